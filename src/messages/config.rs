@@ -1,0 +1,34 @@
+//! Problems in config, and the files of the first run.
+
+messages! {
+    bad_value(row, key, value, expected) "Bad config on row {row}: `{key}` is {value}; {expected}." "{row} 行的配置有误：`{key}` 的值是 {value}；{expected}。";
+    unknown_key(row, key, hint) "Bad config on row {row}: unknown key `{key}`; {hint}." "{row} 行的配置有误：未知的键 `{key}`；{hint}。";
+    not_a_map(row) "Bad config on row {row}: expected keys and values under `config:`." "{row} 行的配置有误：`config:` 下应为键值对。";
+    did_you_mean(word) "did you mean `{word}`" "是否想写 `{word}`";
+    known_keys(keys) "expected one of {keys}" "可用的键有 {keys}";
+    no_keys() "this row takes no config: put it on policy-strict-gate, tool-strict-check or rule-guard"
+        "这一行不接受配置：请写在 policy-strict-gate、tool-strict-check 或 rule-guard 行";
+    expected_number(least) "expected a whole number, {least} or more" "应为不小于 {least} 的整数";
+    expected_boolean() "expected true or false" "应为 true 或 false";
+    expected_text() "expected a string" "应为字符串";
+    expected_list() "expected a list of strings" "应为字符串列表";
+    expected_commands() "expected globs, each with a command as a list of words (there is no shell, so no `&&` or `|`) and perhaps `timeoutMs`"
+        "应为若干模式，每个带一条以单词列表写出的命令（不经过 shell，因此不能用 `&&` 或 `|`），可选 `timeoutMs`";
+    glob_not_relative(glob) "expected a glob relative to the workspace, such as `src/core/**`, and not `{glob}`" "应为相对于工作区的模式（如 `src/core/**`），而不是 `{glob}`";
+    glob_invalid(glob, cause) "expected a valid glob, and `{glob}` is not: {cause}" "应为有效的模式，而 `{glob}` 无效：{cause}";
+    globs_too_large(count, bytes) "expected at most {count} globs of at most {bytes} bytes" "最多 {count} 个模式，每个不超过 {bytes} 字节";
+    refusing(problem) "{problem} What that row guards is refused until this is fixed." "{problem}修复之前，该行所守卫的操作都会被拒绝。";
+    defaulting(problem) "{problem} The default is used." "{problem}已改用默认值。";
+    mend() "Ask the user to fix it in the profile's cordis.patch.yml; `dsh-strict-guard doctor` checks it."
+        "请用户在 profile 的 cordis.patch.yml 中修复；可用 `dsh-strict-guard doctor` 检查。";
+    leftover_row(row, name) "A leftover row of the old plugin {name} has displaced the row {row}. The gate still runs, with that row's config. To clean up, remove the old plugin (`dsh plugin remove {name}`), and in cordis.patch.yml replace its `insert:` entry with `- id: {row}` and the same `config:`, with no `name:`."
+        "旧插件 {name} 遗留的行取代了 {row} 行。关卡仍在运行，并使用该行的配置。清理方法：移除旧插件（`dsh plugin remove {name}`），并在 cordis.patch.yml 中把它的 `insert:` 条目换成 `- id: {row}` 加同样的 `config:`，不要写 `name:`。";
+    ignored_override(file, row, name) "dsh ignores the override of {row} in {file}, because it says `name: {name}`. Its config is not in force. Delete that `name:` line."
+        "{file} 中对 {row} 的覆盖写了 `name: {name}`，因此被 dsh 忽略，其配置没有生效。请删除这行 `name:`。";
+    data_dir_unwritable(folder, cause) "The audit log in {folder} cannot be written ({cause}). The gates go on as before. Free some space or fix the folder's permissions."
+        "无法写入 {folder} 中的审计日志（{cause}）。各关卡照常工作。请释放空间或修正该目录的权限。";
+    rules_template() "Rules for every project go below this comment, one a line, in your own words. Edits take effect at once."
+        "适用于所有项目的规则写在这段注释下面，每行一条，用你自己的话即可。修改立即生效。";
+    install_notice(file) "dsh-strict-guard is installed. It checks each action of the agent against your goal and your rules.\nThe rules are yours to set, by hand or by asking the AI: in a project's AGENTS.md or .dsh/rules.md, or for every project in {file}.\nWith no rules, your goal alone decides. A reviewer can be fooled, so keep dsh's sandbox on."
+        "dsh-strict-guard 已安装。它会对照你的目标和规则检查智能体的每个操作。\n规则由你来定，可以手写，也可以让 AI 代写：写在项目的 AGENTS.md 或 .dsh/rules.md 中，或写在 {file} 中以适用于所有项目。\n没有规则时只按你的目标判断。审查者可能被欺骗，请保持 dsh 的沙箱开启。";
+}

@@ -1,0 +1,155 @@
+//! The session's workspace: what lies inside it, and which of its files a path or a glob reaches.
+
+pub(crate) mod disk;
+pub(crate) mod globs;
+pub(crate) mod path;
+
+use disk::TooManyFiles;
+use globs::{Globs, has_wildcard};
+
+#[derive(Debug, Clone)]
+pub(crate) struct Workspace {
+    pub root: String,
+    /// `root` with symlinks followed.
+    pub real: String,
+    pub windows: bool,
+}
+
+/// How much of the tree at a path an action touches.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Reach {
+    /// The path alone.
+    Path,
+    /// The path and everything beneath it, as `rm -r` does.
+    Tree,
+    /// Some files beneath it that the command's text does not name.
+    Within,
+}
+
+/// A path that a call names.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Target {
+    /// Absolute and normalised.
+    pub path: String,
+    /// As typed, when it holds `..`: after a symlink, that leads somewhere else.
+    pub typed: Option<String>,
+    pub glob: bool,
+    pub reach: Reach,
+}
+
+impl Target {
+    /// The absolute paths that this may be once the system has followed links.
+    pub(crate) fn resolved(&self) -> impl Iterator<Item = String> {
+        [Some(&self.path), self.typed.as_ref()].into_iter().flatten().map(|path| disk::resolve(path))
+    }
+
+    /// Judging it means listing folders.
+    pub(crate) fn is_wide(&self) -> bool {
+        self.glob || (self.reach != Reach::Path && disk::is_dir(&self.path))
+    }
+}
+
+/// A path that a glob covers.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Hit {
+    /// The workspace-relative spelling that matched.
+    pub name: String,
+    pub pattern: String,
+}
+
+impl Workspace {
+    pub(crate) fn new(root: &str) -> Self {
+        let windows = path::is_windows(root);
+        let root = path::normalize(&path::join("/", root, windows), windows);
+        Self { real: disk::resolve(&root), root, windows }
+    }
+
+    /// Case is folded to protect, never to permit.
+    pub(crate) fn folds_case(&self) -> bool {
+        self.windows || cfg!(target_os = "macos")
+    }
+
+    pub(crate) fn target(&self, base: &str, typed: &str) -> Target {
+        let joined = path::join(base, typed, self.windows);
+        let path = path::normalize(&joined, self.windows);
+        let typed = (!self.windows && typed.contains("..")).then_some(joined);
+        Target { path, typed, glob: false, reach: Reach::Path }
+    }
+
+    pub(crate) fn absolute(&self, relative: &str) -> String {
+        self.target(&self.root, relative).path
+    }
+
+    pub(crate) fn contains(&self, target: &Target) -> bool {
+        target.resolved().all(|real| path::relative(&self.real, &real, false).is_some())
+    }
+
+    pub(crate) fn relative<'a>(&self, absolute: &'a str) -> Option<&'a str> {
+        [&self.root, &self.real].into_iter().find_map(|root| path::relative(root, absolute, self.folds_case()))
+    }
+
+    /// Relative where it can be, for messages.
+    pub(crate) fn show<'a>(&self, absolute: &'a str) -> &'a str {
+        self.relative(absolute).map_or(absolute, |relative| if relative.is_empty() { "." } else { relative })
+    }
+
+    fn hit(&self, globs: &Globs, absolute: &str) -> Option<Hit> {
+        let name = self.relative(absolute)?;
+        Some(Hit { name: name.to_owned(), pattern: globs.find(name, self.folds_case())?.to_owned() })
+    }
+
+    /// The existing files at or under `folder` that `globs` cover.
+    pub(crate) fn covered_files(&self, globs: &Globs, folder: &str) -> Result<Vec<Hit>, TooManyFiles> {
+        let folder = self.relative(folder).map_or_else(|| folder.to_owned(), |relative| self.absolute(relative));
+        let mut hits = Vec::new();
+        for base in globs.bases().iter().map(|base| self.absolute(base)) {
+            let inside = |outer: &str, inner: &str| path::relative(outer, inner, self.folds_case()).is_some();
+            let start = match () {
+                () if inside(&base, &folder) => &folder,
+                () if inside(&folder, &base) => &base,
+                () => continue,
+            };
+            hits.extend(disk::files_under(start)?.iter().filter_map(|file| self.hit(globs, file)));
+        }
+        Ok(hits)
+    }
+
+    /// What `target` touches of `globs`, as typed or with links followed. A wide target reads the disk.
+    pub(crate) fn hits(&self, globs: &Globs, target: &Target) -> Result<Vec<Hit>, TooManyFiles> {
+        let mut hits = Vec::new();
+        if globs.is_empty() {
+            return Ok(hits);
+        }
+        let mut paths = vec![target.path.clone()];
+        paths.extend(target.resolved());
+        if target.glob && has_wildcard(&target.path) {
+            let matches = disk::expand(&target.path, self.folds_case())?;
+            paths.extend(matches.into_iter().flat_map(|found| [disk::resolve(&found), found]));
+        }
+        paths.sort();
+        paths.dedup();
+        for path in &paths {
+            let own = self.hit(globs, path);
+            let beneath = target.reach == Reach::Tree || (target.reach == Reach::Within && own.is_some());
+            hits.extend(own);
+            if beneath && disk::is_dir(path) {
+                hits.extend(self.covered_files(globs, path)?);
+            }
+        }
+        hits.sort();
+        hits.dedup();
+        Ok(hits)
+    }
+}
+
+pub(crate) fn user_home() -> String {
+    std::env::home_dir().map_or_else(|| "/".to_owned(), |home| path::from_native(&home))
+}
+
+/// `~/x` as a person means it in config.
+pub(crate) fn expand_home(typed: &str) -> String {
+    match typed.strip_prefix("~/").or_else(|| typed.strip_prefix("~\\")) {
+        Some(rest) => path::child(&user_home(), rest),
+        None => typed.to_owned(),
+    }
+}

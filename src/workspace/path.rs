@@ -1,0 +1,127 @@
+//! Paths as text, with forward slashes. Windows rules follow a flag and not the platform, so they are tested everywhere.
+
+pub(crate) fn has_drive(path: &str) -> bool {
+    matches!(path.as_bytes(), [letter, b':', ..] if letter.is_ascii_alphabetic())
+}
+
+pub(crate) fn is_windows(root: &str) -> bool {
+    has_drive(root) || root.starts_with(r"\\")
+}
+
+/// The part that `..` cannot leave (`/`, `C:/` or `//`), and the rest.
+fn split_root(path: &str, windows: bool) -> (String, &str) {
+    match path.split_at_checked(2) {
+        Some((drive, rest)) if has_drive(path) => (format!("{}/", drive.to_ascii_uppercase()), rest),
+        Some(("//", rest)) if windows => ("//".to_owned(), rest),
+        _ => ("/".to_owned(), path),
+    }
+}
+
+/// Where `typed` points from the folder `base`, with its `..` still in it.
+pub(crate) fn join(base: &str, typed: &str, windows: bool) -> String {
+    if !windows {
+        return if typed.starts_with('/') { typed.to_owned() } else { child(base, typed) };
+    }
+    let typed = typed.replace('\\', "/");
+    if let Some(share) = typed.strip_prefix("//?/UNC/") {
+        return format!("//{share}");
+    }
+    let typed = typed.strip_prefix("//?/").or_else(|| typed.strip_prefix("//./")).unwrap_or(&typed);
+    let (root, rest) = split_root(typed, true);
+    let base_root = split_root(base, true).0;
+    if has_drive(typed) && !rest.starts_with('/') && root == base_root {
+        child(base, rest)
+    } else if root != "/" {
+        typed.to_owned()
+    } else if typed.starts_with('/') {
+        child(&base_root, typed.trim_start_matches('/'))
+    } else {
+        child(base, typed)
+    }
+}
+
+/// An absolute path without `.`, `..` or doubled slashes. Windows also ignores trailing dots and stream names.
+pub(crate) fn normalize(path: &str, windows: bool) -> String {
+    let (root, rest) = split_root(path, windows);
+    let mut parts = Vec::new();
+    for part in rest.split('/') {
+        match part {
+            "" | "." => {}
+            ".." => drop(parts.pop()),
+            _ if windows => parts.push(part.split(':').next().unwrap_or(part).trim_end_matches(['.', ' '])),
+            _ => parts.push(part),
+        }
+    }
+    parts.retain(|part| !part.is_empty());
+    root + &parts.join("/")
+}
+
+/// `path` from `folder`: empty for the folder itself, `None` outside it.
+pub(crate) fn relative<'a>(folder: &str, path: &'a str, fold_case: bool) -> Option<&'a str> {
+    let folder = folder.trim_end_matches('/');
+    let (head, rest) = path.split_at_checked(folder.len())?;
+    if head != folder && !(fold_case && head.to_lowercase() == folder.to_lowercase()) {
+        return None;
+    }
+    if rest.is_empty() { Some(rest) } else { rest.strip_prefix('/') }
+}
+
+pub(crate) fn child(folder: &str, name: &str) -> String {
+    if folder.ends_with('/') { format!("{folder}{name}") } else { format!("{folder}/{name}") }
+}
+
+pub(crate) fn parent(path: &str) -> Option<&str> {
+    path.rsplit_once('/').filter(|(_, name)| !name.is_empty()).map(|(up, _)| if up.is_empty() { "/" } else { up })
+}
+
+pub(crate) fn name(path: &str) -> &str {
+    path.trim_end_matches('/').rsplit('/').next().unwrap_or(path)
+}
+
+/// The extension in lower case, or nothing.
+pub(crate) fn extension(path: &str) -> String {
+    name(path).rsplit_once('.').map(|(_, extension)| extension.to_ascii_lowercase()).unwrap_or_default()
+}
+
+/// A path from the system, in this module's form.
+pub(crate) fn from_native(path: &std::path::Path) -> String {
+    let text = path.to_string_lossy();
+    if cfg!(windows) { normalize(&join("/", &text, true), true) } else { text.into_owned() }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_spelling_reaches_one_path() {
+        for (base, typed, expected) in [
+            ("/ws", "src/ui/../core/x.ts", "/ws/src/core/x.ts"),
+            ("/ws", "src//core/./x.ts", "/ws/src/core/x.ts"),
+            ("/ws", "../../../etc", "/etc"),
+            ("/ws", r"a\b", r"/ws/a\b"),
+            ("/ws", "C:/../x", "/ws/x"),
+            ("C:/ws", r"src\core\x.ts", "C:/ws/src/core/x.ts"),
+            ("C:/ws", r"c:\ws\x.ts", "C:/ws/x.ts"),
+            ("C:/ws", r"\\?\C:\ws\x.ts", "C:/ws/x.ts"),
+            ("C:/ws", r"\ws\x.ts", "C:/ws/x.ts"),
+            ("C:/ws", "C:x.ts", "C:/ws/x.ts"),
+            ("C:/ws", "D:x.ts", "D:/x.ts"),
+            ("C:/ws", r"core. \x.ts::$DATA", "C:/ws/core/x.ts"),
+            ("C:/ws", r"..\..\..\x", "C:/x"),
+            ("C:/ws", r"\\server\share\x", "//server/share/x"),
+            ("C:/ws", r"\\?\UNC\server\share\x", "//server/share/x"),
+        ] {
+            let windows = is_windows(base);
+            assert_eq!(normalize(&join(base, typed, windows), windows), expected, "{typed}");
+        }
+    }
+
+    #[test]
+    fn a_sibling_with_the_same_prefix_is_outside() {
+        assert_eq!(relative("/ws", "/ws2/x", false), None);
+        assert_eq!(relative("/ws", "/WS/x", false), None);
+        assert_eq!(relative("/ws", "/WS/x", true), Some("x"));
+        assert_eq!(relative("/", "/x", false), Some("x"));
+    }
+}
