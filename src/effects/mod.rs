@@ -1,0 +1,127 @@
+//! Turns a tool call into what it does. This module describes; the gates decide.
+//!
+//! Unknown means "has side effects": a call is read-only only when every part of it is known to be.
+
+mod analysis;
+pub(crate) mod bash;
+mod cmd;
+mod patch;
+pub(crate) mod powershell;
+mod programs;
+#[cfg(test)]
+mod tests;
+mod tools;
+mod value;
+
+pub(crate) use tools::{FILE_WRITERS, Scene, of_call, proposed_text};
+
+use crate::messages::{self, Text};
+use crate::parse_guard::Tripped;
+use crate::workspace::Target;
+
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Effects {
+    pub reads: Vec<Target>,
+    /// Arguments of programs that we cannot see into, which may be files that they read.
+    pub mentions: Vec<Target>,
+    pub writes: Vec<Write>,
+    pub runs: Vec<Run>,
+    /// Script files whose code it runs.
+    pub scripts: Vec<String>,
+    /// Everything that keeps the call from being a plain read inside the workspace.
+    pub concerns: Vec<Concern>,
+    /// The call is a shell command.
+    pub shell: bool,
+    /// Exit code 1 may be an answer ("no match", "they differ") and not a failure.
+    pub answers_by_status: bool,
+    /// Where the shell may stand afterwards; empty when unknown.
+    pub ends_in: Vec<String>,
+    /// The command was not analysed, so the lists above say nothing.
+    pub tripped: Option<Tripped>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Write {
+    pub target: Target,
+    pub change: Change,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Change {
+    /// New content.
+    Content,
+    /// A new folder.
+    Folder,
+    /// New times, mode or owner.
+    Metadata,
+    /// Deleted or moved away.
+    Removal,
+}
+
+/// One program as it is started: its bare name, then its arguments, `None` where the text does not tell.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct Run {
+    pub program: String,
+    pub arguments: Vec<Option<String>>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct Concern {
+    pub why: Why,
+    /// The part of the call that raised it.
+    pub part: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Why {
+    /// It writes a path in [`Effects::writes`].
+    Writes,
+    /// It writes a path that the text does not tell.
+    WritesUnknown,
+    /// It reads outside the workspace, or a path that the text does not tell.
+    ReadsOutside,
+    /// It uses the network.
+    Network,
+    /// It changes something other than files: a repository, a process, the environment, another agent.
+    Changes,
+    /// It uses a program, a flag or syntax that we cannot see into.
+    Opaque,
+    /// It runs code that nobody can read beforehand.
+    Invisible,
+}
+
+impl Why {
+    pub(crate) fn text(self) -> Text {
+        match self {
+            Self::Writes => messages::effects::writes(),
+            Self::WritesUnknown => messages::effects::writes_unknown(),
+            Self::ReadsOutside => messages::effects::reads_outside(),
+            Self::Network => messages::effects::network(),
+            Self::Changes => messages::effects::changes(),
+            Self::Opaque => messages::effects::opaque(),
+            Self::Invisible => messages::effects::invisible(),
+        }
+    }
+}
+
+impl Effects {
+    pub(crate) fn concern(&self, why: Why) -> Option<&Concern> {
+        self.concerns.iter().find(|concern| concern.why == why)
+    }
+
+    pub(crate) fn has_side_effects(&self) -> bool {
+        self.concerns.iter().any(|concern| concern.why != Why::ReadsOutside)
+    }
+
+    /// Judging its paths means listing folders or following many links, which is too slow for the event loop.
+    pub(crate) fn is_wide(&self, with_reads: bool) -> bool {
+        let reads = self.reads.iter().chain(&self.mentions).filter(|_| with_reads);
+        self.writes
+            .iter()
+            .map(|write| &write.target)
+            .chain(reads)
+            .enumerate()
+            .any(|(n, path)| n >= 16 || path.is_wide())
+    }
+}

@@ -1,0 +1,372 @@
+//! One PowerShell command: its arguments, their binding to a cmdlet's parameters, and what the cmdlet does.
+
+use tree_sitter::Node;
+
+use super::cmdlets::{CMDLETS, COMMON, Cmdlet, Does};
+use super::{Script, children, innermost, members, or_unknown, string};
+use crate::effects::analysis::{Analysis, Dialect};
+use crate::effects::programs::{cd, names_under};
+use crate::effects::value::{Kind, Stream, Word};
+use crate::effects::{Change, Why};
+use crate::text::{cut, listed};
+use crate::workspace::{Reach, path};
+
+#[derive(Clone)]
+pub(super) enum Argument<'t> {
+    Parameter(String),
+    /// What follows `-Name:`.
+    Attached(Vec<Word>),
+    Value(Vec<Word>),
+    Block(Node<'t>),
+}
+
+impl Argument<'_> {
+    pub(super) fn words(&self) -> Vec<Word> {
+        match self {
+            Self::Parameter(text) => vec![Word::literal(text)],
+            Self::Attached(words) | Self::Value(words) => words.clone(),
+            Self::Block(_) => vec![Word::unknown()],
+        }
+    }
+}
+
+/// Arguments by the full name of their parameter.
+struct Bound<'t>(Vec<(&'static str, Argument<'t>)>);
+
+impl Bound<'_> {
+    fn has(&self, names: &str) -> bool {
+        self.0.iter().any(|(name, _)| listed(names, name))
+    }
+
+    fn words(&self, names: &str) -> Vec<Word> {
+        self.0.iter().filter(|(name, _)| listed(names, name)).flat_map(|(_, argument)| argument.words()).collect()
+    }
+
+    fn paths(&self) -> Vec<Word> {
+        self.words("path filepath").into_iter().map(Word::expanded).chain(self.words("literalpath")).collect()
+    }
+}
+
+impl Script<'_, '_> {
+    /// An unquoted argument. The grammar lets it hold quotes, variables and operators, which PowerShell would act on.
+    fn bare_word(&mut self, text: &str) -> Word {
+        let paired = |quote: char| text.matches(quote).count().is_multiple_of(2);
+        if text.contains(['`', '>', '<', '&']) || !paired('"') || !paired('\'') || text.contains("$(") {
+            self.analysis.note(Why::Opaque);
+        }
+        let text = text.replace(['"', '\''], "");
+        let known = text.split('$').next().unwrap_or_default();
+        Word::new(if known == text { Kind::Literal } else { Kind::Partial }, known)
+    }
+
+    pub(super) fn arguments<'t>(&mut self, list: Node<'t>) -> Vec<Argument<'t>> {
+        let mut arguments: Vec<Argument> = Vec::new();
+        let (mut end, mut attached) = (list.start_byte(), false);
+        for node in children(list) {
+            let source = self.source(node);
+            let gap = self.text.get(end..node.start_byte()).unwrap_or_default();
+            let argument = match innermost(node).kind() {
+                "command_argument_sep" => {
+                    attached = source.contains(':');
+                    continue;
+                }
+                "redirection" | "comment" => {
+                    self.value(node);
+                    continue;
+                }
+                "command_parameter" => Argument::Parameter(self.bare_word(source).text),
+                "generic_token" => Argument::Value(vec![self.bare_word(source)]),
+                "script_block_expression" => Argument::Block(innermost(node)),
+                _ => Argument::Value(or_unknown(self.value(node))),
+            };
+            match (arguments.last_mut(), argument) {
+                (Some(Argument::Value(words) | Argument::Attached(words)), Argument::Value(more))
+                    if gap.contains(',') =>
+                {
+                    words.extend(more)
+                }
+                // Pieces that touch, as in `$dir\a.txt`, are one word.
+                (Some(Argument::Value(words)), next @ (Argument::Value(_) | Argument::Parameter(_)))
+                    if gap.is_empty() =>
+                {
+                    let joined = words.pop().unwrap_or_else(Word::unknown);
+                    words.push(next.words().iter().fold(joined, Word::then));
+                }
+                (Some(Argument::Parameter(_)), Argument::Value(words)) if attached => {
+                    arguments.push(Argument::Attached(words))
+                }
+                (Some(Argument::Parameter(name)), Argument::Value(words)) if gap.is_empty() => {
+                    let joined = words.iter().fold(Word::literal(name.as_str()), Word::then);
+                    arguments.pop();
+                    arguments.push(Argument::Value(vec![joined]));
+                }
+                (_, argument) => arguments.push(argument),
+            }
+            (end, attached) = (node.end_byte(), false);
+        }
+        arguments
+    }
+
+    /// `input` is what the command before it in the pipeline yields.
+    pub(super) fn command(&mut self, node: Node, input: Option<Vec<Word>>) -> Vec<Word> {
+        let part = cut(self.source(node), 200).into_owned();
+        let outer = std::mem::replace(&mut self.analysis.part, part);
+        let name = node.child_by_field_name("command_name").map(innermost);
+        let name = match name {
+            Some(name) if listed("command_name path_command_name_token path_command_name", name.kind()) => {
+                self.bare_word(self.source(name))
+            }
+            Some(name) => self.value(name).pop().unwrap_or_else(Word::unknown),
+            None => Word::unknown(),
+        };
+        let arguments =
+            node.child_by_field_name("command_elements").map(|list| self.arguments(list)).unwrap_or_default();
+        let lower = name.exact().unwrap_or_default().to_lowercase();
+        let output = match CMDLETS.iter().find(|cmdlet| listed(cmdlet.names, &lower)) {
+            Some(cmdlet) => {
+                let words: Vec<_> = arguments.iter().flat_map(Argument::words).collect();
+                for name in [Some(lower.as_str()), cmdlet.names.split(' ').next()].into_iter().flatten() {
+                    self.analysis.record_run(name, &words);
+                }
+                let bound = self.bind(cmdlet, arguments);
+                self.cmdlet(cmdlet.does, &lower, &bound, input)
+            }
+            None => self.native(name, &arguments, input),
+        };
+        self.analysis.part = outer;
+        output
+    }
+
+    fn native(&mut self, name: Word, arguments: &[Argument], input: Option<Vec<Word>>) -> Vec<Word> {
+        if path::extension(&name.text) == "ps1" {
+            self.analysis.run_file(&name);
+        }
+        let mut argv = vec![name];
+        for argument in arguments {
+            if let Argument::Block(block) = argument {
+                self.value(*block);
+            }
+            argv.extend(argument.words().into_iter().map(Word::expanded));
+        }
+        let input = input.map_or(Stream::Nothing, |words| match words.as_slice() {
+            [word] if word.kind == Kind::Hidden => Stream::Hidden,
+            [word] if word.kind == Kind::Literal => Stream::Text(word.text.clone()),
+            _ => Stream::Words(words),
+        });
+        match self.analysis.run(&argv, &input) {
+            Stream::Words(words) => words,
+            Stream::Hidden => Stream::Hidden.words(),
+            _ => string(),
+        }
+    }
+
+    fn bind<'t>(&mut self, cmdlet: &Cmdlet, arguments: Vec<Argument<'t>>) -> Bound<'t> {
+        let known = || cmdlet.parameters.split(' ').chain(COMMON.split(' '));
+        let name_of = |item: &'static str| item.trim_end_matches(['=', '#']);
+        let (mut bound, mut loose) = (Bound(Vec::new()), Vec::new());
+        let mut arguments = arguments.into_iter().peekable();
+        while let Some(argument) = arguments.next() {
+            let Argument::Parameter(typed) = argument else {
+                loose.push(argument);
+                continue;
+            };
+            let typed = typed.trim_start_matches('-').to_lowercase();
+            let exact = known().find(|item| name_of(item) == typed);
+            let Some(item) = exact.or_else(|| known().find(|item| !typed.is_empty() && item.starts_with(&typed)))
+            else {
+                self.analysis.note(Why::Opaque);
+                // `rm -rf`, as typed from habit.
+                if typed.starts_with('r') {
+                    bound.0.push(("recurse", Argument::Value(Vec::new())));
+                }
+                continue;
+            };
+            let value = arguments.next_if(|next| item != name_of(item) || matches!(next, Argument::Attached(_)));
+            bound.0.push((name_of(item), value.unwrap_or(Argument::Value(Vec::new()))));
+        }
+        let taken = |name: &str| bound.has(if name == "path" { "path literalpath filepath" } else { name });
+        let free: Vec<_> =
+            known().filter(|item| item.ends_with('#')).map(name_of).filter(|name| !taken(name)).collect();
+        for (n, argument) in loose.into_iter().enumerate() {
+            // A surplus word is an error, or one more value; judged as a path, it is never missed.
+            bound.0.push((free.get(n).or(free.last()).copied().unwrap_or("path"), argument));
+        }
+        bound
+    }
+
+    /// Follows the script blocks among the arguments, with `$_` as each input object.
+    fn blocks(&mut self, bound: &Bound, input: Option<&Vec<Word>>) -> Vec<Word> {
+        let mut output = Vec::new();
+        for (_, argument) in &bound.0 {
+            let Argument::Block(block) = argument else { continue };
+            for item in or_unknown(input.cloned().unwrap_or_default()) {
+                let mut last = Vec::new();
+                self.repeat(|this| last = this.with_item(vec![item.clone()], |this| this.all(*block)));
+                output.extend(last);
+            }
+        }
+        output
+    }
+
+    fn cmdlet(&mut self, does: Does, name: &str, bound: &Bound, input: Option<Vec<Word>>) -> Vec<Word> {
+        let yielded = self.blocks(bound, input.as_ref());
+        let piped = input.clone().unwrap_or_default();
+        let mut paths = bound.paths();
+        if paths.is_empty() && !matches!(does, Does::Search | Does::Write) {
+            paths.clone_from(&piped);
+        }
+        let narrowed = || piped.iter().map(Word::narrowed).collect();
+        let analysis = &mut *self.analysis;
+        match does {
+            Does::Pure => return vec![Word::unknown()],
+            Does::Filter => return narrowed(),
+            Does::Select => {
+                return match (bound.has("property"), bound.words("expandproperty").first()) {
+                    (false, None) => narrowed(),
+                    (false, Some(name)) => members::property(&narrowed(), &name.text.to_lowercase()),
+                    (true, _) => vec![Word::unknown()],
+                };
+            }
+            Does::ForEach => {
+                let named = bound.0.iter().filter(|(name, argument)| {
+                    listed("process membername", name) && !matches!(argument, Argument::Block(_))
+                });
+                let Some(member) = named.flat_map(|(_, argument)| argument.words()).next() else { return yielded };
+                if !member.exact().is_some_and(|name| members::is_harmless_member(&name.to_lowercase())) {
+                    analysis.note(Why::Opaque);
+                }
+                return members::property(&piped, &member.text.to_lowercase());
+            }
+            Does::Echo => return [bound.words("inputobject"), piped].concat(),
+            Does::JoinPath => {
+                let parts = [paths, bound.words("childpath")].concat();
+                return parts
+                    .into_iter()
+                    .reduce(|whole, part| whole.then(&Word::literal("/")).then(&part))
+                    .into_iter()
+                    .collect();
+            }
+            Does::Location => return analysis.variable("PWD"),
+            Does::Read | Does::Search => analysis.read_all(&paths),
+            Does::Item => {
+                analysis.read_all(&paths);
+                // As globs, so that a file object is never taken for a string.
+                return paths
+                    .into_iter()
+                    .map(|word| if word.kind == Kind::Literal { Word::new(Kind::Glob, word.text) } else { word })
+                    .collect();
+            }
+            Does::List => return list(analysis, bound, paths),
+            Does::ChangeDir | Does::PopDir => {
+                let verb = if does == Does::PopDir {
+                    "popd"
+                } else if name.starts_with("push") {
+                    "pushd"
+                } else {
+                    "cd"
+                };
+                let paths: Vec<_> = paths
+                    .into_iter()
+                    .map(|word| {
+                        if word.text.contains(['*', '?']) {
+                            word
+                        } else {
+                            Word::new(if word.kind == Kind::Glob { Kind::Literal } else { word.kind }, word.text)
+                        }
+                    })
+                    .collect();
+                cd(analysis, verb, &paths);
+                // A failed `cd` does not stop the script.
+                analysis.failed_cd.take().into_iter().for_each(|state| analysis.state.merge(state));
+                return Vec::new();
+            }
+            Does::Write => analysis.write_all(&or_unknown(paths), Change::Content, Reach::Path),
+            Does::New => new_item(analysis, name, bound, paths),
+            Does::Remove => {
+                let reach = if bound.has("include exclude filter") {
+                    Reach::Within
+                } else if bound.has("recurse r") {
+                    Reach::Tree
+                } else {
+                    Reach::Path
+                };
+                analysis.write_all(&or_unknown(paths), Change::Removal, reach);
+            }
+            Does::Copy | Does::Move => {
+                let destination = bound.words("destination").pop().unwrap_or_else(|| Word::literal("."));
+                let into = paths.len() > 1 || analysis.is_folder(&destination);
+                let reach = if does == Does::Move || bound.has("recurse r") { Reach::Within } else { Reach::Path };
+                analysis.transfer(&or_unknown(paths), &destination, into, does == Does::Move, reach);
+            }
+            Does::Rename => {
+                let new = bound.words("newname").pop().unwrap_or_else(Word::unknown);
+                or_unknown(paths).iter().for_each(|old| analysis.rename(old, &new));
+            }
+            Does::Pack | Does::Unpack => {
+                analysis.read_all(&paths);
+                let destination = bound.words("destinationpath").pop().unwrap_or_else(|| Word::literal("."));
+                analysis.write(
+                    &destination,
+                    Change::Content,
+                    if does == Does::Pack { Reach::Path } else { Reach::Within },
+                );
+            }
+            Does::Download => {
+                analysis.note(Why::Network);
+                analysis.read_all(&bound.words("infile"));
+                analysis.write_all(&bound.words("outfile"), Change::Content, Reach::Path);
+                return Stream::Hidden.words();
+            }
+            Does::Evaluate => {
+                analysis.note(Why::Invisible);
+                for code in [bound.words("command"), piped].concat().iter().filter_map(Word::exact) {
+                    analysis.script(Dialect::PowerShell, code, &Stream::Unknown);
+                }
+            }
+        }
+        if does == Does::Search { vec![Word::unknown()] } else { string() }
+    }
+}
+
+fn list(analysis: &mut Analysis, bound: &Bound, mut folders: Vec<Word>) -> Vec<Word> {
+    if folders.is_empty() {
+        folders.push(Word::literal("."));
+    }
+    analysis.read_all(&folders);
+    let filters = bound.words("filter include");
+    if filters.iter().any(|filter| filter.shape().is_none_or(|text| text.contains(".."))) {
+        analysis.note(Why::ReadsOutside);
+    }
+    let depth = if bound.has("recurse r") { "**/" } else { "" };
+    let exact = !bound.has("exclude directory depth attributes hidden") && filters.len() <= 1;
+    let item = |folder: &Word| match (folder.kind, filters.first().map_or("*", |filter| &filter.text)) {
+        (Kind::Literal, filter) if exact && !folder.text.contains("..") && path::extension(&folder.text).is_empty() => {
+            Word::new(Kind::Glob, path::child(&folder.text, &format!("{depth}{filter}")))
+        }
+        (Kind::Glob, "*") if exact && depth.is_empty() => folder.clone(),
+        _ => names_under(folder),
+    };
+    folders.iter().map(item).collect()
+}
+
+fn new_item(analysis: &mut Analysis, name: &str, bound: &Bound, mut paths: Vec<Word>) {
+    let folder =
+        name.starts_with('m') || bound.words("itemtype type").iter().any(|kind| kind.text.starts_with(['d', 'D']));
+    if let Some(leaf) = bound.words("name").pop() {
+        let parents = if paths.is_empty() { vec![Word::literal(".")] } else { paths };
+        paths = parents.into_iter().map(|parent| parent.then(&Word::literal("/")).then(&leaf)).collect();
+    }
+    analysis.write_all(&or_unknown(paths), if folder { Change::Folder } else { Change::Content }, Reach::Path);
+}
+
+impl Analysis<'_> {
+    /// Gives `old` a new name in the same folder.
+    pub(in crate::effects) fn rename(&mut self, old: &Word, new: &Word) {
+        let beside = if new.text.contains(['/', '\\']) {
+            new.clone()
+        } else {
+            old.clone().then(&Word::literal("/../")).then(new)
+        };
+        self.transfer(std::slice::from_ref(old), &beside, false, true, Reach::Path);
+    }
+}

@@ -1,0 +1,120 @@
+//! Properties, methods and casts. .NET can do anything, so only listed methods and types are harmless.
+
+use tree_sitter::Node;
+
+use super::{Script, children, innermost, string};
+use crate::effects::value::{Kind, Word};
+use crate::effects::{Change, Why};
+use crate::text::listed;
+use crate::workspace::Reach;
+
+const PATH_PROPERTIES: &str = "fullname name path providerpath pspath";
+const TEXT_PROPERTIES: &str = "line basename extension filename directoryname value";
+const NUMBER_PROPERTIES: &str = "count length linenumber lines";
+const TEXT_METHODS: &str = "trim trimstart trimend split substring tolower toupper tolowerinvariant toupperinvariant \
+    tostring padleft padright";
+const ASKING_METHODS: &str = "contains containskey startswith endswith indexof lastindexof equals compareto tochararray \
+    adddays addhours addminutes getenumerator gettype";
+const PURE_TYPES: &str = "string char int long int32 int64 double decimal bool byte math datetime timespan regex array \
+    pscustomobject ordered hashtable void string[] int[] char[] text.encoding text.utf8encoding io.path";
+
+impl Script<'_, '_> {
+    fn type_name(&self, node: Node) -> String {
+        self.source(node)
+            .trim()
+            .strip_prefix('[')
+            .and_then(|name| name.strip_suffix(']'))
+            .unwrap_or_default()
+            .to_lowercase()
+            .trim_start_matches("system.")
+            .to_owned()
+    }
+
+    pub(super) fn cast(&mut self, node: Node) -> Vec<Word> {
+        let value = self.all(node);
+        match node.named_child(0).map(|name| self.type_name(name)).as_deref() {
+            Some("string") => value,
+            Some("int" | "long") => vec![Word::number()],
+            Some(name) if listed(PURE_TYPES, name) => vec![Word::unknown()],
+            _ => self.opaque(node),
+        }
+    }
+
+    pub(super) fn member(&mut self, node: Node) -> Vec<Word> {
+        let parts = children(node);
+        let (Some(&owner), Some(&name)) = (parts.first(), parts.get(1)) else { return self.opaque(node) };
+        let receiver = self.value(owner);
+        if innermost(name).kind() != "simple_name" {
+            self.value(name);
+            self.opaque(node);
+        }
+        let name = self.source(name).to_lowercase();
+        let Some(&list) = parts.get(2) else { return property(&receiver, &name) };
+        let arguments = self.value(list);
+        if owner.kind() == "type_literal" {
+            return self.static_call(node, &self.type_name(owner), &name, &arguments);
+        }
+        // A file object has a `Replace` too, which moves files.
+        let replaces_text = name == "replace"
+            && !receiver.is_empty()
+            && receiver.iter().all(|word| matches!(word.kind, Kind::Literal | Kind::Partial));
+        if listed(TEXT_METHODS, &name) || replaces_text {
+            string()
+        } else if listed(ASKING_METHODS, &name) {
+            vec![Word::unknown()]
+        } else {
+            if name == "delete" {
+                self.analysis.write_all(&receiver, Change::Removal, Reach::Tree);
+            }
+            self.opaque(node)
+        }
+    }
+
+    fn static_call(&mut self, node: Node, owner: &str, method: &str, arguments: &[Word]) -> Vec<Word> {
+        let first = arguments.first().cloned().unwrap_or_else(Word::unknown);
+        let starts = |prefixes: &[&str]| prefixes.iter().any(|prefix| method.starts_with(prefix));
+        match (owner, arguments) {
+            ("io.file" | "io.directory", _)
+                if starts(&["readall", "readlines", "exists", "getfiles", "getdirectories"]) =>
+            {
+                self.analysis.read(&first)
+            }
+            ("io.file", _) if starts(&["writeall", "append", "create", "openwrite"]) => {
+                self.analysis.write_file(&first)
+            }
+            ("io.file" | "io.directory", _) if method == "delete" => {
+                self.analysis.write(&first, Change::Removal, Reach::Tree)
+            }
+            ("io.directory", _) if method == "createdirectory" => {
+                self.analysis.write(&first, Change::Folder, Reach::Path)
+            }
+            ("io.file" | "io.directory", [_, to, ..]) if listed("copy move", method) => {
+                self.analysis.transfer(&[first], to, false, method == "move", Reach::Path);
+            }
+            ("convert", _) if method == "frombase64string" => return vec![Word::new(Kind::Hidden, "")],
+            ("scriptblock", _) => self.analysis.note(Why::Invisible),
+            _ if listed(PURE_TYPES, owner) && !listed("gettempfilename compiletoassembly exists", method) => {
+                return vec![Word::unknown()];
+            }
+            _ => return self.opaque(node),
+        }
+        string()
+    }
+}
+
+pub(super) fn property(receiver: &[Word], name: &str) -> Vec<Word> {
+    if listed(PATH_PROPERTIES, name) && !receiver.is_empty() && receiver.iter().all(|word| word.kind <= Kind::Listed) {
+        receiver.to_vec()
+    } else if listed(PATH_PROPERTIES, name) || listed(TEXT_PROPERTIES, name) {
+        string()
+    } else if listed(NUMBER_PROPERTIES, name) {
+        vec![Word::number()]
+    } else {
+        vec![Word::unknown()]
+    }
+}
+
+/// Whether `ForEach-Object NAME` reads a property, where it could also call a method such as `Delete`.
+pub(super) fn is_harmless_member(name: &str) -> bool {
+    [PATH_PROPERTIES, TEXT_PROPERTIES, NUMBER_PROPERTIES, TEXT_METHODS].iter().any(|list| listed(list, name))
+}

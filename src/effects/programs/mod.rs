@@ -1,0 +1,208 @@
+//! What known programs do with their arguments. The knowledge is in the `.toml` tables; the files beside them hold
+//! the programs whose arguments are a language of their own.
+
+mod awk;
+mod builtins;
+mod files;
+mod find;
+mod git;
+mod sed;
+pub(super) mod table;
+mod wrappers;
+
+pub(super) use builtins::cd;
+use table::{Line, Operands, Prints, Program, Table};
+
+use super::analysis::{Analysis, Dialect};
+use super::value::{Kind, Stream, Word};
+use super::{Change, Run, Why};
+use crate::text::listed;
+use crate::workspace::{Reach, path};
+
+const SYSTEM_FOLDERS: &str = "/bin /usr/bin /usr/local/bin /sbin /usr/sbin /opt/homebrew/bin";
+const MAX_RUNS: usize = 2000;
+
+impl Analysis<'_> {
+    /// Follows one program and gives its output.
+    pub(super) fn run(&mut self, argv: &[Word], input: &Stream) -> Stream {
+        let Some((first, words)) = argv.split_first() else { return Stream::Nothing };
+        if !((Table::is_loaded() || self.may_be_slow()) && self.spend(1 + words.len() / 8)) {
+            return Stream::Unknown;
+        }
+        let Some(typed) = first.exact().map(|typed| typed.replace('\\', "/")) else {
+            self.note(if first.kind == Kind::Hidden { Why::Invisible } else { Why::Opaque });
+            return Stream::Unknown;
+        };
+        if path::parent(&typed).is_some_and(|folder| !listed(SYSTEM_FOLDERS, folder)) {
+            self.run_file(first);
+        }
+        let mut name = path::name(&typed).to_owned();
+        if self.dialect == Dialect::PowerShell || self.workspace.folds_case() {
+            name.make_ascii_lowercase();
+        }
+        let name = [".exe", ".cmd"].iter().fold(name.as_str(), |name, suffix| name.trim_end_matches(suffix));
+        self.record_run(name, words);
+        let table = Table::get();
+        // `python3.12` is `python`.
+        let unversioned = name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
+        let known =
+            [name, unversioned].into_iter().take(if listed("python pip perl ruby php", unversioned) { 2 } else { 1 });
+        let Some((name, program)) = known.into_iter().find_map(|name| Some((name, table.find(name)?))) else {
+            return self.unknown_program(words, input);
+        };
+        if matches!(words, [only] if only.is("--version") || only.is("--help")) {
+            return Stream::Unknown;
+        }
+        match program.row.operands {
+            Operands::Cd
+            | Operands::Command
+            | Operands::Eval
+            | Operands::Exit
+            | Operands::Export
+            | Operands::ReadLine
+            | Operands::Source => self.known_program(name, program, words, input),
+            _ => self.apart(|this| this.known_program(name, program, words, input)),
+        }
+    }
+
+    pub(super) fn record_run(&mut self, program: &str, words: &[Word]) {
+        let arguments = words.iter().map(|word| word.shape().map(str::to_owned)).collect();
+        let run = Run { program: program.to_owned(), arguments };
+        if self.effects.runs.len() >= MAX_RUNS {
+            self.spend(100);
+        }
+        if self.effects.runs.last() != Some(&run) {
+            self.effects.runs.push(run);
+        }
+    }
+
+    pub(super) fn unknown_program(&mut self, words: &[Word], input: &Stream) -> Stream {
+        self.note(Why::Opaque);
+        words.iter().for_each(|word| self.mention(word));
+        input.scrambled()
+    }
+
+    fn known_program(&mut self, name: &str, program: &Program, words: &[Word], input: &Stream) -> Stream {
+        let row = &program.row;
+        let line = program.read_line(self, &files::dashed(row.operands, words));
+        let operands = line.choose(&row.with, row.operands);
+        self.effects.answers_by_status |= row.answers && operands != Operands::Command;
+        let paths = line.operands.get(usize::from(operands == Operands::Search)..).unwrap_or_default();
+        match operands {
+            Operands::None if paths.is_empty() => {}
+            Operands::None | Operands::Change => self.note(Why::Changes),
+            Operands::Text if row.effect.is_some() => {
+                paths
+                    .iter()
+                    .chain(line.flags.iter().filter_map(|(_, value)| value.as_ref()))
+                    .for_each(|word| self.mention(word));
+            }
+            Operands::Text | Operands::Anything => {}
+            Operands::Browse | Operands::Search if paths.is_empty() => self.read_here(),
+            Operands::Read | Operands::Browse | Operands::Search => self.read_all(paths),
+            Operands::ReadWrite => {
+                self.read_all(paths.get(..1).unwrap_or_default());
+                paths.iter().skip(1).filter(|word| !word.is("-")).for_each(|word| self.write_file(word));
+                // A second match would be the output file.
+                if paths.first().is_some_and(|word| word.kind != Kind::Literal) {
+                    self.note(Why::WritesUnknown);
+                }
+            }
+            Operands::Write => self.write_all(paths, Change::Content, Reach::Path),
+            Operands::Rewrite => self.write_all(paths, Change::Content, Reach::Within),
+            Operands::Touch => self.write_all(paths, Change::Metadata, Reach::Path),
+            Operands::MakeFolder => self.write_all(paths, Change::Folder, Reach::Path),
+            Operands::Remove => {
+                let reach = if line.has("-r -R --recursive") { Reach::Tree } else { Reach::Path };
+                self.write_all(paths, Change::Removal, reach);
+            }
+            Operands::Subcommand => return self.subcommand(name, &line, input),
+            Operands::Awk => awk::follow(self, &line),
+            Operands::Sed => sed::follow(self, &line),
+            Operands::Find => return find::follow(self, paths),
+            Operands::Checkout => git::checkout(self, &line),
+            Operands::GitConfig => git::config(self, &line),
+            Operands::Pathspec => git::pathspecs(self, &line),
+            Operands::Restore => git::restore(self, &line),
+            Operands::Chmod => files::chmod(self, paths),
+            Operands::Compress | Operands::Decompress => {
+                files::compress(self, name, &line, operands == Operands::Compress)
+            }
+            Operands::Copy | Operands::Link | Operands::Move => files::transfer(self, &line, operands),
+            Operands::Dd => files::dd(self, paths),
+            Operands::Jq | Operands::Yq => files::query(self, &line, operands == Operands::Yq),
+            Operands::Patch => files::patch(self, name, &line, input),
+            Operands::Tar => files::tar(self, &line),
+            Operands::Unzip => files::unzip(self, &line),
+            Operands::Zip => files::zip(self, paths),
+            Operands::Cd => return cd(self, name, paths),
+            Operands::Date => builtins::date(self, paths),
+            Operands::Echo => return builtins::echo(paths),
+            Operands::Exit => self.state.exited = true,
+            Operands::Export => builtins::export(self, name, paths),
+            Operands::Printf => return builtins::printf(self, paths),
+            Operands::Pwd => return Stream::Words(self.variable("PWD")),
+            Operands::ReadLine => return builtins::read_line(self, paths, input),
+            Operands::Set => builtins::set(self, paths),
+            Operands::Test => builtins::test(self, paths),
+            Operands::Cmd => super::cmd::follow(self, paths),
+            Operands::Command => return wrappers::command(self, name, paths, input),
+            Operands::Env => return wrappers::env(self, paths, input),
+            Operands::Eval => return wrappers::code(self, Dialect::Bash, paths, input),
+            Operands::Interpreter => return wrappers::interpreter(self, name, &line, input),
+            Operands::Perl => wrappers::perl(self, &line, input),
+            Operands::PowerShell => return wrappers::powershell(self, paths, input),
+            Operands::Shell | Operands::Source => return wrappers::shell(self, &line, input),
+            Operands::Timeout => return self.run(paths.get(1..).unwrap_or_default(), input),
+            Operands::Xargs => return wrappers::xargs(self, &line, input),
+        }
+        output(line.choose(&row.prints_with, row.prints), paths, input)
+    }
+
+    fn subcommand(&mut self, name: &str, line: &Line, input: &Stream) -> Stream {
+        let (word, words) =
+            line.operands.split_first().map_or((Some("(none)"), &[][..]), |(word, words)| (word.exact(), words));
+        if line.operands.is_empty() && line.flags.len() == 1 && line.has("-v -V") && !name.contains(' ') {
+            return Stream::Unknown;
+        }
+        // Without the program's own flags, so that a rule for `git push` sees `git -C . push`.
+        if !name.contains(' ') {
+            self.record_run(name, &line.operands);
+        }
+        let full = format!("{name} {}", word.unwrap_or_default());
+        match Table::get().find(&full) {
+            Some(program) => self.known_program(&full, program, words, input),
+            None => self.unknown_program(&[], input),
+        }
+    }
+
+    pub(super) fn read_all(&mut self, words: &[Word]) {
+        words.iter().filter(|word| !word.is("-")).for_each(|word| self.read(word));
+    }
+
+    pub(super) fn write_all(&mut self, words: &[Word], change: Change, reach: Reach) {
+        words.iter().for_each(|word| self.write(word, change, reach));
+    }
+}
+
+fn output(prints: Prints, paths: &[Word], input: &Stream) -> Stream {
+    match (prints, paths) {
+        (Prints::Names, []) => Stream::Words(vec![Word::new(Kind::Listed, ".")]),
+        (Prints::Names, _) => Stream::Words(paths.iter().map(names_under).collect()),
+        (Prints::Lines, []) => input.narrowed(),
+        (Prints::Content, []) if *input != Stream::Nothing => input.clone(),
+        (Prints::Content, [file]) => Stream::File(file.clone()),
+        (Prints::Count, []) | (Prints::Number, _) => Stream::Words(vec![Word::number()]),
+        (Prints::Hidden, _) => Stream::Hidden,
+        _ => input.scrambled(),
+    }
+}
+
+/// The names that a listing of `place` prints. Past a `..`, they would point elsewhere after a `cd`.
+pub(super) fn names_under(place: &Word) -> Word {
+    match place.kind {
+        _ if place.text.contains("..") => Word::unknown(),
+        Kind::Literal => Word::new(Kind::Listed, &place.text),
+        _ => place.narrowed(),
+    }
+}
