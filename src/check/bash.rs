@@ -1,0 +1,54 @@
+//! bash. The parser rejects a few valid forms, so an error counts only when `bash -n` agrees, where there is a bash.
+
+use std::time::Duration;
+
+use super::{Diagnostic, Verdict};
+use crate::effects::bash::parse::{self, Rejected};
+use crate::messages;
+use crate::parse_guard::{self, Limits, Tripped};
+use crate::process::{Children, Job};
+use crate::text::pattern;
+
+pub(super) async fn check(children: &Children, text: &str) -> Result<Verdict, Tripped> {
+    let text = text.replace("\r\n", "\n");
+    let script = text.clone();
+    let Some((rejected, nested)) = parse_guard::run(Limits::HEAVY, text.len(), move || first_error(&script)).await?
+    else {
+        return Ok(Verdict::Ok);
+    };
+    let argv = ["bash", "-O", "extglob", "-n"].map(str::to_owned).into();
+    let job = Job {
+        argv,
+        env: vec![("LC_ALL", "C".to_owned())],
+        stdin: text.clone(),
+        timeout: Duration::from_secs(10),
+        ..Job::default()
+    };
+    let said = children.run(job).await.ok();
+    let confirmed = said.as_ref().and_then(|said| {
+        let mut lines = pattern!(r"(?m)line (\d+): (.*)$").captures_iter(&said.stderr);
+        let found = lines.find(|found| !found[2].starts_with("warning"))?;
+        Some((found[1].parse::<usize>().ok()?, found[2].to_owned()))
+    });
+    let last_line = text.trim_end().lines().count();
+    let (line, message) = match (confirmed, &said) {
+        (Some(error), _) => error,
+        (None, Some(said)) if said.code == 0 => return Ok(Verdict::Ok),
+        _ if nested || pattern!(r"\bselect\b|\(\(|\$\([^)]*\bcase\b").is_match(&text) => {
+            return Ok(Verdict::Undecided(messages::syntax::unconfirmed("bash")));
+        }
+        _ => (rejected.at.map_or(last_line, |(line, _)| line), rejected.message),
+    };
+    let column = rejected.at.filter(|(at, _)| *at == line).map_or(1, |(_, column)| column);
+    Ok(Verdict::Errors(vec![Diagnostic::at(&text, line.min(last_line), column, &message)]))
+}
+
+/// The error, and whether it lies inside a `$( )`.
+fn first_error(text: &str) -> Result<Option<(Rejected, bool)>, Tripped> {
+    parse_guard::scan(text)?;
+    if let Err(rejected) = parse::program(text)? {
+        return Ok(Some((rejected, false)));
+    }
+    let mut nested = parse::substitutions(text).into_iter().filter_map(|script| parse::program(&script).ok()?.err());
+    Ok(nested.next().map(|rejected| (Rejected { at: None, ..rejected }, true)))
+}

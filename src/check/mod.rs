@@ -1,0 +1,175 @@
+//! Syntax checks, one file per language. A false alarm is the worst fault here, so doubt means "not checked".
+
+mod bash;
+pub(crate) mod changes;
+pub(crate) mod command;
+mod javascript;
+mod json;
+mod language;
+pub(crate) mod lean;
+mod powershell;
+mod python;
+mod rust;
+#[cfg(test)]
+mod tests;
+mod toml;
+mod yaml;
+
+use serde::Serialize;
+use unicode_width::UnicodeWidthStr;
+
+pub(crate) use language::Language;
+
+use crate::messages::{self, Text};
+use crate::parse_guard::{self, Limits, Tripped};
+use crate::process::Children;
+use crate::text::{cut, pattern, without_bom};
+use crate::workspace::disk;
+
+/// Kept per file; a notice quotes fewer.
+const MAX_DIAGNOSTICS: usize = 200;
+/// Characters of a source line quoted on each side of the error.
+const CONTEXT_CHARS: usize = 80;
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub(crate) struct Diagnostic {
+    /// From 1.
+    pub line: usize,
+    /// From 1, in characters.
+    pub column: usize,
+    pub message: String,
+    /// The source line, and under it a caret.
+    pub excerpt: String,
+}
+
+impl Diagnostic {
+    pub(crate) fn at(text: &str, line: usize, column: usize, message: &str) -> Self {
+        let source = text.lines().nth(line.saturating_sub(1)).unwrap_or_default();
+        let column = column.clamp(1, source.chars().count() + 1);
+        let skipped = (column - 1).saturating_sub(CONTEXT_CHARS);
+        let shown = source.chars().skip(skipped).take(2 * CONTEXT_CHARS).map(|c| if c.is_control() { ' ' } else { c });
+        let shown: String = shown.collect();
+        let indent = shown.chars().take(column - 1 - skipped).collect::<String>().width();
+        let excerpt =
+            if source.trim().is_empty() { String::new() } else { format!("{shown}\n{}^", " ".repeat(indent)) };
+        Self { line: line.max(1), column, message: cut(message.trim(), 1500).into_owned(), excerpt }
+    }
+
+    fn at_offset(text: &str, offset: usize, message: &str) -> Self {
+        // An error at the very end belongs to the last line that has something on it.
+        let (before, _) = text.split_at(text.floor_char_boundary(offset.min(text.trim_end().len())));
+        let line_start = before.rsplit('\n').next().unwrap_or_default();
+        Self::at(text, before.matches('\n').count() + 1, line_start.chars().count() + 1, message)
+    }
+
+    pub(crate) fn heading(&self, path: &str) -> String {
+        format!("{path}:{}:{}: {}", self.line, self.column, self.message)
+    }
+
+    pub(crate) fn show(&self, path: &str) -> String {
+        self.excerpt.lines().fold(self.heading(path), |shown, line| format!("{shown}\n    {line}"))
+    }
+}
+
+/// The first `limit` diagnostics, and how many more there are.
+pub(crate) fn quote(path: &str, diagnostics: &[Diagnostic], limit: usize) -> Text {
+    let shown: Vec<_> = diagnostics.iter().take(limit).map(|diagnostic| diagnostic.show(path)).collect();
+    let more = diagnostics.len().saturating_sub(limit);
+    Text::lines([Text::same(shown.join("\n"))].into_iter().chain((more > 0).then(|| messages::syntax::more(more))))
+}
+
+#[derive(Debug, Clone)]
+pub(crate) enum Verdict {
+    Ok,
+    Errors(Vec<Diagnostic>),
+    /// No checker reads this kind of file.
+    NotApplicable(Text),
+    /// A checker should have read it, and could not.
+    Undecided(Text),
+}
+
+impl Verdict {
+    pub(crate) fn errors(&self) -> &[Diagnostic] {
+        if let Self::Errors(errors) = self { errors } else { &[] }
+    }
+
+    pub(crate) fn label(&self) -> &'static str {
+        match self {
+            Self::Ok => "ok",
+            Self::Errors(_) => "error",
+            Self::NotApplicable(_) | Self::Undecided(_) => "not-checked",
+        }
+    }
+
+    pub(crate) fn why_not(&self) -> Option<&Text> {
+        if let Self::NotApplicable(why) | Self::Undecided(why) = self { Some(why) } else { None }
+    }
+}
+
+/// What a parser says: each error as a byte offset and a message.
+type Findings = Vec<(usize, String)>;
+
+fn verdict(text: &str, mut findings: Findings) -> Verdict {
+    findings.sort();
+    findings.dedup_by_key(|(offset, _)| *offset);
+    let Some((first, _)) = findings.first() else { return Verdict::Ok };
+    if is_template(text, *first) {
+        return Verdict::NotApplicable(messages::syntax::dialect("Jinja, Helm, ERB"));
+    }
+    Verdict::Errors(
+        findings
+            .iter()
+            .take(MAX_DIAGNOSTICS)
+            .map(|(offset, message)| Diagnostic::at_offset(text, *offset, message))
+            .collect(),
+    )
+}
+
+/// Whether the parser stumbled over a template's placeholder.
+fn is_template(text: &str, error: usize) -> bool {
+    let start = text.floor_char_boundary(error.saturating_sub(200));
+    let near = text.get(start..text.floor_char_boundary(error + 200)).unwrap_or_default();
+    let placeholder = pattern!(r"[^=\s$]?(?-u)\s?\{\{[-#/]? ?[\w.$]+[ -z|]*\}\}|\{%-? *\w+[ -~]*%\}|<%[=-]? [ -~]*%>");
+    let is_jsx = |found: &str| found.contains(": ") || text.contains(&format!("={found}"));
+    placeholder
+        .find_iter(near)
+        .any(|found| (found.start()..=found.end()).contains(&(error - start)) && !is_jsx(found.as_str()))
+}
+
+/// Checks `text` as the content of the file `path`.
+pub(crate) async fn text(children: &Children, path: &str, text: &str, language: Option<Language>) -> Verdict {
+    let text = without_bom(text);
+    let Some(language) = language.or_else(|| Language::of(path, text)) else {
+        return Verdict::NotApplicable(messages::syntax::no_checker());
+    };
+    if let Some(dialect) = language.foreign_dialect(text) {
+        return Verdict::NotApplicable(messages::syntax::dialect(dialect));
+    }
+    let in_process = async |limits: Limits, parse: fn(&str, Language) -> Result<Findings, Tripped>| {
+        let text = text.to_owned();
+        parse_guard::run(limits, text.len(), move || {
+            parse_guard::scan(&text)?;
+            Ok(verdict(&text, parse(&text, language)?))
+        })
+        .await
+    };
+    let checked = match language {
+        Language::Python => in_process(Limits::SOURCE, |text, _| Ok(python::check(text))).await,
+        Language::Script(_) => in_process(Limits::SOURCE, javascript::check).await,
+        Language::Json => in_process(Limits::DATA, |text, _| Ok(json::strict(text))).await,
+        Language::Jsonc => in_process(Limits::DATA, |text, _| Ok(json::with_comments(text))).await,
+        Language::JsonLines => in_process(Limits::DATA, |text, _| Ok(json::lines(text))).await,
+        Language::Yaml => in_process(Limits::DATA, |text, _| yaml::check(text)).await,
+        Language::Toml => in_process(Limits::DATA, |text, _| toml::check(text)).await,
+        Language::Rust => in_process(Limits::HEAVY, |text, _| Ok(rust::check(text))).await,
+        Language::Bash => bash::check(children, text).await,
+        Language::PowerShell => powershell::check(children, text).await,
+        Language::OtherShell => Ok(Verdict::NotApplicable(messages::syntax::dialect("zsh, ksh, fish"))),
+    };
+    checked.unwrap_or_else(|tripped| Verdict::Undecided(tripped.text()))
+}
+
+/// The text of a file that may have a checker. Blocks on the disk.
+pub(crate) fn read(path: &str) -> std::io::Result<String> {
+    disk::read_text(path, Limits::SOURCE.max_bytes)
+}

@@ -1,0 +1,314 @@
+//! Python through 3.14: ruff's parser, then the errors that CPython finds only while compiling.
+
+use std::cell::{OnceCell, RefCell};
+use std::collections::{HashMap, HashSet};
+
+use ruff_python_ast::statement_visitor::{self, StatementVisitor};
+use ruff_python_ast::visitor::source_order::{self, SourceOrderVisitor};
+use ruff_python_ast::visitor::{self, Visitor};
+use ruff_python_ast::{self as ast, Expr, PythonVersion, Stmt};
+use ruff_python_parser::semantic_errors::{
+    LazyImportContext, SemanticSyntaxChecker, SemanticSyntaxContext, SemanticSyntaxError,
+};
+use ruff_python_parser::{Mode, ParseOptions, parse_unchecked};
+use ruff_text_size::{Ranged, TextRange};
+
+use super::Findings;
+
+const VERSION: PythonVersion = PythonVersion::PY314;
+
+pub(super) fn check(text: &str) -> Findings {
+    let parsed = parse_unchecked(text, ParseOptions::from(Mode::Module).with_target_version(VERSION));
+    // What follows the first error is mostly the parser's recovery, so only that one is reported, as CPython does.
+    if let Some(error) = parsed.errors().iter().min_by_key(|error| error.location.start()) {
+        return vec![(error.location.start().into(), error.error.to_string())];
+    }
+    let ast::Mod::Module(module) = parsed.syntax() else { return Vec::new() };
+    let removed =
+        parsed.unsupported_syntax_errors().iter().map(|error| (error.range.start().into(), error.to_string()));
+    let mut compiler = Compiler {
+        text,
+        checker: SemanticSyntaxChecker::new(),
+        scopes: Vec::new(),
+        findings: RefCell::new(removed.collect()),
+    };
+    compiler.within(Kind::Module, &module.body, None, |this| this.visit_body(&module.body));
+    compiler.findings.into_inner()
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
+    Module,
+    Class,
+    Function { is_async: bool },
+    Comprehension { is_async: bool, lazy: bool },
+}
+
+struct Scope<'a> {
+    kind: Kind,
+    body: &'a [Stmt],
+    parameters: Option<&'a ast::Parameters>,
+    loops: usize,
+    globals: OnceCell<Globals<'a>>,
+    bound: OnceCell<Bound<'a>>,
+}
+
+struct Compiler<'a> {
+    text: &'a str,
+    checker: SemanticSyntaxChecker,
+    scopes: Vec<Scope<'a>>,
+    findings: RefCell<Findings>,
+}
+
+impl<'a> Compiler<'a> {
+    fn within(
+        &mut self,
+        kind: Kind,
+        body: &'a [Stmt],
+        parameters: Option<&'a ast::Parameters>,
+        visit: impl FnOnce(&mut Self),
+    ) {
+        self.scopes.push(Scope { kind, body, parameters, loops: 0, globals: OnceCell::new(), bound: OnceCell::new() });
+        visit(self);
+        self.scopes.pop();
+    }
+
+    fn with_checker(&mut self, check: impl FnOnce(&mut SemanticSyntaxChecker, &Self)) {
+        let mut checker = std::mem::take(&mut self.checker);
+        check(&mut checker, self);
+        self.checker = checker;
+    }
+
+    /// Innermost first.
+    fn kinds(&self) -> impl Iterator<Item = Kind> {
+        self.scopes.iter().rev().map(|scope| scope.kind)
+    }
+
+    /// The innermost scope that is not a comprehension run on the spot.
+    fn host(&self) -> Option<Kind> {
+        self.kinds().find(|kind| !matches!(kind, Kind::Comprehension { lazy: false, .. }))
+    }
+
+    fn visit_loop(&mut self, body: &'a [Stmt], otherwise: &'a [Stmt]) {
+        self.scopes.last_mut().into_iter().for_each(|scope| scope.loops += 1);
+        self.visit_body(body);
+        self.scopes.last_mut().into_iter().for_each(|scope| scope.loops -= 1);
+        self.visit_body(otherwise);
+    }
+}
+
+impl<'a> Visitor<'a> for Compiler<'a> {
+    fn visit_stmt(&mut self, stmt: &'a Stmt) {
+        self.with_checker(|checker, this| checker.visit_stmt(stmt, this));
+        match stmt {
+            Stmt::FunctionDef(def) => {
+                def.decorator_list.iter().for_each(|decorator| self.visit_decorator(decorator));
+                self.visit_parameters(&def.parameters);
+                self.within(Kind::Function { is_async: def.is_async }, &def.body, Some(&def.parameters), |this| {
+                    this.visit_body(&def.body)
+                });
+            }
+            Stmt::ClassDef(class) => {
+                class.decorator_list.iter().for_each(|decorator| self.visit_decorator(decorator));
+                class.arguments.iter().for_each(|arguments| self.visit_arguments(arguments));
+                self.within(Kind::Class, &class.body, None, |this| this.visit_body(&class.body));
+            }
+            Stmt::For(each) => {
+                self.visit_expr(&each.iter);
+                self.visit_expr(&each.target);
+                self.visit_loop(&each.body, &each.orelse);
+            }
+            Stmt::While(repeat) => {
+                self.visit_expr(&repeat.test);
+                self.visit_loop(&repeat.body, &repeat.orelse);
+            }
+            Stmt::Try(attempt) => {
+                let bare = attempt
+                    .handlers
+                    .iter()
+                    .rev()
+                    .skip(1)
+                    .filter(|ast::ExceptHandler::ExceptHandler(handler)| handler.type_.is_none());
+                self.findings
+                    .get_mut()
+                    .extend(bare.map(|handler| (handler.start().into(), "default 'except:' must be last".to_owned())));
+                visitor::walk_stmt(self, stmt);
+            }
+            _ => visitor::walk_stmt(self, stmt),
+        }
+    }
+
+    fn visit_expr(&mut self, expr: &'a Expr) {
+        self.with_checker(|checker, this| checker.visit_expr(expr, this));
+        let generators = match expr {
+            Expr::Lambda(lambda) => {
+                lambda.parameters.iter().for_each(|parameters| self.visit_parameters(parameters));
+                return self
+                    .within(Kind::Function { is_async: false }, &[], None, |this| this.visit_expr(&lambda.body));
+            }
+            Expr::ListComp(inner) => &inner.generators,
+            Expr::SetComp(inner) => &inner.generators,
+            Expr::DictComp(inner) => &inner.generators,
+            Expr::Generator(inner) => &inner.generators,
+            _ => return visitor::walk_expr(self, expr),
+        };
+        // The first iterable is evaluated outside the comprehension.
+        let kind = Kind::Comprehension {
+            is_async: generators.iter().any(|generator| generator.is_async),
+            lazy: expr.is_generator_expr(),
+        };
+        generators.first().into_iter().for_each(|first| self.visit_expr(&first.iter));
+        self.within(kind, &[], None, |this| {
+            for (n, generator) in generators.iter().enumerate() {
+                let parts =
+                    (n > 0).then_some(&generator.iter).into_iter().chain([&generator.target]).chain(&generator.ifs);
+                parts.for_each(|part| this.visit_expr(part));
+            }
+            visitor::walk_expr(&mut Elements(this), expr);
+        });
+    }
+}
+
+/// Visits the element expressions of a comprehension, and not its `for` clauses.
+struct Elements<'c, 'a>(&'c mut Compiler<'a>);
+
+impl<'a> Visitor<'a> for Elements<'_, 'a> {
+    fn visit_comprehension(&mut self, _: &'a ast::Comprehension) {}
+
+    fn visit_expr(&mut self, expr: &'a Expr) {
+        self.0.visit_expr(expr);
+    }
+}
+
+/// The first `global` statement for each name in one scope.
+#[derive(Default)]
+struct Globals<'a>(HashMap<&'a str, TextRange>);
+
+impl<'a> StatementVisitor<'a> for Globals<'a> {
+    fn visit_stmt(&mut self, stmt: &'a Stmt) {
+        match stmt {
+            Stmt::Global(global) => {
+                for name in &global.names {
+                    self.0.entry(name.as_str()).or_insert(name.range());
+                }
+            }
+            Stmt::FunctionDef(_) | Stmt::ClassDef(_) => {}
+            _ => statement_visitor::walk_stmt(self, stmt),
+        }
+    }
+}
+
+/// At least the names that one scope binds.
+#[derive(Default)]
+struct Bound<'a>(HashSet<&'a str>);
+
+impl<'a> SourceOrderVisitor<'a> for Bound<'a> {
+    fn visit_stmt(&mut self, stmt: &'a Stmt) {
+        match stmt {
+            Stmt::FunctionDef(ast::StmtFunctionDef { name, .. }) | Stmt::ClassDef(ast::StmtClassDef { name, .. }) => {
+                self.visit_identifier(name)
+            }
+            _ => source_order::walk_stmt(self, stmt),
+        }
+    }
+
+    fn visit_expr(&mut self, expr: &'a Expr) {
+        self.0.extend(expr.as_name_expr().filter(|name| !name.ctx.is_load()).map(|name| name.id.as_str()));
+        source_order::walk_expr(self, expr);
+    }
+
+    fn visit_identifier(&mut self, name: &'a ast::Identifier) {
+        self.0.extend(name.as_str().split('.').next());
+    }
+}
+
+impl SemanticSyntaxContext for Compiler<'_> {
+    fn future_annotations_or_stub(&self) -> bool {
+        false
+    }
+
+    fn lazy_import_context(&self) -> Option<LazyImportContext> {
+        None
+    }
+
+    fn python_version(&self) -> PythonVersion {
+        VERSION
+    }
+
+    fn source(&self) -> &str {
+        self.text
+    }
+
+    fn global(&self, name: &str) -> Option<TextRange> {
+        let scope = self.scopes.last()?;
+        let globals = scope.globals.get_or_init(|| {
+            let mut globals = Globals::default();
+            globals.visit_body(scope.body);
+            globals
+        });
+        globals.0.get(name).copied()
+    }
+
+    fn has_nonlocal_binding(&self, name: &str) -> bool {
+        let binds = |scope: &Scope| {
+            let bound = scope.bound.get_or_init(|| {
+                let mut bound = Bound::default();
+                bound.visit_body(scope.body);
+                bound
+            });
+            bound.0.contains(name) || scope.parameters.is_some_and(|parameters| parameters.includes(name))
+        };
+        // Private names are mangled, and a class supplies `__class__`.
+        name.starts_with("__")
+            || self.scopes.iter().rev().skip(1).filter(|scope| matches!(scope.kind, Kind::Function { .. })).any(binds)
+    }
+
+    fn in_async_context(&self) -> bool {
+        self.kinds().find(|kind| !matches!(kind, Kind::Comprehension { .. })) == Some(Kind::Function { is_async: true })
+    }
+
+    fn in_await_allowed_context(&self) -> bool {
+        matches!(self.host(), Some(Kind::Function { .. } | Kind::Comprehension { .. }))
+    }
+
+    fn in_yield_allowed_context(&self) -> bool {
+        self.in_function_scope()
+    }
+
+    fn in_sync_comprehension(&self) -> bool {
+        self.kinds().any(|kind| matches!(kind, Kind::Comprehension { is_async: false, .. }))
+    }
+
+    fn in_class_body_comprehension(&self) -> bool {
+        let in_comprehension = matches!(self.kinds().next(), Some(Kind::Comprehension { .. }));
+        in_comprehension && self.kinds().find(|kind| !matches!(kind, Kind::Comprehension { .. })) == Some(Kind::Class)
+    }
+
+    fn in_module_scope(&self) -> bool {
+        self.scopes.len() == 1
+    }
+
+    fn in_function_scope(&self) -> bool {
+        matches!(self.kinds().next(), Some(Kind::Function { .. }))
+    }
+
+    fn in_generator_context(&self) -> bool {
+        matches!(self.host(), Some(Kind::Comprehension { .. }))
+    }
+
+    fn in_notebook(&self) -> bool {
+        false
+    }
+
+    fn report_semantic_error(&self, error: SemanticSyntaxError) {
+        self.findings.borrow_mut().push((error.range.start().into(), error.to_string()));
+    }
+
+    fn in_loop_context(&self) -> bool {
+        self.scopes.last().is_some_and(|scope| scope.loops > 0)
+    }
+
+    fn is_bound_parameter(&self, name: &str) -> bool {
+        self.scopes.last().and_then(|scope| scope.parameters).is_some_and(|parameters| parameters.includes(name))
+    }
+}

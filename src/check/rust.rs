@@ -1,0 +1,34 @@
+//! Rust, through syn.
+
+use super::Findings;
+
+pub(super) fn check(text: &str) -> Findings {
+    let findings = match syn::parse_file(text) {
+        Ok(_) => Vec::new(),
+        Err(_) if is_fragment(text) => Vec::new(),
+        Err(error) => {
+            let start = error.span().start();
+            let line_start: usize = text.split_inclusive('\n').take(start.line.saturating_sub(1)).map(str::len).sum();
+            let column: usize =
+                text.get(line_start..).unwrap_or_default().chars().take(start.column).map(char::len_utf8).sum();
+            let message = error.to_string();
+            let offset = if message.contains("end of input") && error.span().byte_range().is_empty() {
+                text.len()
+            } else {
+                line_start + column
+            };
+            vec![(
+                offset,
+                message.replace("cannot parse string into token stream", "unbalanced delimiter or invalid token"),
+            )]
+        }
+    };
+    // Or the thread keeps a copy of every file that it has parsed.
+    proc_macro2::extra::invalidate_current_thread_spans();
+    findings
+}
+
+/// A file for `include!` holds one expression.
+fn is_fragment(text: &str) -> bool {
+    syn::parse_str::<syn::Expr>(text).is_ok()
+}
