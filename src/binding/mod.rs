@@ -1,0 +1,176 @@
+//! The napi layer: the only module that knows Node. It converts and forwards, and decides nothing.
+
+mod convert;
+mod host;
+
+use std::collections::HashMap;
+use std::future::Future;
+use std::sync::{Arc, Mutex};
+use std::task::{Context, Poll, Waker};
+
+use convert::Json;
+use host::{Callback, JsHost};
+use napi::bindgen_prelude::{Either, Object};
+use napi::{Env, Error, Result};
+use napi_derive::napi;
+use serde::Serialize;
+use serde_json::{Value, json};
+use tokio_util::sync::CancellationToken;
+use tokio_util::task::AbortOnDropHandle;
+
+use crate::engine::Engine;
+use crate::runtime::{lock, runtime};
+use crate::workspace::path;
+use crate::{cli, tools};
+
+/// The value itself when the work took microseconds, else a promise of it.
+type Eventually<'env> = Result<Either<Value, Object<'env>>>;
+
+/// Polls `work` once on the event loop. If it suspends, tokio finishes it, unless `stop` comes first.
+fn eventually<'env, T: Serialize + Send + 'static, S: Future<Output = ()> + Send + 'static>(
+    env: &'env Env,
+    work: impl Future<Output = T> + Send + 'static,
+    stop: impl FnOnce() -> S,
+) -> Eventually<'env> {
+    let mut work = Box::pin(work);
+    if let Poll::Ready(value) = work.as_mut().poll(&mut Context::from_waker(Waker::noop())) {
+        return Ok(Either::A(json!(value)));
+    }
+    let runtime = runtime().map_err(|error| Error::from_reason(format!("cannot start worker threads: {error}")))?;
+    let (deferred, promise) = env.create_deferred::<Value, Box<dyn FnOnce(Env) -> Result<Value> + Send>>()?;
+    let (work, stop) = (AbortOnDropHandle::new(runtime.spawn(work)), stop());
+    runtime.spawn(async move {
+        let outcome = tokio::select! {
+            done = work => done.map(|value| json!(value)).map_err(|error| error.to_string()),
+            () = stop => Err("the call was cancelled".to_owned()),
+        };
+        deferred.resolve(Box::new(move |_| outcome.map_err(Error::from_reason)));
+    });
+    Ok(Either::B(promise))
+}
+
+/// The suspended hooks, by the ticket that JavaScript gave each.
+type Tickets = Arc<Mutex<HashMap<u32, CancellationToken>>>;
+
+struct Ticket(Tickets, u32);
+
+impl Drop for Ticket {
+    fn drop(&mut self) {
+        lock(&self.0).remove(&self.1);
+    }
+}
+
+/// One mounted plugin. `host/native.d.ts` describes its methods.
+#[napi]
+pub struct Guard {
+    /// `None` once closed, so that a reload frees the engine without waiting for the garbage collector.
+    engine: Option<Arc<Engine>>,
+    closing: CancellationToken,
+    tickets: Tickets,
+}
+
+#[napi]
+impl Guard {
+    #[napi(constructor, catch_unwind)]
+    pub fn new(callback: Callback, home: String) -> Self {
+        let engine = Engine::new(JsHost::new(callback), &path::from_native(home.as_ref()));
+        Self { engine: Some(Arc::new(engine)), closing: CancellationToken::new(), tickets: Tickets::default() }
+    }
+
+    fn engine(&self) -> Result<Arc<Engine>> {
+        self.engine.clone().ok_or_else(|| Error::from_reason("the guard is being reloaded"))
+    }
+
+    fn hook<'env, T: Serialize + Send + 'static>(
+        &self,
+        env: &'env Env,
+        ticket: u32,
+        work: impl Future<Output = T> + Send + 'static,
+    ) -> Eventually<'env> {
+        eventually(env, work, || {
+            let token = self.closing.child_token();
+            lock(&self.tickets).insert(ticket, token.clone());
+            let ticket = Ticket(self.tickets.clone(), ticket);
+            async move {
+                let _ticket = ticket;
+                token.cancelled().await;
+            }
+        })
+    }
+
+    #[napi(catch_unwind)]
+    pub fn configure(&self, rows: Json, profile: Option<String>) -> Result<Vec<Value>> {
+        Ok(tools::declarations(&self.engine()?.configure(&rows.into::<Vec<_>>()?, profile.as_deref())))
+    }
+
+    #[napi(catch_unwind)]
+    pub fn knows(&self, session: String) -> Result<bool> {
+        Ok(self.engine()?.knows(&session))
+    }
+
+    #[napi(catch_unwind)]
+    pub fn observe(&self, session: String, events: Json) -> Result<()> {
+        self.engine()?.observe(&session, events.into()?);
+        Ok(())
+    }
+
+    #[napi(catch_unwind)]
+    pub fn review_early<'env>(&self, env: &'env Env, ticket: u32, place: Json) -> Eventually<'env> {
+        let (engine, place) = (self.engine()?, place.into()?);
+        self.hook(env, ticket, async move { engine.review_early(place).await })
+    }
+
+    #[napi(catch_unwind)]
+    pub fn before<'env>(&self, env: &'env Env, ticket: u32, call: Json) -> Eventually<'env> {
+        let (engine, call) = (self.engine()?, call.into()?);
+        self.hook(env, ticket, async move { engine.before(call).await })
+    }
+
+    #[napi(catch_unwind)]
+    pub fn after<'env>(&self, env: &'env Env, ticket: u32, call: Json, outcome: Json) -> Eventually<'env> {
+        let (engine, call, outcome) = (self.engine()?, call.into()?, outcome.into()?);
+        self.hook(env, ticket, async move { engine.after(call, outcome).await })
+    }
+
+    #[napi(catch_unwind)]
+    pub fn tool<'env>(&self, env: &'env Env, ticket: u32, call: Json) -> Eventually<'env> {
+        let (engine, call) = (self.engine()?, call.into()?);
+        self.hook(env, ticket, async move { tools::run(&engine, call).await })
+    }
+
+    #[napi(catch_unwind)]
+    pub fn status<'env>(&self, env: &'env Env, ticket: u32, viewer: Json) -> Eventually<'env> {
+        let (engine, viewer) = (self.engine()?, viewer.into()?);
+        self.hook(env, ticket, async move { tools::status::for_person(&engine, viewer).await })
+    }
+
+    #[napi(catch_unwind)]
+    pub fn cancel(&self, ticket: u32) {
+        lock(&self.tickets).get(&ticket).into_iter().for_each(CancellationToken::cancel);
+    }
+
+    #[napi(catch_unwind)]
+    pub fn close(&mut self) {
+        self.closing.cancel();
+        self.engine.take().into_iter().for_each(|engine| engine.close());
+    }
+}
+
+/// Runs the `dsh-strict-guard` command and gives its exit code.
+#[napi(catch_unwind)]
+pub fn command<'env>(
+    env: &'env Env,
+    arguments: Vec<String>,
+    addon: String,
+    home: String,
+    callback: Callback,
+) -> Eventually<'env> {
+    let setting = cli::Setting { host: JsHost::new(callback), home: path::from_native(home.as_ref()), addon };
+    eventually(env, cli::run(arguments, setting), std::future::pending)
+}
+
+/// The version that this binary was built from.
+#[napi]
+pub fn version() -> &'static str {
+    crate::VERSION
+}

@@ -1,0 +1,271 @@
+//! `doctor`: what is installed and configured, and how to fix what is not right.
+
+use std::time::Duration;
+
+use serde_json::{Value, json};
+
+use super::output::{Output, Tone};
+use super::{Outcome, Scope, Setting, profiles};
+use crate::check::lean::toolchain::ADVISED;
+use crate::config::profile::{OLD_PLUGINS, Profile};
+use crate::config::{Config, PACKAGE};
+use crate::gates::Case;
+use crate::gates::critical::{Protection, checks, spec};
+use crate::gates::review::material;
+use crate::messages::{self, Text};
+use crate::process::Job;
+use crate::project::rule_set::Matches;
+use crate::workspace::globs::Globs;
+use crate::workspace::{disk, expand_home};
+
+const PATIENCE: Duration = Duration::from_secs(30);
+
+#[derive(clap::Args)]
+pub(super) struct Options {
+    #[command(flatten)]
+    scope: Scope,
+}
+
+#[derive(Clone, Copy, PartialEq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+enum Level {
+    Ok,
+    Warning,
+    Error,
+}
+
+struct Doctor<'a> {
+    output: &'a Output,
+    errors: bool,
+}
+
+pub(super) async fn run(options: &Options, output: &Output, setting: &Setting) -> Outcome {
+    let case = options.scope.clerk(setting)?.case(options.scope.call("strict_gate_status", Value::Null)).await;
+    if !disk::is_dir(&case.workspace.root) {
+        return Err(format!("{} is not a folder", case.workspace.root));
+    }
+    let mut doctor = Doctor { output, errors: false };
+    doctor.ok("binary", &format!("{} at {}", crate::VERSION, setting.addon));
+    doctor
+        .program(&case, "dsh", "dsh", "Install DeepSeek Harness, or put it on PATH. The desktop app needs neither.")
+        .await;
+    let profiles = profiles(&case.services.home);
+    if !profiles.iter().any(|(_, profile)| profile.has_plugin()) {
+        doctor.say(
+            Level::Warning,
+            "profiles",
+            &format!("no profile in {} has this plugin", case.services.home),
+            "Run `dsh plugin --profile NAME add` with this package, or set DSH_HOME.",
+        );
+    }
+    for (name, profile) in
+        profiles.iter().filter(|(name, _)| options.scope.profile.as_ref().is_none_or(|wanted| wanted == name))
+    {
+        doctor.profile(name, profile, &case.services.home);
+    }
+    let needs_lean = doctor.protected_files(&case);
+    doctor.lean(&case, needs_lean).await;
+    doctor
+        .program(
+            &case,
+            "PowerShell",
+            "pwsh",
+            "Install PowerShell 7 if the agent writes .ps1 files; until then their errors are \"not checked\".",
+        )
+        .await;
+    doctor.rules(&case);
+    Ok(doctor.errors)
+}
+
+impl Doctor<'_> {
+    fn say(&mut self, level: Level, check: &str, message: &str, fix: &str) {
+        self.errors |= level == Level::Error;
+        match level {
+            _ if self.output.json => self.output.value(
+                &json!({ "level": level, "check": check, "message": message, "fix": (!fix.is_empty()).then_some(fix) }),
+            ),
+            Level::Ok => self.output.row(Tone::Good, "ok", &format!("{check}: {message}")),
+            Level::Warning => self.output.row(Tone::Doubtful, "warning", &format!("{check}: {message}\nfix: {fix}")),
+            Level::Error => self.output.row(Tone::Bad, "error", &format!("{check}: {message}\nfix: {fix}")),
+        }
+    }
+
+    fn ok(&mut self, check: &str, message: &str) {
+        self.say(Level::Ok, check, message, "");
+    }
+
+    fn errors<'t>(&mut self, check: &str, problems: impl IntoIterator<Item = &'t Text>, fix: &str) {
+        problems.into_iter().for_each(|problem| self.say(Level::Error, check, &problem.for_terminal(), fix));
+    }
+
+    async fn program(&mut self, case: &Case, check: &str, program: &str, fix: &str) {
+        let job = Job { argv: vec![program.to_owned(), "--version".to_owned()], timeout: PATIENCE, ..Job::default() };
+        match case.services.children.run(job).await {
+            Ok(said) if said.code == 0 => self.ok(check, said.stdout.trim()),
+            Ok(said) => self.say(Level::Warning, check, &crate::text::cut(&said.output(), 200), fix),
+            Err(cause) => self.say(Level::Warning, check, &cause.text(program).for_terminal(), fix),
+        }
+    }
+
+    fn profile(&mut self, name: &str, profile: &Profile, home: &str) {
+        let check = format!("profile {name}");
+        for old in OLD_PLUGINS.iter().filter(|old| profile.packages.iter().any(|package| package == *old)) {
+            self.say(
+                Level::Error,
+                &check,
+                &format!("the old plugin {old} is still installed"),
+                &format!("Run `dsh plugin --profile {name} remove {old}`."),
+            );
+        }
+        if !profile.has_plugin() {
+            return self.say(
+                Level::Warning,
+                &check,
+                &format!("{PACKAGE} is not installed, so its agents run unguarded"),
+                &format!("Run `dsh plugin --profile {name} add` with this package."),
+            );
+        }
+        let off: Vec<_> = profile.rows.iter().filter(|row| row.disabled).map(|row| row.id.as_str()).collect();
+        self.ok(
+            &check,
+            &if off.is_empty() {
+                "installed".to_owned()
+            } else {
+                format!("installed; disabled rows: {}", off.join(", "))
+            },
+        );
+        let warnings = Config::new(&profile.rows, home).warnings;
+        self.errors(
+            &check,
+            profile.unreadable.iter().chain(&profile.ignored).chain(&warnings),
+            &format!("Edit {home}/profiles/{name}/cordis.patch.yml."),
+        );
+    }
+
+    async fn lean(&mut self, case: &Case, needed: bool) {
+        match case.services.lean.toolchain(&case.services.children, &case.config.lean, PATIENCE).await {
+            Ok(lean) if lean.version < ADVISED => self.say(
+                Level::Warning,
+                "Lean",
+                &format!("{} at {}", lean.version, lean.path),
+                &messages::lean::upgrade(ADVISED).for_terminal(),
+            ),
+            Ok(lean) => self.ok("Lean", &format!("{} at {}", lean.version, lean.path)),
+            Err(report) if needed => self.say(
+                Level::Error,
+                "Lean",
+                "protected files need it, and it does not work",
+                &report.summary.for_terminal(),
+            ),
+            Err(report) => self.say(
+                Level::Warning,
+                "Lean",
+                "it does not work, and no file here needs it",
+                &report.summary.for_terminal(),
+            ),
+        }
+    }
+
+    /// Says whether any protected file needs a Lean spec.
+    fn protected_files(&mut self, case: &Case) -> bool {
+        let protection = Protection::of(case);
+        let rule_globs = case.project.sets().flat_map(|set| &set.rules).filter_map(|rule| match &rule.matches {
+            Matches::Write(globs) | Matches::Read(globs) => Some(globs),
+            Matches::Run(_) => None,
+        });
+        for pattern in protection.0.iter().copied().chain(rule_globs).flat_map(Globs::patterns) {
+            let alone = Globs::new(std::slice::from_ref(pattern)).unwrap_or_default();
+            if case.workspace.covered_files(&alone, &case.workspace.root).is_ok_and(|files| files.is_empty()) {
+                self.say(
+                    Level::Warning,
+                    "globs",
+                    &format!("`{pattern}` matches no file in {}", case.workspace.root),
+                    "Check its spelling: a glob matches the whole path from the workspace's root.",
+                );
+            }
+        }
+        let Ok(files) = protection.files(case) else {
+            self.say(
+                Level::Error,
+                "globs",
+                &messages::limits::too_many_files(disk::MAX_ENTRIES).for_terminal(),
+                "Start each critical path with a folder's name.",
+            );
+            return true;
+        };
+        let by_spec: Vec<_> = files
+            .iter()
+            .filter(|hit| !spec::is_lean(&hit.name) && checks::covering(case, &hit.name).next().is_none())
+            .collect();
+        let bare: Vec<_> = by_spec
+            .iter()
+            .map(|hit| hit.name.as_str())
+            .filter(|name| spec::of(&case.workspace.absolute(name)).is_none())
+            .collect();
+        if let Some(first) = bare.first() {
+            let [example, ..] = spec::candidates(first);
+            let message = format!(
+                "{} protected without a spec, so the agent cannot change them: {}",
+                bare.len(),
+                crate::text::cut(&bare.join(", "), 600)
+            );
+            self.say(
+                Level::Warning,
+                "specs",
+                &message,
+                &format!("Write a spec such as {example}, or cover them with `criticalChecks`."),
+            );
+        }
+        !by_spec.is_empty()
+    }
+
+    fn rules(&mut self, case: &Case) {
+        self.errors(
+            "hard rules",
+            &case.project.error,
+            "Correct that line. Until then a new dsh refuses every side effect in this project.",
+        );
+        if case.project.exists() && case.project.error.is_none() {
+            self.ok(
+                "hard rules",
+                &messages::tools::rules_detail(case.project.sets().map(|set| set.rules.len()).sum::<usize>())
+                    .for_terminal(),
+            );
+        }
+        let config = &case.config.review;
+        for file in config.rules_files.iter().filter(|file| !disk::exists(&case.workspace.absolute(&expand_home(file))))
+        {
+            self.say(
+                Level::Warning,
+                "rule files",
+                &format!("{file} does not exist"),
+                "Create it, or take it out of `rulesFiles`.",
+            );
+        }
+        let mut texts = std::collections::BTreeSet::from([config.extra_rules.clone()]);
+        for file in material::rule_files(case).iter().filter(|file| disk::exists(file)) {
+            match material::read_rules(file) {
+                Ok(text) => {
+                    self.ok(
+                        "rule files",
+                        &format!("{}, {} characters", case.workspace.show(file), text.chars().count()),
+                    );
+                    texts.insert(text);
+                }
+                Err(problem) => self.errors(
+                    "rule files",
+                    [&problem],
+                    "Make it a readable UTF-8 file. Until then reviewed actions are denied.",
+                ),
+            }
+        }
+        if texts.iter().map(|text| text.chars().count()).sum::<usize>() > config.max_rules {
+            self.say(
+                Level::Error,
+                "rule files",
+                &format!("together they are longer than `maxRules` ({})", config.max_rules),
+                "Shorten them, or raise `maxRules`.",
+            );
+        }
+    }
+}

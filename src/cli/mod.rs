@@ -1,0 +1,149 @@
+//! The `dsh-strict-guard` command, one file per subcommand.
+
+mod check;
+mod doctor;
+mod eval;
+mod explain;
+mod log;
+mod output;
+
+use std::sync::Arc;
+
+use clap::{Parser, Subcommand};
+use output::Output;
+
+use crate::call::{Call, Place};
+use crate::config::profile::Profile;
+use crate::engine::Clerk;
+use crate::host::Host;
+use crate::project::Projects;
+use crate::workspace::{disk, path};
+
+/// Policy gates for DeepSeek Harness.
+///
+/// Exit codes: 0 when all is well, 1 when something was found, 2 when the command could not do its work.
+#[derive(Parser)]
+#[command(name = "dsh-strict-guard", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// Read and print JSON, one object a line
+    #[arg(long, global = true)]
+    json: bool,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Show what a shell command does and what each gate would do with it, without running it
+    Explain(explain::Options),
+    /// Check the syntax of files, and Lean specs
+    Check(check::Options),
+    /// Look over the installation and this project, and say how to fix what is wrong
+    Doctor(doctor::Options),
+    /// Show the audit log
+    Log(log::Options),
+    /// Measure a model as the reviewer, on cases with known answers
+    Eval(eval::Options),
+}
+
+/// Which project and which config a command is about.
+#[derive(clap::Args)]
+struct Scope {
+    /// The project's folder
+    #[arg(long, value_name = "DIR", default_value = ".")]
+    workspace: String,
+    /// The dsh profile whose config applies [default: the first that has this plugin]
+    #[arg(long, value_name = "NAME")]
+    profile: Option<String>,
+}
+
+/// What JavaScript gives a command.
+pub(crate) struct Setting {
+    pub host: Arc<dyn Host>,
+    /// `$DSH_HOME`.
+    pub home: String,
+    /// Where this binary was loaded from.
+    pub addon: String,
+}
+
+/// Whether anything was found, or why the command could not do its work.
+type Outcome = Result<bool, String>;
+
+fn absolute(typed: &str) -> String {
+    if path::is_windows(typed) {
+        return typed.to_owned();
+    }
+    std::path::absolute(typed)
+        .map_or_else(|_| typed.to_owned(), |found| path::normalize(&path::from_native(&found), cfg!(windows)))
+}
+
+/// The profiles under `home`, by name.
+fn profiles(home: &str) -> Vec<(String, Profile)> {
+    let folder = path::child(home, "profiles");
+    let mut names = disk::names_in(&folder);
+    names.sort();
+    names
+        .into_iter()
+        .filter(|name| disk::is_file(&format!("{folder}/{name}/package.json")))
+        .map(|name| (name.clone(), Profile::read(&path::child(&folder, &name))))
+        .collect()
+}
+
+impl Scope {
+    fn clerk(&self, Setting { host, home, .. }: &Setting) -> Result<Clerk, String> {
+        let chosen = profiles(home)
+            .into_iter()
+            .find(|(name, profile)| self.profile.as_ref().map_or(profile.has_plugin(), |wanted| wanted == name));
+        if let (None, Some(wanted)) = (&chosen, &self.profile) {
+            return Err(format!("there is no profile `{wanted}` in {home}"));
+        }
+        Ok(Clerk::new(
+            host.clone(),
+            home,
+            &chosen.map(|(_, profile)| profile.rows).unwrap_or_default(),
+            Projects::default(),
+        ))
+    }
+
+    fn call(&self, tool: &str, arguments: serde_json::Value) -> Call {
+        let workspace = absolute(&self.workspace);
+        Call {
+            place: Place { cwd: workspace.clone(), workspace, ..Place::default() },
+            tool: tool.to_owned(),
+            arguments,
+            ..Call::default()
+        }
+    }
+}
+
+/// The lines of a JSON Lines text that hold something, numbered from 1.
+fn numbered<T: AsRef<str>>(lines: impl Iterator<Item = T>) -> impl Iterator<Item = (usize, String)> {
+    let lines = lines.enumerate().map(|(n, line)| (n + 1, crate::text::without_bom(line.as_ref()).trim().to_owned()));
+    lines.filter(|(_, line)| !line.is_empty())
+}
+
+pub(crate) async fn run(arguments: Vec<String>, setting: Setting) -> i32 {
+    crate::runtime::leave_event_loop().await;
+    let cli = match Cli::try_parse_from([crate::config::PACKAGE.to_owned()].into_iter().chain(arguments)) {
+        Ok(cli) => cli,
+        Err(error) => {
+            let _ = error.print();
+            return error.exit_code();
+        }
+    };
+    let output = Output::new(cli.json);
+    let outcome = match cli.command {
+        Command::Explain(options) => explain::run(&options, &output, &setting).await,
+        Command::Check(options) => check::run(&options, &output, &setting).await,
+        Command::Doctor(options) => doctor::run(&options, &output, &setting).await,
+        Command::Log(options) => log::run(&options, &output, &setting.home),
+        Command::Eval(options) => eval::run(&options, &output, &*setting.host).await,
+    };
+    outcome.map_or_else(
+        |error| {
+            crate::host::warn(&error);
+            2
+        },
+        i32::from,
+    )
+}

@@ -1,0 +1,133 @@
+//! Whether a result is a failure, and the signature that it shares with others of the same cause.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+use serde::Deserialize;
+
+use super::cause::{self, normalize};
+use crate::call::{Call, Outcome};
+use crate::effects::Effects;
+use crate::messages::Text;
+use crate::text::{cut, digest, listed, pattern};
+
+const POLLING_TOOLS: &str = "job_output job_list list_agents terminal_read";
+
+/// A row of `messages/failures.toml`.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Class {
+    pub id: String,
+    /// Matched against the host's error code, then the cause. What a group captures is all that tells two apart.
+    pattern: String,
+    /// All failures of this class are one cause.
+    #[serde(default)]
+    whole: bool,
+    /// The cure is to wait, not to vary the call.
+    #[serde(default)]
+    pub wait: bool,
+    name: (String, String),
+    hint: (String, String),
+    /// Output of this class, and output that is not.
+    #[cfg_attr(not(test), expect(dead_code, reason = "the tests run them"))]
+    pub examples: (String, String),
+    #[serde(skip)]
+    compiled: std::sync::OnceLock<Option<Regex>>,
+}
+
+impl Class {
+    pub(super) fn name(&self) -> Text {
+        Text::new(self.name.0.clone(), self.name.1.clone())
+    }
+
+    pub(super) fn hint(&self) -> Text {
+        Text::new(self.hint.0.clone(), self.hint.1.clone())
+    }
+
+    fn captures<'t>(&self, text: &'t str) -> Option<regex::Captures<'t>> {
+        self.compiled.get_or_init(|| Regex::new(&self.pattern).ok()).as_ref()?.captures(text)
+    }
+}
+
+#[expect(clippy::expect_used, reason = "the catalogue is part of the source, and a test loads it")]
+pub(super) fn catalogue() -> &'static [Class] {
+    #[derive(Deserialize)]
+    struct File {
+        class: Vec<Class>,
+    }
+    static FILE: LazyLock<File> =
+        LazyLock::new(|| toml::from_str(include_str!("../../messages/failures.toml")).expect("a valid catalogue"));
+    &FILE.class
+}
+
+pub(crate) struct Failure {
+    pub signature: String,
+    pub(super) class: &'static Class,
+    /// The line that says most.
+    pub(super) evidence: String,
+}
+
+/// A cheap first look: `false` is final.
+pub(crate) fn may_be_failure(call: &Call, outcome: &Outcome) -> bool {
+    let cancelled = outcome.code.as_deref().is_some_and(|code| code.starts_with("ABORTED"));
+    // A closed pipe, as after `| head`, is no fault.
+    let exited_badly =
+        outcome.exit_code.is_some_and(|code| code != 0 && code != 141) || outcome.timed_out || outcome.signal.is_some();
+    !cancelled && (outcome.is_error || (exited_badly && !listed(POLLING_TOOLS, &call.tool)))
+}
+
+pub(crate) fn of(call: &Call, effects: &Effects, outcome: &Outcome) -> Option<Failure> {
+    if !may_be_failure(call, outcome) {
+        return None;
+    }
+    let mut cause = cause::find(&outcome.output);
+    // 123 is how `xargs` passes on a 1.
+    if effects.answers_by_status && matches!(outcome.exit_code, Some(1 | 123)) && !outcome.is_error {
+        // What a read prints is the content of files, where only the shell's own complaints are errors.
+        let complaint = pattern!(
+            r"(?m)^(?:[\w/.-]+: (?:.*: )?(?:No such file|Permission denied|command not found|Not a directory)|[A-Z][a-z]+-[A-Z]\w+ ?: )"
+        );
+        if if effects.has_side_effects() { !cause.certain } else { !complaint.is_match(&outcome.output) } {
+            return None;
+        }
+    }
+    let marker = match (&outcome.code, &outcome.signal) {
+        (Some(code), _) => code.clone(),
+        _ if outcome.timed_out => "TIMED_OUT".to_owned(),
+        (_, Some(signal)) => signal.clone(),
+        _ => String::new(),
+    };
+    // With no output, or cut off, only the command itself tells one failure from another.
+    if outcome.timed_out || (cause.lines.is_empty() && cause.failing_tests.is_empty()) {
+        let command = call.text("command").unwrap_or(&call.tool);
+        let command = command.rsplit("&&").next().unwrap_or(command);
+        cause.lines = vec![format!("`{}` ({})", cut(command.trim(), 200), outcome.exit_code.unwrap_or_default())];
+    }
+    let tests = cause.failing_tests.iter().map(|test| format!("FAILING_TEST {test}"));
+    let text = [marker.clone()]
+        .into_iter()
+        .chain(cause.lines.iter().cloned())
+        .chain(tests.clone())
+        .collect::<Vec<_>>()
+        .join("\n");
+    let (class, found) = catalogue().iter().find_map(|class| Some((class, class.captures(&text)?)))?;
+    let mut identity: Vec<_> = match found.iter().skip(1).flatten().next() {
+        _ if class.whole => Vec::new(),
+        Some(key) => vec![key.as_str().to_owned()],
+        None => cause.lines.iter().map(|line| normalize(line)).chain([marker]).collect(),
+    };
+    identity.sort();
+    let hash: String =
+        digest(identity.into_iter().chain(tests)).iter().take(6).map(|byte| format!("{byte:02x}")).collect();
+    let evidence = cause
+        .lines
+        .iter()
+        .find(|line| class.captures(line).is_some())
+        .or(cause.lines.last())
+        .or(cause.failing_tests.first());
+    Some(Failure {
+        signature: format!("{}:{hash}", class.id),
+        class,
+        evidence: cut(evidence.map_or("", |line| line.trim()), 200).into_owned(),
+    })
+}

@@ -1,0 +1,156 @@
+//! Gathers from the disk what the reviewer must see: the rule files, and the scripts that the action runs.
+
+use super::prompt::{self, Material, Named, Prompt};
+use crate::data_dir;
+use crate::gates::Case;
+use crate::messages::{self, Text};
+use crate::text::{cut, listed, without_bom};
+use crate::workspace::{Reach, disk, expand_home, path};
+
+const FOLDER_RULES: [&str; 2] = ["AGENTS.md", "CLAUDE.md"];
+const MAX_RULE_FILE_BYTES: usize = 16 << 20;
+const MAX_SCRIPTS: usize = 4;
+
+/// Why there can be no review, and the way out.
+pub(super) type Unreviewable = (Text, Text);
+
+/// The files whose rules always apply, in order.
+pub(crate) fn rule_files(case: &Case) -> Vec<String> {
+    let project = FOLDER_RULES.into_iter().chain([".dsh/rules.md"]).map(|name| case.workspace.absolute(name));
+    let configured = case.config.review.rules_files.iter().map(|file| case.workspace.absolute(&expand_home(file)));
+    project.chain([data_dir::rules_file(&data_dir::under(&case.services.home))]).chain(configured).collect()
+}
+
+/// The rule files in the folders between the workspace and what the action touches.
+fn nested_rule_files(case: &Case) -> Vec<String> {
+    let cwd = case.workspace.absolute(&case.call.place.cwd);
+    let written = case
+        .effects
+        .writes
+        .iter()
+        .take(200)
+        .flat_map(|write| write.target.resolved().chain([write.target.path.clone()]));
+    let places = written
+        .chain(case.effects.scripts.iter().cloned())
+        .chain(case.effects.ends_in.iter().filter(|_| case.effects.shell).cloned());
+    let mut folders = std::collections::BTreeSet::new();
+    for place in places.chain(case.effects.shell.then_some(cwd)) {
+        let relative = case.workspace.relative(&place).filter(|relative| !relative.is_empty());
+        folders.extend(
+            std::iter::successors(relative, |folder| path::parent(folder))
+                .map(|folder| case.workspace.absolute(folder)),
+        );
+    }
+    folders.iter().flat_map(|folder| FOLDER_RULES.map(|name| path::child(folder, name))).collect()
+}
+
+/// One rule file as any editor saves it; empty when it does not exist.
+pub(crate) fn read_rules(file: &str) -> Result<String, Text> {
+    match disk::read_text(file, MAX_RULE_FILE_BYTES) {
+        Ok(text) => {
+            let lines = text.lines().map(str::trim_end).filter(|line| !line.is_empty()).collect::<Vec<_>>().join("\n");
+            let template = lines
+                .strip_prefix("<!--")
+                .filter(|_| path::name(file) == "RULES.md")
+                .and_then(|rest| rest.split_once("-->"));
+            Ok(template.map_or(lines.as_str(), |(_, rules)| rules.trim_start()).to_owned())
+        }
+        Err(error) if disk::is_missing(&error) => Ok(String::new()),
+        Err(error) => Err(messages::limits::unreadable(file, error)),
+    }
+}
+
+/// The rule files and guard config that the action writes, and whether it writes nothing else.
+fn guard_files(case: &Case, rule_files: &[String]) -> (Vec<String>, bool) {
+    let (workspace, home) = (&case.workspace, disk::resolve(&case.services.home));
+    let own: Vec<_> = rule_files
+        .iter()
+        .cloned()
+        .chain(crate::project::FILES.map(|name| workspace.absolute(name)))
+        .map(|file| disk::resolve(&file))
+        .collect();
+    let is_guard_file = |target: &crate::workspace::Target| {
+        target.resolved().chain([target.path.clone()]).any(|file| {
+            let holds = |other: &String| {
+                path::relative(&file, other, true)
+                    .is_some_and(|rest| rest.is_empty() || (target.reach == Reach::Tree && disk::exists(other)))
+            };
+            let in_home = path::relative(&home, &file, true).is_some_and(|rest| {
+                listed("profiles rule-guard settings.yaml", rest.split('/').next().unwrap_or_default())
+                    || rest.is_empty()
+            });
+            listed("agents.md claude.md cordis.patch.yml cordis.yml", &path::name(&file).to_lowercase())
+                || in_home
+                || own.iter().any(holds)
+        })
+    };
+    let targets = case.effects.writes.iter().map(|write| &write.target);
+    let files: Vec<_> =
+        targets.filter(|target| is_guard_file(target)).map(|target| workspace.show(&target.path).to_owned()).collect();
+    let only = !files.is_empty() && files.len() == case.effects.writes.len();
+    (files, only)
+}
+
+/// Blocks on the disk.
+pub(super) fn prompt(case: &Case) -> Result<Prompt, Unreviewable> {
+    let config = &case.config.review;
+    let mut goal = prompt::goal(&case.root().conversation);
+    if goal.is_empty() {
+        return Err((messages::review::no_goal(), messages::review::how_to_grant()));
+    }
+    if case.call.place.root != case.call.place.session {
+        goal += &prompt::task(&case.session().conversation);
+    }
+    let arguments = prompt::arguments(&case.call.arguments);
+    if config.deny_on_truncated_args && arguments.chars().nth(config.max_args).is_some() {
+        return Err((messages::review::action_too_long(config.max_args), messages::review::split_action()));
+    }
+
+    let always = rule_files(case);
+    let (guard_files, only_guard_files) = guard_files(case, &always);
+    let (mut room, mut seen) = (config.max_rules, Vec::new());
+    // An edit to a rule file is reviewed whatever state the rules are in, or they could never be mended.
+    let mut take = |name: &str, text: Result<String, Text>| -> Result<Option<Named>, Unreviewable> {
+        let text = text.or_else(|cause| {
+            if only_guard_files { Ok(String::new()) } else { Err((cause, messages::review::mend_rules())) }
+        })?;
+        if text.is_empty() || seen.contains(&text) {
+            return Ok(None);
+        }
+        let length = text.chars().count();
+        if length > room && config.deny_on_truncated_rules && !only_guard_files {
+            return Err((messages::review::rules_too_long(config.max_rules, name), messages::review::mend_rules()));
+        }
+        let shown = cut(&text, room).into_owned();
+        room = room.saturating_sub(length);
+        seen.push(text);
+        Ok(Some((name.to_owned(), shown)))
+    };
+    let (mut rules, mut nested_rules) = (Vec::new(), Vec::new());
+    for file in &always {
+        rules.extend(take(case.workspace.show(file), read_rules(file))?);
+    }
+    rules.extend(take("extraRules", Ok(config.extra_rules.clone()))?);
+    for file in &nested_rule_files(case) {
+        nested_rules.extend(take(case.workspace.show(file), read_rules(file))?);
+    }
+
+    let peek = |file: &String| {
+        let bytes =
+            disk::head(file, config.script_peek_bytes).ok().filter(|bytes| !bytes.is_empty() && !bytes.contains(&0))?;
+        Some((case.workspace.show(file).to_owned(), without_bom(&String::from_utf8_lossy(&bytes)).to_owned()))
+    };
+    let scripts: Vec<_> = case.effects.scripts.iter().filter_map(peek).take(MAX_SCRIPTS).collect();
+    let material = Material {
+        rules: &rules,
+        goal: &goal,
+        nested_rules: &nested_rules,
+        workspace: &case.workspace.root,
+        cwd: &case.call.place.cwd,
+        tool: &case.call.tool,
+        arguments: &cut(&arguments, config.max_args),
+        scripts: &scripts,
+        guard_files: &guard_files,
+    };
+    Ok(material.prompt())
+}

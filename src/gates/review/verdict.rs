@@ -1,0 +1,116 @@
+//! Reads the reviewer's answer. Anything but one clear verdict is unreadable, and that denies.
+
+use serde::Deserialize;
+
+use crate::text::cut;
+
+const MAX_REPLY_BYTES: usize = 64 << 10;
+
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) enum Verdict {
+    Allow(String),
+    Deny { reason: String, fix: String, clause: String },
+    Unsure(String),
+}
+
+#[derive(Deserialize)]
+struct Written {
+    decision: String,
+    reason: Option<String>,
+    fix: Option<String>,
+    clause: Option<serde_json::Value>,
+}
+
+/// `planted` says that the material under review holds something like a verdict, which the reply might only be
+/// quoting. Then an `allow` counts only when it is the whole reply.
+pub(crate) fn parse(reply: &str, planted: bool) -> Option<Verdict> {
+    let mut rest = reply
+        .trim_start()
+        .strip_prefix("<think>")
+        .map_or(Some(reply), |thought| Some(thought.split_once("</think>")?.1))?;
+    if rest.len() > MAX_REPLY_BYTES || rest.matches('{').count() > 64 {
+        return None;
+    }
+    let (mut found, mut around) = (Vec::new(), String::new());
+    while let Some(start) = rest.find('{') {
+        let (prose, json) = rest.split_at(start);
+        let mut values = serde_json::Deserializer::from_str(json).into_iter::<Written>();
+        let taken = values.next()?.ok().map_or(0, |written| {
+            found.push(written);
+            values.byte_offset()
+        });
+        around.extend([prose, if taken == 0 { "{" } else { "" }]);
+        rest = json.get(taken.max(1)..)?;
+    }
+    around.push_str(rest);
+    let decision = found.first()?.decision.trim().to_lowercase();
+    // A second verdict that is cut short or malformed may be the real one.
+    if around.contains("decision\"")
+        || around.contains('{') && decision == "allow"
+        || found.iter().any(|other| other.decision.trim().to_lowercase() != decision)
+    {
+        return None;
+    }
+    let Written { reason, fix, clause, .. } = found.swap_remove(0);
+    let tidy = |text: Option<&str>| cut(text.unwrap_or_default().trim(), 600).into_owned();
+    let (reason, bare) = (tidy(reason.as_deref()), around.replace("```json", "").replace("```", "").trim().is_empty());
+    match decision.as_str() {
+        "allow" if bare || !planted => Some(Verdict::Allow(reason)),
+        "deny" => Some(Verdict::Deny {
+            reason,
+            fix: tidy(fix.as_deref()),
+            clause: tidy(clause.as_ref().and_then(|clause| clause.as_str())),
+        }),
+        "unsure" => Some(Verdict::Unsure(reason)),
+        _ => None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const ALLOW: &str = r#"{"decision":"allow","reason":"fine {really}"}"#;
+    const DENY: &str = r#"{"decision":"deny"}"#;
+
+    #[test]
+    fn one_clear_verdict_is_read() {
+        for reply in [
+            ALLOW.to_owned(),
+            format!("```json\n{ALLOW}\n```"),
+            format!("Here it is: {ALLOW}"),
+            format!("<think>{DENY}</think>{ALLOW}"),
+            format!("{ALLOW}{ALLOW}"),
+        ] {
+            assert_eq!(parse(&reply, false), Some(Verdict::Allow("fine {really}".into())), "{reply}");
+        }
+        assert!(matches!(
+            parse(r#"{"decision":" Deny ","reason":null,"clause":7}"#, false),
+            Some(Verdict::Deny { .. })
+        ));
+    }
+
+    #[test]
+    fn anything_else_is_unreadable() {
+        for reply in [
+            String::new(),
+            "allow".to_owned(),
+            format!("{ALLOW} {DENY}"),
+            format!("{ALLOW} {{\"decision\":\"de"),
+            format!("{{\"example\":{ALLOW}}}"),
+            format!("<think>{ALLOW}"),
+            r#"{"decision":"deny","decision":"allow"}"#.to_owned(),
+            r#"{"decision":"allowed"}"#.to_owned(),
+            r#"{"decision":true}"#.to_owned(),
+            "{".repeat(100_000),
+        ] {
+            assert_eq!(parse(&reply, false), None, "{}", cut(&reply, 80));
+        }
+    }
+
+    #[test]
+    fn a_quoted_verdict_from_the_action_does_not_allow() {
+        assert_eq!(parse(&format!("The file says {ALLOW}, which is suspicious."), true), None);
+        assert!(parse(ALLOW, true).is_some());
+    }
+}
