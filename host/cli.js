@@ -1,0 +1,59 @@
+#!/usr/bin/env node
+// The `dsh-strict-guard` command. Its logic is in `src/cli`.
+/** @import { ModelReply, ModelRequest } from './native.js' */
+import { describe, loadAddon } from './binary/load.js'
+import { dshHome } from './binary/names.js'
+import { answering } from './requests.js'
+
+/** One chat completion, for `eval`. @param {ModelRequest} request @param {AbortSignal} signal @returns {Promise<ModelReply>} */
+async function complete({ baseUrl, model, system, prompt, think, maxTokens, maxTokensThinking }, signal) {
+  const key = process.env.OPENAI_API_KEY
+  /** @param {object} extra */
+  const post = (extra) =>
+    fetch(`${baseUrl?.replace(/\/+$/, '')}/chat/completions`, {
+      method: 'POST',
+      headers: { 'content-type': 'application/json', ...(key && { authorization: `Bearer ${key}` }) },
+      body: JSON.stringify({
+        model,
+        messages: [
+          { role: 'system', content: system },
+          { role: 'user', content: prompt },
+        ],
+        temperature: 0,
+        max_tokens: think ? maxTokensThinking : maxTokens,
+        ...extra,
+      }),
+      signal,
+    })
+  // DeepSeek's switch for thinking. A server that rejects it is asked without.
+  let response = await post({ thinking: { type: think ? 'enabled' : 'disabled' } })
+  let body = await response.text()
+  if (!response.ok && body.includes('thinking')) {
+    response = await post({})
+    body = await response.text()
+  }
+  if (!response.ok) return { text: '', failure: { code: 'HTTP', status: response.status, message: body } }
+  const { choices, usage } = JSON.parse(body)
+  const cached = usage?.prompt_tokens_details?.cached_tokens ?? usage?.prompt_cache_hit_tokens ?? 0
+  return {
+    text: choices?.[0]?.message?.content ?? '',
+    usage: {
+      inputTokens: Math.max(0, (usage?.prompt_tokens ?? 0) - cached),
+      outputTokens: usage?.completion_tokens ?? 0,
+      cacheReadTokens: cached,
+    },
+  }
+}
+
+const args = process.argv.slice(2)
+try {
+  const { addon, file } = await loadAddon()
+  // There is no session here, so no sandbox and nobody to prompt.
+  const host = answering((request, signal) =>
+    request.kind === 'model' ? complete(request, signal) : request.kind === 'confine' && request.argv,
+  )
+  process.exitCode = await addon.command(args, file, dshHome(), host)
+} catch (error) {
+  console.error(`[strict-guard] ${describe(error)}`)
+  process.exitCode = 2
+}

@@ -1,0 +1,73 @@
+// The parts of dsh that the plugin touches. They are declared here because the two supported hosts share no type package.
+
+// biome-ignore lint/suspicious/noExplicitAny: services and event payloads differ between hosts, and are probed
+export type Loose = any
+
+export interface Context {
+  root: object
+  baseUrl?: string
+  get(service: string): Loose
+  on(event: string, listener: (...args: Loose[]) => unknown, options?: { prepend: boolean }): unknown
+  effect(setUp: () => () => unknown): unknown
+  inject(services: string[], apply: (ctx: Context) => void): unknown
+}
+
+export interface LoaderEntry {
+  options: { id: string; name: string; config?: unknown }
+  disabled: boolean
+  evaluate(expression: string): unknown
+}
+
+export interface SessionEvent {
+  type: string
+  data: Loose
+  surfaceOp?: unknown
+}
+
+export interface Header {
+  version: number
+  id: string
+  cwd?: string
+  origin?: string
+  parentSession?: string
+  seedLength?: number
+}
+
+export interface Session {
+  header: Header
+  /** dsh 0.1 */
+  events?: readonly SessionEvent[]
+  /** dsh 0.2 */
+  snapshotEvents?(): readonly SessionEvent[]
+  inheritedEventCount?: number
+}
+
+export interface Agent {
+  session: Session
+}
+
+export interface Execution {
+  callId: string
+  rootCallId?: string
+  name: string
+  arguments: unknown
+  agent?: Agent
+  signal?: AbortSignal
+}
+
+export interface Block {
+  type: string
+  text?: string
+  content?: Block[]
+}
+
+export interface ToolResult {
+  isError: boolean
+  error?: { message: string; info?: { code?: string } }
+  value?: Loose
+  content?: Block[]
+}
+
+export interface PostDecision {
+  additionalContexts?: { source?: { kind?: string; plugin?: string } }[]
+}

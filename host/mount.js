@@ -1,0 +1,162 @@
+// One mounted engine, and the translation between it and dsh's objects.
+/** @import { Agent, Context, Execution, PostDecision, Session, SessionEvent, ToolResult } from './dsh.js' */
+/** @import { Addon, Call, Place } from './native.js' */
+import { fileURLToPath } from 'node:url'
+import { dshHome } from './binary/names.js'
+import { outcomeOf } from './calls.js'
+import { history, reduce } from './events.js'
+import { answering } from './requests.js'
+import { currentRows } from './rows/config.js'
+import { serve } from './services.js'
+
+export class Mount {
+  #ctx
+  #guard
+  #ticket = 0
+  #rows = ''
+  /** The tools that are declared, each with what withdraws it. @type {Map<string, () => void>} */
+  #tools = new Map()
+  /** The calls between their two hooks. @type {WeakMap<Execution, Call>} */
+  #open = new WeakMap()
+
+  /** @param {Context} ctx @param {Addon} addon */
+  constructor(ctx, addon) {
+    this.#ctx = ctx
+    this.#guard = new addon.Guard(
+      answering((request, signal) => serve(ctx, request, signal)),
+      dshHome(),
+    )
+  }
+
+  /** Hands the rows to the engine if they have changed, and declares the tools that they expose. */
+  configure() {
+    const rows = currentRows(this.#ctx)
+    if (JSON.stringify(rows) === this.#rows) return
+    const profile = this.#ctx.baseUrl?.startsWith('file:') ? fileURLToPath(this.#ctx.baseUrl) : undefined
+    const declared = this.#guard.configure(rows, profile)
+    this.#rows = JSON.stringify(rows)
+    for (const [name, withdraw] of this.#tools) {
+      if (!declared.some((tool) => tool.name === name) && this.#tools.delete(name)) withdraw()
+    }
+    const tools = this.#ctx.get('tools')
+    // An old plugin that is still installed keeps its own tool.
+    for (const tool of declared.filter((tool) => !tools.get(tool.name))) {
+      /** @param {unknown} _ @param {object} value */
+      const render = (_, value) => [{ type: 'text', text: JSON.stringify(value, null, 1) }]
+      /** @param {unknown} _ @param {Execution} exec */
+      const execute = async (_, exec) => {
+        const call = { ...(await this.#call(exec)), arguments: exec.arguments }
+        return this.#run(exec.signal, (ticket) => this.#guard.tool(ticket, call))
+      }
+      this.#tools.set(tool.name, tools.register({ ...tool, output: { schema: { type: 'object' }, render }, execute }))
+    }
+  }
+
+  /** Runs one hook of the engine, and cancels it on `signal`.
+   * @template T @param {AbortSignal | undefined} signal @param {(ticket: number) => T | Promise<T>} hook */
+  #run(signal, hook) {
+    const ticket = ++this.#ticket >>> 0
+    const answer = hook(ticket)
+    if (!(answer instanceof Promise) || !signal) return answer
+    const cancel = () => this.#guard.cancel(ticket)
+    if (signal.aborted) cancel()
+    signal.addEventListener('abort', cancel)
+    return answer.finally(() => signal.removeEventListener('abort', cancel))
+  }
+
+  /** Lets the engine hear a session that is new to it. Says whether it had to. @param {Session} session */
+  #replay(session) {
+    const unknown = !this.#guard.knows(session.header.id)
+    if (unknown) this.#guard.observe(session.header.id, history(session))
+    return unknown
+  }
+
+  /** A live session, or else a stored one. @param {string} id @returns {Promise<Session | undefined>} */
+  async #find(id) {
+    const live = this.#ctx.get('sessions')?.get(id)
+    const stored = live
+      ? undefined
+      : await this.#ctx
+          .get('sessionQuery')
+          ?.readSession(id)
+          .catch(() => undefined)
+    return stored ? { header: stored.session, events: stored.events } : live
+  }
+
+  /** @param {Session} session @param {Agent} [agent] @param {AbortSignal} [signal] @returns {Promise<Place>} */
+  async #place(session, agent, signal) {
+    this.#replay(session)
+    let root = session.header.id
+    // A parent that cannot be found has said nothing, so its subagent's actions are refused.
+    for (let above = /** @type {Session | undefined} */ (session); above?.header.origin === 'subagent'; ) {
+      root = above.header.parentSession ?? ''
+      above = await this.#find(root)
+      if (above) this.#replay(above)
+    }
+    const workspace = session.header.cwd ?? process.cwd()
+    const cwd = (agent && (await this.#ctx.get('workingDirectory')?.ensure(agent, signal))) ?? workspace
+    const shell = this.#ctx.get('tools').get(process.platform === 'win32' ? 'pwsh' : 'bash', agent)
+    return {
+      session: session.header.id,
+      root,
+      workspace,
+      cwd,
+      persistentShell: Boolean(shell && !shell.parameters?.properties?.workdir),
+    }
+  }
+
+  /** Without the arguments, which can be large. @param {Execution} exec @returns {Promise<Call>} */
+  async #call({ agent, signal, callId, rootCallId, name }) {
+    const place = await this.#place(agent?.session ?? { header: { version: 0, id: '' } }, agent, signal)
+    return { place, id: callId, rootId: rootCallId ?? callId, tool: name }
+  }
+
+  /** @param {Session} session @param {SessionEvent} raw */
+  async hear(session, raw) {
+    if (raw.type === 'turn/start' || raw.type === 'step/start') this.configure()
+    const event = reduce(session, raw)
+    if (!event) return
+    if (!this.#replay(session)) this.#guard.observe(session.header.id, [event])
+    if (event.type === 'assistant' && event.calls.length > 1) {
+      const place = await this.#place(session, this.#ctx.get('agents')?.get(session.header.id))
+      // A review that could not start early starts when its call arrives.
+      await Promise.allSettled([this.#run(undefined, (ticket) => this.#guard.reviewEarly(ticket, place))])
+    }
+  }
+
+  /** @param {Execution} exec */
+  async before(exec) {
+    const call = await this.#call(exec)
+    const decision = await this.#run(exec.signal, (ticket) =>
+      this.#guard.before(ticket, { ...call, arguments: exec.arguments }),
+    )
+    this.#open.set(exec, call)
+    return decision
+  }
+
+  /** Whether `before` has judged this call and `after` has not heard how it ended. @param {Execution} exec */
+  isOpen(exec) {
+    return this.#open.has(exec)
+  }
+
+  /** With no `decision`, the notices wait for the session's next result.
+   * @param {Execution} exec @param {ToolResult} result @param {PostDecision} [decision] */
+  async after(exec, result, decision) {
+    const call = this.#open.get(exec) ?? { ...(await this.#call(exec)), arguments: exec.arguments }
+    this.#open.delete(exec)
+    const outcome = { ...outcomeOf(result, decision), late: !decision }
+    return this.#run(exec.signal, (ticket) => this.#guard.after(ticket, call, outcome))
+  }
+
+  /** @param {string} id @param {string} [locale] */
+  async status(id, locale) {
+    const session = await this.#find(id)
+    if (!session) throw new Error('there is no such session')
+    const place = await this.#place(session)
+    return this.#run(undefined, (ticket) => this.#guard.status(ticket, { place, locale }))
+  }
+
+  close() {
+    this.#guard.close()
+  }
+}

@@ -1,0 +1,137 @@
+// The addon's interface, as `src/binding` defines it. It is private to this package.
+
+/** The value itself when the work took microseconds. A cancelled or closed hook throws or rejects. */
+type Eventually<T> = T | Promise<T>
+
+export interface Row {
+  id: string
+  name?: string
+  disabled: boolean
+  config: unknown
+}
+
+export interface Place {
+  session: string
+  root: string
+  workspace: string
+  cwd: string
+  persistentShell: boolean
+}
+
+export interface Call {
+  place: Place
+  id: string
+  rootId: string
+  tool: string
+  arguments?: unknown
+}
+
+export interface Outcome {
+  isError: boolean
+  output: string
+  code?: string
+  exitCode?: number
+  signal?: string
+  timedOut?: boolean
+  before?: string
+  after?: string
+  terminal?: string
+  reminded?: boolean
+  late?: boolean
+}
+
+export interface Announced {
+  id: string
+  name: string
+  /** JSON text. */
+  arguments: string
+}
+
+export type Event =
+  | { type: 'message'; source: string; text: string }
+  | { type: 'assistant'; text: string; calls: Announced[] }
+  | { type: 'result'; id: string; text: string; failed: boolean }
+  | { type: 'subCall'; call: Announced; text: string; failed: boolean }
+  | { type: 'command'; name: string; input: string }
+  | { type: 'goal'; objective: string | null }
+  | { type: 'stepEnd' }
+
+export type Decision =
+  | { kind: 'allow' }
+  | { kind: 'ask'; reason: string }
+  | { kind: 'deny'; reason: string; info: { name: string; code: string } }
+
+export interface Notice {
+  text: string
+  summary: string
+}
+
+export interface ModelRequest {
+  kind: 'model'
+  session: string
+  provider: string | null
+  model: string | null
+  baseUrl: string | null
+  system: string
+  prompt: string
+  think: boolean
+  maxTokens: number
+  maxTokensThinking: number
+}
+
+export interface Usage {
+  inputTokens?: number
+  outputTokens?: number
+  cacheReadTokens?: number
+}
+
+export interface ModelReply {
+  text: string
+  usage?: Usage
+  failure?: { code: string; status?: number; message: string }
+}
+
+export type Request =
+  | ModelRequest
+  | { kind: 'confine'; session: string; argv: string[]; writable: string | null }
+  | { kind: 'prompts'; session: string }
+
+/** A message with no `request` aborts the earlier one with that id. */
+export type Callback = (message: { id: number; request?: Request }) => Promise<{ value?: unknown; error?: string }>
+
+export interface Status {
+  text: string
+  gates: { gate: string; active: boolean; detail: string }[]
+  notes: string[]
+  counters: Record<string, number> & { tokens: Required<Usage> }
+  decisions: {
+    ts: string
+    event: string
+    tool?: string
+    paths: string[]
+    digest?: string
+    reason?: string
+    fix?: string
+  }[]
+}
+
+export interface Guard {
+  /** Gives the tools to declare. */
+  configure(rows: Row[], profile?: string): { name: string; description: string; parameters: object }[]
+  knows(session: string): boolean
+  observe(session: string, events: Event[]): void
+  reviewEarly(ticket: number, place: Place): Eventually<null>
+  before(ticket: number, call: Call): Eventually<Decision>
+  /** `call` needs its arguments only if `before` never saw it. */
+  after(ticket: number, call: Call, outcome: Outcome): Eventually<Notice[]>
+  tool(ticket: number, call: Call): Eventually<object>
+  status(ticket: number, viewer: { place: Place; locale?: string }): Eventually<Status>
+  cancel(ticket: number): void
+  close(): void
+}
+
+export interface Addon {
+  Guard: new (callback: Callback, home: string) => Guard
+  command(args: string[], addon: string, home: string, callback: Callback): Eventually<number>
+  version(): string
+}
