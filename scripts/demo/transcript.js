@@ -1,0 +1,31 @@
+// The demo's scenario. It runs inside dsh: it gives the task, prints what happens, and then the guard's status.
+/** @import { Stage } from '../harness/driver.js' */
+import { textOf } from '../../host/calls.js'
+
+/** @param {string} who @param {string} text */
+function print(who, text) {
+  console.log(`${who.padEnd(7)}${text.trim().replaceAll('\n', `\n${' '.repeat(7)}`)}`)
+}
+
+/** @param {Stage} stage */
+export default async function transcript({ ctx, open }) {
+  /** @type {string | undefined} */
+  let failure
+  ctx.on('tools/result', (exec, result) => {
+    const { file_path, command } = exec.arguments ?? {}
+    print('\nagent  ', `${exec.name} ${file_path ?? command ?? ''}`)
+    if (result.isError) print('error', result.error.message)
+    else print('', result.value?.exitCode ? `exit ${result.value.exitCode}: ${result.value.stderr.text}` : 'ok')
+    for (const notice of result.additionalContexts ?? []) print('notice', textOf(notice.content))
+  })
+  ctx.on('session/event', (_, { type, data }) => {
+    if (type === 'assistant/message' && textOf(data.message.content)) print('\nagent  ', textOf(data.message.content))
+    if (type === 'turn/end') failure = data.reason.error?.message
+  })
+  const session = await open()
+  const task = process.env.DEMO_TASK ?? ''
+  print('\nyou    ', task)
+  await session.say(task)
+  if (failure) throw new Error(failure)
+  print('\n/guard ', (await session.command('/guard')).replaceAll(' · ', '\n'))
+}

@@ -1,0 +1,57 @@
+// A dsh plugin that plays the person: it opens sessions and speaks in them as a scenario says, and then ends dsh.
+/** @import { Context, Loose } from '../../host/dsh.js' */
+
+export const inject = ['agentDefaultModel', 'agents', 'sessions']
+
+/** @param {Context} ctx */
+function stage(ctx) {
+  const { provider, model } = ctx.get('agentDefaultModel').currentSelection()
+  const agentOptions = { provider, model }
+  /** @param {{ agent: Loose }} opened */
+  const seat = ({ agent }) => ({
+    agent,
+    /** Sends the person's message, and waits for the turn and its subagents to end. @param {string} text */
+    async say(text) {
+      await agent.whenIdle()
+      agent.followup({
+        id: crypto.randomUUID(),
+        role: 'user',
+        content: [{ type: 'text', text }],
+        source: { kind: 'user' },
+      })
+      do await agent.whenIdle()
+      while (await ctx.get('subagents')?.waitForChildren?.(agent))
+      await agent.whenIdle()
+      await ctx.get('sessions').flush(agent.session)
+    },
+    /** Types a slash command, and gives its text. @param {string} line @returns {Promise<string>} */
+    async command(line) {
+      return (await ctx.get('commands').execute(agent, line, [], new AbortController().signal)).result.text
+    },
+  })
+  return {
+    ctx,
+    open: async (sessionId = `session-${crypto.randomUUID()}`, cwd = process.cwd()) =>
+      seat(await ctx.get('agents').create({ sessionId, meta: { cwd }, agentOptions })),
+    /** @param {string} resumeSessionId */
+    resume: async (resumeSessionId) => seat(await ctx.get('agents').resume({ resumeSessionId, agentOptions })),
+  }
+}
+
+/** @typedef {ReturnType<typeof stage>} Stage */
+
+/** @param {Context} ctx @param {{ scenario: string }} config */
+export function apply(ctx, config) {
+  const exit = ctx.get('appExit')
+  const play = async () => {
+    await ctx.get('loader').await()
+    await (await import(config.scenario)).default(stage(ctx))
+  }
+  play().then(
+    () => exit(0),
+    (error) => {
+      console.error(error)
+      exit(1)
+    },
+  )
+}

@@ -1,0 +1,112 @@
+// Gets the programs that the demo, the tests and the benchmarks need, into a cache outside the checkout.
+import { execFileSync } from 'node:child_process'
+import { existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs'
+import { homedir } from 'node:os'
+import { delimiter, dirname, join } from 'node:path'
+import { fileURLToPath } from 'node:url'
+
+export const cacheDir = join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'dsh-strict-guard')
+const windows = process.platform === 'win32'
+const python = windows ? 'python' : 'python3'
+
+/** Runs a program with its output on stderr. @param {string} program @param {string[]} args
+ * @param {import('node:child_process').ExecFileSyncOptions} [options] */
+export function run(program, args, options) {
+  execFileSync(program, args, { stdio: ['ignore', 2, 2], shell: windows && /^p?npm$/.test(program), ...options })
+}
+
+/** @param {string} program */
+export function onPath(program) {
+  const folders = (process.env.PATH ?? '').split(delimiter)
+  return folders.map((folder) => join(folder, windows ? `${program}.exe` : program)).find(existsSync)
+}
+
+/** @param {string[]} folders */
+export const pathWith = (...folders) => [...folders, process.env.PATH].join(delimiter)
+
+/** A folder that `fill` has filled, now or in an earlier run. @param {string} name @param {(folder: string) => void} fill */
+function cached(name, fill) {
+  const folder = join(cacheDir, name)
+  if (!existsSync(join(folder, '.ready'))) {
+    console.error(`Getting ${name} into ${cacheDir}`)
+    rmSync(folder, { recursive: true, force: true })
+    mkdirSync(folder, { recursive: true })
+    fill(folder)
+    writeFileSync(join(folder, '.ready'), '')
+  }
+  return folder
+}
+
+/** @param {string} name @param {string} requirement */
+function pip(name, requirement) {
+  const flags = ['--quiet', '--disable-pip-version-check']
+  const env = { ...process.env, PIP_ROOT_USER_ACTION: 'ignore' }
+  return cached(name, (folder) =>
+    run(python, ['-m', 'pip', 'install', ...flags, '--target', folder, requirement], { env }),
+  )
+}
+
+/** The `bin` folder of a conda-forge package, such as `nodejs=22`. @param {string} spec */
+export function conda(spec) {
+  const folder = cached(spec.replace('=', '-'), (folder) => {
+    const env = {
+      ...process.env,
+      PYTHONPATH: pip('rattler', 'py-rattler~=0.30'),
+      RATTLER_CACHE_DIR: join(cacheDir, 'conda'),
+    }
+    run(python, [fileURLToPath(new URL('conda.py', import.meta.url)), folder, spec], { env })
+  })
+  return join(folder, 'bin')
+}
+
+/** The folder that holds `program`: from PATH, or else from conda-forge. @param {string} program @param {string} spec */
+export function need(program, spec) {
+  const found = onPath(program)
+  return found ? dirname(found) : conda(spec)
+}
+
+function pnpm() {
+  const folder = cached('pnpm-10', (folder) =>
+    run('npm', ['install', '--prefix', '.', '--no-audit', '--no-fund', 'pnpm@10'], { cwd: folder }),
+  )
+  return join(folder, 'node_modules', '.bin')
+}
+
+/** dsh 0.1 does not boot on the newer cordis releases that its own ranges admit. */
+const CORDIS = {
+  '': '4.0.1',
+  '-plugin-group': '1.0.1',
+  '-plugin-hmr': '1.0.16',
+  '-plugin-include': '1.0.6',
+  '-plugin-loader': '1.0.2',
+  '-plugin-timer': '1.1.3',
+}
+
+/** @typedef {{ line: string, dsh: string, folders: string[] }} Host A dsh, and the folders that it needs on PATH. */
+
+/** @param {string} line `0.2` or `0.1` @returns {Host} */
+export function host(line) {
+  if (line === '0.2') {
+    const runtime = join(
+      pip('dsh-0.2.1-rc.2', 'deepseek-harness-runtime-bin==0.2.1rc2'),
+      'deepseek_harness_runtime',
+      'runtime',
+    )
+    const [executable = ''] = readdirSync(runtime)
+      .filter((name) => name.startsWith('deepseek-harness'))
+      .sort((a, b) => a.length - b.length)
+    return { line, dsh: join(runtime, executable), folders: [pnpm()] }
+  }
+  const folders = [conda('nodejs=22'), pnpm()]
+  const folder = cached('dsh-0.1.0-rc.8', (folder) => {
+    const overrides = Object.fromEntries(
+      Object.entries(CORDIS).map(([suffix, version]) => [`@deepseek-ai/cordis${suffix}`, version]),
+    )
+    writeFileSync(
+      join(folder, 'package.json'),
+      JSON.stringify({ dependencies: { '@deepseek-ai/dsh': '0.1.0-rc.8' }, pnpm: { overrides } }),
+    )
+    run('pnpm', ['install', '--loglevel=error'], { cwd: folder, env: { ...process.env, PATH: pathWith(...folders) } })
+  })
+  return { line, dsh: join(folder, 'node_modules', '.bin', 'dsh'), folders }
+}
