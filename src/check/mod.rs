@@ -129,11 +129,11 @@ fn verdict(text: &str, mut findings: Findings) -> Verdict {
 fn is_template(text: &str, error: usize) -> bool {
     let start = text.floor_char_boundary(error.saturating_sub(200));
     let near = text.get(start..text.floor_char_boundary(error + 200)).unwrap_or_default();
-    let placeholder = pattern!(r"[^=\s$]?(?-u)\s?\{\{[-#/]? ?[\w.$]+[ -z|]*\}\}|\{%-? *\w+[ -~]*%\}|<%[=-]? [ -~]*%>");
-    let is_jsx = |found: &str| found.contains(": ") || text.contains(&format!("={found}"));
-    placeholder
-        .find_iter(near)
-        .any(|found| (found.start()..=found.end()).contains(&(error - start)) && !is_jsx(found.as_str()))
+    let placeholder = pattern!(r"(?-u)[=$]?\{\{[-#/]? ?[\w.$]+[ -z|]*\}\}|\{%-? *\w+[ -~]*%\}|<%[=-]? [ -~]*%>");
+    // JSX has `a={{ b }}` and `{{ a: 1 }}`, and GitHub has `${{ a }}`.
+    let is_code = |found: &str| found.contains(": ") || found.starts_with(['=', '$']);
+    let mut placeholders = placeholder.find_iter(near).filter(|found| !is_code(found.as_str()));
+    placeholders.any(|found| (found.start().saturating_sub(2)..=found.end()).contains(&(error - start)))
 }
 
 /// Checks `text` as the content of the file `path`.

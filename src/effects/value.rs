@@ -49,7 +49,9 @@ impl Word {
     }
 
     pub(super) fn expanded(mut self) -> Self {
-        if self.kind == Kind::Literal && self.text.contains(['*', '?', '[']) {
+        if self.kind == Kind::Literal
+            && (self.text.contains(['*', '?']) || self.text.split_once('[').is_some_and(|(_, rest)| rest.contains(']')))
+        {
             self.kind = Kind::Glob;
         }
         self

@@ -2,7 +2,7 @@
 
 /// What a cmdlet does with its `Path`, and what it yields.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(super) enum Does {
+pub(in crate::effects) enum Does {
     /// Computes or prints, and has no path.
     Pure,
     /// Passes on some of its input objects.
@@ -35,7 +35,7 @@ pub(super) enum Does {
     Evaluate,
 }
 
-pub(super) struct Cmdlet {
+pub(in crate::effects) struct Cmdlet {
     /// Its name, then its aliases, in lower case.
     pub names: &'static str,
     pub does: Does,
@@ -54,7 +54,7 @@ const fn row(names: &'static str, does: Does, parameters: &'static str, examples
 }
 
 #[rustfmt::skip]
-pub(super) const CMDLETS: &[Cmdlet] = &[
+pub(in crate::effects) const CMDLETS: &[Cmdlet] = &[
     row("get-content gc cat type", Does::Read, "path# literalpath= totalcount= head= first= tail= last= raw encoding= delimiter= readcount= asbytestream force",
         ["skip: gc a.txt -Tot 2", r"review: Get-Content C:\Windows\win.ini"]),
     row("import-csv ipcsv", Does::Read, "path# delimiter# literalpath= header= encoding=", ["skip: Import-Csv a.txt", "review: ipcsv ../a.csv"]),
@@ -68,7 +68,7 @@ pub(super) const CMDLETS: &[Cmdlet] = &[
         ["skip: gci -r -Filter *.ts | ? { $_.Length -gt 1kb } | select -First 5", "review: gci env:"]),
     row("where-object where ?", Does::Filter, "filterscript# value# property= eq ne gt ge lt le like notlike match notmatch contains notcontains in notin not ceq cne clike cmatch",
         ["skip: gci | ? Name -like '*.txt' | gc", "review: gci | ? { Remove-Item a.txt } => a.txt"]),
-    row("sort-object sort get-unique gu", Does::Filter, "property# descending unique casesensitive top= bottom= stable", ["skip: gci | sort Length -Desc", "review: gc a.txt | sort | gc"]),
+    row("sort-object sort get-unique gu", Does::Filter, "property# descending unique casesensitive top= bottom= stable", ["skip: gci | Sort-Object Length -Desc", "review: gc a.txt | sort | gc"]),
     row("select-object select", Does::Select, "property# first= last= skip= skiplast= index= unique expandproperty= excludeproperty=",
         ["skip: gci | select -ExpandProperty FullName | select -First 1", "review: gci | select @{n='Path';e={'/etc/hosts'}} | gc"]),
     row("foreach-object foreach %", Does::ForEach, "process# begin= end= membername=", ["skip: gci *.txt | % { gc $_.FullName }", "review: gci | % Delete"]),
@@ -79,7 +79,7 @@ pub(super) const CMDLETS: &[Cmdlet] = &[
     row("measure-object measure group-object group get-member gm", Does::Pure, "property# line word character sum average minimum maximum noelement membertype=",
         ["skip: (gc a.txt | measure -Line).Lines", "review: gci | group { ri a.txt } => a.txt"]),
     row("compare-object compare diff", Does::Pure, "referenceobject# differenceobject# includeequal excludedifferent property= syncwindow= casesensitive",
-        ["skip: compare (gc a.txt) (gc b.txt)", "review: compare (gc a.txt) (gc /etc/hosts)"]),
+        ["skip: Compare-Object (gc a.txt) (gc b.txt)", "review: compare (gc a.txt) (gc /etc/hosts)"]),
     row("convertfrom-json convertto-json convertfrom-csv convertto-csv join-string", Does::Pure, "inputobject# depth= compress ashashtable notypeinformation delimiter= header= separator=",
         ["skip: (gc data.json -Raw | ConvertFrom-Json).name", "review: gc data.json | ConvertFrom-Json | gc"]),
     row("get-date start-sleep sleep", Does::Pure, "seconds# s= milliseconds= format= uformat= date=", ["skip: Get-Date -Format o", "review: Set-Date 2030-01-01"]),

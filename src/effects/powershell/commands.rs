@@ -70,7 +70,7 @@ impl Script<'_, '_> {
                     attached = source.contains(':');
                     continue;
                 }
-                "redirection" | "comment" => {
+                "redirection" | "merging_redirection_operator" | "comment" => {
                     self.value(node);
                     continue;
                 }
@@ -121,7 +121,15 @@ impl Script<'_, '_> {
         };
         let arguments =
             node.child_by_field_name("command_elements").map(|list| self.arguments(list)).unwrap_or_default();
-        let lower = name.exact().unwrap_or_default().to_lowercase();
+        let mut lower = name.exact().unwrap_or_default().to_lowercase();
+        if let Some((_, bare)) =
+            lower.split_once('\\').filter(|(module, _)| module.starts_with("microsoft.powershell."))
+        {
+            lower = bare.to_owned();
+        }
+        // The grammar reads the range in `1..9 | …` as a command.
+        let is_range =
+            lower.split_once("..").is_some_and(|(from, to)| from.parse::<u32>().is_ok() && to.parse::<u32>().is_ok());
         let output = match CMDLETS.iter().find(|cmdlet| listed(cmdlet.names, &lower)) {
             Some(cmdlet) => {
                 let words: Vec<_> = arguments.iter().flat_map(Argument::words).collect();
@@ -131,6 +139,7 @@ impl Script<'_, '_> {
                 let bound = self.bind(cmdlet, arguments);
                 self.cmdlet(cmdlet.does, &lower, &bound, input)
             }
+            None if is_range && arguments.is_empty() => vec![Word::number()],
             None => self.native(name, &arguments, input),
         };
         self.analysis.part = outer;

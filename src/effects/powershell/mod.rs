@@ -9,11 +9,14 @@ use std::time::{Duration, Instant};
 
 use tree_sitter::{Node, ParseOptions, Parser, Tree};
 
+#[cfg(test)]
+pub(super) use cmdlets::CMDLETS;
+
 use super::Why;
 use super::analysis::Analysis;
 use super::value::{Kind, Stream, Word};
 use crate::parse_guard::{self, Tripped};
-use crate::text::{cut, listed};
+use crate::text::{cut, listed, pattern};
 
 /// Nodes that only hold other nodes, or whose value does not matter.
 const TRANSPARENT: &str = "program statement_list script_block script_block_body parenthesized_expression sub_expression \
@@ -22,7 +25,7 @@ const TRANSPARENT: &str = "program statement_list script_block script_block_body
     if_statement flow_control_statement argument_list argument_expression_list argument_expression switch_body \
     switch_clauses switch_clause switch_clause_condition switch_parameters switch_parameter hash_literal_body \
     key_expression simple_name comparison_operator format_operator pipeline_chain_tail redirections redirected_file_name \
-    command_argument_sep merging_redirection_operator type_literal";
+    command_argument_sep merging_redirection_operator";
 const PREFERENCES: &str = "erroractionpreference progresspreference warningpreference verbosepreference outputencoding";
 
 pub(crate) fn parse(text: &str) -> Result<Tree, Tripped> {
@@ -42,6 +45,27 @@ pub(crate) fn parse(text: &str) -> Result<Tree, Tripped> {
         .ok_or(Tripped::Deadline)
 }
 
+/// Common forms that the grammar misreads, as equal forms that it reads: `2>$null`, `$dir\a.txt`, `1KB`.
+/// Only spaces and pairs of quotes are added, so misjudging where a string ends cannot hide code.
+fn respell(text: &str) -> String {
+    let forms = pattern!(
+        r#"(?x) '[^']*' | "(?:[^"`]|`.)*"
+        | (?<redirect>(?-u:\s)[1-6*]?>>?)(?<merge>&?)
+        | (?<before>[\ \t,])(?<path>\$(?-u:[\w:]+)[/\\][^\ \t\n'"`$,;|&(){}<>]*)
+        | (?<size>[0-9][KMGT]B)"#
+    );
+    let respelled = forms.replace_all(text, |found: &regex::Captures| {
+        let part = |name| found.name(name).map_or("", |part| part.as_str());
+        match () {
+            () if !part("redirect").is_empty() && part("merge").is_empty() => format!("{} ", part("redirect")),
+            () if !part("path").is_empty() => format!("{}\"{}\"", part("before"), part("path")),
+            () if !part("size").is_empty() => part("size").to_lowercase(),
+            () => found[0].to_owned(),
+        }
+    });
+    respelled.into_owned()
+}
+
 /// Follows `text` and gives its output, or `None` when it does not parse.
 pub(super) fn follow(analysis: &mut Analysis, text: &str, _input: &Stream) -> Option<Stream> {
     if text.len() > 400 && !analysis.may_be_slow() {
@@ -50,7 +74,7 @@ pub(super) fn follow(analysis: &mut Analysis, text: &str, _input: &Stream) -> Op
     analysis.part = cut(text, 200).into_owned();
     // PowerShell reads these as quotes, dashes, spaces and line ends, and the grammar does not.
     let odd = |c: char| "‘’‚‛“”„–—―".contains(c) || (c.is_whitespace() && !" \t\n".contains(c));
-    let text = text.replace("\r\n", "\n");
+    let text = respell(&text.replace("\r\n", "\n"));
     if text.contains(odd) {
         analysis.note(Why::Opaque);
     }
@@ -81,8 +105,9 @@ fn children(node: Node) -> Vec<Node> {
 
 /// Past the chain of single-child nodes that the grammar makes for operator precedence.
 fn innermost(mut node: Node) -> Node {
-    while let Some(child) =
-        node.named_child(0).filter(|child| node.child_count() == 1 && child.byte_range() == node.byte_range())
+    while let Some(child) = node
+        .named_child(0)
+        .filter(|child| node.kind() != "command" && node.child_count() == 1 && child.byte_range() == node.byte_range())
     {
         node = child;
     }
@@ -186,6 +211,7 @@ impl<'s> Script<'s, '_> {
                 Vec::new()
             }
             "redirection" => self.redirection(node),
+            "type_literal" => vec![Word::unknown()],
             // The grammar finds comments where PowerShell does not, such as inside a word.
             "comment"
                 if self

@@ -8,12 +8,17 @@ use crate::effects::value::{Kind, Stream, Word};
 use crate::effects::{Change, Why, patch};
 use crate::workspace::{Reach, disk, path};
 
-/// `tar czf x` as `tar -c -z -f x`.
-pub(super) fn dashed(operands: Operands, words: &[Word]) -> Cow<'_, [Word]> {
+/// `tar czf x` as `tar -c -z -f x`, and `findstr /N /C:x` as `findstr -n -cx`.
+pub(super) fn dashed<'w>(name: &str, words: &'w [Word]) -> Cow<'w, [Word]> {
+    let switch = |word: &Word| match word.text.strip_prefix('/').and_then(|rest| rest.split_at_checked(1)) {
+        Some((letter, value)) if value.is_empty() || value.starts_with(':') => {
+            word.with_text(&format!("-{}{}", letter.to_lowercase(), value.trim_start_matches(':')))
+        }
+        _ => word.clone(),
+    };
     match words.split_first() {
-        Some((first, rest))
-            if operands == Operands::Tar && first.kind == Kind::Literal && !first.text.starts_with('-') =>
-        {
+        Some(_) if name == "findstr" => words.iter().map(switch).collect(),
+        Some((first, rest)) if name == "tar" && first.kind == Kind::Literal && !first.text.starts_with('-') => {
             let mut rest = rest.iter().cloned();
             let mut dashed = Vec::new();
             for letter in first.text.chars() {
@@ -185,7 +190,9 @@ pub(super) fn patch(analysis: &mut Analysis, name: &str, line: &Line, input: &St
 pub(super) fn tar(analysis: &mut Analysis, line: &Line) {
     let archive = line.values("-f --file").next().filter(|file| !file.is("-"));
     // `host:file` is fetched over the network.
-    if archive.is_some_and(|file| file.text.contains(':') && !path::has_drive(&file.text)) {
+    if archive
+        .is_some_and(|file| file.text.contains(':') && !(analysis.workspace.windows && path::has_drive(&file.text)))
+    {
         analysis.note(Why::Network);
     }
     let packs = line.has("-c -r -u --create --append --update");

@@ -84,7 +84,7 @@ impl Analysis<'_> {
 
     fn known_program(&mut self, name: &str, program: &Program, words: &[Word], input: &Stream) -> Stream {
         let row = &program.row;
-        let line = program.read_line(self, &files::dashed(row.operands, words));
+        let line = program.read_line(self, &files::dashed(name, words));
         let operands = line.choose(&row.with, row.operands);
         self.effects.answers_by_status |= row.answers && operands != Operands::Command;
         let paths = line.operands.get(usize::from(operands == Operands::Search)..).unwrap_or_default();

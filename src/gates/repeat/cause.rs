@@ -77,6 +77,10 @@ pub(super) fn find(output: &str) -> Cause {
         // Whatever its name, the exception is the first line after the frames that is not indented.
         let raised = in_traceback && !line.starts_with([' ', '\t']);
         in_traceback = line.starts_with("  File \"") || (in_traceback && !raised);
+        // rustc's "mismatched types" names the types only under the source line.
+        if let Some((_, types)) = line.split_once("^ expected ").filter(|_| cause.lines.len() < MAX_LINES) {
+            cause.lines.extend(seen.insert(types.to_owned()).then(|| format!("expected {types}")));
+        }
         if in_traceback || !(raised || (is_error(line) && !is_noise(line) && failing_test(line).is_none())) {
             continue;
         }
@@ -119,6 +123,8 @@ pub(super) fn normalize(line: &str) -> String {
             ),
             "<path>",
         ),
+        (pattern!("[‘’]"), "'"),
+        (pattern!(r" ?: | - "), ": "),
         (pattern!(r"<path>(?::\d+|\(\d+,\d+\))+"), "<path>"),
         (
             pattern!(

@@ -1,1 +1,62 @@
+use serde_json::json;
 
+use super::failure::{self, catalogue};
+use crate::call::{Call, Outcome};
+use crate::effects::{Scene, of_call};
+use crate::runtime::block_on;
+use crate::workspace::Workspace;
+
+fn signature(command: &str, output: &str) -> Option<String> {
+    let call = Call { tool: "bash".to_owned(), arguments: json!({ "command": command }), ..Call::default() };
+    let workspace = Workspace::new("/ws");
+    let effects = block_on(of_call(&call, Scene { workspace: &workspace, shell_dirs: None, more_writers: &[] }));
+    let outcome = match output.strip_prefix("code ") {
+        Some(code) => Outcome { is_error: true, code: Some(code.to_owned()), ..Outcome::default() },
+        None => Outcome { exit_code: Some(1), output: output.to_owned(), ..Outcome::default() },
+    };
+    failure::of(&call, &effects, &outcome).map(|failure| failure.signature)
+}
+
+#[test]
+fn each_class_takes_its_example_and_not_its_counterexample() {
+    for class in catalogue() {
+        let is_of_class = |output| signature("./run", output).unwrap().starts_with(&format!("{}:", class.id));
+        assert_eq!((is_of_class(&class.examples.0), is_of_class(&class.examples.1)), (true, false), "{}", class.id);
+    }
+}
+
+/// In `cases.txt`, `===` separates causes and `---` separates outputs of one cause.
+#[test]
+fn outputs_share_a_signature_exactly_when_they_share_a_cause() {
+    let mut seen = std::collections::HashMap::new();
+    let mut wrong = Vec::new();
+    for cause in include_str!("cases.txt").split("\n===\n") {
+        let signatures: Vec<_> = cause.split("\n---\n").map(|output| signature("./run", output).unwrap()).collect();
+        if signatures.iter().any(|signature| *signature != signatures[0]) {
+            wrong.push(format!("{signatures:?} for one cause:\n{cause}"));
+        }
+        wrong.extend(
+            seen.insert(signatures[0].clone(), cause)
+                .map(|other| format!("one signature for:\n{other}\nand:\n{cause}")),
+        );
+    }
+    assert!(wrong.is_empty(), "{}", wrong.join("\n\n"));
+}
+
+#[test]
+fn an_answer_by_exit_code_is_no_failure() {
+    for (command, output) in [
+        ("grep -rn todo src", ""),
+        ("cd src && rg todo", ""),
+        ("git log | grep fix", ""),
+        ("diff a b", "1c1\n< error: a\n---\n> error: b"),
+        ("test -f a", ""),
+        ("[ -d a ]", ""),
+        ("git diff --quiet", ""),
+        ("which ruff", ""),
+    ] {
+        assert_eq!(signature(command, output), None, "{command}");
+    }
+    assert!(signature("cd gone && grep a b", "bash: line 1: cd: gone: No such file or directory").is_some());
+    assert!(signature("grep -q a b; python x.py", "").is_some());
+}
