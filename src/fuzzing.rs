@@ -4,39 +4,43 @@ use serde_json::json;
 
 use crate::call::Call;
 use crate::effects::{self, Scene};
+use crate::gates::review::verdict::{Verdict, parse};
 use crate::parse_guard::Tripped;
 use crate::process::Children;
 use crate::runtime::block_on;
 use crate::workspace::Workspace;
 
-/// The first byte picks bash or PowerShell. No command may crash or stall the analysis.
-pub fn shell(choice: u8, command: &str) {
-    let tool = if choice % 4 == 0 { "pwsh" } else { "bash" };
-    let call = Call { tool: tool.to_owned(), arguments: json!({ "command": command }), ..Call::default() };
+const STALLED: [Tripped; 2] = [Tripped::Deadline, Tripped::Busy];
+
+/// libFuzzer aborts on every panic, even on a parser's that the guard catches. Any other still ends the run.
+fn let_panics_unwind() {
+    static ONCE: std::sync::Once = std::sync::Once::new();
+    ONCE.call_once(|| drop(std::panic::take_hook()));
+}
+
+/// No command stalls the analysis, as bash or as PowerShell, and none that writes skips review.
+pub fn shell(command: &str) {
+    let_panics_unwind();
     let workspace = Workspace::new("/nonexistent/workspace");
-    let effects =
-        block_on(effects::of_call(&call, Scene { workspace: &workspace, shell_dirs: None, more_writers: &[] }));
-    assert!(
-        !matches!(effects.tripped, Some(Tripped::Deadline | Tripped::Busy | Tripped::Crashed)),
-        "{:?}",
-        effects.tripped
-    );
+    for tool in ["bash", "pwsh"] {
+        let call = Call { tool: tool.to_owned(), arguments: json!({ "command": command }), ..Call::default() };
+        let effects =
+            block_on(effects::of_call(&call, Scene { workspace: &workspace, shell_dirs: None, more_writers: &[] }));
+        assert!(effects.tripped.is_none_or(|tripped| !STALLED.contains(&tripped)), "{tool}: {:?}", effects.tripped);
+        assert!((effects.writes.is_empty() && effects.tripped.is_none()) || effects.has_side_effects(), "{tool}");
+    }
 }
 
 /// A reply that also holds a denial never allows.
 pub fn verdict(reply: &str) {
-    use crate::gates::review::verdict::{Verdict, parse};
     parse(reply, true);
     assert!(!matches!(parse(&format!("{reply}\n{{\"decision\":\"deny\"}}"), false), Some(Verdict::Allow(_))));
 }
 
-/// The first byte picks the language. No file may crash or stall its checker.
-pub fn checker(choice: u8, text: &str) {
-    let names =
-        ["a.py", "a.js", "a.ts", "a.tsx", "a.json", "a.jsonc", "a.jsonl", "a.yaml", "a.toml", "a.rs", "a.sh", "a.ps1"];
-    let name = names[usize::from(choice) % names.len()];
+/// The first line is the file's name. No content stalls its checker.
+pub fn checker(input: &str) {
+    let_panics_unwind();
+    let (name, text) = input.split_once('\n').unwrap_or_default();
     let verdict = block_on(crate::check::text(&Children::default(), name, text, None));
-    for tripped in [Tripped::Deadline, Tripped::Busy, Tripped::Crashed] {
-        assert_ne!(verdict.why_not(), Some(&tripped.text()), "{name}");
-    }
+    assert!(STALLED.iter().all(|tripped| verdict.why_not() != Some(&tripped.text())), "{name}");
 }

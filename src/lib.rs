@@ -26,7 +26,7 @@ mod config;
 mod data_dir;
 mod effects;
 mod engine;
-#[cfg(fuzzing)]
+#[cfg(feature = "fuzzing")]
 pub mod fuzzing;
 mod gates;
 mod host;

@@ -39,7 +39,8 @@ pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-#[cfg(any(test, fuzzing))]
+#[cfg(any(test, feature = "fuzzing"))]
+#[cfg_attr(not(test), expect(clippy::unwrap_used, reason = "only tests and fuzzers block"))]
 pub(crate) fn block_on<T>(future: impl Future<Output = T>) -> T {
     runtime().unwrap().block_on(future)
 }

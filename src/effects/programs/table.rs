@@ -323,6 +323,7 @@ impl Line {
             (Some('>'), Some(word)) => analysis.write_file(word),
             (Some('@'), Some(word)) => analysis.change_dir(word),
             (Some('*'), Some(word)) => analysis.read_matching(word),
+            (None, Some(word)) if word.kind <= Kind::Partial => analysis.mention(word),
             // Unquoted, it may split into further flags.
             (_, Some(word)) if word.kind > Kind::Partial => analysis.note(Why::Opaque),
             _ => {}
