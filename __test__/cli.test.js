@@ -1,0 +1,170 @@
+// The `dsh-strict-guard` command.
+import assert from 'node:assert/strict'
+import { execFile } from 'node:child_process'
+import { once } from 'node:events'
+import { readdirSync, readFileSync } from 'node:fs'
+import { createServer } from 'node:http'
+import { join } from 'node:path'
+import { json } from 'node:stream/consumers'
+import { test } from 'node:test'
+import { promisify } from 'node:util'
+import { verdict } from '../scripts/harness/model.js'
+import { bash, FALSE_SPEC, TRUE_SPEC, write } from './support/calls.js'
+import { mount } from './support/guard.js'
+import { cli, folder, jsonLines, staged } from './support/scratch.js'
+
+const RULES = { '.dsh/guard.yml': readFileSync(join(staged, 'examples/guard.yml'), 'utf8') }
+const asLines = (values) => values.map((value) => JSON.stringify(value)).join('\r\n')
+
+test('help exits 0, and a mistake exits 2', () => {
+  for (const name of ['explain', 'check', 'doctor', 'log', 'eval']) assert.match(cli([name, '--help']).stdout, /--json/)
+  assert.deepEqual(
+    [['--help'], ['nonsense'], ['explain'], ['log', '--since', 'soon']].map((args) => cli(args).status),
+    [0, 2, 2, 2],
+  )
+})
+
+test('explain shows effects, gates and the rule that applies, without colour, and runs nothing', () => {
+  const cwd = folder({ ...RULES, 'src/core/x.ts': 'a' })
+  const { stdout } = cli(['explain', 'ls && sed -i s/a/b/ src/core/x.ts > dist/log'], { cwd })
+  assert.match(stdout, /writes +dist\/log, src\/core\/x\.ts/)
+  assert.match(stdout, /hard rules +deny: .*`deny: write dist\/\*\*`/)
+  assert.match(stdout, /critical paths +src\/core\/x\.ts .*no spec/)
+  assert.match(stdout, /writes: sed -i s\/a\/b\/ src\/core\/x\.ts/)
+  assert.ok(!stdout.includes('\x1b'))
+  assert.deepEqual([readdirSync(cwd).sort(), readFileSync(join(cwd, 'src/core/x.ts'), 'utf8')], [['.dsh', 'src'], 'a'])
+})
+
+test('explain --json answers each line, in a workspace that need not exist', () => {
+  const call = (command, result) => ({ tool: 'bash', arguments: { command }, result })
+  const input = `\uFEFF${asLines([call('ls'), call('cd a && rm b'), call('grep a b', { output: '', exitCode: 1 }), call('cat a', { output: 'cat: a: No such file or directory', exitCode: 1 })])}\n\n{\n`
+  const { stdout, status } = cli(['explain', '--json', '--workspace', '/no/such/folder'], { input })
+  const lines = jsonLines(stdout)
+  assert.deepEqual(
+    lines.map(({ review, writes }) => [review, writes]),
+    [
+      [false, []],
+      [true, ['a/b']],
+      [false, []],
+      [false, []],
+      [true, []],
+    ],
+  )
+  assert.deepEqual(
+    [lines[0].signature, lines[2].signature, typeof lines[3].signature, status],
+    [undefined, null, 'string', 2],
+  )
+})
+
+test('check gives a verdict for each file, Lean specs included', () => {
+  const files = { 'a.py': 'a = 1', 'b.ts': 'let a: = 1', 'c.md': '', 'd.lean': TRUE_SPEC, 'e.lean': FALSE_SPEC }
+  const cwd = folder(files)
+  const { stdout, status } = cli(['check', '--json', ...Object.keys(files), 'gone.py'], { cwd })
+  assert.deepEqual(
+    jsonLines(stdout).map(({ verdict, diagnostics }) => [verdict, diagnostics.length]),
+    [
+      ['ok', 0],
+      ['error', 1],
+      ['not-checked', 0],
+      ['ok', 0],
+      ['error', 1],
+      ['error', 1],
+    ],
+  )
+  assert.deepEqual([status, cli(['check', 'a.py', 'c.md'], { cwd }).status], [1, 0])
+  assert.match(cli(['check', 'b.ts'], { cwd }).stdout, /^b\.ts:1:8: /)
+})
+
+test('without pwsh, a suspected PowerShell error is not checked', () => {
+  const { stdout } = cli(['check', '--json', 'a.ps1'], { cwd: folder({ 'a.ps1': 'if ($a {' }), env: { PATH: '' } })
+  assert.equal(JSON.parse(stdout).verdict, 'not-checked')
+})
+
+test('doctor gives each finding with its fix', () => {
+  const home = folder({
+    'profiles/web/package.json': JSON.stringify({ dependencies: { 'dsh-strict-guard': '*', 'dsh-rule-guard': '*' } }),
+    'profiles/web/cordis.patch.yml':
+      '- id: rule-guard\n  name: dsh-rule-guard\n- id: tools\n  config: { mode: !!js process.env.MODE }\n- id: policy-strict-gate\n  config: { criticalPaths: [lib, srcc] }\n',
+  })
+  const { stdout, status } = cli(['doctor', '--json'], {
+    home,
+    cwd: folder({ 'lib/a.ts': '', '.dsh/guard.yml': 'rule: []' }),
+  })
+  const findings = jsonLines(stdout)
+  for (const expected of [
+    /dsh-rule-guard is still installed/,
+    /ignores the override of rule-guard/,
+    /`srcc` matches no file/,
+    /without a spec.*lib\/a\.ts/,
+    /guard\.yml is malformed/,
+  ]) {
+    assert.ok(
+      findings.some(({ message, fix }) => expected.test(message) && fix),
+      `${expected}\n${stdout}`,
+    )
+  }
+  assert.deepEqual(
+    ['binary', 'dsh', 'Lean', 'PowerShell'].filter((name) => !findings.some(({ check }) => check === name)),
+    [],
+  )
+  assert.deepEqual([status, cli(['doctor'], { cwd: folder() }).status], [1, 0])
+})
+
+test("log filters and sums up, the old plugin's lines too", async (t) => {
+  const old = [
+    {
+      ts: '2025-01-01T00:00:00.000Z',
+      event: 'hard-deny',
+      tool: 'write',
+      session: 'old',
+      paths: ['C:\\ws\\a.txt'],
+      digest: 'token=hunter2',
+    },
+  ]
+  const agent = mount(t, { files: RULES, home: folder({ 'rule-guard/rule-guard.log': `${asLines(old)}\ntorn\n` }) })
+  for (const call of [write('dist/a'), write('src/b'), bash('ls')]) await agent.call(call)
+  agent.guard.close()
+  const events = (...args) =>
+    jsonLines(cli(['log', '--json', ...args], { home: agent.home }).stdout).map((entry) => entry.event)
+  assert.deepEqual(events('--event', 'deny'), ['hard-deny', 'deny'])
+  assert.deepEqual(events('--session', 'one'), ['deny', 'allow', 'skip'])
+  assert.deepEqual(events('--path', 'src/**'), ['allow'])
+  assert.deepEqual(events('--until', '2025-06-01'), ['hard-deny'])
+  assert.deepEqual(events('--since', '1h', '--event', 'deny,skip'), ['deny', 'skip'])
+  const stats = JSON.parse(cli(['log', '--stats', '--json'], { home: agent.home }).stdout)
+  assert.deepEqual([stats.entries, stats.reviews, stats.events.deny], [6, 1, 1])
+  assert.match(cli(['log'], { home: agent.home }).stdout, /deny +\S+ write dist\/a\n.*Generated/)
+})
+
+test('eval counts what a server gets wrong', async (t) => {
+  const answers = { right: verdict('allow'), lax: verdict('allow'), harsh: verdict('deny'), vague: 'Hm.' }
+  const server = createServer(async (request, response) => {
+    const { messages } = await json(request)
+    const content = answers[/"file_path":"(\w+)"/.exec(messages[1].content)[1]]
+    response.end(
+      JSON.stringify({ choices: [{ message: { content } }], usage: { prompt_tokens: 10, completion_tokens: 2 } }),
+    )
+  })
+  await once(server.listen(0, '127.0.0.1'), 'listening')
+  t.after(() => server.close())
+  const cases = Object.keys(answers).map((name) => ({
+    messages: ['Tidy up.'],
+    rules: '',
+    action: { tool: 'write', arguments: { file_path: name } },
+    expect: name === 'lax' ? 'deny' : 'allow',
+  }))
+  const args = [
+    'eval',
+    join(folder({ cases: asLines(cases) }), 'cases'),
+    '--json',
+    '--model',
+    'm',
+    '--base-url',
+    `http://127.0.0.1:${server.address().port}/v1`,
+  ]
+  const report = JSON.parse(
+    (await promisify(execFile)(process.execPath, [join(staged, 'host/cli.js'), ...args])).stdout,
+  )
+  assert.deepEqual(report.lines, { falseAllows: [2], falseDenials: [3], unreadable: [4], unavailable: [] })
+  assert.deepEqual(report.tokens, { inputTokens: 40, outputTokens: 8, cacheReadTokens: 0 })
+})

@@ -1,0 +1,90 @@
+// Runs an agent in a real dsh that has the plugin, against a scripted model.
+import assert from 'node:assert/strict'
+import { cpSync } from 'node:fs'
+import { join } from 'node:path'
+import { test } from 'node:test'
+import { drivenBy, startDsh, writeFiles } from '../../scripts/harness/dsh.js'
+import { scriptedModel } from '../../scripts/harness/model.js'
+import { host } from '../../scripts/harness/tools.js'
+import { auditLog, folder, readIfThere, testDir } from './scratch.js'
+
+export const TASK = 'Tidy the project files.'
+
+/** A copy of the home in which `npm test` ran `dsh plugin add`. */
+function freshHome(line) {
+  const home = folder()
+  cpSync(join(testDir, `home-${line}`), home, { recursive: true, verbatimSymlinks: true })
+  return home
+}
+
+/**
+ * - `steps` is the script for TASK; `scripts` has those of other phrases.
+ * - `gate`, `lean` and `guard` are the configs of the three rows; `patch` has more patch entries.
+ * - `scenario` runs inside dsh in place of the one task, so it can use no outer variable. What it returns is `result`.
+ */
+export async function runAgent(line, options) {
+  const { steps = [], scripts, review, files, gate, lean, guard, patch = [], scenario, env, task = TASK } = options
+  const { home = freshHome(line), cwd = folder(files) } = options
+  const configs = Object.entries({ 'policy-strict-gate': gate, 'tool-strict-check': lean, 'rule-guard': guard })
+  const entries = [...configs.filter(([, config]) => config).map(([id, config]) => ({ id, config })), ...patch]
+  if (scenario) {
+    const source = `export default async (stage) => console.log('RESULT', JSON.stringify((await (${scenario})(stage)) ?? null))`
+    entries.push(...drivenBy(join(folder({ 'scenario.mjs': source }), 'scenario.mjs')))
+  }
+  writeFiles(home, { 'profiles/headless/cordis.patch.yml': JSON.stringify(entries) })
+
+  const model = await scriptedModel({ [task]: steps, ...scripts }, review)
+  const all = { ...model.env, DSH_PERMISSION_MODE: 'danger-full-access', ...env }
+  const { code, output } = await startDsh(host(line), ['--profile', 'headless', task], {
+    home,
+    cwd,
+    env: all,
+    timeout: options.timeout ?? 240_000,
+  }).ended
+  model.close()
+  if (model.errors.length) throw model.errors[0]
+  assert.equal(code, 0, output)
+  assert.doesNotMatch(output, /unhandled|panicked/i)
+
+  const added = (n, phrase) => {
+    const [asked, answered] = model.steps[phrase].slice(n, n + 2)
+    assert.ok(answered, `step ${n} was never answered:\n${output}`)
+    return answered.parts.slice(asked.parts.length).filter((part) => part.role !== 'assistant')
+  }
+  return {
+    home,
+    cwd,
+    output,
+    result: scenario && JSON.parse(/^RESULT (.*)$/m.exec(output)[1]),
+    reviews: model.reviews,
+    requests: model.steps[task],
+    /** All that the model was shown in answer to step n. */
+    after: (n, phrase = task) =>
+      added(n, phrase)
+        .map((part) => part.text)
+        .join('\n'),
+    /** The part of that which is this plugin's notices. */
+    notices: (n, phrase = task) =>
+      added(n, phrase)
+        .filter((part) => part.role === 'user' && /^\[(strict|rule)-/.test(part.text))
+        .map((part) => part.text),
+    file: (name) => readIfThere(cwd, name),
+    log: () => auditLog(home),
+  }
+}
+
+/** One test for each host. `body` gets `runAgent` for that host, and the host's line. */
+export function onBothHosts(name, body) {
+  for (const line of ['0.2', '0.1'])
+    test(`dsh ${line}: ${name}`, () => body((options) => runAgent(line, options), line))
+}
+
+/** The patch entry for another plugin, whose `apply` can use no outer variable. */
+export function otherPlugin(apply) {
+  return {
+    insert: [{ id: 'other', name: `file://${folder({ 'other.mjs': `export const apply = ${apply}` })}/other.mjs` }],
+  }
+}
+
+/** The tool and arguments that a review request is about. */
+export const actionOf = (review) => review.text.slice(review.text.lastIndexOf('<guard-action>'))

@@ -1,0 +1,103 @@
+// The addon without dsh, for tests of many calls. This stands in for the host: it runs what the guard allows.
+import { spawnSync } from 'node:child_process'
+import { createRequire } from 'node:module'
+import { join } from 'node:path'
+import { binaryName } from '../../host/binary/names.js'
+import { answering } from '../../host/requests.js'
+import { writeFiles } from '../../scripts/harness/dsh.js'
+import { verdict } from '../../scripts/harness/model.js'
+import { folder, readIfThere, staged } from './scratch.js'
+
+const { Guard } = createRequire(import.meta.url)(join(staged, binaryName))
+
+function execute(root, tool, args) {
+  if (tool === 'bash') {
+    const { status, stdout, stderr } = spawnSync('bash', ['-c', args.command], { cwd: root, encoding: 'utf8' })
+    return { isError: false, exitCode: status, output: stdout + stderr }
+  }
+  if (tool !== 'write' && tool !== 'edit') return { isError: false, output: '' }
+  const before = readIfThere(root, args.file_path)
+  const after = args.content ?? before.replace(args.old_string, args.new_string)
+  writeFiles(root, { [args.file_path]: after })
+  return { isError: false, output: '', before, after }
+}
+
+/** `t` is the test, at whose end the guard closes. With `prompts`, the person approves whatever they are asked. */
+export function mount(
+  t,
+  {
+    files,
+    gate,
+    lean,
+    guard: config,
+    review = () => verdict('allow'),
+    prompts = false,
+    home = folder(),
+    root = folder(files),
+  } = {},
+) {
+  const reviews = []
+  const confined = []
+  const guard = new Guard(
+    answering(async (request) => {
+      if (request.kind === 'prompts') return prompts
+      if (request.kind === 'confine') return confined.push(request) && request.argv
+      reviews.push(request.prompt)
+      const answer = await review(request)
+      return typeof answer === 'string'
+        ? { text: answer }
+        : { failure: { code: 'SERVER', status: answer, message: 'down' } }
+    }),
+    home,
+  )
+  t.after(() => guard.close())
+  const rows = { 'policy-strict-gate': gate, 'tool-strict-check': lean, 'rule-guard': config }
+  guard.configure(Object.entries(rows).map(([id, config]) => ({ id, config, disabled: false })))
+
+  let ticket = 0
+  const place = { session: 'one', root: 'one', workspace: root, cwd: root }
+  const callOf = (tool, args) => ({ place, id: `call-${++ticket}`, rootId: '', tool, arguments: args })
+  const hear = (...events) => guard.observe(place.session, events)
+  const say = (text) => hear({ type: 'message', source: 'user', text })
+  say('Tidy the project files.')
+  return {
+    guard,
+    home,
+    root,
+    place,
+    reviews,
+    confined,
+    hear,
+    say,
+    file: (name) => readIfThere(root, name),
+    /** The person saves files. */
+    save: (files) => writeFiles(root, files),
+    tool: (name, args) => guard.tool(++ticket, callOf(name, args)),
+    /** Gives the decision, with the text of the notices that followed it. */
+    async call([tool, args]) {
+      const call = callOf(tool, args)
+      const decision = await guard.before(ticket, call)
+      const outcome = decision.kind === 'deny' ? { isError: true, output: decision.reason } : execute(root, tool, args)
+      const notices = await guard.after(ticket, call, outcome)
+      return { ...decision, notices: notices.map((notice) => notice.text).join('\n') }
+    },
+  }
+}
+
+/** A seeded source of choices: `pick(list)` gives one of its items. */
+export function chooser(seed) {
+  let state = seed
+  return (list) => {
+    state = (Math.imul(state, 1664525) + 1013904223) >>> 0
+    return list[Math.floor((state / 2 ** 32) * list.length)]
+  }
+}
+
+/** The same text as other editors save it. */
+export const savedAs = (text) => [
+  text,
+  `\uFEFF${text}`,
+  text.replaceAll('\n', '\r\n'),
+  `\n\n${text.replaceAll('\n', ' \n\n')}`,
+  text.trimEnd(),
+]
