@@ -40,7 +40,7 @@ pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 #[cfg(any(test, feature = "fuzzing"))]
-#[cfg_attr(not(test), expect(clippy::unwrap_used, reason = "only tests and fuzzers block"))]
+#[expect(clippy::unwrap_used, reason = "only tests and fuzzers block")]
 pub(crate) fn block_on<T>(future: impl Future<Output = T>) -> T {
     runtime().unwrap().block_on(future)
 }
