@@ -1,0 +1,98 @@
+// Figures from inside a real dsh, on both hosts.
+import { setTimeout as sleep } from 'node:timers/promises'
+import { runAgent } from '../__test__/support/agent.js'
+import { write } from '../__test__/support/calls.js'
+import { verdict } from '../scripts/harness/model.js'
+import { duration, quantile, report } from './report.js'
+
+async function fiveWrites(line) {
+  const waited = async (steps) => {
+    const times = []
+    const clocked = [...steps, 'Done.'].map((step) => () => times.push(performance.now()) && step)
+    await runAgent(line, { steps: clocked, review: () => sleep(1000, verdict('allow')) })
+    return times.at(-1) - times[0]
+  }
+  const writes = [...'abcde'].map((name) => write(`${name}.txt`))
+  const [together, apart] = [await waited([writes]), await waited(writes)]
+  report(
+    `dsh ${line}, a step of 5 writes with a 1 s reviewer`,
+    `${duration(together)}; as five steps ${duration(apart)}`,
+    '1.5 s',
+    together < 1500,
+  )
+}
+
+async function longSession(line) {
+  const writes = (from) => Array.from({ length: 15 }, (_, n) => write(`${from + n}.txt`))
+  const { result } = await runAgent(line, {
+    scripts: { 'Short session': writes(0), 'Long session': writes(100), 'Warm up': writes(200) },
+    scenario: async ({ ctx, open }) => {
+      let times
+      const clock = async (_, next) => {
+        const started = performance.now()
+        const decision = await next()
+        times.push(performance.now() - started)
+        return decision
+      }
+      ctx.on('tools/pre-execute', clock, { prepend: true })
+      const all = []
+      for (const [task, events] of [
+        ['Warm up', 0],
+        ['Short session', 100],
+        ['Long session', 100_000],
+      ]) {
+        const session = await open()
+        for (let n = 0; n < events; n++)
+          session.agent.session.append('command/run', {
+            commandId: `c${n}`,
+            name: 'guard',
+            args: '',
+            source: { kind: 'user' },
+          })
+        times = []
+        await session.say(task)
+        all.push(times)
+      }
+      return all
+    },
+  })
+  const [, short, long] = result.map((times) => quantile(times, 0.5))
+  report(
+    `dsh ${line}, a reviewed call at 100 and at 100,000 events`,
+    `${duration(short)} and ${duration(long)}`,
+    'no growth',
+    long < 1.5 * short,
+  )
+}
+
+async function loading(line) {
+  const times = []
+  for (let n = 0; n < 7; n++) {
+    const { result } = await runAgent(line, {
+      patch: ['strict-guard', 'policy-strict-gate', 'tool-strict-check', 'rule-guard'].map((id) => ({
+        id,
+        disabled: true,
+      })),
+      // Switched on in an idle dsh, since the start itself varies by far more than this adds.
+      scenario: async ({ ctx }) => {
+        const entries = [...ctx.get('loader').entries()].filter((entry) =>
+          entry.options.name.startsWith('dsh-strict-guard'),
+        )
+        await new Promise((resolve) => setTimeout(resolve, 500))
+        const started = performance.now()
+        await Promise.all(entries.map((entry) => entry.update({ disabled: false })))
+        while (!ctx.get('tools').get('strict_check')) await new Promise(setImmediate)
+        return performance.now() - started
+      },
+    })
+    times.push(result)
+  }
+  report(
+    `dsh ${line}, importing and mounting the four rows`,
+    duration(quantile(times, 0.5)),
+    '20 ms',
+    quantile(times, 0.5) < 20,
+  )
+}
+
+for (const measure of [fiveWrites, longSession, loading]) for (const line of ['0.2', '0.1']) await measure(line)

@@ -1,0 +1,53 @@
+// Memory over a million calls in 10,000 sessions, and over 200 reloads.
+import { bash, read, write } from '../__test__/support/calls.js'
+import { folder } from '../__test__/support/scratch.js'
+import { mountPlugin } from './plugin.js'
+import { report } from './report.js'
+
+async function resident() {
+  await new Promise(setImmediate)
+  globalThis.gc()
+  return process.memoryUsage.rss() / 2 ** 20
+}
+
+const root = folder({ '.dsh/guard.yml': 'criticalPaths: [core]\nrules: [{deny: write, match: dist}]' })
+
+/** Mostly reads; one call in 20 fails, writes a broken file or is refused. */
+function oneCall(plugin, n, agent) {
+  if (n % 60 === 0)
+    return plugin.call(bash('cat a'), { exitCode: 1, stdout: { text: `KeyError: 'key${n % 997}'` } }, agent)
+  if (n % 60 === 20) return plugin.call(write(`${n}.py`), { after: 'def f(:\n' }, agent)
+  if (n % 60 === 40) return plugin.call(write(`dist/${n}`), {}, agent).catch(() => {})
+  return plugin.call(n % 2 ? read(`src/${n}.ts`) : bash(`git log -${n} | head`), {}, agent)
+}
+
+const plugin = await mountPlugin(root, ['rule-guard'])
+const idle = await resident()
+const above = []
+for (let session = 1, n = 0; session <= 10_000; session++) {
+  const agent = plugin.agentOf(`session-${session}`)
+  while (n < session * 100) await oneCall(plugin, n++, agent)
+  if (session % 2000 === 0) above.push((await resident()) - idle)
+}
+plugin.close()
+const flat = above.at(-1) - above[0] < 5
+report(
+  'MB above idle, at each 200,000 calls',
+  above.map((mb) => mb.toFixed(1)).join(', '),
+  'flat, under 50',
+  flat && Math.max(...above) < 50,
+)
+
+const reloads = []
+for (let n = 1; n <= 400; n++) {
+  const again = await mountPlugin(root, ['rule-guard'])
+  for (const call of [0, 1, 2, 20]) await oneCall(again, call)
+  again.close()
+  if (n % 200 === 0) reloads.push(await resident())
+}
+report(
+  'MB gained by 200 reloads, after 200 to settle',
+  (reloads[1] - reloads[0]).toFixed(1),
+  'under 2',
+  reloads[1] - reloads[0] < 2,
+)

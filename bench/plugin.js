@@ -1,0 +1,51 @@
+// The real `index.js` on the least context that can carry it, so that a figure holds the plugin's cost and not dsh's.
+import { join } from 'node:path'
+import { folder, staged } from '../__test__/support/scratch.js'
+
+export async function mountPlugin(cwd, disabled = []) {
+  process.env.DSH_HOME = folder()
+  const listeners = {}
+  const closers = []
+  const services = {
+    tools: { get() {}, register: () => () => {} },
+    loader: { entries: () => disabled.map((id) => ({ options: { id }, disabled: true })) },
+  }
+  const ctx = {
+    root: {},
+    get: (name) => services[name],
+    on: (event, listener) => Object.assign(listeners, { [event]: listener }),
+    effect: (setUp) => closers.push(setUp()),
+    inject() {},
+  }
+  const started = performance.now()
+  await (await import(join(staged, 'index.js'))).apply(ctx)
+  const loadMs = performance.now() - started
+
+  const events = [
+    {
+      type: 'user/message',
+      data: { source: { kind: 'user' }, content: [{ type: 'text', text: 'Tidy the project files.' }] },
+    },
+  ]
+  const agentOf = (id) => ({ session: { header: { version: 4, id, cwd }, events } })
+  const { signal } = new AbortController()
+  const only = agentOf('one')
+  let calls = 0
+  return {
+    loadMs,
+    agentOf,
+    close: () => closers.map((close) => close()),
+    /** One call through every hook. Gives its notices. */
+    async call([name, args], value = {}, agent = only) {
+      const exec = { callId: `call-${calls++}`, name, arguments: args, agent, signal }
+      const decision = await listeners['tools/pre-execute'](exec, () => ({ kind: 'allow' }))
+      if (decision.kind !== 'allow') throw new Error(decision.reason)
+      const result = await listeners['tools/execute'](exec, () => ({ isError: false, value }))
+      const { additionalContexts = [] } = await listeners['tools/post-execute'](exec, result, () => ({
+        kind: 'accept',
+      }))
+      listeners['tools/result'](exec, result)
+      return additionalContexts.map((message) => message.content[0].text)
+    },
+  }
+}

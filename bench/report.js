@@ -1,0 +1,34 @@
+// What the benchmarks share: the corpora, timing, and printing a figure beside its target.
+import { readdirSync, readFileSync } from 'node:fs'
+import { join } from 'node:path'
+
+export const corpora = process.argv[2]
+
+/** The cases in the corpora's files `PREFIX*.jsonl`, each with where it stands. */
+export function readCases(prefix) {
+  const names = readdirSync(corpora).filter((name) => name.startsWith(prefix) && name.endsWith('.jsonl'))
+  const linesOf = (name) => readFileSync(join(corpora, name), 'utf8').split('\n')
+  return names.flatMap((name) =>
+    linesOf(name).flatMap((line, n) => (line.trim() ? { ...JSON.parse(line), at: `${name}:${n + 1}` } : [])),
+  )
+}
+
+export function report(what, figure, target, met) {
+  const against = target ? `  (target: ${target}${met ? '' : ', MISSED'})` : ''
+  console.log(`  ${what}: ${figure}${against}`)
+  if (target && !met) process.exitCode = 1
+}
+
+export const percent = (part, all) => `${part} of ${all}, ${((100 * part) / all).toFixed(1)}%`
+
+export const quantile = (values, share) =>
+  Float64Array.from(values).sort()[Math.min(values.length - 1, Math.floor(values.length * share))]
+
+export const duration = (ms) => (ms < 1 ? `${(ms * 1000).toFixed(0)} µs` : `${ms.toFixed(ms < 100 ? 1 : 0)} ms`)
+
+/** How long `work` takes, in milliseconds. */
+export async function timed(work) {
+  const started = performance.now()
+  await work()
+  return performance.now() - started
+}
