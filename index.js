@@ -4,7 +4,7 @@
 import { describe, loadAddon } from './host/binary/load.js'
 import { userMessage } from './host/calls.js'
 import { Mount } from './host/mount.js'
-import { watchRows } from './host/rows/config.js'
+import { watchRows } from './host/rows.js'
 import { serveStatus } from './host/web.js'
 
 export const name = 'strict-guard'

@@ -1,9 +1,9 @@
 // Figures from inside a real dsh, on both hosts.
 import { setTimeout as sleep } from 'node:timers/promises'
-import { runAgent } from '../__test__/support/agent.js'
+import { otherPlugin, runAgent } from '../__test__/support/agent.js'
 import { write } from '../__test__/support/calls.js'
 import { verdict } from '../scripts/harness/model.js'
-import { duration, quantile, report } from './report.js'
+import { duration, median, report } from './report.js'
 
 async function fiveWrites(line) {
   const waited = async (steps) => {
@@ -56,7 +56,7 @@ async function longSession(line) {
       return all
     },
   })
-  const [, short, long] = result.map((times) => quantile(times, 0.5))
+  const [, short, long] = result.map((times) => median(times))
   report(
     `dsh ${line}, a reviewed call at 100 and at 100,000 events`,
     `${duration(short)} and ${duration(long)}`,
@@ -66,32 +66,36 @@ async function longSession(line) {
 }
 
 async function loading(line) {
-  const times = []
-  for (let n = 0; n < 7; n++) {
+  const ids = ['strict-guard', 'policy-strict-gate', 'tool-strict-check', 'rule-guard']
+  const empty = ids.map((_, n) => ({ ...otherPlugin(() => {}).insert[0], id: `empty-${n}`, disabled: true }))
+  const runs = []
+  for (let n = 0; n < 15; n++) {
     const { result } = await runAgent(line, {
-      patch: ['strict-guard', 'policy-strict-gate', 'tool-strict-check', 'rule-guard'].map((id) => ({
-        id,
-        disabled: true,
-      })),
+      patch: [...ids.map((id) => ({ id, disabled: true })), { insert: empty }],
       // Switched on in an idle dsh, since the start itself varies by far more than this adds.
       scenario: async ({ ctx }) => {
-        const entries = [...ctx.get('loader').entries()].filter((entry) =>
-          entry.options.name.startsWith('dsh-strict-guard'),
-        )
+        const switchOn = async (pattern, isReady) => {
+          const entries = [...ctx.get('loader').entries()].filter((entry) => pattern.test(entry.options.name))
+          const started = performance.now()
+          await Promise.all(entries.map((entry) => entry.update({ disabled: false })))
+          while (!isReady(entries)) await new Promise(setImmediate)
+          return performance.now() - started
+        }
         await new Promise((resolve) => setTimeout(resolve, 500))
-        const started = performance.now()
-        await Promise.all(entries.map((entry) => entry.update({ disabled: false })))
-        while (!ctx.get('tools').get('strict_check')) await new Promise(setImmediate)
-        return performance.now() - started
+        return [
+          await switchOn(/other\.mjs$/, (entries) => entries.every((entry) => entry.fiber)),
+          await switchOn(/^dsh-strict-guard/, () => ctx.get('tools').get('strict_check')),
+        ]
       },
     })
-    times.push(result)
+    runs.push(result)
   }
+  const [nothing, ours] = [0, 1].map((n) => median(runs.map((run) => run[n])))
   report(
     `dsh ${line}, importing and mounting the four rows`,
-    duration(quantile(times, 0.5)),
+    `${duration(ours)}; four empty plugins ${duration(nothing)}`,
     '20 ms',
-    quantile(times, 0.5) < 20,
+    ours < 20,
   )
 }
 

@@ -24,6 +24,8 @@ export const percent = (part, all) => `${part} of ${all}, ${((100 * part) / all)
 export const quantile = (values, share) =>
   Float64Array.from(values).sort()[Math.min(values.length - 1, Math.floor(values.length * share))]
 
+export const median = (values) => quantile(values, 0.5)
+
 export const duration = (ms) => (ms < 1 ? `${(ms * 1000).toFixed(0)} µs` : `${ms.toFixed(ms < 100 ? 1 : 0)} ms`)
 
 /** How long `work` takes, in milliseconds. */

@@ -31,6 +31,7 @@ export function outcomeOf({ isError, error, value, content }, decision) {
     reminded: decision?.additionalContexts?.some(({ source }) =>
       `${source?.kind} ${source?.plugin}`.includes('repeat-tool-reminder'),
     ),
+    late: !decision,
   }
 }
 

@@ -5,6 +5,7 @@ export type Loose = any
 
 export interface Context {
   root: object
+  fiber: { entry?: LoaderEntry }
   baseUrl?: string
   get(service: string): Loose
   on(event: string, listener: (...args: Loose[]) => unknown, options?: { prepend: boolean }): unknown

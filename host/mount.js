@@ -1,13 +1,11 @@
 // One mounted engine, and the translation between it and dsh's objects.
 /** @import { Agent, Context, Execution, PostDecision, Session, SessionEvent, ToolResult } from './dsh.js' */
-/** @import { Addon, Call, Place } from './native.js' */
+/** @import { Addon, Call, CallKey, Callback, Place } from './native.js' */
 import { fileURLToPath } from 'node:url'
 import { dshHome } from './binary/names.js'
 import { outcomeOf } from './calls.js'
 import { history, reduce } from './events.js'
-import { answering } from './requests.js'
-import { currentRows } from './rows/config.js'
-import { serve } from './services.js'
+import { currentRows } from './rows.js'
 
 export class Mount {
   #ctx
@@ -16,16 +14,18 @@ export class Mount {
   #rows = ''
   /** The tools that are declared, each with what withdraws it. @type {Map<string, () => void>} */
   #tools = new Map()
-  /** The calls between their two hooks. @type {WeakMap<Execution, Call>} */
+  /** The calls between their two hooks. @type {WeakMap<Execution, CallKey>} */
   #open = new WeakMap()
 
   /** @param {Context} ctx @param {Addon} addon */
   constructor(ctx, addon) {
     this.#ctx = ctx
-    this.#guard = new addon.Guard(
-      answering((request, signal) => serve(ctx, request, signal)),
-      dshHome(),
-    )
+    /** Imported at the first request, to keep dsh's start short. @type {Promise<Callback> | undefined} */
+    let services
+    this.#guard = new addon.Guard(async (message) => {
+      services ??= import('./services.js').then(({ servicesOf }) => servicesOf(ctx))
+      return (await services)(message)
+    }, dshHome())
   }
 
   /** Hands the rows to the engine if they have changed, and declares the tools that they expose. */
@@ -130,7 +130,7 @@ export class Mount {
     const decision = await this.#run(exec.signal, (ticket) =>
       this.#guard.before(ticket, { ...call, arguments: exec.arguments }),
     )
-    this.#open.set(exec, call)
+    this.#open.set(exec, { place: { session: call.place.session }, id: call.id })
     return decision
   }
 
@@ -144,7 +144,7 @@ export class Mount {
   async after(exec, result, decision) {
     const call = this.#open.get(exec) ?? { ...(await this.#call(exec)), arguments: exec.arguments }
     this.#open.delete(exec)
-    const outcome = { ...outcomeOf(result, decision), late: !decision }
+    const outcome = outcomeOf(result, decision)
     return this.#run(exec.signal, (ticket) => this.#guard.after(ticket, call, outcome))
   }
 

@@ -26,6 +26,9 @@ export interface Call {
   arguments?: unknown
 }
 
+/** What finds a call that `before` has seen. */
+export type CallKey = { place: Pick<Place, 'session'>; id: string }
+
 export interface Outcome {
   isError: boolean
   output: string
@@ -122,8 +125,7 @@ export interface Guard {
   observe(session: string, events: Event[]): void
   reviewEarly(ticket: number, place: Place): Eventually<null>
   before(ticket: number, call: Call): Eventually<Decision>
-  /** `call` needs its arguments only if `before` never saw it. */
-  after(ticket: number, call: Call, outcome: Outcome): Eventually<Notice[]>
+  after(ticket: number, call: Call | CallKey, outcome: Outcome): Eventually<Notice[]>
   tool(ticket: number, call: Call): Eventually<object>
   status(ticket: number, viewer: { place: Place; locale?: string }): Eventually<Status>
   cancel(ticket: number): void

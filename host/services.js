@@ -2,9 +2,13 @@
 /** @import { Context, Loose } from './dsh.js' */
 /** @import { ModelReply, ModelRequest, Request } from './native.js' */
 import { userMessage } from './calls.js'
+import { answering } from './requests.js'
+
+/** @param {Context} ctx */
+export const servicesOf = (ctx) => answering((request, signal) => serve(ctx, request, signal))
 
 /** @param {Context} ctx @param {Request} request @param {AbortSignal} signal */
-export async function serve(ctx, request, signal) {
+async function serve(ctx, request, signal) {
   const session = ctx.get('sessions')?.get(request.session)
   if (request.kind === 'model') return askModel(ctx, session, request, signal)
   if (request.kind === 'prompts') {

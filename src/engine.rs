@@ -191,7 +191,7 @@ impl Engine {
         decision
     }
 
-    /// `call` needs its arguments only if [`Self::before`] never saw it.
+    /// `call` needs only its session and id, unless [`Self::before`] never saw it.
     pub(crate) async fn after(&self, call: Call, mut outcome: Outcome) -> Vec<Context> {
         let pending = lock(&self.pending).pop(&(call.place.session.clone(), call.id.clone()));
         let Pending { case, objection, admission, snapshot, originals } = match pending {

@@ -11,7 +11,7 @@ export const { name, version } = JSON.parse(readFileSync(join(packageDir, 'packa
 
 function isMusl() {
   try {
-    return readFileSync('/proc/self/maps', 'latin1').includes('ld-musl')
+    return readFileSync('/usr/bin/ldd', 'latin1').includes('musl')
   } catch {
     return false
   }

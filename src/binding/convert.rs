@@ -1,7 +1,7 @@
 //! JavaScript values as JSON, with a depth limit: the model chooses how deep its arguments go.
 
 use napi::bindgen_prelude::{Array, FromNapiValue, JsObjectValue, Object, TypeName, ValidateNapiValue};
-use napi::{Error, JsValue, Result, Unknown, ValueType, sys};
+use napi::{Error, JsValue, Result, Unknown, ValueType, check_status, sys};
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Number, Value};
 
@@ -39,7 +39,7 @@ fn convert(value: Unknown, depth: usize) -> Result<Option<Value>> {
     Ok(Some(match value.get_type()? {
         ValueType::Null => Value::Null,
         ValueType::Boolean => Value::Bool(bool::from_unknown(value)?),
-        ValueType::String => Value::String(String::from_unknown(value)?),
+        ValueType::String => Value::String(text(value)?),
         ValueType::Number => match f64::from_unknown(value)? {
             whole if whole.fract() == 0.0 && whole.abs() < 9e15 => Value::from(whole as i64),
             number => Number::from_f64(number).map_or(Value::Null, Value::Number),
@@ -59,11 +59,27 @@ fn convert(value: Unknown, depth: usize) -> Result<Option<Value>> {
             for index in 0..names.get_array_length_unchecked()? {
                 let name: Unknown = names.get_element(index)?;
                 if let Some(field) = convert(object.get_property_unchecked(name)?, depth + 1)? {
-                    fields.insert(String::from_unknown(name)?, field);
+                    fields.insert(text(name)?, field);
                 }
             }
             Value::Object(fields)
         }
         _ => return Ok(None),
     }))
+}
+
+/// In one pass. napi-rs first measures the UTF-8, which holds the event loop twice as long for a large Chinese file.
+fn text(string: Unknown) -> Result<String> {
+    let (env, value) = (string.value().env, string.raw());
+    let (mut units, mut written) = (0, 0);
+    // SAFETY: both handles are live, and Node writes no more than the capacity. What it writes is valid UTF-8: it
+    // replaces lone surrogates, and a UTF-16 unit takes at most three bytes, so no character is cut.
+    unsafe {
+        check_status!(sys::napi_get_value_string_utf16(env, value, std::ptr::null_mut(), 0, &mut units))?;
+        let mut bytes = Vec::<u8>::with_capacity(3 * units + 1);
+        let (start, capacity) = (bytes.as_mut_ptr().cast(), bytes.capacity());
+        check_status!(sys::napi_get_value_string_utf8(env, value, start, capacity, &mut written))?;
+        bytes.set_len(written);
+        Ok(String::from_utf8_unchecked(bytes))
+    }
 }

@@ -142,7 +142,7 @@ impl<'a> Analysis<'a> {
         let openers = || {
             let nesting_words = text
                 .split(|c: char| !c.is_ascii_alphabetic())
-                .filter(|word| listed("case if while until for coproc", word));
+                .filter(|word| matches!(*word, "case" | "if" | "while" | "until" | "for" | "coproc"));
             text.matches(['(', '{', '[']).count() + nesting_words.count()
         };
         let light = text.len() <= INLINE.0 && openers() <= INLINE.1;
@@ -349,7 +349,7 @@ impl<'a> Analysis<'a> {
         let targets = self.targets(word).filter(|_| word.kind == Kind::Literal).unwrap_or_default();
         // A child's `..` starts from where a symlinked folder really is.
         let real = |target: Target| {
-            let real = disk::resolve(&target.path);
+            let real = self.workspace.resolve(&target.path);
             let inside = path::relative(&self.workspace.real, &real, false).map(|rest| self.workspace.absolute(rest));
             [inside.unwrap_or(real), target.path]
         };

@@ -105,7 +105,7 @@ fn first_hit<'a>(
 /// Whether the call plainly writes the rule file, or a folder that holds or would hold it.
 fn edits_rule_file(case: &Case) -> bool {
     let workspace = &case.workspace;
-    let files = FILES.map(|name| disk::resolve(&path::child(&workspace.root, name)));
+    let files = FILES.map(|name| workspace.resolve(&path::child(&workspace.root, name)));
     case.effects.writes.iter().filter(|write| write.change != crate::effects::Change::Folder).any(|write| {
         let target = &write.target;
         let matches = if target.glob {
@@ -113,7 +113,7 @@ fn edits_rule_file(case: &Case) -> bool {
         } else {
             Vec::new()
         };
-        target.resolved().chain(matches.iter().map(|found| disk::resolve(found))).any(|written| {
+        workspace.resolved(target).chain(matches.iter().map(|found| disk::resolve(found))).any(|written| {
             let beneath = files.iter().filter_map(|file| path::relative(&written, file, workspace.folds_case()));
             beneath.into_iter().any(|rest| {
                 rest.is_empty() || !rest.contains('/') || (target.reach == Reach::Tree && case.project.exists())

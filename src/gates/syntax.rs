@@ -162,7 +162,7 @@ async fn verdict(case: &Case, file: &str, text: &str, on_disk: bool) -> Verdict 
 async fn check_write(case: &Case, file: &str, before: Option<&str>, after: &str) -> Option<Notice> {
     crate::runtime::leave_event_loop().await;
     let now = verdict(case, file, after, true).await;
-    let key = disk::resolve(file);
+    let key = case.workspace.resolve(file);
     let reported = case.session().reported.pop(&key).unwrap_or_default();
     match &now {
         Verdict::Undecided(why) => return unchecked(case, file, why),

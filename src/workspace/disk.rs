@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::{self, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use walkdir::WalkDir;
@@ -90,6 +90,19 @@ pub(crate) fn resolve(path: &str) -> String {
     // On Windows, looking at a share opens a network connection.
     let foreign = if cfg!(windows) { path.starts_with("//") } else { path::has_drive(path) };
     if foreign { path::normalize(path, true) } else { follow(path, 4) }
+}
+
+/// Whether the way from `folder` down `rest` is known to cross no link. Only on Linux has a file no other alias,
+/// such as a short name or another letter case.
+pub(super) fn is_direct(folder: &str, rest: &str) -> bool {
+    let mut place = PathBuf::from(folder);
+    let mut steps = rest.split('/').map(|name| {
+        place.push(name);
+        fs::read_link(&place)
+    });
+    let is_plain = |step: &io::Result<_>| step.as_ref().is_err_and(|error| error.kind() == io::ErrorKind::InvalidInput);
+    cfg!(target_os = "linux")
+        && steps.find(|step| !is_plain(step)).is_none_or(|step| step.is_err_and(|error| is_missing(&error)))
 }
 
 /// Every entry at or under `root`, and whether it is a folder. `.git` and `node_modules` below it are passed over.

@@ -38,11 +38,6 @@ pub(crate) struct Target {
 }
 
 impl Target {
-    /// The absolute paths that this may be once the system has followed links.
-    pub(crate) fn resolved(&self) -> impl Iterator<Item = String> {
-        [Some(&self.path), self.typed.as_ref()].into_iter().flatten().map(|path| disk::resolve(path))
-    }
-
     /// Judging it means listing folders.
     pub(crate) fn is_wide(&self) -> bool {
         self.glob || (self.reach != Reach::Path && disk::is_dir(&self.path))
@@ -80,8 +75,22 @@ impl Workspace {
         self.target(&self.root, relative).path
     }
 
+    /// [`disk::resolve`] of a normalised path, with few system calls when it lies inside and crosses no link.
+    pub(crate) fn resolve(&self, absolute: &str) -> String {
+        match path::relative(&self.root, absolute, false) {
+            Some("") => self.real.clone(),
+            Some(rest) if disk::is_direct(&self.real, rest) => path::child(&self.real, rest),
+            _ => disk::resolve(absolute),
+        }
+    }
+
+    /// The absolute paths that `target` may be once the system has followed links.
+    pub(crate) fn resolved(&self, target: &Target) -> impl Iterator<Item = String> {
+        [self.resolve(&target.path)].into_iter().chain(target.typed.as_deref().map(disk::resolve))
+    }
+
     pub(crate) fn contains(&self, target: &Target) -> bool {
-        target.resolved().all(|real| path::relative(&self.real, &real, false).is_some())
+        self.resolved(target).all(|real| path::relative(&self.real, &real, false).is_some())
     }
 
     pub(crate) fn relative<'a>(&self, absolute: &'a str) -> Option<&'a str> {
@@ -121,7 +130,7 @@ impl Workspace {
             return Ok(hits);
         }
         let mut paths = vec![target.path.clone()];
-        paths.extend(target.resolved());
+        paths.extend(self.resolved(target));
         if target.glob && has_wildcard(&target.path) {
             let matches = disk::expand(&target.path, self.folds_case())?;
             paths.extend(matches.into_iter().flat_map(|found| [disk::resolve(&found), found]));
@@ -151,5 +160,29 @@ pub(crate) fn expand_home(typed: &str) -> String {
     match typed.strip_prefix("~/").or_else(|| typed.strip_prefix("~\\")) {
         Some(rest) => path::child(&user_home(), rest),
         None => typed.to_owned(),
+    }
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_short_way_resolves_as_the_system_does() {
+        let scratch = tempfile::tempdir().unwrap();
+        std::fs::create_dir_all(scratch.path().join("real/a/a")).unwrap();
+        std::fs::write(scratch.path().join("real/a/file"), "").unwrap();
+        for (link, to) in [("ws", "real"), ("real/in", "a"), ("real/a/out", "../.."), ("real/a/dangling", "gone")] {
+            std::os::unix::fs::symlink(to, scratch.path().join(link)).unwrap();
+        }
+        let workspace = Workspace::new(&path::from_native(&scratch.path().join("ws")));
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..500 {
+            let parts: Vec<_> = (0..random.usize(..5))
+                .filter_map(|_| random.choice(["a", "a", "in", "out", "file", "dangling", "gone"]))
+                .collect();
+            let absolute = workspace.absolute(&parts.join("/"));
+            assert_eq!(workspace.resolve(&absolute), disk::resolve(&absolute), "{absolute}");
+        }
     }
 }

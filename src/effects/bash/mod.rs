@@ -15,7 +15,15 @@ const MAX_UNROLLED: usize = 256;
 
 /// Follows `text` and gives its output, or `None` when it does not parse.
 pub(super) fn follow(analysis: &mut Analysis, text: &str, input: &Stream) -> Option<Stream> {
-    let program = parse::program(text).map_err(|tripped| analysis.trip(tripped)).ok()?.ok()?;
+    let parsed = match parse::program(text) {
+        // bash only warns of a heredoc with no end, and runs the command.
+        Ok(Err(parse::Rejected { open_heredocs: Some(tags), .. })) => {
+            analysis.note_in(Why::Opaque, text);
+            parse::program(&format!("{text}\n{tags}"))
+        }
+        parsed => parsed,
+    };
+    let program = parsed.map_err(|tripped| analysis.trip(tripped)).ok()?.ok()?;
     analysis.part = cut(text, 200).into_owned();
     Some(program.complete_commands.iter().fold(Stream::Nothing, |output, list| output.then(analysis.list(list, input))))
 }

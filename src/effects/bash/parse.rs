@@ -2,7 +2,7 @@
 
 use brush_parser::ast::Program;
 use brush_parser::word::{self, WordPiece, WordPieceWithSource};
-use brush_parser::{ParseError, ParserOptions, Token, parse_tokens, uncached_tokenize_str};
+use brush_parser::{ParseError, ParserOptions, Token, TokenizerError, parse_tokens, uncached_tokenize_str};
 
 use crate::parse_guard::{self, Tripped};
 
@@ -15,6 +15,8 @@ pub(crate) struct Rejected {
     /// Line and column, from 1; `None` at the end of the input.
     pub at: Option<(usize, usize)>,
     pub message: String,
+    /// The tags of the heredocs that the input ends in, one a line.
+    pub open_heredocs: Option<String>,
 }
 
 fn rejected(error: &ParseError) -> Rejected {
@@ -23,7 +25,13 @@ fn rejected(error: &ParseError) -> Rejected {
         ParseError::ParsingAtEndOfInput => (None, "syntax error: unexpected end of file".to_owned()),
         ParseError::Tokenizing { inner, position } => (position.as_ref(), inner.to_string()),
     };
-    Rejected { at: at.map(|at| (at.line, at.column)), message }
+    let open_heredocs = match error {
+        ParseError::Tokenizing { inner: TokenizerError::UnterminatedHereDocuments(tags, _), .. } => {
+            Some(tags.replace(", ", "\n").replace(['\'', '"', '\\'], ""))
+        }
+        _ => None,
+    };
+    Rejected { at: at.map(|at| (at.line, at.column)), message, open_heredocs }
 }
 
 pub(crate) fn program(text: &str) -> Result<Result<Program, Rejected>, Tripped> {

@@ -148,6 +148,7 @@ pub(in crate::effects) enum Prints {
 pub(in crate::effects) enum Effect {
     Runs,
     Network,
+    Outside,
     Changes,
 }
 
@@ -308,6 +309,7 @@ impl Program {
         match self.row.effect.filter(|_| !line.has(&self.row.effect_unless)) {
             Some(Effect::Runs) => analysis.note(Why::Opaque),
             Some(Effect::Network) => analysis.note(Why::Network),
+            Some(Effect::Outside) => analysis.note(Why::ReadsOutside),
             Some(Effect::Changes) => analysis.note(Why::Changes),
             None => {}
         }

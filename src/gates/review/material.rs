@@ -29,7 +29,7 @@ fn nested_rule_files(case: &Case) -> Vec<String> {
         .writes
         .iter()
         .take(200)
-        .flat_map(|write| write.target.resolved().chain([write.target.path.clone()]));
+        .flat_map(|write| case.workspace.resolved(&write.target).chain([write.target.path.clone()]));
     let places = written
         .chain(case.effects.scripts.iter().cloned())
         .chain(case.effects.ends_in.iter().filter(|_| case.effects.shell).cloned());
@@ -70,7 +70,7 @@ fn guard_files(case: &Case, rule_files: &[String]) -> (Vec<String>, bool) {
         .map(|file| disk::resolve(&file))
         .collect();
     let is_guard_file = |target: &crate::workspace::Target| {
-        target.resolved().chain([target.path.clone()]).any(|file| {
+        workspace.resolved(target).chain([target.path.clone()]).any(|file| {
             let holds = |other: &String| {
                 path::relative(&file, other, true)
                     .is_some_and(|rest| rest.is_empty() || (target.reach == Reach::Tree && disk::exists(other)))

@@ -90,7 +90,7 @@ pub(crate) fn certain(case: &Case) -> Option<Objection> {
         if roots.is_empty() {
             roots.push(case.workspace.real.clone());
         }
-        let mut written = case.effects.writes.iter().flat_map(|write| write.target.resolved());
+        let mut written = case.effects.writes.iter().flat_map(|write| case.workspace.resolved(&write.target));
         let outside = written.find(|file| !roots.iter().any(|root| path::relative(root, file, false).is_some()));
         if let Some(what) =
             outside.or_else(|| case.effects.concern(Why::WritesUnknown).map(|concern| concern.part.clone()))

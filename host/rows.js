@@ -1,6 +1,6 @@
 // The config of the four rows: handed over by the rows that loaded, and read from dsh's loader for the rest.
-/** @import { Context, LoaderEntry } from '../dsh.js' */
-/** @import { Row } from '../native.js' */
+/** @import { Context, LoaderEntry } from './dsh.js' */
+/** @import { Row } from './native.js' */
 
 const IDS = ['strict-guard', 'policy-strict-gate', 'tool-strict-check', 'rule-guard']
 
@@ -14,22 +14,22 @@ function deskOf(ctx) {
   return desk
 }
 
-/** The plugin behind one row. @param {string} name */
-export function row(name) {
-  /** @param {Context} ctx @param {unknown} config */
-  function apply(ctx, config) {
-    const desk = deskOf(ctx)
-    const handed = { config }
-    ctx.effect(() => {
-      desk.configs.set(name, handed)
+export const name = 'strict-guard-row'
+
+/** The plugin behind each of the three rows, since every module adds a millisecond to dsh's start.
+ * @param {Context} ctx @param {unknown} config */
+export function apply(ctx, config) {
+  const id = ctx.fiber.entry?.options.name.split('/').at(-1) ?? ''
+  const desk = deskOf(ctx)
+  const handed = { config }
+  ctx.effect(() => {
+    desk.configs.set(id, handed)
+    desk.changed()
+    return () => {
+      if (desk.configs.get(id) === handed) desk.configs.delete(id)
       desk.changed()
-      return () => {
-        if (desk.configs.get(name) === handed) desk.configs.delete(name)
-        desk.changed()
-      }
-    })
-  }
-  return { name, apply }
+    }
+  })
 }
 
 /** Calls `changed` whenever a row loads or unloads. @param {Context} ctx @param {() => void} changed */

@@ -1,3 +1,0 @@
-import { row } from './config.js'
-
-export const { name, apply } = row('policy-strict-gate')
