@@ -112,6 +112,7 @@ impl Analysis<'_> {
             Operands::Rewrite => self.write_all(paths, Change::Content, Reach::Within),
             Operands::Touch => self.write_all(paths, Change::Metadata, Reach::Path),
             Operands::MakeFolder => self.write_all(paths, Change::Folder, Reach::Path),
+            Operands::Clone => self.write_all(paths.get(1..).unwrap_or_default(), Change::Folder, Reach::Path),
             Operands::Remove => {
                 let reach = if line.has("-r -R --recursive") { Reach::Tree } else { Reach::Path };
                 self.write_all(paths, Change::Removal, reach);
@@ -154,6 +155,7 @@ impl Analysis<'_> {
             Operands::PowerShell => return wrappers::powershell(self, paths, input),
             Operands::Shell | Operands::Source => return wrappers::shell(self, &line, input),
             Operands::Timeout => return self.run(paths.get(1..).unwrap_or_default(), input),
+            Operands::Trap => drop(wrappers::code(self, Dialect::Bash, paths.get(..1).unwrap_or_default(), input)),
             Operands::Xargs => return wrappers::xargs(self, &line, input),
         }
         output(line.choose(&row.prints_with, row.prints), paths, input)

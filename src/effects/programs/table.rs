@@ -64,6 +64,8 @@ pub(in crate::effects) enum Operands {
     Rewrite,
     Touch,
     MakeFolder,
+    /// A source, then the folder that is made.
+    Clone,
     Remove,
     Subcommand,
     // The rest name the function that knows the program.
@@ -104,6 +106,7 @@ pub(in crate::effects) enum Operands {
     Tar,
     Test,
     Timeout,
+    Trap,
     Unzip,
     Xargs,
     Yq,
@@ -264,13 +267,24 @@ impl Program {
         listed.or_else(longer).map_or((name.to_owned(), None), |(full, flag)| (full.clone(), flag.mark))
     }
 
-    /// Takes `words` apart, and records the paths that the flags read and write.
+    /// Takes `words` apart, and records the row's effect and the paths that the flags read and write.
     pub(super) fn read_line(&self, analysis: &mut Analysis, words: &[Word]) -> Line {
-        let mut line = Line::default();
-        if self.row.operands.is_raw() {
-            line.operands = words.to_vec();
-            return line;
+        let line = match self.row.operands.is_raw() {
+            true => Line { operands: words.to_vec(), ..Line::default() },
+            false => self.split(analysis, words),
+        };
+        match self.row.effect.filter(|_| !line.has(&self.row.effect_unless)) {
+            Some(Effect::Runs) => analysis.note(Why::Opaque),
+            Some(Effect::Network) => analysis.note(Why::Network),
+            Some(Effect::Outside) => analysis.note(Why::ReadsOutside),
+            Some(Effect::Changes) => analysis.note(Why::Changes),
+            None => {}
         }
+        line
+    }
+
+    fn split(&self, analysis: &mut Analysis, words: &[Word]) -> Line {
+        let mut line = Line::default();
         let mut rest = words.iter();
         while let Some(word) = rest.next() {
             let flags_ended = line.dashes.is_some() || (self.row.operands.ends_flags() && !line.operands.is_empty());
@@ -305,13 +319,6 @@ impl Program {
                     }
                 }
             }
-        }
-        match self.row.effect.filter(|_| !line.has(&self.row.effect_unless)) {
-            Some(Effect::Runs) => analysis.note(Why::Opaque),
-            Some(Effect::Network) => analysis.note(Why::Network),
-            Some(Effect::Outside) => analysis.note(Why::ReadsOutside),
-            Some(Effect::Changes) => analysis.note(Why::Changes),
-            None => {}
         }
         line
     }
