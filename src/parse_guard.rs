@@ -3,14 +3,13 @@
 
 use std::cell::Cell;
 use std::panic::{self, AssertUnwindSafe};
-use std::sync::Once;
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::time::Duration;
+use std::sync::{Mutex, Once};
+use std::time::{Duration, Instant};
 
 use tokio::sync::oneshot;
 
 use crate::messages::{self, Text};
-use crate::runtime::{STACK_BYTES, leave_event_loop};
+use crate::runtime::{STACK_BYTES, leave_event_loop, lock};
 
 /// The deepest of 9,874 real files measured 120.
 const MAX_BRACKET_DEPTH: usize = 256;
@@ -114,41 +113,55 @@ pub(crate) async fn run<T: Send + 'static>(
     bytes: usize,
     parse: impl FnOnce() -> Result<T, Tripped> + Send + 'static,
 ) -> Result<T, Tripped> {
-    static ABANDONED: AtomicUsize = AtomicUsize::new(0);
+    static RUNNING: Deadlines = Mutex::new(Vec::new());
     if bytes > limits.max_bytes {
         return Err(Tripped::TooLarge(limits.max_bytes));
     }
     let stack = (bytes * limits.stack_per_byte + (8 << 20)) * DEBUG_FACTOR;
-    let deadline = Duration::from_millis(((2_000 + bytes / 500) * DEBUG_FACTOR) as u64);
-    supervise(&ABANDONED, stack, deadline, parse).await
+    let patience = Duration::from_millis(((2_000 + bytes / 500) * DEBUG_FACTOR) as u64);
+    supervise(&RUNNING, stack, patience, parse).await
+}
+
+/// The deadline of each parse that is running.
+type Deadlines = Mutex<Vec<Instant>>;
+
+/// The parse's own thread holds this, so it counts even after its call was cancelled.
+struct Running(&'static Deadlines, Instant);
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        let mut deadlines = lock(self.0);
+        if let Some(at) = deadlines.iter().position(|deadline| *deadline == self.1) {
+            deadlines.swap_remove(at);
+        }
+    }
 }
 
 async fn supervise<T: Send + 'static>(
-    abandoned: &'static AtomicUsize,
+    deadlines: &'static Deadlines,
     stack: usize,
-    deadline: Duration,
+    patience: Duration,
     parse: impl FnOnce() -> Result<T, Tripped> + Send + 'static,
 ) -> Result<T, Tripped> {
-    if abandoned.load(Ordering::Relaxed) >= MAX_ABANDONED {
+    leave_event_loop().await;
+    let now = Instant::now();
+    if lock(deadlines).iter().filter(|deadline| **deadline <= now).count() >= MAX_ABANDONED {
         return Err(Tripped::Busy);
     }
-    leave_event_loop().await;
-    let (sender, mut receiver) = oneshot::channel();
-    let job = move || drop(sender.send(catch(parse).flatten()));
+    lock(deadlines).push(now + patience);
+    let running = Running(deadlines, now + patience);
+    let (sender, receiver) = oneshot::channel();
+    let job = move || {
+        let _running = running;
+        drop(sender.send(catch(parse).flatten()));
+    };
     if stack <= STACK_BYTES {
         tokio::task::spawn_blocking(job);
     } else {
         std::thread::Builder::new().stack_size(stack).spawn(job).map_err(|_| Tripped::Busy)?;
     }
-    if let Ok(result) = tokio::time::timeout(deadline, &mut receiver).await {
-        return result.unwrap_or(Err(Tripped::Crashed));
-    }
-    abandoned.fetch_add(1, Ordering::Relaxed);
-    tokio::spawn(async move {
-        let _ = receiver.await;
-        abandoned.fetch_sub(1, Ordering::Relaxed);
-    });
-    Err(Tripped::Deadline)
+    let answer = tokio::time::timeout(patience, receiver).await.map_err(|_| Tripped::Deadline)?;
+    answer.unwrap_or(Err(Tripped::Crashed))
 }
 
 #[cfg(test)]
@@ -164,18 +177,21 @@ mod tests {
     }
 
     #[test]
-    fn no_parse_starts_while_two_are_abandoned() {
-        static ABANDONED: AtomicUsize = AtomicUsize::new(0);
+    fn no_parse_starts_while_two_are_overdue_even_if_their_calls_were_cancelled() {
+        static RUNNING: Deadlines = Mutex::new(Vec::new());
         let release = std::sync::Arc::new(Barrier::new(3));
-        for _ in 0..2 {
+        let stuck = || {
             let release = release.clone();
-            let stuck = supervise(&ABANDONED, 0, Duration::from_millis(5), move || Ok(release.wait().is_leader()));
-            assert_eq!(block_on(stuck), Err(Tripped::Deadline));
-        }
-        let quick = || block_on(supervise(&ABANDONED, 0, Duration::from_secs(60), || Ok(1)));
+            supervise(&RUNNING, 0, Duration::from_millis(5), move || Ok(release.wait().is_leader()))
+        };
+        block_on(async {
+            tokio::select! { biased; _ = stuck() => {}, () = async {} => {} }
+        });
+        assert_eq!(block_on(stuck()), Err(Tripped::Deadline));
+        let quick = || block_on(supervise(&RUNNING, 0, Duration::from_secs(60), || Ok(1)));
         assert_eq!(quick(), Err(Tripped::Busy));
         release.wait();
-        while ABANDONED.load(Ordering::Relaxed) > 0 {
+        while !lock(&RUNNING).is_empty() {
             std::thread::yield_now();
         }
         assert_eq!(quick(), Ok(1));
