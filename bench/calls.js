@@ -1,6 +1,7 @@
 // What the guard adds to a call that needs no model and no Lean, measured from JavaScript across all of its hooks.
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
+import { setTimeout as sleep } from 'node:timers/promises'
 import { bash, read, write } from '../__test__/support/calls.js'
 import { cli, folder, jsonLines, staged } from '../__test__/support/scratch.js'
 import { mountPlugin } from './plugin.js'
@@ -30,7 +31,7 @@ async function perCall(what, files) {
   for (let n = 0; n < 22_000; n++) {
     times.push(await timed(() => plugin.call(calls[n % calls.length])))
     // Real calls are far apart, so the log's writer is never behind.
-    if (n % 20 === 0) await new Promise((resolve) => setTimeout(resolve, 2))
+    if (n % 20 === 0) await sleep(2)
   }
   const [median, p99] = [0.5, 0.99].map((share) => quantile(times.slice(2000), share))
   report(
@@ -75,12 +76,14 @@ async function holding() {
   const plugin = await mountPlugin(folder(), ['rule-guard'])
   const megabyte = (line) => JSON.parse(JSON.stringify(line.repeat(2 ** 20 / Buffer.byteLength(line))))
   const [code, chinese, command] = ['call(a, b)\n', '调用("名字")\n', 'echo a > b\n'].map(megabyte)
-  for (const [what, work] of [
-    ['write', () => plugin.call(write('a.js', code), { before: code, after: code })],
-    ['write in Chinese', () => plugin.call(write('a.py', chinese), { before: chinese, after: chinese })],
-    ['command', () => plugin.call(bash(command))],
-    ['failing output', () => plugin.call(bash('make'), { exitCode: 1, stdout: { text: code } })],
+  for (const [what, call, value] of [
+    ['write', write('a.js', code), { before: code, after: code }],
+    ['write in Chinese', write('a.py', chinese), { before: chinese, after: chinese }],
+    ['command', bash(command), {}],
+    ['failing output', bash('make'), { exitCode: 1, stdout: { text: code } }],
   ]) {
+    // A real tool waits for the disk or for a process between the hooks.
+    const work = () => plugin.call(call, () => sleep(1, value))
     const holds = []
     for (let n = 0; n < 15; n++) holds.push(await longestHold(work))
     report(

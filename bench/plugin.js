@@ -17,9 +17,7 @@ export async function mountPlugin(cwd, disabled = []) {
     effect: (setUp) => closers.push(setUp()),
     inject() {},
   }
-  const started = performance.now()
   await (await import(join(staged, 'index.js'))).apply(ctx)
-  const loadMs = performance.now() - started
 
   const events = [
     {
@@ -32,15 +30,15 @@ export async function mountPlugin(cwd, disabled = []) {
   const only = agentOf('one')
   let calls = 0
   return {
-    loadMs,
     agentOf,
     close: () => closers.map((close) => close()),
-    /** One call through every hook. Gives its notices. */
+    /** One call through every hook. `value` is the tool's result, or a function that gives it. Gives the notices. */
     async call([name, args], value = {}, agent = only) {
+      const tool = typeof value === 'function' ? value : () => value
       const exec = { callId: `call-${calls++}`, name, arguments: args, agent, signal }
       const decision = await listeners['tools/pre-execute'](exec, () => ({ kind: 'allow' }))
       if (decision.kind !== 'allow') throw new Error(decision.reason)
-      const result = await listeners['tools/execute'](exec, () => ({ isError: false, value }))
+      const result = await listeners['tools/execute'](exec, async () => ({ isError: false, value: await tool() }))
       const { additionalContexts = [] } = await listeners['tools/post-execute'](exec, result, () => ({
         kind: 'accept',
       }))
