@@ -1,6 +1,6 @@
 // Real files of each language, and that language's own tool as the judge of them.
 import { execFileSync, spawnSync } from 'node:child_process'
-import { readdirSync, readFileSync } from 'node:fs'
+import { readFileSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { homedir } from 'node:os'
 import { dirname, join } from 'node:path'
@@ -13,14 +13,13 @@ const hostModules = join(dirname(host('0.1').dsh), '../.pnpm')
 const yaml = createRequire(join(hostModules, 'any.js'))('yaml')
 const crates = join(process.env.CARGO_HOME ?? join(homedir(), '.cargo'), 'registry/src')
 
-const listings = new Map()
+// Node's recursive listing follows symlinks, and never ends on the cycles in pnpm's store.
 function under(roots, pattern) {
-  for (const root of roots)
-    listings.set(root, listings.get(root) ?? readdirSync(root, { recursive: true, withFileTypes: true }))
-  const files = roots
-    .flatMap((root) => listings.get(root))
-    .filter((entry) => entry.isFile() && pattern.test(entry.name))
-  return files.map((entry) => join(entry.parentPath, entry.name)).sort()
+  const { stdout } = spawnSync('find', [...roots, '-type', 'f'], { encoding: 'utf8', maxBuffer: 1 << 28 })
+  return stdout
+    .split('\n')
+    .filter((file) => pattern.test(file))
+    .sort()
 }
 
 function succeeds(work) {
@@ -58,12 +57,7 @@ function v8(text, file) {
 
 const pwsh =
   '$input | % { $e = $null; $null = [Management.Automation.Language.Parser]::ParseFile($_, [ref]$null, [ref]$e); $e.Count -eq 0 }'
-const sources = [
-  hostModules,
-  crates,
-  join(dirname(python), '../lib'),
-  join(dirname(onPath('pwsh')), '../lib/dotnet'),
-].filter((root) => succeeds(() => readdirSync(root)))
+const sources = [hostModules, crates, join(dirname(python), '../lib'), join(dirname(onPath('pwsh')), '../lib/dotnet')]
 
 /** For each language: its files, and a function that says which of some files its own tool accepts. */
 export const LANGUAGES = {
@@ -87,12 +81,6 @@ export const LANGUAGES = {
       '-Zparse-crate-root-only',
     ),
   ],
-  bash: [
-    under(
-      [...sources, '/usr/share', '/usr/lib'].filter((root) => succeeds(() => under([root], /^$/))),
-      /\.(ba)?sh$/,
-    ),
-    spawning('bash', '-O', 'extglob', '-n'),
-  ],
+  bash: [under([...sources, '/usr/share', '/usr/lib'], /\.(ba)?sh$/), spawning('bash', '-O', 'extglob', '-n')],
   PowerShell: [under(sources, /\.ps[dm]?1$/), answers('pwsh', ['-NoProfile', '-Command', pwsh])],
 }
