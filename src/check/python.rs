@@ -4,13 +4,14 @@ use std::cell::{OnceCell, RefCell};
 use std::collections::{HashMap, HashSet};
 
 use ruff_python_ast::statement_visitor::{self, StatementVisitor};
+use ruff_python_ast::token::{Token, TokenKind};
 use ruff_python_ast::visitor::source_order::{self, SourceOrderVisitor};
 use ruff_python_ast::visitor::{self, Visitor};
 use ruff_python_ast::{self as ast, Expr, PythonVersion, Stmt};
 use ruff_python_parser::semantic_errors::{
     LazyImportContext, SemanticSyntaxChecker, SemanticSyntaxContext, SemanticSyntaxError,
 };
-use ruff_python_parser::{Mode, ParseOptions, parse_unchecked};
+use ruff_python_parser::{LexicalErrorType, Mode, ParseErrorType, ParseOptions, parse_unchecked};
 use ruff_text_size::{Ranged, TextRange};
 
 use super::Findings;
@@ -21,7 +22,9 @@ pub(super) fn check(text: &str) -> Findings {
     let parsed = parse_unchecked(text, ParseOptions::from(Mode::Module).with_target_version(VERSION));
     // What follows the first error is mostly the parser's recovery, so only that one is reported, as CPython does.
     if let Some(error) = parsed.errors().iter().min_by_key(|error| error.location.start()) {
-        return vec![(error.location.start().into(), error.error.to_string())];
+        let at_end = error.error == ParseErrorType::Lexical(LexicalErrorType::Eof);
+        let unclosed = at_end.then(|| unclosed_bracket(parsed.tokens())).flatten();
+        return vec![unclosed.unwrap_or_else(|| (error.location.start().into(), error.error.to_string()))];
     }
     let ast::Mod::Module(module) = parsed.syntax() else { return Vec::new() };
     let removed =
@@ -34,6 +37,19 @@ pub(super) fn check(text: &str) -> Findings {
     };
     compiler.within(Kind::Module, &module.body, None, |this| this.visit_body(&module.body));
     compiler.findings.into_inner()
+}
+
+/// The parser meets an open bracket's error at the end of the file, far from what must be fixed.
+fn unclosed_bracket(tokens: &[Token]) -> Option<(usize, String)> {
+    let mut open = Vec::new();
+    for token in tokens {
+        match token.kind() {
+            TokenKind::Lpar | TokenKind::Lsqb | TokenKind::Lbrace => open.push(token),
+            TokenKind::Rpar | TokenKind::Rsqb | TokenKind::Rbrace => drop(open.pop()),
+            _ => {}
+        }
+    }
+    open.pop().map(|token| (token.start().into(), format!("{} was never closed", token.kind())))
 }
 
 #[derive(Clone, Copy, PartialEq)]

@@ -54,6 +54,7 @@ fn what_the_languages_own_tool_rejects_is_reported_on_its_line() {
         ("a.py", "def f():\n    a = 1\n    global a\n", 2),
         ("a.py", "try: a\nexcept: b\nexcept E: c\n", 2),
         ("a.py", "print 'a'\n", 1),
+        ("a.py", "a = [(1)]\ndef f(a:\n\n    print(a)\n", 2),
         ("a.py", "if a:\n        b\n\tc\n", 3),
         ("a.js", "import a from 'a'\nconst b = (\n", 2),
         ("a.js", "let a\nlet a\n", 2),
