@@ -57,7 +57,7 @@ function v8(text, file) {
 
 const pwsh =
   '$input | % { $e = $null; $null = [Management.Automation.Language.Parser]::ParseFile($_, [ref]$null, [ref]$e); $e.Count -eq 0 }'
-const sources = [hostModules, crates, join(dirname(python), '../lib'), join(dirname(onPath('pwsh')), '../lib/dotnet')]
+const sources = [hostModules, crates, join(dirname(python), '../lib'), join(dirname(onPath('pwsh')), '../powershell')]
 
 /** For each language: its files, and a function that says which of some files its own tool accepts. */
 export const LANGUAGES = {

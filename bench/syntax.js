@@ -82,7 +82,8 @@ for (const [language, tool, ...argv] of [
   const [ours, theirs] = [[], []]
   const files = evenly(accepted[language], 200)
   for (const file of files) ours.push(await afterWrite(basename(file), readFileSync(file, 'utf8')))
-  const env = { ...process.env, PYTHONPYCACHEPREFIX: folder() }
+  // Nothing else from the environment, where a variable can make either tool start several times slower.
+  const env = { PYTHONPYCACHEPREFIX: folder() }
   for (const file of files) theirs.push(await timed(() => spawnSync(argv[0], [...argv.slice(1), file], { env })))
   const [fast, slow] = [ours, theirs].map((times) => quantile(times, 0.5))
   report(
@@ -106,7 +107,8 @@ const UNITS = {
   ps1: (n) => `function f${n}($a) { Write-Output $a }\n`,
 }
 
-/** In a fresh process: the time of one check, and how far it raises the peak of memory. */
+/** In a fresh process: the time of one check, and how far it raises the peak of memory.
+ * That is VmHWM, since a child's maxRSS starts at its parent's. */
 function measure(extension, bytes) {
   const count = Math.floor(bytes / UNITS[extension](10_000).length)
   const file = join(
@@ -118,11 +120,13 @@ function measure(extension, bytes) {
   const script = `const { mountPlugin } = await import(${JSON.stringify(import.meta.resolve('./plugin.js'))})
     const plugin = await mountPlugin('/ws', ['rule-guard'])
     const check = (after) => plugin.call(['write', { file_path: 'a.${extension}' }], { after })
-    const text = (await import('node:fs')).readFileSync(${JSON.stringify(file)}, 'utf8')
+    const { readFileSync } = await import('node:fs')
+    const text = readFileSync(${JSON.stringify(file)}, 'utf8')
+    const peakKb = () => parseInt(readFileSync('/proc/self/status', 'utf8').split('VmHWM:')[1])
     await check(${JSON.stringify(UNITS[extension](0, true))})
-    const [peak, started] = [process.resourceUsage().maxRSS, performance.now()]
+    const [peak, started] = [peakKb(), performance.now()]
     if ((await check(text)).length) throw new Error('not checked')
-    console.log(JSON.stringify([performance.now() - started, (process.resourceUsage().maxRSS - peak) / 1024]))`
+    console.log(JSON.stringify([performance.now() - started, (peakKb() - peak) / 1024]))`
   const runs = [1, 2, 3].map(() =>
     JSON.parse(
       spawnSync(process.execPath, ['--input-type=module', '-e', script], {
