@@ -1,4 +1,5 @@
 // Memory over a million calls in 10,000 sessions, and over 200 reloads.
+import { getHeapSpaceStatistics } from 'node:v8'
 import { bash, read, write } from '../__test__/support/calls.js'
 import { folder } from '../__test__/support/scratch.js'
 import { mountPlugin } from './plugin.js'
@@ -9,6 +10,10 @@ async function resident() {
   globalThis.gc()
   return process.memoryUsage.rss() / 2 ** 20
 }
+
+/** V8 grows this to its cap under any long loop that allocates. */
+const youngGeneration = () =>
+  getHeapSpaceStatistics().find((space) => space.space_name === 'new_space').physical_space_size / 2 ** 20
 
 const root = folder({ '.dsh/guard.yml': 'criticalPaths: [core]\nrules: [{deny: write, match: dist}]' })
 
@@ -22,21 +27,24 @@ function oneCall(plugin, n, agent) {
 }
 
 const plugin = await mountPlugin(root, ['rule-guard'])
-const idle = await resident()
-const above = []
+const [idle, idleYoung] = [await resident(), youngGeneration()]
+const [above, beyondYoung] = [[], []]
 for (let session = 1, n = 0; session <= 10_000; session++) {
   const agent = plugin.agentOf(`session-${session}`)
   while (n < session * 100) await oneCall(plugin, n++, agent)
-  if (session % 2000 === 0) above.push((await resident()) - idle)
+  if (session % 2000 === 0) {
+    above.push((await resident()) - idle)
+    beyondYoung.push(above.at(-1) - (youngGeneration() - idleYoung))
+  }
 }
 plugin.close()
-const flat = above.at(-1) - above[0] < 5
-report(
-  'MB above idle, at each 200,000 calls',
-  above.map((mb) => mb.toFixed(1)).join(', '),
-  'flat, under 50',
-  flat && Math.max(...above) < 50,
-)
+for (const [what, sizes] of [
+  ['MB above idle, at each 200,000 calls', above],
+  ["the same, less the growth of V8's young generation", beyondYoung],
+]) {
+  const met = sizes.at(-1) - sizes[0] < 5 && Math.max(...sizes) < 50
+  report(what, sizes.map((mb) => mb.toFixed(1)).join(', '), 'flat, under 50', met)
+}
 
 const reloads = []
 for (let n = 1; n <= 400; n++) {
