@@ -25,6 +25,7 @@ pub(super) struct Options {
     /// The server, such as http://127.0.0.1:8080/v1
     #[arg(long, value_name = "URL")]
     base_url: String,
+    /// The name that the server knows the model by
     #[arg(long)]
     model: String,
     /// The limit for one review
