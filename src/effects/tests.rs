@@ -1,5 +1,4 @@
-use std::collections::BTreeMap;
-use std::process::{Command, Stdio};
+use std::process::Command;
 
 use serde_json::{Value, json};
 
@@ -8,7 +7,7 @@ use super::programs::table::Table;
 use super::*;
 use crate::call::Call;
 use crate::runtime::block_on;
-use crate::workspace::{Workspace, disk, path};
+use crate::workspace::{Workspace, path};
 
 fn effects_in(root: &str, tool: &str, arguments: Value) -> (Effects, String) {
     let workspace = Workspace::new(root);
@@ -81,6 +80,11 @@ fn every_example_and_case_has_the_effects_listed_for_it() {
 #[cfg(unix)]
 #[test]
 fn running_the_read_only_examples_changes_nothing() {
+    use std::collections::BTreeMap;
+    use std::process::Stdio;
+
+    use crate::workspace::disk;
+
     let (_folder, root) = scratch_project();
     // git refreshes the cached file times in its index while it reads.
     let state = || -> BTreeMap<_, _> {
