@@ -1,6 +1,6 @@
 // How the plugin sits in a real dsh: rows, reloads, other plugins, other ways to call a tool.
 import assert from 'node:assert/strict'
-import { cpSync, rmSync, writeFileSync } from 'node:fs'
+import { cpSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
 import { binaryName } from '../host/binary/names.js'
@@ -236,15 +236,15 @@ onBothHosts('the sub-calls of run_code meet the gates', async (run, line) => {
 })
 
 onBothHosts("a configured check runs under the session's sandbox", async (run) => {
-  // Not under the temporary folder, which the sandbox leaves writable.
-  const outside = join(process.cwd(), 'target', `outside-${process.pid}`)
+  // The sandbox leaves /tmp and TMPDIR writable, and the checkout may be in either.
+  const outside = mkdtempSync('/var/tmp/strict-guard-')
   const agent = await run({
-    env: { DSH_PERMISSION_MODE: 'workspace-write' },
-    gate: { criticalChecks: [{ match: 'core', command: ['touch', outside] }] },
+    env: { DSH_PERMISSION_MODE: 'workspace-write', TMPDIR: folder() },
+    gate: { criticalChecks: [{ match: 'core', command: ['touch', join(outside, 'a')] }] },
     steps: [write('core/a.txt')],
   })
-  const escaped = readIfThere(outside)
-  rmSync(outside, { force: true })
+  const escaped = readIfThere(outside, 'a')
+  rmSync(outside, { recursive: true })
   assert.equal(escaped, undefined)
   assert.match(agent.notices(0)[0], /critical check .* fails/)
 })
