@@ -11,7 +11,7 @@ import { promisify } from 'node:util'
 import { verdict } from '../scripts/harness/model.js'
 import { bash, FALSE_SPEC, TRUE_SPEC, write } from './support/calls.js'
 import { mount } from './support/guard.js'
-import { cli, folder, jsonLines, staged } from './support/scratch.js'
+import { cli, folder, isAlive, jsonLines, readIfThere, staged, until } from './support/scratch.js'
 
 const RULES = { '.dsh/guard.yml': readFileSync(join(staged, 'examples/guard.yml'), 'utf8') }
 const asLines = (values) => values.map((value) => JSON.stringify(value)).join('\r\n')
@@ -73,6 +73,23 @@ test('check gives a verdict for each file, Lean specs included', () => {
   )
   assert.deepEqual([status, cli(['check', 'a.py', 'c.md'], { cwd }).status], [1, 0])
   assert.match(cli(['check', 'b.ts'], { cwd }).stdout, /^b\.ts:1:8: /)
+})
+
+test('Ctrl-C ends the command, and the checker that it started', async () => {
+  const checkers = { '*.slow': ['sh', '-c', 'echo $$ > pid; exec sleep 600'] }
+  const home = folder({
+    'profiles/web/package.json': JSON.stringify({ dependencies: { 'dsh-strict-guard': '*' } }),
+    'profiles/web/cordis.patch.yml': JSON.stringify([
+      { id: 'policy-strict-gate', config: { postWriteCheckers: checkers } },
+    ]),
+  })
+  const cwd = folder({ 'a.slow': '' })
+  const env = { ...process.env, DSH_HOME: home }
+  const child = execFile(process.execPath, [join(staged, 'host/cli.js'), 'check', 'a.slow'], { cwd, env })
+  const pid = await until(() => readIfThere(cwd, 'pid'))
+  child.kill('SIGINT')
+  assert.deepEqual(await once(child, 'exit'), [null, 'SIGINT'])
+  await until(() => !isAlive(pid))
 })
 
 test('without pwsh, a suspected PowerShell error is not checked', () => {

@@ -52,7 +52,15 @@ try {
   const host = answering((request, signal) =>
     request.kind === 'model' ? complete(request, signal) : request.kind === 'confine' && request.argv,
   )
-  process.exitCode = await addon.command(args, file, dshHome(), host)
+  const command = new addon.Command(host, dshHome())
+  // Lean and the checkers run in process groups of their own, which Ctrl-C does not reach.
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) {
+    process.once(signal, () => {
+      command.killChildren()
+      process.kill(process.pid, signal)
+    })
+  }
+  process.exitCode = await command.run(args, file)
 } catch (error) {
   console.error(`[strict-guard] ${describe(error)}`)
   process.exitCode = 2

@@ -132,8 +132,14 @@ export interface Guard {
   close(): void
 }
 
+export interface Command {
+  /** Gives the exit code. `addon` is where the binary was loaded from. */
+  run(args: string[], addon: string): Eventually<number>
+  killChildren(): void
+}
+
 export interface Addon {
   Guard: new (callback: Callback, home: string) => Guard
-  command(args: string[], addon: string, home: string, callback: Callback): Eventually<number>
+  Command: new (callback: Callback, home: string) => Command
   version(): string
 }

@@ -39,9 +39,9 @@ pub(crate) struct Clerk {
 }
 
 impl Clerk {
-    pub(crate) fn new(host: Arc<dyn Host>, home: &str, rows: &[Row], projects: Projects) -> Self {
-        let config = Mutex::new(Arc::new(Config::new(rows, home)));
-        Self { services: Arc::new(Services::new(host, home.to_owned())), config, sessions: Mutex::default(), projects }
+    pub(crate) fn new(services: Arc<Services>, rows: &[Row], projects: Projects) -> Self {
+        let config = Mutex::new(Arc::new(Config::new(rows, &services.home)));
+        Self { services, config, sessions: Mutex::default(), projects }
     }
 
     fn session(&self, id: &str) -> Shared {
@@ -78,7 +78,7 @@ pub(crate) struct Engine {
 
 impl Engine {
     pub(crate) fn new(host: Arc<dyn Host>, home: &str) -> Self {
-        let clerk = Clerk::new(host, home, &[], Projects::warning());
+        let clerk = Clerk::new(Arc::new(Services::new(host, home.to_owned())), &[], Projects::warning());
         Self {
             clerk,
             audit: Audit::open(&crate::data_dir::under(home)),

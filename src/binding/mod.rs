@@ -19,6 +19,7 @@ use tokio_util::sync::CancellationToken;
 use tokio_util::task::AbortOnDropHandle;
 
 use crate::engine::Engine;
+use crate::gates::Services;
 use crate::runtime::{lock, runtime};
 use crate::workspace::path;
 use crate::{cli, tools};
@@ -156,17 +157,29 @@ impl Guard {
     }
 }
 
-/// Runs the `dsh-strict-guard` command and gives its exit code.
-#[napi(catch_unwind)]
-pub fn command<'env>(
-    env: &'env Env,
-    arguments: Vec<String>,
-    addon: String,
-    home: String,
-    callback: Callback,
-) -> Eventually<'env> {
-    let setting = cli::Setting { host: JsHost::new(callback), home: path::from_native(home.as_ref()), addon };
-    eventually(env, cli::run(arguments, setting), std::future::pending)
+/// The `dsh-strict-guard` command. `host/native.d.ts` describes its methods.
+#[napi]
+pub struct Command {
+    services: Arc<Services>,
+}
+
+#[napi]
+impl Command {
+    #[napi(constructor, catch_unwind)]
+    pub fn new(callback: Callback, home: String) -> Self {
+        Self { services: Arc::new(Services::new(JsHost::new(callback), path::from_native(home.as_ref()))) }
+    }
+
+    #[napi(catch_unwind)]
+    pub fn run<'env>(&self, env: &'env Env, arguments: Vec<String>, addon: String) -> Eventually<'env> {
+        let setting = cli::Setting { services: self.services.clone(), addon };
+        eventually(env, cli::run(arguments, setting), std::future::pending)
+    }
+
+    #[napi(catch_unwind)]
+    pub fn kill_children(&self) {
+        self.services.children.kill_all();
+    }
 }
 
 /// The version that this binary was built from.

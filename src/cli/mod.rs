@@ -15,7 +15,7 @@ use output::Output;
 use crate::call::{Call, Place};
 use crate::config::profile::Profile;
 use crate::engine::Clerk;
-use crate::host::Host;
+use crate::gates::Services;
 use crate::project::Projects;
 use crate::workspace::{disk, path};
 
@@ -59,9 +59,7 @@ struct Scope {
 
 /// What JavaScript gives a command.
 pub(crate) struct Setting {
-    pub host: Arc<dyn Host>,
-    /// `$DSH_HOME`.
-    pub home: String,
+    pub services: Arc<Services>,
     /// Where this binary was loaded from.
     pub addon: String,
 }
@@ -90,7 +88,8 @@ fn profiles(home: &str) -> Vec<(String, Profile)> {
 }
 
 impl Scope {
-    fn clerk(&self, Setting { host, home, .. }: &Setting) -> Result<Clerk, String> {
+    fn clerk(&self, Setting { services, .. }: &Setting) -> Result<Clerk, String> {
+        let home = &services.home;
         let chosen = profiles(home)
             .into_iter()
             .find(|(name, profile)| self.profile.as_ref().map_or(profile.has_plugin(), |wanted| wanted == name));
@@ -98,8 +97,7 @@ impl Scope {
             return Err(format!("there is no profile `{wanted}` in {home}"));
         }
         Ok(Clerk::new(
-            host.clone(),
-            home,
+            services.clone(),
             &chosen.map(|(_, profile)| profile.rows).unwrap_or_default(),
             Projects::default(),
         ))
@@ -136,8 +134,8 @@ pub(crate) async fn run(arguments: Vec<String>, setting: Setting) -> i32 {
         Command::Explain(options) => explain::run(&options, &output, &setting).await,
         Command::Check(options) => check::run(&options, &output, &setting).await,
         Command::Doctor(options) => doctor::run(&options, &output, &setting).await,
-        Command::Log(options) => log::run(&options, &output, &setting.home),
-        Command::Eval(options) => eval::run(&options, &output, &*setting.host).await,
+        Command::Log(options) => log::run(&options, &output, &setting.services.home),
+        Command::Eval(options) => eval::run(&options, &output, &*setting.services.host).await,
     };
     outcome.map_or_else(
         |error| {
