@@ -182,7 +182,8 @@ Reflect.get(window, '__ModuleLoader__').load({
           h('strong', { style: { color: tone(event) } }, say(event)),
           ' ',
           h('code', null, `${tool} ${/^(bash|pwsh)$/.test(tool ?? '') || !paths.length ? digest : paths.join(', ')}`),
-          reason && h('div', null, reason),
+          // A syntax notice has a caret, which lines up only in a fixed-width font.
+          reason && h('div', null, event === 'syntax-error' ? h('code', null, reason) : reason),
           fix && h('div', { style: quiet }, fix),
         )
 
