@@ -45,7 +45,7 @@ export class Mount {
       const render = (_, value) => [{ type: 'text', text: JSON.stringify(value, null, 1) }]
       /** @param {unknown} _ @param {Execution} exec */
       const execute = async (_, exec) => {
-        const call = { ...(await this.#call(exec)), arguments: exec.arguments }
+        const call = await this.#call(exec)
         return this.#run(exec.signal, (ticket) => this.#guard.tool(ticket, call))
       }
       this.#tools.set(tool.name, tools.register({ ...tool, output: { schema: { type: 'object' }, render }, execute }))
@@ -105,10 +105,10 @@ export class Mount {
     }
   }
 
-  /** Without the arguments, which can be large. @param {Execution} exec @returns {Promise<Call>} */
-  async #call({ agent, signal, callId, rootCallId, name }) {
+  /** @param {Execution} exec @returns {Promise<Call>} */
+  async #call({ agent, signal, callId, rootCallId, name, arguments: args }) {
     const place = await this.#place(agent?.session ?? { header: { version: 0, id: '' } }, agent, signal)
-    return { place, id: callId, rootId: rootCallId ?? callId, tool: name }
+    return { place, id: callId, rootId: rootCallId ?? callId, tool: name, arguments: args }
   }
 
   /** @param {Session} session @param {SessionEvent} raw */
@@ -127,9 +127,7 @@ export class Mount {
   /** @param {Execution} exec */
   async before(exec) {
     const call = await this.#call(exec)
-    const decision = await this.#run(exec.signal, (ticket) =>
-      this.#guard.before(ticket, { ...call, arguments: exec.arguments }),
-    )
+    const decision = await this.#run(exec.signal, (ticket) => this.#guard.before(ticket, call))
     this.#open.set(exec, { place: { session: call.place.session }, id: call.id })
     return decision
   }
@@ -142,7 +140,7 @@ export class Mount {
   /** With no `decision`, the notices wait for the session's next result.
    * @param {Execution} exec @param {ToolResult} result @param {PostDecision} [decision] */
   async after(exec, result, decision) {
-    const call = this.#open.get(exec) ?? { ...(await this.#call(exec)), arguments: exec.arguments }
+    const call = this.#open.get(exec) ?? (await this.#call(exec))
     this.#open.delete(exec)
     const outcome = outcomeOf(result, decision)
     return this.#run(exec.signal, (ticket) => this.#guard.after(ticket, call, outcome))
