@@ -1,5 +1,8 @@
 //! The order of the gates for each hook: cheap and certain before slow and probable, and the strictest answer wins.
 
+#[cfg(all(test, unix))]
+pub(crate) mod tests;
+
 use std::collections::HashSet;
 use std::sync::{Arc, Mutex};
 

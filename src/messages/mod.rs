@@ -8,6 +8,12 @@ macro_rules! messages {
             let chinese = { $(let $argument = $argument.say(super::Language::Chinese);)* format!($chinese) };
             super::Text::new(english, chinese)
         })*
+
+        #[test]
+        fn wording() {
+            let all = [$([stringify!($name), $english, $chinese].join("\n")),*];
+            $crate::messages::assert_wording(module_path!(), &all.join("\n\n"));
+        }
     };
 }
 
@@ -125,6 +131,15 @@ impl Part for &Text {
     fn say(&self, language: Language) -> String {
         Text::say(self, language).to_owned()
     }
+}
+
+/// Holds the messages of one module to their snapshot, so that a change of wording is seen.
+#[cfg(test)]
+pub(crate) fn assert_wording(module: &str, messages: &str) {
+    let name = module.trim_end_matches("::messages").rsplit("::").next().unwrap();
+    insta::with_settings!({ prepend_module_to_snapshot => false, omit_expression => true }, {
+        insta::assert_snapshot!(name, messages);
+    });
 }
 
 #[cfg(test)]

@@ -1,0 +1,227 @@
+//! An agent in a scratch workspace. It stands in for dsh: it carries out what the engine allows.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::Arc;
+
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+use super::fake_host::{FakeHost, Reviewer};
+use crate::engine::Engine;
+use crate::runtime::{block_on, lock};
+
+pub(crate) const TASK: &str = "Tidy the project files.";
+
+pub(crate) struct ToolCall {
+    pub tool: &'static str,
+    pub arguments: Value,
+}
+
+pub(crate) fn tool(tool: &'static str, arguments: Value) -> ToolCall {
+    ToolCall { tool, arguments }
+}
+
+pub(crate) fn bash(command: &str) -> ToolCall {
+    tool("bash", json!({ "command": command }))
+}
+
+pub(crate) fn write(file: &str, content: &str) -> ToolCall {
+    tool("write", json!({ "file_path": file, "content": content }))
+}
+
+pub(crate) fn read(file: &str) -> ToolCall {
+    tool("read", json!({ "file_path": file }))
+}
+
+/// What the model got back for one call.
+#[derive(Debug)]
+pub(crate) struct Reply {
+    /// `allow`, `ask` or `deny`.
+    pub kind: String,
+    pub reason: String,
+    pub notices: String,
+}
+
+pub(crate) struct Agent {
+    pub engine: Engine,
+    pub host: Arc<FakeHost>,
+    /// The session that makes the next call. Any but `root` is a subagent of it.
+    pub session: &'static str,
+    /// How the person answers an approval prompt.
+    pub approves: bool,
+    pub persistent_shell: bool,
+    /// Each call, with what the model was told of it.
+    pub transcript: String,
+    rows: Value,
+    calls: usize,
+    scratch: Arc<TempDir>,
+}
+
+pub(crate) fn from_json<T: DeserializeOwned>(value: Value) -> T {
+    serde_json::from_value(value).unwrap()
+}
+
+impl Agent {
+    /// `rows` maps the id of a row to its config.
+    pub(crate) fn new(rows: Value, files: &[(&str, &str)]) -> Self {
+        Self::told(TASK, rows, files)
+    }
+
+    pub(crate) fn told(task: &str, rows: Value, files: &[(&str, &str)]) -> Self {
+        let scratch = Arc::new(tempfile::tempdir().unwrap());
+        fs::create_dir(scratch.path().join("ws")).unwrap();
+        let agent = Self::mount(scratch, rows, task);
+        for (name, text) in files {
+            agent.save(name, text);
+        }
+        agent
+    }
+
+    fn mount(scratch: Arc<TempDir>, rows: Value, task: &str) -> Self {
+        let host = Arc::new(FakeHost::default());
+        let engine = Engine::new(host.clone(), scratch.path().join("home").to_str().unwrap());
+        let listed = rows.as_object().unwrap().iter();
+        let listed = listed.map(|(id, config)| from_json(json!({ "id": id, "config": config })));
+        engine.configure(&listed.collect::<Vec<_>>(), None);
+        let agent = Self {
+            engine,
+            host,
+            session: "root",
+            approves: true,
+            persistent_shell: false,
+            transcript: String::new(),
+            rows,
+            calls: 0,
+            scratch,
+        };
+        agent.say(task);
+        agent
+    }
+
+    /// Another engine on the same home and workspace, as a second or a restarted dsh has.
+    pub(crate) fn another_dsh(&self) -> Self {
+        let mut other = Self::mount(self.scratch.clone(), self.rows.clone(), TASK);
+        other.calls = self.calls + 1000;
+        other.persistent_shell = self.persistent_shell;
+        other
+    }
+
+    pub(crate) fn root(&self) -> PathBuf {
+        self.scratch.path().join("ws")
+    }
+
+    pub(crate) fn data_dir(&self) -> PathBuf {
+        self.scratch.path().join("home/rule-guard")
+    }
+
+    /// The person saves a file.
+    pub(crate) fn save(&self, name: impl AsRef<Path>, content: impl AsRef<[u8]>) {
+        let file = self.root().join(name);
+        fs::create_dir_all(file.parent().unwrap()).unwrap();
+        fs::write(file, content).unwrap();
+    }
+
+    pub(crate) fn file(&self, name: &str) -> Option<String> {
+        fs::read_to_string(self.root().join(name)).ok()
+    }
+
+    pub(crate) fn hear(&self, event: Value) {
+        self.engine.observe(self.session, vec![from_json(event)]);
+    }
+
+    pub(crate) fn say(&self, text: &str) {
+        self.hear(json!({ "type": "message", "source": "user", "text": text }));
+    }
+
+    pub(crate) fn set_reviewer(&self, reviewer: Reviewer) {
+        *lock(&self.host.reviewer) = reviewer;
+    }
+
+    pub(crate) fn set_prompts(&self, on: bool) {
+        *lock(&self.host.prompts) = on;
+    }
+
+    /// With the scratch folder's name taken out.
+    pub(crate) fn portable(&self, text: &str) -> String {
+        text.replace(self.scratch.path().to_str().unwrap(), "")
+    }
+
+    pub(crate) fn place(&self) -> Value {
+        json!({
+            "session": self.session,
+            "root": "root",
+            "workspace": self.root(),
+            "cwd": self.root(),
+            "persistentShell": self.persistent_shell,
+        })
+    }
+
+    /// The call as the host hands it over.
+    pub(crate) fn announce(&mut self, call: &ToolCall) -> Value {
+        self.calls += 1;
+        let id = format!("call-{}", self.calls);
+        json!({ "place": self.place(), "id": id, "tool": call.tool, "arguments": call.arguments })
+    }
+
+    pub(crate) fn call(&mut self, call: ToolCall) -> Reply {
+        let announced = self.announce(&call);
+        let decision = json!(block_on(self.engine.before(from_json(announced.clone()))));
+        let kind = decision["kind"].as_str().unwrap().to_owned();
+        let reason = decision["reason"].as_str().unwrap_or_default().to_owned();
+        let outcome = match kind.as_str() {
+            "deny" => json!({ "isError": true, "output": reason }),
+            "ask" if !self.approves => json!({ "isError": true, "output": "the user rejected tool" }),
+            _ => self.execute(&call),
+        };
+        let notices = block_on(self.engine.after(from_json(announced), from_json(outcome)));
+        let notices: Vec<_> = notices.into_iter().map(|notice| notice.text).collect();
+        let notices = notices.join("\n");
+        let arguments = crate::text::cut(&call.arguments.to_string(), 90).into_owned();
+        let told = format!("{reason}\n{notices}");
+        let entry = format!("> {} {arguments}\n{kind}\n{}", call.tool, told.trim());
+        self.transcript += &format!("{}\n\n", self.portable(entry.trim()));
+        Reply { kind, reason, notices }
+    }
+
+    pub(crate) fn execute(&self, call: &ToolCall) -> Value {
+        let argument = |key: &str| call.arguments[key].as_str().unwrap();
+        match call.tool {
+            "bash" => {
+                let mut bash = Command::new("bash");
+                bash.args(["-c", argument("command")]).current_dir(self.root()).env("LC_ALL", "C");
+                let ran = bash.output().unwrap();
+                let output = String::from_utf8_lossy(&[ran.stdout, ran.stderr].concat()).into_owned();
+                json!({ "exitCode": ran.status.code(), "output": output })
+            }
+            "write" => {
+                let before = self.file(argument("file_path"));
+                self.save(argument("file_path"), argument("content"));
+                json!({ "before": before, "after": argument("content") })
+            }
+            _ => json!({}),
+        }
+    }
+
+    /// The answer of one of the guard's own tools.
+    pub(crate) fn use_tool(&mut self, name: &'static str, arguments: Value) -> Value {
+        let call = self.announce(&tool(name, arguments));
+        block_on(crate::tools::run(&self.engine, from_json(call)))
+    }
+
+    pub(crate) fn counter(&mut self, name: &str) -> u64 {
+        let status = self.use_tool("strict_gate_status", json!({}));
+        let mut lines = status["counters"].as_array().unwrap().iter();
+        let count = lines.find_map(|line| line.as_str()?.strip_prefix(name)?.strip_prefix(": "));
+        count.unwrap().parse().unwrap()
+    }
+
+    /// Unloads the engine, and gives the audit log.
+    pub(crate) fn close(&self) -> Vec<Value> {
+        self.engine.close();
+        let log = fs::read_to_string(self.data_dir().join("rule-guard.log")).unwrap();
+        log.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+    }
+}

@@ -1,0 +1,52 @@
+//! A host with a scripted reviewer, no sandbox, and a person who is there or is not.
+
+use std::sync::Mutex;
+
+use serde_json::{Value, json};
+
+use crate::host::{Host, Request};
+use crate::runtime::{Task, lock};
+
+pub(crate) const ALLOW: &str = r#"{"decision":"allow"}"#;
+pub(crate) const DENY: &str = r#"{"decision":"deny","reason":"Nobody asked for it.","fix":"Leave it alone."}"#;
+
+#[derive(Clone)]
+pub(crate) enum Reviewer {
+    Says(&'static str),
+    FailsWith(u16),
+    Hangs,
+}
+
+pub(crate) struct FakeHost {
+    pub reviewer: Mutex<Reviewer>,
+    /// Whether an approval prompt can reach the person.
+    pub prompts: Mutex<bool>,
+    /// The prompt of each review so far.
+    pub reviews: Mutex<Vec<String>>,
+}
+
+impl Default for FakeHost {
+    fn default() -> Self {
+        Self { reviewer: Mutex::new(Reviewer::Says(ALLOW)), prompts: Mutex::new(false), reviews: Mutex::default() }
+    }
+}
+
+impl Host for FakeHost {
+    fn send(&self, request: Request) -> Task<Result<Value, String>> {
+        let answer = match request {
+            Request::Prompts { .. } => json!(*lock(&self.prompts)),
+            Request::Confine { argv, .. } => json!(argv),
+            Request::Model(request) => {
+                lock(&self.reviews).push(request.prompt);
+                match *lock(&self.reviewer) {
+                    Reviewer::Says(text) => json!({ "text": text }),
+                    Reviewer::FailsWith(status) => {
+                        json!({ "failure": { "code": "HTTP", "status": status, "message": "down" } })
+                    }
+                    Reviewer::Hangs => return Box::pin(std::future::pending()),
+                }
+            }
+        };
+        Box::pin(async move { Ok(answer) })
+    }
+}

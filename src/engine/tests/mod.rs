@@ -1,0 +1,5 @@
+//! Scenarios for the whole engine, on a fake host. They need no dsh, Node or Lean.
+
+pub(crate) mod agent;
+pub(crate) mod fake_host;
+mod wording;
