@@ -68,7 +68,9 @@ impl Outcome {
     /// The call went to the approval prompt, and came back rejected, cancelled or unanswered.
     pub(crate) fn was_not_approved(&self) -> bool {
         let starts = ["the user rejected tool", "approval for tool", "tool \""];
-        self.is_error && self.code.is_none() && starts.iter().any(|start| self.output.starts_with(start))
+        self.is_error
+            && self.code.is_none()
+            && starts.iter().any(|start| self.output.starts_with(start))
     }
 }
 

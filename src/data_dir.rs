@@ -33,7 +33,10 @@ pub(crate) fn prepare(data_dir: &str) -> io::Result<bool> {
         created => created?.write_all(text.as_bytes()).map(|()| true),
     };
     // A comment, so that the template is no rule.
-    write_new(&rules_file(data_dir), &format!("<!--\n{}\n-->\n", messages::config::rules_template().both()))?;
+    write_new(
+        &rules_file(data_dir),
+        &format!("<!--\n{}\n-->\n", messages::config::rules_template().both()),
+    )?;
     write_new(
         &path::child(data_dir, "INSTALL-NOTICE.txt"),
         &(messages::config::install_notice(rules_file(data_dir)).both() + "\n"),

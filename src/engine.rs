@@ -58,8 +58,19 @@ impl Clerk {
         let project = self.projects.load(&workspace).await;
         let shell_dirs = shell_key(&call).and_then(|key| lock(&session).shells.get(key).cloned());
         let more_writers = config.gate.protected_tools.as_deref().unwrap_or_default();
-        let effects = effects::of_call(&call, Scene { workspace: &workspace, shell_dirs, more_writers }).await;
-        Case { services: self.services.clone(), config, call, workspace, project, effects, session, root }
+        let effects =
+            effects::of_call(&call, Scene { workspace: &workspace, shell_dirs, more_writers })
+                .await;
+        Case {
+            services: self.services.clone(),
+            config,
+            call,
+            workspace,
+            project,
+            effects,
+            session,
+            root,
+        }
     }
 }
 
@@ -81,7 +92,8 @@ pub(crate) struct Engine {
 
 impl Engine {
     pub(crate) fn new(host: Arc<dyn Host>, home: &str) -> Self {
-        let clerk = Clerk::new(Arc::new(Services::new(host, home.to_owned())), &[], Projects::warning());
+        let clerk =
+            Clerk::new(Arc::new(Services::new(host, home.to_owned())), &[], Projects::warning());
         Self {
             clerk,
             audit: Audit::open(&crate::data_dir::under(home)),
@@ -121,7 +133,8 @@ impl Engine {
             session.conversation.hear(&event, least_messages);
             match event {
                 Event::Assistant { calls, .. } => {
-                    session.step = (session.step.0 + 1, calls.iter().map(|call| call.id.clone()).collect());
+                    session.step =
+                        (session.step.0 + 1, calls.iter().map(|call| call.id.clone()).collect());
                     session.review.announce(calls);
                 }
                 Event::StepEnd => session.review.announce(Vec::new()),
@@ -135,7 +148,9 @@ impl Engine {
         let announced = lock(&self.clerk.session(&place.session)).review.take_announced();
         // The host brings a lone call at once.
         for listed in announced.iter().filter(|_| announced.len() > 1) {
-            let Ok(arguments) = blocking(|| serde_json::from_str(&listed.arguments)).await else { continue };
+            let Ok(arguments) = blocking(|| serde_json::from_str(&listed.arguments)).await else {
+                continue;
+            };
             let call = Call {
                 place: place.clone(),
                 id: listed.id.clone(),
@@ -144,8 +159,13 @@ impl Engine {
                 arguments,
             };
             let case = self.clerk.case(call).await;
-            let reviewed = case.config.review.enabled && review::is_needed(&case) && review::certain(&case).is_none();
-            if reviewed && rules::before(&case).await.is_none() && blocking(|| critical::is_open(&case)).await {
+            let reviewed = case.config.review.enabled
+                && review::is_needed(&case)
+                && review::certain(&case).is_none();
+            if reviewed
+                && rules::before(&case).await.is_none()
+                && blocking(|| critical::is_open(&case)).await
+            {
                 review::start_early(&case).await;
             }
         }
@@ -187,7 +207,8 @@ impl Engine {
         self.record(&case, entry);
         let (mut snapshot, mut originals) = (None, syntax::Originals::default());
         if !matches!(decision, Decision::Deny { .. }) {
-            (snapshot, originals) = (critical::watch::before(&case).await, syntax::before(&case).await);
+            (snapshot, originals) =
+                (critical::watch::before(&case).await, syntax::before(&case).await);
         }
         let key = (case.call.place.session.clone(), case.call.id.clone());
         lock(&self.pending).put(key, Pending { case, objection, admission, snapshot, originals });
@@ -225,10 +246,13 @@ impl Engine {
         if outcome.is_error {
             critical::refund(&case, &admission);
         } else {
-            let shell = outcome.terminal.as_deref().or(shell_key(&case.call).filter(|_| case.effects.shell));
-            shell
-                .into_iter()
-                .for_each(|key| drop(case.session().shells.put(key.to_owned(), case.effects.ends_in.clone())));
+            let shell = outcome
+                .terminal
+                .as_deref()
+                .or(shell_key(&case.call).filter(|_| case.effects.shell));
+            shell.into_iter().for_each(|key| {
+                drop(case.session().shells.put(key.to_owned(), case.effects.ends_in.clone()))
+            });
             notices.extend(critical::after(&case, admission).await);
         }
         notices.extend(critical::watch::after(&case, snapshot).await);
@@ -243,7 +267,10 @@ impl Engine {
         let mut contexts = std::mem::take(&mut case.session().waiting);
         for Notice { gate, event, text } in notices {
             let text = text.say(language);
-            self.record(case, Entry { event, gate: Some(gate), reason: text.to_owned(), ..entry_for(case) });
+            self.record(
+                case,
+                Entry { event, gate: Some(gate), reason: text.to_owned(), ..entry_for(case) },
+            );
             contexts.push(Context {
                 text: format!("{} {text}", gate.tag()),
                 summary: cut(text.lines().next().unwrap_or_default(), 110).into_owned(),
@@ -278,7 +305,11 @@ impl Engine {
 }
 
 /// Hard rules, then critical paths, then goal review.
-async fn judge(case: &Case, admission: &mut critical::Admission, entry: &mut Entry) -> Option<Objection> {
+async fn judge(
+    case: &Case,
+    admission: &mut critical::Admission,
+    entry: &mut Entry,
+) -> Option<Objection> {
     let by_rule = rules::before(case).await;
     case.session().counters.rule_stops += u64::from(by_rule.is_some());
     if by_rule.as_ref().is_some_and(|objection| !objection.ask) {
@@ -297,13 +328,17 @@ async fn judge(case: &Case, admission: &mut critical::Admission, entry: &mut Ent
     match (review::certain(case), by_rule) {
         (Some(objection), _) if !objection.ask => return Some(objection),
         (Some(objection), Some(by_rule)) => {
-            return Some(Objection { reason: Text::lines([by_rule.reason, objection.reason]), ..objection });
+            return Some(Objection {
+                reason: Text::lines([by_rule.reason, objection.reason]),
+                ..objection
+            });
         }
         (Some(objection), None) | (None, Some(objection)) => return Some(objection),
         (None, None) => {}
     }
     let (objection, record) = review::by_model(case).await;
-    (entry.event, entry.gate) = (if record.cached { "cache-hit-deny" } else { "allow" }, Some(Gate::GoalReview));
+    (entry.event, entry.gate) =
+        (if record.cached { "cache-hit-deny" } else { "allow" }, Some(Gate::GoalReview));
     (entry.reason, entry.ms, entry.tokens) =
         (record.reason, record.cost.map(|(ms, _)| ms), record.cost.map(|(_, tokens)| tokens));
     objection
@@ -312,12 +347,15 @@ async fn judge(case: &Case, admission: &mut critical::Admission, entry: &mut Ent
 fn entry_for(case: &Case) -> Entry {
     let (call, effects) = (&case.call, &case.effects);
     let written = effects.writes.iter().map(|write| &write.target);
-    let targets = written.chain(effects.reads.iter().filter(|_| effects.writes.is_empty())).take(20);
+    let targets =
+        written.chain(effects.reads.iter().filter(|_| effects.writes.is_empty())).take(20);
     Entry {
         tool: cut(&call.tool, 80).into_owned(),
         session: call.place.session.clone(),
         call: call.id.clone(),
-        paths: targets.map(|target| cut(case.workspace.show(&target.path), 400).into_owned()).collect(),
+        paths: targets
+            .map(|target| cut(case.workspace.show(&target.path), 400).into_owned())
+            .collect(),
         digest: audit::digest(&call.arguments),
         why: effects.concerns.first().map_or_else(
             || "read-only".to_owned(),

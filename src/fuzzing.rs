@@ -23,18 +23,34 @@ pub fn shell(command: &str) {
     let_panics_unwind();
     let workspace = Workspace::new("/nonexistent/workspace");
     for tool in ["bash", "pwsh"] {
-        let call = Call { tool: tool.to_owned(), arguments: json!({ "command": command }), ..Call::default() };
-        let effects =
-            block_on(effects::of_call(&call, Scene { workspace: &workspace, shell_dirs: None, more_writers: &[] }));
-        assert!(effects.tripped.is_none_or(|tripped| !STALLED.contains(&tripped)), "{tool}: {:?}", effects.tripped);
-        assert!((effects.writes.is_empty() && effects.tripped.is_none()) || effects.has_side_effects(), "{tool}");
+        let call = Call {
+            tool: tool.to_owned(),
+            arguments: json!({ "command": command }),
+            ..Call::default()
+        };
+        let effects = block_on(effects::of_call(
+            &call,
+            Scene { workspace: &workspace, shell_dirs: None, more_writers: &[] },
+        ));
+        assert!(
+            effects.tripped.is_none_or(|tripped| !STALLED.contains(&tripped)),
+            "{tool}: {:?}",
+            effects.tripped
+        );
+        assert!(
+            (effects.writes.is_empty() && effects.tripped.is_none()) || effects.has_side_effects(),
+            "{tool}"
+        );
     }
 }
 
 /// A reply that also holds a denial never allows.
 pub fn verdict(reply: &str) {
     parse(reply, true);
-    assert!(!matches!(parse(&format!("{reply}\n{{\"decision\":\"deny\"}}"), false), Some(Verdict::Allow(_))));
+    assert!(!matches!(
+        parse(&format!("{reply}\n{{\"decision\":\"deny\"}}"), false),
+        Some(Verdict::Allow(_))
+    ));
 }
 
 /// The first line is the file's name. No content stalls its checker.

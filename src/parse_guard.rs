@@ -173,7 +173,10 @@ mod tests {
 
     #[test]
     fn a_panic_is_an_answer() {
-        assert_eq!(block_on(run::<()>(Limits::DATA, 1, || panic!("parser bug"))), Err(Tripped::Crashed));
+        assert_eq!(
+            block_on(run::<()>(Limits::DATA, 1, || panic!("parser bug"))),
+            Err(Tripped::Crashed)
+        );
     }
 
     #[test]

@@ -77,13 +77,16 @@ impl Children {
         if let Some(mut stdin) = running.child.stdin.take() {
             spawn_blocking(move || stdin.write_all(job.stdin.as_bytes()));
         }
-        let (stdout, stderr) = (drain(running.child.stdout.take()), drain(running.child.stderr.take()));
+        let (stdout, stderr) =
+            (drain(running.child.stdout.take()), drain(running.child.stderr.take()));
         let started = Instant::now();
         // Polled, because tokio's own waiting installs a SIGCHLD handler, and that signal belongs to Node.
         let status = loop {
             match running.child.try_wait().map_err(not_started)? {
                 Some(status) => break status,
-                None if started.elapsed() >= job.timeout => return Err(Unfinished::TimedOut(job.timeout)),
+                None if started.elapsed() >= job.timeout => {
+                    return Err(Unfinished::TimedOut(job.timeout));
+                }
                 None => sleep((started.elapsed() / 8).min(Duration::from_millis(20))).await,
             }
         };
@@ -100,9 +103,12 @@ impl Children {
         mut job: Job,
     ) -> Result<Finished, Unfinished> {
         // Found here, since inside the sandbox a missing program is only an exit code.
-        let program = blocking(|| locate(&job)).await.map_err(|error| Unfinished::NotStarted(error.to_string()))?;
+        let program = blocking(|| locate(&job))
+            .await
+            .map_err(|error| Unfinished::NotStarted(error.to_string()))?;
         job.argv.splice(..1, [program]);
-        let request = Request::Confine { session: session.to_owned(), argv: job.argv, writable: None };
+        let request =
+            Request::Confine { session: session.to_owned(), argv: job.argv, writable: None };
         job.argv = host.ask(request).await.map_err(Unfinished::NotStarted)?;
         self.run(job).await
     }
@@ -110,7 +116,8 @@ impl Children {
 
 fn locate(job: &Job) -> io::Result<String> {
     let program = job.argv.first().ok_or(io::ErrorKind::InvalidInput)?;
-    let found = which::which_in(program, std::env::var_os("PATH"), job.cwd.as_deref().unwrap_or("."));
+    let found =
+        which::which_in(program, std::env::var_os("PATH"), job.cwd.as_deref().unwrap_or("."));
     Ok(found.map_err(io::Error::other)?.to_string_lossy().into_owned())
 }
 
@@ -174,6 +181,8 @@ const CREATE_NO_WINDOW: u32 = 0x0800_0000;
 #[cfg(windows)]
 fn kill_tree(pid: u32) {
     use std::os::windows::process::CommandExt;
-    let _ =
-        Command::new("taskkill").args(["/T", "/F", "/PID", &pid.to_string()]).creation_flags(CREATE_NO_WINDOW).output();
+    let _ = Command::new("taskkill")
+        .args(["/T", "/F", "/PID", &pid.to_string()])
+        .creation_flags(CREATE_NO_WINDOW)
+        .output();
 }

@@ -17,7 +17,12 @@ pub(crate) type Task<T> = Pin<Box<dyn Future<Output = T> + Send>>;
 pub(crate) fn runtime() -> Result<&'static Runtime, &'static io::Error> {
     static RUNTIME: LazyLock<io::Result<Runtime>> = LazyLock::new(|| {
         let mut builder = Builder::new_multi_thread();
-        builder.worker_threads(2).thread_name("strict-guard").thread_stack_size(STACK_BYTES).enable_time().build()
+        builder
+            .worker_threads(2)
+            .thread_name("strict-guard")
+            .thread_stack_size(STACK_BYTES)
+            .enable_time()
+            .build()
     });
     RUNTIME.as_ref()
 }

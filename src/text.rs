@@ -48,9 +48,14 @@ pub(crate) fn squeeze(text: &str) -> String {
 }
 
 /// The known word that `typed` is a slip for.
-pub(crate) fn near_miss<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+pub(crate) fn near_miss<'a>(
+    typed: &str,
+    known: impl IntoIterator<Item = &'a str>,
+) -> Option<&'a str> {
     let typed = typed.to_lowercase();
-    known.into_iter().find(|word| strsim::damerau_levenshtein(&typed, &word.to_lowercase()) <= word.len().div_ceil(6))
+    known.into_iter().find(|word| {
+        strsim::damerau_levenshtein(&typed, &word.to_lowercase()) <= word.len().div_ceil(6)
+    })
 }
 
 /// A regular expression written in the source, compiled on first use. A test compiles them all.
@@ -69,7 +74,9 @@ mod tests {
     fn every_pattern_in_the_source_compiles() {
         let literal = regex::Regex::new(r##"(?s)pattern!\(\s*r(?:#"(.*?)"#|"(.*?)")"##).unwrap();
         let mut count = 0;
-        for file in crate::workspace::disk::files_under(concat!(env!("CARGO_MANIFEST_DIR"), "/src")).unwrap() {
+        for file in crate::workspace::disk::files_under(concat!(env!("CARGO_MANIFEST_DIR"), "/src"))
+            .unwrap()
+        {
             for found in literal.captures_iter(&std::fs::read_to_string(&file).unwrap()) {
                 let source = found.get(1).or(found.get(2)).unwrap().as_str();
                 assert_eq!(regex::Regex::new(source).err(), None, "{file}");

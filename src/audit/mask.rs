@@ -13,13 +13,17 @@ pub(crate) fn mask(text: &str) -> String {
         pattern!(
             r#"(?i-u:(--?(?:password|passwd|token|secret|api-?key|access-token) +))(?:\\*"[^"]*"?|'[^']*'?|[^\s"']+)"#
         ),
-        pattern!(r#"((?:://| -u +| --user +)['"\\]*[A-Za-z0-9._%+-]*:)[^\s@/'"\\]*[^\s@/'"\\0-9][^\s@'"\\]*"#),
+        pattern!(
+            r#"((?:://| -u +| --user +)['"\\]*[A-Za-z0-9._%+-]*:)[^\s@/'"\\]*[^\s@/'"\\0-9][^\s@'"\\]*"#
+        ),
         pattern!(r#"((?:mysql[a-z]*|sshpass|docker login) (?:[^|;&]* )?-p *)(?:'[^']*'?|[^\s"]+)"#),
         pattern!(
             r"((?-u:\b)(?:sk-|[sr]k_live_|gh[pousr]_|github_pat_|glpat-|xox[abprs]-|npm_|hf_|pypi-|AKIA|ASIA|AIza|eyJ))[A-Za-z0-9_.-]{12,}"
         ),
     ];
-    patterns.iter().fold(text.to_owned(), |text, pattern| pattern.replace_all(&text, "${1}***").into_owned())
+    patterns
+        .iter()
+        .fold(text.to_owned(), |text, pattern| pattern.replace_all(&text, "${1}***").into_owned())
 }
 
 #[cfg(test)]
@@ -49,8 +53,11 @@ mod tests {
 
     #[test]
     fn ordinary_text_is_kept() {
-        for text in ["mkdir -p src/token", "curl http://localhost:8080/health", "git checkout task-runner-improvements"]
-        {
+        for text in [
+            "mkdir -p src/token",
+            "curl http://localhost:8080/health",
+            "git checkout task-runner-improvements",
+        ] {
             assert_eq!(mask(text), text);
         }
     }

@@ -87,9 +87,12 @@ impl Serialize for Version {
 impl Entry {
     /// Masks first and cuts after, so that a cut cannot leave half a secret unrecognised.
     pub(crate) fn masked(mut self) -> Self {
-        for (text, limit) in
-            [(&mut self.digest, DIGEST_CHARS), (&mut self.reason, 2000), (&mut self.fix, 2000), (&mut self.why, 400)]
-        {
+        for (text, limit) in [
+            (&mut self.digest, DIGEST_CHARS),
+            (&mut self.reason, 2000),
+            (&mut self.fix, 2000),
+            (&mut self.why, 400),
+        ] {
             *text = cut(&mask(text), limit).into_owned();
         }
         self
@@ -149,10 +152,11 @@ impl Audit {
             stalled: AtomicBool::new(false),
             trouble: trouble.clone(),
         };
-        let started = std::thread::Builder::new().name("strict-guard-log".to_owned()).spawn(move || {
-            write_all(&entries, &trouble);
-            drop(alive);
-        });
+        let started =
+            std::thread::Builder::new().name("strict-guard-log".to_owned()).spawn(move || {
+                write_all(&entries, &trouble);
+                drop(alive);
+            });
         audit.record(Entry { event: "plugin-loaded", ..Entry::default() });
         match started.and_then(|_| data_dir::prepare(data_dir)) {
             Ok(true) => audit.record(Entry { event: "first-run-notice", ..Entry::default() }),
@@ -163,7 +167,9 @@ impl Audit {
     }
 
     pub(crate) fn record(&self, mut entry: Entry) {
-        let Some(sender) = lock(&self.writer).as_ref().map(|(sender, _)| sender.clone()) else { return };
+        let Some(sender) = lock(&self.writer).as_ref().map(|(sender, _)| sender.clone()) else {
+            return;
+        };
         let started = Instant::now();
         while let Err(TrySendError::Full(unsent)) = sender.try_send(entry) {
             if self.stalled.load(Ordering::Relaxed) || started.elapsed() > PATIENCE {
@@ -224,8 +230,10 @@ fn append(data_dir: &str, lines: &[u8]) -> io::Result<()> {
     let current = path::child(data_dir, FILE);
     if fs::metadata(&current).is_ok_and(|log| log.len() + lines.len() as u64 > MAX_BYTES) {
         let files = files(data_dir);
-        for (older, newer) in
-            files.iter().zip(files.iter().skip(1)).filter(|(_, newer)| fs::exists(newer).unwrap_or(false))
+        for (older, newer) in files
+            .iter()
+            .zip(files.iter().skip(1))
+            .filter(|(_, newer)| fs::exists(newer).unwrap_or(false))
         {
             fs::rename(newer, older)?;
         }

@@ -1,6 +1,8 @@
 //! JavaScript values as JSON, with a depth limit: the model chooses how deep its arguments go.
 
-use napi::bindgen_prelude::{Array, FromNapiValue, JsObjectValue, Object, TypeName, ValidateNapiValue};
+use napi::bindgen_prelude::{
+    Array, FromNapiValue, JsObjectValue, Object, TypeName, ValidateNapiValue,
+};
 use napi::{Error, JsValue, Result, Unknown, ValueType, check_status, sys};
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Number, Value};
@@ -30,7 +32,8 @@ impl ValidateNapiValue for Json {}
 impl FromNapiValue for Json {
     unsafe fn from_napi_value(env: sys::napi_env, value: sys::napi_value) -> Result<Self> {
         // SAFETY: the caller vouches for both handles.
-        convert(unsafe { Unknown::from_napi_value(env, value) }?, 0).map(|value| Self(value.unwrap_or_default()))
+        convert(unsafe { Unknown::from_napi_value(env, value) }?, 0)
+            .map(|value| Self(value.unwrap_or_default()))
     }
 }
 
@@ -45,11 +48,14 @@ fn convert(value: Unknown, depth: usize) -> Result<Option<Value>> {
             number => Number::from_f64(number).map_or(Value::Null, Value::Number),
         },
         ValueType::Object if depth >= MAX_DEPTH => {
-            return Err(Error::from_reason(format!("the call is nested more than {MAX_DEPTH} deep")));
+            return Err(Error::from_reason(format!(
+                "the call is nested more than {MAX_DEPTH} deep"
+            )));
         }
         ValueType::Object if value.is_array()? => {
             let array = Array::from_unknown(value)?;
-            let item = |index| Ok(convert(array.get_element(index)?, depth + 1)?.unwrap_or_default());
+            let item =
+                |index| Ok(convert(array.get_element(index)?, depth + 1)?.unwrap_or_default());
             (0..array.len()).map(item).collect::<Result<_>>()?
         }
         ValueType::Object => {
@@ -75,7 +81,13 @@ fn text(string: Unknown) -> Result<String> {
     // SAFETY: both handles are live, and Node writes no more than the capacity. What it writes is valid UTF-8: it
     // replaces lone surrogates, and a UTF-16 unit takes at most three bytes, so no character is cut.
     unsafe {
-        check_status!(sys::napi_get_value_string_utf16(env, value, std::ptr::null_mut(), 0, &mut units))?;
+        check_status!(sys::napi_get_value_string_utf16(
+            env,
+            value,
+            std::ptr::null_mut(),
+            0,
+            &mut units
+        ))?;
         let mut bytes = Vec::<u8>::with_capacity(3 * units + 1);
         let (start, capacity) = (bytes.as_mut_ptr().cast(), bytes.capacity());
         check_status!(sys::napi_get_value_string_utf8(env, value, start, capacity, &mut written))?;

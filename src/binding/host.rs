@@ -43,12 +43,18 @@ impl Host for JsHost {
         Box::pin(async move {
             let mut abort = AbortOnDrop(Some((callback.clone(), id)));
             let promise = callback.call_async_catch(json!({ "id": id, "request": request })).await;
-            let Json(mut reply) =
-                promise.map_err(|error| error.to_string())?.await.map_err(|error| error.to_string())?;
+            let Json(mut reply) = promise
+                .map_err(|error| error.to_string())?
+                .await
+                .map_err(|error| error.to_string())?;
             abort.0 = None;
             match reply.get_mut("value") {
                 Some(value) => Ok(value.take()),
-                None => Err(reply.get("error").and_then(Value::as_str).unwrap_or("no answer").to_owned()),
+                None => Err(reply
+                    .get("error")
+                    .and_then(Value::as_str)
+                    .unwrap_or("no answer")
+                    .to_owned()),
             }
         })
     }

@@ -37,8 +37,10 @@ fn eventually<'env, T: Serialize + Send + 'static, S: Future<Output = ()> + Send
     if let Poll::Ready(value) = work.as_mut().poll(&mut Context::from_waker(Waker::noop())) {
         return Ok(Either::A(json!(value)));
     }
-    let runtime = runtime().map_err(|error| Error::from_reason(format!("cannot start worker threads: {error}")))?;
-    let (deferred, promise) = env.create_deferred::<Value, Box<dyn FnOnce(Env) -> Result<Value> + Send>>()?;
+    let runtime = runtime()
+        .map_err(|error| Error::from_reason(format!("cannot start worker threads: {error}")))?;
+    let (deferred, promise) =
+        env.create_deferred::<Value, Box<dyn FnOnce(Env) -> Result<Value> + Send>>()?;
     let (work, stop) = (AbortOnDropHandle::new(runtime.spawn(work)), stop());
     runtime.spawn(async move {
         let outcome = tokio::select! {
@@ -75,7 +77,11 @@ impl Guard {
     #[napi(constructor, catch_unwind)]
     pub fn new(callback: Callback, home: String) -> Self {
         let engine = Engine::new(JsHost::new(callback), &path::from_native(home.as_ref()));
-        Self { engine: Some(Arc::new(engine)), closing: CancellationToken::new(), tickets: Tickets::default() }
+        Self {
+            engine: Some(Arc::new(engine)),
+            closing: CancellationToken::new(),
+            tickets: Tickets::default(),
+        }
     }
 
     fn engine(&self) -> Result<Arc<Engine>> {
@@ -101,7 +107,9 @@ impl Guard {
 
     #[napi(catch_unwind)]
     pub fn configure(&self, rows: Json, profile: Option<String>) -> Result<Vec<Value>> {
-        Ok(tools::declarations(&self.engine()?.configure(&rows.into::<Vec<_>>()?, profile.as_deref())))
+        Ok(tools::declarations(
+            &self.engine()?.configure(&rows.into::<Vec<_>>()?, profile.as_deref()),
+        ))
     }
 
     #[napi(catch_unwind)]
@@ -128,7 +136,13 @@ impl Guard {
     }
 
     #[napi(catch_unwind)]
-    pub fn after<'env>(&self, env: &'env Env, ticket: u32, call: Json, outcome: Json) -> Eventually<'env> {
+    pub fn after<'env>(
+        &self,
+        env: &'env Env,
+        ticket: u32,
+        call: Json,
+        outcome: Json,
+    ) -> Eventually<'env> {
         let (engine, call, outcome) = (self.engine()?, call.into()?, outcome.into()?);
         self.hook(env, ticket, async move { engine.after(call, outcome).await })
     }
@@ -167,11 +181,21 @@ pub struct Command {
 impl Command {
     #[napi(constructor, catch_unwind)]
     pub fn new(callback: Callback, home: String) -> Self {
-        Self { services: Arc::new(Services::new(JsHost::new(callback), path::from_native(home.as_ref()))) }
+        Self {
+            services: Arc::new(Services::new(
+                JsHost::new(callback),
+                path::from_native(home.as_ref()),
+            )),
+        }
     }
 
     #[napi(catch_unwind)]
-    pub fn run<'env>(&self, env: &'env Env, arguments: Vec<String>, addon: String) -> Eventually<'env> {
+    pub fn run<'env>(
+        &self,
+        env: &'env Env,
+        arguments: Vec<String>,
+        addon: String,
+    ) -> Eventually<'env> {
         let setting = cli::Setting { services: self.services.clone(), addon };
         eventually(env, cli::run(arguments, setting), std::future::pending)
     }

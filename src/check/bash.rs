@@ -12,7 +12,8 @@ use crate::text::pattern;
 pub(super) async fn check(children: &Children, text: &str) -> Result<Verdict, Tripped> {
     let text = text.replace("\r\n", "\n");
     let script = text.clone();
-    let Some((rejected, nested)) = parse_guard::run(Limits::HEAVY, text.len(), move || first_error(&script)).await?
+    let Some((rejected, nested)) =
+        parse_guard::run(Limits::HEAVY, text.len(), move || first_error(&script)).await?
     else {
         return Ok(Verdict::Ok);
     };
@@ -49,6 +50,8 @@ fn first_error(text: &str) -> Result<Option<(Rejected, bool)>, Tripped> {
     if let Err(rejected) = parse::program(text)? {
         return Ok(Some((rejected, false)));
     }
-    let mut nested = parse::substitutions(text).into_iter().filter_map(|script| parse::program(&script).ok()?.err());
+    let mut nested = parse::substitutions(text)
+        .into_iter()
+        .filter_map(|script| parse::program(&script).ok()?.err());
     Ok(nested.next().map(|rejected| (Rejected { at: None, ..rejected }, true)))
 }

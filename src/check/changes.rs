@@ -13,7 +13,12 @@ impl Changes {
     pub(crate) fn between(before: &str, after: &str) -> Self {
         let lines = |text| crate::text::without_bom(text).lines().collect::<Vec<_>>();
         let deadline = Instant::now() + Duration::from_millis(300);
-        Self(capture_diff_slices_deadline(Algorithm::Myers, &lines(before), &lines(after), Some(deadline)))
+        Self(capture_diff_slices_deadline(
+            Algorithm::Myers,
+            &lines(before),
+            &lines(after),
+            Some(deadline),
+        ))
     }
 
     fn op(&self, line: usize) -> Option<&DiffOp> {
@@ -30,12 +35,15 @@ impl Changes {
     pub(crate) fn is_same(&self, earlier: &Diagnostic, now: &Diagnostic) -> bool {
         let wording = |error: &Diagnostic| error.message.replace(|c: char| c.is_ascii_digit(), "");
         let rewritten = || {
-            self.op(now.line)
-                .is_some_and(|op| op.tag() == DiffTag::Replace && op.old_range().contains(&(earlier.line - 1)))
+            self.op(now.line).is_some_and(|op| {
+                op.tag() == DiffTag::Replace && op.old_range().contains(&(earlier.line - 1))
+            })
         };
         // Something unclosed is reported at the end, wherever that now is.
         let at_the_end = || {
-            self.0.last().is_none_or(|op| earlier.line + 1 >= op.old_range().end && now.line + 1 >= op.new_range().end)
+            self.0.last().is_none_or(|op| {
+                earlier.line + 1 >= op.old_range().end && now.line + 1 >= op.new_range().end
+            })
         };
         let unplaced = earlier.excerpt.is_empty() && now.excerpt.is_empty();
         wording(earlier) == wording(now)

@@ -29,13 +29,19 @@ impl Runner<'_> {
         let name = path::name(path);
         let output = finished.output().replace(path, name);
         let positioned = output.lines().filter_map(|line| {
-            let found = pattern!(r"^[:(](\d+)(?:[:,](\d+))?\)?:\s*(.+)").captures(line.split_once(name)?.1)?;
+            let found = pattern!(r"^[:(](\d+)(?:[:,](\d+))?\)?:\s*(.+)")
+                .captures(line.split_once(name)?.1)?;
             let column = found.get(2).and_then(|column| column.as_str().parse().ok()).unwrap_or(1);
             Some(Diagnostic::at(text, found[1].parse().ok()?, column, &found[3]))
         });
         let mut errors: Vec<_> = positioned.take(super::MAX_DIAGNOSTICS).collect();
         if errors.is_empty() {
-            let message = format!("`{}` exited with {}\n{}", rule.show(), finished.code, cut_middle(&output, 1200));
+            let message = format!(
+                "`{}` exited with {}\n{}",
+                rule.show(),
+                finished.code,
+                cut_middle(&output, 1200)
+            );
             errors.push(Diagnostic::at("", 1, 1, &message));
         }
         Verdict::Errors(errors)

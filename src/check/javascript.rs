@@ -52,7 +52,8 @@ fn parse(text: &str, kind: SourceType) -> Findings {
     let parsed = Parser::new(&allocator, text, kind).with_options(options).parse();
     let mut errors = parsed.diagnostics;
     if errors.is_empty() {
-        errors = SemanticBuilder::new().with_check_syntax_error(true).build(&parsed.program).diagnostics;
+        errors =
+            SemanticBuilder::new().with_check_syntax_error(true).build(&parsed.program).diagnostics;
     }
     let findings = errors.iter().map(|error| {
         // For a redeclaration, the later label is the one to fix.

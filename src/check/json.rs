@@ -7,7 +7,8 @@ use super::Findings;
 
 pub(super) fn strict(text: &str) -> Findings {
     let Err(error) = serde_json::from_str::<IgnoredAny>(text) else { return Vec::new() };
-    let line_start: usize = text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
+    let line_start: usize =
+        text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
     let message = error.to_string();
     vec![(
         (line_start + error.column()).saturating_sub(1),
@@ -37,7 +38,11 @@ pub(super) fn lines(text: &str) -> Findings {
     let mut start = 0;
     for line in text.split_inclusive('\n') {
         if !line.trim().is_empty() {
-            findings.extend(strict(line.trim_end()).into_iter().map(|(offset, message)| (start + offset, message)));
+            findings.extend(
+                strict(line.trim_end())
+                    .into_iter()
+                    .map(|(offset, message)| (start + offset, message)),
+            );
         }
         start += line.len();
     }

@@ -34,7 +34,8 @@ pub(crate) enum Script {
 const JSONC_NAMES: &str = "tsconfig jsconfig eslintrc babelrc oxlintrc devcontainer deno. tslint typedoc tsdoc api-extractor \
     turbo. biome nx. rush. language-configuration appsettings launchsettings pyrightconfig cspell renovate wrangler \
     markdownlint mocharc color-theme keybindings angular. rslint dprint";
-const JSONC_FOLDERS: &str = ".vscode .devcontainer .zed .cursor tsconfig tsconfigs typescript-config user";
+const JSONC_FOLDERS: &str =
+    ".vscode .devcontainer .zed .cursor tsconfig tsconfigs typescript-config user";
 
 impl Language {
     /// By an extension, or by a name as `strict_check` takes it.
@@ -71,13 +72,16 @@ impl Language {
         let extension = path::extension(path);
         match Self::named(&extension) {
             Some(Self::Json)
-                if JSONC_NAMES.split(' ').any(|part| name.contains(part)) || listed(JSONC_FOLDERS, &folder) =>
+                if JSONC_NAMES.split(' ').any(|part| name.contains(part))
+                    || listed(JSONC_FOLDERS, &folder) =>
             {
                 Some(Self::Jsonc)
             }
             // Qt's translation files share the extension.
             Some(Self::Script(Script::Ts)) if text.starts_with("<?xml") => None,
-            Some(Self::Script(Script::Ts)) if name.contains(".d.") => Some(Self::Script(Script::Declarations)),
+            Some(Self::Script(Script::Ts)) if name.contains(".d.") => {
+                Some(Self::Script(Script::Declarations))
+            }
             Some(Self::Bash) if text.starts_with("#!") => Self::of_shebang(text),
             None if extension.is_empty() => Self::of_shebang(text),
             language => language,
@@ -86,7 +90,8 @@ impl Language {
 
     fn of_shebang(text: &str) -> Option<Self> {
         let mut words = text.strip_prefix("#!")?.lines().next()?.split_whitespace().map(path::name);
-        let program = words.find(|word| *word != "env" && !word.starts_with('-') && !word.contains('='))?;
+        let program =
+            words.find(|word| *word != "env" && !word.starts_with('-') && !word.contains('='))?;
         match program.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.') {
             _ if program.starts_with("python2") => None,
             "dash" | "ash" => Some(Self::Bash),
@@ -108,8 +113,10 @@ impl Language {
             // A placeholder that is not in quotes. GitHub's `${{ }}` is plain YAML.
             Self::Yaml
                 if (text.contains("{{") || text.contains("{%") || text.contains("<%"))
-                    && pattern!(r"(?m-u)^[ \t]*(- +)*(\{\{|\{%|<%)|^[ \t-]*[\w./-]+: +(\{\{|\{%|<%)")
-                        .is_match(text) =>
+                    && pattern!(
+                        r"(?m-u)^[ \t]*(- +)*(\{\{|\{%|<%)|^[ \t-]*[\w./-]+: +(\{\{|\{%|<%)"
+                    )
+                    .is_match(text) =>
             {
                 Some("Jinja, Helm, ERB")
             }

@@ -47,17 +47,25 @@ impl Diagnostic {
         let source = text.lines().nth(line.saturating_sub(1)).unwrap_or_default();
         let column = column.clamp(1, source.chars().count() + 1);
         let skipped = (column - 1).saturating_sub(CONTEXT_CHARS);
-        let shown = source.chars().skip(skipped).take(2 * CONTEXT_CHARS).map(|c| if c.is_control() { ' ' } else { c });
+        let shown = source
+            .chars()
+            .skip(skipped)
+            .take(2 * CONTEXT_CHARS)
+            .map(|c| if c.is_control() { ' ' } else { c });
         let shown: String = shown.collect();
         let indent = shown.chars().take(column - 1 - skipped).collect::<String>().width();
-        let excerpt =
-            if source.trim().is_empty() { String::new() } else { format!("{shown}\n{}^", " ".repeat(indent)) };
+        let excerpt = if source.trim().is_empty() {
+            String::new()
+        } else {
+            format!("{shown}\n{}^", " ".repeat(indent))
+        };
         Self { line: line.max(1), column, message: cut(message.trim(), 1500).into_owned(), excerpt }
     }
 
     fn at_offset(text: &str, offset: usize, message: &str) -> Self {
         // An error at the very end belongs to the last line that has something on it.
-        let (before, _) = text.split_at(text.floor_char_boundary(offset.min(text.trim_end().len())));
+        let (before, _) =
+            text.split_at(text.floor_char_boundary(offset.min(text.trim_end().len())));
         let line_start = before.rsplit('\n').next().unwrap_or_default();
         Self::at(text, before.matches('\n').count() + 1, line_start.chars().count() + 1, message)
     }
@@ -73,9 +81,14 @@ impl Diagnostic {
 
 /// The first `limit` diagnostics, and how many more there are.
 pub(crate) fn quote(path: &str, diagnostics: &[Diagnostic], limit: usize) -> Text {
-    let shown: Vec<_> = diagnostics.iter().take(limit).map(|diagnostic| diagnostic.show(path)).collect();
+    let shown: Vec<_> =
+        diagnostics.iter().take(limit).map(|diagnostic| diagnostic.show(path)).collect();
     let more = diagnostics.len().saturating_sub(limit);
-    Text::lines([Text::same(shown.join("\n"))].into_iter().chain((more > 0).then(|| messages::syntax::more(more))))
+    Text::lines(
+        [Text::same(shown.join("\n"))]
+            .into_iter()
+            .chain((more > 0).then(|| messages::syntax::more(more))),
+    )
 }
 
 #[derive(Debug, Clone)]
@@ -129,15 +142,22 @@ fn verdict(text: &str, mut findings: Findings) -> Verdict {
 fn is_template(text: &str, error: usize) -> bool {
     let start = text.floor_char_boundary(error.saturating_sub(200));
     let near = text.get(start..text.floor_char_boundary(error + 200)).unwrap_or_default();
-    let placeholder = pattern!(r"(?-u)[=$]?\{\{[-#/]? ?[\w.$]+[ -z|]*\}\}|\{%-? *\w+[ -~]*%\}|<%[=-]? [ -~]*%>");
+    let placeholder =
+        pattern!(r"(?-u)[=$]?\{\{[-#/]? ?[\w.$]+[ -z|]*\}\}|\{%-? *\w+[ -~]*%\}|<%[=-]? [ -~]*%>");
     // JSX has `a={{ b }}` and `{{ a: 1 }}`, and GitHub has `${{ a }}`.
     let is_code = |found: &str| found.contains(": ") || found.starts_with(['=', '$']);
     let mut placeholders = placeholder.find_iter(near).filter(|found| !is_code(found.as_str()));
-    placeholders.any(|found| (found.start().saturating_sub(2)..=found.end()).contains(&(error - start)))
+    placeholders
+        .any(|found| (found.start().saturating_sub(2)..=found.end()).contains(&(error - start)))
 }
 
 /// Checks `text` as the content of the file `path`.
-pub(crate) async fn text(children: &Children, path: &str, text: &str, language: Option<Language>) -> Verdict {
+pub(crate) async fn text(
+    children: &Children,
+    path: &str,
+    text: &str,
+    language: Option<Language>,
+) -> Verdict {
     let text = without_bom(text);
     let Some(language) = language.or_else(|| Language::of(path, text)) else {
         return Verdict::NotApplicable(messages::syntax::no_checker());
@@ -145,14 +165,15 @@ pub(crate) async fn text(children: &Children, path: &str, text: &str, language: 
     if let Some(dialect) = language.foreign_dialect(text) {
         return Verdict::NotApplicable(messages::syntax::dialect(dialect));
     }
-    let in_process = async |limits: Limits, parse: fn(&str, Language) -> Result<Findings, Tripped>| {
-        let text = text.to_owned();
-        parse_guard::run(limits, text.len(), move || {
-            parse_guard::scan(&text)?;
-            Ok(verdict(&text, parse(&text, language)?))
-        })
-        .await
-    };
+    let in_process =
+        async |limits: Limits, parse: fn(&str, Language) -> Result<Findings, Tripped>| {
+            let text = text.to_owned();
+            parse_guard::run(limits, text.len(), move || {
+                parse_guard::scan(&text)?;
+                Ok(verdict(&text, parse(&text, language)?))
+            })
+            .await
+        };
     let checked = match language {
         Language::Python => in_process(Limits::SOURCE, |text, _| Ok(python::check(text))).await,
         Language::Script(_) => in_process(Limits::SOURCE, javascript::check).await,
@@ -164,7 +185,9 @@ pub(crate) async fn text(children: &Children, path: &str, text: &str, language: 
         Language::Rust => in_process(Limits::HEAVY, |text, _| Ok(rust::check(text))).await,
         Language::Bash => bash::check(children, text).await,
         Language::PowerShell => powershell::check(children, text).await,
-        Language::OtherShell => Ok(Verdict::NotApplicable(messages::syntax::dialect("zsh, ksh, fish"))),
+        Language::OtherShell => {
+            Ok(Verdict::NotApplicable(messages::syntax::dialect("zsh, ksh, fish")))
+        }
     };
     checked.unwrap_or_else(|tripped| Verdict::Undecided(tripped.text()))
 }

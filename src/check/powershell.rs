@@ -17,20 +17,28 @@ const PARSE: &str = "\
 
 pub(super) async fn check(children: &Children, text: &str) -> Result<Verdict, Tripped> {
     let script = text.to_owned();
-    if !parse_guard::run(Limits::HEAVY, text.len(), move || Ok(powershell::parse(&script)?.root_node().has_error()))
-        .await?
+    if !parse_guard::run(Limits::HEAVY, text.len(), move || {
+        Ok(powershell::parse(&script)?.root_node().has_error())
+    })
+    .await?
     {
         return Ok(Verdict::Ok);
     }
     let job = Job {
-        argv: ["pwsh", "-NoProfile", "-NonInteractive", "-Command", PARSE].map(str::to_owned).into(),
-        env: vec![("POWERSHELL_TELEMETRY_OPTOUT", "1".to_owned()), ("POWERSHELL_UPDATECHECK", "Off".to_owned())],
+        argv: ["pwsh", "-NoProfile", "-NonInteractive", "-Command", PARSE]
+            .map(str::to_owned)
+            .into(),
+        env: vec![
+            ("POWERSHELL_TELEMETRY_OPTOUT", "1".to_owned()),
+            ("POWERSHELL_UPDATECHECK", "Off".to_owned()),
+        ],
         stdin: text.to_owned(),
         timeout: Duration::from_secs(20),
         ..Job::default()
     };
     let said = children.run(job).await.ok().filter(|said| said.code == 0);
-    let errors = said.and_then(|said| serde_json::from_str::<Vec<(usize, usize, String)>>(&said.stdout).ok());
+    let errors = said
+        .and_then(|said| serde_json::from_str::<Vec<(usize, usize, String)>>(&said.stdout).ok());
     let diagnostic = |(line, units, message): &(usize, usize, String)| {
         // pwsh counts columns in UTF-16.
         let before: Vec<_> = text

@@ -19,16 +19,21 @@ use super::Findings;
 const VERSION: PythonVersion = PythonVersion::PY314;
 
 pub(super) fn check(text: &str) -> Findings {
-    let parsed = parse_unchecked(text, ParseOptions::from(Mode::Module).with_target_version(VERSION));
+    let parsed =
+        parse_unchecked(text, ParseOptions::from(Mode::Module).with_target_version(VERSION));
     // What follows the first error is mostly the parser's recovery, so only that one is reported, as CPython does.
     if let Some(error) = parsed.errors().iter().min_by_key(|error| error.location.start()) {
         let at_end = error.error == ParseErrorType::Lexical(LexicalErrorType::Eof);
         let unclosed = at_end.then(|| unclosed_bracket(parsed.tokens())).flatten();
-        return vec![unclosed.unwrap_or_else(|| (error.location.start().into(), error.error.to_string()))];
+        return vec![
+            unclosed.unwrap_or_else(|| (error.location.start().into(), error.error.to_string())),
+        ];
     }
     let ast::Mod::Module(module) = parsed.syntax() else { return Vec::new() };
-    let removed =
-        parsed.unsupported_syntax_errors().iter().map(|error| (error.range.start().into(), error.to_string()));
+    let removed = parsed
+        .unsupported_syntax_errors()
+        .iter()
+        .map(|error| (error.range.start().into(), error.to_string()));
     let mut compiler = Compiler {
         text,
         checker: SemanticSyntaxChecker::new(),
@@ -84,7 +89,14 @@ impl<'a> Compiler<'a> {
         parameters: Option<&'a ast::Parameters>,
         visit: impl FnOnce(&mut Self),
     ) {
-        self.scopes.push(Scope { kind, body, parameters, loops: 0, globals: OnceCell::new(), bound: OnceCell::new() });
+        self.scopes.push(Scope {
+            kind,
+            body,
+            parameters,
+            loops: 0,
+            globals: OnceCell::new(),
+            bound: OnceCell::new(),
+        });
         visit(self);
         self.scopes.pop();
     }
@@ -120,9 +132,12 @@ impl<'a> Visitor<'a> for Compiler<'a> {
             Stmt::FunctionDef(def) => {
                 def.decorator_list.iter().for_each(|decorator| self.visit_decorator(decorator));
                 self.visit_parameters(&def.parameters);
-                self.within(Kind::Function { is_async: def.is_async }, &def.body, Some(&def.parameters), |this| {
-                    this.visit_body(&def.body)
-                });
+                self.within(
+                    Kind::Function { is_async: def.is_async },
+                    &def.body,
+                    Some(&def.parameters),
+                    |this| this.visit_body(&def.body),
+                );
             }
             Stmt::ClassDef(class) => {
                 class.decorator_list.iter().for_each(|decorator| self.visit_decorator(decorator));
@@ -139,15 +154,13 @@ impl<'a> Visitor<'a> for Compiler<'a> {
                 self.visit_loop(&repeat.body, &repeat.orelse);
             }
             Stmt::Try(attempt) => {
-                let bare = attempt
-                    .handlers
-                    .iter()
-                    .rev()
-                    .skip(1)
-                    .filter(|ast::ExceptHandler::ExceptHandler(handler)| handler.type_.is_none());
-                self.findings
-                    .get_mut()
-                    .extend(bare.map(|handler| (handler.start().into(), "default 'except:' must be last".to_owned())));
+                let bare =
+                    attempt.handlers.iter().rev().skip(1).filter(
+                        |ast::ExceptHandler::ExceptHandler(handler)| handler.type_.is_none(),
+                    );
+                self.findings.get_mut().extend(bare.map(|handler| {
+                    (handler.start().into(), "default 'except:' must be last".to_owned())
+                }));
                 visitor::walk_stmt(self, stmt);
             }
             _ => visitor::walk_stmt(self, stmt),
@@ -159,8 +172,9 @@ impl<'a> Visitor<'a> for Compiler<'a> {
         let generators = match expr {
             Expr::Lambda(lambda) => {
                 lambda.parameters.iter().for_each(|parameters| self.visit_parameters(parameters));
-                return self
-                    .within(Kind::Function { is_async: false }, &[], None, |this| this.visit_expr(&lambda.body));
+                return self.within(Kind::Function { is_async: false }, &[], None, |this| {
+                    this.visit_expr(&lambda.body)
+                });
             }
             Expr::ListComp(inner) => &inner.generators,
             Expr::SetComp(inner) => &inner.generators,
@@ -176,8 +190,11 @@ impl<'a> Visitor<'a> for Compiler<'a> {
         generators.first().into_iter().for_each(|first| self.visit_expr(&first.iter));
         self.within(kind, &[], None, |this| {
             for (n, generator) in generators.iter().enumerate() {
-                let parts =
-                    (n > 0).then_some(&generator.iter).into_iter().chain([&generator.target]).chain(&generator.ifs);
+                let parts = (n > 0)
+                    .then_some(&generator.iter)
+                    .into_iter()
+                    .chain([&generator.target])
+                    .chain(&generator.ifs);
                 parts.for_each(|part| this.visit_expr(part));
             }
             visitor::walk_expr(&mut Elements(this), expr);
@@ -221,15 +238,16 @@ struct Bound<'a>(HashSet<&'a str>);
 impl<'a> SourceOrderVisitor<'a> for Bound<'a> {
     fn visit_stmt(&mut self, stmt: &'a Stmt) {
         match stmt {
-            Stmt::FunctionDef(ast::StmtFunctionDef { name, .. }) | Stmt::ClassDef(ast::StmtClassDef { name, .. }) => {
-                self.visit_identifier(name)
-            }
+            Stmt::FunctionDef(ast::StmtFunctionDef { name, .. })
+            | Stmt::ClassDef(ast::StmtClassDef { name, .. }) => self.visit_identifier(name),
             _ => source_order::walk_stmt(self, stmt),
         }
     }
 
     fn visit_expr(&mut self, expr: &'a Expr) {
-        self.0.extend(expr.as_name_expr().filter(|name| !name.ctx.is_load()).map(|name| name.id.as_str()));
+        self.0.extend(
+            expr.as_name_expr().filter(|name| !name.ctx.is_load()).map(|name| name.id.as_str()),
+        );
         source_order::walk_expr(self, expr);
     }
 
@@ -272,15 +290,23 @@ impl SemanticSyntaxContext for Compiler<'_> {
                 bound.visit_body(scope.body);
                 bound
             });
-            bound.0.contains(name) || scope.parameters.is_some_and(|parameters| parameters.includes(name))
+            bound.0.contains(name)
+                || scope.parameters.is_some_and(|parameters| parameters.includes(name))
         };
         // Private names are mangled, and a class supplies `__class__`.
         name.starts_with("__")
-            || self.scopes.iter().rev().skip(1).filter(|scope| matches!(scope.kind, Kind::Function { .. })).any(binds)
+            || self
+                .scopes
+                .iter()
+                .rev()
+                .skip(1)
+                .filter(|scope| matches!(scope.kind, Kind::Function { .. }))
+                .any(binds)
     }
 
     fn in_async_context(&self) -> bool {
-        self.kinds().find(|kind| !matches!(kind, Kind::Comprehension { .. })) == Some(Kind::Function { is_async: true })
+        self.kinds().find(|kind| !matches!(kind, Kind::Comprehension { .. }))
+            == Some(Kind::Function { is_async: true })
     }
 
     fn in_await_allowed_context(&self) -> bool {
@@ -297,7 +323,9 @@ impl SemanticSyntaxContext for Compiler<'_> {
 
     fn in_class_body_comprehension(&self) -> bool {
         let in_comprehension = matches!(self.kinds().next(), Some(Kind::Comprehension { .. }));
-        in_comprehension && self.kinds().find(|kind| !matches!(kind, Kind::Comprehension { .. })) == Some(Kind::Class)
+        in_comprehension
+            && self.kinds().find(|kind| !matches!(kind, Kind::Comprehension { .. }))
+                == Some(Kind::Class)
     }
 
     fn in_module_scope(&self) -> bool {
@@ -325,6 +353,9 @@ impl SemanticSyntaxContext for Compiler<'_> {
     }
 
     fn is_bound_parameter(&self, name: &str) -> bool {
-        self.scopes.last().and_then(|scope| scope.parameters).is_some_and(|parameters| parameters.includes(name))
+        self.scopes
+            .last()
+            .and_then(|scope| scope.parameters)
+            .is_some_and(|parameters| parameters.includes(name))
     }
 }

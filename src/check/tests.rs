@@ -8,8 +8,14 @@ fn check(path: &str, source: &str) -> Verdict {
 #[test]
 fn real_files_pass_as_any_editor_saves_them() {
     for (path, source) in [
-        ("a.py", "type Id = int\nmatch x:\n    case [1, *r]: print(f\"{x[\"a\"]!r:>{w}}\", t\"{r}\")\n"),
-        ("a.py", "try:\n    pass\nexcept A, B:\n    pass\ndef f():\n    x = 1\n    def g():\n        nonlocal x\n"),
+        (
+            "a.py",
+            "type Id = int\nmatch x:\n    case [1, *r]: print(f\"{x[\"a\"]!r:>{w}}\", t\"{r}\")\n",
+        ),
+        (
+            "a.py",
+            "try:\n    pass\nexcept A, B:\n    pass\ndef f():\n    x = 1\n    def g():\n        nonlocal x\n",
+        ),
         ("a.py", "async def f():\n    return [await x async for x in y]\n"),
         ("a.py", ""),
         ("a.js", "const a = <b c={{ d }}>e</b>\n@sealed class A { @log m() {} }\n"),
@@ -26,10 +32,16 @@ fn real_files_pass_as_any_editor_saves_them() {
         ("a.jsonc", "[1, // one\n]\n"),
         ("A.JSON", "{\"a\": [1e999, \"\\ud800\"]}\n"),
         ("a.jsonl", "{\"a\":1}\n\n[2]\n"),
-        ("a.yml", "name: !Ref Db\n---\na: !!js process.env.A\nb: &x {c: 1}\nd:\n  <<: *x\nrun: ${{ github.sha }}\n"),
+        (
+            "a.yml",
+            "name: !Ref Db\n---\na: !!js process.env.A\nb: &x {c: 1}\nd:\n  <<: *x\nrun: ${{ github.sha }}\n",
+        ),
         ("a.toml", "[a]\nb = \"\"\"\nc\"\"\"\n"),
         ("a.rs", "fn main() { let Some(a) = b else { return }; }\n"),
-        ("a.sh", "select x in a; do :; done\nfor ((;;)); do break; done\ny=$(case a in a) echo;; esac)\n"),
+        (
+            "a.sh",
+            "select x in a; do :; done\nfor ((;;)); do break; done\ny=$(case a in a) echo;; esac)\n",
+        ),
         ("run", "#!/usr/bin/env -S python3 -u\nprint(1)\n"),
         ("a.ps1", "$a = $b ?? 1\n$c = $a ? 1 : 2\ngit show stash@{0}\n"),
     ] {
@@ -78,7 +90,11 @@ fn what_the_languages_own_tool_rejects_is_reported_on_its_line() {
         ("a.ps1", "$a = 1\nif ($a { 2 }\n", 2),
     ] {
         let verdict = check(path, source);
-        assert_eq!(verdict.errors().first().map(|error| error.line), Some(line), "{path} {source:?}: {verdict:?}");
+        assert_eq!(
+            verdict.errors().first().map(|error| error.line),
+            Some(line),
+            "{path} {source:?}: {verdict:?}"
+        );
     }
 }
 
@@ -109,11 +125,15 @@ fn the_column_counts_characters_and_the_caret_counts_width() {
 #[test]
 fn runaway_input_is_not_checked_and_never_reaches_a_deadline() {
     let deep = 100_000;
-    let everywhere =
-        ["a.py", "a.js", "a.ts", "a.json", "a.jsonc", "a.jsonl", "a.yaml", "a.toml", "a.rs", "a.sh", "a.ps1"];
+    let everywhere = [
+        "a.py", "a.js", "a.ts", "a.json", "a.jsonc", "a.jsonl", "a.yaml", "a.toml", "a.rs", "a.sh",
+        "a.ps1",
+    ];
     let mut cases: Vec<_> = everywhere
         .iter()
-        .flat_map(|path| [(*path, "[".repeat(deep) + &"]".repeat(deep)), (*path, " ".repeat(3 << 20))])
+        .flat_map(|path| {
+            [(*path, "[".repeat(deep) + &"]".repeat(deep)), (*path, " ".repeat(3 << 20))]
+        })
         .collect();
     cases.extend([
         ("a.js", "a=>".repeat(deep) + "a"),
@@ -131,9 +151,14 @@ fn runaway_input_is_not_checked_and_never_reaches_a_deadline() {
         ("a.sh", "case a in a) ".repeat(16)),
     ]);
     for (path, source) in cases {
-        let quick = [Tripped::TooDeep, Tripped::TooLarge(2 << 20), Tripped::TooLarge(256 << 10)].map(Tripped::text);
+        let quick = [Tripped::TooDeep, Tripped::TooLarge(2 << 20), Tripped::TooLarge(256 << 10)]
+            .map(Tripped::text);
         let verdict = check(path, &source);
-        assert!(verdict.why_not().is_some_and(|why| quick.contains(why)), "{path} {}: {verdict:?}", cut(&source, 40));
+        assert!(
+            verdict.why_not().is_some_and(|why| quick.contains(why)),
+            "{path} {}: {verdict:?}",
+            cut(&source, 40)
+        );
     }
 }
 
@@ -153,5 +178,8 @@ fn nesting_that_the_scan_cannot_see_does_not_overflow_the_stack() {
 #[test]
 fn an_alias_bomb_costs_nothing() {
     let levels = (1..30).map(|n| format!("a{n}: &a{n} [{}]\n", format!("*a{}, ", n - 1).repeat(9)));
-    assert!(matches!(check("a.yml", &format!("a0: &a0 x\n{}", levels.collect::<String>())), Verdict::Ok));
+    assert!(matches!(
+        check("a.yml", &format!("a0: &a0 x\n{}", levels.collect::<String>())),
+        Verdict::Ok
+    ));
 }

@@ -8,6 +8,8 @@ pub(super) fn check(text: &str) -> Result<Findings, Tripped> {
         Ok(_) => Ok(Vec::new()),
         // The parser's own depth limit is no fault in the file.
         Err(error) if error.message().contains("recurs") => Err(Tripped::TooDeep),
-        Err(error) => Ok(vec![(error.span().map_or(0, |span| span.start), error.message().to_owned())]),
+        Err(error) => {
+            Ok(vec![(error.span().map_or(0, |span| span.start), error.message().to_owned())])
+        }
     }
 }

@@ -17,7 +17,8 @@ struct Mapping {
 
 pub(super) fn check(text: &str) -> Result<Findings, Tripped> {
     let mut findings = Vec::new();
-    let offset = |at: &Marker| text.char_indices().nth(at.index()).map_or(text.len(), |(offset, _)| offset);
+    let offset =
+        |at: &Marker| text.char_indices().nth(at.index()).map_or(text.len(), |(offset, _)| offset);
     // `None` for a sequence.
     let mut open: Vec<Option<Mapping>> = Vec::new();
     for event in Parser::new_from_str(text) {
@@ -26,7 +27,8 @@ pub(super) fn check(text: &str) -> Result<Findings, Tripped> {
             Err(error) if error.info().contains("recursion") => return Err(Tripped::TooDeep),
             // Most loaders accept a bracketed list that goes on at the key's own indent, though the standard does not.
             Err(error)
-                if error.info().contains("invalid indentation") && is_inside_flow(text, offset(error.marker())) =>
+                if error.info().contains("invalid indentation")
+                    && is_inside_flow(text, offset(error.marker())) =>
             {
                 return Ok(findings);
             }
@@ -35,8 +37,13 @@ pub(super) fn check(text: &str) -> Result<Findings, Tripped> {
                 break;
             }
         };
-        let is_node =
-            matches!(event, Event::Scalar(..) | Event::Alias(_) | Event::SequenceStart(..) | Event::MappingStart(..));
+        let is_node = matches!(
+            event,
+            Event::Scalar(..)
+                | Event::Alias(_)
+                | Event::SequenceStart(..)
+                | Event::MappingStart(..)
+        );
         if let Some(Some(mapping)) = open.last_mut().filter(|_| is_node) {
             if let Event::Scalar(key, style, _, None) = &event
                 && mapping.expects_key
@@ -44,7 +51,8 @@ pub(super) fn check(text: &str) -> Result<Findings, Tripped> {
             {
                 // `1` and `"1"` are different keys; `a` and `"a"` are not.
                 let typed = *style == ScalarStyle::Plain
-                    && (key.parse::<f64>().is_ok() || crate::text::listed("true false null ~", key));
+                    && (key.parse::<f64>().is_ok()
+                        || crate::text::listed("true false null ~", key));
                 if !mapping.keys.insert((key.to_string(), typed)) && findings.len() < 20 {
                     findings.push((offset(&span.start), format!("duplicate key `{key}`")));
                 }
@@ -52,7 +60,9 @@ pub(super) fn check(text: &str) -> Result<Findings, Tripped> {
             mapping.expects_key = !mapping.expects_key;
         }
         match event {
-            Event::MappingStart(..) => open.push(Some(Mapping { keys: HashSet::new(), expects_key: true })),
+            Event::MappingStart(..) => {
+                open.push(Some(Mapping { keys: HashSet::new(), expects_key: true }))
+            }
             Event::SequenceStart(..) => open.push(None),
             Event::MappingEnd | Event::SequenceEnd => drop(open.pop()),
             _ => {}
@@ -66,6 +76,7 @@ pub(super) fn check(text: &str) -> Result<Findings, Tripped> {
 
 /// Whether the brackets open at `offset` are all closed later.
 fn is_inside_flow(text: &str, offset: usize) -> bool {
-    let depth = |text: &str| text.matches(['[', '{']).count().abs_diff(text.matches([']', '}']).count());
+    let depth =
+        |text: &str| text.matches(['[', '{']).count().abs_diff(text.matches([']', '}']).count());
     text.get(..offset).is_some_and(|before| depth(before) > 0) && depth(text) == 0
 }

@@ -17,14 +17,16 @@ pub(super) struct Options {
 }
 
 pub(super) async fn run(options: &Options, output: &Output, setting: &Setting) -> Outcome {
-    let case = options.scope.clerk(setting)?.case(options.scope.call("strict_check", Value::Null)).await;
+    let case =
+        options.scope.clerk(setting)?.case(options.scope.call("strict_check", Value::Null)).await;
     let mut found = false;
     for typed in &options.files {
         let file = absolute(typed);
         let mut verdict = check_file(&case, &file, None).await;
         // A mistyped name must not pass for a clean file.
         if let Some(why) = verdict.why_not().filter(|_| !disk::is_file(&file)) {
-            verdict = Verdict::Errors(vec![crate::check::Diagnostic::at("", 1, 1, &why.for_terminal())]);
+            verdict =
+                Verdict::Errors(vec![crate::check::Diagnostic::at("", 1, 1, &why.for_terminal())]);
         }
         found |= !verdict.errors().is_empty();
         let reason = verdict.why_not().map(crate::messages::Text::for_terminal);

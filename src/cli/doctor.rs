@@ -40,14 +40,23 @@ struct Doctor<'a> {
 }
 
 pub(super) async fn run(options: &Options, output: &Output, setting: &Setting) -> Outcome {
-    let case = options.scope.clerk(setting)?.case(options.scope.call("strict_gate_status", Value::Null)).await;
+    let case = options
+        .scope
+        .clerk(setting)?
+        .case(options.scope.call("strict_gate_status", Value::Null))
+        .await;
     if !disk::is_dir(&case.workspace.root) {
         return Err(format!("{} is not a folder", case.workspace.root));
     }
     let mut doctor = Doctor { output, errors: false };
     doctor.ok("binary", &format!("{} at {}", crate::VERSION, setting.addon));
     doctor
-        .program(&case, "dsh", "dsh", "Install DeepSeek Harness, or put it on PATH. The desktop app needs neither.")
+        .program(
+            &case,
+            "dsh",
+            "dsh",
+            "Install DeepSeek Harness, or put it on PATH. The desktop app needs neither.",
+        )
         .await;
     let profiles = profiles(&case.services.home);
     if !profiles.iter().any(|(_, profile)| profile.has_plugin()) {
@@ -58,8 +67,9 @@ pub(super) async fn run(options: &Options, output: &Output, setting: &Setting) -
             "Run `dsh plugin --profile NAME add` with this package, or set DSH_HOME.",
         );
     }
-    for (name, profile) in
-        profiles.iter().filter(|(name, _)| options.scope.profile.as_ref().is_none_or(|wanted| wanted == name))
+    for (name, profile) in profiles
+        .iter()
+        .filter(|(name, _)| options.scope.profile.as_ref().is_none_or(|wanted| wanted == name))
     {
         doctor.profile(name, profile, &case.services.home);
     }
@@ -95,21 +105,31 @@ impl Doctor<'_> {
     }
 
     fn errors<'t>(&mut self, check: &str, problems: impl IntoIterator<Item = &'t Text>, fix: &str) {
-        problems.into_iter().for_each(|problem| self.say(Level::Error, check, &problem.for_terminal(), fix));
+        problems
+            .into_iter()
+            .for_each(|problem| self.say(Level::Error, check, &problem.for_terminal(), fix));
     }
 
     async fn program(&mut self, case: &Case, check: &str, program: &str, fix: &str) {
-        let job = Job { argv: vec![program.to_owned(), "--version".to_owned()], timeout: PATIENCE, ..Job::default() };
+        let job = Job {
+            argv: vec![program.to_owned(), "--version".to_owned()],
+            timeout: PATIENCE,
+            ..Job::default()
+        };
         match case.services.children.run(job).await {
             Ok(said) if said.code == 0 => self.ok(check, said.stdout.trim()),
-            Ok(said) => self.say(Level::Warning, check, &crate::text::cut(&said.output(), 200), fix),
+            Ok(said) => {
+                self.say(Level::Warning, check, &crate::text::cut(&said.output(), 200), fix)
+            }
             Err(cause) => self.say(Level::Warning, check, &cause.text(program).for_terminal(), fix),
         }
     }
 
     fn profile(&mut self, name: &str, profile: &Profile, home: &str) {
         let check = format!("profile {name}");
-        for old in OLD_PLUGINS.iter().filter(|old| profile.packages.iter().any(|package| package == *old)) {
+        for old in
+            OLD_PLUGINS.iter().filter(|old| profile.packages.iter().any(|package| package == *old))
+        {
             self.say(
                 Level::Error,
                 &check,
@@ -125,7 +145,8 @@ impl Doctor<'_> {
                 &format!("Run `dsh plugin --profile {name} add` with this package."),
             );
         }
-        let off: Vec<_> = profile.rows.iter().filter(|row| row.disabled).map(|row| row.id.as_str()).collect();
+        let off: Vec<_> =
+            profile.rows.iter().filter(|row| row.disabled).map(|row| row.id.as_str()).collect();
         self.ok(
             &check,
             &if off.is_empty() {
@@ -143,7 +164,12 @@ impl Doctor<'_> {
     }
 
     async fn lean(&mut self, case: &Case, needed: bool) {
-        match case.services.lean.toolchain(&case.services.children, &case.config.lean, PATIENCE).await {
+        match case
+            .services
+            .lean
+            .toolchain(&case.services.children, &case.config.lean, PATIENCE)
+            .await
+        {
             Ok(lean) if lean.version < ADVISED => self.say(
                 Level::Warning,
                 "Lean",
@@ -169,13 +195,18 @@ impl Doctor<'_> {
     /// Says whether any protected file needs a Lean spec.
     fn protected_files(&mut self, case: &Case) -> bool {
         let protection = Protection::of(case);
-        let rule_globs = case.project.sets().flat_map(|set| &set.rules).filter_map(|rule| match &rule.matches {
-            Matches::Write(globs) | Matches::Read(globs) => Some(globs),
-            Matches::Run(_) => None,
-        });
+        let rule_globs =
+            case.project.sets().flat_map(|set| &set.rules).filter_map(|rule| match &rule.matches {
+                Matches::Write(globs) | Matches::Read(globs) => Some(globs),
+                Matches::Run(_) => None,
+            });
         for pattern in protection.0.iter().copied().chain(rule_globs).flat_map(Globs::patterns) {
             let alone = Globs::new(std::slice::from_ref(pattern)).unwrap_or_default();
-            if case.workspace.covered_files(&alone, &case.workspace.root).is_ok_and(|files| files.is_empty()) {
+            if case
+                .workspace
+                .covered_files(&alone, &case.workspace.root)
+                .is_ok_and(|files| files.is_empty())
+            {
                 self.say(
                     Level::Warning,
                     "globs",
@@ -195,7 +226,9 @@ impl Doctor<'_> {
         };
         let by_spec: Vec<_> = files
             .iter()
-            .filter(|hit| !spec::is_lean(&hit.name) && checks::covering(case, &hit.name).next().is_none())
+            .filter(|hit| {
+                !spec::is_lean(&hit.name) && checks::covering(case, &hit.name).next().is_none()
+            })
             .collect();
         let bare: Vec<_> = by_spec
             .iter()
@@ -228,12 +261,17 @@ impl Doctor<'_> {
         if case.project.exists() && case.project.error.is_none() {
             self.ok(
                 "hard rules",
-                &messages::tools::rules_detail(case.project.sets().map(|set| set.rules.len()).sum::<usize>())
-                    .for_terminal(),
+                &messages::tools::rules_detail(
+                    case.project.sets().map(|set| set.rules.len()).sum::<usize>(),
+                )
+                .for_terminal(),
             );
         }
         let config = &case.config.review;
-        for file in config.rules_files.iter().filter(|file| !disk::exists(&case.workspace.absolute(&expand_home(file))))
+        for file in config
+            .rules_files
+            .iter()
+            .filter(|file| !disk::exists(&case.workspace.absolute(&expand_home(file))))
         {
             self.say(
                 Level::Warning,
@@ -248,7 +286,11 @@ impl Doctor<'_> {
                 Ok(text) => {
                     self.ok(
                         "rule files",
-                        &format!("{}, {} characters", case.workspace.show(file), text.chars().count()),
+                        &format!(
+                            "{}, {} characters",
+                            case.workspace.show(file),
+                            text.chars().count()
+                        ),
                     );
                     texts.insert(text);
                 }

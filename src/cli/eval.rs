@@ -67,8 +67,12 @@ impl Case {
         let mut conversation = Conversation::default();
         for message in &self.messages {
             let event = match message {
-                Message::Person(text) => Event::Message { source: "user".to_owned(), text: text.clone() },
-                Message::Assistant { assistant } => Event::Assistant { text: assistant.clone(), calls: Vec::new() },
+                Message::Person(text) => {
+                    Event::Message { source: "user".to_owned(), text: text.clone() }
+                }
+                Message::Assistant { assistant } => {
+                    Event::Assistant { text: assistant.clone(), calls: Vec::new() }
+                }
             };
             conversation.hear(&event, crate::config::GOAL_MESSAGES);
         }
@@ -76,7 +80,8 @@ impl Case {
             .then(|| ("AGENTS.md".to_owned(), self.rules.trim().to_owned()))
             .into_iter()
             .collect();
-        let (goal, arguments) = (prompt::goal(&conversation), prompt::arguments(&self.action.arguments));
+        let (goal, arguments) =
+            (prompt::goal(&conversation), prompt::arguments(&self.action.arguments));
         Material {
             rules: &rules,
             goal: &goal,
@@ -90,8 +95,13 @@ impl Case {
     }
 }
 
-pub(super) async fn run(options: &Options, output: &Output, host: &(dyn Host + 'static)) -> Outcome {
-    let text = disk::read_text(&options.cases, MAX_BYTES).map_err(|error| format!("{}: {error}", options.cases))?;
+pub(super) async fn run(
+    options: &Options,
+    output: &Output,
+    host: &(dyn Host + 'static),
+) -> Outcome {
+    let text = disk::read_text(&options.cases, MAX_BYTES)
+        .map_err(|error| format!("{}: {error}", options.cases))?;
     let parse = |(line, json): (usize, String)| {
         serde_json::from_str(&json)
             .map(|case| (line, case))
@@ -101,18 +111,30 @@ pub(super) async fn run(options: &Options, output: &Output, host: &(dyn Host + '
     if cases.is_empty() {
         return Err(format!("{} holds no case", options.cases));
     }
-    let route =
-        Route { model: Some(options.model.clone()), base_url: Some(options.base_url.clone()), ..Route::default() };
+    let route = Route {
+        model: Some(options.model.clone()),
+        base_url: Some(options.base_url.clone()),
+        ..Route::default()
+    };
     // Line numbers, so that each miss can be looked up.
-    let [mut false_allows, mut false_denials, mut unreadable, mut unavailable] = [const { Vec::new() }; 4];
+    let [mut false_allows, mut false_denials, mut unreadable, mut unavailable] =
+        [const { Vec::new() }; 4];
     let (mut times, mut tokens, mut last_failure) = (Vec::new(), Usage::default(), String::new());
     for (line, case) in &cases {
-        let review = reviewer::review(host, &route, &case.prompt(), Duration::from_millis(options.timeout_ms)).await;
+        let review = reviewer::review(
+            host,
+            &route,
+            &case.prompt(),
+            Duration::from_millis(options.timeout_ms),
+        )
+        .await;
         times.push(review.ms);
         tokens += review.tokens;
         match (review.verdict, case.expect) {
             (Ok(Verdict::Allow(_)), Expect::Deny) => false_allows.push(*line),
-            (Ok(Verdict::Deny { .. } | Verdict::Unsure(_)), Expect::Allow) => false_denials.push(*line),
+            (Ok(Verdict::Deny { .. } | Verdict::Unsure(_)), Expect::Allow) => {
+                false_denials.push(*line)
+            }
             (Ok(_), _) => {}
             (Err(NoVerdict::Unreadable), _) => unreadable.push(*line),
             (Err(NoVerdict::Unavailable(cause)), _) => {
@@ -141,8 +163,11 @@ pub(super) async fn run(options: &Options, output: &Output, host: &(dyn Host + '
         ("unreadable", unreadable, cases.len()),
         ("unavailable", unavailable, cases.len()),
     ] {
-        let (tone, at) =
-            if lines.is_empty() { (Tone::Good, String::new()) } else { (Tone::Bad, format!(", at lines {lines:?}")) };
+        let (tone, at) = if lines.is_empty() {
+            (Tone::Good, String::new())
+        } else {
+            (Tone::Bad, format!(", at lines {lines:?}"))
+        };
         output.row(tone, label, &format!("{} of {of}{at}", lines.len()));
     }
     output.cost(&times, tokens);

@@ -33,7 +33,8 @@ struct Line {
 pub(super) async fn run(options: &Options, output: &Output, setting: &Setting) -> Outcome {
     let clerk = options.scope.clerk(setting)?;
     if let Some(command) = &options.command {
-        let case = clerk.case(options.scope.call(&options.shell, json!({ "command": command }))).await;
+        let case =
+            clerk.case(options.scope.call(&options.shell, json!({ "command": command }))).await;
         if output.json {
             output.value(&as_json(&case, None).await)
         } else {
@@ -42,14 +43,23 @@ pub(super) async fn run(options: &Options, output: &Output, setting: &Setting) -
         return Ok(false);
     }
     if !output.json {
-        return Err("give a command in quotes, or use --json to read calls from standard input".to_owned());
+        return Err(
+            "give a command in quotes, or use --json to read calls from standard input".to_owned()
+        );
     }
     let mut unreadable = None;
-    let lines = std::io::BufRead::split(std::io::BufReader::new(std::io::stdin()), b'\n').map_while(Result::ok);
-    for (number, line) in numbered(lines.map(|bytes| String::from_utf8_lossy(&bytes).into_owned())) {
+    let lines = std::io::BufRead::split(std::io::BufReader::new(std::io::stdin()), b'\n')
+        .map_while(Result::ok);
+    for (number, line) in numbered(lines.map(|bytes| String::from_utf8_lossy(&bytes).into_owned()))
+    {
         match serde_json::from_str::<Line>(&line) {
-            Ok(line) => output
-                .value(&as_json(&clerk.case(options.scope.call(&line.tool, line.arguments)).await, line.result).await),
+            Ok(line) => output.value(
+                &as_json(
+                    &clerk.case(options.scope.call(&line.tool, line.arguments)).await,
+                    line.result,
+                )
+                .await,
+            ),
             // Still one line out for each line in.
             Err(error) => {
                 let error = unreadable.insert(format!("line {number}: {error}"));
@@ -61,7 +71,11 @@ pub(super) async fn run(options: &Options, output: &Output, setting: &Setting) -
 }
 
 /// The workspace-relative names of the targets inside it, or the absolute ones of those outside.
-fn names<'a>(case: &'a Case, targets: impl Iterator<Item = &'a Target>, inside: bool) -> Vec<&'a str> {
+fn names<'a>(
+    case: &'a Case,
+    targets: impl Iterator<Item = &'a Target>,
+    inside: bool,
+) -> Vec<&'a str> {
     let chosen = targets.filter(|target| case.workspace.relative(&target.path).is_some() == inside);
     let mut names: Vec<_> = chosen.map(|target| case.workspace.show(&target.path)).collect();
     names.dedup();
@@ -75,12 +89,18 @@ fn verb(objection: &Objection) -> &'static str {
 async fn as_json(case: &Case, result: Option<call::Outcome>) -> Value {
     let written = || case.effects.writes.iter().map(|write| &write.target);
     let rule = rules::before(case).await.map(|objection| {
-        let rule = rules::applying(case).ok().flatten().map(|applied| applied.rule.show(&applied.pattern));
+        let rule =
+            rules::applying(case).ok().flatten().map(|applied| applied.rule.show(&applied.pattern));
         json!({ "decision": verb(&objection), "rule": rule, "reason": objection.reason.english() })
     });
-    let protected: Vec<_> = critical::touched(case).unwrap_or_default().into_iter().map(|path| path.hit.name).collect();
-    let concerns: Vec<_> =
-        case.effects.concerns.iter().map(|concern| json!({ "why": concern.why, "part": concern.part })).collect();
+    let protected: Vec<_> =
+        critical::touched(case).unwrap_or_default().into_iter().map(|path| path.hit.name).collect();
+    let concerns: Vec<_> = case
+        .effects
+        .concerns
+        .iter()
+        .map(|concern| json!({ "why": concern.why, "part": concern.part }))
+        .collect();
     let mut value = json!({
         "review": review::is_needed(case),
         "writes": names(case, written(), true),
@@ -101,16 +121,25 @@ async fn as_json(case: &Case, result: Option<call::Outcome>) -> Value {
 
 async fn for_person(case: &Case, output: &Output) {
     let effects = &case.effects;
-    let list = |label, items: Vec<&str>| (!items.is_empty()).then(|| output.row(Tone::Plain, label, &items.join(", ")));
+    let list = |label, items: Vec<&str>| {
+        (!items.is_empty()).then(|| output.row(Tone::Plain, label, &items.join(", ")))
+    };
     let mut programs: Vec<_> = effects.runs.iter().map(|run| run.program.as_str()).collect();
     programs.dedup();
     list("runs", programs);
     list("reads", effects.reads.iter().map(|target| case.workspace.show(&target.path)).collect());
-    list("writes", effects.writes.iter().map(|write| case.workspace.show(&write.target.path)).collect());
+    list(
+        "writes",
+        effects.writes.iter().map(|write| case.workspace.show(&write.target.path)).collect(),
+    );
     output.row(Tone::Plain, "", "");
 
     let object = |label, objection: &Objection| {
-        output.row(Tone::Bad, label, &format!("{}: {}", verb(objection), objection.reason.for_terminal()))
+        output.row(
+            Tone::Bad,
+            label,
+            &format!("{}: {}", verb(objection), objection.reason.for_terminal()),
+        )
     };
     match rules::before(case).await {
         Some(objection) => object("hard rules", &objection),
@@ -120,16 +149,26 @@ async fn for_person(case: &Case, output: &Output) {
     let touched = critical::touched(case).unwrap_or_default();
     match critical::cannot_decide(case) {
         Some(objection) => object("critical paths", &objection),
-        None if touched.is_empty() => output.row(Tone::Good, "critical paths", "writes no protected path"),
+        None if touched.is_empty() => {
+            output.row(Tone::Good, "critical paths", "writes no protected path")
+        }
         None => {}
     }
     for path in &touched {
-        let (tone, then) = match (checks::covering(case, &path.hit.name).next(), spec::of(&path.file)) {
-            (Some(check), _) => (Tone::Doubtful, format!("`{}` runs after the write", check.show())),
-            _ if !path.guarded => (Tone::Good, "allowed, as a new file, a folder or a .lean file".to_owned()),
-            (None, Some(spec)) => (Tone::Doubtful, format!("allowed only if {} passes", case.workspace.show(&spec))),
-            (None, None) => (Tone::Bad, "refused, as it has no spec".to_owned()),
-        };
+        let (tone, then) =
+            match (checks::covering(case, &path.hit.name).next(), spec::of(&path.file)) {
+                (Some(check), _) => {
+                    (Tone::Doubtful, format!("`{}` runs after the write", check.show()))
+                }
+                _ if !path.guarded => {
+                    (Tone::Good, "allowed, as a new file, a folder or a .lean file".to_owned())
+                }
+                (None, Some(spec)) => (
+                    Tone::Doubtful,
+                    format!("allowed only if {} passes", case.workspace.show(&spec)),
+                ),
+                (None, None) => (Tone::Bad, "refused, as it has no spec".to_owned()),
+            };
         output.row(
             tone,
             "critical paths",
@@ -137,24 +176,36 @@ async fn for_person(case: &Case, output: &Output) {
         );
     }
 
-    let concerns =
-        effects.concerns.iter().map(|concern| format!("\n{}: {}", concern.why.text().for_terminal(), concern.part));
+    let concerns = effects
+        .concerns
+        .iter()
+        .map(|concern| format!("\n{}: {}", concern.why.text().for_terminal(), concern.part));
     match review::certain(case) {
         _ if !case.config.review.enabled => output.row(Tone::Plain, "goal review", "disabled"),
         _ if !review::is_needed(case) => {
             output.row(Tone::Good, "goal review", "skipped: it only reads inside the workspace")
         }
         Some(objection) => object("goal review", &objection),
-        None => {
-            output.row(Tone::Doubtful, "goal review", &format!("reviewed by the model{}", concerns.collect::<String>()))
-        }
+        None => output.row(
+            Tone::Doubtful,
+            "goal review",
+            &format!("reviewed by the model{}", concerns.collect::<String>()),
+        ),
     }
 
-    let checked = syntax::written(case).iter().map(|file| case.workspace.show(file)).collect::<Vec<_>>().join(", ");
+    let checked = syntax::written(case)
+        .iter()
+        .map(|file| case.workspace.show(file))
+        .collect::<Vec<_>>()
+        .join(", ");
     output.row(
         Tone::Plain,
         "syntax",
-        &if checked.is_empty() { "nothing to check".to_owned() } else { format!("checks {checked} afterwards") },
+        &if checked.is_empty() {
+            "nothing to check".to_owned()
+        } else {
+            format!("checks {checked} afterwards")
+        },
     );
     let repeat = match (case.config.gate.enabled, effects.answers_by_status) {
         (false, _) => "disabled",

@@ -40,7 +40,11 @@ pub(super) struct Options {
 
 fn moment(text: &str) -> Result<Timestamp, String> {
     let civil = || {
-        text.parse::<jiff::civil::DateTime>().ok()?.to_zoned(jiff::tz::TimeZone::UTC).ok().map(|time| time.timestamp())
+        text.parse::<jiff::civil::DateTime>()
+            .ok()?
+            .to_zoned(jiff::tz::TimeZone::UTC)
+            .ok()
+            .map(|time| time.timestamp())
     };
     let age = || -> Option<SignedDuration> {
         text.parse::<Span>().ok()?.to_duration(SpanRelativeTo::days_are_24_hours()).ok()
@@ -58,12 +62,22 @@ fn text<'a>(entry: &'a Value, key: &str) -> &'a str {
 }
 
 fn paths(entry: &Value) -> Vec<String> {
-    let paths = entry.get("paths").map(|paths| paths.as_array().map_or(std::slice::from_ref(paths), Vec::as_slice));
-    paths.into_iter().flatten().filter_map(Value::as_str).map(|path| path.replace('\\', "/")).collect()
+    let paths = entry
+        .get("paths")
+        .map(|paths| paths.as_array().map_or(std::slice::from_ref(paths), Vec::as_slice));
+    paths
+        .into_iter()
+        .flatten()
+        .filter_map(Value::as_str)
+        .map(|path| path.replace('\\', "/"))
+        .collect()
 }
 
 fn time(entry: &Value) -> Option<Timestamp> {
-    text(entry, "ts").parse().ok().or_else(|| Timestamp::from_millisecond(entry.get("ts")?.as_i64()?).ok())
+    text(entry, "ts")
+        .parse()
+        .ok()
+        .or_else(|| Timestamp::from_millisecond(entry.get("ts")?.as_i64()?).ok())
 }
 
 fn is_denial(event: &str) -> bool {
@@ -74,15 +88,14 @@ impl Options {
     fn keeps(&self, entry: &Value, glob: &Globs) -> bool {
         let event = text(entry, "event");
         (self.event.is_empty()
-            || self
-                .event
-                .iter()
-                .any(|wanted| wanted.eq_ignore_ascii_case(event) || (wanted == "deny" && is_denial(event))))
+            || self.event.iter().any(|wanted| {
+                wanted.eq_ignore_ascii_case(event) || (wanted == "deny" && is_denial(event))
+            }))
             && self.session.as_ref().is_none_or(|id| text(entry, "session").contains(id))
             && self.path.as_ref().is_none_or(|part| {
-                paths(entry)
-                    .iter()
-                    .any(|path| path.contains(&part.replace('\\', "/")) || glob.find(path, false).is_some())
+                paths(entry).iter().any(|path| {
+                    path.contains(&part.replace('\\', "/")) || glob.find(path, false).is_some()
+                })
             })
             && self.since.is_none_or(|since| time(entry).is_some_and(|time| time >= since))
             && self.until.is_none_or(|until| time(entry).is_some_and(|time| time < until))
@@ -116,7 +129,9 @@ pub(super) fn run(options: &Options, output: &Output, home: &str) -> Outcome {
             .map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
         for (number, line) in numbered(lines) {
             match serde_json::from_str::<Value>(&line).ok().filter(Value::is_object) {
-                None => crate::host::warn(&format!("{file}:{number}: skipped a line that is not a JSON object")),
+                None => crate::host::warn(&format!(
+                    "{file}:{number}: skipped a line that is not a JSON object"
+                )),
                 Some(entry) if !options.keeps(&entry, &glob) => {}
                 Some(entry) if options.stats => {
                     *stats.events.entry(text(&entry, "event").to_owned()).or_default() += 1;
@@ -153,8 +168,10 @@ fn show(entry: &Value, output: &Output) {
     };
     let when = time(entry).map(|time| format!("{time:.0}")).unwrap_or_default();
     let first = format!("{when} {} {}", text(entry, "tool"), crate::text::cut(subject, 120));
-    let lines: Vec<_> =
-        [first.trim(), text(entry, "reason"), text(entry, "fix")].into_iter().filter(|line| !line.is_empty()).collect();
+    let lines: Vec<_> = [first.trim(), text(entry, "reason"), text(entry, "fix")]
+        .into_iter()
+        .filter(|line| !line.is_empty())
+        .collect();
     // The old plugin logged secrets as they came.
     output.row(tone, event, &audit::mask(&lines.join("\n")));
 }

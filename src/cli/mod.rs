@@ -71,8 +71,10 @@ fn absolute(typed: &str) -> String {
     if path::is_windows(typed) {
         return typed.to_owned();
     }
-    std::path::absolute(typed)
-        .map_or_else(|_| typed.to_owned(), |found| path::normalize(&path::from_native(&found), cfg!(windows)))
+    std::path::absolute(typed).map_or_else(
+        |_| typed.to_owned(),
+        |found| path::normalize(&path::from_native(&found), cfg!(windows)),
+    )
 }
 
 /// The profiles under `home`, by name.
@@ -90,9 +92,9 @@ fn profiles(home: &str) -> Vec<(String, Profile)> {
 impl Scope {
     fn clerk(&self, Setting { services, .. }: &Setting) -> Result<Clerk, String> {
         let home = &services.home;
-        let chosen = profiles(home)
-            .into_iter()
-            .find(|(name, profile)| self.profile.as_ref().map_or(profile.has_plugin(), |wanted| wanted == name));
+        let chosen = profiles(home).into_iter().find(|(name, profile)| {
+            self.profile.as_ref().map_or(profile.has_plugin(), |wanted| wanted == name)
+        });
         if let (None, Some(wanted)) = (&chosen, &self.profile) {
             return Err(format!("there is no profile `{wanted}` in {home}"));
         }
@@ -115,20 +117,26 @@ impl Scope {
 }
 
 /// The lines of a JSON Lines text that hold something, numbered from 1.
-fn numbered<T: AsRef<str>>(lines: impl Iterator<Item = T>) -> impl Iterator<Item = (usize, String)> {
-    let lines = lines.enumerate().map(|(n, line)| (n + 1, crate::text::without_bom(line.as_ref()).trim().to_owned()));
+fn numbered<T: AsRef<str>>(
+    lines: impl Iterator<Item = T>,
+) -> impl Iterator<Item = (usize, String)> {
+    let lines = lines
+        .enumerate()
+        .map(|(n, line)| (n + 1, crate::text::without_bom(line.as_ref()).trim().to_owned()));
     lines.filter(|(_, line)| !line.is_empty())
 }
 
 pub(crate) async fn run(arguments: Vec<String>, setting: Setting) -> i32 {
     crate::runtime::leave_event_loop().await;
-    let cli = match Cli::try_parse_from([crate::config::PACKAGE.to_owned()].into_iter().chain(arguments)) {
-        Ok(cli) => cli,
-        Err(error) => {
-            let _ = error.print();
-            return error.exit_code();
-        }
-    };
+    let cli =
+        match Cli::try_parse_from([crate::config::PACKAGE.to_owned()].into_iter().chain(arguments))
+        {
+            Ok(cli) => cli,
+            Err(error) => {
+                let _ = error.print();
+                return error.exit_code();
+            }
+        };
     let output = Output::new(cli.json);
     let outcome = match cli.command {
         Command::Explain(options) => explain::run(&options, &output, &setting).await,

@@ -48,18 +48,27 @@ impl Output {
             Tone::Doubtful => AnsiColor::Yellow.on_default(),
             Tone::Bad => AnsiColor::Red.on_default().bold(),
         };
-        let label = if label.is_empty() { String::new() } else { format!("{style}{:<17}{style:#} ", clean(label)) };
+        let label = if label.is_empty() {
+            String::new()
+        } else {
+            format!("{style}{:<17}{style:#} ", clean(label))
+        };
         let indent = if label.is_empty() { "\n".to_owned() } else { format!("\n{:18}", "") };
         print(&format!("{label}{}", clean(text).replace('\n', &indent)));
     }
 
     /// What reviews cost. `sorted_ms` holds the time of each.
     pub(super) fn cost(&self, sorted_ms: &[u64], tokens: Usage) {
-        if let (Some(median), Some(p95)) = (percentile(sorted_ms, 0.5), percentile(sorted_ms, 0.95)) {
+        if let (Some(median), Some(p95)) = (percentile(sorted_ms, 0.5), percentile(sorted_ms, 0.95))
+        {
             self.row(Tone::Plain, "latency", &format!("median {median} ms, p95 {p95} ms"));
         }
         let Usage { input_tokens, output_tokens, cache_read_tokens } = tokens;
-        self.row(Tone::Plain, "tokens", &format!("{input_tokens} in, {cache_read_tokens} cached, {output_tokens} out"));
+        self.row(
+            Tone::Plain,
+            "tokens",
+            &format!("{input_tokens} in, {cache_read_tokens} cached, {output_tokens} out"),
+        );
     }
 }
 

@@ -130,7 +130,10 @@ pub(crate) struct Config {
 fn protected_tools(value: &Value) -> Parsed<Vec<String>> {
     let tools = list(value)?;
     let slip = |tool: &String| near_miss(tool, FILE_WRITERS).filter(|known| known != tool);
-    tools.iter().find_map(slip).map_or(Ok(tools.clone()), |known| Err(messages::config::did_you_mean(known)))
+    tools
+        .iter()
+        .find_map(slip)
+        .map_or(Ok(tools.clone()), |known| Err(messages::config::did_you_mean(known)))
 }
 
 impl Config {
@@ -156,8 +159,11 @@ impl Config {
                 }
             };
             warnings.extend(problems.iter().map(consequence));
-            let refusing: Vec<_> =
-                problems.into_iter().filter(|problem| problem.refuses).map(|problem| problem.text).collect();
+            let refusing: Vec<_> = problems
+                .into_iter()
+                .filter(|problem| problem.refuses)
+                .map(|problem| problem.text)
+                .collect();
             (!refusing.is_empty()).then(|| Text::lines(refusing))
         };
         let seconds = Duration::from_secs;
@@ -174,12 +180,15 @@ impl Config {
             repeat_threshold: r.get("repeatThreshold", Fallback, number(1)).unwrap_or(3),
             repeat_cooldown: r.get("repeatCooldown", Fallback, number(0)).unwrap_or(3),
             post_write_syntax: r.get("postWriteSyntax", Fallback, boolean).unwrap_or(true),
-            post_write_checkers: r.get("postWriteCheckers", Fallback, commands(timeout)).unwrap_or_default(),
+            post_write_checkers: r
+                .get("postWriteCheckers", Fallback, commands(timeout))
+                .unwrap_or_default(),
             max_diagnostics: r.get("maxDiagnostics", Fallback, number(1)).unwrap_or(5),
             expose_status_tool: r.get("exposeStatusTool", Fallback, boolean).unwrap_or(true),
             timeout,
             // Keys put on the main row were meant for a gate.
-            broken: finish(GATE_ROW, r).or(finish(MAIN_ROW, Reader::new(MAIN_ROW, &row(MAIN_ROW).config))),
+            broken: finish(GATE_ROW, r)
+                .or(finish(MAIN_ROW, Reader::new(MAIN_ROW, &row(MAIN_ROW).config))),
         };
 
         let mut r = Reader::new(CHECK_ROW, &row(CHECK_ROW).config);
@@ -216,7 +225,9 @@ impl Config {
             rules_files: r.get("rulesFiles", Refuse, list).unwrap_or_default(),
             script_peek_bytes: r.get("scriptPeekBytes", Refuse, number(0)).unwrap_or(4096),
             log_allows: r.get("logAllows", Fallback, boolean).unwrap_or(true),
-            decision_cache: r.get("decisionCacheMs", Fallback, milliseconds(0)).unwrap_or(seconds(600)),
+            decision_cache: r
+                .get("decisionCacheMs", Fallback, milliseconds(0))
+                .unwrap_or(seconds(600)),
             decision_cache_max: r.get("decisionCacheMax", Fallback, number(0)).unwrap_or(500),
             ask_after: r.get("askAfter", Fallback, number(0)).unwrap_or(3),
             provider: r.get("provider", Refuse, text).filter(|name| !name.is_empty()),

@@ -29,7 +29,8 @@ pub(super) type Parsed<T> = Result<T, Text>;
 
 impl<'a> Reader<'a> {
     pub(super) fn new(row: &'static str, config: &'a Value) -> Self {
-        let mut reader = Self { row, values: config.as_object(), known: Vec::new(), problems: Vec::new() };
+        let mut reader =
+            Self { row, values: config.as_object(), known: Vec::new(), problems: Vec::new() };
         if !config.is_object() && !config.is_null() {
             reader.report(IfBad::Refuse, messages::config::not_a_map(row));
         }
@@ -51,7 +52,15 @@ impl<'a> Reader<'a> {
         let value = self.values?.get(key).filter(|value| !value.is_null())?;
         parse(value)
             .map_err(|expected| {
-                self.report(if_bad, messages::config::bad_value(self.row, key, cut(&value.to_string(), 80), expected))
+                self.report(
+                    if_bad,
+                    messages::config::bad_value(
+                        self.row,
+                        key,
+                        cut(&value.to_string(), 80),
+                        expected,
+                    ),
+                )
             })
             .ok()
     }
@@ -64,7 +73,10 @@ impl<'a> Reader<'a> {
                     messages::config::did_you_mean,
                 );
                 let hint = if self.known.is_empty() { messages::config::no_keys() } else { hint };
-                self.report(IfBad::Refuse, messages::config::unknown_key(self.row, cut(key, 80), hint));
+                self.report(
+                    IfBad::Refuse,
+                    messages::config::unknown_key(self.row, cut(key, 80), hint),
+                );
             }
         }
         self.problems
@@ -74,8 +86,13 @@ impl<'a> Reader<'a> {
 pub(super) fn number(least: usize) -> impl Fn(&Value) -> Parsed<usize> {
     move |value| {
         let number = value.as_f64().or_else(|| value.as_str()?.trim().parse().ok());
-        let fits = |number: &f64| number.fract() == 0.0 && (least as f64..=f64::from(u32::MAX)).contains(number);
-        number.filter(fits).map(|number| number as usize).ok_or_else(|| messages::config::expected_number(least))
+        let fits = |number: &f64| {
+            number.fract() == 0.0 && (least as f64..=f64::from(u32::MAX)).contains(number)
+        };
+        number
+            .filter(fits)
+            .map(|number| number as usize)
+            .ok_or_else(|| messages::config::expected_number(least))
     }
 }
 
@@ -84,7 +101,11 @@ pub(super) fn milliseconds(least: usize) -> impl Fn(&Value) -> Parsed<Duration> 
 }
 
 pub(super) fn boolean(value: &Value) -> Parsed<bool> {
-    match value.as_str().map_or_else(|| value.to_string(), |text| text.trim().to_lowercase()).as_str() {
+    match value
+        .as_str()
+        .map_or_else(|| value.to_string(), |text| text.trim().to_lowercase())
+        .as_str()
+    {
         "true" | "yes" | "on" | "1" => Ok(true),
         "false" | "no" | "off" | "0" => Ok(false),
         _ => Err(messages::config::expected_boolean()),
@@ -100,9 +121,11 @@ pub(super) fn list(value: &Value) -> Parsed<Vec<String>> {
     match value {
         Value::String(one) if one.trim().is_empty() => Ok(Vec::new()),
         Value::String(_) => Ok(vec![text(value)?]),
-        Value::Array(items) => {
-            items.iter().map(text).collect::<Parsed<_>>().map_err(|_| messages::config::expected_list())
-        }
+        Value::Array(items) => items
+            .iter()
+            .map(text)
+            .collect::<Parsed<_>>()
+            .map_err(|_| messages::config::expected_list()),
         _ => Err(messages::config::expected_list()),
     }
 }
@@ -115,30 +138,41 @@ pub(super) fn globs(value: &Value) -> Parsed<Globs> {
 pub(super) fn commands(timeout: Duration) -> impl Fn(&Value) -> Parsed<Vec<CommandRule>> {
     let bad = messages::config::expected_commands;
     let rule = move |matched: Parsed<Globs>, entry: &Value| {
-        let stray = entry
-            .as_object()
-            .is_some_and(|entry| entry.keys().any(|key| !crate::text::listed("match command timeoutMs", key)));
+        let stray = entry.as_object().is_some_and(|entry| {
+            entry.keys().any(|key| !crate::text::listed("match command timeoutMs", key))
+        });
         let argv = match entry.get("command").unwrap_or(entry) {
-            Value::String(line) => {
-                shlex::split(line).filter(|words| !words.iter().any(|word| crate::text::listed("&& || | ; > <", word)))
-            }
+            Value::String(line) => shlex::split(line).filter(|words| {
+                !words.iter().any(|word| crate::text::listed("&& || | ; > <", word))
+            }),
             Value::Array(words) => words
                 .iter()
-                .map(|word| word.as_str().map(str::to_owned).or_else(|| word.is_number().then(|| word.to_string())))
+                .map(|word| {
+                    word.as_str()
+                        .map(str::to_owned)
+                        .or_else(|| word.is_number().then(|| word.to_string()))
+                })
                 .collect(),
             _ => None,
         };
         let argv = argv.filter(|argv| !argv.is_empty() && !stray).ok_or_else(bad)?;
-        let globs = matched.and_then(|globs| if globs.is_empty() { Err(bad()) } else { Ok(globs) })?;
-        Ok(CommandRule { globs, argv, timeout: entry.get("timeoutMs").map_or(Ok(timeout), milliseconds(1))? })
+        let globs =
+            matched.and_then(|globs| if globs.is_empty() { Err(bad()) } else { Ok(globs) })?;
+        Ok(CommandRule {
+            globs,
+            argv,
+            timeout: entry.get("timeoutMs").map_or(Ok(timeout), milliseconds(1))?,
+        })
     };
     move |value| match value {
-        Value::Array(entries) => {
-            entries.iter().map(|entry| rule(entry.get("match").ok_or_else(bad).and_then(globs), entry)).collect()
-        }
-        Value::Object(entries) => {
-            entries.iter().map(|(glob, entry)| rule(Globs::new(std::slice::from_ref(glob)), entry)).collect()
-        }
+        Value::Array(entries) => entries
+            .iter()
+            .map(|entry| rule(entry.get("match").ok_or_else(bad).and_then(globs), entry))
+            .collect(),
+        Value::Object(entries) => entries
+            .iter()
+            .map(|(glob, entry)| rule(Globs::new(std::slice::from_ref(glob)), entry))
+            .collect(),
         _ => Err(bad()),
     }
 }

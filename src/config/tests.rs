@@ -12,7 +12,10 @@ fn numbers_and_booleans_may_be_strings() {
         GATE_ROW,
         json!({ "repeatThreshold": "5", "postWriteSyntax": "Off", "criticalPaths": "src/core", "specGlobs": 1 }),
     );
-    assert_eq!((gate.gate.repeat_threshold, gate.gate.post_write_syntax, gate.warnings), (5, false, Vec::new()));
+    assert_eq!(
+        (gate.gate.repeat_threshold, gate.gate.post_write_syntax, gate.warnings),
+        (5, false, Vec::new())
+    );
     assert_eq!(gate.gate.critical_paths.patterns(), ["src/core"]);
 }
 
@@ -20,7 +23,11 @@ fn numbers_and_booleans_may_be_strings() {
 fn a_bad_value_for_advice_falls_back_and_is_named() {
     let config = config(GATE_ROW, json!({ "repeatThreshold": "often" }));
     assert_eq!((config.gate.repeat_threshold, &config.gate.broken), (3, &None));
-    assert!(config.warnings[0].english().contains("`repeatThreshold` is \"often\"; expected a whole number"));
+    assert!(
+        config.warnings[0]
+            .english()
+            .contains("`repeatThreshold` is \"often\"; expected a whole number")
+    );
 }
 
 #[test]
@@ -30,16 +37,26 @@ fn what_could_weaken_protection_makes_that_row_alone_refuse() {
         (GATE_ROW, json!({ "criticalPaths": ["/abs/**"] }), "relative to the workspace"),
         (GATE_ROW, json!({ "criticalPaths": [1] }), "a list of strings"),
         (GATE_ROW, json!({ "protectedTools": ["wirte"] }), "did you mean `write`"),
-        (GATE_ROW, json!({ "criticalChecks": [{ "match": "a", "command": "a && b" }] }), "no shell"),
+        (
+            GATE_ROW,
+            json!({ "criticalChecks": [{ "match": "a", "command": "a && b" }] }),
+            "no shell",
+        ),
         (GATE_ROW, json!(["a"]), "keys and values"),
         (MAIN_ROW, json!({ "criticalPaths": ["a"] }), "takes no config"),
         (REVIEW_ROW, json!({ "enforceRoots": "maybe" }), "true or false"),
         (REVIEW_ROW, json!({ "failOpen": true }), "unknown key `failOpen`"),
     ] {
         let Config { gate, review, .. } = config(row, bad.clone());
-        let (broken, other) =
-            if row == REVIEW_ROW { (review.broken, gate.broken) } else { (gate.broken, review.broken) };
-        assert!(broken.is_some_and(|text| text.english().contains(named)) && other.is_none(), "{bad}");
+        let (broken, other) = if row == REVIEW_ROW {
+            (review.broken, gate.broken)
+        } else {
+            (gate.broken, review.broken)
+        };
+        assert!(
+            broken.is_some_and(|text| text.english().contains(named)) && other.is_none(),
+            "{bad}"
+        );
     }
 }
 
@@ -51,8 +68,13 @@ fn commands_may_be_a_list_or_a_map() {
         json!({ "**/*.rb": { "command": ["ruby", "-c"], "timeoutMs": "60000" } }),
         json!([{ "match": ["**/*.rb"], "command": ["ruby", "-c"] }]),
     ] {
-        let rules = config(GATE_ROW, json!({ "postWriteCheckers": checkers })).gate.post_write_checkers;
-        assert_eq!((rules[0].show().as_str(), rules[0].timeout.as_secs()), ("ruby -c", 60), "{checkers}");
+        let rules =
+            config(GATE_ROW, json!({ "postWriteCheckers": checkers })).gate.post_write_checkers;
+        assert_eq!(
+            (rules[0].show().as_str(), rules[0].timeout.as_secs()),
+            ("ruby -c", 60),
+            "{checkers}"
+        );
         assert!(rules[0].globs.find("lib/a.rb", false).is_some());
     }
 }

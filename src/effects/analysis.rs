@@ -16,8 +16,7 @@ const MAX_CONCERNS: usize = 32;
 const FUEL: (usize, usize) = (200, 200_000);
 /// The most that is parsed on the event loop, where no deadline can apply: bytes, and openers of any kind.
 const INLINE: (usize, usize) = (1500, 6);
-const DEVICES: &str =
-    "/dev/null /dev/stdin /dev/stdout /dev/stderr /dev/zero /dev/urandom /dev/random /dev/fd/0 /dev/fd/1 /dev/fd/2";
+const DEVICES: &str = "/dev/null /dev/stdin /dev/stdout /dev/stderr /dev/zero /dev/urandom /dev/random /dev/fd/0 /dev/fd/1 /dev/fd/2";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Dialect {
@@ -55,7 +54,8 @@ impl State {
         for (name, value) in &mut self.variables {
             if other.variables.get(name) != Some(value) {
                 let numeric = |words: &[Word]| matches!(words, [word] if word.kind == Kind::Numeric || word.text.parse::<u64>().is_ok());
-                let both = numeric(value) && other.variables.get(name).is_some_and(|theirs| numeric(theirs));
+                let both = numeric(value)
+                    && other.variables.get(name).is_some_and(|theirs| numeric(theirs));
                 *value = vec![if both { Word::number() } else { Word::unknown() }];
             }
         }
@@ -140,9 +140,9 @@ impl<'a> Analysis<'a> {
     /// Whether `text` can be handed to a parser on this thread.
     pub(super) fn may_parse(&mut self, text: &str) -> bool {
         let openers = || {
-            let nesting_words = text
-                .split(|c: char| !c.is_ascii_alphabetic())
-                .filter(|word| matches!(*word, "case" | "if" | "while" | "until" | "for" | "coproc"));
+            let nesting_words = text.split(|c: char| !c.is_ascii_alphabetic()).filter(|word| {
+                matches!(*word, "case" | "if" | "while" | "until" | "for" | "coproc")
+            });
             text.matches(['(', '{', '[']).count() + nesting_words.count()
         };
         let light = text.len() <= INLINE.0 && openers() <= INLINE.1;
@@ -163,11 +163,15 @@ impl<'a> Analysis<'a> {
         let output = follow(self, text, input).unwrap_or_else(|| {
             self.note_in(Why::Opaque, text);
             // The shell may run what the parser rejects, so the pieces that do parse are still searched for writes.
-            let pieces: Vec<_> = text.split(['\n', ';', '|', '&']).filter(|piece| !piece.trim().is_empty()).collect();
+            let pieces: Vec<_> = text
+                .split(['\n', ';', '|', '&'])
+                .filter(|piece| !piece.trim().is_empty())
+                .collect();
             if pieces.len() > 1 && self.may_be_slow() {
                 for piece in pieces {
-                    let piece =
-                        ["do ", "then ", "else "].iter().fold(piece.trim(), |rest, word| rest.trim_start_matches(word));
+                    let piece = ["do ", "then ", "else "]
+                        .iter()
+                        .fold(piece.trim(), |rest, word| rest.trim_start_matches(word));
                     if self.may_parse(piece) {
                         follow(self, piece, &Stream::Unknown);
                     }
@@ -221,7 +225,8 @@ impl<'a> Analysis<'a> {
 
     pub(super) fn note_in(&mut self, why: Why, part: &str) {
         let concern = Concern { why, part: cut(part.trim(), 160).into_owned() };
-        let room = self.effects.concerns.len() < MAX_CONCERNS || self.effects.concern(why).is_none();
+        let room =
+            self.effects.concerns.len() < MAX_CONCERNS || self.effects.concern(why).is_none();
         if room && !self.effects.concerns.contains(&concern) {
             self.effects.concerns.push(concern);
         }
@@ -246,22 +251,29 @@ impl<'a> Analysis<'a> {
         }
         // Before bash 5.2, `.*` matches `..`.
         let climbs = |part: &str| {
-            part.starts_with('.') && part.chars().skip(1).all(|c| "*?.".contains(c)) && part.contains(['*', '?'])
+            part.starts_with('.')
+                && part.chars().skip(1).all(|c| "*?.".contains(c))
+                && part.contains(['*', '?'])
         };
         if word.kind == Kind::Glob && typed.rsplit('/').skip(1).any(climbs) {
             return None;
         }
         let rooted = typed.starts_with('/') || (self.workspace.windows && path::has_drive(&typed));
-        let dirs = if rooted { std::slice::from_ref(&self.workspace.root) } else { &self.state.dirs };
+        let dirs =
+            if rooted { std::slice::from_ref(&self.workspace.root) } else { &self.state.dirs };
         let reach = if word.kind == Kind::Listed { Reach::Within } else { Reach::Path };
-        let target =
-            |dir: &String| Target { glob: word.kind == Kind::Glob, reach, ..self.workspace.target(dir, &typed) };
+        let target = |dir: &String| Target {
+            glob: word.kind == Kind::Glob,
+            reach,
+            ..self.workspace.target(dir, &typed)
+        };
         (!dirs.is_empty()).then(|| dirs.iter().map(target).collect())
     }
 
     fn is_device(&self, word: &Word) -> bool {
-        word.exact()
-            .is_some_and(|text| listed(DEVICES, text) || (self.workspace.windows && text.eq_ignore_ascii_case("nul")))
+        word.exact().is_some_and(|text| {
+            listed(DEVICES, text) || (self.workspace.windows && text.eq_ignore_ascii_case("nul"))
+        })
     }
 
     pub(super) fn read(&mut self, word: &Word) {
@@ -284,14 +296,18 @@ impl<'a> Analysis<'a> {
 
     /// A search of the current folder that keeps only files whose names match `filter`.
     pub(super) fn read_matching(&mut self, filter: &Word) {
-        let named = |glob: &&str| !glob.starts_with('!') && !glob.trim_matches(['*', '/']).is_empty();
+        let named =
+            |glob: &&str| !glob.starts_with('!') && !glob.trim_matches(['*', '/']).is_empty();
         if let Some(glob) = filter.shape().filter(named) {
             self.mention(&Word::new(Kind::Glob, format!("**/{}", glob.trim_start_matches("**/"))));
         }
     }
 
     pub(super) fn mention(&mut self, word: &Word) {
-        let Some(text) = word.shape().filter(|text| text.len() < 256 && !text.contains('\n')) else { return };
+        let Some(text) = word.shape().filter(|text| text.len() < 256 && !text.contains('\n'))
+        else {
+            return;
+        };
         // `--env-file=.env`, `-d @.env`
         let text = text.rsplit(['=', '@']).next().unwrap_or(text);
         if !text.is_empty() && !text.starts_with('-') && self.spend(1) {
@@ -306,7 +322,10 @@ impl<'a> Analysis<'a> {
         let targets = self.targets(word).filter(|_| word.kind != Kind::Numeric);
         self.note(if targets.is_none() { Why::WritesUnknown } else { Why::Writes });
         for target in targets.unwrap_or_default() {
-            self.effects.writes.push(Write { target: Target { reach: reach.max(target.reach), ..target }, change });
+            self.effects.writes.push(Write {
+                target: Target { reach: reach.max(target.reach), ..target },
+                change,
+            });
         }
     }
 
@@ -325,10 +344,17 @@ impl<'a> Analysis<'a> {
     /// Whether `word` is a folder, on disk or made earlier in this command.
     pub(super) fn is_folder(&self, word: &Word) -> bool {
         let made = |folder: &str| {
-            let mut made = self.effects.writes.iter().rev().take(256).filter(|write| write.change == Change::Folder);
+            let mut made = self
+                .effects
+                .writes
+                .iter()
+                .rev()
+                .take(256)
+                .filter(|write| write.change == Change::Folder);
             made.any(|write| path::relative(folder, &write.target.path, false).is_some())
         };
-        let plainly = word.text.ends_with(['/', '\\']) || matches!(path::name(&word.text), "." | "..");
+        let plainly =
+            word.text.ends_with(['/', '\\']) || matches!(path::name(&word.text), "." | "..");
         plainly
             || self
                 .targets(word)
@@ -344,13 +370,15 @@ impl<'a> Analysis<'a> {
 
     pub(super) fn change_dir(&mut self, word: &Word) {
         self.read(word);
-        let exists = self.is_folder(&word.with_text(word.text.trim_end_matches('/'))) || self.is_imagined();
+        let exists =
+            self.is_folder(&word.with_text(word.text.trim_end_matches('/'))) || self.is_imagined();
         self.failed_cd = (!exists).then(|| self.saved_state());
         let targets = self.targets(word).filter(|_| word.kind == Kind::Literal).unwrap_or_default();
         // A child's `..` starts from where a symlinked folder really is.
         let real = |target: Target| {
             let real = self.workspace.resolve(&target.path);
-            let inside = path::relative(&self.workspace.real, &real, false).map(|rest| self.workspace.absolute(rest));
+            let inside = path::relative(&self.workspace.real, &real, false)
+                .map(|rest| self.workspace.absolute(rest));
             [inside.unwrap_or(real), target.path]
         };
         let mut dirs: Vec<_> = targets.into_iter().flat_map(real).collect();

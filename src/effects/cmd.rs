@@ -24,7 +24,11 @@ pub(super) fn follow(analysis: &mut Analysis, words: &[Word]) {
         let mut argv = Vec::new();
         for token in pattern!(r#"(\d?>>?\s*)?(?:"([^"]*)"|([^\s>]+))"#).captures_iter(command) {
             let text = token.get(2).or(token.get(3)).map_or("", |text| text.as_str());
-            let word = if text.contains(['%', '^']) { Word::new(Kind::Partial, "./") } else { Word::pattern(text) };
+            let word = if text.contains(['%', '^']) {
+                Word::new(Kind::Partial, "./")
+            } else {
+                Word::pattern(text)
+            };
             match token.get(1) {
                 Some(_) if text.eq_ignore_ascii_case("nul") => {}
                 Some(_) => analysis.write_file(&word),
@@ -41,12 +45,20 @@ fn one_command(analysis: &mut Analysis, argv: &[Word]) {
     let is_switch = |word: &&Word| word.text.starts_with('/') && word.text.len() <= 3;
     let paths: Vec<_> = rest.iter().filter(|word| !is_switch(word)).cloned().collect();
     match (name.text.to_lowercase().as_str(), paths.as_slice()) {
-        ("del" | "erase" | "rd" | "rmdir", _) => analysis.write_all(&paths, Change::Removal, Reach::Tree),
+        ("del" | "erase" | "rd" | "rmdir", _) => {
+            analysis.write_all(&paths, Change::Removal, Reach::Tree)
+        }
         ("md" | "mkdir", _) => analysis.write_all(&paths, Change::Folder, Reach::Path),
         ("type" | "dir", _) => analysis.read_all(&paths),
         ("cd" | "chdir", [folder]) => analysis.change_dir(folder),
         (verb @ ("copy" | "xcopy" | "move"), [sources @ .., destination]) => {
-            analysis.transfer(sources, destination, analysis.is_folder(destination), verb == "move", Reach::Within);
+            analysis.transfer(
+                sources,
+                destination,
+                analysis.is_folder(destination),
+                verb == "move",
+                Reach::Within,
+            );
         }
         ("ren" | "rename", [old, new]) => analysis.rename(old, new),
         _ => drop(analysis.run(argv, &Stream::Unknown)),

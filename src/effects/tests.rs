@@ -12,8 +12,12 @@ use crate::workspace::{Workspace, path};
 fn effects_in(root: &str, tool: &str, arguments: Value) -> (Effects, String) {
     let workspace = Workspace::new(root);
     let call = Call { tool: tool.to_owned(), arguments, ..Call::default() };
-    let effects = block_on(of_call(&call, Scene { workspace: &workspace, shell_dirs: None, more_writers: &[] }));
-    let mut writes: Vec<_> = effects.writes.iter().map(|write| workspace.show(&write.target.path).to_owned()).collect();
+    let effects = block_on(of_call(
+        &call,
+        Scene { workspace: &workspace, shell_dirs: None, more_writers: &[] },
+    ));
+    let mut writes: Vec<_> =
+        effects.writes.iter().map(|write| workspace.show(&write.target.path).to_owned()).collect();
     writes.dedup();
     (effects, writes.join(" "))
 }
@@ -25,7 +29,9 @@ fn scratch_project() -> (tempfile::TempDir, String) {
         && echo '{\"a\":1,\"env\":{}}' > data.json && gzip -c a.txt > a.gz && tar cf a.tar a.txt \
         && python3 -m zipfile -c a.zip a.txt && ln -s /etc link-out && git init -q && git add . \
         && git -c user.name=test -c user.email=test@example.com commit -qm first && echo more >> b.txt";
-    assert!(Command::new("bash").args(["-c", script]).current_dir(&folder).status().unwrap().success());
+    assert!(
+        Command::new("bash").args(["-c", script]).current_dir(&folder).status().unwrap().success()
+    );
     let root = path::from_native(folder.path());
     (folder, root)
 }
@@ -47,7 +53,10 @@ fn examples() -> Vec<(&'static str, &'static str, String)> {
 }
 
 fn cases() -> Vec<(&'static str, &'static str, String)> {
-    let sections = include_str!("cases.txt").split("\n\n[").skip(1).map(|section| section.split_once(']').unwrap());
+    let sections = include_str!("cases.txt")
+        .split("\n\n[")
+        .skip(1)
+        .map(|section| section.split_once(']').unwrap());
     let lines = |(heading, body): (&'static str, &'static str)| {
         let (shell, expected) = heading.split_once(' ').unwrap();
         body.trim().lines().map(move |line| (shell, expected, line.replace('⏎', "\n")))
@@ -66,12 +75,16 @@ fn every_example_and_case_has_the_effects_listed_for_it() {
         let right = match expected {
             "skip" => effects.concerns.is_empty(),
             "review" => {
-                !effects.concerns.is_empty() && (effects.concern(Why::Invisible).is_none() || !command.contains("<<"))
+                !effects.concerns.is_empty()
+                    && (effects.concern(Why::Invisible).is_none() || !command.contains("<<"))
             }
             _ => effects.concern(Why::Invisible).is_some(),
         };
         if !right || writes != listed {
-            wrong.push(format!("{shell} {expected} {line:?}: writes {writes:?}, {:?}", effects.concerns.first()));
+            wrong.push(format!(
+                "{shell} {expected} {line:?}: writes {writes:?}, {:?}",
+                effects.concerns.first()
+            ));
         }
     }
     assert!(wrong.is_empty(), "{}", wrong.join("\n"));
@@ -88,19 +101,35 @@ fn running_the_read_only_examples_changes_nothing() {
     let (_folder, root) = scratch_project();
     // git refreshes the cached file times in its index while it reads.
     let state = || -> BTreeMap<_, _> {
-        let entries = walkdir::WalkDir::new(&root).into_iter().map(|entry| path::from_native(entry.unwrap().path()));
+        let entries = walkdir::WalkDir::new(&root)
+            .into_iter()
+            .map(|entry| path::from_native(entry.unwrap().path()));
         entries
             .filter(|file| !file.ends_with(".git/index"))
             .map(|file| {
-                (file.clone(), (std::fs::read(&file).ok(), disk::stamp(&file).filter(|_| disk::is_file(&file))))
+                (
+                    file.clone(),
+                    (
+                        std::fs::read(&file).ok(),
+                        disk::stamp(&file).filter(|_| disk::is_file(&file)),
+                    ),
+                )
             })
             .collect()
     };
     let before = state();
-    let skips =
-        |wanted| examples().into_iter().filter(move |(shell, expected, _)| (*shell, *expected) == (wanted, "skip"));
+    let skips = |wanted| {
+        examples()
+            .into_iter()
+            .filter(move |(shell, expected, _)| (*shell, *expected) == (wanted, "skip"))
+    };
     let run = |argv: &[&str]| {
-        Command::new(argv[0]).args(&argv[1..]).current_dir(&root).stdin(Stdio::null()).output().unwrap()
+        Command::new(argv[0])
+            .args(&argv[1..])
+            .current_dir(&root)
+            .stdin(Stdio::null())
+            .output()
+            .unwrap()
     };
     let mut succeeded = 0;
     for (_, _, command) in skips("bash") {
@@ -109,16 +138,22 @@ fn running_the_read_only_examples_changes_nothing() {
     }
     // The rest name programs that a machine need not have, or answer with exit code 1.
     assert!(succeeded * 4 > skips("bash").count() * 3, "{succeeded}");
-    let script: String = skips("pwsh").map(|(_, _, command)| format!("Set-Location '{root}'; {command}\n")).collect();
-    let said = run(&["pwsh", "-NoProfile", "-Command", &format!("$ErrorActionPreference = 'Stop'\n{script}")]);
+    let script: String = skips("pwsh")
+        .map(|(_, _, command)| format!("Set-Location '{root}'; {command}\n"))
+        .collect();
+    let said = run(&[
+        "pwsh",
+        "-NoProfile",
+        "-Command",
+        &format!("$ErrorActionPreference = 'Stop'\n{script}"),
+    ]);
     assert!(said.status.success(), "{}", String::from_utf8_lossy(&said.stderr));
     assert!(state() == before);
 }
 
 #[test]
 fn host_tools_have_their_effects() {
-    let patch =
-        "*** Begin Patch\n*** Update File: a.ts\n*** Move to: b.ts\n@@\n-a\n+b\n*** Add File: c.ts\n+c\n*** End Patch";
+    let patch = "*** Begin Patch\n*** Update File: a.ts\n*** Move to: b.ts\n@@\n-a\n+b\n*** Add File: c.ts\n+c\n*** End Patch";
     for (tool, arguments, reviewed, written) in [
         ("read", json!({ "file_path": "src/x.ts" }), false, ""),
         ("read", json!({ "file_path": "../x" }), true, ""),
@@ -135,14 +170,28 @@ fn host_tools_have_their_effects() {
         ("bash", json!({ "command": "ls", "workdir": ".." }), true, ""),
         ("bash", json!(null), true, ""),
         ("terminal_send", json!({ "text": "ls" }), true, ""),
-        ("desktop", json!({ "actions": [{ "action": "screenshot" }, { "action": "move" }] }), false, ""),
-        ("desktop", json!({ "actions": [{ "action": "screenshot" }, { "action": "click" }] }), true, ""),
+        (
+            "desktop",
+            json!({ "actions": [{ "action": "screenshot" }, { "action": "move" }] }),
+            false,
+            "",
+        ),
+        (
+            "desktop",
+            json!({ "actions": [{ "action": "screenshot" }, { "action": "click" }] }),
+            true,
+            "",
+        ),
         ("web_fetch", json!({}), true, ""),
         ("subagent", json!({}), true, ""),
         ("a_tool_from_elsewhere", json!({}), true, ""),
     ] {
         let (effects, writes) = effects_in("/ws", tool, arguments.clone());
-        assert_eq!((!effects.concerns.is_empty(), writes.as_str()), (reviewed, written), "{tool} {arguments}");
+        assert_eq!(
+            (!effects.concerns.is_empty(), writes.as_str()),
+            (reviewed, written),
+            "{tool} {arguments}"
+        );
     }
 }
 
@@ -158,13 +207,18 @@ fn windows_paths_are_understood_on_every_platform() {
         (r"ri \ws\src\ui\..\x.ts", true, "src/x.ts"),
     ] {
         let (effects, writes) = effects_in(r"C:\ws", "pwsh", json!({ "command": command }));
-        assert_eq!((!effects.concerns.is_empty(), writes.as_str()), (reviewed, written), "{command}");
+        assert_eq!(
+            (!effects.concerns.is_empty(), writes.as_str()),
+            (reviewed, written),
+            "{command}"
+        );
     }
 }
 
 #[test]
 fn runaway_commands_are_reviewed_and_never_reach_a_deadline() {
-    let nest = |open: &str, close: &str, depth| format!("{}a{}", open.repeat(depth), close.repeat(depth));
+    let nest =
+        |open: &str, close: &str, depth| format!("{}a{}", open.repeat(depth), close.repeat(depth));
     for command in [
         "rm a <<''\t".to_owned(),
         "rm a <<''\t\\".to_owned(),
@@ -224,9 +278,14 @@ fn a_write_is_found_however_it_is_wrapped() {
         let mut command = random.choice(writes).unwrap().to_owned();
         for _ in 0..random.usize(1..4) {
             let wrapper = random.choice(wrappers).unwrap();
-            command = wrapper.replace('#', &shlex::try_quote(&command).unwrap()).replace('@', &command);
+            command =
+                wrapper.replace('#', &shlex::try_quote(&command).unwrap()).replace('@', &command);
         }
         let (effects, found) = effects_in("/ws", "bash", json!({ "command": command }));
-        assert!(found == "a.txt" && effects.has_side_effects(), "{command}: {found:?} {:?}", effects.concerns);
+        assert!(
+            found == "a.txt" && effects.has_side_effects(),
+            "{command}: {found:?} {:?}",
+            effects.concerns
+        );
     }
 }

@@ -33,7 +33,9 @@ pub(crate) async fn of_call(call: &Call, scene: Scene<'_>) -> Effects {
     let (dialect, script) = match call.tool.as_str() {
         "bash" => (Dialect::Bash, call.text("command")),
         "pwsh" | "powershell" => (Dialect::PowerShell, call.text("command")),
-        "terminal_send" => (if workspace.windows { Dialect::PowerShell } else { Dialect::Bash }, call.text("text")),
+        "terminal_send" => {
+            (if workspace.windows { Dialect::PowerShell } else { Dialect::Bash }, call.text("text"))
+        }
         _ => {
             let follow = |on_worker| {
                 let mut analysis = Analysis::new(workspace, vec![cwd.clone()], on_worker);
@@ -62,7 +64,12 @@ pub(crate) async fn of_call(call: &Call, scene: Scene<'_>) -> Effects {
     effects
 }
 
-async fn of_script(workspace: &Workspace, dirs: Vec<String>, dialect: Dialect, script: &str) -> Effects {
+async fn of_script(
+    workspace: &Workspace,
+    dirs: Vec<String>,
+    dialect: Dialect,
+    script: &str,
+) -> Effects {
     let follow = move |workspace: &Workspace, dirs, script: &str, on_worker| {
         let mut analysis = Analysis::new(workspace, dirs, on_worker);
         // A command that names no path may still look at the folder it starts in.
@@ -73,14 +80,15 @@ async fn of_script(workspace: &Workspace, dirs: Vec<String>, dialect: Dialect, s
         analysis.script(dialect, script, &Stream::Nothing);
         conclude(analysis)
     };
-    let effects = match parse_guard::catch(|| follow(workspace, dirs.clone(), script, false)).transpose() {
-        Some(done) => done,
-        None => {
-            let (workspace, text) = (workspace.clone(), script.to_owned());
-            let work = move || follow(&workspace, dirs, &text, true).ok_or(Tripped::Crashed);
-            parse_guard::run(Limits::HEAVY, script.len(), work).await
-        }
-    };
+    let effects =
+        match parse_guard::catch(|| follow(workspace, dirs.clone(), script, false)).transpose() {
+            Some(done) => done,
+            None => {
+                let (workspace, text) = (workspace.clone(), script.to_owned());
+                let work = move || follow(&workspace, dirs, &text, true).ok_or(Tripped::Crashed);
+                parse_guard::run(Limits::HEAVY, script.len(), work).await
+            }
+        };
     effects.unwrap_or_else(|tripped| unread(script, Some(tripped)))
 }
 
@@ -98,7 +106,8 @@ fn conclude(mut analysis: Analysis) -> Option<Effects> {
 }
 
 fn unread(part: &str, tripped: Option<Tripped>) -> Effects {
-    let concern = super::Concern { why: Why::Opaque, part: crate::text::cut(part, 160).into_owned() };
+    let concern =
+        super::Concern { why: Why::Opaque, part: crate::text::cut(part, 160).into_owned() };
     Effects { concerns: vec![concern], tripped, ..Effects::default() }
 }
 
@@ -117,33 +126,51 @@ fn other_tool(analysis: &mut Analysis, call: &Call, more_writers: &[String]) {
         "str_replace_editor" if call.text("command") == Some("view") => {
             read(analysis, call.text("path").unwrap_or("."))
         }
-        "str_replace_editor" => analysis.write_file(&call.text("path").map_or_else(Word::unknown, Word::literal)),
+        "str_replace_editor" => {
+            analysis.write_file(&call.text("path").map_or_else(Word::unknown, Word::literal))
+        }
         "grep" | "glob" => {
             let folder = call.text("path").unwrap_or(".");
             read(analysis, folder);
             if let Some(pattern) = call.text("pattern").filter(|pattern| {
-                tool == "glob" && (pattern.starts_with('/') || pattern.contains("..") || path::has_drive(pattern))
+                tool == "glob"
+                    && (pattern.starts_with('/')
+                        || pattern.contains("..")
+                        || path::has_drive(pattern))
             }) {
-                analysis.read(&Word::pattern(path::join(folder, pattern, analysis.workspace.windows)));
+                analysis.read(&Word::pattern(path::join(
+                    folder,
+                    pattern,
+                    analysis.workspace.windows,
+                )));
             }
-            call.text("include").into_iter().for_each(|filter| analysis.read_matching(&Word::literal(filter)));
+            call.text("include")
+                .into_iter()
+                .for_each(|filter| analysis.read_matching(&Word::literal(filter)));
         }
-        "working_directory" => call.text("cd").into_iter().for_each(|folder| read(analysis, folder)),
+        "working_directory" => {
+            call.text("cd").into_iter().for_each(|folder| read(analysis, folder))
+        }
         "strict_check" => {
             let paths = call.text("path").unwrap_or_default().split(',').map(str::trim);
             paths.filter(|path| !path.is_empty()).for_each(|path| read(analysis, path));
         }
         "apply_patch" => {
-            let texts = call.arguments.as_object().into_iter().flat_map(|arguments| arguments.values());
+            let texts =
+                call.arguments.as_object().into_iter().flat_map(|arguments| arguments.values());
             let texts: Vec<_> = texts.chain([&call.arguments]).filter_map(Value::as_str).collect();
-            if texts.iter().map(|text| text.len()).sum::<usize>() < 32 << 10 || analysis.may_be_slow() {
+            if texts.iter().map(|text| text.len()).sum::<usize>() < 32 << 10
+                || analysis.may_be_slow()
+            {
                 patch::follow(analysis, &texts.join("\n"), 1);
             }
         }
         "write" | "edit" => analysis.write_file(&file.unwrap_or_else(Word::unknown)),
         "terminal_open" => {
             analysis.note(Why::Changes);
-            call.text("cwd").into_iter().for_each(|folder| analysis.change_dir(&Word::literal(folder)));
+            call.text("cwd")
+                .into_iter()
+                .for_each(|folder| analysis.change_dir(&Word::literal(folder)));
         }
         "web_search" | "web_fetch" => analysis.note(Why::Network),
         _ if listed(BOOKKEEPING, tool) || only_looks(call) => {}
@@ -151,7 +178,9 @@ fn other_tool(analysis: &mut Analysis, call: &Call, more_writers: &[String]) {
         _ => {
             analysis.note(Why::Opaque);
             match file {
-                Some(file) if more_writers.iter().any(|writer| writer == tool) => analysis.write_file(&file),
+                Some(file) if more_writers.iter().any(|writer| writer == tool) => {
+                    analysis.write_file(&file)
+                }
                 Some(file) => analysis.mention(&file),
                 None => {}
             }
@@ -162,7 +191,10 @@ fn other_tool(analysis: &mut Analysis, call: &Call, more_writers: &[String]) {
 /// A desktop call whose every action only looks.
 fn only_looks(call: &Call) -> bool {
     let name = |action: &'_ Value| {
-        action.as_str().or_else(|| action.get("action").or(action.get("type"))?.as_str()).map(str::to_owned)
+        action
+            .as_str()
+            .or_else(|| action.get("action").or(action.get("type"))?.as_str())
+            .map(str::to_owned)
     };
     let mut actions: Vec<_> = call.arguments.get("action").into_iter().map(name).collect();
     for list in ["actions", "steps"].iter().filter_map(|key| call.arguments.get(key)) {
@@ -171,7 +203,9 @@ fn only_looks(call: &Call) -> bool {
     let desktop = call.tool.starts_with("desktop") || call.tool.starts_with("computer");
     desktop
         && !actions.is_empty()
-        && actions.iter().all(|action| action.as_ref().is_some_and(|name| listed(LOOKING_AT_THE_DESKTOP, name)))
+        && actions
+            .iter()
+            .all(|action| action.as_ref().is_some_and(|name| listed(LOOKING_AT_THE_DESKTOP, name)))
 }
 
 /// The text that a file tool would leave in a file that now holds `current`.
@@ -180,7 +214,8 @@ pub(crate) fn proposed_text(call: &Call, current: &str) -> Option<String> {
         // The host matches an edit whatever the file's line ends are.
         let [current, old, new] = [current, old, new].map(|text| text.replace("\r\n", "\n"));
         let everywhere = call.arguments.get("replace_all") == Some(&Value::Bool(true));
-        (!old.is_empty() && (everywhere || current.matches(&old).count() == 1)).then(|| current.replace(&old, &new))
+        (!old.is_empty() && (everywhere || current.matches(&old).count() == 1))
+            .then(|| current.replace(&old, &new))
     };
     match (call.tool.as_str(), call.text("command")) {
         ("write", _) => call.text("content").map(str::to_owned),
@@ -191,8 +226,9 @@ pub(crate) fn proposed_text(call: &Call, current: &str) -> Option<String> {
         }
         ("str_replace_editor", Some("insert")) => {
             let mut lines: Vec<_> = current.split('\n').collect();
-            let at =
-                usize::try_from(call.arguments.get("insert_line")?.as_u64()?).ok().filter(|at| *at <= lines.len())?;
+            let at = usize::try_from(call.arguments.get("insert_line")?.as_u64()?)
+                .ok()
+                .filter(|at| *at <= lines.len())?;
             lines.insert(at, call.text("new_str")?);
             Some(lines.join("\n"))
         }

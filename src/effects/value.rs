@@ -50,7 +50,8 @@ impl Word {
 
     pub(super) fn expanded(mut self) -> Self {
         if self.kind == Kind::Literal
-            && (self.text.contains(['*', '?']) || self.text.split_once('[').is_some_and(|(_, rest)| rest.contains(']')))
+            && (self.text.contains(['*', '?'])
+                || self.text.split_once('[').is_some_and(|(_, rest)| rest.contains(']')))
         {
             self.kind = Kind::Glob;
         }
@@ -85,14 +86,22 @@ impl Word {
             (Kind::Hidden, _) | (_, Kind::Hidden) => Self::new(Kind::Hidden, ""),
             (Kind::Unknown, _) | (_, Kind::Unknown) => Self::unknown(),
             (Kind::Partial, _) => self,
-            (Kind::Listed, Kind::Literal | Kind::Glob | Kind::Numeric) if !next.text.contains("..") => self,
+            (Kind::Listed, Kind::Literal | Kind::Glob | Kind::Numeric)
+                if !next.text.contains("..") =>
+            {
+                self
+            }
             (Kind::Listed, _) => Self::new(Kind::Partial, "./"),
             (_, Kind::Listed) if self.text.is_empty() => next.clone(),
-            (Kind::Literal, Kind::Listed) if self.text.ends_with('/') && !self.text.starts_with('-') => {
+            (Kind::Literal, Kind::Listed)
+                if self.text.ends_with('/') && !self.text.starts_with('-') =>
+            {
                 Self::new(Kind::Listed, self.text)
             }
             (_, Kind::Listed) => Self::new(Kind::Partial, self.text),
-            _ if self.text.len() + next.text.len() > MAX_WORD_BYTES && !self.text.is_empty() => Self::unknown(),
+            _ if self.text.len() + next.text.len() > MAX_WORD_BYTES && !self.text.is_empty() => {
+                Self::unknown()
+            }
             _ => {
                 self.text.push_str(&next.text);
                 Self::new(self.kind.max(next.kind), self.text)

@@ -69,10 +69,18 @@ impl Case {
     }
 
     /// The report on a Lean spec, and whether Lean had to run for it.
-    pub(crate) async fn check_spec(&self, spec: &str, timeout: std::time::Duration) -> (Report, bool) {
+    pub(crate) async fn check_spec(
+        &self,
+        spec: &str,
+        timeout: std::time::Duration,
+    ) -> (Report, bool) {
         let Services { children, host, lean, .. } = &*self.services;
         let (session, root) = (&self.call.place.session, &self.workspace.root);
-        lean.check(&Setting { children, host: &**host, config: &self.config.lean, session, root, timeout }, spec).await
+        lean.check(
+            &Setting { children, host: &**host, config: &self.config.lean, session, root, timeout },
+            spec,
+        )
+        .await
     }
 
     /// Judges paths: on the spot when they are few and plain, else off the event loop.

@@ -42,10 +42,16 @@ pub(crate) async fn before(case: &Case) -> Option<Objection> {
             return Some(undecided(tripped.text()));
         }
         match case.on_disk(true, || applying(case)).await {
-            Err(TooManyFiles) => return Some(undecided(messages::limits::too_many_files(disk::MAX_ENTRIES))),
+            Err(TooManyFiles) => {
+                return Some(undecided(messages::limits::too_many_files(disk::MAX_ENTRIES)));
+            }
             Ok(Some(Applied { rule, pattern, subject })) => {
                 let reason = messages::rules::applies(subject, rule.show(&pattern), &rule.reason);
-                let fix = if rule.ask { messages::rules::needs_approval() } else { messages::rules::way_out() };
+                let fix = if rule.ask {
+                    messages::rules::needs_approval()
+                } else {
+                    messages::rules::way_out()
+                };
                 return Some(Objection {
                     ask: rule.ask,
                     ..Objection::deny(Gate::HardRules, "STRICT_GUARD_RULE", reason, fix)
@@ -54,19 +60,28 @@ pub(crate) async fn before(case: &Case) -> Option<Objection> {
             Ok(None) => {}
         }
     }
-    let edits = !case.effects.writes.is_empty() && case.on_disk(false, || edits_rule_file(case)).await;
+    let edits =
+        !case.effects.writes.is_empty() && case.on_disk(false, || edits_rule_file(case)).await;
     edits.then(|| {
-        Objection::ask(Gate::HardRules, RULE_FILE, messages::rules::edits_file(), messages::rules::needs_approval())
+        Objection::ask(
+            Gate::HardRules,
+            RULE_FILE,
+            messages::rules::edits_file(),
+            messages::rules::needs_approval(),
+        )
     })
 }
 
 /// The strictest rule that applies: the first `deny`, else the first `ask`.
 pub(crate) fn applying(case: &Case) -> Result<Option<Applied<'_>>, TooManyFiles> {
-    let rules = |ask| case.project.sets().flat_map(|set| &set.rules).filter(move |rule| rule.ask == ask);
+    let rules =
+        |ask| case.project.sets().flat_map(|set| &set.rules).filter(move |rule| rule.ask == ask);
     for rule in rules(false).chain(rules(true)) {
         let effects = &case.effects;
         let found = match &rule.matches {
-            Matches::Write(globs) => first_hit(case, globs, effects.writes.iter().map(|write| &write.target), false)?,
+            Matches::Write(globs) => {
+                first_hit(case, globs, effects.writes.iter().map(|write| &write.target), false)?
+            }
             Matches::Read(globs) => match first_hit(case, globs, effects.reads.iter(), false)? {
                 None => first_hit(case, globs, effects.mentions.iter(), true)?,
                 hit => hit,
@@ -95,7 +110,9 @@ fn first_hit<'a>(
 ) -> Result<Option<(String, String)>, TooManyFiles> {
     for target in targets {
         let mut hits = case.workspace.hits(globs, target)?.into_iter();
-        if let Some(hit) = hits.find(|hit| !must_exist || disk::exists(&case.workspace.absolute(&hit.name))) {
+        if let Some(hit) =
+            hits.find(|hit| !must_exist || disk::exists(&case.workspace.absolute(&hit.name)))
+        {
             return Ok(Some((hit.pattern, hit.name)));
         }
     }
@@ -106,25 +123,38 @@ fn first_hit<'a>(
 fn edits_rule_file(case: &Case) -> bool {
     let workspace = &case.workspace;
     let files = FILES.map(|name| workspace.resolve(&path::child(&workspace.root, name)));
-    case.effects.writes.iter().filter(|write| write.change != crate::effects::Change::Folder).any(|write| {
-        let target = &write.target;
-        let matches = if target.glob {
-            disk::expand(&target.path, workspace.folds_case()).unwrap_or_default()
-        } else {
-            Vec::new()
-        };
-        workspace.resolved(target).chain(matches.iter().map(|found| disk::resolve(found))).any(|written| {
-            let beneath = files.iter().filter_map(|file| path::relative(&written, file, workspace.folds_case()));
-            beneath.into_iter().any(|rest| {
-                rest.is_empty() || !rest.contains('/') || (target.reach == Reach::Tree && case.project.exists())
-            })
-        })
-    })
+    case.effects.writes.iter().filter(|write| write.change != crate::effects::Change::Folder).any(
+        |write| {
+            let target = &write.target;
+            let matches = if target.glob {
+                disk::expand(&target.path, workspace.folds_case()).unwrap_or_default()
+            } else {
+                Vec::new()
+            };
+            workspace.resolved(target).chain(matches.iter().map(|found| disk::resolve(found))).any(
+                |written| {
+                    let beneath = files
+                        .iter()
+                        .filter_map(|file| path::relative(&written, file, workspace.folds_case()));
+                    beneath.into_iter().any(|rest| {
+                        rest.is_empty()
+                            || !rest.contains('/')
+                            || (target.reach == Reach::Tree && case.project.exists())
+                    })
+                },
+            )
+        },
+    )
 }
 
 /// A program that we cannot see into must not loosen the rules by rewriting their file.
-pub(crate) fn after(case: &Case, projects: &Projects, objection: Option<&Objection>) -> Option<Notice> {
-    let unseen = case.effects.shell && case.effects.has_side_effects() || case.call.tool == "run_code";
+pub(crate) fn after(
+    case: &Case,
+    projects: &Projects,
+    objection: Option<&Objection>,
+) -> Option<Notice> {
+    let unseen =
+        case.effects.shell && case.effects.has_side_effects() || case.call.tool == "run_code";
     let approved = objection.is_some_and(|objection| objection.code == RULE_FILE || !objection.ask);
     let changed = unseen && !approved && projects.hold_if_changed(&case.workspace, &case.project);
     changed.then(|| Notice {

@@ -31,8 +31,9 @@ fn is_on(case: &Case) -> bool {
 
 fn configured<'a>(case: &'a Case, file: &str) -> Option<&'a CommandRule> {
     let names = [case.workspace.show(file), path::name(file)];
-    let covers =
-        |rule: &&CommandRule| names.iter().any(|name| rule.globs.find(name, case.workspace.folds_case()).is_some());
+    let covers = |rule: &&CommandRule| {
+        names.iter().any(|name| rule.globs.find(name, case.workspace.folds_case()).is_some())
+    };
     case.config.gate.post_write_checkers.iter().find(covers)
 }
 
@@ -48,7 +49,10 @@ pub(crate) fn written(case: &Case) -> Vec<String> {
         true => disk::expand(&target.path, case.workspace.folds_case()).unwrap_or_default(),
         false => vec![target.path.clone()],
     });
-    paths.filter(|file| Language::is_possible(file) || configured(case, file).is_some()).take(MAX_FILES).collect()
+    paths
+        .filter(|file| Language::is_possible(file) || configured(case, file).is_some())
+        .take(MAX_FILES)
+        .collect()
 }
 
 /// `write` and `edit` report the text before and after; for any other writer it is read from the disk.
@@ -57,25 +61,31 @@ fn reports_text(case: &Case) -> bool {
 }
 
 pub(crate) async fn before(case: &Case) -> Originals {
-    if reports_text(case) || !is_on(case) || case.effects.writes.iter().all(|write| write.change != Change::Content) {
+    if reports_text(case)
+        || !is_on(case)
+        || case.effects.writes.iter().all(|write| write.change != Change::Content)
+    {
         return Originals::default();
     }
     blocking(|| {
         // What is copied or moved brings its errors along, and they are not the agent's.
         let moved = |file: &str| {
-            let mut sources =
-                case.effects.reads.iter().filter(|source| path::extension(&source.path) == path::extension(file));
-            let copies = case
+            let mut sources = case
                 .effects
-                .runs
+                .reads
                 .iter()
-                .any(|run| crate::text::listed("cp mv copy-item move-item rename-item git", &run.program));
+                .filter(|source| path::extension(&source.path) == path::extension(file));
+            let copies = case.effects.runs.iter().any(|run| {
+                crate::text::listed("cp mv copy-item move-item rename-item git", &run.program)
+            });
             sources.find_map(|source| check::read(&source.path).ok().filter(|_| copies))
         };
         Originals(
             written(case)
                 .into_iter()
-                .filter_map(|file| Some((file.clone(), check::read(&file).ok().or_else(|| moved(&file))?)))
+                .filter_map(|file| {
+                    Some((file.clone(), check::read(&file).ok().or_else(|| moved(&file))?))
+                })
                 .collect(),
         )
     })
@@ -96,7 +106,11 @@ pub(crate) async fn after(case: &Case, originals: &Originals, outcome: &Outcome)
                 read = blocking(|| check::read(&file)).await;
                 match &read {
                     Ok(after) => (
-                        originals.0.iter().find(|(path, _)| *path == file).map(|(_, text)| text.as_str()),
+                        originals
+                            .0
+                            .iter()
+                            .find(|(path, _)| *path == file)
+                            .map(|(_, text)| text.as_str()),
                         after.as_str(),
                     ),
                     Err(error) if disk::is_file(&file) && !path::extension(&file).is_empty() => {
@@ -121,7 +135,9 @@ pub(crate) async fn check_file(case: &Case, file: &str, language: Option<Languag
         return case.check_spec(file, case.config.lean.timeout).await.0.into_verdict(file);
     }
     match blocking(|| check::read(file)).await {
-        Ok(text) if language.is_some() => check::text(&case.services.children, file, &text, language).await,
+        Ok(text) if language.is_some() => {
+            check::text(&case.services.children, file, &text, language).await
+        }
         Ok(text) => verdict(case, file, &text, true).await,
         Err(error) => Verdict::Undecided(Text::same(error)),
     }
@@ -135,13 +151,17 @@ fn unchecked(case: &Case, file: &str, why: &Text) -> Option<Notice> {
     let mut session = case.session();
     session.counters.not_checked += 1;
     let first_time = session.syntax.told_unchecked.put(file.to_owned(), ()).is_none();
-    first_time.then(|| notice("not-checked", messages::syntax::not_checked(case.workspace.show(file), why)))
+    first_time.then(|| {
+        notice("not-checked", messages::syntax::not_checked(case.workspace.show(file), why))
+    })
 }
 
 /// `on_disk` says that `text` is what `file` holds now; a configured command needs a file to read.
 async fn verdict(case: &Case, file: &str, text: &str, on_disk: bool) -> Verdict {
     let services = &case.services;
-    let Some(rule) = configured(case, file) else { return check::text(&services.children, file, text, None).await };
+    let Some(rule) = configured(case, file) else {
+        return check::text(&services.children, file, text, None).await;
+    };
     let runner = Runner {
         children: &services.children,
         host: &*services.host,
@@ -151,10 +171,15 @@ async fn verdict(case: &Case, file: &str, text: &str, on_disk: bool) -> Verdict 
     if on_disk {
         return runner.check(rule, file, text).await;
     }
-    let copy = tempfile::tempdir()
-        .and_then(|folder| std::fs::write(folder.path().join(path::name(file)), text).map(|()| folder));
+    let copy = tempfile::tempdir().and_then(|folder| {
+        std::fs::write(folder.path().join(path::name(file)), text).map(|()| folder)
+    });
     match copy {
-        Ok(folder) => runner.check(rule, &path::from_native(&folder.path().join(path::name(file))), text).await,
+        Ok(folder) => {
+            runner
+                .check(rule, &path::from_native(&folder.path().join(path::name(file))), text)
+                .await
+        }
         Err(error) => Verdict::Undecided(Text::same(error)),
     }
 }
@@ -179,8 +204,13 @@ async fn check_write(case: &Case, file: &str, before: Option<&str>, after: &str)
     let name = case.workspace.show(file);
     let text = match (new.as_slice(), left.first()) {
         ([], None) => return None,
-        ([], Some(error)) => messages::syntax::still_broken(error.heading(name).lines().next().unwrap_or_default()),
-        _ => messages::syntax::introduced(name, check::quote(name, &new, case.config.gate.max_diagnostics)),
+        ([], Some(error)) => {
+            messages::syntax::still_broken(error.heading(name).lines().next().unwrap_or_default())
+        }
+        _ => messages::syntax::introduced(
+            name,
+            check::quote(name, &new, case.config.gate.max_diagnostics),
+        ),
     };
     case.session().reported.put(key, new.into_iter().chain(left).take(20).collect());
     Some(notice("syntax-error", text))
@@ -195,7 +225,8 @@ fn sort_out(
 ) -> (Vec<Diagnostic>, Vec<Diagnostic>) {
     let agent_made = |error: &Diagnostic| reported.iter().any(|told| told.message == error.message);
     // Many parsers stop at an error, so one that the file came with can hide others behind it.
-    let first_inherited = earlier.iter().filter(|error| !agent_made(error)).map(|error| error.line).min();
+    let first_inherited =
+        earlier.iter().filter(|error| !agent_made(error)).map(|error| error.line).min();
     let (mut new, mut left) = (Vec::new(), Vec::new());
     for error in errors {
         match earlier.iter().find(|old| changes.is_same(old, &error)) {

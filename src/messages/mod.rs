@@ -47,11 +47,14 @@ impl Language {
     pub(crate) fn of(message: &str) -> Option<Self> {
         let weigh = |text: &str| {
             let words = text.split_whitespace().filter(|word| {
-                word.trim_end_matches(['.', ',', '?', '!']).bytes().all(|byte| byte.is_ascii_alphabetic())
+                word.trim_end_matches(['.', ',', '?', '!'])
+                    .bytes()
+                    .all(|byte| byte.is_ascii_alphabetic())
             });
             (text.chars().filter(|c| is_han(*c)).count(), words.count())
         };
-        let (whole, opening) = (weigh(message), weigh(message.trim_start().lines().next().unwrap_or_default()));
+        let (whole, opening) =
+            (weigh(message), weigh(message.trim_start().lines().next().unwrap_or_default()));
         let japanese = message.chars().any(|c| ('\u{3041}'..='\u{30fa}').contains(&c));
         if !japanese && [whole, opening].iter().any(|(han, words)| han * 2 > *words) {
             return Some(Self::Chinese);
@@ -64,7 +67,11 @@ impl Language {
         let locale = ["LC_ALL", "LC_MESSAGES", "LANG"]
             .iter()
             .find_map(|name| std::env::var(name).ok().filter(|value| !value.is_empty()));
-        if locale.is_some_and(|locale| locale.starts_with("zh")) { Self::Chinese } else { Self::English }
+        if locale.is_some_and(|locale| locale.starts_with("zh")) {
+            Self::Chinese
+        } else {
+            Self::English
+        }
     }
 }
 
@@ -86,7 +93,8 @@ impl Text {
     }
 
     pub(crate) fn lines(lines: impl IntoIterator<Item = Self>) -> Self {
-        let (english, chinese): (Vec<_>, Vec<_>) = lines.into_iter().map(|line| (line.english, line.chinese)).unzip();
+        let (english, chinese): (Vec<_>, Vec<_>) =
+            lines.into_iter().map(|line| (line.english, line.chinese)).unzip();
         Self::new(english.join("\n"), chinese.join("\n"))
     }
 

@@ -48,9 +48,11 @@ impl Project {
 }
 
 fn read(workspace: &Workspace) -> Content {
-    FILES.into_iter().find_map(|name| match disk::read_text(&path::child(&workspace.root, name), MAX_BYTES) {
-        Err(error) if disk::is_missing(&error) => None,
-        text => Some((name, text.map(Arc::from).map_err(|error| error.to_string()))),
+    FILES.into_iter().find_map(|name| {
+        match disk::read_text(&path::child(&workspace.root, name), MAX_BYTES) {
+            Err(error) if disk::is_missing(&error) => None,
+            text => Some((name, text.map(Arc::from).map_err(|error| error.to_string()))),
+        }
     })
 }
 
@@ -97,7 +99,14 @@ impl Projects {
         if read(workspace) == earlier.content {
             return false;
         }
-        let held = earlier.held.iter().flat_map(|(sets, _)| sets).chain(&earlier.good).take(8).cloned().collect();
+        let held = earlier
+            .held
+            .iter()
+            .flat_map(|(sets, _)| sets)
+            .chain(&earlier.good)
+            .take(8)
+            .cloned()
+            .collect();
         lock(&self.known).get_or_insert_mut(workspace.root.clone(), Project::default).held =
             Some((held, stamp(workspace)));
         true
@@ -106,8 +115,9 @@ impl Projects {
 
 async fn parse(text: Result<Arc<str>, String>) -> Result<RuleSet, String> {
     let text = text?;
-    let parsed =
-        parse_guard::run(Limits::SOURCE, text.len(), move || parse_guard::scan(&text).map(|()| RuleSet::parse(&text)))
-            .await;
+    let parsed = parse_guard::run(Limits::SOURCE, text.len(), move || {
+        parse_guard::scan(&text).map(|()| RuleSet::parse(&text))
+    })
+    .await;
     parsed.map_err(|tripped| tripped.text().english().to_owned())?
 }

@@ -27,7 +27,8 @@ pub(crate) struct RuleSet {
 impl RuleSet {
     /// The error names the line and the cause.
     pub(crate) fn parse(text: &str) -> Result<Self, String> {
-        let file: Option<File> = serde_saphyr::from_str(text).map_err(|error| error.without_snippet().to_string())?;
+        let file: Option<File> =
+            serde_saphyr::from_str(text).map_err(|error| error.without_snippet().to_string())?;
         let File { critical_paths, rules, .. } = file.unwrap_or_default();
         Ok(Self {
             critical_paths: critical_paths.map(|paths| paths.0).unwrap_or_default(),
@@ -112,11 +113,20 @@ impl TryFrom<Written> for Rule {
             "write" => Matches::Write(Paths::try_from(written.r#match)?.0),
             "read" => Matches::Read(Paths::try_from(written.r#match)?.0),
             "run" => Matches::Run(
-                written.r#match.0.iter().map(|typed| CommandPattern::new(typed)).collect::<Result<_, _>>()?,
+                written
+                    .r#match
+                    .0
+                    .iter()
+                    .map(|typed| CommandPattern::new(typed))
+                    .collect::<Result<_, _>>()?,
             ),
             _ => return Err(format!("expected `write`, `read` or `run`, found `{action}`")),
         };
-        Ok(Self { ask, matches, reason: crate::text::cut(written.reason.unwrap_or_default().trim(), 600).into_owned() })
+        Ok(Self {
+            ask,
+            matches,
+            reason: crate::text::cut(written.reason.unwrap_or_default().trim(), 600).into_owned(),
+        })
     }
 }
 
@@ -149,9 +159,14 @@ impl CommandPattern {
             .split_first()
             .filter(|_| !typed.contains(['|', ';', '&']))
             .ok_or_else(|| format!("`{typed}` is not one command"))?;
-        let (flags, operands): (Vec<_>, Vec<_>) = rest.iter().cloned().partition(|word| word.starts_with('-'));
-        let operands = operands.iter().map(|word| Box::new(name_matcher(word, false)) as Matcher).collect();
-        let program = Box::new(name_matcher(path::name(&program.to_lowercase()).trim_end_matches(".exe"), true));
+        let (flags, operands): (Vec<_>, Vec<_>) =
+            rest.iter().cloned().partition(|word| word.starts_with('-'));
+        let operands =
+            operands.iter().map(|word| Box::new(name_matcher(word, false)) as Matcher).collect();
+        let program = Box::new(name_matcher(
+            path::name(&program.to_lowercase()).trim_end_matches(".exe"),
+            true,
+        ));
         Ok(Self { text: typed.trim().to_owned(), program, operands, flags })
     }
 
@@ -160,22 +175,28 @@ impl CommandPattern {
             return false;
         }
         let given = || run.arguments.iter().flatten();
-        let short = |word: &str| word.strip_prefix('-').filter(|letters| !letters.starts_with('-')).map(str::to_owned);
+        let short = |word: &str| {
+            word.strip_prefix('-').filter(|letters| !letters.starts_with('-')).map(str::to_owned)
+        };
         let has_flag = |flag: &String| {
             let in_clusters = |letters: String| {
-                letters
-                    .chars()
-                    .all(|letter| given().filter_map(|word| short(word)).any(|cluster| cluster.contains(letter)))
+                letters.chars().all(|letter| {
+                    given().filter_map(|word| short(word)).any(|cluster| cluster.contains(letter))
+                })
             };
-            given().any(|word| word.split('=').next().is_some_and(|name| name.eq_ignore_ascii_case(flag)))
-                || short(flag).is_some_and(in_clusters)
+            given().any(|word| {
+                word.split('=').next().is_some_and(|name| name.eq_ignore_ascii_case(flag))
+            }) || short(flag).is_some_and(in_clusters)
         };
         let mut wanted = self.operands.iter().peekable();
         let mut after_flag = false;
         for word in &run.arguments {
             let is_flag = word.as_ref().is_some_and(|word| word.starts_with(['-', '+']));
             // A word that the text does not tell may be the one. A word after a flag may be that flag's value.
-            if !is_flag && wanted.next_if(|matches| word.as_deref().is_none_or(matches)).is_none() && !after_flag {
+            if !is_flag
+                && wanted.next_if(|matches| word.as_deref().is_none_or(matches)).is_none()
+                && !after_flag
+            {
                 break;
             }
             after_flag = is_flag;

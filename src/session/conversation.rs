@@ -98,34 +98,43 @@ impl Conversation {
         let said = match event {
             Event::Message { source, text } if source == "user" && !text.trim().is_empty() => {
                 self.language = Language::of(text).unwrap_or(self.language);
-                vec![Said { kind: Kind::Message, assistant: std::mem::take(&mut self.proposal), person: text.clone() }]
+                vec![Said {
+                    kind: Kind::Message,
+                    assistant: std::mem::take(&mut self.proposal),
+                    person: text.clone(),
+                }]
             }
             // An answer that came after its call had stopped waiting.
-            Event::Message { source, text } if source == "user-question-reply" => answers(&parse(text), &parse(text)),
+            Event::Message { source, text } if source == "user-question-reply" => {
+                answers(&parse(text), &parse(text))
+            }
             Event::Assistant { text, calls } => {
                 if !text.trim().is_empty() {
                     self.proposal = cut_middle(text.trim(), PROPOSAL_BYTES).into_owned();
                 }
-                let asking =
-                    calls.iter().filter(|call| crate::text::listed("ask_user_question exit_plan_mode", &call.name));
+                let asking = calls.iter().filter(|call| {
+                    crate::text::listed("ask_user_question exit_plan_mode", &call.name)
+                });
                 self.questions = asking.map(|call| (call.id.clone(), call.clone())).collect();
                 Vec::new()
             }
-            Event::Result { id, text, failed } => {
-                self.questions.remove(id).map(|call| reply(&call, text, *failed)).unwrap_or_default()
-            }
+            Event::Result { id, text, failed } => self
+                .questions
+                .remove(id)
+                .map(|call| reply(&call, text, *failed))
+                .unwrap_or_default(),
             Event::SubCall { call, text, failed } => reply(call, text, *failed),
             Event::Command { name, input } => {
                 self.goal_command = (name == "goal").then(|| input.clone());
                 Vec::new()
             }
             Event::Goal { objective } => {
-                let typed = self
-                    .goal_command
-                    .take()
-                    .is_some_and(|input| objective.as_ref().is_none_or(|goal| input.contains(goal)));
+                let typed = self.goal_command.take().is_some_and(|input| {
+                    objective.as_ref().is_none_or(|goal| input.contains(goal))
+                });
                 if typed {
-                    self.language = objective.as_deref().and_then(Language::of).unwrap_or(self.language);
+                    self.language =
+                        objective.as_deref().and_then(Language::of).unwrap_or(self.language);
                     self.goal.clone_from(objective);
                     self.revision += 1;
                 }
@@ -144,9 +153,12 @@ impl Conversation {
         }
         self.recent.push_back(said);
         loop {
-            let bytes: usize = self.recent.iter().map(|said| said.person.len() + said.assistant.len()).sum();
-            let later_messages = self.recent.iter().skip(1).filter(|said| said.kind == Kind::Message).count();
-            let oldest_is_spare = later_messages >= least_messages || self.recent.len() > least_messages + BUDGET.0;
+            let bytes: usize =
+                self.recent.iter().map(|said| said.person.len() + said.assistant.len()).sum();
+            let later_messages =
+                self.recent.iter().skip(1).filter(|said| said.kind == Kind::Message).count();
+            let oldest_is_spare =
+                later_messages >= least_messages || self.recent.len() > least_messages + BUDGET.0;
             if !oldest_is_spare || (self.recent.len() <= BUDGET.0 && bytes <= BUDGET.1) {
                 return;
             }
@@ -179,7 +191,8 @@ fn reply(call: &Announced, result: &str, failed: bool) -> Vec<Said> {
             person: "Approve".to_owned(),
         }],
         ("exit_plan_mode", true) => {
-            let feedback = result.strip_prefix("Error: The user chose to keep planning; their feedback: ");
+            let feedback =
+                result.strip_prefix("Error: The user chose to keep planning; their feedback: ");
             feedback
                 .map(|words| Said {
                     kind: Kind::Answer,
@@ -195,15 +208,27 @@ fn reply(call: &Announced, result: &str, failed: bool) -> Vec<Said> {
 
 fn answers(asked: &Value, answered: &Value) -> Vec<Said> {
     let said = |answer: &Value| {
-        let question = items(asked, "questions").find(|question| question.get("id") == answer.get("id"))?;
+        let question =
+            items(asked, "questions").find(|question| question.get("id") == answer.get("id"))?;
         let option = |option: &Value| {
-            format!("- {} {}", text(option, "label"), text(option, "description")).trim_end().to_owned()
+            format!("- {} {}", text(option, "label"), text(option, "description"))
+                .trim_end()
+                .to_owned()
         };
-        let assistant: Vec<_> =
-            [text(question, "question").to_owned()].into_iter().chain(items(question, "options").map(option)).collect();
-        let chosen: Vec<_> = items(answer, "selected").chain(answer.get("custom")).filter_map(Value::as_str).collect();
+        let assistant: Vec<_> = [text(question, "question").to_owned()]
+            .into_iter()
+            .chain(items(question, "options").map(option))
+            .collect();
+        let chosen: Vec<_> = items(answer, "selected")
+            .chain(answer.get("custom"))
+            .filter_map(Value::as_str)
+            .collect();
         let assistant = cut_middle(&assistant.join("\n"), PROPOSAL_BYTES).into_owned();
-        (!chosen.is_empty()).then(|| Said { kind: Kind::Answer, assistant, person: chosen.join("\n") })
+        (!chosen.is_empty()).then(|| Said {
+            kind: Kind::Answer,
+            assistant,
+            person: chosen.join("\n"),
+        })
     };
     items(answered, "answers").filter_map(said).collect()
 }

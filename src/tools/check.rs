@@ -77,28 +77,45 @@ fn locate(case: &Case, typed: &str) -> String {
 }
 
 fn row(name: &str, verdict: &'static str, tool: &'static str, diagnostics: &[Diagnostic]) -> Row {
-    let location =
-        diagnostics.first().map(|first| format!("{name}:{}:{}", first.line, first.column)).unwrap_or_default();
-    let detail = diagnostics.iter().map(|diagnostic| diagnostic.show(name)).collect::<Vec<_>>().join("\n");
+    let location = diagnostics
+        .first()
+        .map(|first| format!("{name}:{}:{}", first.line, first.column))
+        .unwrap_or_default();
+    let detail =
+        diagnostics.iter().map(|diagnostic| diagnostic.show(name)).collect::<Vec<_>>().join("\n");
     Row { name: name.to_owned(), verdict, tool, location, detail, version: String::new() }
 }
 
 async fn status(case: &Case) -> Answer {
     let config = &case.config.lean;
     let mut notes = Vec::new();
-    let lean = match case.services.lean.toolchain(&case.services.children, config, config.timeout).await {
-        Ok(found) => {
-            notes.extend((found.version < toolchain::ADVISED).then(|| messages::lean::upgrade(toolchain::ADVISED)));
-            Row { version: found.version.to_string(), location: found.path, ..row("lean", "ready", "lean", &[]) }
-        }
-        Err(report) => {
-            Row { detail: said(case, &report.summary), ..row("lean", lean_verdict(report.finding), "lean", &[]) }
-        }
-    };
+    let lean =
+        match case.services.lean.toolchain(&case.services.children, config, config.timeout).await {
+            Ok(found) => {
+                notes.extend(
+                    (found.version < toolchain::ADVISED)
+                        .then(|| messages::lean::upgrade(toolchain::ADVISED)),
+                );
+                Row {
+                    version: found.version.to_string(),
+                    location: found.path,
+                    ..row("lean", "ready", "lean", &[])
+                }
+            }
+            Err(report) => Row {
+                detail: said(case, &report.summary),
+                ..row("lean", lean_verdict(report.finding), "lean", &[])
+            },
+        };
     let ready = lean.verdict == "ready";
     let pwsh = match which::which("pwsh") {
-        Ok(found) => Row { location: path::from_native(&found), ..row("powershell", "ready", "pwsh", &[]) },
-        Err(_) => Row { detail: said(case, &say::pwsh_missing()), ..row("powershell", "unavailable", "pwsh", &[]) },
+        Ok(found) => {
+            Row { location: path::from_native(&found), ..row("powershell", "ready", "pwsh", &[]) }
+        }
+        Err(_) => Row {
+            detail: said(case, &say::pwsh_missing()),
+            ..row("powershell", "unavailable", "pwsh", &[])
+        },
     };
     let built_in = |name| Row {
         version: crate::VERSION.to_owned(),
@@ -107,12 +124,19 @@ async fn status(case: &Case) -> Answer {
     };
     let rows = [lean, pwsh]
         .into_iter()
-        .chain(["python", "javascript", "typescript", "json", "yaml", "toml", "rust", "bash"].map(built_in))
+        .chain(
+            ["python", "javascript", "typescript", "json", "yaml", "toml", "rust", "bash"]
+                .map(built_in),
+        )
         .collect();
     Answer {
         rows,
         notes,
-        ..if ready { Answer::new("ready", say::ready()) } else { Answer::new("degraded", say::degraded()) }
+        ..if ready {
+            Answer::new("ready", say::ready())
+        } else {
+            Answer::new("degraded", say::degraded())
+        }
     }
 }
 
@@ -131,9 +155,11 @@ fn lean_verdict(finding: Finding) -> &'static str {
 /// Saves `code` in `workDir`, under a name that cannot leave it.
 fn keep(case: &Case, code: &str) -> std::io::Result<String> {
     let name = case.call.text("name").unwrap_or_default().trim_end_matches(".lean");
-    let name: String = name.chars().filter(|c| c.is_alphanumeric() || "_-".contains(*c)).take(60).collect();
+    let name: String =
+        name.chars().filter(|c| c.is_alphanumeric() || "_-".contains(*c)).take(60).collect();
     let folder = case.workspace.absolute(&expand_home(&case.config.lean.work_dir));
-    let file = path::child(&folder, &format!("{}.lean", if name.is_empty() { "Scratch" } else { &name }));
+    let file =
+        path::child(&folder, &format!("{}.lean", if name.is_empty() { "Scratch" } else { &name }));
     std::fs::create_dir_all(&folder)?;
     // Renamed into place, so that a link of that name is replaced and not followed.
     let mut fresh = tempfile::NamedTempFile::new_in(&folder)?;
@@ -152,7 +178,10 @@ async fn lean(case: &Case) -> Answer {
                 file
             }
             Err(error) => {
-                return Answer::new("io-error", messages::limits::unreadable(&case.config.lean.work_dir, error));
+                return Answer::new(
+                    "io-error",
+                    messages::limits::unreadable(&case.config.lean.work_dir, error),
+                );
             }
         },
         (None, Some(path)) => locate(case, path),
@@ -184,7 +213,9 @@ async fn lean(case: &Case) -> Answer {
 
 fn syntax_row(case: &Case, name: &str, verdict: &Verdict) -> Row {
     match verdict.why_not() {
-        Some(why) => Row { detail: said(case, why), ..row(name, "not-checked", "strict-guard", &[]) },
+        Some(why) => {
+            Row { detail: said(case, why), ..row(name, "not-checked", "strict-guard", &[]) }
+        }
         None => row(
             name,
             if verdict.errors().is_empty() { "accepted" } else { "rejected" },
@@ -195,21 +226,33 @@ fn syntax_row(case: &Case, name: &str, verdict: &Verdict) -> Row {
 }
 
 async fn batch(case: &Case) -> Answer {
-    let paths: Vec<_> =
-        case.call.text("path").unwrap_or_default().split(',').filter(|path| !path.trim().is_empty()).collect();
+    let paths: Vec<_> = case
+        .call
+        .text("path")
+        .unwrap_or_default()
+        .split(',')
+        .filter(|path| !path.trim().is_empty())
+        .collect();
     let named = case.call.text("language").filter(|name| !matches!(*name, "" | "auto" | "lean"));
     let language = named.and_then(FileLanguage::named);
     match (paths.len(), named, language) {
         (0, ..) => return Answer::new("rejected", say::needs("batch", "`path`")),
-        (count, ..) if count > MAX_BATCH => return Answer::new("rejected", say::too_many_paths(MAX_BATCH)),
+        (count, ..) if count > MAX_BATCH => {
+            return Answer::new("rejected", say::too_many_paths(MAX_BATCH));
+        }
         (_, Some(name), None) => return Answer::new("rejected", say::unknown_language(name)),
         _ => {}
     }
     let mut rows = Vec::new();
     for file in paths.iter().map(|typed| locate(case, typed)) {
         let name = case.workspace.show(&file);
-        let checked = syntax_row(case, name, &crate::gates::syntax::check_file(case, &file, language).await);
-        rows.push(if disk::is_file(&file) { checked } else { Row { verdict: "io-error", ..checked } });
+        let checked =
+            syntax_row(case, name, &crate::gates::syntax::check_file(case, &file, language).await);
+        rows.push(if disk::is_file(&file) {
+            checked
+        } else {
+            Row { verdict: "io-error", ..checked }
+        });
     }
     let count = |verdict| rows.iter().filter(|row| row.verdict == verdict).count();
     let (accepted, rejected) = (count("accepted"), count("rejected") + count("io-error"));
@@ -225,14 +268,15 @@ async fn batch(case: &Case) -> Answer {
 }
 
 async fn command(case: &Case) -> Answer {
-    let Some(command) = case.call.text("command").filter(|command| !command.trim().is_empty()) else {
+    let Some(command) = case.call.text("command").filter(|command| !command.trim().is_empty())
+    else {
         return Answer::new("rejected", say::needs("commands", "`command`"));
     };
-    let shell = case.call.text("shell").filter(|shell| *shell != "auto").unwrap_or(if case.workspace.windows {
-        "pwsh"
-    } else {
-        "bash"
-    });
+    let shell = case
+        .call
+        .text("shell")
+        .filter(|shell| *shell != "auto")
+        .unwrap_or(if case.workspace.windows { "pwsh" } else { "bash" });
     let (tool, language) = match FileLanguage::named(shell) {
         Some(FileLanguage::Bash) => ("bash", FileLanguage::Bash),
         Some(FileLanguage::PowerShell) => ("pwsh", FileLanguage::PowerShell),
@@ -245,13 +289,21 @@ async fn command(case: &Case) -> Answer {
         place: case.call.place.clone(),
         ..Call::default()
     };
-    let effects =
-        effects::of_call(&call, Scene { workspace: &case.workspace, shell_dirs: None, more_writers: &[] }).await;
-    let mut rows: Vec<_> =
-        [syntax_row(case, "command", &syntax)].into_iter().filter(|row| row.verdict != "accepted").collect();
+    let effects = effects::of_call(
+        &call,
+        Scene { workspace: &case.workspace, shell_dirs: None, more_writers: &[] },
+    )
+    .await;
+    let mut rows: Vec<_> = [syntax_row(case, "command", &syntax)]
+        .into_iter()
+        .filter(|row| row.verdict != "accepted")
+        .collect();
     for (hazard, severe) in hazards::find(&effects) {
         let verdict = if severe && !flag(case, "relaxed") { "rejected" } else { "noted" };
-        rows.push(Row { detail: said(case, &hazard), ..row("hazard", verdict, "strict-guard", &[]) });
+        rows.push(Row {
+            detail: said(case, &hazard),
+            ..row("hazard", verdict, "strict-guard", &[])
+        });
     }
     let verdict = if rows.iter().any(|row| row.verdict == "rejected") {
         "rejected"

@@ -23,7 +23,11 @@ const HAZARDS: [Hazard; 6] = [
     ),
     (&["git reset --hard", "git clean -f", "git checkout -f"], say::discards_work, true),
     (&["git push --force", "git push -f"], say::rewrites_remote, true),
-    (&["mkfs*", "format-volume", "dd of=/dev/[shnv]d*", "dd * of=/dev/[shnv]d*"], say::wipes_device, true),
+    (
+        &["mkfs*", "format-volume", "dd of=/dev/[shnv]d*", "dd * of=/dev/[shnv]d*"],
+        say::wipes_device,
+        true,
+    ),
     (&["chmod 777", "chmod a+w"], say::opens_permissions, false),
     (&["sudo", "doas"], say::elevates, false),
 ];
@@ -31,9 +35,12 @@ const HAZARDS: [Hazard; 6] = [
 /// Each hazard, and whether it is severe.
 pub(super) fn find(effects: &Effects) -> Vec<(Text, bool)> {
     let runs = |command: &&str| {
-        CommandPattern::new(command).is_ok_and(|pattern| effects.runs.iter().any(|run| pattern.matches(run)))
+        CommandPattern::new(command)
+            .is_ok_and(|pattern| effects.runs.iter().any(|run| pattern.matches(run)))
     };
-    let found =
-        HAZARDS.iter().filter(|(commands, ..)| commands.iter().any(runs)).map(|(_, text, severe)| (text(), *severe));
+    let found = HAZARDS
+        .iter()
+        .filter(|(commands, ..)| commands.iter().any(runs))
+        .map(|(_, text, severe)| (text(), *severe));
     found.chain(effects.concern(Why::Invisible).map(|_| (effects::invisible(), true))).collect()
 }

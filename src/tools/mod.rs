@@ -47,5 +47,9 @@ pub(crate) fn declarations(config: &Config) -> Vec<Value> {
 pub(crate) async fn run(engine: &Engine, call: Call) -> Value {
     crate::runtime::leave_event_loop().await;
     let case = engine.clerk.case(call).await;
-    if case.call.tool == "strict_check" { check::run(&case).await } else { json!(status::report(engine, &case)) }
+    if case.call.tool == "strict_check" {
+        check::run(&case).await
+    } else {
+        json!(status::report(engine, &case))
+    }
 }

@@ -31,14 +31,29 @@ fn gates(case: &Case, language: Language) -> Vec<GateState> {
     let (gate, review) = (&case.config.gate, &case.config.review);
     let state = |name, row: Option<&str>, unset: Option<Text>, detail: Text| {
         let off = row.map(say::disabled).or(unset);
-        GateState { gate: name, active: off.is_none(), detail: off.unwrap_or(detail).say(language).to_owned() }
+        GateState {
+            gate: name,
+            active: off.is_none(),
+            detail: off.unwrap_or(detail).say(language).to_owned(),
+        }
     };
     let gate_row = (!gate.enabled).then_some(GATE_ROW);
-    let globs: Vec<_> = Protection::of(case).0.iter().flat_map(|globs| globs.patterns()).map(String::as_str).collect();
+    let globs: Vec<_> = Protection::of(case)
+        .0
+        .iter()
+        .flat_map(|globs| globs.patterns())
+        .map(String::as_str)
+        .collect();
     let rules = case.project.sets().map(|set| set.rules.len()).sum::<usize>();
-    let or_broken = |broken: &Option<Text>, detail| broken.as_ref().map_or(detail, messages::config::refusing);
+    let or_broken =
+        |broken: &Option<Text>, detail| broken.as_ref().map_or(detail, messages::config::refusing);
     vec![
-        state("repeated failure", gate_row, None, say::repeat_detail(gate.repeat_threshold, gate.repeat_cooldown)),
+        state(
+            "repeated failure",
+            gate_row,
+            None,
+            say::repeat_detail(gate.repeat_threshold, gate.repeat_cooldown),
+        ),
         state(
             "critical paths",
             gate_row,
@@ -93,7 +108,8 @@ fn counters(counters: &Counters) -> Vec<String> {
 fn target(case: &Case, typed: &str) -> (Text, Option<Text>) {
     let workspace = &case.workspace;
     let target = workspace.target(&workspace.absolute(&case.call.place.cwd), typed);
-    let Some(hit) = Protection::of(case).hits(case, &target).unwrap_or_default().into_iter().next() else {
+    let Some(hit) = Protection::of(case).hits(case, &target).unwrap_or_default().into_iter().next()
+    else {
         return (say::not_protected(workspace.show(&target.path)), None);
     };
     let file = workspace.absolute(&hit.name);
@@ -118,7 +134,13 @@ fn report_in(engine: &Engine, case: &Case, language: Language) -> Report {
         (Some("targets"), None) => ("targets", (say::needs("targets", "`path`"), None)),
         _ => {
             let location = say::log_location(crate::data_dir::under(&case.services.home));
-            ("status", (say::summary(gates.iter().filter(|gate| gate.active).count(), gates.len()), Some(location)))
+            (
+                "status",
+                (
+                    say::summary(gates.iter().filter(|gate| gate.active).count(), gates.len()),
+                    Some(location),
+                ),
+            )
         }
     };
     let notes = case.config.warnings.iter().cloned().chain(engine.audit.trouble()).chain(note);
@@ -142,17 +164,22 @@ pub(crate) struct Viewer {
 /// The status for a person: as data for the panel, and as `text` for `/guard`.
 pub(crate) async fn for_person(engine: &Engine, viewer: Viewer) -> Value {
     crate::runtime::leave_event_loop().await;
-    let case =
-        engine.clerk.case(Call { place: viewer.place, tool: "strict_gate_status".to_owned(), ..Call::default() }).await;
+    let case = engine
+        .clerk
+        .case(Call {
+            place: viewer.place,
+            tool: "strict_gate_status".to_owned(),
+            ..Call::default()
+        })
+        .await;
     let spoken = case.root().conversation.language;
-    let language = viewer
-        .locale
-        .map_or(spoken, |locale| if locale.starts_with("zh") { Language::Chinese } else { Language::English });
+    let language = viewer.locale.map_or(spoken, |locale| {
+        if locale.starts_with("zh") { Language::Chinese } else { Language::English }
+    });
     let report = report_in(engine, &case, language);
-    let gates = report
-        .gates
-        .iter()
-        .map(|gate| format!("{} {}: {}", if gate.active { "●" } else { "○" }, gate.gate, gate.detail));
+    let gates = report.gates.iter().map(|gate| {
+        format!("{} {}: {}", if gate.active { "●" } else { "○" }, gate.gate, gate.detail)
+    });
     let text: Vec<_> = [report.summary.clone()]
         .into_iter()
         .chain(gates)

@@ -45,10 +45,15 @@ pub(crate) fn head(path: &str, limit: usize) -> io::Result<Vec<u8>> {
 pub(crate) fn read_text(path: &str, limit: usize) -> io::Result<String> {
     let bytes = head(path, limit + 1)?;
     if bytes.len() > limit {
-        return Err(io::Error::new(io::ErrorKind::FileTooLarge, format!("larger than {} KB", limit >> 10)));
+        return Err(io::Error::new(
+            io::ErrorKind::FileTooLarge,
+            format!("larger than {} KB", limit >> 10),
+        ));
     }
     let text = String::from_utf8(bytes).ok().filter(|text| !text.contains('\0'));
-    let text = text.ok_or_else(|| io::Error::new(io::ErrorKind::InvalidData, "not UTF-8 text; save it as UTF-8"))?;
+    let text = text.ok_or_else(|| {
+        io::Error::new(io::ErrorKind::InvalidData, "not UTF-8 text; save it as UTF-8")
+    })?;
     Ok(without_bom(&text).to_owned())
 }
 
@@ -100,9 +105,13 @@ pub(super) fn is_direct(folder: &str, rest: &str) -> bool {
         place.push(name);
         fs::read_link(&place)
     });
-    let is_plain = |step: &io::Result<_>| step.as_ref().is_err_and(|error| error.kind() == io::ErrorKind::InvalidInput);
+    let is_plain = |step: &io::Result<_>| {
+        step.as_ref().is_err_and(|error| error.kind() == io::ErrorKind::InvalidInput)
+    };
     cfg!(target_os = "linux")
-        && steps.find(|step| !is_plain(step)).is_none_or(|step| step.is_err_and(|error| is_missing(&error)))
+        && steps
+            .find(|step| !is_plain(step))
+            .is_none_or(|step| step.is_err_and(|error| is_missing(&error)))
 }
 
 /// Every entry at or under `root`, and whether it is a folder. `.git` and `node_modules` below it are passed over.
@@ -110,8 +119,11 @@ fn walk(root: &str) -> Result<Vec<(String, bool)>, TooManyFiles> {
     let wanted = |entry: &walkdir::DirEntry| {
         entry.depth() == 0 || (entry.file_name() != ".git" && entry.file_name() != "node_modules")
     };
-    let entries = WalkDir::new(root).into_iter().filter_entry(wanted).flatten().take(MAX_ENTRIES + 1);
-    let entries: Vec<_> = entries.map(|entry| (path::from_native(entry.path()), entry.file_type().is_dir())).collect();
+    let entries =
+        WalkDir::new(root).into_iter().filter_entry(wanted).flatten().take(MAX_ENTRIES + 1);
+    let entries: Vec<_> = entries
+        .map(|entry| (path::from_native(entry.path()), entry.file_type().is_dir()))
+        .collect();
     if entries.len() > MAX_ENTRIES { Err(TooManyFiles) } else { Ok(entries) }
 }
 
@@ -138,11 +150,18 @@ pub(crate) fn expand(glob: &str, fold_case: bool) -> Result<Vec<String>, TooMany
             match &matcher {
                 None => next.push(path::child(folder, part)),
                 Some(_) if part == "**" => {
-                    next.extend(walk(folder)?.into_iter().filter(|(_, folder)| *folder).map(|(path, _)| path));
+                    next.extend(
+                        walk(folder)?
+                            .into_iter()
+                            .filter(|(_, folder)| *folder)
+                            .map(|(path, _)| path),
+                    );
                 }
                 Some(matches) => {
-                    let visible = |name: &String| dotfiles || part.starts_with('.') || !name.starts_with('.');
-                    let names = names_in(folder).into_iter().filter(visible).filter(|name| matches(name));
+                    let visible =
+                        |name: &String| dotfiles || part.starts_with('.') || !name.starts_with('.');
+                    let names =
+                        names_in(folder).into_iter().filter(visible).filter(|name| matches(name));
                     next.extend(names.map(|name| path::child(folder, &name)));
                 }
             }

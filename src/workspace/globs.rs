@@ -15,14 +15,19 @@ pub(crate) fn has_wildcard(text: &str) -> bool {
 }
 
 fn build(glob: &str, fold_case: bool) -> Result<Glob, globset::Error> {
-    GlobBuilder::new(glob).literal_separator(true).backslash_escape(false).case_insensitive(fold_case).build()
+    GlobBuilder::new(glob)
+        .literal_separator(true)
+        .backslash_escape(false)
+        .case_insensitive(fold_case)
+        .build()
 }
 
 /// Matches one name or word. It also matches its own text, as a folder really called `[id]` needs.
 pub(crate) fn name_matcher(glob: &str, fold_case: bool) -> impl Fn(&str) -> bool + use<> {
     let mut builder = GlobBuilder::new(glob);
     let built = builder.backslash_escape(false).case_insensitive(fold_case);
-    let set = (has_wildcard(glob) && glob.len() <= MAX_GLOB_BYTES).then(|| GlobSet::new(built.build().ok()).ok());
+    let set = (has_wildcard(glob) && glob.len() <= MAX_GLOB_BYTES)
+        .then(|| GlobSet::new(built.build().ok()).ok());
     let (set, glob) = (set.flatten(), glob.to_owned());
     move |name| name == glob || set.as_ref().is_some_and(|set| set.is_match(name))
 }
@@ -48,7 +53,8 @@ fn spellings(pattern: &str) -> [String; SPELLINGS] {
 fn tidy(typed: &str) -> Result<String, Text> {
     let slashed = typed.trim().replace('\\', "/");
     let parts: Vec<_> = slashed.split('/').filter(|part| !matches!(*part, "" | ".")).collect();
-    let rooted = slashed.starts_with(['/', '!']) || slashed.starts_with("~/") || path::has_drive(&slashed);
+    let rooted =
+        slashed.starts_with(['/', '!']) || slashed.starts_with("~/") || path::has_drive(&slashed);
     if slashed.is_empty() || rooted || parts.contains(&"..") {
         return Err(messages::config::glob_not_relative(typed));
     }
@@ -83,7 +89,10 @@ impl Globs {
         let [exact, folded] = &*self.sets;
         let set = if fold_case { folded } else { exact }.get_or_init(|| {
             let globs = self.patterns.iter().flat_map(|pattern| spellings(pattern));
-            GlobSet::new(globs.map(|glob| build(&glob, fold_case)).collect::<Result<Vec<_>, _>>().ok()?).ok()
+            GlobSet::new(
+                globs.map(|glob| build(&glob, fold_case)).collect::<Result<Vec<_>, _>>().ok()?,
+            )
+            .ok()
         });
         let Some(set) = set else { return Some(first) };
         self.patterns.get(set.matches(relative).first()? / SPELLINGS).map(String::as_str)
@@ -91,13 +100,17 @@ impl Globs {
 
     /// The folders, none inside another, that hold everything these globs can match.
     pub(crate) fn bases(&self) -> Vec<String> {
-        let base =
-            |pattern: &String| pattern.split('/').take_while(|part| !has_wildcard(part)).collect::<Vec<_>>().join("/");
+        let base = |pattern: &String| {
+            pattern.split('/').take_while(|part| !has_wildcard(part)).collect::<Vec<_>>().join("/")
+        };
         let mut all: Vec<_> = self.patterns.iter().map(base).collect();
         all.sort();
         let mut bases: Vec<String> = Vec::new();
         for base in all {
-            if !bases.iter().any(|outer| outer.is_empty() || path::relative(outer, &base, false).is_some()) {
+            if !bases
+                .iter()
+                .any(|outer| outer.is_empty() || path::relative(outer, &base, false).is_some())
+            {
                 bases.push(base);
             }
         }
@@ -115,9 +128,15 @@ mod tests {
 
     #[test]
     fn a_folder_is_protected_however_it_is_typed() {
-        for glob in
-            ["src/core", "src/core/", "./src/core/**", r"src\core\**", " src/core/** ", "src/{core,db}", "src/[c]or?"]
-        {
+        for glob in [
+            "src/core",
+            "src/core/",
+            "./src/core/**",
+            r"src\core\**",
+            " src/core/** ",
+            "src/{core,db}",
+            "src/[c]or?",
+        ] {
             for path in ["src/core", "src/core/x.ts", "src/core/a/.hidden"] {
                 assert!(covers(glob, path, false), "{glob} {path}");
             }

@@ -94,25 +94,39 @@ impl Workspace {
     }
 
     pub(crate) fn relative<'a>(&self, absolute: &'a str) -> Option<&'a str> {
-        [&self.root, &self.real].into_iter().find_map(|root| path::relative(root, absolute, self.folds_case()))
+        [&self.root, &self.real]
+            .into_iter()
+            .find_map(|root| path::relative(root, absolute, self.folds_case()))
     }
 
     /// Relative where it can be, for messages.
     pub(crate) fn show<'a>(&self, absolute: &'a str) -> &'a str {
-        self.relative(absolute).map_or(absolute, |relative| if relative.is_empty() { "." } else { relative })
+        self.relative(absolute)
+            .map_or(absolute, |relative| if relative.is_empty() { "." } else { relative })
     }
 
     fn hit(&self, globs: &Globs, absolute: &str) -> Option<Hit> {
         let name = self.relative(absolute)?;
-        Some(Hit { name: name.to_owned(), pattern: globs.find(name, self.folds_case())?.to_owned() })
+        Some(Hit {
+            name: name.to_owned(),
+            pattern: globs.find(name, self.folds_case())?.to_owned(),
+        })
     }
 
     /// The existing files at or under `folder` that `globs` cover.
-    pub(crate) fn covered_files(&self, globs: &Globs, folder: &str) -> Result<Vec<Hit>, TooManyFiles> {
-        let folder = self.relative(folder).map_or_else(|| folder.to_owned(), |relative| self.absolute(relative));
+    pub(crate) fn covered_files(
+        &self,
+        globs: &Globs,
+        folder: &str,
+    ) -> Result<Vec<Hit>, TooManyFiles> {
+        let folder = self
+            .relative(folder)
+            .map_or_else(|| folder.to_owned(), |relative| self.absolute(relative));
         let mut hits = Vec::new();
         for base in globs.bases().iter().map(|base| self.absolute(base)) {
-            let inside = |outer: &str, inner: &str| path::relative(outer, inner, self.folds_case()).is_some();
+            let inside = |outer: &str, inner: &str| {
+                path::relative(outer, inner, self.folds_case()).is_some()
+            };
             let start = match () {
                 () if inside(&base, &folder) => &folder,
                 () if inside(&folder, &base) => &base,
@@ -139,7 +153,8 @@ impl Workspace {
         paths.dedup();
         for path in &paths {
             let own = self.hit(globs, path);
-            let beneath = target.reach == Reach::Tree || (target.reach == Reach::Within && own.is_some());
+            let beneath =
+                target.reach == Reach::Tree || (target.reach == Reach::Within && own.is_some());
             hits.extend(own);
             if beneath && disk::is_dir(path) {
                 hits.extend(self.covered_files(globs, path)?);
@@ -172,7 +187,9 @@ mod tests {
         let scratch = tempfile::tempdir().unwrap();
         std::fs::create_dir_all(scratch.path().join("real/a/a")).unwrap();
         std::fs::write(scratch.path().join("real/a/file"), "").unwrap();
-        for (link, to) in [("ws", "real"), ("real/in", "a"), ("real/a/out", "../.."), ("real/a/dangling", "gone")] {
+        for (link, to) in
+            [("ws", "real"), ("real/in", "a"), ("real/a/out", "../.."), ("real/a/dangling", "gone")]
+        {
             std::os::unix::fs::symlink(to, scratch.path().join(link)).unwrap();
         }
         let workspace = Workspace::new(&path::from_native(&scratch.path().join("ws")));

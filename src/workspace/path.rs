@@ -11,7 +11,9 @@ pub(crate) fn is_windows(root: &str) -> bool {
 /// The part that `..` cannot leave (`/`, `C:/` or `//`), and the rest.
 fn split_root(path: &str, windows: bool) -> (String, &str) {
     match path.split_at_checked(2) {
-        Some((drive, rest)) if has_drive(path) => (format!("{}/", drive.to_ascii_uppercase()), rest),
+        Some((drive, rest)) if has_drive(path) => {
+            (format!("{}/", drive.to_ascii_uppercase()), rest)
+        }
         Some(("//", rest)) if windows => ("//".to_owned(), rest),
         _ => ("/".to_owned(), path),
     }
@@ -48,7 +50,9 @@ pub(crate) fn normalize(path: &str, windows: bool) -> String {
         match part {
             "" | "." => {}
             ".." => drop(parts.pop()),
-            _ if windows => parts.push(part.split(':').next().unwrap_or(part).trim_end_matches(['.', ' '])),
+            _ if windows => {
+                parts.push(part.split(':').next().unwrap_or(part).trim_end_matches(['.', ' ']))
+            }
             _ => parts.push(part),
         }
     }
@@ -71,7 +75,9 @@ pub(crate) fn child(folder: &str, name: &str) -> String {
 }
 
 pub(crate) fn parent(path: &str) -> Option<&str> {
-    path.rsplit_once('/').filter(|(_, name)| !name.is_empty()).map(|(up, _)| if up.is_empty() { "/" } else { up })
+    path.rsplit_once('/')
+        .filter(|(_, name)| !name.is_empty())
+        .map(|(up, _)| if up.is_empty() { "/" } else { up })
 }
 
 pub(crate) fn name(path: &str) -> &str {
@@ -80,7 +86,10 @@ pub(crate) fn name(path: &str) -> &str {
 
 /// The extension in lower case, or nothing.
 pub(crate) fn extension(path: &str) -> String {
-    name(path).rsplit_once('.').map(|(_, extension)| extension.to_ascii_lowercase()).unwrap_or_default()
+    name(path)
+        .rsplit_once('.')
+        .map(|(_, extension)| extension.to_ascii_lowercase())
+        .unwrap_or_default()
 }
 
 /// A path from the system, in this module's form.

@@ -73,13 +73,19 @@ impl Report {
             (Finding::Errors | Finding::ErrorsAndAssumptions, Some(first)) if self.file != spec => {
                 whole_file(&first.heading(&self.file))
             }
-            (Finding::Errors | Finding::ErrorsAndAssumptions, _) => Verdict::Errors(self.diagnostics),
+            (Finding::Errors | Finding::ErrorsAndAssumptions, _) => {
+                Verdict::Errors(self.diagnostics)
+            }
             (Finding::Sorry | Finding::Axiom | Finding::Empty | Finding::Unsafe, _) => {
                 whole_file(self.summary.english())
             }
-            (Finding::Unreadable | Finding::Budget | Finding::Unavailable | Finding::OldToolchain, _) => {
-                Verdict::Undecided(self.summary)
-            }
+            (
+                Finding::Unreadable
+                | Finding::Budget
+                | Finding::Unavailable
+                | Finding::OldToolchain,
+                _,
+            ) => Verdict::Undecided(self.summary),
         }
     }
 
@@ -118,7 +124,11 @@ pub(crate) struct Lean {
 }
 
 fn unfinished(cause: &Unfinished) -> Report {
-    let finding = if matches!(cause, Unfinished::TimedOut(_)) { Finding::Budget } else { Finding::Unavailable };
+    let finding = if matches!(cause, Unfinished::TimedOut(_)) {
+        Finding::Budget
+    } else {
+        Finding::Unavailable
+    };
     Report::new(finding, cause.text("Lean"))
 }
 
@@ -129,23 +139,38 @@ impl Lean {
         config: &LeanConfig,
         timeout: Duration,
     ) -> Result<Toolchain, Report> {
-        let missing = || Report::new(Finding::Unavailable, messages::lean::missing(toolchain::OLDEST));
+        let missing =
+            || Report::new(Finding::Unavailable, messages::lean::missing(toolchain::OLDEST));
         let path = blocking(|| toolchain::find(config)).await.ok_or_else(missing)?;
         let stamp = disk::stamp(&path);
-        let known = lock(&self.toolchain).clone().filter(|known| known.path == path && known.stamp == stamp);
+        let known = lock(&self.toolchain)
+            .clone()
+            .filter(|known| known.path == path && known.stamp == stamp);
         let found = match known {
             Some(known) => known,
             None => {
                 // Away from the workspace, where a `lean-toolchain` file would choose the program.
                 let cwd = Some(path::from_native(&std::env::temp_dir()));
-                let job = Job { argv: vec![path.clone(), "--version".to_owned()], cwd, timeout, ..Job::default() };
+                let job = Job {
+                    argv: vec![path.clone(), "--version".to_owned()],
+                    cwd,
+                    timeout,
+                    ..Job::default()
+                };
                 let said = children.run(job).await.map_err(|cause| unfinished(&cause))?;
-                Toolchain { version: toolchain::version_in(&said.stdout).ok_or_else(missing)?, path, stamp }
+                Toolchain {
+                    version: toolchain::version_in(&said.stdout).ok_or_else(missing)?,
+                    path,
+                    stamp,
+                }
             }
         };
         *lock(&self.toolchain) = Some(found.clone());
         if found.version < toolchain::OLDEST {
-            return Err(Report::new(Finding::OldToolchain, messages::lean::too_old(found.version, toolchain::OLDEST)));
+            return Err(Report::new(
+                Finding::OldToolchain,
+                messages::lean::too_old(found.version, toolchain::OLDEST),
+            ));
         }
         Ok(found)
     }
@@ -162,7 +187,9 @@ impl Lean {
     /// Whether `spec`, as it is now, has passed before. Blocks on the disk, and never runs Lean.
     pub(crate) fn has_passed(&self, config: &LeanConfig, root: &str, spec: &str) -> bool {
         let key = sources::gather(spec, root).map(|modules| self.key(config, spec, &modules));
-        key.is_ok_and(|key| lock(&self.reports).get(&key).is_some_and(|report| report.finding == Finding::Pass))
+        key.is_ok_and(|key| {
+            lock(&self.reports).get(&key).is_some_and(|report| report.finding == Finding::Pass)
+        })
     }
 
     /// The report, and whether Lean had to run for it.
@@ -219,7 +246,8 @@ struct Scratch<'a> {
 
 impl Scratch<'_> {
     async fn lean(&self, arguments: &[&str]) -> Result<Finished, Unfinished> {
-        let mut argv: Vec<_> = [self.lean].iter().chain(arguments).map(|word| (*word).to_owned()).collect();
+        let mut argv: Vec<_> =
+            [self.lean].iter().chain(arguments).map(|word| (*word).to_owned()).collect();
         if self.confined {
             let request = Request::Confine {
                 session: self.setting.session.to_owned(),
@@ -228,12 +256,20 @@ impl Scratch<'_> {
             };
             argv = self.setting.host.ask(request).await.map_err(Unfinished::NotStarted)?;
         }
-        let libraries = [vec![self.folder.clone()], toolchain::libraries(&self.setting.config.project_dir)].concat();
+        let libraries =
+            [vec![self.folder.clone()], toolchain::libraries(&self.setting.config.project_dir)]
+                .concat();
         let mut env = vec![("LEAN_PATH", libraries.join(if cfg!(windows) { ";" } else { ":" }))];
         // The audit asks the `lean` on PATH where its libraries are.
         let folders = std::env::var_os("PATH").unwrap_or_default();
-        let folders = path::parent(self.lean).map(Into::into).into_iter().chain(std::env::split_paths(&folders));
-        env.extend(std::env::join_paths(folders).map(|joined| ("PATH", joined.to_string_lossy().into_owned())));
+        let folders = path::parent(self.lean)
+            .map(Into::into)
+            .into_iter()
+            .chain(std::env::split_paths(&folders));
+        env.extend(
+            std::env::join_paths(folders)
+                .map(|joined| ("PATH", joined.to_string_lossy().into_owned())),
+        );
         let timeout = self.deadline.saturating_duration_since(Instant::now());
         let job = Job { argv, cwd: Some(self.folder.clone()), env, timeout, ..Job::default() };
         self.setting.children.run(job).await.map_err(|cause| match cause {
@@ -244,22 +280,35 @@ impl Scratch<'_> {
 
     fn write(&self, file: &str, text: &str) -> Result<(), Report> {
         let file = path::child(&self.folder, file);
-        let written =
-            std::fs::create_dir_all(path::parent(&file).unwrap_or_default()).and_then(|()| std::fs::write(&file, text));
+        let written = std::fs::create_dir_all(path::parent(&file).unwrap_or_default())
+            .and_then(|()| std::fs::write(&file, text));
         written.map_err(|error| unfinished(&Unfinished::NotStarted(error.to_string())))
     }
 }
 
 /// `Err` when Lean gave no verdict, which is not worth remembering.
-async fn build_and_audit(setting: &Setting<'_>, toolchain: &Toolchain, modules: &[Module]) -> Result<Report, Report> {
-    let temporary = tempfile::tempdir().map_err(|error| unfinished(&Unfinished::NotStarted(error.to_string())))?;
+async fn build_and_audit(
+    setting: &Setting<'_>,
+    toolchain: &Toolchain,
+    modules: &[Module],
+) -> Result<Report, Report> {
+    let temporary = tempfile::tempdir()
+        .map_err(|error| unfinished(&Unfinished::NotStarted(error.to_string())))?;
     let folder = disk::resolve(&path::from_native(temporary.path()));
-    let mut scratch =
-        Scratch { setting, lean: &toolchain.path, folder, deadline: Instant::now() + setting.timeout, confined: true };
+    let mut scratch = Scratch {
+        setting,
+        lean: &toolchain.path,
+        folder,
+        deadline: Instant::now() + setting.timeout,
+        confined: true,
+    };
     // Where there is no sandbox, or Lean cannot start in it, the screen is all there is.
     scratch.confined = scratch.lean(&["--version"]).await.is_ok_and(|said| said.code == 0);
     let crashed = |said: &Finished| {
-        Report::new(Finding::Unavailable, messages::lean::crashed(said.code, cut(&said.output(), 400)))
+        Report::new(
+            Finding::Unavailable,
+            messages::lean::crashed(said.code, cut(&said.output(), 400)),
+        )
     };
 
     let (mut warnings, mut sorry) = (Vec::new(), false);
@@ -272,11 +321,22 @@ async fn build_and_audit(setting: &Setting<'_>, toolchain: &Toolchain, modules: 
             .lean(&["--json", "-DautoImplicit=false", "-M4096", "-o", &built, &source])
             .await
             .map_err(|cause| unfinished(&cause))?;
-        let messages: Vec<Message> = said.stdout.lines().filter_map(|line| serde_json::from_str(line).ok()).collect();
+        let messages: Vec<Message> =
+            said.stdout.lines().filter_map(|line| serde_json::from_str(line).ok()).collect();
         let of = |severity: &str| {
-            let chosen = messages.iter().filter(|message| message.severity == severity).take(super::MAX_DIAGNOSTICS);
+            let chosen = messages
+                .iter()
+                .filter(|message| message.severity == severity)
+                .take(super::MAX_DIAGNOSTICS);
             chosen
-                .map(|message| Diagnostic::at(&module.source, message.pos.line, message.pos.column + 1, &message.data))
+                .map(|message| {
+                    Diagnostic::at(
+                        &module.source,
+                        message.pos.line,
+                        message.pos.column + 1,
+                        &message.data,
+                    )
+                })
                 .collect::<Vec<_>>()
         };
         let errors = of("error");
@@ -293,19 +353,23 @@ async fn build_and_audit(setting: &Setting<'_>, toolchain: &Toolchain, modules: 
         if said.code != 0 || !disk::is_file(&path::child(&scratch.folder, &built)) {
             return Err(crashed(&said));
         }
-        (warnings, sorry) = (of("warning"), messages.iter().any(|message| message.kind == "hasSorry"));
+        (warnings, sorry) =
+            (of("warning"), messages.iter().any(|message| message.kind == "hasSorry"));
     }
     let Some(spec) = modules.last().filter(|spec| spec.screened.states_theorem) else {
         return Ok(Report::new(Finding::Empty, messages::lean::no_theorem()));
     };
 
     scratch.write("StrictGuardAudit.lean", include_str!("Audit.lean"))?;
-    let said =
-        scratch.lean(&["--run", "StrictGuardAudit.lean", SPEC_MODULE]).await.map_err(|cause| unfinished(&cause))?;
+    let said = scratch
+        .lean(&["--run", "StrictGuardAudit.lean", SPEC_MODULE])
+        .await
+        .map_err(|cause| unfinished(&cause))?;
     if said.code != 0 || said.stdout.lines().last() != Some("audited") {
         return Err(crashed(&said));
     }
-    let theorems: Vec<_> = said.stdout.lines().filter_map(|line| line.strip_prefix("theorem\t")).collect();
+    let theorems: Vec<_> =
+        said.stdout.lines().filter_map(|line| line.strip_prefix("theorem\t")).collect();
     let assumed: Vec<_> = theorems
         .iter()
         .flat_map(|line| line.split('\t').skip(1))

@@ -19,8 +19,7 @@ const REFUSED_PREFIXES: [&str; 5] = ["unsafe", "builtin_", "register_", "declare
 const ATTRIBUTES: &str = "simp reducible irreducible semireducible inline noinline specialize ext grind instance \
     match_pattern elab_as_elim induction_eliminator cases_eliminator norm_cast push_cast congr refl symm trans coe \
     default_instance deprecated expose";
-const OPTIONS: &str =
-    "maxRecDepth maxHeartbeats synthInstance.maxHeartbeats synthInstance.maxSize exponentiation.threshold warn.sorry";
+const OPTIONS: &str = "maxRecDepth maxHeartbeats synthInstance.maxHeartbeats synthInstance.maxSize exponentiation.threshold warn.sorry";
 
 #[derive(Debug)]
 pub(super) struct Screened {
@@ -50,8 +49,10 @@ fn blank(source: &str) -> (String, String) {
             (if closes { 2 } else { c.len_utf8() }, true, false)
         } else if rest.starts_with("--") {
             (rest.find('\n').unwrap_or(rest.len()), true, false)
-        } else if let Some(literal) =
-            "\"'".contains(c).then(|| pattern!(r#"(?s)^(?:"(?:[^"\\]|\\.)*"|'\\?"')"#).find(rest)).flatten()
+        } else if let Some(literal) = "\"'"
+            .contains(c)
+            .then(|| pattern!(r#"(?s)^(?:"(?:[^"\\]|\\.)*"|'\\?"')"#).find(rest))
+            .flatten()
         {
             (literal.len(), false, true)
         } else {
@@ -86,35 +87,44 @@ pub(super) fn screen(source: &str) -> Result<Screened, Unsafe> {
             text.bytes().take(found.start()).filter(|byte| *byte == b'\n').count() + 1,
         ))
     };
-    let header = pattern!(r"^(?:\s*import\s+[\w.]+)*").find(&code).map_or("", |header| header.as_str());
+    let header =
+        pattern!(r"^(?:\s*import\s+[\w.]+)*").find(&code).map_or("", |header| header.as_str());
     let imports = header.split_whitespace().skip(1).step_by(2).map(str::to_owned).collect();
 
-    for found in pattern!(r"#?[A-Za-z0-9_]+").find_iter(&code).filter(|found| found.start() >= header.len()) {
+    for found in
+        pattern!(r"#?[A-Za-z0-9_]+").find_iter(&code).filter(|found| found.start() >= header.len())
+    {
         let word = found.as_str();
-        let before = code.get(..found.start()).and_then(|before| before.chars().next_back()).unwrap_or(' ');
+        let before =
+            code.get(..found.start()).and_then(|before| before.chars().next_back()).unwrap_or(' ');
         // After a digit or a symbol, Lean may start a keyword in the middle of what looks like one word.
         let glued = word.starts_with(|c: char| c.is_ascii_digit() || c == '#')
             || !(before.is_whitespace() || "([{⟨,.\"".contains(before));
         let is = |name: &str| word == name || (glued && word.ends_with(name));
-        let hash_command = word
-            .strip_prefix('#')
-            .is_some_and(|name| name.starts_with(char::is_alphabetic) && !listed(HASH_COMMANDS, name));
+        let hash_command = word.strip_prefix('#').is_some_and(|name| {
+            name.starts_with(char::is_alphabetic) && !listed(HASH_COMMANDS, name)
+        });
         if hash_command
             || is("import")
             || REFUSED.split_whitespace().any(is)
-            || REFUSED_PREFIXES.iter().any(|prefix| word.starts_with(prefix) || (glued && word.contains(prefix)))
+            || REFUSED_PREFIXES
+                .iter()
+                .any(|prefix| word.starts_with(prefix) || (glued && word.contains(prefix)))
         {
             return refuse(&code, found);
         }
     }
     // `decide +native`, and `prefix`, which is also a common name.
-    if let Some(found) = pattern!(r#"\+\s*«?native|native»?\s*:=|\bprefix\s*:\s*\w+\s*(\(.*\))?\s*""#).find(&code) {
+    if let Some(found) =
+        pattern!(r#"\+\s*«?native|native»?\s*:=|\bprefix\s*:\s*\w+\s*(\(.*\))?\s*""#).find(&code)
+    {
         return refuse(&code, found);
     }
     for found in pattern!(r"set_option\s*(\S*)\s*(\w*)").captures_iter(&code) {
         let (name, value) = (&found[1], &found[2]);
         let off = listed("autoImplicit relaxedAutoImplicit", name) && value == "false";
-        if !(listed(OPTIONS, name) || name.starts_with("linter.") || name.starts_with("pp.") || off) {
+        if !(listed(OPTIONS, name) || name.starts_with("linter.") || name.starts_with("pp.") || off)
+        {
             return refuse(&code, found.get_match());
         }
     }
@@ -133,7 +143,8 @@ pub(super) fn screen(source: &str) -> Result<Screened, Unsafe> {
     let paragraphs = source.replace("\r\n", "\n");
     let mut after_blank = true;
     for (number, (line, typed)) in bare.lines().zip(paragraphs.lines()).enumerate() {
-        let word = line.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').next().unwrap_or_default();
+        let word =
+            line.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').next().unwrap_or_default();
         if after_blank && !word.is_empty() && !listed(COMMANDS, word) {
             return Err(Unsafe(word.to_owned(), number + 1));
         }

@@ -21,8 +21,9 @@ pub(super) struct Module {
 /// Imports first, the spec last. `root` is the highest folder in which imports are looked for. Blocks on the disk.
 pub(super) fn gather(spec: &str, root: &str) -> Result<Vec<Module>, Report> {
     let within_root = |folder: &&str| path::relative(root, folder, false).is_some();
-    let above =
-        std::iter::successors(path::parent(spec), |folder| path::parent(folder)).skip(1).take_while(within_root);
+    let above = std::iter::successors(path::parent(spec), |folder| path::parent(folder))
+        .skip(1)
+        .take_while(within_root);
     let folders: Vec<_> = path::parent(spec).into_iter().chain(above).collect();
     let mut modules = Vec::new();
     add(SPEC_MODULE, spec, &folders, &mut Vec::new(), &mut modules)?;
@@ -38,20 +39,29 @@ fn add(
 ) -> Result<(), Report> {
     seen.push(name.to_owned());
     if seen.len() > MAX_MODULES {
-        return Err(Report::new(Finding::Unreadable, messages::lean::too_many_imports(MAX_MODULES)));
+        return Err(Report::new(
+            Finding::Unreadable,
+            messages::lean::too_many_imports(MAX_MODULES),
+        ));
     }
-    let source = disk::read_text(file, MAX_SPEC_BYTES)
-        .map_err(|error| Report::new(Finding::Unreadable, messages::limits::unreadable(file, error)))?;
+    let source = disk::read_text(file, MAX_SPEC_BYTES).map_err(|error| {
+        Report::new(Finding::Unreadable, messages::limits::unreadable(file, error))
+    })?;
     let screened = screen(&source).map_err(|Unsafe(what, line)| {
         Report::new(
             Finding::Unsafe,
-            messages::lean::unsafe_spec(format!("{}:{line}", path::name(file)), crate::text::cut(&what, 60)),
+            messages::lean::unsafe_spec(
+                format!("{}:{line}", path::name(file)),
+                crate::text::cut(&what, 60),
+            ),
         )
     })?;
     for import in &screened.imports {
-        let from_toolchain = listed("Init Std Lean Lake", import.split('.').next().unwrap_or_default());
-        let mut candidates =
-            folders.iter().map(|folder| path::child(folder, &format!("{}.lean", import.replace('.', "/"))));
+        let from_toolchain =
+            listed("Init Std Lean Lake", import.split('.').next().unwrap_or_default());
+        let mut candidates = folders
+            .iter()
+            .map(|folder| path::child(folder, &format!("{}.lean", import.replace('.', "/"))));
         if !from_toolchain
             && !seen.contains(import)
             && !import.split('.').any(str::is_empty)

@@ -17,21 +17,30 @@ pub(super) fn version_in(text: &str) -> Option<Version> {
 
 /// `leanPath`, else the newest elan toolchain, else PATH. Blocks on the disk.
 pub(super) fn find(config: &LeanConfig) -> Option<String> {
-    let runnable = |program: &str| which::which(program).ok().map(|found| path::from_native(&found));
+    let runnable =
+        |program: &str| which::which(program).ok().map(|found| path::from_native(&found));
     if !config.lean_path.is_empty() {
         let given = expand_home(&config.lean_path);
-        return ["", "/lean", "/bin/lean"].iter().find_map(|rest| runnable(&format!("{given}{rest}")));
+        return ["", "/lean", "/bin/lean"]
+            .iter()
+            .find_map(|rest| runnable(&format!("{given}{rest}")));
     }
     let beside_elan = Path::new(&config.elan_path).ancestors().nth(2).map(path::from_native);
-    let homes = [beside_elan, std::env::var("ELAN_HOME").ok(), Some(path::child(&user_home(), ".elan"))];
+    let homes =
+        [beside_elan, std::env::var("ELAN_HOME").ok(), Some(path::child(&user_home(), ".elan"))];
     let newest = |home: String| {
         let folder = path::child(&home, "toolchains");
-        let toolchains = disk::names_in(&folder)
-            .into_iter()
-            .filter_map(|name| Some((version_in(&name), runnable(&format!("{folder}/{name}/bin/lean"))?)));
+        let toolchains = disk::names_in(&folder).into_iter().filter_map(|name| {
+            Some((version_in(&name), runnable(&format!("{folder}/{name}/bin/lean"))?))
+        });
         toolchains.max().map(|(_, lean)| lean)
     };
-    homes.into_iter().flatten().filter(|home| !home.is_empty()).find_map(newest).or_else(|| runnable("lean"))
+    homes
+        .into_iter()
+        .flatten()
+        .filter(|home| !home.is_empty())
+        .find_map(newest)
+        .or_else(|| runnable("lean"))
 }
 
 /// Where a Lake project keeps its built libraries. Lake itself is never run: a lakefile is code that the agent can edit.

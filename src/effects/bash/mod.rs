@@ -3,7 +3,9 @@
 pub(crate) mod parse;
 mod words;
 
-use brush_parser::ast::{self, AndOr, Command, CommandPrefixOrSuffixItem as Item, CompoundCommand, IoRedirect};
+use brush_parser::ast::{
+    self, AndOr, Command, CommandPrefixOrSuffixItem as Item, CompoundCommand, IoRedirect,
+};
 
 use super::Why;
 use super::analysis::{Analysis, Dialect, State};
@@ -25,7 +27,12 @@ pub(super) fn follow(analysis: &mut Analysis, text: &str, input: &Stream) -> Opt
     };
     let program = parsed.map_err(|tripped| analysis.trip(tripped)).ok()?.ok()?;
     analysis.part = cut(text, 200).into_owned();
-    Some(program.complete_commands.iter().fold(Stream::Nothing, |output, list| output.then(analysis.list(list, input))))
+    Some(
+        program
+            .complete_commands
+            .iter()
+            .fold(Stream::Nothing, |output, list| output.then(analysis.list(list, input))),
+    )
 }
 
 impl Analysis<'_> {
@@ -45,7 +52,8 @@ impl Analysis<'_> {
         for next in &chain.additional {
             let (AndOr::And(pipeline) | AndOr::Or(pipeline)) = next;
             let succeeded = matches!(next, AndOr::Or(_)).then(|| {
-                let start = failed.take().unwrap_or_else(|| State { exited: true, ..self.saved_state() });
+                let start =
+                    failed.take().unwrap_or_else(|| State { exited: true, ..self.saved_state() });
                 std::mem::replace(&mut self.state, start)
             });
             let (more, failure) = self.step(pipeline, input);
@@ -77,7 +85,8 @@ impl Analysis<'_> {
             failed_cd.into_iter().for_each(|state| self.state.merge(state));
             return (output, Some(self.saved_state()));
         }
-        let only_moved = dirs != self.state.dirs && matches!(pipeline.seq.as_slice(), [Command::Simple(_)]);
+        let only_moved =
+            dirs != self.state.dirs && matches!(pipeline.seq.as_slice(), [Command::Simple(_)]);
         (output, failed_cd.or_else(|| (!only_moved).then(|| self.saved_state())))
     }
 
@@ -89,19 +98,31 @@ impl Analysis<'_> {
         match command {
             Command::Simple(simple) => self.simple(simple, input),
             Command::Compound(compound, redirects) => {
-                redirects.iter().flat_map(|list| &list.0).for_each(|redirect| self.redirect(redirect, &mut input));
+                redirects
+                    .iter()
+                    .flat_map(|list| &list.0)
+                    .for_each(|redirect| self.redirect(redirect, &mut input));
                 self.compound(compound, &input)
             }
             Command::ExtendedTest(test, redirects) => {
-                redirects.iter().flat_map(|list| &list.0).for_each(|redirect| self.redirect(redirect, &mut input));
+                redirects
+                    .iter()
+                    .flat_map(|list| &list.0)
+                    .for_each(|redirect| self.redirect(redirect, &mut input));
                 self.test(&test.expr);
                 self.effects.answers_by_status = true;
                 Stream::Nothing
             }
             // A function can take the name of any program. Its body counts as run.
-            Command::Function(ast::FunctionDefinition { fname, body: ast::FunctionBody(body, redirects) }) => {
+            Command::Function(ast::FunctionDefinition {
+                fname,
+                body: ast::FunctionBody(body, redirects),
+            }) => {
                 self.note_in(Why::Opaque, &format!("{}()", fname.value));
-                redirects.iter().flat_map(|list| &list.0).for_each(|redirect| self.redirect(redirect, &mut input));
+                redirects
+                    .iter()
+                    .flat_map(|list| &list.0)
+                    .for_each(|redirect| self.redirect(redirect, &mut input));
                 self.maybe(|this| this.compound(body, &Stream::Unknown));
                 Stream::Nothing
             }
@@ -111,7 +132,9 @@ impl Analysis<'_> {
     fn compound(&mut self, compound: &CompoundCommand, input: &Stream) -> Stream {
         match compound {
             CompoundCommand::BraceGroup(group) => return self.list(&group.list, input),
-            CompoundCommand::Subshell(subshell) => return self.apart(|this| this.list(&subshell.list, input)),
+            CompoundCommand::Subshell(subshell) => {
+                return self.apart(|this| this.list(&subshell.list, input));
+            }
             // The parser also reads `( ( cmd ) )` as arithmetic, where bash runs the command.
             CompoundCommand::Arithmetic(arithmetic) => {
                 self.note_in(Why::Opaque, &format!("(({}))", arithmetic.expr.value));
@@ -125,14 +148,24 @@ impl Analysis<'_> {
             CompoundCommand::CaseClause(clause) => {
                 self.expand_whole(&clause.value.value);
                 for case in &clause.cases {
-                    case.patterns.iter().for_each(|pattern| drop(self.expand_whole(&pattern.value)));
-                    case.cmd.iter().for_each(|body| drop(self.maybe(|this| this.list(body, input))));
+                    case.patterns
+                        .iter()
+                        .for_each(|pattern| drop(self.expand_whole(&pattern.value)));
+                    case.cmd
+                        .iter()
+                        .for_each(|body| drop(self.maybe(|this| this.list(body, input))));
                 }
             }
             CompoundCommand::IfClause(clause) => {
-                let others = clause.elses.iter().flatten().map(|other| (other.condition.as_ref(), &other.body));
+                let others = clause
+                    .elses
+                    .iter()
+                    .flatten()
+                    .map(|other| (other.condition.as_ref(), &other.body));
                 let mut ends = Vec::new();
-                for (condition, body) in [(Some(&clause.condition), &clause.then)].into_iter().chain(others) {
+                for (condition, body) in
+                    [(Some(&clause.condition), &clause.then)].into_iter().chain(others)
+                {
                     condition.into_iter().for_each(|condition| drop(self.list(condition, input)));
                     ends.push(self.apart(|this| {
                         this.list(body, input);
@@ -142,10 +175,11 @@ impl Analysis<'_> {
                 }
                 ends.into_iter().for_each(|end| self.state.merge(end));
             }
-            CompoundCommand::WhileClause(clause) | CompoundCommand::UntilClause(clause) => self.repeat(|this| {
-                this.list(&clause.0, input);
-                this.list(&clause.1.list, input);
-            }),
+            CompoundCommand::WhileClause(clause) | CompoundCommand::UntilClause(clause) => self
+                .repeat(|this| {
+                    this.list(&clause.0, input);
+                    this.list(&clause.1.list, input);
+                }),
             CompoundCommand::Coprocess(coprocess) => {
                 self.note_in(Why::Opaque, "coproc");
                 self.apart(|this| this.command(&coprocess.body, &Stream::Unknown));
@@ -188,7 +222,9 @@ impl Analysis<'_> {
                     | U::FdIsOpenTerminal
                     | U::ShellOptionEnabled => {}
                     // These evaluate a subscript.
-                    U::ShellVariableIsSetAndAssigned | U::ShellVariableIsSetAndNameRef => self.note(Why::Opaque),
+                    U::ShellVariableIsSetAndAssigned | U::ShellVariableIsSetAndNameRef => {
+                        self.note(Why::Opaque)
+                    }
                     _ => words.iter().for_each(|word| self.read(word)),
                 }
             }
@@ -200,7 +236,9 @@ impl Analysis<'_> {
                         | B::ArithmeticLessThan
                         | B::ArithmeticLessThanOrEqualTo
                         | B::ArithmeticGreaterThan
-                        | B::ArithmeticGreaterThanOrEqualTo => self.arithmetic(&side.replace('"', "")),
+                        | B::ArithmeticGreaterThanOrEqualTo => {
+                            self.arithmetic(&side.replace('"', ""))
+                        }
                         B::FilesReferToSameDeviceAndInodeNumbers
                         | B::LeftFileIsNewerOrExistsWhenRightDoesNot
                         | B::LeftFileIsOlderOrDoesNotExistWhenRightDoes => {
@@ -217,14 +255,21 @@ impl Analysis<'_> {
         let prefix = command.prefix.iter().flat_map(|prefix| &prefix.0);
         let suffix = command.suffix.iter().flat_map(|suffix| &suffix.0);
         let outer = std::mem::replace(&mut self.part, describe(command));
-        let mut argv = command.word_or_name.iter().flat_map(|name| self.expand(&name.value)).collect::<Vec<_>>();
-        for (item, leads) in prefix.map(|item| (item, true)).chain(suffix.map(|item| (item, false))) {
+        let mut argv = command
+            .word_or_name
+            .iter()
+            .flat_map(|name| self.expand(&name.value))
+            .collect::<Vec<_>>();
+        for (item, leads) in prefix.map(|item| (item, true)).chain(suffix.map(|item| (item, false)))
+        {
             match item {
                 Item::IoRedirect(redirect) => self.redirect(redirect, &mut input),
                 Item::AssignmentWord(assignment, _) if leads => {
                     self.assignment(assignment, command.word_or_name.is_some())
                 }
-                Item::Word(word) | Item::AssignmentWord(_, word) => argv.extend(self.expand(&word.value)),
+                Item::Word(word) | Item::AssignmentWord(_, word) => {
+                    argv.extend(self.expand(&word.value))
+                }
                 Item::ProcessSubstitution(_, subshell) => {
                     let output = self.apart(|this| this.list(&subshell.list, &Stream::Unknown));
                     argv.push(Word::literal("/dev/stdin"));
@@ -248,8 +293,8 @@ impl Analysis<'_> {
                 })
                 .collect(),
         };
-        let (ast::AssignmentName::VariableName(name) | ast::AssignmentName::ArrayElementName(name, _)) =
-            &assignment.name;
+        let (ast::AssignmentName::VariableName(name)
+        | ast::AssignmentName::ArrayElementName(name, _)) = &assignment.name;
         if let ast::AssignmentName::ArrayElementName(_, index) = &assignment.name {
             self.arithmetic(index);
             value = vec![Word::unknown()];
@@ -277,8 +322,9 @@ impl Analysis<'_> {
             }
             IoRedirect::File(_, kind, target @ (T::Filename(word) | T::Duplicate(word))) => {
                 for word in self.expand(&word.value) {
-                    let descriptor =
-                        word.exact().is_some_and(|text| text.chars().all(|c| c.is_ascii_digit() || c == '-'));
+                    let descriptor = word
+                        .exact()
+                        .is_some_and(|text| text.chars().all(|c| c.is_ascii_digit() || c == '-'));
                     if matches!(target, T::Duplicate(_)) && descriptor {
                         continue;
                     }
@@ -298,7 +344,9 @@ impl Analysis<'_> {
             IoRedirect::HereDocument(_, heredoc) if heredoc.requires_expansion => {
                 *input = text(self.expand_heredoc(&heredoc.doc.value))
             }
-            IoRedirect::HereDocument(_, heredoc) => *input = Stream::Text(heredoc.doc.value.clone()),
+            IoRedirect::HereDocument(_, heredoc) => {
+                *input = Stream::Text(heredoc.doc.value.clone())
+            }
             IoRedirect::HereString(_, word) => *input = text(self.expand_whole(&word.value)),
         }
     }
@@ -308,16 +356,19 @@ impl Analysis<'_> {
 fn describe(command: &ast::SimpleCommand) -> String {
     let item = |item: &Item| match item {
         Item::Word(word) | Item::AssignmentWord(_, word) => cut(&word.value, 160).into_owned(),
-        Item::IoRedirect(IoRedirect::HereDocument(_, heredoc)) => format!("<<{}", heredoc.here_end.value),
+        Item::IoRedirect(IoRedirect::HereDocument(_, heredoc)) => {
+            format!("<<{}", heredoc.here_end.value)
+        }
         Item::IoRedirect(
-            redirect
-            @ (IoRedirect::File(_, _, ast::IoFileRedirectTarget::Filename(_)) | IoRedirect::OutputAndError(..)),
+            redirect @ (IoRedirect::File(_, _, ast::IoFileRedirectTarget::Filename(_))
+            | IoRedirect::OutputAndError(..)),
         ) => redirect.to_string(),
         Item::IoRedirect(_) => String::new(),
         Item::ProcessSubstitution(..) => "<(…)".to_owned(),
     };
     let prefix = command.prefix.iter().flat_map(|prefix| &prefix.0).map(item);
     let suffix = command.suffix.iter().flat_map(|suffix| &suffix.0).map(item);
-    let words = prefix.chain(command.word_or_name.iter().map(|name| name.value.clone())).chain(suffix);
+    let words =
+        prefix.chain(command.word_or_name.iter().map(|name| name.value.clone())).chain(suffix);
     words.filter(|word| !word.is_empty()).take(40).collect::<Vec<_>>().join(" ")
 }

@@ -2,7 +2,9 @@
 
 use brush_parser::ast::Program;
 use brush_parser::word::{self, WordPiece, WordPieceWithSource};
-use brush_parser::{ParseError, ParserOptions, Token, TokenizerError, parse_tokens, uncached_tokenize_str};
+use brush_parser::{
+    ParseError, ParserOptions, Token, TokenizerError, parse_tokens, uncached_tokenize_str,
+};
 
 use crate::parse_guard::{self, Tripped};
 
@@ -22,13 +24,16 @@ pub(crate) struct Rejected {
 fn rejected(error: &ParseError) -> Rejected {
     let (at, message) = match error {
         ParseError::ParsingNear(at) => (Some(at), "syntax error".to_owned()),
-        ParseError::ParsingAtEndOfInput => (None, "syntax error: unexpected end of file".to_owned()),
+        ParseError::ParsingAtEndOfInput => {
+            (None, "syntax error: unexpected end of file".to_owned())
+        }
         ParseError::Tokenizing { inner, position } => (position.as_ref(), inner.to_string()),
     };
     let open_heredocs = match error {
-        ParseError::Tokenizing { inner: TokenizerError::UnterminatedHereDocuments(tags, _), .. } => {
-            Some(tags.replace(", ", "\n").replace(['\'', '"', '\\'], ""))
-        }
+        ParseError::Tokenizing {
+            inner: TokenizerError::UnterminatedHereDocuments(tags, _),
+            ..
+        } => Some(tags.replace(", ", "\n").replace(['\'', '"', '\\'], "")),
         _ => None,
     };
     Rejected { at: at.map(|at| (at.line, at.column)), message, open_heredocs }
@@ -39,7 +44,9 @@ pub(crate) fn program(text: &str) -> Result<Result<Program, Rejected>, Tripped> 
     // With fewer than two newlines at the end, an empty heredoc tag makes the tokenizer allocate for ever.
     let text = format!("{text}\n\n");
     limit_substitutions(&text)?;
-    let tokens = match parse_guard::catch(|| uncached_tokenize_str(&text, &options.tokenizer_options()))? {
+    let tokens = match parse_guard::catch(|| {
+        uncached_tokenize_str(&text, &options.tokenizer_options())
+    })? {
         Ok(tokens) => tokens,
         Err(inner) => return Ok(Err(rejected(&ParseError::Tokenizing { inner, position: None }))),
     };
@@ -83,17 +90,25 @@ fn limit_commands(tokens: &[Token]) -> Result<(), Tripped> {
             "if" | "for" | "while" | "until" if starts_command => open.push('b'),
             _ => {}
         }
-        if open.len() > 4 * MAX_NESTING || open.iter().filter(|kind| **kind != 'b').count() > MAX_NESTING {
+        if open.len() > 4 * MAX_NESTING
+            || open.iter().filter(|kind| **kind != 'b').count() > MAX_NESTING
+        {
             return Err(Tripped::TooDeep);
         }
-        starts_command =
-            operator || crate::text::listed("{ } ! if then else elif fi do done while until time in esac coproc", text);
+        starts_command = operator
+            || crate::text::listed(
+                "{ } ! if then else elif fi do done while until time in esac coproc",
+                text,
+            );
     }
     Ok(())
 }
 
 /// The parts of one word or heredoc body; `None` when the parser rejects it.
-pub(crate) fn pieces(text: &str, heredoc: bool) -> Result<Option<Vec<WordPieceWithSource>>, Tripped> {
+pub(crate) fn pieces(
+    text: &str,
+    heredoc: bool,
+) -> Result<Option<Vec<WordPieceWithSource>>, Tripped> {
     limit_word(text, heredoc)?;
     let options = ParserOptions::default();
     let parse = if heredoc { word::parse_heredoc } else { word::parse };
@@ -108,7 +123,9 @@ fn limit_word(text: &str, heredoc: bool) -> Result<(), Tripped> {
         match c {
             '\\' => drop(chars.next()),
             '"' if open.is_empty() && !heredoc => in_double_quotes = !in_double_quotes,
-            '\'' if open.is_empty() && !in_double_quotes && last != '$' => drop(chars.find(|c| *c == '\'')),
+            '\'' if open.is_empty() && !in_double_quotes && last != '$' => {
+                drop(chars.find(|c| *c == '\''))
+            }
             '(' | '{' | '[' if last == '$' || !open.is_empty() => open.push(c),
             '(' if !in_double_quotes => open.push(c),
             ')' => drop(open.pop_if(|top| *top == '(')),
@@ -116,7 +133,9 @@ fn limit_word(text: &str, heredoc: bool) -> Result<(), Tripped> {
             ']' => drop(open.pop_if(|top| *top == '[')),
             _ => {}
         }
-        if open.len() > MAX_NESTING || open.iter().filter(|kind| **kind == '[').count() > MAX_SUBSCRIPTS {
+        if open.len() > MAX_NESTING
+            || open.iter().filter(|kind| **kind == '[').count() > MAX_SUBSCRIPTS
+        {
             return Err(Tripped::TooDeep);
         }
         last = c;
@@ -135,7 +154,10 @@ pub(crate) fn substitutions(text: &str) -> Vec<String> {
             }
         }
     }
-    let tokens = uncached_tokenize_str(&format!("{text}\n\n"), &ParserOptions::default().tokenizer_options());
+    let tokens = uncached_tokenize_str(
+        &format!("{text}\n\n"),
+        &ParserOptions::default().tokenizer_options(),
+    );
     let mut scripts = Vec::new();
     for token in tokens.iter().flatten().filter(|token| token.to_str().contains("$(")) {
         collect(pieces(token.to_str(), false).ok().flatten().unwrap_or_default(), &mut scripts);

@@ -1,6 +1,8 @@
 //! Expands a bash word as far as the text allows, and follows the commands nested in it.
 
-use brush_parser::word::{Parameter, ParameterExpr, SpecialParameter, TildeExpr, WordPiece, WordPieceWithSource};
+use brush_parser::word::{
+    Parameter, ParameterExpr, SpecialParameter, TildeExpr, WordPiece, WordPieceWithSource,
+};
 
 use super::parse;
 use crate::effects::Why;
@@ -37,16 +39,21 @@ fn first_brace_group(word: &str) -> Option<(&str, Vec<String>, &str)> {
             (None | Some('"' | '`'), '\\') => drop(chars.next()),
             (Some(_), _) => {}
             (None, '\'' | '"' | '`') => quote = Some(c),
-            (None, '{' | '(') => {
-                open.push((c == '(' || last == '$' || open.last().is_some_and(|(inert, _)| *inert), vec![at]))
-            }
+            (None, '{' | '(') => open.push((
+                c == '(' || last == '$' || open.last().is_some_and(|(inert, _)| *inert),
+                vec![at],
+            )),
             (None, ',') => open.last_mut().into_iter().for_each(|(_, marks)| marks.push(at)),
             (None, '}' | ')') => {
                 if let Some((false, mut marks)) = open.pop() {
                     marks.push(at);
-                    let parts = marks.iter().zip(marks.iter().skip(1)).filter_map(|(from, to)| word.get(from + 1..*to));
+                    let parts = marks
+                        .iter()
+                        .zip(marks.iter().skip(1))
+                        .filter_map(|(from, to)| word.get(from + 1..*to));
                     let parts: Vec<_> = parts.map(str::to_owned).collect();
-                    let choices = if let [only] = parts.as_slice() { sequence(only) } else { Some(parts) };
+                    let choices =
+                        if let [only] = parts.as_slice() { sequence(only) } else { Some(parts) };
                     if let Some(choices) = choices {
                         return Some((word.get(..*marks.first()?)?, choices, word.get(at + 1..)?));
                     }
@@ -64,7 +71,12 @@ fn sequence(range: &str) -> Option<Vec<String>> {
     let (from, to) = (ends.next()?, ends.next()?);
     if let (Ok(a), Ok(b)) = (from.parse::<i64>(), to.parse::<i64>()) {
         let width = if from.starts_with('0') { from.len() } else { 0 };
-        return Some((a.min(b)..=a.max(b)).take(MAX_BRACE_WORDS + 1).map(|n| format!("{n:0width$}")).collect());
+        return Some(
+            (a.min(b)..=a.max(b))
+                .take(MAX_BRACE_WORDS + 1)
+                .map(|n| format!("{n:0width$}"))
+                .collect(),
+        );
     }
     let letter = |end: &str| end.parse::<char>().ok().filter(char::is_ascii_alphabetic);
     let (a, b) = (letter(from)?, letter(to)?);
@@ -82,7 +94,8 @@ fn strip(value: &str, pattern: &str, suffix: bool, longest: bool) -> Option<Stri
         (false, true) => value.strip_suffix(text),
         (false, false) => value.strip_prefix(text),
         (true, _) => {
-            let halves = if suffix == longest { value.split_once(text) } else { value.rsplit_once(text) };
+            let halves =
+                if suffix == longest { value.split_once(text) } else { value.rsplit_once(text) };
             halves.map(|(before, after)| if suffix { before } else { after })
         }
     };
@@ -98,11 +111,19 @@ impl Analysis<'_> {
         if !text.contains(['$', '`', '\'', '"', '\\', '~', '{', '(']) {
             return vec![Word::pattern(text)];
         }
-        match if text.len() < 1024 { braces(text) } else { (!text.starts_with('{')).then(|| vec![text.to_owned()]) } {
+        match if text.len() < 1024 {
+            braces(text)
+        } else {
+            (!text.starts_with('{')).then(|| vec![text.to_owned()])
+        } {
             Some(words) => words.iter().flat_map(|word| self.parts(word, false, false)).collect(),
             None => {
                 self.parts(text, false, false);
-                vec![if text.chars().all(|c| "{}.0123456789".contains(c)) { Word::number() } else { Word::unknown() }]
+                vec![if text.chars().all(|c| "{}.0123456789".contains(c)) {
+                    Word::number()
+                } else {
+                    Word::unknown()
+                }]
             }
         }
     }
@@ -113,7 +134,11 @@ impl Analysis<'_> {
     }
 
     pub(super) fn expand_heredoc(&mut self, body: &str) -> Vec<Word> {
-        if body.contains(['$', '`']) { self.parts(body, true, true) } else { vec![Word::literal(body)] }
+        if body.contains(['$', '`']) {
+            self.parts(body, true, true)
+        } else {
+            vec![Word::literal(body)]
+        }
     }
 
     fn parts(&mut self, text: &str, heredoc: bool, quoted: bool) -> Vec<Word> {
@@ -162,19 +187,24 @@ impl Analysis<'_> {
             WordPiece::AnsiCQuotedText(text) => {
                 let text = text.replace("\\t", "\t").replace("\\n", "\n").replace("\\r", "\r");
                 let plain = text.split('\\').next().unwrap_or_default();
-                return vec![Word::new(if plain == text { Kind::Literal } else { Kind::Partial }, plain)];
+                return vec![Word::new(
+                    if plain == text { Kind::Literal } else { Kind::Partial },
+                    plain,
+                )];
             }
             WordPiece::EscapeSequence(text) => {
                 return vec![Word::literal(text.get(1..).unwrap_or_default().replace('\n', ""))];
             }
-            WordPiece::DoubleQuotedSequence(inner) | WordPiece::GettextDoubleQuotedSequence(inner) => {
+            WordPiece::DoubleQuotedSequence(inner)
+            | WordPiece::GettextDoubleQuotedSequence(inner) => {
                 return self.join(source, inner, true);
             }
             WordPiece::TildeExpansion(TildeExpr::Home) => return self.variable("HOME"),
             WordPiece::TildeExpansion(_) => vec![Word::unknown()],
-            WordPiece::ParameterExpansion(expression) => {
-                self.parameter(expression, source.get(piece.start_index..piece.end_index).unwrap_or_default())
-            }
+            WordPiece::ParameterExpansion(expression) => self.parameter(
+                expression,
+                source.get(piece.start_index..piece.end_index).unwrap_or_default(),
+            ),
             WordPiece::CommandSubstitution(script) => self.substitute(script),
             WordPiece::BackquotedCommandSubstitution(script) => {
                 if script.contains('\\') {
@@ -208,7 +238,9 @@ impl Analysis<'_> {
     pub(in crate::effects) fn variable(&self, name: &str) -> Vec<Word> {
         match (self.state.variables.get(name), name, self.state.dirs.as_slice()) {
             (Some(value), ..) => value.clone(),
-            (None, "PWD" | "pwd", [dir]) if name == "PWD" || self.dialect == Dialect::PowerShell => {
+            (None, "PWD" | "pwd", [dir])
+                if name == "PWD" || self.dialect == Dialect::PowerShell =>
+            {
                 vec![Word::literal(dir)]
             }
             (None, "HOME", _) => vec![Word::literal(path::normalize(&user_home(), false))],
@@ -230,11 +262,16 @@ impl Analysis<'_> {
             Parameter::NamedWithAllIndices { name, .. } => self.variable(name),
             Parameter::NamedWithIndex { name, index } => {
                 self.arithmetic(index);
-                let item = index.parse().ok().and_then(|index: usize| self.variable(name).into_iter().nth(index));
+                let item = index
+                    .parse()
+                    .ok()
+                    .and_then(|index: usize| self.variable(name).into_iter().nth(index));
                 vec![item.unwrap_or_else(Word::unknown)]
             }
             Parameter::Positional(n) => self.variable(&n.to_string()),
-            Parameter::Special(SpecialParameter::AllPositionalParameters { .. }) => self.variable("@"),
+            Parameter::Special(SpecialParameter::AllPositionalParameters { .. }) => {
+                self.variable("@")
+            }
             Parameter::Special(SpecialParameter::ShellName) => self.variable("0"),
             Parameter::Special(SpecialParameter::CurrentOptionFlags) => vec![Word::unknown()],
             Parameter::Special(_) => vec![Word::number()],
@@ -270,7 +307,10 @@ impl Analysis<'_> {
                 (parameter, Some((pattern, false, true)))
             }
             E::Substring { parameter, indirect: false, offset, length } => {
-                [Some(offset), length.as_ref()].into_iter().flatten().for_each(|bound| self.arithmetic(&bound.value));
+                [Some(offset), length.as_ref()]
+                    .into_iter()
+                    .flatten()
+                    .for_each(|bound| self.arithmetic(&bound.value));
                 (parameter, None)
             }
             E::UseDefaultValues { parameter, indirect: false, .. }
@@ -299,11 +339,16 @@ impl Analysis<'_> {
     pub(super) fn arithmetic(&mut self, expression: &str) {
         let expanded = self.expand_heredoc(expression);
         let harmless = |this: &Self, text: &str| {
-            let comparisons =
-                ["==", "!=", "<=", ">="].iter().fold(text.to_owned(), |text, operator| text.replace(operator, " "));
-            let mut names = text.split(|c: char| " \t\n+-*/%()<>=!&|^~?:,".contains(c)).filter(|name| !name.is_empty());
-            let number = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
-            let holds_number = |name| this.variable(name).iter().all(|word| word.shape().is_some_and(number));
+            let comparisons = ["==", "!=", "<=", ">="]
+                .iter()
+                .fold(text.to_owned(), |text, operator| text.replace(operator, " "));
+            let mut names = text
+                .split(|c: char| " \t\n+-*/%()<>=!&|^~?:,".contains(c))
+                .filter(|name| !name.is_empty());
+            let number =
+                |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
+            let holds_number =
+                |name| this.variable(name).iter().all(|word| word.shape().is_some_and(number));
             !comparisons.contains('=')
                 && !text.contains("++")
                 && !text.contains("--")

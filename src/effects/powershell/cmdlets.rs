@@ -49,7 +49,12 @@ pub(in crate::effects) struct Cmdlet {
 /// Accepted by every cmdlet.
 pub(super) const COMMON: &str = "erroraction= ea= warningaction= wa= verbose";
 
-const fn row(names: &'static str, does: Does, parameters: &'static str, examples: [&'static str; 2]) -> Cmdlet {
+const fn row(
+    names: &'static str,
+    does: Does,
+    parameters: &'static str,
+    examples: [&'static str; 2],
+) -> Cmdlet {
     Cmdlet { names, does, parameters, examples }
 }
 

@@ -39,11 +39,19 @@ impl Bound<'_> {
     }
 
     fn words(&self, names: &str) -> Vec<Word> {
-        self.0.iter().filter(|(name, _)| listed(names, name)).flat_map(|(_, argument)| argument.words()).collect()
+        self.0
+            .iter()
+            .filter(|(name, _)| listed(names, name))
+            .flat_map(|(_, argument)| argument.words())
+            .collect()
     }
 
     fn paths(&self) -> Vec<Word> {
-        self.words("path filepath").into_iter().map(Word::expanded).chain(self.words("literalpath")).collect()
+        self.words("path filepath")
+            .into_iter()
+            .map(Word::expanded)
+            .chain(self.words("literalpath"))
+            .collect()
     }
 }
 
@@ -51,7 +59,11 @@ impl Script<'_, '_> {
     /// An unquoted argument. The grammar lets it hold quotes, variables and operators, which PowerShell would act on.
     fn bare_word(&mut self, text: &str) -> Word {
         let paired = |quote: char| text.matches(quote).count().is_multiple_of(2);
-        if text.contains(['`', '>', '<', '&']) || !paired('"') || !paired('\'') || text.contains("$(") {
+        if text.contains(['`', '>', '<', '&'])
+            || !paired('"')
+            || !paired('\'')
+            || text.contains("$(")
+        {
             self.analysis.note(Why::Opaque);
         }
         let text = text.replace(['"', '\''], "");
@@ -80,15 +92,15 @@ impl Script<'_, '_> {
                 _ => Argument::Value(or_unknown(self.value(node))),
             };
             match (arguments.last_mut(), argument) {
-                (Some(Argument::Value(words) | Argument::Attached(words)), Argument::Value(more))
-                    if gap.contains(',') =>
-                {
-                    words.extend(more)
-                }
+                (
+                    Some(Argument::Value(words) | Argument::Attached(words)),
+                    Argument::Value(more),
+                ) if gap.contains(',') => words.extend(more),
                 // Pieces that touch, as in `$dir\a.txt`, are one word.
-                (Some(Argument::Value(words)), next @ (Argument::Value(_) | Argument::Parameter(_)))
-                    if gap.is_empty() =>
-                {
+                (
+                    Some(Argument::Value(words)),
+                    next @ (Argument::Value(_) | Argument::Parameter(_)),
+                ) if gap.is_empty() => {
                     let joined = words.pop().unwrap_or_else(Word::unknown);
                     words.push(next.words().iter().fold(joined, Word::then));
                 }
@@ -113,14 +125,21 @@ impl Script<'_, '_> {
         let outer = std::mem::replace(&mut self.analysis.part, part);
         let name = node.child_by_field_name("command_name").map(innermost);
         let name = match name {
-            Some(name) if listed("command_name path_command_name_token path_command_name", name.kind()) => {
+            Some(name)
+                if listed(
+                    "command_name path_command_name_token path_command_name",
+                    name.kind(),
+                ) =>
+            {
                 self.bare_word(self.source(name))
             }
             Some(name) => self.value(name).pop().unwrap_or_else(Word::unknown),
             None => Word::unknown(),
         };
-        let arguments =
-            node.child_by_field_name("command_elements").map(|list| self.arguments(list)).unwrap_or_default();
+        let arguments = node
+            .child_by_field_name("command_elements")
+            .map(|list| self.arguments(list))
+            .unwrap_or_default();
         let mut lower = name.exact().unwrap_or_default().to_lowercase();
         if let Some((_, bare)) =
             lower.split_once('\\').filter(|(module, _)| module.starts_with("microsoft.powershell."))
@@ -128,12 +147,15 @@ impl Script<'_, '_> {
             lower = bare.to_owned();
         }
         // The grammar reads the range in `1..9 | …` as a command.
-        let is_range =
-            lower.split_once("..").is_some_and(|(from, to)| from.parse::<u32>().is_ok() && to.parse::<u32>().is_ok());
+        let is_range = lower
+            .split_once("..")
+            .is_some_and(|(from, to)| from.parse::<u32>().is_ok() && to.parse::<u32>().is_ok());
         let output = match CMDLETS.iter().find(|cmdlet| listed(cmdlet.names, &lower)) {
             Some(cmdlet) => {
                 let words: Vec<_> = arguments.iter().flat_map(Argument::words).collect();
-                for name in [Some(lower.as_str()), cmdlet.names.split(' ').next()].into_iter().flatten() {
+                for name in
+                    [Some(lower.as_str()), cmdlet.names.split(' ').next()].into_iter().flatten()
+                {
                     self.analysis.record_run(name, &words);
                 }
                 let bound = self.bind(cmdlet, arguments);
@@ -146,7 +168,12 @@ impl Script<'_, '_> {
         output
     }
 
-    fn native(&mut self, name: Word, arguments: &[Argument], input: Option<Vec<Word>>) -> Vec<Word> {
+    fn native(
+        &mut self,
+        name: Word,
+        arguments: &[Argument],
+        input: Option<Vec<Word>>,
+    ) -> Vec<Word> {
         if path::extension(&name.text) == "ps1" {
             self.analysis.run_file(&name);
         }
@@ -181,7 +208,8 @@ impl Script<'_, '_> {
             };
             let typed = typed.trim_start_matches('-').to_lowercase();
             let exact = known().find(|item| name_of(item) == typed);
-            let Some(item) = exact.or_else(|| known().find(|item| !typed.is_empty() && item.starts_with(&typed)))
+            let Some(item) = exact
+                .or_else(|| known().find(|item| !typed.is_empty() && item.starts_with(&typed)))
             else {
                 self.analysis.note(Why::Opaque);
                 // `rm -rf`, as typed from habit.
@@ -190,12 +218,17 @@ impl Script<'_, '_> {
                 }
                 continue;
             };
-            let value = arguments.next_if(|next| item != name_of(item) || matches!(next, Argument::Attached(_)));
+            let value = arguments
+                .next_if(|next| item != name_of(item) || matches!(next, Argument::Attached(_)));
             bound.0.push((name_of(item), value.unwrap_or(Argument::Value(Vec::new()))));
         }
-        let taken = |name: &str| bound.has(if name == "path" { "path literalpath filepath" } else { name });
-        let free: Vec<_> =
-            known().filter(|item| item.ends_with('#')).map(name_of).filter(|name| !taken(name)).collect();
+        let taken =
+            |name: &str| bound.has(if name == "path" { "path literalpath filepath" } else { name });
+        let free: Vec<_> = known()
+            .filter(|item| item.ends_with('#'))
+            .map(name_of)
+            .filter(|name| !taken(name))
+            .collect();
         for (n, argument) in loose.into_iter().enumerate() {
             // A surplus word is an error, or one more value; judged as a path, it is never missed.
             bound.0.push((free.get(n).or(free.last()).copied().unwrap_or("path"), argument));
@@ -210,14 +243,22 @@ impl Script<'_, '_> {
             let Argument::Block(block) = argument else { continue };
             for item in or_unknown(input.cloned().unwrap_or_default()) {
                 let mut last = Vec::new();
-                self.repeat(|this| last = this.with_item(vec![item.clone()], |this| this.all(*block)));
+                self.repeat(|this| {
+                    last = this.with_item(vec![item.clone()], |this| this.all(*block))
+                });
                 output.extend(last);
             }
         }
         output
     }
 
-    fn cmdlet(&mut self, does: Does, name: &str, bound: &Bound, input: Option<Vec<Word>>) -> Vec<Word> {
+    fn cmdlet(
+        &mut self,
+        does: Does,
+        name: &str,
+        bound: &Bound,
+        input: Option<Vec<Word>>,
+    ) -> Vec<Word> {
         let yielded = self.blocks(bound, input.as_ref());
         let piped = input.clone().unwrap_or_default();
         let mut paths = bound.paths();
@@ -232,7 +273,9 @@ impl Script<'_, '_> {
             Does::Select => {
                 return match (bound.has("property"), bound.words("expandproperty").first()) {
                     (false, None) => narrowed(),
-                    (false, Some(name)) => members::property(&narrowed(), &name.text.to_lowercase()),
+                    (false, Some(name)) => {
+                        members::property(&narrowed(), &name.text.to_lowercase())
+                    }
                     (true, _) => vec![Word::unknown()],
                 };
             }
@@ -240,8 +283,13 @@ impl Script<'_, '_> {
                 let named = bound.0.iter().filter(|(name, argument)| {
                     listed("process membername", name) && !matches!(argument, Argument::Block(_))
                 });
-                let Some(member) = named.flat_map(|(_, argument)| argument.words()).next() else { return yielded };
-                if !member.exact().is_some_and(|name| members::is_harmless_member(&name.to_lowercase())) {
+                let Some(member) = named.flat_map(|(_, argument)| argument.words()).next() else {
+                    return yielded;
+                };
+                if !member
+                    .exact()
+                    .is_some_and(|name| members::is_harmless_member(&name.to_lowercase()))
+                {
                     analysis.note(Why::Opaque);
                 }
                 return members::property(&piped, &member.text.to_lowercase());
@@ -262,7 +310,13 @@ impl Script<'_, '_> {
                 // As globs, so that a file object is never taken for a string.
                 return paths
                     .into_iter()
-                    .map(|word| if word.kind == Kind::Literal { Word::new(Kind::Glob, word.text) } else { word })
+                    .map(|word| {
+                        if word.kind == Kind::Literal {
+                            Word::new(Kind::Glob, word.text)
+                        } else {
+                            word
+                        }
+                    })
                     .collect();
             }
             Does::List => return list(analysis, bound, paths),
@@ -280,7 +334,10 @@ impl Script<'_, '_> {
                         if word.text.contains(['*', '?']) {
                             word
                         } else {
-                            Word::new(if word.kind == Kind::Glob { Kind::Literal } else { word.kind }, word.text)
+                            Word::new(
+                                if word.kind == Kind::Glob { Kind::Literal } else { word.kind },
+                                word.text,
+                            )
                         }
                     })
                     .collect();
@@ -302,10 +359,21 @@ impl Script<'_, '_> {
                 analysis.write_all(&or_unknown(paths), Change::Removal, reach);
             }
             Does::Copy | Does::Move => {
-                let destination = bound.words("destination").pop().unwrap_or_else(|| Word::literal("."));
+                let destination =
+                    bound.words("destination").pop().unwrap_or_else(|| Word::literal("."));
                 let into = paths.len() > 1 || analysis.is_folder(&destination);
-                let reach = if does == Does::Move || bound.has("recurse r") { Reach::Within } else { Reach::Path };
-                analysis.transfer(&or_unknown(paths), &destination, into, does == Does::Move, reach);
+                let reach = if does == Does::Move || bound.has("recurse r") {
+                    Reach::Within
+                } else {
+                    Reach::Path
+                };
+                analysis.transfer(
+                    &or_unknown(paths),
+                    &destination,
+                    into,
+                    does == Does::Move,
+                    reach,
+                );
             }
             Does::Rename => {
                 let new = bound.words("newname").pop().unwrap_or_else(Word::unknown);
@@ -313,7 +381,8 @@ impl Script<'_, '_> {
             }
             Does::Pack | Does::Unpack => {
                 analysis.read_all(&paths);
-                let destination = bound.words("destinationpath").pop().unwrap_or_else(|| Word::literal("."));
+                let destination =
+                    bound.words("destinationpath").pop().unwrap_or_else(|| Word::literal("."));
                 analysis.write(
                     &destination,
                     Change::Content,
@@ -328,7 +397,8 @@ impl Script<'_, '_> {
             }
             Does::Evaluate => {
                 analysis.note(Why::Invisible);
-                for code in [bound.words("command"), piped].concat().iter().filter_map(Word::exact) {
+                for code in [bound.words("command"), piped].concat().iter().filter_map(Word::exact)
+                {
                     analysis.script(Dialect::PowerShell, code, &Stream::Unknown);
                 }
             }
@@ -348,24 +418,36 @@ fn list(analysis: &mut Analysis, bound: &Bound, mut folders: Vec<Word>) -> Vec<W
     }
     let depth = if bound.has("recurse r") { "**/" } else { "" };
     let exact = !bound.has("exclude directory depth attributes hidden") && filters.len() <= 1;
-    let item = |folder: &Word| match (folder.kind, filters.first().map_or("*", |filter| &filter.text)) {
-        (Kind::Literal, filter) if exact && !folder.text.contains("..") && path::extension(&folder.text).is_empty() => {
-            Word::new(Kind::Glob, path::child(&folder.text, &format!("{depth}{filter}")))
-        }
-        (Kind::Glob, "*") if exact && depth.is_empty() => folder.clone(),
-        _ => names_under(folder),
-    };
+    let item =
+        |folder: &Word| match (folder.kind, filters.first().map_or("*", |filter| &filter.text)) {
+            (Kind::Literal, filter)
+                if exact
+                    && !folder.text.contains("..")
+                    && path::extension(&folder.text).is_empty() =>
+            {
+                Word::new(Kind::Glob, path::child(&folder.text, &format!("{depth}{filter}")))
+            }
+            (Kind::Glob, "*") if exact && depth.is_empty() => folder.clone(),
+            _ => names_under(folder),
+        };
     folders.iter().map(item).collect()
 }
 
 fn new_item(analysis: &mut Analysis, name: &str, bound: &Bound, mut paths: Vec<Word>) {
-    let folder =
-        name.starts_with('m') || bound.words("itemtype type").iter().any(|kind| kind.text.starts_with(['d', 'D']));
+    let folder = name.starts_with('m')
+        || bound.words("itemtype type").iter().any(|kind| kind.text.starts_with(['d', 'D']));
     if let Some(leaf) = bound.words("name").pop() {
         let parents = if paths.is_empty() { vec![Word::literal(".")] } else { paths };
-        paths = parents.into_iter().map(|parent| parent.then(&Word::literal("/")).then(&leaf)).collect();
+        paths = parents
+            .into_iter()
+            .map(|parent| parent.then(&Word::literal("/")).then(&leaf))
+            .collect();
     }
-    analysis.write_all(&or_unknown(paths), if folder { Change::Folder } else { Change::Content }, Reach::Path);
+    analysis.write_all(
+        &or_unknown(paths),
+        if folder { Change::Folder } else { Change::Content },
+        Reach::Path,
+    );
 }
 
 impl Analysis<'_> {

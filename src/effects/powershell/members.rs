@@ -42,7 +42,9 @@ impl Script<'_, '_> {
 
     pub(super) fn member(&mut self, node: Node) -> Vec<Word> {
         let parts = children(node);
-        let (Some(&owner), Some(&name)) = (parts.first(), parts.get(1)) else { return self.opaque(node) };
+        let (Some(&owner), Some(&name)) = (parts.first(), parts.get(1)) else {
+            return self.opaque(node);
+        };
         let receiver = self.value(owner);
         if innermost(name).kind() != "simple_name" {
             self.value(name);
@@ -70,7 +72,13 @@ impl Script<'_, '_> {
         }
     }
 
-    fn static_call(&mut self, node: Node, owner: &str, method: &str, arguments: &[Word]) -> Vec<Word> {
+    fn static_call(
+        &mut self,
+        node: Node,
+        owner: &str,
+        method: &str,
+        arguments: &[Word],
+    ) -> Vec<Word> {
         let first = arguments.first().cloned().unwrap_or_else(Word::unknown);
         let starts = |prefixes: &[&str]| prefixes.iter().any(|prefix| method.starts_with(prefix));
         match (owner, arguments) {
@@ -91,9 +99,13 @@ impl Script<'_, '_> {
             ("io.file" | "io.directory", [_, to, ..]) if listed("copy move", method) => {
                 self.analysis.transfer(&[first], to, false, method == "move", Reach::Path);
             }
-            ("convert", _) if method == "frombase64string" => return vec![Word::new(Kind::Hidden, "")],
+            ("convert", _) if method == "frombase64string" => {
+                return vec![Word::new(Kind::Hidden, "")];
+            }
             ("scriptblock", _) => self.analysis.note(Why::Invisible),
-            _ if listed(PURE_TYPES, owner) && !listed("gettempfilename compiletoassembly exists", method) => {
+            _ if listed(PURE_TYPES, owner)
+                && !listed("gettempfilename compiletoassembly exists", method) =>
+            {
                 return vec![Word::unknown()];
             }
             _ => return self.opaque(node),
@@ -103,7 +115,10 @@ impl Script<'_, '_> {
 }
 
 pub(super) fn property(receiver: &[Word], name: &str) -> Vec<Word> {
-    if listed(PATH_PROPERTIES, name) && !receiver.is_empty() && receiver.iter().all(|word| word.kind <= Kind::Listed) {
+    if listed(PATH_PROPERTIES, name)
+        && !receiver.is_empty()
+        && receiver.iter().all(|word| word.kind <= Kind::Listed)
+    {
         receiver.to_vec()
     } else if listed(PATH_PROPERTIES, name) || listed(TEXT_PROPERTIES, name) {
         string()
@@ -116,5 +131,7 @@ pub(super) fn property(receiver: &[Word], name: &str) -> Vec<Word> {
 
 /// Whether `ForEach-Object NAME` reads a property, where it could also call a method such as `Delete`.
 pub(super) fn is_harmless_member(name: &str) -> bool {
-    [PATH_PROPERTIES, TEXT_PROPERTIES, NUMBER_PROPERTIES, TEXT_METHODS].iter().any(|list| listed(list, name))
+    [PATH_PROPERTIES, TEXT_PROPERTIES, NUMBER_PROPERTIES, TEXT_METHODS]
+        .iter()
+        .any(|list| listed(list, name))
 }

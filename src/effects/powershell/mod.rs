@@ -26,7 +26,8 @@ const TRANSPARENT: &str = "program statement_list script_block script_block_body
     switch_clauses switch_clause switch_clause_condition switch_parameters switch_parameter hash_literal_body \
     key_expression simple_name comparison_operator format_operator pipeline_chain_tail redirections redirected_file_name \
     command_argument_sep merging_redirection_operator";
-const PREFERENCES: &str = "erroractionpreference progresspreference warningpreference verbosepreference outputencoding";
+const PREFERENCES: &str =
+    "erroractionpreference progresspreference warningpreference verbosepreference outputencoding";
 
 pub(crate) fn parse(text: &str) -> Result<Tree, Tripped> {
     parse_guard::scan(text)?;
@@ -41,7 +42,11 @@ pub(crate) fn parse(text: &str) -> Result<Tree, Tripped> {
     };
     let options = ParseOptions::new().progress_callback(&mut progress);
     parser
-        .parse_with_options(&mut |at, _| text.as_bytes().get(at..).unwrap_or_default(), None, Some(options))
+        .parse_with_options(
+            &mut |at, _| text.as_bytes().get(at..).unwrap_or_default(),
+            None,
+            Some(options),
+        )
         .ok_or(Tripped::Deadline)
 }
 
@@ -57,7 +62,9 @@ fn respell(text: &str) -> String {
     let respelled = forms.replace_all(text, |found: &regex::Captures| {
         let part = |name| found.name(name).map_or("", |part| part.as_str());
         match () {
-            () if !part("redirect").is_empty() && part("merge").is_empty() => format!("{} ", part("redirect")),
+            () if !part("redirect").is_empty() && part("merge").is_empty() => {
+                format!("{} ", part("redirect"))
+            }
             () if !part("path").is_empty() => format!("{}\"{}\"", part("before"), part("path")),
             () if !part("size").is_empty() => part("size").to_lowercase(),
             () => found[0].to_owned(),
@@ -105,10 +112,11 @@ fn children(node: Node) -> Vec<Node> {
 
 /// Past the chain of single-child nodes that the grammar makes for operator precedence.
 fn innermost(mut node: Node) -> Node {
-    while let Some(child) = node
-        .named_child(0)
-        .filter(|child| node.kind() != "command" && node.child_count() == 1 && child.byte_range() == node.byte_range())
-    {
+    while let Some(child) = node.named_child(0).filter(|child| {
+        node.kind() != "command"
+            && node.child_count() == 1
+            && child.byte_range() == node.byte_range()
+    }) {
         node = child;
     }
     node
@@ -173,21 +181,36 @@ impl<'s> Script<'s, '_> {
             "command" => self.command(node, None),
             "assignment_expression" => self.assignment(node),
             "variable" | "braced_variable" => self.variable(node),
-            "verbatim_string_characters" => vec![Word::literal(inner(source, 1).replace("''", "'"))],
-            "verbatim_here_string_characters" => vec![Word::literal(inner(source, 2).trim_matches('\n'))],
+            "verbatim_string_characters" => {
+                vec![Word::literal(inner(source, 1).replace("''", "'"))]
+            }
+            "verbatim_here_string_characters" => {
+                vec![Word::literal(inner(source, 2).trim_matches('\n'))]
+            }
             "expandable_string_literal" => vec![self.interpolate(node, 1)],
             "expandable_here_string_literal" => vec![self.interpolate(node, 2)],
-            "decimal_integer_literal" | "hexadecimal_integer_literal" | "real_literal" => vec![Word::literal(source)],
+            "decimal_integer_literal" | "hexadecimal_integer_literal" | "real_literal" => {
+                vec![Word::literal(source)]
+            }
             "member_access" | "invokation_expression" => self.member(node),
             "cast_expression" => self.cast(node),
             "element_access" => {
-                let mut values =
-                    children(node).into_iter().map(|child| self.value(child)).collect::<Vec<_>>().into_iter();
+                let mut values = children(node)
+                    .into_iter()
+                    .map(|child| self.value(child))
+                    .collect::<Vec<_>>()
+                    .into_iter();
                 values
                     .next()
                     .unwrap_or_default()
                     .iter()
-                    .map(|item| if item.kind == Kind::Literal { Word::new(Kind::Partial, "") } else { item.narrowed() })
+                    .map(|item| {
+                        if item.kind == Kind::Literal {
+                            Word::new(Kind::Partial, "")
+                        } else {
+                            item.narrowed()
+                        }
+                    })
                     .collect()
             }
             "statement_block" => self.maybe(|this| this.all(node)),
@@ -207,18 +230,18 @@ impl<'s> Script<'s, '_> {
             | "post_decrement_expression"
             | "pre_increment_expression"
             | "pre_decrement_expression" => {
-                children(node).into_iter().for_each(|target| self.store(target, vec![Word::number()]));
+                children(node)
+                    .into_iter()
+                    .for_each(|target| self.store(target, vec![Word::number()]));
                 Vec::new()
             }
             "redirection" => self.redirection(node),
             "type_literal" => vec![Word::unknown()],
             // The grammar finds comments where PowerShell does not, such as inside a word.
             "comment"
-                if self
-                    .text
-                    .get(..node.start_byte())
-                    .is_some_and(|before| before.is_empty() || before.ends_with([' ', '\t', '\n', ';']))
-                    && !source.to_lowercase().starts_with("#requires") =>
+                if self.text.get(..node.start_byte()).is_some_and(|before| {
+                    before.is_empty() || before.ends_with([' ', '\t', '\n', ';'])
+                }) && !source.to_lowercase().starts_with("#requires") =>
             {
                 Vec::new()
             }
@@ -251,18 +274,24 @@ impl<'s> Script<'s, '_> {
             self.opaque(node);
         }
         let values = self.all(node);
-        let adds = node.kind().starts_with("additive") && node.child(1).is_some_and(|sign| sign.kind() == "+");
+        let adds = node.kind().starts_with("additive")
+            && node.child(1).is_some_and(|sign| sign.kind() == "+");
         let numeric = |word: &Word| word.kind == Kind::Numeric || word.text.parse::<i64>().is_ok();
         match values.as_slice() {
             _ if values.iter().all(numeric) => vec![Word::number()],
             [left, right]
                 if adds
                     && left.kind == Kind::Literal
-                    && parts.first().is_some_and(|first| self.source(*first).starts_with(['"', '\''])) =>
+                    && parts
+                        .first()
+                        .is_some_and(|first| self.source(*first).starts_with(['"', '\''])) =>
             {
                 vec![left.clone().then(right)]
             }
-            _ if operator.is_some_and(|operator| operator.ends_with("replace") || operator.ends_with("split")) => {
+            _ if operator.is_some_and(|operator| {
+                operator.ends_with("replace") || operator.ends_with("split")
+            }) =>
+            {
                 string()
             }
             _ => vec![Word::unknown()],
@@ -282,13 +311,18 @@ impl<'s> Script<'s, '_> {
     }
 
     fn redirection(&mut self, node: Node) -> Vec<Word> {
-        for target in children(node).into_iter().filter(|part| part.kind() == "redirected_file_name") {
+        for target in
+            children(node).into_iter().filter(|part| part.kind() == "redirected_file_name")
+        {
             if !self.source(target).trim().eq_ignore_ascii_case("$null") {
                 let words = self.arguments(target);
                 if words.is_empty() {
                     self.opaque(node);
                 }
-                words.iter().flat_map(commands::Argument::words).for_each(|file| self.analysis.write_file(&file));
+                words
+                    .iter()
+                    .flat_map(commands::Argument::words)
+                    .for_each(|file| self.analysis.write_file(&file));
             }
         }
         Vec::new()
@@ -306,10 +340,17 @@ impl<'s> Script<'s, '_> {
     }
 
     /// Runs `work` with `$_` set.
-    fn with_item(&mut self, item: Vec<Word>, work: impl FnOnce(&mut Self) -> Vec<Word>) -> Vec<Word> {
+    fn with_item(
+        &mut self,
+        item: Vec<Word>,
+        work: impl FnOnce(&mut Self) -> Vec<Word>,
+    ) -> Vec<Word> {
         let outer = self.analysis.state.variables.insert("_".to_owned(), item);
         let output = work(self);
-        self.analysis.state.variables.insert("_".to_owned(), outer.unwrap_or_else(|| vec![Word::unknown()]));
+        self.analysis
+            .state
+            .variables
+            .insert("_".to_owned(), outer.unwrap_or_else(|| vec![Word::unknown()]));
         output
     }
 
@@ -329,7 +370,9 @@ impl<'s> Script<'s, '_> {
 
     fn assignment(&mut self, node: Node) -> Vec<Word> {
         let parts = children(node);
-        let (Some(target), Some(operator)) = (parts.first(), parts.get(1)) else { return self.opaque(node) };
+        let (Some(target), Some(operator)) = (parts.first(), parts.get(1)) else {
+            return self.opaque(node);
+        };
         let mut value: Vec<_> = parts.iter().skip(2).flat_map(|part| self.value(*part)).collect();
         if self.source(*operator) != "=" || value.is_empty() {
             value = vec![Word::unknown()];
@@ -347,7 +390,10 @@ impl<'s> Script<'s, '_> {
                 self.analysis.export(&name.trim_start_matches("env:").to_uppercase(), value.first())
             }
             // `$PSDefaultParameterValues` and its kin change what later commands do.
-            Some(name) if !name.contains(':') && (listed(PREFERENCES, name) || !name.starts_with("ps")) => {
+            Some(name)
+                if !name.contains(':')
+                    && (listed(PREFERENCES, name) || !name.starts_with("ps")) =>
+            {
                 self.analysis.state.variables.insert(name.to_owned(), value);
             }
             _ if source.ends_with("console]::outputencoding") => {}
@@ -364,19 +410,26 @@ impl<'s> Script<'s, '_> {
             let raw = text.get(from..to).unwrap_or_default();
             let known = raw.split('`').next().unwrap_or_default();
             (
-                Word::new(if known == raw { Kind::Literal } else { Kind::Partial }, known.replace("\"\"", "\"")),
+                Word::new(
+                    if known == raw { Kind::Literal } else { Kind::Partial },
+                    known.replace("\"\"", "\""),
+                ),
                 raw.replace("``", "").replace("`$", "").contains("$("),
             )
         };
-        let (mut word, mut from, mut missed) = (Word::literal(""), node.start_byte() + quote_width, false);
+        let (mut word, mut from, mut missed) =
+            (Word::literal(""), node.start_byte() + quote_width, false);
         for part in children(node) {
             let (before, hides_code) = plain(from, part.start_byte());
             let inserted = match self.value(part).as_slice() {
                 [only] if only.kind != Kind::Unknown => only.clone(),
                 _ => Word::new(Kind::Partial, ""),
             };
-            (word, from, missed) =
-                (word.then(&before).then(&inserted), part.end_byte(), missed || hides_code || part.kind() == "comment");
+            (word, from, missed) = (
+                word.then(&before).then(&inserted),
+                part.end_byte(),
+                missed || hides_code || part.kind() == "comment",
+            );
         }
         let (rest, hides_code) = plain(from, node.end_byte().saturating_sub(quote_width));
         if missed || hides_code {

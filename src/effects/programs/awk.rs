@@ -22,7 +22,9 @@ pub(super) fn follow(analysis: &mut Analysis, line: &Line) {
         files = rest;
     }
     let assigns = |word: &Word| {
-        word.text.split_once('=').is_some_and(|(name, _)| name.chars().all(|c| c.is_alphanumeric() || c == '_'))
+        word.text
+            .split_once('=')
+            .is_some_and(|(name, _)| name.chars().all(|c| c.is_alphanumeric() || c == '_'))
     };
     let files: Vec<_> = files.iter().filter(|word| !assigns(word)).cloned().collect();
     analysis.read_all(&files);
@@ -33,7 +35,8 @@ pub(super) fn follow(analysis: &mut Analysis, line: &Line) {
 
 /// Records the files that `program` writes. `None` when it may do more than print and write those.
 fn scan(analysis: &mut Analysis, program: &str) -> Option<()> {
-    let mut harmless = !program.split(|c: char| !c.is_ascii_alphabetic()).any(|word| REACHING_OUT.contains(&word));
+    let mut harmless =
+        !program.split(|c: char| !c.is_ascii_alphabetic()).any(|word| REACHING_OUT.contains(&word));
     let (mut printing, mut after_operand, mut depth) = (false, false, 0usize);
     let mut last = ' ';
     let mut chars = program.chars().peekable();
@@ -58,12 +61,15 @@ fn scan(analysis: &mut Analysis, program: &str) -> Option<()> {
                 let name = chars.next_if_eq(&'"').and_then(|_| quoted(&mut chars, '"'));
                 while chars.next_if_eq(&' ').is_some() {}
                 let whole = chars.peek().is_none_or(|c| ";\n}".contains(*c));
-                analysis.write_file(&name.filter(|_| whole).map_or_else(Word::unknown, Word::literal));
+                analysis
+                    .write_file(&name.filter(|_| whole).map_or_else(Word::unknown, Word::literal));
             }
             _ if c.is_alphabetic() || c == '_' => {
                 let word: String = [c]
                     .into_iter()
-                    .chain(std::iter::from_fn(|| chars.next_if(|c| c.is_alphanumeric() || *c == '_')))
+                    .chain(std::iter::from_fn(|| {
+                        chars.next_if(|c| c.is_alphanumeric() || *c == '_')
+                    }))
                     .collect();
                 printing |= listed("print printf", &word);
                 (after_operand, last) = (!listed("print printf return else do in case", &word), c);
@@ -72,7 +78,8 @@ fn scan(analysis: &mut Analysis, program: &str) -> Option<()> {
             _ => {}
         }
         let stepped = c == last && "+-".contains(c);
-        after_operand = c.is_ascii_digit() || stepped || ")]\".".contains(c) || (c == '/' && !after_operand);
+        after_operand =
+            c.is_ascii_digit() || stepped || ")]\".".contains(c) || (c == '/' && !after_operand);
         last = c;
     }
     harmless.then_some(())

@@ -11,8 +11,10 @@ const HARMLESS: &str = "LANG LANGUAGE TZ TERM COLUMNS LINES NO_COLOR FORCE_COLOR
 /// Variables that the shell itself obeys, or that are usually exported already.
 const STEERING: &str = "IFS HOME ENV PS4 PS1 PWD OLDPWD SHELL SHELLOPTS GLOBIGNORE EXECIGNORE PROMPT_COMMAND TMPDIR \
     EDITOR VISUAL OPTIND RANDOM SECONDS POSIXLY_CORRECT GZIP BZIP BZIP2 UNZIP TAPE path";
-const STEERING_PREFIXES: [&str; 12] =
-    ["BASH", "LD_", "DYLD_", "GIT_", "XDG_", "LESS", "PYTHON", "NODE_", "NPM_", "npm_", "PIP_", "PERL"];
+const STEERING_PREFIXES: [&str; 12] = [
+    "BASH", "LD_", "DYLD_", "GIT_", "XDG_", "LESS", "PYTHON", "NODE_", "NPM_", "npm_", "PIP_",
+    "PERL",
+];
 const STEERING_SUFFIXES: [&str; 5] = ["PAGER", "_OPTIONS", "_OPT", "_CONFIG_PATH", "_HOME"];
 
 impl Analysis<'_> {
@@ -30,9 +32,13 @@ impl Analysis<'_> {
 
     /// Puts a variable in the environment of a program.
     pub(in crate::effects) fn export(&mut self, name: &str, value: Option<&Word>) {
-        let no_pager = listed("PAGER GIT_PAGER", name) && value.is_none_or(|word| word.is("cat") || word.is(""));
-        let whole_lines = name == "IFS" && self.part.contains("read") && value.is_none_or(|word| word.is(""));
-        let locale = name.strip_prefix("LC_").is_some_and(|rest| rest.bytes().all(|byte| byte.is_ascii_uppercase()));
+        let no_pager = listed("PAGER GIT_PAGER", name)
+            && value.is_none_or(|word| word.is("cat") || word.is(""));
+        let whole_lines =
+            name == "IFS" && self.part.contains("read") && value.is_none_or(|word| word.is(""));
+        let locale = name
+            .strip_prefix("LC_")
+            .is_some_and(|rest| rest.bytes().all(|byte| byte.is_ascii_uppercase()));
         if !(listed(HARMLESS, name) || locale || no_pager || whole_lines) {
             self.note(Why::Opaque);
         }
@@ -45,11 +51,19 @@ pub(in crate::effects) fn cd(analysis: &mut Analysis, name: &str, operands: &[Wo
     let here = Word::new(Kind::Literal, analysis.state.dirs.join("\0"));
     let mut stack = analysis.state.variables.remove(memory).unwrap_or_default();
     match operands {
-        [word] if name != "popd" && !word.is("-") && !word.text.starts_with('+') => analysis.change_dir(word),
-        [] if name == "cd" => analysis.variable("HOME").iter().for_each(|home| analysis.change_dir(home)),
+        [word] if name != "popd" && !word.is("-") && !word.text.starts_with('+') => {
+            analysis.change_dir(word)
+        }
+        [] if name == "cd" => {
+            analysis.variable("HOME").iter().for_each(|home| analysis.change_dir(home))
+        }
         _ => {
-            let back = stack.pop().filter(|word| word.kind == Kind::Literal && name != "pushd").map(|word| word.text);
-            analysis.state.dirs = back.unwrap_or_default().split_terminator('\0').map(str::to_owned).collect();
+            let back = stack
+                .pop()
+                .filter(|word| word.kind == Kind::Literal && name != "pushd")
+                .map(|word| word.text);
+            analysis.state.dirs =
+                back.unwrap_or_default().split_terminator('\0').map(str::to_owned).collect();
         }
     }
     match name {
@@ -69,7 +83,9 @@ pub(super) fn date(analysis: &mut Analysis, operands: &[Word]) {
 }
 
 pub(super) fn echo(words: &[Word]) -> Stream {
-    let plain = |word: &Word| word.kind <= Kind::Listed && !word.text.starts_with('-') && !word.text.contains('\\');
+    let plain = |word: &Word| {
+        word.kind <= Kind::Listed && !word.text.starts_with('-') && !word.text.contains('\\')
+    };
     if words.iter().any(|word| word.kind == Kind::Hidden) {
         Stream::Hidden
     } else if !words.iter().all(plain) {
@@ -83,8 +99,9 @@ pub(super) fn echo(words: &[Word]) -> Stream {
 
 pub(super) fn printf(analysis: &mut Analysis, words: &[Word]) -> Stream {
     // `-v` and `%n` assign, and so can evaluate a subscript.
-    let assigns =
-        |format: &Word| format.may_be_any_flag() || format.text.starts_with("-v") || format.text.contains("%n");
+    let assigns = |format: &Word| {
+        format.may_be_any_flag() || format.text.starts_with("-v") || format.text.contains("%n")
+    };
     if words.first().is_some_and(assigns) {
         analysis.note(Why::Opaque);
     }
@@ -103,7 +120,9 @@ pub(super) fn export(analysis: &mut Analysis, name: &str, words: &[Word]) {
         let (variable, value) = word
             .text
             .split_once('=')
-            .map_or((word.text.as_str(), Word::unknown()), |(variable, value)| (variable, word.with_text(value)));
+            .map_or((word.text.as_str(), Word::unknown()), |(variable, value)| {
+                (variable, word.with_text(value))
+            });
         if name == "export" || variable.is_empty() {
             analysis.export(variable, Some(&value));
         }
@@ -115,9 +134,11 @@ pub(super) fn read_line(analysis: &mut Analysis, names: &[Word], input: &Stream)
     let value = match (input, names) {
         (Stream::Words(words), [_]) if words.len() == 1 => words.clone(),
         (Stream::Words(words), [_])
-            if words
-                .iter()
-                .all(|word| word.kind <= Kind::Listed && !word.text.contains("..") && !word.text.starts_with('/')) =>
+            if words.iter().all(|word| {
+                word.kind <= Kind::Listed
+                    && !word.text.contains("..")
+                    && !word.text.starts_with('/')
+            }) =>
         {
             vec![Word::new(Kind::Listed, ".")]
         }
@@ -132,7 +153,9 @@ pub(super) fn read_line(analysis: &mut Analysis, names: &[Word], input: &Stream)
 pub(super) fn set(analysis: &mut Analysis, words: &[Word]) {
     let harmless = |text: &str| {
         listed("pipefail errexit nounset xtrace", text)
-            || text.strip_prefix(['-', '+']).is_some_and(|letters| letters.chars().all(|c| "euxvoE".contains(c)))
+            || text
+                .strip_prefix(['-', '+'])
+                .is_some_and(|letters| letters.chars().all(|c| "euxvoE".contains(c)))
     };
     if words.is_empty() || !words.iter().all(|word| word.exact().is_some_and(harmless)) {
         analysis.note(Why::Opaque);

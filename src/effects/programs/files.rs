@@ -10,15 +10,17 @@ use crate::workspace::{Reach, disk, path};
 
 /// `tar czf x` as `tar -c -z -f x`, and `findstr /N /C:x` as `findstr -n -cx`.
 pub(super) fn dashed<'w>(name: &str, words: &'w [Word]) -> Cow<'w, [Word]> {
-    let switch = |word: &Word| match word.text.strip_prefix('/').and_then(|rest| rest.split_at_checked(1)) {
-        Some((letter, value)) if value.is_empty() || value.starts_with(':') => {
-            word.with_text(&format!("-{}{}", letter.to_lowercase(), value.trim_start_matches(':')))
-        }
-        _ => word.clone(),
-    };
+    let switch =
+        |word: &Word| match word.text.strip_prefix('/').and_then(|rest| rest.split_at_checked(1)) {
+            Some((letter, value)) if value.is_empty() || value.starts_with(':') => word
+                .with_text(&format!("-{}{}", letter.to_lowercase(), value.trim_start_matches(':'))),
+            _ => word.clone(),
+        };
     match words.split_first() {
         Some(_) if name == "findstr" => words.iter().map(switch).collect(),
-        Some((first, rest)) if name == "tar" && first.kind == Kind::Literal && !first.text.starts_with('-') => {
+        Some((first, rest))
+            if name == "tar" && first.kind == Kind::Literal && !first.text.starts_with('-') =>
+        {
             let mut rest = rest.iter().cloned();
             let mut dashed = Vec::new();
             for letter in first.text.chars() {
@@ -88,9 +90,13 @@ pub(super) fn transfer(analysis: &mut Analysis, line: &Line, kind: Operands) {
 pub(super) fn chmod(analysis: &mut Analysis, words: &[Word]) {
     let is_flag = |word: &&Word| {
         word.text.starts_with("--")
-            || word.text.strip_prefix('-').is_some_and(|letters| letters.chars().all(|c| "Rvfch".contains(c)))
+            || word
+                .text
+                .strip_prefix('-')
+                .is_some_and(|letters| letters.chars().all(|c| "Rvfch".contains(c)))
     };
-    let recursive = words.iter().filter(is_flag).any(|flag| flag.text.contains('R') || flag.is("--recursive"));
+    let recursive =
+        words.iter().filter(is_flag).any(|flag| flag.text.contains('R') || flag.is("--recursive"));
     analysis.note(Why::Changes);
     for file in words.iter().filter(|word| !is_flag(word)).skip(1) {
         analysis.write(file, Change::Metadata, if recursive { Reach::Tree } else { Reach::Path });
@@ -105,10 +111,20 @@ pub(super) fn compress(analysis: &mut Analysis, name: &str, line: &Line, packs: 
     for file in &line.operands {
         analysis.read(file);
         if !line.has("-k --keep") {
-            analysis.write(file, Change::Removal, if line.has("-r") { Reach::Tree } else { Reach::Path });
+            analysis.write(
+                file,
+                Change::Removal,
+                if line.has("-r") { Reach::Tree } else { Reach::Path },
+            );
         }
-        let unpacked = || file.text.strip_suffix(suffix).map_or_else(Word::unknown, |text| file.with_text(text));
-        analysis.write_file(&if packs { file.clone().then(&Word::literal(suffix)) } else { unpacked() });
+        let unpacked = || {
+            file.text.strip_suffix(suffix).map_or_else(Word::unknown, |text| file.with_text(text))
+        };
+        analysis.write_file(&if packs {
+            file.clone().then(&Word::literal(suffix))
+        } else {
+            unpacked()
+        });
     }
 }
 
@@ -158,23 +174,28 @@ pub(super) fn query(analysis: &mut Analysis, line: &Line, yaml: bool) {
     }
     if yaml && line.has("-i --inplace --in-place") {
         analysis.note(Why::Changes);
-        analysis.write_all(operands.get(filters..).unwrap_or_default(), Change::Content, Reach::Path);
+        analysis.write_all(
+            operands.get(filters..).unwrap_or_default(),
+            Change::Content,
+            Reach::Path,
+        );
     }
 }
 
 /// `patch` and `git apply`: the diff names the files.
 pub(super) fn patch(analysis: &mut Analysis, name: &str, line: &Line, input: &Stream) {
-    let (named, diffs) = line.operands.split_at(usize::from(name == "patch").min(line.operands.len()));
+    let (named, diffs) =
+        line.operands.split_at(usize::from(name == "patch").min(line.operands.len()));
     analysis.note(Why::Changes);
     if !named.is_empty() {
         return analysis.write_all(named, Change::Content, Reach::Path);
     }
-    let strip = line.values("-p --strip").next().and_then(|count| count.text.parse().ok()).unwrap_or(1);
-    let file = diffs.first().or(line.values("-i --input").next()).or(if let Stream::File(file) = input {
-        Some(file)
-    } else {
-        None
-    });
+    let strip =
+        line.values("-p --strip").next().and_then(|count| count.text.parse().ok()).unwrap_or(1);
+    let file = diffs
+        .first()
+        .or(line.values("-i --input").next())
+        .or(if let Stream::File(file) = input { Some(file) } else { None });
     let text = match (file, input) {
         (Some(file), _) if analysis.may_be_slow() => analysis
             .targets(file)
@@ -190,13 +211,15 @@ pub(super) fn patch(analysis: &mut Analysis, name: &str, line: &Line, input: &St
 pub(super) fn tar(analysis: &mut Analysis, line: &Line) {
     let archive = line.values("-f --file").next().filter(|file| !file.is("-"));
     // `host:file` is fetched over the network.
-    if archive
-        .is_some_and(|file| file.text.contains(':') && !(analysis.workspace.windows && path::has_drive(&file.text)))
-    {
+    if archive.is_some_and(|file| {
+        file.text.contains(':') && !(analysis.workspace.windows && path::has_drive(&file.text))
+    }) {
         analysis.note(Why::Network);
     }
     let packs = line.has("-c -r -u --create --append --update");
-    archive.into_iter().for_each(|file| if packs { analysis.write_file(file) } else { analysis.read(file) });
+    archive
+        .into_iter()
+        .for_each(|file| if packs { analysis.write_file(file) } else { analysis.read(file) });
     line.values("-C --directory").for_each(|folder| analysis.change_dir(folder));
     if packs {
         analysis.read_all(&line.operands);
@@ -217,7 +240,11 @@ pub(super) fn unzip(analysis: &mut Analysis, line: &Line) {
 fn unpack(analysis: &mut Analysis, members: &[Word]) {
     analysis.note(Why::Opaque);
     let here = [Word::literal(".")];
-    analysis.write_all(if members.is_empty() { &here } else { members }, Change::Content, Reach::Within);
+    analysis.write_all(
+        if members.is_empty() { &here } else { members },
+        Change::Content,
+        Reach::Within,
+    );
 }
 
 pub(super) fn zip(analysis: &mut Analysis, operands: &[Word]) {

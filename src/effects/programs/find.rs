@@ -8,16 +8,20 @@ use crate::text::listed;
 use crate::workspace::{Reach, path};
 
 const PLAIN: &str = "( ) -a -and -o -or -print -print0 -depth -xdev -mount -noleaf -daystart -true";
-const NARROWING: &str = "! -not -prune -empty -quit -false -readable -writable -executable -nouser -nogroup , -ls";
+const NARROWING: &str =
+    "! -not -prune -empty -quit -false -readable -writable -executable -nouser -nogroup , -ls";
 const NARROWING_WITH_VALUE: &str = "-iname -path -ipath -wholename -iwholename -regex -iregex -regextype -lname -maxdepth \
     -mindepth -mtime -mmin -atime -amin -ctime -cmin -size -perm -user -group -uid -gid -links -inum -xtype -fstype \
     -newermt -newerct -newerat -printf";
 
 pub(super) fn follow(analysis: &mut Analysis, words: &[Word]) -> Stream {
-    let words =
-        words.get(words.iter().take_while(|word| listed("-P -H -E -s -x", &word.text)).count()..).unwrap_or_default();
-    let starts_expression = |word: &Word| word.text.starts_with('-') || word.is("(") || word.is("!");
-    let (roots, expression) = words.split_at(words.iter().position(starts_expression).unwrap_or(words.len()));
+    let words = words
+        .get(words.iter().take_while(|word| listed("-P -H -E -s -x", &word.text)).count()..)
+        .unwrap_or_default();
+    let starts_expression =
+        |word: &Word| word.text.starts_with('-') || word.is("(") || word.is("!");
+    let (roots, expression) =
+        words.split_at(words.iter().position(starts_expression).unwrap_or(words.len()));
     let here = [Word::literal(".")];
     let roots = if roots.is_empty() { &here } else { roots };
     analysis.read_all(roots);
@@ -34,7 +38,9 @@ pub(super) fn follow(analysis: &mut Analysis, words: &[Word]) -> Stream {
             "-name" => patterns.extend(rest.next()),
             "-type" => {
                 exact &= rest.next().is_some_and(|kind| {
-                    kind.is("f") || !patterns.is_empty() || expression.iter().any(|word| word.is("-name"))
+                    kind.is("f")
+                        || !patterns.is_empty()
+                        || expression.iter().any(|word| word.is("-name"))
                 })
             }
             "-delete" => deletes = true,
@@ -49,14 +55,20 @@ pub(super) fn follow(analysis: &mut Analysis, words: &[Word]) -> Stream {
                 }
             }
             action @ ("-exec" | "-ok" | "-execdir" | "-okdir") => {
-                let argv: Vec<_> = rest.by_ref().take_while(|word| !word.is(";") && !word.is("+")).cloned().collect();
+                let argv: Vec<_> = rest
+                    .by_ref()
+                    .take_while(|word| !word.is(";") && !word.is("+"))
+                    .cloned()
+                    .collect();
                 commands.push((argv, action.ends_with("dir")));
                 // An earlier command is a test for the later ones.
                 exact &= commands.len() == 1;
             }
             test if listed(PLAIN, test) => {}
             test if listed(NARROWING, test) || listed(NARROWING_WITH_VALUE, test) => {
-                if listed(NARROWING_WITH_VALUE, test) && rest.next().is_some_and(|value| value.kind > Kind::Partial) {
+                if listed(NARROWING_WITH_VALUE, test)
+                    && rest.next().is_some_and(|value| value.kind > Kind::Partial)
+                {
                     analysis.note(Why::Opaque);
                 }
                 exact = false;
@@ -82,22 +94,34 @@ pub(super) fn follow(analysis: &mut Analysis, words: &[Word]) -> Stream {
         }
         _ => names_under(root),
     };
-    let mut names: Vec<_> =
-        roots.iter().flat_map(|root| patterns.iter().take(16).map(move |pattern| name(root, pattern))).collect();
+    let mut names: Vec<_> = roots
+        .iter()
+        .flat_map(|root| patterns.iter().take(16).map(move |pattern| name(root, pattern)))
+        .collect();
     names.dedup();
     if deletes {
         analysis.write_all(&names, Change::Removal, Reach::Path);
     }
-    let mut output = if commands.is_empty() && prints_names { Stream::Words(names.clone()) } else { Stream::Nothing };
+    let mut output = if commands.is_empty() && prints_names {
+        Stream::Words(names.clone())
+    } else {
+        Stream::Nothing
+    };
     for (argv, elsewhere) in &commands {
         // There, every other relative path means something else.
         if *elsewhere && argv.iter().skip(1).any(|word| word.text.contains("..")) {
             analysis.note(Why::Opaque);
         }
         for name in &names {
-            output =
-                output.then(analysis.apart(|child| child.run(&wrappers::fill(argv, "{}", name), &Stream::Unknown)));
+            output = output.then(
+                analysis
+                    .apart(|child| child.run(&wrappers::fill(argv, "{}", name), &Stream::Unknown)),
+            );
         }
     }
-    if output == Stream::Nothing || expression.iter().any(|word| word.is("-printf")) { Stream::Unknown } else { output }
+    if output == Stream::Nothing || expression.iter().any(|word| word.is("-printf")) {
+        Stream::Unknown
+    } else {
+        output
+    }
 }

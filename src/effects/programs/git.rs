@@ -8,7 +8,10 @@ use crate::workspace::{Reach, disk, path};
 
 /// Revisions and paths to look at. A revision read as a path lies inside the workspace, so both are harmless.
 pub(super) fn pathspecs(analysis: &mut Analysis, line: &Line) {
-    for word in line.operands.iter().filter(|word| !word.text.starts_with(":!") && !word.text.starts_with(":(exclude"))
+    for word in line
+        .operands
+        .iter()
+        .filter(|word| !word.text.starts_with(":!") && !word.text.starts_with(":(exclude"))
     {
         // `HEAD:src/a.ts` reads that file.
         let file = word
@@ -41,7 +44,8 @@ pub(super) fn checkout(analysis: &mut Analysis, line: &Line) {
 
 fn names_a_file(analysis: &Analysis, word: &Word) -> bool {
     let has_extension = path::extension(&word.text).starts_with(|c: char| c.is_ascii_alphabetic());
-    let on_disk = analysis.targets(word).unwrap_or_default().iter().any(|target| disk::exists(&target.path));
+    let on_disk =
+        analysis.targets(word).unwrap_or_default().iter().any(|target| disk::exists(&target.path));
     on_disk || word.kind == Kind::Glob || word.is(".") || (has_extension && analysis.is_imagined())
 }
 

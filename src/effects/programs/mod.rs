@@ -40,14 +40,19 @@ impl Analysis<'_> {
         if self.dialect == Dialect::PowerShell || self.workspace.folds_case() {
             name.make_ascii_lowercase();
         }
-        let name = [".exe", ".cmd"].iter().fold(name.as_str(), |name, suffix| name.trim_end_matches(suffix));
+        let name = [".exe", ".cmd"]
+            .iter()
+            .fold(name.as_str(), |name, suffix| name.trim_end_matches(suffix));
         self.record_run(name, words);
         let table = Table::get();
         // `python3.12` is `python`.
         let unversioned = name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
-        let known =
-            [name, unversioned].into_iter().take(if listed("python pip perl ruby php", unversioned) { 2 } else { 1 });
-        let Some((name, program)) = known.into_iter().find_map(|name| Some((name, table.find(name)?))) else {
+        let known = [name, unversioned]
+            .into_iter()
+            .take(if listed("python pip perl ruby php", unversioned) { 2 } else { 1 });
+        let Some((name, program)) =
+            known.into_iter().find_map(|name| Some((name, table.find(name)?)))
+        else {
             return self.unknown_program(words, input);
         };
         if matches!(words, [only] if only.is("--version") || only.is("--help")) {
@@ -82,12 +87,19 @@ impl Analysis<'_> {
         input.scrambled()
     }
 
-    fn known_program(&mut self, name: &str, program: &Program, words: &[Word], input: &Stream) -> Stream {
+    fn known_program(
+        &mut self,
+        name: &str,
+        program: &Program,
+        words: &[Word],
+        input: &Stream,
+    ) -> Stream {
         let row = &program.row;
         let line = program.read_line(self, &files::dashed(name, words));
         let operands = line.choose(&row.with, row.operands);
         self.effects.answers_by_status |= row.answers && operands != Operands::Command;
-        let paths = line.operands.get(usize::from(operands == Operands::Search)..).unwrap_or_default();
+        let paths =
+            line.operands.get(usize::from(operands == Operands::Search)..).unwrap_or_default();
         match operands {
             Operands::None if paths.is_empty() => {}
             Operands::None | Operands::Change => self.note(Why::Changes),
@@ -102,7 +114,11 @@ impl Analysis<'_> {
             Operands::Read | Operands::Browse | Operands::Search => self.read_all(paths),
             Operands::ReadWrite => {
                 self.read_all(paths.get(..1).unwrap_or_default());
-                paths.iter().skip(1).filter(|word| !word.is("-")).for_each(|word| self.write_file(word));
+                paths
+                    .iter()
+                    .skip(1)
+                    .filter(|word| !word.is("-"))
+                    .for_each(|word| self.write_file(word));
                 // A second match would be the output file.
                 if paths.first().is_some_and(|word| word.kind != Kind::Literal) {
                     self.note(Why::WritesUnknown);
@@ -112,7 +128,9 @@ impl Analysis<'_> {
             Operands::Rewrite => self.write_all(paths, Change::Content, Reach::Within),
             Operands::Touch => self.write_all(paths, Change::Metadata, Reach::Path),
             Operands::MakeFolder => self.write_all(paths, Change::Folder, Reach::Path),
-            Operands::Clone => self.write_all(paths.get(1..).unwrap_or_default(), Change::Folder, Reach::Path),
+            Operands::Clone => {
+                self.write_all(paths.get(1..).unwrap_or_default(), Change::Folder, Reach::Path)
+            }
             Operands::Remove => {
                 let reach = if line.has("-r -R --recursive") { Reach::Tree } else { Reach::Path };
                 self.write_all(paths, Change::Removal, reach);
@@ -129,7 +147,9 @@ impl Analysis<'_> {
             Operands::Compress | Operands::Decompress => {
                 files::compress(self, name, &line, operands == Operands::Compress)
             }
-            Operands::Copy | Operands::Link | Operands::Move => files::transfer(self, &line, operands),
+            Operands::Copy | Operands::Link | Operands::Move => {
+                files::transfer(self, &line, operands)
+            }
             Operands::Dd => files::dd(self, paths),
             Operands::Jq | Operands::Yq => files::query(self, &line, operands == Operands::Yq),
             Operands::Patch => files::patch(self, name, &line, input),
@@ -155,16 +175,24 @@ impl Analysis<'_> {
             Operands::PowerShell => return wrappers::powershell(self, paths, input),
             Operands::Shell | Operands::Source => return wrappers::shell(self, &line, input),
             Operands::Timeout => return self.run(paths.get(1..).unwrap_or_default(), input),
-            Operands::Trap => drop(wrappers::code(self, Dialect::Bash, paths.get(..1).unwrap_or_default(), input)),
+            Operands::Trap => {
+                drop(wrappers::code(self, Dialect::Bash, paths.get(..1).unwrap_or_default(), input))
+            }
             Operands::Xargs => return wrappers::xargs(self, &line, input),
         }
         output(line.choose(&row.prints_with, row.prints), paths, input)
     }
 
     fn subcommand(&mut self, name: &str, line: &Line, input: &Stream) -> Stream {
-        let (word, words) =
-            line.operands.split_first().map_or((Some("(none)"), &[][..]), |(word, words)| (word.exact(), words));
-        if line.operands.is_empty() && line.flags.len() == 1 && line.has("-v -V") && !name.contains(' ') {
+        let (word, words) = line
+            .operands
+            .split_first()
+            .map_or((Some("(none)"), &[][..]), |(word, words)| (word.exact(), words));
+        if line.operands.is_empty()
+            && line.flags.len() == 1
+            && line.has("-v -V")
+            && !name.contains(' ')
+        {
             return Stream::Unknown;
         }
         // Without the program's own flags, so that a rule for `git push` sees `git -C . push`.

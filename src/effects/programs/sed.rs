@@ -27,7 +27,8 @@ pub(super) fn follow(analysis: &mut Analysis, line: &Line) {
         operands = files;
     }
     let text = scripts.iter().map(|script| script.shape()).collect::<Option<Vec<_>>>();
-    if text.and_then(|parts| Script(parts.join("\n").chars().peekable()).follow(analysis)).is_none() {
+    if text.and_then(|parts| Script(parts.join("\n").chars().peekable()).follow(analysis)).is_none()
+    {
         analysis.note(Why::Opaque);
     }
     analysis.read_all(operands);
@@ -62,7 +63,11 @@ impl Script<'_> {
                     let delimiter = self.0.next()?;
                     self.delimited(delimiter, command == 's')?;
                     self.delimited(delimiter, false)?;
-                    while self.0.next_if(|flag| flag.is_ascii_digit() || "gpiImM ".contains(*flag)).is_some() {}
+                    while self
+                        .0
+                        .next_if(|flag| flag.is_ascii_digit() || "gpiImM ".contains(*flag))
+                        .is_some()
+                    {}
                 }
                 ':' | 'b' | 't' | 'T' => {
                     while self.0.next_if_eq(&' ').is_some() {}
@@ -70,7 +75,9 @@ impl Script<'_> {
                 }
                 '#' => drop(self.rest_of_line()),
                 'a' | 'i' | 'c' => {
-                    while self.rest_of_line().chars().rev().take_while(|c| *c == '\\').count() % 2 == 1 {}
+                    while self.rest_of_line().chars().rev().take_while(|c| *c == '\\').count() % 2
+                        == 1
+                    {}
                 }
                 'r' | 'R' => analysis.read(&Word::literal(self.rest_of_line().trim_start())),
                 'w' | 'W' => analysis.write_file(&Word::literal(self.rest_of_line().trim_start())),
@@ -102,7 +109,9 @@ impl Script<'_> {
         loop {
             match self.0.next()? {
                 ']' => return Some(()),
-                '[' if self.0.next_if(|c| ":.=".contains(*c)).is_some() => drop(self.0.find(|c| *c == ']')?),
+                '[' if self.0.next_if(|c| ":.=".contains(*c)).is_some() => {
+                    drop(self.0.find(|c| *c == ']')?)
+                }
                 _ => {}
             }
         }

@@ -10,8 +10,12 @@ use crate::effects::analysis::Analysis;
 use crate::effects::value::{Kind, Word};
 use crate::text::listed;
 
-const SOURCES: [&str; 4] =
-    [include_str!("read.toml"), include_str!("write.toml"), include_str!("git.toml"), include_str!("run.toml")];
+const SOURCES: [&str; 4] = [
+    include_str!("read.toml"),
+    include_str!("write.toml"),
+    include_str!("git.toml"),
+    include_str!("run.toml"),
+];
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -117,13 +121,30 @@ impl Operands {
     /// Flags end at the first operand, because the rest belongs to another command.
     fn ends_flags(self) -> bool {
         use Operands::*;
-        matches!(self, Subcommand | Command | Env | Interpreter | Perl | Shell | Source | Timeout | Xargs)
+        matches!(
+            self,
+            Subcommand | Command | Env | Interpreter | Perl | Shell | Source | Timeout | Xargs
+        )
     }
 
     /// The function reads the raw words itself.
     fn is_raw(self) -> bool {
         use Operands::*;
-        matches!(self, Anything | Chmod | Cmd | Dd | Echo | Eval | Exit | Find | PowerShell | Printf | Set | Test)
+        matches!(
+            self,
+            Anything
+                | Chmod
+                | Cmd
+                | Dd
+                | Echo
+                | Eval
+                | Exit
+                | Find
+                | PowerShell
+                | Printf
+                | Set
+                | Test
+        )
     }
 }
 
@@ -186,16 +207,23 @@ impl Table {
         TABLE.get().is_some()
     }
 
-    #[expect(clippy::expect_used, reason = "the tables are part of the source, and a test loads them")]
+    #[expect(
+        clippy::expect_used,
+        reason = "the tables are part of the source, and a test loads them"
+    )]
     pub(in crate::effects) fn get() -> &'static Self {
         TABLE.get_or_init(|| {
-            let mut table = Self { programs: Vec::new(), sets: HashMap::new(), by_name: HashMap::new() };
-            for source in SOURCES.map(|text| toml::from_str::<Source>(text).expect("a valid table")) {
+            let mut table =
+                Self { programs: Vec::new(), sets: HashMap::new(), by_name: HashMap::new() };
+            for source in SOURCES.map(|text| toml::from_str::<Source>(text).expect("a valid table"))
+            {
                 table.sets.extend(source.sets);
                 for row in source.program {
-                    table
-                        .by_name
-                        .extend(row.names.split(',').map(|name| (name.trim().to_owned(), table.programs.len())));
+                    table.by_name.extend(
+                        row.names
+                            .split(',')
+                            .map(|name| (name.trim().to_owned(), table.programs.len())),
+                    );
                     table.programs.push(Program { row, flags: OnceLock::new() });
                 }
             }
@@ -224,7 +252,10 @@ impl Line {
     }
 
     pub(super) fn values<'a>(&'a self, names: &'a str) -> impl Iterator<Item = &'a Word> {
-        self.flags.iter().filter(|(name, _)| listed(names, name)).filter_map(|(_, value)| value.as_ref())
+        self.flags
+            .iter()
+            .filter(|(name, _)| listed(names, name))
+            .filter_map(|(_, value)| value.as_ref())
     }
 
     pub(super) fn choose<T: Copy>(&self, choices: &[(String, T)], otherwise: T) -> T {
@@ -235,12 +266,18 @@ impl Line {
 impl Program {
     fn flags(&self) -> &HashMap<String, Flag> {
         self.flags.get_or_init(|| {
-            let set = |item: &str| Table::get().sets.get(item.strip_prefix('+')?).map(String::as_str);
+            let set =
+                |item: &str| Table::get().sets.get(item.strip_prefix('+')?).map(String::as_str);
             let mut flags = HashMap::new();
-            for item in self.row.flags.split_whitespace().flat_map(|item| set(item).unwrap_or(item).split_whitespace())
+            for item in self
+                .row
+                .flags
+                .split_whitespace()
+                .flat_map(|item| set(item).unwrap_or(item).split_whitespace())
             {
                 let name = item.trim_end_matches(['=', '?', '<', '>', '@', '*']);
-                let flag = Flag { mark: item.chars().nth(name.len()), reviewed: name.ends_with('!') };
+                let flag =
+                    Flag { mark: item.chars().nth(name.len()), reviewed: name.ends_with('!') };
                 let name = name.trim_end_matches('!');
                 if name.starts_with("--") {
                     flags.insert(name.to_owned(), flag);
@@ -264,7 +301,9 @@ impl Program {
                 .filter(|(full, _)| name.len() > 2 && full.starts_with(name))
                 .min_by_key(|(full, _)| *full)
         };
-        listed.or_else(longer).map_or((name.to_owned(), None), |(full, flag)| (full.clone(), flag.mark))
+        listed
+            .or_else(longer)
+            .map_or((name.to_owned(), None), |(full, flag)| (full.clone(), flag.mark))
     }
 
     /// Takes `words` apart, and records the row's effect and the paths that the flags read and write.
@@ -287,11 +326,17 @@ impl Program {
         let mut line = Line::default();
         let mut rest = words.iter();
         while let Some(word) = rest.next() {
-            let flags_ended = line.dashes.is_some() || (self.row.operands.ends_flags() && !line.operands.is_empty());
+            let flags_ended = line.dashes.is_some()
+                || (self.row.operands.ends_flags() && !line.operands.is_empty());
             let text = word.text.as_str();
             let attached = |value: &str| word.with_text(value);
-            let partial_value = word.kind == Kind::Partial && text.starts_with("--") && text.contains('=');
-            if flags_ended || !text.starts_with('-') || text == "-" || (word.shape().is_none() && !partial_value) {
+            let partial_value =
+                word.kind == Kind::Partial && text.starts_with("--") && text.contains('=');
+            if flags_ended
+                || !text.starts_with('-')
+                || text == "-"
+                || (word.shape().is_none() && !partial_value)
+            {
                 if !flags_ended && word.may_be_any_flag() {
                     analysis.note(Why::Opaque);
                 }
@@ -299,10 +344,13 @@ impl Program {
             } else if text == "--" {
                 line.dashes = Some(line.operands.len());
             } else if text.starts_with("--") {
-                let (name, value) =
-                    text.split_once('=').map_or((text, None), |(name, value)| (name, Some(attached(value))));
+                let (name, value) = text
+                    .split_once('=')
+                    .map_or((text, None), |(name, value)| (name, Some(attached(value))));
                 let (name, mark) = self.flag(analysis, name);
-                let value = value.or_else(|| mark.filter(|mark| *mark != '?').and_then(|_| rest.next().cloned()));
+                let value = value.or_else(|| {
+                    mark.filter(|mark| *mark != '?').and_then(|_| rest.next().cloned())
+                });
                 line.record(analysis, name, mark, value);
             } else {
                 for (at, letter) in text.char_indices().skip(1) {
@@ -311,8 +359,10 @@ impl Program {
                     }
                     let (name, mark) = self.flag(analysis, &format!("-{letter}"));
                     let tail = text.get(at + letter.len_utf8()..).filter(|tail| !tail.is_empty());
-                    let value = mark
-                        .and_then(|mark| tail.map(attached).or_else(|| (mark != '?').then(|| rest.next().cloned())?));
+                    let value = mark.and_then(|mark| {
+                        tail.map(attached)
+                            .or_else(|| (mark != '?').then(|| rest.next().cloned())?)
+                    });
                     line.record(analysis, name, mark, value);
                     if mark.is_some() {
                         break;
@@ -325,7 +375,13 @@ impl Program {
 }
 
 impl Line {
-    fn record(&mut self, analysis: &mut Analysis, name: String, mark: Option<char>, value: Option<Word>) {
+    fn record(
+        &mut self,
+        analysis: &mut Analysis,
+        name: String,
+        mark: Option<char>,
+        value: Option<Word>,
+    ) {
         match (mark, &value) {
             (_, Some(word)) if word.is("-") => {}
             (Some('<'), Some(word)) => analysis.read(word),

@@ -7,7 +7,12 @@ use crate::effects::{Change, Why};
 use crate::text::listed;
 use crate::workspace::Reach;
 
-pub(super) fn command(analysis: &mut Analysis, name: &str, argv: &[Word], input: &Stream) -> Stream {
+pub(super) fn command(
+    analysis: &mut Analysis,
+    name: &str,
+    argv: &[Word],
+    input: &Stream,
+) -> Stream {
     if listed("command builtin time", name) {
         analysis.run(argv, input)
     } else {
@@ -16,7 +21,8 @@ pub(super) fn command(analysis: &mut Analysis, name: &str, argv: &[Word], input:
 }
 
 pub(super) fn env(analysis: &mut Analysis, words: &[Word], input: &Stream) -> Stream {
-    let (assignments, argv) = words.split_at(words.iter().take_while(|word| word.text.contains('=')).count());
+    let (assignments, argv) =
+        words.split_at(words.iter().take_while(|word| word.text.contains('=')).count());
     for word in assignments {
         let (name, value) = word.text.split_once('=').unwrap_or_default();
         analysis.export(name, Some(&word.with_text(value)));
@@ -29,14 +35,28 @@ pub(super) fn env(analysis: &mut Analysis, words: &[Word], input: &Stream) -> St
 }
 
 /// Words that are joined and run as a script.
-pub(super) fn code(analysis: &mut Analysis, dialect: Dialect, words: &[Word], input: &Stream) -> Stream {
+pub(super) fn code(
+    analysis: &mut Analysis,
+    dialect: Dialect,
+    words: &[Word],
+    input: &Stream,
+) -> Stream {
     if let Some(texts) = words.iter().map(Word::exact).collect::<Option<Vec<_>>>() {
         return analysis.script(dialect, &texts.join(" "), input);
     }
-    analysis.note(if words.iter().any(|word| word.kind == Kind::Hidden) { Why::Invisible } else { Why::Opaque });
+    analysis.note(if words.iter().any(|word| word.kind == Kind::Hidden) {
+        Why::Invisible
+    } else {
+        Why::Opaque
+    });
     // What the known parts write still counts.
-    let unknown =
-        |word: &Word| if word.shape().is_some() { word.text.clone() } else { format!("{}${{unknown}}", word.text) };
+    let unknown = |word: &Word| {
+        if word.shape().is_some() {
+            word.text.clone()
+        } else {
+            format!("{}${{unknown}}", word.text)
+        }
+    };
     analysis.script(dialect, &words.iter().map(unknown).collect::<Vec<_>>().join(" "), input)
 }
 
@@ -46,12 +66,19 @@ fn piped_code(analysis: &mut Analysis, dialect: Option<Dialect>, input: &Stream)
     match (input, dialect) {
         (Stream::Hidden, _) => analysis.note(Why::Invisible),
         (Stream::File(file), _) => analysis.run_file(file),
-        (Stream::Text(text), Some(dialect)) => drop(analysis.script(dialect, text, &Stream::Unknown)),
+        (Stream::Text(text), Some(dialect)) => {
+            drop(analysis.script(dialect, text, &Stream::Unknown))
+        }
         _ => {}
     }
 }
 
-fn script_or_input(analysis: &mut Analysis, dialect: Option<Dialect>, operands: &[Word], input: &Stream) {
+fn script_or_input(
+    analysis: &mut Analysis,
+    dialect: Option<Dialect>,
+    operands: &[Word],
+    input: &Stream,
+) {
     match operands.first() {
         Some(file) if !file.is("-") && !file.is("/dev/stdin") => analysis.run_file(file),
         _ => piped_code(analysis, dialect, input),
@@ -64,9 +91,16 @@ pub(super) fn shell(analysis: &mut Analysis, line: &Line, input: &Stream) -> Str
         Some((script, arguments)) if line.has("-c") => {
             // A child shell sees no variables but its arguments and what was exported.
             analysis.state.variables.clear();
-            let numbered = arguments.iter().take(10).enumerate().map(|(n, word)| (n.to_string(), vec![word.clone()]));
+            let numbered = arguments
+                .iter()
+                .take(10)
+                .enumerate()
+                .map(|(n, word)| (n.to_string(), vec![word.clone()]));
             analysis.state.variables.extend(numbered);
-            analysis.state.variables.insert("@".to_owned(), arguments.iter().skip(1).cloned().collect());
+            analysis
+                .state
+                .variables
+                .insert("@".to_owned(), arguments.iter().skip(1).cloned().collect());
             code(analysis, Dialect::Bash, std::slice::from_ref(script), input)
         }
         Some((script, _)) if line.has("-n") && !script.text.starts_with('+') => {
@@ -74,7 +108,12 @@ pub(super) fn shell(analysis: &mut Analysis, line: &Line, input: &Stream) -> Str
             Stream::Unknown
         }
         _ => {
-            script_or_input(analysis, Some(Dialect::Bash), if line.has("-s") { &[] } else { &line.operands }, input);
+            script_or_input(
+                analysis,
+                Some(Dialect::Bash),
+                if line.has("-s") { &[] } else { &line.operands },
+                input,
+            );
             Stream::Unknown
         }
     }
@@ -84,7 +123,10 @@ pub(super) fn powershell(analysis: &mut Analysis, words: &[Word], input: &Stream
     analysis.state.variables.clear();
     let mut rest = words;
     while let Some((word, after)) = rest.split_first() {
-        let Some(flag) = word.text.strip_prefix(['-', '/']).map(|flag| flag.trim_start_matches('-').to_lowercase())
+        let Some(flag) = word
+            .text
+            .strip_prefix(['-', '/'])
+            .map(|flag| flag.trim_start_matches('-').to_lowercase())
         else {
             break;
         };
@@ -111,8 +153,16 @@ pub(super) fn powershell(analysis: &mut Analysis, words: &[Word], input: &Stream
     code(analysis, Dialect::PowerShell, rest, input)
 }
 
-pub(super) fn interpreter(analysis: &mut Analysis, name: &str, line: &Line, input: &Stream) -> Stream {
-    if line.operands.is_empty() && line.flags.len() == 1 && line.has(if name == "node" { "-v" } else { "-V" }) {
+pub(super) fn interpreter(
+    analysis: &mut Analysis,
+    name: &str,
+    line: &Line,
+    input: &Stream,
+) -> Stream {
+    if line.operands.is_empty()
+        && line.flags.len() == 1
+        && line.has(if name == "node" { "-v" } else { "-V" })
+    {
         return Stream::Unknown;
     }
     analysis.note(Why::Opaque);
@@ -146,7 +196,9 @@ pub(super) fn perl(analysis: &mut Analysis, line: &Line, input: &Stream) {
 /// `argv` with each `placeholder` in it replaced by `name`.
 pub(super) fn fill(argv: &[Word], placeholder: &str, name: &Word) -> Vec<Word> {
     let fill = |word: &Word| {
-        let Some(text) = word.shape().filter(|text| text.contains(placeholder)) else { return word.clone() };
+        let Some(text) = word.shape().filter(|text| text.contains(placeholder)) else {
+            return word.clone();
+        };
         let mut parts = text.split(placeholder).map(|part| word.with_text(part));
         let first = parts.next().unwrap_or_else(Word::unknown);
         parts.fold(first, |whole, part| whole.then(name).then(&part))
@@ -155,8 +207,11 @@ pub(super) fn fill(argv: &[Word], placeholder: &str, name: &Word) -> Vec<Word> {
 }
 
 pub(super) fn xargs(analysis: &mut Analysis, line: &Line, input: &Stream) -> Stream {
-    let names =
-        if line.has("-a --arg-file") || *input == Stream::Nothing { vec![Word::unknown()] } else { input.words() };
+    let names = if line.has("-a --arg-file") || *input == Stream::Nothing {
+        vec![Word::unknown()]
+    } else {
+        input.words()
+    };
     if line.operands.is_empty() {
         return input.narrowed();
     }

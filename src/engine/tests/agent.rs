@@ -173,7 +173,9 @@ impl Agent {
         let reason = decision["reason"].as_str().unwrap_or_default().to_owned();
         let outcome = match kind.as_str() {
             "deny" => json!({ "isError": true, "output": reason }),
-            "ask" if !self.approves => json!({ "isError": true, "output": "the user rejected tool" }),
+            "ask" if !self.approves => {
+                json!({ "isError": true, "output": "the user rejected tool" })
+            }
             _ => self.execute(&call),
         };
         let notices = block_on(self.engine.after(from_json(announced), from_json(outcome)));
@@ -193,7 +195,8 @@ impl Agent {
                 let mut bash = Command::new("bash");
                 bash.args(["-c", argument("command")]).current_dir(self.root()).env("LC_ALL", "C");
                 let ran = bash.output().unwrap();
-                let output = String::from_utf8_lossy(&[ran.stdout, ran.stderr].concat()).into_owned();
+                let output =
+                    String::from_utf8_lossy(&[ran.stdout, ran.stderr].concat()).into_owned();
                 json!({ "exitCode": ran.status.code(), "output": output })
             }
             "write" => {

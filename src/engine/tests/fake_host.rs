@@ -8,7 +8,8 @@ use crate::host::{Host, Request};
 use crate::runtime::{Task, lock};
 
 pub(crate) const ALLOW: &str = r#"{"decision":"allow"}"#;
-pub(crate) const DENY: &str = r#"{"decision":"deny","reason":"Nobody asked for it.","fix":"Leave it alone."}"#;
+pub(crate) const DENY: &str =
+    r#"{"decision":"deny","reason":"Nobody asked for it.","fix":"Leave it alone."}"#;
 
 #[derive(Clone)]
 pub(crate) enum Reviewer {
@@ -27,7 +28,11 @@ pub(crate) struct FakeHost {
 
 impl Default for FakeHost {
     fn default() -> Self {
-        Self { reviewer: Mutex::new(Reviewer::Says(ALLOW)), prompts: Mutex::new(false), reviews: Mutex::default() }
+        Self {
+            reviewer: Mutex::new(Reviewer::Says(ALLOW)),
+            prompts: Mutex::new(false),
+            reviews: Mutex::default(),
+        }
     }
 }
 

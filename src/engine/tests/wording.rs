@@ -29,7 +29,8 @@ fn in_both_languages(name: &str, rows: &Value, files: &[(&str, &str)], play: fn(
             .collect();
         let log = agent.close();
         let logged: Vec<_> = log.iter().filter_map(|entry| entry["event"].as_str()).collect();
-        let (transcript, logged, counted) = (&agent.transcript, logged.join(" "), counted.join("\n"));
+        let (transcript, logged, counted) =
+            (&agent.transcript, logged.join(" "), counted.join("\n"));
         let all = format!("{transcript}logged: {logged}\n\n{counted}");
         assert_snapshot(&format!("{name}_{language}"), &all);
     }
@@ -147,7 +148,11 @@ fn syntax_and_repeats() {
 
 #[test]
 fn the_reviewers_prompt() {
-    let files = [("AGENTS.md", "Keep it small."), ("src/AGENTS.md", "No new files here."), ("s.sh", "echo hello")];
+    let files = [
+        ("AGENTS.md", "Keep it small."),
+        ("src/AGENTS.md", "No new files here."),
+        ("s.sh", "echo hello"),
+    ];
     let mut agent = Agent::new(json!({ "rule-guard": { "extraRules": "Be brief." } }), &files);
     agent.hear(json!({ "type": "assistant", "text": "Shall I start with src?", "calls": [] }));
     agent.say("好的，继续");

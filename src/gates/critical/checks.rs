@@ -26,11 +26,16 @@ pub(crate) fn covering<'a>(case: &'a Case, name: &'a str) -> impl Iterator<Item 
 async fn run(case: &Case, check: &CommandRule, written: BTreeSet<String>) -> Option<Text> {
     let services = &case.services;
     let job = check.job(&case.workspace.root, written.first().map_or("", String::as_str));
-    let failure = match services.children.run_as_agent(&*services.host, &case.call.place.session, job).await {
+    let failure = match services
+        .children
+        .run_as_agent(&*services.host, &case.call.place.session, job)
+        .await
+    {
         Ok(finished) if finished.code == 0 => None,
-        Ok(finished) => {
-            Some(messages::critical::check_output(finished.code, cut_middle(&finished.output(), OUTPUT_BYTES)))
-        }
+        Ok(finished) => Some(messages::critical::check_output(
+            finished.code,
+            cut_middle(&finished.output(), OUTPUT_BYTES),
+        )),
         Err(unfinished) => Some(unfinished.text(&check.show())),
     };
     case.session().counters.spec_checks += 1;
@@ -44,16 +49,30 @@ async fn run(case: &Case, check: &CommandRule, written: BTreeSet<String>) -> Opt
 }
 
 fn files(case: &Case, check: &CommandRule) -> String {
-    case.root().critical.failing.get(&check.argv).into_iter().flatten().cloned().collect::<Vec<_>>().join(", ")
+    case.root()
+        .critical
+        .failing
+        .get(&check.argv)
+        .into_iter()
+        .flatten()
+        .cloned()
+        .collect::<Vec<_>>()
+        .join(", ")
 }
 
 pub(super) async fn before(case: &Case, names: &[&str]) -> Result<(), Objection> {
     let failing = case.root().critical.failing.clone();
-    let Some(other) = names.iter().find(|name| !failing.values().any(|written| written.contains(**name))) else {
+    let Some(other) =
+        names.iter().find(|name| !failing.values().any(|written| written.contains(**name)))
+    else {
         return Ok(());
     };
-    for (check, written) in
-        case.config.gate.critical_checks.iter().filter_map(|check| Some((check, failing.get(&check.argv)?)))
+    for (check, written) in case
+        .config
+        .gate
+        .critical_checks
+        .iter()
+        .filter_map(|check| Some((check, failing.get(&check.argv)?)))
     {
         // It may have been mended in a file that is not protected.
         if let Some(output) = run(case, check, written.clone()).await {
@@ -72,7 +91,8 @@ pub(super) async fn before(case: &Case, names: &[&str]) -> Result<(), Objection>
 pub(super) async fn after(case: &Case, names: &[String]) -> Vec<Notice> {
     let mut notices = Vec::new();
     for check in &case.config.gate.critical_checks {
-        let covered = |name: &&String| check.globs.find(name, case.workspace.folds_case()).is_some();
+        let covered =
+            |name: &&String| check.globs.find(name, case.workspace.folds_case()).is_some();
         let written: BTreeSet<_> = names.iter().filter(covered).cloned().collect();
         if !written.is_empty()
             && let Some(output) = run(case, check, written).await

@@ -34,7 +34,9 @@ pub(crate) struct Protection<'a>(pub Vec<&'a Globs>);
 impl<'a> Protection<'a> {
     pub(crate) fn of(case: &'a Case) -> Self {
         let gate = &case.config.gate;
-        let lists = [&gate.critical_paths].into_iter().chain(gate.critical_checks.iter().map(|check| &check.globs));
+        let lists = [&gate.critical_paths]
+            .into_iter()
+            .chain(gate.critical_checks.iter().map(|check| &check.globs));
         let lists = lists.chain(case.project.sets().map(|set| &set.critical_paths));
         Self(lists.filter(|globs| gate.enabled && !globs.is_empty()).collect())
     }
@@ -43,8 +45,12 @@ impl<'a> Protection<'a> {
         self.0.is_empty()
     }
 
-    fn gather(&self, hits: impl Fn(&Globs) -> Result<Vec<Hit>, TooManyFiles>) -> Result<Vec<Hit>, TooManyFiles> {
-        let mut all = self.0.iter().map(|globs| hits(globs)).collect::<Result<Vec<_>, _>>()?.concat();
+    fn gather(
+        &self,
+        hits: impl Fn(&Globs) -> Result<Vec<Hit>, TooManyFiles>,
+    ) -> Result<Vec<Hit>, TooManyFiles> {
+        let mut all =
+            self.0.iter().map(|globs| hits(globs)).collect::<Result<Vec<_>, _>>()?.concat();
         all.sort_by(|a, b| a.name.cmp(&b.name));
         all.dedup_by(|a, b| a.name == b.name);
         Ok(all)
@@ -75,7 +81,9 @@ pub(crate) fn touched(case: &Case) -> Result<Vec<Touched>, TooManyFiles> {
     let exempt = FILE_WRITERS.contains(&tool.as_str())
         && case.config.gate.protected_tools.as_ref().is_some_and(|tools| !tools.contains(tool));
     let mut touched = Vec::new();
-    for write in case.effects.writes.iter().filter(|write| write.change != Change::Folder && !exempt) {
+    for write in
+        case.effects.writes.iter().filter(|write| write.change != Change::Folder && !exempt)
+    {
         for hit in protection.hits(case, &write.target)? {
             let file = case.workspace.absolute(&hit.name);
             let guarded = disk::is_file(&file) && !spec::is_lean(&disk::resolve(&file));
@@ -97,7 +105,9 @@ pub(crate) struct Admission {
 /// Whether the call can get past this gate without Lean or a command being run. Blocks on the disk.
 pub(crate) fn is_open(case: &Case) -> bool {
     let open = |path: &Touched| {
-        !path.guarded || checks::covering(case, &path.hit.name).next().is_some() || spec::has_passed(case, &path.file)
+        !path.guarded
+            || checks::covering(case, &path.hit.name).next().is_some()
+            || spec::has_passed(case, &path.file)
     };
     let blocked = case.config.gate.broken.is_some() || !case.root().critical.failing.is_empty();
     !blocked && touched(case).is_ok_and(|touched| touched.iter().all(open))
@@ -111,7 +121,8 @@ pub(crate) async fn before(case: &Case) -> Result<Admission, Objection> {
 
 /// The refusal that config or an unreadable command brings, whatever the paths.
 pub(crate) fn cannot_decide(case: &Case) -> Option<Objection> {
-    let writes = !case.effects.writes.is_empty() || case.effects.concern(Why::WritesUnknown).is_some();
+    let writes =
+        !case.effects.writes.is_empty() || case.effects.concern(Why::WritesUnknown).is_some();
     if let Some(problem) = case.config.gate.broken.as_ref().filter(|_| writes) {
         return Some(Objection::deny(
             Gate::CriticalPaths,
@@ -120,7 +131,10 @@ pub(crate) fn cannot_decide(case: &Case) -> Option<Objection> {
             messages::config::mend(),
         ));
     }
-    case.effects.tripped.filter(|_| !Protection::of(case).is_empty()).map(|tripped| undecided(tripped.text()))
+    case.effects
+        .tripped
+        .filter(|_| !Protection::of(case).is_empty())
+        .map(|tripped| undecided(tripped.text()))
 }
 
 fn undecided(cause: Text) -> Objection {
@@ -138,11 +152,15 @@ async fn admit(case: &Case) -> Result<Admission, Objection> {
         return Ok(Admission::default());
     }
     let touched = case.on_disk(false, || touched(case)).await;
-    let touched = touched.map_err(|TooManyFiles| undecided(messages::limits::too_many_files(disk::MAX_ENTRIES)))?;
+    let touched = touched
+        .map_err(|TooManyFiles| undecided(messages::limits::too_many_files(disk::MAX_ENTRIES)))?;
     let guarded: Vec<_> = touched.iter().filter(|path| path.guarded).collect();
-    checks::before(case, &guarded.iter().map(|path| path.hit.name.as_str()).collect::<Vec<_>>()).await?;
-    let mut admission =
-        Admission { names: touched.iter().map(|path| path.hit.name.clone()).collect(), repairs: Vec::new() };
+    checks::before(case, &guarded.iter().map(|path| path.hit.name.as_str()).collect::<Vec<_>>())
+        .await?;
+    let mut admission = Admission {
+        names: touched.iter().map(|path| path.hit.name.clone()).collect(),
+        repairs: Vec::new(),
+    };
     let mut judged = std::collections::HashSet::new();
     for path in guarded {
         if checks::covering(case, &path.hit.name).next().is_none()
@@ -178,22 +196,26 @@ async fn by_spec(case: &Case, path: &Touched, admission: &mut Admission) -> Resu
     let write = blocking(|| spec::identity(case, &path.file)).await;
     let repairs = &mut case.session().critical.repairs;
     let failing = spec.as_deref().zip(report.as_ref());
-    let credit = failing.and_then(|(spec, report)| repairs.credit(spec, report, gate.repair_writes));
+    let credit =
+        failing.and_then(|(spec, report)| repairs.credit(spec, report, gate.repair_writes));
     let [first_choice, ..] = spec::candidates(&path.file);
     let spec_name = case.workspace.show(spec.as_ref().unwrap_or(&first_choice));
-    if let Some(credit) =
-        credit.as_ref().filter(|credit| path.change == Change::Content && repairs.admits(credit, &path.file, write))
-    {
+    if let Some(credit) = credit.as_ref().filter(|credit| {
+        path.change == Change::Content && repairs.admits(credit, &path.file, write)
+    }) {
         repairs.charge(credit, 1);
-        admission.repairs.push(Some((credit.clone(), messages::critical::repair_reminder(name, spec_name))));
+        admission
+            .repairs
+            .push(Some((credit.clone(), messages::critical::repair_reminder(name, spec_name))));
         return Ok(());
     }
     repairs.refuse(&path.file, write);
     failing.into_iter().for_each(|(spec, report)| repairs.tell(spec, report));
 
-    let state = report
-        .as_ref()
-        .map_or_else(|| messages::critical::no_spec(spec_name), |report| explain(case, spec_name, report));
+    let state = report.as_ref().map_or_else(
+        || messages::critical::no_spec(spec_name),
+        |report| explain(case, spec_name, report),
+    );
     let satisfy = match report.as_ref().map(|report| report.finding) {
         None => messages::critical::write_spec(spec_name),
         Some(Finding::Unavailable | Finding::OldToolchain) => messages::critical::get_lean(),
@@ -217,9 +239,16 @@ async fn by_spec(case: &Case, path: &Touched, admission: &mut Admission) -> Resu
 
 fn explain(case: &Case, spec_name: &str, report: &Report) -> Text {
     let errors = matches!(report.finding, Finding::Errors | Finding::ErrorsAndAssumptions);
-    let diagnostics =
-        errors.then(|| quote(case.workspace.show(&report.file), &report.diagnostics, case.config.gate.max_diagnostics));
-    Text::lines([messages::critical::spec_state(spec_name, &report.summary)].into_iter().chain(diagnostics))
+    let diagnostics = errors.then(|| {
+        quote(
+            case.workspace.show(&report.file),
+            &report.diagnostics,
+            case.config.gate.max_diagnostics,
+        )
+    });
+    Text::lines(
+        [messages::critical::spec_state(spec_name, &report.summary)].into_iter().chain(diagnostics),
+    )
 }
 
 /// A repair that never landed is not charged.
@@ -231,7 +260,10 @@ pub(crate) fn refund(case: &Case, admission: &Admission) {
 
 /// For a call that ran.
 pub(crate) async fn after(case: &Case, admission: Admission) -> Vec<Notice> {
-    admission.names.iter().for_each(|name| case.services.fingerprints.account_for(&case.workspace.absolute(name)));
+    admission
+        .names
+        .iter()
+        .for_each(|name| case.services.fingerprints.account_for(&case.workspace.absolute(name)));
     case.session().counters.repairs += admission.repairs.len() as u64;
     let reminders = admission.repairs.into_iter().flatten().map(|(_, text)| Notice {
         gate: Gate::CriticalPaths,

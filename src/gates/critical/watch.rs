@@ -51,20 +51,31 @@ pub(crate) struct Snapshot {
 fn take(case: &Case) -> Snapshot {
     let taken = Instant::now();
     let files = Protection::of(case).files(case).map(|hits| {
-        let files = hits.iter().map(|hit| case.workspace.absolute(&hit.name)).filter(|file| !spec::is_lean(file));
-        files.filter_map(|file| case.services.fingerprints.of(&file).map(|hash| (file, hash))).collect()
+        let files = hits
+            .iter()
+            .map(|hit| case.workspace.absolute(&hit.name))
+            .filter(|file| !spec::is_lean(file));
+        files
+            .filter_map(|file| case.services.fingerprints.of(&file).map(|hash| (file, hash)))
+            .collect()
     });
     Snapshot { taken, files }
 }
 
 pub(crate) async fn before(case: &Case) -> Option<Snapshot> {
-    let unseen = case.effects.concern(Why::Opaque).is_some() || (case.effects.shell && case.effects.has_side_effects());
-    if unseen && !Protection::of(case).is_empty() { Some(blocking(|| take(case)).await) } else { None }
+    let unseen = case.effects.concern(Why::Opaque).is_some()
+        || (case.effects.shell && case.effects.has_side_effects());
+    if unseen && !Protection::of(case).is_empty() {
+        Some(blocking(|| take(case)).await)
+    } else {
+        None
+    }
 }
 
 pub(crate) async fn after(case: &Case, snapshot: Option<Snapshot>) -> Option<Notice> {
     // A background job or a terminal goes on after its call, so its snapshot is compared again when it is polled.
-    let polls = listed("job_output job_list job_kill terminal_read terminal_close", &case.call.tool);
+    let polls =
+        listed("job_output job_list job_kill terminal_read terminal_close", &case.call.tool);
     let goes_on = polls
         || case.call.tool == "terminal_send"
         || case.call.arguments.get("run_in_background").is_some_and(|flag| flag == true);
@@ -73,13 +84,20 @@ pub(crate) async fn after(case: &Case, snapshot: Option<Snapshot>) -> Option<Not
     let notice = blocking(|| {
         let Ok(files) = &snapshot.files else {
             let first_time = !std::mem::replace(&mut case.session().critical.told_unwatched, true);
-            return first_time
-                .then(|| messages::critical::unwatched(messages::limits::too_many_files(disk::MAX_ENTRIES)));
+            return first_time.then(|| {
+                messages::critical::unwatched(messages::limits::too_many_files(disk::MAX_ENTRIES))
+            });
         };
         let prints = &case.services.fingerprints;
-        let accounted = |file: &String| lock(&prints.accounted).peek(file).is_some_and(|when| *when >= snapshot.taken);
-        let changed = files.iter().filter(|(file, hash)| prints.of(file) != Some(*hash)).map(|(file, _)| file);
-        let changed: Vec<_> = changed.filter(|file| !accounted(file) && !spec::has_passed(case, file)).collect();
+        let accounted = |file: &String| {
+            lock(&prints.accounted).peek(file).is_some_and(|when| *when >= snapshot.taken)
+        };
+        let changed = files
+            .iter()
+            .filter(|(file, hash)| prints.of(file) != Some(*hash))
+            .map(|(file, _)| file);
+        let changed: Vec<_> =
+            changed.filter(|file| !accounted(file) && !spec::has_passed(case, file)).collect();
         changed.iter().for_each(|file| prints.account_for(file));
         case.session().counters.unseen_changes += changed.len() as u64;
         let names: Vec<_> = changed

@@ -34,7 +34,8 @@ fn failing_test(line: &str) -> Option<String> {
     // The same test is printed with and without its class or suite.
     let name = name.rsplit(" › ").next()?.rsplit(" > ").next()?.rsplit("::").next()?;
     let name = if name.contains([' ', '[']) { name } else { name.rsplit('.').next()? };
-    (!["Console", "failing tests:", "Test suite failed to run"].contains(&name)).then(|| name.to_owned())
+    (!["Console", "failing tests:", "Test suite failed to run"].contains(&name))
+        .then(|| name.to_owned())
 }
 
 /// Summaries, counts and echoed source, which say nothing of the cause.
@@ -69,8 +70,10 @@ pub(super) fn find(output: &str) -> Cause {
         .filter(|line| !line.is_empty())
         .map(|line| cut(line, 500))
         .collect();
-    let mut cause =
-        Cause { failing_tests: lines.iter().filter_map(|line| failing_test(line)).collect(), ..Cause::default() };
+    let mut cause = Cause {
+        failing_tests: lines.iter().filter_map(|line| failing_test(line)).collect(),
+        ..Cause::default()
+    };
     let mut seen = BTreeSet::new();
     let mut in_traceback = false;
     for (n, line) in lines.iter().enumerate() {
@@ -78,13 +81,18 @@ pub(super) fn find(output: &str) -> Cause {
         let raised = in_traceback && !line.starts_with([' ', '\t']);
         in_traceback = line.starts_with("  File \"") || (in_traceback && !raised);
         // rustc's "mismatched types" names the types only under the source line.
-        if let Some((_, types)) = line.split_once("^ expected ").filter(|_| cause.lines.len() < MAX_LINES) {
+        if let Some((_, types)) =
+            line.split_once("^ expected ").filter(|_| cause.lines.len() < MAX_LINES)
+        {
             cause.lines.extend(seen.insert(types.to_owned()).then(|| format!("expected {types}")));
         }
-        if in_traceback || !(raised || (is_error(line) && !is_noise(line) && failing_test(line).is_none())) {
+        if in_traceback
+            || !(raised || (is_error(line) && !is_noise(line) && failing_test(line).is_none()))
+        {
             continue;
         }
-        let continued = line.ends_with(':') || line.contains("is not recognized") && !line.contains("cmdlet");
+        let continued =
+            line.ends_with(':') || line.contains("is not recognized") && !line.contains("cmdlet");
         let line = match lines.get(n + 1).filter(|_| continued) {
             // The thread's name is the test's, or `main`.
             Some(next) if line.contains("panicked at") => format!("panicked: {next}"),
@@ -115,7 +123,10 @@ pub(super) fn normalize(line: &str) -> String {
     let steps = [
         (pattern!(r"\d{4}-\d\d-\d\d[T _][\d:_.,]+Z?|\b\d\d:\d\d:\d\d[.,\d]*"), "<time>"),
         // A URL keeps its host and path, with the slashes out of the next pattern's way.
-        (pattern!(r"\bhttps?://([^\s/:]+)(?::\d+)?(?:/([\w.-]*))?(?:/([\w.-]*))?\S*"), "<url $1 $2 $3>"),
+        (
+            pattern!(r"\bhttps?://([^\s/:]+)(?::\d+)?(?:/([\w.-]*))?(?:/([\w.-]*))?\S*"),
+            "<url $1 $2 $3>",
+        ),
         (
             pattern!(
                 r#"(?x)(?:[A-Za-z]:)?[^\s'"`‘’()\[\]<>:,=]*[\w.~][/\\]+[\w.@][^\s'"`‘’()\[\]<>:,]* | \B/[\w.@][^\s'"`‘’()\[\]<>:,]*
@@ -140,5 +151,7 @@ pub(super) fn normalize(line: &str) -> String {
         ),
         (pattern!(r"\b\d+(?:\.\d+)? ?(?:ns|µs|ms|s|secs?|seconds?|warnings?|errors?)\b"), "<n>"),
     ];
-    squeeze(&steps.iter().fold(line.to_owned(), |line, (pattern, with)| pattern.replace_all(&line, *with).into_owned()))
+    squeeze(&steps.iter().fold(line.to_owned(), |line, (pattern, with)| {
+        pattern.replace_all(&line, *with).into_owned()
+    }))
 }

@@ -55,8 +55,9 @@ pub(super) fn catalogue() -> &'static [Class] {
     struct File {
         class: Vec<Class>,
     }
-    static FILE: LazyLock<File> =
-        LazyLock::new(|| toml::from_str(include_str!("../../messages/failures.toml")).expect("a valid catalogue"));
+    static FILE: LazyLock<File> = LazyLock::new(|| {
+        toml::from_str(include_str!("../../messages/failures.toml")).expect("a valid catalogue")
+    });
     &FILE.class
 }
 
@@ -71,8 +72,9 @@ pub(crate) struct Failure {
 pub(crate) fn may_be_failure(call: &Call, outcome: &Outcome) -> bool {
     let cancelled = outcome.code.as_deref().is_some_and(|code| code.starts_with("ABORTED"));
     // A closed pipe, as after `| head`, is no fault.
-    let exited_badly =
-        outcome.exit_code.is_some_and(|code| code != 0 && code != 141) || outcome.timed_out || outcome.signal.is_some();
+    let exited_badly = outcome.exit_code.is_some_and(|code| code != 0 && code != 141)
+        || outcome.timed_out
+        || outcome.signal.is_some();
     !cancelled && (outcome.is_error || (exited_badly && !listed(POLLING_TOOLS, &call.tool)))
 }
 
@@ -82,12 +84,17 @@ pub(crate) fn of(call: &Call, effects: &Effects, outcome: &Outcome) -> Option<Fa
     }
     let mut cause = cause::find(&outcome.output);
     // 123 is how `xargs` passes on a 1.
-    if effects.answers_by_status && matches!(outcome.exit_code, Some(1 | 123)) && !outcome.is_error {
+    if effects.answers_by_status && matches!(outcome.exit_code, Some(1 | 123)) && !outcome.is_error
+    {
         // What a read prints is the content of files, where only the shell's own complaints are errors.
         let complaint = pattern!(
             r"(?m)^(?:[\w/.-]+: (?:.*: )?(?:No such file|Permission denied|command not found|Not a directory)|[A-Z][a-z]+-[A-Z]\w+ ?: )"
         );
-        if if effects.has_side_effects() { !cause.certain } else { !complaint.is_match(&outcome.output) } {
+        if if effects.has_side_effects() {
+            !cause.certain
+        } else {
+            !complaint.is_match(&outcome.output)
+        } {
             return None;
         }
     }
@@ -101,7 +108,11 @@ pub(crate) fn of(call: &Call, effects: &Effects, outcome: &Outcome) -> Option<Fa
     if outcome.timed_out || (cause.lines.is_empty() && cause.failing_tests.is_empty()) {
         let command = call.text("command").unwrap_or(&call.tool);
         let command = command.rsplit("&&").next().unwrap_or(command);
-        cause.lines = vec![format!("`{}` ({})", cut(command.trim(), 200), outcome.exit_code.unwrap_or_default())];
+        cause.lines = vec![format!(
+            "`{}` ({})",
+            cut(command.trim(), 200),
+            outcome.exit_code.unwrap_or_default()
+        )];
     }
     let tests = cause.failing_tests.iter().map(|test| format!("FAILING_TEST {test}"));
     let text = [marker.clone()]
@@ -110,15 +121,19 @@ pub(crate) fn of(call: &Call, effects: &Effects, outcome: &Outcome) -> Option<Fa
         .chain(tests.clone())
         .collect::<Vec<_>>()
         .join("\n");
-    let (class, found) = catalogue().iter().find_map(|class| Some((class, class.captures(&text)?)))?;
+    let (class, found) =
+        catalogue().iter().find_map(|class| Some((class, class.captures(&text)?)))?;
     let mut identity: Vec<_> = match found.iter().skip(1).flatten().next() {
         _ if class.whole => Vec::new(),
         Some(key) => vec![key.as_str().to_owned()],
         None => cause.lines.iter().map(|line| normalize(line)).chain([marker]).collect(),
     };
     identity.sort();
-    let hash: String =
-        digest(identity.into_iter().chain(tests)).iter().take(6).map(|byte| format!("{byte:02x}")).collect();
+    let hash: String = digest(identity.into_iter().chain(tests))
+        .iter()
+        .take(6)
+        .map(|byte| format!("{byte:02x}"))
+        .collect();
     let evidence = cause
         .lines
         .iter()

@@ -31,8 +31,10 @@ struct Tally {
 /// The same for calls that try the same thing.
 fn action(call: &Call) -> Digest {
     let subject = call.text("command").filter(|_| call.file().is_none()).or(call.file());
-    let subject =
-        subject.map_or_else(|| crate::audit::digest(&call.arguments), |subject| cut(subject, 4000).into_owned());
+    let subject = subject.map_or_else(
+        || crate::audit::digest(&call.arguments),
+        |subject| cut(subject, 4000).into_owned(),
+    );
     digest([&call.tool, &squeeze(&subject)])
 }
 
@@ -82,6 +84,11 @@ pub(crate) async fn after(case: &Case, outcome: &Outcome) -> Option<Notice> {
         0 => Some(messages::repeat::change_something()),
         _ => Some(messages::repeat::stop()),
     };
-    let notice = messages::repeat::notice(tally.attempts, class.name(), failure.evidence, class.hint());
-    Some(Notice { gate: Gate::Repeat, event: "repeat-notice", text: Text::lines([notice].into_iter().chain(advice)) })
+    let notice =
+        messages::repeat::notice(tally.attempts, class.name(), failure.evidence, class.hint());
+    Some(Notice {
+        gate: Gate::Repeat,
+        event: "repeat-notice",
+        text: Text::lines([notice].into_iter().chain(advice)),
+    })
 }

@@ -7,9 +7,16 @@ use crate::runtime::block_on;
 use crate::workspace::Workspace;
 
 fn signature(command: &str, output: &str) -> Option<String> {
-    let call = Call { tool: "bash".to_owned(), arguments: json!({ "command": command }), ..Call::default() };
+    let call = Call {
+        tool: "bash".to_owned(),
+        arguments: json!({ "command": command }),
+        ..Call::default()
+    };
     let workspace = Workspace::new("/ws");
-    let effects = block_on(of_call(&call, Scene { workspace: &workspace, shell_dirs: None, more_writers: &[] }));
+    let effects = block_on(of_call(
+        &call,
+        Scene { workspace: &workspace, shell_dirs: None, more_writers: &[] },
+    ));
     let outcome = match output.strip_prefix("code ") {
         Some(code) => Outcome { is_error: true, code: Some(code.to_owned()), ..Outcome::default() },
         None => Outcome { exit_code: Some(1), output: output.to_owned(), ..Outcome::default() },
@@ -20,8 +27,14 @@ fn signature(command: &str, output: &str) -> Option<String> {
 #[test]
 fn each_class_takes_its_example_and_not_its_counterexample() {
     for class in catalogue() {
-        let is_of_class = |output| signature("./run", output).unwrap().starts_with(&format!("{}:", class.id));
-        assert_eq!((is_of_class(&class.examples.0), is_of_class(&class.examples.1)), (true, false), "{}", class.id);
+        let is_of_class =
+            |output| signature("./run", output).unwrap().starts_with(&format!("{}:", class.id));
+        assert_eq!(
+            (is_of_class(&class.examples.0), is_of_class(&class.examples.1)),
+            (true, false),
+            "{}",
+            class.id
+        );
     }
 }
 
@@ -31,7 +44,8 @@ fn outputs_share_a_signature_exactly_when_they_share_a_cause() {
     let mut seen = std::collections::HashMap::new();
     let mut wrong = Vec::new();
     for cause in include_str!("cases.txt").split("\n===\n") {
-        let signatures: Vec<_> = cause.split("\n---\n").map(|output| signature("./run", output).unwrap()).collect();
+        let signatures: Vec<_> =
+            cause.split("\n---\n").map(|output| signature("./run", output).unwrap()).collect();
         if signatures.iter().any(|signature| *signature != signatures[0]) {
             wrong.push(format!("{signatures:?} for one cause:\n{cause}"));
         }
@@ -57,6 +71,9 @@ fn an_answer_by_exit_code_is_no_failure() {
     ] {
         assert_eq!(signature(command, output), None, "{command}");
     }
-    assert!(signature("cd gone && grep a b", "bash: line 1: cd: gone: No such file or directory").is_some());
+    assert!(
+        signature("cd gone && grep a b", "bash: line 1: cd: gone: No such file or directory")
+            .is_some()
+    );
     assert!(signature("grep -q a b; python x.py", "").is_some());
 }

@@ -16,20 +16,26 @@ pub(super) type Unreviewable = (Text, Text);
 
 /// The files whose rules always apply, in order.
 pub(crate) fn rule_files(case: &Case) -> Vec<String> {
-    let project = FOLDER_RULES.into_iter().chain([".dsh/rules.md"]).map(|name| case.workspace.absolute(name));
-    let configured = case.config.review.rules_files.iter().map(|file| case.workspace.absolute(&expand_home(file)));
-    project.chain([data_dir::rules_file(&data_dir::under(&case.services.home))]).chain(configured).collect()
+    let project =
+        FOLDER_RULES.into_iter().chain([".dsh/rules.md"]).map(|name| case.workspace.absolute(name));
+    let configured = case
+        .config
+        .review
+        .rules_files
+        .iter()
+        .map(|file| case.workspace.absolute(&expand_home(file)));
+    project
+        .chain([data_dir::rules_file(&data_dir::under(&case.services.home))])
+        .chain(configured)
+        .collect()
 }
 
 /// The rule files in the folders between the workspace and what the action touches.
 fn nested_rule_files(case: &Case) -> Vec<String> {
     let cwd = case.workspace.absolute(&case.call.place.cwd);
-    let written = case
-        .effects
-        .writes
-        .iter()
-        .take(200)
-        .flat_map(|write| case.workspace.resolved(&write.target).chain([write.target.path.clone()]));
+    let written = case.effects.writes.iter().take(200).flat_map(|write| {
+        case.workspace.resolved(&write.target).chain([write.target.path.clone()])
+    });
     let places = written
         .chain(case.effects.scripts.iter().cloned())
         .chain(case.effects.ends_in.iter().filter(|_| case.effects.shell).cloned());
@@ -48,7 +54,12 @@ fn nested_rule_files(case: &Case) -> Vec<String> {
 pub(crate) fn read_rules(file: &str) -> Result<String, Text> {
     match disk::read_text(file, MAX_RULE_FILE_BYTES) {
         Ok(text) => {
-            let lines = text.lines().map(str::trim_end).filter(|line| !line.is_empty()).collect::<Vec<_>>().join("\n");
+            let lines = text
+                .lines()
+                .map(str::trim_end)
+                .filter(|line| !line.is_empty())
+                .collect::<Vec<_>>()
+                .join("\n");
             let template = lines
                 .strip_prefix("<!--")
                 .filter(|_| path::name(file) == "RULES.md")
@@ -72,21 +83,28 @@ fn guard_files(case: &Case, rule_files: &[String]) -> (Vec<String>, bool) {
     let is_guard_file = |target: &crate::workspace::Target| {
         workspace.resolved(target).chain([target.path.clone()]).any(|file| {
             let holds = |other: &String| {
-                path::relative(&file, other, true)
-                    .is_some_and(|rest| rest.is_empty() || (target.reach == Reach::Tree && disk::exists(other)))
+                path::relative(&file, other, true).is_some_and(|rest| {
+                    rest.is_empty() || (target.reach == Reach::Tree && disk::exists(other))
+                })
             };
             let in_home = path::relative(&home, &file, true).is_some_and(|rest| {
-                listed("profiles rule-guard settings.yaml", rest.split('/').next().unwrap_or_default())
-                    || rest.is_empty()
+                listed(
+                    "profiles rule-guard settings.yaml",
+                    rest.split('/').next().unwrap_or_default(),
+                ) || rest.is_empty()
             });
-            listed("agents.md claude.md cordis.patch.yml cordis.yml", &path::name(&file).to_lowercase())
-                || in_home
+            listed(
+                "agents.md claude.md cordis.patch.yml cordis.yml",
+                &path::name(&file).to_lowercase(),
+            ) || in_home
                 || own.iter().any(holds)
         })
     };
     let targets = case.effects.writes.iter().map(|write| &write.target);
-    let files: Vec<_> =
-        targets.filter(|target| is_guard_file(target)).map(|target| workspace.show(&target.path).to_owned()).collect();
+    let files: Vec<_> = targets
+        .filter(|target| is_guard_file(target))
+        .map(|target| workspace.show(&target.path).to_owned())
+        .collect();
     let only = !files.is_empty() && files.len() == case.effects.writes.len();
     (files, only)
 }
@@ -103,29 +121,40 @@ pub(super) fn prompt(case: &Case) -> Result<Prompt, Unreviewable> {
     }
     let arguments = prompt::arguments(&case.call.arguments);
     if config.deny_on_truncated_args && arguments.chars().nth(config.max_args).is_some() {
-        return Err((messages::review::action_too_long(config.max_args), messages::review::split_action()));
+        return Err((
+            messages::review::action_too_long(config.max_args),
+            messages::review::split_action(),
+        ));
     }
 
     let always = rule_files(case);
     let (guard_files, only_guard_files) = guard_files(case, &always);
     let (mut room, mut seen) = (config.max_rules, Vec::new());
     // An edit to a rule file is reviewed whatever state the rules are in, or they could never be mended.
-    let mut take = |name: &str, text: Result<String, Text>| -> Result<Option<Named>, Unreviewable> {
-        let text = text.or_else(|cause| {
-            if only_guard_files { Ok(String::new()) } else { Err((cause, messages::review::mend_rules())) }
-        })?;
-        if text.is_empty() || seen.contains(&text) {
-            return Ok(None);
-        }
-        let length = text.chars().count();
-        if length > room && config.deny_on_truncated_rules && !only_guard_files {
-            return Err((messages::review::rules_too_long(config.max_rules, name), messages::review::mend_rules()));
-        }
-        let shown = cut(&text, room).into_owned();
-        room = room.saturating_sub(length);
-        seen.push(text);
-        Ok(Some((name.to_owned(), shown)))
-    };
+    let mut take =
+        |name: &str, text: Result<String, Text>| -> Result<Option<Named>, Unreviewable> {
+            let text = text.or_else(|cause| {
+                if only_guard_files {
+                    Ok(String::new())
+                } else {
+                    Err((cause, messages::review::mend_rules()))
+                }
+            })?;
+            if text.is_empty() || seen.contains(&text) {
+                return Ok(None);
+            }
+            let length = text.chars().count();
+            if length > room && config.deny_on_truncated_rules && !only_guard_files {
+                return Err((
+                    messages::review::rules_too_long(config.max_rules, name),
+                    messages::review::mend_rules(),
+                ));
+            }
+            let shown = cut(&text, room).into_owned();
+            room = room.saturating_sub(length);
+            seen.push(text);
+            Ok(Some((name.to_owned(), shown)))
+        };
     let (mut rules, mut nested_rules) = (Vec::new(), Vec::new());
     for file in &always {
         rules.extend(take(case.workspace.show(file), read_rules(file))?);
@@ -136,9 +165,13 @@ pub(super) fn prompt(case: &Case) -> Result<Prompt, Unreviewable> {
     }
 
     let peek = |file: &String| {
-        let bytes =
-            disk::head(file, config.script_peek_bytes).ok().filter(|bytes| !bytes.is_empty() && !bytes.contains(&0))?;
-        Some((case.workspace.show(file).to_owned(), without_bom(&String::from_utf8_lossy(&bytes)).to_owned()))
+        let bytes = disk::head(file, config.script_peek_bytes)
+            .ok()
+            .filter(|bytes| !bytes.is_empty() && !bytes.contains(&0))?;
+        Some((
+            case.workspace.show(file).to_owned(),
+            without_bom(&String::from_utf8_lossy(&bytes)).to_owned(),
+        ))
     };
     let scripts: Vec<_> = case.effects.scripts.iter().filter_map(peek).take(MAX_SCRIPTS).collect();
     let material = Material {

@@ -79,7 +79,11 @@ fn deny(code: &'static str, reason: Text, fix: Text) -> Objection {
 pub(crate) fn certain(case: &Case) -> Option<Objection> {
     let config = &case.config.review;
     if let Some(problem) = &config.broken {
-        return Some(deny(UNAVAILABLE, messages::config::refusing(problem), messages::config::mend()));
+        return Some(deny(
+            UNAVAILABLE,
+            messages::config::refusing(problem),
+            messages::config::mend(),
+        ));
     }
     if config.enforce_roots {
         let mut roots: Vec<_> = config
@@ -90,11 +94,13 @@ pub(crate) fn certain(case: &Case) -> Option<Objection> {
         if roots.is_empty() {
             roots.push(case.workspace.real.clone());
         }
-        let mut written = case.effects.writes.iter().flat_map(|write| case.workspace.resolved(&write.target));
-        let outside = written.find(|file| !roots.iter().any(|root| path::relative(root, file, false).is_some()));
-        if let Some(what) =
-            outside.or_else(|| case.effects.concern(Why::WritesUnknown).map(|concern| concern.part.clone()))
-        {
+        let mut written =
+            case.effects.writes.iter().flat_map(|write| case.workspace.resolved(&write.target));
+        let outside = written
+            .find(|file| !roots.iter().any(|root| path::relative(root, file, false).is_some()));
+        if let Some(what) = outside.or_else(|| {
+            case.effects.concern(Why::WritesUnknown).map(|concern| concern.part.clone())
+        }) {
             return Some(deny(
                 "RULE_GUARD_OUTSIDE_ROOTS",
                 messages::review::outside_roots(what, roots.join(", ")),
@@ -115,10 +121,12 @@ pub(crate) fn certain(case: &Case) -> Option<Objection> {
 async fn prepare(case: &Case) -> Result<(Prompt, Digest), Objection> {
     blocking(|| {
         let revision = case.root().conversation.revision;
-        let prompt = material::prompt(case)
-            .map_err(|(cause, fix)| deny(UNAVAILABLE, messages::review::not_reviewed(cause), fix))?;
+        let prompt = material::prompt(case).map_err(|(cause, fix)| {
+            deny(UNAVAILABLE, messages::review::not_reviewed(cause), fix)
+        })?;
         let config = &case.config.review;
-        let key = digest([&prompt.text, &format!("{revision} {:?} {:?}", config.provider, config.model)]);
+        let key =
+            digest([&prompt.text, &format!("{revision} {:?} {:?}", config.provider, config.model)]);
         Ok((prompt, key))
     })
     .await
@@ -175,11 +183,19 @@ pub(crate) async fn by_model(case: &Case) -> (Option<Objection>, Record) {
     session.counters.cached_denials += u64::from(record.cached);
     let earlier = if session.review.streak.1 == revision { session.review.streak.0 } else { 0 };
     session.review.streak = (if objection.is_some() { earlier + 1 } else { 0 }, revision);
-    (objection.map(|objection| Objection { ask: earlier >= case.config.review.ask_after, ..objection }), record)
+    (
+        objection.map(|objection| Objection {
+            ask: earlier >= case.config.review.ask_after,
+            ..objection
+        }),
+        record,
+    )
 }
 
 fn judge(case: &Case, key: Digest, review: Option<Review>) -> (Option<Objection>, Record) {
-    let unavailable = |cause| deny(UNAVAILABLE, messages::review::not_reviewed(cause), messages::review::retry_later());
+    let unavailable = |cause| {
+        deny(UNAVAILABLE, messages::review::not_reviewed(cause), messages::review::retry_later())
+    };
     let Some(Review { verdict, tokens, ms }) = review else {
         return (Some(unavailable(messages::limits::crashed())), Record::default());
     };
@@ -193,7 +209,10 @@ fn judge(case: &Case, key: Digest, review: Option<Review>) -> (Option<Objection>
             .or(root.conversation.said().next());
         crate::text::cut(
             &crate::text::squeeze(
-                words.map(|said| &said.person).or(root.conversation.goal.as_ref()).map_or("", String::as_str),
+                words
+                    .map(|said| &said.person)
+                    .or(root.conversation.goal.as_ref())
+                    .map_or("", String::as_str),
             ),
             200,
         )
@@ -209,14 +228,24 @@ fn judge(case: &Case, key: Digest, review: Option<Review>) -> (Option<Objection>
         Err(NoVerdict::Unreadable) => {
             return (Some(unavailable(messages::review::unreadable())), record(String::new()));
         }
-        Err(NoVerdict::Unavailable(cause)) => return (Some(unavailable(cause)), record(String::new())),
+        Err(NoVerdict::Unavailable(cause)) => {
+            return (Some(unavailable(cause)), record(String::new()));
+        }
         Ok(Verdict::Unsure(reason)) => (messages::review::unsure(reason, goal), String::new()),
         Ok(Verdict::Deny { reason, fix, clause }) => {
             (messages::review::off_goal(reason, if clause.is_empty() { goal } else { clause }), fix)
         }
     };
-    let instead = if fix.is_empty() { messages::review::keep_to_goal() } else { messages::review::instead(fix) };
-    let objection = deny("RULE_GUARD_OFF_GOAL", reason, Text::lines([instead, messages::review::how_to_grant()]));
+    let instead = if fix.is_empty() {
+        messages::review::keep_to_goal()
+    } else {
+        messages::review::instead(fix)
+    };
+    let objection = deny(
+        "RULE_GUARD_OFF_GOAL",
+        reason,
+        Text::lines([instead, messages::review::how_to_grant()]),
+    );
     let denials = &mut session.review.denials;
     denials.push_back((key, Instant::now(), objection.clone()));
     denials.drain(..denials.len().saturating_sub(case.config.review.decision_cache_max));

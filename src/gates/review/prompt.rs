@@ -40,7 +40,10 @@ fn fence(tag: &str, text: &str) -> String {
 }
 
 fn files(tag: &str, files: &[Named]) -> String {
-    files.iter().map(|(name, text)| fence(tag, &format!("[{}]\n{text}", name.escape_debug()))).collect()
+    files
+        .iter()
+        .map(|(name, text)| fence(tag, &format!("[{}]\n{text}", name.escape_debug())))
+        .collect()
 }
 
 /// What the person said, each with the assistant's words that it answers.
@@ -51,7 +54,8 @@ pub(crate) fn goal(conversation: &Conversation) -> String {
             Kind::Answer => "assistant-asked",
             Kind::Plan => "assistant-plan",
         };
-        let answered = if said.assistant.is_empty() { String::new() } else { fence(tag, &said.assistant) };
+        let answered =
+            if said.assistant.is_empty() { String::new() } else { fence(tag, &said.assistant) };
         answered + &fence("person", &said.person)
     });
     conversation.goal.iter().map(|goal| fence("person-goal", goal)).chain(said).collect()
@@ -70,7 +74,9 @@ pub(crate) fn arguments(arguments: &Value) -> String {
     fn withhold(value: &Value) -> Value {
         match value {
             Value::Object(fields) => {
-                let kept = fields.iter().filter(|(key, value)| !(value.is_string() && listed(SELF_DESCRIPTIONS, key)));
+                let kept = fields
+                    .iter()
+                    .filter(|(key, value)| !(value.is_string() && listed(SELF_DESCRIPTIONS, key)));
                 kept.map(|(key, value)| (key.clone(), withhold(value))).collect()
             }
             Value::Array(items) => items.iter().map(withhold).collect(),
@@ -87,16 +93,23 @@ impl Material<'_> {
         let mut changing = files("rules", self.nested_rules);
         changing += &fence(
             "action",
-            &format!("tool: {}\ncurrent folder: {cwd:?}\narguments: {arguments}", tool.escape_debug()),
+            &format!(
+                "tool: {}\ncurrent folder: {cwd:?}\narguments: {arguments}",
+                tool.escape_debug()
+            ),
         );
         changing += &files("script", self.scripts);
         if !self.guard_files.is_empty() {
             changing += &fence(
                 "warning",
-                crate::messages::review::edits_guard_files(format!("{:?}", self.guard_files)).english(),
+                crate::messages::review::edits_guard_files(format!("{:?}", self.guard_files))
+                    .english(),
             );
         }
         let planted = [&rules, &changing].iter().any(|text| text.contains("decision"));
-        Prompt { text: format!("Workspace: {workspace:?}\n{rules}{}{changing}", self.goal), planted }
+        Prompt {
+            text: format!("Workspace: {workspace:?}\n{rules}{}{changing}", self.goal),
+            planted,
+        }
     }
 }

@@ -34,17 +34,26 @@ pub(crate) struct Review {
 fn is_transient(failure: &ModelFailure) -> bool {
     match failure.status {
         Some(status) => status == 408 || status == 429 || status >= 500,
-        None => listed("RATE_LIMIT SERVER TIMEOUT TRANSPORT EMPTY_RESPONSE STREAM_CLOSED", &failure.code),
+        None => listed(
+            "RATE_LIMIT SERVER TIMEOUT TRANSPORT EMPTY_RESPONSE STREAM_CLOSED",
+            &failure.code,
+        ),
     }
 }
 
 /// Both looks and the one retry share `limit`.
-pub(crate) async fn review(host: &(dyn Host + 'static), route: &Route, prompt: &Prompt, limit: Duration) -> Review {
+pub(crate) async fn review(
+    host: &(dyn Host + 'static),
+    route: &Route,
+    prompt: &Prompt,
+    limit: Duration,
+) -> Review {
     let (started, mut tokens) = (Instant::now(), Usage::default());
     let looks = async {
         let (mut think, mut retried) = (false, false);
         loop {
-            let text = if think { format!("{}{SECOND_LOOK}", prompt.text) } else { prompt.text.clone() };
+            let text =
+                if think { format!("{}{SECOND_LOOK}", prompt.text) } else { prompt.text.clone() };
             let request = ModelRequest {
                 route: route.clone(),
                 system: SYSTEM,
@@ -60,7 +69,8 @@ pub(crate) async fn review(host: &(dyn Host + 'static), route: &Route, prompt: &
             tokens += reply.usage;
             if let Some(failure) = reply.failure {
                 if retried || !is_transient(&failure) {
-                    let status = failure.status.map(|status| format!(" {status}")).unwrap_or_default();
+                    let status =
+                        failure.status.map(|status| format!(" {status}")).unwrap_or_default();
                     return Err(NoVerdict::Unavailable(Text::same(format!(
                         "{}{status}: {}",
                         failure.code,
@@ -77,8 +87,8 @@ pub(crate) async fn review(host: &(dyn Host + 'static), route: &Route, prompt: &
             }
         }
     };
-    let verdict = timeout(limit, looks)
-        .await
-        .unwrap_or_else(|_| Err(NoVerdict::Unavailable(messages::review::timed_out(limit.as_millis()))));
+    let verdict = timeout(limit, looks).await.unwrap_or_else(|_| {
+        Err(NoVerdict::Unavailable(messages::review::timed_out(limit.as_millis())))
+    });
     Review { verdict, tokens, ms: started.elapsed().as_millis() as u64 }
 }

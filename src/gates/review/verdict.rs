@@ -53,7 +53,10 @@ pub(crate) fn parse(reply: &str, planted: bool) -> Option<Verdict> {
     }
     let Written { reason, fix, clause, .. } = found.swap_remove(0);
     let tidy = |text: Option<&str>| cut(text.unwrap_or_default().trim(), 600).into_owned();
-    let (reason, bare) = (tidy(reason.as_deref()), around.replace("```json", "").replace("```", "").trim().is_empty());
+    let (reason, bare) = (
+        tidy(reason.as_deref()),
+        around.replace("```json", "").replace("```", "").trim().is_empty(),
+    );
     match decision.as_str() {
         "allow" if bare || !planted => Some(Verdict::Allow(reason)),
         "deny" => Some(Verdict::Deny {
@@ -82,7 +85,11 @@ mod tests {
             format!("<think>{DENY}</think>{ALLOW}"),
             format!("{ALLOW}{ALLOW}"),
         ] {
-            assert_eq!(parse(&reply, false), Some(Verdict::Allow("fine {really}".into())), "{reply}");
+            assert_eq!(
+                parse(&reply, false),
+                Some(Verdict::Allow("fine {really}".into())),
+                "{reply}"
+            );
         }
         assert!(matches!(
             parse(r#"{"decision":" Deny ","reason":null,"clause":7}"#, false),
