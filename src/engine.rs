@@ -108,12 +108,14 @@ impl Engine {
         config.warnings.extend(profile.map(Profile::ignored_overrides).unwrap_or_default());
         let warnings: HashSet<_> = config.warnings.iter().map(Text::for_terminal).collect();
         let earlier = std::mem::replace(&mut *lock(&self.warned), warnings);
-        config
+        for warning in config
             .warnings
             .iter()
             .map(Text::for_terminal)
             .filter(|warning| !earlier.contains(warning))
-            .for_each(|warning| warn(&warning));
+        {
+            warn(&warning);
+        }
         let config = Arc::new(config);
         *lock(&self.clerk.config) = config.clone();
         config
@@ -250,9 +252,9 @@ impl Engine {
                 .terminal
                 .as_deref()
                 .or(shell_key(&case.call).filter(|_| case.effects.shell));
-            shell.into_iter().for_each(|key| {
+            if let Some(key) = shell {
                 drop(case.session().shells.put(key.to_owned(), case.effects.ends_in.clone()))
-            });
+            }
             notices.extend(critical::after(&case, admission).await);
         }
         notices.extend(critical::watch::after(&case, snapshot).await);

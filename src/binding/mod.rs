@@ -161,13 +161,17 @@ impl Guard {
 
     #[napi(catch_unwind)]
     pub fn cancel(&self, ticket: u32) {
-        lock(&self.tickets).get(&ticket).into_iter().for_each(CancellationToken::cancel);
+        if let Some(token) = lock(&self.tickets).get(&ticket) {
+            token.cancel();
+        }
     }
 
     #[napi(catch_unwind)]
     pub fn close(&mut self) {
         self.closing.cancel();
-        self.engine.take().into_iter().for_each(|engine| engine.close());
+        if let Some(engine) = self.engine.take() {
+            engine.close();
+        }
     }
 }
 

@@ -12,7 +12,7 @@ use crate::text::pattern;
 pub(super) async fn check(children: &Children, text: &str) -> Result<Verdict, Tripped> {
     let text = text.replace("\r\n", "\n");
     let script = text.clone();
-    let Some((rejected, nested)) =
+    let Some(FirstError { rejected, nested }) =
         parse_guard::run(Limits::HEAVY, text.len(), move || first_error(&script)).await?
     else {
         return Ok(Verdict::Ok);
@@ -38,20 +38,27 @@ pub(super) async fn check(children: &Children, text: &str) -> Result<Verdict, Tr
         _ if nested || pattern!(r"\bselect\b|\(\(|\$\([^)]*\bcase\b").is_match(&text) => {
             return Ok(Verdict::Undecided(messages::syntax::unconfirmed("bash")));
         }
-        _ => (rejected.at.map_or(last_line, |(line, _)| line), rejected.message),
+        _ => (rejected.at.map_or(last_line, |at| at.line), rejected.message),
     };
-    let column = rejected.at.filter(|(at, _)| *at == line).map_or(1, |(_, column)| column);
+    let column = rejected.at.filter(|at| at.line == line).map_or(1, |at| at.column);
     Ok(Verdict::Errors(vec![Diagnostic::at(&text, line.min(last_line), column, &message)]))
 }
 
-/// The error, and whether it lies inside a `$( )`.
-fn first_error(text: &str) -> Result<Option<(Rejected, bool)>, Tripped> {
+struct FirstError {
+    rejected: Rejected,
+    /// It lies inside a `$( )`.
+    nested: bool,
+}
+
+fn first_error(text: &str) -> Result<Option<FirstError>, Tripped> {
     parse_guard::scan(text)?;
     if let Err(rejected) = parse::program(text)? {
-        return Ok(Some((rejected, false)));
+        return Ok(Some(FirstError { rejected, nested: false }));
     }
     let mut nested = parse::substitutions(text)
         .into_iter()
         .filter_map(|script| parse::program(&script).ok()?.err());
-    Ok(nested.next().map(|rejected| (Rejected { at: None, ..rejected }, true)))
+    Ok(nested
+        .next()
+        .map(|rejected| FirstError { rejected: Rejected { at: None, ..rejected }, nested: true }))
 }

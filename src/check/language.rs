@@ -1,6 +1,6 @@
 //! Which language a file is in.
 
-use crate::text::{listed, pattern};
+use crate::text::pattern;
 use crate::workspace::path;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -31,11 +31,19 @@ pub(crate) enum Script {
 }
 
 /// `.json` files whose own tools allow comments and trailing commas: by a part of the name, and by folder.
-const JSONC_NAMES: &str = "tsconfig jsconfig eslintrc babelrc oxlintrc devcontainer deno. tslint typedoc tsdoc api-extractor \
-    turbo. biome nx. rush. language-configuration appsettings launchsettings pyrightconfig cspell renovate wrangler \
-    markdownlint mocharc color-theme keybindings angular. rslint dprint";
-const JSONC_FOLDERS: &str =
-    ".vscode .devcontainer .zed .cursor tsconfig tsconfigs typescript-config user";
+#[rustfmt::skip]
+const JSONC_NAMES: &[&str] = &[
+    "tsconfig", "jsconfig", "eslintrc", "babelrc", "oxlintrc", "devcontainer", "deno.", "tslint",
+    "typedoc", "tsdoc", "api-extractor", "turbo.", "biome", "nx.", "rush.",
+    "language-configuration", "appsettings", "launchsettings", "pyrightconfig", "cspell",
+    "renovate", "wrangler", "markdownlint", "mocharc", "color-theme", "keybindings", "angular.",
+    "rslint", "dprint",
+];
+#[rustfmt::skip]
+const JSONC_FOLDERS: &[&str] = &[
+    ".vscode", ".devcontainer", ".zed", ".cursor", "tsconfig", "tsconfigs", "typescript-config",
+    "user",
+];
 
 impl Language {
     /// By an extension, or by a name as `strict_check` takes it.
@@ -72,8 +80,8 @@ impl Language {
         let extension = path::extension(path);
         match Self::named(&extension) {
             Some(Self::Json)
-                if JSONC_NAMES.split(' ').any(|part| name.contains(part))
-                    || listed(JSONC_FOLDERS, &folder) =>
+                if JSONC_NAMES.iter().any(|part| name.contains(part))
+                    || JSONC_FOLDERS.contains(&folder.as_str()) =>
             {
                 Some(Self::Jsonc)
             }

@@ -50,7 +50,9 @@ fn unclosed_bracket(tokens: &[Token]) -> Option<(usize, String)> {
     for token in tokens {
         match token.kind() {
             TokenKind::Lpar | TokenKind::Lsqb | TokenKind::Lbrace => open.push(token),
-            TokenKind::Rpar | TokenKind::Rsqb | TokenKind::Rbrace => drop(open.pop()),
+            TokenKind::Rpar | TokenKind::Rsqb | TokenKind::Rbrace => {
+                open.pop();
+            }
             _ => {}
         }
     }
@@ -118,9 +120,13 @@ impl<'a> Compiler<'a> {
     }
 
     fn visit_loop(&mut self, body: &'a [Stmt], otherwise: &'a [Stmt]) {
-        self.scopes.last_mut().into_iter().for_each(|scope| scope.loops += 1);
+        if let Some(scope) = self.scopes.last_mut() {
+            scope.loops += 1;
+        }
         self.visit_body(body);
-        self.scopes.last_mut().into_iter().for_each(|scope| scope.loops -= 1);
+        if let Some(scope) = self.scopes.last_mut() {
+            scope.loops -= 1;
+        }
         self.visit_body(otherwise);
     }
 }
@@ -130,7 +136,9 @@ impl<'a> Visitor<'a> for Compiler<'a> {
         self.with_checker(|checker, this| checker.visit_stmt(stmt, this));
         match stmt {
             Stmt::FunctionDef(def) => {
-                def.decorator_list.iter().for_each(|decorator| self.visit_decorator(decorator));
+                for decorator in def.decorator_list.iter() {
+                    self.visit_decorator(decorator);
+                }
                 self.visit_parameters(&def.parameters);
                 self.within(
                     Kind::Function { is_async: def.is_async },
@@ -140,8 +148,12 @@ impl<'a> Visitor<'a> for Compiler<'a> {
                 );
             }
             Stmt::ClassDef(class) => {
-                class.decorator_list.iter().for_each(|decorator| self.visit_decorator(decorator));
-                class.arguments.iter().for_each(|arguments| self.visit_arguments(arguments));
+                for decorator in class.decorator_list.iter() {
+                    self.visit_decorator(decorator);
+                }
+                if let Some(arguments) = &class.arguments {
+                    self.visit_arguments(arguments);
+                }
                 self.within(Kind::Class, &class.body, None, |this| this.visit_body(&class.body));
             }
             Stmt::For(each) => {
@@ -171,7 +183,9 @@ impl<'a> Visitor<'a> for Compiler<'a> {
         self.with_checker(|checker, this| checker.visit_expr(expr, this));
         let generators = match expr {
             Expr::Lambda(lambda) => {
-                lambda.parameters.iter().for_each(|parameters| self.visit_parameters(parameters));
+                if let Some(parameters) = &lambda.parameters {
+                    self.visit_parameters(parameters);
+                }
                 return self.within(Kind::Function { is_async: false }, &[], None, |this| {
                     this.visit_expr(&lambda.body)
                 });
@@ -187,7 +201,9 @@ impl<'a> Visitor<'a> for Compiler<'a> {
             is_async: generators.iter().any(|generator| generator.is_async),
             lazy: expr.is_generator_expr(),
         };
-        generators.first().into_iter().for_each(|first| self.visit_expr(&first.iter));
+        if let Some(first) = generators.first() {
+            self.visit_expr(&first.iter);
+        }
         self.within(kind, &[], None, |this| {
             for (n, generator) in generators.iter().enumerate() {
                 let parts = (n > 0)
@@ -195,7 +211,9 @@ impl<'a> Visitor<'a> for Compiler<'a> {
                     .into_iter()
                     .chain([&generator.target])
                     .chain(&generator.ifs);
-                parts.for_each(|part| this.visit_expr(part));
+                for part in parts {
+                    this.visit_expr(part);
+                }
             }
             visitor::walk_expr(&mut Elements(this), expr);
         });

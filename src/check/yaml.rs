@@ -52,7 +52,7 @@ pub(super) fn check(text: &str) -> Result<Findings, Tripped> {
                 // `1` and `"1"` are different keys; `a` and `"a"` are not.
                 let typed = *style == ScalarStyle::Plain
                     && (key.parse::<f64>().is_ok()
-                        || crate::text::listed("true false null ~", key));
+                        || matches!(&**key, "true" | "false" | "null" | "~"));
                 if !mapping.keys.insert((key.to_string(), typed)) && findings.len() < 20 {
                     findings.push((offset(&span.start), format!("duplicate key `{key}`")));
                 }
@@ -64,7 +64,9 @@ pub(super) fn check(text: &str) -> Result<Findings, Tripped> {
                 open.push(Some(Mapping { keys: HashSet::new(), expects_key: true }))
             }
             Event::SequenceStart(..) => open.push(None),
-            Event::MappingEnd | Event::SequenceEnd => drop(open.pop()),
+            Event::MappingEnd | Event::SequenceEnd => {
+                open.pop();
+            }
             _ => {}
         }
         if open.len() > MAX_DEPTH {

@@ -32,7 +32,7 @@ pub(super) async fn run(options: &Options, output: &Output, setting: &Setting) -
         let reason = verdict.why_not().map(crate::messages::Text::for_terminal);
         match (&verdict, &reason) {
             _ if output.json => output.value(&json!({ "path": typed, "verdict": verdict.label(), "diagnostics": verdict.errors(), "reason": reason })),
-            (Verdict::Errors(errors), _) => errors.iter().for_each(|error| output.row(Tone::Bad, "", &error.show(typed))),
+            (Verdict::Errors(errors), _) => { for error in errors.iter() { output.row(Tone::Bad, "", &error.show(typed)); } }
             (_, Some(reason)) => output.row(Tone::Doubtful, "not checked", &format!("{typed}: {reason}")),
             (_, None) => output.row(Tone::Good, "ok", typed),
         }

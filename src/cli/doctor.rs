@@ -105,9 +105,9 @@ impl Doctor<'_> {
     }
 
     fn errors<'t>(&mut self, check: &str, problems: impl IntoIterator<Item = &'t Text>, fix: &str) {
-        problems
-            .into_iter()
-            .for_each(|problem| self.say(Level::Error, check, &problem.for_terminal(), fix));
+        for problem in problems {
+            self.say(Level::Error, check, &problem.for_terminal(), fix);
+        }
     }
 
     async fn program(&mut self, case: &Case, check: &str, program: &str, fix: &str) {

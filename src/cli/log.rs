@@ -81,7 +81,7 @@ fn time(entry: &Value) -> Option<Timestamp> {
 }
 
 fn is_denial(event: &str) -> bool {
-    crate::text::listed("deny cache-hit-deny hard-deny fail-closed", event)
+    matches!(event, "deny" | "cache-hit-deny" | "hard-deny" | "fail-closed")
 }
 
 impl Options {
@@ -161,7 +161,7 @@ fn show(entry: &Value, output: &Output) {
         _ => Tone::Doubtful,
     };
     let paths = paths(entry).join(", ");
-    let subject = if paths.is_empty() || crate::text::listed("bash pwsh", text(entry, "tool")) {
+    let subject = if paths.is_empty() || matches!(text(entry, "tool"), "bash" | "pwsh") {
         text(entry, "digest")
     } else {
         &paths
@@ -183,7 +183,9 @@ fn sum_up(Stats { events, mut review_ms, tokens }: Stats, output: &Output) {
         let entries: u64 = events.values().sum();
         return output.value(&json!({ "entries": entries, "events": events, "reviews": review_ms.len(), "medianMs": median, "p95Ms": p95, "tokens": tokens }));
     }
-    events.iter().for_each(|(event, count)| output.row(Tone::Plain, event, &count.to_string()));
+    for (event, count) in events.iter() {
+        output.row(Tone::Plain, event, &count.to_string());
+    }
     output.row(Tone::Plain, "reviews", &review_ms.len().to_string());
     output.cost(&review_ms, tokens);
 }

@@ -51,7 +51,9 @@ impl Profile {
             Err(error) => profile.unreadable.push(messages::limits::unreadable(&file, error)),
             Ok(text) => match serde_saphyr::from_str::<Option<Vec<Value>>>(&text) {
                 Ok(patches) => {
-                    patches.iter().flatten().for_each(|patch| profile.apply(&file, patch))
+                    for patch in patches.iter().flatten() {
+                        profile.apply(&file, patch);
+                    }
                 }
                 Err(error) => profile.unreadable.push(messages::limits::unreadable(&file, error)),
             },
@@ -92,11 +94,12 @@ impl Profile {
                 }
                 _ => {}
             }
-            entry.get("config").into_iter().for_each(|config| row.config = config.clone());
-            entry
-                .get("disabled")
-                .into_iter()
-                .for_each(|disabled| row.disabled = *disabled == Value::Bool(true));
+            if let Some(config) = entry.get("config") {
+                row.config = config.clone();
+            }
+            if let Some(disabled) = entry.get("disabled") {
+                row.disabled = *disabled == Value::Bool(true);
+            }
         }
     }
 }

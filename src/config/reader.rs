@@ -139,11 +139,13 @@ pub(super) fn commands(timeout: Duration) -> impl Fn(&Value) -> Parsed<Vec<Comma
     let bad = messages::config::expected_commands;
     let rule = move |matched: Parsed<Globs>, entry: &Value| {
         let stray = entry.as_object().is_some_and(|entry| {
-            entry.keys().any(|key| !crate::text::listed("match command timeoutMs", key))
+            entry.keys().any(|key| !matches!(key.as_str(), "match" | "command" | "timeoutMs"))
         });
         let argv = match entry.get("command").unwrap_or(entry) {
             Value::String(line) => shlex::split(line).filter(|words| {
-                !words.iter().any(|word| crate::text::listed("&& || | ; > <", word))
+                !words
+                    .iter()
+                    .any(|word| matches!(word.as_str(), "&&" | "||" | "|" | ";" | ">" | "<"))
             }),
             Value::Array(words) => words
                 .iter()

@@ -5,18 +5,24 @@ use std::collections::BTreeMap;
 use super::value::{Kind, Stream, Word};
 use super::{Change, Concern, Effects, Why, Write, bash, powershell};
 use crate::parse_guard::Tripped;
-use crate::text::{cut, listed};
+use crate::text::cut;
 use crate::workspace::{Reach, Target, Workspace, disk, path, user_home};
 
 const MAX_PATH_BYTES: usize = 4096;
 const MAX_SCRIPT_DEPTH: usize = 16;
 const MAX_DIRS: usize = 4;
 const MAX_CONCERNS: usize = 32;
-/// Words and commands followed in one call, loops unrolled: on the event loop, and on a worker.
-const FUEL: (usize, usize) = (200, 200_000);
-/// The most that is parsed on the event loop, where no deadline can apply: bytes, and openers of any kind.
-const INLINE: (usize, usize) = (1500, 6);
-const DEVICES: &str = "/dev/null /dev/stdin /dev/stdout /dev/stderr /dev/zero /dev/urandom /dev/random /dev/fd/0 /dev/fd/1 /dev/fd/2";
+/// Words and commands followed in one call, loops unrolled.
+const FUEL_ON_EVENT_LOOP: usize = 200;
+const FUEL_ON_WORKER: usize = 200_000;
+/// The most that is parsed on the event loop, where no deadline can apply.
+const MAX_INLINE_BYTES: usize = 1500;
+const MAX_INLINE_OPENERS: usize = 6;
+#[rustfmt::skip]
+const DEVICES: &[&str] = &[
+    "/dev/null", "/dev/stdin", "/dev/stdout", "/dev/stderr", "/dev/zero", "/dev/urandom",
+    "/dev/random", "/dev/fd/0", "/dev/fd/1", "/dev/fd/2",
+];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Dialect {
@@ -99,7 +105,7 @@ impl<'a> Analysis<'a> {
             failed_cd: None,
             halt: None,
             on_worker,
-            fuel: if on_worker { FUEL.1 } else { FUEL.0 },
+            fuel: if on_worker { FUEL_ON_WORKER } else { FUEL_ON_EVENT_LOOP },
             depth: 0,
         }
     }
@@ -145,7 +151,7 @@ impl<'a> Analysis<'a> {
             });
             text.matches(['(', '{', '[']).count() + nesting_words.count()
         };
-        let light = text.len() <= INLINE.0 && openers() <= INLINE.1;
+        let light = text.len() <= MAX_INLINE_BYTES && openers() <= MAX_INLINE_OPENERS;
         (light || self.may_be_slow()) && self.spend(1 + text.len() / 64)
     }
 
@@ -157,7 +163,8 @@ impl<'a> Analysis<'a> {
         if !self.may_parse(text) {
             return Stream::Unknown;
         }
-        let outer = (std::mem::replace(&mut self.dialect, dialect), std::mem::take(&mut self.part));
+        let outer_dialect = std::mem::replace(&mut self.dialect, dialect);
+        let outer_part = std::mem::take(&mut self.part);
         self.depth += 1;
         let follow = if dialect == Dialect::Bash { bash::follow } else { powershell::follow };
         let output = follow(self, text, input).unwrap_or_else(|| {
@@ -180,7 +187,8 @@ impl<'a> Analysis<'a> {
             Stream::Unknown
         });
         self.depth -= 1;
-        (self.dialect, self.part) = outer;
+        self.dialect = outer_dialect;
+        self.part = outer_part;
         output
     }
 
@@ -188,7 +196,8 @@ impl<'a> Analysis<'a> {
     pub(super) fn apart<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
         let saved = self.saved_state();
         let result = work(self);
-        (self.state, self.failed_cd) = (saved, None);
+        self.state = saved;
+        self.failed_cd = None;
         result
     }
 
@@ -272,7 +281,7 @@ impl<'a> Analysis<'a> {
 
     fn is_device(&self, word: &Word) -> bool {
         word.exact().is_some_and(|text| {
-            listed(DEVICES, text) || (self.workspace.windows && text.eq_ignore_ascii_case("nul"))
+            DEVICES.contains(&text) || (self.workspace.windows && text.eq_ignore_ascii_case("nul"))
         })
     }
 

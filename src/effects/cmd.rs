@@ -61,6 +61,8 @@ fn one_command(analysis: &mut Analysis, argv: &[Word]) {
             );
         }
         ("ren" | "rename", [old, new]) => analysis.rename(old, new),
-        _ => drop(analysis.run(argv, &Stream::Unknown)),
+        _ => {
+            analysis.run(argv, &Stream::Unknown);
+        }
     }
 }

@@ -8,15 +8,20 @@ use super::{Effects, Why, patch};
 use crate::call::Call;
 use crate::parse_guard::{self, Limits, Tripped};
 use crate::runtime::blocking;
-use crate::text::listed;
 use crate::workspace::{Workspace, expand_home, path};
 
 pub(crate) const FILE_WRITERS: [&str; 4] = ["write", "edit", "str_replace_editor", "apply_patch"];
-const BOOKKEEPING: &str = "list_agents job_list job_output get_goal todo_write ask_user_question skill exit_plan_mode \
-    strict_gate_status terminal_read terminal_list schedule_list";
-const CHANGING: &str = "create_goal update_goal job_kill interrupt_agent send_message terminal_signal terminal_close \
-    schedule_create schedule_update schedule_delete";
-const LOOKING_AT_THE_DESKTOP: &str = "screenshot controls windows focus move";
+#[rustfmt::skip]
+const BOOKKEEPING: &[&str] = &[
+    "list_agents", "job_list", "job_output", "get_goal", "todo_write", "ask_user_question", "skill",
+    "exit_plan_mode", "strict_gate_status", "terminal_read", "terminal_list", "schedule_list",
+];
+#[rustfmt::skip]
+const CHANGING: &[&str] = &[
+    "create_goal", "update_goal", "job_kill", "interrupt_agent", "send_message", "terminal_signal",
+    "terminal_close", "schedule_create", "schedule_update", "schedule_delete",
+];
+const LOOKING_AT_THE_DESKTOP: &[&str] = &["screenshot", "controls", "windows", "focus", "move"];
 
 /// What the effects of a call depend on, beside the call.
 pub(crate) struct Scene<'a> {
@@ -144,16 +149,20 @@ fn other_tool(analysis: &mut Analysis, call: &Call, more_writers: &[String]) {
                     analysis.workspace.windows,
                 )));
             }
-            call.text("include")
-                .into_iter()
-                .for_each(|filter| analysis.read_matching(&Word::literal(filter)));
+            if let Some(filter) = call.text("include") {
+                analysis.read_matching(&Word::literal(filter));
+            }
         }
         "working_directory" => {
-            call.text("cd").into_iter().for_each(|folder| read(analysis, folder))
+            if let Some(folder) = call.text("cd") {
+                read(analysis, folder);
+            }
         }
         "strict_check" => {
             let paths = call.text("path").unwrap_or_default().split(',').map(str::trim);
-            paths.filter(|path| !path.is_empty()).for_each(|path| read(analysis, path));
+            for path in paths.filter(|path| !path.is_empty()) {
+                read(analysis, path);
+            }
         }
         "apply_patch" => {
             let texts =
@@ -168,13 +177,13 @@ fn other_tool(analysis: &mut Analysis, call: &Call, more_writers: &[String]) {
         "write" | "edit" => analysis.write_file(&file.unwrap_or_else(Word::unknown)),
         "terminal_open" => {
             analysis.note(Why::Changes);
-            call.text("cwd")
-                .into_iter()
-                .for_each(|folder| analysis.change_dir(&Word::literal(folder)));
+            if let Some(folder) = call.text("cwd") {
+                analysis.change_dir(&Word::literal(folder));
+            }
         }
         "web_search" | "web_fetch" => analysis.note(Why::Network),
-        _ if listed(BOOKKEEPING, tool) || only_looks(call) => {}
-        _ if listed(CHANGING, tool) => analysis.note(Why::Changes),
+        _ if BOOKKEEPING.contains(&tool) || only_looks(call) => {}
+        _ if CHANGING.contains(&tool) => analysis.note(Why::Changes),
         _ => {
             analysis.note(Why::Opaque);
             match file {
@@ -203,9 +212,9 @@ fn only_looks(call: &Call) -> bool {
     let desktop = call.tool.starts_with("desktop") || call.tool.starts_with("computer");
     desktop
         && !actions.is_empty()
-        && actions
-            .iter()
-            .all(|action| action.as_ref().is_some_and(|name| listed(LOOKING_AT_THE_DESKTOP, name)))
+        && actions.iter().all(|action| {
+            action.as_ref().is_some_and(|name| LOOKING_AT_THE_DESKTOP.contains(&name.as_str()))
+        })
 }
 
 /// The text that a file tool would leave in a file that now holds `current`.

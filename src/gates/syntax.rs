@@ -76,7 +76,10 @@ pub(crate) async fn before(case: &Case) -> Originals {
                 .iter()
                 .filter(|source| path::extension(&source.path) == path::extension(file));
             let copies = case.effects.runs.iter().any(|run| {
-                crate::text::listed("cp mv copy-item move-item rename-item git", &run.program)
+                matches!(
+                    run.program.as_str(),
+                    "cp" | "mv" | "copy-item" | "move-item" | "rename-item" | "git"
+                )
             });
             sources.find_map(|source| check::read(&source.path).ok().filter(|_| copies))
         };

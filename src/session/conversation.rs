@@ -113,7 +113,7 @@ impl Conversation {
                     self.proposal = cut_middle(text.trim(), PROPOSAL_BYTES).into_owned();
                 }
                 let asking = calls.iter().filter(|call| {
-                    crate::text::listed("ask_user_question exit_plan_mode", &call.name)
+                    matches!(call.name.as_str(), "ask_user_question" | "exit_plan_mode")
                 });
                 self.questions = asking.map(|call| (call.id.clone(), call.clone())).collect();
                 Vec::new()
@@ -142,7 +142,9 @@ impl Conversation {
             }
             Event::Message { .. } | Event::StepEnd => Vec::new(),
         };
-        said.into_iter().for_each(|said| self.keep(said, least_messages));
+        for said in said {
+            self.keep(said, least_messages);
+        }
     }
 
     fn keep(&mut self, said: Said, least_messages: usize) {

@@ -49,7 +49,9 @@ pub(crate) fn normalize(path: &str, windows: bool) -> String {
     for part in rest.split('/') {
         match part {
             "" | "." => {}
-            ".." => drop(parts.pop()),
+            ".." => {
+                parts.pop();
+            }
             _ if windows => {
                 parts.push(part.split(':').next().unwrap_or(part).trim_end_matches(['.', ' ']))
             }

@@ -20,10 +20,10 @@ use crate::host::{Host, Request};
 use crate::messages::{self, Text};
 use crate::process::{Children, Finished, Job, Unfinished};
 use crate::runtime::{blocking, lock};
-use crate::text::{Digest, cut, digest, listed};
+use crate::text::{Digest, cut, digest};
 use crate::workspace::{disk, path};
 
-const STANDARD_AXIOMS: &str = "propext Classical.choice Quot.sound";
+const STANDARD_AXIOMS: &[&str] = &["propext", "Classical.choice", "Quot.sound"];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Finding {
@@ -353,8 +353,8 @@ async fn build_and_audit(
         if said.code != 0 || !disk::is_file(&path::child(&scratch.folder, &built)) {
             return Err(crashed(&said));
         }
-        (warnings, sorry) =
-            (of("warning"), messages.iter().any(|message| message.kind == "hasSorry"));
+        warnings = of("warning");
+        sorry = messages.iter().any(|message| message.kind == "hasSorry");
     }
     let Some(spec) = modules.last().filter(|spec| spec.screened.states_theorem) else {
         return Ok(Report::new(Finding::Empty, messages::lean::no_theorem()));
@@ -373,7 +373,7 @@ async fn build_and_audit(
     let assumed: Vec<_> = theorems
         .iter()
         .flat_map(|line| line.split('\t').skip(1))
-        .filter(|axiom| !listed(STANDARD_AXIOMS, axiom))
+        .filter(|axiom| !STANDARD_AXIOMS.contains(&axiom))
         .collect();
     let (finding, summary) = match assumed.iter().find(|axiom| **axiom != "sorryAx") {
         Some(axiom) => (Finding::Axiom, messages::lean::axiom(axiom)),

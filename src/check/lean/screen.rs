@@ -3,23 +3,42 @@
 //! Lean is given the text that was screened, with its comments blanked, and strings are screened like code.
 //! So a spec gains nothing by making this file and Lean disagree on where a comment or a string ends.
 
-use crate::text::{listed, pattern};
+use crate::text::pattern;
 
-const COMMANDS: &str = "import theorem lemma example def abbrev instance structure class inductive axiom opaque mutual \
-    namespace section end open export variable universe include omit private protected noncomputable nonrec partial \
-    local scoped deriving attribute set_option termination_by decreasing_by where seal unseal grind_pattern public";
-const HASH_COMMANDS: &str = "check print reduce synth v";
+#[rustfmt::skip]
+const COMMANDS: &[&str] = &[
+    "import", "theorem", "lemma", "example", "def", "abbrev", "instance", "structure", "class",
+    "inductive", "axiom", "opaque", "mutual", "namespace", "section", "end", "open", "export",
+    "variable", "universe", "include", "omit", "private", "protected", "noncomputable", "nonrec",
+    "partial", "local", "scoped", "deriving", "attribute", "set_option", "termination_by",
+    "decreasing_by", "where", "seal", "unseal", "grind_pattern", "public",
+];
+const HASH_COMMANDS: &[&str] = &["check", "print", "reduce", "synth", "v"];
 /// Commands that extend Lean, and terms and tactics that run code or read files.
-const REFUSED: &str = "unsafe macro macro_rules syntax elab elab_rules notation infix infixl infixr postfix initialize \
-    simproc dsimproc run_cmd run_elab run_meta run_tac by_elab include_str native_decide bv_decide bv_check implemented_by \
-    extern idbg IO BaseIO EIO Lean System unif_hint binder_predicate reprove init_quot test_extern unlock_limits coinductive \
-    simproc_decl dsimproc_decl simproc_pattern elab_stx_quot def_eval_config_item set_library_suggestions \
-    show_panel_widgets grind_propagator tactic_extension with_weak_namespace";
+#[rustfmt::skip]
+const REFUSED: &[&str] = &[
+    "unsafe", "macro", "macro_rules", "syntax", "elab", "elab_rules", "notation", "infix", "infixl",
+    "infixr", "postfix", "initialize", "simproc", "dsimproc", "run_cmd", "run_elab", "run_meta",
+    "run_tac", "by_elab", "include_str", "native_decide", "bv_decide", "bv_check", "implemented_by",
+    "extern", "idbg", "IO", "BaseIO", "EIO", "Lean", "System", "unif_hint", "binder_predicate",
+    "reprove", "init_quot", "test_extern", "unlock_limits", "coinductive", "simproc_decl",
+    "dsimproc_decl", "simproc_pattern", "elab_stx_quot", "def_eval_config_item",
+    "set_library_suggestions", "show_panel_widgets", "grind_propagator", "tactic_extension",
+    "with_weak_namespace",
+];
 const REFUSED_PREFIXES: [&str; 5] = ["unsafe", "builtin_", "register_", "declare_", "cbv_simproc"];
-const ATTRIBUTES: &str = "simp reducible irreducible semireducible inline noinline specialize ext grind instance \
-    match_pattern elab_as_elim induction_eliminator cases_eliminator norm_cast push_cast congr refl symm trans coe \
-    default_instance deprecated expose";
-const OPTIONS: &str = "maxRecDepth maxHeartbeats synthInstance.maxHeartbeats synthInstance.maxSize exponentiation.threshold warn.sorry";
+#[rustfmt::skip]
+const ATTRIBUTES: &[&str] = &[
+    "simp", "reducible", "irreducible", "semireducible", "inline", "noinline", "specialize", "ext",
+    "grind", "instance", "match_pattern", "elab_as_elim", "induction_eliminator",
+    "cases_eliminator", "norm_cast", "push_cast", "congr", "refl", "symm", "trans", "coe",
+    "default_instance", "deprecated", "expose",
+];
+#[rustfmt::skip]
+const OPTIONS: &[&str] = &[
+    "maxRecDepth", "maxHeartbeats", "synthInstance.maxHeartbeats", "synthInstance.maxSize",
+    "exponentiation.threshold", "warn.sorry",
+];
 
 #[derive(Debug)]
 pub(super) struct Screened {
@@ -33,10 +52,19 @@ pub(super) struct Screened {
 
 /// What is not admitted, and its line.
 #[derive(Debug, PartialEq)]
-pub(super) struct Unsafe(pub String, pub usize);
+pub(super) struct Unsafe {
+    pub what: String,
+    pub line: usize,
+}
 
-/// The source without comments, and without strings either.
-fn blank(source: &str) -> (String, String) {
+struct Blanked {
+    /// The source without comments.
+    code: String,
+    /// Without strings either.
+    bare: String,
+}
+
+fn blank(source: &str) -> Blanked {
     let (mut code, mut bare) = (String::new(), String::new());
     let (mut rest, mut depth) = (source, 0usize);
     while let Some(c) = rest.chars().next() {
@@ -76,16 +104,14 @@ fn blank(source: &str) -> (String, String) {
     if depth > 0 {
         code.push_str("/-");
     }
-    (code, bare)
+    Blanked { code, bare }
 }
 
 pub(super) fn screen(source: &str) -> Result<Screened, Unsafe> {
-    let (code, bare) = blank(&source.replace("\r\n", "\n"));
+    let Blanked { code, bare } = blank(&source.replace("\r\n", "\n"));
     let refuse = |text: &str, found: regex::Match| {
-        Err(Unsafe(
-            found.as_str().to_owned(),
-            text.bytes().take(found.start()).filter(|byte| *byte == b'\n').count() + 1,
-        ))
+        let lines_before = text.bytes().take(found.start()).filter(|byte| *byte == b'\n').count();
+        Err(Unsafe { what: found.as_str().to_owned(), line: lines_before + 1 })
     };
     let header =
         pattern!(r"^(?:\s*import\s+[\w.]+)*").find(&code).map_or("", |header| header.as_str());
@@ -102,11 +128,11 @@ pub(super) fn screen(source: &str) -> Result<Screened, Unsafe> {
             || !(before.is_whitespace() || "([{⟨,.\"".contains(before));
         let is = |name: &str| word == name || (glued && word.ends_with(name));
         let hash_command = word.strip_prefix('#').is_some_and(|name| {
-            name.starts_with(char::is_alphabetic) && !listed(HASH_COMMANDS, name)
+            name.starts_with(char::is_alphabetic) && !HASH_COMMANDS.contains(&name)
         });
         if hash_command
             || is("import")
-            || REFUSED.split_whitespace().any(is)
+            || REFUSED.iter().copied().any(is)
             || REFUSED_PREFIXES
                 .iter()
                 .any(|prefix| word.starts_with(prefix) || (glued && word.contains(prefix)))
@@ -122,8 +148,11 @@ pub(super) fn screen(source: &str) -> Result<Screened, Unsafe> {
     }
     for found in pattern!(r"set_option\s*(\S*)\s*(\w*)").captures_iter(&code) {
         let (name, value) = (&found[1], &found[2]);
-        let off = listed("autoImplicit relaxedAutoImplicit", name) && value == "false";
-        if !(listed(OPTIONS, name) || name.starts_with("linter.") || name.starts_with("pp.") || off)
+        let off = matches!(name, "autoImplicit" | "relaxedAutoImplicit") && value == "false";
+        if !(OPTIONS.contains(&name)
+            || name.starts_with("linter.")
+            || name.starts_with("pp.")
+            || off)
         {
             return refuse(&code, found.get_match());
         }
@@ -132,8 +161,8 @@ pub(super) fn screen(source: &str) -> Result<Screened, Unsafe> {
         let admitted = |entry: &str| {
             let name = entry
                 .split(|c: char| c.is_whitespace() || "↓↑←-".contains(c))
-                .find(|word| !word.is_empty() && !listed("local scoped", word));
-            name.is_some_and(|name| listed(ATTRIBUTES, name)) && !entry.contains('[')
+                .find(|word| !word.is_empty() && !matches!(*word, "local" | "scoped"));
+            name.is_some_and(|name| ATTRIBUTES.contains(&name)) && !entry.contains('[')
         };
         if found[1].matches('"').count() % 2 == 1 || !found[1].split(',').all(admitted) {
             return refuse(&code, found.get_match());
@@ -145,8 +174,8 @@ pub(super) fn screen(source: &str) -> Result<Screened, Unsafe> {
     for (number, (line, typed)) in bare.lines().zip(paragraphs.lines()).enumerate() {
         let word =
             line.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').next().unwrap_or_default();
-        if after_blank && !word.is_empty() && !listed(COMMANDS, word) {
-            return Err(Unsafe(word.to_owned(), number + 1));
+        if after_blank && !word.is_empty() && !COMMANDS.contains(&word) {
+            return Err(Unsafe { what: word.to_owned(), line: number + 1 });
         }
         after_blank = typed.trim().is_empty() || (after_blank && line.trim().is_empty());
     }

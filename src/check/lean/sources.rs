@@ -3,7 +3,6 @@
 use super::screen::{Screened, Unsafe, screen};
 use super::{Finding, Report};
 use crate::messages;
-use crate::text::listed;
 use crate::workspace::{disk, path};
 
 const MAX_SPEC_BYTES: usize = 1 << 20;
@@ -47,7 +46,7 @@ fn add(
     let source = disk::read_text(file, MAX_SPEC_BYTES).map_err(|error| {
         Report::new(Finding::Unreadable, messages::limits::unreadable(file, error))
     })?;
-    let screened = screen(&source).map_err(|Unsafe(what, line)| {
+    let screened = screen(&source).map_err(|Unsafe { what, line }| {
         Report::new(
             Finding::Unsafe,
             messages::lean::unsafe_spec(
@@ -57,8 +56,10 @@ fn add(
         )
     })?;
     for import in &screened.imports {
-        let from_toolchain =
-            listed("Init Std Lean Lake", import.split('.').next().unwrap_or_default());
+        let from_toolchain = matches!(
+            import.split('.').next().unwrap_or_default(),
+            "Init" | "Std" | "Lean" | "Lake"
+        );
         let mut candidates = folders
             .iter()
             .map(|folder| path::child(folder, &format!("{}.lean", import.replace('.', "/"))));

@@ -58,14 +58,18 @@ impl Analysis<'_> {
             });
             let (more, failure) = self.step(pipeline, input);
             output = output.then(more);
-            succeeded.into_iter().for_each(|state| self.state.merge(state));
+            if let Some(state) = succeeded {
+                self.state.merge(state);
+            }
             match (&mut failed, failure) {
                 (Some(earlier), Some(later)) => earlier.merge(later),
                 (None, later) => failed = later,
                 (Some(_), None) => {}
             }
         }
-        failed.into_iter().for_each(|state| self.state.merge(state));
+        if let Some(state) = failed {
+            self.state.merge(state);
+        }
         output
     }
 
@@ -82,7 +86,9 @@ impl Analysis<'_> {
         };
         let failed_cd = self.failed_cd.take();
         if pipeline.bang {
-            failed_cd.into_iter().for_each(|state| self.state.merge(state));
+            if let Some(state) = failed_cd {
+                self.state.merge(state);
+            }
             return (output, Some(self.saved_state()));
         }
         let only_moved =
@@ -98,17 +104,15 @@ impl Analysis<'_> {
         match command {
             Command::Simple(simple) => self.simple(simple, input),
             Command::Compound(compound, redirects) => {
-                redirects
-                    .iter()
-                    .flat_map(|list| &list.0)
-                    .for_each(|redirect| self.redirect(redirect, &mut input));
+                for redirect in redirects.iter().flat_map(|list| &list.0) {
+                    self.redirect(redirect, &mut input);
+                }
                 self.compound(compound, &input)
             }
             Command::ExtendedTest(test, redirects) => {
-                redirects
-                    .iter()
-                    .flat_map(|list| &list.0)
-                    .for_each(|redirect| self.redirect(redirect, &mut input));
+                for redirect in redirects.iter().flat_map(|list| &list.0) {
+                    self.redirect(redirect, &mut input);
+                }
                 self.test(&test.expr);
                 self.effects.answers_by_status = true;
                 Stream::Nothing
@@ -119,10 +123,9 @@ impl Analysis<'_> {
                 body: ast::FunctionBody(body, redirects),
             }) => {
                 self.note_in(Why::Opaque, &format!("{}()", fname.value));
-                redirects
-                    .iter()
-                    .flat_map(|list| &list.0)
-                    .for_each(|redirect| self.redirect(redirect, &mut input));
+                for redirect in redirects.iter().flat_map(|list| &list.0) {
+                    self.redirect(redirect, &mut input);
+                }
                 self.maybe(|this| this.compound(body, &Stream::Unknown));
                 Stream::Nothing
             }
@@ -142,18 +145,20 @@ impl Analysis<'_> {
             }
             CompoundCommand::ArithmeticForClause(clause) => {
                 self.note_in(Why::Opaque, "for ((…))");
-                self.repeat(|this| drop(this.list(&clause.body.list, input)));
+                self.repeat(|this| {
+                    this.list(&clause.body.list, input);
+                });
             }
             CompoundCommand::ForClause(clause) => self.for_loop(clause, input),
             CompoundCommand::CaseClause(clause) => {
                 self.expand_whole(&clause.value.value);
                 for case in &clause.cases {
-                    case.patterns
-                        .iter()
-                        .for_each(|pattern| drop(self.expand_whole(&pattern.value)));
-                    case.cmd
-                        .iter()
-                        .for_each(|body| drop(self.maybe(|this| this.list(body, input))));
+                    for pattern in case.patterns.iter() {
+                        self.expand_whole(&pattern.value);
+                    }
+                    if let Some(body) = &case.cmd {
+                        self.maybe(|this| this.list(body, input));
+                    }
                 }
             }
             CompoundCommand::IfClause(clause) => {
@@ -166,14 +171,18 @@ impl Analysis<'_> {
                 for (condition, body) in
                     [(Some(&clause.condition), &clause.then)].into_iter().chain(others)
                 {
-                    condition.into_iter().for_each(|condition| drop(self.list(condition, input)));
+                    if let Some(condition) = condition {
+                        self.list(condition, input);
+                    }
                     ends.push(self.apart(|this| {
                         this.list(body, input);
                         this.saved_state()
                     }));
                     self.state.exited |= condition.is_none();
                 }
-                ends.into_iter().for_each(|end| self.state.merge(end));
+                for end in ends.into_iter() {
+                    self.state.merge(end);
+                }
             }
             CompoundCommand::WhileClause(clause) | CompoundCommand::UntilClause(clause) => self
                 .repeat(|this| {
@@ -225,7 +234,11 @@ impl Analysis<'_> {
                     U::ShellVariableIsSetAndAssigned | U::ShellVariableIsSetAndNameRef => {
                         self.note(Why::Opaque)
                     }
-                    _ => words.iter().for_each(|word| self.read(word)),
+                    _ => {
+                        for word in words.iter() {
+                            self.read(word);
+                        }
+                    }
                 }
             }
             T::BinaryTest(predicate, left, right) => {
@@ -242,9 +255,13 @@ impl Analysis<'_> {
                         B::FilesReferToSameDeviceAndInodeNumbers
                         | B::LeftFileIsNewerOrExistsWhenRightDoesNot
                         | B::LeftFileIsOlderOrDoesNotExistWhenRightDoes => {
-                            self.expand_whole(side).iter().for_each(|word| self.read(word))
+                            for word in self.expand_whole(side).iter() {
+                                self.read(word);
+                            }
                         }
-                        _ => drop(self.expand_whole(side)),
+                        _ => {
+                            self.expand_whole(side);
+                        }
                     }
                 }
             }
@@ -288,7 +305,9 @@ impl Analysis<'_> {
             ast::AssignmentValue::Array(items) => items
                 .iter()
                 .flat_map(|(key, item)| {
-                    key.iter().for_each(|key| self.arithmetic(&key.value));
+                    if let Some(key) = &key {
+                        self.arithmetic(&key.value);
+                    }
                     self.expand(&item.value)
                 })
                 .collect(),
@@ -339,7 +358,9 @@ impl Analysis<'_> {
                 }
             }
             IoRedirect::OutputAndError(word, _) => {
-                self.expand(&word.value).iter().for_each(|word| self.write_file(word))
+                for word in self.expand(&word.value).iter() {
+                    self.write_file(word);
+                }
             }
             IoRedirect::HereDocument(_, heredoc) if heredoc.requires_expansion => {
                 *input = text(self.expand_heredoc(&heredoc.doc.value))

@@ -13,9 +13,16 @@ const MAX_NESTING: usize = 8;
 /// `${a[${a[…]}]}`: each level multiplies the time by 14.
 const MAX_SUBSCRIPTS: usize = 3;
 
+/// Counted from 1.
+#[derive(Clone, Copy)]
+pub(crate) struct Position {
+    pub line: usize,
+    pub column: usize,
+}
+
 pub(crate) struct Rejected {
-    /// Line and column, from 1; `None` at the end of the input.
-    pub at: Option<(usize, usize)>,
+    /// `None` at the end of the input.
+    pub at: Option<Position>,
     pub message: String,
     /// The tags of the heredocs that the input ends in, one a line.
     pub open_heredocs: Option<String>,
@@ -36,7 +43,11 @@ fn rejected(error: &ParseError) -> Rejected {
         } => Some(tags.replace(", ", "\n").replace(['\'', '"', '\\'], "")),
         _ => None,
     };
-    Rejected { at: at.map(|at| (at.line, at.column)), message, open_heredocs }
+    Rejected {
+        at: at.map(|at| Position { line: at.line, column: at.column }),
+        message,
+        open_heredocs,
+    }
 }
 
 pub(crate) fn program(text: &str) -> Result<Result<Program, Rejected>, Tripped> {
@@ -61,7 +72,9 @@ fn limit_substitutions(text: &str) -> Result<(), Tripped> {
     for c in text.chars() {
         match c {
             '(' | '{' | '[' if last == '$' || !open.is_empty() => open.push(c),
-            ')' | '}' | ']' => drop(open.pop()),
+            ')' | '}' | ']' => {
+                open.pop();
+            }
             _ => {}
         }
         if open.len() > 64 {
@@ -81,9 +94,15 @@ fn limit_commands(tokens: &[Token]) -> Result<(), Tripped> {
         let operator = matches!(token, Token::Operator(..));
         let mut close = |kind| open.pop_if(|top| *top == kind);
         match text {
-            ")" if operator => drop(close('(')),
-            "esac" if starts_command => drop(close('c')),
-            "}" | "fi" | "done" if starts_command => drop(close('b')),
+            ")" if operator => {
+                close('(');
+            }
+            "esac" if starts_command => {
+                close('c');
+            }
+            "}" | "fi" | "done" if starts_command => {
+                close('b');
+            }
             "(" if operator => open.push('('),
             "case" if starts_command => open.push('c'),
             "{" => open.push('b'),
@@ -96,10 +115,11 @@ fn limit_commands(tokens: &[Token]) -> Result<(), Tripped> {
             return Err(Tripped::TooDeep);
         }
         starts_command = operator
-            || crate::text::listed(
-                "{ } ! if then else elif fi do done while until time in esac coproc",
-                text,
-            );
+            || [
+                "{", "}", "!", "if", "then", "else", "elif", "fi", "do", "done", "while", "until",
+                "time", "in", "esac", "coproc",
+            ]
+            .contains(&text);
     }
     Ok(())
 }
@@ -121,16 +141,24 @@ fn limit_word(text: &str, heredoc: bool) -> Result<(), Tripped> {
     let mut chars = text.chars();
     while let Some(c) = chars.next() {
         match c {
-            '\\' => drop(chars.next()),
+            '\\' => {
+                chars.next();
+            }
             '"' if open.is_empty() && !heredoc => in_double_quotes = !in_double_quotes,
             '\'' if open.is_empty() && !in_double_quotes && last != '$' => {
-                drop(chars.find(|c| *c == '\''))
+                chars.find(|c| *c == '\'');
             }
             '(' | '{' | '[' if last == '$' || !open.is_empty() => open.push(c),
             '(' if !in_double_quotes => open.push(c),
-            ')' => drop(open.pop_if(|top| *top == '(')),
-            '}' => drop(open.pop_if(|top| *top == '{')),
-            ']' => drop(open.pop_if(|top| *top == '[')),
+            ')' => {
+                open.pop_if(|top| *top == '(');
+            }
+            '}' => {
+                open.pop_if(|top| *top == '{');
+            }
+            ']' => {
+                open.pop_if(|top| *top == '[');
+            }
             _ => {}
         }
         if open.len() > MAX_NESTING

@@ -17,7 +17,7 @@ fn braces(text: &str) -> Option<Vec<String>> {
     let (mut done, mut todo) = (Vec::new(), vec![text.to_owned()]);
     while let Some(word) = todo.pop() {
         match first_brace_group(&word) {
-            Some((before, choices, after)) => {
+            Some(BraceGroup { before, choices, after }) => {
                 todo.extend(choices.iter().rev().map(|choice| format!("{before}{choice}{after}")))
             }
             None => done.push(word),
@@ -29,21 +29,33 @@ fn braces(text: &str) -> Option<Vec<String>> {
     Some(done)
 }
 
+struct BraceGroup<'a> {
+    before: &'a str,
+    choices: Vec<String>,
+    after: &'a str,
+}
+
 /// The first unquoted `{a,b}` or `{1..3}` to close. The parser's own brace grammar is exponential on unclosed ones.
-fn first_brace_group(word: &str) -> Option<(&str, Vec<String>, &str)> {
+fn first_brace_group(word: &str) -> Option<BraceGroup<'_>> {
     let (mut open, mut quote, mut last) = (Vec::new(), None, ' ');
     let mut chars = word.char_indices();
     while let Some((at, c)) = chars.next() {
         match (quote, c) {
             (Some(opened), _) if opened == c => quote = None,
-            (None | Some('"' | '`'), '\\') => drop(chars.next()),
+            (None | Some('"' | '`'), '\\') => {
+                chars.next();
+            }
             (Some(_), _) => {}
             (None, '\'' | '"' | '`') => quote = Some(c),
             (None, '{' | '(') => open.push((
                 c == '(' || last == '$' || open.last().is_some_and(|(inert, _)| *inert),
                 vec![at],
             )),
-            (None, ',') => open.last_mut().into_iter().for_each(|(_, marks)| marks.push(at)),
+            (None, ',') => {
+                if let Some((_, marks)) = open.last_mut() {
+                    marks.push(at);
+                }
+            }
             (None, '}' | ')') => {
                 if let Some((false, mut marks)) = open.pop() {
                     marks.push(at);
@@ -55,7 +67,8 @@ fn first_brace_group(word: &str) -> Option<(&str, Vec<String>, &str)> {
                     let choices =
                         if let [only] = parts.as_slice() { sequence(only) } else { Some(parts) };
                     if let Some(choices) = choices {
-                        return Some((word.get(..*marks.first()?)?, choices, word.get(at + 1..)?));
+                        let before = word.get(..*marks.first()?)?;
+                        return Some(BraceGroup { before, choices, after: word.get(at + 1..)? });
                     }
                 }
             }
@@ -307,10 +320,9 @@ impl Analysis<'_> {
                 (parameter, Some((pattern, false, true)))
             }
             E::Substring { parameter, indirect: false, offset, length } => {
-                [Some(offset), length.as_ref()]
-                    .into_iter()
-                    .flatten()
-                    .for_each(|bound| self.arithmetic(&bound.value));
+                for bound in [Some(offset), length.as_ref()].into_iter().flatten() {
+                    self.arithmetic(&bound.value);
+                }
                 (parameter, None)
             }
             E::UseDefaultValues { parameter, indirect: false, .. }

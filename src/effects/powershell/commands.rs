@@ -8,7 +8,7 @@ use crate::effects::analysis::{Analysis, Dialect};
 use crate::effects::programs::{cd, names_under};
 use crate::effects::value::{Kind, Stream, Word};
 use crate::effects::{Change, Why};
-use crate::text::{cut, listed};
+use crate::text::cut;
 use crate::workspace::{Reach, path};
 
 #[derive(Clone)]
@@ -34,23 +34,23 @@ impl Argument<'_> {
 struct Bound<'t>(Vec<(&'static str, Argument<'t>)>);
 
 impl Bound<'_> {
-    fn has(&self, names: &str) -> bool {
-        self.0.iter().any(|(name, _)| listed(names, name))
+    fn has(&self, names: &[&str]) -> bool {
+        self.0.iter().any(|(name, _)| names.contains(name))
     }
 
-    fn words(&self, names: &str) -> Vec<Word> {
+    fn words(&self, names: &[&str]) -> Vec<Word> {
         self.0
             .iter()
-            .filter(|(name, _)| listed(names, name))
+            .filter(|(name, _)| names.contains(name))
             .flat_map(|(_, argument)| argument.words())
             .collect()
     }
 
     fn paths(&self) -> Vec<Word> {
-        self.words("path filepath")
+        self.words(&["path", "filepath"])
             .into_iter()
             .map(Word::expanded)
-            .chain(self.words("literalpath"))
+            .chain(self.words(&["literalpath"]))
             .collect()
     }
 }
@@ -114,7 +114,8 @@ impl Script<'_, '_> {
                 }
                 (_, argument) => arguments.push(argument),
             }
-            (end, attached) = (node.end_byte(), false);
+            end = node.end_byte();
+            attached = false;
         }
         arguments
     }
@@ -126,9 +127,9 @@ impl Script<'_, '_> {
         let name = node.child_by_field_name("command_name").map(innermost);
         let name = match name {
             Some(name)
-                if listed(
-                    "command_name path_command_name_token path_command_name",
+                if matches!(
                     name.kind(),
+                    "command_name" | "path_command_name_token" | "path_command_name"
                 ) =>
             {
                 self.bare_word(self.source(name))
@@ -150,11 +151,11 @@ impl Script<'_, '_> {
         let is_range = lower
             .split_once("..")
             .is_some_and(|(from, to)| from.parse::<u32>().is_ok() && to.parse::<u32>().is_ok());
-        let output = match CMDLETS.iter().find(|cmdlet| listed(cmdlet.names, &lower)) {
+        let output = match CMDLETS.iter().find(|cmdlet| cmdlet.names.contains(&lower.as_str())) {
             Some(cmdlet) => {
                 let words: Vec<_> = arguments.iter().flat_map(Argument::words).collect();
                 for name in
-                    [Some(lower.as_str()), cmdlet.names.split(' ').next()].into_iter().flatten()
+                    [Some(lower.as_str()), cmdlet.names.first().copied()].into_iter().flatten()
                 {
                     self.analysis.record_run(name, &words);
                 }
@@ -197,7 +198,7 @@ impl Script<'_, '_> {
     }
 
     fn bind<'t>(&mut self, cmdlet: &Cmdlet, arguments: Vec<Argument<'t>>) -> Bound<'t> {
-        let known = || cmdlet.parameters.split(' ').chain(COMMON.split(' '));
+        let known = || cmdlet.parameters.iter().chain(COMMON).copied();
         let name_of = |item: &'static str| item.trim_end_matches(['=', '#']);
         let (mut bound, mut loose) = (Bound(Vec::new()), Vec::new());
         let mut arguments = arguments.into_iter().peekable();
@@ -222,8 +223,9 @@ impl Script<'_, '_> {
                 .next_if(|next| item != name_of(item) || matches!(next, Argument::Attached(_)));
             bound.0.push((name_of(item), value.unwrap_or(Argument::Value(Vec::new()))));
         }
-        let taken =
-            |name: &str| bound.has(if name == "path" { "path literalpath filepath" } else { name });
+        let taken = |name: &str| {
+            bound.has(&[name]) || (name == "path" && bound.has(&["literalpath", "filepath"]))
+        };
         let free: Vec<_> = known()
             .filter(|item| item.ends_with('#'))
             .map(name_of)
@@ -271,7 +273,7 @@ impl Script<'_, '_> {
             Does::Pure => return vec![Word::unknown()],
             Does::Filter => return narrowed(),
             Does::Select => {
-                return match (bound.has("property"), bound.words("expandproperty").first()) {
+                return match (bound.has(&["property"]), bound.words(&["expandproperty"]).first()) {
                     (false, None) => narrowed(),
                     (false, Some(name)) => {
                         members::property(&narrowed(), &name.text.to_lowercase())
@@ -281,7 +283,8 @@ impl Script<'_, '_> {
             }
             Does::ForEach => {
                 let named = bound.0.iter().filter(|(name, argument)| {
-                    listed("process membername", name) && !matches!(argument, Argument::Block(_))
+                    matches!(*name, "process" | "membername")
+                        && !matches!(argument, Argument::Block(_))
                 });
                 let Some(member) = named.flat_map(|(_, argument)| argument.words()).next() else {
                     return yielded;
@@ -294,9 +297,9 @@ impl Script<'_, '_> {
                 }
                 return members::property(&piped, &member.text.to_lowercase());
             }
-            Does::Echo => return [bound.words("inputobject"), piped].concat(),
+            Does::Echo => return [bound.words(&["inputobject"]), piped].concat(),
             Does::JoinPath => {
-                let parts = [paths, bound.words("childpath")].concat();
+                let parts = [paths, bound.words(&["childpath"])].concat();
                 return parts
                     .into_iter()
                     .reduce(|whole, part| whole.then(&Word::literal("/")).then(&part))
@@ -343,15 +346,17 @@ impl Script<'_, '_> {
                     .collect();
                 cd(analysis, verb, &paths);
                 // A failed `cd` does not stop the script.
-                analysis.failed_cd.take().into_iter().for_each(|state| analysis.state.merge(state));
+                if let Some(state) = analysis.failed_cd.take() {
+                    analysis.state.merge(state);
+                }
                 return Vec::new();
             }
             Does::Write => analysis.write_all(&or_unknown(paths), Change::Content, Reach::Path),
             Does::New => new_item(analysis, name, bound, paths),
             Does::Remove => {
-                let reach = if bound.has("include exclude filter") {
+                let reach = if bound.has(&["include", "exclude", "filter"]) {
                     Reach::Within
-                } else if bound.has("recurse r") {
+                } else if bound.has(&["recurse", "r"]) {
                     Reach::Tree
                 } else {
                     Reach::Path
@@ -360,9 +365,9 @@ impl Script<'_, '_> {
             }
             Does::Copy | Does::Move => {
                 let destination =
-                    bound.words("destination").pop().unwrap_or_else(|| Word::literal("."));
+                    bound.words(&["destination"]).pop().unwrap_or_else(|| Word::literal("."));
                 let into = paths.len() > 1 || analysis.is_folder(&destination);
-                let reach = if does == Does::Move || bound.has("recurse r") {
+                let reach = if does == Does::Move || bound.has(&["recurse", "r"]) {
                     Reach::Within
                 } else {
                     Reach::Path
@@ -376,13 +381,15 @@ impl Script<'_, '_> {
                 );
             }
             Does::Rename => {
-                let new = bound.words("newname").pop().unwrap_or_else(Word::unknown);
-                or_unknown(paths).iter().for_each(|old| analysis.rename(old, &new));
+                let new = bound.words(&["newname"]).pop().unwrap_or_else(Word::unknown);
+                for old in or_unknown(paths).iter() {
+                    analysis.rename(old, &new);
+                }
             }
             Does::Pack | Does::Unpack => {
                 analysis.read_all(&paths);
                 let destination =
-                    bound.words("destinationpath").pop().unwrap_or_else(|| Word::literal("."));
+                    bound.words(&["destinationpath"]).pop().unwrap_or_else(|| Word::literal("."));
                 analysis.write(
                     &destination,
                     Change::Content,
@@ -391,13 +398,14 @@ impl Script<'_, '_> {
             }
             Does::Download => {
                 analysis.note(Why::Network);
-                analysis.read_all(&bound.words("infile"));
-                analysis.write_all(&bound.words("outfile"), Change::Content, Reach::Path);
+                analysis.read_all(&bound.words(&["infile"]));
+                analysis.write_all(&bound.words(&["outfile"]), Change::Content, Reach::Path);
                 return Stream::Hidden.words();
             }
             Does::Evaluate => {
                 analysis.note(Why::Invisible);
-                for code in [bound.words("command"), piped].concat().iter().filter_map(Word::exact)
+                for code in
+                    [bound.words(&["command"]), piped].concat().iter().filter_map(Word::exact)
                 {
                     analysis.script(Dialect::PowerShell, code, &Stream::Unknown);
                 }
@@ -412,12 +420,13 @@ fn list(analysis: &mut Analysis, bound: &Bound, mut folders: Vec<Word>) -> Vec<W
         folders.push(Word::literal("."));
     }
     analysis.read_all(&folders);
-    let filters = bound.words("filter include");
+    let filters = bound.words(&["filter", "include"]);
     if filters.iter().any(|filter| filter.shape().is_none_or(|text| text.contains(".."))) {
         analysis.note(Why::ReadsOutside);
     }
-    let depth = if bound.has("recurse r") { "**/" } else { "" };
-    let exact = !bound.has("exclude directory depth attributes hidden") && filters.len() <= 1;
+    let depth = if bound.has(&["recurse", "r"]) { "**/" } else { "" };
+    let exact = !bound.has(&["exclude", "directory", "depth", "attributes", "hidden"])
+        && filters.len() <= 1;
     let item =
         |folder: &Word| match (folder.kind, filters.first().map_or("*", |filter| &filter.text)) {
             (Kind::Literal, filter)
@@ -435,8 +444,8 @@ fn list(analysis: &mut Analysis, bound: &Bound, mut folders: Vec<Word>) -> Vec<W
 
 fn new_item(analysis: &mut Analysis, name: &str, bound: &Bound, mut paths: Vec<Word>) {
     let folder = name.starts_with('m')
-        || bound.words("itemtype type").iter().any(|kind| kind.text.starts_with(['d', 'D']));
-    if let Some(leaf) = bound.words("name").pop() {
+        || bound.words(&["itemtype", "type"]).iter().any(|kind| kind.text.starts_with(['d', 'D']));
+    if let Some(leaf) = bound.words(&["name"]).pop() {
         let parents = if paths.is_empty() { vec![Word::literal(".")] } else { paths };
         paths = parents
             .into_iter()

@@ -5,18 +5,28 @@ use tree_sitter::Node;
 use super::{Script, children, innermost, string};
 use crate::effects::value::{Kind, Word};
 use crate::effects::{Change, Why};
-use crate::text::listed;
 use crate::workspace::Reach;
 
-const PATH_PROPERTIES: &str = "fullname name path providerpath pspath";
-const TEXT_PROPERTIES: &str = "line basename extension filename directoryname value";
-const NUMBER_PROPERTIES: &str = "count length linenumber lines";
-const TEXT_METHODS: &str = "trim trimstart trimend split substring tolower toupper tolowerinvariant toupperinvariant \
-    tostring padleft padright";
-const ASKING_METHODS: &str = "contains containskey startswith endswith indexof lastindexof equals compareto tochararray \
-    adddays addhours addminutes getenumerator gettype";
-const PURE_TYPES: &str = "string char int long int32 int64 double decimal bool byte math datetime timespan regex array \
-    pscustomobject ordered hashtable void string[] int[] char[] text.encoding text.utf8encoding io.path";
+const PATH_PROPERTIES: &[&str] = &["fullname", "name", "path", "providerpath", "pspath"];
+const TEXT_PROPERTIES: &[&str] =
+    &["line", "basename", "extension", "filename", "directoryname", "value"];
+const NUMBER_PROPERTIES: &[&str] = &["count", "length", "linenumber", "lines"];
+#[rustfmt::skip]
+const TEXT_METHODS: &[&str] = &[
+    "trim", "trimstart", "trimend", "split", "substring", "tolower", "toupper", "tolowerinvariant",
+    "toupperinvariant", "tostring", "padleft", "padright",
+];
+#[rustfmt::skip]
+const ASKING_METHODS: &[&str] = &[
+    "contains", "containskey", "startswith", "endswith", "indexof", "lastindexof", "equals",
+    "compareto", "tochararray", "adddays", "addhours", "addminutes", "getenumerator", "gettype",
+];
+#[rustfmt::skip]
+const PURE_TYPES: &[&str] = &[
+    "string", "char", "int", "long", "int32", "int64", "double", "decimal", "bool", "byte", "math",
+    "datetime", "timespan", "regex", "array", "pscustomobject", "ordered", "hashtable", "void",
+    "string[]", "int[]", "char[]", "text.encoding", "text.utf8encoding", "io.path",
+];
 
 impl Script<'_, '_> {
     fn type_name(&self, node: Node) -> String {
@@ -35,7 +45,7 @@ impl Script<'_, '_> {
         match node.named_child(0).map(|name| self.type_name(name)).as_deref() {
             Some("string") => value,
             Some("int" | "long") => vec![Word::number()],
-            Some(name) if listed(PURE_TYPES, name) => vec![Word::unknown()],
+            Some(name) if PURE_TYPES.contains(&name) => vec![Word::unknown()],
             _ => self.opaque(node),
         }
     }
@@ -60,9 +70,9 @@ impl Script<'_, '_> {
         let replaces_text = name == "replace"
             && !receiver.is_empty()
             && receiver.iter().all(|word| matches!(word.kind, Kind::Literal | Kind::Partial));
-        if listed(TEXT_METHODS, &name) || replaces_text {
+        if TEXT_METHODS.contains(&name.as_str()) || replaces_text {
             string()
-        } else if listed(ASKING_METHODS, &name) {
+        } else if ASKING_METHODS.contains(&name.as_str()) {
             vec![Word::unknown()]
         } else {
             if name == "delete" {
@@ -96,15 +106,15 @@ impl Script<'_, '_> {
             ("io.directory", _) if method == "createdirectory" => {
                 self.analysis.write(&first, Change::Folder, Reach::Path)
             }
-            ("io.file" | "io.directory", [_, to, ..]) if listed("copy move", method) => {
+            ("io.file" | "io.directory", [_, to, ..]) if matches!(method, "copy" | "move") => {
                 self.analysis.transfer(&[first], to, false, method == "move", Reach::Path);
             }
             ("convert", _) if method == "frombase64string" => {
                 return vec![Word::new(Kind::Hidden, "")];
             }
             ("scriptblock", _) => self.analysis.note(Why::Invisible),
-            _ if listed(PURE_TYPES, owner)
-                && !listed("gettempfilename compiletoassembly exists", method) =>
+            _ if PURE_TYPES.contains(&owner)
+                && !matches!(method, "gettempfilename" | "compiletoassembly" | "exists") =>
             {
                 return vec![Word::unknown()];
             }
@@ -115,14 +125,14 @@ impl Script<'_, '_> {
 }
 
 pub(super) fn property(receiver: &[Word], name: &str) -> Vec<Word> {
-    if listed(PATH_PROPERTIES, name)
+    if PATH_PROPERTIES.contains(&name)
         && !receiver.is_empty()
         && receiver.iter().all(|word| word.kind <= Kind::Listed)
     {
         receiver.to_vec()
-    } else if listed(PATH_PROPERTIES, name) || listed(TEXT_PROPERTIES, name) {
+    } else if PATH_PROPERTIES.contains(&name) || TEXT_PROPERTIES.contains(&name) {
         string()
-    } else if listed(NUMBER_PROPERTIES, name) {
+    } else if NUMBER_PROPERTIES.contains(&name) {
         vec![Word::number()]
     } else {
         vec![Word::unknown()]
@@ -133,5 +143,5 @@ pub(super) fn property(receiver: &[Word], name: &str) -> Vec<Word> {
 pub(super) fn is_harmless_member(name: &str) -> bool {
     [PATH_PROPERTIES, TEXT_PROPERTIES, NUMBER_PROPERTIES, TEXT_METHODS]
         .iter()
-        .any(|list| listed(list, name))
+        .any(|list| list.contains(&name))
 }

@@ -16,18 +16,27 @@ use super::Why;
 use super::analysis::Analysis;
 use super::value::{Kind, Stream, Word};
 use crate::parse_guard::{self, Tripped};
-use crate::text::{cut, listed, pattern};
+use crate::text::{cut, pattern};
 
 /// Nodes that only hold other nodes, or whose value does not matter.
-const TRANSPARENT: &str = "program statement_list script_block script_block_body parenthesized_expression sub_expression \
-    array_expression array_literal_expression while_condition for_initializer for_condition for_iterator empty_statement \
-    elseif_clauses elseif_clause else_clause catch_clauses catch_clause catch_type_list finally_clause try_statement \
-    if_statement flow_control_statement argument_list argument_expression_list argument_expression switch_body \
-    switch_clauses switch_clause switch_clause_condition switch_parameters switch_parameter hash_literal_body \
-    key_expression simple_name comparison_operator format_operator pipeline_chain_tail redirections redirected_file_name \
-    command_argument_sep merging_redirection_operator";
-const PREFERENCES: &str =
-    "erroractionpreference progresspreference warningpreference verbosepreference outputencoding";
+#[rustfmt::skip]
+const TRANSPARENT: &[&str] = &[
+    "program", "statement_list", "script_block", "script_block_body", "parenthesized_expression",
+    "sub_expression", "array_expression", "array_literal_expression", "while_condition",
+    "for_initializer", "for_condition", "for_iterator", "empty_statement", "elseif_clauses",
+    "elseif_clause", "else_clause", "catch_clauses", "catch_clause", "catch_type_list",
+    "finally_clause", "try_statement", "if_statement", "flow_control_statement", "argument_list",
+    "argument_expression_list", "argument_expression", "switch_body", "switch_clauses",
+    "switch_clause", "switch_clause_condition", "switch_parameters", "switch_parameter",
+    "hash_literal_body", "key_expression", "simple_name", "comparison_operator", "format_operator",
+    "pipeline_chain_tail", "redirections", "redirected_file_name", "command_argument_sep",
+    "merging_redirection_operator",
+];
+#[rustfmt::skip]
+const PREFERENCES: &[&str] = &[
+    "erroractionpreference", "progresspreference", "warningpreference", "verbosepreference",
+    "outputencoding",
+];
 
 pub(crate) fn parse(text: &str) -> Result<Tree, Tripped> {
     parse_guard::scan(text)?;
@@ -91,7 +100,7 @@ pub(super) fn follow(analysis: &mut Analysis, text: &str, _input: &Stream) -> Op
         if text
             .split(|c: char| !c.is_alphanumeric() && c != '-')
             .next()
-            .is_some_and(|name| listed("iex invoke-expression", &name.to_lowercase()))
+            .is_some_and(|name| matches!(name.to_lowercase().as_str(), "iex" | "invoke-expression"))
         {
             analysis.note(Why::Invisible);
         }
@@ -174,7 +183,9 @@ impl<'s> Script<'s, '_> {
             "pipeline" => {
                 let mut chains = children(node).into_iter();
                 let mut output = chains.next().map(|first| self.value(first)).unwrap_or_default();
-                chains.for_each(|chain| output.extend(self.maybe(|this| this.value(chain))));
+                for chain in chains {
+                    output.extend(self.maybe(|this| this.value(chain)));
+                }
                 output
             }
             "pipeline_chain" => self.pipeline(node),
@@ -215,7 +226,9 @@ impl<'s> Script<'s, '_> {
             }
             "statement_block" => self.maybe(|this| this.all(node)),
             "script_block_expression" | "for_statement" | "while_statement" | "do_statement" => {
-                self.repeat(|this| drop(this.all(node)));
+                self.repeat(|this| {
+                    this.all(node);
+                });
                 vec![Word::unknown()]
             }
             "foreach_statement" => self.foreach(node),
@@ -230,9 +243,9 @@ impl<'s> Script<'s, '_> {
             | "post_decrement_expression"
             | "pre_increment_expression"
             | "pre_decrement_expression" => {
-                children(node)
-                    .into_iter()
-                    .for_each(|target| self.store(target, vec![Word::number()]));
+                for target in children(node) {
+                    self.store(target, vec![Word::number()]);
+                }
                 Vec::new()
             }
             "redirection" => self.redirection(node),
@@ -245,7 +258,7 @@ impl<'s> Script<'s, '_> {
             {
                 Vec::new()
             }
-            kind if listed(TRANSPARENT, kind) => self.all(node),
+            kind if TRANSPARENT.contains(&kind) => self.all(node),
             kind if kind.ends_with("_expression") && kind != "invokation_foreach_expression"
                 || kind == "expression_with_unary_operator" =>
             {
@@ -303,7 +316,9 @@ impl<'s> Script<'s, '_> {
         for part in children(node) {
             match part.kind() {
                 "command" => flowing = Some(self.command(part, flowing)),
-                "redirections" | "comment" => drop(self.value(part)),
+                "redirections" | "comment" => {
+                    self.value(part);
+                }
                 _ => flowing = Some(self.value(part)),
             }
         }
@@ -319,10 +334,9 @@ impl<'s> Script<'s, '_> {
                 if words.is_empty() {
                     self.opaque(node);
                 }
-                words
-                    .iter()
-                    .flat_map(commands::Argument::words)
-                    .for_each(|file| self.analysis.write_file(&file));
+                for file in words.iter().flat_map(commands::Argument::words) {
+                    self.analysis.write_file(&file);
+                }
             }
         }
         Vec::new()
@@ -392,7 +406,7 @@ impl<'s> Script<'s, '_> {
             // `$PSDefaultParameterValues` and its kin change what later commands do.
             Some(name)
                 if !name.contains(':')
-                    && (listed(PREFERENCES, name) || !name.starts_with("ps")) =>
+                    && (PREFERENCES.contains(&name) || !name.starts_with("ps")) =>
             {
                 self.analysis.state.variables.insert(name.to_owned(), value);
             }

@@ -4,7 +4,6 @@ use super::table::Line;
 use crate::effects::analysis::Analysis;
 use crate::effects::value::Word;
 use crate::effects::{Change, Why};
-use crate::text::listed;
 use crate::workspace::Reach;
 
 /// Looked for in strings and patterns too, so that misreading a `/` cannot hide one.
@@ -12,8 +11,10 @@ const REACHING_OUT: [&str; 6] = ["system", "getline", "ARGV", "ENVIRON", "SYMTAB
 
 pub(super) fn follow(analysis: &mut Analysis, line: &Line) {
     let mut files = line.operands.as_slice();
-    line.values("-f --file").for_each(|script| analysis.run_file(script));
-    if !line.has("-f --file")
+    for script in line.values(&["-f", "--file"]) {
+        analysis.run_file(script);
+    }
+    if !line.has(&["-f", "--file"])
         && let Some((program, rest)) = files.split_first()
     {
         if program.exact().and_then(|program| scan(analysis, program)).is_none() {
@@ -28,7 +29,7 @@ pub(super) fn follow(analysis: &mut Analysis, line: &Line) {
     };
     let files: Vec<_> = files.iter().filter(|word| !assigns(word)).cloned().collect();
     analysis.read_all(&files);
-    if line.values("-i --include").any(|library| library.is("inplace")) {
+    if line.values(&["-i", "--include"]).any(|library| library.is("inplace")) {
         analysis.write_all(&files, Change::Content, Reach::Path);
     }
 }
@@ -48,8 +49,12 @@ fn scan(analysis: &mut Analysis, program: &str) -> Option<()> {
                 continue;
             }
             '#' => while chars.next_if(|c| *c != '\n').is_some() {},
-            '"' => drop(quoted(&mut chars, '"')?),
-            '/' if !after_operand => drop(quoted(&mut chars, '/')?),
+            '"' => {
+                quoted(&mut chars, '"')?;
+            }
+            '/' if !after_operand => {
+                quoted(&mut chars, '/')?;
+            }
             '(' | '[' => depth += 1,
             ')' | ']' => depth = depth.saturating_sub(1),
             '\n' if ",&|?:".contains(last) => continue,
@@ -71,8 +76,10 @@ fn scan(analysis: &mut Analysis, program: &str) -> Option<()> {
                         chars.next_if(|c| c.is_alphanumeric() || *c == '_')
                     }))
                     .collect();
-                printing |= listed("print printf", &word);
-                (after_operand, last) = (!listed("print printf return else do in case", &word), c);
+                printing |= matches!(word.as_str(), "print" | "printf");
+                after_operand = !["print", "printf", "return", "else", "do", "in", "case"]
+                    .contains(&word.as_str());
+                last = c;
                 continue;
             }
             _ => {}

@@ -3,14 +3,21 @@
 use crate::effects::Why;
 use crate::effects::analysis::Analysis;
 use crate::effects::value::{Kind, Stream, Word};
-use crate::text::listed;
 
 /// Environment variables that change only how output looks.
-const HARMLESS: &str = "LANG LANGUAGE TZ TERM COLUMNS LINES NO_COLOR FORCE_COLOR CLICOLOR CLICOLOR_FORCE GREP_COLOR \
-    GREP_COLORS LS_COLORS CI GIT_OPTIONAL_LOCKS GIT_TERMINAL_PROMPT PYTHONIOENCODING PYTHONUTF8 PYTHONUNBUFFERED";
+#[rustfmt::skip]
+const HARMLESS: &[&str] = &[
+    "LANG", "LANGUAGE", "TZ", "TERM", "COLUMNS", "LINES", "NO_COLOR", "FORCE_COLOR", "CLICOLOR",
+    "CLICOLOR_FORCE", "GREP_COLOR", "GREP_COLORS", "LS_COLORS", "CI", "GIT_OPTIONAL_LOCKS",
+    "GIT_TERMINAL_PROMPT", "PYTHONIOENCODING", "PYTHONUTF8", "PYTHONUNBUFFERED",
+];
 /// Variables that the shell itself obeys, or that are usually exported already.
-const STEERING: &str = "IFS HOME ENV PS4 PS1 PWD OLDPWD SHELL SHELLOPTS GLOBIGNORE EXECIGNORE PROMPT_COMMAND TMPDIR \
-    EDITOR VISUAL OPTIND RANDOM SECONDS POSIXLY_CORRECT GZIP BZIP BZIP2 UNZIP TAPE path";
+#[rustfmt::skip]
+const STEERING: &[&str] = &[
+    "IFS", "HOME", "ENV", "PS4", "PS1", "PWD", "OLDPWD", "SHELL", "SHELLOPTS", "GLOBIGNORE",
+    "EXECIGNORE", "PROMPT_COMMAND", "TMPDIR", "EDITOR", "VISUAL", "OPTIND", "RANDOM", "SECONDS",
+    "POSIXLY_CORRECT", "GZIP", "BZIP", "BZIP2", "UNZIP", "TAPE", "path",
+];
 const STEERING_PREFIXES: [&str; 12] = [
     "BASH", "LD_", "DYLD_", "GIT_", "XDG_", "LESS", "PYTHON", "NODE_", "NPM_", "npm_", "PIP_",
     "PERL",
@@ -20,8 +27,8 @@ const STEERING_SUFFIXES: [&str; 5] = ["PAGER", "_OPTIONS", "_OPT", "_CONFIG_PATH
 impl Analysis<'_> {
     /// Sets a shell variable.
     pub(in crate::effects) fn assign(&mut self, name: &str, value: Vec<Word>) {
-        let steers = listed(STEERING, name)
-            || listed("PATH CDPATH FPATH AWKPATH", name)
+        let steers = STEERING.contains(&name)
+            || matches!(name, "PATH" | "CDPATH" | "FPATH" | "AWKPATH")
             || STEERING_PREFIXES.iter().any(|prefix| name.starts_with(prefix))
             || STEERING_SUFFIXES.iter().any(|suffix| name.ends_with(suffix));
         if steers || !name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_') {
@@ -32,14 +39,14 @@ impl Analysis<'_> {
 
     /// Puts a variable in the environment of a program.
     pub(in crate::effects) fn export(&mut self, name: &str, value: Option<&Word>) {
-        let no_pager = listed("PAGER GIT_PAGER", name)
+        let no_pager = matches!(name, "PAGER" | "GIT_PAGER")
             && value.is_none_or(|word| word.is("cat") || word.is(""));
         let whole_lines =
             name == "IFS" && self.part.contains("read") && value.is_none_or(|word| word.is(""));
         let locale = name
             .strip_prefix("LC_")
             .is_some_and(|rest| rest.bytes().all(|byte| byte.is_ascii_uppercase()));
-        if !(listed(HARMLESS, name) || locale || no_pager || whole_lines) {
+        if !(HARMLESS.contains(&name) || locale || no_pager || whole_lines) {
             self.note(Why::Opaque);
         }
     }
@@ -55,7 +62,9 @@ pub(in crate::effects) fn cd(analysis: &mut Analysis, name: &str, operands: &[Wo
             analysis.change_dir(word)
         }
         [] if name == "cd" => {
-            analysis.variable("HOME").iter().for_each(|home| analysis.change_dir(home))
+            for home in analysis.variable("HOME").iter() {
+                analysis.change_dir(home);
+            }
         }
         _ => {
             let back = stack
@@ -152,7 +161,7 @@ pub(super) fn read_line(analysis: &mut Analysis, names: &[Word], input: &Stream)
 
 pub(super) fn set(analysis: &mut Analysis, words: &[Word]) {
     let harmless = |text: &str| {
-        listed("pipefail errexit nounset xtrace", text)
+        matches!(text, "pipefail" | "errexit" | "nounset" | "xtrace")
             || text
                 .strip_prefix(['-', '+'])
                 .is_some_and(|letters| letters.chars().all(|c| "euxvoE".contains(c)))
@@ -167,7 +176,12 @@ pub(super) fn test(analysis: &mut Analysis, words: &[Word]) {
         // `-v` evaluates a subscript, and an unknown word may hold it.
         if word.is("-v") || word.is("-R") || word.kind > Kind::Partial {
             analysis.note(Why::Opaque);
-        } else if listed("-e -f -d -r -w -x -s -L -h -p -S -b -c -nt -ot -ef", &word.text) {
+        } else if [
+            "-e", "-f", "-d", "-r", "-w", "-x", "-s", "-L", "-h", "-p", "-S", "-b", "-c", "-nt",
+            "-ot", "-ef",
+        ]
+        .contains(&word.text.as_str())
+        {
             analysis.read(next);
         }
     }

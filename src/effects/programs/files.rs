@@ -65,7 +65,7 @@ impl Analysis<'_> {
 }
 
 pub(super) fn transfer(analysis: &mut Analysis, line: &Line, kind: Operands) {
-    let folder = line.values("-t --target-directory").next();
+    let folder = line.values(&["-t", "--target-directory"]).next();
     let here = Word::literal(".");
     let (destination, sources) = match (folder, line.operands.split_last()) {
         (Some(folder), _) => (folder, line.operands.as_slice()),
@@ -75,8 +75,9 @@ pub(super) fn transfer(analysis: &mut Analysis, line: &Line, kind: Operands) {
     };
     let into = folder.is_some()
         || sources.len() > 1
-        || (!line.has("-T --no-target-directory") && analysis.is_folder(destination));
-    let recursive = kind == Operands::Move || line.has("-r -R -a --recursive --archive");
+        || (!line.has(&["-T", "--no-target-directory"]) && analysis.is_folder(destination));
+    let recursive =
+        kind == Operands::Move || line.has(&["-r", "-R", "-a", "--recursive", "--archive"]);
     analysis.transfer(
         sources,
         destination,
@@ -110,11 +111,11 @@ pub(super) fn compress(analysis: &mut Analysis, name: &str, line: &Line, packs: 
         .map_or(".gz", |(_, suffix)| suffix);
     for file in &line.operands {
         analysis.read(file);
-        if !line.has("-k --keep") {
+        if !line.has(&["-k", "--keep"]) {
             analysis.write(
                 file,
                 Change::Removal,
-                if line.has("-r") { Reach::Tree } else { Reach::Path },
+                if line.has(&["-r"]) { Reach::Tree } else { Reach::Path },
             );
         }
         let unpacked = || {
@@ -144,13 +145,13 @@ pub(super) fn query(analysis: &mut Analysis, line: &Line, yaml: bool) {
     let mut operands = line.operands.as_slice();
     if let [first, rest @ ..] = operands
         && yaml
-        && crate::text::listed("e eval ea eval-all", &first.text)
+        && matches!(first.text.as_str(), "e" | "eval" | "ea" | "eval-all")
     {
         operands = rest;
     }
     // `--arg name value` leaves its value among the operands, before the filter or after it.
-    let values = line.values("--arg --argjson").count();
-    let filters = (values + usize::from(!line.has("-f --from-file"))).min(operands.len());
+    let values = line.values(&["--arg", "--argjson"]).count();
+    let filters = (values + usize::from(!line.has(&["-f", "--from-file"]))).min(operands.len());
     let reaches_out = |filter: &str| {
         let mut words = filter.split(|c: char| !c.is_alphanumeric() && !"._$\"".contains(c));
         words.any(|word| {
@@ -172,7 +173,7 @@ pub(super) fn query(analysis: &mut Analysis, line: &Line, yaml: bool) {
             analysis.note(Why::Opaque);
         }
     }
-    if yaml && line.has("-i --inplace --in-place") {
+    if yaml && line.has(&["-i", "--inplace", "--in-place"]) {
         analysis.note(Why::Changes);
         analysis.write_all(
             operands.get(filters..).unwrap_or_default(),
@@ -190,11 +191,14 @@ pub(super) fn patch(analysis: &mut Analysis, name: &str, line: &Line, input: &St
     if !named.is_empty() {
         return analysis.write_all(named, Change::Content, Reach::Path);
     }
-    let strip =
-        line.values("-p --strip").next().and_then(|count| count.text.parse().ok()).unwrap_or(1);
+    let strip = line
+        .values(&["-p", "--strip"])
+        .next()
+        .and_then(|count| count.text.parse().ok())
+        .unwrap_or(1);
     let file = diffs
         .first()
-        .or(line.values("-i --input").next())
+        .or(line.values(&["-i", "--input"]).next())
         .or(if let Stream::File(file) = input { Some(file) } else { None });
     let text = match (file, input) {
         (Some(file), _) if analysis.may_be_slow() => analysis
@@ -209,21 +213,27 @@ pub(super) fn patch(analysis: &mut Analysis, name: &str, line: &Line, input: &St
 }
 
 pub(super) fn tar(analysis: &mut Analysis, line: &Line) {
-    let archive = line.values("-f --file").next().filter(|file| !file.is("-"));
+    let archive = line.values(&["-f", "--file"]).next().filter(|file| !file.is("-"));
     // `host:file` is fetched over the network.
     if archive.is_some_and(|file| {
         file.text.contains(':') && !(analysis.workspace.windows && path::has_drive(&file.text))
     }) {
         analysis.note(Why::Network);
     }
-    let packs = line.has("-c -r -u --create --append --update");
-    archive
-        .into_iter()
-        .for_each(|file| if packs { analysis.write_file(file) } else { analysis.read(file) });
-    line.values("-C --directory").for_each(|folder| analysis.change_dir(folder));
+    let packs = line.has(&["-c", "-r", "-u", "--create", "--append", "--update"]);
+    if let Some(file) = archive {
+        if packs {
+            analysis.write_file(file)
+        } else {
+            analysis.read(file)
+        };
+    }
+    for folder in line.values(&["-C", "--directory"]) {
+        analysis.change_dir(folder);
+    }
     if packs {
         analysis.read_all(&line.operands);
-    } else if line.has("-x --extract --get") && !line.has("-O --to-stdout") {
+    } else if line.has(&["-x", "--extract", "--get"]) && !line.has(&["-O", "--to-stdout"]) {
         unpack(analysis, &line.operands);
     }
 }
@@ -231,8 +241,10 @@ pub(super) fn tar(analysis: &mut Analysis, line: &Line) {
 pub(super) fn unzip(analysis: &mut Analysis, line: &Line) {
     let (archive, members) = line.operands.split_at(line.operands.len().min(1));
     analysis.read_all(archive);
-    if !line.has("-l -t -p -Z -v") {
-        line.values("-d").for_each(|folder| analysis.change_dir(folder));
+    if !line.has(&["-l", "-t", "-p", "-Z", "-v"]) {
+        for folder in line.values(&["-d"]) {
+            analysis.change_dir(folder);
+        }
         unpack(analysis, members);
     }
 }

@@ -4,19 +4,34 @@ use super::{names_under, wrappers};
 use crate::effects::analysis::Analysis;
 use crate::effects::value::{Kind, Stream, Word};
 use crate::effects::{Change, Why};
-use crate::text::listed;
 use crate::workspace::{Reach, path};
 
-const PLAIN: &str = "( ) -a -and -o -or -print -print0 -depth -xdev -mount -noleaf -daystart -true";
-const NARROWING: &str =
-    "! -not -prune -empty -quit -false -readable -writable -executable -nouser -nogroup , -ls";
-const NARROWING_WITH_VALUE: &str = "-iname -path -ipath -wholename -iwholename -regex -iregex -regextype -lname -maxdepth \
-    -mindepth -mtime -mmin -atime -amin -ctime -cmin -size -perm -user -group -uid -gid -links -inum -xtype -fstype \
-    -newermt -newerct -newerat -printf";
+#[rustfmt::skip]
+const PLAIN: &[&str] = &[
+    "(", ")", "-a", "-and", "-o", "-or", "-print", "-print0", "-depth", "-xdev", "-mount",
+    "-noleaf", "-daystart", "-true",
+];
+#[rustfmt::skip]
+const NARROWING: &[&str] = &[
+    "!", "-not", "-prune", "-empty", "-quit", "-false", "-readable", "-writable", "-executable",
+    "-nouser", "-nogroup", ",", "-ls",
+];
+#[rustfmt::skip]
+const NARROWING_WITH_VALUE: &[&str] = &[
+    "-iname", "-path", "-ipath", "-wholename", "-iwholename", "-regex", "-iregex", "-regextype",
+    "-lname", "-maxdepth", "-mindepth", "-mtime", "-mmin", "-atime", "-amin", "-ctime", "-cmin",
+    "-size", "-perm", "-user", "-group", "-uid", "-gid", "-links", "-inum", "-xtype", "-fstype",
+    "-newermt", "-newerct", "-newerat", "-printf",
+];
 
 pub(super) fn follow(analysis: &mut Analysis, words: &[Word]) -> Stream {
     let words = words
-        .get(words.iter().take_while(|word| listed("-P -H -E -s -x", &word.text)).count()..)
+        .get(
+            words
+                .iter()
+                .take_while(|word| matches!(word.text.as_str(), "-P" | "-H" | "-E" | "-s" | "-x"))
+                .count()..,
+        )
         .unwrap_or_default();
     let starts_expression =
         |word: &Word| word.text.starts_with('-') || word.is("(") || word.is("!");
@@ -45,11 +60,15 @@ pub(super) fn follow(analysis: &mut Analysis, words: &[Word]) -> Stream {
             }
             "-delete" => deletes = true,
             "-newer" | "-anewer" | "-cnewer" | "-samefile" => {
-                rest.next().into_iter().for_each(|file| analysis.read(file));
+                if let Some(file) = rest.next() {
+                    analysis.read(file);
+                }
                 exact = false;
             }
             action @ ("-fprint" | "-fprint0" | "-fls" | "-fprintf") => {
-                rest.next().into_iter().for_each(|file| analysis.write_file(file));
+                if let Some(file) = rest.next() {
+                    analysis.write_file(file);
+                }
                 if action == "-fprintf" {
                     rest.next();
                 }
@@ -64,15 +83,15 @@ pub(super) fn follow(analysis: &mut Analysis, words: &[Word]) -> Stream {
                 // An earlier command is a test for the later ones.
                 exact &= commands.len() == 1;
             }
-            test if listed(PLAIN, test) => {}
-            test if listed(NARROWING, test) || listed(NARROWING_WITH_VALUE, test) => {
-                if listed(NARROWING_WITH_VALUE, test)
+            test if PLAIN.contains(&test) => {}
+            test if NARROWING.contains(&test) || NARROWING_WITH_VALUE.contains(&test) => {
+                if NARROWING_WITH_VALUE.contains(&test)
                     && rest.next().is_some_and(|value| value.kind > Kind::Partial)
                 {
                     analysis.note(Why::Opaque);
                 }
                 exact = false;
-                prints_names &= !listed("-ls -printf", test);
+                prints_names &= !matches!(test, "-ls" | "-printf");
             }
             _ => {
                 analysis.note(Why::Opaque);

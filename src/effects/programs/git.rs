@@ -24,7 +24,7 @@ pub(super) fn pathspecs(analysis: &mut Analysis, line: &Line) {
 }
 
 pub(super) fn restore(analysis: &mut Analysis, line: &Line) {
-    if line.has("-S --staged") && !line.has("-W --worktree") {
+    if line.has(&["-S", "--staged"]) && !line.has(&["-W", "--worktree"]) {
         return;
     }
     put_back(analysis, &line.operands);
@@ -34,7 +34,7 @@ pub(super) fn checkout(analysis: &mut Analysis, line: &Line) {
     if let Some(dashes) = line.dashes {
         return put_back(analysis, line.operands.get(dashes..).unwrap_or_default());
     }
-    if line.has("-b -B --orphan") {
+    if line.has(&["-b", "-B", "--orphan"]) {
         return;
     }
     // Only the first operand can be a branch.
@@ -60,11 +60,11 @@ fn put_back(analysis: &mut Analysis, pathspecs: &[Word]) {
 }
 
 pub(super) fn config(analysis: &mut Analysis, line: &Line) {
-    let asks = line.has("-l --list --get --get-all --get-regexp")
+    let asks = line.has(&["-l", "--list", "--get", "--get-all", "--get-regexp"])
         || matches!(line.operands.as_slice(), [key] if key.kind == Kind::Literal && key.text.contains('.'));
     if !asks {
         analysis.note(Why::Changes);
-    } else if !line.has("--local") {
+    } else if !line.has(&["--local"]) {
         // The person's own config file is read too, and may hold credentials.
         analysis.note(Why::ReadsOutside);
     }

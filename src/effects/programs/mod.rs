@@ -16,10 +16,10 @@ use table::{Line, Operands, Prints, Program, Table};
 use super::analysis::{Analysis, Dialect};
 use super::value::{Kind, Stream, Word};
 use super::{Change, Run, Why};
-use crate::text::listed;
 use crate::workspace::{Reach, path};
 
-const SYSTEM_FOLDERS: &str = "/bin /usr/bin /usr/local/bin /sbin /usr/sbin /opt/homebrew/bin";
+const SYSTEM_FOLDERS: &[&str] =
+    &["/bin", "/usr/bin", "/usr/local/bin", "/sbin", "/usr/sbin", "/opt/homebrew/bin"];
 const MAX_RUNS: usize = 2000;
 
 impl Analysis<'_> {
@@ -33,7 +33,7 @@ impl Analysis<'_> {
             self.note(if first.kind == Kind::Hidden { Why::Invisible } else { Why::Opaque });
             return Stream::Unknown;
         };
-        if path::parent(&typed).is_some_and(|folder| !listed(SYSTEM_FOLDERS, folder)) {
+        if path::parent(&typed).is_some_and(|folder| !SYSTEM_FOLDERS.contains(&folder)) {
             self.run_file(first);
         }
         let mut name = path::name(&typed).to_owned();
@@ -47,9 +47,9 @@ impl Analysis<'_> {
         let table = Table::get();
         // `python3.12` is `python`.
         let unversioned = name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
-        let known = [name, unversioned]
-            .into_iter()
-            .take(if listed("python pip perl ruby php", unversioned) { 2 } else { 1 });
+        let known = [name, unversioned].into_iter().take(
+            if matches!(unversioned, "python" | "pip" | "perl" | "ruby" | "php") { 2 } else { 1 },
+        );
         let Some((name, program)) =
             known.into_iter().find_map(|name| Some((name, table.find(name)?)))
         else {
@@ -83,7 +83,9 @@ impl Analysis<'_> {
 
     pub(super) fn unknown_program(&mut self, words: &[Word], input: &Stream) -> Stream {
         self.note(Why::Opaque);
-        words.iter().for_each(|word| self.mention(word));
+        for word in words.iter() {
+            self.mention(word);
+        }
         input.scrambled()
     }
 
@@ -104,21 +106,20 @@ impl Analysis<'_> {
             Operands::None if paths.is_empty() => {}
             Operands::None | Operands::Change => self.note(Why::Changes),
             Operands::Text if row.effect.is_some() => {
-                paths
-                    .iter()
-                    .chain(line.flags.iter().filter_map(|(_, value)| value.as_ref()))
-                    .for_each(|word| self.mention(word));
+                for word in
+                    paths.iter().chain(line.flags.iter().filter_map(|(_, value)| value.as_ref()))
+                {
+                    self.mention(word);
+                }
             }
             Operands::Text | Operands::Anything => {}
             Operands::Browse | Operands::Search if paths.is_empty() => self.read_here(),
             Operands::Read | Operands::Browse | Operands::Search => self.read_all(paths),
             Operands::ReadWrite => {
                 self.read_all(paths.get(..1).unwrap_or_default());
-                paths
-                    .iter()
-                    .skip(1)
-                    .filter(|word| !word.is("-"))
-                    .for_each(|word| self.write_file(word));
+                for word in paths.iter().skip(1).filter(|word| !word.is("-")) {
+                    self.write_file(word);
+                }
                 // A second match would be the output file.
                 if paths.first().is_some_and(|word| word.kind != Kind::Literal) {
                     self.note(Why::WritesUnknown);
@@ -132,7 +133,8 @@ impl Analysis<'_> {
                 self.write_all(paths.get(1..).unwrap_or_default(), Change::Folder, Reach::Path)
             }
             Operands::Remove => {
-                let reach = if line.has("-r -R --recursive") { Reach::Tree } else { Reach::Path };
+                let reach =
+                    if line.has(&["-r", "-R", "--recursive"]) { Reach::Tree } else { Reach::Path };
                 self.write_all(paths, Change::Removal, reach);
             }
             Operands::Subcommand => return self.subcommand(name, &line, input),
@@ -176,7 +178,7 @@ impl Analysis<'_> {
             Operands::Shell | Operands::Source => return wrappers::shell(self, &line, input),
             Operands::Timeout => return self.run(paths.get(1..).unwrap_or_default(), input),
             Operands::Trap => {
-                drop(wrappers::code(self, Dialect::Bash, paths.get(..1).unwrap_or_default(), input))
+                wrappers::code(self, Dialect::Bash, paths.get(..1).unwrap_or_default(), input);
             }
             Operands::Xargs => return wrappers::xargs(self, &line, input),
         }
@@ -190,7 +192,7 @@ impl Analysis<'_> {
             .map_or((Some("(none)"), &[][..]), |(word, words)| (word.exact(), words));
         if line.operands.is_empty()
             && line.flags.len() == 1
-            && line.has("-v -V")
+            && line.has(&["-v", "-V"])
             && !name.contains(' ')
         {
             return Stream::Unknown;
@@ -207,11 +209,15 @@ impl Analysis<'_> {
     }
 
     pub(super) fn read_all(&mut self, words: &[Word]) {
-        words.iter().filter(|word| !word.is("-")).for_each(|word| self.read(word));
+        for word in words.iter().filter(|word| !word.is("-")) {
+            self.read(word);
+        }
     }
 
     pub(super) fn write_all(&mut self, words: &[Word], change: Change, reach: Reach) {
-        words.iter().for_each(|word| self.write(word, change, reach));
+        for word in words.iter() {
+            self.write(word, change, reach);
+        }
     }
 }
 

@@ -10,7 +10,7 @@ use crate::effects::{Change, Why};
 use crate::workspace::Reach;
 
 pub(super) fn follow(analysis: &mut Analysis, line: &Line) {
-    let in_place = line.has("-i --in-place");
+    let in_place = line.has(&["-i", "--in-place"]);
     let mut operands = line.operands.as_slice();
     // BSD sed takes the backup suffix as a word of its own.
     if let [suffix, rest @ ..] = operands
@@ -19,8 +19,8 @@ pub(super) fn follow(analysis: &mut Analysis, line: &Line) {
     {
         operands = rest;
     }
-    let mut scripts: Vec<_> = line.values("-e --expression").collect();
-    if !line.has("-e --expression -f --file")
+    let mut scripts: Vec<_> = line.values(&["-e", "--expression"]).collect();
+    if !line.has(&["-e", "--expression", "-f", "--file"])
         && let Some((script, files)) = operands.split_first()
     {
         scripts.push(script);
@@ -34,11 +34,10 @@ pub(super) fn follow(analysis: &mut Analysis, line: &Line) {
     analysis.read_all(operands);
     if in_place {
         analysis.write_all(operands, Change::Content, Reach::Path);
-        for suffix in line.values("-i --in-place").filter(|suffix| !suffix.is("")) {
-            operands
-                .iter()
-                .filter(|file| file.kind == Kind::Literal)
-                .for_each(|file| analysis.write_file(&file.clone().then(suffix)));
+        for suffix in line.values(&["-i", "--in-place"]).filter(|suffix| !suffix.is("")) {
+            for file in operands.iter().filter(|file| file.kind == Kind::Literal) {
+                analysis.write_file(&file.clone().then(suffix));
+            }
         }
     }
 }
@@ -73,7 +72,9 @@ impl Script<'_> {
                     while self.0.next_if_eq(&' ').is_some() {}
                     while self.0.next_if(|c| *c != ';' && !c.is_whitespace()).is_some() {}
                 }
-                '#' => drop(self.rest_of_line()),
+                '#' => {
+                    self.rest_of_line();
+                }
                 'a' | 'i' | 'c' => {
                     while self.rest_of_line().chars().rev().take_while(|c| *c == '\\').count() % 2
                         == 1
@@ -95,7 +96,9 @@ impl Script<'_> {
         loop {
             match self.0.next()? {
                 c if c == delimiter => return Some(()),
-                '\\' => drop(self.0.next()?),
+                '\\' => {
+                    self.0.next()?;
+                }
                 '[' if regex => self.bracket()?,
                 _ => {}
             }
@@ -110,7 +113,7 @@ impl Script<'_> {
             match self.0.next()? {
                 ']' => return Some(()),
                 '[' if self.0.next_if(|c| ":.=".contains(*c)).is_some() => {
-                    drop(self.0.find(|c| *c == ']')?)
+                    self.0.find(|c| *c == ']')?;
                 }
                 _ => {}
             }

@@ -8,7 +8,6 @@ use serde::Deserialize;
 use crate::effects::Why;
 use crate::effects::analysis::Analysis;
 use crate::effects::value::{Kind, Word};
-use crate::text::listed;
 
 const SOURCES: [&str; 4] = [
     include_str!("read.toml"),
@@ -246,20 +245,28 @@ pub(super) struct Line {
 }
 
 impl Line {
-    /// Whether any of these space-separated flags was given.
-    pub(super) fn has(&self, names: &str) -> bool {
-        self.flags.iter().any(|(name, _)| listed(names, name))
+    /// [`Self::has`], for flags as a table's column writes them.
+    fn has_any_in(&self, column: &str) -> bool {
+        column.split_whitespace().any(|flag| self.has(&[flag]))
     }
 
-    pub(super) fn values<'a>(&'a self, names: &'a str) -> impl Iterator<Item = &'a Word> {
+    /// Whether any of these flags was given.
+    pub(super) fn has(&self, names: &[&str]) -> bool {
+        self.flags.iter().any(|(name, _)| names.contains(&name.as_str()))
+    }
+
+    pub(super) fn values<'a>(&'a self, names: &'a [&str]) -> impl Iterator<Item = &'a Word> {
         self.flags
             .iter()
-            .filter(|(name, _)| listed(names, name))
+            .filter(|(name, _)| names.contains(&name.as_str()))
             .filter_map(|(_, value)| value.as_ref())
     }
 
     pub(super) fn choose<T: Copy>(&self, choices: &[(String, T)], otherwise: T) -> T {
-        choices.iter().find(|(flags, _)| self.has(flags)).map_or(otherwise, |(_, choice)| *choice)
+        choices
+            .iter()
+            .find(|(flags, _)| self.has_any_in(flags))
+            .map_or(otherwise, |(_, choice)| *choice)
     }
 }
 
@@ -312,7 +319,7 @@ impl Program {
             true => Line { operands: words.to_vec(), ..Line::default() },
             false => self.split(analysis, words),
         };
-        match self.row.effect.filter(|_| !line.has(&self.row.effect_unless)) {
+        match self.row.effect.filter(|_| !line.has_any_in(&self.row.effect_unless)) {
             Some(Effect::Runs) => analysis.note(Why::Opaque),
             Some(Effect::Network) => analysis.note(Why::Network),
             Some(Effect::Outside) => analysis.note(Why::ReadsOutside),

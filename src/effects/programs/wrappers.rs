@@ -4,7 +4,6 @@ use super::table::Line;
 use crate::effects::analysis::{Analysis, Dialect};
 use crate::effects::value::{Kind, Stream, Word};
 use crate::effects::{Change, Why};
-use crate::text::listed;
 use crate::workspace::Reach;
 
 pub(super) fn command(
@@ -13,7 +12,7 @@ pub(super) fn command(
     argv: &[Word],
     input: &Stream,
 ) -> Stream {
-    if listed("command builtin time", name) {
+    if matches!(name, "command" | "builtin" | "time") {
         analysis.run(argv, input)
     } else {
         analysis.apart(|child| child.run(argv, input))
@@ -67,7 +66,7 @@ fn piped_code(analysis: &mut Analysis, dialect: Option<Dialect>, input: &Stream)
         (Stream::Hidden, _) => analysis.note(Why::Invisible),
         (Stream::File(file), _) => analysis.run_file(file),
         (Stream::Text(text), Some(dialect)) => {
-            drop(analysis.script(dialect, text, &Stream::Unknown))
+            analysis.script(dialect, text, &Stream::Unknown);
         }
         _ => {}
     }
@@ -83,12 +82,14 @@ fn script_or_input(
         Some(file) if !file.is("-") && !file.is("/dev/stdin") => analysis.run_file(file),
         _ => piped_code(analysis, dialect, input),
     }
-    operands.iter().skip(1).for_each(|word| analysis.mention(word));
+    for word in operands.iter().skip(1) {
+        analysis.mention(word);
+    }
 }
 
 pub(super) fn shell(analysis: &mut Analysis, line: &Line, input: &Stream) -> Stream {
     match line.operands.split_first() {
-        Some((script, arguments)) if line.has("-c") => {
+        Some((script, arguments)) if line.has(&["-c"]) => {
             // A child shell sees no variables but its arguments and what was exported.
             analysis.state.variables.clear();
             let numbered = arguments
@@ -103,7 +104,7 @@ pub(super) fn shell(analysis: &mut Analysis, line: &Line, input: &Stream) -> Str
                 .insert("@".to_owned(), arguments.iter().skip(1).cloned().collect());
             code(analysis, Dialect::Bash, std::slice::from_ref(script), input)
         }
-        Some((script, _)) if line.has("-n") && !script.text.starts_with('+') => {
+        Some((script, _)) if line.has(&["-n"]) && !script.text.starts_with('+') => {
             analysis.read(script);
             Stream::Unknown
         }
@@ -111,7 +112,7 @@ pub(super) fn shell(analysis: &mut Analysis, line: &Line, input: &Stream) -> Str
             script_or_input(
                 analysis,
                 Some(Dialect::Bash),
-                if line.has("-s") { &[] } else { &line.operands },
+                if line.has(&["-s"]) { &[] } else { &line.operands },
                 input,
             );
             Stream::Unknown
@@ -161,18 +162,23 @@ pub(super) fn interpreter(
 ) -> Stream {
     if line.operands.is_empty()
         && line.flags.len() == 1
-        && line.has(if name == "node" { "-v" } else { "-V" })
+        && line.has(&[if name == "node" { "-v" } else { "-V" }])
     {
         return Stream::Unknown;
     }
     analysis.note(Why::Opaque);
-    if line.has("-m") {
+    if line.has(&["-m"]) {
         return analysis.run(&line.operands, input);
     }
-    if line.values("-c -e -p -r --eval --print").any(|code| code.kind == Kind::Hidden) {
+    if line
+        .values(&["-c", "-e", "-p", "-r", "--eval", "--print"])
+        .any(|code| code.kind == Kind::Hidden)
+    {
         analysis.note(Why::Invisible);
-    } else if line.has("-c -e -p --eval --print") {
-        line.operands.iter().for_each(|word| analysis.mention(word));
+    } else if line.has(&["-c", "-e", "-p", "--eval", "--print"]) {
+        for word in line.operands.iter() {
+            analysis.mention(word);
+        }
     } else {
         script_or_input(analysis, None, &line.operands, input);
     }
@@ -180,15 +186,17 @@ pub(super) fn interpreter(
 }
 
 pub(super) fn perl(analysis: &mut Analysis, line: &Line, input: &Stream) {
-    let inline = line.has("-e -E");
+    let inline = line.has(&["-e", "-E"]);
     if inline {
         analysis.note(Why::Opaque)
     } else {
         script_or_input(analysis, None, &line.operands, input)
     }
     let files = line.operands.get(usize::from(!inline)..).unwrap_or_default();
-    files.iter().for_each(|file| analysis.mention(file));
-    if line.has("-i") {
+    for file in files.iter() {
+        analysis.mention(file);
+    }
+    if line.has(&["-i"]) {
         analysis.write_all(files, Change::Content, Reach::Path);
     }
 }
@@ -207,7 +215,7 @@ pub(super) fn fill(argv: &[Word], placeholder: &str, name: &Word) -> Vec<Word> {
 }
 
 pub(super) fn xargs(analysis: &mut Analysis, line: &Line, input: &Stream) -> Stream {
-    let names = if line.has("-a --arg-file") || *input == Stream::Nothing {
+    let names = if line.has(&["-a", "--arg-file"]) || *input == Stream::Nothing {
         vec![Word::unknown()]
     } else {
         input.words()
@@ -215,8 +223,11 @@ pub(super) fn xargs(analysis: &mut Analysis, line: &Line, input: &Stream) -> Str
     if line.operands.is_empty() {
         return input.narrowed();
     }
-    let placeholder = line.values("-I -i --replace").next().map(|word| word.text.as_str());
-    match placeholder.or(line.has("-i --replace").then_some("{}")).filter(|text| !text.is_empty()) {
+    let placeholder = line.values(&["-I", "-i", "--replace"]).next().map(|word| word.text.as_str());
+    match placeholder
+        .or(line.has(&["-i", "--replace"]).then_some("{}"))
+        .filter(|text| !text.is_empty())
+    {
         Some(placeholder) => names.iter().fold(Stream::Nothing, |output, name| {
             output.then(analysis.run(&fill(&line.operands, placeholder, name), &Stream::Unknown))
         }),

@@ -210,7 +210,9 @@ async fn by_spec(case: &Case, path: &Touched, admission: &mut Admission) -> Resu
         return Ok(());
     }
     repairs.refuse(&path.file, write);
-    failing.into_iter().for_each(|(spec, report)| repairs.tell(spec, report));
+    if let Some((spec, report)) = failing {
+        repairs.tell(spec, report);
+    }
 
     let state = report.as_ref().map_or_else(
         || messages::critical::no_spec(spec_name),
@@ -260,10 +262,9 @@ pub(crate) fn refund(case: &Case, admission: &Admission) {
 
 /// For a call that ran.
 pub(crate) async fn after(case: &Case, admission: Admission) -> Vec<Notice> {
-    admission
-        .names
-        .iter()
-        .for_each(|name| case.services.fingerprints.account_for(&case.workspace.absolute(name)));
+    for name in admission.names.iter() {
+        case.services.fingerprints.account_for(&case.workspace.absolute(name));
+    }
     case.session().counters.repairs += admission.repairs.len() as u64;
     let reminders = admission.repairs.into_iter().flatten().map(|(_, text)| Notice {
         gate: Gate::CriticalPaths,

@@ -10,7 +10,7 @@ use crate::effects::Why;
 use crate::gates::Case;
 use crate::messages;
 use crate::runtime::{blocking, lock};
-use crate::text::{Digest, digest, listed};
+use crate::text::{Digest, digest};
 use crate::workspace::disk::{self, Stamp, TooManyFiles};
 
 /// A longer file is known by this much of it, and its length.
@@ -74,8 +74,10 @@ pub(crate) async fn before(case: &Case) -> Option<Snapshot> {
 
 pub(crate) async fn after(case: &Case, snapshot: Option<Snapshot>) -> Option<Notice> {
     // A background job or a terminal goes on after its call, so its snapshot is compared again when it is polled.
-    let polls =
-        listed("job_output job_list job_kill terminal_read terminal_close", &case.call.tool);
+    let polls = matches!(
+        case.call.tool.as_str(),
+        "job_output" | "job_list" | "job_kill" | "terminal_read" | "terminal_close"
+    );
     let goes_on = polls
         || case.call.tool == "terminal_send"
         || case.call.arguments.get("run_in_background").is_some_and(|flag| flag == true);
@@ -98,7 +100,9 @@ pub(crate) async fn after(case: &Case, snapshot: Option<Snapshot>) -> Option<Not
             .map(|(file, _)| file);
         let changed: Vec<_> =
             changed.filter(|file| !accounted(file) && !spec::has_passed(case, file)).collect();
-        changed.iter().for_each(|file| prints.account_for(file));
+        for file in changed.iter() {
+            prints.account_for(file);
+        }
         case.session().counters.unseen_changes += changed.len() as u64;
         let names: Vec<_> = changed
             .iter()

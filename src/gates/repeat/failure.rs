@@ -9,9 +9,9 @@ use super::cause::{self, normalize};
 use crate::call::{Call, Outcome};
 use crate::effects::Effects;
 use crate::messages::Text;
-use crate::text::{cut, digest, listed, pattern};
+use crate::text::{cut, digest, pattern};
 
-const POLLING_TOOLS: &str = "job_output job_list list_agents terminal_read";
+const POLLING_TOOLS: &[&str] = &["job_output", "job_list", "list_agents", "terminal_read"];
 
 /// A row of `messages/failures.toml`.
 #[derive(Deserialize)]
@@ -75,7 +75,8 @@ pub(crate) fn may_be_failure(call: &Call, outcome: &Outcome) -> bool {
     let exited_badly = outcome.exit_code.is_some_and(|code| code != 0 && code != 141)
         || outcome.timed_out
         || outcome.signal.is_some();
-    !cancelled && (outcome.is_error || (exited_badly && !listed(POLLING_TOOLS, &call.tool)))
+    !cancelled
+        && (outcome.is_error || (exited_badly && !POLLING_TOOLS.contains(&call.tool.as_str())))
 }
 
 pub(crate) fn of(call: &Call, effects: &Effects, outcome: &Outcome) -> Option<Failure> {

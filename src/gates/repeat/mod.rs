@@ -56,10 +56,11 @@ pub(crate) async fn after(case: &Case, outcome: &Outcome) -> Option<Notice> {
     let Some(failure) = failure else {
         if !tallies.is_empty() && !outcome.is_error {
             let succeeded = action(call);
-            tallies
-                .iter_mut()
-                .filter(|(_, tally)| tally.actions.contains(&succeeded))
-                .for_each(|(_, tally)| *tally = Tally::default());
+            for (_, tally) in
+                tallies.iter_mut().filter(|(_, tally)| tally.actions.contains(&succeeded))
+            {
+                *tally = Tally::default();
+            }
         }
         return None;
     };

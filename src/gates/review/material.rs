@@ -4,7 +4,7 @@ use super::prompt::{self, Material, Named, Prompt};
 use crate::data_dir;
 use crate::gates::Case;
 use crate::messages::{self, Text};
-use crate::text::{cut, listed, without_bom};
+use crate::text::{cut, without_bom};
 use crate::workspace::{Reach, disk, expand_home, path};
 
 const FOLDER_RULES: [&str; 2] = ["AGENTS.md", "CLAUDE.md"];
@@ -88,14 +88,14 @@ fn guard_files(case: &Case, rule_files: &[String]) -> (Vec<String>, bool) {
                 })
             };
             let in_home = path::relative(&home, &file, true).is_some_and(|rest| {
-                listed(
-                    "profiles rule-guard settings.yaml",
+                matches!(
                     rest.split('/').next().unwrap_or_default(),
+                    "profiles" | "rule-guard" | "settings.yaml"
                 ) || rest.is_empty()
             });
-            listed(
-                "agents.md claude.md cordis.patch.yml cordis.yml",
-                &path::name(&file).to_lowercase(),
+            matches!(
+                path::name(&file).to_lowercase().as_str(),
+                "agents.md" | "claude.md" | "cordis.patch.yml" | "cordis.yml"
             ) || in_home
                 || own.iter().any(holds)
         })

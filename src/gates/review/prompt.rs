@@ -3,10 +3,11 @@
 use serde_json::Value;
 
 use crate::session::conversation::{Conversation, Kind};
-use crate::text::{listed, pattern};
+use crate::text::pattern;
 
 /// The model's own account of a call, which would argue its case.
-const SELF_DESCRIPTIONS: &str = "description justification summary note comment intent reason";
+const SELF_DESCRIPTIONS: &[&str] =
+    &["description", "justification", "summary", "note", "comment", "intent", "reason"];
 
 /// Text from a file, with the name that it is shown under.
 pub(crate) type Named = (String, String);
@@ -74,9 +75,9 @@ pub(crate) fn arguments(arguments: &Value) -> String {
     fn withhold(value: &Value) -> Value {
         match value {
             Value::Object(fields) => {
-                let kept = fields
-                    .iter()
-                    .filter(|(key, value)| !(value.is_string() && listed(SELF_DESCRIPTIONS, key)));
+                let kept = fields.iter().filter(|(key, value)| {
+                    !(value.is_string() && SELF_DESCRIPTIONS.contains(&key.as_str()))
+                });
                 kept.map(|(key, value)| (key.clone(), withhold(value))).collect()
             }
             Value::Array(items) => items.iter().map(withhold).collect(),

@@ -9,7 +9,7 @@ use super::verdict::{self, Verdict};
 use crate::host::{Host, ModelFailure, ModelReply, ModelRequest, Request, Route, Usage};
 use crate::messages::review::{SECOND_LOOK, SYSTEM};
 use crate::messages::{self, Text};
-use crate::text::{cut, listed};
+use crate::text::cut;
 
 const MAX_TOKENS: u32 = 400;
 const MAX_TOKENS_THINKING: u32 = 8192;
@@ -34,9 +34,9 @@ pub(crate) struct Review {
 fn is_transient(failure: &ModelFailure) -> bool {
     match failure.status {
         Some(status) => status == 408 || status == 429 || status >= 500,
-        None => listed(
-            "RATE_LIMIT SERVER TIMEOUT TRANSPORT EMPTY_RESPONSE STREAM_CLOSED",
-            &failure.code,
+        None => matches!(
+            failure.code.as_str(),
+            "RATE_LIMIT" | "SERVER" | "TIMEOUT" | "TRANSPORT" | "EMPTY_RESPONSE" | "STREAM_CLOSED"
         ),
     }
 }
