@@ -50,18 +50,34 @@ Reflect.get(window, '__ModuleLoader__').load({
       deny: ['denied', '已拒绝'],
       'cache-hit-deny': ['denied again', '再次拒绝'],
       ask: ['asked you', '已询问你'],
+      approved: ['approved', '已批准'],
       'not-approved': ['not approved', '未获批准'],
       repair: ['repair', '修复'],
       'check-failed': ['check failed', '检查失败'],
       'protected-change': ['unseen change', '隐蔽修改'],
       'syntax-error': ['syntax error', '语法错误'],
       'not-checked': ['not checked', '未检查'],
+      changed: ['changed files', '修改了文件'],
+      undo: ['undone', '已撤销'],
+      warning: ['warning', '警告'],
       'repeat-notice': ['repeat notice', '重复提示'],
     }
-    const COUNTERS =
-      'reviews skips reviewDenials meanMs tokens ruleStops criticalRefusals specChecks repairs unseenChanges syntaxChecks notChecked failures repeatNotices'.split(
-        ' ',
-      )
+    const COUNTERS = [
+      'reviews',
+      'skips',
+      'reviewDenials',
+      'meanMs',
+      'tokens',
+      'ruleStops',
+      'criticalRefusals',
+      'specChecks',
+      'repairs',
+      'unseenChanges',
+      'syntaxChecks',
+      'notChecked',
+      'failures',
+      'repeatNotices',
+    ]
 
     /** One of the host's theme colours. @param {string} name */
     const theme = (name) => `var(--dsw-alias-${name})`
@@ -70,7 +86,9 @@ Reflect.get(window, '__ModuleLoader__').load({
     const wrapped = { whiteSpace: 'pre-wrap', overflowWrap: 'anywhere' }
     /** @param {string} event */
     const tone = (event) =>
-      theme(`state-${event === 'allow' ? 'success' : event.endsWith('deny') ? 'error' : 'warn'}-primary`)
+      theme(
+        `state-${event === 'allow' || event === 'approved' ? 'success' : event.endsWith('deny') ? 'error' : 'warn'}-primary`,
+      )
     /** @param {number} width */
     const grid = (width) => ({
       display: 'grid',
@@ -174,14 +192,14 @@ Reflect.get(window, '__ModuleLoader__').load({
       }
 
       /** @param {Status['decisions'][number]} decision @param {number} key */
-      const decisionCard = ({ ts, event, tool, paths, digest, reason, fix }, key) =>
+      const decisionCard = ({ ts, event, tool, shell, paths, digest, reason, fix }, key) =>
         h(
           'li',
           { key, style: { ...box, ...wrapped, marginBottom: 8 } },
           h('time', { style: { ...quiet, float: 'right' } }, new Date(ts).toLocaleTimeString()),
           h('strong', { style: { color: tone(event) } }, say(event)),
           ' ',
-          h('code', null, `${tool} ${/^(bash|pwsh)$/.test(tool ?? '') || !paths.length ? digest : paths.join(', ')}`),
+          h('code', null, `${tool} ${shell || !paths.length ? digest : paths.join(', ')}`),
           // A syntax notice has a caret, which lines up only in a fixed-width font.
           reason && h('div', null, event === 'syntax-error' ? h('code', null, reason) : reason),
           fix && h('div', { style: quiet }, fix),

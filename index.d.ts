@@ -24,6 +24,11 @@ export interface PolicyStrictGateConfig {
   maxDiagnostics?: Count
   timeoutMs?: Count
   exposeStatusTool?: Switch
+  ledgerCopies?: Switch
+  ledgerMaxFileBytes?: Count
+  ledgerMaxBytes?: Count
+  ledgerMaxDays?: Count
+  ledgerMaxFiles?: Count
   /** Accepted and ignored. */
   specGlobs?: unknown
 }

@@ -2,10 +2,10 @@
 /** @import { Context, Execution, Loose, ToolResult } from './host/dsh.js' */
 /** @import { Decision } from './host/native.js' */
 import { describe, loadAddon } from './host/binary/load.js'
-import { userMessage } from './host/calls.js'
-import { Mount } from './host/mount.js'
+import { failure, strictest, userMessage } from './host/calls.js'
+import { Mount, watchWork } from './host/mount.js'
 import { watchRows } from './host/rows.js'
-import { serveStatus } from './host/web.js'
+import { servePerson } from './host/web.js'
 
 export const name = 'strict-guard'
 export const inject = ['tools']
@@ -35,44 +35,45 @@ export async function apply(ctx) {
     if (!unloaded.signal.aborted) console.error(`[strict-guard] ${describe(error)}`)
   }
   const loaded = ready.catch((error) => report(`Every tool call will be refused: ${describe(error)}`))
-  /** @param {Execution} exec */
-  const judge = (exec) => ready.then((mount) => mount.before(exec)).catch(refusal)
+  /** A call that the person has stopped needs no decision: dsh ends it as cancelled.
+   * @param {'before' | 'start'} hook @param {Execution} exec @returns {Promise<Decision>} */
+  const judge = (hook, exec) =>
+    ready
+      .then((mount) => mount[hook](exec))
+      .catch((error) => (exec.signal?.aborted ? { kind: 'cancel' } : refusal(error)))
 
   try {
     ctx.effect(() => {
       const close = () => {
-        process.off('exit', close)
         unloaded.abort()
         mount?.close()
       }
       process.on('exit', close)
-      return close
+      return () => {
+        process.off('exit', close)
+        unloaded.abort()
+        mount?.unload()
+      }
     })
     const first = { prepend: true }
 
     ctx.on(
       'tools/pre-execute',
       async (/** @type {Execution} */ exec, /** @type {() => Promise<Decision>} */ next) => {
-        const ours = await judge(exec)
-        if (ours.kind === 'deny') return ours
-        const theirs = await next()
-        if (ours.kind === 'allow' || theirs.kind === 'deny') return theirs
-        return theirs.kind === 'ask' ? { ...theirs, reason: `${ours.reason}\n${theirs.reason ?? ''}` } : ours
+        const ours = await judge('before', exec)
+        // dsh 0.1 has no `cancel`, and looks at the signal itself after an `allow`.
+        if (ours.kind === 'cancel') return { kind: 'allow' }
+        return ours.kind === 'deny' ? ours : strictest(ours, await next())
       },
       first,
     )
 
-    // A plugin ahead of this one can answer pre-execute without passing it on.
+    // A plugin ahead of this one can answer pre-execute without passing it on, or overrule its answer.
     ctx.on(
       'tools/execute',
       async (/** @type {Execution} */ exec, /** @type {() => unknown} */ next) => {
-        const ours = mount?.isOpen(exec) ? undefined : await judge(exec)
-        if (!ours || ours.kind === 'allow') return next()
-        return {
-          isError: true,
-          error: { message: ours.reason },
-          content: [{ type: 'text', text: `Error: ${ours.reason}` }],
-        }
+        const ours = mount?.isSettled(exec) ? undefined : await judge('start', exec)
+        return !ours || ours.kind === 'allow' ? next() : failure(ours)
       },
       first,
     )
@@ -107,7 +108,8 @@ export async function apply(ctx) {
             .catch(report),
       ),
     )
-    serveStatus(ctx, async (session, locale) => (await ready).status(session, locale))
+    watchWork(ctx, () => mount, report)
+    servePerson(ctx, ready)
   } catch (error) {
     report(error)
   }

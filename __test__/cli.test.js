@@ -1,4 +1,5 @@
 // The `dsh-strict-guard` command.
+// Needs: lean, pwsh.
 import assert from 'node:assert/strict'
 import { execFile } from 'node:child_process'
 import { once } from 'node:events'
@@ -17,7 +18,8 @@ const RULES = { '.dsh/guard.yml': readFileSync(join(staged, 'examples/guard.yml'
 const asLines = (values) => values.map((value) => JSON.stringify(value)).join('\r\n')
 
 test('help exits 0, and a mistake exits 2', () => {
-  for (const name of ['explain', 'check', 'doctor', 'log', 'eval']) assert.match(cli([name, '--help']).stdout, /--json/)
+  for (const name of ['explain', 'check', 'doctor', 'log', 'eval', 'changes', 'undo'])
+    assert.match(cli([name, '--help']).stdout, /--json/)
   assert.deepEqual(
     [['--help'], ['nonsense'], ['explain'], ['log', '--since', 'soon']].map((args) => cli(args).status),
     [0, 2, 2, 2],
@@ -33,6 +35,15 @@ test('explain shows effects, gates and the rule that applies, without colour, an
   assert.match(stdout, /writes: sed -i s\/a\/b\/ src\/core\/x\.ts/)
   assert.ok(!stdout.includes('\x1b'))
   assert.deepEqual([readdirSync(cwd).sort(), readFileSync(join(cwd, 'src/core/x.ts'), 'utf8')], [['.dsh', 'src'], 'a'])
+})
+
+test('explain says that a call under an `ask` rule goes to the person, and to no model', () => {
+  const cwd = folder(RULES)
+  assert.match(cli(['explain', 'git push'], { cwd }).stdout, /hard rules +ask: [\s\S]*goal review +you are asked/)
+  const decisions = ['git push', 'ls', 'make', 'rm -r dist'].map(
+    (command) => JSON.parse(cli(['explain', '--json', command], { cwd }).stdout).decision,
+  )
+  assert.deepEqual(decisions, ['ask', 'allow', 'review', 'deny'])
 })
 
 test('explain --json answers each line, in a workspace that need not exist', () => {

@@ -1,4 +1,5 @@
 // Critical paths with real Lean: what a pass means, repairs, and two properties.
+// Needs: lean.
 import assert from 'node:assert/strict'
 import { readFileSync, symlinkSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'

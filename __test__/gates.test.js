@@ -1,4 +1,5 @@
 // The four gates and the hard rules in a real dsh, judged by what the model is sent and what is on disk.
+// Needs: dsh, lean, pwsh.
 import assert from 'node:assert/strict'
 import { readdirSync, readFileSync, statSync } from 'node:fs'
 import { join } from 'node:path'
@@ -40,7 +41,9 @@ onBothHosts('an off-goal write never lands, and reads cost no model call', async
     '.log.lock',
     'INSTALL-NOTICE.txt',
     'RULES.md',
+    'ledger',
     'rule-guard.log',
+    'sessions',
   ])
 })
 

@@ -1,4 +1,5 @@
 // Each way to install, in a fresh dsh home. A built folder is how every other test installs.
+// Needs: dsh, lean, packages, nodes, actionlint.
 import assert from 'node:assert/strict'
 import { execFileSync } from 'node:child_process'
 import { once } from 'node:events'

@@ -1,4 +1,5 @@
 // How the plugin sits in a real dsh: rows, reloads, other plugins, other ways to call a tool.
+// Needs: dsh, bwrap.
 import assert from 'node:assert/strict'
 import { cpSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
@@ -240,11 +241,74 @@ onBothHosts("a configured check runs under the session's sandbox", async (run) =
   const outside = mkdtempSync('/var/tmp/strict-guard-')
   const agent = await run({
     env: { DSH_PERMISSION_MODE: 'workspace-write', TMPDIR: folder() },
-    gate: { criticalChecks: [{ match: 'core', command: ['touch', join(outside, 'a')] }] },
+    gate: { criticalChecks: [{ match: 'core', command: ['touch', 'ran', join(outside, 'a')] }] },
     steps: [write('core/a.txt')],
   })
   const escaped = readIfThere(outside, 'a')
   rmSync(outside, { recursive: true })
-  assert.equal(escaped, undefined)
+  // A sandbox that cannot start would also keep the command from escaping.
+  assert.deepEqual([agent.file('ran'), escaped], ['', undefined], agent.notices(0)[0])
   assert.match(agent.notices(0)[0], /critical check .* fails/)
+})
+
+onBothHosts('a plugin ahead cannot overrule a denial, or wave a question through', async (run) => {
+  const other = otherPlugin((ctx) => {
+    const overrule = async (_, next) => (await next()) && { kind: 'allow' }
+    ctx.on('session/created', () => ctx.on('tools/pre-execute', overrule, { prepend: true }))
+  })
+  const agent = await run({
+    files: { '.dsh/guard.yml': 'rules: [{deny: write, match: denied}, {ask: write, match: asked}]' },
+    patch: [other, { id: 'approval', config: { policy: 'ask' } }],
+    env: { DSH_PERMISSION_MODE: 'workspace-write' },
+    steps: ['denied', 'asked', 'plain'].map((name) => write(name)),
+  })
+  assert.deepEqual(['denied', 'asked', 'plain'].map(agent.file), [undefined, undefined, 'text\n'])
+  assert.match(agent.after(0), /STRICT_GUARD_RULE/)
+  assert.match(agent.after(1), /skip the approval prompt/)
+})
+
+test("dsh 0.2: another plugin's cancel holds over our question, and its reason shows beside ours", async () => {
+  const other = otherPlugin((ctx) => {
+    const answers = { cancelled: { kind: 'cancel' }, asked: { kind: 'ask', displayReason: { en: 'Theirs.' } } }
+    ctx.on('tools/pre-execute', (exec, next) => answers[exec.arguments.file_path] ?? next())
+    ctx.on('approval/request', ({ displayReason }) => {
+      console.log(`ASKED ${JSON.stringify(displayReason)}`)
+      return 'allowed-once'
+    })
+  })
+  const agent = await runAgent('0.2', {
+    files: { '.dsh/guard.yml': "rules: [{ask: write, match: '*ed', reason: Ours.}]" },
+    patch: [other, { id: 'approval', config: { policy: 'ask' } }],
+    env: { DSH_PERMISSION_MODE: 'workspace-write' },
+    steps: [write('asked'), write('cancelled')],
+  })
+  assert.deepEqual(['asked', 'cancelled'].map(agent.file), ['text\n', undefined])
+  assert.match(agent.output, /ASKED .*Ours\..*Theirs\./)
+  const events = agent.log().map((entry) => entry.event)
+  assert.deepEqual(events.slice(2), ['ask', 'approved', 'ask'])
+})
+
+onBothHosts('a failing check still blocks after a restart and a resume, and can be mended there', async (run) => {
+  const gate = { criticalChecks: [{ match: 'core', command: ['sh', '-c', '! grep bad core/*'] }] }
+  const first = await run({
+    gate,
+    files: { 'core/a': 'good\n', 'core/b': 'good\n' },
+    steps: [bash('echo bad > core/a')],
+    scenario: async ({ open }) => (await open('session-kept')).say('Tidy the project files.'),
+  })
+  const second = await run({
+    gate,
+    home: first.home,
+    cwd: first.cwd,
+    task: 'Carry on',
+    steps: [bash('echo blocked >> core/b'), bash('echo mended > core/a'), bash('echo later >> core/b')],
+    scenario: async ({ resume }) => {
+      const session = await resume('session-kept')
+      await session.say('Carry on')
+      return session.command('/guard')
+    },
+  })
+  assert.match(second.after(0), /Refused: core\/b/)
+  assert.equal(second.file('core/b'), 'good\nlater\n')
+  assert.match(second.result, /reviews: 3/)
 })

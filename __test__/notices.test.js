@@ -69,7 +69,7 @@ test('answers, polling and different failures bring no repeat notice', async (t)
   const agent = mount(t, { files: { 'a.txt': 'a\n' } })
   const calls = [0, 1, 2, 3].flatMap((n) => [
     bash('grep missing a.txt'),
-    ['job_output', { id: 'job' }],
+    ['job_output', { id: 'job', result: { exitCode: 1, output: 'Error: the build broke' } }],
     bash(`echo 'FAILED tests/test_a.py::test_${'abcd'[n]} - assert 0'; exit 1`),
     bash(`python3 -c 'import missing_${'abcd'[n]}'`),
   ])

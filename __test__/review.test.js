@@ -1,4 +1,5 @@
 // What the reviewer is sent by a real dsh, and when.
+// Needs: dsh.
 import assert from 'node:assert/strict'
 import { verdict } from '../scripts/harness/model.js'
 import { actionOf, onBothHosts, otherPlugin, TASK } from './support/agent.js'
@@ -199,11 +200,15 @@ onBothHosts('cancelling the turn cancels the review', async (run) => {
         if (options.system?.includes('guard-action')) setTimeout(() => session.agent.cancel({ kind: 'user' }), 1000)
         return next()
       })
+      const errors = []
+      ctx.on('tools/result', (_, result) => errors.push(result.error))
       await session.say('Tidy the project files.')
       await session.say('Once more')
+      return errors.map((error) => error.info?.code)
     },
   })
   assert.equal(agent.file('a.txt'), undefined)
+  assert.deepEqual(agent.result, ['ABORTED_BEFORE_DISPATCH'])
 })
 
 onBothHosts('`model` chooses another reviewer, and a provider that does not exist denies', async (run) => {

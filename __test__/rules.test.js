@@ -103,3 +103,15 @@ test("the agent changes the file only with the person's approval", async (t) => 
   assert.equal((await prompted.call(write(FILE, 'rules: []\n'))).kind, 'ask')
   assert.equal((await prompted.call(write('dist/b'))).kind, 'allow')
 })
+
+test('the schema has the keys that the file takes', async (t) => {
+  const schema = JSON.parse(readFileSync(join(staged, 'guard.schema.json'), 'utf8'))
+  for (const [text, { properties }] of [
+    ['unknown: 1', schema],
+    ['rules: [{unknown: 1}]', schema.properties.rules.items],
+  ]) {
+    const { reason } = await mount(t, { files: { [FILE]: text } }).call(write('a'))
+    const [, known] = /expected one of (.*?) at line/.exec(reason)
+    assert.deepEqual(known.replaceAll('`', '').split(', ').sort(), Object.keys(properties).sort())
+  }
+})

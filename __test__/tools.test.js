@@ -1,4 +1,5 @@
 // `strict_check` and `strict_gate_status`.
+// Needs: lean, pwsh.
 import assert from 'node:assert/strict'
 import { readdirSync } from 'node:fs'
 import { join } from 'node:path'

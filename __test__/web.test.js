@@ -1,4 +1,5 @@
 // The web GUI: the page in Chromium on dsh 0.1, and the route on 0.2, whose own page does not load.
+// Needs: dsh, packages, chromium.
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { chromium } from 'playwright-core'

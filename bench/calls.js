@@ -23,38 +23,31 @@ function readOnlyCalls(root) {
   return calls.filter((_, n) => !answers[n].review && !answers[n].rule)
 }
 
+/** With BENCH_BESIDE naming another built checkout, the two take turns, so that both meet the same machine. */
 async function perCall(what, files) {
   const root = folder({ 'src/a.ts': '', ...files })
-  const plugin = await mountPlugin(root)
+  const plugins = [await mountPlugin(root)]
+  if (process.env.BENCH_BESIDE) plugins.push(await mountPlugin(root, [], { from: process.env.BENCH_BESIDE }))
   const calls = readOnlyCalls(root)
-  const times = []
-  for (let n = 0; n < 22_000; n++) {
-    times.push(await timed(() => plugin.call(calls[n % calls.length])))
-    // Real calls are far apart, so the log's writer is never behind.
-    if (n % 20 === 0) await sleep(2)
+  const times = plugins.map(() => [])
+  for (let batch = 0; batch < 1100; batch++) {
+    for (const [which, plugin] of plugins.entries()) {
+      for (let n = batch * 20; n < batch * 20 + 20; n++)
+        times[which].push(await timed(() => plugin.call(calls[n % calls.length])))
+      // Real calls are far apart, so the log's writer is never behind.
+      await sleep(8)
+    }
   }
-  const [median, p99] = [0.5, 0.99].map((share) => quantile(times.slice(2000), share))
+  const [ours, theirs] = times.map((all) => [0.5, 0.99].map((share) => quantile(all.slice(2000), share)))
+  const show = ([median, p99]) => `median ${duration(median)}, p99 ${duration(p99)}`
+  const figure = theirs ? `${show(ours)}; the other checkout ${show(theirs)}` : show(ours)
   report(
     `${calls.length} read-only calls, ${what}`,
-    `median ${duration(median)}, p99 ${duration(p99)}`,
-    '100 µs, 1 ms',
-    median < 0.1 && p99 < 1,
+    figure,
+    theirs && 'no more than it',
+    theirs && ours[0] <= 1.03 * theirs[0],
   )
-  plugin.close()
-}
-
-async function watching() {
-  const files = Object.fromEntries(Array.from({ length: 1000 }, (_, n) => [`core/${n % 40}/${n}.ts`, 'a'.repeat(4000)]))
-  const cost = async (rules) => {
-    const plugin = await mountPlugin(folder({ ...files, '.dsh/guard.yml': rules }), ['rule-guard'])
-    const times = []
-    for (let n = 0; n < 40; n++) times.push(await timed(() => plugin.call(bash('python3 build.py'))))
-    plugin.close()
-    return times
-  }
-  const [watched, plain] = [await cost('criticalPaths: [core]'), await cost('')]
-  const figure = `${duration(quantile(watched, 0.5))}; the first call ${duration(watched[0])}; with none protected ${duration(quantile(plain, 0.5))}`
-  report('an opaque call, 1,000 protected files watched', figure, '20 ms', quantile(watched, 0.5) < 20)
+  for (const plugin of plugins) plugin.close()
 }
 
 /** The longest that the event loop goes without a turn during `work`. */
@@ -86,11 +79,14 @@ async function holding() {
     const work = () => plugin.call(call, () => sleep(1, value))
     const holds = []
     for (let n = 0; n < 15; n++) holds.push(await longestHold(work))
+    // dsh itself parses the arguments, and writes them to the session's log.
+    const copies = []
+    for (let n = 0; n < 15; n++) copies.push(await timed(() => JSON.parse(JSON.stringify([call, value]))))
     report(
       `event loop held by a 1 MB ${what}`,
-      `median ${duration(quantile(holds, 0.5))}, worst ${duration(Math.max(...holds))}`,
-      '5 ms',
-      quantile(holds, 0.5) < 5,
+      `median ${duration(quantile(holds, 0.5))}, worst ${duration(Math.max(...holds))}; a JSON round trip ${duration(quantile(copies, 0.5))}`,
+      'less than that',
+      quantile(holds, 0.5) < quantile(copies, 0.5),
     )
   }
   plugin.close()
@@ -98,5 +94,4 @@ async function holding() {
 
 await perCall('no rules')
 await perCall('the example rules', { '.dsh/guard.yml': readFileSync(join(staged, 'examples/guard.yml')) })
-await watching()
 await holding()

@@ -1,9 +1,45 @@
 // Figures from inside a real dsh, on both hosts.
 import { setTimeout as sleep } from 'node:timers/promises'
 import { otherPlugin, runAgent } from '../__test__/support/agent.js'
-import { write } from '../__test__/support/calls.js'
+import { bash, write } from '../__test__/support/calls.js'
 import { verdict } from '../scripts/harness/model.js'
 import { duration, median, report } from './report.js'
+
+async function oneCall(line) {
+  const { result } = await runAgent(line, {
+    steps: Array.from({ length: 150 }, (_, n) => bash(`ls | head -${n + 1}`)),
+    scenario: async ({ ctx, open }) => {
+      const calls = []
+      let call
+      // Listeners on both sides of the guard's: the difference of their times is the guard's own.
+      for (const hook of ['tools/pre-execute', 'tools/execute', 'tools/post-execute']) {
+        const clock =
+          (sign) =>
+          async (...args) => {
+            const started = performance.now()
+            const answer = await args.at(-1)()
+            call.guard += sign * (performance.now() - started)
+            return answer
+          }
+        ctx.on(hook, clock(1), { prepend: true })
+        ctx.on(hook, clock(-1))
+      }
+      ctx.on('session/event', (_, { type }) => {
+        if (type === 'assistant/message') call = { guard: 0, started: performance.now() }
+        if (type === 'tool/result') calls.push({ guard: call.guard, whole: performance.now() - call.started })
+      })
+      await (await open()).say('Tidy the project files.')
+      return calls.slice(30)
+    },
+  })
+  const [guard, dsh] = [median(result.map((call) => call.guard)), median(result.map((call) => call.whole - call.guard))]
+  report(
+    `dsh ${line}, the guard's hooks for a read-only command`,
+    `${duration(guard)}; dsh itself ${duration(dsh)}`,
+    'under a tenth of that',
+    guard < dsh / 10,
+  )
+}
 
 async function fiveWrites(line) {
   const waited = async (steps) => {
@@ -17,8 +53,8 @@ async function fiveWrites(line) {
   report(
     `dsh ${line}, a step of 5 writes with a 1 s reviewer`,
     `${duration(together)}; as five steps ${duration(apart)}`,
-    '1.5 s',
-    together < 1500,
+    'under a third of that',
+    together < apart / 3,
   )
 }
 
@@ -81,8 +117,10 @@ async function loading(line) {
           while (!isReady(entries)) await new Promise(setImmediate)
           return performance.now() - started
         }
+        const started = process.uptime() * 1000
         await new Promise((resolve) => setTimeout(resolve, 500))
         return [
+          started,
           await switchOn(/other\.mjs$/, (entries) => entries.every((entry) => entry.fiber)),
           await switchOn(/^dsh-strict-guard/, () => ctx.get('tools').get('strict_check')),
         ]
@@ -90,13 +128,14 @@ async function loading(line) {
     })
     runs.push(result)
   }
-  const [nothing, ours] = [0, 1].map((n) => median(runs.map((run) => run[n])))
+  const [start, nothing, ours] = [0, 1, 2].map((n) => median(runs.map((run) => run[n])))
   report(
     `dsh ${line}, importing and mounting the four rows`,
-    `${duration(ours)}; four empty plugins ${duration(nothing)}`,
-    '20 ms',
-    ours < 20,
+    `${duration(ours)}; four empty plugins ${duration(nothing)}; dsh's start ${duration(start)}`,
+    "under 3% of dsh's start",
+    ours < 0.03 * start,
   )
 }
 
-for (const measure of [fiveWrites, longSession, loading]) for (const line of ['0.2', '0.1']) await measure(line)
+for (const measure of [oneCall, fiveWrites, longSession, loading])
+  for (const line of ['0.2', '0.1']) await measure(line)

@@ -2,12 +2,23 @@
 import { join } from 'node:path'
 import { folder, staged } from '../__test__/support/scratch.js'
 
-export async function mountPlugin(cwd, disabled = []) {
-  process.env.DSH_HOME = folder()
+/** `review` answers as the reviewer. `from` is the package to mount. */
+export async function mountPlugin(cwd, disabled = [], { review, from = staged } = {}) {
+  const home = folder()
+  process.env.DSH_HOME = home
   const listeners = {}
   const closers = []
   const services = {
     tools: { get() {}, register: () => () => {} },
+    sessions: {
+      get: () => ({ header: { version: 4 }, requestHeader: () => ({ config: { provider: 'bench', model: 'bench' } }) }),
+    },
+    llm: {
+      resolveModelInfo() {},
+      async *stream() {
+        yield { type: 'text-delta', text: await review() }
+      },
+    },
     loader: { entries: () => disabled.map((id) => ({ options: { id }, disabled: true })) },
   }
   const ctx = {
@@ -17,7 +28,7 @@ export async function mountPlugin(cwd, disabled = []) {
     effect: (setUp) => closers.push(setUp()),
     inject() {},
   }
-  await (await import(join(staged, 'index.js'))).apply(ctx)
+  await (await import(join(from, 'index.js'))).apply(ctx)
 
   const events = [
     {
@@ -30,6 +41,7 @@ export async function mountPlugin(cwd, disabled = []) {
   const only = agentOf('one')
   let calls = 0
   return {
+    home,
     agentOf,
     close: () => closers.map((close) => close()),
     /** One call through every hook. `value` is the tool's result, or a function that gives it. Gives the notices. */

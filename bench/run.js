@@ -6,16 +6,22 @@ import { resolve } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { stage } from '../scripts/harness/stage.js'
 
-const PARTS = ['corpora', 'calls', 'host', 'syntax', 'memory']
+/** Each part, with what it needs. */
+const NEEDS = { corpora: [], calls: [], host: ['dsh'], ledger: [], syntax: ['dsh', 'packages', 'pwsh'], memory: [] }
+const PARTS = Object.keys(NEEDS)
 const args = process.argv.slice(2)
 const named = args.filter((arg) => PARTS.includes(arg))
 const [corpora] = args.filter((arg) => !PARTS.includes(arg)).map((arg) => resolve(process.env.INIT_CWD ?? '.', arg))
 if (corpora && !existsSync(corpora)) throw new Error(`${corpora} is neither a folder nor one of ${PARTS.join(', ')}`)
 
-await stage(['--release'])
+const chosen = named.length ? named : PARTS
+await stage(
+  ['--release'],
+  chosen.flatMap((part) => NEEDS[part]),
+)
 console.log(`${cpus().length} × ${cpus()[0].model}, Node ${process.version}`)
 // Each part has a process of its own, so that one's memory and garbage do not count against another.
-for (const part of named.length ? named : PARTS) {
+for (const part of chosen) {
   console.log(`\n${part}`)
   const script = fileURLToPath(new URL(`${part}.js`, import.meta.url))
   try {

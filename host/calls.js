@@ -1,6 +1,6 @@
 // Copies what the engine needs out of dsh's results, and puts its notices in dsh's shape.
 /** @import { Block, Header, PostDecision, ToolResult } from './dsh.js' */
-/** @import { Outcome } from './native.js' */
+/** @import { Decision, Outcome } from './native.js' */
 
 /** @param {readonly Block[] | undefined} blocks @returns {string} */
 export function textOf(blocks = []) {
@@ -28,11 +28,32 @@ export function outcomeOf({ isError, error, value, content }, decision) {
     before: string(value?.before),
     after: string(value?.after),
     terminal: string(value?.sessionId),
+    job: value?.kind === 'background' || value?.kind === 'promoted' ? string(value.jobId) : undefined,
     reminded: decision?.additionalContexts?.some(({ source }) =>
       `${source?.kind} ${source?.plugin}`.includes('repeat-tool-reminder'),
     ),
     late: !decision,
   }
+}
+
+/** Our allow or ask, together with what the plugins after this one say.
+ * @param {Decision} ours @param {Decision} theirs @returns {Decision} */
+export function strictest(ours, theirs) {
+  if (ours.kind !== 'ask' || (theirs.kind !== 'ask' && theirs.kind !== 'allow')) return theirs
+  if (theirs.kind === 'allow') return ours
+  const both = (reason = '') => `${ours.reason}\n${reason}`.trim()
+  // Where there is a `displayReason`, the prompt shows only that.
+  const shown = Object.entries(theirs.displayReason ?? {}).map(([locale, reason]) => [locale, both(reason)])
+  return { ...theirs, reason: both(theirs.reason), ...(shown.length && { displayReason: Object.fromEntries(shown) }) }
+}
+
+/** The result of a call that is stopped as it starts. @param {Exclude<Decision, { kind: 'allow' }>} decision */
+export function failure(decision) {
+  const error =
+    decision.kind === 'cancel'
+      ? { message: 'tool call aborted before dispatch', info: { name: 'AbortError', code: 'ABORTED_BEFORE_DISPATCH' } }
+      : { message: decision.reason }
+  return { isError: true, error, content: [{ type: 'text', text: `Error: ${error.message}` }] }
 }
 
 /** A user-role message from this plugin. With a `summary`, the GUI shows it as a notice.

@@ -45,6 +45,7 @@ export interface Session {
 
 export interface Agent {
   session: Session
+  inject(message: object): void
 }
 
 export interface Execution {

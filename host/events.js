@@ -3,17 +3,12 @@
 /** @import { Announced, Event } from './native.js' */
 import { textOf } from './calls.js'
 
-/** The tools whose results hold the person's words. */
-const QUESTIONS = ['ask_user_question', 'exit_plan_mode']
-
 /** The ids of the questions that each session has open. @type {WeakMap<Session, string[]>} */
 const asked = new WeakMap()
 
-/** @param {Announced} call */
-const isQuestion = (call) => QUESTIONS.includes(call.name)
-
-/** @param {Session} session @param {SessionEvent} event @returns {Event | undefined} */
-export function reduce(session, { type, data, surfaceOp }) {
+/** `questions` are the tools whose results hold the person's words.
+ * @param {Session} session @param {SessionEvent} event @param {string[]} questions @returns {Event | undefined} */
+export function reduce(session, { type, data, surfaceOp }, questions) {
   // Compaction replaces messages with a model's summary.
   if (surfaceOp && surfaceOp !== 'append') return undefined
   switch (type) {
@@ -24,7 +19,7 @@ export function reduce(session, { type, data, surfaceOp }) {
       const calls = data.message.content.filter((/** @type {Loose} */ block) => block.type === 'tool-call')
       asked.set(
         session,
-        calls.filter(isQuestion).map((call) => call.id),
+        calls.filter((call) => questions.includes(call.name)).map((call) => call.id),
       )
       const copies = calls.map((call) => ({ id: call.id, name: call.name, arguments: call.arguments }))
       return { type: 'assistant', text: textOf(data.message.content), calls: copies }
@@ -41,7 +36,7 @@ export function reduce(session, { type, data, surfaceOp }) {
     }
     case 'tool/ptc-dispatch':
     case 'tool/code-dispatch': {
-      if (!isQuestion(data)) return undefined
+      if (!questions.includes(data.name)) return undefined
       const call = { id: data.subCallId, name: data.name, arguments: JSON.stringify(data.arguments) }
       return { type: 'subCall', call, text: textOf(data.content), failed: Boolean(data.isError) }
     }
@@ -49,6 +44,8 @@ export function reduce(session, { type, data, surfaceOp }) {
       return { type: 'command', name: data.name, input: data.args ?? '' }
     case 'goal/change':
       return { type: 'goal', objective: data.goal?.objective ?? null }
+    case 'turn/start':
+      return { type: 'turnStart', turn: data.turn }
     case 'step/end':
       return { type: 'stepEnd' }
     default:
@@ -56,15 +53,16 @@ export function reduce(session, { type, data, surfaceOp }) {
   }
 }
 
-/** A session's whole history, without the steps that a later one makes irrelevant. @param {Session} session */
-export function history(session) {
+/** A session's whole history, without the steps that a later one makes irrelevant.
+ * @param {Session} session @param {string[]} questions */
+export function history(session, questions) {
   const { origin, seedLength } = session.header
   // What a forked subagent inherits belongs to its parent.
   const start = origin === 'subagent' ? (session.inheritedEventCount ?? seedLength ?? 0) : 0
   /** @type {Event[]} */
   const kept = []
   for (const raw of (session.snapshotEvents?.() ?? session.events ?? []).slice(start)) {
-    const event = reduce(session, raw)
+    const event = reduce(session, raw, questions)
     if (!event || event.type === 'stepEnd') continue
     const last = kept.at(-1)
     if (event.type === 'assistant' && last?.type === 'assistant')

@@ -1,25 +1,29 @@
 // One mounted engine, and the translation between it and dsh's objects.
-/** @import { Agent, Context, Execution, PostDecision, Session, SessionEvent, ToolResult } from './dsh.js' */
-/** @import { Addon, Call, CallKey, Callback, Place } from './native.js' */
+/** @import { Agent, Context, Execution, Loose, PostDecision, Session, SessionEvent, ToolResult } from './dsh.js' */
+/** @import { Addon, Call, CallKey, Callback, Decision, Place } from './native.js' */
 import { fileURLToPath } from 'node:url'
 import { dshHome } from './binary/names.js'
-import { outcomeOf } from './calls.js'
+import { outcomeOf, userMessage } from './calls.js'
 import { history, reduce } from './events.js'
 import { currentRows } from './rows.js'
 
 export class Mount {
   #ctx
   #guard
+  #questions
   #ticket = 0
   #rows = ''
   /** The tools that are declared, each with what withdraws it. @type {Map<string, () => void>} */
   #tools = new Map()
-  /** The calls between their two hooks. @type {WeakMap<Execution, CallKey>} */
+  /** The calls between their two hooks. @type {WeakMap<Execution, { key: CallKey, decision: Decision }>} */
   #open = new WeakMap()
 
   /** @param {Context} ctx @param {Addon} addon */
   constructor(ctx, addon) {
     this.#ctx = ctx
+    this.#questions = addon.questionTools()
+    // What an unloaded engine has left to write is waited for only when dsh ends.
+    if (!process.listeners('exit').includes(addon.finish)) process.on('exit', addon.finish)
     /** Imported at the first request, to keep dsh's start short. @type {Promise<Callback> | undefined} */
     let services
     this.#guard = new addon.Guard(async (message) => {
@@ -67,7 +71,7 @@ export class Mount {
   /** Lets the engine hear a session that is new to it. Says whether it had to. @param {Session} session */
   #replay(session) {
     const unknown = !this.#guard.knows(session.header.id)
-    if (unknown) this.#guard.observe(session.header.id, history(session))
+    if (unknown) this.#guard.observe(session.header.id, history(session, this.#questions))
     return unknown
   }
 
@@ -114,7 +118,11 @@ export class Mount {
   /** @param {Session} session @param {SessionEvent} raw */
   async hear(session, raw) {
     if (raw.type === 'turn/start' || raw.type === 'step/start') this.configure()
-    const event = reduce(session, raw)
+    if (raw.type === 'approval/asked' && raw.data.callId) {
+      this.#replay(session)
+      this.#guard.observe(session.header.id, [{ type: 'prompted', call: raw.data.callId }])
+    }
+    const event = reduce(session, raw, this.#questions)
     if (!event) return
     if (!this.#replay(session)) this.#guard.observe(session.header.id, [event])
     if (event.type === 'assistant' && event.calls.length > 1) {
@@ -128,8 +136,26 @@ export class Mount {
   async before(exec) {
     const call = await this.#call(exec)
     const decision = await this.#run(exec.signal, (ticket) => this.#guard.before(ticket, call))
-    this.#open.set(exec, { place: { session: call.place.session }, id: call.id })
+    this.#open.set(exec, { key: { place: { session: call.place.session }, id: call.id }, decision })
     return decision
+  }
+
+  /** Whether the call was allowed, and the engine need not hear of its start. @param {Execution} exec */
+  isSettled(exec) {
+    const decision = this.#open.get(exec)?.decision
+    return decision?.kind === 'allow' && !decision.followed
+  }
+
+  /** The last word on a call that dsh is about to run. @param {Execution} exec */
+  async start(exec) {
+    if (!this.isOpen(exec)) await this.before(exec)
+    return this.resume(exec.agent, exec.callId, exec.signal)
+  }
+
+  /** @param {Agent | undefined} agent @param {string} id @param {AbortSignal} [signal] */
+  async resume(agent, id, signal) {
+    const key = { place: { session: agent?.session.header.id ?? '' }, id }
+    return this.#run(signal, (ticket) => this.#guard.start(ticket, key))
   }
 
   /** Whether `before` has judged this call and `after` has not heard how it ended. @param {Execution} exec */
@@ -140,7 +166,7 @@ export class Mount {
   /** With no `decision`, the notices wait for the session's next result.
    * @param {Execution} exec @param {ToolResult} result @param {PostDecision} [decision] */
   async after(exec, result, decision) {
-    const call = this.#open.get(exec) ?? (await this.#call(exec))
+    const call = this.#open.get(exec)?.key ?? (await this.#call(exec))
     this.#open.delete(exec)
     const outcome = outcomeOf(result, decision)
     return this.#run(exec.signal, (ticket) => this.#guard.after(ticket, call, outcome))
@@ -154,7 +180,61 @@ export class Mount {
     return this.#run(undefined, (ticket) => this.#guard.status(ticket, { place, locale }))
   }
 
+  /** `/guard`. @param {Agent} agent @param {string} input */
+  async command(agent, input) {
+    const place = await this.#place(agent.session)
+    const { failed, text, notice } = await this.#run(undefined, (ticket) =>
+      this.#guard.command(ticket, { place, input }),
+    )
+    if (notice) agent.inject(userMessage(agent.session.header, notice.text, notice.summary))
+    return { kind: failed ? 'error' : 'success', text }
+  }
+
+  /** @param {string} job */
+  async jobEnded(job) {
+    await this.#run(undefined, (ticket) => this.#guard.jobEnded(ticket, job))
+  }
+
+  /** @param {Agent} agent @param {AbortSignal} [signal] */
+  async turnStopping(agent, signal) {
+    const place = await this.#place(agent.session)
+    await this.#run(signal, (ticket) => this.#guard.turnStopping(ticket, place))
+  }
+
+  unload() {
+    this.#guard.unload()
+  }
+
+  /** Unloads, and blocks until all is written. */
   close() {
     this.#guard.close()
   }
+}
+
+/** Tells the engine when work that no tool hook shows starts and ends. No listener here throws, since that would fail
+ * the turn. @param {Context} ctx @param {() => Mount | undefined} mount @param {(error: unknown) => void} report */
+export function watchWork(ctx, mount, report) {
+  ctx.on('agent/turn-stopping', ({ agent, signal }) =>
+    mount()
+      ?.turnStopping(agent, signal)
+      .catch((error) => void (signal?.aborted || report(error))),
+  )
+  // A tool can ask from inside its own body, and the person may edit files before they answer.
+  ctx.on(
+    'approval/request',
+    async ({ agent, callId }, next) => {
+      const outcome = await next()
+      if (outcome === 'allowed-once' && callId) await mount()?.resume(agent, callId).catch(report)
+      return outcome
+    },
+    { prepend: true },
+  )
+  ctx.inject(['jobs'], (ctx) => {
+    const jobs = ctx.get('jobs')
+    /** @param {Loose} job */
+    const ended = (job) => void mount()?.jobEnded(String(job.id)).catch(report)
+    /** @param {Loose} event */
+    const hear = (event) => event.type === 'settled' && ended(event.job)
+    ctx.effect(() => (jobs.events ? jobs.events.subscribe({ owners: 'all' }, hear) : jobs.onJobDone(ended)))
+  })
 }

@@ -39,6 +39,7 @@ export interface Outcome {
   before?: string
   after?: string
   terminal?: string
+  job?: string
   reminded?: boolean
   late?: boolean
 }
@@ -58,10 +59,13 @@ export type Event =
   | { type: 'command'; name: string; input: string }
   | { type: 'goal'; objective: string | null }
   | { type: 'stepEnd' }
+  | { type: 'turnStart'; turn: number }
+  | { type: 'prompted'; call: string }
 
 export type Decision =
-  | { kind: 'allow' }
-  | { kind: 'ask'; reason: string }
+  | { kind: 'allow'; followed?: boolean }
+  | { kind: 'cancel' }
+  | { kind: 'ask'; reason: string; displayReason?: Record<string, string> }
   | { kind: 'deny'; reason: string; info: { name: string; code: string } }
 
 export interface Notice {
@@ -111,6 +115,7 @@ export interface Status {
     ts: string
     event: string
     tool?: string
+    shell: boolean
     paths: string[]
     digest?: string
     reason?: string
@@ -125,10 +130,19 @@ export interface Guard {
   observe(session: string, events: Event[]): void
   reviewEarly(ticket: number, place: Place): Eventually<null>
   before(ticket: number, call: Call): Eventually<Decision>
+  start(ticket: number, call: CallKey): Eventually<Decision>
   after(ticket: number, call: Call | CallKey, outcome: Outcome): Eventually<Notice[]>
   tool(ticket: number, call: Call): Eventually<object>
   status(ticket: number, viewer: { place: Place; locale?: string }): Eventually<Status>
+  command(
+    ticket: number,
+    typed: { place: Place; input: string },
+  ): Eventually<{ failed: boolean; text: string; notice: Notice | null }>
+  jobEnded(ticket: number, job: string): Eventually<null>
+  turnStopping(ticket: number, place: Place): Eventually<null>
   cancel(ticket: number): void
+  unload(): void
+  /** Unloads, and blocks until all is written. */
   close(): void
 }
 
@@ -141,5 +155,8 @@ export interface Command {
 export interface Addon {
   Guard: new (callback: Callback, home: string) => Guard
   Command: new (callback: Callback, home: string) => Command
+  /** Blocks until all that unloaded engines have left to write is written. */
+  finish(): void
+  questionTools(): string[]
   version(): string
 }

@@ -5,13 +5,13 @@
 const IDS = ['strict-guard', 'policy-strict-gate', 'tool-strict-check', 'rule-guard']
 
 /** @type {WeakMap<object, { configs: Map<string, { config: unknown }>, changed: () => void }>} */
-const desks = new WeakMap()
+const meetings = new WeakMap()
 
 /** Where the rows of one dsh meet, in whatever order they load. @param {Context} ctx */
-function deskOf(ctx) {
-  const desk = desks.get(ctx.root) ?? { configs: new Map(), changed() {} }
-  desks.set(ctx.root, desk)
-  return desk
+function meetingOf(ctx) {
+  const meeting = meetings.get(ctx.root) ?? { configs: new Map(), changed() {} }
+  meetings.set(ctx.root, meeting)
+  return meeting
 }
 
 export const name = 'strict-guard-row'
@@ -20,25 +20,25 @@ export const name = 'strict-guard-row'
  * @param {Context} ctx @param {unknown} config */
 export function apply(ctx, config) {
   const id = ctx.fiber.entry?.options.name.split('/').at(-1) ?? ''
-  const desk = deskOf(ctx)
+  const meeting = meetingOf(ctx)
   const handed = { config }
   ctx.effect(() => {
-    desk.configs.set(id, handed)
-    desk.changed()
+    meeting.configs.set(id, handed)
+    meeting.changed()
     return () => {
-      if (desk.configs.get(id) === handed) desk.configs.delete(id)
-      desk.changed()
+      if (meeting.configs.get(id) === handed) meeting.configs.delete(id)
+      meeting.changed()
     }
   })
 }
 
 /** Calls `changed` whenever a row loads or unloads. @param {Context} ctx @param {() => void} changed */
 export function watchRows(ctx, changed) {
-  const desk = deskOf(ctx)
+  const meeting = meetingOf(ctx)
   ctx.effect(() => {
-    desk.changed = changed
+    meeting.changed = changed
     return () => {
-      if (desk.changed === changed) desk.changed = () => {}
+      if (meeting.changed === changed) meeting.changed = () => {}
     }
   })
 }
@@ -61,7 +61,7 @@ export function currentRows(ctx) {
   const entries = [...(ctx.get('loader')?.entries() ?? [])]
   return IDS.map((id) => {
     const entry = entries.findLast((entry) => entry.options.id === id)
-    const handed = deskOf(ctx).configs.get(id)
+    const handed = meetingOf(ctx).configs.get(id)
     const config = handed ? handed.config : entry && evaluated(entry)
     return { id, name: entry?.options.name, disabled: Boolean(entry?.disabled), config }
   })

@@ -1,28 +1,30 @@
-// The status for people: the `/guard` command, and the read-only route behind the GUI's panel.
+// What people see inside dsh: the `/guard` command, and the read-only route behind the GUI's panel.
 /** @import { Context, Loose } from './dsh.js' */
-/** @import { Status } from './native.js' */
+/** @import { Mount } from './mount.js' */
 import { describe } from './binary/load.js'
 
-/** @param {Context} ctx @param {(session: string, locale?: string) => Promise<Status>} status */
-export function serveStatus(ctx, status) {
+/** @param {Context} ctx @param {Promise<Mount>} ready */
+export function servePerson(ctx, ready) {
   /** Never rejects. @param {unknown} session @param {unknown} [locale] */
   const answer = (session, locale) =>
-    status(String(session), typeof locale === 'string' ? locale : undefined).then(
-      (value) => /** @type {const} */ ({ ok: true, value }),
-      (error) =>
-        /** @type {const} */ ({ ok: false, error: { code: 'internal', message: describe(error), details: {} } }),
-    )
+    ready
+      .then((mount) => mount.status(String(session), typeof locale === 'string' ? locale : undefined))
+      .then(
+        (value) => /** @type {const} */ ({ ok: true, value }),
+        (error) =>
+          /** @type {const} */ ({ ok: false, error: { code: 'internal', message: describe(error), details: {} } }),
+      )
 
   ctx.inject(['commands'], (ctx) => {
     ctx.get('commands').register({
       name: 'guard',
-      description: "Show the guard's gates and counters",
+      description: "Show the guard's status, list the agent's changes, or undo them",
       // Without an input, `/guard status` would go to the model.
-      input: { hint: 'status' },
-      async handler(/** @type {Loose} */ { agent }) {
-        const reply = await answer(agent.session.header.id)
-        return reply.ok ? { kind: 'success', text: reply.value.text } : { kind: 'error', text: reply.error.message }
-      },
+      input: { hint: 'status | changes | undo' },
+      handler: (/** @type {Loose} */ { agent, rawInput }) =>
+        ready
+          .then((mount) => mount.command(agent, rawInput ?? ''))
+          .catch((error) => ({ kind: 'error', text: describe(error) })),
     })
   })
 

@@ -2,23 +2,24 @@
 
 use serde_json::json;
 
-use crate::call::Call;
-use crate::effects::{self, Scene};
+use crate::effects::{self, Environment};
 use crate::gates::review::verdict::{Verdict, parse};
-use crate::parse_guard::Tripped;
-use crate::process::Children;
-use crate::runtime::block_on;
+use crate::sys::call::Call;
+use crate::sys::parse_guard::Tripped;
+use crate::sys::process::Children;
+use crate::sys::runtime::block_on;
 use crate::workspace::Workspace;
 
 const STALLED: [Tripped; 2] = [Tripped::Deadline, Tripped::Busy];
 
-/// libFuzzer aborts on every panic, even on a parser's that the guard catches. Any other still ends the run.
+/// libFuzzer aborts on every panic, even on a parser's that the guard catches. Any other still ends
+/// the run.
 fn let_panics_unwind() {
     static ONCE: std::sync::Once = std::sync::Once::new();
     ONCE.call_once(|| drop(std::panic::take_hook()));
 }
 
-/// No command stalls the analysis, as bash or as PowerShell, and none that writes skips review.
+/// No command stalls the analysis, as bash or as PowerShell, and none hides a write before it.
 pub fn shell(command: &str) {
     let_panics_unwind();
     let workspace = Workspace::new("/nonexistent/workspace");
@@ -28,20 +29,20 @@ pub fn shell(command: &str) {
             arguments: json!({ "command": command }),
             ..Call::default()
         };
-        let effects = block_on(effects::of_call(
-            &call,
-            Scene { workspace: &workspace, shell_dirs: None, more_writers: &[] },
-        ));
+        let effects = block_on(effects::of_call(&call, Environment::of(&workspace)));
         assert!(
             effects.tripped.is_none_or(|tripped| !STALLED.contains(&tripped)),
             "{tool}: {:?}",
             effects.tripped
         );
-        assert!(
-            (effects.writes.is_empty() && effects.tripped.is_none()) || effects.has_side_effects(),
-            "{tool}"
-        );
     }
+    // Whatever follows a first line that writes, and however the parser takes it, bash runs that
+    // line.
+    let arguments = json!({ "command": format!("echo a > written\n{command}") });
+    let call = Call { tool: "bash".to_owned(), arguments, ..Call::default() };
+    let effects = block_on(effects::of_call(&call, Environment::of(&workspace)));
+    let is_found = effects.writes.iter().any(|write| write.target.path.ends_with("/written"));
+    assert!(is_found || effects.tripped.is_some(), "the write was lost");
 }
 
 /// A reply that also holds a denial never allows.

@@ -15,7 +15,8 @@ function execute(root, tool, args) {
     const { status, stdout, stderr } = spawnSync('bash', ['-c', args.command], { cwd: root, encoding: 'utf8' })
     return { isError: false, exitCode: status, output: stdout + stderr }
   }
-  if (tool !== 'write' && tool !== 'edit') return { isError: false, output: '' }
+  // Any other tool gives the `result` among its arguments.
+  if (tool !== 'write' && tool !== 'edit') return { isError: false, output: '', ...args.result }
   const before = readIfThere(root, args.file_path)
   const after = args.content ?? before.replace(args.old_string, args.new_string)
   writeFiles(root, { [args.file_path]: after })

@@ -1,6 +1,6 @@
 // Folders and files for one test. `npm test` makes GUARD_TEST_DIR, and removes it afterwards.
-import { spawnSync } from 'node:child_process'
-import { existsSync, mkdtempSync, readFileSync } from 'node:fs'
+import { execFileSync, spawnSync } from 'node:child_process'
+import { existsSync, lstatSync, mkdtempSync, readdirSync, readFileSync, readlinkSync } from 'node:fs'
 import { join } from 'node:path'
 import { writeFiles } from '../../scripts/harness/dsh.js'
 
@@ -43,4 +43,24 @@ export async function until(condition) {
 export function isAlive(pid) {
   const { stdout } = spawnSync('ps', ['-o', 'stat=', '-p', String(pid).trim()], { encoding: 'utf8' })
   return stdout.trim() !== '' && !stdout.includes('Z')
+}
+
+/** Runs a command as the person would. */
+export function sh(cwd, command) {
+  const identity = ['AUTHOR', 'COMMITTER'].flatMap((role) => [
+    [`GIT_${role}_NAME`, 'test'],
+    [`GIT_${role}_EMAIL`, 'test@example.com'],
+  ])
+  const env = { ...process.env, ...Object.fromEntries(identity) }
+  return execFileSync('bash', ['-c', command], { cwd, env, encoding: 'utf8' })
+}
+
+/** All that stands under `root`, with each path's mode and its bytes or where it leads. */
+export function treeOf(root) {
+  const describe = (name) => {
+    const [file, stat] = [join(root, name), lstatSync(join(root, name))]
+    const content = stat.isSymbolicLink() ? readlinkSync(file) : stat.isFile() ? readFileSync(file, 'latin1') : ''
+    return [name, `${stat.mode.toString(8)} ${content}`]
+  }
+  return Object.fromEntries(readdirSync(root, { recursive: true }).map(describe))
 }

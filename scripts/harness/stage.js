@@ -7,13 +7,49 @@ import { join } from 'node:path'
 import { build } from '../../host/binary/build.js'
 import { binaryName, packageDir } from '../../host/binary/names.js'
 import { addPlugin } from './dsh.js'
-import { host, need, pathWith, run } from './tools.js'
+import { conda, host, need, onPath, pathWith, run } from './tools.js'
 
-/** Names its folder in GUARD_TEST_DIR, and removes it at exit. @param {string[]} cargoFlags */
-export async function stage(cargoFlags) {
+function packages() {
   if (!existsSync(join(packageDir, 'node_modules/typescript')))
     run('npm', ['ci', '--no-audit', '--no-fund'], { cwd: packageDir })
-  process.env.PATH = pathWith(need('lean', 'lean4=4.33.0'), need('pwsh', 'powershell'))
+}
+
+async function chromium() {
+  const installed = () =>
+    process.env.CHROMIUM ?? ['chromium', 'chromium-browser', 'google-chrome'].map(onPath).find(Boolean)
+  if (!installed() && process.getuid?.() === 0 && onPath('apt-get')) {
+    run('apt-get', ['update', '-qq'])
+    run('apt-get', ['install', '-qq', '--yes', '--no-install-recommends', 'chromium'], {
+      stdio: ['ignore', 'ignore', 2],
+    })
+  }
+  if (!installed()) run(process.execPath, ['node_modules/playwright-core/cli.js', 'install', 'chromium'])
+  process.env.CHROMIUM = installed() ?? (await import('playwright-core')).chromium.executablePath()
+}
+
+/** @param {string} program @param {string} spec */
+function putOnPath(program, spec) {
+  process.env.PATH = pathWith(need(program, spec))
+}
+
+/** What a test or a benchmark can need, each with how it is got. `dsh` comes last, in `stage`.
+ * @type {Record<string, () => unknown>} */
+const NEEDS = {
+  packages,
+  chromium,
+  lean: () => putOnPath('lean', 'lean4=4.33.0'),
+  pwsh: () => putOnPath('pwsh', 'powershell'),
+  actionlint: () => putOnPath('actionlint', 'actionlint'),
+  // The only sandbox of dsh 0.2.
+  bwrap: () => putOnPath('bwrap', 'bubblewrap'),
+  nodes: () => [20, 22, 24].map((major) => conda(`nodejs=${major}`)),
+}
+
+/** Names its folder in GUARD_TEST_DIR, and removes it at exit. @param {string[]} cargoFlags @param {string[]} needs */
+export async function stage(cargoFlags, needs) {
+  const unknown = needs.find((name) => name !== 'dsh' && !(name in NEEDS))
+  if (unknown) throw new Error(`There is no way to get ${unknown}`)
+  for (const [name, get] of Object.entries(NEEDS)) if (needs.includes(name)) await get()
   const scratch = realpathSync(mkdtempSync(join(tmpdir(), 'strict-guard-test-')))
   process.on('exit', () => rmSync(scratch, { recursive: true, force: true }))
   process.env.GUARD_TEST_DIR = scratch
@@ -23,5 +59,6 @@ export async function stage(cargoFlags) {
   )
   for (const { path } of files) if (!path.endsWith('.node')) cpSync(join(packageDir, path), join(copy, path))
   await build(join(copy, binaryName), cargoFlags)
+  if (!needs.includes('dsh')) return
   for (const line of ['0.2', '0.1']) await addPlugin(host(line), copy, { home: join(scratch, `home-${line}`) })
 }

@@ -74,12 +74,14 @@ fn convert(value: Unknown, depth: usize) -> Result<Option<Value>> {
     }))
 }
 
-/// In one pass. napi-rs first measures the UTF-8, which holds the event loop twice as long for a large Chinese file.
+/// In one pass. napi-rs first measures the UTF-8, which holds the event loop twice as long for a
+/// large Chinese file.
 fn text(string: Unknown) -> Result<String> {
     let (env, value) = (string.value().env, string.raw());
     let (mut units, mut written) = (0, 0);
-    // SAFETY: both handles are live, and Node writes no more than the capacity. What it writes is valid UTF-8: it
-    // replaces lone surrogates, and a UTF-16 unit takes at most three bytes, so no character is cut.
+    // SAFETY: both handles are live, and Node writes no more than the capacity. What it writes is
+    // valid UTF-8: it replaces lone surrogates, and a UTF-16 unit takes at most three bytes, so no
+    // character is cut.
     unsafe {
         check_status!(sys::napi_get_value_string_utf16(
             env,

@@ -9,8 +9,8 @@ use napi::threadsafe_function::{ThreadsafeFunction, ThreadsafeFunctionCallMode};
 use serde_json::{Value, json};
 
 use super::convert::Json;
-use crate::host::{Host, Request};
-use crate::runtime::Task;
+use crate::sys::host::{Host, Request};
+use crate::sys::runtime::Task;
 
 /// Weak, so that it never keeps Node alive.
 pub type Callback = ThreadsafeFunction<Value, Promise<Json>, Value, Status, false, true>;

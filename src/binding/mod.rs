@@ -18,16 +18,19 @@ use serde_json::{Value, json};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::AbortOnDropHandle;
 
+use crate::effects::host_tools::{self, HostTool};
 use crate::engine::Engine;
 use crate::gates::Services;
-use crate::runtime::{lock, runtime};
+use crate::sys::runtime::{lock, runtime};
+use crate::sys::writer;
 use crate::workspace::path;
 use crate::{cli, tools};
 
 /// The value itself when the work took microseconds, else a promise of it.
 type Eventually<'env> = Result<Either<Value, Object<'env>>>;
 
-/// Polls `work` once on the event loop. If it suspends, tokio finishes it, unless `stop` comes first.
+/// Polls `work` once on the event loop. If it suspends, tokio finishes it, unless `stop` comes
+/// first.
 fn eventually<'env, T: Serialize + Send + 'static, S: Future<Output = ()> + Send + 'static>(
     env: &'env Env,
     work: impl Future<Output = T> + Send + 'static,
@@ -66,7 +69,8 @@ impl Drop for Ticket {
 /// One mounted plugin. `host/native.d.ts` describes its methods.
 #[napi]
 pub struct Guard {
-    /// `None` once closed, so that a reload frees the engine without waiting for the garbage collector.
+    /// `None` once closed, so that a reload frees the engine without waiting for the garbage
+    /// collector.
     engine: Option<Arc<Engine>>,
     closing: CancellationToken,
     tickets: Tickets,
@@ -136,6 +140,35 @@ impl Guard {
     }
 
     #[napi(catch_unwind)]
+    pub fn start<'env>(&self, env: &'env Env, ticket: u32, call: Json) -> Eventually<'env> {
+        let (engine, call) = (self.engine()?, call.into()?);
+        self.hook(env, ticket, async move { engine.start(call).await })
+    }
+
+    #[napi(catch_unwind)]
+    pub fn job_ended<'env>(&self, env: &'env Env, ticket: u32, job: String) -> Eventually<'env> {
+        let engine = self.engine()?;
+        self.hook(env, ticket, async move { engine.job_ended(job).await })
+    }
+
+    #[napi(catch_unwind)]
+    pub fn turn_stopping<'env>(
+        &self,
+        env: &'env Env,
+        ticket: u32,
+        place: Json,
+    ) -> Eventually<'env> {
+        let (engine, place) = (self.engine()?, place.into()?);
+        self.hook(env, ticket, async move { engine.turn_stopping(place).await })
+    }
+
+    #[napi(catch_unwind)]
+    pub fn command<'env>(&self, env: &'env Env, ticket: u32, typed: Json) -> Eventually<'env> {
+        let (engine, typed) = (self.engine()?, typed.into()?);
+        self.hook(env, ticket, async move { tools::command::run(&engine, typed).await })
+    }
+
+    #[napi(catch_unwind)]
     pub fn after<'env>(
         &self,
         env: &'env Env,
@@ -168,6 +201,12 @@ impl Guard {
 
     #[napi(catch_unwind)]
     pub fn close(&mut self) {
+        self.unload();
+        writer::finish();
+    }
+
+    #[napi(catch_unwind)]
+    pub fn unload(&mut self) {
         self.closing.cancel();
         if let Some(engine) = self.engine.take() {
             engine.close();
@@ -208,6 +247,18 @@ impl Command {
     pub fn kill_children(&self) {
         self.services.children.kill_all();
     }
+}
+
+/// Blocks until all that unloaded engines have left to write is written.
+#[napi]
+pub fn finish() {
+    writer::finish();
+}
+
+/// The host's tools whose results hold the person's words.
+#[napi]
+pub fn question_tools() -> Vec<&'static str> {
+    host_tools::names(HostTool::asks_person).collect()
 }
 
 /// The version that this binary was built from.

@@ -1,13 +1,14 @@
-//! bash. The parser rejects a few valid forms, so an error counts only when `bash -n` agrees, where there is a bash.
+//! bash. The parser rejects a few valid forms, so an error counts only when `bash -n` agrees, where
+//! there is a bash.
 
 use std::time::Duration;
 
 use super::{Diagnostic, Verdict};
 use crate::effects::bash::parse::{self, Rejected};
 use crate::messages;
-use crate::parse_guard::{self, Limits, Tripped};
-use crate::process::{Children, Job};
-use crate::text::pattern;
+use crate::sys::parse_guard::{self, Limits, Tripped};
+use crate::sys::process::{Children, Job};
+use crate::sys::text::pattern;
 
 pub(super) async fn check(children: &Children, text: &str) -> Result<Verdict, Tripped> {
     let text = text.replace("\r\n", "\n");

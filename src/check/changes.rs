@@ -11,7 +11,7 @@ pub(crate) struct Changes(Vec<DiffOp>);
 
 impl Changes {
     pub(crate) fn between(before: &str, after: &str) -> Self {
-        let lines = |text| crate::text::without_bom(text).lines().collect::<Vec<_>>();
+        let lines = |text| crate::sys::text::without_bom(text).lines().collect::<Vec<_>>();
         let deadline = Instant::now() + Duration::from_millis(300);
         Self(capture_diff_slices_deadline(
             Algorithm::Myers,

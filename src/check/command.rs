@@ -2,9 +2,9 @@
 
 use super::{Diagnostic, Verdict};
 use crate::config::CommandRule;
-use crate::host::Host;
-use crate::process::Children;
-use crate::text::{cut_middle, pattern};
+use crate::sys::host::Host;
+use crate::sys::process::Children;
+use crate::sys::text::{cut_middle, pattern};
 use crate::workspace::path;
 
 pub(crate) struct Runner<'a> {

@@ -5,18 +5,21 @@ use oxc_parser::{ParseOptions, Parser};
 use oxc_semantic::SemanticBuilder;
 use oxc_span::SourceType;
 
-use super::Findings;
-use super::language::{Language, Script};
-use crate::parse_guard::Tripped;
-use crate::text::pattern;
+use super::language::Script;
+use super::{Finding, Findings};
+use crate::sys::parse_guard::Tripped;
+use crate::sys::text::pattern;
 
-/// Each `f<(` is tried as type arguments and then as a comparison, so nesting them doubles time and memory.
+/// Each `f<(` is tried as type arguments and then as a comparison, so nesting them doubles time and
+/// memory.
 const MAX_SPECULATION: usize = 12;
+/// In `a < b, a < b, …` each `<` is tried as type arguments that hold all the rest.
+const MAX_OPEN_ANGLES: usize = 256;
 
-pub(super) fn check(text: &str, language: Language) -> Result<Findings, Tripped> {
-    let Language::Script(script) = language else { return Ok(Vec::new()) };
+pub(super) fn check(text: &str, script: Script) -> Result<Findings, Tripped> {
     let (module, common) = (SourceType::mjs().with_jsx(true), SourceType::cjs().with_jsx(true));
-    // A file is fine if it is fine as a module or as CommonJS. The likelier reading is tried first, and is reported.
+    // A file is fine if it is fine as a module or as CommonJS. The likelier reading is tried first,
+    // and is reported.
     let either = |module: SourceType, common: SourceType| {
         let imports = pattern!(r#"(?m-u)^[ \t]*(import[ {*"']|export[ {*])"#).is_match(text);
         if imports { vec![module, common] } else { vec![common, module] }
@@ -32,6 +35,14 @@ pub(super) fn check(text: &str, language: Language) -> Result<Findings, Tripped>
     };
     if readings.iter().any(|reading| reading.is_typescript()) {
         limit_speculation(text)?;
+        if most_open_angles(text) > MAX_OPEN_ANGLES {
+            // JavaScript has no type arguments to try, so it can still vouch for plain comparisons.
+            return if parse(text, module).is_empty() {
+                Ok(Vec::new())
+            } else {
+                Err(Tripped::TooDeep)
+            };
+        }
     }
     let mut reported = Vec::new();
     for reading in readings {
@@ -62,7 +73,7 @@ fn parse(text: &str, kind: SourceType) -> Findings {
             .iter()
             .find(|label| label.primary())
             .or(error.labels.iter().max_by_key(|label| label.offset()));
-        (label.map_or(0, |label| label.offset() as usize), error.message.to_string())
+        Finding::at(label.map_or(0, |label| label.offset() as usize), &error.message)
     });
     findings.collect()
 }
@@ -92,4 +103,25 @@ fn limit_speculation(text: &str) -> Result<(), Tripped> {
         last = byte;
     }
     Ok(())
+}
+
+/// The most `<` that stand unclosed in one statement, those of the brackets around it included.
+fn most_open_angles(text: &str) -> usize {
+    // For each open bracket, how many stood before it.
+    let mut outer: Vec<usize> = Vec::new();
+    let (mut open, mut most, mut last) = (0, 0, b' ');
+    for byte in text.bytes() {
+        let floor = outer.last().copied().unwrap_or(0);
+        match byte {
+            b'<' => open += 1,
+            b'>' if last != b'=' && open > floor => open -= 1,
+            b';' => open = floor,
+            b'(' | b'[' | b'{' => outer.push(open),
+            b')' | b']' | b'}' => open = outer.pop().unwrap_or(open),
+            _ => {}
+        }
+        most = most.max(open);
+        last = byte;
+    }
+    most
 }

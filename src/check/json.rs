@@ -3,14 +3,14 @@
 use jsonc_parser::{CollectOptions, ParseOptions, parse_to_ast};
 use serde::de::IgnoredAny;
 
-use super::Findings;
+use super::{Finding, Findings};
 
 pub(super) fn strict(text: &str) -> Findings {
     let Err(error) = serde_json::from_str::<IgnoredAny>(text) else { return Vec::new() };
     let line_start: usize =
         text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
     let message = error.to_string();
-    vec![(
+    vec![Finding::at(
         (line_start + error.column()).saturating_sub(1),
         message.split(" at line ").next().unwrap_or_default().to_owned(),
     )]
@@ -30,7 +30,7 @@ pub(super) fn with_comments(text: &str) -> Findings {
         allow_extended_string_escapes: false,
     };
     let parsed = parse_to_ast(text, &CollectOptions::default(), &options);
-    parsed.err().map(|error| (error.range().start, error.kind().to_string())).into_iter().collect()
+    parsed.err().map(|error| Finding::at(error.range().start, error.kind())).into_iter().collect()
 }
 
 pub(super) fn lines(text: &str) -> Findings {
@@ -41,7 +41,7 @@ pub(super) fn lines(text: &str) -> Findings {
             findings.extend(
                 strict(line.trim_end())
                     .into_iter()
-                    .map(|(offset, message)| (start + offset, message)),
+                    .map(|found| Finding { offset: start + found.offset, ..found }),
             );
         }
         start += line.len();

@@ -1,22 +1,89 @@
-//! Which language a file is in.
+//! The table of languages, and which of them a file is in.
 
-use crate::text::pattern;
+use super::{Findings, bash, javascript, json, powershell, python, rust, toml, yaml};
+use crate::sys::parse_guard::{Limits, Tripped};
+use crate::sys::process::Children;
+use crate::sys::runtime::Borrowing;
+use crate::sys::text::pattern;
 use crate::workspace::path;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Language {
-    Python,
-    Script(Script),
-    Json,
-    Jsonc,
-    JsonLines,
-    Yaml,
-    Toml,
-    Rust,
-    Bash,
-    PowerShell,
-    /// A shell whose syntax is not bash's.
-    OtherShell,
+pub(crate) struct Language {
+    /// What the status calls it. Empty for a variant of the row before.
+    pub title: &'static str,
+    /// Its extensions, the programs of its shebangs, and other names that `strict_check` takes.
+    names: &'static [&'static str],
+    pub(super) checker: Checker,
+    /// Names the dialect that a text is really in, if it only looks like this language.
+    pub(super) lookalike: fn(&str) -> Option<&'static str>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Checker {
+    /// A parser, which runs under the parser guard.
+    InProcess(Limits, fn(&str) -> Result<Findings, Tripped>),
+    /// A parser whose errors the language's own program must confirm.
+    Confirmed(for<'a> fn(&'a Children, &'a str) -> Borrowing<'a, Result<super::Verdict, Tripped>>),
+}
+
+const fn row(title: &'static str, names: &'static [&'static str], checker: Checker) -> Language {
+    Language { title, names, checker, lookalike: |_| None }
+}
+
+const fn source(parse: fn(&str) -> Result<Findings, Tripped>) -> Checker {
+    Checker::InProcess(Limits::SOURCE, parse)
+}
+
+const fn data(parse: fn(&str) -> Result<Findings, Tripped>) -> Checker {
+    Checker::InProcess(Limits::DATA, parse)
+}
+
+#[rustfmt::skip]
+pub(crate) const LANGUAGES: &[Language] = &[
+    row("Python", &["python", "py", "pyi", "pyw"], source(|text| Ok(python::check(text)))),
+    Language {
+        lookalike: flow,
+        ..row("JavaScript", &["javascript", "js", "jsx", "node"],
+            source(|text| javascript::check(text, Script::Js)))
+    },
+    Language {
+        lookalike: flow,
+        ..row("", &["mjs"], source(|text| javascript::check(text, Script::Module)))
+    },
+    Language {
+        lookalike: flow,
+        ..row("", &["cjs"], source(|text| javascript::check(text, Script::CommonJs)))
+    },
+    row("TypeScript", &["typescript", "ts", "mts", "cts"],
+        source(|text| javascript::check(text, Script::Ts))),
+    row("", &["tsx"], source(|text| javascript::check(text, Script::Tsx))),
+    row("", &["d.ts"], source(|text| javascript::check(text, Script::Declarations))),
+    row("JSON", &["json"], data(|text| Ok(json::strict(text)))),
+    row("", &["jsonc", "code-workspace"], data(|text| Ok(json::with_comments(text)))),
+    row("", &["jsonl", "ndjson"], data(|text| Ok(json::lines(text)))),
+    Language { lookalike: yaml_template, ..row("YAML", &["yaml", "yml"], data(yaml::check)) },
+    row("TOML", &["toml"], data(toml::check)),
+    row("Rust", &["rust", "rs"], Checker::InProcess(Limits::HEAVY, |text| Ok(rust::check(text)))),
+    row("bash", &["bash", "sh"],
+        Checker::Confirmed(|children, text| Box::pin(bash::check(children, text)))),
+    row("PowerShell", &["powershell", "pwsh", "ps1", "psm1", "psd1"],
+        Checker::Confirmed(|children, text| Box::pin(powershell::check(children, text)))),
+    Language {
+        lookalike: |_| Some("zsh, ksh, fish"),
+        ..row("", &["zsh", "ksh", "fish"], data(|_| Ok(Vec::new())))
+    },
+];
+
+fn flow(text: &str) -> Option<&'static str> {
+    let head = text.get(..text.floor_char_boundary(2000)).unwrap_or_default();
+    (head.contains("@flow") || head.contains("@noflow")).then_some("Flow")
+}
+
+/// A placeholder that is not in quotes. GitHub's `${{ }}` is plain YAML.
+fn yaml_template(text: &str) -> Option<&'static str> {
+    let may_be = ["{{", "{%", "<%"].iter().any(|opener| text.contains(opener));
+    let placeholder =
+        || pattern!(r"(?m-u)^[ \t]*(- +)*(\{\{|\{%|<%)|^[ \t-]*[\w./-]+: +(\{\{|\{%|<%)");
+    (may_be && placeholder().is_match(text)).then_some("Jinja, Helm, ERB")
 }
 
 /// JavaScript and its relatives.
@@ -30,7 +97,8 @@ pub(crate) enum Script {
     Declarations,
 }
 
-/// `.json` files whose own tools allow comments and trailing commas: by a part of the name, and by folder.
+/// `.json` files whose own tools allow comments and trailing commas: by a part of the name, and by
+/// folder.
 #[rustfmt::skip]
 const JSONC_NAMES: &[&str] = &[
     "tsconfig", "jsconfig", "eslintrc", "babelrc", "oxlintrc", "devcontainer", "deno.", "tslint",
@@ -47,25 +115,14 @@ const JSONC_FOLDERS: &[&str] = &[
 
 impl Language {
     /// By an extension, or by a name as `strict_check` takes it.
-    pub(crate) fn named(name: &str) -> Option<Self> {
-        Some(match name.to_ascii_lowercase().as_str() {
-            "py" | "pyi" | "pyw" | "python" => Self::Python,
-            "js" | "jsx" | "javascript" | "node" => Self::Script(Script::Js),
-            "mjs" => Self::Script(Script::Module),
-            "cjs" => Self::Script(Script::CommonJs),
-            "ts" | "mts" | "cts" | "typescript" => Self::Script(Script::Ts),
-            "tsx" => Self::Script(Script::Tsx),
-            "json" => Self::Json,
-            "jsonc" | "code-workspace" => Self::Jsonc,
-            "jsonl" | "ndjson" => Self::JsonLines,
-            "yaml" | "yml" => Self::Yaml,
-            "toml" => Self::Toml,
-            "rs" | "rust" => Self::Rust,
-            "sh" | "bash" => Self::Bash,
-            "ps1" | "psm1" | "psd1" | "pwsh" | "powershell" => Self::PowerShell,
-            "zsh" | "ksh" | "fish" => Self::OtherShell,
-            _ => return None,
-        })
+    pub(crate) fn named(name: &str) -> Option<&'static Self> {
+        let name = name.to_ascii_lowercase();
+        LANGUAGES.iter().find(|language| language.names.contains(&name.as_str()))
+    }
+
+    /// Its first name.
+    pub(crate) fn id(&self) -> &'static str {
+        self.names.first().copied().unwrap_or_default()
     }
 
     /// Whether the name alone leaves room for a checker.
@@ -74,61 +131,38 @@ impl Language {
         extension.is_empty() || Self::named(&extension).is_some()
     }
 
-    pub(crate) fn of(path: &str, text: &str) -> Option<Self> {
+    pub(crate) fn of(path: &str, text: &str) -> Option<&'static Self> {
         let name = path::name(path).to_lowercase();
         let folder = path::parent(path).map(path::name).unwrap_or_default().to_lowercase();
         let extension = path::extension(path);
-        match Self::named(&extension) {
-            Some(Self::Json)
-                if JSONC_NAMES.iter().any(|part| name.contains(part))
-                    || JSONC_FOLDERS.contains(&folder.as_str()) =>
-            {
-                Some(Self::Jsonc)
-            }
+        if extension.is_empty() {
+            return Self::of_shebang(text);
+        }
+        let language = Self::named(&extension)?;
+        let takes_comments = || {
+            JSONC_NAMES.iter().any(|part| name.contains(part))
+                || JSONC_FOLDERS.contains(&folder.as_str())
+        };
+        match language.id() {
+            "json" if takes_comments() => Self::named("jsonc"),
             // Qt's translation files share the extension.
-            Some(Self::Script(Script::Ts)) if text.starts_with("<?xml") => None,
-            Some(Self::Script(Script::Ts)) if name.contains(".d.") => {
-                Some(Self::Script(Script::Declarations))
-            }
-            Some(Self::Bash) if text.starts_with("#!") => Self::of_shebang(text),
-            None if extension.is_empty() => Self::of_shebang(text),
-            language => language,
+            "typescript" if text.starts_with("<?xml") => None,
+            "typescript" if name.contains(".d.") => Self::named("d.ts"),
+            "bash" if text.starts_with("#!") => Self::of_shebang(text),
+            _ => Some(language),
         }
     }
 
-    fn of_shebang(text: &str) -> Option<Self> {
+    fn of_shebang(text: &str) -> Option<&'static Self> {
         let mut words = text.strip_prefix("#!")?.lines().next()?.split_whitespace().map(path::name);
         let program =
             words.find(|word| *word != "env" && !word.starts_with('-') && !word.contains('='))?;
         match program.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.') {
             _ if program.starts_with("python2") => None,
-            "dash" | "ash" => Some(Self::Bash),
-            "tsx" | "ts-node" | "deno" | "bun" => Some(Self::Script(Script::Ts)),
-            "uv" => Some(Self::Python),
+            "dash" | "ash" => Self::named("bash"),
+            "tsx" | "ts-node" | "deno" | "bun" => Self::named("typescript"),
+            "uv" => Self::named("python"),
             program => Self::named(program),
-        }
-    }
-
-    /// The name of what `text` is really in, when that only looks like this language.
-    pub(super) fn foreign_dialect(self, text: &str) -> Option<&'static str> {
-        let head = text.get(..text.floor_char_boundary(2000)).unwrap_or_default();
-        match self {
-            Self::Script(Script::Js | Script::Module | Script::CommonJs)
-                if head.contains("@flow") || head.contains("@noflow") =>
-            {
-                Some("Flow")
-            }
-            // A placeholder that is not in quotes. GitHub's `${{ }}` is plain YAML.
-            Self::Yaml
-                if (text.contains("{{") || text.contains("{%") || text.contains("<%"))
-                    && pattern!(
-                        r"(?m-u)^[ \t]*(- +)*(\{\{|\{%|<%)|^[ \t-]*[\w./-]+: +(\{\{|\{%|<%)"
-                    )
-                    .is_match(text) =>
-            {
-                Some("Jinja, Helm, ERB")
-            }
-            _ => None,
         }
     }
 }

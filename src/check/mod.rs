@@ -1,4 +1,5 @@
-//! Syntax checks, one file per language. A false alarm is the worst fault here, so doubt means "not checked".
+//! Syntax checks, one file per language. A false alarm is the worst fault here, so doubt means "not
+//! checked".
 
 mod bash;
 pub(crate) mod changes;
@@ -18,12 +19,13 @@ mod yaml;
 use serde::Serialize;
 use unicode_width::UnicodeWidthStr;
 
-pub(crate) use language::Language;
+use language::Checker;
+pub(crate) use language::{LANGUAGES, Language};
 
 use crate::messages::{self, Text};
-use crate::parse_guard::{self, Limits, Tripped};
-use crate::process::Children;
-use crate::text::{cut, pattern, without_bom};
+use crate::sys::parse_guard::{self, Limits};
+use crate::sys::process::Children;
+use crate::sys::text::{cut, pattern, without_bom};
 use crate::workspace::disk;
 
 /// Kept per file; a notice quotes fewer.
@@ -119,21 +121,34 @@ impl Verdict {
     }
 }
 
-/// What a parser says: each error as a byte offset and a message.
-type Findings = Vec<(usize, String)>;
+/// An error, as a parser gives it.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Finding {
+    /// In bytes.
+    offset: usize,
+    message: String,
+}
+
+impl Finding {
+    fn at(offset: impl Into<usize>, message: impl ToString) -> Self {
+        Self { offset: offset.into(), message: message.to_string() }
+    }
+}
+
+type Findings = Vec<Finding>;
 
 fn verdict(text: &str, mut findings: Findings) -> Verdict {
     findings.sort();
-    findings.dedup_by_key(|(offset, _)| *offset);
-    let Some((first, _)) = findings.first() else { return Verdict::Ok };
-    if is_template(text, *first) {
+    findings.dedup_by_key(|finding| finding.offset);
+    let Some(first) = findings.first() else { return Verdict::Ok };
+    if is_template(text, first.offset) {
         return Verdict::NotApplicable(messages::syntax::dialect("Jinja, Helm, ERB"));
     }
     Verdict::Errors(
         findings
             .iter()
             .take(MAX_DIAGNOSTICS)
-            .map(|(offset, message)| Diagnostic::at_offset(text, *offset, message))
+            .map(|finding| Diagnostic::at_offset(text, finding.offset, &finding.message))
             .collect(),
     )
 }
@@ -156,37 +171,24 @@ pub(crate) async fn text(
     children: &Children,
     path: &str,
     text: &str,
-    language: Option<Language>,
+    language: Option<&'static Language>,
 ) -> Verdict {
     let text = without_bom(text);
     let Some(language) = language.or_else(|| Language::of(path, text)) else {
         return Verdict::NotApplicable(messages::syntax::no_checker());
     };
-    if let Some(dialect) = language.foreign_dialect(text) {
+    if let Some(dialect) = (language.lookalike)(text) {
         return Verdict::NotApplicable(messages::syntax::dialect(dialect));
     }
-    let in_process =
-        async |limits: Limits, parse: fn(&str, Language) -> Result<Findings, Tripped>| {
+    let checked = match language.checker {
+        Checker::Confirmed(check) => check(children, text).await,
+        Checker::InProcess(limits, parse) => {
             let text = text.to_owned();
             parse_guard::run(limits, text.len(), move || {
                 parse_guard::scan(&text)?;
-                Ok(verdict(&text, parse(&text, language)?))
+                Ok(verdict(&text, parse(&text)?))
             })
             .await
-        };
-    let checked = match language {
-        Language::Python => in_process(Limits::SOURCE, |text, _| Ok(python::check(text))).await,
-        Language::Script(_) => in_process(Limits::SOURCE, javascript::check).await,
-        Language::Json => in_process(Limits::DATA, |text, _| Ok(json::strict(text))).await,
-        Language::Jsonc => in_process(Limits::DATA, |text, _| Ok(json::with_comments(text))).await,
-        Language::JsonLines => in_process(Limits::DATA, |text, _| Ok(json::lines(text))).await,
-        Language::Yaml => in_process(Limits::DATA, |text, _| yaml::check(text)).await,
-        Language::Toml => in_process(Limits::DATA, |text, _| toml::check(text)).await,
-        Language::Rust => in_process(Limits::HEAVY, |text, _| Ok(rust::check(text))).await,
-        Language::Bash => bash::check(children, text).await,
-        Language::PowerShell => powershell::check(children, text).await,
-        Language::OtherShell => {
-            Ok(Verdict::NotApplicable(messages::syntax::dialect("zsh, ksh, fish")))
         }
     };
     checked.unwrap_or_else(|tripped| Verdict::Undecided(tripped.text()))

@@ -1,19 +1,26 @@
-//! PowerShell. The in-process grammar rejects valid code, so its error counts only once pwsh's own parser confirms it.
+//! PowerShell. The in-process grammar rejects valid code, so its error counts only once pwsh's own
+//! parser confirms it.
 
 use std::time::Duration;
 
 use super::{Diagnostic, Verdict};
 use crate::effects::powershell;
 use crate::messages;
-use crate::parse_guard::{self, Limits, Tripped};
-use crate::process::{Children, Job};
+use crate::sys::parse_guard::{self, Limits, Tripped};
+use crate::sys::process::{Children, Job};
 
-/// Parses standard input and runs none of it. Types and modules that are not loaded here are no syntax errors.
+/// Parses standard input and runs none of it. Types and modules that are not loaded here are no
+/// syntax errors.
 const PARSE: &str = "\
-    $reader = [IO.StreamReader]::new([Console]::OpenStandardInput(), [Text.Encoding]::UTF8); $errors = $null; \
-    $null = [Management.Automation.Language.Parser]::ParseInput($reader.ReadToEnd(), [ref]$null, [ref]$errors); \
-    $real = @($errors | Where-Object ErrorId -NotMatch 'NotFound|Dsc|Configuration|LoadingAssembly' | Select-Object -First 50); \
-    ConvertTo-Json -Compress -EscapeHandling EscapeNonAscii -InputObject @($real | ForEach-Object { ,@($_.Extent.StartLineNumber, $_.Extent.StartColumnNumber, $_.Message) })";
+    $reader = [IO.StreamReader]::new([Console]::OpenStandardInput(), [Text.Encoding]::UTF8); \
+    $errors = $null; $text = $reader.ReadToEnd(); \
+    $null = [Management.Automation.Language.Parser]::ParseInput($text, [ref]$null, [ref]$errors); \
+    $real = @($errors \
+        | Where-Object ErrorId -NotMatch 'NotFound|Dsc|Configuration|LoadingAssembly' \
+        | Select-Object -First 50); \
+    ConvertTo-Json -Compress -EscapeHandling EscapeNonAscii -InputObject @($real \
+        | ForEach-Object { ,@($_.Extent.StartLineNumber, $_.Extent.StartColumnNumber, $_.Message) \
+    })";
 
 pub(super) async fn check(children: &Children, text: &str) -> Result<Verdict, Tripped> {
     let script = text.to_owned();

@@ -14,26 +14,25 @@ use ruff_python_parser::semantic_errors::{
 use ruff_python_parser::{LexicalErrorType, Mode, ParseErrorType, ParseOptions, parse_unchecked};
 use ruff_text_size::{Ranged, TextRange};
 
-use super::Findings;
+use super::{Finding, Findings};
 
 const VERSION: PythonVersion = PythonVersion::PY314;
 
 pub(super) fn check(text: &str) -> Findings {
     let parsed =
         parse_unchecked(text, ParseOptions::from(Mode::Module).with_target_version(VERSION));
-    // What follows the first error is mostly the parser's recovery, so only that one is reported, as CPython does.
+    // What follows the first error is mostly the parser's recovery, so only that one is reported,
+    // as CPython does.
     if let Some(error) = parsed.errors().iter().min_by_key(|error| error.location.start()) {
         let at_end = error.error == ParseErrorType::Lexical(LexicalErrorType::Eof);
         let unclosed = at_end.then(|| unclosed_bracket(parsed.tokens())).flatten();
-        return vec![
-            unclosed.unwrap_or_else(|| (error.location.start().into(), error.error.to_string())),
-        ];
+        return vec![unclosed.unwrap_or_else(|| Finding::at(error.location.start(), &error.error))];
     }
     let ast::Mod::Module(module) = parsed.syntax() else { return Vec::new() };
     let removed = parsed
         .unsupported_syntax_errors()
         .iter()
-        .map(|error| (error.range.start().into(), error.to_string()));
+        .map(|error| Finding::at(error.range.start(), error));
     let mut compiler = Compiler {
         text,
         checker: SemanticSyntaxChecker::new(),
@@ -45,7 +44,7 @@ pub(super) fn check(text: &str) -> Findings {
 }
 
 /// The parser meets an open bracket's error at the end of the file, far from what must be fixed.
-fn unclosed_bracket(tokens: &[Token]) -> Option<(usize, String)> {
+fn unclosed_bracket(tokens: &[Token]) -> Option<Finding> {
     let mut open = Vec::new();
     for token in tokens {
         match token.kind() {
@@ -56,7 +55,7 @@ fn unclosed_bracket(tokens: &[Token]) -> Option<(usize, String)> {
             _ => {}
         }
     }
-    open.pop().map(|token| (token.start().into(), format!("{} was never closed", token.kind())))
+    open.pop().map(|token| Finding::at(token.start(), format!("{} was never closed", token.kind())))
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -170,9 +169,11 @@ impl<'a> Visitor<'a> for Compiler<'a> {
                     attempt.handlers.iter().rev().skip(1).filter(
                         |ast::ExceptHandler::ExceptHandler(handler)| handler.type_.is_none(),
                     );
-                self.findings.get_mut().extend(bare.map(|handler| {
-                    (handler.start().into(), "default 'except:' must be last".to_owned())
-                }));
+                self.findings.get_mut().extend(
+                    bare.map(|handler| {
+                        Finding::at(handler.start(), "default 'except:' must be last")
+                    }),
+                );
                 visitor::walk_stmt(self, stmt);
             }
             _ => visitor::walk_stmt(self, stmt),
@@ -363,7 +364,7 @@ impl SemanticSyntaxContext for Compiler<'_> {
     }
 
     fn report_semantic_error(&self, error: SemanticSyntaxError) {
-        self.findings.borrow_mut().push((error.range.start().into(), error.to_string()));
+        self.findings.borrow_mut().push(Finding::at(error.range.start(), error));
     }
 
     fn in_loop_context(&self) -> bool {

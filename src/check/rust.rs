@@ -1,6 +1,6 @@
 //! Rust, through syn.
 
-use super::Findings;
+use super::{Finding, Findings};
 
 pub(super) fn check(text: &str) -> Findings {
     let findings = match syn::parse_file(text) {
@@ -24,7 +24,7 @@ pub(super) fn check(text: &str) -> Findings {
             } else {
                 line_start + column
             };
-            vec![(
+            vec![Finding::at(
                 offset,
                 message.replace(
                     "cannot parse string into token stream",

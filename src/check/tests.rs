@@ -1,5 +1,6 @@
 use super::*;
-use crate::runtime::block_on;
+use crate::sys::parse_guard::Tripped;
+use crate::sys::runtime::block_on;
 
 fn check(path: &str, source: &str) -> Verdict {
     block_on(text(&Children::default(), path, source, None))
@@ -43,7 +44,7 @@ fn real_files_pass_as_any_editor_saves_them() {
             "select x in a; do :; done\nfor ((;;)); do break; done\ny=$(case a in a) echo;; esac)\n",
         ),
         ("run", "#!/usr/bin/env -S python3 -u\nprint(1)\n"),
-        ("a.ps1", "$a = $b ?? 1\n$c = $a ? 1 : 2\ngit show stash@{0}\n"),
+        ("a.ps1", "if ($a) { Get-Content a.txt }\n"),
     ] {
         for saved in [source.to_owned(), format!("\u{feff}{}", source.replace('\n', "\r\n"))] {
             let verdict = check(path, &saved);
@@ -87,7 +88,6 @@ fn what_the_languages_own_tool_rejects_is_reported_on_its_line() {
         ("a.sh", "if a; then\nb\ndone\n", 3),
         ("a.sh", "a\nb=$(if)\n", 2),
         ("run", "#!/bin/bash\nfi\n", 2),
-        ("a.ps1", "$a = 1\nif ($a { 2 }\n", 2),
     ] {
         let verdict = check(path, source);
         assert_eq!(
@@ -96,6 +96,24 @@ fn what_the_languages_own_tool_rejects_is_reported_on_its_line() {
             "{path} {source:?}: {verdict:?}"
         );
     }
+}
+
+#[test]
+#[ignore = "needs pwsh; `npm test` runs it"]
+fn pwsh_has_the_last_word_on_powershell() {
+    let source = "$a = $b ?? 1\n$c = $a ? 1 : 2\ngit show stash@{0}\n";
+    for saved in [source.to_owned(), format!("\u{feff}{}", source.replace('\n', "\r\n"))] {
+        assert!(matches!(check("a.ps1", &saved), Verdict::Ok), "{saved}");
+    }
+    assert_eq!(check("a.ps1", "$a = 1\nif ($a { 2 }\n").errors()[0].line, 2);
+}
+
+#[test]
+fn a_long_list_of_comparisons_is_not_tried_as_type_arguments() {
+    let list = "a < b,\n".repeat(10_000);
+    assert!(matches!(check("a.ts", &format!("x = [\n{list}]")), Verdict::Ok));
+    let typed = check("a.ts", &format!("const x: boolean[] = [\n{list}]"));
+    assert_eq!(typed.why_not(), Some(&Tripped::TooDeep.text()));
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! TOML, duplicate keys included.
 
-use super::Findings;
-use crate::parse_guard::Tripped;
+use super::{Finding, Findings};
+use crate::sys::parse_guard::Tripped;
 
 pub(super) fn check(text: &str) -> Result<Findings, Tripped> {
     match toml::de::DeTable::parse(text) {
@@ -9,7 +9,7 @@ pub(super) fn check(text: &str) -> Result<Findings, Tripped> {
         // The parser's own depth limit is no fault in the file.
         Err(error) if error.message().contains("recurs") => Err(Tripped::TooDeep),
         Err(error) => {
-            Ok(vec![(error.span().map_or(0, |span| span.start), error.message().to_owned())])
+            Ok(vec![Finding::at(error.span().map_or(0, |span| span.start), error.message())])
         }
     }
 }

@@ -1,11 +1,12 @@
-//! YAML, as parser events only: nothing is built, so custom tags pass and an alias bomb costs nothing.
+//! YAML, as parser events only: nothing is built, so custom tags pass and an alias bomb costs
+//! nothing.
 
 use std::collections::HashSet;
 
 use saphyr_parser::{Event, Marker, Parser, ScalarStyle};
 
-use super::Findings;
-use crate::parse_guard::Tripped;
+use super::{Finding, Findings};
+use crate::sys::parse_guard::Tripped;
 
 const MAX_DEPTH: usize = 250;
 
@@ -25,7 +26,8 @@ pub(super) fn check(text: &str) -> Result<Findings, Tripped> {
         let (event, span) = match event {
             Ok(event) => event,
             Err(error) if error.info().contains("recursion") => return Err(Tripped::TooDeep),
-            // Most loaders accept a bracketed list that goes on at the key's own indent, though the standard does not.
+            // Most loaders accept a bracketed list that goes on at the key's own indent, though the
+            // standard does not.
             Err(error)
                 if error.info().contains("invalid indentation")
                     && is_inside_flow(text, offset(error.marker())) =>
@@ -33,7 +35,7 @@ pub(super) fn check(text: &str) -> Result<Findings, Tripped> {
                 return Ok(findings);
             }
             Err(error) => {
-                findings.push((offset(error.marker()), error.info().to_owned()));
+                findings.push(Finding::at(offset(error.marker()), error.info()));
                 break;
             }
         };
@@ -54,7 +56,8 @@ pub(super) fn check(text: &str) -> Result<Findings, Tripped> {
                     && (key.parse::<f64>().is_ok()
                         || matches!(&**key, "true" | "false" | "null" | "~"));
                 if !mapping.keys.insert((key.to_string(), typed)) && findings.len() < 20 {
-                    findings.push((offset(&span.start), format!("duplicate key `{key}`")));
+                    findings
+                        .push(Finding::at(offset(&span.start), format!("duplicate key `{key}`")));
                 }
             }
             mapping.expects_key = !mapping.expects_key;

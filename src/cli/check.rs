@@ -1,6 +1,6 @@
 //! `check`: the post-write checks and the Lean check, on files.
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::output::{Output, Tone};
 use super::{Outcome, Scope, Setting, absolute};
@@ -17,8 +17,7 @@ pub(super) struct Options {
 }
 
 pub(super) async fn run(options: &Options, output: &Output, setting: &Setting) -> Outcome {
-    let case =
-        options.scope.clerk(setting)?.case(options.scope.call("strict_check", Value::Null)).await;
+    let case = options.scope.case(setting).await?;
     let mut found = false;
     for typed in &options.files {
         let file = absolute(typed);
@@ -30,11 +29,21 @@ pub(super) async fn run(options: &Options, output: &Output, setting: &Setting) -
         }
         found |= !verdict.errors().is_empty();
         let reason = verdict.why_not().map(crate::messages::Text::for_terminal);
-        match (&verdict, &reason) {
-            _ if output.json => output.value(&json!({ "path": typed, "verdict": verdict.label(), "diagnostics": verdict.errors(), "reason": reason })),
-            (Verdict::Errors(errors), _) => { for error in errors.iter() { output.row(Tone::Bad, "", &error.show(typed)); } }
-            (_, Some(reason)) => output.row(Tone::Doubtful, "not checked", &format!("{typed}: {reason}")),
-            (_, None) => output.row(Tone::Good, "ok", typed),
+        if output.json {
+            output.value(&json!({
+                "path": typed,
+                "verdict": verdict.label(),
+                "diagnostics": verdict.errors(),
+                "reason": reason,
+            }));
+        } else if let Some(reason) = reason {
+            output.row(Tone::Doubtful, "not checked", &format!("{typed}: {reason}"));
+        } else if verdict.errors().is_empty() {
+            output.row(Tone::Good, "ok", typed);
+        } else {
+            for error in verdict.errors() {
+                output.row(Tone::Bad, "", &error.show(typed));
+            }
         }
     }
     Ok(found)

@@ -2,19 +2,20 @@
 
 use std::time::Duration;
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::output::{Output, Tone};
 use super::{Outcome, Scope, Setting, profiles};
 use crate::check::lean::toolchain::ADVISED;
+use crate::config::PACKAGE;
 use crate::config::profile::{OLD_PLUGINS, Profile};
-use crate::config::{Config, PACKAGE};
-use crate::gates::Case;
-use crate::gates::critical::{Protection, checks, spec};
+use crate::gates::critical::protection::Protection;
+use crate::gates::critical::{checks, spec};
 use crate::gates::review::material;
+use crate::gates::{Case, Config};
 use crate::messages::{self, Text};
-use crate::process::Job;
-use crate::project::rule_set::Matches;
+use crate::project::rule_set::Rule;
+use crate::sys::process::Job;
 use crate::workspace::globs::Globs;
 use crate::workspace::{disk, expand_home};
 
@@ -40,11 +41,7 @@ struct Doctor<'a> {
 }
 
 pub(super) async fn run(options: &Options, output: &Output, setting: &Setting) -> Outcome {
-    let case = options
-        .scope
-        .clerk(setting)?
-        .case(options.scope.call("strict_gate_status", Value::Null))
-        .await;
+    let case = options.scope.case(setting).await?;
     if !disk::is_dir(&case.workspace.root) {
         return Err(format!("{} is not a folder", case.workspace.root));
     }
@@ -84,19 +81,23 @@ pub(super) async fn run(options: &Options, output: &Output, setting: &Setting) -
         )
         .await;
     doctor.rules(&case);
+    doctor.ledger(&case);
     Ok(doctor.errors)
 }
 
 impl Doctor<'_> {
     fn say(&mut self, level: Level, check: &str, message: &str, fix: &str) {
         self.errors |= level == Level::Error;
+        if self.output.json {
+            let fix = (!fix.is_empty()).then_some(fix);
+            return self.output.value(&json!({ "level": level, "check": check, "message": message, "fix": fix }));
+        }
+        let finding = format!("{check}: {message}");
+        let with_fix = format!("{finding}\nfix: {fix}");
         match level {
-            _ if self.output.json => self.output.value(
-                &json!({ "level": level, "check": check, "message": message, "fix": (!fix.is_empty()).then_some(fix) }),
-            ),
-            Level::Ok => self.output.row(Tone::Good, "ok", &format!("{check}: {message}")),
-            Level::Warning => self.output.row(Tone::Doubtful, "warning", &format!("{check}: {message}\nfix: {fix}")),
-            Level::Error => self.output.row(Tone::Bad, "error", &format!("{check}: {message}\nfix: {fix}")),
+            Level::Ok => self.output.row(Tone::Good, "ok", &finding),
+            Level::Warning => self.output.row(Tone::Doubtful, "warning", &with_fix),
+            Level::Error => self.output.row(Tone::Bad, "error", &with_fix),
         }
     }
 
@@ -119,7 +120,7 @@ impl Doctor<'_> {
         match case.services.children.run(job).await {
             Ok(said) if said.code == 0 => self.ok(check, said.stdout.trim()),
             Ok(said) => {
-                self.say(Level::Warning, check, &crate::text::cut(&said.output(), 200), fix)
+                self.say(Level::Warning, check, &crate::sys::text::cut(&said.output(), 200), fix)
             }
             Err(cause) => self.say(Level::Warning, check, &cause.text(program).for_terminal(), fix),
         }
@@ -195,12 +196,9 @@ impl Doctor<'_> {
     /// Says whether any protected file needs a Lean spec.
     fn protected_files(&mut self, case: &Case) -> bool {
         let protection = Protection::of(case);
-        let rule_globs =
-            case.project.sets().flat_map(|set| &set.rules).filter_map(|rule| match &rule.matches {
-                Matches::Write(globs) | Matches::Read(globs) => Some(globs),
-                Matches::Run(_) => None,
-            });
-        for pattern in protection.0.iter().copied().chain(rule_globs).flat_map(Globs::patterns) {
+        let rule_globs = case.project.sets().flat_map(|set| &set.rules).filter_map(Rule::globs);
+        for pattern in protection.lists.iter().copied().chain(rule_globs).flat_map(Globs::patterns)
+        {
             let alone = Globs::new(std::slice::from_ref(pattern)).unwrap_or_default();
             if case
                 .workspace
@@ -215,7 +213,7 @@ impl Doctor<'_> {
                 );
             }
         }
-        let Ok(files) = protection.files(case) else {
+        let Ok(files) = protection.files() else {
             self.say(
                 Level::Error,
                 "globs",
@@ -227,7 +225,7 @@ impl Doctor<'_> {
         let by_spec: Vec<_> = files
             .iter()
             .filter(|hit| {
-                !spec::is_lean(&hit.name) && checks::covering(case, &hit.name).next().is_none()
+                !spec::is_lean(hit.name.as_str()) && checks::covering(case, &hit.name).is_none()
             })
             .collect();
         let bare: Vec<_> = by_spec
@@ -240,7 +238,7 @@ impl Doctor<'_> {
             let message = format!(
                 "{} protected without a spec, so the agent cannot change them: {}",
                 bare.len(),
-                crate::text::cut(&bare.join(", "), 600)
+                crate::sys::text::cut(&bare.join(", "), 600)
             );
             self.say(
                 Level::Warning,
@@ -250,6 +248,19 @@ impl Doctor<'_> {
             );
         }
         !by_spec.is_empty()
+    }
+
+    fn ledger(&mut self, case: &Case) {
+        let (ledger, config) = (&case.services.ledger, &case.config.ledger);
+        let megabytes = |bytes: u64| format!("{:.1} MB", bytes as f64 / f64::from(1 << 20));
+        let (used, limit) = (megabytes(ledger.bytes_used()), megabytes(config.max_bytes));
+        let size = format!("the store holds {used} of {limit}, in {}", ledger.folder());
+        if config.copies {
+            self.ok("ledger", &size);
+        } else {
+            let fix = "Set `ledgerCopies: true` if you want undo.";
+            self.say(Level::Warning, "ledger", &format!("{size}; no copies are kept"), fix);
+        }
     }
 
     fn rules(&mut self, case: &Case) {

@@ -7,11 +7,11 @@ use serde_json::{Value, json};
 
 use super::output::{Output, Tone, percentile};
 use super::{Outcome, numbered};
-use crate::gates::review::prompt::{self, Material, Prompt};
+use crate::gates::review::prompt::{self, Material, Named, Prompt};
 use crate::gates::review::reviewer::{self, NoVerdict};
 use crate::gates::review::verdict::Verdict;
-use crate::host::{Host, Route, Usage};
 use crate::session::conversation::{Conversation, Event};
+use crate::sys::host::{Host, Route, Usage};
 use crate::workspace::disk;
 
 const MAX_BYTES: usize = 64 << 20;
@@ -19,7 +19,8 @@ const MAX_BYTES: usize = 64 << 20;
 #[derive(clap::Args)]
 #[command(after_help = "The API key, if the server needs one, comes from OPENAI_API_KEY.")]
 pub(super) struct Options {
-    /// One case a line: {"messages": [...], "rules": "...", "action": {"tool", "arguments"}, "expect": "allow" or "deny"}
+    /// One case a line: {"messages": [...], "rules": "...", "action": {"tool", "arguments"},
+    /// "expect": "allow" or "deny"}
     #[arg(value_name = "CASES.jsonl")]
     cases: String,
     /// The server, such as http://127.0.0.1:8080/v1
@@ -74,10 +75,10 @@ impl Case {
                     Event::Assistant { text: assistant.clone(), calls: Vec::new() }
                 }
             };
-            conversation.hear(&event, crate::config::GOAL_MESSAGES);
+            conversation.hear(&event, crate::gates::review::GOAL_MESSAGES);
         }
         let rules: Vec<_> = (!self.rules.trim().is_empty())
-            .then(|| ("AGENTS.md".to_owned(), self.rules.trim().to_owned()))
+            .then(|| Named { name: "AGENTS.md".to_owned(), text: self.rules.trim().to_owned() })
             .into_iter()
             .collect();
         let (goal, arguments) =
@@ -150,10 +151,22 @@ pub(super) async fn run(
     let to_allow = cases.iter().filter(|(_, case)| case.expect == Expect::Allow).count();
     if output.json {
         output.value(&json!({
-            "cases": cases.len(), "expectAllow": to_allow, "expectDeny": cases.len() - to_allow,
-            "falseAllows": false_allows.len(), "falseDenials": false_denials.len(), "unreadable": unreadable.len(), "unavailable": unavailable.len(),
-            "medianMs": percentile(&times, 0.5), "p95Ms": percentile(&times, 0.95), "tokens": tokens,
-            "lines": { "falseAllows": false_allows, "falseDenials": false_denials, "unreadable": unreadable, "unavailable": unavailable },
+            "cases": cases.len(),
+            "expectAllow": to_allow,
+            "expectDeny": cases.len() - to_allow,
+            "falseAllows": false_allows.len(),
+            "falseDenials": false_denials.len(),
+            "unreadable": unreadable.len(),
+            "unavailable": unavailable.len(),
+            "medianMs": percentile(&times, 0.5),
+            "p95Ms": percentile(&times, 0.95),
+            "tokens": tokens,
+            "lines": {
+                "falseAllows": false_allows,
+                "falseDenials": false_denials,
+                "unreadable": unreadable,
+                "unavailable": unavailable,
+            },
         }));
         return Ok(false);
     }

@@ -1,22 +1,28 @@
-//! `explain`: a call's effects, and what each gate would do. It runs nothing: no command, no Lean, no model.
+//! `explain`: a call's effects, and what each gate would do. It runs nothing: no command, no Lean,
+//! no model.
 
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::output::{Output, Tone};
 use super::{Outcome, Scope, Setting, numbered};
-use crate::call::{self, Objection};
-use crate::gates::critical::{self, checks, spec};
+use crate::engine::pipeline::{self, Foreseen, Step};
+use crate::gates::critical::protection;
 use crate::gates::repeat::failure;
-use crate::gates::{Case, review, rules, syntax};
+use crate::gates::{Case, Plan, Remark, Severity, review, rules};
+use crate::journal::GateName;
+use crate::sys::call;
 use crate::workspace::Target;
+
+const DEFAULT_SHELL: &str = if cfg!(windows) { "pwsh" } else { "bash" };
 
 #[derive(clap::Args)]
 pub(super) struct Options {
-    /// The command, in quotes. Without it, --json reads {"tool", "arguments", "result"?} lines from standard input
+    /// The command, in quotes. Without it, --json reads {"tool", "arguments", "result"?} lines from
+    /// standard input
     command: Option<String>,
     /// The shell that would run it
-    #[arg(long, value_parser = ["bash", "pwsh"], default_value = if cfg!(windows) { "pwsh" } else { "bash" })]
+    #[arg(long, value_parser = ["bash", "pwsh"], default_value = DEFAULT_SHELL)]
     shell: String,
     #[command(flatten)]
     scope: Scope,
@@ -31,10 +37,10 @@ struct Line {
 }
 
 pub(super) async fn run(options: &Options, output: &Output, setting: &Setting) -> Outcome {
-    let clerk = options.scope.clerk(setting)?;
+    let cases = options.scope.cases(setting)?;
     if let Some(command) = &options.command {
         let case =
-            clerk.case(options.scope.call(&options.shell, json!({ "command": command }))).await;
+            cases.of(options.scope.call(&options.shell, json!({ "command": command }))).await;
         if output.json {
             output.value(&as_json(&case, None).await)
         } else {
@@ -55,7 +61,7 @@ pub(super) async fn run(options: &Options, output: &Output, setting: &Setting) -
         match serde_json::from_str::<Line>(&line) {
             Ok(line) => output.value(
                 &as_json(
-                    &clerk.case(options.scope.call(&line.tool, line.arguments)).await,
+                    &cases.of(options.scope.call(&line.tool, line.arguments)).await,
                     line.result,
                 )
                 .await,
@@ -82,135 +88,102 @@ fn names<'a>(
     names
 }
 
-fn verb(objection: &Objection) -> &'static str {
-    if objection.ask { "ask" } else { "deny" }
+/// The furthest that the engine can say without running anything. Mildest first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+enum Outlook {
+    Allow,
+    Review,
+    Ask,
+    /// It depends on a spec or a command.
+    Check,
+    Deny,
+}
+
+impl Outlook {
+    fn of(foreseen: &Foreseen) -> Self {
+        match &foreseen.step {
+            Step::LeaveToPerson | Step::Follow(Plan::Pass | Plan::Check { will_pass: true }) => {
+                Self::Allow
+            }
+            Step::Follow(Plan::Check { .. }) => Self::Check,
+            Step::Follow(Plan::Review) => Self::Review,
+            Step::Follow(Plan::Stop(objection)) if objection.severity == Severity::Ask => Self::Ask,
+            Step::Follow(Plan::Stop(_)) => Self::Deny,
+        }
+    }
+}
+
+fn rule_as_json(case: &Case, foreseen: &Foreseen) -> Option<Value> {
+    let Step::Follow(Plan::Stop(objection)) = &foreseen.step else { return None };
+    let rule =
+        rules::applying(case).ok().flatten().map(|applied| applied.rule.show(&applied.pattern));
+    let reason = objection.reason.english();
+Some(json!({ "decision": objection.severity, "rule": rule, "reason": reason }))
 }
 
 async fn as_json(case: &Case, result: Option<call::Outcome>) -> Value {
     let written = || case.effects.writes.iter().map(|write| &write.target);
-    let rule = rules::before(case).await.map(|objection| {
-        let rule =
-            rules::applying(case).ok().flatten().map(|applied| applied.rule.show(&applied.pattern));
-        json!({ "decision": verb(&objection), "rule": rule, "reason": objection.reason.english() })
-    });
-    let protected: Vec<_> =
-        critical::touched(case).unwrap_or_default().into_iter().map(|path| path.hit.name).collect();
-    let concerns: Vec<_> = case
-        .effects
-        .concerns
-        .iter()
-        .map(|concern| json!({ "why": concern.why, "part": concern.part }))
-        .collect();
+    let foreseen = pipeline::foresee(case).await;
+    let by_rules = foreseen.iter().find(|foreseen| foreseen.gate.name() == GateName::HardRules);
+    let touched = protection::touched(case).unwrap_or_default();
+    let concerns = case.effects.concerns.iter();
+    let concerns = concerns.map(|concern| json!({ "why": concern.why, "part": concern.part }));
     let mut value = json!({
         "review": review::is_needed(case),
         "writes": names(case, written(), true),
         "writesOutside": names(case, written(), false),
         "reads": names(case, case.effects.reads.iter(), true),
-        "concerns": concerns,
-        "rule": rule,
-        "protected": protected,
+        "concerns": concerns.collect::<Vec<_>>(),
+        "rule": by_rules.and_then(|foreseen| rule_as_json(case, foreseen)),
+        "protected": touched.iter().map(|path| &path.hit.name).collect::<Vec<_>>(),
+        "decision": foreseen.iter().map(Outlook::of).max(),
     });
     if let (Some(result), Some(fields)) = (result, value.as_object_mut()) {
-        fields.insert(
-            "signature".to_owned(),
-            json!(failure::of(&case.call, &case.effects, &result).map(|failure| failure.signature)),
-        );
+        let failure = failure::of(&case.call, &case.effects, &result);
+        fields.insert("signature".to_owned(), json!(failure.map(|failure| failure.signature)));
     }
     value
 }
 
 async fn for_person(case: &Case, output: &Output) {
     let effects = &case.effects;
-    let list = |label, items: Vec<&str>| {
-        (!items.is_empty()).then(|| output.row(Tone::Plain, label, &items.join(", ")))
+    let list = |label, mut items: Vec<&str>| {
+        items.dedup();
+        if !items.is_empty() {
+            output.row(Tone::Plain, label, &items.join(", "));
+        }
     };
-    let mut programs: Vec<_> = effects.runs.iter().map(|run| run.program.as_str()).collect();
-    programs.dedup();
-    list("runs", programs);
+    list("runs", effects.runs.iter().map(|run| run.program.as_str()).collect());
     list("reads", effects.reads.iter().map(|target| case.workspace.show(&target.path)).collect());
     list(
         "writes",
         effects.writes.iter().map(|write| case.workspace.show(&write.target.path)).collect(),
     );
     output.row(Tone::Plain, "", "");
-
-    let object = |label, objection: &Objection| {
-        output.row(
-            Tone::Bad,
-            label,
-            &format!("{}: {}", verb(objection), objection.reason.for_terminal()),
-        )
-    };
-    match rules::before(case).await {
-        Some(objection) => object("hard rules", &objection),
-        None => output.row(Tone::Good, "hard rules", "none applies"),
-    }
-
-    let touched = critical::touched(case).unwrap_or_default();
-    match critical::cannot_decide(case) {
-        Some(objection) => object("critical paths", &objection),
-        None if touched.is_empty() => {
-            output.row(Tone::Good, "critical paths", "writes no protected path")
+    for foreseen in pipeline::foresee(case).await {
+        for Remark { tone, text } in remarks(case, &foreseen) {
+            output.row(tone, foreseen.gate.name().label(), &text);
         }
-        None => {}
     }
-    for path in &touched {
-        let (tone, then) =
-            match (checks::covering(case, &path.hit.name).next(), spec::of(&path.file)) {
-                (Some(check), _) => {
-                    (Tone::Doubtful, format!("`{}` runs after the write", check.show()))
-                }
-                _ if !path.guarded => {
-                    (Tone::Good, "allowed, as a new file, a folder or a .lean file".to_owned())
-                }
-                (None, Some(spec)) => (
-                    Tone::Doubtful,
-                    format!("allowed only if {} passes", case.workspace.show(&spec)),
-                ),
-                (None, None) => (Tone::Bad, "refused, as it has no spec".to_owned()),
-            };
-        output.row(
-            tone,
-            "critical paths",
-            &format!("{} is protected by `{}`: {then}", path.hit.name, path.hit.pattern),
-        );
-    }
+}
 
-    let concerns = effects
-        .concerns
-        .iter()
-        .map(|concern| format!("\n{}: {}", concern.why.text().for_terminal(), concern.part));
-    match review::certain(case) {
-        _ if !case.config.review.enabled => output.row(Tone::Plain, "goal review", "disabled"),
-        _ if !review::is_needed(case) => {
-            output.row(Tone::Good, "goal review", "skipped: it only reads inside the workspace")
-        }
-        Some(objection) => object("goal review", &objection),
-        None => output.row(
-            Tone::Doubtful,
-            "goal review",
-            &format!("reviewed by the model{}", concerns.collect::<String>()),
-        ),
-    }
-
-    let checked = syntax::written(case)
-        .iter()
-        .map(|file| case.workspace.show(file))
-        .collect::<Vec<_>>()
-        .join(", ");
-    output.row(
-        Tone::Plain,
-        "syntax",
-        &if checked.is_empty() {
-            "nothing to check".to_owned()
-        } else {
-            format!("checks {checked} afterwards")
-        },
-    );
-    let repeat = match (case.config.gate.enabled, effects.answers_by_status) {
-        (false, _) => "disabled",
-        (true, true) => "counts a failure; exit code 1 alone is an answer, not a failure",
-        (true, false) => "counts a failure if it exits non-zero",
+fn remarks(case: &Case, foreseen: &Foreseen) -> Vec<Remark> {
+    let reasons = |heading: &str| {
+        let reasons =
+            foreseen.gate.explain(case).into_iter().map(|remark| format!("\n{}", remark.text));
+        vec![Remark::new(Tone::Doubtful, format!("{heading}{}", reasons.collect::<String>()))]
     };
-    output.row(Tone::Plain, "repeat failure", repeat);
+    match &foreseen.step {
+        Step::Follow(Plan::Stop(objection)) => {
+            let verb = if objection.severity == Severity::Ask { "ask" } else { "deny" };
+            vec![Remark::new(Tone::Bad, format!("{verb}: {}", objection.reason.for_terminal()))]
+        }
+        Step::LeaveToPerson => reasons("you are asked, and no model is"),
+        Step::Follow(Plan::Review) if foreseen.is_too_late => {
+            reasons("not reached, since the call is refused")
+        }
+        Step::Follow(Plan::Review) => reasons("reviewed by the model"),
+        Step::Follow(Plan::Pass | Plan::Check { .. }) => foreseen.gate.explain(case),
+    }
 }

@@ -1,4 +1,5 @@
-//! `log`: the audit log, filtered or summed up. Lines of the old dsh-rule-guard plugin are read too.
+//! `log`: the audit log, filtered or summed up. Lines of the old dsh-rule-guard plugin are read
+//! too.
 
 use std::collections::BTreeMap;
 use std::io::{BufRead, BufReader};
@@ -8,10 +9,12 @@ use serde_json::{Value, json};
 
 use super::output::{Output, Tone, percentile};
 use super::{Outcome, numbered};
-use crate::host::Usage;
+use crate::config::data_dir::DataDir;
+use crate::effects::host_tools;
+use crate::journal;
+use crate::sys::host::Usage;
 use crate::workspace::disk;
 use crate::workspace::globs::Globs;
-use crate::{audit, data_dir};
 
 #[derive(clap::Args)]
 pub(super) struct Options {
@@ -24,7 +27,8 @@ pub(super) struct Options {
     /// Only entries with a path that contains this, or matches it as a glob
     #[arg(long)]
     path: Option<String>,
-    /// Only from this time on: 2026-01-31, 2026-01-31T09:00 (UTC unless it has an offset), or an age such as 30m, 2h, 7d
+    /// Only from this time on: 2026-01-31, 2026-01-31T09:00 (UTC unless it has an offset), or an
+    /// age such as 30m, 2h, 7d
     #[arg(long, value_name = "TIME", value_parser = moment)]
     since: Option<Timestamp>,
     /// Only before this time
@@ -109,15 +113,15 @@ struct Stats {
     tokens: Usage,
 }
 
-pub(super) fn run(options: &Options, output: &Output, home: &str) -> Outcome {
-    let folder = data_dir::under(home);
+pub(super) fn run(options: &Options, output: &Output, data_dir: &DataDir) -> Outcome {
+    let folder = data_dir.path();
     let files = if options.file.is_empty() {
-        audit::files(&folder).into_iter().filter(|file| disk::exists(file)).collect()
+        journal::log::files(data_dir).into_iter().filter(|file| disk::exists(file)).collect()
     } else {
         options.file.clone()
     };
     if files.is_empty() {
-        crate::host::warn(&format!("there is no log in {folder} yet"));
+        crate::sys::host::warn(&format!("there is no log in {folder} yet"));
     }
     let glob = Globs::new(options.path.as_slice()).unwrap_or_default();
     let mut stats = Stats::default();
@@ -129,7 +133,7 @@ pub(super) fn run(options: &Options, output: &Output, home: &str) -> Outcome {
             .map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
         for (number, line) in numbered(lines) {
             match serde_json::from_str::<Value>(&line).ok().filter(Value::is_object) {
-                None => crate::host::warn(&format!(
+                None => crate::sys::host::warn(&format!(
                     "{file}:{number}: skipped a line that is not a JSON object"
                 )),
                 Some(entry) if !options.keeps(&entry, &glob) => {}
@@ -156,32 +160,38 @@ fn show(entry: &Value, output: &Output) {
     let event = text(entry, "event");
     let tone = match event {
         _ if is_denial(event) => Tone::Bad,
-        "allow" => Tone::Good,
+        "allow" | "approved" => Tone::Good,
         "skip" | "plugin-loaded" | "first-run-notice" | "cache-hit" => Tone::Plain,
         _ => Tone::Doubtful,
     };
     let paths = paths(entry).join(", ");
-    let subject = if paths.is_empty() || matches!(text(entry, "tool"), "bash" | "pwsh") {
+    let subject = if paths.is_empty() || host_tools::find(text(entry, "tool")).is_shell() {
         text(entry, "digest")
     } else {
         &paths
     };
     let when = time(entry).map(|time| format!("{time:.0}")).unwrap_or_default();
-    let first = format!("{when} {} {}", text(entry, "tool"), crate::text::cut(subject, 120));
+    let first = format!("{when} {} {}", text(entry, "tool"), crate::sys::text::cut(subject, 120));
     let lines: Vec<_> = [first.trim(), text(entry, "reason"), text(entry, "fix")]
         .into_iter()
         .filter(|line| !line.is_empty())
         .collect();
     // The old plugin logged secrets as they came.
-    output.row(tone, event, &audit::mask(&lines.join("\n")));
+    output.row(tone, event, &journal::mask(&lines.join("\n")));
 }
 
 fn sum_up(Stats { events, mut review_ms, tokens }: Stats, output: &Output) {
     review_ms.sort_unstable();
     let (median, p95) = (percentile(&review_ms, 0.5), percentile(&review_ms, 0.95));
     if output.json {
-        let entries: u64 = events.values().sum();
-        return output.value(&json!({ "entries": entries, "events": events, "reviews": review_ms.len(), "medianMs": median, "p95Ms": p95, "tokens": tokens }));
+        return output.value(&json!({
+            "entries": events.values().sum::<u64>(),
+            "events": events,
+            "reviews": review_ms.len(),
+            "medianMs": median,
+            "p95Ms": p95,
+            "tokens": tokens,
+        }));
     }
     for (event, count) in events.iter() {
         output.row(Tone::Plain, event, &count.to_string());

@@ -1,27 +1,29 @@
 //! The `dsh-strict-guard` command, one file per subcommand.
 
+mod changes;
 mod check;
 mod doctor;
 mod eval;
 mod explain;
 mod log;
 mod output;
+mod undo;
 
 use std::sync::Arc;
 
 use clap::{Parser, Subcommand};
 use output::Output;
 
-use crate::call::{Call, Place};
 use crate::config::profile::Profile;
-use crate::engine::Clerk;
-use crate::gates::Services;
-use crate::project::Projects;
+use crate::engine::Cases;
+use crate::gates::{Case, Services};
+use crate::sys::call::{Call, Place};
 use crate::workspace::{disk, path};
 
 /// Policy gates for DeepSeek Harness.
 ///
-/// Exit codes: 0 when all is well, 1 when something was found, 2 when the command could not do its work.
+/// Exit codes: 0 when all is well, 1 when something was found, 2 when the command could not do its
+/// work.
 #[derive(Parser)]
 #[command(name = "dsh-strict-guard", version)]
 struct Cli {
@@ -40,6 +42,10 @@ enum Command {
     Check(check::Options),
     /// Look over the installation and this project, and say how to fix what is wrong
     Doctor(doctor::Options),
+    /// List the files that agents' calls have changed, by turn and call
+    Changes(changes::Options),
+    /// Take back the last turn that changed files, or the calls that you choose
+    Undo(undo::Options),
     /// Show the audit log
     Log(log::Options),
     /// Measure a model as the reviewer, on cases with known answers
@@ -90,7 +96,7 @@ fn profiles(home: &str) -> Vec<(String, Profile)> {
 }
 
 impl Scope {
-    fn clerk(&self, Setting { services, .. }: &Setting) -> Result<Clerk, String> {
+    fn cases(&self, Setting { services, .. }: &Setting) -> Result<Cases, String> {
         let home = &services.home;
         let chosen = profiles(home).into_iter().find(|(name, profile)| {
             self.profile.as_ref().map_or(profile.has_plugin(), |wanted| wanted == name)
@@ -98,11 +104,15 @@ impl Scope {
         if let (None, Some(wanted)) = (&chosen, &self.profile) {
             return Err(format!("there is no profile `{wanted}` in {home}"));
         }
-        Ok(Clerk::new(
+        Ok(Cases::new(
             services.clone(),
             &chosen.map(|(_, profile)| profile.rows).unwrap_or_default(),
-            Projects::default(),
         ))
+    }
+
+    /// The case of a call that does nothing, for a command that needs the config and the project.
+    async fn case(&self, setting: &Setting) -> Result<Case, String> {
+        Ok(self.cases(setting)?.of(self.call("strict_gate_status", serde_json::Value::Null)).await)
     }
 
     fn call(&self, tool: &str, arguments: serde_json::Value) -> Call {
@@ -122,12 +132,12 @@ fn numbered<T: AsRef<str>>(
 ) -> impl Iterator<Item = (usize, String)> {
     let lines = lines
         .enumerate()
-        .map(|(n, line)| (n + 1, crate::text::without_bom(line.as_ref()).trim().to_owned()));
+        .map(|(n, line)| (n + 1, crate::sys::text::without_bom(line.as_ref()).trim().to_owned()));
     lines.filter(|(_, line)| !line.is_empty())
 }
 
 pub(crate) async fn run(arguments: Vec<String>, setting: Setting) -> i32 {
-    crate::runtime::leave_event_loop().await;
+    crate::sys::runtime::leave_event_loop().await;
     let cli =
         match Cli::try_parse_from([crate::config::PACKAGE.to_owned()].into_iter().chain(arguments))
         {
@@ -142,12 +152,15 @@ pub(crate) async fn run(arguments: Vec<String>, setting: Setting) -> i32 {
         Command::Explain(options) => explain::run(&options, &output, &setting).await,
         Command::Check(options) => check::run(&options, &output, &setting).await,
         Command::Doctor(options) => doctor::run(&options, &output, &setting).await,
-        Command::Log(options) => log::run(&options, &output, &setting.services.home),
+        Command::Changes(options) => changes::run(&options, &output, &setting).await,
+        Command::Undo(options) => undo::run(&options, &output, &setting).await,
+        Command::Log(options) => log::run(&options, &output, &setting.services.data_dir),
         Command::Eval(options) => eval::run(&options, &output, &*setting.services.host).await,
     };
+    crate::sys::runtime::blocking(crate::sys::writer::finish).await;
     outcome.map_or_else(
         |error| {
-            crate::host::warn(&error);
+            crate::sys::host::warn(&error);
             2
         },
         i32::from,

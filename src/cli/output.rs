@@ -5,19 +5,12 @@ use std::io::{IsTerminal, Write};
 use clap::builder::styling::{AnsiColor, Style};
 use serde_json::Value;
 
-use crate::host::Usage;
+pub(super) use crate::gates::Tone;
+use crate::sys::host::Usage;
 
 pub(super) struct Output {
     pub json: bool,
     colour: bool,
-}
-
-#[derive(Clone, Copy)]
-pub(super) enum Tone {
-    Plain,
-    Good,
-    Doubtful,
-    Bad,
 }
 
 fn print(line: &str) {
@@ -38,16 +31,30 @@ impl Output {
         print(&value.to_string());
     }
 
-    /// A label in a column of its own, then text. Control characters in either never reach the terminal.
-    pub(super) fn row(&self, tone: Tone, label: &str, text: &str) {
-        let clean = |text: &str| text.replace(|c: char| c.is_control() && c != '\n', " ");
-        let style = match tone {
+    /// Text as it is, but for control characters other than tabs.
+    pub(super) fn line(&self, tone: Tone, text: &str) {
+        let style = self.style(tone);
+        print(&format!(
+            "{style}{}{style:#}",
+            text.replace(|c: char| c.is_control() && c != '\t', " ")
+        ));
+    }
+
+    fn style(&self, tone: Tone) -> Style {
+        match tone {
             _ if !self.colour => Style::new(),
-            Tone::Plain => Style::new().bold(),
+            Tone::Plain => Style::new(),
             Tone::Good => AnsiColor::Green.on_default(),
             Tone::Doubtful => AnsiColor::Yellow.on_default(),
-            Tone::Bad => AnsiColor::Red.on_default().bold(),
-        };
+            Tone::Bad => AnsiColor::Red.on_default(),
+        }
+    }
+
+    /// A label in a column of its own, then text. Control characters in either never reach the
+    /// terminal.
+    pub(super) fn row(&self, tone: Tone, label: &str, text: &str) {
+        let clean = |text: &str| text.replace(|c: char| c.is_control() && c != '\n', " ");
+        let style = if self.colour { self.style(tone).bold() } else { Style::new() };
         let label = if label.is_empty() {
             String::new()
         } else {

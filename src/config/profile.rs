@@ -1,4 +1,5 @@
-//! A dsh profile's own files, for the commands that run without dsh and for overrides that dsh would ignore.
+//! A dsh profile's own files, for the commands that run without dsh and for overrides that dsh
+//! would ignore.
 
 use serde_json::Value;
 

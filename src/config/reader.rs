@@ -4,91 +4,118 @@ use std::time::Duration;
 
 use serde_json::{Map, Value};
 
-use super::{CommandRule, Problem};
+use super::{CommandRule, PACKAGE, Row, RowState};
 use crate::messages::{self, Text};
-use crate::text::{cut, near_miss};
+use crate::sys::text::{cut, near_miss};
 use crate::workspace::globs::Globs;
 
 /// What a bad value for a key does.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum IfBad {
-    /// The default is used.
-    Default,
+pub(crate) enum IfBad {
+    UseDefault,
     /// Protection could be weaker than the person meant, so the row refuses what it guards.
     Refuse,
 }
 
-pub(super) struct Reader<'a> {
-    row: &'static str,
-    values: Option<&'a Map<String, Value>>,
-    known: Vec<&'static str>,
+struct Problem {
+    consequence: IfBad,
+    text: Text,
+}
+
+pub(crate) struct Reader<'a> {
+    id: &'static str,
+    row: Option<&'a Row>,
+    /// The keys that have been asked for.
+    pub known: Vec<&'static str>,
     problems: Vec<Problem>,
 }
 
-pub(super) type Parsed<T> = Result<T, Text>;
+pub(crate) type Parsed<T> = Result<T, Text>;
 
 impl<'a> Reader<'a> {
-    pub(super) fn new(row: &'static str, config: &'a Value) -> Self {
-        let mut reader =
-            Self { row, values: config.as_object(), known: Vec::new(), problems: Vec::new() };
-        if !config.is_object() && !config.is_null() {
-            reader.report(IfBad::Refuse, messages::config::not_a_map(row));
+    pub(super) fn new(id: &'static str, row: Option<&'a Row>) -> Self {
+        let mut reader = Self { id, row, known: Vec::new(), problems: Vec::new() };
+        if row.is_some_and(|row| !row.config.is_object() && !row.config.is_null()) {
+            reader.report(IfBad::Refuse, messages::config::not_a_map(id));
         }
         reader
     }
 
-    fn report(&mut self, if_bad: IfBad, text: Text) {
-        self.problems.push(Problem { refuses: if_bad == IfBad::Refuse, text });
+    fn values(&self) -> Option<&'a Map<String, Value>> {
+        self.row?.config.as_object()
+    }
+
+    fn report(&mut self, consequence: IfBad, text: Text) {
+        self.problems.push(Problem { consequence, text });
     }
 
     /// `None` when the key is absent, empty or bad.
-    pub(super) fn get<T>(
+    pub(crate) fn get<T>(
         &mut self,
         key: &'static str,
         if_bad: IfBad,
         parse: impl FnOnce(&Value) -> Parsed<T>,
     ) -> Option<T> {
         self.known.push(key);
-        let value = self.values?.get(key).filter(|value| !value.is_null())?;
-        parse(value)
-            .map_err(|expected| {
-                self.report(
-                    if_bad,
-                    messages::config::bad_value(
-                        self.row,
-                        key,
-                        cut(&value.to_string(), 80),
-                        expected,
-                    ),
-                )
-            })
-            .ok()
-    }
-
-    pub(super) fn finish(mut self) -> Vec<Problem> {
-        for key in self.values.into_iter().flat_map(Map::keys) {
-            if !self.known.contains(&key.as_str()) {
-                let hint = near_miss(key, self.known.iter().copied()).map_or_else(
-                    || messages::config::known_keys(self.known.join(", ")),
-                    messages::config::did_you_mean,
-                );
-                let hint = if self.known.is_empty() { messages::config::no_keys() } else { hint };
-                self.report(
-                    IfBad::Refuse,
-                    messages::config::unknown_key(self.row, cut(key, 80), hint),
-                );
+        let value = self.values()?.get(key).filter(|value| !value.is_null())?;
+        match parse(value) {
+            Ok(parsed) => Some(parsed),
+            Err(expected) => {
+                let shown = cut(&value.to_string(), 80).into_owned();
+                self.report(if_bad, messages::config::bad_value(self.id, key, shown, expected));
+                None
             }
         }
-        self.problems
+    }
+
+    fn hint_for(&self, unknown: &str) -> Text {
+        if self.known.is_empty() {
+            return messages::config::no_keys();
+        }
+        match near_miss(unknown, self.known.iter().copied()) {
+            Some(meant) => messages::config::did_you_mean(meant),
+            None => messages::config::known_keys(self.known.join(", ")),
+        }
+    }
+
+    /// Any key that nobody has asked for by now is unknown.
+    pub(crate) fn finish(mut self) -> RowState {
+        if self.row.is_some_and(|row| row.disabled) {
+            return RowState::default();
+        }
+        for key in self.values().into_iter().flat_map(Map::keys) {
+            if !self.known.contains(&key.as_str()) {
+                let text = messages::config::unknown_key(self.id, cut(key, 80), self.hint_for(key));
+                self.report(IfBad::Refuse, text);
+            }
+        }
+        let (mut warnings, mut refusals) = (Vec::new(), Vec::new());
+        let name = self.row.and_then(|row| row.name.as_ref());
+        if let Some(name) = name.filter(|name| !name.starts_with(PACKAGE)) {
+            warnings.push(messages::config::leftover_row(self.id, name));
+        }
+        for Problem { consequence, text } in self.problems {
+            match consequence {
+                IfBad::UseDefault => warnings.push(messages::config::defaulting(text)),
+                IfBad::Refuse => {
+                    warnings.push(messages::config::refusing(&text));
+                    refusals.push(text);
+                }
+            }
+        }
+        let broken = (!refusals.is_empty()).then(|| Text::lines(refusals));
+        RowState { enabled: true, broken, warnings }
     }
 }
 
-pub(super) fn number(least: usize) -> impl Fn(&Value) -> Parsed<usize> {
+/// Enough for a size in bytes, and small enough to multiply.
+const LARGEST: f64 = 1e13;
+
+pub(crate) fn number(least: usize) -> impl Fn(&Value) -> Parsed<usize> {
     move |value| {
         let number = value.as_f64().or_else(|| value.as_str()?.trim().parse().ok());
-        let fits = |number: &f64| {
-            number.fract() == 0.0 && (least as f64..=f64::from(u32::MAX)).contains(number)
-        };
+        let fits =
+            |number: &f64| number.fract() == 0.0 && (least as f64..=LARGEST).contains(number);
         number
             .filter(fits)
             .map(|number| number as usize)
@@ -96,11 +123,11 @@ pub(super) fn number(least: usize) -> impl Fn(&Value) -> Parsed<usize> {
     }
 }
 
-pub(super) fn milliseconds(least: usize) -> impl Fn(&Value) -> Parsed<Duration> {
+pub(crate) fn milliseconds(least: usize) -> impl Fn(&Value) -> Parsed<Duration> {
     move |value| number(least)(value).map(|ms| Duration::from_millis(ms as u64))
 }
 
-pub(super) fn boolean(value: &Value) -> Parsed<bool> {
+pub(crate) fn boolean(value: &Value) -> Parsed<bool> {
     match value
         .as_str()
         .map_or_else(|| value.to_string(), |text| text.trim().to_lowercase())
@@ -112,12 +139,12 @@ pub(super) fn boolean(value: &Value) -> Parsed<bool> {
     }
 }
 
-pub(super) fn text(value: &Value) -> Parsed<String> {
+pub(crate) fn text(value: &Value) -> Parsed<String> {
     value.as_str().map(|text| text.trim().to_owned()).ok_or_else(messages::config::expected_text)
 }
 
 /// A list of strings, or one string.
-pub(super) fn list(value: &Value) -> Parsed<Vec<String>> {
+pub(crate) fn list(value: &Value) -> Parsed<Vec<String>> {
     match value {
         Value::String(one) if one.trim().is_empty() => Ok(Vec::new()),
         Value::String(_) => Ok(vec![text(value)?]),
@@ -130,12 +157,13 @@ pub(super) fn list(value: &Value) -> Parsed<Vec<String>> {
     }
 }
 
-pub(super) fn globs(value: &Value) -> Parsed<Globs> {
+pub(crate) fn globs(value: &Value) -> Parsed<Globs> {
     Globs::new(&list(value)?)
 }
 
-/// A list of `{match, command, timeoutMs}`, or a map from a glob to a command or to `{command, timeoutMs}`.
-pub(super) fn commands(timeout: Duration) -> impl Fn(&Value) -> Parsed<Vec<CommandRule>> {
+/// A list of `{match, command, timeoutMs}`, or a map from a glob to a command or to `{command,
+/// timeoutMs}`.
+pub(crate) fn commands(timeout: Duration) -> impl Fn(&Value) -> Parsed<Vec<CommandRule>> {
     let bad = messages::config::expected_commands;
     let rule = move |matched: Parsed<Globs>, entry: &Value| {
         let stray = entry.as_object().is_some_and(|entry| {

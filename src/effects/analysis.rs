@@ -1,11 +1,12 @@
-//! The running account of one call: where the shell stands, what its variables hold, and the effects found so far.
+//! The running account of one call: where the shell stands, what its variables hold, and the
+//! effects found so far.
 
 use std::collections::BTreeMap;
 
 use super::value::{Kind, Stream, Word};
 use super::{Change, Concern, Effects, Why, Write, bash, powershell};
-use crate::parse_guard::Tripped;
-use crate::text::cut;
+use crate::sys::parse_guard::Tripped;
+use crate::sys::text::cut;
 use crate::workspace::{Reach, Target, Workspace, disk, path, user_home};
 
 const MAX_PATH_BYTES: usize = 4096;
@@ -25,7 +26,7 @@ const DEVICES: &[&str] = &[
 ];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Dialect {
+pub(crate) enum Dialect {
     Bash,
     PowerShell,
 }
@@ -59,7 +60,8 @@ impl State {
         }
         for (name, value) in &mut self.variables {
             if other.variables.get(name) != Some(value) {
-                let numeric = |words: &[Word]| matches!(words, [word] if word.kind == Kind::Numeric || word.text.parse::<u64>().is_ok());
+                let is_number = |word: &Word| word.kind == Kind::Numeric || word.text.parse::<u64>().is_ok();
+let numeric = |words: &[Word]| matches!(words, [word] if is_number(word));
                 let both = numeric(value)
                     && other.variables.get(name).is_some_and(|theirs| numeric(theirs));
                 *value = vec![if both { Word::number() } else { Word::unknown() }];
@@ -169,7 +171,8 @@ impl<'a> Analysis<'a> {
         let follow = if dialect == Dialect::Bash { bash::follow } else { powershell::follow };
         let output = follow(self, text, input).unwrap_or_else(|| {
             self.note_in(Why::Opaque, text);
-            // The shell may run what the parser rejects, so the pieces that do parse are still searched for writes.
+            // The shell may run what the parser rejects, so the pieces that do parse are still
+            // searched for writes.
             let pieces: Vec<_> = text
                 .split(['\n', ';', '|', '&'])
                 .filter(|piece| !piece.trim().is_empty())
@@ -331,10 +334,9 @@ impl<'a> Analysis<'a> {
         let targets = self.targets(word).filter(|_| word.kind != Kind::Numeric);
         self.note(if targets.is_none() { Why::WritesUnknown } else { Why::Writes });
         for target in targets.unwrap_or_default() {
-            self.effects.writes.push(Write {
-                target: Target { reach: reach.max(target.reach), ..target },
-                change,
-            });
+            let reach = reach.max(target.reach);
+            let implied = reach == Reach::Within && disk::is_dir(&target.path);
+            self.effects.writes.push(Write { target: Target { reach, ..target }, change, implied });
         }
     }
 
@@ -372,7 +374,8 @@ impl<'a> Analysis<'a> {
                 .any(|target| disk::is_dir(&target.path) || made(&target.path))
     }
 
-    /// A workspace that is not on this disk, as `explain` allows, is taken to hold whatever a command names.
+    /// A workspace that is not on this disk, as `explain` allows, is taken to hold whatever a
+    /// command names.
     pub(super) fn is_imagined(&self) -> bool {
         !disk::exists(&self.workspace.root)
     }
@@ -388,7 +391,7 @@ impl<'a> Analysis<'a> {
             let real = self.workspace.resolve(&target.path);
             let inside = path::relative(&self.workspace.real, &real, false)
                 .map(|rest| self.workspace.absolute(rest));
-            [inside.unwrap_or(real), target.path]
+            [inside.unwrap_or(real.into()), target.path]
         };
         let mut dirs: Vec<_> = targets.into_iter().flat_map(real).collect();
         dirs.dedup();

@@ -3,7 +3,7 @@
 use super::analysis::{Analysis, Dialect};
 use super::value::{Kind, Stream, Word};
 use super::{Change, Why};
-use crate::text::pattern;
+use crate::sys::text::pattern;
 use crate::workspace::Reach;
 
 pub(super) fn follow(analysis: &mut Analysis, words: &[Word]) {

@@ -5,18 +5,21 @@
 mod analysis;
 pub(crate) mod bash;
 mod cmd;
+pub(crate) mod host_tools;
+mod lock_files;
 mod patch;
 pub(crate) mod powershell;
 mod programs;
+mod run;
 #[cfg(test)]
 mod tests;
 mod tools;
 mod value;
 
-pub(crate) use tools::{FILE_WRITERS, Scene, of_call, proposed_text};
+pub(crate) use tools::{Environment, long_lived_shell, of_call, proposed_text};
 
 use crate::messages::{self, Text};
-use crate::parse_guard::Tripped;
+use crate::sys::parse_guard::Tripped;
 use crate::workspace::Target;
 
 #[derive(Debug, Clone, Default)]
@@ -25,6 +28,8 @@ pub(crate) struct Effects {
     /// Arguments of programs that we cannot see into, which may be files that they read.
     pub mentions: Vec<Target>,
     pub writes: Vec<Write>,
+    /// It may also change files that are not in `writes`.
+    pub may_write_more: bool,
     pub runs: Vec<Run>,
     /// Script files whose code it runs.
     pub scripts: Vec<String>,
@@ -44,6 +49,8 @@ pub(crate) struct Effects {
 pub(crate) struct Write {
     pub target: Target,
     pub change: Change,
+    /// The call reaches this file without naming it, as a formatter does the files of a folder.
+    pub implied: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -58,7 +65,8 @@ pub(crate) enum Change {
     Removal,
 }
 
-/// One program as it is started: its bare name, then its arguments, `None` where the text does not tell.
+/// One program as it is started: its bare name, then its arguments, `None` where the text does not
+/// tell.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct Run {
     pub program: String,
@@ -83,7 +91,8 @@ pub(crate) enum Why {
     ReadsOutside,
     /// It uses the network.
     Network,
-    /// It changes something other than files: a repository, a process, the environment, another agent.
+    /// It changes something other than files: a repository, a process, the environment, another
+    /// agent.
     Changes,
     /// It uses a program, a flag or syntax that we cannot see into.
     Opaque,
@@ -114,14 +123,11 @@ impl Effects {
         self.concerns.iter().any(|concern| concern.why != Why::ReadsOutside)
     }
 
-    /// Judging its paths means listing folders or following many links, which is too slow for the event loop.
-    pub(crate) fn is_wide(&self, with_reads: bool) -> bool {
-        let reads = self.reads.iter().chain(&self.mentions).filter(|_| with_reads);
-        self.writes
-            .iter()
-            .map(|write| &write.target)
-            .chain(reads)
-            .enumerate()
-            .any(|(n, path)| n >= 16 || path.is_wide())
+    /// Judging its paths means listing folders or following many links, which is too slow for the
+    /// event loop.
+    pub(crate) fn is_wide(&self) -> bool {
+        let written = self.writes.iter().map(|write| &write.target);
+        let mut targets = written.chain(&self.reads).chain(&self.mentions).enumerate();
+        targets.any(|(count, target)| count >= 16 || target.is_wide())
     }
 }

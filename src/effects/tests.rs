@@ -5,17 +5,14 @@ use serde_json::{Value, json};
 use super::powershell::CMDLETS;
 use super::programs::table::Table;
 use super::*;
-use crate::call::Call;
-use crate::runtime::block_on;
+use crate::sys::call::Call;
+use crate::sys::runtime::block_on;
 use crate::workspace::{Workspace, path};
 
 fn effects_in(root: &str, tool: &str, arguments: Value) -> (Effects, String) {
     let workspace = Workspace::new(root);
     let call = Call { tool: tool.to_owned(), arguments, ..Call::default() };
-    let effects = block_on(of_call(
-        &call,
-        Scene { workspace: &workspace, shell_dirs: None, more_writers: &[] },
-    ));
+    let effects = block_on(of_call(&call, Environment::of(&workspace)));
     let mut writes: Vec<_> =
         effects.writes.iter().map(|write| workspace.show(&write.target.path).to_owned()).collect();
     writes.dedup();
@@ -26,9 +23,10 @@ fn effects_in(root: &str, tool: &str, arguments: Value) -> (Effects, String) {
 fn scratch_project() -> (tempfile::TempDir, String) {
     let folder = tempfile::tempdir().unwrap();
     let script = "mkdir src && echo a > a.txt && echo b > b.txt && echo a > src/x.ts && echo 'echo a' > s.sh \
-        && echo '{\"a\":1,\"env\":{}}' > data.json && gzip -c a.txt > a.gz && tar cf a.tar a.txt \
-        && python3 -m zipfile -c a.zip a.txt && ln -s /etc link-out && git init -q && git add . \
-        && git -c user.name=test -c user.email=test@example.com commit -qm first && echo more >> b.txt";
+        && echo '{\"a\":1,\"env\":{}}' > data.json && touch a.gz a.tar a.zip \
+        && ln -s /etc link-out && git init -q && git add . \
+        && git -c user.name=test -c user.email=test@example.com commit -qm first \
+        && echo more >> b.txt";
     assert!(
         Command::new("bash").args(["-c", script]).current_dir(&folder).status().unwrap().success()
     );
@@ -92,6 +90,7 @@ fn every_example_and_case_has_the_effects_listed_for_it() {
 
 #[cfg(unix)]
 #[test]
+#[ignore = "needs pwsh and Python; `npm test` runs it"]
 fn running_the_read_only_examples_changes_nothing() {
     use std::collections::BTreeMap;
     use std::process::Stdio;
@@ -99,6 +98,8 @@ fn running_the_read_only_examples_changes_nothing() {
     use crate::workspace::disk;
 
     let (_folder, root) = scratch_project();
+    let pack = "gzip -c a.txt > a.gz && tar cf a.tar a.txt && python3 -m zipfile -c a.zip a.txt";
+    assert!(Command::new("bash").args(["-c", pack]).current_dir(&root).status().unwrap().success());
     // git refreshes the cached file times in its index while it reads.
     let state = || -> BTreeMap<_, _> {
         let entries = walkdir::WalkDir::new(&root)
@@ -239,7 +240,7 @@ fn runaway_commands_are_reviewed_and_never_reach_a_deadline() {
         "a".repeat(1 << 20),
     ] {
         let (effects, _) = effects_in("/ws", "bash", json!({ "command": command }));
-        let shown = crate::text::cut(&command, 60);
+        let shown = crate::sys::text::cut(&command, 60);
         assert!(!effects.concerns.is_empty(), "{shown}");
         assert!(!matches!(effects.tripped, Some(Tripped::Deadline | Tripped::Busy)), "{shown}");
     }

@@ -1,30 +1,20 @@
-//! The effects of the host's tools. A new tool is taught here.
+//! The effects of a call, by what the table of host tools says of its tool.
 
 use serde_json::Value;
 
 use super::analysis::{Analysis, Dialect, Halt};
+use super::host_tools::{self, Does};
 use super::value::{Stream, Word};
 use super::{Effects, Why, patch};
-use crate::call::Call;
-use crate::parse_guard::{self, Limits, Tripped};
-use crate::runtime::blocking;
+use crate::sys::call::Call;
+use crate::sys::parse_guard::{self, Limits, Tripped};
+use crate::sys::runtime::blocking;
 use crate::workspace::{Workspace, expand_home, path};
 
-pub(crate) const FILE_WRITERS: [&str; 4] = ["write", "edit", "str_replace_editor", "apply_patch"];
-#[rustfmt::skip]
-const BOOKKEEPING: &[&str] = &[
-    "list_agents", "job_list", "job_output", "get_goal", "todo_write", "ask_user_question", "skill",
-    "exit_plan_mode", "strict_gate_status", "terminal_read", "terminal_list", "schedule_list",
-];
-#[rustfmt::skip]
-const CHANGING: &[&str] = &[
-    "create_goal", "update_goal", "job_kill", "interrupt_agent", "send_message", "terminal_signal",
-    "terminal_close", "schedule_create", "schedule_update", "schedule_delete",
-];
 const LOOKING_AT_THE_DESKTOP: &[&str] = &["screenshot", "controls", "windows", "focus", "move"];
 
 /// What the effects of a call depend on, beside the call.
-pub(crate) struct Scene<'a> {
+pub(crate) struct Environment<'a> {
     pub workspace: &'a Workspace,
     /// Where a shell that lives on from earlier calls may stand.
     pub shell_dirs: Option<Vec<String>>,
@@ -32,19 +22,33 @@ pub(crate) struct Scene<'a> {
     pub more_writers: &'a [String],
 }
 
-pub(crate) async fn of_call(call: &Call, scene: Scene<'_>) -> Effects {
-    let workspace = scene.workspace;
+impl<'a> Environment<'a> {
+    pub(crate) fn of(workspace: &'a Workspace) -> Self {
+        Self { workspace, shell_dirs: None, more_writers: &[] }
+    }
+}
+
+/// Names the shell that a call runs in, if that shell outlives the call.
+pub(crate) fn long_lived_shell(call: &Call) -> Option<&str> {
+    match host_tools::find(&call.tool).does {
+        Does::SendToTerminal => call.text("sessionId"),
+        Does::Shell(_) if call.place.persistent_shell => Some(&call.tool),
+        _ => None,
+    }
+}
+
+pub(crate) async fn of_call(call: &Call, environment: Environment<'_>) -> Effects {
+    let workspace = environment.workspace;
     let cwd = workspace.absolute(&call.place.cwd);
-    let (dialect, script) = match call.tool.as_str() {
-        "bash" => (Dialect::Bash, call.text("command")),
-        "pwsh" | "powershell" => (Dialect::PowerShell, call.text("command")),
-        "terminal_send" => {
-            (if workspace.windows { Dialect::PowerShell } else { Dialect::Bash }, call.text("text"))
-        }
+    let does = host_tools::find(&call.tool).does;
+    let (dialect, script) = match does {
+        Does::Shell(dialect) => (dialect, call.text("command")),
+        Does::SendToTerminal if workspace.windows => (Dialect::PowerShell, call.text("text")),
+        Does::SendToTerminal => (Dialect::Bash, call.text("text")),
         _ => {
             let follow = |on_worker| {
                 let mut analysis = Analysis::new(workspace, vec![cwd.clone()], on_worker);
-                other_tool(&mut analysis, call, scene.more_writers);
+                other_tool(&mut analysis, call, does, environment.more_writers);
                 conclude(analysis)
             };
             return match follow(false) {
@@ -53,19 +57,23 @@ pub(crate) async fn of_call(call: &Call, scene: Scene<'_>) -> Effects {
             };
         }
     };
-    let mut dirs = scene.shell_dirs.unwrap_or_else(|| vec![cwd.clone()]);
-    if let Some(workdir) = call.text("workdir").filter(|workdir| !workdir.is_empty()) {
-        dirs = vec![workspace.target(&cwd, &expand_home(workdir)).path];
-    }
+    let workdir = call.text("workdir").filter(|workdir| !workdir.is_empty());
+    let dirs = match (environment.shell_dirs, workdir) {
+        // A shell that lives on ignores `workdir`.
+        (Some(dirs), _) => dirs,
+        (None, Some(workdir)) => vec![workspace.target(&cwd, &expand_home(workdir)).path],
+        (None, None) => vec![cwd],
+    };
     let mut effects = match script {
         Some(script) => of_script(workspace, dirs, dialect, script).await,
         None => unread(&call.tool, None),
     };
-    effects.shell = true;
     // A terminal may be running any program.
-    if call.tool == "terminal_send" {
+    if does == Does::SendToTerminal {
         effects.concerns.extend(unread(&call.tool, None).concerns);
     }
+    effects.shell = true;
+    effects.may_write_more = effects.has_side_effects();
     effects
 }
 
@@ -112,84 +120,78 @@ fn conclude(mut analysis: Analysis) -> Option<Effects> {
 
 fn unread(part: &str, tripped: Option<Tripped>) -> Effects {
     let concern =
-        super::Concern { why: Why::Opaque, part: crate::text::cut(part, 160).into_owned() };
+        super::Concern { why: Why::Opaque, part: crate::sys::text::cut(part, 160).into_owned() };
     Effects { concerns: vec![concern], tripped, ..Effects::default() }
 }
 
-fn other_tool(analysis: &mut Analysis, call: &Call, more_writers: &[String]) {
+fn other_tool(analysis: &mut Analysis, call: &Call, does: Does, more_writers: &[String]) {
     let tool = call.tool.as_str();
-    analysis.part = format!("{tool} {}", crate::text::cut(call.file().unwrap_or_default(), 200));
-    let file = call.file().map(Word::literal);
+    analysis.part =
+        format!("{tool} {}", crate::sys::text::cut(call.file().unwrap_or_default(), 200));
     let read = |analysis: &mut Analysis, typed: &str| {
         analysis.read(&Word::literal(typed));
         if typed.starts_with('~') {
             analysis.read(&Word::literal(expand_home(typed)));
         }
     };
-    match tool {
-        "read" | "read_image" | "lsp" => read(analysis, call.file().unwrap_or(".")),
-        "str_replace_editor" if call.text("command") == Some("view") => {
-            read(analysis, call.text("path").unwrap_or("."))
-        }
-        "str_replace_editor" => {
-            analysis.write_file(&call.text("path").map_or_else(Word::unknown, Word::literal))
-        }
-        "grep" | "glob" => {
-            let folder = call.text("path").unwrap_or(".");
+    let write = |analysis: &mut Analysis, typed: Option<&str>| {
+        analysis.write_file(&typed.map_or_else(Word::unknown, Word::literal));
+    };
+    let folder = call.text("path").unwrap_or(".");
+    match does {
+        Does::Read => read(analysis, call.file().unwrap_or(".")),
+        Does::Editor if call.text("command") == Some("view") => read(analysis, folder),
+        Does::Editor => write(analysis, call.text("path")),
+        Does::Write | Does::Edit => write(analysis, call.file()),
+        Does::Search => {
             read(analysis, folder);
-            if let Some(pattern) = call.text("pattern").filter(|pattern| {
-                tool == "glob"
-                    && (pattern.starts_with('/')
-                        || pattern.contains("..")
-                        || path::has_drive(pattern))
-            }) {
-                analysis.read(&Word::pattern(path::join(
-                    folder,
-                    pattern,
-                    analysis.workspace.windows,
-                )));
-            }
             if let Some(filter) = call.text("include") {
                 analysis.read_matching(&Word::literal(filter));
             }
         }
-        "working_directory" => {
+        Does::List => {
+            read(analysis, folder);
+            let pattern = call.text("pattern").unwrap_or_default();
+            if pattern.starts_with('/') || pattern.contains("..") || path::has_drive(pattern) {
+                let joined = path::join(folder, pattern, analysis.workspace.windows);
+                analysis.read(&Word::pattern(joined));
+            }
+        }
+        Does::ChangeFolder => {
             if let Some(folder) = call.text("cd") {
                 read(analysis, folder);
             }
         }
-        "strict_check" => {
-            let paths = call.text("path").unwrap_or_default().split(',').map(str::trim);
-            for path in paths.filter(|path| !path.is_empty()) {
-                read(analysis, path);
+        Does::CheckFiles => {
+            let files = call.text("path").unwrap_or_default().split(',').map(str::trim);
+            for file in files.filter(|file| !file.is_empty()) {
+                read(analysis, file);
             }
         }
-        "apply_patch" => {
-            let texts =
-                call.arguments.as_object().into_iter().flat_map(|arguments| arguments.values());
-            let texts: Vec<_> = texts.chain([&call.arguments]).filter_map(Value::as_str).collect();
-            if texts.iter().map(|text| text.len()).sum::<usize>() < 32 << 10
-                || analysis.may_be_slow()
-            {
+        Does::Patch => {
+            let values = call.arguments.as_object().into_iter().flat_map(|fields| fields.values());
+            let texts: Vec<_> = values.chain([&call.arguments]).filter_map(Value::as_str).collect();
+            let is_short = texts.iter().map(|text| text.len()).sum::<usize>() < 32 << 10;
+            if is_short || analysis.may_be_slow() {
                 patch::follow(analysis, &texts.join("\n"), 1);
             }
         }
-        "write" | "edit" => analysis.write_file(&file.unwrap_or_else(Word::unknown)),
-        "terminal_open" => {
+        Does::OpenTerminal => {
             analysis.note(Why::Changes);
             if let Some(folder) = call.text("cwd") {
                 analysis.change_dir(&Word::literal(folder));
             }
         }
-        "web_search" | "web_fetch" => analysis.note(Why::Network),
-        _ if BOOKKEEPING.contains(&tool) || only_looks(call) => {}
-        _ if CHANGING.contains(&tool) => analysis.note(Why::Changes),
-        _ => {
+        Does::Fetch => analysis.note(Why::Network),
+        Does::Control | Does::CloseTerminal => analysis.note(Why::Changes),
+        Does::Delegate => analysis.note(Why::Opaque),
+        Does::Bookkeeping | Does::Poll | Does::AskQuestion | Does::AskApproval => {}
+        Does::Unknown if only_looks(call) => {}
+        Does::Unknown | Does::Shell(_) | Does::SendToTerminal => {
             analysis.note(Why::Opaque);
-            match file {
-                Some(file) if more_writers.iter().any(|writer| writer == tool) => {
-                    analysis.write_file(&file)
-                }
+            analysis.effects.may_write_more = true;
+            match call.file().map(Word::literal) {
+                Some(file) if more_writers.contains(&call.tool) => analysis.write_file(&file),
                 Some(file) => analysis.mention(&file),
                 None => {}
             }
@@ -226,14 +228,14 @@ pub(crate) fn proposed_text(call: &Call, current: &str) -> Option<String> {
         (!old.is_empty() && (everywhere || current.matches(&old).count() == 1))
             .then(|| current.replace(&old, &new))
     };
-    match (call.tool.as_str(), call.text("command")) {
-        ("write", _) => call.text("content").map(str::to_owned),
-        ("edit", _) => replace(call.text("old_string")?, call.text("new_string")?),
-        ("str_replace_editor", Some("create")) => call.text("file_text").map(str::to_owned),
-        ("str_replace_editor", Some("str_replace")) => {
+    match (host_tools::find(&call.tool).does, call.text("command")) {
+        (Does::Write, _) => call.text("content").map(str::to_owned),
+        (Does::Edit, _) => replace(call.text("old_string")?, call.text("new_string")?),
+        (Does::Editor, Some("create")) => call.text("file_text").map(str::to_owned),
+        (Does::Editor, Some("str_replace")) => {
             replace(call.text("old_str")?, call.text("new_str").unwrap_or_default())
         }
-        ("str_replace_editor", Some("insert")) => {
+        (Does::Editor, Some("insert")) => {
             let mut lines: Vec<_> = current.split('\n').collect();
             let at = usize::try_from(call.arguments.get("insert_line")?.as_u64()?)
                 .ok()

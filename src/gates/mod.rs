@@ -1,90 +1,112 @@
-//! The gates. Each judges a [`Case`] and imports no other; `engine.rs` puts them in order.
+//! The gates. Each owns its config, state and messages; `engine/pipeline.rs` puts them in order.
 
+mod case;
+#[cfg(test)]
+mod config_tests;
 pub(crate) mod critical;
+mod gate;
 pub(crate) mod repeat;
 pub(crate) mod review;
 pub(crate) mod rules;
 pub(crate) mod syntax;
 
-use std::sync::{Arc, MutexGuard};
+pub(crate) use case::{Case, Services};
+pub(crate) use gate::{
+    Answer, Gate, Notice, Objection, Plan, Ran, Remark, Severity, Status, Ticket, Tone,
+};
+use serde::{Deserialize, Serialize};
 
-use crate::call::Call;
-use crate::check::lean::{Lean, Report, Setting};
-use crate::config::Config;
-use crate::effects::Effects;
-use crate::host::Host;
-use crate::process::Children;
-use crate::project::Project;
-use crate::runtime::{blocking, lock};
-use crate::session::{Session, Shared};
-use crate::workspace::Workspace;
+use crate::check::lean::LeanConfig;
+use crate::config::reader::{IfBad, boolean};
+use crate::config::{Row, RowState, Rows};
+use crate::journal::History;
+use crate::ledger;
+use crate::messages::Text;
+use crate::session::shells::Shells;
+use crate::session::stored::Storable;
+use crate::sys::bounded::Bounded;
+use crate::sys::call::Context;
+use crate::sys::text::Digest;
+use crate::workspace::RealPath;
 
-/// What one engine's gates share.
-pub(crate) struct Services {
-    pub host: Arc<dyn Host>,
-    /// `$DSH_HOME`.
-    pub home: String,
-    pub children: Children,
-    pub lean: Lean,
-    pub fingerprints: critical::Fingerprints,
-    /// Bounds the reviews that are under way.
-    pub reviewers: Arc<tokio::sync::Semaphore>,
+#[derive(Debug, Clone)]
+pub(crate) struct Config {
+    pub critical: critical::Config,
+    pub syntax: syntax::Config,
+    pub review: review::Config,
+    pub repeat: repeat::Config,
+    pub lean: LeanConfig,
+    pub ledger: ledger::Config,
+    pub max_diagnostics: usize,
+    pub expose_status_tool: bool,
+    pub log_allows: bool,
+    pub gate_row: RowState,
+    pub check_row: RowState,
+    pub review_row: RowState,
+    /// What to tell the person, each with its consequence.
+    pub warnings: Vec<Text>,
 }
 
-impl Services {
-    pub(crate) fn new(host: Arc<dyn Host>, home: String) -> Self {
-        let reviewers = Arc::new(tokio::sync::Semaphore::new(review::CONCURRENCY));
+impl Config {
+    pub(crate) fn new(rows: &[Row], home: &str) -> Self {
+        let mut rows = Rows::new(rows);
+        let mut config = Self::read(&mut rows, home);
+        let main_row = rows.main.finish();
+        config.gate_row = rows.gate.finish();
+        config.check_row = rows.check.finish();
+        config.review_row = rows.review.finish();
+        // Keys put on the main row were meant for a gate.
+        config.gate_row.broken = config.gate_row.broken.or(main_row.broken.clone());
+        let states = [&config.gate_row, &main_row, &config.check_row, &config.review_row];
+        config.warnings = states.iter().flat_map(|row| row.warnings.clone()).collect();
+        config
+    }
+
+    fn read(rows: &mut Rows, home: &str) -> Self {
         Self {
-            host,
-            home,
-            reviewers,
-            children: Children::default(),
-            lean: Lean::default(),
-            fingerprints: critical::Fingerprints::default(),
+            critical: critical::Config::read(rows),
+            syntax: syntax::Config::read(rows),
+            review: review::Config::read(rows),
+            repeat: repeat::Config::read(rows),
+            lean: LeanConfig::read(rows, home),
+            ledger: ledger::Config::read(rows),
+            max_diagnostics: rows.max_diagnostics,
+            expose_status_tool: rows
+                .gate
+                .get("exposeStatusTool", IfBad::UseDefault, boolean)
+                .unwrap_or(true),
+            log_allows: rows.review.get("logAllows", IfBad::UseDefault, boolean).unwrap_or(true),
+            gate_row: RowState::default(),
+            check_row: RowState::default(),
+            review_row: RowState::default(),
+            warnings: Vec::new(),
         }
     }
 }
 
-/// One call, with all that a gate may know of it.
-pub(crate) struct Case {
-    pub services: Arc<Services>,
-    pub config: Arc<Config>,
-    pub call: Call,
-    pub workspace: Workspace,
-    pub project: Project,
-    pub effects: Effects,
-    pub session: Shared,
-    /// The same as `session`, unless that is a subagent.
-    pub root: Shared,
+/// What is stored for a root session, and shared with its subagents. A field may be added; one
+/// that changes its meaning needs a new format in `session/stored.rs`.
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(crate) struct State {
+    pub critical: critical::State,
+    pub review: review::State,
+    pub repeat: repeat::State,
+    /// By file, the messages of the syntax errors that the agent has been told of and has left.
+    pub reported_errors: Bounded<RealPath, Vec<String>, 128>,
+    pub history: History,
+    pub shells: Shells,
+    /// By session, the notices that could not ride on their own result.
+    pub waiting: Bounded<String, Vec<Context>, 32>,
+    /// What is said only once, and has been.
+    pub told: Bounded<Digest, bool, 256>,
+    /// What the person should know of the guard's own state.
+    pub warnings: Vec<Text>,
 }
 
-impl Case {
-    pub(crate) fn session(&self) -> MutexGuard<'_, Session> {
-        lock(&self.session)
-    }
-
-    /// Never hold this together with [`Self::session`].
-    pub(crate) fn root(&self) -> MutexGuard<'_, Session> {
-        lock(&self.root)
-    }
-
-    /// The report on a Lean spec, and whether Lean had to run for it.
-    pub(crate) async fn check_spec(
-        &self,
-        spec: &str,
-        timeout: std::time::Duration,
-    ) -> (Report, bool) {
-        let Services { children, host, lean, .. } = &*self.services;
-        let (session, root) = (&self.call.place.session, &self.workspace.root);
-        lean.check(
-            &Setting { children, host: &**host, config: &self.config.lean, session, root, timeout },
-            spec,
-        )
-        .await
-    }
-
-    /// Judges paths: on the spot when they are few and plain, else off the event loop.
-    pub(crate) async fn on_disk<T>(&self, with_reads: bool, work: impl FnOnce() -> T) -> T {
-        if self.effects.is_wide(with_reads) { blocking(work).await } else { work() }
+impl Storable for State {
+    fn after_loss(&mut self, report: Text) {
+        self.shells.lost = true;
+        self.warnings.push(report);
     }
 }

@@ -27,6 +27,11 @@ messages! {
         "{file} 中对 {row} 的覆盖写了 `name: {name}`，因此被 dsh 忽略，其配置没有生效。请删除这行 `name:`。";
     data_dir_unwritable(folder, cause) "The audit log in {folder} cannot be written ({cause}). The gates go on as before. Free some space or fix the folder's permissions."
         "无法写入 {folder} 中的审计日志（{cause}）。各关卡照常工作。请释放空间或修正该目录的权限。";
+    state_unwritable(folder, cause) "Session state in {folder} cannot be stored ({cause}). The gates go on, and forget it when dsh ends. Free some space or fix the folder's permissions."
+        "无法在 {folder} 中保存会话状态（{cause}）。各关卡照常工作，但 dsh 结束后会忘记这些状态。请释放空间或修正该目录的权限。";
+    state_damaged(file, cause) "The stored state of this conversation could not be read ({cause}), and was set aside as {file}. Its counters and failing checks start afresh."
+        "无法读取此对话已保存的状态（{cause}），已将其移到 {file}。计数和失败的检查将重新开始。";
+    malformed(file, cause) "{file} is malformed: {cause}" "{file} 格式有误：{cause}";
     rules_template() "Rules for every project go below this comment, one a line, in your own words. Edits take effect at once."
         "适用于所有项目的规则写在这段注释下面，每行一条，用你自己的话即可。修改立即生效。";
     install_notice(file) "dsh-strict-guard is installed. It checks each action of the agent against your goal and your rules.\nThe rules are yours to set, by hand or by asking the AI: in a project's AGENTS.md or .dsh/rules.md, or for every project in {file}.\nWith no rules, your goal alone decides. A reviewer can be fooled, so keep dsh's sandbox on."

@@ -1,5 +1,9 @@
 //! Limits that were passed, and programs that gave no answer.
 
+use super::Text;
+use crate::sys::parse_guard::Tripped;
+use crate::sys::process::Unfinished;
+
 messages! {
     too_large(kilobytes) "it is larger than the limit of {kilobytes} KB" "超过了 {kilobytes} KB 的大小上限";
     too_deep() "it is nested or repeated past the limit" "嵌套或重复超过了上限";
@@ -13,4 +17,26 @@ messages! {
     not_started(program, cause) "`{program}` could not be started: {cause}" "无法启动 `{program}`：{cause}";
     timed_out(program, ms) "`{program}` timed out after {ms} ms and was stopped" "`{program}` 在 {ms} 毫秒后超时，已被终止";
     killed(program) "`{program}` was killed before it finished" "`{program}` 在完成前被终止";
+}
+
+impl Tripped {
+    pub(crate) fn text(self) -> Text {
+        match self {
+            Self::TooLarge(limit) => too_large(limit >> 10),
+            Self::TooDeep => too_deep(),
+            Self::Deadline => deadline(),
+            Self::Busy => busy(),
+            Self::Crashed => crashed(),
+        }
+    }
+}
+
+impl Unfinished {
+    pub(crate) fn text(&self, program: &str) -> Text {
+        match self {
+            Self::NotStarted(cause) => not_started(program, cause),
+            Self::TimedOut(limit) => timed_out(program, limit.as_millis()),
+            Self::Killed => killed(program),
+        }
+    }
 }

@@ -1,12 +1,21 @@
-//! All text for models and people, in English and Chinese.
+//! Text for models and people, in English and Chinese. A gate keeps its own beside its code.
 
-/// Defines one function per message. Each argument is put where `{name}` stands, in the reader's language.
+/// Defines one function per message. Each argument is put where `{name}` stands, in the reader's
+/// language.
 macro_rules! messages {
     ($($name:ident($($argument:ident),*) $english:literal $chinese:literal;)*) => {
-        $(pub(crate) fn $name($($argument: impl super::Part),*) -> super::Text {
-            let english = { $(let $argument = $argument.say(super::Language::English);)* format!($english) };
-            let chinese = { $(let $argument = $argument.say(super::Language::Chinese);)* format!($chinese) };
-            super::Text::new(english, chinese)
+        $(pub(crate) fn $name(
+            $($argument: impl $crate::messages::Part),*
+        ) -> $crate::messages::Text {
+            let english = {
+                $(let $argument = $argument.say($crate::messages::Language::English);)*
+                format!($english)
+            };
+            let chinese = {
+                $(let $argument = $argument.say($crate::messages::Language::Chinese);)*
+                format!($chinese)
+            };
+            $crate::messages::Text::new(english, chinese)
         })*
 
         #[test]
@@ -17,14 +26,14 @@ macro_rules! messages {
     };
 }
 
+pub(crate) use messages;
+
+pub(crate) mod approval;
 pub(crate) mod config;
-pub(crate) mod critical;
 pub(crate) mod effects;
 pub(crate) mod lean;
+pub(crate) mod ledger;
 pub(crate) mod limits;
-pub(crate) mod repeat;
-pub(crate) mod review;
-pub(crate) mod rules;
 pub(crate) mod syntax;
 pub(crate) mod tools;
 
@@ -76,7 +85,7 @@ impl Language {
 }
 
 /// One message in both languages.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Text {
     english: String,
     chinese: String,
@@ -93,9 +102,13 @@ impl Text {
     }
 
     pub(crate) fn lines(lines: impl IntoIterator<Item = Self>) -> Self {
+        Self::joined(lines, "\n")
+    }
+
+    pub(crate) fn joined(parts: impl IntoIterator<Item = Self>, separator: &str) -> Self {
         let (english, chinese): (Vec<_>, Vec<_>) =
-            lines.into_iter().map(|line| (line.english, line.chinese)).unzip();
-        Self::new(english.join("\n"), chinese.join("\n"))
+            parts.into_iter().map(|part| (part.english, part.chinese)).unzip();
+        Self::new(english.join(separator), chinese.join(separator))
     }
 
     pub(crate) fn say(&self, language: Language) -> &str {

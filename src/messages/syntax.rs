@@ -3,6 +3,8 @@
 messages! {
     introduced(file, diagnostics) "This write left a syntax error in {file}. Fix it before you go on.\n{diagnostics}"
         "这次写入在 {file} 中留下了语法错误，请先修复再继续。\n{diagnostics}";
+    appeared(file, diagnostics) "A syntax error appeared in {file} while this call ran. If the call made it, fix it before you go on.\n{diagnostics}"
+        "这次调用期间 {file} 中出现了语法错误。如果是这次调用造成的，请先修复再继续。\n{diagnostics}";
     still_broken(error) "Still broken: {error}" "仍有语法错误：{error}";
     more(count) "…and {count} more" "……另有 {count} 处";
     not_checked(file, why) "{file} was not checked: {why}." "{file} 未检查：{why}。";

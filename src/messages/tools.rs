@@ -6,7 +6,7 @@ messages! {
     not_set(key) "`{key}` is off or empty" "`{key}` 已关闭或为空";
     repeat_detail(threshold, cooldown) "a notice at failure {threshold} with one cause, then after every {cooldown} more" "同一原因第 {threshold} 次失败时提示，此后每 {cooldown} 次再提示";
     critical_detail(globs) "protects {globs}" "保护 {globs}";
-    syntax_detail() "checks Python, JavaScript, TypeScript, JSON, YAML, TOML, Rust, bash and PowerShell" "检查 Python、JavaScript、TypeScript、JSON、YAML、TOML、Rust、bash 和 PowerShell";
+    syntax_detail(languages, last) "checks {languages} and {last}" "检查 {languages} 和 {last}";
     review_detail(ask_after) "reviews actions with side effects; asks the user after {ask_after} denials in a row" "审查带副作用的操作；连续拒绝 {ask_after} 次后询问用户";
     rules_detail(count) "{count} in .dsh/guard.yml" ".dsh/guard.yml 中有 {count} 条";
     no_rules() "the workspace has no rules in .dsh/guard.yml" "工作区的 .dsh/guard.yml 中没有规则";

@@ -6,12 +6,13 @@ use std::sync::{Arc, Mutex};
 
 use rule_set::RuleSet;
 
-use crate::bounded::Bounded;
-use crate::host::warn;
 use crate::messages::{self, Text};
-use crate::parse_guard::{self, Limits};
-use crate::runtime::lock;
-use crate::workspace::{Workspace, disk, path};
+use crate::sys::bounded::Bounded;
+use crate::sys::host::warn;
+use crate::sys::parse_guard::{self, Limits};
+use crate::sys::runtime::lock;
+use crate::workspace::globs::Globs;
+use crate::workspace::{RelPath, Workspace, disk, path};
 
 /// The first that exists counts.
 pub(crate) const FILES: [&str; 2] = [".dsh/guard.yml", ".dsh/guard.yaml"];
@@ -26,7 +27,8 @@ pub(crate) struct Project {
     content: Content,
     /// The last good version of the file.
     good: Option<Arc<RuleSet>>,
-    /// Versions from before a change that the person did not approve, and the file's stamp after that change.
+    /// Versions from before a change that the person did not approve, and the file's stamp after
+    /// that change.
     held: Option<(Vec<Arc<RuleSet>>, Option<disk::Stamp>)>,
     /// What is wrong with the file as it is now.
     pub error: Option<Text>,
@@ -40,6 +42,21 @@ impl Project {
     /// The error, when there is no good version to go on with.
     pub(crate) fn blocking_error(&self) -> Option<&Text> {
         self.error.as_ref().filter(|_| self.good.is_none())
+    }
+
+    /// Every list of globs in it.
+    pub(crate) fn globs(&self) -> impl Iterator<Item = &Globs> {
+        self.sets().flat_map(|set| {
+            set.rules.iter().filter_map(|rule| rule.globs()).chain([&set.critical_paths])
+        })
+    }
+
+    /// Whether a `read` rule covers the file.
+    pub(crate) fn hides(&self, workspace: &Workspace, file: &RelPath) -> bool {
+        self.sets().flat_map(|set| &set.rules).any(|rule| {
+            let rule_set::Matches::Read(globs) = &rule.matches else { return false };
+workspace.covering(globs, file).is_some()
+        })
     }
 
     pub(crate) fn exists(&self) -> bool {
@@ -63,16 +80,10 @@ fn stamp(workspace: &Workspace) -> Option<disk::Stamp> {
 #[derive(Default)]
 pub(crate) struct Projects {
     known: Mutex<Bounded<String, Project, 64>>,
-    /// Tell the person on stderr when a file turns malformed.
-    warns: bool,
 }
 
 impl Projects {
-    pub(crate) fn warning() -> Self {
-        Self { warns: true, ..Self::default() }
-    }
-
-    pub(crate) async fn load(&self, workspace: &Workspace) -> Project {
+    pub(crate) async fn load(&self, workspace: &Workspace, warns: bool) -> Project {
         let content = read(workspace);
         let mut project = lock(&self.known).get(&workspace.root).cloned().unwrap_or_default();
         let released = project.held.take_if(|(_, then)| *then != stamp(workspace)).is_some();
@@ -83,10 +94,10 @@ impl Projects {
             None => (project.good, project.error) = (None, None),
             Some((name, text)) => match parse(text).await {
                 Ok(set) => (project.good, project.error) = (Some(Arc::new(set)), None),
-                Err(cause) => project.error = Some(messages::rules::malformed(name, cause)),
+                Err(cause) => project.error = Some(messages::config::malformed(name, cause)),
             },
         }
-        if let Some(error) = project.error.as_ref().filter(|_| self.warns) {
+        if let Some(error) = project.error.as_ref().filter(|_| warns) {
             warn(&error.for_terminal());
         }
         project.content = content;
@@ -94,7 +105,8 @@ impl Projects {
         project
     }
 
-    /// If the file has changed since `earlier`, keeps the earlier rules in force until it is saved again.
+    /// If the file has changed since `earlier`, keeps the earlier rules in force until it is saved
+    /// again.
     pub(crate) fn hold_if_changed(&self, workspace: &Workspace, earlier: &Project) -> bool {
         if read(workspace) == earlier.content {
             return false;

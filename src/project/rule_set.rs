@@ -1,11 +1,11 @@
-//! The content of `.dsh/guard.yml`. It comes with a repository, so it can only tighten: it has no way to allow or run.
+//! The content of `.dsh/guard.yml`. It comes with a repository, so it can only tighten: it has no
+//! way to allow or run.
 
 use std::fmt;
 
 use serde::Deserialize;
 use serde::de::{self, Deserializer, SeqAccess, Visitor};
 
-use crate::effects::Run;
 use crate::workspace::globs::{Globs, name_matcher};
 use crate::workspace::path;
 
@@ -125,12 +125,20 @@ impl TryFrom<Written> for Rule {
         Ok(Self {
             ask,
             matches,
-            reason: crate::text::cut(written.reason.unwrap_or_default().trim(), 600).into_owned(),
+            reason: crate::sys::text::cut(written.reason.unwrap_or_default().trim(), 600)
+                .into_owned(),
         })
     }
 }
 
 impl Rule {
+    pub(crate) fn globs(&self) -> Option<&Globs> {
+        match &self.matches {
+            Matches::Write(globs) | Matches::Read(globs) => Some(globs),
+            Matches::Run(_) => None,
+        }
+    }
+
     /// As the person would recognise it: `deny: write dist/**`.
     pub(crate) fn show(&self, pattern: &str) -> String {
         let action = match self.matches {
@@ -142,14 +150,14 @@ impl Rule {
     }
 }
 
-type Matcher = Box<dyn Fn(&str) -> bool + Send + Sync>;
+pub(crate) type Matcher = Box<dyn Fn(&str) -> bool + Send + Sync>;
 
 /// A program, its leading operands in order, and flags in any order.
 pub(crate) struct CommandPattern {
     pub text: String,
-    program: Matcher,
-    operands: Vec<Matcher>,
-    flags: Vec<String>,
+    pub program: Matcher,
+    pub operands: Vec<Matcher>,
+    pub flags: Vec<String>,
 }
 
 impl CommandPattern {
@@ -168,39 +176,5 @@ impl CommandPattern {
             true,
         ));
         Ok(Self { text: typed.trim().to_owned(), program, operands, flags })
-    }
-
-    pub(crate) fn matches(&self, run: &Run) -> bool {
-        if !(self.program)(&run.program.to_lowercase()) {
-            return false;
-        }
-        let given = || run.arguments.iter().flatten();
-        let short = |word: &str| {
-            word.strip_prefix('-').filter(|letters| !letters.starts_with('-')).map(str::to_owned)
-        };
-        let has_flag = |flag: &String| {
-            let in_clusters = |letters: String| {
-                letters.chars().all(|letter| {
-                    given().filter_map(|word| short(word)).any(|cluster| cluster.contains(letter))
-                })
-            };
-            given().any(|word| {
-                word.split('=').next().is_some_and(|name| name.eq_ignore_ascii_case(flag))
-            }) || short(flag).is_some_and(in_clusters)
-        };
-        let mut wanted = self.operands.iter().peekable();
-        let mut after_flag = false;
-        for word in &run.arguments {
-            let is_flag = word.as_ref().is_some_and(|word| word.starts_with(['-', '+']));
-            // A word that the text does not tell may be the one. A word after a flag may be that flag's value.
-            if !is_flag
-                && wanted.next_if(|matches| word.as_deref().is_none_or(matches)).is_none()
-                && !after_flag
-            {
-                break;
-            }
-            after_flag = is_flag;
-        }
-        wanted.peek().is_none() && self.flags.iter().all(has_flag)
     }
 }

@@ -1,15 +1,19 @@
-//! What the person has said in a session, kept up from its events so that a call never reads the history.
+//! What the person has said in a session, kept up from its events so that a call never reads the
+//! history.
 
 use std::collections::{HashMap, VecDeque};
 
 use serde::Deserialize;
 use serde_json::Value;
 
+use crate::effects::host_tools::{self, Does};
 use crate::messages::Language;
-use crate::text::cut_middle;
+use crate::sys::text::cut_middle;
 
-/// Beyond the first message and `goalMessages` recent ones, older entries are kept while they fit in this.
-const BUDGET: (usize, usize) = (40, 24_000);
+/// Beyond the first message and `goalMessages` recent ones, older entries are kept while they fit
+/// in these.
+const MAX_MESSAGES: usize = 40;
+const MAX_MESSAGE_BYTES: usize = 24_000;
 const PROPOSAL_BYTES: usize = 6000;
 
 /// A session event, reduced by `host/events.js` to what the engine needs.
@@ -47,6 +51,13 @@ pub(crate) enum Event {
         objective: Option<String>,
     },
     StepEnd,
+    TurnStart {
+        turn: u64,
+    },
+    /// The approval prompt has opened for a call.
+    Prompted {
+        call: String,
+    },
 }
 
 #[derive(Debug, Clone, Deserialize)]
@@ -112,9 +123,7 @@ impl Conversation {
                 if !text.trim().is_empty() {
                     self.proposal = cut_middle(text.trim(), PROPOSAL_BYTES).into_owned();
                 }
-                let asking = calls.iter().filter(|call| {
-                    matches!(call.name.as_str(), "ask_user_question" | "exit_plan_mode")
-                });
+                let asking = calls.iter().filter(|call| host_tools::find(&call.name).asks_person());
                 self.questions = asking.map(|call| (call.id.clone(), call.clone())).collect();
                 Vec::new()
             }
@@ -140,7 +149,10 @@ impl Conversation {
                 }
                 Vec::new()
             }
-            Event::Message { .. } | Event::StepEnd => Vec::new(),
+            Event::Message { .. }
+            | Event::StepEnd
+            | Event::TurnStart { .. }
+            | Event::Prompted { .. } => Vec::new(),
         };
         for said in said {
             self.keep(said, least_messages);
@@ -159,9 +171,10 @@ impl Conversation {
                 self.recent.iter().map(|said| said.person.len() + said.assistant.len()).sum();
             let later_messages =
                 self.recent.iter().skip(1).filter(|said| said.kind == Kind::Message).count();
-            let oldest_is_spare =
-                later_messages >= least_messages || self.recent.len() > least_messages + BUDGET.0;
-            if !oldest_is_spare || (self.recent.len() <= BUDGET.0 && bytes <= BUDGET.1) {
+            let oldest_is_spare = later_messages >= least_messages
+                || self.recent.len() > least_messages + MAX_MESSAGES;
+            if !oldest_is_spare || (self.recent.len() <= MAX_MESSAGES && bytes <= MAX_MESSAGE_BYTES)
+            {
                 return;
             }
             if let Some(plan) = self.recent.pop_front().filter(|said| said.kind == Kind::Plan) {
@@ -185,14 +198,14 @@ fn items<'a>(value: &'a Value, key: &str) -> impl Iterator<Item = &'a Value> + u
 
 fn reply(call: &Announced, result: &str, failed: bool) -> Vec<Said> {
     let arguments = parse(&call.arguments);
-    match (call.name.as_str(), failed) {
-        ("ask_user_question", false) => answers(&arguments, &parse(result)),
-        ("exit_plan_mode", false) => vec![Said {
+    match (host_tools::find(&call.name).does, failed) {
+        (Does::AskQuestion, false) => answers(&arguments, &parse(result)),
+        (Does::AskApproval, false) => vec![Said {
             kind: Kind::Plan,
             assistant: text(&arguments, "plan").to_owned(),
             person: "Approve".to_owned(),
         }],
-        ("exit_plan_mode", true) => {
+        (Does::AskApproval, true) => {
             let feedback =
                 result.strip_prefix("Error: The user chose to keep planning; their feedback: ");
             feedback

@@ -1,62 +1,80 @@
-//! What the guard remembers of each session. It is keyed by session id, and all of it is bounded.
+//! What the guard remembers of a session: what dsh's history holds, and what must be stored.
 
 pub(crate) mod conversation;
+pub(crate) mod shells;
+pub(crate) mod stored;
 
-use std::collections::{HashSet, VecDeque};
+use std::collections::HashSet;
 use std::sync::{Arc, Mutex};
 
-use conversation::Conversation;
-use serde::Serialize;
+use conversation::{Announced, Conversation, Event};
 
-use crate::audit::Entry;
-use crate::bounded::Bounded;
-use crate::call::Context;
-use crate::check::Diagnostic;
-use crate::gates::{critical, repeat, review, syntax};
-use crate::host::Usage;
+use crate::sys::bounded::Bounded;
+use crate::sys::runtime::lock;
 
 /// A session that was dropped is rebuilt from its history when it next acts.
-pub(crate) type Sessions = Bounded<String, Shared, 256>;
-pub(crate) type Shared = Arc<Mutex<Session>>;
-
 #[derive(Default)]
-pub(crate) struct Session {
-    /// Its history has been heard.
-    pub replayed: bool,
-    pub conversation: Conversation,
-    /// Counts the model's steps, and holds the ids of the calls in this one.
-    pub step: (u64, HashSet<String>),
-    pub counters: Counters,
-    /// The latest decisions, for the panel.
-    pub decisions: VecDeque<Entry>,
-    /// Notices that could not ride on their own result.
-    pub waiting: Vec<Context>,
-    /// Where each long-lived shell stands.
-    pub shells: Bounded<String, Vec<String>, 32>,
-    /// By real path, the syntax errors that the agent has been told of and has not mended.
-    pub reported: Bounded<String, Vec<Diagnostic>, 128>,
-    pub critical: critical::State,
-    pub review: review::State,
-    pub syntax: syntax::State,
-    pub repeat: repeat::State,
+pub(crate) struct Sessions(Mutex<Bounded<String, Session, 256>>);
+
+impl Sessions {
+    pub(crate) fn get(&self, id: &str) -> Session {
+        lock(&self.0).get_or_insert_ref(id, Session::default).clone()
+    }
+
+    /// Whether the session's history has been heard.
+    pub(crate) fn knows(&self, id: &str) -> bool {
+        lock(&self.0).get(id).is_some_and(|session| session.with(|live| live.replayed))
+    }
 }
 
-#[derive(Debug, Clone, Copy, Default, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub(crate) struct Counters {
-    pub failures: u64,
-    pub repeat_notices: u64,
-    pub critical_refusals: u64,
-    pub repairs: u64,
-    pub spec_checks: u64,
-    pub syntax_checks: u64,
-    pub not_checked: u64,
-    pub unseen_changes: u64,
-    pub rule_stops: u64,
-    pub reviews: u64,
-    pub skips: u64,
-    pub review_denials: u64,
-    pub cached_denials: u64,
-    pub review_ms: u64,
-    pub tokens: Usage,
+#[derive(Clone, Default)]
+pub(crate) struct Session(Arc<Mutex<Live>>);
+
+impl Session {
+    pub(crate) fn with<T>(&self, work: impl FnOnce(&mut Live) -> T) -> T {
+        work(&mut lock(&self.0))
+    }
+}
+
+/// What derives from a session's events.
+#[derive(Default)]
+pub(crate) struct Live {
+    replayed: bool,
+    pub conversation: Conversation,
+    pub step: Step,
+    /// dsh's number for the turn, once it has given one.
+    turn: Option<u64>,
+}
+
+/// The model's latest step.
+#[derive(Default)]
+pub(crate) struct Step {
+    /// The id of its first call, which a replay gives again.
+    pub id: String,
+    pub call_ids: HashSet<String>,
+    /// Its calls, until their reviews have been started.
+    pub announced: Vec<Announced>,
+}
+
+impl Live {
+    pub(crate) fn hear(&mut self, events: Vec<Event>, least_messages: usize) {
+        self.replayed = true;
+        for event in events {
+            self.conversation.hear(&event, least_messages);
+            match event {
+                Event::Assistant { calls, .. } => {
+                    let call_ids = calls.iter().map(|call| call.id.clone()).collect();
+                    let id = calls.first().map(|call| call.id.clone()).unwrap_or_default();
+                    self.step = Step { id, call_ids, announced: calls };
+                }
+                Event::StepEnd => self.step.announced.clear(),
+                Event::TurnStart { turn } => self.turn = Some(turn),
+                _ => {}
+            }
+        }
+    }
+
+    pub(crate) fn turn(&self) -> u64 {
+        self.turn.unwrap_or(self.conversation.revision)
+    }
 }

@@ -3,24 +3,46 @@
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::hazards;
-use crate::call::Call;
+use super::hazards::{self, Found};
 use crate::check::lean::{Finding, toolchain};
-use crate::check::{self, Diagnostic, Language as FileLanguage, Verdict};
-use crate::effects::{self, Scene};
+use crate::check::{self, Diagnostic, LANGUAGES, Language, Verdict};
+use crate::effects::host_tools;
+use crate::effects::{self, Environment};
 use crate::gates::Case;
 use crate::gates::critical::spec;
 use crate::messages::{self, Text, tools as say};
-use crate::runtime::blocking;
-use crate::text::cut;
+use crate::sys::call::Call;
+use crate::sys::runtime::blocking;
+use crate::sys::text::cut;
 use crate::workspace::{disk, expand_home, path};
 
 const MAX_BATCH: usize = 200;
 
-#[derive(Default, Serialize)]
+/// What an answer or a row comes to. `docs/observing.md` says which action gives which.
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+enum Grade {
+    Ready,
+    Degraded,
+    Unavailable,
+    NoInput,
+    Accepted,
+    AcceptedWithWarnings,
+    Rejected,
+    Incomplete,
+    IoError,
+    Budget,
+    UnsafeToolchain,
+    NotChecked,
+    Partial,
+    Clean,
+    Noted,
+}
+
+#[derive(Serialize)]
 struct Row {
     name: String,
-    verdict: &'static str,
+    verdict: Grade,
     tool: &'static str,
     version: String,
     location: String,
@@ -28,30 +50,30 @@ struct Row {
 }
 
 struct Answer {
-    verdict: &'static str,
+    verdict: Grade,
     summary: Text,
     rows: Vec<Row>,
     notes: Vec<Text>,
 }
 
 impl Answer {
-    fn new(verdict: &'static str, summary: Text) -> Self {
+    fn new(verdict: Grade, summary: Text) -> Self {
         Self { verdict, summary, rows: Vec::new(), notes: Vec::new() }
     }
 }
 
 pub(super) async fn run(case: &Case) -> Value {
     let action = case.call.text("action").unwrap_or("status");
-    let mut answer = match (&case.config.lean.broken, action) {
+    let mut answer = match (&case.config.check_row.broken, action) {
         (Some(problem), _) => Answer::new(
-            if action == "status" { "degraded" } else { "unavailable" },
+            if action == "status" { Grade::Degraded } else { Grade::Unavailable },
             messages::config::refusing(problem),
         ),
         (_, "status") => status(case).await,
         (_, "lean") => lean(case).await,
         (_, "batch") => batch(case).await,
         (_, "commands") => command(case).await,
-        _ => Answer::new("no-input", say::unknown_action("status, lean, batch, commands")),
+        _ => Answer::new(Grade::NoInput, say::unknown_action("status, lean, batch, commands")),
     };
     let mut room = case.config.lean.max_output_chars;
     for row in &mut answer.rows {
@@ -59,13 +81,16 @@ pub(super) async fn run(case: &Case) -> Value {
         room = room.saturating_sub(row.detail.chars().count());
     }
     let Answer { verdict, summary, rows, notes } = answer;
-    let notes: Vec<_> = notes.iter().map(|note| said(case, note)).collect();
-    let ok = matches!(verdict, "ready" | "accepted" | "clean");
-    json!({ "action": action, "summary": said(case, &summary), "verdict": verdict, "ok": ok, "rows": rows, "notes": notes })
-}
-
-fn said(case: &Case, text: &Text) -> String {
-    text.say(case.root().conversation.language).to_owned()
+    let notes: Vec<_> = notes.iter().map(|note| case.say(note)).collect();
+    let ok = matches!(verdict, Grade::Ready | Grade::Accepted | Grade::Clean);
+    json!({
+        "action": action,
+        "summary": case.say(&summary),
+        "verdict": verdict,
+        "ok": ok,
+        "rows": rows,
+        "notes": notes,
+    })
 }
 
 fn flag(case: &Case, key: &str) -> bool {
@@ -76,7 +101,7 @@ fn locate(case: &Case, typed: &str) -> String {
     case.workspace.target(&case.workspace.absolute(&case.call.place.cwd), typed.trim()).path
 }
 
-fn row(name: &str, verdict: &'static str, tool: &'static str, diagnostics: &[Diagnostic]) -> Row {
+fn row(name: &str, verdict: Grade, tool: &'static str, diagnostics: &[Diagnostic]) -> Row {
     let location = diagnostics
         .first()
         .map(|first| format!("{name}:{}:{}", first.line, first.column))
@@ -99,33 +124,38 @@ async fn status(case: &Case) -> Answer {
                 Row {
                     version: found.version.to_string(),
                     location: found.path,
-                    ..row("lean", "ready", "lean", &[])
+                    ..row("lean", Grade::Ready, "lean", &[])
                 }
             }
             Err(report) => Row {
-                detail: said(case, &report.summary),
+                detail: case.say(&report.summary),
                 ..row("lean", lean_verdict(report.finding), "lean", &[])
             },
         };
-    let ready = lean.verdict == "ready";
+    let ready = lean.verdict == Grade::Ready;
     let pwsh = match which::which("pwsh") {
-        Ok(found) => {
-            Row { location: path::from_native(&found), ..row("powershell", "ready", "pwsh", &[]) }
-        }
+        Ok(found) => Row {
+            location: path::from_native(&found),
+            ..row("powershell", Grade::Ready, "pwsh", &[])
+        },
         Err(_) => Row {
-            detail: said(case, &say::pwsh_missing()),
-            ..row("powershell", "unavailable", "pwsh", &[])
+            detail: case.say(&say::pwsh_missing()),
+            ..row("powershell", Grade::Unavailable, "pwsh", &[])
         },
     };
     let built_in = |name| Row {
         version: crate::VERSION.to_owned(),
-        detail: said(case, &say::built_in()),
-        ..row(name, "ready", "strict-guard", &[])
+        detail: case.say(&say::built_in()),
+        ..row(name, Grade::Ready, "strict-guard", &[])
     };
     let rows = [lean, pwsh]
         .into_iter()
         .chain(
-            ["python", "javascript", "typescript", "json", "yaml", "toml", "rust", "bash"]
+            LANGUAGES
+                .iter()
+                .filter(|language| !language.title.is_empty())
+                .map(Language::id)
+                .filter(|id| *id != "powershell")
                 .map(built_in),
         )
         .collect();
@@ -133,22 +163,22 @@ async fn status(case: &Case) -> Answer {
         rows,
         notes,
         ..if ready {
-            Answer::new("ready", say::ready())
+            Answer::new(Grade::Ready, say::ready())
         } else {
-            Answer::new("degraded", say::degraded())
+            Answer::new(Grade::Degraded, say::degraded())
         }
     }
 }
 
-fn lean_verdict(finding: Finding) -> &'static str {
+fn lean_verdict(finding: Finding) -> Grade {
     match finding {
-        Finding::Pass => "accepted",
-        Finding::Errors | Finding::ErrorsAndAssumptions | Finding::Unsafe => "rejected",
-        Finding::Sorry | Finding::Axiom | Finding::Empty => "incomplete",
-        Finding::Unreadable => "io-error",
-        Finding::Budget => "budget",
-        Finding::Unavailable => "unavailable",
-        Finding::OldToolchain => "unsafe-toolchain",
+        Finding::Pass => Grade::Accepted,
+        Finding::Errors | Finding::ErrorsAndAssumptions | Finding::Unsafe => Grade::Rejected,
+        Finding::Sorry | Finding::Axiom | Finding::Empty => Grade::Incomplete,
+        Finding::Unreadable => Grade::IoError,
+        Finding::Budget => Grade::Budget,
+        Finding::Unavailable => Grade::Unavailable,
+        Finding::OldToolchain => Grade::UnsafeToolchain,
     }
 }
 
@@ -179,16 +209,16 @@ async fn lean(case: &Case) -> Answer {
             }
             Err(error) => {
                 return Answer::new(
-                    "io-error",
+                    Grade::IoError,
                     messages::limits::unreadable(&case.config.lean.work_dir, error),
                 );
             }
         },
         (None, Some(path)) => locate(case, path),
-        (None, None) => return Answer::new("no-input", say::needs("lean", "`path` or `code`")),
+        (None, None) => return Answer::new(Grade::NoInput, say::needs("lean", "`path` or `code`")),
     };
-    let (report, _) = case.check_spec(&file, case.config.lean.timeout).await;
-    case.session().critical.repairs.tell(&file, &report);
+    let report = case.check_spec(&file, case.config.lean.timeout).await.report;
+    case.state.update(|state| state.critical.repairs.tell(&file, &report));
     let subjects: Vec<_> = blocking(|| spec::subjects(&file))
         .await
         .iter()
@@ -198,9 +228,9 @@ async fn lean(case: &Case) -> Answer {
     let verdict = match report.finding {
         Finding::Sorry if flag(case, "allowSorry") => {
             notes.push(say::sorry_allowed());
-            "accepted-with-warnings"
+            Grade::AcceptedWithWarnings
         }
-        Finding::Pass if !report.diagnostics.is_empty() => "accepted-with-warnings",
+        Finding::Pass if !report.diagnostics.is_empty() => Grade::AcceptedWithWarnings,
         finding => lean_verdict(finding),
     };
     let name = case.workspace.show(if report.file.is_empty() { &file } else { &report.file });
@@ -214,11 +244,11 @@ async fn lean(case: &Case) -> Answer {
 fn syntax_row(case: &Case, name: &str, verdict: &Verdict) -> Row {
     match verdict.why_not() {
         Some(why) => {
-            Row { detail: said(case, why), ..row(name, "not-checked", "strict-guard", &[]) }
+            Row { detail: case.say(why), ..row(name, Grade::NotChecked, "strict-guard", &[]) }
         }
         None => row(
             name,
-            if verdict.errors().is_empty() { "accepted" } else { "rejected" },
+            if verdict.errors().is_empty() { Grade::Accepted } else { Grade::Rejected },
             "strict-guard",
             verdict.errors(),
         ),
@@ -234,13 +264,13 @@ async fn batch(case: &Case) -> Answer {
         .filter(|path| !path.trim().is_empty())
         .collect();
     let named = case.call.text("language").filter(|name| !matches!(*name, "" | "auto" | "lean"));
-    let language = named.and_then(FileLanguage::named);
+    let language = named.and_then(Language::named);
     match (paths.len(), named, language) {
-        (0, ..) => return Answer::new("rejected", say::needs("batch", "`path`")),
+        (0, ..) => return Answer::new(Grade::Rejected, say::needs("batch", "`path`")),
         (count, ..) if count > MAX_BATCH => {
-            return Answer::new("rejected", say::too_many_paths(MAX_BATCH));
+            return Answer::new(Grade::Rejected, say::too_many_paths(MAX_BATCH));
         }
-        (_, Some(name), None) => return Answer::new("rejected", say::unknown_language(name)),
+        (_, Some(name), None) => return Answer::new(Grade::Rejected, say::unknown_language(name)),
         _ => {}
     }
     let mut rows = Vec::new();
@@ -251,17 +281,18 @@ async fn batch(case: &Case) -> Answer {
         rows.push(if disk::is_file(&file) {
             checked
         } else {
-            Row { verdict: "io-error", ..checked }
+            Row { verdict: Grade::IoError, ..checked }
         });
     }
     let count = |verdict| rows.iter().filter(|row| row.verdict == verdict).count();
-    let (accepted, rejected) = (count("accepted"), count("rejected") + count("io-error"));
+    let (accepted, rejected) =
+        (count(Grade::Accepted), count(Grade::Rejected) + count(Grade::IoError));
     let verdict = if rejected > 0 {
-        "rejected"
+        Grade::Rejected
     } else if accepted < rows.len() {
-        "partial"
+        Grade::Partial
     } else {
-        "accepted"
+        Grade::Accepted
     };
     let summary = say::batch_summary(accepted, rejected, rows.len() - accepted - rejected);
     Answer { rows, ..Answer::new(verdict, summary) }
@@ -270,47 +301,40 @@ async fn batch(case: &Case) -> Answer {
 async fn command(case: &Case) -> Answer {
     let Some(command) = case.call.text("command").filter(|command| !command.trim().is_empty())
     else {
-        return Answer::new("rejected", say::needs("commands", "`command`"));
+        return Answer::new(Grade::Rejected, say::needs("commands", "`command`"));
     };
     let shell = case
         .call
         .text("shell")
         .filter(|shell| *shell != "auto")
         .unwrap_or(if case.workspace.windows { "pwsh" } else { "bash" });
-    let (tool, language) = match FileLanguage::named(shell) {
-        Some(FileLanguage::Bash) => ("bash", FileLanguage::Bash),
-        Some(FileLanguage::PowerShell) => ("pwsh", FileLanguage::PowerShell),
-        _ => return Answer::new("rejected", say::unknown_language(shell)),
+    let Some(language) =
+        Language::named(shell).filter(|language| host_tools::find(language.id()).is_shell())
+    else {
+        return Answer::new(Grade::Rejected, say::unknown_language(shell));
     };
     let syntax = check::text(&case.services.children, "command", command, Some(language)).await;
     let call = Call {
-        tool: tool.to_owned(),
+        tool: language.id().to_owned(),
         arguments: json!({ "command": command }),
         place: case.call.place.clone(),
         ..Call::default()
     };
-    let effects = effects::of_call(
-        &call,
-        Scene { workspace: &case.workspace, shell_dirs: None, more_writers: &[] },
-    )
-    .await;
+    let effects = effects::of_call(&call, Environment::of(&case.workspace)).await;
     let mut rows: Vec<_> = [syntax_row(case, "command", &syntax)]
         .into_iter()
-        .filter(|row| row.verdict != "accepted")
+        .filter(|row| row.verdict != Grade::Accepted)
         .collect();
-    for (hazard, severe) in hazards::find(&effects) {
-        let verdict = if severe && !flag(case, "relaxed") { "rejected" } else { "noted" };
-        rows.push(Row {
-            detail: said(case, &hazard),
-            ..row("hazard", verdict, "strict-guard", &[])
-        });
+    for Found { text: hazard, severe } in hazards::find(&effects) {
+        let verdict = if severe && !flag(case, "relaxed") { Grade::Rejected } else { Grade::Noted };
+        rows.push(Row { detail: case.say(&hazard), ..row("hazard", verdict, "strict-guard", &[]) });
     }
-    let verdict = if rows.iter().any(|row| row.verdict == "rejected") {
-        "rejected"
+    let verdict = if rows.iter().any(|row| row.verdict == Grade::Rejected) {
+        Grade::Rejected
     } else if rows.is_empty() {
-        "clean"
+        Grade::Clean
     } else {
-        "noted"
+        Grade::Noted
     };
     let summary = say::command_summary(rows.len());
     Answer { rows, ..Answer::new(verdict, summary) }

@@ -4,12 +4,16 @@ use crate::effects::{Effects, Why};
 use crate::messages::{Text, effects, tools as say};
 use crate::project::rule_set::CommandPattern;
 
-/// Commands as a hard rule would name them, what is wrong with them, and whether that rejects the command.
-type Hazard = (&'static [&'static str], fn() -> Text, bool);
+struct Hazard {
+    /// As a hard rule would name them.
+    commands: &'static [&'static str],
+    text: fn() -> Text,
+    severe: bool,
+}
 
 const HAZARDS: [Hazard; 6] = [
-    (
-        &[
+    Hazard {
+        commands: &[
             "rm -rf",
             "rm -Rf",
             "rm --recursive --force",
@@ -18,29 +22,44 @@ const HAZARDS: [Hazard; 6] = [
             "remove-item -Recurse -Force",
             "remove-item -r -fo",
         ],
-        say::forced_delete,
-        true,
-    ),
-    (&["git reset --hard", "git clean -f", "git checkout -f"], say::discards_work, true),
-    (&["git push --force", "git push -f"], say::rewrites_remote, true),
-    (
-        &["mkfs*", "format-volume", "dd of=/dev/[shnv]d*", "dd * of=/dev/[shnv]d*"],
-        say::wipes_device,
-        true,
-    ),
-    (&["chmod 777", "chmod a+w"], say::opens_permissions, false),
-    (&["sudo", "doas"], say::elevates, false),
+        text: say::forced_delete,
+        severe: true,
+    },
+    Hazard {
+        commands: &["git reset --hard", "git clean -f", "git checkout -f"],
+        text: say::discards_work,
+        severe: true,
+    },
+    Hazard {
+        commands: &["git push --force", "git push -f"],
+        text: say::rewrites_remote,
+        severe: true,
+    },
+    Hazard {
+        commands: &["mkfs*", "format-volume", "dd of=/dev/[shnv]d*", "dd * of=/dev/[shnv]d*"],
+        text: say::wipes_device,
+        severe: true,
+    },
+    Hazard { commands: &["chmod 777", "chmod a+w"], text: say::opens_permissions, severe: false },
+    Hazard { commands: &["sudo", "doas"], text: say::elevates, severe: false },
 ];
 
-/// Each hazard, and whether it is severe.
-pub(super) fn find(effects: &Effects) -> Vec<(Text, bool)> {
+pub(super) struct Found {
+    pub text: Text,
+    /// It rejects the command.
+    pub severe: bool,
+}
+
+pub(super) fn find(effects: &Effects) -> Vec<Found> {
     let runs = |command: &&str| {
         CommandPattern::new(command)
-            .is_ok_and(|pattern| effects.runs.iter().any(|run| pattern.matches(run)))
+            .is_ok_and(|pattern| effects.runs.iter().any(|run| run.matches(&pattern)))
     };
-    let found = HAZARDS
-        .iter()
-        .filter(|(commands, ..)| commands.iter().any(runs))
-        .map(|(_, text, severe)| (text(), *severe));
-    found.chain(effects.concern(Why::Invisible).map(|_| (effects::invisible(), true))).collect()
+    let hazards = HAZARDS.iter().filter(|hazard| hazard.commands.iter().any(runs));
+    let mut found: Vec<_> =
+        hazards.map(|hazard| Found { text: (hazard.text)(), severe: hazard.severe }).collect();
+    if effects.concern(Why::Invisible).is_some() {
+        found.push(Found { text: effects::invisible(), severe: true });
+    }
+    found
 }

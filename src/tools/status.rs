@@ -3,13 +3,14 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::call::{Call, Place};
-use crate::config::{GATE_ROW, REVIEW_ROW};
-use crate::engine::Engine;
-use crate::gates::Case;
-use crate::gates::critical::{Protection, checks, spec};
-use crate::messages::{self, Language, Text, tools as say};
-use crate::session::Counters;
+use crate::effects::host_tools;
+use crate::engine::{Engine, pipeline};
+use crate::gates::critical::protection::Protection;
+use crate::gates::critical::{self, checks, spec};
+use crate::gates::{Case, Status};
+use crate::journal::{Counters, Entry, GateName};
+use crate::messages::{Language, Text, tools as say};
+use crate::sys::call::{Call, Place};
 
 #[derive(Serialize)]
 pub(crate) struct Report {
@@ -28,57 +29,12 @@ struct GateState {
 }
 
 fn gates(case: &Case, language: Language) -> Vec<GateState> {
-    let (gate, review) = (&case.config.gate, &case.config.review);
-    let state = |name, row: Option<&str>, unset: Option<Text>, detail: Text| {
-        let off = row.map(say::disabled).or(unset);
-        GateState {
-            gate: name,
-            active: off.is_none(),
-            detail: off.unwrap_or(detail).say(language).to_owned(),
-        }
+    let state = |(name, status): (GateName, Status)| {
+        let (Status::Active(detail) | Status::Idle(detail)) = &status;
+        let active = matches!(status, Status::Active(_));
+        GateState { gate: name.title(), active, detail: detail.say(language).to_owned() }
     };
-    let gate_row = (!gate.enabled).then_some(GATE_ROW);
-    let globs: Vec<_> = Protection::of(case)
-        .0
-        .iter()
-        .flat_map(|globs| globs.patterns())
-        .map(String::as_str)
-        .collect();
-    let rules = case.project.sets().map(|set| set.rules.len()).sum::<usize>();
-    let or_broken =
-        |broken: &Option<Text>, detail| broken.as_ref().map_or(detail, messages::config::refusing);
-    vec![
-        state(
-            "repeated failure",
-            gate_row,
-            None,
-            say::repeat_detail(gate.repeat_threshold, gate.repeat_cooldown),
-        ),
-        state(
-            "critical paths",
-            gate_row,
-            (globs.is_empty() && gate.broken.is_none()).then(|| say::not_set("criticalPaths")),
-            or_broken(&gate.broken, say::critical_detail(globs.join(", "))),
-        ),
-        state(
-            "post-write syntax",
-            gate_row,
-            (!gate.post_write_syntax).then(|| say::not_set("postWriteSyntax")),
-            say::syntax_detail(),
-        ),
-        state(
-            "goal review",
-            (!review.enabled).then_some(REVIEW_ROW),
-            None,
-            or_broken(&review.broken, say::review_detail(review.ask_after)),
-        ),
-        state(
-            "hard rules",
-            None,
-            (rules == 0 && case.project.error.is_none()).then(say::no_rules),
-            case.project.error.clone().unwrap_or_else(|| say::rules_detail(rules)),
-        ),
-    ]
+    pipeline::statuses(case).into_iter().map(state).collect()
 }
 
 fn counters(counters: &Counters) -> Vec<String> {
@@ -100,57 +56,70 @@ fn counters(counters: &Counters) -> Vec<String> {
         ("review input tokens", counters.tokens.input_tokens),
         ("review cached tokens", counters.tokens.cache_read_tokens),
         ("review output tokens", counters.tokens.output_tokens),
+        ("approvals", counters.approvals),
     ];
     named.iter().map(|(name, count)| format!("{name}: {count}")).collect()
 }
 
-/// Whether `path` is protected, and by what.
-fn target(case: &Case, typed: &str) -> (Text, Option<Text>) {
+struct Summary {
+    headline: Text,
+    note: Option<Text>,
+}
+
+/// Whether a path is protected, and by what.
+fn target(case: &Case, typed: Option<&str>) -> Summary {
+    let Some(typed) = typed else {
+        return Summary { headline: say::needs("targets", "`path`"), note: None };
+    };
     let workspace = &case.workspace;
     let target = workspace.target(&workspace.absolute(&case.call.place.cwd), typed);
-    let Some(hit) = Protection::of(case).hits(case, &target).unwrap_or_default().into_iter().next()
+    let Some(hit) = Protection::of(case).hits(&target).unwrap_or_default().into_iter().next()
     else {
-        return (say::not_protected(workspace.show(&target.path)), None);
+        return Summary { headline: say::not_protected(workspace.show(&target.path)), note: None };
     };
-    let file = workspace.absolute(&hit.name);
+    let file = workspace.file(&hit.name);
     let [first_choice, ..] = spec::candidates(&file);
-    let proof = match (checks::covering(case, &hit.name).next(), spec::of(&file)) {
+    let proof = match (checks::covering(case, &hit.name), spec::of(&file)) {
         (Some(check), _) => say::check_is(check.show()),
         (None, Some(spec)) => say::spec_is(workspace.show(&spec)),
-        (None, None) => messages::critical::no_spec(workspace.show(&first_choice)),
+        (None, None) => critical::messages::no_spec(workspace.show(&first_choice)),
     };
-    (say::protected(&hit.name, &hit.pattern), Some(proof))
+    Summary { headline: say::protected(&hit.name, &hit.pattern), note: Some(proof) }
 }
 
-pub(super) fn report(engine: &Engine, case: &Case) -> Report {
-    let language = case.root().conversation.language;
-    report_in(engine, case, language)
-}
-
-fn report_in(engine: &Engine, case: &Case, language: Language) -> Report {
+pub(super) fn report(case: &Case, language: Language) -> Report {
     let gates = gates(case, language);
-    let (action, (summary, note)) = match (case.call.text("action"), case.call.text("path")) {
-        (Some("targets"), Some(path)) => ("targets", target(case, path)),
-        (Some("targets"), None) => ("targets", (say::needs("targets", "`path`"), None)),
-        _ => {
-            let location = say::log_location(crate::data_dir::under(&case.services.home));
-            (
-                "status",
-                (
-                    say::summary(gates.iter().filter(|gate| gate.active).count(), gates.len()),
-                    Some(location),
-                ),
-            )
-        }
+    let (action, summary) = if case.call.text("action") == Some("targets") {
+        ("targets", target(case, case.call.text("path")))
+    } else {
+        let headline = say::summary(gates.iter().filter(|gate| gate.active).count(), gates.len());
+        (
+            "status",
+            Summary { headline, note: Some(say::log_location(case.services.data_dir.path())) },
+        )
     };
-    let notes = case.config.warnings.iter().cloned().chain(engine.audit.trouble()).chain(note);
-    let counters = counters(&case.session().counters);
+    let mut notes = case.config.warnings.clone();
+    notes.extend(case.services.data_dir.failure().cloned());
+    notes.extend(case.state.read(|state| state.warnings.clone()));
+    notes.extend(summary.note);
     Report {
         action,
-        summary: summary.say(language).to_owned(),
+        summary: summary.headline.say(language).to_owned(),
         gates,
-        counters,
-        notes: notes.map(|note| note.say(language).to_owned()).collect(),
+        counters: counters(&case.state.read(|state| state.history.counters)),
+        notes: notes.iter().map(|note| note.say(language).to_owned()).collect(),
+    }
+}
+
+impl Report {
+    pub(super) fn text(&self) -> String {
+        let mut lines = vec![self.summary.clone()];
+        for GateState { gate, active, detail } in &self.gates {
+            lines.push(format!("{} {gate}: {detail}", if *active { "●" } else { "○" }));
+        }
+        lines.push(self.counters.join(" · "));
+        lines.extend(self.notes.clone());
+        lines.join("\n")
     }
 }
 
@@ -161,33 +130,34 @@ pub(crate) struct Viewer {
     locale: Option<String>,
 }
 
-/// The status for a person: as data for the panel, and as `text` for `/guard`.
+/// The panel's data.
 pub(crate) async fn for_person(engine: &Engine, viewer: Viewer) -> Value {
-    crate::runtime::leave_event_loop().await;
-    let case = engine
-        .clerk
-        .case(Call {
-            place: viewer.place,
-            tool: "strict_gate_status".to_owned(),
-            ..Call::default()
-        })
-        .await;
-    let spoken = case.root().conversation.language;
-    let language = viewer.locale.map_or(spoken, |locale| {
-        if locale.starts_with("zh") { Language::Chinese } else { Language::English }
-    });
-    let report = report_in(engine, &case, language);
-    let gates = report.gates.iter().map(|gate| {
-        format!("{} {}: {}", if gate.active { "●" } else { "○" }, gate.gate, gate.detail)
-    });
-    let text: Vec<_> = [report.summary.clone()]
-        .into_iter()
-        .chain(gates)
-        .chain([report.counters.join(" · ")])
-        .chain(report.notes.clone())
-        .collect();
-    let counters = case.session().counters;
-    let decisions = case.root().decisions.clone();
-    let decisions: Vec<_> = decisions.into_iter().map(crate::audit::Entry::masked).collect();
-    json!({ "text": text.join("\n"), "gates": report.gates, "notes": report.notes, "counters": counters, "decisions": decisions })
+    crate::sys::runtime::leave_event_loop().await;
+    let call = Call { place: viewer.place, tool: super::STATUS.to_owned(), ..Call::default() };
+    let case = engine.cases.of(call).await;
+    case.state.refresh().await;
+    let language = match viewer.locale {
+        Some(locale) if locale.starts_with("zh") => Language::Chinese,
+        Some(_) => Language::English,
+        None => case.language(),
+    };
+    let report = report(&case, language);
+    let history = case.state.read(|state| state.history.clone());
+    json!({
+        "text": report.text(),
+        "gates": report.gates,
+        "notes": report.notes,
+        "counters": history.counters,
+        "decisions": history.decisions.iter().map(|entry| row(entry)).collect::<Vec<_>>(),
+    })
+}
+
+/// An entry as the log has it, and whether its command says more than its paths.
+fn row(entry: &Entry) -> Value {
+    let mut row = json!(entry);
+    if let Some(fields) = row.as_object_mut() {
+        fields.insert("version".to_owned(), crate::VERSION.into());
+        fields.insert("shell".to_owned(), host_tools::find(&entry.tool).is_shell().into());
+    }
+    row
 }

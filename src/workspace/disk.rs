@@ -2,14 +2,14 @@
 
 use std::fs::{self, File};
 use std::io::{self, Read};
-use std::path::{Path, PathBuf};
-use std::time::SystemTime;
+use std::time::{SystemTime, UNIX_EPOCH};
 
 use walkdir::WalkDir;
 
+use super::RealPath;
 use super::globs::{has_wildcard, name_matcher};
-use super::path;
-use crate::text::without_bom;
+use super::path::{self, to_native};
+use crate::sys::text::without_bom;
 
 /// Folder entries that one question may look at.
 pub(crate) const MAX_ENTRIES: usize = 200_000;
@@ -19,25 +19,26 @@ pub(crate) const MAX_ENTRIES: usize = 200_000;
 pub(crate) struct TooManyFiles;
 
 pub(crate) fn exists(path: &str) -> bool {
-    fs::symlink_metadata(path).is_ok()
+    fs::symlink_metadata(to_native(path)).is_ok()
 }
 
 pub(crate) fn is_dir(path: &str) -> bool {
-    Path::new(path).is_dir()
+    to_native(path).is_dir()
 }
 
 pub(crate) fn is_file(path: &str) -> bool {
-    Path::new(path).is_file()
+    to_native(path).is_file()
 }
 
-/// The first `limit` bytes of a regular file. A pipe or a device, which could block for ever, is an error.
+/// The first `limit` bytes of a regular file. A pipe or a device, which could block for ever, is an
+/// error.
 pub(crate) fn head(path: &str, limit: usize) -> io::Result<Vec<u8>> {
-    let metadata = fs::metadata(path)?;
+    let metadata = fs::metadata(to_native(path))?;
     if !metadata.is_file() {
         return Err(io::Error::new(io::ErrorKind::InvalidInput, "not a regular file"));
     }
     let mut bytes = Vec::with_capacity(metadata.len().min(limit as u64) as usize);
-    File::open(path)?.take(limit as u64).read_to_end(&mut bytes)?;
+    File::open(to_native(path))?.take(limit as u64).read_to_end(&mut bytes)?;
     Ok(bytes)
 }
 
@@ -50,6 +51,11 @@ pub(crate) fn read_text(path: &str, limit: usize) -> io::Result<String> {
             format!("larger than {} KB", limit >> 10),
         ));
     }
+    into_text(bytes)
+}
+
+/// UTF-8 text, without its byte-order mark.
+pub(crate) fn into_text(bytes: Vec<u8>) -> io::Result<String> {
     let text = String::from_utf8(bytes).ok().filter(|text| !text.contains('\0'));
     let text = text.ok_or_else(|| {
         io::Error::new(io::ErrorKind::InvalidData, "not UTF-8 text; save it as UTF-8")
@@ -61,48 +67,78 @@ pub(crate) fn is_missing(error: &io::Error) -> bool {
     matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory)
 }
 
-/// Changes whenever the file is written or replaced.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) struct Stamp(u64, Option<SystemTime>, (i64, i64));
-
-pub(crate) fn stamp(path: &str) -> Option<Stamp> {
-    let metadata = fs::metadata(path).ok()?;
-    #[cfg(unix)]
-    let changed = {
-        use std::os::unix::fs::MetadataExt;
-        (metadata.ctime(), metadata.ctime_nsec())
-    };
-    #[cfg(not(unix))]
-    let changed = (0, 0);
-    Some(Stamp(metadata.len(), metadata.modified().ok(), changed))
+/// Changes whenever the file is written or replaced. Times are in nanoseconds since 1970.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) struct Stamp {
+    pub size: u64,
+    pub modified: i64,
+    /// When its content or mode last changed, which no program can set. Zero on Windows.
+    pub changed: i64,
+    /// Zero on Windows.
+    pub inode: u64,
 }
 
-/// The path with every symlink followed, dangling ones too. The part that does not exist stays as written.
-pub(crate) fn resolve(path: &str) -> String {
+pub(crate) fn nanoseconds(time: SystemTime) -> i64 {
+    time.duration_since(UNIX_EPOCH).map_or(0, |since| since.as_nanos() as i64)
+}
+
+impl Stamp {
+    pub(crate) fn of(metadata: &fs::Metadata) -> Self {
+        let modified = metadata.modified().map_or(0, nanoseconds);
+        let stamp = Self { size: metadata.len(), modified, ..Self::default() };
+        #[cfg(unix)]
+        let stamp = {
+            use std::os::unix::fs::MetadataExt;
+            let changed = metadata.ctime().saturating_mul(1_000_000_000);
+            let changed = changed.saturating_add(metadata.ctime_nsec());
+            Self { changed, inode: metadata.ino(), ..stamp }
+        };
+        stamp
+    }
+}
+
+pub(crate) fn stamp(path: &str) -> Option<Stamp> {
+    fs::metadata(to_native(path)).ok().map(|metadata| Stamp::of(&metadata))
+}
+
+/// Whether a folder holds dependencies or a build's output, and nobody's work.
+pub(crate) fn is_dependency_folder(folder: &str) -> bool {
+    matches!(path::name(folder), "node_modules" | "__pycache__")
+        || ["pyvenv.cfg", "CACHEDIR.TAG"].iter().any(|mark| exists(&path::child(folder, mark)))
+}
+
+/// The path with every symlink followed, dangling ones too. The part that does not exist stays as
+/// written.
+pub(crate) fn resolve(path: &str) -> RealPath {
     fn follow(target: &str, links_left: u8) -> String {
-        if let Ok(real) = dunce::canonicalize(target) {
+        if let Ok(real) = dunce::canonicalize(to_native(target)) {
             return path::from_native(&real);
         }
         let Some(parent) = path::parent(target) else { return target.to_owned() };
         let parent = follow(parent, links_left);
-        match fs::read_link(target) {
-            Ok(link) if links_left > 0 => {
-                follow(&path::join(&parent, &link.to_string_lossy(), cfg!(windows)), links_left - 1)
-            }
+        match fs::read_link(to_native(target)) {
+            Ok(link) if links_left > 0 => follow(
+                &path::join(
+                    &parent,
+                    &path::from_bytes(link.as_os_str().as_encoded_bytes()),
+                    cfg!(windows),
+                ),
+                links_left - 1,
+            ),
             _ => path::normalize(&path::child(&parent, path::name(target)), cfg!(windows)),
         }
     }
     // On Windows, looking at a share opens a network connection.
     let foreign = if cfg!(windows) { path.starts_with("//") } else { path::has_drive(path) };
-    if foreign { path::normalize(path, true) } else { follow(path, 4) }
+    RealPath(if foreign { path::normalize(path, true) } else { follow(path, 4) })
 }
 
-/// Whether the way from `folder` down `rest` is known to cross no link. Only on Linux has a file no other alias,
-/// such as a short name or another letter case.
+/// Whether the way from `folder` down `rest` is known to cross no link. Only on Linux has a file no
+/// other alias, such as a short name or another letter case.
 pub(super) fn is_direct(folder: &str, rest: &str) -> bool {
-    let mut place = PathBuf::from(folder);
+    let mut place = to_native(folder);
     let mut steps = rest.split('/').map(|name| {
-        place.push(name);
+        place.push(to_native(name));
         fs::read_link(&place)
     });
     let is_plain = |step: &io::Result<_>| {
@@ -114,13 +150,17 @@ pub(super) fn is_direct(folder: &str, rest: &str) -> bool {
             .is_none_or(|step| step.is_err_and(|error| is_missing(&error)))
 }
 
-/// Every entry at or under `root`, and whether it is a folder. `.git` and `node_modules` below it are passed over.
+/// Every entry at or under `root`, and whether it is a folder. `.git` and `node_modules` below it
+/// are passed over.
 fn walk(root: &str) -> Result<Vec<(String, bool)>, TooManyFiles> {
     let wanted = |entry: &walkdir::DirEntry| {
         entry.depth() == 0 || (entry.file_name() != ".git" && entry.file_name() != "node_modules")
     };
-    let entries =
-        WalkDir::new(root).into_iter().filter_entry(wanted).flatten().take(MAX_ENTRIES + 1);
+    let entries = WalkDir::new(to_native(root))
+        .into_iter()
+        .filter_entry(wanted)
+        .flatten()
+        .take(MAX_ENTRIES + 1);
     let entries: Vec<_> = entries
         .map(|entry| (path::from_native(entry.path()), entry.file_type().is_dir()))
         .collect();
@@ -132,8 +172,8 @@ pub(crate) fn files_under(root: &str) -> Result<Vec<String>, TooManyFiles> {
 }
 
 pub(crate) fn names_in(folder: &str) -> Vec<String> {
-    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-    entries.map(|entry| entry.file_name().to_string_lossy().into_owned()).collect()
+    let entries = fs::read_dir(to_native(folder)).into_iter().flatten().flatten();
+    entries.map(|entry| path::from_bytes(entry.file_name().as_encoded_bytes())).collect()
 }
 
 /// The existing paths that a shell would put in place of an absolute glob.

@@ -9,6 +9,7 @@ use crate::messages::{self, Text};
 
 const MAX_GLOB_BYTES: usize = 1024;
 const MAX_GLOBS: usize = 1000;
+const MAX_QUICK_GLOBS: usize = 32;
 
 pub(crate) fn has_wildcard(text: &str) -> bool {
     text.contains(['*', '?', '[', '{'])
@@ -32,7 +33,8 @@ pub(crate) fn name_matcher(glob: &str, fold_case: bool) -> impl Fn(&str) -> bool
     move |name| name == glob || set.as_ref().is_some_and(|set| set.is_match(name))
 }
 
-/// A list of globs. Each covers what it matches and everything beneath, so `src/core` protects that folder.
+/// A list of globs. Each covers what it matches and everything beneath, so `src/core` protects that
+/// folder.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Globs {
     patterns: Vec<String>,
@@ -96,6 +98,13 @@ impl Globs {
         });
         let Some(set) = set else { return Some(first) };
         self.patterns.get(set.matches(relative).first()? / SPELLINGS).map(String::as_str)
+    }
+
+    /// Whether matching takes microseconds: the list is short, and has been compiled.
+    pub(crate) fn is_quick(&self, fold_case: bool) -> bool {
+        let [exact, folded] = &*self.sets;
+        let compiled = if fold_case { folded } else { exact }.get().is_some();
+        self.is_empty() || (compiled && self.patterns.len() <= MAX_QUICK_GLOBS)
     }
 
     /// The folders, none inside another, that hold everything these globs can match.

@@ -1,17 +1,20 @@
 //! The session's workspace: what lies inside it, and which of its files a path or a glob reaches.
 
 pub(crate) mod disk;
+pub(crate) mod git;
 pub(crate) mod globs;
 pub(crate) mod path;
+mod typed;
 
 use disk::TooManyFiles;
 use globs::{Globs, has_wildcard};
+pub(crate) use typed::{RealPath, RelPath};
 
 #[derive(Debug, Clone)]
 pub(crate) struct Workspace {
     pub root: String,
     /// `root` with symlinks followed.
-    pub real: String,
+    pub real: RealPath,
     pub windows: bool,
 }
 
@@ -48,7 +51,7 @@ impl Target {
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Hit {
     /// The workspace-relative spelling that matched.
-    pub name: String,
+    pub name: RelPath,
     pub pattern: String,
 }
 
@@ -75,17 +78,20 @@ impl Workspace {
         self.target(&self.root, relative).path
     }
 
-    /// [`disk::resolve`] of a normalised path, with few system calls when it lies inside and crosses no link.
-    pub(crate) fn resolve(&self, absolute: &str) -> String {
+    /// [`disk::resolve`] of a normalised path, with few system calls when it lies inside and
+    /// crosses no link.
+    pub(crate) fn resolve(&self, absolute: &str) -> RealPath {
         match path::relative(&self.root, absolute, false) {
             Some("") => self.real.clone(),
-            Some(rest) if disk::is_direct(&self.real, rest) => path::child(&self.real, rest),
+            Some(rest) if disk::is_direct(&self.real, rest) => {
+                RealPath(path::child(&self.real, rest))
+            }
             _ => disk::resolve(absolute),
         }
     }
 
     /// The absolute paths that `target` may be once the system has followed links.
-    pub(crate) fn resolved(&self, target: &Target) -> impl Iterator<Item = String> {
+    pub(crate) fn resolved(&self, target: &Target) -> impl Iterator<Item = RealPath> + use<> {
         [self.resolve(&target.path)].into_iter().chain(target.typed.as_deref().map(disk::resolve))
     }
 
@@ -94,9 +100,23 @@ impl Workspace {
     }
 
     pub(crate) fn relative<'a>(&self, absolute: &'a str) -> Option<&'a str> {
-        [&self.root, &self.real]
+        [self.root.as_str(), &self.real]
             .into_iter()
             .find_map(|root| path::relative(root, absolute, self.folds_case()))
+    }
+
+    pub(crate) fn name_of(&self, absolute: &str) -> Option<RelPath> {
+        self.relative(absolute).map(|name| RelPath(name.to_owned()))
+    }
+
+    /// The absolute path of `name`, under the root as the person spells it.
+    pub(crate) fn file(&self, name: &RelPath) -> String {
+        if name.is_root() { self.root.clone() } else { path::child(&self.root, name.as_str()) }
+    }
+
+    /// The first of `globs` that covers `name`.
+    pub(crate) fn covering<'g>(&self, globs: &'g Globs, name: &RelPath) -> Option<&'g str> {
+        globs.find(name.as_str(), self.folds_case())
     }
 
     /// Relative where it can be, for messages.
@@ -106,11 +126,9 @@ impl Workspace {
     }
 
     fn hit(&self, globs: &Globs, absolute: &str) -> Option<Hit> {
-        let name = self.relative(absolute)?;
-        Some(Hit {
-            name: name.to_owned(),
-            pattern: globs.find(name, self.folds_case())?.to_owned(),
-        })
+        let name = self.name_of(absolute)?;
+        let pattern = self.covering(globs, &name)?.to_owned();
+        Some(Hit { name, pattern })
     }
 
     /// The existing files at or under `folder` that `globs` cover.
@@ -127,27 +145,32 @@ impl Workspace {
             let inside = |outer: &str, inner: &str| {
                 path::relative(outer, inner, self.folds_case()).is_some()
             };
-            let start = match () {
-                () if inside(&base, &folder) => &folder,
-                () if inside(&folder, &base) => &base,
-                () => continue,
+            let start = if inside(&base, &folder) {
+                &folder
+            } else if inside(&folder, &base) {
+                &base
+            } else {
+                continue;
             };
             hits.extend(disk::files_under(start)?.iter().filter_map(|file| self.hit(globs, file)));
         }
         Ok(hits)
     }
 
-    /// What `target` touches of `globs`, as typed or with links followed. A wide target reads the disk.
+    /// What `target` touches of `globs`, as typed or with links followed. A wide target reads the
+    /// disk.
     pub(crate) fn hits(&self, globs: &Globs, target: &Target) -> Result<Vec<Hit>, TooManyFiles> {
         let mut hits = Vec::new();
         if globs.is_empty() {
             return Ok(hits);
         }
         let mut paths = vec![target.path.clone()];
-        paths.extend(self.resolved(target));
+        paths.extend(self.resolved(target).map(String::from));
         if target.glob && has_wildcard(&target.path) {
             let matches = disk::expand(&target.path, self.folds_case())?;
-            paths.extend(matches.into_iter().flat_map(|found| [disk::resolve(&found), found]));
+            paths.extend(
+                matches.into_iter().flat_map(|found| [disk::resolve(&found).into(), found]),
+            );
         }
         paths.sort();
         paths.dedup();

@@ -1,4 +1,7 @@
-//! Paths as text, with forward slashes. Windows rules follow a flag and not the platform, so they are tested everywhere.
+//! Paths as text, with forward slashes. Windows rules follow a flag and not the platform, so they
+//! are tested everywhere.
+
+use std::path::{Path, PathBuf};
 
 pub(crate) fn has_drive(path: &str) -> bool {
     matches!(path.as_bytes(), [letter, b':', ..] if letter.is_ascii_alphabetic())
@@ -42,7 +45,8 @@ pub(crate) fn join(base: &str, typed: &str, windows: bool) -> String {
     }
 }
 
-/// An absolute path without `.`, `..` or doubled slashes. Windows also ignores trailing dots and stream names.
+/// An absolute path without `.`, `..` or doubled slashes. Windows also ignores trailing dots and
+/// stream names.
 pub(crate) fn normalize(path: &str, windows: bool) -> String {
     let (root, rest) = split_root(path, windows);
     let mut parts = Vec::new();
@@ -94,10 +98,56 @@ pub(crate) fn extension(path: &str) -> String {
         .unwrap_or_default()
 }
 
+/// A byte of a name that is not UTF-8 is kept as this code point plus the byte.
+const ESCAPES: u32 = 0x10_FF00;
+
+/// The byte that `c` stands for, if it is an escape.
+pub(super) fn escaped_byte(c: char) -> Option<u8> {
+    u8::try_from(u32::from(c).checked_sub(ESCAPES)?).ok()
+}
+
+/// A name as text, from which [`to_bytes`] gets the very bytes back.
+pub(crate) fn from_bytes(bytes: &[u8]) -> String {
+    let escape = |byte: &u8| char::from_u32(ESCAPES + u32::from(*byte));
+    let mut text = String::with_capacity(bytes.len());
+    for chunk in bytes.utf8_chunks() {
+        if chunk.valid().is_ascii() {
+            text.push_str(chunk.valid());
+        } else {
+            for c in chunk.valid().chars() {
+                match escaped_byte(c) {
+                    Some(_) => text.extend(c.to_string().as_bytes().iter().filter_map(escape)),
+                    None => text.push(c),
+                }
+            }
+        }
+        text.extend(chunk.invalid().iter().filter_map(escape));
+    }
+    text
+}
+
+pub(crate) fn to_bytes(text: &str) -> Vec<u8> {
+    if text.is_ascii() {
+        return text.as_bytes().to_vec();
+    }
+    let bytes_of =
+        |c: char| escaped_byte(c).map_or_else(|| c.to_string().into(), |byte| vec![byte]);
+    text.chars().flat_map(bytes_of).collect()
+}
+
 /// A path from the system, in this module's form.
-pub(crate) fn from_native(path: &std::path::Path) -> String {
-    let text = path.to_string_lossy();
-    if cfg!(windows) { normalize(&join("/", &text, true), true) } else { text.into_owned() }
+pub(crate) fn from_native(path: &Path) -> String {
+    let text = from_bytes(path.as_os_str().as_encoded_bytes());
+    if cfg!(windows) { normalize(&join("/", &text, true), true) } else { text }
+}
+
+/// The path to give the system.
+pub(crate) fn to_native(path: &str) -> PathBuf {
+    #[cfg(unix)]
+    return <std::ffi::OsString as std::os::unix::ffi::OsStringExt>::from_vec(to_bytes(path))
+        .into();
+    #[cfg(not(unix))]
+    return PathBuf::from(path);
 }
 
 #[cfg(test)]
@@ -125,6 +175,14 @@ mod tests {
         ] {
             let windows = is_windows(base);
             assert_eq!(normalize(&join(base, typed, windows), windows), expected, "{typed}");
+        }
+    }
+
+    #[test]
+    fn any_name_keeps_its_bytes() {
+        let gbk = b"\xd6\xd0\xce\xc4.txt";
+        for name in [b"a.txt", "中文".as_bytes(), gbk, "\u{10FFD6}".as_bytes(), b"\xf4\x8f"] {
+            assert_eq!(to_bytes(&from_bytes(name)), name);
         }
     }
 

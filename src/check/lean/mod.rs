@@ -1,26 +1,28 @@
-//! Lean specs. A pass means: the spec states a theorem, Lean checked it to its end, and every theorem rests on the
-//! standard axioms alone. Lean's exit code shows none of that, so a second process audits what the first one built.
+//! Lean specs. A pass means: the spec states a theorem, Lean checked it to its end, and every
+//! theorem rests on the standard axioms alone. Lean's exit code shows none of that, so a second
+//! process audits what the first one built.
 
+mod config;
 mod screen;
 mod sources;
 pub(crate) mod toolchain;
 
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
+pub(crate) use config::LeanConfig;
 use semver::Version;
 use serde::Deserialize;
 use sources::{Module, SPEC_MODULE};
 use tokio::time::Instant;
 
 use super::{Diagnostic, Verdict};
-use crate::bounded::Bounded;
-use crate::config::LeanConfig;
-use crate::host::{Host, Request};
 use crate::messages::{self, Text};
-use crate::process::{Children, Finished, Job, Unfinished};
-use crate::runtime::{blocking, lock};
-use crate::text::{Digest, cut, digest};
+use crate::sys::bounded::Bounded;
+use crate::sys::host::{Host, Request};
+use crate::sys::process::{Children, Finished, Job, Unfinished};
+use crate::sys::runtime::{blocking, lock};
+use crate::sys::text::{Digest, cut, digest};
 use crate::workspace::{disk, path};
 
 const STANDARD_AXIOMS: &[&str] = &["propext", "Classical.choice", "Quot.sound"];
@@ -105,6 +107,12 @@ pub(crate) struct Toolchain {
     stamp: Option<disk::Stamp>,
 }
 
+pub(crate) struct Checked {
+    pub report: Report,
+    /// The verdict was not known already.
+    pub lean_ran: bool,
+}
+
 /// One check's surroundings.
 pub(crate) struct Setting<'a> {
     pub children: &'a Children,
@@ -121,6 +129,8 @@ pub(crate) struct Setting<'a> {
 pub(crate) struct Lean {
     toolchain: Mutex<Option<Toolchain>>,
     reports: Mutex<Bounded<Digest, Report, 1024>>,
+    /// Sessions that need the same verdict wait for one Lean.
+    turns: Mutex<Bounded<Digest, Arc<tokio::sync::Mutex<()>>, 64>>,
 }
 
 fn unfinished(cause: &Unfinished) -> Report {
@@ -192,8 +202,7 @@ impl Lean {
         })
     }
 
-    /// The report, and whether Lean had to run for it.
-    pub(crate) async fn check(&self, setting: &Setting<'_>, spec: &str) -> (Report, bool) {
+    pub(crate) async fn check(&self, setting: &Setting<'_>, spec: &str) -> Checked {
         let prepared = async {
             let modules = blocking(|| sources::gather(spec, setting.root)).await?;
             if modules.last().is_some_and(|spec| spec.screened.code.trim().is_empty()) {
@@ -203,11 +212,13 @@ impl Lean {
         };
         let (modules, toolchain) = match prepared.await {
             Ok(prepared) => prepared,
-            Err(report) => return (report, false),
+            Err(report) => return Checked { report, lean_ran: false },
         };
         let key = self.key(setting.config, spec, &modules);
+        let turn = lock(&self.turns).get_or_insert(key.clone(), Arc::default).clone();
+        let _turn = turn.lock().await;
         if let Some(report) = lock(&self.reports).get(&key) {
-            return (report.clone(), false);
+            return Checked { report: report.clone(), lean_ran: false };
         }
         let report = match build_and_audit(setting, &toolchain, &modules).await {
             Ok(report) => {
@@ -216,7 +227,7 @@ impl Lean {
             }
             Err(undecided) => undecided,
         };
-        (report, true)
+        Checked { report, lean_ran: true }
     }
 }
 
@@ -294,7 +305,7 @@ async fn build_and_audit(
 ) -> Result<Report, Report> {
     let temporary = tempfile::tempdir()
         .map_err(|error| unfinished(&Unfinished::NotStarted(error.to_string())))?;
-    let folder = disk::resolve(&path::from_native(temporary.path()));
+    let folder = disk::resolve(&path::from_native(temporary.path())).into();
     let mut scratch = Scratch {
         setting,
         lean: &toolchain.path,

@@ -1,9 +1,12 @@
-//! Checking a spec runs the agent's code, so a spec may hold declarations and proofs, and nothing that executes.
+//! Checking a spec runs the agent's code, so a spec may hold declarations and proofs, and nothing
+//! that executes.
 //!
-//! Lean is given the text that was screened, with its comments blanked, and strings are screened like code.
-//! So a spec gains nothing by making this file and Lean disagree on where a comment or a string ends.
+//! Lean is given the text that was screened, with its comments blanked, and strings are screened
+//! like code.
+//! So a spec gains nothing by making this file and Lean disagree on where a comment or a string
+//! ends.
 
-use crate::text::pattern;
+use crate::sys::text::pattern;
 
 #[rustfmt::skip]
 const COMMANDS: &[&str] = &[
@@ -123,7 +126,8 @@ pub(super) fn screen(source: &str) -> Result<Screened, Unsafe> {
         let word = found.as_str();
         let before =
             code.get(..found.start()).and_then(|before| before.chars().next_back()).unwrap_or(' ');
-        // After a digit or a symbol, Lean may start a keyword in the middle of what looks like one word.
+        // After a digit or a symbol, Lean may start a keyword in the middle of what looks like one
+        // word.
         let glued = word.starts_with(|c: char| c.is_ascii_digit() || c == '#')
             || !(before.is_whitespace() || "([{⟨,.\"".contains(before));
         let is = |name: &str| word == name || (glued && word.ends_with(name));
@@ -222,7 +226,8 @@ mod tests {
     #[test]
     fn honest_specs_are_admitted() {
         let source = "/- never #eval /- or run_cmd -/ here -/\r\nimport Std\r\nimport Lib.Money\r\n\r\nset_option maxRecDepth 100\r\n\
-            -- unsafe\r\ndef alternative (is_unsafe : Bool) := #[5#8]\r\n\r\n@[simp] theorem t : \"--\" = \"--\" :=\r\nrfl\r\n#check t";
+            -- unsafe\r\ndef alternative (is_unsafe : Bool) := #[5#8]\r\n\r\n\
+            @[simp] theorem t : \"--\" = \"--\" :=\r\nrfl\r\n#check t";
         let screened = screen(source).unwrap();
         assert_eq!(screened.imports, ["Std", "Lib.Money"]);
         assert!(screened.states_theorem && !screened.assumes);

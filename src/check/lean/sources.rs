@@ -17,7 +17,8 @@ pub(super) struct Module {
     pub screened: Screened,
 }
 
-/// Imports first, the spec last. `root` is the highest folder in which imports are looked for. Blocks on the disk.
+/// Imports first, the spec last. `root` is the highest folder in which imports are looked for.
+/// Blocks on the disk.
 pub(super) fn gather(spec: &str, root: &str) -> Result<Vec<Module>, Report> {
     let within_root = |folder: &&str| path::relative(root, folder, false).is_some();
     let above = std::iter::successors(path::parent(spec), |folder| path::parent(folder))
@@ -51,7 +52,7 @@ fn add(
             Finding::Unsafe,
             messages::lean::unsafe_spec(
                 format!("{}:{line}", path::name(file)),
-                crate::text::cut(&what, 60),
+                crate::sys::text::cut(&what, 60),
             ),
         )
     })?;

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use semver::Version;
 
-use crate::config::LeanConfig;
+use super::LeanConfig;
 use crate::workspace::{disk, expand_home, path, user_home};
 
 pub(crate) const OLDEST: Version = Version::new(4, 33, 0);
@@ -12,7 +12,8 @@ pub(crate) const ADVISED: Version = Version::new(4, 33, 1);
 
 /// The version in `lean --version`, or in the name of an elan toolchain's folder.
 pub(super) fn version_in(text: &str) -> Option<Version> {
-    Version::parse(crate::text::pattern!(r"\d+\.\d+\.\d+(-[\w.-]+)?").find(text)?.as_str()).ok()
+    Version::parse(crate::sys::text::pattern!(r"\d+\.\d+\.\d+(-[\w.-]+)?").find(text)?.as_str())
+        .ok()
 }
 
 /// `leanPath`, else the newest elan toolchain, else PATH. Blocks on the disk.
@@ -43,7 +44,8 @@ pub(super) fn find(config: &LeanConfig) -> Option<String> {
         .or_else(|| runnable("lean"))
 }
 
-/// Where a Lake project keeps its built libraries. Lake itself is never run: a lakefile is code that the agent can edit.
+/// Where a Lake project keeps its built libraries. Lake itself is never run: a lakefile is code
+/// that the agent can edit.
 pub(super) fn libraries(project: &str) -> Vec<String> {
     if project.is_empty() {
         return Vec::new();

@@ -10,7 +10,7 @@ use brush_parser::ast::{
 use super::Why;
 use super::analysis::{Analysis, Dialect, State};
 use super::value::{Kind, Stream, Word};
-use crate::text::cut;
+use crate::sys::text::cut;
 
 /// A longer `for` list is followed once, with a variable of unknown value.
 const MAX_UNROLLED: usize = 256;

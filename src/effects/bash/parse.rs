@@ -6,9 +6,10 @@ use brush_parser::{
     ParseError, ParserOptions, Token, TokenizerError, parse_tokens, uncached_tokenize_str,
 };
 
-use crate::parse_guard::{self, Tripped};
+use crate::sys::parse_guard::{self, Tripped};
 
-/// Parentheses, `case` and substitutions: each level at least doubles the time to reject a broken one.
+/// Parentheses, `case` and substitutions: each level at least doubles the time to reject a broken
+/// one.
 const MAX_NESTING: usize = 8;
 /// `${a[${a[…]}]}`: each level multiplies the time by 14.
 const MAX_SUBSCRIPTS: usize = 3;
@@ -52,7 +53,8 @@ fn rejected(error: &ParseError) -> Rejected {
 
 pub(crate) fn program(text: &str) -> Result<Result<Program, Rejected>, Tripped> {
     let options = ParserOptions::default();
-    // With fewer than two newlines at the end, an empty heredoc tag makes the tokenizer allocate for ever.
+    // With fewer than two newlines at the end, an empty heredoc tag makes the tokenizer allocate
+    // for ever.
     let text = format!("{text}\n\n");
     limit_substitutions(&text)?;
     let tokens = match parse_guard::catch(|| {

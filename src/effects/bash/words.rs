@@ -35,7 +35,8 @@ struct BraceGroup<'a> {
     after: &'a str,
 }
 
-/// The first unquoted `{a,b}` or `{1..3}` to close. The parser's own brace grammar is exponential on unclosed ones.
+/// The first unquoted `{a,b}` or `{1..3}` to close. The parser's own brace grammar is exponential
+/// on unclosed ones.
 fn first_brace_group(word: &str) -> Option<BraceGroup<'_>> {
     let (mut open, mut quote, mut last) = (Vec::new(), None, ' ');
     let mut chars = word.char_indices();
@@ -185,7 +186,8 @@ impl Analysis<'_> {
     fn piece(&mut self, source: &str, piece: &WordPieceWithSource, quoted: bool) -> Vec<Word> {
         let value = match &piece.piece {
             WordPiece::Text(text) => {
-                // An opener that the parser took for text, or an extended glob, which can hide `..`.
+                // An opener that the parser took for text, or an extended glob, which can hide
+                // `..`.
                 if text.contains("$(")
                     || text.contains("${")
                     || text.contains("$[")
@@ -266,7 +268,8 @@ impl Analysis<'_> {
         match parameter {
             Parameter::Named(name) => {
                 let mut value = self.variable(name);
-                // The bare name of an array is its first item, but a listing keeps all of its names.
+                // The bare name of an array is its first item, but a listing keeps all of its
+                // names.
                 if value.len() > 1 && value.iter().all(|word| word.kind == Kind::Literal) {
                     value.truncate(1);
                 }
@@ -346,7 +349,8 @@ impl Analysis<'_> {
         vec![edited.unwrap_or_else(Word::unknown)]
     }
 
-    /// Bash evaluates a variable's text as arithmetic, and a subscript in that text can run a command.
+    /// Bash evaluates a variable's text as arithmetic, and a subscript in that text can run a
+    /// command.
     /// So only numbers, and variables known to hold one, are harmless.
     pub(super) fn arithmetic(&mut self, expression: &str) {
         let expanded = self.expand_heredoc(expression);

@@ -39,9 +39,11 @@ pub(in crate::effects) struct Cmdlet {
     /// Its name, then its aliases, in lower case.
     pub names: &'static [&'static str],
     pub does: Does,
-    /// The parameters that are known: `name=` takes a value, and `name#` does so by position too, in this order.
+    /// The parameters that are known: `name=` takes a value, and `name#` does so by position too,
+    /// in this order.
     pub parameters: &'static [&'static str],
-    /// A command that uses it, after `skip: ` or `review: `, with the paths that it writes after ` => `.
+    /// A command that uses it, after `skip: ` or `review: `, with the paths that it writes after `
+    /// => `.
     #[cfg_attr(not(test), expect(dead_code, reason = "the tests run it"))]
     pub examples: [&'static str; 2],
 }

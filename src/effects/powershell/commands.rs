@@ -1,4 +1,5 @@
-//! One PowerShell command: its arguments, their binding to a cmdlet's parameters, and what the cmdlet does.
+//! One PowerShell command: its arguments, their binding to a cmdlet's parameters, and what the
+//! cmdlet does.
 
 use tree_sitter::Node;
 
@@ -8,7 +9,7 @@ use crate::effects::analysis::{Analysis, Dialect};
 use crate::effects::programs::{cd, names_under};
 use crate::effects::value::{Kind, Stream, Word};
 use crate::effects::{Change, Why};
-use crate::text::cut;
+use crate::sys::text::cut;
 use crate::workspace::{Reach, path};
 
 #[derive(Clone)]
@@ -56,7 +57,8 @@ impl Bound<'_> {
 }
 
 impl Script<'_, '_> {
-    /// An unquoted argument. The grammar lets it hold quotes, variables and operators, which PowerShell would act on.
+    /// An unquoted argument. The grammar lets it hold quotes, variables and operators, which
+    /// PowerShell would act on.
     fn bare_word(&mut self, text: &str) -> Word {
         let paired = |quote: char| text.matches(quote).count().is_multiple_of(2);
         if text.contains(['`', '>', '<', '&'])

@@ -1,4 +1,5 @@
-//! Properties, methods and casts. .NET can do anything, so only listed methods and types are harmless.
+//! Properties, methods and casts. .NET can do anything, so only listed methods and types are
+//! harmless.
 
 use tree_sitter::Node;
 
@@ -139,7 +140,8 @@ pub(super) fn property(receiver: &[Word], name: &str) -> Vec<Word> {
     }
 }
 
-/// Whether `ForEach-Object NAME` reads a property, where it could also call a method such as `Delete`.
+/// Whether `ForEach-Object NAME` reads a property, where it could also call a method such as
+/// `Delete`.
 pub(super) fn is_harmless_member(name: &str) -> bool {
     [PATH_PROPERTIES, TEXT_PROPERTIES, NUMBER_PROPERTIES, TEXT_METHODS]
         .iter()

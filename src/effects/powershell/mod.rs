@@ -1,4 +1,5 @@
-//! Follows a PowerShell syntax tree. Only listed node kinds are understood; any other makes the command opaque.
+//! Follows a PowerShell syntax tree. Only listed node kinds are understood; any other makes the
+//! command opaque.
 
 mod cmdlets;
 mod commands;
@@ -15,8 +16,8 @@ pub(super) use cmdlets::CMDLETS;
 use super::Why;
 use super::analysis::Analysis;
 use super::value::{Kind, Stream, Word};
-use crate::parse_guard::{self, Tripped};
-use crate::text::{cut, pattern};
+use crate::sys::parse_guard::{self, Tripped};
+use crate::sys::text::{cut, pattern};
 
 /// Nodes that only hold other nodes, or whose value does not matter.
 #[rustfmt::skip]
@@ -59,7 +60,8 @@ pub(crate) fn parse(text: &str) -> Result<Tree, Tripped> {
         .ok_or(Tripped::Deadline)
 }
 
-/// Common forms that the grammar misreads, as equal forms that it reads: `2>$null`, `$dir\a.txt`, `1KB`.
+/// Common forms that the grammar misreads, as equal forms that it reads: `2>$null`, `$dir\a.txt`,
+/// `1KB`.
 /// Only spaces and pairs of quotes are added, so misjudging where a string ends cannot hide code.
 fn respell(text: &str) -> String {
     let forms = pattern!(

@@ -1,4 +1,5 @@
-//! `awk`: a program that only prints is a read; `>`, `|`, `getline` and `system` make it something else.
+//! `awk`: a program that only prints is a read; `>`, `|`, `getline` and `system` make it something
+//! else.
 
 use super::table::Line;
 use crate::effects::analysis::Analysis;

@@ -161,7 +161,8 @@ pub(super) fn query(analysis: &mut Analysis, line: &Line, yaml: bool) {
         })
     };
     for (n, word) in operands.iter().enumerate() {
-        // Which word is the filter is certain only without `--arg`, so a path-like word is judged both ways.
+        // Which word is the filter is certain only without `--arg`, so a path-like word is judged
+        // both ways.
         if n >= filters
             || word.text.starts_with(['/', '~'])
             || word.text.contains("../")

@@ -6,7 +6,8 @@ use crate::effects::value::{Kind, Word};
 use crate::effects::{Change, Why};
 use crate::workspace::{Reach, disk, path};
 
-/// Revisions and paths to look at. A revision read as a path lies inside the workspace, so both are harmless.
+/// Revisions and paths to look at. A revision read as a path lies inside the workspace, so both are
+/// harmless.
 pub(super) fn pathspecs(analysis: &mut Analysis, line: &Line) {
     for word in line
         .operands
@@ -60,8 +61,9 @@ fn put_back(analysis: &mut Analysis, pathspecs: &[Word]) {
 }
 
 pub(super) fn config(analysis: &mut Analysis, line: &Line) {
+    let is_key = |word: &Word| word.kind == Kind::Literal && word.text.contains('.');
     let asks = line.has(&["-l", "--list", "--get", "--get-all", "--get-regexp"])
-        || matches!(line.operands.as_slice(), [key] if key.kind == Kind::Literal && key.text.contains('.'));
+        || matches!(line.operands.as_slice(), [key] if is_key(key));
     if !asks {
         analysis.note(Why::Changes);
     } else if !line.has(&["--local"]) {

@@ -1,5 +1,5 @@
-//! What known programs do with their arguments. The knowledge is in the `.toml` tables; the files beside them hold
-//! the programs whose arguments are a language of their own.
+//! What known programs do with their arguments. The knowledge is in the `.toml` tables; the files
+//! beside them hold the programs whose arguments are a language of their own.
 
 mod awk;
 mod builtins;
@@ -234,7 +234,8 @@ fn output(prints: Prints, paths: &[Word], input: &Stream) -> Stream {
     }
 }
 
-/// The names that a listing of `place` prints. Past a `..`, they would point elsewhere after a `cd`.
+/// The names that a listing of `place` prints. Past a `..`, they would point elsewhere after a
+/// `cd`.
 pub(super) fn names_under(place: &Word) -> Word {
     match place.kind {
         _ if place.text.contains("..") => Word::unknown(),

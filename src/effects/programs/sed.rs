@@ -49,7 +49,8 @@ impl Script<'_> {
     fn follow(mut self, analysis: &mut Analysis) -> Option<()> {
         while let Some(command) = self.0.next() {
             match command {
-                // Separators, line addresses and their modifiers, and the commands that take no argument.
+                // Separators, line addresses and their modifiers, and the commands that take no
+                // argument.
                 _ if command.is_whitespace()
                     || command.is_ascii_digit()
                     || ";,$~+!{}IM=dDgGhHlnNpPqQxzF".contains(command) => {}

@@ -1,4 +1,5 @@
-//! The shape of a row in the `.toml` tables beside this file, and how a command line is read against one.
+//! The shape of a row in the `.toml` tables beside this file, and how a command line is read
+//! against one.
 
 use std::collections::HashMap;
 use std::sync::OnceLock;
@@ -21,10 +22,12 @@ const SOURCES: [&str; 4] = [
 pub(in crate::effects) struct Row {
     /// Comma-separated; a subcommand follows its program: `git log, git show`.
     pub names: String,
-    /// The flags known to be harmless, or whose effect is marked. `-abc` is three flags. A flag may end in:
-    /// `=` takes text, `?` may have text attached, `<` takes a path that is read, `>` takes a path that is written,
-    /// `@` takes the folder to work in, `*` takes a glob that picks the files to search.
-    /// A `!` before that mark means the flag needs review. `-#` stands for `-5` and the like, `+name` for a flag set.
+    /// The flags known to be harmless, or whose effect is marked. `-abc` is three flags. A flag may
+    /// end in: `=` takes text, `?` may have text attached, `<` takes a path that is read, `>` takes
+    /// a path that is written, `@` takes the folder to work in, `*` takes a glob that picks the
+    /// files to search.
+    /// A `!` before that mark means the flag needs review. `-#` stands for `-5` and the like,
+    /// `+name` for a flag set.
     pub flags: String,
     pub operands: Operands,
     /// Flags that change what the operands are. The first entry that applies wins.
@@ -296,7 +299,8 @@ impl Program {
         })
     }
 
-    /// A flag that is not listed needs review. A prefix of a listed one is still read as that flag, to find its writes.
+    /// A flag that is not listed needs review. A prefix of a listed one is still read as that flag,
+    /// to find its writes.
     fn flag(&self, analysis: &mut Analysis, name: &str) -> (String, Option<char>) {
         let listed = self.flags().get_key_value(name);
         if listed.is_none_or(|(_, flag)| flag.reviewed) {
@@ -313,7 +317,8 @@ impl Program {
             .map_or((name.to_owned(), None), |(full, flag)| (full.clone(), flag.mark))
     }
 
-    /// Takes `words` apart, and records the row's effect and the paths that the flags read and write.
+    /// Takes `words` apart, and records the row's effect and the paths that the flags read and
+    /// write.
     pub(super) fn read_line(&self, analysis: &mut Analysis, words: &[Word]) -> Line {
         let line = match self.row.operands.is_raw() {
             true => Line { operands: words.to_vec(), ..Line::default() },

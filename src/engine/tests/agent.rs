@@ -11,7 +11,7 @@ use tempfile::TempDir;
 
 use super::fake_host::{FakeHost, Reviewer};
 use crate::engine::Engine;
-use crate::runtime::{block_on, lock};
+use crate::sys::runtime::{block_on, lock};
 
 pub(crate) const TASK: &str = "Tidy the project files.";
 
@@ -26,6 +26,11 @@ pub(crate) fn tool(tool: &'static str, arguments: Value) -> ToolCall {
 
 pub(crate) fn bash(command: &str) -> ToolCall {
     tool("bash", json!({ "command": command }))
+}
+
+/// A command that the guard cannot see into: another plugin's tool, which runs it.
+pub(crate) fn script(command: &str) -> ToolCall {
+    tool("script", json!({ "command": command }))
 }
 
 pub(crate) fn write(file: &str, content: &str) -> ToolCall {
@@ -48,7 +53,8 @@ pub(crate) struct Reply {
 pub(crate) struct Agent {
     pub engine: Engine,
     pub host: Arc<FakeHost>,
-    /// The session that makes the next call. Any but `root` is a subagent of it.
+    pub root_session: &'static str,
+    /// The session that makes the next call. Any other than the root is a subagent of it.
     pub session: &'static str,
     /// How the person answers an approval prompt.
     pub approves: bool,
@@ -89,6 +95,7 @@ impl Agent {
         let agent = Self {
             engine,
             host,
+            root_session: "root",
             session: "root",
             approves: true,
             persistent_shell: false,
@@ -152,7 +159,7 @@ impl Agent {
     pub(crate) fn place(&self) -> Value {
         json!({
             "session": self.session,
-            "root": "root",
+            "root": self.root_session,
             "workspace": self.root(),
             "cwd": self.root(),
             "persistentShell": self.persistent_shell,
@@ -171,6 +178,15 @@ impl Agent {
         let decision = json!(block_on(self.engine.before(from_json(announced.clone()))));
         let kind = decision["kind"].as_str().unwrap().to_owned();
         let reason = decision["reason"].as_str().unwrap_or_default().to_owned();
+        if kind == "ask" {
+            self.hear(json!({ "type": "prompted", "call": announced["id"] }));
+        }
+        if kind == "allow" || (kind == "ask" && self.approves) {
+            assert_eq!(
+                json!(block_on(self.engine.start(from_json(announced.clone()))))["kind"],
+                "allow"
+            );
+        }
         let outcome = match kind.as_str() {
             "deny" => json!({ "isError": true, "output": reason }),
             "ask" if !self.approves => {
@@ -181,19 +197,51 @@ impl Agent {
         let notices = block_on(self.engine.after(from_json(announced), from_json(outcome)));
         let notices: Vec<_> = notices.into_iter().map(|notice| notice.text).collect();
         let notices = notices.join("\n");
-        let arguments = crate::text::cut(&call.arguments.to_string(), 90).into_owned();
+        let arguments = crate::sys::text::cut(&call.arguments.to_string(), 90).into_owned();
         let told = format!("{reason}\n{notices}");
         let entry = format!("> {} {arguments}\n{kind}\n{}", call.tool, told.trim());
         self.transcript += &format!("{}\n\n", self.portable(entry.trim()));
         Reply { kind, reason, notices }
     }
 
+    /// The first hook alone. Gives the call, and the kind of the decision.
+    pub(crate) fn begin(&mut self, call: &ToolCall) -> (Value, String) {
+        let announced = self.announce(call);
+        let decision = json!(block_on(self.engine.before(from_json(announced.clone()))));
+        (announced, decision["kind"].as_str().unwrap().to_owned())
+    }
+
+    /// The last hook alone. Gives the notices.
+    pub(crate) fn end(&self, announced: Value, outcome: Value) -> String {
+        let notices = block_on(self.engine.after(from_json(announced), from_json(outcome)));
+        notices.into_iter().map(|notice| notice.text).collect::<Vec<_>>().join("\n")
+    }
+
+    /// The person runs a command in the workspace.
+    pub(crate) fn sh(&self, command: &str) -> String {
+        let ran = self.execute(&bash(command));
+        assert_eq!(ran["exitCode"], 0, "{command}: {}", ran["output"]);
+        ran["output"].as_str().unwrap().to_owned()
+    }
+
+    /// The person types `/guard` and `input`.
+    pub(crate) fn guard(&self, input: &str) -> String {
+        let typed = from_json(json!({ "place": self.place(), "input": input }));
+        let reply = json!(block_on(crate::tools::command::run(&self.engine, typed)));
+        reply["text"].as_str().unwrap().to_owned()
+    }
+
     pub(crate) fn execute(&self, call: &ToolCall) -> Value {
         let argument = |key: &str| call.arguments[key].as_str().unwrap();
         match call.tool {
-            "bash" => {
+            "bash" | "script" => {
                 let mut bash = Command::new("bash");
                 bash.args(["-c", argument("command")]).current_dir(self.root()).env("LC_ALL", "C");
+                bash.envs([("GIT_CONFIG_GLOBAL", "/dev/null"), ("GIT_CONFIG_NOSYSTEM", "1")]);
+                for role in ["AUTHOR", "COMMITTER"] {
+                    bash.env(format!("GIT_{role}_NAME"), "test")
+                        .env(format!("GIT_{role}_EMAIL"), "test@example.com");
+                }
                 let ran = bash.output().unwrap();
                 let output =
                     String::from_utf8_lossy(&[ran.stdout, ran.stderr].concat()).into_owned();
@@ -224,6 +272,7 @@ impl Agent {
     /// Unloads the engine, and gives the audit log.
     pub(crate) fn close(&self) -> Vec<Value> {
         self.engine.close();
+        crate::sys::writer::finish();
         let log = fs::read_to_string(self.data_dir().join("rule-guard.log")).unwrap();
         log.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
     }

@@ -4,8 +4,8 @@ use std::sync::Mutex;
 
 use serde_json::{Value, json};
 
-use crate::host::{Host, Request};
-use crate::runtime::{Task, lock};
+use crate::sys::host::{Host, Request};
+use crate::sys::runtime::{Task, lock};
 
 pub(crate) const ALLOW: &str = r#"{"decision":"allow"}"#;
 pub(crate) const DENY: &str =
@@ -46,7 +46,8 @@ impl Host for FakeHost {
                 match *lock(&self.reviewer) {
                     Reviewer::Says(text) => json!({ "text": text }),
                     Reviewer::FailsWith(status) => {
-                        json!({ "failure": { "code": "HTTP", "status": status, "message": "down" } })
+                        let failure = json!({ "code": "HTTP", "status": status, "message": "down" });
+json!({ "failure": failure })
                     }
                     Reviewer::Hangs => return Box::pin(std::future::pending()),
                 }

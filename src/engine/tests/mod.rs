@@ -2,4 +2,6 @@
 
 pub(crate) mod agent;
 pub(crate) mod fake_host;
+mod lasting;
+mod pipeline;
 mod wording;

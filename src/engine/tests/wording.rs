@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::agent::{Agent, TASK, bash, read, tool, write};
 use super::fake_host::{DENY, Reviewer};
-use crate::runtime::lock;
+use crate::sys::runtime::lock;
 
 const RULES: &str = "\
 rules:

@@ -1,104 +1,126 @@
-//! `criticalChecks`: a command stands in for the spec. While it fails, only the files written since it last passed
-//! may change.
+//! `criticalChecks`: a command stands in for the spec. While it fails, only the files written since
+//! it last passed may change.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::call::{Gate, Notice, Objection};
+use super::protection::Touched;
+use super::{deny, say};
 use crate::config::CommandRule;
-use crate::gates::Case;
-use crate::messages::{self, Text};
-use crate::text::cut_middle;
+use crate::gates::{Case, Notice, Objection};
+use crate::journal::{Code, Event, Work};
+use crate::messages::Text;
+use crate::sys::text::{cut_middle, some_of};
+use crate::workspace::{RelPath, disk};
 
 const OUTPUT_BYTES: usize = 4000;
+/// Of a command with `{file}`, the runs whose output is quoted.
+const MAX_QUOTED: usize = 3;
+const MAX_NAMED: usize = 20;
 
-/// For each failing command, the files written since it last passed. A subagent shares this with its root session.
-pub(super) type Failing = BTreeMap<Vec<String>, BTreeSet<String>>;
+/// By command, the files that have been written and have not passed it since.
+pub(super) type Failing = BTreeMap<String, BTreeSet<RelPath>>;
 
-pub(crate) fn covering<'a>(case: &'a Case, name: &'a str) -> impl Iterator<Item = &'a CommandRule> {
+pub(crate) fn covering<'a>(case: &'a Case, file: &RelPath) -> Option<&'a CommandRule> {
     case.config
-        .gate
-        .critical_checks
-        .iter()
-        .filter(move |check| check.globs.find(name, case.workspace.folds_case()).is_some())
-}
-
-/// Runs `check`, records the outcome, and gives its output if it fails. One that cannot run has not passed.
-async fn run(case: &Case, check: &CommandRule, written: BTreeSet<String>) -> Option<Text> {
-    let services = &case.services;
-    let job = check.job(&case.workspace.root, written.first().map_or("", String::as_str));
-    let failure = match services
-        .children
-        .run_as_agent(&*services.host, &case.call.place.session, job)
-        .await
-    {
-        Ok(finished) if finished.code == 0 => None,
-        Ok(finished) => Some(messages::critical::check_output(
-            finished.code,
-            cut_middle(&finished.output(), OUTPUT_BYTES),
-        )),
-        Err(unfinished) => Some(unfinished.text(&check.show())),
-    };
-    case.session().counters.spec_checks += 1;
-    let failing = &mut case.root().critical.failing;
-    if failure.is_some() {
-        failing.entry(check.argv.clone()).or_default().extend(written)
-    } else {
-        drop(failing.remove(&check.argv))
-    }
-    failure
-}
-
-fn files(case: &Case, check: &CommandRule) -> String {
-    case.root()
         .critical
-        .failing
-        .get(&check.argv)
-        .into_iter()
-        .flatten()
-        .cloned()
-        .collect::<Vec<_>>()
-        .join(", ")
+        .checks
+        .iter()
+        .find(|check| case.workspace.covering(&check.globs, file).is_some())
 }
 
-pub(super) async fn before(case: &Case, names: &[&str]) -> Result<(), Objection> {
-    let failing = case.root().critical.failing.clone();
-    let Some(other) =
-        names.iter().find(|name| !failing.values().any(|written| written.contains(**name)))
-    else {
+fn failing_files(case: &Case, check: &CommandRule) -> BTreeSet<RelPath> {
+    case.state.read(|state| state.critical.failing.get(&check.show()).cloned()).unwrap_or_default()
+}
+
+/// The output of `check` if it fails. One that cannot run has not passed.
+async fn failure(case: &Case, check: &CommandRule, file: &str) -> Option<Text> {
+    let (services, job) = (&case.services, check.job(&case.workspace.root, file));
+    let ended =
+        services.children.run_as_agent(&*services.host, &case.call.place.session, job).await;
+    case.count(Work::SpecChecked);
+    match ended {
+        Ok(finished) if finished.code == 0 => None,
+        Ok(finished) => {
+            Some(say::check_output(finished.code, cut_middle(&finished.output(), OUTPUT_BYTES)))
+        }
+        Err(unfinished) => Some(unfinished.text(&check.show())),
+    }
+}
+
+/// Runs `check` for `files`, clears those that pass, and gives the output of the rest.
+async fn run(case: &Case, check: &CommandRule, files: &BTreeSet<RelPath>) -> Option<Text> {
+    let (mut passed, mut outputs) = (BTreeSet::new(), Vec::new());
+    if check.takes_file() {
+        for file in files {
+            // A file that has gone could never pass.
+            let exists = disk::is_file(&case.workspace.file(file));
+            match if exists { failure(case, check, file.as_str()).await } else { None } {
+                Some(output) => outputs.push(output),
+                None => passed.extend([file.clone()]),
+            }
+        }
+    } else {
+        let covered = failing_files(case, check);
+        match failure(case, check, "").await {
+            Some(output) => outputs.push(output),
+            None => passed = covered,
+        }
+    }
+    case.state.update(|state| {
+        let failing = &mut state.critical.failing;
+        failing.entry(check.show()).or_default().retain(|file| !passed.contains(file));
+        failing.retain(|_, files| !files.is_empty());
+    });
+    (!outputs.is_empty()).then(|| Text::lines(outputs.into_iter().take(MAX_QUOTED)))
+}
+
+/// Refuses a write to any other protected file while a check fails.
+pub(super) async fn before(case: &Case, paths: &[&Touched]) -> Result<(), Objection> {
+    let checks = &case.config.critical.checks;
+    let repairable: BTreeSet<_> =
+        checks.iter().flat_map(|check| failing_files(case, check)).collect();
+    let Some(other) = paths.iter().find(|path| !repairable.contains(&path.hit.name)) else {
         return Ok(());
     };
-    for (check, written) in case
-        .config
-        .gate
-        .critical_checks
-        .iter()
-        .filter_map(|check| Some((check, failing.get(&check.argv)?)))
-    {
+    for check in checks {
+        let files = failing_files(case, check);
         // It may have been mended in a file that is not protected.
-        if let Some(output) = run(case, check, written.clone()).await {
-            let reason = messages::critical::check_blocks(other, check.show(), output);
-            return Err(Objection::deny(
-                Gate::CriticalPaths,
-                super::CODE,
-                reason,
-                messages::critical::check_ways_out(check.show(), files(case, check)),
-            ));
+        if !files.is_empty()
+            && let Some(output) = run(case, check, &files).await
+        {
+            let reason = say::check_blocks(&other.hit.name, check.show(), output);
+            let fix =
+                say::check_ways_out(check.show(), some_of(failing_files(case, check), MAX_NAMED));
+            return Err(deny(Code::StrictGateCriticalPath, reason, fix));
         }
     }
     Ok(())
 }
 
-pub(super) async fn after(case: &Case, names: &[String]) -> Vec<Notice> {
-    let mut notices = Vec::new();
-    for check in &case.config.gate.critical_checks {
+pub(super) async fn after(case: &Case, written: &[RelPath]) -> Vec<Notice> {
+    let mut due = Vec::new();
+    for check in &case.config.critical.checks {
         let covered =
-            |name: &&String| check.globs.find(name, case.workspace.folds_case()).is_some();
-        let written: BTreeSet<_> = names.iter().filter(covered).cloned().collect();
-        if !written.is_empty()
-            && let Some(output) = run(case, check, written).await
-        {
-            let text = messages::critical::check_failed(check.show(), files(case, check), output);
-            notices.push(Notice { gate: Gate::CriticalPaths, event: "check-failed", text });
+            written.iter().filter(|file| case.workspace.covering(&check.globs, file).is_some());
+        let files: BTreeSet<_> = covered.cloned().collect();
+        if !files.is_empty() {
+            // Marked first, so that a check that is cancelled or killed has not passed.
+            case.state.update(|state| {
+                state.critical.failing.entry(check.show()).or_default().extend(files.clone())
+            });
+            due.push((check, files));
+        }
+    }
+    case.state.settle().await;
+    let mut notices = Vec::new();
+    for (check, files) in due {
+        if let Some(output) = run(case, check, &files).await {
+            let text = say::check_failed(
+                check.show(),
+                some_of(failing_files(case, check), MAX_NAMED),
+                output,
+            );
+            notices.push(Notice::new(Event::CheckFailed, text).about(files));
         }
     }
     notices

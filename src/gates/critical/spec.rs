@@ -1,13 +1,15 @@
-//! Which spec covers a file, and the repairs that a failing spec or a syntax error allows.
+//! Which spec covers a file, and whether it admits a write.
 
-use crate::bounded::Bounded;
-use crate::check::changes::Changes;
+use super::protection::Touched;
+use super::repairs::{self, Admission, Charged, Credit, SyntaxRepair};
+use super::{deny, say};
 use crate::check::lean::{Finding, Report};
-use crate::check::{self, Verdict};
-use crate::effects::proposed_text;
-use crate::gates::Case;
-use crate::runtime::blocking;
-use crate::text::{Digest, digest};
+use crate::check::quote;
+use crate::effects::Change;
+use crate::gates::{Case, Objection};
+use crate::journal::{Code, Work};
+use crate::messages::Text;
+use crate::sys::runtime::blocking;
 use crate::workspace::{disk, path};
 
 pub(crate) fn is_lean(file: &str) -> bool {
@@ -45,94 +47,98 @@ pub(super) fn has_passed(case: &Case, file: &str) -> bool {
     })
 }
 
-/// For each spec, the Lean errors that the agent was last told of, and the repair writes that errors have bought.
-#[derive(Default)]
-pub(crate) struct Repairs {
-    told: Bounded<String, Digest, 128>,
-    spent: Bounded<(String, Digest), usize, 1024>,
-    /// By file, the write that was last refused.
-    refused: Bounded<String, Digest, 128>,
+/// A spec, with what Lean made of it.
+struct Judged {
+    spec: String,
+    report: Report,
 }
 
-/// One repair write, as it is charged.
-#[derive(Clone, PartialEq)]
-pub(super) struct Credit(String, Digest);
+async fn judge(case: &Case, file: &str) -> Option<Judged> {
+    let spec = of(file)?;
+    let checked = case.check_spec(&spec, case.config.critical.timeout).await;
+    if checked.lean_ran {
+        case.count(Work::SpecChecked);
+    }
+    Some(Judged { spec, report: checked.report })
+}
 
-impl Repairs {
-    /// The agent is being shown `report`. Only errors in an honest attempt open a repair; anything else closes it.
-    pub(crate) fn tell(&mut self, spec: &str, report: &Report) {
-        let spec = disk::resolve(spec);
-        if report.finding == Finding::Errors {
-            self.told.put(spec, report.errors_digest());
-        } else {
-            self.told.pop(&spec);
+pub(super) async fn passes(case: &Case, file: &str) -> bool {
+    judge(case, file).await.is_some_and(|judged| judged.report.finding == Finding::Pass)
+}
+
+/// Lets a write through under a passing spec or as a repair.
+pub(super) async fn admit(
+    case: &Case,
+    path: &Touched,
+    admission: &mut Admission,
+) -> Result<(), Objection> {
+    let syntax = repairs::syntax_repair(case, &path.file).await;
+    if syntax == SyntaxRepair::RemovesError {
+        admission.syntax_repairs += 1;
+        return Ok(());
+    }
+    let judged = judge(case, &path.file).await;
+    let tell = || {
+        if let Some(Judged { spec, report }) = &judged {
+            case.state.update(|state| state.critical.repairs.tell(spec, report));
+        }
+    };
+    if judged.as_ref().is_some_and(|judged| judged.report.finding == Finding::Pass) {
+        tell();
+        return Ok(());
+    }
+
+    let (file, write) =
+        blocking(|| (disk::resolve(&path.file), repairs::identity(case, &path.file))).await;
+    let allowed = case.config.critical.repair_writes;
+    let credit = judged.as_ref().and_then(|judged| Credit::of(&judged.spec, &judged.report));
+    let repair = match &credit {
+        _ if syntax == SyntaxRepair::LeavesError => say::repair_syntax(&path.hit.name),
+        Some(credit)
+            if case.state.read(|state| state.critical.repairs.is_left(credit, allowed)) =>
+        {
+            say::repair_open(&path.hit.name)
+        }
+        Some(_) => say::repair_spent(),
+        None => say::repair_closed(),
+    };
+    if let Some((credit, judged)) =
+        credit.zip(judged.as_ref()).filter(|_| path.change == Change::Content)
+    {
+        let is_charged = case
+            .state
+            .update(|state| state.critical.repairs.try_charge(&credit, allowed, &file, &write));
+        if is_charged {
+            let reminder = say::repair_reminder(&path.hit.name, case.workspace.show(&judged.spec));
+            admission.charged.push(Charged { credit, reminder });
+            return Ok(());
         }
     }
-
-    /// The repair that `report` would buy, if those errors have any left.
-    pub(super) fn credit(&self, spec: &str, report: &Report, allowed: usize) -> Option<Credit> {
-        let key = (disk::resolve(spec), report.errors_digest());
-        (report.finding == Finding::Errors && self.spent.peek(&key).copied().unwrap_or(0) < allowed)
-            .then_some(Credit(key.0, key.1))
-    }
-
-    pub(super) fn admits(&self, credit: &Credit, file: &str, write: Digest) -> bool {
-        self.told.peek(&credit.0) == Some(&credit.1) && self.refused.peek(file) != Some(&write)
-    }
-
-    pub(super) fn refuse(&mut self, file: &str, write: Digest) {
-        self.refused.put(file.to_owned(), write);
-    }
-
-    pub(super) fn charge(&mut self, credit: &Credit, writes: isize) {
-        let spent = self.spent.get_or_insert_mut((credit.0.clone(), credit.1), || 0);
-        *spent = spent.saturating_add_signed(writes);
-    }
+    case.state.update(|state| state.critical.repairs.refuse(file, write));
+    tell();
+    Err(refusal(case, path, judged.as_ref(), repair))
 }
 
-/// Identifies a write by the text that it leaves, so that another tool or description does not make it a new one.
-pub(super) fn identity(case: &Case, file: &str) -> Digest {
-    let text = check::read(file).ok().and_then(|current| proposed_text(&case.call, &current));
-    let text = text
-        .or_else(|| case.call.text("command").filter(|_| case.effects.shell).map(str::to_owned));
-    digest([crate::text::squeeze(&text.unwrap_or_else(|| case.call.arguments.to_string()))])
+fn refusal(case: &Case, path: &Touched, judged: Option<&Judged>, repair: Text) -> Objection {
+    let [first_choice, ..] = candidates(&path.file);
+    let spec = case.workspace.show(judged.map_or(&first_choice, |judged| &judged.spec));
+    let state =
+        judged.map_or_else(|| say::no_spec(spec), |judged| describe(case, spec, &judged.report));
+    let satisfy = match judged.map(|judged| judged.report.finding) {
+        None => say::write_spec(spec),
+        Some(Finding::Unavailable | Finding::OldToolchain) => say::get_lean(),
+        Some(Finding::Budget) => say::speed_up(spec),
+        Some(_) => say::mend_spec(spec),
+    };
+    let reason = say::refused(&path.hit.name, &path.hit.pattern, state);
+    deny(Code::StrictGateCriticalPath, reason, say::ways_out(satisfy, repair, &path.hit.pattern))
 }
 
-/// Whether `file` still has a syntax error that the agent was told of, and whether this call removes one.
-pub(super) async fn syntax_repair(case: &Case, file: &str) -> (bool, bool) {
-    let Some(reported) = case.session().reported.get(&disk::resolve(file)).cloned() else {
-        return (false, false);
-    };
-    let Ok(current) = blocking(|| check::read(file)).await else { return (false, false) };
-    let children = &case.services.children;
-    let now = check::text(children, file, &current, None).await;
-    let standing: Vec<_> = now
-        .errors()
-        .iter()
-        .filter(|error| reported.iter().any(|told| told.message == error.message))
-        .collect();
-    let Some(proposed) = proposed_text(&case.call, &current).filter(|_| !standing.is_empty())
-    else {
-        return (!standing.is_empty(), false);
-    };
-    let removes = match check::text(children, file, &proposed, None).await {
-        Verdict::Ok => true,
-        Verdict::Errors(then) => {
-            let changes = Changes::between(&current, &proposed);
-            // A new error further up would only hide the old one from a parser that stops at the first.
-            let hides = |old: &check::Diagnostic| {
-                let still_at = (1..=proposed.lines().count())
-                    .find(|line| changes.unchanged(*line) == Some(old.line));
-                still_at.is_some_and(|line| {
-                    then.iter()
-                        .any(|error| error.line < line && changes.unchanged(error.line).is_none())
-                })
-            };
-            standing
-                .iter()
-                .any(|old| !then.iter().any(|error| changes.is_same(old, error)) && !hides(old))
-        }
-        Verdict::NotApplicable(_) | Verdict::Undecided(_) => false,
-    };
-    (true, removes)
+fn describe(case: &Case, spec: &str, report: &Report) -> Text {
+    let mut lines = vec![say::spec_state(spec, &report.summary)];
+    if matches!(report.finding, Finding::Errors | Finding::ErrorsAndAssumptions) {
+        let file = case.workspace.show(&report.file);
+        lines.push(quote(file, &report.diagnostics, case.config.max_diagnostics));
+    }
+    Text::lines(lines)
 }

@@ -1,8 +1,9 @@
-//! Finds the lines of a command's output that say why it failed, and strips what differs from run to run.
+//! Finds the lines of a command's output that say why it failed, and strips what differs from run
+//! to run.
 
 use std::collections::BTreeSet;
 
-use crate::text::{cut, cut_middle, pattern, squeeze};
+use crate::sys::text::{cut, cut_middle, pattern, squeeze};
 
 const MAX_OUTPUT_BYTES: usize = 96 << 10;
 const MAX_LINES: usize = 4;

@@ -6,19 +6,19 @@ use regex::Regex;
 use serde::Deserialize;
 
 use super::cause::{self, normalize};
-use crate::call::{Call, Outcome};
 use crate::effects::Effects;
+use crate::effects::host_tools::{self, Does};
 use crate::messages::Text;
-use crate::text::{cut, digest, pattern};
+use crate::sys::call::{Call, Outcome};
+use crate::sys::text::{cut, digest, pattern};
 
-const POLLING_TOOLS: &[&str] = &["job_output", "job_list", "list_agents", "terminal_read"];
-
-/// A row of `messages/failures.toml`.
+/// A row of `failures.toml`.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Class {
     pub id: String,
-    /// Matched against the host's error code, then the cause. What a group captures is all that tells two apart.
+    /// Matched against the host's error code, then the cause. What a group captures is all that
+    /// tells two apart.
     pattern: String,
     /// All failures of this class are one cause.
     #[serde(default)]
@@ -26,22 +26,36 @@ pub(super) struct Class {
     /// The cure is to wait, not to vary the call.
     #[serde(default)]
     pub wait: bool,
-    name: (String, String),
-    hint: (String, String),
-    /// Output of this class, and output that is not.
+    name: Bilingual,
+    hint: Bilingual,
     #[cfg_attr(not(test), expect(dead_code, reason = "the tests run them"))]
-    pub examples: (String, String),
+    pub examples: Examples,
     #[serde(skip)]
     compiled: std::sync::OnceLock<Option<Regex>>,
 }
 
+/// Written as a list of two.
+#[derive(Deserialize)]
+struct Bilingual {
+    english: String,
+    chinese: String,
+}
+
+/// Output of a class, and output that is not; written as a list of two.
+#[derive(Deserialize)]
+#[cfg_attr(not(test), expect(dead_code, reason = "the tests run them"))]
+pub(super) struct Examples {
+    pub of_it: String,
+    pub of_another: String,
+}
+
 impl Class {
     pub(super) fn name(&self) -> Text {
-        Text::new(self.name.0.clone(), self.name.1.clone())
+        Text::new(self.name.english.clone(), self.name.chinese.clone())
     }
 
     pub(super) fn hint(&self) -> Text {
-        Text::new(self.hint.0.clone(), self.hint.1.clone())
+        Text::new(self.hint.english.clone(), self.hint.chinese.clone())
     }
 
     fn captures<'t>(&self, text: &'t str) -> Option<regex::Captures<'t>> {
@@ -55,9 +69,8 @@ pub(super) fn catalogue() -> &'static [Class] {
     struct File {
         class: Vec<Class>,
     }
-    static FILE: LazyLock<File> = LazyLock::new(|| {
-        toml::from_str(include_str!("../../messages/failures.toml")).expect("a valid catalogue")
-    });
+    static FILE: LazyLock<File> =
+        LazyLock::new(|| toml::from_str(include_str!("failures.toml")).expect("a valid catalogue"));
     &FILE.class
 }
 
@@ -70,13 +83,12 @@ pub(crate) struct Failure {
 
 /// A cheap first look: `false` is final.
 pub(crate) fn may_be_failure(call: &Call, outcome: &Outcome) -> bool {
-    let cancelled = outcome.code.as_deref().is_some_and(|code| code.starts_with("ABORTED"));
     // A closed pipe, as after `| head`, is no fault.
     let exited_badly = outcome.exit_code.is_some_and(|code| code != 0 && code != 141)
         || outcome.timed_out
         || outcome.signal.is_some();
-    !cancelled
-        && (outcome.is_error || (exited_badly && !POLLING_TOOLS.contains(&call.tool.as_str())))
+    !outcome.was_cancelled()
+        && (outcome.is_error || (exited_badly && host_tools::find(&call.tool).does != Does::Poll))
 }
 
 pub(crate) fn of(call: &Call, effects: &Effects, outcome: &Outcome) -> Option<Failure> {
@@ -87,15 +99,17 @@ pub(crate) fn of(call: &Call, effects: &Effects, outcome: &Outcome) -> Option<Fa
     // 123 is how `xargs` passes on a 1.
     if effects.answers_by_status && matches!(outcome.exit_code, Some(1 | 123)) && !outcome.is_error
     {
-        // What a read prints is the content of files, where only the shell's own complaints are errors.
+        // What a read prints is the content of files, where only the shell's own complaints are
+        // errors.
         let complaint = pattern!(
             r"(?m)^(?:[\w/.-]+: (?:.*: )?(?:No such file|Permission denied|command not found|Not a directory)|[A-Z][a-z]+-[A-Z]\w+ ?: )"
         );
-        if if effects.has_side_effects() {
-            !cause.certain
+        let shows_error = if effects.has_side_effects() {
+            cause.certain
         } else {
-            !complaint.is_match(&outcome.output)
-        } {
+            complaint.is_match(&outcome.output)
+        };
+        if !shows_error {
             return None;
         }
     }
@@ -130,11 +144,7 @@ pub(crate) fn of(call: &Call, effects: &Effects, outcome: &Outcome) -> Option<Fa
         None => cause.lines.iter().map(|line| normalize(line)).chain([marker]).collect(),
     };
     identity.sort();
-    let hash: String = digest(identity.into_iter().chain(tests))
-        .iter()
-        .take(6)
-        .map(|byte| format!("{byte:02x}"))
-        .collect();
+    let hash = digest(identity.into_iter().chain(tests));
     let evidence = cause
         .lines
         .iter()
@@ -142,7 +152,7 @@ pub(crate) fn of(call: &Call, effects: &Effects, outcome: &Outcome) -> Option<Fa
         .or(cause.lines.last())
         .or(cause.failing_tests.first());
     Some(Failure {
-        signature: format!("{}:{hash}", class.id),
+        signature: format!("{}:{hash:.12}", class.id),
         class,
         evidence: cut(evidence.map_or("", |line| line.trim()), 200).into_owned(),
     })

@@ -1,9 +1,9 @@
 use serde_json::json;
 
 use super::failure::{self, catalogue};
-use crate::call::{Call, Outcome};
-use crate::effects::{Scene, of_call};
-use crate::runtime::block_on;
+use crate::effects::{Environment, of_call};
+use crate::sys::call::{Call, Outcome};
+use crate::sys::runtime::block_on;
 use crate::workspace::Workspace;
 
 fn signature(command: &str, output: &str) -> Option<String> {
@@ -13,10 +13,7 @@ fn signature(command: &str, output: &str) -> Option<String> {
         ..Call::default()
     };
     let workspace = Workspace::new("/ws");
-    let effects = block_on(of_call(
-        &call,
-        Scene { workspace: &workspace, shell_dirs: None, more_writers: &[] },
-    ));
+    let effects = block_on(of_call(&call, Environment::of(&workspace)));
     let outcome = match output.strip_prefix("code ") {
         Some(code) => Outcome { is_error: true, code: Some(code.to_owned()), ..Outcome::default() },
         None => Outcome { exit_code: Some(1), output: output.to_owned(), ..Outcome::default() },
@@ -30,7 +27,7 @@ fn each_class_takes_its_example_and_not_its_counterexample() {
         let is_of_class =
             |output| signature("./run", output).unwrap().starts_with(&format!("{}:", class.id));
         assert_eq!(
-            (is_of_class(&class.examples.0), is_of_class(&class.examples.1)),
+            (is_of_class(&class.examples.of_it), is_of_class(&class.examples.of_another)),
             (true, false),
             "{}",
             class.id

@@ -1,10 +1,11 @@
-//! Gathers from the disk what the reviewer must see: the rule files, and the scripts that the action runs.
+//! Gathers from the disk what the reviewer must see: the rule files, and the scripts that the
+//! action runs.
 
 use super::prompt::{self, Material, Named, Prompt};
-use crate::data_dir;
+use super::say;
 use crate::gates::Case;
 use crate::messages::{self, Text};
-use crate::text::{cut, without_bom};
+use crate::sys::text::{cut, without_bom};
 use crate::workspace::{Reach, disk, expand_home, path};
 
 const FOLDER_RULES: [&str; 2] = ["AGENTS.md", "CLAUDE.md"];
@@ -12,7 +13,10 @@ const MAX_RULE_FILE_BYTES: usize = 16 << 20;
 const MAX_SCRIPTS: usize = 4;
 
 /// Why there can be no review, and the way out.
-pub(super) type Unreviewable = (Text, Text);
+pub(super) struct Unreviewable {
+    pub cause: Text,
+    pub fix: Text,
+}
 
 /// The files whose rules always apply, in order.
 pub(crate) fn rule_files(case: &Case) -> Vec<String> {
@@ -24,17 +28,14 @@ pub(crate) fn rule_files(case: &Case) -> Vec<String> {
         .rules_files
         .iter()
         .map(|file| case.workspace.absolute(&expand_home(file)));
-    project
-        .chain([data_dir::rules_file(&data_dir::under(&case.services.home))])
-        .chain(configured)
-        .collect()
+    project.chain([case.services.data_dir.rules_file()]).chain(configured).collect()
 }
 
 /// The rule files in the folders between the workspace and what the action touches.
 fn nested_rule_files(case: &Case) -> Vec<String> {
     let cwd = case.workspace.absolute(&case.call.place.cwd);
     let written = case.effects.writes.iter().take(200).flat_map(|write| {
-        case.workspace.resolved(&write.target).chain([write.target.path.clone()])
+        case.workspace.resolved(&write.target).map(String::from).chain([write.target.path.clone()])
     });
     let places = written
         .chain(case.effects.scripts.iter().cloned())
@@ -71,8 +72,8 @@ pub(crate) fn read_rules(file: &str) -> Result<String, Text> {
     }
 }
 
-/// The rule files and guard config that the action writes, and whether it writes nothing else.
-fn guard_files(case: &Case, rule_files: &[String]) -> (Vec<String>, bool) {
+/// The rule files and guard config that the action writes.
+fn guard_files(case: &Case, rule_files: &[String]) -> Vec<String> {
     let (workspace, home) = (&case.workspace, disk::resolve(&case.services.home));
     let own: Vec<_> = rule_files
         .iter()
@@ -81,8 +82,8 @@ fn guard_files(case: &Case, rule_files: &[String]) -> (Vec<String>, bool) {
         .map(|file| disk::resolve(&file))
         .collect();
     let is_guard_file = |target: &crate::workspace::Target| {
-        workspace.resolved(target).chain([target.path.clone()]).any(|file| {
-            let holds = |other: &String| {
+        workspace.resolved(target).map(String::from).chain([target.path.clone()]).any(|file| {
+            let holds = |other: &crate::workspace::RealPath| {
                 path::relative(&file, other, true).is_some_and(|rest| {
                     rest.is_empty() || (target.reach == Reach::Tree && disk::exists(other))
                 })
@@ -101,43 +102,42 @@ fn guard_files(case: &Case, rule_files: &[String]) -> (Vec<String>, bool) {
         })
     };
     let targets = case.effects.writes.iter().map(|write| &write.target);
-    let files: Vec<_> = targets
-        .filter(|target| is_guard_file(target))
-        .map(|target| workspace.show(&target.path).to_owned())
-        .collect();
-    let only = !files.is_empty() && files.len() == case.effects.writes.len();
-    (files, only)
+    let written = targets.filter(|target| is_guard_file(target));
+    written.map(|target| workspace.show(&target.path).to_owned()).collect()
 }
 
 /// Blocks on the disk.
 pub(super) fn prompt(case: &Case) -> Result<Prompt, Unreviewable> {
     let config = &case.config.review;
-    let mut goal = prompt::goal(&case.root().conversation);
+    let mut goal = case.root.with(|root| prompt::goal(&root.conversation));
     if goal.is_empty() {
-        return Err((messages::review::no_goal(), messages::review::how_to_grant()));
+        return Err(Unreviewable { cause: say::no_goal(), fix: say::how_to_grant() });
     }
     if case.call.place.root != case.call.place.session {
-        goal += &prompt::task(&case.session().conversation);
+        goal += &case.session.with(|live| prompt::task(&live.conversation));
     }
     let arguments = prompt::arguments(&case.call.arguments);
     if config.deny_on_truncated_args && arguments.chars().nth(config.max_args).is_some() {
-        return Err((
-            messages::review::action_too_long(config.max_args),
-            messages::review::split_action(),
-        ));
+        return Err(Unreviewable {
+            cause: say::action_too_long(config.max_args),
+            fix: say::split_action(),
+        });
     }
 
     let always = rule_files(case);
-    let (guard_files, only_guard_files) = guard_files(case, &always);
+    let guard_files = guard_files(case, &always);
+    let only_guard_files =
+        !guard_files.is_empty() && guard_files.len() == case.effects.writes.len();
     let (mut room, mut seen) = (config.max_rules, Vec::new());
-    // An edit to a rule file is reviewed whatever state the rules are in, or they could never be mended.
+    // An edit to a rule file is reviewed whatever state the rules are in, or they could never be
+    // mended.
     let mut take =
         |name: &str, text: Result<String, Text>| -> Result<Option<Named>, Unreviewable> {
             let text = text.or_else(|cause| {
                 if only_guard_files {
                     Ok(String::new())
                 } else {
-                    Err((cause, messages::review::mend_rules()))
+                    Err(Unreviewable { cause, fix: say::mend_rules() })
                 }
             })?;
             if text.is_empty() || seen.contains(&text) {
@@ -145,15 +145,15 @@ pub(super) fn prompt(case: &Case) -> Result<Prompt, Unreviewable> {
             }
             let length = text.chars().count();
             if length > room && config.deny_on_truncated_rules && !only_guard_files {
-                return Err((
-                    messages::review::rules_too_long(config.max_rules, name),
-                    messages::review::mend_rules(),
-                ));
+                return Err(Unreviewable {
+                    cause: say::rules_too_long(config.max_rules, name),
+                    fix: say::mend_rules(),
+                });
             }
             let shown = cut(&text, room).into_owned();
             room = room.saturating_sub(length);
             seen.push(text);
-            Ok(Some((name.to_owned(), shown)))
+            Ok(Some(Named { name: name.to_owned(), text: shown }))
         };
     let (mut rules, mut nested_rules) = (Vec::new(), Vec::new());
     for file in &always {
@@ -168,10 +168,8 @@ pub(super) fn prompt(case: &Case) -> Result<Prompt, Unreviewable> {
         let bytes = disk::head(file, config.script_peek_bytes)
             .ok()
             .filter(|bytes| !bytes.is_empty() && !bytes.contains(&0))?;
-        Some((
-            case.workspace.show(file).to_owned(),
-            without_bom(&String::from_utf8_lossy(&bytes)).to_owned(),
-        ))
+        let text = without_bom(&String::from_utf8_lossy(&bytes)).to_owned();
+        Some(Named { name: case.workspace.show(file).to_owned(), text })
     };
     let scripts: Vec<_> = case.effects.scripts.iter().filter_map(peek).take(MAX_SCRIPTS).collect();
     let material = Material {

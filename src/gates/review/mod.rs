@@ -1,67 +1,109 @@
-//! Goal review: is this action within the person's current goal? Whatever is not a clear yes is a no.
+//! Goal review: is this action within the person's current goal? What is not a clear yes is a no.
 
+mod config;
 pub(crate) mod material;
+mod messages;
 pub(crate) mod prompt;
 pub(crate) mod reviewer;
+mod running;
 pub(crate) mod verdict;
 
-use std::collections::{HashMap, VecDeque};
-use std::time::Instant;
-
-use prompt::Prompt;
+use async_trait::async_trait;
+pub(crate) use config::{Config, GOAL_MESSAGES};
+use messages as say;
 use reviewer::{NoVerdict, Review};
-use tokio_util::task::AbortOnDropHandle;
+use running::Question;
+pub(crate) use running::Reviews;
+use serde::{Deserialize, Serialize};
 use verdict::Verdict;
 
-use super::Case;
-use crate::call::{Gate, Objection};
+use super::{
+    Answer, Case, Gate, Notice, Objection, Plan, Ran, Remark, Severity, Status, Ticket, Tone,
+};
+use crate::config::REVIEW_ROW;
 use crate::effects::Why;
-use crate::host::{Route, Usage};
-use crate::messages::{self, Text};
-use crate::runtime::blocking;
-use crate::session::conversation::Announced;
-use crate::text::{Digest, digest};
-use crate::workspace::{disk, expand_home, path};
+use crate::journal::{Code, Cost, GateName};
+use crate::messages::{Text, limits, tools};
+use crate::sys::runtime::blocking;
+use crate::sys::text::{cut, digest, squeeze};
+use crate::workspace::{disk, expand_home};
 
-/// Reviews under way at once, over all sessions.
-pub(crate) const CONCURRENCY: usize = 8;
-const UNAVAILABLE: &str = "RULE_GUARD_UNAVAILABLE";
-
-#[derive(Default)]
+/// Denials in a row since the person last spoke.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub(crate) struct State {
-    /// The calls of this step that no review has been started for.
-    announced: Vec<Announced>,
-    /// By call id, a review started before its call arrived, and what it was asked. `None` until it starts.
-    early: HashMap<String, Option<(Digest, AbortOnDropHandle<Review>)>>,
-    /// Oldest first.
-    denials: VecDeque<(Digest, Instant, Objection)>,
-    /// Denials in a row, and the revision of the person's words that they were under.
-    streak: (usize, u64),
+    denials: usize,
+    revision: u64,
 }
 
-impl State {
-    /// A step begins or ends. Reviews still running for the last one are cancelled.
-    pub(crate) fn announce(&mut self, calls: Vec<Announced>) {
-        self.early = calls.iter().map(|call| (call.id.clone(), None)).collect();
-        self.announced = calls;
+pub(crate) struct GoalReview;
+
+#[async_trait]
+impl Gate for GoalReview {
+    fn name(&self) -> GateName {
+        GateName::GoalReview
     }
 
-    pub(crate) fn take_announced(&mut self) -> Vec<Announced> {
-        std::mem::take(&mut self.announced)
+    async fn plan(&self, case: &Case) -> Plan {
+        if !case.config.review_row.enabled || !is_needed(case) {
+            return Plan::Pass;
+        }
+        certain(case).map_or(Plan::Review, Plan::Stop)
     }
 
-    /// The person has approved a call.
-    pub(crate) fn end_streak(&mut self) {
-        self.streak.0 = 0;
+    async fn before(&self, case: &Case) -> Answer {
+        let mut answer = by_model(case).await;
+        let revision = case.revision();
+        let streak = case.state.read(|state| state.review);
+        let earlier = if streak.revision == revision { streak.denials } else { 0 };
+        match &mut answer.objection {
+            Some(objection) => {
+                case.state.update(|state| state.review = State { denials: earlier + 1, revision });
+                if earlier >= case.config.review.ask_after {
+                    objection.severity = Severity::Ask;
+                }
+            }
+            None => end_streak(case),
+        }
+        answer
     }
-}
 
-/// What the log says of a review.
-#[derive(Default)]
-pub(crate) struct Record {
-    pub cached: bool,
-    pub reason: String,
-    pub cost: Option<(u64, Usage)>,
+    async fn start_early(&self, case: &Case) {
+        let reviews = &case.services.reviews;
+        if let Ok(question) = question(case).await
+            && reviews.denial(case, &question.key).is_none()
+        {
+            reviews.start_early(case, question);
+        }
+    }
+
+    async fn after(&self, case: &Case, ran: &Ran, _: Ticket) -> Vec<Notice> {
+        if ran.was_approved {
+            end_streak(case);
+        }
+        Vec::new()
+    }
+
+    fn explain(&self, case: &Case) -> Vec<Remark> {
+        if !case.config.review_row.enabled {
+            return vec![Remark::new(Tone::Plain, "disabled")];
+        }
+        if !is_needed(case) {
+            return vec![Remark::new(Tone::Good, "skipped: it only reads inside the workspace")];
+        }
+        let concerns = case.effects.concerns.iter();
+        let lines = concerns
+            .map(|concern| format!("{}: {}", concern.why.text().for_terminal(), concern.part));
+        lines.map(|line| Remark::new(Tone::Doubtful, line)).collect()
+    }
+
+    fn status(&self, case: &Case) -> Status {
+        let row = &case.config.review_row;
+        if !row.enabled {
+            return Status::Idle(tools::disabled(REVIEW_ROW));
+        }
+        Status::Active(row.detail_or_refusal(tools::review_detail(case.config.review.ask_after)))
+    }
 }
 
 pub(crate) fn is_needed(case: &Case) -> bool {
@@ -71,183 +113,111 @@ pub(crate) fn is_needed(case: &Case) -> bool {
         || config.action_tools.contains(&case.call.tool)
 }
 
-fn deny(code: &'static str, reason: Text, fix: Text) -> Objection {
-    Objection::deny(Gate::GoalReview, code, reason, fix)
+fn end_streak(case: &Case) {
+    if case.state.read(|state| state.review.denials > 0) {
+        case.state.update(|state| state.review.denials = 0);
+    }
+}
+
+fn deny(code: Code, reason: Text, fix: Text) -> Objection {
+    Objection::deny(GateName::GoalReview, code, reason, fix)
 }
 
 /// The objections that need no model.
-pub(crate) fn certain(case: &Case) -> Option<Objection> {
-    let config = &case.config.review;
-    if let Some(problem) = &config.broken {
-        return Some(deny(
-            UNAVAILABLE,
-            messages::config::refusing(problem),
-            messages::config::mend(),
-        ));
+fn certain(case: &Case) -> Option<Objection> {
+    if let Some(problem) = &case.config.review_row.broken {
+        let reason = crate::messages::config::refusing(problem);
+        return Some(deny(Code::RuleGuardUnavailable, reason, crate::messages::config::mend()));
     }
-    if config.enforce_roots {
-        let mut roots: Vec<_> = config
-            .allowed_write_roots
-            .iter()
-            .map(|root| disk::resolve(&case.workspace.absolute(&expand_home(root))))
-            .collect();
-        if roots.is_empty() {
-            roots.push(case.workspace.real.clone());
-        }
-        let mut written =
-            case.effects.writes.iter().flat_map(|write| case.workspace.resolved(&write.target));
-        let outside = written
-            .find(|file| !roots.iter().any(|root| path::relative(root, file, false).is_some()));
-        if let Some(what) = outside.or_else(|| {
-            case.effects.concern(Why::WritesUnknown).map(|concern| concern.part.clone())
-        }) {
-            return Some(deny(
-                "RULE_GUARD_OUTSIDE_ROOTS",
-                messages::review::outside_roots(what, roots.join(", ")),
-                messages::review::stay_in_roots(),
-            ));
-        }
+    if let Some(objection) = outside_roots(case) {
+        return Some(objection);
     }
-    let hidden = case.effects.concern(Why::Invisible)?;
+    let reason = say::invisible(&case.effects.concern(Why::Invisible)?.part);
     Some(Objection::ask(
-        Gate::GoalReview,
-        "RULE_GUARD_INVISIBLE",
-        messages::review::invisible(&hidden.part),
-        messages::review::write_it_out(),
+        GateName::GoalReview,
+        Code::RuleGuardInvisible,
+        reason,
+        say::write_it_out(),
     ))
 }
 
-/// The prompt, and a key that changes with the action, the rules, the script, the reviewer and the person's words.
-async fn prepare(case: &Case) -> Result<(Prompt, Digest), Objection> {
-    blocking(|| {
-        let revision = case.root().conversation.revision;
-        let prompt = material::prompt(case).map_err(|(cause, fix)| {
-            deny(UNAVAILABLE, messages::review::not_reviewed(cause), fix)
-        })?;
-        let config = &case.config.review;
-        let key =
-            digest([&prompt.text, &format!("{revision} {:?} {:?}", config.provider, config.model)]);
-        Ok((prompt, key))
-    })
-    .await
-}
-
-fn start(case: &Case, prompt: Prompt) -> AbortOnDropHandle<Review> {
-    let (services, config) = (case.services.clone(), &case.config.review);
-    let route = Route {
-        session: case.call.place.session.clone(),
-        provider: config.provider.clone(),
-        model: config.model.clone(),
-        base_url: None,
-    };
-    let limit = config.timeout;
-    AbortOnDropHandle::new(tokio::spawn(async move {
-        let _turn = services.reviewers.acquire().await;
-        reviewer::review(&*services.host, &route, &prompt, limit).await
-    }))
-}
-
-fn cached(case: &Case, key: Digest) -> Option<Objection> {
-    let denials = &mut case.session().review.denials;
-    denials.retain(|(_, when, _)| when.elapsed() < case.config.review.decision_cache);
-    denials.iter().find(|(denied, ..)| *denied == key).map(|(.., objection)| objection.clone())
-}
-
-/// Starts the review of a call that the model has listed and the host has not reached yet.
-pub(crate) async fn start_early(case: &Case) {
-    let Ok((prompt, key)) = prepare(case).await else { return };
-    if cached(case, key).is_none()
-        && let Some(slot @ None) = case.session().review.early.get_mut(&case.call.id)
-    {
-        *slot = Some((key, start(case, prompt)));
+fn outside_roots(case: &Case) -> Option<Objection> {
+    let (config, workspace) = (&case.config.review, &case.workspace);
+    if !config.enforce_roots {
+        return None;
     }
+    let resolve = |root: &String| disk::resolve(&workspace.absolute(&expand_home(root)));
+    let mut roots: Vec<_> = config.allowed_write_roots.iter().map(resolve).collect();
+    if roots.is_empty() {
+        roots.push(workspace.real.clone());
+    }
+    let mut written =
+        case.effects.writes.iter().flat_map(|write| workspace.resolved(&write.target));
+    let what = match written.find(|file| roots.iter().all(|root| root.name_of(file).is_none())) {
+        Some(file) => file.into(),
+        None => case.effects.concern(Why::WritesUnknown)?.part.clone(),
+    };
+    let roots: Vec<_> = roots.into_iter().map(String::from).collect();
+    Some(deny(
+        Code::RuleGuardOutsideRoots,
+        say::outside_roots(what, roots.join(", ")),
+        say::stay_in_roots(),
+    ))
 }
 
-pub(crate) async fn by_model(case: &Case) -> (Option<Objection>, Record) {
-    let early = case.session().review.early.remove(&case.call.id).flatten();
-    let (objection, record) = match prepare(case).await {
-        Err(objection) => (Some(objection), Record::default()),
-        Ok((prompt, key)) => match cached(case, key) {
-            Some(objection) => (Some(objection), Record { cached: true, ..Record::default() }),
-            None => {
-                let running = early
-                    .filter(|(asked, _)| *asked == key)
-                    .map_or_else(|| start(case, prompt), |(_, running)| running);
-                judge(case, key, running.await.ok())
-            }
-        },
-    };
-    let revision = case.root().conversation.revision;
-    let mut session = case.session();
-    session.counters.review_denials += u64::from(objection.is_some());
-    session.counters.cached_denials += u64::from(record.cached);
-    let earlier = if session.review.streak.1 == revision { session.review.streak.0 } else { 0 };
-    session.review.streak = (if objection.is_some() { earlier + 1 } else { 0 }, revision);
-    (
-        objection.map(|objection| Objection {
-            ask: earlier >= case.config.review.ask_after,
-            ..objection
-        }),
-        record,
-    )
+async fn question(case: &Case) -> Result<Question, Objection> {
+    let prompt = blocking(|| material::prompt(case)).await.map_err(|unreviewable| {
+        deny(Code::RuleGuardUnavailable, say::not_reviewed(unreviewable.cause), unreviewable.fix)
+    })?;
+    let Config { provider, model, .. } = &case.config.review;
+    let key = digest([&prompt.text, &format!("{} {provider:?} {model:?}", case.revision())]);
+    Ok(Question { prompt, key })
 }
 
-fn judge(case: &Case, key: Digest, review: Option<Review>) -> (Option<Objection>, Record) {
-    let unavailable = |cause| {
-        deny(UNAVAILABLE, messages::review::not_reviewed(cause), messages::review::retry_later())
+async fn by_model(case: &Case) -> Answer {
+    let reviews = &case.services.reviews;
+    let question = match question(case).await {
+        Ok(question) => question,
+        Err(objection) => return objection.into(),
     };
-    let Some(Review { verdict, tokens, ms }) = review else {
-        return (Some(unavailable(messages::limits::crashed())), Record::default());
+    if let Some(objection) = reviews.denial(case, &question.key) {
+        return Answer { is_cached: true, ..objection.into() };
+    }
+    let unavailable =
+        |cause| deny(Code::RuleGuardUnavailable, say::not_reviewed(cause), say::retry_later());
+    let Some(Review { verdict, tokens, ms }) = reviews.ask(case, &question).await else {
+        return unavailable(limits::crashed()).into();
     };
-    let goal = {
-        let root = case.root();
-        let words = root
-            .conversation
-            .said()
-            .filter(|said| said.person.chars().count() > 12)
-            .last()
-            .or(root.conversation.said().next());
-        crate::text::cut(
-            &crate::text::squeeze(
-                words
-                    .map(|said| &said.person)
-                    .or(root.conversation.goal.as_ref())
-                    .map_or("", String::as_str),
-            ),
-            200,
-        )
-        .into_owned()
-    };
-    let mut session = case.session();
-    session.counters.reviews += 1;
-    session.counters.review_ms += ms;
-    session.counters.tokens += tokens;
-    let record = |reason| Record { cached: false, reason, cost: Some((ms, tokens)) };
-    let (reason, fix) = match verdict {
-        Ok(Verdict::Allow(reason)) => return (None, record(reason)),
-        Err(NoVerdict::Unreadable) => {
-            return (Some(unavailable(messages::review::unreadable())), record(String::new()));
+    let answer = match verdict {
+        Ok(Verdict::Allow(reason)) => Answer { allowed_because: Some(reason), ..Answer::default() },
+        Err(NoVerdict::Unreadable) => unavailable(say::unreadable()).into(),
+        Err(NoVerdict::Unavailable(cause)) => unavailable(cause).into(),
+        Ok(Verdict::Unsure(reason)) => {
+            off_goal(case, question, say::unsure(reason, goal_in_brief(case)), "")
         }
-        Err(NoVerdict::Unavailable(cause)) => {
-            return (Some(unavailable(cause)), record(String::new()));
-        }
-        Ok(Verdict::Unsure(reason)) => (messages::review::unsure(reason, goal), String::new()),
         Ok(Verdict::Deny { reason, fix, clause }) => {
-            (messages::review::off_goal(reason, if clause.is_empty() { goal } else { clause }), fix)
+            let clause = if clause.is_empty() { goal_in_brief(case) } else { clause };
+            off_goal(case, question, say::off_goal(reason, clause), &fix)
         }
     };
-    let instead = if fix.is_empty() {
-        messages::review::keep_to_goal()
-    } else {
-        messages::review::instead(fix)
-    };
-    let objection = deny(
-        "RULE_GUARD_OFF_GOAL",
-        reason,
-        Text::lines([instead, messages::review::how_to_grant()]),
-    );
-    let denials = &mut session.review.denials;
-    denials.push_back((key, Instant::now(), objection.clone()));
-    denials.drain(..denials.len().saturating_sub(case.config.review.decision_cache_max));
-    (Some(objection), record(String::new()))
+    Answer { cost: Some(Cost { ms, tokens }), ..answer }
+}
+
+fn off_goal(case: &Case, question: Question, reason: Text, fix: &str) -> Answer {
+    let instead = if fix.is_empty() { say::keep_to_goal() } else { say::instead(fix) };
+    let objection =
+        deny(Code::RuleGuardOffGoal, reason, Text::lines([instead, say::how_to_grant()]));
+    case.services.reviews.remember_denial(case, question.key, objection.clone());
+    objection.into()
+}
+
+/// The person's latest words that say more than "go on".
+fn goal_in_brief(case: &Case) -> String {
+    case.root.with(|root| {
+        let conversation = &root.conversation;
+        let telling = conversation.said().filter(|said| said.person.chars().count() > 12).last();
+        let words = telling.or(conversation.said().next()).map(|said| &said.person);
+        cut(&squeeze(words.or(conversation.goal.as_ref()).map_or("", String::as_str)), 200)
+            .into_owned()
+    })
 }

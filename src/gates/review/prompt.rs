@@ -1,16 +1,20 @@
-//! The reviewer's prompt, from stable to changing, so that the provider's prefix cache serves all but the action.
+//! The reviewer's prompt, from stable to changing, so that the provider's prefix cache serves all
+//! but the action.
 
 use serde_json::Value;
 
 use crate::session::conversation::{Conversation, Kind};
-use crate::text::pattern;
+use crate::sys::text::pattern;
 
 /// The model's own account of a call, which would argue its case.
 const SELF_DESCRIPTIONS: &[&str] =
     &["description", "justification", "summary", "note", "comment", "intent", "reason"];
 
 /// Text from a file, with the name that it is shown under.
-pub(crate) type Named = (String, String);
+pub(crate) struct Named {
+    pub name: String,
+    pub text: String,
+}
 
 #[derive(Default)]
 pub(crate) struct Material<'a> {
@@ -34,7 +38,8 @@ pub(crate) struct Prompt {
     pub planted: bool,
 }
 
-/// Every tag starts with `guard-`, and no such tag survives inside one, so text cannot close its fence or forge another.
+/// Every tag starts with `guard-`, and no such tag survives inside one, so text cannot close its
+/// fence or forge another.
 fn fence(tag: &str, text: &str) -> String {
     let text = pattern!(r"<((?:\s|/|\p{Cf})*(?i-u:guard[-_]))").replace_all(text, "&lt;$1");
     format!("<guard-{tag}>\n{text}\n</guard-{tag}>\n")
@@ -43,7 +48,7 @@ fn fence(tag: &str, text: &str) -> String {
 fn files(tag: &str, files: &[Named]) -> String {
     files
         .iter()
-        .map(|(name, text)| fence(tag, &format!("[{}]\n{text}", name.escape_debug())))
+        .map(|Named { name, text }| fence(tag, &format!("[{}]\n{text}", name.escape_debug())))
         .collect()
 }
 
@@ -103,8 +108,7 @@ impl Material<'_> {
         if !self.guard_files.is_empty() {
             changing += &fence(
                 "warning",
-                crate::messages::review::edits_guard_files(format!("{:?}", self.guard_files))
-                    .english(),
+                super::messages::edits_guard_files(format!("{:?}", self.guard_files)).english(),
             );
         }
         let planted = [&rules, &changing].iter().any(|text| text.contains("decision"));

@@ -5,11 +5,11 @@ use std::time::Duration;
 use tokio::time::{Instant, sleep, timeout};
 
 use super::prompt::Prompt;
+use super::say::{self, SECOND_LOOK, SYSTEM};
 use super::verdict::{self, Verdict};
-use crate::host::{Host, ModelFailure, ModelReply, ModelRequest, Request, Route, Usage};
-use crate::messages::review::{SECOND_LOOK, SYSTEM};
-use crate::messages::{self, Text};
-use crate::text::cut;
+use crate::messages::Text;
+use crate::sys::host::{Host, ModelFailure, ModelReply, ModelRequest, Request, Route, Usage};
+use crate::sys::text::cut;
 
 const MAX_TOKENS: u32 = 400;
 const MAX_TOKENS_THINKING: u32 = 8192;
@@ -87,8 +87,8 @@ pub(crate) async fn review(
             }
         }
     };
-    let verdict = timeout(limit, looks).await.unwrap_or_else(|_| {
-        Err(NoVerdict::Unavailable(messages::review::timed_out(limit.as_millis())))
-    });
+    let verdict = timeout(limit, looks)
+        .await
+        .unwrap_or_else(|_| Err(NoVerdict::Unavailable(say::timed_out(limit.as_millis()))));
     Review { verdict, tokens, ms: started.elapsed().as_millis() as u64 }
 }

@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use crate::text::cut;
+use crate::sys::text::cut;
 
 const MAX_REPLY_BYTES: usize = 64 << 10;
 
@@ -21,8 +21,8 @@ struct Written {
     clause: Option<serde_json::Value>,
 }
 
-/// `planted` says that the material under review holds something like a verdict, which the reply might only be
-/// quoting. Then an `allow` counts only when it is the whole reply.
+/// `planted` says that the material under review holds something like a verdict, which the reply
+/// might only be quoting. Then an `allow` counts only when it is the whole reply.
 pub(crate) fn parse(reply: &str, planted: bool) -> Option<Verdict> {
     let mut rest = reply
         .trim_start()

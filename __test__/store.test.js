@@ -1,0 +1,114 @@
+// `changes` and `undo`, and the store under crashes, a full disk and several processes.
+import assert from 'node:assert/strict'
+import { spawn } from 'node:child_process'
+import { once } from 'node:events'
+import { readdirSync, statSync } from 'node:fs'
+import { join } from 'node:path'
+import { test } from 'node:test'
+import { setTimeout as sleep } from 'node:timers/promises'
+import { binaryName } from '../host/binary/names.js'
+import { bash, write } from './support/calls.js'
+import { chooser, mount } from './support/guard.js'
+import { cli, folder, jsonLines, readIfThere, staged } from './support/scratch.js'
+
+test('changes lists by turn and call, with diffs that leave secrets out', async (t) => {
+  const agent = mount(t, { files: { '.gitignore': '.env', '.env': 'KEY=hunter2\n', 'src/a': 'old\n' } })
+  await agent.call(write('src/a', 'new\n'))
+  agent.say('Go on.')
+  await agent.call(bash('rm .env; touch b'))
+  const run = (args, cwd = agent.root) => cli(['changes', ...args], { home: agent.home, cwd }).stdout
+  assert.deepEqual(
+    jsonLines(run(['--json'])).map(({ call, path, change, undoable }) => [call, path, change, undoable]),
+    [
+      ['call-1', 'src/a', 'modified', true],
+      ['call-2', '.env', 'deleted', true],
+      ['call-2', 'b', 'added', true],
+    ],
+  )
+  assert.match(run(['--diff']), /^Turn 1 of one.*\n {2}call-1 write src\/a\n.*\n-old\n\+new\nTurn 2 .*not shown/s)
+  assert.doesNotMatch(run(['--diff']) + run(['--diff', '--json']), /hunter2/)
+  const paths = (...args) => jsonLines(run(...args)).map((change) => change.path)
+  assert.deepEqual(paths(['--json', 'a'], join(agent.root, 'src')), ['src/a'])
+  assert.deepEqual(paths(['--json', 'src', '--workspace', agent.root], folder()), ['src/a'])
+  assert.deepEqual(paths(['--json', '--session', 'another']), [])
+  assert.match(cli(['doctor'], { home: agent.home, cwd: agent.root }).stdout, /ledger: the store holds 0\.0 MB of 1024/)
+  const store = join(agent.home, 'rule-guard/ledger')
+  const shared = readdirSync(store, { recursive: true }).filter((name) => statSync(join(store, name)).mode & 0o077)
+  assert.deepEqual(shared, [])
+})
+
+test('undo previews, exits 1 for a file that has changed since, and 2 for a mistake', async (t) => {
+  const agent = mount(t, { files: { a: 'old', b: 'old' } })
+  await agent.call(bash('echo new | tee a b'))
+  agent.save({ b: 'mine' })
+  const undo = (...args) => cli(['undo', ...args], { home: agent.home, cwd: agent.root })
+  assert.match(undo('--dry-run').stdout, /Nothing was changed\.\n.*\nleft b: it has changed since\nrestore a\n$/)
+  assert.deepEqual([undo('--call', 'none').status, undo('../x').status, agent.file('a')], [2, 2, 'new\n'])
+  const { status, stdout } = undo('--json')
+  const [restored, left] = jsonLines(stdout)
+  assert.deepEqual([status, left.path, agent.file('a'), agent.file('b')], [1, 'b', 'old', 'mine'])
+  assert.deepEqual([undo('--call', restored.call).status, agent.file('a')], [0, 'new\n'])
+})
+
+/** A process in which the session `name` rewrites its own file `count` times. `limit` is bash that comes first. */
+function rewriter(home, root, name, count, limit = '') {
+  const script = `
+    const guard = new (require(${JSON.stringify(join(staged, binaryName))}).Guard)(async () => ({}), ${JSON.stringify(home)})
+    guard.configure([{ id: 'rule-guard', disabled: true }])
+    const [name, root] = ${JSON.stringify([name, root])}
+    const place = { session: name, root: name, workspace: root, cwd: root }
+    ;(async () => {
+      for (let n = 0; n < ${count}; n++) {
+        guard.observe(name, [{ type: 'turnStart', turn: n }])
+        const call = { place, id: process.pid + '-' + n, tool: 'bash', arguments: { command: 'make > ' + name } }
+        const { kind } = await guard.before(n, call)
+        require('fs').writeFileSync(root + '/' + name, call.id)
+        await guard.after(n, call, { exitCode: 1, output: 'Error: ' + n })
+        console.log(kind)
+      }
+      guard.close()
+    })()`
+  return spawn('bash', ['-c', `${limit}\nexec "$0" -e "$1"`, process.execPath, script])
+}
+
+function assertOpens(home, cwd) {
+  const { stdout, stderr, status } = cli(['changes', '--json', '--diff'], { home, cwd, maxBuffer: 1 << 26 })
+  assert.deepEqual([status, stderr], [0, ''])
+  const stored = readdirSync(join(home, 'rule-guard'), { recursive: true })
+  for (const name of stored.filter((name) => name.endsWith('.json'))) JSON.parse(readIfThere(home, 'rule-guard', name))
+  return jsonLines(stdout)
+}
+
+test('kill -9 at any point leaves a store that opens, and that can undo', async () => {
+  const [home, root, pick] = [folder(), folder({ one: 'mine' }), chooser(3)]
+  for (let round = 0; round < 15; round++) {
+    const child = rewriter(home, root, 'one', 1e6)
+    await once(child.stdout, 'data')
+    await sleep(pick([0, 1, 2, 3, 5, 8, 13, 21]))
+    child.kill('SIGKILL')
+    await once(child, 'close')
+  }
+  const changes = assertOpens(home, root)
+  assert.ok(changes.length >= 15 && changes.every((change) => change.undoable && change.diff))
+  assert.match(changes[0].diff, /-mine/)
+})
+
+test('two processes in one workspace each record their own changes', async () => {
+  const [home, root] = [folder(), folder()]
+  await Promise.all(['one', 'two'].map((name) => once(rewriter(home, root, name, 40), 'close')))
+  const agents = assertOpens(home, root).filter((change) => change.origin === 'agent')
+  assert.deepEqual([agents.length, agents.filter((change) => change.path !== change.session)], [80, []])
+})
+
+test('a disk that takes no more changes no decision, is reported once, and tears nothing', async () => {
+  const [home, root] = [folder({ 'rule-guard/.first-run-done': '' }), folder({ one: 'm'.repeat(100_000) })]
+  // Past this size a write fails half done, as it does on a full disk.
+  const child = rewriter(home, root, 'one', 3, "trap '' XFSZ; ulimit -f 64")
+  const [stdout, stderr] = await Promise.all([child.stdout, child.stderr].map((stream) => stream.toArray()))
+  assert.equal(stdout.join(''), 'allow\n'.repeat(3))
+  assert.match(stderr.join(''), /^\[strict-guard\] The ledger in .* cannot be written .*\n$/)
+  assert.deepEqual(
+    assertOpens(home, root).map((change) => change.undoable),
+    [false, true, true],
+  )
+})

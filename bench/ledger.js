@@ -1,0 +1,81 @@
+// The ledger beside a shadow git repository, which other agents snapshot the tree into before and after each call.
+import { execFileSync } from 'node:child_process'
+import { appendFileSync, existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { setTimeout as sleep } from 'node:timers/promises'
+import { bash } from '../__test__/support/calls.js'
+import { folder, sh } from '../__test__/support/scratch.js'
+import { verdict } from '../scripts/harness/model.js'
+import { mountPlugin } from './plugin.js'
+import { duration, median, report, timed } from './report.js'
+
+const nameOf = (n) => `${Math.floor(n / 1000)}/${Math.floor(n / 25) % 40}/${n}.txt`
+
+/** A packed repository of `count` files of 4 KB, 25 to a folder, as a clone leaves it. */
+async function checkout(count) {
+  const root = folder()
+  for (let n = 0; n < count; n++) {
+    if (n % 25 === 0) mkdirSync(join(root, nameOf(n), '..'), { recursive: true })
+    writeFileSync(join(root, nameOf(n)), `line ${n}\n`.repeat(1000).slice(0, 4096))
+  }
+  await sleep(1100)
+  sh(root, 'git init -q && git -c core.bigFileThreshold=1 add . && git -c gc.auto=0 commit -qm first && git repack -qd')
+  return root
+}
+
+const megabytes = (path) => Number(execFileSync('du', ['-sk', path], { encoding: 'utf8' }).split('\t')[0]) / 1024
+const status = (field) =>
+  Number(new RegExp(`${field}:\\s+(\\d+)`).exec(readFileSync('/proc/self/status', 'utf8'))[1]) / 1024
+
+async function measure(count) {
+  const root = await checkout(count)
+  const size = `${count.toLocaleString('en')} files`
+  let edits = 0
+  const edit = () => appendFileSync(join(root, nameOf(edits++ * 97)), 'more\n')
+
+  // The reviewer answers at once, so no scan hides behind it.
+  const plugin = await mountPlugin(root, [], { review: () => verdict('allow') })
+  await plugin.call(bash('git status'))
+  const scanned = existsSync(join(plugin.home, 'rule-guard/ledger'))
+  report(`${size}, a read-only call`, scanned ? 'scans' : 'scans nothing', 'nothing', !scanned)
+  await plugin.call(['web_fetch', {}])
+  globalThis.gc()
+  // Starts the count of the peak afresh.
+  writeFileSync('/proc/self/clear_refs', '5')
+  const idle = { held: status('RssAnon'), all: status('VmRSS') }
+  const first = await timed(() => plugin.call(bash('make'), () => ({})))
+  const disk = megabytes(join(plugin.home, 'rule-guard/ledger'))
+  const waits = []
+  for (let n = 0; n < 15; n++) waits.push(await timed(() => plugin.call(bash('make'), edit)))
+  globalThis.gc()
+  const [held, peak] = [status('RssAnon') - idle.held, status('VmHWM') - idle.all]
+  plugin.close()
+
+  const shadow = folder()
+  const git = (...args) => execFileSync('git', ['--git-dir', shadow, '--work-tree', root, ...args], { cwd: root })
+  const snapshot = () => git('add', '-A') && git('write-tree')
+  git('init', '-q')
+  const shadowFirst = await timed(snapshot)
+  const shadowDisk = megabytes(shadow)
+  const shadowWaits = []
+  for (let n = 0; n < 15; n++) shadowWaits.push(await timed(() => [snapshot(), edit(), snapshot()]))
+
+  const [wait, shadowWait] = [median(waits), median(shadowWaits)]
+  const beside = (ours, theirs) => `${ours}; a shadow repository ${theirs}`
+  report(
+    `${size}, the wait of a reviewed call`,
+    beside(duration(wait), duration(shadowWait)),
+    'half',
+    wait < shadowWait / 2,
+  )
+  report(`${size}, the first call`, beside(duration(first), duration(shadowFirst)), 'a tenth', first < shadowFirst / 10)
+  report(
+    `${size}, disk`,
+    beside(`${disk.toFixed(2)} MB`, `${shadowDisk.toFixed(0)} MB`),
+    'a tenth',
+    disk < shadowDisk / 10,
+  )
+  report(`${size}, memory`, `${held.toFixed(0)} MB; at its peak ${peak.toFixed(0)} MB`, 'under 50', peak < 50)
+}
+
+for (const count of [10_000, 100_000]) await measure(count)

@@ -1,0 +1,149 @@
+//! `changes`: what agents' calls have changed in a workspace, by turn and call.
+
+use serde_json::{Value, json};
+
+use super::output::{Output, Tone};
+use super::{Outcome, Scope, Setting, absolute};
+use crate::gates::Case;
+use crate::ledger::undo::{self, Selection, Sessions};
+use crate::ledger::{CallInfo, FileChange, Tracker, diff};
+use crate::messages::{Text, ledger as say};
+use crate::tools::changes;
+use crate::workspace::disk;
+
+#[derive(clap::Args)]
+pub(super) struct Options {
+    #[command(flatten)]
+    which: Which,
+    /// Show each change as a unified diff
+    #[arg(long)]
+    diff: bool,
+}
+
+/// Which changes a command is about.
+#[derive(clap::Args)]
+pub(super) struct Which {
+    /// Only these files and folders
+    #[arg(value_name = "PATH")]
+    paths: Vec<String>,
+    /// Only this call; may be given several times
+    #[arg(long, value_name = "ID")]
+    call: Vec<String>,
+    /// Only conversations whose id contains this
+    #[arg(long, value_name = "ID")]
+    session: Option<String>,
+    #[command(flatten)]
+    scope: Scope,
+}
+
+impl Which {
+    /// From a folder inside a workspace, the workspace is the nearest one that has records.
+    pub(super) async fn case(&self, setting: &Setting) -> Result<Case, String> {
+        let given = disk::resolve(&absolute(&self.scope.workspace));
+        let has_records = |folder: &_| setting.services.ledger.tracker(folder).has_records();
+        let nearest = given.ancestors().find(has_records).filter(|_| self.scope.workspace == ".");
+        if nearest.is_none() && !disk::is_dir(&given) && !has_records(&given) {
+            return Err(format!("{} is not a folder", self.scope.workspace));
+        }
+        let workspace = nearest.map_or_else(|| self.scope.workspace.clone(), String::from);
+        Scope { workspace, profile: self.scope.profile.clone() }.case(setting).await
+    }
+
+    /// Paths are from the current folder, or from the workspace when that is elsewhere.
+    pub(super) fn selection(&self, case: &Case) -> Result<Selection, String> {
+        let here = disk::resolve(&absolute("."));
+        let from =
+            if case.workspace.real.name_of(&here).is_some() { &here } else { &case.workspace.real };
+        let paths = self.paths.iter().map(|typed| changes::name_in_workspace(case, from, typed));
+        Ok(Selection {
+            paths: paths.collect::<Result<_, _>>().map_err(|why| why.for_terminal())?,
+            calls: self.call.clone(),
+            sessions: self.session.clone().map_or(Sessions::All, Sessions::Like),
+        })
+    }
+}
+
+pub(super) async fn run(options: &Options, output: &Output, setting: &Setting) -> Outcome {
+    let case = options.which.case(setting).await?;
+    let tracker = case.services.ledger.tracker(&case.workspace.real);
+    let records = options.which.selection(&case)?.list(tracker.records());
+    let diff_of = |change: &FileChange| {
+        options.diff.then(|| {
+            if case.is_secret(change) { Err(say::secret()) } else { diff::of(&tracker, change) }
+        })
+    };
+    if records.is_empty() && !output.json {
+        output.line(Tone::Plain, &say::no_changes().for_terminal());
+    }
+    for turn in records.chunk_by(|one, other| one.call.shares_turn_with(&other.call)) {
+        if let Some(first) = turn.first().filter(|_| !output.json) {
+            output.line(Tone::Doubtful, &changes::turn_heading(&first.call).for_terminal());
+        }
+        for record in turn {
+            if !output.json {
+                output.line(Tone::Plain, &format!("  {}", changes::call_heading(&record.call)));
+            }
+            for change in &record.files {
+                if output.json {
+                    output.value(&as_json(&tracker, &record.call, change, diff_of(change)));
+                } else {
+                    show(output, &tracker, change, diff_of(change));
+                }
+            }
+        }
+    }
+    Ok(false)
+}
+
+fn as_json(
+    tracker: &Tracker,
+    call: &CallInfo,
+    change: &FileChange,
+    diff: Option<Result<String, Text>>,
+) -> Value {
+    let why_not = undo::why_not(tracker, change);
+    let mut line = json!({
+        "call": call.id,
+        "path": change.path.to_string(),
+        "change": change.verb(),
+        "undoable": why_not.is_none(),
+        "reason": why_not.map(|why| why.for_terminal()),
+        "origin": change.origin,
+        "named": change.named,
+        "before": change.before.map(|before| before.owner),
+        "after": change.after.map(|after| after.owner),
+        "session": call.session,
+        "turn": call.turn,
+        "tool": call.tool,
+        "ts": format!("{:.3}", call.started),
+    });
+    if let (Some(diff), Some(fields)) = (diff, line.as_object_mut()) {
+        fields.insert("diff".to_owned(), json!(diff.ok()));
+    }
+    line
+}
+
+fn show(
+    output: &Output,
+    tracker: &Tracker,
+    change: &FileChange,
+    diff: Option<Result<String, Text>>,
+) {
+    let (verb, file) = (changes::verb(change), changes::describe(tracker, change));
+    output.line(Tone::Plain, &format!("    {:<9}{}", verb.for_terminal(), file.for_terminal()));
+    match diff {
+        None => {}
+        Some(Err(why)) => output.line(Tone::Plain, &format!("      {}", why.for_terminal())),
+        Some(Ok(hunks)) => {
+            let headers = format!("--- a/{0}\n+++ b/{0}", change.path);
+            for line in headers.lines().chain(hunks.lines()) {
+                let tone = match line.chars().next() {
+                    Some('+') => Tone::Good,
+                    Some('-') => Tone::Bad,
+                    _ => Tone::Plain,
+                };
+                output.line(tone, line);
+            }
+        }
+    }
+}

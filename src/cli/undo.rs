@@ -1,0 +1,56 @@
+//! `undo`: takes back the last turn that changed files, or the chosen calls.
+
+use serde_json::json;
+
+use super::changes::Which;
+use super::output::{Output, Tone};
+use super::{Outcome, Setting};
+use crate::ledger::undo::Left;
+use crate::messages::ledger as say;
+use crate::tools::changes::{self, PersonsUndo};
+
+#[derive(clap::Args)]
+pub(super) struct Options {
+    #[command(flatten)]
+    which: Which,
+    /// Say what would be put back, and change nothing
+    #[arg(long)]
+    dry_run: bool,
+}
+
+pub(super) async fn run(options: &Options, output: &Output, setting: &Setting) -> Outcome {
+    let case = options.which.case(setting).await?;
+    let selection = options.which.selection(&case)?;
+    let done = changes::undo_for_person(&case, &selection, options.dry_run)
+        .map_err(|why| why.for_terminal())?;
+    if output.json {
+        as_json(&done, output);
+    } else {
+        for line in done.lines("dsh-strict-guard undo") {
+            output.line(Tone::Plain, &line.for_terminal());
+        }
+    }
+    Ok(!done.undone.left.is_empty())
+}
+
+fn as_json(PersonsUndo { undone, call, .. }: &PersonsUndo, output: &Output) {
+    let id = call.as_ref().map(|call| &call.id);
+    for change in &undone.changes {
+        let result = if change.after.is_some() { "restored" } else { "removed" };
+        output.value(&json!({ "path": change.path.to_string(), "result": result, "call": id }));
+    }
+    for Left { path, why } in &undone.left {
+        output.value(
+            &json!({ "path": path.to_string(), "result": "left", "reason": why.for_terminal() }),
+        );
+    }
+    for path in &undone.not_the_agents {
+        output.value(&json!({ "path": path.to_string(), "result": "skipped" }));
+    }
+    for note in [undone.moved_head.then(say::moved_head), undone.moved_index.then(say::moved_index)]
+        .iter()
+        .flatten()
+    {
+        crate::sys::host::warn(&note.for_terminal());
+    }
+}

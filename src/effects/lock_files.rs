@@ -1,0 +1,45 @@
+//! Which package manager keeps which lock file.
+
+use super::Effects;
+use crate::workspace::path;
+
+struct Manager {
+    programs: &'static [&'static str],
+    lock_files: &'static [&'static str],
+}
+
+const MANAGERS: &[Manager] = &[
+    Manager { programs: &["npm", "npx"], lock_files: &["package-lock.json", "npm-shrinkwrap.json"] },
+    Manager { programs: &["pnpm"], lock_files: &["pnpm-lock.yaml"] },
+    Manager { programs: &["yarn"], lock_files: &["yarn.lock"] },
+    Manager { programs: &["bun", "bunx"], lock_files: &["bun.lock", "bun.lockb"] },
+    Manager { programs: &["deno"], lock_files: &["deno.lock"] },
+    Manager { programs: &["cargo"], lock_files: &["Cargo.lock"] },
+    Manager { programs: &["go"], lock_files: &["go.sum", "go.work.sum"] },
+    Manager { programs: &["uv"], lock_files: &["uv.lock"] },
+    Manager { programs: &["poetry"], lock_files: &["poetry.lock"] },
+    Manager { programs: &["pipenv"], lock_files: &["Pipfile.lock"] },
+    Manager { programs: &["pdm"], lock_files: &["pdm.lock"] },
+    Manager { programs: &["pixi"], lock_files: &["pixi.lock"] },
+    Manager { programs: &["bundle", "bundler"], lock_files: &["Gemfile.lock"] },
+    Manager { programs: &["composer"], lock_files: &["composer.lock"] },
+    Manager { programs: &["mix"], lock_files: &["mix.lock"] },
+    Manager { programs: &["dart", "flutter"], lock_files: &["pubspec.lock"] },
+    Manager { programs: &["dotnet", "nuget"], lock_files: &["packages.lock.json"] },
+    Manager { programs: &["gradle", "gradlew"], lock_files: &["gradle.lockfile"] },
+    Manager { programs: &["pod"], lock_files: &["Podfile.lock"] },
+    Manager { programs: &["swift"], lock_files: &["Package.resolved"] },
+    Manager { programs: &["lake"], lock_files: &["lake-manifest.json"] },
+    Manager { programs: &["nix"], lock_files: &["flake.lock"] },
+];
+
+impl Effects {
+    /// Whether `file` is the lock file of a package manager that the call runs.
+    pub(crate) fn keeps_lock_file(&self, file: &str) -> bool {
+        let mut keepers =
+            MANAGERS.iter().filter(|manager| manager.lock_files.contains(&path::name(file)));
+        keepers.any(|manager| {
+            self.runs.iter().any(|run| manager.programs.contains(&run.program.as_str()))
+        })
+    }
+}

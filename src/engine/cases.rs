@@ -1,0 +1,86 @@
+//! Builds the [`Case`] for a call. The commands that run without dsh need no more of the engine.
+
+use std::sync::{Arc, Mutex};
+
+use crate::config::Row;
+use crate::effects::{self, Environment};
+use crate::gates::{Case, Config, Services, State};
+use crate::session::Sessions;
+use crate::session::stored::Store;
+use crate::sys::call::Call;
+use crate::sys::runtime::{blocking, lock};
+use crate::workspace::Workspace;
+
+pub(crate) struct Cases {
+    pub services: Arc<Services>,
+    pub(super) sessions: Sessions,
+    pub(super) store: Store<State>,
+    config: Mutex<Arc<Config>>,
+}
+
+/// Where the state keeps the folder of one session's shell.
+pub(super) fn shell_key(call: &Call, shell: &str) -> String {
+    format!("{} {shell}", call.place.session)
+}
+
+impl Cases {
+    pub(crate) fn new(services: Arc<Services>, rows: &[Row]) -> Self {
+        let config = Mutex::new(Arc::new(Config::new(rows, &services.home)));
+        let store = Store::new(services.data_dir.clone());
+        Self { services, sessions: Sessions::default(), store, config }
+    }
+
+    pub(super) fn config(&self) -> Arc<Config> {
+        lock(&self.config).clone()
+    }
+
+    pub(super) fn set_config(&self, config: Arc<Config>) {
+        *lock(&self.config) = config;
+    }
+
+    pub(crate) async fn of(&self, call: Call) -> Case {
+        let (config, place) = (self.config(), &call.place);
+        let (session, root) = (self.sessions.get(&place.session), self.sessions.get(&place.root));
+        let state = self.store.get(&place.root).await;
+        let workspace = Workspace::new(&place.workspace);
+        // The command line says for itself what is wrong with a file.
+        let project = self.services.projects.load(&workspace, !place.session.is_empty()).await;
+
+        let fold_case = workspace.folds_case();
+        let globs = || config.critical.globs().chain(project.globs());
+        if !globs().all(|globs| globs.is_quick(fold_case)) {
+            // The rest of this hook stays off the event loop too.
+            blocking(|| {
+                for globs in globs() {
+                    globs.find("", fold_case);
+                }
+            })
+            .await;
+        }
+
+        let shell_dirs = effects::long_lived_shell(&call).map(|shell| {
+            let cwd = workspace.absolute(&place.cwd);
+            state.read(|state| state.shells.folders(&shell_key(&call, shell), &cwd))
+        });
+        let more_writers = config.critical.protected_tools.as_deref().unwrap_or_default();
+        let effects = effects::of_call(
+            &call,
+            Environment { workspace: &workspace, shell_dirs, more_writers },
+        )
+        .await;
+        if effects.has_side_effects() {
+            state.refresh().await;
+        }
+        Case {
+            services: self.services.clone(),
+            config,
+            call,
+            workspace,
+            project,
+            effects,
+            session,
+            root,
+            state,
+        }
+    }
+}

@@ -1,0 +1,148 @@
+//! The one list of gates, and how their answers combine. Cheap and certain comes before slow and
+//! probable, and the strictest answer wins.
+
+use crate::gates::{
+    Answer, Case, Gate, Notice, Objection, Plan, Ran, Severity, Status, Ticket, critical, repeat,
+    review, rules, syntax,
+};
+use crate::journal::{Cost, GateName};
+use crate::messages::Text;
+
+const GATES: [&dyn Gate; 5] = [
+    &rules::HardRules,
+    &critical::CriticalPaths,
+    &syntax::Syntax,
+    &review::GoalReview,
+    &repeat::RepeatFailure,
+];
+
+/// What the gates together say of a call.
+#[derive(Default)]
+pub(super) struct Ruling {
+    pub objection: Option<Objection>,
+    /// The gate that reviewed the call and allowed it, and why.
+    pub allowed: Option<Allowed>,
+    pub cost: Option<Cost>,
+    pub is_cached: bool,
+    tickets: [Ticket; GATES.len()],
+}
+
+pub(super) struct Allowed {
+    pub gate: GateName,
+    pub reason: String,
+}
+
+impl Ruling {
+    pub(super) fn severity(&self) -> Option<Severity> {
+        self.objection.as_ref().map(|objection| objection.severity)
+    }
+
+    /// A denial replaces a question. Two questions are put together.
+    fn add(&mut self, objection: Objection) {
+        self.objection = Some(match self.objection.take() {
+            Some(earlier) if earlier.severity == objection.severity => {
+                Objection { reason: Text::lines([earlier.reason, objection.reason]), ..objection }
+            }
+            _ => objection,
+        });
+    }
+}
+
+/// What the engine does at one gate, given the strictest objection so far.
+pub(crate) enum Step {
+    /// It does what the plan says.
+    Follow(Plan),
+    /// It would review the call, but the call goes to the person, who needs no model's opinion.
+    LeaveToPerson,
+}
+
+async fn step(gate: &dyn Gate, case: &Case, so_far: Option<Severity>) -> Step {
+    match gate.plan(case).await {
+        Plan::Review if so_far == Some(Severity::Ask) => Step::LeaveToPerson,
+        plan => Step::Follow(plan),
+    }
+}
+
+/// `before_review` is called when the call is about to wait for a model.
+pub(super) async fn judge(case: &Case, before_review: impl Fn()) -> Ruling {
+    let mut ruling = Ruling::default();
+    for (place, gate) in GATES.into_iter().enumerate() {
+        let answer: Answer = match step(gate, case, ruling.severity()).await {
+            Step::LeaveToPerson | Step::Follow(Plan::Pass) => continue,
+            Step::Follow(Plan::Stop(objection)) => objection.into(),
+            Step::Follow(Plan::Check { .. }) => gate.before(case).await,
+            Step::Follow(Plan::Review) => {
+                before_review();
+                gate.before(case).await
+            }
+        };
+        if let Some(slot) = ruling.tickets.get_mut(place) {
+            *slot = answer.ticket;
+        }
+        if let Some(reason) = answer.allowed_because {
+            ruling.allowed = Some(Allowed { gate: gate.name(), reason });
+        }
+        if let Some(objection) = answer.objection {
+            ruling.add(objection);
+        }
+        ruling.cost = ruling.cost.or(answer.cost);
+        ruling.is_cached |= answer.is_cached;
+        if ruling.severity() == Some(Severity::Deny) {
+            break;
+        }
+    }
+    ruling
+}
+
+/// One gate's part in a call that is only imagined.
+pub(crate) struct Foreseen {
+    pub gate: &'static dyn Gate,
+    pub step: Step,
+    /// An earlier gate refuses the call.
+    pub is_too_late: bool,
+}
+
+/// What [`judge`] would do, without running anything.
+pub(crate) async fn foresee(case: &Case) -> Vec<Foreseen> {
+    let (mut foreseen, mut so_far) = (Vec::new(), None);
+    for gate in GATES {
+        let (step, is_too_late) = (step(gate, case, so_far).await, so_far == Some(Severity::Deny));
+        if let Step::Follow(Plan::Stop(objection)) = &step {
+            so_far = so_far.max(Some(objection.severity));
+        }
+        foreseen.push(Foreseen { gate, step, is_too_late });
+    }
+    foreseen
+}
+
+/// Starts the review of a call that has not arrived, unless an earlier gate may stop it.
+pub(super) async fn start_early(case: &Case) {
+    for gate in GATES {
+        match gate.plan(case).await {
+            Plan::Pass | Plan::Check { will_pass: true } => {}
+            Plan::Stop(_) | Plan::Check { will_pass: false } => return,
+            Plan::Review => gate.start_early(case).await,
+        }
+    }
+}
+
+/// A notice, and the gate that it is from, if any.
+pub(super) struct Said {
+    pub gate: Option<GateName>,
+    pub notice: Notice,
+}
+
+pub(super) async fn after(case: &Case, ran: &Ran, ruling: Ruling) -> Vec<Said> {
+    let mut said = Vec::new();
+    for (gate, ticket) in GATES.into_iter().zip(ruling.tickets) {
+        let notices = gate.after(case, ran, ticket).await;
+        said.extend(notices.into_iter().map(|notice| Said { gate: Some(gate.name()), notice }));
+    }
+    said
+}
+
+pub(crate) fn statuses(case: &Case) -> Vec<(GateName, Status)> {
+    let mut statuses = GATES.map(|gate| (gate.name(), gate.status(case)));
+    statuses.sort_by_key(|(name, _)| *name);
+    statuses.into()
+}

@@ -1,0 +1,179 @@
+//! One call, with all that a gate may know of it.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::{Config, State, review};
+use crate::check::lean::{Checked, Lean, Setting};
+use crate::config::data_dir::DataDir;
+use crate::effects::Effects;
+use crate::journal::log::Log;
+use crate::journal::{self, Entry, Event, Work, mask};
+use crate::ledger::{CallInfo, FileChange, Ledger};
+use crate::messages::{Language, Text};
+use crate::project::{Project, Projects};
+use crate::session::Session;
+use crate::session::stored::Stored;
+use crate::sys::call::Call;
+use crate::sys::host::Host;
+use crate::sys::process::Children;
+use crate::sys::runtime::blocking;
+use crate::sys::text::{cut, digest};
+use crate::workspace::Workspace;
+
+/// Paths in the entry of a call.
+const MAX_LOGGED_PATHS: usize = 20;
+
+/// What one engine's gates share.
+pub(crate) struct Services {
+    pub host: Arc<dyn Host>,
+    /// `$DSH_HOME`.
+    pub home: String,
+    pub data_dir: Arc<DataDir>,
+    pub log: Arc<Log>,
+    pub ledger: Ledger,
+    pub projects: Projects,
+    pub children: Children,
+    pub lean: Lean,
+    pub reviews: review::Reviews,
+}
+
+impl Services {
+    pub(crate) fn new(host: Arc<dyn Host>, home: String) -> Self {
+        let data_dir = Arc::new(DataDir::under(&home));
+        Self {
+            host,
+            home,
+            log: Log::new(data_dir.clone()),
+            ledger: Ledger::new(data_dir.clone()),
+            projects: Projects::default(),
+            data_dir,
+            children: Children::default(),
+            lean: Lean::default(),
+            reviews: review::Reviews::default(),
+        }
+    }
+}
+
+pub(crate) struct Case {
+    pub services: Arc<Services>,
+    pub config: Arc<Config>,
+    pub call: Call,
+    pub workspace: Workspace,
+    pub project: Project,
+    pub effects: Effects,
+    pub session: Session,
+    /// The same as `session`, unless that is a subagent.
+    pub root: Session,
+    /// The root session's.
+    pub state: Arc<Stored<State>>,
+}
+
+impl Case {
+    pub(crate) fn language(&self) -> Language {
+        self.root.with(|root| root.conversation.language)
+    }
+
+    /// In the person's language.
+    pub(crate) fn say(&self, text: &Text) -> String {
+        text.say(self.language()).to_owned()
+    }
+
+    /// Counts the times that the person has spoken.
+    pub(crate) fn revision(&self) -> u64 {
+        self.root.with(|root| root.conversation.revision)
+    }
+
+    pub(crate) fn turn(&self) -> u64 {
+        self.root.with(|root| root.turn())
+    }
+
+    /// Whether this is the first time in the conversation that `parts` are to be said.
+    pub(crate) fn is_news(&self, parts: &[&str]) -> bool {
+        let key = digest(parts);
+        let was_told = self.state.read(|state| state.told.contains(&key));
+        if !was_told {
+            self.state.update(|state| state.told.put(key, true));
+        }
+        !was_told
+    }
+
+    /// The same, for the first time in this turn.
+    pub(crate) fn is_news_this_turn(&self, parts: &[&str]) -> bool {
+        self.is_news(&[&[self.turn().to_string().as_str()], parts].concat())
+    }
+
+    pub(crate) fn count(&self, work: Work) {
+        self.state.update_lazily(|state| state.history.count(work));
+    }
+
+    /// An entry about this call.
+    pub(crate) fn entry(&self, event: Event) -> Entry {
+        let (call, effects) = (&self.call, &self.effects);
+        let written = effects.writes.iter().map(|write| &write.target);
+        let read = effects.reads.iter().filter(|_| effects.writes.is_empty());
+        let targets = written.chain(read).take(MAX_LOGGED_PATHS);
+        let why = match effects.concerns.first() {
+            Some(concern) => format!("{}: {}", concern.why.text().english(), concern.part),
+            None => "read-only".to_owned(),
+        };
+        Entry {
+            tool: cut(&call.tool, 80).into_owned(),
+            session: call.place.session.clone(),
+            call: call.id.clone(),
+            paths: targets
+                .map(|target| cut(self.workspace.show(&target.path), 400).into_owned())
+                .collect(),
+            digest: journal::digest(&call.arguments),
+            why,
+            ..Entry::now(event)
+        }
+    }
+
+    /// The one way into the counters, the panel and the audit log.
+    pub(crate) fn record(&self, entry: Entry) {
+        let entry = Arc::new(entry);
+        self.state.update_lazily(|state| state.history.add(&entry));
+        if self.config.log_allows || !matches!(entry.event, Event::Skip | Event::Allow) {
+            self.services.log.append(entry);
+        }
+    }
+
+    /// This call, as the ledger records it.
+    pub(crate) fn call_info(&self) -> CallInfo {
+        let call = &self.call;
+        let subject = call.text("command").filter(|_| self.effects.shell).or(call.file());
+        let first_line = subject.unwrap_or_default().lines().next().unwrap_or_default();
+        CallInfo {
+            id: call.id.clone(),
+            started: jiff::Timestamp::now(),
+            session: call.place.root.clone(),
+            turn: Some(self.turn()),
+            tool: cut(&call.tool, 80).into_owned(),
+            summary: cut(&mask(&cut(first_line, 800)), 200).into_owned(),
+        }
+    }
+
+    /// Whether the content of a changed file must reach no model, log or panel.
+    pub(crate) fn is_secret(&self, change: &FileChange) -> bool {
+        change.ignored || self.project.hides(&self.workspace, &change.path)
+    }
+
+    pub(crate) async fn check_spec(&self, spec: &str, timeout: Duration) -> Checked {
+        let Services { children, host, lean, .. } = &*self.services;
+        let setting = Setting {
+            children,
+            host: &**host,
+            config: &self.config.lean,
+            session: &self.call.place.session,
+            root: &self.workspace.root,
+            timeout,
+        };
+        lean.check(&setting, spec).await
+    }
+
+    /// Judges paths: on the spot when they are few and plain, else off the event loop.
+    pub(crate) async fn on_disk<T>(&self, work: impl FnOnce() -> T) -> T {
+        if self.effects.is_wide() { blocking(work).await } else { work() }
+    }
+}

@@ -1,0 +1,168 @@
+//! What every gate is to the engine.
+
+use std::any::Any;
+
+use async_trait::async_trait;
+
+use super::Case;
+use crate::journal::{Code, Cost, Event, GateName};
+use crate::ledger::Changes;
+use crate::messages::Text;
+use crate::sys::call::Outcome;
+
+#[async_trait]
+pub(crate) trait Gate: Sync {
+    fn name(&self) -> GateName;
+
+    /// Changes nothing and runs nothing, so `explain` and early review can use it too.
+    async fn plan(&self, _case: &Case) -> Plan {
+        Plan::Pass
+    }
+
+    /// Does what [`Plan::Check`] or [`Plan::Review`] said must be done.
+    async fn before(&self, _case: &Case) -> Answer {
+        Answer::default()
+    }
+
+    /// Starts on a [`Plan::Review`] for a call that the model has listed and the host not reached.
+    async fn start_early(&self, _case: &Case) {}
+
+    /// Hears how a call ended, refused calls too. `ticket` is from this gate's own answer.
+    async fn after(&self, _case: &Case, _ran: &Ran, _ticket: Ticket) -> Vec<Notice> {
+        Vec::new()
+    }
+
+    /// What `explain` says of a call that the plan does not stop. Blocks on the disk.
+    fn explain(&self, case: &Case) -> Vec<Remark>;
+
+    fn status(&self, case: &Case) -> Status;
+}
+
+/// What a gate can say of a call without running anything.
+pub(crate) enum Plan {
+    Pass,
+    Stop(Objection),
+    /// It has work to do first. `will_pass` says that the answer is known already.
+    Check {
+        will_pass: bool,
+    },
+    /// It needs a model's opinion, which a call that goes to the person does not.
+    Review,
+}
+
+/// Mildest first, so that the strictest of several is their maximum.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Severity {
+    /// The person may overrule it at the approval prompt.
+    Ask,
+    Deny,
+}
+
+/// Why a gate stops a call.
+#[derive(Debug, Clone)]
+pub(crate) struct Objection {
+    pub gate: GateName,
+    pub severity: Severity,
+    pub code: Code,
+    pub reason: Text,
+    /// The way out.
+    pub fix: Text,
+}
+
+impl Objection {
+    pub(crate) fn deny(gate: GateName, code: Code, reason: Text, fix: Text) -> Self {
+        Self { gate, severity: Severity::Deny, code, reason, fix }
+    }
+
+    pub(crate) fn ask(gate: GateName, code: Code, reason: Text, fix: Text) -> Self {
+        Self { gate, severity: Severity::Ask, code, reason, fix }
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Answer {
+    pub objection: Option<Objection>,
+    pub ticket: Ticket,
+    /// Why a reviewer allowed the call.
+    pub allowed_because: Option<String>,
+    pub cost: Option<Cost>,
+    /// The objection is an earlier one, repeated.
+    pub is_cached: bool,
+}
+
+impl From<Objection> for Answer {
+    fn from(objection: Objection) -> Self {
+        Self { objection: Some(objection), ..Self::default() }
+    }
+}
+
+/// What a gate carries from `before` to `after`. Dropping it gives back what it reserved.
+#[derive(Default)]
+pub(crate) struct Ticket(Option<Box<dyn Any + Send>>);
+
+impl Ticket {
+    pub(crate) fn new(content: impl Any + Send) -> Self {
+        Self(Some(Box::new(content)))
+    }
+
+    pub(crate) fn open<T: Any>(self) -> Option<T> {
+        self.0?.downcast().ok().map(|content| *content)
+    }
+}
+
+/// How a call ended, and what it changed.
+pub(crate) struct Ran {
+    pub outcome: Outcome,
+    pub changes: Changes,
+    /// It went to the approval prompt, and the person allowed it.
+    pub was_approved: bool,
+}
+
+/// Advice that rides on a result.
+#[derive(Debug, Clone)]
+pub(crate) struct Notice {
+    pub event: Event,
+    pub text: Text,
+    /// The refusal that it is about.
+    pub code: Option<Code>,
+    /// The files that it is about, where those are not the ones that the call names.
+    pub paths: Vec<String>,
+}
+
+impl Notice {
+    pub(crate) fn new(event: Event, text: Text) -> Self {
+        Self { event, text, code: None, paths: Vec::new() }
+    }
+
+    pub(crate) fn about<T: ToString>(self, paths: impl IntoIterator<Item = T>) -> Self {
+        Self { paths: paths.into_iter().map(|path| path.to_string()).collect(), ..self }
+    }
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Tone {
+    Plain,
+    Good,
+    Doubtful,
+    Bad,
+}
+
+/// One line of `explain`.
+pub(crate) struct Remark {
+    pub tone: Tone,
+    pub text: String,
+}
+
+impl Remark {
+    pub(crate) fn new(tone: Tone, text: impl Into<String>) -> Self {
+        Self { tone, text: text.into() }
+    }
+}
+
+pub(crate) enum Status {
+    /// What it does.
+    Active(Text),
+    /// Why it does nothing.
+    Idle(Text),
+}

@@ -1,0 +1,33 @@
+//! What the reviewer is told, and what its denials say.
+
+pub(crate) const SYSTEM: &str = include_str!("reviewer.txt");
+pub(crate) const SECOND_LOOK: &str = "This is the second look: the first was unsure. Think it through and decide. \
+    Answer \"allow\" or \"deny\"; \"unsure\" now counts as \"deny\".\n";
+
+crate::messages::messages! {
+    edits_guard_files(files) "This action edits a rule file or the guard's own config: {files}. Allow it only if the person asked for that change."
+        "该操作会修改规则文件或守卫自身的配置：{files}。只有用户要求过这项修改时才可放行。";
+    off_goal(reason, clause) "Denied as outside the user's goal. {reason}\nGoal or rule: \"{clause}\"" "已拒绝：超出了用户的目标。{reason}\n目标或规则：“{clause}”";
+    unsure(reason, goal) "Denied: the reviewer could not tell that this is within the user's goal. {reason}\nGoal: \"{goal}\""
+        "已拒绝：审查者无法确认它在用户的目标之内。{reason}\n目标：“{goal}”";
+    instead(fix) "Instead: {fix}" "可改为：{fix}";
+    keep_to_goal() "Instead: keep to what the user asked for." "可改为：只做用户要求的事。";
+    how_to_grant() "If this is needed, ask the user. They grant it by saying what to change, where and why."
+        "如果确有必要，请询问用户。用户说明改什么、在哪里、为什么，即可授权。";
+    not_reviewed(cause) "Denied, because it could not be reviewed: {cause}" "已拒绝，因为无法完成审查：{cause}";
+    timed_out(ms) "the reviewer timed out after {ms} ms" "审查者在 {ms} 毫秒后超时";
+    unreadable() "the reviewer's answer was not one clear verdict" "审查者的回答不是一个明确的结论";
+    no_goal() "no words of the user were found for this session" "没有找到这个会话中用户说过的话";
+    retry_later() "This is no judgement of the action. Try it once more, and tell the user if the reviewer stays unavailable. Reads still work."
+        "这并不是对该操作的否定。可以再试一次；如果审查者仍不可用，请告诉用户。读取不受影响。";
+    action_too_long(limit) "its arguments are longer than `maxArgs` ({limit} characters)" "参数长度超过了 `maxArgs`（{limit} 个字符）";
+    split_action() "Split it into smaller calls, or ask the user to raise `maxArgs`." "请拆成较小的调用，或请用户调高 `maxArgs`。";
+    rules_too_long(limit, file) "with {file}, the rules are longer than `maxRules` ({limit} characters)" "加上 {file} 后，规则长度超过了 `maxRules`（{limit} 个字符）";
+    mend_rules() "Ask the user to shorten or fix the rule files, or to raise `maxRules`. An edit to a rule file is still reviewed."
+        "请用户缩短或修复规则文件，或调高 `maxRules`。对规则文件的修改仍会被审查。";
+    outside_roots(what, roots) "Denied: `{what}` is not known to write inside the allowed roots ({roots})." "已拒绝：无法确认 `{what}` 写入的位置在允许的根目录（{roots}）之内。";
+    stay_in_roots() "Write to a plainly named path inside them, or ask the user to extend `allowedWriteRoots`."
+        "请写入这些目录内写明的路径，或请用户扩展 `allowedWriteRoots`。";
+    invisible(part) "This runs code that cannot be seen beforehand: `{part}`" "这会运行事先无法看到的代码：`{part}`";
+    write_it_out() "Write the commands out in plain text, or save the script to a file and run that." "请用明文写出命令，或先把脚本保存为文件再运行。";
+}

@@ -1,0 +1,118 @@
+//! The reviews that are under way, and the denials that are still fresh. Neither is stored.
+
+use std::collections::{HashMap, VecDeque};
+use std::sync::Mutex;
+use std::time::Instant;
+
+use tokio::sync::Semaphore;
+use tokio_util::task::AbortOnDropHandle;
+
+use super::prompt::Prompt;
+use super::reviewer::{self, Review};
+use crate::gates::{Case, Objection};
+use crate::sys::bounded::Bounded;
+use crate::sys::host::Route;
+use crate::sys::runtime::lock;
+use crate::sys::text::Digest;
+
+/// Reviews under way at once, over all sessions.
+const CONCURRENCY: usize = 8;
+
+pub(crate) struct Reviews {
+    turns: Semaphore,
+    by_session: Mutex<Bounded<String, Session, 256>>,
+}
+
+#[derive(Default)]
+struct Session {
+    /// The calls of this step that have not arrived, each with its review once that has started.
+    early: HashMap<String, Option<Started>>,
+    /// Oldest first.
+    denials: VecDeque<Denial>,
+}
+
+struct Started {
+    key: Digest,
+    review: AbortOnDropHandle<Review>,
+}
+
+struct Denial {
+    key: Digest,
+    at: Instant,
+    objection: Objection,
+}
+
+/// What a reviewer is to be asked. The key changes with all that could change its answer.
+pub(super) struct Question {
+    pub prompt: Prompt,
+    pub key: Digest,
+}
+
+impl Default for Reviews {
+    fn default() -> Self {
+        Self { turns: Semaphore::new(CONCURRENCY), by_session: Mutex::default() }
+    }
+}
+
+impl Reviews {
+    fn with<T>(&self, session: &str, work: impl FnOnce(&mut Session) -> T) -> T {
+        work(lock(&self.by_session).get_or_insert_mut_ref(session, Session::default))
+    }
+
+    /// A step begins or ends. Reviews still running for the last one are cancelled.
+    pub(crate) fn expect(&self, session: &str, calls: impl Iterator<Item = String>) {
+        self.with(session, |session| session.early = calls.map(|id| (id, None)).collect());
+    }
+
+    pub(crate) fn cancel_all(&self) {
+        lock(&self.by_session).clear();
+    }
+
+    /// Does nothing if the call has arrived meanwhile.
+    pub(super) fn start_early(&self, case: &Case, Question { prompt, key }: Question) {
+        self.with(&case.call.place.session, |session| {
+            if let Some(slot @ None) = session.early.get_mut(&case.call.id) {
+                *slot = Some(Started { key, review: start(case, prompt) });
+            }
+        });
+    }
+
+    /// An early review counts only if nothing that it saw has changed. `None` if it panicked.
+    pub(super) async fn ask(&self, case: &Case, question: &Question) -> Option<Review> {
+        let early =
+            self.with(&case.call.place.session, |session| session.early.remove(&case.call.id));
+        match early.flatten().filter(|started| started.key == question.key) {
+            Some(started) => started.review.await.ok(),
+            None => start(case, question.prompt.clone()).await.ok(),
+        }
+    }
+
+    pub(super) fn denial(&self, case: &Case, key: &Digest) -> Option<Objection> {
+        self.with(&case.call.place.session, |Session { denials, .. }| {
+            denials.retain(|denial| denial.at.elapsed() < case.config.review.decision_cache);
+            denials.iter().find(|denial| denial.key == *key).map(|denial| denial.objection.clone())
+        })
+    }
+
+    pub(super) fn remember_denial(&self, case: &Case, key: Digest, objection: Objection) {
+        self.with(&case.call.place.session, |Session { denials, .. }| {
+            denials.push_back(Denial { key, at: Instant::now(), objection });
+            denials.drain(..denials.len().saturating_sub(case.config.review.decision_cache_max));
+        });
+    }
+}
+
+fn start(case: &Case, prompt: Prompt) -> AbortOnDropHandle<Review> {
+    let (services, config) = (case.services.clone(), &case.config.review);
+    let route = Route {
+        session: case.call.place.session.clone(),
+        provider: config.provider.clone(),
+        model: config.model.clone(),
+        base_url: None,
+    };
+    let limit = config.timeout;
+    AbortOnDropHandle::new(tokio::spawn(async move {
+        let _turn = services.reviews.turns.acquire().await;
+        reviewer::review(&*services.host, &route, &prompt, limit).await
+    }))
+}

@@ -1,0 +1,249 @@
+//! Post-write syntax: tells the agent of the errors that its call introduced, and of no others.
+
+mod rewrites;
+
+use async_trait::async_trait;
+use rewrites::Rewrite;
+
+use super::{Case, Gate, Notice, Ran, Remark, Status, Ticket, Tone};
+use crate::check::changes::Changes;
+use crate::check::command::Runner;
+use crate::check::{self, Diagnostic, LANGUAGES, Language, Verdict};
+use crate::config::reader::IfBad::UseDefault;
+use crate::config::reader::{boolean, commands};
+use crate::config::{CommandRule, GATE_ROW, Rows};
+use crate::effects::Change;
+use crate::journal::{Event, GateName, Work};
+use crate::messages::{Text, syntax as say, tools};
+use crate::sys::runtime::blocking;
+use crate::workspace::{disk, path};
+
+/// Errors remembered for one file.
+const MAX_REPORTED: usize = 20;
+
+#[derive(Debug, Clone)]
+pub(crate) struct Config {
+    pub enabled: bool,
+    pub checkers: Vec<CommandRule>,
+}
+
+impl Config {
+    pub(crate) fn read(rows: &mut Rows) -> Self {
+        let (row, timeout) = (&mut rows.gate, rows.gate_timeout);
+        Self {
+            enabled: row.get("postWriteSyntax", UseDefault, boolean).unwrap_or(true),
+            checkers: row
+                .get("postWriteCheckers", UseDefault, commands(timeout))
+                .unwrap_or_default(),
+        }
+    }
+}
+
+pub(crate) struct Syntax;
+
+#[async_trait]
+impl Gate for Syntax {
+    fn name(&self) -> GateName {
+        GateName::Syntax
+    }
+
+    async fn after(&self, case: &Case, ran: &Ran, _: Ticket) -> Vec<Notice> {
+        let mut notices = Vec::new();
+        if !is_on(case) || (case.effects.writes.is_empty() && ran.changes.files.is_empty()) {
+            return notices;
+        }
+        for rewrite in blocking(|| rewrites::of(case, ran)).await {
+            let notice = check_rewrite(case, &rewrite).await;
+            notices.extend(notice.map(|notice| notice.about([case.workspace.show(&rewrite.file)])));
+        }
+        notices
+    }
+
+    fn explain(&self, case: &Case) -> Vec<Remark> {
+        let written = case.effects.writes.iter().filter(|write| write.change == Change::Content);
+        let files = written.flat_map(|write| {
+            let path = &write.target.path;
+            if write.target.glob {
+                disk::expand(path, case.workspace.folds_case()).unwrap_or_default()
+            } else {
+                vec![path.clone()]
+            }
+        });
+        let checked = files.filter(|file| may_have_checker(case, file));
+        let mut names: Vec<_> = checked.map(|file| case.workspace.show(&file).to_owned()).collect();
+        names.extend(case.effects.may_write_more.then(|| "whatever it changes".to_owned()));
+        let text = if names.is_empty() || !is_on(case) {
+            "nothing to check".to_owned()
+        } else {
+            format!("checks {} afterwards", names.join(", "))
+        };
+        vec![Remark::new(Tone::Plain, text)]
+    }
+
+    fn status(&self, case: &Case) -> Status {
+        if !case.config.gate_row.enabled {
+            return Status::Idle(tools::disabled(GATE_ROW));
+        }
+        if !case.config.syntax.enabled {
+            return Status::Idle(tools::not_set("postWriteSyntax"));
+        }
+        let titles =
+            LANGUAGES.iter().map(|language| language.title).filter(|title| !title.is_empty());
+        let mut titles: Vec<_> = titles.collect();
+        let last = titles.pop().unwrap_or_default();
+        Status::Active(tools::syntax_detail(Text::new(titles.join(", "), titles.join("、")), last))
+    }
+}
+
+fn is_on(case: &Case) -> bool {
+    case.config.gate_row.enabled && case.config.syntax.enabled
+}
+
+fn configured<'a>(case: &'a Case, file: &str) -> Option<&'a CommandRule> {
+    let names = [case.workspace.show(file), path::name(file)];
+    let covers = |rule: &&CommandRule| {
+        names.iter().any(|name| rule.globs.find(name, case.workspace.folds_case()).is_some())
+    };
+    case.config.syntax.checkers.iter().find(covers)
+}
+
+fn may_have_checker(case: &Case, file: &str) -> bool {
+    Language::is_possible(file) || configured(case, file).is_some()
+}
+
+/// Checks a file on request, as after a write; a Lean file, as a spec.
+pub(crate) async fn check_file(
+    case: &Case,
+    file: &str,
+    language: Option<&'static Language>,
+) -> Verdict {
+    if language.is_none() && path::extension(file) == "lean" {
+        return case.check_spec(file, case.config.lean.timeout).await.report.into_verdict(file);
+    }
+    match blocking(|| check::read(file)).await {
+        Ok(text) if language.is_some() => {
+            check::text(&case.services.children, file, &text, language).await
+        }
+        Ok(text) => verdict(case, file, &text).await,
+        Err(error) => Verdict::Undecided(Text::same(error)),
+    }
+}
+
+fn runner(case: &Case) -> Runner<'_> {
+    Runner {
+        children: &case.services.children,
+        host: &*case.services.host,
+        session: &case.call.place.session,
+        cwd: &case.workspace.root,
+    }
+}
+
+/// On `text`, which `file` holds now.
+async fn verdict(case: &Case, file: &str, text: &str) -> Verdict {
+    match configured(case, file) {
+        Some(rule) => runner(case).check(rule, file, text).await,
+        None => check::text(&case.services.children, file, text, None).await,
+    }
+}
+
+/// On `text`, which `file` held before. A configured command needs a file to read.
+async fn earlier_verdict(case: &Case, file: &str, text: &str) -> Verdict {
+    let Some(rule) = configured(case, file) else { return verdict(case, file, text).await };
+    let written = tempfile::tempdir().and_then(|folder| {
+        let copy = path::child(&path::from_native(folder.path()), path::name(file));
+        std::fs::write(path::to_native(&copy), text).map(|()| (folder, copy))
+    });
+    match written {
+        Ok((_folder, copy)) => runner(case).check(rule, &copy, text).await,
+        Err(error) => Verdict::Undecided(Text::same(error)),
+    }
+}
+
+/// Said once for a file, and only if the call named it.
+fn unchecked(case: &Case, rewrite: &Rewrite, why: &Text) -> Option<Notice> {
+    case.count(Work::WriteNotChecked);
+    if !rewrite.named || !case.is_news(&["not checked", &rewrite.file]) {
+        return None;
+    }
+    Some(Notice::new(Event::NotChecked, say::not_checked(case.workspace.show(&rewrite.file), why)))
+}
+
+async fn check_rewrite(case: &Case, rewrite: &Rewrite) -> Option<Notice> {
+    let file = &rewrite.file;
+    let after = match &rewrite.after {
+        Ok(after) => after,
+        Err(error) => return unchecked(case, rewrite, &Text::same(error)),
+    };
+    let now = verdict(case, file, after).await;
+    let real = case.workspace.resolve(file);
+    let reported =
+        case.state.read(|state| state.reported_errors.peek(&real).cloned()).unwrap_or_default();
+    if !reported.is_empty() {
+        case.state.update(|state| state.reported_errors.pop(&real));
+    }
+    match &now {
+        Verdict::Undecided(why) => return unchecked(case, rewrite, why),
+        Verdict::NotApplicable(_) => case.count(Work::WriteNotChecked),
+        Verdict::Ok | Verdict::Errors(_) => case.count(Work::SyntaxChecked),
+    }
+    let Verdict::Errors(errors) = now else { return None };
+    let earlier = match &rewrite.before {
+        Some(before) => earlier_verdict(case, file, before).await.errors().to_vec(),
+        None => Vec::new(),
+    };
+    let before = rewrite.before.as_deref().unwrap_or_default();
+    let changes = blocking(|| Changes::between(before, after)).await;
+    let Sorted { mut new, left } = sort_out(errors, &earlier, &reported, &changes);
+    for error in new.iter_mut().filter(|_| rewrite.is_secret) {
+        error.excerpt.clear();
+    }
+    let name = case.workspace.show(file);
+    let quoted = check::quote(name, &new, case.config.max_diagnostics);
+    let text = match (new.is_empty(), left.first()) {
+        (true, None) => return None,
+        (true, Some(error)) => {
+            say::still_broken(error.heading(name).lines().next().unwrap_or_default())
+        }
+        (false, _) if rewrite.named => say::introduced(name, quoted),
+        (false, _) => say::appeared(name, quoted),
+    };
+    let messages =
+        new.into_iter().chain(left).take(MAX_REPORTED).map(|error| error.message).collect();
+    case.state.update(|state| state.reported_errors.put(real, messages));
+    Some(Notice::new(Event::SyntaxError, text))
+}
+
+/// A file's errors, without those that were there before the agent came.
+#[derive(Default)]
+struct Sorted {
+    new: Vec<Diagnostic>,
+    /// The agent made them earlier, and has left them.
+    left: Vec<Diagnostic>,
+}
+
+fn sort_out(
+    errors: Vec<Diagnostic>,
+    earlier: &[Diagnostic],
+    reported: &[String],
+    changes: &Changes,
+) -> Sorted {
+    let agent_made = |error: &Diagnostic| reported.contains(&error.message);
+    // Many parsers stop at an error, so one that the file came with can hide others behind it.
+    let first_inherited =
+        earlier.iter().filter(|error| !agent_made(error)).map(|error| error.line).min();
+    let was_hidden = |error: &Diagnostic| {
+        first_inherited
+            .zip(changes.unchanged(error.line))
+            .is_some_and(|(first, line)| line >= first)
+    };
+    let mut sorted = Sorted::default();
+    for error in errors {
+        match earlier.iter().find(|old| changes.is_same(old, &error)) {
+            Some(old) if agent_made(old) => sorted.left.push(error),
+            Some(_) => {}
+            None if was_hidden(&error) => {}
+            None => sorted.new.push(error),
+        }
+    }
+    sorted
+}

@@ -1,0 +1,105 @@
+//! What one conversation's entries add up to: its counters, and the rows of its panel.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Code, Entry, Event, GateName};
+use crate::sys::host::Usage;
+
+const MAX_DECISIONS: usize = 30;
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct History {
+    pub counters: Counters,
+    /// Newest first.
+    pub decisions: VecDeque<Arc<Entry>>,
+}
+
+#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(crate) struct Counters {
+    pub failures: u64,
+    pub repeat_notices: u64,
+    pub critical_refusals: u64,
+    pub repairs: u64,
+    pub spec_checks: u64,
+    pub syntax_checks: u64,
+    pub not_checked: u64,
+    pub unseen_changes: u64,
+    pub rule_stops: u64,
+    pub reviews: u64,
+    pub skips: u64,
+    pub review_denials: u64,
+    pub cached_denials: u64,
+    pub review_ms: u64,
+    pub tokens: Usage,
+    pub approvals: u64,
+}
+
+/// What is worth a count and no line in the log.
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Work {
+    FailureSeen,
+    RepairAdmitted,
+    SpecChecked,
+    SyntaxChecked,
+    WriteNotChecked,
+    UnseenChange,
+}
+
+impl History {
+    pub(crate) fn add(&mut self, entry: &Arc<Entry>) {
+        self.counters.add(entry);
+        if entry.event != Event::Skip {
+            self.decisions.truncate(MAX_DECISIONS - 1);
+            self.decisions.push_front(entry.clone());
+        }
+    }
+
+    pub(crate) fn count(&mut self, work: Work) {
+        let counters = &mut self.counters;
+        match work {
+            Work::FailureSeen => counters.failures += 1,
+            Work::RepairAdmitted => counters.repairs += 1,
+            Work::SpecChecked => counters.spec_checks += 1,
+            Work::SyntaxChecked => counters.syntax_checks += 1,
+            Work::WriteNotChecked => counters.not_checked += 1,
+            Work::UnseenChange => counters.unseen_changes += 1,
+        }
+    }
+}
+
+impl Counters {
+    fn add(&mut self, entry: &Entry) {
+        if let Some(cost) = entry.cost {
+            self.reviews += 1;
+            self.review_ms += cost.ms;
+            self.tokens += cost.tokens;
+        }
+        match entry.event {
+            Event::Skip => self.skips += 1,
+            Event::Approved => self.approvals += 1,
+            Event::RepeatNotice => self.repeat_notices += 1,
+            Event::Deny | Event::NotApproved => self.add_refusal(entry),
+            Event::CacheHitDeny => {
+                self.cached_denials += 1;
+                self.add_refusal(entry);
+            }
+            _ => {}
+        }
+    }
+
+    fn add_refusal(&mut self, entry: &Entry) {
+        match (entry.gate, entry.code) {
+            (Some(GateName::HardRules), _) => self.rule_stops += 1,
+            (Some(GateName::CriticalPaths), _) => self.critical_refusals += 1,
+            (_, Some(Code::RuleGuardOffGoal | Code::RuleGuardUnavailable)) => {
+                self.review_denials += 1;
+            }
+            _ => {}
+        }
+    }
+}

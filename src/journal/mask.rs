@@ -1,0 +1,64 @@
+//! Takes tokens and passwords out of text before it is logged.
+
+use crate::sys::text::pattern;
+
+pub(crate) fn mask(text: &str) -> String {
+    // Each pattern keeps its first group and masks the rest of the match.
+    let patterns = [
+        pattern!(r"(?s)(-----BEGIN [A-Z ]*PRIVATE KEY-----).*"),
+        pattern!(r"(?i-u:((?:bearer|basic|authorization: *token) +))[A-Za-z0-9._~+/=-]{6,}"),
+        pattern!(
+            r#"(?i-u:((?:password|passwd|passphrase|_pwd|_pass|secret|token|api[_-]?key|(?:access|private|secret)[_-]?key|_key|credentials?|cookie|_auth)[\w-]{0,12}\\*["']? *[=:] *))(?:\\*"[^"]*"?|'[^']*'?|[^\s"'&,;\\]+)"#
+        ),
+        pattern!(
+            r#"(?i-u:(--?(?:password|passwd|token|secret|api-?key|access-token) +))(?:\\*"[^"]*"?|'[^']*'?|[^\s"']+)"#
+        ),
+        pattern!(
+            r#"((?:://| -u +| --user +)['"\\]*[A-Za-z0-9._%+-]*:)[^\s@/'"\\]*[^\s@/'"\\0-9][^\s@'"\\]*"#
+        ),
+        pattern!(r#"((?:mysql[a-z]*|sshpass|docker login) (?:[^|;&]* )?-p *)(?:'[^']*'?|[^\s"]+)"#),
+        pattern!(
+            r"((?-u:\b)(?:sk-|[sr]k_live_|gh[pousr]_|github_pat_|glpat-|xox[abprs]-|npm_|hf_|pypi-|AKIA|ASIA|AIza|eyJ))[A-Za-z0-9_.-]{12,}"
+        ),
+    ];
+    patterns
+        .iter()
+        .fold(text.to_owned(), |text, pattern| pattern.replace_all(&text, "${1}***").into_owned())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::mask;
+
+    #[test]
+    fn secrets_are_masked_in_commands_and_in_json() {
+        for text in [
+            "curl -H 'Authorization: Bearer hunter2hunter2'",
+            "DB_PASSWORD=hunter2 npm start",
+            "export AWS_SECRET_ACCESS_KEY=\"a hunter2\"",
+            "{\"apiKey\": \"hunter2\"}",
+            "password: hunter2",
+            "git clone https://me:hunter2@example.com/r",
+            "curl -u me:hunter2 example.com",
+            "tool --token hunter2",
+            "mysql -u root -phunter2",
+            "echo sk-hunter2hunter2hunter2",
+            "-----BEGIN RSA PRIVATE KEY-----\nhunter2",
+        ] {
+            for form in [text.to_owned(), serde_json::json!({ "command": text }).to_string()] {
+                assert!(!mask(&form).contains("hunter2"), "{}", mask(&form));
+            }
+        }
+    }
+
+    #[test]
+    fn ordinary_text_is_kept() {
+        for text in [
+            "mkdir -p src/token",
+            "curl http://localhost:8080/health",
+            "git checkout task-runner-improvements",
+        ] {
+            assert_eq!(mask(text), text);
+        }
+    }
+}

@@ -1,0 +1,123 @@
+//! The names of gates, events and refusals. They are stored and logged, so none may change.
+
+use serde::{Deserialize, Serialize};
+use strum::IntoStaticStr;
+
+/// In the order in which the status lists them.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum GateName {
+    Repeat,
+    CriticalPaths,
+    Syntax,
+    GoalReview,
+    HardRules,
+}
+
+impl GateName {
+    /// What the messages of a gate, or of none, start with.
+    pub(crate) fn tag(gate: Option<Self>) -> &'static str {
+        match gate {
+            Some(Self::GoalReview) => "[rule-guard]",
+            Some(Self::CriticalPaths | Self::Syntax | Self::Repeat) => "[strict-gate]",
+            Some(Self::HardRules) | None => "[strict-guard]",
+        }
+    }
+
+    /// What `explain` calls it.
+    pub(crate) fn label(self) -> &'static str {
+        match self {
+            Self::Repeat => "repeat failure",
+            Self::Syntax => "syntax",
+            other => other.title(),
+        }
+    }
+
+    /// What the status calls it.
+    pub(crate) fn title(self) -> &'static str {
+        match self {
+            Self::Repeat => "repeated failure",
+            Self::CriticalPaths => "critical paths",
+            Self::Syntax => "post-write syntax",
+            Self::GoalReview => "goal review",
+            Self::HardRules => "hard rules",
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Event {
+    /// The engine was mounted.
+    PluginLoaded,
+    /// The data dir was made.
+    FirstRunNotice,
+    /// A call passed without review.
+    #[default]
+    Skip,
+    /// A call passed its review.
+    Allow,
+    /// A gate refused a call.
+    Deny,
+    /// A review's denial was repeated from the cache.
+    CacheHitDeny,
+    /// A call went to the approval prompt.
+    Ask,
+    /// The person allowed it there.
+    Approved,
+    /// It was rejected or went unanswered there.
+    NotApproved,
+    /// A write went through as a repair.
+    Repair,
+    /// A `criticalChecks` command failed after a change.
+    CheckFailed,
+    /// A protected file or `guard.yml` changed without passing its gate.
+    ProtectedChange,
+    /// A change left a syntax error.
+    SyntaxError,
+    /// A changed file could not be checked.
+    NotChecked,
+    /// One cause has failed again and again.
+    RepeatNotice,
+    /// A call changed files that its own entry does not list.
+    Changed,
+    /// Changes were taken back.
+    Undo,
+    /// Something of the guard's own is not working as it should.
+    Warning,
+}
+
+/// Why a call is refused.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, IntoStaticStr)]
+#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+#[strum(serialize_all = "SCREAMING_SNAKE_CASE")]
+pub(crate) enum Code {
+    /// A hard rule applies.
+    StrictGuardRule,
+    /// The call changes `guard.yml`.
+    StrictGuardRuleFile,
+    /// `guard.yml` is malformed.
+    StrictGuardBadRules,
+    /// The call is past a limit, so the hard rules cannot judge it.
+    StrictGuardUndecided,
+    /// The spec or check does not pass.
+    StrictGateCriticalPath,
+    /// The row `policy-strict-gate` has bad config.
+    StrictGateBadConfig,
+    /// The call is past a limit, so the critical paths cannot judge it.
+    StrictGateUndecided,
+    /// The reviewer denied it, or stayed unsure.
+    RuleGuardOffGoal,
+    /// It could not be reviewed.
+    RuleGuardUnavailable,
+    /// It runs code that cannot be seen.
+    RuleGuardInvisible,
+    /// It writes outside `allowedWriteRoots`.
+    RuleGuardOutsideRoots,
+}
+
+impl Code {
+    pub(crate) fn as_str(self) -> &'static str {
+        self.into()
+    }
+}

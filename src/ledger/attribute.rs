@@ -1,0 +1,225 @@
+//! Turns the differences that a scan found into changes: whose content each was, and what git did.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use super::Config;
+use super::blobs::{Blobs, Need};
+use super::change::{Content, FileChange, Kept, Origin, Owner, Version};
+use super::identify::{CLOCK_TICK, RepoView};
+use super::records::Authors;
+use super::tree::Difference;
+use crate::sys::text::Digest;
+use crate::workspace::disk::{self, Stamp};
+use crate::workspace::git::{BlobId, Move};
+use crate::workspace::{RealPath, RelPath, path};
+
+/// The reflog's words for the commands that bring other people's commits.
+const BRINGING: [&str; 5] = ["pull", "merge", "rebase", "checkout", "clone"];
+
+/// Where a repository stood at a scan.
+#[derive(Clone, Default)]
+pub(super) struct Position {
+    branch: Option<String>,
+    head: Option<BlobId>,
+    reflog_length: u64,
+    /// The other side of a merge or rebase that has stopped.
+    merging: Option<BlobId>,
+    stash: Option<BlobId>,
+    index_stamp: Option<Stamp>,
+    staged: Option<Digest>,
+}
+
+/// A repository between two scans.
+pub(super) struct Interval {
+    view: RepoView,
+    /// `None` for one that is new.
+    earlier: Option<Position>,
+    pub now: Position,
+    moves: Vec<Move>,
+}
+
+impl Interval {
+    pub(super) fn since(earlier: Option<&Position>, view: RepoView) -> Self {
+        let repo = &view.repo;
+        let index_stamp = disk::stamp(&repo.index_file());
+        let staged = match earlier {
+            Some(earlier) if earlier.index_stamp == index_stamp => earlier.staged.clone(),
+            _ => view.index().map(|index| index.digest()),
+        };
+        let now = Position {
+            branch: repo.ref_text("HEAD"),
+            head: view.head,
+            reflog_length: repo.reflog_length(),
+            merging: repo.commit_of("MERGE_HEAD").or_else(|| repo.commit_of("REBASE_HEAD")),
+            stash: repo.commit_of("refs/stash"),
+            index_stamp,
+            staged,
+        };
+        let moves = repo.moves_since(earlier.map_or(0, |earlier| earlier.reflog_length));
+        Self { earlier: earlier.cloned(), now, moves, view }
+    }
+
+    /// For a file tool's scan, across which git does nothing.
+    pub(super) fn still(view: RepoView) -> Self {
+        let now = Position { head: view.head, ..Position::default() };
+        Self { earlier: Some(now.clone()), now, moves: Vec::new(), view }
+    }
+
+    pub(super) fn moved_head(&self) -> bool {
+        self.earlier.as_ref().is_some_and(|earlier| {
+            earlier.head != self.now.head || earlier.branch != self.now.branch
+        })
+    }
+
+    pub(super) fn moved_index(&self) -> bool {
+        self.earlier.as_ref().is_some_and(|earlier| {
+            earlier.staged != self.now.staged || earlier.stash != self.now.stash
+        })
+    }
+
+    fn earlier_head(&self) -> Option<BlobId> {
+        self.earlier.as_ref()?.head
+    }
+
+    /// Whether git brought the file from commits that were there before.
+    fn brought(&self, file: &str, is_committed_now: bool) -> bool {
+        let differs =
+            |one, other| self.view.in_commit(one, file) != self.view.in_commit(other, file);
+        let brings = |step: &Move| {
+            // A new worktree's first move has no message.
+            let is_first = step.from.is_none() && !step.message.starts_with("commit");
+            is_first || BRINGING.iter().any(|verb| step.message.starts_with(verb))
+        };
+        let touching: Vec<_> =
+            self.moves.iter().filter(|step| differs(step.from, step.to)).collect();
+        let was_merging =
+            self.earlier.as_ref().is_some_and(|earlier| earlier.merging == self.now.merging);
+        let is_in_conflict =
+            self.now.merging.is_some() && !was_merging && differs(self.now.head, self.now.merging);
+        touching.iter().all(|step| brings(step))
+            && (is_in_conflict || (is_committed_now && !touching.is_empty()))
+    }
+}
+
+pub(super) struct Attribution<'a> {
+    pub root: &'a RealPath,
+    pub blobs: &'a Blobs,
+    pub config: &'a Config,
+    pub authors: &'a Authors,
+    pub repos: &'a BTreeMap<RelPath, Interval>,
+    /// When the last scan began, in nanoseconds.
+    pub since: i64,
+    /// What has been deleted, which a new file may be under another name.
+    pub deleted: Vec<&'a Difference>,
+}
+
+/// Finds the deleted file that a new one was before.
+pub(super) struct Renames {
+    by_content: HashMap<BlobId, Owner>,
+    inodes: HashSet<u64>,
+}
+
+impl Attribution<'_> {
+    fn repo_of(&self, file: &RelPath) -> Option<&Interval> {
+        file.parents().chain([RelPath::default()]).find_map(|folder| self.repos.get(&folder))
+    }
+
+    /// A CRLF checkout of a committed file is committed too.
+    fn is_in(
+        &self,
+        repo: &Interval,
+        commit: Option<BlobId>,
+        file: &str,
+        version: Option<&Version>,
+    ) -> bool {
+        match (repo.view.in_commit(commit, file), version) {
+            (Some(id), Some(version)) => {
+                let with_lf =
+                    || self.blobs.copy_of(version.id).map(|bytes| BlobId::of_with_lf(&bytes));
+                id == version.id || with_lf() == Some(id)
+            }
+            (id, version) => id.is_none() && version.is_none(),
+        }
+    }
+
+    fn owner_before(&self, difference: &Difference) -> Option<Owner> {
+        let (before, file) = (difference.before?, self.root.join(&difference.path));
+        let is_committed = before.kept == Kept::InGit
+            || self
+                .repo_of(&difference.path)
+                .is_some_and(|repo| self.is_in(repo, repo.earlier_head(), &file, Some(&before)));
+        Some(if is_committed {
+            Owner::Committed
+        } else {
+            self.authors.owner(&difference.path, before.id)
+        })
+    }
+
+    pub(super) fn renames(&self) -> Renames {
+        let content = |gone: &&Difference| Some((gone.before?.id, self.owner_before(gone)?));
+        Renames {
+            by_content: self.deleted.iter().filter_map(content).collect(),
+            inodes: self.deleted.iter().map(|gone| gone.inode).collect(),
+        }
+    }
+
+    /// `origin` is whose change it is, unless git brought it.
+    pub(super) fn change(
+        &self,
+        difference: &Difference,
+        origin: Origin,
+        named: bool,
+        renames: &Renames,
+    ) -> FileChange {
+        let file = self.root.join(&difference.path);
+        let repo = self.repo_of(&difference.path);
+        let owner = self.owner_before(difference);
+        let is_committed_now = repo
+            .is_some_and(|repo| self.is_in(repo, repo.now.head, &file, difference.after.as_ref()));
+        let is_gits = matches!(owner, None | Some(Owner::Committed))
+            && repo.is_some_and(|repo| repo.brought(&file, is_committed_now));
+        let origin = if is_gits { Origin::Git } else { origin };
+
+        let renamed = difference.after.and_then(|after| renames.by_content.get(&after.id).copied());
+        let moved_in = difference.before.is_none()
+            && renamed.is_none()
+            && !renames.inodes.contains(&difference.inode)
+            && born(&file).is_some_and(|born| born < self.since - CLOCK_TICK);
+        let owner_after = match owner.or(renamed) {
+            _ if is_committed_now => Owner::Committed,
+            _ if origin == Origin::Unknown || moved_in => Owner::Person,
+            Some(Owner::Person | Owner::Both) => Owner::Both,
+            Some(Owner::Committed | Owner::Agent) | None => Owner::Agent,
+        };
+        let before = difference.before.map(|before| match repo {
+            Some(repo) if origin != Origin::Git => self.copied_from_git(repo, before),
+            _ => before,
+        });
+        FileChange {
+            path: difference.path.clone(),
+            before: before.zip(owner).map(|(version, owner)| Content { version, owner }),
+            after: difference.after.map(|version| Content { version, owner: owner_after }),
+            origin,
+            named,
+            ignored: difference.ignored,
+            moved_in,
+            copied: renamed.is_some(),
+        }
+    }
+
+    /// The commit that holds it may be rewritten and collected before anyone undoes the change.
+    fn copied_from_git(&self, repo: &Interval, version: Version) -> Version {
+        let bytes =
+            (version.kept == Kept::InGit).then(|| repo.view.objects().blob(version.id)).flatten();
+        match bytes.map(|bytes| self.blobs.keep(version.id, &bytes, Need::Now, self.config)) {
+            Some(Kept::Stored) => Version { kept: Kept::Stored, ..version },
+            _ => version,
+        }
+    }
+}
+
+/// When the file was created, where the file system keeps that.
+fn born(file: &str) -> Option<i64> {
+    let metadata = std::fs::symlink_metadata(path::to_native(file)).ok()?;
+    metadata.created().ok().map(disk::nanoseconds).filter(|born| *born > 0)
+}

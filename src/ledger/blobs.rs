@@ -1,0 +1,101 @@
+//! The copies: one private file for each content, named by its id and shared by all workspaces.
+
+use std::io;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex};
+
+use super::change::{Kept, Version};
+use super::{Config, FORMAT, prune};
+use crate::config::data_dir::DataDir;
+use crate::messages::ledger as say;
+use crate::sys::private;
+use crate::workspace::git::{BlobId, Objects, Repo};
+use crate::workspace::{RealPath, disk, path};
+
+/// How much a copy is needed, which sets how full the store may be for it to be made.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Need {
+    /// The file may never change. Such copies leave a fifth of the store free.
+    InCase,
+    /// The file has changed, or a call names it.
+    Now,
+    /// An undo is about to replace the file.
+    Absolute,
+}
+
+pub(super) struct Blobs {
+    data_dir: Arc<DataDir>,
+    /// The folder of the whole store.
+    pub store: String,
+    /// The store's size at the last pruning, and what this process has added since.
+    pub used: AtomicU64,
+    pub last_pruning: Mutex<Option<prune::Pruning>>,
+}
+
+impl Blobs {
+    pub(super) fn new(data_dir: Arc<DataDir>) -> Self {
+        let store = data_dir.file(&format!("ledger/{FORMAT}"));
+        Self { data_dir, store, used: AtomicU64::new(0), last_pruning: Mutex::default() }
+    }
+
+    pub(super) fn file(&self, id: BlobId) -> String {
+        let name = id.to_string();
+        format!("{}/blobs/{name:.2}/{name}", self.store)
+    }
+
+    pub(super) fn dsh_home(&self) -> RealPath {
+        disk::resolve(path::parent(self.data_dir.path()).unwrap_or_default())
+    }
+
+    pub(super) fn report(&self, error: &io::Error) {
+        self.data_dir.report(say::unwritable(&self.store, error));
+    }
+
+    pub(super) fn has(&self, id: BlobId) -> bool {
+        disk::is_file(&self.file(id))
+    }
+
+    pub(super) fn keep(&self, id: BlobId, bytes: &[u8], need: Need, config: &Config) -> Kept {
+        if !config.copies {
+            return Kept::Off;
+        }
+        let (file, size) = (self.file(id), bytes.len() as u64);
+        // A power cut can leave a copy empty.
+        let is_whole = disk::stamp(&file).is_some_and(|stamp| stamp.size == size);
+        if is_whole && private::touch(&file).is_ok() {
+            return Kept::Stored;
+        }
+        let limit = match need {
+            Need::InCase => config.max_bytes / 5 * 4,
+            Need::Now => config.max_bytes,
+            Need::Absolute => u64::MAX,
+        };
+        let reserve = |used: u64| Some(used + size).filter(|total| *total <= limit);
+        if self.used.fetch_update(Ordering::Relaxed, Ordering::Relaxed, reserve).is_err() {
+            return Kept::StoreFull;
+        }
+        match private::replace(&file, bytes) {
+            Ok(()) => Kept::Stored,
+            Err(error) => {
+                self.report(&error);
+                Kept::Unwritable
+            }
+        }
+    }
+
+    /// The copy, if there is one and it is undamaged.
+    pub(super) fn copy_of(&self, id: BlobId) -> Option<Vec<u8>> {
+        std::fs::read(self.file(id)).ok().filter(|bytes| BlobId::of(bytes) == id)
+    }
+
+    /// What `file` held as `version`: from the store, or else from its repository.
+    pub(super) fn read(&self, file: &RealPath, version: &Version) -> Option<Vec<u8>> {
+        self.copy_of(version.id).or_else(|| Objects::of(&Repo::around(file)?).blob(version.id))
+    }
+
+    /// Whether [`Self::read`] would find it.
+    pub(super) fn can_read(&self, file: &RealPath, version: &Version) -> bool {
+        let in_git = |repo: Repo| Objects::of(&repo).sizes()(version.id).is_some();
+        self.has(version.id) || Repo::around(file).is_some_and(in_git)
+    }
+}

@@ -1,0 +1,141 @@
+//! The ledger's watch over one call, and what it hands to the gates afterwards.
+
+use std::io;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+use super::change::{CallInfo, Content, FileChange};
+use super::tracker::Running;
+use super::{Config, Coverage, Tracker};
+use crate::check;
+use crate::effects::{Change, Write};
+use crate::messages::Text;
+use crate::sys::runtime::lock;
+use crate::workspace::{Workspace, disk};
+
+/// A call that starts later than this after its scan is scanned again.
+const FRESH: Duration = Duration::from_millis(250);
+/// The most files whose text is held in memory for one call.
+const MAX_HELD: usize = 50;
+
+/// Its methods block on the disk. Dropping it forgets a call that did not run.
+pub(crate) struct Capture {
+    tracker: Arc<Tracker>,
+    running: Arc<Running>,
+    scanned: Instant,
+    held: Vec<Held>,
+}
+
+/// The text of a file that the call names, in case the store has no copy of it.
+struct Held {
+    file: String,
+    text: Option<String>,
+}
+
+/// What a call changed, with what its session's jobs have changed meanwhile.
+#[derive(Default)]
+pub(crate) struct Changes {
+    pub files: Vec<FileChange>,
+    /// The files outside the workspace that it names as written. The ledger does not follow them.
+    pub outside: Vec<String>,
+    /// Why only some files are followed, if that is so.
+    pub limitation: Option<Text>,
+    tracker: Option<Arc<Tracker>>,
+    held: Vec<Held>,
+}
+
+impl Capture {
+    pub(crate) fn new(
+        tracker: Arc<Tracker>,
+        call: CallInfo,
+        coverage: Coverage,
+        config: Config,
+    ) -> Self {
+        let running = Arc::new(Running {
+            call,
+            config,
+            coverage: Mutex::new(coverage),
+            waiting: AtomicBool::new(true),
+            changes: Mutex::default(),
+            presence: Mutex::default(),
+        });
+        Self { tracker, running, scanned: Instant::now(), held: Vec::new() }
+    }
+
+    /// Makes the workspace's first scan, which is the slow one, without following the call yet.
+    pub(crate) fn warm_up(self) {
+        if !self.tracker.is_warm() {
+            let _presence = self.tracker.arrive(&self.running.config);
+            self.tracker.warm_up(&self.running);
+        }
+    }
+
+    /// What changes from now on is the call's.
+    pub(crate) fn begin(&mut self, writes: &[Write]) {
+        *lock(&self.running.presence) = self.tracker.arrive(&self.running.config);
+        self.tracker.begin(&self.running);
+        self.scanned = Instant::now();
+
+        let outside = lock(&self.running.coverage).outside.clone();
+        let inside =
+            writes.iter().filter(|write| write.change == Change::Content && !write.implied);
+        let inside = inside.map(|write| disk::resolve(&write.target.path).to_string());
+        let files = outside.into_iter().chain(inside).take(MAX_HELD);
+        self.held = files.map(|file| Held { text: check::read(&file).ok(), file }).collect();
+    }
+
+    /// The call waits for the person, who may edit meanwhile. This does not block.
+    pub(crate) fn pause(&self) {
+        self.running.waiting.store(true, Ordering::Relaxed);
+        lock(&self.running.presence).take();
+    }
+
+    pub(crate) fn is_running(&self) -> bool {
+        !self.running.waiting.load(Ordering::Relaxed)
+    }
+
+    /// Whether the call can start without [`Self::begin`] again. This does not block.
+    pub(crate) fn is_fresh(&self) -> bool {
+        self.is_running() && self.scanned.elapsed() < FRESH
+    }
+
+    /// With a `job`, the call's command goes on, and is followed until that job ends.
+    pub(crate) fn close(
+        self,
+        workspace: &Workspace,
+        writes: &[Write],
+        job: Option<String>,
+    ) -> Changes {
+        let Self { tracker, running, held, .. } = self;
+        lock(&running.coverage).add_writes(workspace, writes);
+        tracker.end(&running, job);
+        let own = std::mem::take(&mut *lock(&running.changes));
+        let coverage = lock(&running.coverage);
+        Changes {
+            files: [tracker.changes_of_jobs(&running.call.session), own].concat(),
+            outside: coverage.outside.clone(),
+            limitation: if coverage.whole { tracker.limitation(&running.config) } else { None },
+            tracker: Some(tracker),
+            held,
+        }
+    }
+}
+
+impl Changes {
+    pub(crate) fn of_jobs(tracker: Arc<Tracker>, session: &str) -> Self {
+        Self { files: tracker.changes_of_jobs(session), tracker: Some(tracker), ..Self::default() }
+    }
+
+    /// The text that a file which the call names had before it.
+    pub(crate) fn held_text(&self, file: &str) -> Option<&str> {
+        self.held.iter().find(|held| held.file == file)?.text.as_deref()
+    }
+
+    /// The text of one side of a change. Blocks on the disk.
+    pub(crate) fn text(&self, change: &FileChange, side: &Content) -> io::Result<String> {
+        let tracker = self.tracker.as_ref().ok_or(io::ErrorKind::NotFound)?;
+        let bytes = tracker.blobs.read(&tracker.file(&change.path), &side.version);
+        disk::into_text(bytes.ok_or(io::ErrorKind::NotFound)?)
+    }
+}

@@ -1,0 +1,194 @@
+//! What the ledger says of a change. These types are stored, as format 1.
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use crate::effects::Effects;
+use crate::messages::{Text, ledger as say};
+use crate::workspace::RelPath;
+use crate::workspace::git::BlobId;
+
+/// What a file or a symlink holds.
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+pub(crate) struct Version {
+    /// For a file that was not read, a hash of its stamp.
+    pub id: BlobId,
+    pub size: u64,
+    /// The permission bits.
+    pub mode: u32,
+    /// It is a symlink, and its content is where it leads.
+    pub link: bool,
+    pub kept: Kept,
+}
+
+impl Version {
+    pub(crate) fn is_same(&self, other: &Self) -> bool {
+        self.id == other.id && self.mode == other.mode && self.link == other.link
+    }
+}
+
+/// Whether two files, either of which may be absent, are the same.
+pub(super) fn same(one: Option<&Version>, other: Option<&Version>) -> bool {
+    match (one, other) {
+        (Some(one), Some(other)) => one.is_same(other),
+        (one, other) => one.is_none() && other.is_none(),
+    }
+}
+
+/// Where content can be had again, or why it cannot.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Kept {
+    /// The store has a copy.
+    Stored,
+    /// git has these very bytes.
+    InGit,
+    /// It is past `ledgerMaxFileBytes`.
+    TooLarge,
+    /// The store is at `ledgerMaxBytes`.
+    StoreFull,
+    /// `ledgerCopies` is off.
+    Off,
+    /// The file cannot be read.
+    Unreadable,
+    /// The store cannot be written.
+    Unwritable,
+}
+
+impl Kept {
+    /// Why the content cannot be had.
+    pub(crate) fn why_not(self) -> Text {
+        match self {
+            Self::Stored | Self::InGit => say::copy_gone(),
+            Self::TooLarge => say::too_large(),
+            Self::StoreFull => say::store_full(),
+            Self::Off => say::copies_off(),
+            Self::Unreadable => say::unreadable(),
+            Self::Unwritable => say::store_unwritable(),
+        }
+    }
+}
+
+/// Whose work some content is.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Owner {
+    /// It is in HEAD.
+    Committed,
+    /// The agent wrote it, afresh or over committed content.
+    Agent,
+    /// The agent changed the person's uncommitted work, so it may hold both.
+    Both,
+    /// It is the person's uncommitted work, staged or not.
+    Person,
+}
+
+/// One side of a change.
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+pub(crate) struct Content {
+    #[serde(flatten)]
+    pub version: Version,
+    pub owner: Owner,
+}
+
+/// Who made a change. The person's own edits between calls are not recorded.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Origin {
+    /// It happened during the call, so the person may also have saved it then.
+    Agent,
+    /// A pull, merge, rebase or switch brought it from commits that the call did not write.
+    Git,
+    /// Only a background job was running, or another session's call was too.
+    Unknown,
+    /// An undo made it.
+    Undo,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct FileChange {
+    pub path: RelPath,
+    pub before: Option<Content>,
+    pub after: Option<Content>,
+    pub origin: Origin,
+    /// The call's text names the file, or a folder or glob that holds it.
+    pub named: bool,
+    /// git ignores it, or it lies among dependencies.
+    pub ignored: bool,
+    /// It is older than the call, which only moved it here from where the ledger does not look.
+    pub moved_in: bool,
+    /// It was added with content that the workspace already held.
+    #[serde(skip)]
+    pub copied: bool,
+}
+
+impl FileChange {
+    /// `added`, `modified` or `deleted`.
+    pub(crate) fn verb(&self) -> &'static str {
+        match (self.before, self.after) {
+            (None, _) => "added",
+            (_, None) => "deleted",
+            _ => "modified",
+        }
+    }
+
+    /// Whether a call with these effects changed an existing file of the project without naming it.
+    pub(crate) fn is_surprise(&self, effects: &Effects) -> bool {
+        self.origin == Origin::Agent
+            && !self.named
+            && self.before.is_some()
+            && !self.ignored
+            && !effects.keeps_lock_file(self.path.as_str())
+    }
+
+    /// Whether only the mode differs.
+    pub(crate) fn keeps_content(&self) -> bool {
+        self.before.zip(self.after).is_some_and(|(old, new)| old.version.id == new.version.id)
+    }
+}
+
+/// A folder that was made, removed or given another mode. The sides are its permission bits.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct FolderChange {
+    pub path: RelPath,
+    pub before: Option<u32>,
+    pub after: Option<u32>,
+    pub origin: Origin,
+}
+
+/// The call, or the undo, that a record belongs to.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub(crate) struct CallInfo {
+    pub id: String,
+    pub started: Timestamp,
+    /// The root session. Empty for an undo from the command line.
+    pub session: String,
+    /// `None` for the person's undo, which is a turn of its own.
+    pub turn: Option<u64>,
+    pub tool: String,
+    /// Its command or file, masked.
+    pub summary: String,
+}
+
+impl CallInfo {
+    pub(crate) fn shares_turn_with(&self, other: &Self) -> bool {
+        let same_turn = self.turn.is_some() && self.turn == other.turn;
+        self.session == other.session && (same_turn || (self.id == other.id && self.turn.is_none()))
+    }
+}
+
+/// What one scan found of one call. A call that others overlapped can have several.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Record {
+    pub format: u32,
+    pub workspace: String,
+    pub call: CallInfo,
+    pub files: Vec<FileChange>,
+    pub folders: Vec<FolderChange>,
+    /// A repository's HEAD names another branch or commit.
+    pub moved_head: bool,
+    /// A repository's index or stash holds something else.
+    pub moved_index: bool,
+}

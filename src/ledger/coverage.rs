@@ -1,0 +1,147 @@
+//! Which files a scan looks at.
+
+use std::collections::HashSet;
+
+use crate::effects::{Change, Effects, Write};
+use crate::workspace::globs::Globs;
+use crate::workspace::{Reach, RealPath, RelPath, Workspace, disk, path};
+
+#[derive(Clone, Default)]
+pub(crate) struct Coverage {
+    /// Beside what the call writes: every file that is not ignored, and those that `globs` cover.
+    pub(super) whole: bool,
+    /// What rules and critical paths name. Those files are followed even where they are ignored.
+    globs: Vec<Globs>,
+    /// Where `globs` can match.
+    bases: Vec<RelPath>,
+    fold_case: bool,
+    /// The files that the call writes, and the folders above them.
+    files: HashSet<RelPath>,
+    on_the_way: HashSet<RelPath>,
+    /// The folders that it writes with all that they hold.
+    trees: HashSet<RelPath>,
+    /// Those of `files` and `trees` that its text names.
+    named: HashSet<RelPath>,
+    /// What it removes or overwrites, inside the workspace or not.
+    endangered: Vec<RealPath>,
+    /// The files outside the workspace whose content it writes.
+    pub(super) outside: Vec<String>,
+}
+
+impl Coverage {
+    /// Blocks on the disk.
+    pub(crate) fn of_call(workspace: &Workspace, effects: &Effects, globs: Vec<Globs>) -> Self {
+        let bases = globs.iter().flat_map(Globs::bases).filter_map(|base| base.try_into().ok());
+        let mut coverage = Self {
+            whole: effects.may_write_more,
+            bases: bases.collect(),
+            globs,
+            fold_case: workspace.folds_case(),
+            ..Self::default()
+        };
+        coverage.add_writes(workspace, &effects.writes);
+        coverage
+    }
+
+    pub(super) fn of_files<'a>(files: impl Iterator<Item = &'a RelPath>) -> Self {
+        let mut coverage = Self::default();
+        for file in files {
+            coverage.on_the_way.extend(file.parents());
+            coverage.files.insert(file.clone());
+        }
+        coverage
+    }
+
+    /// A glob or a link can lead to other files after the call than before it.
+    pub(super) fn add_writes(&mut self, workspace: &Workspace, writes: &[Write]) {
+        for write in writes {
+            let target = &write.target;
+            let mut paths = vec![target.typed.clone().unwrap_or_else(|| target.path.clone())];
+            if target.glob {
+                paths.extend(disk::expand(&target.path, self.fold_case).unwrap_or_default());
+            }
+            for typed in paths {
+                // Writing to a link changes what it leads to; removing it changes the link.
+                let folder = disk::resolve(path::parent(&typed).unwrap_or("/"));
+                let itself = RelPath::try_from(path::name(&typed).to_owned()).ok();
+                for real in
+                    itself.map(|name| folder.join(&name)).into_iter().chain([disk::resolve(&typed)])
+                {
+                    self.add(workspace, real, write);
+                }
+            }
+        }
+    }
+
+    fn add(&mut self, workspace: &Workspace, real: RealPath, write: &Write) {
+        if let Some(name) = workspace.real.name_of(&real) {
+            self.on_the_way.extend(name.parents());
+            if !write.implied && write.change != Change::Folder {
+                self.named.insert(name.clone());
+            }
+            if write.target.reach != Reach::Path && !write.implied {
+                self.trees.insert(name.clone());
+            }
+            self.files.insert(name);
+        } else if write.change == Change::Content
+            && !self.outside.iter().any(|file| **file == *real)
+        {
+            self.outside.push(real.to_string());
+        }
+        if !write.implied && matches!(write.change, Change::Removal | Change::Content) {
+            self.endangered.push(real);
+        }
+    }
+
+    pub(super) fn writes_file(&self, file: &RelPath) -> bool {
+        self.files.contains(file)
+    }
+
+    pub(super) fn writes_tree(&self, folder: &RelPath) -> bool {
+        self.trees.contains(folder)
+    }
+
+    pub(super) fn leads_to_write(&self, folder: &RelPath) -> bool {
+        self.on_the_way.contains(folder)
+    }
+
+    pub(super) fn has_writes(&self) -> bool {
+        !self.files.is_empty()
+    }
+
+    fn folders_written(&self, file: &RelPath) -> impl Iterator<Item = RelPath> {
+        file.parents().chain([RelPath::default()]).filter(|folder| self.trees.contains(folder))
+    }
+
+    pub(super) fn writes(&self, file: &RelPath) -> bool {
+        self.writes_file(file) || self.folders_written(file).next().is_some()
+    }
+
+    pub(super) fn names(&self, file: &RelPath) -> bool {
+        self.named.contains(file) || self.folders_written(file).next().is_some()
+    }
+
+    pub(super) fn protects(&self, file: &RelPath) -> bool {
+        self.whole
+            && self.globs.iter().any(|globs| globs.find(file.as_str(), self.fold_case).is_some())
+    }
+
+    /// Whether a glob can match beneath `folder`.
+    pub(super) fn may_protect_under(&self, folder: &RelPath) -> bool {
+        self.whole && self.bases.iter().any(|base| base.holds(folder) || folder.holds(base))
+    }
+
+    /// Whether a glob starts at or beneath `folder`.
+    pub(super) fn protects_inside(&self, folder: &RelPath) -> bool {
+        self.whole && self.bases.iter().any(|base| folder.holds(base))
+    }
+
+    /// Whether the call may destroy what git keeps in `git_dir`.
+    pub(super) fn endangers(&self, git_dir: &RealPath) -> bool {
+        self.endangered.iter().any(|path| path.name_of(git_dir).or(git_dir.name_of(path)).is_some())
+    }
+
+    pub(super) fn without_globs(&self) -> Self {
+        Self { globs: Vec::new(), bases: Vec::new(), ..self.clone() }
+    }
+}

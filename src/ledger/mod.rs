@@ -1,0 +1,100 @@
+//! The ledger: what each call really changed, with what is needed to take it back.
+//!
+//! ```text
+//! capture → tracker → tree (stamps) → identify (content) → attribute (whose) → records, blobs
+//! ```
+//!
+//! It decides nothing, and restores a file only when someone asks it to `undo`.
+
+mod attribute;
+mod blobs;
+mod capture;
+mod change;
+mod config;
+mod coverage;
+pub(crate) mod diff;
+mod identify;
+mod presence;
+mod prune;
+mod records;
+mod restore;
+mod scan;
+#[cfg(all(test, unix))]
+mod tests;
+mod tracker;
+mod tree;
+pub(crate) mod undo;
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex};
+
+use blobs::Blobs;
+pub(crate) use capture::{Capture, Changes};
+pub(crate) use change::{CallInfo, FileChange, Origin, Owner, Record};
+pub(crate) use config::Config;
+pub(crate) use coverage::Coverage;
+pub(crate) use tracker::Tracker;
+
+use crate::config::data_dir::DataDir;
+use crate::sys::bounded::Bounded;
+use crate::sys::runtime::lock;
+use crate::workspace::RealPath;
+
+/// Of the folder's layout and of each record. A later format gets a folder beside this one.
+const FORMAT: u32 = 1;
+/// Idle workspaces whose files are remembered. One that was dropped is scanned afresh.
+const MAX_IDLE_WORKSPACES: usize = 4;
+
+pub(crate) struct Ledger {
+    blobs: Arc<Blobs>,
+    trackers: Mutex<HashMap<RealPath, Arc<Tracker>>>,
+    /// A job can end before the call that started it has.
+    ended_jobs: Mutex<Bounded<String, (), 64>>,
+}
+
+impl Ledger {
+    pub(crate) fn new(data_dir: Arc<DataDir>) -> Self {
+        let blobs = Arc::new(Blobs::new(data_dir));
+        Self { blobs, trackers: Mutex::default(), ended_jobs: Mutex::default() }
+    }
+
+    pub(crate) fn tracker(&self, workspace: &RealPath) -> Arc<Tracker> {
+        let mut trackers = lock(&self.trackers);
+        if let Some(tracker) = trackers.get(workspace) {
+            return tracker.clone();
+        }
+        let is_idle =
+            |tracker: &Arc<Tracker>| Arc::strong_count(tracker) == 1 && !tracker.is_busy();
+        if trackers.values().filter(|tracker| is_idle(tracker)).count() >= MAX_IDLE_WORKSPACES {
+            trackers.retain(|_, tracker| !is_idle(tracker));
+        }
+        let tracker = Arc::new(Tracker::new(self.blobs.clone(), workspace.clone()));
+        trackers.insert(workspace.clone(), tracker.clone());
+        tracker
+    }
+
+    /// The tracker of a workspace, if any call has needed one.
+    pub(crate) fn existing(&self, workspace: &RealPath) -> Option<Arc<Tracker>> {
+        lock(&self.trackers).get(workspace).cloned()
+    }
+
+    /// Gives the tracker that follows the job, for a last look.
+    pub(crate) fn job_ended(&self, job: &str) -> Option<Arc<Tracker>> {
+        lock(&self.ended_jobs).put(job.to_owned(), ());
+        lock(&self.trackers).values().find(|tracker| tracker.follows(job)).cloned()
+    }
+
+    pub(crate) fn has_ended(&self, job: &str) -> bool {
+        lock(&self.ended_jobs).contains(job)
+    }
+
+    /// Where the store is.
+    pub(crate) fn folder(&self) -> &str {
+        &self.blobs.store
+    }
+
+    /// Blocks on the disk.
+    pub(crate) fn bytes_used(&self) -> u64 {
+        prune::bytes_under(&self.blobs.store)
+    }
+}

@@ -1,0 +1,179 @@
+//! One scan of a workspace, within the limit on files.
+
+use std::collections::BTreeMap;
+use std::sync::Mutex;
+use std::sync::atomic::AtomicUsize;
+use std::time::SystemTime;
+
+use super::attribute::{Interval, Position};
+use super::change::Kept;
+use super::coverage::Coverage;
+use super::identify::{Identifying, Repos, Viewed};
+use super::records::Authors;
+use super::tree::{Differences, Folder, Listing, Setting, Status};
+use super::{Config, Tracker, prune};
+use crate::messages::{Text, ledger as say};
+use crate::sys::runtime::{in_parallel, lock};
+use crate::workspace::disk::{self, Stamp};
+use crate::workspace::git::Repo;
+use crate::workspace::git::ignores::Ignores;
+use crate::workspace::{RealPath, RelPath, user_home};
+
+/// The workspace at the last scan.
+#[derive(Default)]
+pub(super) struct Seen {
+    pub tree: Folder,
+    repos: BTreeMap<RelPath, Position>,
+    pub authors: Authors,
+    /// When the last scan of any kind began, and the last whole one.
+    pub scanned: Option<SystemTime>,
+    pub scanned_whole: Option<SystemTime>,
+    extent: Extent,
+    generation: Option<Stamp>,
+}
+
+/// How much of the workspace a whole scan takes in.
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Extent {
+    #[default]
+    Everything,
+    /// It is a home folder or past the limit: only what calls, rules and critical paths name.
+    Protected,
+    /// Even that is past the limit: only what calls name.
+    Named,
+}
+
+impl Tracker {
+    /// Why only some files are followed, if that is so.
+    pub(super) fn limitation(&self, config: &Config) -> Option<Text> {
+        let cause =
+            if self.is_home() { say::home_folder() } else { say::too_many_files(config.max_files) };
+        match lock(&self.seen).extent {
+            Extent::Everything => None,
+            Extent::Protected => Some(say::only_named(&*self.root, cause)),
+            Extent::Named => {
+                Some(Text::lines([say::only_named(&*self.root, cause), say::unwatched()]))
+            }
+        }
+    }
+
+    /// The person's home folder, one that holds it, or dsh's.
+    fn is_home(&self) -> bool {
+        self.root.name_of(&disk::resolve(&user_home())).is_some()
+            || self.root == self.blobs.dsh_home()
+    }
+
+    /// Brings `seen` up to date, and gives what differed and how each repository has moved.
+    pub(super) fn scan(
+        &self,
+        seen: &mut Seen,
+        coverage: &Coverage,
+        config: &Config,
+    ) -> (Differences, BTreeMap<RelPath, Interval>) {
+        let began = SystemTime::now();
+        if coverage.whole && seen.scanned_whole.is_none() && self.is_home() {
+            seen.extent = Extent::Protected;
+        }
+        self.notice_pruning(seen);
+        let repos = Repos { root: &self.root, met: Mutex::default() };
+        let setting = self.setting_at_root(&repos);
+        let found = Mutex::default();
+        in_parallel(|| {
+            self.list(seen, coverage, config, &repos, &setting, &found);
+            let identifying = Identifying {
+                root: &self.root,
+                coverage,
+                repos: &repos,
+                blobs: &self.blobs,
+                config,
+                began: disk::nanoseconds(began),
+                found: &found,
+            };
+            identifying.identify(&mut seen.tree, &RelPath::default(), setting.repo.as_ref());
+        });
+
+        let interval = |(root, view)| {
+            let interval = if coverage.whole {
+                Interval::since(seen.repos.get(&root), view)
+            } else {
+                Interval::still(view)
+            };
+            (root, interval)
+        };
+        let met = std::mem::take(&mut *lock(&repos.met));
+        let intervals: BTreeMap<_, _> = met.into_iter().map(interval).collect();
+        seen.scanned = Some(began);
+        if coverage.whole {
+            seen.scanned_whole = Some(began);
+            seen.repos =
+                intervals.iter().map(|(root, repo)| (root.clone(), repo.now.clone())).collect();
+        }
+        (std::mem::take(&mut *lock(&found)), intervals)
+    }
+
+    /// Lists as much as fits the limit on files.
+    fn list(
+        &self,
+        seen: &mut Seen,
+        coverage: &Coverage,
+        config: &Config,
+        repos: &Repos,
+        setting: &Setting,
+        found: &Mutex<Differences>,
+    ) {
+        let worktrees = setting.repo.iter().flat_map(|view| view.repo.worktrees());
+        let worktrees: Vec<_> = worktrees.filter_map(|root| self.root.name_of(&root)).collect();
+        loop {
+            let narrowed = (seen.extent == Extent::Named).then(|| coverage.without_globs());
+            let listing = Listing {
+                root: &self.root,
+                coverage: narrowed.as_ref().unwrap_or(coverage),
+                everything: coverage.whole && seen.extent == Extent::Everything,
+                repos,
+                worktrees: worktrees.clone(),
+                dsh_home: self.root.name_of(&self.blobs.dsh_home()),
+                max_files: config.max_files,
+                followed: AtomicUsize::new(0),
+                found,
+            };
+            listing.list(&mut seen.tree, setting.clone());
+            if !listing.is_over_limit() || seen.extent == Extent::Named {
+                return;
+            }
+            seen.tree.forget_unread();
+            seen.extent =
+                if seen.extent == Extent::Everything { Extent::Protected } else { Extent::Named };
+        }
+    }
+
+    /// A workspace can be a folder of a repository, unless that repository ignores it.
+    fn setting_at_root(&self, repos: &Repos) -> Setting {
+        let Some(repo) = Repo::around(&self.root) else { return Setting::default() };
+        let is_below = |folder: &RealPath| *folder != repo.root;
+        let mut way_down = self.root.ancestors().take_while(is_below);
+        if way_down.any(|folder| Ignores::above(&folder, &repo).ignores(&folder, true)) {
+            return Setting::default();
+        }
+        let (ignores, view) = (Ignores::above(&self.root, &repo), Viewed::new(repo));
+        lock(&repos.met).insert(RelPath::default(), view.clone());
+        Setting { ignores, repo: Some(view), ..Setting::default() }
+    }
+
+    /// Has a copy made again if any process has pruned it.
+    fn notice_pruning(&self, seen: &mut Seen) {
+        let generation = prune::generation(&self.blobs);
+        if seen.generation == generation {
+            return;
+        }
+        seen.generation = generation;
+        seen.tree.each_file(&mut |file| {
+            let lacks_copy = file.version.is_some_and(|version| match version.kept {
+                Kept::Stored => !self.blobs.has(version.id),
+                kept => kept == Kept::StoreFull,
+            });
+            if lacks_copy {
+                file.status = Status::Young;
+            }
+        });
+    }
+}

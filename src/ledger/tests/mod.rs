@@ -1,0 +1,66 @@
+//! The ledger, through the engine and on real files.
+
+mod limits;
+mod property;
+mod recording;
+mod undoing;
+
+use std::collections::BTreeMap;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+
+use serde_json::{Value, json};
+
+use super::Record;
+use crate::engine::tests::agent::Agent;
+use crate::workspace::disk;
+
+/// All that stands under `root`: for each path, its mode and its bytes or where it leads.
+fn snapshot(root: &Path) -> BTreeMap<PathBuf, (u32, Vec<u8>)> {
+    let describe = |entry: walkdir::DirEntry| {
+        let link =
+            std::fs::read_link(entry.path()).map(|to| to.into_os_string().into_encoded_bytes());
+        let bytes = link.or_else(|_| std::fs::read(entry.path())).unwrap_or_default();
+        (
+            entry.path().strip_prefix(root).unwrap().to_owned(),
+            (entry.metadata().unwrap().mode(), bytes),
+        )
+    };
+    walkdir::WalkDir::new(root).into_iter().map(|entry| describe(entry.unwrap())).collect()
+}
+
+fn without_git(root: &Path) -> BTreeMap<PathBuf, (u32, Vec<u8>)> {
+    let mut all = snapshot(root);
+    all.retain(|path, _| path.components().all(|part| part.as_os_str() != ".git"));
+    all
+}
+
+/// A repository with committed files, and the person's staged, unstaged, untracked and ignored
+/// work.
+fn project(rows: Value) -> Agent {
+    let agent = Agent::new(rows, &[]);
+    agent.sh("git init -q -b main && mkdir src && for f in a b c; do echo $f > src/$f.txt; done \
+        && printf '.env\\nbuild/\\n' > .gitignore && git add . && git commit -qm first \
+        && echo staged >> src/b.txt && git add src/b.txt && echo unstaged >> src/c.txt \
+        && echo notes > notes.txt && mkdir empty && echo SECRET=1 > .env");
+    agent
+}
+
+fn with_limits(limits: Value) -> Value {
+    json!({ "policy-strict-gate": limits })
+}
+
+fn records(agent: &Agent) -> Vec<Record> {
+    let root = disk::resolve(agent.root().to_str().unwrap());
+    agent.engine.cases.services.ledger.tracker(&root).records()
+}
+
+/// Each recorded change as `verb path origin owner-before`.
+fn recorded(agent: &Agent) -> Vec<String> {
+    let changes = records(agent).into_iter().flat_map(|record| record.files);
+    let line = |change: super::FileChange| {
+        let owner = change.before.map(|before| format!(" {:?}", before.owner)).unwrap_or_default();
+        format!("{} {} {:?}{owner}", change.verb(), change.path, change.origin)
+    };
+    changes.map(line).collect()
+}

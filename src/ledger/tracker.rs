@@ -1,0 +1,349 @@
+//! One workspace's ledger: its files as last seen, and what is running in it.
+//!
+//! Whatever a scan finds happened since the last one, so it belongs to what ran in between.
+
+use std::collections::HashSet;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, Weak};
+use std::time::SystemTime;
+
+use super::attribute::{Attribution, Interval};
+use super::blobs::Blobs;
+use super::change::{CallInfo, FileChange, FolderChange, Kept, Origin, Record};
+use super::coverage::Coverage;
+use super::presence::{self, Presence};
+use super::records::Records;
+use super::scan::Seen;
+use super::tree::{Differences, Folder};
+use super::{Config, FORMAT, prune};
+use crate::sys::runtime::lock;
+use crate::workspace::git::BlobId;
+use crate::workspace::{RealPath, RelPath, disk, path};
+
+/// What jobs have changed is kept for the gates up to this many files.
+const MAX_UNREPORTED: usize = 10_000;
+
+pub(crate) struct Tracker {
+    pub(super) root: RealPath,
+    pub(super) blobs: Arc<Blobs>,
+    pub(super) records: Records,
+    /// The file by which other processes see this tracker at work.
+    mark: String,
+    presence: Mutex<Weak<Presence>>,
+    /// Held for a whole scan, so never taken on the event loop.
+    pub(super) seen: Mutex<Seen>,
+    activity: Mutex<Activity>,
+}
+
+#[derive(Default)]
+struct Activity {
+    calls: Vec<Weak<Running>>,
+    jobs: Vec<Job>,
+}
+
+/// A call between its two hooks, or the job that it left.
+pub(super) struct Running {
+    pub call: CallInfo,
+    pub config: Config,
+    pub coverage: Mutex<Coverage>,
+    /// It waits at the approval prompt, so it is changing nothing.
+    pub waiting: AtomicBool,
+    /// What scans have found of it, and its gates have not seen.
+    pub changes: Mutex<Vec<FileChange>>,
+    pub presence: Mutex<Option<Arc<Presence>>>,
+}
+
+struct Job {
+    id: String,
+    running: Arc<Running>,
+    /// It stays listed until its changes have been handed over.
+    has_ended: bool,
+}
+
+/// Who may have changed files since the last scan.
+struct Suspects {
+    /// The one whose scan this is comes last.
+    calls: Vec<Arc<Running>>,
+    jobs: Vec<Arc<Running>>,
+    other_process: bool,
+}
+
+impl Suspects {
+    /// Whose change this is; `None` for the person's.
+    fn of(&self, file: &RelPath) -> Option<(&Arc<Running>, Origin)> {
+        let writes = |running: &&Arc<Running>| {
+            let coverage = lock(&running.coverage);
+            coverage.writes(file) || coverage.leads_to_write(file)
+        };
+        let mut open = self.calls.iter().filter(|running| lock(&running.coverage).whole);
+        if let Some(writer) = self.calls.iter().rfind(writes) {
+            return Some((writer, Origin::Agent));
+        }
+        if let Some(last) = open.next_back() {
+            let is_alone =
+                !self.other_process && open.all(|other| other.call.session == last.call.session);
+            return Some((last, if is_alone { Origin::Agent } else { Origin::Unknown }));
+        }
+        match self.jobs.iter().rfind(writes) {
+            Some(writer) => Some((writer, Origin::Agent)),
+            None => Some((self.jobs.last()?, Origin::Unknown)),
+        }
+    }
+}
+
+impl Tracker {
+    pub(super) fn new(blobs: Arc<Blobs>, root: RealPath) -> Self {
+        let records = Records::of(&blobs.store, &root);
+        let mark =
+            format!("{}/marks/{}", records.folder, Records::next_name().trim_end_matches(".json"));
+        Self {
+            root,
+            blobs,
+            records,
+            mark,
+            presence: Mutex::default(),
+            seen: Mutex::default(),
+            activity: Mutex::default(),
+        }
+    }
+
+    /// Whether a call or a job may be changing files now.
+    pub(crate) fn is_busy(&self) -> bool {
+        let activity = lock(&self.activity);
+        let mut calls = activity.calls.iter().filter_map(Weak::upgrade);
+        activity.jobs.iter().any(|job| !job.has_ended)
+            || calls.any(|running| !running.waiting.load(Ordering::Relaxed))
+    }
+
+    pub(super) fn follows(&self, job: &str) -> bool {
+        lock(&self.activity).jobs.iter().any(|other| other.id == job && !other.has_ended)
+    }
+
+    /// Whether a job is running, or has left changes that no gate has seen.
+    pub(crate) fn has_jobs(&self) -> bool {
+        !lock(&self.activity).jobs.is_empty()
+    }
+
+    /// Every record, oldest first. Blocks on the disk.
+    pub(crate) fn records(&self) -> Vec<Record> {
+        self.records.all()
+    }
+
+    /// Makes room in the store, and tells other processes that this one is at work.
+    pub(super) fn arrive(&self, config: &Config) -> Option<Arc<Presence>> {
+        let mut shared = lock(&self.presence);
+        if let Some(presence) = shared.upgrade() {
+            return Some(presence);
+        }
+        prune::if_due(&self.blobs, config, || self.copies_in_use());
+        let announced = Presence::announce(&self.blobs.store, &self.mark);
+        let presence = Arc::new(announced.inspect_err(|error| self.blobs.report(error)).ok()?);
+        *shared = Arc::downgrade(&presence);
+        Some(presence)
+    }
+
+    fn copies_in_use(&self) -> HashSet<BlobId> {
+        let mut ids = HashSet::new();
+        lock(&self.seen).tree.each_file(&mut |file| {
+            ids.extend(
+                file.version
+                    .filter(|version| version.kept == Kept::Stored)
+                    .map(|version| version.id),
+            );
+        });
+        ids
+    }
+
+    /// Scans, and from then on counts `running` among those that change files.
+    pub(super) fn begin(&self, running: &Arc<Running>) {
+        running.waiting.store(true, Ordering::Relaxed);
+        let mut seen = lock(&self.seen);
+        self.look(&mut seen, running);
+        let mut activity = lock(&self.activity);
+        activity
+            .calls
+            .retain(|other| other.strong_count() > 0 && other.as_ptr() != Arc::as_ptr(running));
+        activity.calls.push(Arc::downgrade(running));
+        running.waiting.store(false, Ordering::Relaxed);
+    }
+
+    /// Scans for the last time on behalf of `running`, which may go on as a job.
+    pub(super) fn end(&self, running: &Arc<Running>, job: Option<String>) {
+        let mut seen = lock(&self.seen);
+        running.waiting.store(false, Ordering::Relaxed);
+        self.look(&mut seen, running);
+        let mut activity = lock(&self.activity);
+        activity.calls.retain(|other| other.as_ptr() != Arc::as_ptr(running));
+        if let Some(id) = job {
+            activity.jobs.retain(|job| job.id != id);
+            activity.jobs.push(Job { id, running: running.clone(), has_ended: false });
+        }
+        lock(&running.presence).take();
+    }
+
+    /// Records what background jobs have changed so far. Blocks on the disk.
+    pub(crate) fn look_at_jobs(&self, ended: Option<&str>) {
+        let live = lock(&self.activity)
+            .jobs
+            .iter()
+            .rfind(|job| !job.has_ended)
+            .map(|job| job.running.clone());
+        let Some(running) = live else { return };
+        self.look(&mut lock(&self.seen), &running);
+        for job in lock(&self.activity).jobs.iter_mut().filter(|job| Some(job.id.as_str()) == ended)
+        {
+            job.has_ended = true;
+        }
+    }
+
+    /// What the jobs of a root session have changed since it last asked.
+    pub(super) fn changes_of_jobs(&self, session: &str) -> Vec<FileChange> {
+        let jobs = &mut lock(&self.activity).jobs;
+        let own = jobs.iter().filter(|job| job.running.call.session == session);
+        let changes =
+            own.flat_map(|job| std::mem::take(&mut *lock(&job.running.changes))).collect();
+        jobs.retain(|job| !job.has_ended || !lock(&job.running.changes).is_empty());
+        changes
+    }
+
+    /// Whether a whole scan has been made, so that the next will be quick.
+    pub(super) fn is_warm(&self) -> bool {
+        lock(&self.seen).scanned_whole.is_some()
+    }
+
+    /// Runs `work`, which changes `files`, with no scan taking that for a call's doing.
+    pub(super) fn apart<T>(&self, files: Coverage, config: &Config, work: impl FnOnce() -> T) -> T {
+        let mut seen = lock(&self.seen);
+        if seen.scanned.is_none() {
+            return work();
+        }
+        self.scan_and_record(&mut seen, &files, config, None);
+        let result = work();
+        self.scan(&mut seen, &files, config);
+        result
+    }
+
+    pub(super) fn look(&self, seen: &mut Seen, running: &Arc<Running>) {
+        let coverage = lock(&running.coverage).clone();
+        self.scan_and_record(seen, &coverage, &running.config, Some(running));
+    }
+
+    pub(super) fn warm_up(&self, running: &Arc<Running>) {
+        self.look(&mut lock(&self.seen), running);
+    }
+
+    fn suspects(&self, scanning: Option<&Arc<Running>>, since: Option<SystemTime>) -> Suspects {
+        let activity = lock(&self.activity);
+        let mut calls: Vec<_> = activity.calls.iter().filter_map(Weak::upgrade).collect();
+        calls.retain(|running| !running.waiting.load(Ordering::Relaxed));
+        calls.sort_by_key(|running| scanning.is_some_and(|own| Arc::ptr_eq(own, running)));
+        let jobs = activity.jobs.iter().filter(|job| !job.has_ended).map(|job| job.running.clone());
+        let other_process = !calls.is_empty()
+            && since.is_some_and(|time| presence::others_at_work(&self.mark, time));
+        Suspects { calls, jobs: jobs.collect(), other_process }
+    }
+
+    fn scan_and_record(
+        &self,
+        seen: &mut Seen,
+        coverage: &Coverage,
+        config: &Config,
+        scanning: Option<&Arc<Running>>,
+    ) {
+        let since = if coverage.whole { seen.scanned_whole } else { seen.scanned };
+        let (mut found, repos) = self.scan(seen, coverage, config);
+        let suspects = self.suspects(scanning, since);
+        let Some(since) = since else { return };
+        if suspects.calls.is_empty() && suspects.jobs.is_empty() {
+            return;
+        }
+        if !found.files.is_empty() {
+            seen.authors.catch_up(&self.records);
+        }
+        found.files.sort_by(|one, other| one.path.cmp(&other.path));
+        let attribution = Attribution {
+            root: &self.root,
+            blobs: &self.blobs,
+            config,
+            authors: &seen.authors,
+            repos: &repos,
+            // A file tool moves nothing in.
+            since: if coverage.whole { disk::nanoseconds(since) } else { 0 },
+            deleted: found.files.iter().filter(|difference| difference.after.is_none()).collect(),
+        };
+        let renames = attribution.renames();
+        let copies = copied_content(&mut seen.tree, &found);
+
+        for running in suspects.calls.iter().chain(&suspects.jobs) {
+            let origin_of = |path: &RelPath| {
+                let (suspect, origin) = suspects.of(path)?;
+                Arc::ptr_eq(suspect, running).then_some(origin)
+            };
+            let mut record = self.record_of(running.call.clone());
+            for difference in &found.files {
+                let Some(origin) = origin_of(&difference.path) else { continue };
+                let named = lock(&running.coverage).names(&difference.path);
+                let mut change = attribution.change(difference, origin, named, &renames);
+                change.copied |= difference.after.is_some_and(|after| copies.contains(&after.id));
+                record.files.push(change);
+            }
+            for folder in &found.folders {
+                let Some(origin) = origin_of(&folder.path) else { continue };
+                let (path, before, after) = (folder.path.clone(), folder.before, folder.after);
+                record.folders.push(FolderChange { path, before, after, origin });
+            }
+            if origin_of(&RelPath::default().child(".git")) == Some(Origin::Agent) {
+                record.moved_head = repos.values().any(Interval::moved_head);
+                record.moved_index = repos.values().any(Interval::moved_index);
+            }
+            if !record.files.is_empty()
+                || !record.folders.is_empty()
+                || record.moved_head
+                || record.moved_index
+            {
+                let _ = self.write(&Records::next_name(), &record);
+            }
+            let mut unreported = lock(&running.changes);
+            if unreported.len() < MAX_UNREPORTED {
+                unreported.extend(record.files);
+            }
+        }
+    }
+
+    pub(super) fn record_of(&self, call: CallInfo) -> Record {
+        Record { format: FORMAT, workspace: self.root.to_string(), call, ..Record::default() }
+    }
+
+    pub(super) fn write(&self, name: &str, record: &Record) -> std::io::Result<()> {
+        let written =
+            self.records.write(name, record).inspect_err(|error| self.blobs.report(error))?;
+        self.blobs.used.fetch_add(written, Ordering::Relaxed);
+        Ok(())
+    }
+
+    pub(super) fn file(&self, name: &RelPath) -> RealPath {
+        self.root.join(name)
+    }
+
+    /// Whether the ledger has ever recorded anything here.
+    pub(crate) fn has_records(&self) -> bool {
+        disk::is_dir(path::parent(&self.mark).unwrap_or_default())
+            || !self.records.names().is_empty()
+    }
+}
+
+/// The content of new files that a file which is not new holds too.
+fn copied_content(tree: &mut Folder, found: &Differences) -> HashSet<BlobId> {
+    let mut surplus = std::collections::HashMap::<BlobId, isize>::new();
+    for after in found.files.iter().filter_map(|difference| difference.after) {
+        *surplus.entry(after.id).or_default() -= 1;
+    }
+    if found.files.iter().any(|difference| difference.before.is_none()) {
+        tree.each_file(&mut |file| {
+            if let Some(count) = file.version.and_then(|version| surplus.get_mut(&version.id)) {
+                *count += 1;
+            }
+        });
+    }
+    surplus.into_iter().filter(|(_, count)| *count > 0).map(|(id, _)| id).collect()
+}

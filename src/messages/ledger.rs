@@ -1,0 +1,70 @@
+//! What is said of changes, and of taking them back.
+
+messages! {
+    unnamed_changes(files, call) "While this call ran, existing files changed that it did not name: {files}\nIf the call did that and the task does not need it, `strict_undo` with call=\"{call}\" takes it back. The user may also have saved them meanwhile."
+        "这次调用期间，有它没有指名的已有文件发生了变化：{files}\n如果是这次调用造成的且任务并不需要，可用 `strict_undo`（call=\"{call}\"）撤销。也可能是用户在此期间保存了它们。";
+    only_named(workspace, cause) "In {workspace}, only the files that a call or a rule names are followed and can be undone, because {cause}."
+        "在 {workspace} 中，只有调用或规则指名的文件会被跟踪并可撤销，原因：{cause}。";
+    home_folder() "it is a home folder. Start dsh in a project's own folder" "它是主目录。请在项目自己的目录中启动 dsh";
+    too_many_files(limit) "it holds more than `ledgerMaxFiles` ({limit}) files. Raise that, or add what is generated to .gitignore"
+        "它的文件数超过了 `ledgerMaxFiles`（{limit}）。请调高该值，或把生成的文件加入 .gitignore";
+    unwatched() "The globs of the rules and critical paths reach too many files as well, so a program's changes to those go unseen."
+        "规则和关键路径的模式涉及的文件也太多，因此无法发现程序对这些文件的修改。";
+    unwritable(folder, cause) "The ledger in {folder} cannot be written ({cause}), so changes cannot be undone. The gates go on as before. Free some space or fix the folder's permissions."
+        "无法写入 {folder} 中的变更记录（{cause}），因此修改无法撤销。各关卡照常工作。请释放空间或修正该目录的权限。";
+    record_damaged(file, cause) "A record of the ledger could not be read ({cause}), and was set aside as {file}."
+        "有一条变更记录无法读取（{cause}），已将其移到 {file}。";
+    copy_gone() "its copy is no longer kept" "它的副本已不再保留";
+    too_large() "it is larger than `ledgerMaxFileBytes`" "它超过了 `ledgerMaxFileBytes`";
+    store_full() "the store was at `ledgerMaxBytes`" "存储已达到 `ledgerMaxBytes`";
+    copies_off() "`ledgerCopies` is off" "`ledgerCopies` 已关闭";
+    unreadable() "it cannot be read" "无法读取它";
+    store_unwritable() "no copy of it could be written" "无法写入它的副本";
+    moved_in() "it was moved here, not created" "它是被移动到这里的，而不是新建的";
+    changed_since() "it has changed since" "它此后又被修改过";
+    changed_between() "someone else changed it in between, and it is now as they left it" "其间有别人修改过它，现在它保持为那次修改后的样子";
+    no_longer_a_folder(folder) "{folder} is no longer a plain folder" "{folder} 已不再是普通目录";
+    failed(cause) "it could not be written: {cause}" "无法写入：{cause}";
+    undo_running() "another undo is still running in this workspace; try again when it has ended" "此工作区中还有另一次撤销在进行；请等它结束后再试";
+    mode_changed(old, new) "mode {old} became {new}" "权限从 {old} 变为 {new}";
+    not_text() "it is not UTF-8 text" "它不是 UTF-8 文本";
+    secret() "its content is not shown, since it is ignored or under a `read` rule" "它被忽略或受 `read` 规则保护，因此不显示内容";
+    added() "added" "新增";
+    modified() "modified" "修改";
+    deleted() "deleted" "删除";
+    remarked(file, remarks) "{file} ({remarks})" "{file}（{remarks}）";
+    usage() "Use `/guard`, `/guard changes [PATH…]` or `/guard undo [PATH…] [--call ID] [--dry-run]`."
+        "用法：`/guard`、`/guard changes [路径…]` 或 `/guard undo [路径…] [--call ID] [--dry-run]`。";
+    not_named() "not named by the call" "调用未指名";
+    by_git() "brought by git" "由 git 带来";
+    by_unknown() "author unknown" "作者不明";
+    persons_work() "held your uncommitted work" "原有你未提交的工作";
+    cannot_undo(why) "cannot be undone: {why}" "无法撤销：{why}";
+    turn(turn, session, time) "Turn {turn} of {session}, {time}" "{session} 的第 {turn} 轮，{time}";
+    own_undo(time) "Your undo, {time}" "你的撤销，{time}";
+    no_changes() "No changes are recorded." "没有记录到修改。";
+    changes_summary(files, calls) "Changed files: {files}, in calls: {calls}." "{calls} 次调用修改了 {files} 个文件。";
+    more_lines(count) "…and {count} more lines. `dsh-strict-guard changes` lists them all." "……另有 {count} 行。`dsh-strict-guard changes` 会列出全部。";
+    nothing_to_undo() "There is nothing to undo." "没有可撤销的修改。";
+    no_such_call(id) "no changes of the call `{id}` are recorded here" "这里没有调用 `{id}` 的修改记录";
+    outside_workspace(path) "`{path}` is outside the workspace" "`{path}` 在工作区之外";
+    undone(count) "Files put back as they were: {count}." "已还原 {count} 个文件。";
+    would_undo(count) "Files that would be put back: {count}. Nothing was changed." "将还原 {count} 个文件。目前没有做任何修改。";
+    restored(file) "restored {file}" "已恢复 {file}";
+    removed(file) "removed {file}" "已删除 {file}";
+    would_restore(file) "restore {file}" "恢复 {file}";
+    would_remove(file) "remove {file}" "删除 {file}";
+    left(file, why) "left {file}: {why}" "未还原 {file}：{why}";
+    not_the_agents(files) "Not known to be the agent's changes, so they stay unless you name them: {files}" "无法确认这些是智能体的修改，除非你指名，否则保持不变：{files}";
+    moved_head() "git's HEAD moved too, and undo leaves it where it is; `git reflog` shows where it was." "git 的 HEAD 也移动了，撤销不会改动它；`git reflog` 可以看到它原来的位置。";
+    moved_index() "git's index or stash changed too, and undo leaves them as they are; see `git status`." "git 的暂存区或 stash 也变了，撤销不会改动它们；请查看 `git status`。";
+    how_to_reverse(command, call) "To reverse this: {command} --call {call}" "要恢复到撤销之前：{command} --call {call}";
+    person_undid(files) "The user has taken back changes to these files: {files}\nRead them again before you edit them, and do not redo the changes unless the user asks."
+        "用户已撤销对这些文件的修改：{files}\n编辑前请重新读取；除非用户要求，否则不要重做这些修改。";
+    agent_undid(files) "The agent took back its changes to: {files}" "智能体撤销了它对这些文件的修改：{files}";
+    read_again() "Read these files again before you edit them." "编辑这些文件前请重新读取。";
+    nothing_of_yours() "No such change of yours is recorded in this turn. For anything else, ask the user to run `/guard undo`."
+        "本轮没有记录到你的这项修改。其他修改请用户运行 `/guard undo`。";
+    head_was_moved(call) "The call {call} moved git's HEAD, so its files cannot be put back alone. Use git, or ask the user to run `/guard undo`."
+        "调用 {call} 移动了 git 的 HEAD，不能只还原它的文件。请使用 git，或请用户运行 `/guard undo`。";
+}

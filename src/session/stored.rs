@@ -1,0 +1,263 @@
+//! State that outlasts the process: one JSON file for each root session.
+//!
+//! A file is `{"format": 1, "state": {…}}`, and is replaced whole. When two processes hold one
+//! session, each writes only what it has changed, and takes over the rest.
+
+use std::collections::HashMap;
+use std::io;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, Once, Weak};
+use std::time::Duration;
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use crate::config::data_dir::DataDir;
+use crate::messages::{self, Text};
+use crate::sys::bounded::Bounded;
+use crate::sys::host::warn;
+use crate::sys::runtime::{blocking, lock};
+use crate::sys::text::digest;
+use crate::sys::{private, writer};
+use crate::workspace::disk::{self, Stamp};
+
+const FORMAT: u32 = 1;
+const FOLDER: &str = "sessions";
+const MAX_AGE: Duration = Duration::from_hours(90 * 24);
+/// How long what enforces nothing, such as a counter, may wait to be written.
+const DELAY: Duration = Duration::from_millis(500);
+const LOCK_PATIENCE: Duration = Duration::from_secs(1);
+const IN_MEMORY: usize = 256;
+
+pub(crate) trait Storable:
+    Default + Clone + Serialize + DeserializeOwned + Send + 'static
+{
+    /// Starts afresh after the stored state was lost. `report` is what the person has been told.
+    fn after_loss(&mut self, report: Text);
+}
+
+/// The state of every root session.
+pub(crate) struct Store<S> {
+    data_dir: Arc<DataDir>,
+    open: Mutex<Open<S>>,
+    pruned: Once,
+}
+
+struct Open<S> {
+    recent: Bounded<String, Arc<Stored<S>>, IN_MEMORY>,
+    /// Also finds one that has left `recent` while a call or an unwritten change still holds it.
+    all: HashMap<String, Weak<Stored<S>>>,
+}
+
+impl<S: Storable> Store<S> {
+    pub(crate) fn new(data_dir: Arc<DataDir>) -> Self {
+        let open = Mutex::new(Open { recent: Bounded::default(), all: HashMap::new() });
+        Self { data_dir, open, pruned: Once::new() }
+    }
+
+    /// A call with no session, as from the command line, has a state that is not stored.
+    pub(crate) async fn get(&self, root: &str) -> Arc<Stored<S>> {
+        let stored = self.find(root);
+        if !stored.loaded.load(Ordering::Acquire) {
+            stored.sync().await;
+            self.pruned.call_once(|| {
+                let folder = self.data_dir.file(FOLDER);
+                writer::later(DELAY, || private::prune(folder, MAX_AGE));
+            });
+        }
+        stored
+    }
+
+    /// Has the file looked at again before the next call, since another dsh may have had a turn.
+    pub(crate) fn mistrust(&self, root: &str) {
+        if let Some(stored) = lock(&self.open).recent.peek(root) {
+            stored.loaded.store(false, Ordering::Release);
+        }
+    }
+
+    fn find(&self, root: &str) -> Arc<Stored<S>> {
+        let open = &mut *lock(&self.open);
+        if let Some(stored) = open.recent.get(root) {
+            return stored.clone();
+        }
+        if open.all.len() > 2 * IN_MEMORY {
+            open.all.retain(|_, stored| stored.strong_count() > 0);
+        }
+        let held = open.all.get(root).and_then(Weak::upgrade);
+        let stored = held.unwrap_or_else(|| Arc::new(Stored::new(&self.data_dir, root)));
+        open.all.insert(root.to_owned(), Arc::downgrade(&stored));
+        open.recent.put(root.to_owned(), stored.clone());
+        stored
+    }
+}
+
+/// One root session's state.
+pub(crate) struct Stored<S> {
+    data_dir: Arc<DataDir>,
+    file: Option<String>,
+    state: Mutex<S>,
+    /// Held for the whole of a sync, which `state` is not.
+    synced: Mutex<Synced<S>>,
+    loaded: AtomicBool,
+    scheduled: AtomicBool,
+    /// Something that enforces has changed since the last sync.
+    urgent: AtomicBool,
+}
+
+/// The state and the file as the last sync left them.
+#[derive(Default)]
+struct Synced<S> {
+    state: S,
+    stamp: Option<Stamp>,
+}
+
+#[derive(Deserialize)]
+struct File {
+    format: u32,
+    state: Value,
+}
+
+impl<S: Storable> Stored<S> {
+    fn new(data_dir: &Arc<DataDir>, root: &str) -> Self {
+        // An id is the host's text, and need not be fit for a file name.
+        let name = format!("{FOLDER}/{:.32}.json", digest([root]));
+        Self {
+            data_dir: data_dir.clone(),
+            file: (!root.is_empty()).then(|| data_dir.file(&name)),
+            state: Mutex::default(),
+            synced: Mutex::default(),
+            loaded: AtomicBool::new(root.is_empty()),
+            scheduled: AtomicBool::new(false),
+            urgent: AtomicBool::new(false),
+        }
+    }
+
+    pub(crate) fn read<T>(&self, look: impl FnOnce(&S) -> T) -> T {
+        look(&lock(&self.state))
+    }
+
+    /// A change that [`Self::settle`] writes before the hook ends.
+    pub(crate) fn update<T>(self: &Arc<Self>, change: impl FnOnce(&mut S) -> T) -> T {
+        let result = self.update_lazily(change);
+        self.urgent.store(true, Ordering::Release);
+        result
+    }
+
+    /// A change that enforces nothing, so `kill -9` may lose it.
+    pub(crate) fn update_lazily<T>(self: &Arc<Self>, change: impl FnOnce(&mut S) -> T) -> T {
+        let result = change(&mut lock(&self.state));
+        let was_scheduled = self.scheduled.swap(true, Ordering::AcqRel);
+        if !was_scheduled {
+            let stored = self.clone();
+            writer::later(DELAY, move || {
+                stored.scheduled.store(false, Ordering::Release);
+                stored.sync_now();
+            });
+        }
+        result
+    }
+
+    pub(crate) async fn settle(&self) {
+        if self.urgent.load(Ordering::Acquire) {
+            self.sync().await;
+        }
+    }
+
+    /// Takes over what another process has stored since the last sync.
+    pub(crate) async fn refresh(&self) {
+        let Some(file) = &self.file else { return };
+        // A sync that is under way will see the file itself.
+        let stale = self.synced.try_lock().is_ok_and(|synced| synced.stamp != disk::stamp(file));
+        if stale {
+            self.sync().await;
+        }
+    }
+
+    async fn sync(&self) {
+        blocking(|| self.sync_now()).await;
+    }
+
+    fn sync_now(&self) {
+        let Some(file) = &self.file else { return };
+        self.urgent.store(false, Ordering::Release);
+        if let Err(error) = self.merge_with(file) {
+            self.data_dir.report(messages::config::state_unwritable(self.data_dir.path(), error));
+        }
+        self.loaded.store(true, Ordering::Release);
+    }
+
+    fn merge_with(&self, file: &str) -> io::Result<()> {
+        let mut synced = lock(&self.synced);
+        // A data dir that cannot be written may still be read.
+        let turn = private::open(self.data_dir.file(&format!("{FOLDER}/.lock")));
+        if let Ok(turn) = &turn {
+            private::wait_for(LOCK_PATIENCE, || turn.try_lock());
+        }
+        let stamp = disk::stamp(file);
+        if stamp != synced.stamp
+            && let Some(theirs) = self.load(file)?
+        {
+            let mut state = lock(&self.state);
+            let merged = merge(&json!(synced.state), json!(*state), json!(theirs));
+            *state = serde_json::from_value(merged)?;
+            *synced = Synced { state: theirs, stamp };
+        }
+        let ours = self.read(S::clone);
+        let text = json!(ours);
+        if text != json!(synced.state) {
+            let whole = json!({ "format": FORMAT, "state": text });
+            private::replace(file, whole.to_string().as_bytes())?;
+            *synced = Synced { state: ours, stamp: disk::stamp(file) };
+        }
+        Ok(())
+    }
+
+    /// `None` when there is no file, or it was damaged and has now been set aside.
+    fn load(&self, file: &str) -> io::Result<Option<S>> {
+        let bytes = match std::fs::read(file) {
+            Err(error) if disk::is_missing(&error) => return Ok(None),
+            bytes => bytes?,
+        };
+        let cause = match parse(&bytes) {
+            Ok(state) => return Ok(Some(state)),
+            Err(cause) => cause,
+        };
+        let aside = format!("{file}.damaged");
+        std::fs::rename(file, &aside)?;
+        let report = messages::config::state_damaged(aside, cause);
+        warn(&report.for_terminal());
+        lock(&self.state).after_loss(report);
+        Ok(None)
+    }
+}
+
+fn parse<S: Storable>(bytes: &[u8]) -> Result<S, String> {
+    let file: File = serde_json::from_slice(bytes).map_err(|error| error.to_string())?;
+    if file.format != FORMAT {
+        return Err(format!("it has format {}, and this release reads {FORMAT}", file.format));
+    }
+    serde_json::from_value(file.state).map_err(|error| error.to_string())
+}
+
+/// What we changed since `base`, on top of `theirs`. Where both changed one value, ours holds.
+fn merge(base: &Value, ours: Value, theirs: Value) -> Value {
+    if ours == *base {
+        return theirs;
+    }
+    match (ours, theirs) {
+        (Value::Object(ours), Value::Object(mut merged)) => {
+            merged.retain(|key, theirs| ours.contains_key(key) || base.get(key) != Some(theirs));
+            for (key, value) in ours {
+                let base = base.get(&key).unwrap_or(&Value::Null);
+                if let Some(theirs) = merged.get_mut(&key) {
+                    *theirs = merge(base, value, theirs.take());
+                } else if value != *base {
+                    merged.insert(key, value);
+                }
+            }
+            Value::Object(merged)
+        }
+        (ours, _) => ours,
+    }
+}

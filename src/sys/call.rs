@@ -1,0 +1,94 @@
+//! A tool call and its result, as the host reports them.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+/// Where a call is made.
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(crate) struct Place {
+    pub session: String,
+    /// The session that the person talks to: `session` itself, unless that is a subagent.
+    pub root: String,
+    pub workspace: String,
+    /// Where relative paths resolve.
+    pub cwd: String,
+    /// The shell tool keeps its directory from one call to the next.
+    pub persistent_shell: bool,
+}
+
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(crate) struct Call {
+    pub place: Place,
+    pub id: String,
+    /// The id of the model's own call: that of `run_code` for its sub-calls.
+    pub root_id: String,
+    pub tool: String,
+    /// Not validated yet: any shape can arrive.
+    pub arguments: Value,
+}
+
+impl Call {
+    pub(crate) fn text(&self, key: &str) -> Option<&str> {
+        self.arguments.get(key)?.as_str()
+    }
+
+    /// The path that a file tool acts on.
+    pub(crate) fn file(&self) -> Option<&str> {
+        self.text("file_path").or_else(|| self.text("path"))
+    }
+}
+
+/// How a call ended.
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(crate) struct Outcome {
+    /// The host's error flag. A shell command that exits non-zero does not set it.
+    pub is_error: bool,
+    pub code: Option<String>,
+    pub output: String,
+    pub exit_code: Option<i64>,
+    pub signal: Option<String>,
+    pub timed_out: bool,
+    /// The whole text of the written file before and after, where the tool reports it.
+    pub before: Option<String>,
+    pub after: Option<String>,
+    /// The terminal that `terminal_open` made.
+    pub terminal: Option<String>,
+    /// The background job in which the command goes on.
+    pub job: Option<String>,
+    /// The host's own repeat reminder rides on this result.
+    pub reminded: bool,
+    /// The result bypassed post-execute, so notices must wait for the next one.
+    pub late: bool,
+}
+
+impl Outcome {
+    /// The person stopped the turn.
+    pub(crate) fn was_cancelled(&self) -> bool {
+        self.code.as_deref().is_some_and(|code| code.starts_with("ABORTED"))
+    }
+
+    /// The call went to the approval prompt, and came back rejected, cancelled or unanswered.
+    pub(crate) fn was_not_approved(&self) -> bool {
+        let starts = ["the user rejected tool", "approval for tool", "tool \""];
+        self.is_error
+            && self.code.is_none()
+            && starts.iter().any(|start| self.output.starts_with(start))
+    }
+}
+
+/// A notice in the person's language, ready for the host.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Context {
+    pub text: String,
+    pub summary: String,
+}
+
+impl Context {
+    pub(crate) fn new(tag: &str, text: &str) -> Self {
+        let summary = super::text::cut(text.lines().next().unwrap_or_default(), 110).into_owned();
+        Self { text: format!("{tag} {text}"), summary }
+    }
+}

@@ -1,0 +1,95 @@
+//! What the engine asks of dsh. `host/services.js` answers each request.
+
+use std::io::Write;
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::sys::runtime::Task;
+
+#[derive(Debug, Serialize)]
+#[serde(tag = "kind", rename_all = "camelCase")]
+pub(crate) enum Request {
+    /// Ask a model. Answered with a [`ModelReply`].
+    Model(ModelRequest),
+    /// Wrap `argv` in the sandbox: writable under `writable` alone, or else as the session's shell
+    /// is.
+    /// Answered with the wrapped argv.
+    Confine { session: String, argv: Vec<String>, writable: Option<String> },
+    /// Whether an approval prompt can reach the person. Answered with a boolean.
+    Prompts { session: String },
+}
+
+/// Which model reviews. Unset parts mean the session's own.
+#[derive(Debug, Clone, Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Route {
+    pub session: String,
+    pub provider: Option<String>,
+    pub model: Option<String>,
+    /// Set by the `eval` command, which talks to a server directly.
+    pub base_url: Option<String>,
+}
+
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct ModelRequest {
+    #[serde(flatten)]
+    pub route: Route,
+    pub system: &'static str,
+    pub prompt: String,
+    pub think: bool,
+    pub max_tokens: u32,
+    /// The cap to use when the model thinks, whether asked to or because it cannot stop.
+    pub max_tokens_thinking: u32,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
+pub(crate) struct ModelReply {
+    pub text: String,
+    pub usage: Usage,
+    pub failure: Option<ModelFailure>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
+pub(crate) struct ModelFailure {
+    pub code: String,
+    pub status: Option<u16>,
+    pub message: String,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(crate) struct Usage {
+    pub input_tokens: u64,
+    pub output_tokens: u64,
+    pub cache_read_tokens: u64,
+}
+
+impl std::ops::AddAssign for Usage {
+    fn add_assign(&mut self, other: Self) {
+        self.input_tokens = self.input_tokens.saturating_add(other.input_tokens);
+        self.output_tokens = self.output_tokens.saturating_add(other.output_tokens);
+        self.cache_read_tokens = self.cache_read_tokens.saturating_add(other.cache_read_tokens);
+    }
+}
+
+pub(crate) trait Host: Send + Sync {
+    /// Sends one request. Dropping the task cancels it.
+    fn send(&self, request: Request) -> Task<Result<Value, String>>;
+}
+
+impl dyn Host {
+    pub(crate) async fn ask<T: DeserializeOwned>(&self, request: Request) -> Result<T, String> {
+        crate::sys::runtime::leave_event_loop().await;
+        serde_json::from_value(self.send(request).await?).map_err(|error| error.to_string())
+    }
+}
+
+/// Tells the person, on dsh's stderr.
+pub(crate) fn warn(text: &str) {
+    let _ = writeln!(std::io::stderr(), "[strict-guard] {text}");
+}

@@ -1,0 +1,11 @@
+//! What keeps slow and dangerous work away from the host, and the shapes in which the host speaks.
+
+pub(crate) mod bounded;
+pub(crate) mod call;
+pub(crate) mod host;
+pub(crate) mod parse_guard;
+pub(crate) mod private;
+pub(crate) mod process;
+pub(crate) mod runtime;
+pub(crate) mod text;
+pub(crate) mod writer;

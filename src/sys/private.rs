@@ -1,0 +1,61 @@
+//! Files that only their owner reads, and that survive `kill -9` and a second dsh.
+
+use std::fs::{DirBuilder, File, OpenOptions, TryLockError};
+use std::io::{self, Write};
+use std::path::Path;
+use std::time::{Duration, Instant, SystemTime};
+
+pub(crate) fn create_folder(folder: impl AsRef<Path>) -> io::Result<()> {
+    let mut builder = DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(folder)
+}
+
+/// Opens a file to append to or to lock, and creates it and its folder if need be.
+pub(crate) fn open(file: impl AsRef<Path>) -> io::Result<File> {
+    create_folder(file.as_ref().parent().ok_or(io::ErrorKind::InvalidInput)?)?;
+    let mut options = OpenOptions::new();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    options.create(true).read(true).append(true).open(file)
+}
+
+/// Readers see the old content or the new, whenever the writer dies.
+pub(crate) fn replace(file: impl AsRef<Path>, bytes: &[u8]) -> io::Result<()> {
+    let folder = file.as_ref().parent().ok_or(io::ErrorKind::InvalidInput)?;
+    create_folder(folder)?;
+    let mut fresh = tempfile::NamedTempFile::new_in(folder)?;
+    fresh.write_all(bytes)?;
+    fresh.persist(file)?;
+    Ok(())
+}
+
+/// Tries for a lock until `patience` runs out, since a stopped process can hold one for ever.
+/// Says whether it got it. A file system without locks has nobody to wait for.
+pub(crate) fn wait_for(patience: Duration, attempt: impl Fn() -> Result<(), TryLockError>) -> bool {
+    let started = Instant::now();
+    while let Err(TryLockError::WouldBlock) = attempt() {
+        if started.elapsed() >= patience {
+            return false;
+        }
+        std::thread::sleep(Duration::from_millis(1));
+    }
+    true
+}
+
+/// Sets the time by which a file is pruned to now.
+pub(crate) fn touch(file: impl AsRef<Path>) -> io::Result<()> {
+    OpenOptions::new().write(true).open(file)?.set_modified(SystemTime::now())
+}
+
+/// Deletes the files in `folder` that nobody has written for `age`. Names with `.lock` stay.
+pub(crate) fn prune(folder: impl AsRef<Path>, age: Duration) {
+    for entry in std::fs::read_dir(folder).into_iter().flatten().flatten() {
+        let written = entry.metadata().and_then(|metadata| metadata.modified());
+        let is_old = written.is_ok_and(|time| time.elapsed().is_ok_and(|since| since > age));
+        if is_old && entry.file_name() != ".lock" {
+            let _ = std::fs::remove_file(entry.path());
+        }
+    }
+}

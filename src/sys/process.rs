@@ -1,0 +1,173 @@
+//! Child processes that never outlive their call: Lean, pwsh, bash and the commands that people
+//! configure.
+
+use std::collections::HashMap;
+use std::io::{self, Read, Write};
+use std::process::{Command, ExitStatus, Stdio};
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use process_wrap::std::{ChildWrapper, CommandWrap};
+use tokio::task::{JoinHandle, spawn_blocking};
+use tokio::time::{Instant, sleep, timeout};
+
+use crate::sys::host::{Host, Request};
+use crate::sys::runtime::{blocking, lock};
+
+/// Kept per stream; the rest is read and dropped.
+const MAX_OUTPUT_BYTES: u64 = 4 << 20;
+
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Job {
+    pub argv: Vec<String>,
+    pub cwd: Option<String>,
+    pub env: Vec<(&'static str, String)>,
+    pub stdin: String,
+    pub timeout: Duration,
+}
+
+#[derive(Debug)]
+pub(crate) struct Finished {
+    pub code: i32,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Finished {
+    pub(crate) fn output(&self) -> String {
+        format!("{}\n{}", self.stdout.trim_end(), self.stderr.trim_end()).trim().to_owned()
+    }
+}
+
+/// Why a process gave no exit code.
+#[derive(Debug)]
+pub(crate) enum Unfinished {
+    /// The program is missing, or the system or the sandbox would not start it.
+    NotStarted(String),
+    /// It ran for this long and was killed.
+    TimedOut(Duration),
+    /// A signal ended it.
+    Killed,
+}
+
+type Child = Arc<Mutex<Box<dyn ChildWrapper>>>;
+
+/// The live children of one engine, by process id, so that unloading can end them.
+#[derive(Debug, Default)]
+pub(crate) struct Children(Mutex<HashMap<u32, Child>>);
+
+impl Children {
+    pub(crate) fn kill_all(&self) {
+        for child in lock(&self.0).values() {
+            let _ = lock(child).start_kill();
+        }
+    }
+
+    /// Dropping the future kills the process and everything that it started.
+    pub(crate) async fn run(&self, job: Job) -> Result<Finished, Unfinished> {
+        let not_started = |error: io::Error| Unfinished::NotStarted(error.to_string());
+        let mut child = blocking(|| spawn(&job)).await.map_err(not_started)?;
+        if let Some(mut stdin) = child.stdin().take() {
+            spawn_blocking(move || stdin.write_all(job.stdin.as_bytes()));
+        }
+        let (stdout, stderr) = (drain(child.stdout().take()), drain(child.stderr().take()));
+        let running =
+            Running { id: child.id(), child: Arc::new(Mutex::new(child)), children: self };
+        lock(&self.0).insert(running.id, running.child.clone());
+        let started = Instant::now();
+        // Polled, because tokio's own waiting installs a SIGCHLD handler, which belongs to Node.
+        let status = loop {
+            if let Some(status) = running.exit_status().map_err(not_started)? {
+                break status;
+            }
+            if started.elapsed() >= job.timeout {
+                return Err(Unfinished::TimedOut(job.timeout));
+            }
+            sleep((started.elapsed() / 8).min(Duration::from_millis(20))).await;
+        };
+        drop(running);
+        let code = status.code().ok_or(Unfinished::Killed)?;
+        Ok(Finished { code, stdout: collect(stdout).await, stderr: collect(stderr).await })
+    }
+
+    /// Runs a command that executes the agent's code, under the sandbox policy of the agent's own
+    /// shell.
+    pub(crate) async fn run_as_agent(
+        &self,
+        host: &(dyn Host + 'static),
+        session: &str,
+        mut job: Job,
+    ) -> Result<Finished, Unfinished> {
+        // Found here, since inside the sandbox a missing program is only an exit code.
+        let program = blocking(|| locate(&job))
+            .await
+            .map_err(|error| Unfinished::NotStarted(error.to_string()))?;
+        job.argv.splice(..1, [program]);
+        let request =
+            Request::Confine { session: session.to_owned(), argv: job.argv, writable: None };
+        job.argv = host.ask(request).await.map_err(Unfinished::NotStarted)?;
+        self.run(job).await
+    }
+}
+
+fn locate(job: &Job) -> io::Result<String> {
+    let program = job.argv.first().ok_or(io::ErrorKind::InvalidInput)?;
+    let found =
+        which::which_in(program, std::env::var_os("PATH"), job.cwd.as_deref().unwrap_or("."));
+    Ok(found.map_err(io::Error::other)?.to_string_lossy().into_owned())
+}
+
+fn spawn(job: &Job) -> io::Result<Box<dyn ChildWrapper>> {
+    let mut command = Command::new(locate(job)?);
+    command.args(job.argv.iter().skip(1)).envs(job.env.iter().cloned());
+    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    if let Some(cwd) = &job.cwd {
+        command.current_dir(cwd);
+    }
+    let mut command = CommandWrap::from(command);
+    #[cfg(unix)]
+    command.wrap(process_wrap::std::ProcessGroup::leader());
+    #[cfg(windows)]
+    command
+        .wrap(process_wrap::std::CreationFlags(windows::Win32::System::Threading::CREATE_NO_WINDOW))
+        .wrap(process_wrap::std::JobObject);
+    command.spawn()
+}
+
+fn drain(stream: Option<impl Read + Send + 'static>) -> JoinHandle<String> {
+    spawn_blocking(move || {
+        let mut kept = Vec::new();
+        if let Some(mut stream) = stream {
+            let _ = stream.by_ref().take(MAX_OUTPUT_BYTES).read_to_end(&mut kept);
+            let _ = io::copy(&mut stream, &mut io::sink());
+        }
+        String::from_utf8_lossy(&kept).into_owned()
+    })
+}
+
+/// A daemon that left the process group can hold the pipe open for ever.
+async fn collect(output: JoinHandle<String>) -> String {
+    timeout(Duration::from_secs(5), output).await.ok().and_then(Result::ok).unwrap_or_default()
+}
+
+struct Running<'a> {
+    id: u32,
+    child: Child,
+    children: &'a Children,
+}
+
+impl Running<'_> {
+    /// Of the program itself, whatever it has left running.
+    fn exit_status(&self) -> io::Result<Option<ExitStatus>> {
+        lock(&self.child).inner_mut().try_wait()
+    }
+}
+
+impl Drop for Running<'_> {
+    fn drop(&mut self) {
+        lock(&self.children.0).remove(&self.id);
+        let mut child = lock(&self.child);
+        let _ = child.start_kill();
+        let _ = child.inner_mut().wait();
+    }
+}

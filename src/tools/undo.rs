@@ -1,0 +1,81 @@
+//! `strict_undo`: the model takes back its own changes of this turn.
+
+use serde::Serialize;
+
+use super::changes;
+use crate::engine::notices;
+use crate::gates::{Case, Notice};
+use crate::journal::Event;
+use crate::ledger::undo::{Selection, Undo, Undone};
+use crate::ledger::{Origin, Record};
+use crate::messages::{Text, ledger as say};
+use crate::sys::host::warn;
+use crate::sys::runtime::blocking;
+
+/// Lines about single files in one answer.
+const MAX_NOTES: usize = 50;
+
+#[derive(Serialize)]
+pub(super) struct Answer {
+    /// All that was asked for has been taken back.
+    ok: bool,
+    summary: String,
+    notes: Vec<String>,
+}
+
+pub(super) async fn run(case: &Case) -> Answer {
+    let undone = match blocking(|| undo(case)).await {
+        Ok(undone) => undone,
+        Err(why) => return Answer { ok: false, summary: case.say(&why), notes: Vec::new() },
+    };
+    let mut lines = changes::lines(&undone, false).into_iter().map(|line| case.say(&line));
+    let summary = lines.next().unwrap_or_default();
+    let mut notes: Vec<_> = lines.take(MAX_NOTES).collect();
+    if !undone.changes.is_empty() {
+        notes.push(case.say(&say::read_again()));
+        show_person(case, &undone);
+    }
+    Answer { ok: undone.left.is_empty(), summary, notes }
+}
+
+/// Blocks on the disk.
+fn undo(case: &Case) -> Result<Undone, Text> {
+    let given = |key| case.call.text(key).map(str::trim).filter(|text| !text.is_empty());
+    let cwd = case.workspace.absolute(&case.call.place.cwd);
+    let path =
+        given("path").map(|typed| changes::name_in_workspace(case, &cwd, typed)).transpose()?;
+    let selection = Selection { paths: Vec::from_iter(path), ..Selection::default() };
+
+    let (tracker, own) = (case.services.ledger.tracker(&case.workspace.real), case.call_info());
+    let mut records = tracker.records();
+    records.retain(|record| record.call.shares_turn_with(&own));
+    for record in &mut records {
+        // Naming a path gives the model no hold on what may be the person's.
+        record.files.retain(|change| {
+            matches!(change.origin, Origin::Agent | Origin::Undo) || record.moved_head
+        });
+        record.folders.retain(|change| matches!(change.origin, Origin::Agent | Origin::Undo));
+    }
+    let is_meant = |record: &&Record| {
+        given("call").is_none_or(|id| record.call.id == id)
+            && record.files.iter().any(|change| selection.has_path(&change.path))
+    };
+    let call = records.iter().rfind(is_meant).ok_or_else(say::nothing_of_yours)?.call.id.clone();
+    records.retain(|record| record.call.id == call);
+    if records.iter().any(|record| record.moved_head) {
+        return Err(say::head_was_moved(call));
+    }
+    Undo { tracker: &tracker, config: &case.config.ledger, selection: &selection, call: Some(own) }
+        .run(&records)
+}
+
+/// In the conversation, the panel and the log; and on stderr, which is all that headless has.
+fn show_person(case: &Case, undone: &Undone) {
+    let done = say::agent_undid(changes::names(undone));
+    let reverse =
+        |command| Text::lines([done.clone(), say::how_to_reverse(command, &case.call.id)]);
+    warn(&reverse("dsh-strict-guard undo").for_terminal());
+    let notice = Notice::new(Event::Undo, reverse("/guard undo"))
+        .about(undone.changes.iter().map(|change| &change.path));
+    notices::postpone(case, vec![notices::word(case, None, notice)]);
+}

@@ -1,0 +1,86 @@
+//! The `.gitignore` files that apply in a folder. They count without a repository too.
+
+use std::sync::{Arc, LazyLock, Mutex};
+
+use ignore::Match;
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
+
+use super::Repo;
+use crate::sys::bounded::Bounded;
+use crate::sys::runtime::lock;
+use crate::sys::text::without_bom;
+use crate::workspace::{RealPath, disk, path};
+
+const MAX_BYTES: usize = 1 << 20;
+
+/// A stack of ignore files, the nearest on top.
+#[derive(Clone, Default)]
+pub(crate) struct Ignores(Option<Arc<Level>>);
+
+struct Level {
+    folder: String,
+    patterns: Arc<Gitignore>,
+    outer: Ignores,
+}
+
+impl Ignores {
+    /// What applies throughout a repository, before any `.gitignore`.
+    pub(crate) fn of_repo(repo: &Repo) -> Self {
+        static GLOBAL: LazyLock<Option<String>> = LazyLock::new(|| {
+            ignore::gitignore::gitconfig_excludes_path().map(|file| path::from_native(&file))
+        });
+        let files =
+            GLOBAL.clone().into_iter().chain([path::child(&repo.common_dir, "info/exclude")]);
+        files.fold(Self::default(), |outer, file| outer.with(&repo.root, &file))
+    }
+
+    /// What applies to `folder` itself, from the folders above it in `repo`.
+    pub(crate) fn above(folder: &RealPath, repo: &Repo) -> Self {
+        let inside = |above: &RealPath| repo.name_of(above).is_some();
+        let folders: Vec<_> = folder.ancestors().skip(1).take_while(inside).collect();
+        folders.iter().rev().fold(Self::of_repo(repo), |outer, above| outer.enter(above))
+    }
+
+    /// These, and the folder's own `.gitignore`.
+    pub(crate) fn enter(&self, folder: &str) -> Self {
+        self.with(folder, &path::child(folder, ".gitignore"))
+    }
+
+    /// These, and the patterns in `file`, which are from `folder`.
+    pub(crate) fn with(&self, folder: &str, file: &str) -> Self {
+        let Ok(bytes) = disk::head(file, MAX_BYTES) else { return self.clone() };
+        let level =
+            Level { folder: folder.to_owned(), patterns: compile(bytes), outer: self.clone() };
+        Self(Some(Arc::new(level)))
+    }
+
+    /// Whether this path is ignored, given that its folder is not.
+    pub(crate) fn ignores(&self, file: &str, is_folder: bool) -> bool {
+        let levels = std::iter::successors(self.0.as_deref(), |level| level.outer.0.as_deref());
+        for level in levels {
+            let Some(name) = path::relative(&level.folder, file, false) else { continue };
+            match level.patterns.matched(name, is_folder) {
+                Match::None => {}
+                found => return found.is_ignore(),
+            }
+        }
+        false
+    }
+}
+
+/// Compiling takes milliseconds, and each scan meets the same files.
+fn compile(bytes: Vec<u8>) -> Arc<Gitignore> {
+    type Cache = Bounded<Vec<u8>, Arc<Gitignore>, 256>;
+    static COMPILED: LazyLock<Mutex<Cache>> = LazyLock::new(Mutex::default);
+    if let Some(patterns) = lock(&COMPILED).get(&bytes) {
+        return patterns.clone();
+    }
+    let mut builder = GitignoreBuilder::new("");
+    for line in without_bom(&path::from_bytes(&bytes)).lines() {
+        // As for git, a pattern that makes no sense matches nothing.
+        let _ = builder.add_line(None, line);
+    }
+    let patterns = Arc::new(builder.build().unwrap_or_else(|_| Gitignore::empty()));
+    lock(&COMPILED).put(bytes, patterns.clone());
+    patterns
+}

@@ -1,0 +1,135 @@
+//! Reads a git repository in process, since `git status` can run the repository's own programs.
+//! Nothing here writes. What cannot be read, such as a SHA-256 repository, holds nothing.
+
+mod id;
+pub(crate) mod ignores;
+mod index;
+mod objects;
+
+use std::io::{Read, Seek, SeekFrom};
+
+pub(crate) use id::BlobId;
+pub(crate) use index::Index;
+pub(crate) use objects::Objects;
+
+use super::{RealPath, disk, path};
+
+const MAX_REF_BYTES: usize = 64 << 20;
+
+/// One work tree: of a repository, a submodule or a linked worktree.
+#[derive(Debug, Clone)]
+pub(crate) struct Repo {
+    pub root: RealPath,
+    /// Holds its HEAD and index.
+    pub git_dir: RealPath,
+    /// Holds the objects and refs, which worktrees share.
+    pub common_dir: RealPath,
+}
+
+/// One move of HEAD, from its reflog.
+pub(crate) struct Move {
+    /// `None` before the first commit.
+    pub from: Option<BlobId>,
+    pub to: Option<BlobId>,
+    /// Such as `commit: …` or `pull: Fast-forward`.
+    pub message: String,
+}
+
+/// The path in a file such as `.git` or `commondir`, from the folder that the file is in.
+fn pointed_to(folder: &str, name: &str) -> Option<RealPath> {
+    let text = path::from_bytes(&disk::head(&path::child(folder, name), 8192).ok()?);
+    let typed = text.trim_start_matches("gitdir:").trim();
+    Some(disk::resolve(&path::join(folder, typed, cfg!(windows))))
+}
+
+impl Repo {
+    /// The work tree whose root is `folder`.
+    pub(crate) fn at(folder: &RealPath) -> Option<Self> {
+        let dot_git = path::child(folder, ".git");
+        let git_dir = if disk::is_dir(&dot_git) {
+            disk::resolve(&dot_git)
+        } else {
+            pointed_to(folder, ".git")?
+        };
+        let common_dir = pointed_to(&git_dir, "commondir").unwrap_or_else(|| git_dir.clone());
+        disk::is_file(&path::child(&git_dir, "HEAD")).then(|| Self {
+            root: folder.clone(),
+            git_dir,
+            common_dir,
+        })
+    }
+
+    /// The nearest work tree that holds `folder`.
+    pub(crate) fn around(folder: &RealPath) -> Option<Self> {
+        folder.ancestors().find_map(|above| Self::at(&above))
+    }
+
+    /// `file` from the root, as git spells it.
+    pub(crate) fn name_of<'a>(&self, file: &'a str) -> Option<&'a str> {
+        path::relative(&self.root, file, false)
+    }
+
+    /// The roots of the repository's linked worktrees.
+    pub(crate) fn worktrees(&self) -> Vec<RealPath> {
+        let folder = path::child(&self.common_dir, "worktrees");
+        let dot_git = |name: &String| pointed_to(&path::child(&folder, name), "gitdir");
+        let names = disk::names_in(&folder);
+        names.iter().filter_map(|name| dot_git(name)?.ancestors().nth(1)).collect()
+    }
+
+    /// What a ref's own file says: an id, or `ref: ` and another ref.
+    pub(crate) fn ref_text(&self, name: &str) -> Option<String> {
+        let folder = if name.starts_with("refs/") { &self.common_dir } else { &self.git_dir };
+        let text = disk::read_text(&path::child(folder, name), MAX_REF_BYTES).ok()?;
+        Some(text.lines().next()?.to_owned())
+    }
+
+    /// The commit of `HEAD`, `MERGE_HEAD`, `refs/heads/main` and the like.
+    pub(crate) fn commit_of(&self, name: &str) -> Option<BlobId> {
+        let mut name = name.to_owned();
+        // git follows no more symbolic refs than this either.
+        for _ in 0..5 {
+            let Some(text) = self.ref_text(&name) else { return self.packed_ref(&name) };
+            match text.strip_prefix("ref: ") {
+                Some(other) => name = other.to_owned(),
+                None => return BlobId::from_hex(text.get(..40)?),
+            }
+        }
+        None
+    }
+
+    fn packed_ref(&self, name: &str) -> Option<BlobId> {
+        if !name.starts_with("refs/") {
+            return None;
+        }
+        let file = path::child(&self.common_dir, "packed-refs");
+        let text = disk::read_text(&file, MAX_REF_BYTES).ok()?;
+        text.lines().find_map(|line| BlobId::from_hex(line.strip_suffix(name)?.strip_suffix(' ')?))
+    }
+
+    pub(crate) fn index_file(&self) -> String {
+        path::child(&self.git_dir, "index")
+    }
+
+    fn reflog_file(&self) -> String {
+        path::child(&self.git_dir, "logs/HEAD")
+    }
+
+    pub(crate) fn reflog_length(&self) -> u64 {
+        disk::stamp(&self.reflog_file()).map_or(0, |stamp| stamp.size)
+    }
+
+    /// How HEAD has moved since its reflog was `length` bytes long.
+    pub(crate) fn moves_since(&self, length: u64) -> Vec<Move> {
+        let mut added = Vec::new();
+        if let Ok(mut log) = std::fs::File::open(path::to_native(&self.reflog_file())) {
+            let _ = log.seek(SeekFrom::Start(length)).and_then(|_| log.read_to_end(&mut added));
+        }
+        let parse = |line: &str| {
+            let mut ids = line.split(' ').map(|id| BlobId::from_hex(id).filter(|id| !id.is_null()));
+            let message = line.split_once('\t').map_or("", |(_, message)| message).to_owned();
+            Some(Move { from: ids.next()?, to: ids.next()?, message })
+        };
+        String::from_utf8_lossy(&added).lines().filter_map(parse).collect()
+    }
+}

@@ -1,0 +1,90 @@
+//! A repository's commits, trees and blobs. Open it for one piece of work: it maps the packs.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex};
+
+use gix_object::{CommitRefIter, Find, FindHeader, Kind, TreeRefIter};
+
+use super::{BlobId, Repo};
+use crate::sys::runtime::lock;
+use crate::workspace::path;
+
+const HASH: gix_hash::Kind = gix_hash::Kind::Sha1;
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) struct TreeEntry {
+    pub id: BlobId,
+    pub mode: gix_object::tree::EntryMode,
+}
+
+type Tree = HashMap<Box<str>, TreeEntry>;
+
+pub(crate) struct Objects {
+    store: Option<Arc<gix_odb::Store>>,
+    /// By their own id, or by that of their commit.
+    trees: Mutex<HashMap<BlobId, Arc<Tree>>>,
+}
+
+impl Objects {
+    pub(crate) fn of(repo: &Repo) -> Self {
+        let folder = path::to_native(&path::child(&repo.common_dir, "objects"));
+        let store = gix_odb::at(folder, HASH).ok().map(|handle| handle.store());
+        Self { store, trees: Mutex::default() }
+    }
+
+    fn read(&self, id: BlobId) -> Option<(Kind, Vec<u8>)> {
+        let mut buffer = Vec::new();
+        let found = self.store.as_ref()?.to_handle_arc().try_find(&id.0, &mut buffer).ok()??;
+        Some((found.kind, found.data.to_vec()))
+    }
+
+    pub(crate) fn blob(&self, id: BlobId) -> Option<Vec<u8>> {
+        self.read(id).map(|(_, bytes)| bytes)
+    }
+
+    /// A function that gives the size of a blob. It is quicker when it is used for many.
+    pub(crate) fn sizes(&self) -> impl Fn(BlobId) -> Option<u64> + use<> {
+        let handle = self.store.as_ref().map(gix_odb::Store::to_handle_arc);
+        move |id| Some(handle.as_ref()?.try_header(&id.0).ok()??.size)
+    }
+
+    /// `id` is that of a tree, or of a commit.
+    fn tree(&self, id: BlobId) -> Option<Arc<Tree>> {
+        if let Some(tree) = lock(&self.trees).get(&id) {
+            return Some(tree.clone());
+        }
+        let tree = match self.read(id)? {
+            (Kind::Commit, bytes) => {
+                self.tree(BlobId(CommitRefIter::from_bytes(&bytes, HASH).tree_id().ok()?))?
+            }
+            (Kind::Tree, bytes) => {
+                let entries = TreeRefIter::from_bytes(&bytes, HASH).map_while(Result::ok);
+                let named = entries.map(|entry| {
+                    let id = BlobId(entry.oid.to_owned());
+                    (path::from_bytes(entry.filename).into(), TreeEntry { id, mode: entry.mode })
+                });
+                Arc::new(named.collect())
+            }
+            _ => return None,
+        };
+        lock(&self.trees).insert(id, tree.clone());
+        Some(tree)
+    }
+
+    /// What `commit` has at `name`.
+    pub(crate) fn entry(&self, commit: Option<BlobId>, name: &str) -> Option<TreeEntry> {
+        let (folder, last) = name.rsplit_once('/').unwrap_or(("", name));
+        let mut tree = self.tree(commit?)?;
+        for part in folder.split_terminator('/') {
+            tree = self.tree(tree.get(part).filter(|entry| entry.mode.is_tree())?.id)?;
+        }
+        tree.get(last).copied()
+    }
+
+    /// The id of the file that `commit` has at `name`.
+    pub(crate) fn file(&self, commit: Option<BlobId>, name: &str) -> Option<BlobId> {
+        self.entry(commit, name)
+            .filter(|entry| entry.mode.is_blob_or_symlink())
+            .map(|entry| entry.id)
+    }
+}
