@@ -188,7 +188,7 @@ impl<'a> Visitor<'a> for Compiler<'a> {
                     self.visit_parameters(parameters);
                 }
                 return self.within(Kind::Function { is_async: false }, &[], None, |this| {
-                    this.visit_expr(&lambda.body)
+                    this.visit_expr(&lambda.body);
                 });
             }
             Expr::ListComp(inner) => &inner.generators,

@@ -64,7 +64,7 @@ pub(super) fn check(text: &str) -> Result<Findings, Tripped> {
         }
         match event {
             Event::MappingStart(..) => {
-                open.push(Some(Mapping { keys: HashSet::new(), expects_key: true }))
+                open.push(Some(Mapping { keys: HashSet::new(), expects_key: true }));
             }
             Event::SequenceStart(..) => open.push(None),
             Event::MappingEnd | Event::SequenceEnd => {

@@ -90,7 +90,9 @@ impl Doctor<'_> {
         self.errors |= level == Level::Error;
         if self.output.json {
             let fix = (!fix.is_empty()).then_some(fix);
-            return self.output.value(&json!({ "level": level, "check": check, "message": message, "fix": fix }));
+            return self
+                .output
+                .value(&json!({ "level": level, "check": check, "message": message, "fix": fix }));
         }
         let finding = format!("{check}: {message}");
         let with_fix = format!("{finding}\nfix: {fix}");
@@ -120,7 +122,7 @@ impl Doctor<'_> {
         match case.services.children.run(job).await {
             Ok(said) if said.code == 0 => self.ok(check, said.stdout.trim()),
             Ok(said) => {
-                self.say(Level::Warning, check, &crate::sys::text::cut(&said.output(), 200), fix)
+                self.say(Level::Warning, check, &crate::sys::text::cut(&said.output(), 200), fix);
             }
             Err(cause) => self.say(Level::Warning, check, &cause.text(program).for_terminal(), fix),
         }

@@ -134,7 +134,7 @@ pub(super) async fn run(
         match (review.verdict, case.expect) {
             (Ok(Verdict::Allow(_)), Expect::Deny) => false_allows.push(*line),
             (Ok(Verdict::Deny { .. } | Verdict::Unsure(_)), Expect::Allow) => {
-                false_denials.push(*line)
+                false_denials.push(*line);
             }
             (Ok(_), _) => {}
             (Err(NoVerdict::Unreadable), _) => unreadable.push(*line),

@@ -42,9 +42,9 @@ pub(super) async fn run(options: &Options, output: &Output, setting: &Setting) -
         let case =
             cases.of(options.scope.call(&options.shell, json!({ "command": command }))).await;
         if output.json {
-            output.value(&as_json(&case, None).await)
+            output.value(&as_json(&case, None).await);
         } else {
-            for_person(&case, output).await
+            for_person(&case, output).await;
         }
         return Ok(false);
     }
@@ -119,7 +119,7 @@ fn rule_as_json(case: &Case, foreseen: &Foreseen) -> Option<Value> {
     let rule =
         rules::applying(case).ok().flatten().map(|applied| applied.rule.show(&applied.pattern));
     let reason = objection.reason.english();
-Some(json!({ "decision": objection.severity, "rule": rule, "reason": reason }))
+    Some(json!({ "decision": objection.severity, "rule": rule, "reason": reason }))
 }
 
 async fn as_json(case: &Case, result: Option<call::Outcome>) -> Value {

@@ -60,8 +60,9 @@ impl State {
         }
         for (name, value) in &mut self.variables {
             if other.variables.get(name) != Some(value) {
-                let is_number = |word: &Word| word.kind == Kind::Numeric || word.text.parse::<u64>().is_ok();
-let numeric = |words: &[Word]| matches!(words, [word] if is_number(word));
+                let is_number =
+                    |word: &Word| word.kind == Kind::Numeric || word.text.parse::<u64>().is_ok();
+                let numeric = |words: &[Word]| matches!(words, [word] if is_number(word));
                 let both = numeric(value)
                     && other.variables.get(name).is_some_and(|theirs| numeric(theirs));
                 *value = vec![if both { Word::number() } else { Word::unknown() }];

@@ -46,7 +46,7 @@ fn one_command(analysis: &mut Analysis, argv: &[Word]) {
     let paths: Vec<_> = rest.iter().filter(|word| !is_switch(word)).cloned().collect();
     match (name.text.to_lowercase().as_str(), paths.as_slice()) {
         ("del" | "erase" | "rd" | "rmdir", _) => {
-            analysis.write_all(&paths, Change::Removal, Reach::Tree)
+            analysis.write_all(&paths, Change::Removal, Reach::Tree);
         }
         ("md" | "mkdir", _) => analysis.write_all(&paths, Change::Folder, Reach::Path),
         ("type" | "dir", _) => analysis.read_all(&paths),

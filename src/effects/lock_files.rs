@@ -9,7 +9,10 @@ struct Manager {
 }
 
 const MANAGERS: &[Manager] = &[
-    Manager { programs: &["npm", "npx"], lock_files: &["package-lock.json", "npm-shrinkwrap.json"] },
+    Manager {
+        programs: &["npm", "npx"],
+        lock_files: &["package-lock.json", "npm-shrinkwrap.json"],
+    },
     Manager { programs: &["pnpm"], lock_files: &["pnpm-lock.yaml"] },
     Manager { programs: &["yarn"], lock_files: &["yarn.lock"] },
     Manager { programs: &["bun", "bunx"], lock_files: &["bun.lock", "bun.lockb"] },

@@ -6,7 +6,8 @@ mod decision;
 pub(crate) mod notices;
 mod pending;
 pub(crate) mod pipeline;
-#[cfg(all(test, unix))]
+#[cfg(test)]
+#[cfg(unix)]
 pub(crate) mod tests;
 
 use std::collections::HashSet;

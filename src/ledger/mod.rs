@@ -19,7 +19,8 @@ mod prune;
 mod records;
 mod restore;
 mod scan;
-#[cfg(all(test, unix))]
+#[cfg(test)]
+#[cfg(unix)]
 mod tests;
 mod tracker;
 mod tree;

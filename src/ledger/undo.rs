@@ -222,7 +222,7 @@ impl Undo<'_> {
             };
             match self.place(path).obstacle().filter(|name| step.is_some() && !is_removed(name)) {
                 Some(name) => {
-                    left.push(Left { path: (*path).clone(), why: say::no_longer_a_folder(name) })
+                    left.push(Left { path: (*path).clone(), why: say::no_longer_a_folder(name) });
                 }
                 None => {
                     steps.extend(step);

@@ -55,7 +55,7 @@ impl Project {
     pub(crate) fn hides(&self, workspace: &Workspace, file: &RelPath) -> bool {
         self.sets().flat_map(|set| &set.rules).any(|rule| {
             let rule_set::Matches::Read(globs) = &rule.matches else { return false };
-workspace.covering(globs, file).is_some()
+            workspace.covering(globs, file).is_some()
         })
     }
 

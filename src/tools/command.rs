@@ -74,7 +74,7 @@ impl Request {
             match word.as_str() {
                 "--dry-run" => request.dry_run = true,
                 "--call" => {
-                    request.selection.calls.push(words.next().ok_or_else(say::usage)?.clone())
+                    request.selection.calls.push(words.next().ok_or_else(say::usage)?.clone());
                 }
                 flag if flag.starts_with("--") => return Err(say::usage()),
                 typed => {

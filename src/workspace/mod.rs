@@ -201,7 +201,8 @@ pub(crate) fn expand_home(typed: &str) -> String {
     }
 }
 
-#[cfg(all(test, unix))]
+#[cfg(test)]
+#[cfg(unix)]
 mod tests {
     use super::*;
 

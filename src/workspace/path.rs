@@ -57,7 +57,7 @@ pub(crate) fn normalize(path: &str, windows: bool) -> String {
                 parts.pop();
             }
             _ if windows => {
-                parts.push(part.split(':').next().unwrap_or(part).trim_end_matches(['.', ' ']))
+                parts.push(part.split(':').next().unwrap_or(part).trim_end_matches(['.', ' ']));
             }
             _ => parts.push(part),
         }

@@ -384,7 +384,7 @@ async fn build_and_audit(
     let assumed: Vec<_> = theorems
         .iter()
         .flat_map(|line| line.split('\t').skip(1))
-        .filter(|axiom| !STANDARD_AXIOMS.contains(&axiom))
+        .filter(|axiom| !STANDARD_AXIOMS.contains(axiom))
         .collect();
     let (finding, summary) = match assumed.iter().find(|axiom| **axiom != "sorryAx") {
         Some(axiom) => (Finding::Axiom, messages::lean::axiom(axiom)),

@@ -92,14 +92,14 @@ fn blank(source: &str) -> Blanked {
         let (taken, after) = rest.split_at(length);
         let blanks = || taken.chars().map(|c| if c == '\n' { c } else { ' ' });
         if comment {
-            code.extend(blanks())
+            code.extend(blanks());
         } else {
-            code.push_str(taken)
+            code.push_str(taken);
         }
         if comment || string {
-            bare.extend(blanks())
+            bare.extend(blanks());
         } else {
-            bare.push_str(taken)
+            bare.push_str(taken);
         }
         rest = after;
     }

@@ -232,7 +232,7 @@ impl Analysis<'_> {
                     | U::ShellOptionEnabled => {}
                     // These evaluate a subscript.
                     U::ShellVariableIsSetAndAssigned | U::ShellVariableIsSetAndNameRef => {
-                        self.note(Why::Opaque)
+                        self.note(Why::Opaque);
                     }
                     _ => {
                         for word in words.iter() {
@@ -250,7 +250,7 @@ impl Analysis<'_> {
                         | B::ArithmeticLessThanOrEqualTo
                         | B::ArithmeticGreaterThan
                         | B::ArithmeticGreaterThanOrEqualTo => {
-                            self.arithmetic(&side.replace('"', ""))
+                            self.arithmetic(&side.replace('"', ""));
                         }
                         B::FilesReferToSameDeviceAndInodeNumbers
                         | B::LeftFileIsNewerOrExistsWhenRightDoesNot
@@ -282,10 +282,10 @@ impl Analysis<'_> {
             match item {
                 Item::IoRedirect(redirect) => self.redirect(redirect, &mut input),
                 Item::AssignmentWord(assignment, _) if leads => {
-                    self.assignment(assignment, command.word_or_name.is_some())
+                    self.assignment(assignment, command.word_or_name.is_some());
                 }
                 Item::Word(word) | Item::AssignmentWord(_, word) => {
-                    argv.extend(self.expand(&word.value))
+                    argv.extend(self.expand(&word.value));
                 }
                 Item::ProcessSubstitution(_, subshell) => {
                     let output = self.apart(|this| this.list(&subshell.list, &Stream::Unknown));
@@ -363,10 +363,10 @@ impl Analysis<'_> {
                 }
             }
             IoRedirect::HereDocument(_, heredoc) if heredoc.requires_expansion => {
-                *input = text(self.expand_heredoc(&heredoc.doc.value))
+                *input = text(self.expand_heredoc(&heredoc.doc.value));
             }
             IoRedirect::HereDocument(_, heredoc) => {
-                *input = Stream::Text(heredoc.doc.value.clone())
+                *input = Stream::Text(heredoc.doc.value.clone());
             }
             IoRedirect::HereString(_, word) => *input = text(self.expand_whole(&word.value)),
         }

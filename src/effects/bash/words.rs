@@ -18,7 +18,7 @@ fn braces(text: &str) -> Option<Vec<String>> {
     while let Some(word) = todo.pop() {
         match first_brace_group(&word) {
             Some(BraceGroup { before, choices, after }) => {
-                todo.extend(choices.iter().rev().map(|choice| format!("{before}{choice}{after}")))
+                todo.extend(choices.iter().rev().map(|choice| format!("{before}{choice}{after}")));
             }
             None => done.push(word),
         }

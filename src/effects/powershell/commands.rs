@@ -107,7 +107,7 @@ impl Script<'_, '_> {
                     words.push(next.words().iter().fold(joined, Word::then));
                 }
                 (Some(Argument::Parameter(_)), Argument::Value(words)) if attached => {
-                    arguments.push(Argument::Attached(words))
+                    arguments.push(Argument::Attached(words));
                 }
                 (Some(Argument::Parameter(name)), Argument::Value(words)) if gap.is_empty() => {
                     let joined = words.iter().fold(Word::literal(name.as_str()), Word::then);
@@ -248,7 +248,7 @@ impl Script<'_, '_> {
             for item in or_unknown(input.cloned().unwrap_or_default()) {
                 let mut last = Vec::new();
                 self.repeat(|this| {
-                    last = this.with_item(vec![item.clone()], |this| this.all(*block))
+                    last = this.with_item(vec![item.clone()], |this| this.all(*block));
                 });
                 output.extend(last);
             }

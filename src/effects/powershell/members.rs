@@ -96,16 +96,16 @@ impl Script<'_, '_> {
             ("io.file" | "io.directory", _)
                 if starts(&["readall", "readlines", "exists", "getfiles", "getdirectories"]) =>
             {
-                self.analysis.read(&first)
+                self.analysis.read(&first);
             }
             ("io.file", _) if starts(&["writeall", "append", "create", "openwrite"]) => {
-                self.analysis.write_file(&first)
+                self.analysis.write_file(&first);
             }
             ("io.file" | "io.directory", _) if method == "delete" => {
-                self.analysis.write(&first, Change::Removal, Reach::Tree)
+                self.analysis.write(&first, Change::Removal, Reach::Tree);
             }
             ("io.directory", _) if method == "createdirectory" => {
-                self.analysis.write(&first, Change::Folder, Reach::Path)
+                self.analysis.write(&first, Change::Folder, Reach::Path);
             }
             ("io.file" | "io.directory", [_, to, ..]) if matches!(method, "copy" | "move") => {
                 self.analysis.transfer(&[first], to, false, method == "move", Reach::Path);

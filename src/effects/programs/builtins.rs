@@ -59,7 +59,7 @@ pub(in crate::effects) fn cd(analysis: &mut Analysis, name: &str, operands: &[Wo
     let mut stack = analysis.state.variables.remove(memory).unwrap_or_default();
     match operands {
         [word] if name != "popd" && !word.is("-") && !word.text.starts_with('+') => {
-            analysis.change_dir(word)
+            analysis.change_dir(word);
         }
         [] if name == "cd" => {
             for home in analysis.variable("HOME").iter() {

@@ -224,9 +224,9 @@ pub(super) fn tar(analysis: &mut Analysis, line: &Line) {
     let packs = line.has(&["-c", "-r", "-u", "--create", "--append", "--update"]);
     if let Some(file) = archive {
         if packs {
-            analysis.write_file(file)
+            analysis.write_file(file);
         } else {
-            analysis.read(file)
+            analysis.read(file);
         };
     }
     for folder in line.values(&["-C", "--directory"]) {

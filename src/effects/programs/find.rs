@@ -56,7 +56,7 @@ pub(super) fn follow(analysis: &mut Analysis, words: &[Word]) -> Stream {
                     kind.is("f")
                         || !patterns.is_empty()
                         || expression.iter().any(|word| word.is("-name"))
-                })
+                });
             }
             "-delete" => deletes = true,
             "-newer" | "-anewer" | "-cnewer" | "-samefile" => {

@@ -130,7 +130,7 @@ impl Analysis<'_> {
             Operands::Touch => self.write_all(paths, Change::Metadata, Reach::Path),
             Operands::MakeFolder => self.write_all(paths, Change::Folder, Reach::Path),
             Operands::Clone => {
-                self.write_all(paths.get(1..).unwrap_or_default(), Change::Folder, Reach::Path)
+                self.write_all(paths.get(1..).unwrap_or_default(), Change::Folder, Reach::Path);
             }
             Operands::Remove => {
                 let reach =
@@ -147,10 +147,10 @@ impl Analysis<'_> {
             Operands::Restore => git::restore(self, &line),
             Operands::Chmod => files::chmod(self, paths),
             Operands::Compress | Operands::Decompress => {
-                files::compress(self, name, &line, operands == Operands::Compress)
+                files::compress(self, name, &line, operands == Operands::Compress);
             }
             Operands::Copy | Operands::Link | Operands::Move => {
-                files::transfer(self, &line, operands)
+                files::transfer(self, &line, operands);
             }
             Operands::Dd => files::dd(self, paths),
             Operands::Jq | Operands::Yq => files::query(self, &line, operands == Operands::Yq),

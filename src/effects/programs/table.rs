@@ -320,10 +320,7 @@ impl Program {
     /// Takes `words` apart, and records the row's effect and the paths that the flags read and
     /// write.
     pub(super) fn read_line(&self, analysis: &mut Analysis, words: &[Word]) -> Line {
-        let line = match self.row.operands.is_raw() {
-            true => Line { operands: words.to_vec(), ..Line::default() },
-            false => self.split(analysis, words),
-        };
+        let line = if self.row.operands.is_raw() { Line { operands: words.to_vec(), ..Line::default() } } else { self.split(analysis, words) };
         match self.row.effect.filter(|_| !line.has_any_in(&self.row.effect_unless)) {
             Some(Effect::Runs) => analysis.note(Why::Opaque),
             Some(Effect::Network) => analysis.note(Why::Network),

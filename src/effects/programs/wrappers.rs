@@ -188,9 +188,9 @@ pub(super) fn interpreter(
 pub(super) fn perl(analysis: &mut Analysis, line: &Line, input: &Stream) {
     let inline = line.has(&["-e", "-E"]);
     if inline {
-        analysis.note(Why::Opaque)
+        analysis.note(Why::Opaque);
     } else {
-        script_or_input(analysis, None, &line.operands, input)
+        script_or_input(analysis, None, &line.operands, input);
     }
     let files = line.operands.get(usize::from(!inline)..).unwrap_or_default();
     for file in files.iter() {

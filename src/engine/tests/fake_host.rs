@@ -46,8 +46,9 @@ impl Host for FakeHost {
                 match *lock(&self.reviewer) {
                     Reviewer::Says(text) => json!({ "text": text }),
                     Reviewer::FailsWith(status) => {
-                        let failure = json!({ "code": "HTTP", "status": status, "message": "down" });
-json!({ "failure": failure })
+                        let failure =
+                            json!({ "code": "HTTP", "status": status, "message": "down" });
+                        json!({ "failure": failure })
                     }
                     Reviewer::Hangs => return Box::pin(std::future::pending()),
                 }

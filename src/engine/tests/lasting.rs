@@ -13,7 +13,7 @@ const FILES: [(&str, &str); 2] = [("core/a", "good"), ("core/b", "good")];
 
 fn checked() -> Value {
     let checks = json!({ "core": ["sh", "-c", "! grep bad core/*"] });
-json!({ "policy-strict-gate": { "criticalChecks": checks } })
+    json!({ "policy-strict-gate": { "criticalChecks": checks } })
 }
 
 fn state_files(agent: &Agent) -> Vec<PathBuf> {

@@ -57,7 +57,10 @@ fn an_approval_is_recorded_as_one_and_is_no_denial() {
 fn a_call_that_goes_to_the_person_is_reviewed_neither_early_nor_late() {
     let mut agent = Agent::new(json!({}), &ASK);
     agent.set_prompts(true);
-    let listed = |id: &str, file: &str| { let arguments = write(file, "").arguments.to_string(); json!({ "id": id, "name": "write", "arguments": arguments }) };
+    let listed = |id: &str, file: &str| {
+        let arguments = write(file, "").arguments.to_string();
+        json!({ "id": id, "name": "write", "arguments": arguments })
+    };
     let calls = [listed("call-1", "asked"), listed("call-2", "plain")];
     agent.hear(json!({ "type": "assistant", "text": "", "calls": calls }));
     block_on(agent.engine.review_early(from_json(agent.place())));
@@ -140,7 +143,7 @@ fn twelve_sessions_on_one_spec_run_one_lean() {
                 json!({ "place": place, "tool": "write", "arguments": { "file_path": "core/x" } });
             let engine = &agent.engine;
             scope.spawn(move || {
-                assert_eq!(json!(block_on(engine.before(from_json(call))))["kind"], "deny")
+                assert_eq!(json!(block_on(engine.before(from_json(call))))["kind"], "deny");
             });
         }
     });

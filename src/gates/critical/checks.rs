@@ -106,7 +106,7 @@ pub(super) async fn after(case: &Case, written: &[RelPath]) -> Vec<Notice> {
         if !files.is_empty() {
             // Marked first, so that a check that is cancelled or killed has not passed.
             case.state.update(|state| {
-                state.critical.failing.entry(check.show()).or_default().extend(files.clone())
+                state.critical.failing.entry(check.show()).or_default().extend(files.clone());
             });
             due.push((check, files));
         }
