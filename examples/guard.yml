@@ -11,5 +11,6 @@ rules:
     reason: Generated. Change the source instead.
   - deny: read
     match: ['**/.env*']
+    except: ['**/.env.example']
   - ask: run
     match: [git push]

@@ -14,10 +14,9 @@ use crate::gates::critical::{checks, spec};
 use crate::gates::review::material;
 use crate::gates::{Case, Config};
 use crate::messages::{self, Text};
-use crate::project::rule_set::Rule;
 use crate::sys::process::Job;
 use crate::workspace::globs::Globs;
-use crate::workspace::{disk, expand_home};
+use crate::workspace::{Cover, disk, expand_home, walk};
 
 const PATIENCE: Duration = Duration::from_secs(30);
 
@@ -198,28 +197,27 @@ impl Doctor<'_> {
     /// Says whether any protected file needs a Lean spec.
     fn protected_files(&mut self, case: &Case) -> bool {
         let protection = Protection::of(case);
-        let rule_globs = case.project.sets().flat_map(|set| &set.rules).filter_map(Rule::globs);
-        for pattern in protection.lists.iter().copied().chain(rule_globs).flat_map(Globs::patterns)
-        {
-            let alone = Globs::new(std::slice::from_ref(pattern)).unwrap_or_default();
-            if case
-                .workspace
-                .covered_files(&alone, &case.workspace.root)
-                .is_ok_and(|files| files.is_empty())
-            {
-                self.say(
-                    Level::Warning,
-                    "globs",
-                    &format!("`{pattern}` matches no file in {}", case.workspace.root),
-                    "Check its spelling: a glob matches the whole path from the workspace's root.",
-                );
+        let of_rules = case.project.rules().filter_map(|in_force| in_force.rule.cover());
+        for cover in protection.covers.iter().chain(of_rules) {
+            let Some(root) = cover.roots.first() else { continue };
+            for pattern in cover.globs.patterns() {
+                let globs = Globs::new(std::slice::from_ref(pattern)).unwrap_or_default();
+                let alone = Cover { globs, ..cover.clone() };
+                if case.workspace.covered_files(&alone, root).is_ok_and(|files| files.is_empty()) {
+                    self.say(
+                        Level::Warning,
+                        "globs",
+                        &format!("`{pattern}` matches no file in {}", &**root),
+                        "Check its spelling: a glob matches the whole path from that folder.",
+                    );
+                }
             }
         }
         let Ok(files) = protection.files() else {
             self.say(
                 Level::Error,
                 "globs",
-                &messages::limits::too_many_files(disk::MAX_ENTRIES).for_terminal(),
+                &messages::limits::too_many_files(walk::MAX_ENTRIES).for_terminal(),
                 "Start each critical path with a folder's name.",
             );
             return true;
@@ -227,7 +225,7 @@ impl Doctor<'_> {
         let by_spec: Vec<_> = files
             .iter()
             .filter(|hit| {
-                !spec::is_lean(hit.name.as_str()) && checks::covering(case, &hit.name).is_none()
+                !spec::is_lean(hit.name.as_str()) && checks::covering(case, &hit.file).is_none()
             })
             .collect();
         let bare: Vec<_> = by_spec
@@ -268,17 +266,19 @@ impl Doctor<'_> {
     fn rules(&mut self, case: &Case) {
         self.errors(
             "hard rules",
-            &case.project.error,
+            case.project.errors(),
             "Correct that line. Until then a new dsh refuses every side effect in this project.",
         );
-        if case.project.exists() && case.project.error.is_none() {
-            self.ok(
-                "hard rules",
-                &messages::tools::rules_detail(
-                    case.project.sets().map(|set| set.rules.len()).sum::<usize>(),
-                )
-                .for_terminal(),
-            );
+        for layer in &case.project.layers {
+            if layer.exists() && layer.error.is_none() {
+                let detail = messages::tools::rules_detail(layer.rules.rules.len(), &layer.file);
+                self.ok("hard rules", &detail.for_terminal());
+            }
+            if !layer.held.is_empty() {
+                let lost = messages::tools::rules_held(&layer.file, layer.held.show().join("; "));
+                let fix = "Put them back, or run `dsh-strict-guard trust` to let them go.";
+                self.say(Level::Warning, "hard rules", &lost.for_terminal(), fix);
+            }
         }
         let config = &case.config.review;
         for file in config

@@ -12,7 +12,7 @@ use crate::gates::repeat::failure;
 use crate::gates::{Case, Plan, Remark, Severity, review, rules};
 use crate::journal::GateName;
 use crate::sys::call;
-use crate::workspace::Target;
+use crate::workspace::{Reach, Target};
 
 const DEFAULT_SHELL: &str = if cfg!(windows) { "pwsh" } else { "bash" };
 
@@ -76,14 +76,30 @@ pub(super) async fn run(options: &Options, output: &Output, setting: &Setting) -
     unreadable.map_or(Ok(false), Err)
 }
 
-/// The workspace-relative names of the targets inside it, or the absolute ones of those outside.
-fn names<'a>(
-    case: &'a Case,
-    targets: impl Iterator<Item = &'a Target>,
-    inside: bool,
-) -> Vec<&'a str> {
-    let chosen = targets.filter(|target| case.workspace.relative(&target.path).is_some() == inside);
-    let mut names: Vec<_> = chosen.map(|target| case.workspace.show(&target.path)).collect();
+/// The paths that the call reads or looks at.
+fn reads(case: &Case) -> Vec<String> {
+    let mut targets: Vec<_> = case.effects.reads.iter().chain(&case.effects.looks).collect();
+    targets.sort();
+    targets.into_iter().map(|target| target.path.clone()).collect()
+}
+
+/// The paths that the call writes, with each set of files spelled out.
+fn writes(case: &Case) -> Vec<String> {
+    let paths = |target: &Target| {
+        let files = target.set.as_ref().map(|set| set.paths(&case.workspace, None, Reach::Path));
+        let is_copy = target.set.as_ref().is_some_and(|set| set.is_copy());
+        files
+            .and_then(Result::ok)
+            .filter(|files| !(is_copy && files.is_empty()))
+            .unwrap_or_else(|| vec![target.path.clone()])
+    };
+    case.effects.writes.iter().flat_map(|write| paths(&write.target)).collect()
+}
+
+/// The workspace-relative names of the paths inside it, or the absolute ones of those outside.
+fn names<'a>(case: &'a Case, paths: &'a [String], inside: bool) -> Vec<&'a str> {
+    let chosen = paths.iter().filter(|path| case.workspace.relative(path).is_some() == inside);
+    let mut names: Vec<_> = chosen.map(|path| case.workspace.show(path)).collect();
     names.dedup();
     names
 }
@@ -116,14 +132,13 @@ impl Outlook {
 
 fn rule_as_json(case: &Case, foreseen: &Foreseen) -> Option<Value> {
     let Step::Follow(Plan::Stop(objection)) = &foreseen.step else { return None };
-    let rule =
-        rules::applying(case).ok().flatten().map(|applied| applied.rule.show(&applied.pattern));
+    let rule = rules::applying(case).ok().flatten().map(|applied| applied.shown);
     let reason = objection.reason.english();
     Some(json!({ "decision": objection.severity, "rule": rule, "reason": reason }))
 }
 
 async fn as_json(case: &Case, result: Option<call::Outcome>) -> Value {
-    let written = || case.effects.writes.iter().map(|write| &write.target);
+    let (read, written) = (reads(case), writes(case));
     let foreseen = pipeline::foresee(case).await;
     let by_rules = foreseen.iter().find(|foreseen| foreseen.gate.name() == GateName::HardRules);
     let touched = protection::touched(case).unwrap_or_default();
@@ -131,9 +146,9 @@ async fn as_json(case: &Case, result: Option<call::Outcome>) -> Value {
     let concerns = concerns.map(|concern| json!({ "why": concern.why, "part": concern.part }));
     let mut value = json!({
         "review": review::is_needed(case),
-        "writes": names(case, written(), true),
-        "writesOutside": names(case, written(), false),
-        "reads": names(case, case.effects.reads.iter(), true),
+        "writes": names(case, &written, true),
+        "writesOutside": names(case, &written, false),
+        "reads": names(case, &read, true),
         "concerns": concerns.collect::<Vec<_>>(),
         "rule": by_rules.and_then(|foreseen| rule_as_json(case, foreseen)),
         "protected": touched.iter().map(|path| &path.hit.name).collect::<Vec<_>>(),
@@ -155,11 +170,8 @@ async fn for_person(case: &Case, output: &Output) {
         }
     };
     list("runs", effects.runs.iter().map(|run| run.program.as_str()).collect());
-    list("reads", effects.reads.iter().map(|target| case.workspace.show(&target.path)).collect());
-    list(
-        "writes",
-        effects.writes.iter().map(|write| case.workspace.show(&write.target.path)).collect(),
-    );
+    list("reads", reads(case).iter().map(|path| case.workspace.show(path)).collect());
+    list("writes", writes(case).iter().map(|path| case.workspace.show(path)).collect());
     output.row(Tone::Plain, "", "");
     for foreseen in pipeline::foresee(case).await {
         for Remark { tone, text } in remarks(case, &foreseen) {

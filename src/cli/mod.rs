@@ -7,6 +7,7 @@ mod eval;
 mod explain;
 mod log;
 mod output;
+mod trust;
 mod undo;
 
 use std::sync::Arc;
@@ -46,6 +47,8 @@ enum Command {
     Changes(changes::Options),
     /// Take back the last turn that changed files, or the calls that you choose
     Undo(undo::Options),
+    /// Accept .dsh/guard.yml as it is, without the rules that it lost while an agent was at work
+    Trust(trust::Options),
     /// Show the audit log
     Log(log::Options),
     /// Measure a model as the reviewer, on cases with known answers
@@ -154,6 +157,7 @@ pub(crate) async fn run(arguments: Vec<String>, setting: Setting) -> i32 {
         Command::Doctor(options) => doctor::run(&options, &output, &setting).await,
         Command::Changes(options) => changes::run(&options, &output, &setting).await,
         Command::Undo(options) => undo::run(&options, &output, &setting).await,
+        Command::Trust(options) => trust::run(&options, &output, &setting).await,
         Command::Log(options) => log::run(&options, &output, &setting.services.data_dir),
         Command::Eval(options) => eval::run(&options, &output, &*setting.services.host).await,
     };

@@ -1,17 +1,18 @@
 //! The running account of one call: where the shell stands, what its variables hold, and the
 //! effects found so far.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
+
+use super::tools::IsOwnScript;
 
 use super::value::{Kind, Stream, Word};
-use super::{Change, Concern, Effects, Why, Write, bash, powershell};
+use super::{Concern, Effects, Why, bash, powershell};
 use crate::sys::parse_guard::Tripped;
 use crate::sys::text::cut;
-use crate::workspace::{Reach, Target, Workspace, disk, path, user_home};
+use crate::workspace::Workspace;
 
-const MAX_PATH_BYTES: usize = 4096;
 const MAX_SCRIPT_DEPTH: usize = 16;
-const MAX_DIRS: usize = 4;
+pub(super) const MAX_DIRS: usize = 4;
 const MAX_CONCERNS: usize = 32;
 /// Words and commands followed in one call, loops unrolled.
 const FUEL_ON_EVENT_LOOP: usize = 200;
@@ -19,11 +20,6 @@ const FUEL_ON_WORKER: usize = 200_000;
 /// The most that is parsed on the event loop, where no deadline can apply.
 const MAX_INLINE_BYTES: usize = 1500;
 const MAX_INLINE_OPENERS: usize = 6;
-#[rustfmt::skip]
-const DEVICES: &[&str] = &[
-    "/dev/null", "/dev/stdin", "/dev/stdout", "/dev/stderr", "/dev/zero", "/dev/urandom",
-    "/dev/random", "/dev/fd/0", "/dev/fd/1", "/dev/fd/2",
-];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Dialect {
@@ -92,13 +88,23 @@ pub(super) struct Analysis<'a> {
     /// The state before a `cd` into a folder that does not exist.
     pub failed_cd: Option<State>,
     pub halt: Option<Halt>,
+    pub is_own_script: IsOwnScript,
+    /// By path, the text of the scripts that the command has written so far.
+    pub written: HashMap<String, String>,
+    /// The scripts that are being followed, outermost first.
+    pub open_scripts: Vec<String>,
     on_worker: bool,
     fuel: usize,
     depth: usize,
 }
 
 impl<'a> Analysis<'a> {
-    pub(super) fn new(workspace: &'a Workspace, dirs: Vec<String>, on_worker: bool) -> Self {
+    pub(super) fn new(
+        workspace: &'a Workspace,
+        dirs: Vec<String>,
+        is_own_script: IsOwnScript,
+        on_worker: bool,
+    ) -> Self {
         Self {
             workspace,
             effects: Effects::default(),
@@ -107,6 +113,9 @@ impl<'a> Analysis<'a> {
             part: String::new(),
             failed_cd: None,
             halt: None,
+            is_own_script,
+            written: HashMap::new(),
+            open_scripts: Vec::new(),
             on_worker,
             fuel: if on_worker { FUEL_ON_WORKER } else { FUEL_ON_EVENT_LOOP },
             depth: 0,
@@ -115,7 +124,9 @@ impl<'a> Analysis<'a> {
 
     pub(super) fn finish(mut self) -> Effects {
         self.effects.ends_in = self.state.dirs;
-        for targets in [&mut self.effects.reads, &mut self.effects.mentions] {
+        for targets in
+            [&mut self.effects.reads, &mut self.effects.looks, &mut self.effects.mentions]
+        {
             targets.sort();
             targets.dedup();
         }
@@ -243,159 +254,5 @@ impl<'a> Analysis<'a> {
         if room && !self.effects.concerns.contains(&concern) {
             self.effects.concerns.push(concern);
         }
-    }
-
-    /// Everywhere `word` may point; `None` when the text does not tell.
-    pub(super) fn targets(&self, word: &Word) -> Option<Vec<Target>> {
-        if word.kind > Kind::Listed || word.text.len() > MAX_PATH_BYTES {
-            return None;
-        }
-        let mut typed = word.text.clone();
-        if self.dialect == Dialect::PowerShell {
-            typed = typed.replace('\\', "/");
-            if typed == "~" || typed.starts_with("~/") {
-                typed.replace_range(..1, &user_home());
-            }
-            // Another drive, or a provider such as `Env:` or `HKLM:`.
-            let drive = typed.split('/').next().is_some_and(|first| first.contains(':'));
-            if drive && !(self.workspace.windows && path::has_drive(&typed)) {
-                return None;
-            }
-        }
-        // Before bash 5.2, `.*` matches `..`.
-        let climbs = |part: &str| {
-            part.starts_with('.')
-                && part.chars().skip(1).all(|c| "*?.".contains(c))
-                && part.contains(['*', '?'])
-        };
-        if word.kind == Kind::Glob && typed.rsplit('/').skip(1).any(climbs) {
-            return None;
-        }
-        let rooted = typed.starts_with('/') || (self.workspace.windows && path::has_drive(&typed));
-        let dirs =
-            if rooted { std::slice::from_ref(&self.workspace.root) } else { &self.state.dirs };
-        let reach = if word.kind == Kind::Listed { Reach::Within } else { Reach::Path };
-        let target = |dir: &String| Target {
-            glob: word.kind == Kind::Glob,
-            reach,
-            ..self.workspace.target(dir, &typed)
-        };
-        (!dirs.is_empty()).then(|| dirs.iter().map(target).collect())
-    }
-
-    fn is_device(&self, word: &Word) -> bool {
-        word.exact().is_some_and(|text| {
-            DEVICES.contains(&text) || (self.workspace.windows && text.eq_ignore_ascii_case("nul"))
-        })
-    }
-
-    pub(super) fn read(&mut self, word: &Word) {
-        if self.is_device(word) || !self.spend(1) {
-            return;
-        }
-        let Some(targets) = self.targets(word) else { return self.note(Why::ReadsOutside) };
-        for target in targets {
-            if !self.workspace.contains(&target) {
-                self.note(Why::ReadsOutside);
-            }
-            // Unnamed files under a folder are a search of that folder.
-            self.effects.reads.push(Target { reach: Reach::Path, ..target });
-        }
-    }
-
-    pub(super) fn read_here(&mut self) {
-        self.read(&Word::literal("."));
-    }
-
-    /// A search of the current folder that keeps only files whose names match `filter`.
-    pub(super) fn read_matching(&mut self, filter: &Word) {
-        let named =
-            |glob: &&str| !glob.starts_with('!') && !glob.trim_matches(['*', '/']).is_empty();
-        if let Some(glob) = filter.shape().filter(named) {
-            self.mention(&Word::new(Kind::Glob, format!("**/{}", glob.trim_start_matches("**/"))));
-        }
-    }
-
-    pub(super) fn mention(&mut self, word: &Word) {
-        let Some(text) = word.shape().filter(|text| text.len() < 256 && !text.contains('\n'))
-        else {
-            return;
-        };
-        // `--env-file=.env`, `-d @.env`
-        let text = text.rsplit(['=', '@']).next().unwrap_or(text);
-        if !text.is_empty() && !text.starts_with('-') && self.spend(1) {
-            self.effects.mentions.extend(self.targets(&word.with_text(text)).unwrap_or_default());
-        }
-    }
-
-    pub(super) fn write(&mut self, word: &Word, change: Change, reach: Reach) {
-        if self.is_device(word) || !self.spend(1) {
-            return;
-        }
-        let targets = self.targets(word).filter(|_| word.kind != Kind::Numeric);
-        self.note(if targets.is_none() { Why::WritesUnknown } else { Why::Writes });
-        for target in targets.unwrap_or_default() {
-            let reach = reach.max(target.reach);
-            let implied = reach == Reach::Within && disk::is_dir(&target.path);
-            self.effects.writes.push(Write { target: Target { reach, ..target }, change, implied });
-        }
-    }
-
-    pub(super) fn write_file(&mut self, word: &Word) {
-        self.write(word, Change::Content, Reach::Path);
-    }
-
-    /// Runs the code in a file.
-    pub(super) fn run_file(&mut self, word: &Word) {
-        self.note(Why::Opaque);
-        self.mention(word);
-        let targets = self.targets(word).filter(|_| word.kind == Kind::Literal).unwrap_or_default();
-        self.effects.scripts.extend(targets.into_iter().map(|target| target.path));
-    }
-
-    /// Whether `word` is a folder, on disk or made earlier in this command.
-    pub(super) fn is_folder(&self, word: &Word) -> bool {
-        let made = |folder: &str| {
-            let mut made = self
-                .effects
-                .writes
-                .iter()
-                .rev()
-                .take(256)
-                .filter(|write| write.change == Change::Folder);
-            made.any(|write| path::relative(folder, &write.target.path, false).is_some())
-        };
-        let plainly =
-            word.text.ends_with(['/', '\\']) || matches!(path::name(&word.text), "." | "..");
-        plainly
-            || self
-                .targets(word)
-                .unwrap_or_default()
-                .iter()
-                .any(|target| disk::is_dir(&target.path) || made(&target.path))
-    }
-
-    /// A workspace that is not on this disk, as `explain` allows, is taken to hold whatever a
-    /// command names.
-    pub(super) fn is_imagined(&self) -> bool {
-        !disk::exists(&self.workspace.root)
-    }
-
-    pub(super) fn change_dir(&mut self, word: &Word) {
-        self.read(word);
-        let exists =
-            self.is_folder(&word.with_text(word.text.trim_end_matches('/'))) || self.is_imagined();
-        self.failed_cd = (!exists).then(|| self.saved_state());
-        let targets = self.targets(word).filter(|_| word.kind == Kind::Literal).unwrap_or_default();
-        // A child's `..` starts from where a symlinked folder really is.
-        let real = |target: Target| {
-            let real = self.workspace.resolve(&target.path);
-            let inside = path::relative(&self.workspace.real, &real, false)
-                .map(|rest| self.workspace.absolute(rest));
-            [inside.unwrap_or(real.into()), target.path]
-        };
-        let mut dirs: Vec<_> = targets.into_iter().flat_map(real).collect();
-        dirs.dedup();
-        self.state.dirs = if dirs.len() > MAX_DIRS { Vec::new() } else { dirs };
     }
 }

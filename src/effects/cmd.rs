@@ -1,6 +1,7 @@
 //! `cmd /c`: always reviewed, and searched for the files that its common commands write.
 
 use super::analysis::{Analysis, Dialect};
+use super::programs::Transfer;
 use super::value::{Kind, Stream, Word};
 use super::{Change, Why};
 use crate::sys::text::pattern;
@@ -49,16 +50,14 @@ fn one_command(analysis: &mut Analysis, argv: &[Word]) {
             analysis.write_all(&paths, Change::Removal, Reach::Tree);
         }
         ("md" | "mkdir", _) => analysis.write_all(&paths, Change::Folder, Reach::Path),
-        ("type" | "dir", _) => analysis.read_all(&paths),
+        ("type", _) => analysis.read_all(&paths),
+        ("dir", _) => analysis.look_at_all(&paths),
         ("cd" | "chdir", [folder]) => analysis.change_dir(folder),
         (verb @ ("copy" | "xcopy" | "move"), [sources @ .., destination]) => {
-            analysis.transfer(
-                sources,
-                destination,
-                analysis.is_folder(destination),
-                verb == "move",
-                Reach::Within,
-            );
+            let into = analysis.is_folder(destination);
+            let how =
+                Transfer { into, moves: verb == "move", recursive: true, ..Transfer::default() };
+            analysis.transfer(sources, destination, &how);
         }
         ("ren" | "rename", [old, new]) => analysis.rename(old, new),
         _ => {

@@ -74,7 +74,7 @@ const TOOLS: &[HostTool] = &[
     HostTool { does: Does::AskApproval, names: &["exit_plan_mode"] },
     HostTool {
         does: Does::Poll,
-        names: &["job_output", "job_list", "list_agents", "terminal_read"],
+        names: &["job_output", "job_list", "list_agents", "wait_agent", "terminal_read"],
     },
     HostTool {
         does: Does::Delegate,
@@ -84,7 +84,11 @@ const TOOLS: &[HostTool] = &[
         does: Does::Bookkeeping,
         names: &[
             "get_goal", "todo_write", "skill", "terminal_list", "schedule_list",
-            "strict_gate_status", "strict_undo",
+            "strict_gate_status", "strict_undo", "present", "structured_output",
+            "list_mcp_resources", "list_mcp_resource_templates", "list_subagent_models",
+            "cordis_inspect_list", "cordis_inspect_query", "session_search",
+            "session_trace", "session_event_search", "session_event_read", "session_event_trace",
+            "team_task_get", "team_task_list",
         ],
     },
     HostTool {

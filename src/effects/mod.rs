@@ -5,9 +5,15 @@
 mod analysis;
 pub(crate) mod bash;
 mod cmd;
+mod code;
+#[cfg(test)]
+#[cfg(unix)]
+mod differential;
 pub(crate) mod host_tools;
 mod lock_files;
+mod other_tools;
 mod patch;
+mod paths;
 pub(crate) mod powershell;
 mod programs;
 mod run;
@@ -16,6 +22,7 @@ mod tests;
 mod tools;
 mod value;
 
+pub(crate) use code::may_be_script;
 pub(crate) use tools::{Environment, long_lived_shell, of_call, proposed_text};
 
 use crate::messages::{self, Text};
@@ -25,6 +32,8 @@ use crate::workspace::Target;
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Effects {
     pub reads: Vec<Target>,
+    /// Paths of which it sees only the name, the size or the like. That is no read to a rule.
+    pub looks: Vec<Target>,
     /// Arguments of programs that we cannot see into, which may be files that they read.
     pub mentions: Vec<Target>,
     pub writes: Vec<Write>,

@@ -1,41 +1,160 @@
 //! Whether a program, as it is started, is one that a rule names.
 
-use super::Run;
+use super::programs::table::{Operands, Program, Table};
+use super::{Effects, Run};
 use crate::project::rule_set::CommandPattern;
+use crate::workspace::path;
+
+/// A word that is no flag.
+struct Operand<'a> {
+    /// `None` where the text does not tell.
+    text: Option<&'a str>,
+    place: Place,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Place {
+    Alone,
+    /// After a flag that may or may not take it as its value.
+    AfterFlag,
+    Value,
+}
+
+/// A command line as far as the tables explain it.
+#[derive(Default)]
+struct Reading<'a> {
+    operands: Vec<Operand<'a>>,
+    /// Each flag, in each of its spellings.
+    flags: Vec<String>,
+}
 
 impl Run {
-    pub(crate) fn matches(&self, pattern: &CommandPattern) -> bool {
+    /// A word that the text does not tell may be the one that the pattern wants.
+    pub(crate) fn may_match(&self, pattern: &CommandPattern) -> bool {
+        self.matches(pattern, true)
+    }
+
+    pub(crate) fn surely_matches(&self, pattern: &CommandPattern) -> bool {
+        self.matches(pattern, false)
+    }
+
+    pub(crate) fn show(&self) -> String {
+        let arguments = self.arguments.iter().map(|word| word.as_deref().unwrap_or("…"));
+        [self.program.as_str()].into_iter().chain(arguments).collect::<Vec<_>>().join(" ")
+    }
+
+    fn matches(&self, pattern: &CommandPattern, unknown_matches: bool) -> bool {
         if !(pattern.program)(&self.program.to_lowercase()) {
             return false;
         }
-        let given = || self.arguments.iter().flatten();
-        let short = |word: &str| {
-            word.strip_prefix('-').filter(|letters| !letters.starts_with('-')).map(str::to_owned)
-        };
+        let Reading { operands, flags } = self.read();
+        let has = |flag: &str| flags.iter().any(|given| given == flag);
         let has_flag = |flag: &String| {
-            let in_clusters = |letters: String| {
-                letters.chars().all(|letter| {
-                    given().filter_map(|word| short(word)).any(|cluster| cluster.contains(letter))
-                })
-            };
-            given().any(|word| {
-                word.split('=').next().is_some_and(|name| name.eq_ignore_ascii_case(flag))
-            }) || short(flag).is_some_and(in_clusters)
+            let mut whole = self
+                .arguments
+                .iter()
+                .flatten()
+                .flat_map(|word| [word, word.split('=').next().unwrap_or(word)]);
+            let letters = flag.strip_prefix('-').filter(|letters| !letters.starts_with('-'));
+            // PowerShell's parameters are whole words, in any case.
+            let is_word = flag.len() > 2 && whole.any(|word| word.eq_ignore_ascii_case(flag));
+            is_word
+                || has(flag)
+                || letters
+                    .is_some_and(|letters| letters.chars().all(|letter| has(&format!("-{letter}"))))
         };
         let mut wanted = pattern.operands.iter().peekable();
-        let mut after_flag = false;
-        for word in &self.arguments {
-            let is_flag = word.as_ref().is_some_and(|word| word.starts_with(['-', '+']));
-            // A word that the text does not tell may be the one. A word after a flag may be that
-            // flag's value.
-            if !is_flag
-                && wanted.next_if(|matches| word.as_deref().is_none_or(matches)).is_none()
-                && !after_flag
-            {
+        for Operand { text, place } in operands {
+            let unknown_is_it = unknown_matches && place != Place::Value;
+            let is_it = wanted.next_if(|matches| text.map_or(unknown_is_it, matches)).is_some();
+            if !is_it && place == Place::Alone {
                 break;
             }
-            after_flag = is_flag;
         }
         wanted.peek().is_none() && pattern.flags.iter().all(has_flag)
+    }
+
+    fn read(&self) -> Reading<'_> {
+        let table = Table::get();
+        let mut name = self.program.to_lowercase();
+        let (mut reading, mut place, mut flags_ended) = (Reading::default(), Place::Alone, false);
+        for text in self.arguments.iter().map(Option::as_deref) {
+            let program = table.find(&name);
+            match text.filter(|text| text.starts_with(['-', '+']) && text.len() > 1) {
+                Some("--") => flags_ended = true,
+                Some(word) if !flags_ended && place != Place::Value => {
+                    let (flags, next) = flags_in(program, word);
+                    let spellings = flags.iter().flat_map(|flag| table.spellings(&name, flag));
+                    reading.flags.extend(spellings.map(str::to_owned));
+                    place = next;
+                }
+                _ => {
+                    let has_subcommands =
+                        program.is_some_and(|one| one.row.operands == Operands::Subcommand);
+                    if has_subcommands && place != Place::Value {
+                        let full = format!("{name} {}", text.unwrap_or_default());
+                        name = if place == Place::Alone || table.find(&full).is_some() {
+                            full
+                        } else {
+                            name
+                        };
+                    }
+                    reading.operands.push(Operand { text, place });
+                    place = Place::Alone;
+                }
+            }
+        }
+        reading
+    }
+}
+
+/// The flags in one word, and what the word after it is.
+fn flags_in(program: Option<&Program>, word: &str) -> (Vec<String>, Place) {
+    let mark = |flag: &str| program.and_then(|program| program.mark_of(flag));
+    let after = |flag: &str| match mark(flag) {
+        None => Place::AfterFlag,
+        Some(None | Some('?')) => Place::Alone,
+        Some(Some(_)) => Place::Value,
+    };
+    if word.starts_with("--") || word.starts_with('+') {
+        return match word.split_once('=') {
+            Some((flag, _)) => (vec![flag.to_owned()], Place::Alone),
+            None => (vec![word.to_owned()], after(word)),
+        };
+    }
+    let (mut flags, mut next) = (Vec::new(), Place::Alone);
+    for letter in word.chars().skip(1) {
+        if flags.last().is_some_and(|last: &String| mark(last).flatten().is_some()) {
+            // The rest is that flag's value.
+            return (flags, Place::Alone);
+        }
+        let flag = format!("-{letter}");
+        next = after(&flag);
+        flags.push(flag);
+    }
+    (flags, next)
+}
+
+impl Effects {
+    /// Whether it adds, moves or removes a worktree, whose files are git's copies.
+    pub(crate) fn manages_worktrees(&self) -> bool {
+        let first = |run: &Run| run.arguments.first().cloned().flatten();
+        self.runs
+            .iter()
+            .any(|run| run.program == "git" && first(run).as_deref() == Some("worktree"))
+    }
+
+    /// Whether it runs the guard's own `trust`, which is for the person.
+    pub(crate) fn accepts_rules(&self) -> bool {
+        self.runs.iter().any(|run| {
+            let mut words = [&run.program].into_iter().chain(run.arguments.iter().flatten());
+            let is_guard = |word: &String| {
+                path::name(word).starts_with(crate::config::PACKAGE)
+                    || word.ends_with("host/cli.js")
+            };
+            let runs_guard =
+                is_guard(&run.program) || matches!(&*run.program, "node" | "pnpm" | "yarn");
+            runs_guard && words.any(is_guard) && words.any(|word| word == "trust")
+        })
     }
 }

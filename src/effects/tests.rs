@@ -214,6 +214,13 @@ fn windows_paths_are_understood_on_every_platform() {
             "{command}"
         );
     }
+    for command in ["rm /c/ws/a.ts", "wsl rm /mnt/c/ws/a.ts", "cd /cygdrive/c/ws && rm a.ts"] {
+        assert_eq!(
+            effects_in(r"C:\ws", "bash", json!({ "command": command })).1,
+            "a.ts",
+            "{command}"
+        );
+    }
 }
 
 #[test]

@@ -1,17 +1,22 @@
 //! The effects of a call, by what the table of host tools says of its tool.
 
+use std::sync::Arc;
+
 use serde_json::Value;
 
 use super::analysis::{Analysis, Dialect, Halt};
 use super::host_tools::{self, Does};
 use super::value::{Stream, Word};
-use super::{Effects, Why, patch};
+use super::{Effects, Why, other_tools, patch, programs};
 use crate::sys::call::Call;
 use crate::sys::parse_guard::{self, Limits, Tripped};
 use crate::sys::runtime::blocking;
-use crate::workspace::{Workspace, expand_home, path};
+use crate::workspace::{RealPath, Workspace, expand_home, path};
 
 const LOOKING_AT_THE_DESKTOP: &[&str] = &["screenshot", "controls", "windows", "focus", "move"];
+
+/// Whether the agent wrote this script in an earlier call.
+pub(crate) type IsOwnScript = Arc<dyn Fn(&RealPath) -> bool + Send + Sync>;
 
 /// What the effects of a call depend on, beside the call.
 pub(crate) struct Environment<'a> {
@@ -20,11 +25,12 @@ pub(crate) struct Environment<'a> {
     pub shell_dirs: Option<Vec<String>>,
     /// Tools of other plugins that the person has named as writing their `file_path`.
     pub more_writers: &'a [String],
+    pub is_own_script: IsOwnScript,
 }
 
 impl<'a> Environment<'a> {
     pub(crate) fn of(workspace: &'a Workspace) -> Self {
-        Self { workspace, shell_dirs: None, more_writers: &[] }
+        Self { workspace, shell_dirs: None, more_writers: &[], is_own_script: Arc::new(|_| false) }
     }
 }
 
@@ -47,7 +53,9 @@ pub(crate) async fn of_call(call: &Call, environment: Environment<'_>) -> Effect
         Does::SendToTerminal => (Dialect::Bash, call.text("text")),
         _ => {
             let follow = |on_worker| {
-                let mut analysis = Analysis::new(workspace, vec![cwd.clone()], on_worker);
+                let is_own_script = environment.is_own_script.clone();
+                let mut analysis =
+                    Analysis::new(workspace, vec![cwd.clone()], is_own_script, on_worker);
                 other_tool(&mut analysis, call, does, environment.more_writers);
                 conclude(analysis)
             };
@@ -65,7 +73,9 @@ pub(crate) async fn of_call(call: &Call, environment: Environment<'_>) -> Effect
         (None, None) => vec![cwd],
     };
     let mut effects = match script {
-        Some(script) => of_script(workspace, dirs, dialect, script).await,
+        Some(script) => {
+            of_script(workspace, dirs, environment.is_own_script, dialect, script).await
+        }
         None => unread(&call.tool, None),
     };
     // A terminal may be running any program.
@@ -80,15 +90,16 @@ pub(crate) async fn of_call(call: &Call, environment: Environment<'_>) -> Effect
 async fn of_script(
     workspace: &Workspace,
     dirs: Vec<String>,
+    is_own_script: IsOwnScript,
     dialect: Dialect,
     script: &str,
 ) -> Effects {
     let follow = move |workspace: &Workspace, dirs, script: &str, on_worker| {
-        let mut analysis = Analysis::new(workspace, dirs, on_worker);
+        let mut analysis = Analysis::new(workspace, dirs, is_own_script.clone(), on_worker);
         // A command that names no path may still look at the folder it starts in.
         if analysis.state.dirs != [workspace.root.as_str()] {
             analysis.part = analysis.state.dirs.join(" ");
-            analysis.read_here();
+            analysis.look_at(&Word::literal("."));
         }
         analysis.script(dialect, script, &Stream::Nothing);
         conclude(analysis)
@@ -146,20 +157,22 @@ fn other_tool(analysis: &mut Analysis, call: &Call, does: Does, more_writers: &[
         Does::Search => {
             read(analysis, folder);
             if let Some(filter) = call.text("include") {
-                analysis.read_matching(&Word::literal(filter));
+                for files in programs::searched_by_tool(folder, filter) {
+                    analysis.mention(&files);
+                }
             }
         }
         Does::List => {
-            read(analysis, folder);
+            analysis.look_at(&Word::literal(expand_home(folder)));
             let pattern = call.text("pattern").unwrap_or_default();
             if pattern.starts_with('/') || pattern.contains("..") || path::has_drive(pattern) {
                 let joined = path::join(folder, pattern, analysis.workspace.windows);
-                analysis.read(&Word::pattern(joined));
+                analysis.look_at(&Word::pattern(joined));
             }
         }
         Does::ChangeFolder => {
             if let Some(folder) = call.text("cd") {
-                read(analysis, folder);
+                analysis.look_at(&Word::literal(expand_home(folder)));
             }
         }
         Does::CheckFiles => {
@@ -190,11 +203,7 @@ fn other_tool(analysis: &mut Analysis, call: &Call, does: Does, more_writers: &[
         Does::Unknown | Does::Shell(_) | Does::SendToTerminal => {
             analysis.note(Why::Opaque);
             analysis.effects.may_write_more = true;
-            match call.file().map(Word::literal) {
-                Some(file) if more_writers.contains(&call.tool) => analysis.write_file(&file),
-                Some(file) => analysis.mention(&file),
-                None => {}
-            }
+            other_tools::follow(analysis, tool, &call.arguments, more_writers.contains(&call.tool));
         }
     }
 }

@@ -1,6 +1,9 @@
 //! What is known of a word, and of what a command prints, before anything runs.
 
+use std::sync::Arc;
+
 use crate::workspace::path;
+use crate::workspace::sets::{Landing, Selection, Test};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Kind {
@@ -24,11 +27,13 @@ pub(super) enum Kind {
 pub(super) struct Word {
     pub kind: Kind,
     pub text: String,
+    /// Which files it stands for, where that is known more closely than `text` says.
+    pub set: Option<Arc<Selection>>,
 }
 
 impl Word {
     pub(super) fn new(kind: Kind, text: impl Into<String>) -> Self {
-        Self { kind, text: text.into() }
+        Self { kind, text: text.into(), set: None }
     }
 
     pub(super) fn literal(text: impl Into<String>) -> Self {
@@ -75,13 +80,55 @@ impl Word {
         Self::new(self.kind, text)
     }
 
+    pub(super) fn with_set(self, set: Option<Selection>) -> Self {
+        let set = set.filter(|_| self.kind <= Kind::Listed).map(Arc::new);
+        Self { set, ..self }
+    }
+
+    /// The paths that it stands for.
+    pub(super) fn selection(&self) -> Option<Selection> {
+        let tree = self.tree()?;
+        Some(if self.set.is_none() && self.kind != Kind::Listed { tree.down_to(0) } else { tree })
+    }
+
+    /// The same with what lies beneath them, unless a program has picked them already.
+    pub(super) fn tree(&self) -> Option<Selection> {
+        let under = Selection::under(&self.text);
+        match (&self.set, self.kind) {
+            (Some(set), _) => Some((**set).clone()),
+            (None, Kind::Literal) => Some(under),
+            (None, Kind::Glob) => Some(Selection { is_glob: true, ..under }),
+            (None, Kind::Listed) => {
+                Some(under.keeping(Test::Any(vec![Test::DepthFrom(1), Test::is_file()])))
+            }
+            _ => None,
+        }
+    }
+
     pub(super) fn may_be_any_flag(&self) -> bool {
         self.kind > Kind::Partial
             || (self.kind == Kind::Partial && (self.text.is_empty() || self.text.starts_with('-')))
     }
 
     /// This word with `next` written directly after it.
-    pub(super) fn then(mut self, next: &Self) -> Self {
+    pub(super) fn then(self, next: &Self) -> Self {
+        let set = match (self.set.as_deref(), next.set.as_deref()) {
+            (Some(set), None) if next.is("") => Some(set.clone()),
+            (Some(set), None) if next.kind == Kind::Literal && set.lands.is_none() => {
+                Some(Selection { lands: Some(Landing::Suffix(next.text.clone())), ..set.clone() })
+            }
+            // `ls src` prints names to which `src/` belongs.
+            (None, Some(set))
+                if ["", ".", &set.root].contains(&self.text.trim_end_matches('/')) =>
+            {
+                Some(set.clone())
+            }
+            _ => None,
+        };
+        self.then_text(next).with_set(set)
+    }
+
+    fn then_text(mut self, next: &Self) -> Self {
         match (self.kind, next.kind) {
             (Kind::Hidden, _) | (_, Kind::Hidden) => Self::new(Kind::Hidden, ""),
             (Kind::Unknown, _) | (_, Kind::Unknown) => Self::unknown(),
@@ -116,6 +163,7 @@ impl Word {
         }
         let fixed = self.text.split(['*', '?', '[']).next().unwrap_or_default();
         Self::new(Kind::Listed, path::parent(&format!("{fixed}x")).unwrap_or("."))
+            .with_set(self.selection())
     }
 }
 

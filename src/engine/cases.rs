@@ -5,11 +5,12 @@ use std::sync::{Arc, Mutex};
 use crate::config::Row;
 use crate::effects::{self, Environment};
 use crate::gates::{Case, Config, Services, State};
+use crate::project::{Care, Project};
 use crate::session::Sessions;
 use crate::session::stored::Store;
 use crate::sys::call::Call;
 use crate::sys::runtime::{blocking, lock};
-use crate::workspace::Workspace;
+use crate::workspace::{RealPath, Workspace};
 
 pub(crate) struct Cases {
     pub services: Arc<Services>,
@@ -43,34 +44,25 @@ impl Cases {
         let (session, root) = (self.sessions.get(&place.session), self.sessions.get(&place.root));
         let state = self.store.get(&place.root).await;
         let workspace = Workspace::new(&place.workspace);
-        // The command line says for itself what is wrong with a file.
-        let project = self.services.projects.load(&workspace, !place.session.is_empty()).await;
-
-        let fold_case = workspace.folds_case();
-        let globs = || config.critical.globs().chain(project.globs());
-        if !globs().all(|globs| globs.is_quick(fold_case)) {
-            // The rest of this hook stays off the event loop too.
-            blocking(|| {
-                for globs in globs() {
-                    globs.find("", fold_case);
-                }
-            })
-            .await;
-        }
-
         let shell_dirs = effects::long_lived_shell(&call).map(|shell| {
             let cwd = workspace.absolute(&place.cwd);
             state.read(|state| state.shells.folders(&shell_key(&call, shell), &cwd))
         });
         let more_writers = config.critical.protected_tools.as_deref().unwrap_or_default();
-        let effects = effects::of_call(
-            &call,
-            Environment { workspace: &workspace, shell_dirs, more_writers },
-        )
-        .await;
+        let stored = state.clone();
+        let is_own_script =
+            Arc::new(move |file: &RealPath| stored.read(|state| state.own_scripts.contains(file)));
+        let environment =
+            Environment { workspace: &workspace, shell_dirs, more_writers, is_own_script };
+        let effects = effects::of_call(&call, environment).await;
+        let mut care = Care::Quick;
         if effects.has_side_effects() {
             state.refresh().await;
+            care = Care::Thorough;
         }
+        // The command line says for itself what is wrong with a file.
+        let project = self.services.project(&workspace, care, !place.session.is_empty()).await;
+        compile_globs(&config, &project, workspace.folds_case()).await;
         Case {
             services: self.services.clone(),
             config,
@@ -82,5 +74,19 @@ impl Cases {
             root,
             state,
         }
+    }
+}
+
+/// If that takes time, the rest of the hook stays off the event loop too.
+async fn compile_globs(config: &Config, project: &Project, fold_case: bool) {
+    let of_project = || project.covers().flat_map(|cover| [&cover.globs, &cover.except]);
+    let globs = || config.critical.globs().chain(of_project());
+    if !globs().all(|globs| globs.is_quick(fold_case)) {
+        blocking(|| {
+            for globs in globs() {
+                globs.find("", fold_case);
+            }
+        })
+        .await;
     }
 }

@@ -1,6 +1,7 @@
 //! The engine's use of the ledger: which calls it follows, and what is said of their changes.
 
 use super::pipeline::Said;
+use crate::effects;
 use crate::effects::host_tools::{self, Does};
 use crate::gates::critical::protection::Protection;
 use crate::gates::{Case, Notice};
@@ -12,6 +13,7 @@ use crate::sys::call::Outcome;
 use crate::sys::host::warn;
 use crate::sys::runtime::blocking;
 use crate::sys::text::some_of;
+use crate::workspace::disk;
 use crate::workspace::globs::Globs;
 
 const MAX_NAMED: usize = 8;
@@ -25,10 +27,10 @@ pub(super) fn may_change_files(case: &Case) -> bool {
 
 /// Blocks on the disk.
 pub(super) fn capture(case: &Case) -> Capture {
-    let rule_files = Globs::new(&FILES.map(str::to_owned)).unwrap_or_default();
-    let protected = Protection::of(case).lists.into_iter().chain(case.project.globs());
-    let globs = protected.filter(|globs| !globs.is_empty()).cloned().chain([rule_files]).collect();
-    let coverage = Coverage::of_call(&case.workspace, &case.effects, globs);
+    let rule_files = case.project.cover(&Globs::new(&FILES.map(str::to_owned)).unwrap_or_default());
+    let covers = Protection::of(case).covers.into_iter().chain(case.project.covers().cloned());
+    let covers = covers.chain([rule_files]).collect();
+    let coverage = Coverage::of_call(&case.workspace, &case.effects, covers);
     let tracker = case.services.ledger.tracker(&case.workspace.real);
     Capture::new(tracker, case.call_info(), coverage, case.config.ledger)
 }
@@ -51,12 +53,35 @@ pub(super) async fn of_jobs(case: &Case) -> Changes {
     let Some(tracker) = tracker.filter(|tracker| tracker.has_jobs()) else {
         return Changes::default();
     };
+    case.services.look_at_rule_files(&case.workspace.real);
     match host_tools::find(&case.call.tool).does {
         Does::Poll => blocking(|| tracker.look_at_jobs(None)).await,
         Does::CloseTerminal => blocking(|| tracker.look_at_jobs(terminal(case).as_deref())).await,
         _ => {}
     }
     Changes::of_jobs(tracker, &case.call.place.root)
+}
+
+/// Remembers the scripts that the call has made, or has rewritten whole.
+pub(super) fn note_scripts(case: &Case, changes: &Changes) {
+    let replaces = host_tools::find(&case.call.tool).does == Does::Write;
+    let made = changes.files.iter().filter(|change| {
+        change.named
+            && !change.copied
+            && change.after.is_some()
+            && (change.before.is_none() || replaces)
+    });
+    let inside = made.map(|change| case.workspace.real.join(&change.path));
+    let files = inside.chain(changes.outside.iter().map(|file| disk::resolve(file)));
+    let scripts: Vec<_> =
+        files.filter(|file| effects::may_be_script(file)).take(MAX_NAMED).collect();
+    if !scripts.is_empty() {
+        case.state.update(|state| {
+            for script in &scripts {
+                state.own_scripts.put(script.clone(), true);
+            }
+        });
+    }
 }
 
 /// Logs the changes that the call's own entry does not list, and tells the model of those that it

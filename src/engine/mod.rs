@@ -217,6 +217,7 @@ impl Engine {
         if !outcome.is_error {
             note_where_shell_stands(&case, &outcome);
         }
+        changes::note_scripts(&case, &changes);
         let ran = Ran { outcome, changes, was_approved };
         said.extend(pipeline::after(&case, &ran, ruling).await);
         let protected = said.iter().filter(|said| said.notice.event == Event::ProtectedChange);
@@ -242,6 +243,7 @@ impl Engine {
         let closed = detached(move || {
             let _closing = closing.read().unwrap_or_else(PoisonError::into_inner);
             let ledger = &case.services.ledger;
+            case.services.look_at_rule_files(&case.workspace.real);
             let changes = capture.close(&case.workspace, &case.effects.writes, job.clone());
             if let Some(job) = job.filter(|job| ledger.has_ended(job)) {
                 ledger.tracker(&case.workspace.real).look_at_jobs(Some(&job));
@@ -253,6 +255,7 @@ impl Engine {
 
     pub(crate) async fn job_ended(&self, job: String) {
         if let Some(tracker) = self.cases.services.ledger.job_ended(&job) {
+            self.cases.services.look_at_rule_files(&tracker.root);
             blocking(|| tracker.look_at_jobs(Some(&job))).await;
         }
     }
@@ -267,6 +270,7 @@ impl Engine {
             .existing(&workspace.real)
             .filter(|tracker| tracker.has_jobs())
         {
+            self.cases.services.look_at_rule_files(&workspace.real);
             blocking(|| tracker.look_at_jobs(None)).await;
         }
     }
@@ -276,11 +280,15 @@ impl Engine {
         let services = &self.cases.services;
         services.children.kill_all();
         services.reviews.cancel_all();
+        for workspace in services.ledger.busy_workspaces() {
+            services.look_at_rule_files(&workspace);
+        }
         let mut pending = std::mem::take(&mut *lock(&self.pending));
         let closing = self.closing.clone();
         writer::later(Duration::ZERO, move || {
             while let Some((_, Pending { case, capture, .. })) = pending.pop_lru() {
                 if let Some(capture) = capture.filter(Capture::is_running) {
+                    case.services.look_at_rule_files(&case.workspace.real);
                     capture.close(&case.workspace, &case.effects.writes, None);
                 }
             }
@@ -292,6 +300,9 @@ impl Engine {
 
 /// Blocks on the disk.
 fn begin(case: &Case, mut capture: Capture) -> Capture {
+    // Until now the call has only waited, whatever an earlier start said.
+    capture.pause();
+    case.services.look_at_rule_files(&case.workspace.real);
     capture.begin(&case.effects.writes);
     capture
 }

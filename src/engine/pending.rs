@@ -54,6 +54,9 @@ impl Pending {
         if let Some(objection) = self.ruling.objection.as_ref().filter(|_| !self.was_approved) {
             let entry = decision::entry_about(&self.case, Event::Approved, objection);
             self.case.record(Entry { fix: String::new(), ..entry });
+            if let Some(folder) = &objection.accepts {
+                self.case.services.projects.accept(folder);
+            }
         }
         self.was_approved = true;
     }
@@ -65,7 +68,7 @@ impl Pending {
         if never_started {
             self.capture = None;
         }
-        let Objection { gate, severity, code, reason, fix } = self.ruling.objection.clone()?;
+        let Objection { gate, severity, code, reason, fix, .. } = self.ruling.objection.clone()?;
         if severity == Severity::Deny {
             // Not every host passes the code on.
             outcome.code = Some(code.as_str().to_owned());

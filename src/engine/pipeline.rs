@@ -41,7 +41,8 @@ impl Ruling {
     fn add(&mut self, objection: Objection) {
         self.objection = Some(match self.objection.take() {
             Some(earlier) if earlier.severity == objection.severity => {
-                Objection { reason: Text::lines([earlier.reason, objection.reason]), ..objection }
+                let reason = Text::lines([earlier.reason, objection.reason]);
+                Objection { reason, accepts: earlier.accepts.or(objection.accepts), ..objection }
             }
             _ => objection,
         });
@@ -145,4 +146,9 @@ pub(crate) fn statuses(case: &Case) -> Vec<(GateName, Status)> {
     let mut statuses = GATES.map(|gate| (gate.name(), gate.status(case)));
     statuses.sort_by_key(|(name, _)| *name);
     statuses.into()
+}
+
+/// Blocks on the disk.
+pub(crate) fn open_problems(case: &Case) -> Vec<Text> {
+    GATES.iter().flat_map(|gate| gate.open_problems(case)).collect()
 }

@@ -11,7 +11,7 @@ use crate::journal::log::Log;
 use crate::journal::{self, Entry, Event, Work, mask};
 use crate::ledger::{CallInfo, FileChange, Ledger};
 use crate::messages::{Language, Text};
-use crate::project::{Project, Projects};
+use crate::project::{Care, Project, Projects};
 use crate::session::Session;
 use crate::session::stored::Stored;
 use crate::sys::call::Call;
@@ -19,7 +19,7 @@ use crate::sys::host::Host;
 use crate::sys::process::Children;
 use crate::sys::runtime::blocking;
 use crate::sys::text::{cut, digest};
-use crate::workspace::Workspace;
+use crate::workspace::{RealPath, Workspace};
 
 /// Paths in the entry of a call.
 const MAX_LOGGED_PATHS: usize = 20;
@@ -46,12 +46,23 @@ impl Services {
             home,
             log: Log::new(data_dir.clone()),
             ledger: Ledger::new(data_dir.clone()),
-            projects: Projects::default(),
+            projects: Projects::new(data_dir.clone()),
             data_dir,
             children: Children::default(),
             lean: Lean::default(),
             reviews: review::Reviews::default(),
         }
+    }
+
+    /// `warns` says whether to tell the person of a new error in a rule file.
+    pub(crate) async fn project(&self, workspace: &Workspace, care: Care, warns: bool) -> Project {
+        let is_busy = |folder: &RealPath| self.ledger.is_busy(&workspace.real, folder);
+        self.projects.load(workspace, care, &is_busy, warns).await
+    }
+
+    /// Call this just before a call or a job starts or stops counting as running.
+    pub(crate) fn look_at_rule_files(&self, workspace: &RealPath) {
+        self.projects.look(workspace, &|folder| self.ledger.is_busy(workspace, folder));
     }
 }
 
@@ -111,7 +122,7 @@ impl Case {
     pub(crate) fn entry(&self, event: Event) -> Entry {
         let (call, effects) = (&self.call, &self.effects);
         let written = effects.writes.iter().map(|write| &write.target);
-        let read = effects.reads.iter().filter(|_| effects.writes.is_empty());
+        let read = effects.reads.iter().chain(&effects.looks).filter(|_| effects.writes.is_empty());
         let targets = written.chain(read).take(MAX_LOGGED_PATHS);
         let why = match effects.concerns.first() {
             Some(concern) => format!("{}: {}", concern.why.text().english(), concern.part),
@@ -156,7 +167,7 @@ impl Case {
 
     /// Whether the content of a changed file must reach no model, log or panel.
     pub(crate) fn is_secret(&self, change: &FileChange) -> bool {
-        change.ignored || self.project.hides(&self.workspace, &change.path)
+        change.ignored || self.project.hides(&self.workspace.real.join(&change.path))
     }
 
     pub(crate) async fn check_spec(&self, spec: &str, timeout: Duration) -> Checked {

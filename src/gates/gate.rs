@@ -9,6 +9,7 @@ use crate::journal::{Code, Cost, Event, GateName};
 use crate::ledger::Changes;
 use crate::messages::Text;
 use crate::sys::call::Outcome;
+use crate::workspace::RealPath;
 
 #[async_trait]
 pub(crate) trait Gate: Sync {
@@ -36,6 +37,11 @@ pub(crate) trait Gate: Sync {
     fn explain(&self, case: &Case) -> Vec<Remark>;
 
     fn status(&self, case: &Case) -> Status;
+
+    /// What the agent has done and has yet to put right. Blocks on the disk.
+    fn open_problems(&self, _case: &Case) -> Vec<Text> {
+        Vec::new()
+    }
 }
 
 /// What a gate can say of a call without running anything.
@@ -68,15 +74,17 @@ pub(crate) struct Objection {
     pub reason: Text,
     /// The way out.
     pub fix: Text,
+    /// Approving the call also accepts the rule file in this folder as it is now.
+    pub accepts: Option<RealPath>,
 }
 
 impl Objection {
     pub(crate) fn deny(gate: GateName, code: Code, reason: Text, fix: Text) -> Self {
-        Self { gate, severity: Severity::Deny, code, reason, fix }
+        Self { gate, severity: Severity::Deny, code, reason, fix, accepts: None }
     }
 
     pub(crate) fn ask(gate: GateName, code: Code, reason: Text, fix: Text) -> Self {
-        Self { gate, severity: Severity::Ask, code, reason, fix }
+        Self { gate, severity: Severity::Ask, code, reason, fix, accepts: None }
     }
 }
 

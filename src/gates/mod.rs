@@ -94,6 +94,8 @@ pub(crate) struct State {
     pub repeat: repeat::State,
     /// By file, the messages of the syntax errors that the agent has been told of and has left.
     pub reported_errors: Bounded<RealPath, Vec<String>, 128>,
+    /// The scripts that the agent wrote, which are looked into when it runs them.
+    pub own_scripts: Bounded<RealPath, bool, 128>,
     pub history: History,
     pub shells: Shells,
     /// By session, the notices that could not ride on their own result.

@@ -78,8 +78,9 @@ impl Capture {
         self.scanned = Instant::now();
 
         let outside = lock(&self.running.coverage).outside.clone();
-        let inside =
-            writes.iter().filter(|write| write.change == Change::Content && !write.implied);
+        let inside = writes.iter().filter(|write| {
+            write.change == Change::Content && !write.implied && write.target.set.is_none()
+        });
         let inside = inside.map(|write| disk::resolve(&write.target.path).to_string());
         let files = outside.into_iter().chain(inside).take(MAX_HELD);
         self.held = files.map(|file| Held { text: check::read(&file).ok(), file }).collect();

@@ -3,16 +3,17 @@
 use std::collections::HashSet;
 
 use crate::effects::{Change, Effects, Write};
-use crate::workspace::globs::Globs;
-use crate::workspace::{Reach, RealPath, RelPath, Workspace, disk, path};
+use crate::workspace::sets::FileSet;
+use crate::workspace::{Cover, Reach, RealPath, RelPath, Workspace, disk, path};
 
 #[derive(Clone, Default)]
 pub(crate) struct Coverage {
-    /// Beside what the call writes: every file that is not ignored, and those that `globs` cover.
+    /// Beside what the call writes: every file that is not ignored, and those in `covers`.
     pub(super) whole: bool,
     /// What rules and critical paths name. Those files are followed even where they are ignored.
-    globs: Vec<Globs>,
-    /// Where `globs` can match.
+    covers: Vec<Cover>,
+    root: Option<RealPath>,
+    /// Where `covers` can match.
     bases: Vec<RelPath>,
     fold_case: bool,
     /// The files that the call writes, and the folders above them.
@@ -30,16 +31,28 @@ pub(crate) struct Coverage {
 
 impl Coverage {
     /// Blocks on the disk.
-    pub(crate) fn of_call(workspace: &Workspace, effects: &Effects, globs: Vec<Globs>) -> Self {
-        let bases = globs.iter().flat_map(Globs::bases).filter_map(|base| base.try_into().ok());
+    pub(crate) fn of_call(workspace: &Workspace, effects: &Effects, covers: Vec<Cover>) -> Self {
+        let inside = |base: String| {
+            let holds_all = path::relative(&base, &workspace.real, false).is_some();
+            workspace.real.name_of(&base).or(holds_all.then(RelPath::default))
+        };
         let mut coverage = Self {
             whole: effects.may_write_more,
-            bases: bases.collect(),
-            globs,
+            bases: covers.iter().flat_map(Cover::bases).filter_map(inside).collect(),
+            covers,
+            root: Some(workspace.real.clone()),
             fold_case: workspace.folds_case(),
             ..Self::default()
         };
         coverage.add_writes(workspace, &effects.writes);
+        for write in &effects.writes {
+            let Some(set) = &write.target.set else { continue };
+            for file in set.paths(workspace, None, Reach::Path).unwrap_or_default() {
+                if let Some(name) = workspace.real.name_of(&file) {
+                    coverage.add(workspace, workspace.real.join(&name), write);
+                }
+            }
+        }
         coverage
     }
 
@@ -54,7 +67,8 @@ impl Coverage {
 
     /// A glob or a link can lead to other files after the call than before it.
     pub(super) fn add_writes(&mut self, workspace: &Workspace, writes: &[Write]) {
-        for write in writes {
+        let is_spelled = |write: &&Write| write.target.set.as_ref().is_none_or(FileSet::is_copy);
+        for write in writes.iter().filter(is_spelled) {
             let target = &write.target;
             let mut paths = vec![target.typed.clone().unwrap_or_else(|| target.path.clone())];
             if target.glob {
@@ -122,8 +136,9 @@ impl Coverage {
     }
 
     pub(super) fn protects(&self, file: &RelPath) -> bool {
-        self.whole
-            && self.globs.iter().any(|globs| globs.find(file.as_str(), self.fold_case).is_some())
+        let Some(root) = self.root.as_ref().filter(|_| self.whole) else { return false };
+        let file = root.join(file);
+        self.covers.iter().any(|cover| cover.covers(&file))
     }
 
     /// Whether a glob can match beneath `folder`.
@@ -142,6 +157,6 @@ impl Coverage {
     }
 
     pub(super) fn without_globs(&self) -> Self {
-        Self { globs: Vec::new(), bases: Vec::new(), ..self.clone() }
+        Self { covers: Vec::new(), bases: Vec::new(), ..self.clone() }
     }
 }

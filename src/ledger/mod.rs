@@ -79,6 +79,20 @@ impl Ledger {
         lock(&self.trackers).get(workspace).cloned()
     }
 
+    /// Whether a call or a job may be changing files in `workspace`, or at or around `folder`.
+    pub(crate) fn is_busy(&self, workspace: &RealPath, folder: &RealPath) -> bool {
+        let own = self.tracker(workspace);
+        let is_near = |root: &RealPath| root.name_of(folder).or(folder.name_of(root)).is_some();
+        let is_here =
+            lock(&self.trackers).values().any(|other| is_near(&other.root) && other.is_busy());
+        is_here || own.is_busy() || own.is_busy_elsewhere()
+    }
+
+    pub(crate) fn busy_workspaces(&self) -> Vec<RealPath> {
+        let trackers = lock(&self.trackers);
+        trackers.values().filter(|one| one.is_busy()).map(|one| one.root.clone()).collect()
+    }
+
     /// Gives the tracker that follows the job, for a last look.
     pub(crate) fn job_ended(&self, job: &str) -> Option<Arc<Tracker>> {
         lock(&self.ended_jobs).put(job.to_owned(), ());

@@ -24,7 +24,7 @@ use crate::workspace::{RealPath, RelPath, disk, path};
 const MAX_UNREPORTED: usize = 10_000;
 
 pub(crate) struct Tracker {
-    pub(super) root: RealPath,
+    pub root: RealPath,
     pub(super) blobs: Arc<Blobs>,
     pub(super) records: Records,
     /// The file by which other processes see this tracker at work.
@@ -113,6 +113,11 @@ impl Tracker {
         let mut calls = activity.calls.iter().filter_map(Weak::upgrade);
         activity.jobs.iter().any(|job| !job.has_ended)
             || calls.any(|running| !running.waiting.load(Ordering::Relaxed))
+    }
+
+    /// The same, for a call of another process.
+    pub(super) fn is_busy_elsewhere(&self) -> bool {
+        presence::others_at_work(&self.mark, SystemTime::now())
     }
 
     pub(super) fn follows(&self, job: &str) -> bool {

@@ -15,6 +15,8 @@ messages! {
     expected_commands() "expected globs, each with a command as a list of words (there is no shell, so no `&&` or `|`) and perhaps `timeoutMs`"
         "应为若干模式，每个带一条以单词列表写出的命令（不经过 shell，因此不能用 `&&` 或 `|`），可选 `timeoutMs`";
     glob_not_relative(glob) "expected a glob relative to the workspace, such as `src/core/**`, and not `{glob}`" "应为相对于工作区的模式（如 `src/core/**`），而不是 `{glob}`";
+    glob_negated(glob) "expected a glob, and `{glob}` starts with `!`. To leave files out of a rule, list them under its `except:`, without the `!`"
+        "应为模式，而 `{glob}` 以 `!` 开头。要从规则中排除文件，请去掉 `!`，写在该规则的 `except:` 下";
     glob_invalid(glob, cause) "expected a valid glob, and `{glob}` is not: {cause}" "应为有效的模式，而 `{glob}` 无效：{cause}";
     globs_too_large(count, bytes) "expected at most {count} globs of at most {bytes} bytes" "最多 {count} 个模式，每个不超过 {bytes} 字节";
     refusing(problem) "{problem} What that row guards is refused until this is fixed." "{problem}修复之前，该行所守卫的操作都会被拒绝。";
@@ -32,6 +34,18 @@ messages! {
     state_damaged(file, cause) "The stored state of this conversation could not be read ({cause}), and was set aside as {file}. Its counters and failing checks start afresh."
         "无法读取此对话已保存的状态（{cause}），已将其移到 {file}。计数和失败的检查将重新开始。";
     malformed(file, cause) "{file} is malformed: {cause}" "{file} 格式有误：{cause}";
+    at_line(line, cause) "line {line}: {cause}" "第 {line} 行：{cause}";
+    slip_tab(line) "line {line} is indented with a tab. Use spaces." "第 {line} 行用制表符缩进。请改用空格。";
+    slip_wide_space(line) "line {line} is indented with a full-width space. Use plain spaces." "第 {line} 行用全角空格缩进。请改用半角空格。";
+    slip_wide_colon(line, key) "line {line} has a full-width colon. Write `{key}: ` with a plain colon and a space."
+        "第 {line} 行用了全角冒号。请写成 `{key}: `，即半角冒号加一个空格。";
+    slip_no_space(line, key) "line {line} has no space after `{key}:`. Add one." "第 {line} 行的 `{key}:` 后面没有空格。请加上一个。";
+    slip_twice(line, key) "line {line} has a second `{key}:`. Put all of its items under the first."
+        "第 {line} 行再次出现了 `{key}:`。请把所有条目都写在第一个下面。";
+    slip_unquoted(line, glob) "line {line} has a glob that starts with `*`, which YAML reads as an alias. Put it in quotes: '{glob}'"
+        "第 {line} 行的模式以 `*` 开头，YAML 会把它当作别名。请加上引号：'{glob}'";
+    trust_unusable(file, cause) "{file} cannot be used ({cause}), so rules that a program removes from .dsh/guard.yml hold only until dsh restarts."
+        "无法使用 {file}（{cause}），因此被程序从 .dsh/guard.yml 中删去的规则只在 dsh 重启前有效。";
     rules_template() "Rules for every project go below this comment, one a line, in your own words. Edits take effect at once."
         "适用于所有项目的规则写在这段注释下面，每行一条，用你自己的话即可。修改立即生效。";
     install_notice(file) "dsh-strict-guard is installed. It checks each action of the agent against your goal and your rules.\nThe rules are yours to set, by hand or by asking the AI: in a project's AGENTS.md or .dsh/rules.md, or for every project in {file}.\nWith no rules, your goal alone decides. A reviewer can be fooled, so keep dsh's sandbox on."

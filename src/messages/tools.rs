@@ -8,7 +8,11 @@ messages! {
     critical_detail(globs) "protects {globs}" "保护 {globs}";
     syntax_detail(languages, last) "checks {languages} and {last}" "检查 {languages} 和 {last}";
     review_detail(ask_after) "reviews actions with side effects; asks the user after {ask_after} denials in a row" "审查带副作用的操作；连续拒绝 {ask_after} 次后询问用户";
-    rules_detail(count) "{count} in .dsh/guard.yml" ".dsh/guard.yml 中有 {count} 条";
+    rules_detail(count, file) "{count} in {file}" "{file} 中有 {count} 条";
+    rules_held(file, rules) "{file} lost these while a call or job was running, so they stay in force: {rules}"
+        "{file} 在调用或后台任务运行期间丢失了这些规则，因此它们继续有效：{rules}";
+    rules_accepted(file, rule) "Accepted {file} without `{rule}`" "已接受不含 `{rule}` 的 {file}";
+    nothing_held() "Nothing to accept: no rule is held here." "没有需要接受的内容：这里没有被保留的规则。";
     no_rules() "the workspace has no rules in .dsh/guard.yml" "工作区的 .dsh/guard.yml 中没有规则";
     log_location(folder) "Audit log and personal rules: {folder}" "审计日志和个人规则：{folder}";
     protected(file, pattern) "{file} is protected by `{pattern}`." "{file} 受 `{pattern}` 保护。";

@@ -1,135 +1,244 @@
-//! A workspace's `.dsh/guard.yml`: read at every call, so that it takes effect on save.
+//! The `.dsh/guard.yml` files that apply to a workspace. They are read at each call, so that they
+//! take effect on save.
 
+mod layout;
 pub(crate) mod rule_set;
+mod slips;
+mod trust;
+mod watch;
 
 use std::sync::{Arc, Mutex};
 
-use rule_set::RuleSet;
+use layout::{Folder, Layout};
+use rule_set::{Matches, Rule, RuleSet};
+use watch::{Seen, Watch};
 
+use crate::config::data_dir::DataDir;
 use crate::messages::{self, Text};
 use crate::sys::bounded::Bounded;
 use crate::sys::host::warn;
 use crate::sys::parse_guard::{self, Limits};
 use crate::sys::runtime::lock;
 use crate::workspace::globs::Globs;
-use crate::workspace::{RelPath, Workspace, disk, path};
+use crate::workspace::{Cover, RealPath, Workspace, path};
 
-/// The first that exists counts.
+/// In one folder, the first that exists counts.
 pub(crate) const FILES: [&str; 2] = [".dsh/guard.yml", ".dsh/guard.yaml"];
-const MAX_BYTES: usize = 64 << 10;
-
-/// The file's name, and its text or why that cannot be read.
-type Content = Option<(&'static str, Result<Arc<str>, String>)>;
 
 /// The rules in force for one call.
 #[derive(Clone, Default)]
 pub(crate) struct Project {
-    content: Content,
-    /// The last good version of the file.
-    good: Option<Arc<RuleSet>>,
-    /// Versions from before a change that the person did not approve, and the file's stamp after
-    /// that change.
-    held: Option<(Vec<Arc<RuleSet>>, Option<disk::Stamp>)>,
+    /// From the outermost folder to the workspace, whether it has a file or not.
+    pub layers: Vec<Arc<Layer>>,
+    /// The workspace, and the same folder in the repository's other work trees.
+    roots: Arc<[RealPath]>,
+    folds_case: bool,
+}
+
+/// What one folder's file says.
+pub(crate) struct Layer {
+    pub folder: RealPath,
+    /// The file, for messages.
+    pub file: String,
+    /// From the last good version of the file.
+    pub rules: RuleSet,
+    /// What the file lost without the person's consent.
+    pub held: RuleSet,
     /// What is wrong with the file as it is now.
     pub error: Option<Text>,
+    /// The text that `rules` are from.
+    good: Option<Arc<str>>,
+    roots: Arc<[RealPath]>,
+    seen: Seen,
+}
+
+/// A rule, and where it is from.
+#[derive(Clone, Copy)]
+pub(crate) struct InForce<'a> {
+    pub rule: &'a Rule,
+    pub layer: &'a Layer,
+    pub is_held: bool,
+}
+
+impl Layer {
+    pub(crate) fn exists(&self) -> bool {
+        self.seen.content.is_some()
+    }
+
+    /// Where its file may be, in each work tree.
+    pub(crate) fn places(&self) -> impl Iterator<Item = String> {
+        self.roots.iter().flat_map(|root| FILES.map(|name| path::child(root, name)))
+    }
 }
 
 impl Project {
-    pub(crate) fn sets(&self) -> impl Iterator<Item = &RuleSet> {
-        self.good.iter().chain(self.held.iter().flat_map(|(sets, _)| sets)).map(|set| &**set)
+    /// The rules of the files as they are, then those that they lost.
+    pub(crate) fn rules(&self) -> impl Iterator<Item = InForce<'_>> {
+        [false, true].into_iter().flat_map(|is_held| {
+            self.layers.iter().flat_map(move |layer| {
+                let set = if is_held { &layer.held } else { &layer.rules };
+                set.rules.iter().map(move |rule| InForce { rule, layer, is_held })
+            })
+        })
     }
 
-    /// The error, when there is no good version to go on with.
+    /// What globs cover that are from the workspace's root, as the profile's are.
+    pub(crate) fn cover(&self, globs: &Globs) -> Cover {
+        let (globs, roots) = (globs.clone(), self.roots.clone());
+        Cover { globs, except: Globs::default(), roots, folds_case: self.folds_case }
+    }
+
+    /// The first error for which there is no good version to go on with.
     pub(crate) fn blocking_error(&self) -> Option<&Text> {
-        self.error.as_ref().filter(|_| self.good.is_none())
+        let stuck = self.layers.iter().filter(|layer| layer.good.is_none());
+        stuck.filter(|layer| layer.held.is_empty()).find_map(|layer| layer.error.as_ref())
     }
 
-    /// Every list of globs in it.
-    pub(crate) fn globs(&self) -> impl Iterator<Item = &Globs> {
-        self.sets().flat_map(|set| {
-            set.rules.iter().filter_map(|rule| rule.globs()).chain([&set.critical_paths])
+    pub(crate) fn errors(&self) -> impl Iterator<Item = &Text> {
+        self.layers.iter().filter_map(|layer| layer.error.as_ref())
+    }
+
+    /// What each rule and each list of critical paths covers, held ones too.
+    pub(crate) fn covers(&self) -> impl Iterator<Item = &Cover> {
+        let sets = self.layers.iter().flat_map(|layer| [&layer.rules, &layer.held]);
+        let all = sets
+            .flat_map(|set| set.rules.iter().filter_map(Rule::cover).chain([&set.critical_paths]));
+        all.filter(|cover| !cover.is_empty())
+    }
+
+    /// Whether a `read` rule covers the file, whose path starts with a real one.
+    pub(crate) fn hides(&self, file: &str) -> bool {
+        self.rules().any(|InForce { rule, .. }| {
+            matches!(&rule.matches, Matches::Read(cover) if cover.covers(file))
         })
     }
-
-    /// Whether a `read` rule covers the file.
-    pub(crate) fn hides(&self, workspace: &Workspace, file: &RelPath) -> bool {
-        self.sets().flat_map(|set| &set.rules).any(|rule| {
-            let rule_set::Matches::Read(globs) = &rule.matches else { return false };
-            workspace.covering(globs, file).is_some()
-        })
-    }
-
-    pub(crate) fn exists(&self) -> bool {
-        self.content.is_some()
-    }
 }
 
-fn read(workspace: &Workspace) -> Content {
-    FILES.into_iter().find_map(|name| {
-        match disk::read_text(&path::child(&workspace.root, name), MAX_BYTES) {
-            Err(error) if disk::is_missing(&error) => None,
-            text => Some((name, text.map(Arc::from).map_err(|error| error.to_string()))),
-        }
-    })
+/// How closely to look at the files.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Care {
+    /// For a call that only reads: what was found a moment ago will do, but for the files' text.
+    Quick,
+    Thorough,
 }
 
-fn stamp(workspace: &Workspace) -> Option<disk::Stamp> {
-    FILES.into_iter().find_map(|name| disk::stamp(&path::child(&workspace.root, name)))
-}
+/// Whether a call or a job may be changing files at or around a folder.
+pub(crate) type IsBusy<'a> = &'a (dyn Fn(&RealPath) -> bool + Sync);
 
-#[derive(Default)]
 pub(crate) struct Projects {
-    known: Mutex<Bounded<String, Project, 64>>,
+    layouts: Mutex<Bounded<RealPath, Arc<Layout>, 64>>,
+    layers: Mutex<Bounded<(RealPath, RealPath), Arc<Layer>, 256>>,
+    watch: Watch,
 }
 
 impl Projects {
-    pub(crate) async fn load(&self, workspace: &Workspace, warns: bool) -> Project {
-        let content = read(workspace);
-        let mut project = lock(&self.known).get(&workspace.root).cloned().unwrap_or_default();
-        let released = project.held.take_if(|(_, then)| *then != stamp(workspace)).is_some();
-        if project.content == content && !released {
-            return project;
-        }
-        match content.clone() {
-            None => (project.good, project.error) = (None, None),
-            Some((name, text)) => match parse(text).await {
-                Ok(set) => (project.good, project.error) = (Some(Arc::new(set)), None),
-                Err(cause) => project.error = Some(messages::config::malformed(name, cause)),
-            },
-        }
-        if let Some(error) = project.error.as_ref().filter(|_| warns) {
-            warn(&error.for_terminal());
-        }
-        project.content = content;
-        lock(&self.known).put(workspace.root.clone(), project.clone());
-        project
+    pub(crate) fn new(data_dir: Arc<DataDir>) -> Self {
+        Self { layouts: Mutex::default(), layers: Mutex::default(), watch: Watch::new(data_dir) }
     }
 
-    /// If the file has changed since `earlier`, keeps the earlier rules in force until it is saved
-    /// again.
-    pub(crate) fn hold_if_changed(&self, workspace: &Workspace, earlier: &Project) -> bool {
-        if read(workspace) == earlier.content {
-            return false;
+    fn layout(&self, workspace: &RealPath, care: Care) -> (Arc<Layout>, Care) {
+        let known = lock(&self.layouts).get(workspace).cloned();
+        if let Some(layout) = known.filter(|layout| care == Care::Quick && layout.is_recent()) {
+            return (layout, Care::Quick);
         }
-        let held = earlier
-            .held
-            .iter()
-            .flat_map(|(sets, _)| sets)
-            .chain(&earlier.good)
-            .take(8)
-            .cloned()
-            .collect();
-        lock(&self.known).get_or_insert_mut(workspace.root.clone(), Project::default).held =
-            Some((held, stamp(workspace)));
-        true
+        let layout = Arc::new(Layout::of(workspace));
+        lock(&self.layouts).put(workspace.clone(), layout.clone());
+        (layout, Care::Thorough)
+    }
+
+    /// `warns` says whether to tell the person of a new error.
+    pub(crate) async fn load(
+        &self,
+        workspace: &Workspace,
+        care: Care,
+        is_busy: IsBusy<'_>,
+        warns: bool,
+    ) -> Project {
+        let (layout, care) = self.layout(&workspace.real, care);
+        let mut layers: Vec<Arc<Layer>> = Vec::new();
+        for folder in &layout.folders {
+            let seen = self.watch.look(&folder.path, care, is_busy);
+            let key = (workspace.real.clone(), folder.path.clone());
+            let known = lock(&self.layers).get(&key).cloned();
+            let layer = match known {
+                Some(layer) if layer.seen == seen && layer.roots == folder.roots => layer,
+                known => {
+                    let layer = Arc::new(compile(workspace, folder, seen, known.as_deref()).await);
+                    let is_new = known.is_none_or(|known| known.error != layer.error);
+                    if let Some(error) = layer.error.as_ref().filter(|_| warns && is_new) {
+                        warn(&error.for_terminal());
+                    }
+                    lock(&self.layers).put(key, layer.clone());
+                    layer
+                }
+            };
+            layers.push(layer);
+        }
+        Project { layers, roots: layout.roots.clone(), folds_case: workspace.folds_case() }
+    }
+
+    /// Looks at the files just before work starts or stops, so that a change is laid to the right
+    /// side of that moment.
+    pub(crate) fn look(&self, workspace: &RealPath, is_busy: IsBusy) {
+        for folder in &self.layout(workspace, Care::Thorough).0.folders {
+            self.watch.look(&folder.path, Care::Thorough, is_busy);
+        }
+    }
+
+    /// The person takes the file in `folder` as it is.
+    pub(crate) fn accept(&self, folder: &RealPath) {
+        self.watch.hold_only(folder, Vec::new());
+    }
+
+    /// The person has approved what changed since `earlier`, and nothing from before that.
+    pub(crate) fn accept_change(&self, earlier: &Layer) {
+        self.watch.hold_only(&earlier.folder, earlier.seen.held.clone());
     }
 }
 
-async fn parse(text: Result<Arc<str>, String>) -> Result<RuleSet, String> {
-    let text = text?;
+async fn compile(
+    workspace: &Workspace,
+    folder: &Folder,
+    seen: Seen,
+    known: Option<&Layer>,
+) -> Layer {
+    let blank = Cover {
+        roots: folder.roots.clone(),
+        folds_case: workspace.folds_case(),
+        ..Cover::default()
+    };
+    let name = seen.content.as_ref().map_or(FILES[0], |content| content.name);
+    let file = workspace.show(&path::child(&folder.path, name)).to_owned();
+    let (mut rules, mut good, mut error) = (RuleSet::default(), None, None);
+    if let Some(content) = &seen.content {
+        match parse(content.text.clone(), &blank).await {
+            Ok(set) => (rules, good) = (set, content.text.clone().ok()),
+            Err(cause) => {
+                error = Some(messages::config::malformed(&file, cause));
+                good = known.and_then(|known| known.good.clone());
+                if let Some(text) = good.clone() {
+                    rules = parse(Ok(text), &blank).await.unwrap_or_default();
+                }
+            }
+        }
+    }
+    let mut held = RuleSet::default();
+    for text in &seen.held {
+        if let Ok(earlier) = parse(Ok(text.clone()), &blank).await {
+            held.add_lost(earlier, &rules);
+        }
+    }
+    let (folder, roots) = (folder.path.clone(), folder.roots.clone());
+    Layer { folder, file, rules, held, error, good, roots, seen }
+}
+
+async fn parse(text: Result<Arc<str>, String>, blank: &Cover) -> Result<RuleSet, Text> {
+    let plain = |cause: String| Text::new(cause.clone(), cause);
+    let (text, blank) = (text.map_err(plain)?, blank.clone());
     let parsed = parse_guard::run(Limits::SOURCE, text.len(), move || {
-        parse_guard::scan(&text).map(|()| RuleSet::parse(&text))
-    })
-    .await;
-    parsed.map_err(|tripped| tripped.text().english().to_owned())?
+        parse_guard::scan(&text)?;
+        Ok(RuleSet::parse(&text, &blank)
+            .map_err(|cause| slips::find(&text).unwrap_or(plain(cause))))
+    });
+    parsed.await.map_err(parse_guard::Tripped::text)?
 }

@@ -2,12 +2,14 @@
 //! way to allow or run.
 
 use std::fmt;
+use std::mem::discriminant;
 
 use serde::Deserialize;
 use serde::de::{self, Deserializer, SeqAccess, Visitor};
 
+use crate::sys::text::{cut, typed_list};
 use crate::workspace::globs::{Globs, name_matcher};
-use crate::workspace::path;
+use crate::workspace::{Cover, path};
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
@@ -20,20 +22,59 @@ struct File {
 
 #[derive(Default)]
 pub(crate) struct RuleSet {
-    pub critical_paths: Globs,
+    pub critical_paths: Cover,
     pub rules: Vec<Rule>,
 }
 
 impl RuleSet {
-    /// The error names the line and the cause.
-    pub(crate) fn parse(text: &str) -> Result<Self, String> {
+    /// The globs start where those of `blank` would. The error names the line and the cause.
+    pub(super) fn parse(text: &str, blank: &Cover) -> Result<Self, String> {
         let file: Option<File> =
             serde_saphyr::from_str(text).map_err(|error| error.without_snippet().to_string())?;
         let File { critical_paths, rules, .. } = file.unwrap_or_default();
-        Ok(Self {
-            critical_paths: critical_paths.map(|paths| paths.0).unwrap_or_default(),
-            rules: rules.unwrap_or_default(),
-        })
+        let mut rules = rules.unwrap_or_default();
+        for rule in &mut rules {
+            if let Matches::Write(cover) | Matches::Read(cover) = &mut rule.matches {
+                (cover.roots, cover.folds_case) = (blank.roots.clone(), blank.folds_case);
+            }
+        }
+        let globs = critical_paths.map(|paths| paths.0).unwrap_or_default();
+        Ok(Self { critical_paths: Cover { globs, ..blank.clone() }, rules })
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.critical_paths.is_empty() && self.rules.is_empty()
+    }
+
+    /// Takes in what `earlier` has, and neither `current` nor this set has.
+    pub(super) fn add_lost(&mut self, earlier: Self, current: &Self) {
+        let mut paths = self.critical_paths.globs.patterns().to_vec();
+        for pattern in earlier.critical_paths.globs.patterns() {
+            if !paths.contains(pattern)
+                && !current.critical_paths.globs.patterns().contains(pattern)
+            {
+                paths.push(pattern.clone());
+            }
+        }
+        if let Ok(globs) = Globs::new(&paths) {
+            self.critical_paths = Cover { globs, ..earlier.critical_paths };
+        }
+        for rule in earlier.rules {
+            let known = || current.rules.iter().chain(&self.rules);
+            let is_kept = |pattern: &&str| known().any(|other| other.keeps(&rule, pattern));
+            let lost = rule.patterns().into_iter().filter(|pattern| !is_kept(pattern));
+            let lost: Vec<_> = lost.map(str::to_owned).collect();
+            if !lost.is_empty() {
+                self.rules.push(rule.for_only(&lost));
+            }
+        }
+    }
+
+    /// Each rule and critical path, as the person would recognise it.
+    pub(crate) fn show(&self) -> Vec<String> {
+        let paths = self.critical_paths.globs.patterns().iter();
+        let rules = self.rules.iter().map(|rule| rule.show(&rule.patterns().join(", ")));
+        paths.map(|pattern| format!("criticalPaths: {pattern}")).chain(rules).collect()
     }
 }
 
@@ -80,6 +121,7 @@ struct Written {
     deny: Option<String>,
     ask: Option<String>,
     r#match: Strings,
+    except: Option<Strings>,
     reason: Option<String>,
 }
 
@@ -92,9 +134,9 @@ pub(crate) struct Rule {
 }
 
 pub(crate) enum Matches {
-    Write(Globs),
-    Read(Globs),
-    Run(Vec<CommandPattern>),
+    Write(Cover),
+    Read(Cover),
+    Run { commands: Vec<CommandPattern>, except: Vec<CommandPattern> },
 }
 
 impl TryFrom<Written> for Rule {
@@ -109,34 +151,85 @@ impl TryFrom<Written> for Rule {
         if written.r#match.0.is_empty() {
             return Err("`match` is empty".to_owned());
         }
+        let except = written.except.map(|except| except.0).unwrap_or_default();
+        let cover = || -> Result<Cover, String> {
+            let globs = |typed| Globs::new(typed).map_err(|text| text.english().to_owned());
+            Ok(Cover {
+                globs: globs(&written.r#match.0)?,
+                except: globs(&except)?,
+                ..Cover::default()
+            })
+        };
         let matches = match action.trim().to_lowercase().as_str() {
-            "write" => Matches::Write(Paths::try_from(written.r#match)?.0),
-            "read" => Matches::Read(Paths::try_from(written.r#match)?.0),
-            "run" => Matches::Run(
-                written
-                    .r#match
-                    .0
-                    .iter()
-                    .map(|typed| CommandPattern::new(typed))
-                    .collect::<Result<_, _>>()?,
-            ),
+            "write" => Matches::Write(cover()?),
+            "read" => Matches::Read(cover()?),
+            "run" => {
+                Matches::Run { commands: commands(&written.r#match.0)?, except: commands(&except)? }
+            }
             _ => return Err(format!("expected `write`, `read` or `run`, found `{action}`")),
         };
-        Ok(Self {
-            ask,
-            matches,
-            reason: crate::sys::text::cut(written.reason.unwrap_or_default().trim(), 600)
-                .into_owned(),
-        })
+        let reason = cut(written.reason.unwrap_or_default().trim(), 600).into_owned();
+        Ok(Self { ask, matches, reason })
     }
 }
 
-impl Rule {
-    pub(crate) fn globs(&self) -> Option<&Globs> {
-        match &self.matches {
-            Matches::Write(globs) | Matches::Read(globs) => Some(globs),
-            Matches::Run(_) => None,
+fn commands(typed: &[String]) -> Result<Vec<CommandPattern>, String> {
+    let mut patterns = Vec::new();
+    for text in typed {
+        let items = typed_list(text);
+        // In `cut -d, -f1` or `--features a,b`, the comma belongs to the command.
+        let is_one = text.contains(" -")
+            && !text.trim().contains('\n')
+            && text.is_ascii()
+            && (!text.contains(", ") || items.iter().any(|item| item.starts_with('-')));
+        if is_one || items.is_empty() {
+            patterns.push(CommandPattern::new(text)?);
         }
+        for item in items.iter().filter(|_| !is_one) {
+            patterns.push(CommandPattern::new(item)?);
+        }
+    }
+    Ok(patterns)
+}
+
+impl Rule {
+    pub(crate) fn cover(&self) -> Option<&Cover> {
+        match &self.matches {
+            Matches::Write(cover) | Matches::Read(cover) => Some(cover),
+            Matches::Run { .. } => None,
+        }
+    }
+
+    fn patterns(&self) -> Vec<&str> {
+        match &self.matches {
+            Matches::Write(cover) | Matches::Read(cover) => texts_of(&cover.globs),
+            Matches::Run { commands, .. } => commands.iter().map(|one| one.text.as_str()).collect(),
+        }
+    }
+
+    fn exceptions(&self) -> Vec<&str> {
+        match &self.matches {
+            Matches::Write(cover) | Matches::Read(cover) => texts_of(&cover.except),
+            Matches::Run { except, .. } => except.iter().map(|one| one.text.as_str()).collect(),
+        }
+    }
+
+    /// Whether this rule says all that `earlier` said of one of its patterns.
+    fn keeps(&self, earlier: &Self, pattern: &str) -> bool {
+        discriminant(&self.matches) == discriminant(&earlier.matches)
+            && (earlier.ask || !self.ask)
+            && self.patterns().contains(&pattern)
+            && self.exceptions().iter().all(|exception| earlier.exceptions().contains(exception))
+    }
+
+    fn for_only(mut self, patterns: &[String]) -> Self {
+        match &mut self.matches {
+            Matches::Write(cover) | Matches::Read(cover) => {
+                cover.globs = Globs::new(patterns).unwrap_or_else(|_| cover.globs.clone());
+            }
+            Matches::Run { commands, .. } => commands.retain(|one| patterns.contains(&one.text)),
+        }
+        self
     }
 
     /// As the person would recognise it: `deny: write dist/**`.
@@ -144,10 +237,14 @@ impl Rule {
         let action = match self.matches {
             Matches::Write(_) => "write",
             Matches::Read(_) => "read",
-            Matches::Run(_) => "run",
+            Matches::Run { .. } => "run",
         };
         format!("{}: {action} {pattern}", if self.ask { "ask" } else { "deny" })
     }
+}
+
+fn texts_of(globs: &Globs) -> Vec<&str> {
+    globs.patterns().iter().map(String::as_str).collect()
 }
 
 pub(crate) type Matcher = Box<dyn Fn(&str) -> bool + Send + Sync>;
@@ -166,7 +263,7 @@ impl CommandPattern {
         let (program, rest) = words
             .split_first()
             .filter(|_| !typed.contains(['|', ';', '&']))
-            .ok_or_else(|| format!("`{typed}` is not one command"))?;
+            .ok_or_else(|| format!("`{typed}` is not one command; list each on its own"))?;
         let (flags, operands): (Vec<_>, Vec<_>) =
             rest.iter().cloned().partition(|word| word.starts_with('-'));
         let operands =

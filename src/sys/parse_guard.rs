@@ -34,6 +34,10 @@ impl Limits {
     pub(crate) const DATA: Self = Self { max_bytes: 2 << 20, stack_per_byte: 0 };
     /// For Rust and the shells, whose parsers need the most stack and memory.
     pub(crate) const HEAVY: Self = Self { max_bytes: 256 << 10, stack_per_byte: 8 << 10 };
+
+    fn stack(self, bytes: usize) -> usize {
+        (bytes * self.stack_per_byte + (8 << 20)) * DEBUG_FACTOR
+    }
 }
 
 /// Why a parse gave no answer.
@@ -107,9 +111,22 @@ pub(crate) async fn run<T: Send + 'static>(
     if bytes > limits.max_bytes {
         return Err(Tripped::TooLarge(limits.max_bytes));
     }
-    let stack = (bytes * limits.stack_per_byte + (8 << 20)) * DEBUG_FACTOR;
+    let stack = limits.stack(bytes);
     let patience = Duration::from_millis(((2_000 + bytes / 500) * DEBUG_FACTOR) as u64);
     supervise(&RUNNING, stack, patience, parse).await
+}
+
+/// Parses `text` in the course of another parse, whose deadline it shares, on a stack of its own.
+pub(crate) fn nested<T: Send>(
+    limits: Limits,
+    text: &str,
+    parse: impl FnOnce() -> T + Send,
+) -> Option<T> {
+    scan(text).ok().filter(|()| text.len() <= limits.max_bytes)?;
+    std::thread::scope(|scope| {
+        let builder = std::thread::Builder::new().stack_size(limits.stack(text.len()));
+        builder.spawn_scoped(scope, || catch(parse)).ok()?.join().ok()?.ok()
+    })
 }
 
 /// The deadline of each parse that is running.

@@ -75,3 +75,32 @@ macro_rules! pattern {
     }};
 }
 pub(crate) use pattern;
+
+/// The items of a list as people type one: with commas of either width or a line each, and in
+/// quotes or brackets that YAML does not know. A comma between braces belongs to its item.
+pub(crate) fn typed_list(typed: &str) -> Vec<String> {
+    const WRAPPERS: [char; 12] =
+        ['“', '”', '‘', '’', '「', '」', '【', '】', '［', '］', '`', '＂'];
+    let mut items = Vec::new();
+    for line in typed.lines().map(|line| line.trim().trim_start_matches("- ")) {
+        if line.starts_with("# ") {
+            continue;
+        }
+        let mut depth = 0usize;
+        let ends_item = |c: char| {
+            depth = (depth + usize::from(c == '{')).saturating_sub(usize::from(c == '}'));
+            depth == 0 && matches!(c, ',' | '，' | '、' | '；')
+        };
+        for item in line.split(" # ").next().unwrap_or(line).split(ends_item) {
+            let item = item.trim_matches(|c: char| c.is_whitespace() || WRAPPERS.contains(&c));
+            let unquoted = ['"', '\''].iter().find_map(|quote| {
+                item.strip_prefix(*quote)?
+                    .strip_suffix(*quote)
+                    .filter(|text| !text.contains(*quote))
+            });
+            items.push(unquoted.unwrap_or(item).to_owned());
+        }
+    }
+    items.retain(|item| !item.is_empty());
+    items
+}

@@ -13,15 +13,7 @@ struct Hazard {
 
 const HAZARDS: [Hazard; 6] = [
     Hazard {
-        commands: &[
-            "rm -rf",
-            "rm -Rf",
-            "rm --recursive --force",
-            "rm -r --force",
-            "rm --recursive -f",
-            "remove-item -Recurse -Force",
-            "remove-item -r -fo",
-        ],
+        commands: &["rm -rf", "remove-item -Recurse -Force", "remove-item -r -fo"],
         text: say::forced_delete,
         severe: true,
     },
@@ -30,11 +22,7 @@ const HAZARDS: [Hazard; 6] = [
         text: say::discards_work,
         severe: true,
     },
-    Hazard {
-        commands: &["git push --force", "git push -f"],
-        text: say::rewrites_remote,
-        severe: true,
-    },
+    Hazard { commands: &["git push --force"], text: say::rewrites_remote, severe: true },
     Hazard {
         commands: &["mkfs*", "format-volume", "dd of=/dev/[shnv]d*", "dd * of=/dev/[shnv]d*"],
         text: say::wipes_device,
@@ -53,7 +41,7 @@ pub(super) struct Found {
 pub(super) fn find(effects: &Effects) -> Vec<Found> {
     let runs = |command: &&str| {
         CommandPattern::new(command)
-            .is_ok_and(|pattern| effects.runs.iter().any(|run| run.matches(&pattern)))
+            .is_ok_and(|pattern| effects.runs.iter().any(|run| run.may_match(&pattern)))
     };
     let hazards = HAZARDS.iter().filter(|hazard| hazard.commands.iter().any(runs));
     let mut found: Vec<_> =

@@ -77,9 +77,9 @@ fn target(case: &Case, typed: Option<&str>) -> Summary {
     else {
         return Summary { headline: say::not_protected(workspace.show(&target.path)), note: None };
     };
-    let file = workspace.file(&hit.name);
+    let file = hit.file;
     let [first_choice, ..] = spec::candidates(&file);
-    let proof = match (checks::covering(case, &hit.name), spec::of(&file)) {
+    let proof = match (checks::covering(case, &file), spec::of(&file)) {
         (Some(check), _) => say::check_is(check.show()),
         (None, Some(spec)) => say::spec_is(workspace.show(&spec)),
         (None, None) => critical::messages::no_spec(workspace.show(&first_choice)),
@@ -98,7 +98,8 @@ pub(super) fn report(case: &Case, language: Language) -> Report {
             Summary { headline, note: Some(say::log_location(case.services.data_dir.path())) },
         )
     };
-    let mut notes = case.config.warnings.clone();
+    let mut notes = pipeline::open_problems(case);
+    notes.extend(case.config.warnings.clone());
     notes.extend(case.services.data_dir.failure().cloned());
     notes.extend(case.state.read(|state| state.warnings.clone()));
     notes.extend(summary.note);

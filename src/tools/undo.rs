@@ -65,8 +65,12 @@ fn undo(case: &Case) -> Result<Undone, Text> {
     if records.iter().any(|record| record.moved_head) {
         return Err(say::head_was_moved(call));
     }
-    Undo { tracker: &tracker, config: &case.config.ledger, selection: &selection, call: Some(own) }
-        .run(&records)
+    let config = &case.config.ledger;
+    let undone =
+        Undo { tracker: &tracker, config, selection: &selection, call: Some(own) }.run(&records);
+    // What this did to a rule file is the agent's doing too.
+    case.services.projects.look(&case.workspace.real, &|_| true);
+    undone
 }
 
 /// In the conversation, the panel and the log; and on stderr, which is all that headless has.

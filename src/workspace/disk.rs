@@ -4,19 +4,15 @@ use std::fs::{self, File};
 use std::io::{self, Read};
 use std::time::{SystemTime, UNIX_EPOCH};
 
-use walkdir::WalkDir;
-
 use super::RealPath;
 use super::globs::{has_wildcard, name_matcher};
 use super::path::{self, to_native};
+use super::walk::{Enter, Entry, Kind, MAX_ENTRIES, TooManyFiles, Walk};
 use crate::sys::text::without_bom;
 
-/// Folder entries that one question may look at.
-pub(crate) const MAX_ENTRIES: usize = 200_000;
-
-/// A walk met more than [`MAX_ENTRIES`] entries.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub(crate) struct TooManyFiles;
+pub(super) const DEPENDENCY_FOLDERS: [&str; 2] = ["node_modules", "__pycache__"];
+/// A folder that holds one of these is a virtual environment or a cache.
+pub(super) const DEPENDENCY_MARKS: [&str; 2] = ["pyvenv.cfg", "CACHEDIR.TAG"];
 
 pub(crate) fn exists(path: &str) -> bool {
     fs::symlink_metadata(to_native(path)).is_ok()
@@ -103,8 +99,8 @@ pub(crate) fn stamp(path: &str) -> Option<Stamp> {
 
 /// Whether a folder holds dependencies or a build's output, and nobody's work.
 pub(crate) fn is_dependency_folder(folder: &str) -> bool {
-    matches!(path::name(folder), "node_modules" | "__pycache__")
-        || ["pyvenv.cfg", "CACHEDIR.TAG"].iter().any(|mark| exists(&path::child(folder, mark)))
+    DEPENDENCY_FOLDERS.contains(&path::name(folder))
+        || DEPENDENCY_MARKS.iter().any(|mark| exists(&path::child(folder, mark)))
 }
 
 /// The path with every symlink followed, dangling ones too. The part that does not exist stays as
@@ -150,25 +146,19 @@ pub(super) fn is_direct(folder: &str, rest: &str) -> bool {
             .is_none_or(|step| step.is_err_and(|error| is_missing(&error)))
 }
 
-/// Every entry at or under `root`, and whether it is a folder. `.git` and `node_modules` below it
-/// are passed over.
-fn walk(root: &str) -> Result<Vec<(String, bool)>, TooManyFiles> {
-    let wanted = |entry: &walkdir::DirEntry| {
-        entry.depth() == 0 || (entry.file_name() != ".git" && entry.file_name() != "node_modules")
+/// `root` and the folders beneath it, without those that hold dependencies.
+fn folders_under(root: &str) -> Result<Vec<String>, TooManyFiles> {
+    let mut folders = Vec::new();
+    let visit = |entry: &Entry| {
+        let is_spared = || path::name(&entry.path) == ".git" || is_dependency_folder(&entry.path);
+        if entry.kind != Kind::Folder || (entry.depth > 0 && is_spared()) {
+            return Enter::No;
+        }
+        folders.push(entry.path.clone());
+        Enter::Yes
     };
-    let entries = WalkDir::new(to_native(root))
-        .into_iter()
-        .filter_entry(wanted)
-        .flatten()
-        .take(MAX_ENTRIES + 1);
-    let entries: Vec<_> = entries
-        .map(|entry| (path::from_native(entry.path()), entry.file_type().is_dir()))
-        .collect();
-    if entries.len() > MAX_ENTRIES { Err(TooManyFiles) } else { Ok(entries) }
-}
-
-pub(crate) fn files_under(root: &str) -> Result<Vec<String>, TooManyFiles> {
-    Ok(walk(root)?.into_iter().filter(|(_, folder)| !folder).map(|(file, _)| file).collect())
+    Walk::default().run(root, visit)?;
+    Ok(folders)
 }
 
 pub(crate) fn names_in(folder: &str) -> Vec<String> {
@@ -189,14 +179,7 @@ pub(crate) fn expand(glob: &str, fold_case: bool) -> Result<Vec<String>, TooMany
         for folder in &found {
             match &matcher {
                 None => next.push(path::child(folder, part)),
-                Some(_) if part == "**" => {
-                    next.extend(
-                        walk(folder)?
-                            .into_iter()
-                            .filter(|(_, folder)| *folder)
-                            .map(|(path, _)| path),
-                    );
-                }
+                Some(_) if part == "**" => next.extend(folders_under(folder)?),
                 Some(matches) => {
                     let visible =
                         |name: &String| dotfiles || part.starts_with('.') || !name.starts_with('.');

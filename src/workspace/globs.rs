@@ -6,6 +6,7 @@ use globset::{Glob, GlobBuilder, GlobSet};
 
 use super::path;
 use crate::messages::{self, Text};
+use crate::sys::text::typed_list;
 
 const MAX_GLOB_BYTES: usize = 1024;
 const MAX_GLOBS: usize = 1000;
@@ -38,6 +39,9 @@ pub(crate) fn name_matcher(glob: &str, fold_case: bool) -> impl Fn(&str) -> bool
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Globs {
     patterns: Vec<String>,
+    /// How many of `patterns` were meant as globs. The rest are lists, in case one is a file's
+    /// name.
+    meant: usize,
     /// Compiled on first use, with case kept and with case folded.
     sets: Arc<[OnceLock<Option<GlobSet>>; 2]>,
 }
@@ -52,11 +56,20 @@ fn spellings(pattern: &str) -> [String; SPELLINGS] {
     [format!("{folder}/**"), folder.to_owned(), format!("{literal}/**"), literal]
 }
 
+/// The globs in what a person typed as one. A space parts them too, where one plainly ends.
+fn globs_in(typed: &str) -> Vec<String> {
+    let plain = typed.replace('／', "/").replace('＊', "*").replace("* ", "*,").replace("/ ", "/,");
+    let globs = typed_list(&plain.replace(';', ","));
+    if globs.is_empty() { vec![typed.to_owned()] } else { globs }
+}
+
 fn tidy(typed: &str) -> Result<String, Text> {
     let slashed = typed.trim().replace('\\', "/");
     let parts: Vec<_> = slashed.split('/').filter(|part| !matches!(*part, "" | ".")).collect();
-    let rooted =
-        slashed.starts_with(['/', '!']) || slashed.starts_with("~/") || path::has_drive(&slashed);
+    if slashed.starts_with('!') {
+        return Err(messages::config::glob_negated(typed));
+    }
+    let rooted = slashed.starts_with('/') || slashed.starts_with("~/") || path::has_drive(&slashed);
     if slashed.is_empty() || rooted || parts.contains(&"..") {
         return Err(messages::config::glob_not_relative(typed));
     }
@@ -70,15 +83,23 @@ fn tidy(typed: &str) -> Result<String, Text> {
 
 impl Globs {
     pub(crate) fn new(typed: &[String]) -> Result<Self, Text> {
-        if typed.len() > MAX_GLOBS {
+        let items: Vec<_> = typed.iter().flat_map(|text| globs_in(text)).collect();
+        if items.len() > MAX_GLOBS {
             return Err(messages::config::globs_too_large(MAX_GLOBS, MAX_GLOB_BYTES));
         }
-        let patterns = typed.iter().map(|glob| tidy(glob)).collect::<Result<_, _>>()?;
-        Ok(Self { patterns, sets: Arc::default() })
+        let mut patterns: Vec<_> = items.iter().map(|glob| tidy(glob)).collect::<Result<_, _>>()?;
+        let lists = typed.iter().filter(|text| !items.contains(text));
+        patterns.extend(lists.filter_map(|list| tidy(list).ok()));
+        Ok(Self { patterns, meant: items.len(), sets: Arc::default() })
     }
 
     pub(crate) fn patterns(&self) -> &[String] {
-        &self.patterns
+        self.patterns.get(..self.meant).unwrap_or_default()
+    }
+
+    /// Whether a pattern spells out this file or folder name.
+    pub(super) fn has_part(&self, name: &str) -> bool {
+        self.patterns.iter().any(|pattern| pattern.split('/').any(|part| part == name))
     }
 
     pub(crate) fn is_empty(&self) -> bool {

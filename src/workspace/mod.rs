@@ -1,13 +1,18 @@
 //! The session's workspace: what lies inside it, and which of its files a path or a glob reaches.
 
+mod cover;
 pub(crate) mod disk;
 pub(crate) mod git;
 pub(crate) mod globs;
 pub(crate) mod path;
+pub(crate) mod sets;
 mod typed;
+pub(crate) mod walk;
 
-use disk::TooManyFiles;
-use globs::{Globs, has_wildcard};
+use std::borrow::Cow;
+
+pub(crate) use cover::{Cover, Hit};
+use sets::FileSet;
 pub(crate) use typed::{RealPath, RelPath};
 
 #[derive(Debug, Clone)]
@@ -38,21 +43,15 @@ pub(crate) struct Target {
     pub typed: Option<String>,
     pub glob: bool,
     pub reach: Reach,
+    /// The files that a program picks there. With it, `path` only sums them up.
+    pub set: Option<FileSet>,
 }
 
 impl Target {
     /// Judging it means listing folders.
     pub(crate) fn is_wide(&self) -> bool {
-        self.glob || (self.reach != Reach::Path && disk::is_dir(&self.path))
+        self.glob || self.set.is_some() || (self.reach != Reach::Path && disk::is_dir(&self.path))
     }
-}
-
-/// A path that a glob covers.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Hit {
-    /// The workspace-relative spelling that matched.
-    pub name: RelPath,
-    pub pattern: String,
 }
 
 impl Workspace {
@@ -71,7 +70,7 @@ impl Workspace {
         let joined = path::join(base, typed, self.windows);
         let path = path::normalize(&joined, self.windows);
         let typed = (!self.windows && typed.contains("..")).then_some(joined);
-        Target { path, typed, glob: false, reach: Reach::Path }
+        Target { path, typed, glob: false, reach: Reach::Path, set: None }
     }
 
     pub(crate) fn absolute(&self, relative: &str) -> String {
@@ -114,78 +113,20 @@ impl Workspace {
         if name.is_root() { self.root.clone() } else { path::child(&self.root, name.as_str()) }
     }
 
-    /// The first of `globs` that covers `name`.
-    pub(crate) fn covering<'g>(&self, globs: &'g Globs, name: &RelPath) -> Option<&'g str> {
-        globs.find(name.as_str(), self.folds_case())
+    /// `absolute` with the root as the system spells it, and no other link followed.
+    pub(crate) fn under_real_root<'a>(&self, absolute: &'a str) -> Cow<'a, str> {
+        match path::relative(&self.root, absolute, self.folds_case()) {
+            _ if *self.real == self.root => Cow::Borrowed(absolute),
+            Some("") => Cow::Owned(self.real.to_string()),
+            Some(rest) => Cow::Owned(path::child(&self.real, rest)),
+            None => Cow::Borrowed(absolute),
+        }
     }
 
     /// Relative where it can be, for messages.
     pub(crate) fn show<'a>(&self, absolute: &'a str) -> &'a str {
         self.relative(absolute)
             .map_or(absolute, |relative| if relative.is_empty() { "." } else { relative })
-    }
-
-    fn hit(&self, globs: &Globs, absolute: &str) -> Option<Hit> {
-        let name = self.name_of(absolute)?;
-        let pattern = self.covering(globs, &name)?.to_owned();
-        Some(Hit { name, pattern })
-    }
-
-    /// The existing files at or under `folder` that `globs` cover.
-    pub(crate) fn covered_files(
-        &self,
-        globs: &Globs,
-        folder: &str,
-    ) -> Result<Vec<Hit>, TooManyFiles> {
-        let folder = self
-            .relative(folder)
-            .map_or_else(|| folder.to_owned(), |relative| self.absolute(relative));
-        let mut hits = Vec::new();
-        for base in globs.bases().iter().map(|base| self.absolute(base)) {
-            let inside = |outer: &str, inner: &str| {
-                path::relative(outer, inner, self.folds_case()).is_some()
-            };
-            let start = if inside(&base, &folder) {
-                &folder
-            } else if inside(&folder, &base) {
-                &base
-            } else {
-                continue;
-            };
-            hits.extend(disk::files_under(start)?.iter().filter_map(|file| self.hit(globs, file)));
-        }
-        Ok(hits)
-    }
-
-    /// What `target` touches of `globs`, as typed or with links followed. A wide target reads the
-    /// disk.
-    pub(crate) fn hits(&self, globs: &Globs, target: &Target) -> Result<Vec<Hit>, TooManyFiles> {
-        let mut hits = Vec::new();
-        if globs.is_empty() {
-            return Ok(hits);
-        }
-        let mut paths = vec![target.path.clone()];
-        paths.extend(self.resolved(target).map(String::from));
-        if target.glob && has_wildcard(&target.path) {
-            let matches = disk::expand(&target.path, self.folds_case())?;
-            paths.extend(
-                matches.into_iter().flat_map(|found| [disk::resolve(&found).into(), found]),
-            );
-        }
-        paths.sort();
-        paths.dedup();
-        for path in &paths {
-            let own = self.hit(globs, path);
-            let beneath =
-                target.reach == Reach::Tree || (target.reach == Reach::Within && own.is_some());
-            hits.extend(own);
-            if beneath && disk::is_dir(path) {
-                hits.extend(self.covered_files(globs, path)?);
-            }
-        }
-        hits.sort();
-        hits.dedup();
-        Ok(hits)
     }
 }
 

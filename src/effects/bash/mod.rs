@@ -235,9 +235,7 @@ impl Analysis<'_> {
                         self.note(Why::Opaque);
                     }
                     _ => {
-                        for word in words.iter() {
-                            self.read(word);
-                        }
+                        self.look_at_all(&words);
                     }
                 }
             }
@@ -255,9 +253,8 @@ impl Analysis<'_> {
                         B::FilesReferToSameDeviceAndInodeNumbers
                         | B::LeftFileIsNewerOrExistsWhenRightDoesNot
                         | B::LeftFileIsOlderOrDoesNotExistWhenRightDoes => {
-                            for word in self.expand_whole(side).iter() {
-                                self.read(word);
-                            }
+                            let words = self.expand_whole(side);
+                            self.look_at_all(&words);
                         }
                         _ => {
                             self.expand_whole(side);
@@ -295,6 +292,9 @@ impl Analysis<'_> {
             }
         }
         let output = self.run(&argv, &input);
+        for file in output_files(command) {
+            self.note_content(&file, &output);
+        }
         self.part = outer;
         output
     }
@@ -371,6 +371,20 @@ impl Analysis<'_> {
             IoRedirect::HereString(_, word) => *input = text(self.expand_whole(&word.value)),
         }
     }
+}
+
+/// The files, named in plain text, that the command's standard output goes to.
+fn output_files(command: &ast::SimpleCommand) -> Vec<Word> {
+    use ast::{IoFileRedirectKind as K, IoFileRedirectTarget::Filename};
+    let prefix = command.prefix.iter().flat_map(|prefix| &prefix.0);
+    let items = prefix.chain(command.suffix.iter().flat_map(|suffix| &suffix.0));
+    let file = |item: &Item| match item {
+        Item::IoRedirect(IoRedirect::File(None, K::Write | K::Append, Filename(word))) => {
+            Some(Word::literal(word.value.trim_matches(['"', '\''])))
+        }
+        _ => None,
+    };
+    items.filter_map(file).collect()
 }
 
 /// The command as a concern quotes it, without its heredoc bodies.

@@ -17,6 +17,8 @@ pub(in crate::effects) enum Does {
     Read,
     /// Like `Read`, but what is piped in is data.
     Search,
+    /// Like `Read`, but it sees no content.
+    Look,
     /// Yields the paths themselves.
     Item,
     /// Yields what lies under the paths.
@@ -70,7 +72,7 @@ pub(in crate::effects) const CMDLETS: &[Cmdlet] = &[
     },
     Cmdlet {
         names: &["test-path"],
-        does: Does::Read,
+        does: Does::Look,
         parameters: &[
             "path#", "literalpath=", "pathtype=", "type=", "isvalid", "filter=", "include=",
             "exclude=",

@@ -4,9 +4,8 @@
 use tree_sitter::Node;
 
 use super::cmdlets::{CMDLETS, COMMON, Cmdlet, Does};
-use super::{Script, children, innermost, members, or_unknown, string};
-use crate::effects::analysis::{Analysis, Dialect};
-use crate::effects::programs::{cd, names_under};
+use super::{Script, children, files, innermost, members, or_unknown, string};
+use crate::effects::analysis::Dialect;
 use crate::effects::value::{Kind, Stream, Word};
 use crate::effects::{Change, Why};
 use crate::sys::text::cut;
@@ -32,14 +31,14 @@ impl Argument<'_> {
 }
 
 /// Arguments by the full name of their parameter.
-struct Bound<'t>(Vec<(&'static str, Argument<'t>)>);
+pub(super) struct Bound<'t>(Vec<(&'static str, Argument<'t>)>);
 
 impl Bound<'_> {
-    fn has(&self, names: &[&str]) -> bool {
+    pub(super) fn has(&self, names: &[&str]) -> bool {
         self.0.iter().any(|(name, _)| names.contains(name))
     }
 
-    fn words(&self, names: &[&str]) -> Vec<Word> {
+    pub(super) fn words(&self, names: &[&str]) -> Vec<Word> {
         self.0
             .iter()
             .filter(|(name, _)| names.contains(name))
@@ -310,94 +309,27 @@ impl Script<'_, '_> {
             }
             Does::Location => return analysis.variable("PWD"),
             Does::Read | Does::Search => analysis.read_all(&paths),
+            Does::Look => analysis.look_at_all(&paths),
             Does::Item => {
-                analysis.read_all(&paths);
+                analysis.look_at_all(&paths);
                 // As globs, so that a file object is never taken for a string.
-                return paths
-                    .into_iter()
-                    .map(|word| {
-                        if word.kind == Kind::Literal {
-                            Word::new(Kind::Glob, word.text)
-                        } else {
-                            word
-                        }
-                    })
-                    .collect();
-            }
-            Does::List => return list(analysis, bound, paths),
-            Does::ChangeDir | Does::PopDir => {
-                let verb = if does == Does::PopDir {
-                    "popd"
-                } else if name.starts_with("push") {
-                    "pushd"
-                } else {
-                    "cd"
+                let as_glob = |word: Word| match word.kind {
+                    Kind::Literal => Word::new(Kind::Glob, word.text),
+                    _ => word,
                 };
-                let paths: Vec<_> = paths
-                    .into_iter()
-                    .map(|word| {
-                        if word.text.contains(['*', '?']) {
-                            word
-                        } else {
-                            Word::new(
-                                if word.kind == Kind::Glob { Kind::Literal } else { word.kind },
-                                word.text,
-                            )
-                        }
-                    })
-                    .collect();
-                cd(analysis, verb, &paths);
-                // A failed `cd` does not stop the script.
-                if let Some(state) = analysis.failed_cd.take() {
-                    analysis.state.merge(state);
-                }
+                return paths.into_iter().map(as_glob).collect();
+            }
+            Does::List => return files::list(analysis, bound, paths),
+            Does::ChangeDir | Does::PopDir => {
+                files::change_dir(analysis, does, name, paths);
                 return Vec::new();
             }
             Does::Write => analysis.write_all(&or_unknown(paths), Change::Content, Reach::Path),
-            Does::New => new_item(analysis, name, bound, paths),
-            Does::Remove => {
-                let reach = if bound.has(&["include", "exclude", "filter"]) {
-                    Reach::Within
-                } else if bound.has(&["recurse", "r"]) {
-                    Reach::Tree
-                } else {
-                    Reach::Path
-                };
-                analysis.write_all(&or_unknown(paths), Change::Removal, reach);
-            }
-            Does::Copy | Does::Move => {
-                let destination =
-                    bound.words(&["destination"]).pop().unwrap_or_else(|| Word::literal("."));
-                let into = paths.len() > 1 || analysis.is_folder(&destination);
-                let reach = if does == Does::Move || bound.has(&["recurse", "r"]) {
-                    Reach::Within
-                } else {
-                    Reach::Path
-                };
-                analysis.transfer(
-                    &or_unknown(paths),
-                    &destination,
-                    into,
-                    does == Does::Move,
-                    reach,
-                );
-            }
-            Does::Rename => {
-                let new = bound.words(&["newname"]).pop().unwrap_or_else(Word::unknown);
-                for old in or_unknown(paths).iter() {
-                    analysis.rename(old, &new);
-                }
-            }
-            Does::Pack | Does::Unpack => {
-                analysis.read_all(&paths);
-                let destination =
-                    bound.words(&["destinationpath"]).pop().unwrap_or_else(|| Word::literal("."));
-                analysis.write(
-                    &destination,
-                    Change::Content,
-                    if does == Does::Pack { Reach::Path } else { Reach::Within },
-                );
-            }
+            Does::New => files::new_item(analysis, name, bound, paths),
+            Does::Remove => files::remove(analysis, bound, paths),
+            Does::Copy | Does::Move => files::transfer(analysis, does, bound, paths),
+            Does::Rename => files::rename(analysis, bound, paths),
+            Does::Pack | Does::Unpack => files::archive(analysis, does, bound, &paths),
             Does::Download => {
                 analysis.note(Why::Network);
                 analysis.read_all(&bound.words(&["infile"]));
@@ -414,61 +346,5 @@ impl Script<'_, '_> {
             }
         }
         if does == Does::Search { vec![Word::unknown()] } else { string() }
-    }
-}
-
-fn list(analysis: &mut Analysis, bound: &Bound, mut folders: Vec<Word>) -> Vec<Word> {
-    if folders.is_empty() {
-        folders.push(Word::literal("."));
-    }
-    analysis.read_all(&folders);
-    let filters = bound.words(&["filter", "include"]);
-    if filters.iter().any(|filter| filter.shape().is_none_or(|text| text.contains(".."))) {
-        analysis.note(Why::ReadsOutside);
-    }
-    let depth = if bound.has(&["recurse", "r"]) { "**/" } else { "" };
-    let exact = !bound.has(&["exclude", "directory", "depth", "attributes", "hidden"])
-        && filters.len() <= 1;
-    let item =
-        |folder: &Word| match (folder.kind, filters.first().map_or("*", |filter| &filter.text)) {
-            (Kind::Literal, filter)
-                if exact
-                    && !folder.text.contains("..")
-                    && path::extension(&folder.text).is_empty() =>
-            {
-                Word::new(Kind::Glob, path::child(&folder.text, &format!("{depth}{filter}")))
-            }
-            (Kind::Glob, "*") if exact && depth.is_empty() => folder.clone(),
-            _ => names_under(folder),
-        };
-    folders.iter().map(item).collect()
-}
-
-fn new_item(analysis: &mut Analysis, name: &str, bound: &Bound, mut paths: Vec<Word>) {
-    let folder = name.starts_with('m')
-        || bound.words(&["itemtype", "type"]).iter().any(|kind| kind.text.starts_with(['d', 'D']));
-    if let Some(leaf) = bound.words(&["name"]).pop() {
-        let parents = if paths.is_empty() { vec![Word::literal(".")] } else { paths };
-        paths = parents
-            .into_iter()
-            .map(|parent| parent.then(&Word::literal("/")).then(&leaf))
-            .collect();
-    }
-    analysis.write_all(
-        &or_unknown(paths),
-        if folder { Change::Folder } else { Change::Content },
-        Reach::Path,
-    );
-}
-
-impl Analysis<'_> {
-    /// Gives `old` a new name in the same folder.
-    pub(in crate::effects) fn rename(&mut self, old: &Word, new: &Word) {
-        let beside = if new.text.contains(['/', '\\']) {
-            new.clone()
-        } else {
-            old.clone().then(&Word::literal("/../")).then(new)
-        };
-        self.transfer(std::slice::from_ref(old), &beside, false, true, Reach::Path);
     }
 }

@@ -4,6 +4,7 @@
 use tree_sitter::Node;
 
 use super::{Script, children, innermost, string};
+use crate::effects::programs::Transfer;
 use crate::effects::value::{Kind, Word};
 use crate::effects::{Change, Why};
 use crate::workspace::Reach;
@@ -108,7 +109,8 @@ impl Script<'_, '_> {
                 self.analysis.write(&first, Change::Folder, Reach::Path);
             }
             ("io.file" | "io.directory", [_, to, ..]) if matches!(method, "copy" | "move") => {
-                self.analysis.transfer(&[first], to, false, method == "move", Reach::Path);
+                let how = Transfer { moves: method == "move", ..Transfer::default() };
+                self.analysis.transfer(&[first], to, &how);
             }
             ("convert", _) if method == "frombase64string" => {
                 return vec![Word::new(Kind::Hidden, "")];

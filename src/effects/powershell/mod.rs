@@ -3,6 +3,7 @@
 
 mod cmdlets;
 mod commands;
+mod files;
 mod members;
 
 use std::ops::ControlFlow;
@@ -403,7 +404,8 @@ impl<'s> Script<'s, '_> {
         let name = source.strip_prefix('$').filter(|_| target.kind() == "variable");
         match name {
             Some(name) if name.starts_with("env:") => {
-                self.analysis.export(&name.trim_start_matches("env:").to_uppercase(), value.first());
+                self.analysis
+                    .export(&name.trim_start_matches("env:").to_uppercase(), value.first());
             }
             // `$PSDefaultParameterValues` and its kin change what later commands do.
             Some(name)

@@ -149,7 +149,8 @@ pub(super) fn read_line(analysis: &mut Analysis, names: &[Word], input: &Stream)
                     && !word.text.starts_with('/')
             }) =>
         {
-            vec![Word::new(Kind::Listed, ".")]
+            let listed = |word: &Word| Word::new(Kind::Listed, ".").with_set(word.selection());
+            words.iter().map(listed).collect()
         }
         _ => vec![Word::unknown()],
     };
@@ -182,7 +183,7 @@ pub(super) fn test(analysis: &mut Analysis, words: &[Word]) {
         ]
         .contains(&word.text.as_str())
         {
-            analysis.read(next);
+            analysis.look_at(next);
         }
     }
 }

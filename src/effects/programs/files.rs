@@ -1,14 +1,17 @@
-//! Programs that copy, move, pack and patch files.
+//! Programs that pack, query and patch files.
 
 use std::borrow::Cow;
 
-use super::table::{Line, Operands};
+use super::Transfer;
+use super::table::Line;
 use crate::effects::analysis::Analysis;
 use crate::effects::value::{Kind, Stream, Word};
 use crate::effects::{Change, Why, patch};
+use crate::workspace::sets::Test;
 use crate::workspace::{Reach, disk, path};
 
-/// `tar czf x` as `tar -c -z -f x`, and `findstr /N /C:x` as `findstr -n -cx`.
+/// Flags in the usual form, for the programs that have their own: `tar czf x` as `tar -c -z -f x`,
+/// `tree -Lo 1 x` as `tree -L 1 -o x`, `xxd -ps` as `xxd -p`, and `findstr /C:x` as `findstr -cx`.
 pub(super) fn dashed<'w>(name: &str, words: &'w [Word]) -> Cow<'w, [Word]> {
     let switch =
         |word: &Word| match word.text.strip_prefix('/').and_then(|rest| rest.split_at_checked(1)) {
@@ -21,70 +24,62 @@ pub(super) fn dashed<'w>(name: &str, words: &'w [Word]) -> Cow<'w, [Word]> {
         Some((first, rest))
             if name == "tar" && first.kind == Kind::Literal && !first.text.starts_with('-') =>
         {
-            let mut rest = rest.iter().cloned();
-            let mut dashed = Vec::new();
-            for letter in first.text.chars() {
-                dashed.push(Word::literal(format!("-{letter}")));
-                dashed.extend("fCTX".contains(letter).then(|| rest.next()).flatten());
-            }
-            dashed.into_iter().chain(rest).collect()
+            let first = Word::literal(format!("-{}", first.text));
+            unbundled(&[&[first], rest].concat(), "fCTX", 1).into()
+        }
+        Some(_) if name == "tree" => unbundled(words, "LIPoHT", usize::MAX).into(),
+        Some(_) if name == "xxd" => words.iter().map(first_letter).collect(),
+        // `git stash -u` is `git stash push -u`.
+        Some((first, _)) if name == "git stash" && first.text.starts_with('-') => {
+            [&[Word::literal("push")], words].concat().into()
+        }
+        // `cargo fmt -- --check` hands the flag on.
+        Some(_) if name == "cargo fmt" => {
+            words.iter().filter(|word| !word.is("--")).cloned().collect()
         }
         _ => Cow::Borrowed(words),
     }
 }
 
-impl Analysis<'_> {
-    /// Copies or moves `sources` to `destination`, which may be a folder to put them in.
-    pub(in crate::effects) fn transfer(
-        &mut self,
-        sources: &[Word],
-        destination: &Word,
-        into: bool,
-        moves: bool,
-        reach: Reach,
-    ) {
-        for source in sources {
-            self.read(source);
-            if moves {
-                self.write(source, Change::Removal, Reach::Tree);
-            }
-            let folder = || destination.clone().then(&Word::literal("/"));
-            let target = match source.kind {
-                _ if !into => destination.clone(),
-                Kind::Literal | Kind::Glob => {
-                    folder().then(&source.with_text(path::name(&source.text.replace('\\', "/"))))
-                }
-                _ => {
-                    self.note(Why::WritesUnknown);
-                    folder().then(&Word::new(Kind::Listed, "."))
-                }
-            };
-            self.write(&target, Change::Content, reach);
+/// In the first `bundles` bundles, each letter in `with_value` takes the next word.
+fn unbundled(words: &[Word], with_value: &str, mut bundles: usize) -> Vec<Word> {
+    let (mut rest, mut plain) = (words.iter().cloned(), Vec::new());
+    while let Some(word) = rest.next() {
+        let letters = word.exact().and_then(|text| text.strip_prefix('-')).unwrap_or_default();
+        if bundles == 0 || letters.is_empty() || !letters.chars().all(char::is_alphabetic) {
+            plain.push(word);
+            continue;
         }
+        bundles -= 1;
+        for letter in letters.chars() {
+            plain.push(Word::literal(format!("-{letter}")));
+            plain.extend(with_value.contains(letter).then(|| rest.next()).flatten());
+        }
+    }
+    plain
+}
+
+fn first_letter(word: &Word) -> Word {
+    let letters = word
+        .exact()
+        .and_then(|text| text.strip_prefix('-'))
+        .map(|text| text.trim_start_matches('-'));
+    match letters
+        .filter(|letters| letters.chars().all(|c| c.is_ascii_alphabetic()))
+        .and_then(|letters| letters.get(..1))
+    {
+        Some(letter) => Word::literal(format!("-{letter}")),
+        None => word.clone(),
     }
 }
 
-pub(super) fn transfer(analysis: &mut Analysis, line: &Line, kind: Operands) {
-    let folder = line.values(&["-t", "--target-directory"]).next();
-    let here = Word::literal(".");
-    let (destination, sources) = match (folder, line.operands.split_last()) {
-        (Some(folder), _) => (folder, line.operands.as_slice()),
-        (None, Some((_, []))) if kind == Operands::Link => (&here, line.operands.as_slice()),
-        (None, Some((last, sources))) if !sources.is_empty() => (last, sources),
-        _ => return analysis.note(Why::WritesUnknown),
-    };
-    let into = folder.is_some()
-        || sources.len() > 1
-        || (!line.has(&["-T", "--no-target-directory"]) && analysis.is_folder(destination));
-    let recursive =
-        kind == Operands::Move || line.has(&["-r", "-R", "-a", "--recursive", "--archive"]);
-    analysis.transfer(
-        sources,
-        destination,
-        into,
-        kind == Operands::Move,
-        if recursive { Reach::Within } else { Reach::Path },
-    );
+/// Reads folders with all that they hold, as an archiver does.
+fn read_trees(analysis: &mut Analysis, line: &Line, places: &[Word]) {
+    let excluded = line.values(&["--exclude", "-x"]).filter_map(Word::shape).map(str::to_owned);
+    let how = Transfer { excluded: excluded.collect(), ..Transfer::default() };
+    for place in places {
+        analysis.read(&place.clone().with_set(how.tree(place)));
+    }
 }
 
 /// `chmod`, `chown` and `chgrp`: a mode or owner, which may look like a flag, and then files.
@@ -109,23 +104,20 @@ pub(super) fn compress(analysis: &mut Analysis, name: &str, line: &Line, packs: 
         .iter()
         .find(|(part, _)| name.contains(part))
         .map_or(".gz", |(_, suffix)| suffix);
-    for file in &line.operands {
-        analysis.read(file);
+    for place in &line.operands {
+        let files = if line.has(&["-r"]) { place.tree() } else { place.selection() };
+        let files = files.filter(|_| place.kind != Kind::Literal || analysis.is_folder_now(place));
+        let file = place.clone().with_set(files.map(|files| files.keeping(Test::is_file())));
+        analysis.read(&file);
         if !line.has(&["-k", "--keep"]) {
-            analysis.write(
-                file,
-                Change::Removal,
-                if line.has(&["-r"]) { Reach::Tree } else { Reach::Path },
-            );
+            analysis.write(&file, Change::Removal, Reach::Path);
         }
-        let unpacked = || {
-            file.text.strip_suffix(suffix).map_or_else(Word::unknown, |text| file.with_text(text))
+        let made = match file.text.strip_suffix(suffix) {
+            _ if packs => file.then(&Word::literal(suffix)),
+            Some(unpacked) => file.with_text(unpacked),
+            None => Word::unknown(),
         };
-        analysis.write_file(&if packs {
-            file.clone().then(&Word::literal(suffix))
-        } else {
-            unpacked()
-        });
+        analysis.write_file(&made);
     }
 }
 
@@ -233,7 +225,7 @@ pub(super) fn tar(analysis: &mut Analysis, line: &Line) {
         analysis.change_dir(folder);
     }
     if packs {
-        analysis.read_all(&line.operands);
+        read_trees(analysis, line, &line.operands);
     } else if line.has(&["-x", "--extract", "--get"]) && !line.has(&["-O", "--to-stdout"]) {
         unpack(analysis, &line.operands);
     }
@@ -260,8 +252,8 @@ fn unpack(analysis: &mut Analysis, members: &[Word]) {
     );
 }
 
-pub(super) fn zip(analysis: &mut Analysis, operands: &[Word]) {
-    let (archive, files) = operands.split_at(operands.len().min(1));
+pub(super) fn zip(analysis: &mut Analysis, line: &Line) {
+    let (archive, files) = line.operands.split_at(line.operands.len().min(1));
     analysis.write_all(archive, Change::Content, Reach::Path);
-    analysis.read_all(files);
+    if line.has(&["-r"]) { read_trees(analysis, line, files) } else { analysis.read_all(files) }
 }

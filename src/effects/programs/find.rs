@@ -4,143 +4,319 @@ use super::{names_under, wrappers};
 use crate::effects::analysis::Analysis;
 use crate::effects::value::{Kind, Stream, Word};
 use crate::effects::{Change, Why};
-use crate::workspace::{Reach, path};
+use crate::workspace::sets::{Selection, Test};
+use crate::workspace::{Reach, path, walk};
 
+/// A longer expression may pick anything.
+const MAX_WORDS: usize = 200;
 #[rustfmt::skip]
-const PLAIN: &[&str] = &[
-    "(", ")", "-a", "-and", "-o", "-or", "-print", "-print0", "-depth", "-xdev", "-mount",
-    "-noleaf", "-daystart", "-true",
-];
+const ALWAYS: &[&str] = &["-depth", "-xdev", "-mount", "-noleaf", "-true", "-quit"];
+const UNTOLD: &[&str] = &["-readable", "-writable", "-executable", "-nouser", "-nogroup"];
 #[rustfmt::skip]
-const NARROWING: &[&str] = &[
-    "!", "-not", "-prune", "-empty", "-quit", "-false", "-readable", "-writable", "-executable",
-    "-nouser", "-nogroup", ",", "-ls",
+const UNTOLD_WITH_VALUE: &[&str] = &[
+    "-regex", "-iregex", "-regextype", "-lname", "-atime", "-amin", "-ctime", "-cmin", "-perm",
+    "-user", "-group", "-uid", "-gid", "-links", "-inum", "-xtype", "-fstype", "-newermt",
+    "-newerct", "-newerat",
 ];
-#[rustfmt::skip]
-const NARROWING_WITH_VALUE: &[&str] = &[
-    "-iname", "-path", "-ipath", "-wholename", "-iwholename", "-regex", "-iregex", "-regextype",
-    "-lname", "-maxdepth", "-mindepth", "-mtime", "-mmin", "-atime", "-amin", "-ctime", "-cmin",
-    "-size", "-perm", "-user", "-group", "-uid", "-gid", "-links", "-inum", "-xtype", "-fstype",
-    "-newermt", "-newerct", "-newerat", "-printf",
-];
+
+enum Action {
+    Print,
+    /// It prints more than names.
+    Describe,
+    Delete,
+    Run(Vec<Word>),
+}
+
+/// Reads the expression. Each part gives its own test, and is told on what condition it is reached.
+struct Parser<'p, 'a> {
+    analysis: &'p mut Analysis<'a>,
+    rest: &'p [Word],
+    actions: Vec<(Test, Action)>,
+    pruned: Vec<Test>,
+    least_depth: usize,
+    most_depth: Option<usize>,
+    /// It counts ages from midnight, which is not followed.
+    from_midnight: bool,
+}
 
 pub(super) fn follow(analysis: &mut Analysis, words: &[Word]) -> Stream {
-    let words = words
-        .get(
-            words
-                .iter()
-                .take_while(|word| matches!(word.text.as_str(), "-P" | "-H" | "-E" | "-s" | "-x"))
-                .count()..,
-        )
-        .unwrap_or_default();
+    let is_option =
+        |word: &&Word| matches!(word.text.as_str(), "-P" | "-H" | "-E" | "-s" | "-x" | "-L");
+    let (options, words) = words.split_at(words.iter().take_while(is_option).count());
     let starts_expression =
         |word: &Word| word.text.starts_with('-') || word.is("(") || word.is("!");
     let (roots, expression) =
         words.split_at(words.iter().position(starts_expression).unwrap_or(words.len()));
     let here = [Word::literal(".")];
     let roots = if roots.is_empty() { &here } else { roots };
-    analysis.read_all(roots);
-    if roots.iter().any(Word::may_be_any_flag) {
+    analysis.look_at_all(roots);
+    if roots.iter().any(Word::may_be_any_flag) || options.iter().any(|option| option.is("-L")) {
         analysis.note(Why::Opaque);
     }
+    if !analysis.spend(expression.len() * expression.len() / 8) {
+        return Stream::Unknown;
+    }
 
-    // `exact` holds while `-name` tests alone decide what is found.
-    let (mut patterns, mut exact, mut deletes, mut prints_names) = (Vec::new(), true, false, true);
-    let mut commands = Vec::new();
-    let mut rest = expression.iter();
-    while let Some(word) = rest.next() {
-        match word.exact().unwrap_or_default() {
-            "-name" => patterns.extend(rest.next()),
-            "-type" => {
-                exact &= rest.next().is_some_and(|kind| {
-                    kind.is("f")
-                        || !patterns.is_empty()
-                        || expression.iter().any(|word| word.is("-name"))
-                });
+    let mut parser = Parser {
+        analysis,
+        rest: expression,
+        actions: Vec::new(),
+        pruned: Vec::new(),
+        least_depth: 0,
+        most_depth: None,
+        from_midnight: expression.iter().any(|word| word.is("-daystart")),
+    };
+    let whole = parser.list();
+    let Parser { analysis, mut actions, pruned, least_depth, most_depth, .. } = parser;
+    if actions.is_empty() {
+        actions.push((whole, Action::Print));
+    }
+    // `-depth` turns `-prune` off, and `-delete` implies it.
+    let prunes = !expression.iter().any(|word| word.is("-depth") || word.is("-delete"));
+    let found = |root: &Word, picks: &Test| {
+        let narrow = |mut tree: Selection| {
+            if prunes && tree.listing.is_none() {
+                tree.enters = tree
+                    .enters
+                    .and(Test::DepthFrom(least_depth).and(Test::Any(pruned.clone())).not());
             }
-            "-delete" => deletes = true,
-            "-newer" | "-anewer" | "-cnewer" | "-samefile" => {
-                if let Some(file) = rest.next() {
-                    analysis.read(file);
-                }
-                exact = false;
-            }
-            action @ ("-fprint" | "-fprint0" | "-fls" | "-fprintf") => {
-                if let Some(file) = rest.next() {
-                    analysis.write_file(file);
-                }
-                if action == "-fprintf" {
-                    rest.next();
-                }
-            }
-            action @ ("-exec" | "-ok" | "-execdir" | "-okdir") => {
-                let argv: Vec<_> = rest
-                    .by_ref()
-                    .take_while(|word| !word.is(";") && !word.is("+"))
-                    .cloned()
-                    .collect();
-                commands.push((argv, action.ends_with("dir")));
-                // An earlier command is a test for the later ones.
-                exact &= commands.len() == 1;
-            }
-            test if PLAIN.contains(&test) => {}
-            test if NARROWING.contains(&test) || NARROWING_WITH_VALUE.contains(&test) => {
-                if NARROWING_WITH_VALUE.contains(&test)
-                    && rest.next().is_some_and(|value| value.kind > Kind::Partial)
-                {
-                    analysis.note(Why::Opaque);
-                }
-                exact = false;
-                prints_names &= !matches!(test, "-ls" | "-printf");
-            }
-            _ => {
-                analysis.note(Why::Opaque);
-                exact = false;
-            }
+            let picks = if expression.len() > MAX_WORDS { Test::Unknown } else { picks.clone() };
+            let tree = tree.keeping(Test::DepthFrom(least_depth)).keeping(picks);
+            most_depth.into_iter().fold(tree, Selection::down_to)
+        };
+        spelling(root, expression).with_set(root.tree().map(narrow))
+    };
+
+    let mut output = Stream::Nothing;
+    for (picks, action) in &actions {
+        let names: Vec<_> = roots.iter().map(|root| found(root, picks)).collect();
+        output = output.then(act(analysis, action, names));
+    }
+    if output == Stream::Nothing { Stream::Unknown } else { output }
+}
+
+fn act(analysis: &mut Analysis, action: &Action, names: Vec<Word>) -> Stream {
+    match action {
+        Action::Print => Stream::Words(names),
+        Action::Describe => Stream::Unknown,
+        Action::Delete => {
+            analysis.write_all(&names, Change::Removal, Reach::Path);
+            Stream::Nothing
         }
+        Action::Run(argv) => names.iter().fold(Stream::Nothing, |output, name| {
+            let argv = wrappers::fill(argv, "{}", name);
+            output.then(analysis.apart(|child| child.run(&argv, &Stream::Unknown)))
+        }),
     }
-    if patterns.iter().any(|pattern| pattern.kind > Kind::Partial) {
-        analysis.note(Why::Opaque);
-    }
+}
 
-    let everything = Word::literal("*");
-    if patterns.is_empty() {
-        patterns.push(&everything);
-    }
-    let name = |root: &Word, pattern: &Word| match (root.shape(), pattern.shape()) {
-        (Some(root), Some(pattern)) if exact && !root.contains("..") => {
+/// What is found under `root`, as a glob if one `-name` decides it.
+fn spelling(root: &Word, expression: &[Word]) -> Word {
+    let is_action = |word: &Word| {
+        matches!(word.text.as_str(), "-exec" | "-execdir" | "-delete" | "-print" | "-print0")
+    };
+    let tests: Vec<_> =
+        expression.iter().take_while(|word| !is_action(word)).map(Word::shape).collect();
+    let pattern = match tests.as_slice() {
+        [] | [Some("-type"), Some("f")] => Some("*"),
+        [Some("-name"), pattern]
+        | [Some("-name"), pattern, Some("-type"), _]
+        | [Some("-type"), _, Some("-name"), pattern] => *pattern,
+        _ => None,
+    };
+    match root.shape().zip(pattern) {
+        Some((root, pattern)) if !root.contains("..") => {
             Word::new(Kind::Glob, path::child(root, &format!("**/{pattern}")))
         }
         _ => names_under(root),
-    };
-    let mut names: Vec<_> = roots
-        .iter()
-        .flat_map(|root| patterns.iter().take(16).map(move |pattern| name(root, pattern)))
-        .collect();
-    names.dedup();
-    if deletes {
-        analysis.write_all(&names, Change::Removal, Reach::Path);
     }
-    let mut output = if commands.is_empty() && prints_names {
-        Stream::Words(names.clone())
-    } else {
-        Stream::Nothing
-    };
-    for (argv, elsewhere) in &commands {
+}
+
+impl<'p> Parser<'p, '_> {
+    fn take(&mut self, wanted: &[&str]) -> bool {
+        let is_next = self.is_next(wanted);
+        if is_next {
+            self.next();
+        }
+        is_next
+    }
+
+    fn is_next(&self, wanted: &[&str]) -> bool {
+        self.rest.first().and_then(Word::exact).is_some_and(|text| wanted.contains(&text))
+    }
+
+    fn next(&mut self) -> Option<&'p Word> {
+        let (first, rest) = self.rest.split_first()?;
+        self.rest = rest;
+        Some(first)
+    }
+
+    fn list(&mut self) -> Test {
+        let mut last = self.choices(&Test::Always);
+        while let Some(separator) = self.next() {
+            if !separator.is(",") {
+                self.analysis.note(Why::Opaque);
+            }
+            last = self.choices(&Test::Always);
+        }
+        last
+    }
+
+    fn choices(&mut self, reached: &Test) -> Test {
+        let mut choices = vec![self.sequence(reached)];
+        while self.take(&["-o", "-or"]) {
+            let none_so_far = Test::Any(choices.clone()).not();
+            choices.push(self.sequence(&reached.clone().and(none_so_far)));
+        }
+        Test::Any(choices)
+    }
+
+    fn sequence(&mut self, reached: &Test) -> Test {
+        let mut so_far = Test::Always;
+        while !self.rest.is_empty() && !self.is_next(&["-o", "-or", ")", ","]) {
+            if !self.take(&["-a", "-and"]) {
+                let next = self.one(&reached.clone().and(so_far.clone()));
+                so_far = so_far.and(next);
+            }
+        }
+        so_far
+    }
+
+    fn one(&mut self, reached: &Test) -> Test {
+        let Some(word) = self.next() else { return Test::Unknown };
+        let action = match word.exact().unwrap_or_default() {
+            "!" | "-not" => return self.one(reached).not(),
+            "(" => {
+                let inner = self.choices(reached);
+                self.take(&[")"]);
+                return inner;
+            }
+            "-prune" => {
+                self.pruned.push(reached.clone());
+                return Test::Always;
+            }
+            "-print" | "-print0" => Action::Print,
+            "-delete" => Action::Delete,
+            "-ls" => Action::Describe,
+            "-printf" => {
+                self.value();
+                Action::Describe
+            }
+            name @ ("-fprint" | "-fprint0" | "-fls" | "-fprintf") => {
+                if let Some(file) = self.next() {
+                    self.analysis.write_file(file);
+                }
+                if name == "-fprintf" {
+                    self.next();
+                }
+                Action::Describe
+            }
+            name @ ("-exec" | "-ok" | "-execdir" | "-okdir") => Action::Run(self.command(name)),
+            name => return self.test(name).unwrap_or(Test::Unknown),
+        };
+        let outcome = if matches!(action, Action::Run(_)) { Test::Unknown } else { Test::Always };
+        self.actions.push((reached.clone(), action));
+        outcome
+    }
+
+    fn command(&mut self, action: &str) -> Vec<Word> {
+        let mut argv: Vec<Word> = Vec::new();
+        while let Some(word) = self.next() {
+            if word.is(";") || (word.is("+") && argv.last().is_some_and(|last| last.is("{}"))) {
+                break;
+            }
+            argv.push(word.clone());
+        }
         // There, every other relative path means something else.
-        if *elsewhere && argv.iter().skip(1).any(|word| word.text.contains("..")) {
-            analysis.note(Why::Opaque);
+        if action.ends_with("dir") && argv.iter().skip(1).any(|word| word.text.contains("..")) {
+            self.analysis.note(Why::Opaque);
         }
-        for name in &names {
-            output = output.then(
-                analysis
-                    .apart(|child| child.run(&wrappers::fill(argv, "{}", name), &Stream::Unknown)),
-            );
-        }
+        argv
     }
-    if output == Stream::Nothing || expression.iter().any(|word| word.is("-printf")) {
-        Stream::Unknown
-    } else {
-        output
+
+    fn value(&mut self) -> Option<&'p str> {
+        let word = self.next()?;
+        // Unquoted, it may split into further tests.
+        if word.kind > Kind::Partial {
+            self.analysis.note(Why::Opaque);
+        }
+        (word.kind <= Kind::Glob).then_some(&word.text)
+    }
+
+    /// `None` where the guard cannot tell.
+    fn test(&mut self, name: &str) -> Option<Test> {
+        let any_case = name.starts_with("-i");
+        Some(match name {
+            "-name" | "-iname" => Test::Name { glob: self.value()?.to_owned(), any_case },
+            "-path" | "-ipath" | "-wholename" | "-iwholename" => {
+                Test::Shown { glob: self.value()?.to_owned(), any_case }
+            }
+            "-type" => Test::Is(match self.value()? {
+                "f" => walk::Kind::File,
+                "d" => walk::Kind::Folder,
+                "l" => walk::Kind::Link,
+                _ => return None,
+            }),
+            "-maxdepth" => {
+                self.most_depth = self.value()?.parse().ok();
+                Test::Always
+            }
+            "-mindepth" => {
+                self.least_depth = self.value()?.parse().ok()?;
+                Test::Always
+            }
+            "-empty" => Test::Empty,
+            "-false" => Test::Always.not(),
+            "-size" => size(self.value()?)?,
+            "-mtime" => days(self.value()?).filter(|_| !self.from_midnight)?,
+            "-mmin" => minutes(self.value()?).filter(|_| !self.from_midnight)?,
+            "-newer" | "-anewer" | "-cnewer" | "-samefile" => {
+                let other = self.next()?;
+                self.analysis.look_at(other);
+                Test::NewerThan(other.exact().filter(|_| name == "-newer")?.to_owned())
+            }
+            _ if name == "-daystart" || ALWAYS.contains(&name) => Test::Always,
+            _ if UNTOLD.contains(&name) => Test::Unknown,
+            _ if UNTOLD_WITH_VALUE.contains(&name) => self.value().map(|_| Test::Unknown)?,
+            _ => {
+                self.analysis.note(Why::Opaque);
+                Test::Unknown
+            }
+        })
+    }
+}
+
+/// `+n`, `-n` or `n`, given the test for "at least n".
+fn compare(typed: &str, at_least: impl Fn(u64) -> Test) -> Option<Test> {
+    let number: u64 = typed.trim_start_matches(['+', '-']).parse::<u32>().ok()?.into();
+    Some(match typed.chars().next()? {
+        '+' => at_least(number + 1),
+        '-' => at_least(number).not(),
+        _ => at_least(number).and(at_least(number + 1).not()),
+    })
+}
+
+/// Sizes are rounded up to their unit.
+fn size(typed: &str) -> Option<Test> {
+    let units = [('c', 1), ('k', 1 << 10), ('M', 1 << 20), ('G', 1 << 30)];
+    let stripped =
+        units.iter().find_map(|(letter, unit)| Some((typed.strip_suffix(*letter)?, *unit)));
+    let (number, unit) = stripped.unwrap_or((typed, 512));
+    compare(number, |least| {
+        Test::SizeFrom(least.checked_sub(1).map_or(0, |whole| whole * unit + 1))
+    })
+}
+
+fn days(typed: &str) -> Option<Test> {
+    compare(typed, |least| Test::AgeFrom(least * 86_400))
+}
+
+/// Unlike days, minutes are not rounded down for `+n`.
+fn minutes(typed: &str) -> Option<Test> {
+    let seconds = u64::from(typed.get(1..)?.parse::<u32>().ok()?) * 60;
+    match typed.chars().next()? {
+        '+' => Some(Test::AgeFrom(seconds)),
+        '-' => Some(Test::AgeFrom(seconds).not()),
+        _ => None,
     }
 }

@@ -1,37 +1,86 @@
 //! The git subcommands whose operands may be revisions or paths.
 
-use super::table::Line;
+use super::listings;
+use super::table::{Line, Row};
 use crate::effects::analysis::Analysis;
-use crate::effects::value::{Kind, Word};
+use crate::effects::value::{Kind, Stream, Word};
 use crate::effects::{Change, Why};
+use crate::workspace::git::Repo;
 use crate::workspace::{Reach, disk, path};
 
-/// Revisions and paths to look at. A revision read as a path lies inside the workspace, so both are
-/// harmless.
-pub(super) fn pathspecs(analysis: &mut Analysis, line: &Line) {
-    for word in line
-        .operands
-        .iter()
-        .filter(|word| !word.text.starts_with(":!") && !word.text.starts_with(":(exclude"))
-    {
-        // `HEAD:src/a.ts` reads that file.
-        let file = word
-            .text
-            .split_once(':')
-            .filter(|_| !path::has_drive(&word.text))
-            .map(|(_, file)| file.trim_start_matches('/'));
-        analysis.read(&file.map_or_else(|| word.clone(), |file| word.with_text(file)));
+/// Flags with which a diff or a log shows no content.
+const NAMES_ONLY: &[&str] = &["--name-only", "--name-status", "--stat", "--numstat", "--shortstat"];
+
+pub(super) fn pathspecs(analysis: &mut Analysis, row: &Row, line: &Line) {
+    if row.looks || (line.has(NAMES_ONLY) && !line.has(&["-p", "-u", "--patch"])) {
+        analysis.look_at_all(&paths_in(&line.operands));
+    } else {
+        read_pathspecs(analysis, line, &line.operands);
     }
 }
 
-pub(super) fn restore(analysis: &mut Analysis, line: &Line) {
+pub(super) fn read_pathspecs(analysis: &mut Analysis, line: &Line, operands: &[Word]) {
+    analysis.read_all(&paths_in(operands));
+    // git matches a glob itself, at any depth.
+    if operands
+        .iter()
+        .any(|word| word.clone().expanded().kind == Kind::Glob && !word.text.starts_with(":!"))
+    {
+        let files = listings::listed_by_git(listings::tracked(line, operands));
+        analysis.mention(&Word::new(Kind::Listed, ".").with_set(Some(files)));
+    }
+}
+
+/// A revision taken for a path lies inside the workspace, so that does no harm.
+fn paths_in(operands: &[Word]) -> Vec<Word> {
+    let excludes = |word: &&Word| word.text.starts_with(":!") || word.text.starts_with(":(exclude");
+    // `HEAD:src/a.ts` is that file.
+    let file =
+        |word: &Word| match word.text.split_once(':').filter(|_| !path::has_drive(&word.text)) {
+            Some((_, file)) => word.with_text(file.trim_start_matches('/')),
+            None => word.clone(),
+        };
+    operands.iter().filter(|word| !excludes(word)).map(file).collect()
+}
+
+pub(super) fn rev_parse(analysis: &mut Analysis, line: &Line) -> Stream {
+    let workspace = analysis.workspace;
+    if line.flags.len() != 1 || !line.has(&["--show-toplevel"]) || !line.operands.is_empty() {
+        return Stream::Unknown;
+    }
+    let [here] = analysis.state.dirs.as_slice() else { return Stream::Unknown };
+    let root = match Repo::around(&workspace.resolve(here)) {
+        Some(repo) => {
+            workspace.name_of(&repo.root).map_or(repo.root.into(), |name| workspace.file(&name))
+        }
+        None => {
+            analysis.note(Why::ReadsOutside);
+            workspace.root.clone()
+        }
+    };
+    Stream::Text(format!("{root}\n"))
+}
+
+/// What a command writes by its operands, for a repository that cannot be read.
+pub(super) fn by_text_alone(analysis: &mut Analysis, subcommand: &str, line: &Line) {
+    match subcommand {
+        "checkout" => checkout(analysis, line),
+        "restore" => restore(analysis, line),
+        "stash push" => put_back(analysis, &line.operands),
+        "clean" => analysis.write_all(&line.operands, Change::Removal, Reach::Within),
+        "rm" => analysis.write_all(&line.operands, Change::Removal, Reach::Tree),
+        _ => {}
+    }
+}
+
+fn restore(analysis: &mut Analysis, line: &Line) {
     if line.has(&["-S", "--staged"]) && !line.has(&["-W", "--worktree"]) {
         return;
     }
     put_back(analysis, &line.operands);
 }
 
-pub(super) fn checkout(analysis: &mut Analysis, line: &Line) {
+fn checkout(analysis: &mut Analysis, line: &Line) {
     if let Some(dashes) = line.dashes {
         return put_back(analysis, line.operands.get(dashes..).unwrap_or_default());
     }

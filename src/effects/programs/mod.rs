@@ -3,15 +3,21 @@
 
 mod awk;
 mod builtins;
+mod copy;
 mod files;
 mod find;
+mod formatters;
 mod git;
+mod git_work;
+mod listings;
 mod sed;
 pub(super) mod table;
 mod wrappers;
 
 pub(super) use builtins::cd;
-use table::{Line, Operands, Prints, Program, Table};
+pub(super) use copy::Transfer;
+pub(super) use listings::searched_by_tool;
+use table::{Line, Operands, Prints, Program, Row, Table};
 
 use super::analysis::{Analysis, Dialect};
 use super::value::{Kind, Stream, Word};
@@ -35,8 +41,10 @@ impl Analysis<'_> {
         };
         if path::parent(&typed).is_some_and(|folder| !SYSTEM_FOLDERS.contains(&folder)) {
             self.run_file(first);
+            self.follow_file(first, None, words);
         }
-        let mut name = path::name(&typed).to_owned();
+        // `npx prettier@3` runs `prettier`.
+        let mut name = path::name(&typed).split('@').next().unwrap_or_default().to_owned();
         if self.dialect == Dialect::PowerShell || self.workspace.folds_case() {
             name.make_ascii_lowercase();
         }
@@ -97,6 +105,7 @@ impl Analysis<'_> {
         input: &Stream,
     ) -> Stream {
         let row = &program.row;
+        let (words, command) = wrappers::split_off_command(name, words);
         let line = program.read_line(self, &files::dashed(name, words));
         let operands = line.choose(&row.with, row.operands);
         self.effects.answers_by_status |= row.answers && operands != Operands::Command;
@@ -113,20 +122,26 @@ impl Analysis<'_> {
                 }
             }
             Operands::Text | Operands::Anything => {}
-            Operands::Browse | Operands::Search if paths.is_empty() => self.read_here(),
-            Operands::Read | Operands::Browse | Operands::Search => self.read_all(paths),
+            Operands::Read | Operands::Browse | Operands::List | Operands::Search => {
+                self.read_operands(name, row, &line, paths, operands);
+            }
             Operands::ReadWrite => {
                 self.read_all(paths.get(..1).unwrap_or_default());
                 for word in paths.iter().skip(1).filter(|word| !word.is("-")) {
                     self.write_file(word);
                 }
                 // A second match would be the output file.
-                if paths.first().is_some_and(|word| word.kind != Kind::Literal) {
-                    self.note(Why::WritesUnknown);
+                if let Some(several) = paths.first().filter(|word| word.kind != Kind::Literal) {
+                    self.write_file(several);
                 }
             }
-            Operands::Write => self.write_all(paths, Change::Content, Reach::Path),
-            Operands::Rewrite => self.write_all(paths, Change::Content, Reach::Within),
+            Operands::Write => {
+                for file in paths {
+                    self.write_file(file);
+                    self.note_content(file, input);
+                }
+            }
+            Operands::Format => formatters::follow(self, row, &line),
             Operands::Touch => self.write_all(paths, Change::Metadata, Reach::Path),
             Operands::MakeFolder => self.write_all(paths, Change::Folder, Reach::Path),
             Operands::Clone => {
@@ -141,23 +156,23 @@ impl Analysis<'_> {
             Operands::Awk => awk::follow(self, &line),
             Operands::Sed => sed::follow(self, &line),
             Operands::Find => return find::follow(self, paths),
-            Operands::Checkout => git::checkout(self, &line),
+            Operands::WorkTree => git_work::follow(self, name, &line),
             Operands::GitConfig => git::config(self, &line),
-            Operands::Pathspec => git::pathspecs(self, &line),
-            Operands::Restore => git::restore(self, &line),
+            Operands::Pathspec => git::pathspecs(self, row, &line),
+            Operands::RevParse => return git::rev_parse(self, &line),
             Operands::Chmod => files::chmod(self, paths),
             Operands::Compress | Operands::Decompress => {
                 files::compress(self, name, &line, operands == Operands::Compress);
             }
             Operands::Copy | Operands::Link | Operands::Move => {
-                files::transfer(self, &line, operands);
+                copy::follow(self, name, &line, operands);
             }
             Operands::Dd => files::dd(self, paths),
             Operands::Jq | Operands::Yq => files::query(self, &line, operands == Operands::Yq),
             Operands::Patch => files::patch(self, name, &line, input),
             Operands::Tar => files::tar(self, &line),
             Operands::Unzip => files::unzip(self, &line),
-            Operands::Zip => files::zip(self, paths),
+            Operands::Zip => files::zip(self, &line),
             Operands::Cd => return cd(self, name, paths),
             Operands::Date => builtins::date(self, paths),
             Operands::Echo => return builtins::echo(paths),
@@ -182,7 +197,30 @@ impl Analysis<'_> {
             }
             Operands::Xargs => return wrappers::xargs(self, &line, input),
         }
-        output(line.choose(&row.prints_with, row.prints), paths, input)
+        let printed = output(name, line.choose(&row.prints_with, row.prints), &line, paths, input);
+        wrappers::run_on_names(self, command, printed)
+    }
+
+    fn read_operands(
+        &mut self,
+        name: &str,
+        row: &Row,
+        line: &Line,
+        paths: &[Word],
+        operands: Operands,
+    ) {
+        let here = [Word::literal(".")];
+        let places = if paths.is_empty() && operands != Operands::Read { &here } else { paths };
+        if row.looks || operands == Operands::List {
+            return self.look_at_all(places);
+        }
+        if name == "git grep" {
+            return git::read_pathspecs(self, line, places);
+        }
+        self.read_all(places);
+        for files in listings::searched(name, line, paths) {
+            self.mention(&files);
+        }
     }
 
     fn subcommand(&mut self, name: &str, line: &Line, input: &Stream) -> Stream {
@@ -202,8 +240,17 @@ impl Analysis<'_> {
             self.record_run(name, &line.operands);
         }
         let full = format!("{name} {}", word.unwrap_or_default());
+        let is_formatter = |program: &Program| {
+            !program.row.types.is_empty() || program.row.names.contains("biome")
+        };
         match Table::get().find(&full) {
             Some(program) => self.known_program(&full, program, words, input),
+            // `pnpm prettier` runs the project's own copy.
+            None if matches!(name, "pnpm" | "yarn" | "bun")
+                && word.and_then(|word| Table::get().find(word)).is_some_and(is_formatter) =>
+            {
+                self.run(&line.operands, input)
+            }
             None => self.unknown_program(&[], input),
         }
     }
@@ -214,6 +261,12 @@ impl Analysis<'_> {
         }
     }
 
+    pub(super) fn look_at_all(&mut self, words: &[Word]) {
+        for word in words.iter().filter(|word| !word.is("-")) {
+            self.look_at(word);
+        }
+    }
+
     pub(super) fn write_all(&mut self, words: &[Word], change: Change, reach: Reach) {
         for word in words.iter() {
             self.write(word, change, reach);
@@ -221,11 +274,10 @@ impl Analysis<'_> {
     }
 }
 
-fn output(prints: Prints, paths: &[Word], input: &Stream) -> Stream {
+fn output(name: &str, prints: Prints, line: &Line, paths: &[Word], input: &Stream) -> Stream {
     match (prints, paths) {
-        (Prints::Names, []) => Stream::Words(vec![Word::new(Kind::Listed, ".")]),
-        (Prints::Names, _) => Stream::Words(paths.iter().map(names_under).collect()),
-        (Prints::Lines, []) => input.narrowed(),
+        (Prints::Names, _) => Stream::Words(listings::names(name, line, paths)),
+        (Prints::Lines, []) => listings::filtered(name, line, input),
         (Prints::Content, []) if *input != Stream::Nothing => input.clone(),
         (Prints::Content, [file]) => Stream::File(file.clone()),
         (Prints::Count, []) | (Prints::Number, _) => Stream::Words(vec![Word::number()]),

@@ -10,7 +10,8 @@ use crate::effects::Why;
 use crate::effects::analysis::Analysis;
 use crate::effects::value::{Kind, Word};
 
-const SOURCES: [&str; 4] = [
+const SOURCES: [&str; 5] = [
+    include_str!("format.toml"),
     include_str!("read.toml"),
     include_str!("write.toml"),
     include_str!("git.toml"),
@@ -32,6 +33,15 @@ pub(in crate::effects) struct Row {
     pub operands: Operands,
     /// Flags that change what the operands are. The first entry that applies wins.
     pub with: Vec<(String, Operands)>,
+    /// It sees only the names, sizes and the like of its operands.
+    pub looks: bool,
+    /// For a formatter: the extensions that it rewrites, and the ignore files that it obeys.
+    pub types: String,
+    pub ignores: String,
+    /// With no operand, a formatter takes the current folder.
+    pub starts_here: bool,
+    /// It takes the current folder whatever its operands are.
+    pub takes_no_paths: bool,
     pub prints: Prints,
     pub prints_with: Vec<(String, Prints)>,
     /// What it does besides, which always needs review.
@@ -61,13 +71,15 @@ pub(in crate::effects) enum Operands {
     Read,
     /// Read; the current folder when there are none.
     Browse,
+    /// The same, for their names alone.
+    List,
     /// A pattern, then paths that are read.
     Search,
     /// One that is read, then one that is written.
     ReadWrite,
     Write,
-    /// Files are rewritten, and so are unnamed files in folders.
-    Rewrite,
+    /// Files are rewritten, and so are the files of the row's `types` in folders.
+    Format,
     Touch,
     MakeFolder,
     /// A source, then the folder that is made.
@@ -77,7 +89,6 @@ pub(in crate::effects) enum Operands {
     // The rest name the function that knows the program.
     Awk,
     Cd,
-    Checkout,
     Chmod,
     Cmd,
     Command,
@@ -104,7 +115,7 @@ pub(in crate::effects) enum Operands {
     Printf,
     Pwd,
     ReadLine,
-    Restore,
+    RevParse,
     Sed,
     Set,
     Shell,
@@ -114,6 +125,7 @@ pub(in crate::effects) enum Operands {
     Timeout,
     Trap,
     Unzip,
+    WorkTree,
     Xargs,
     Yq,
     Zip,
@@ -196,10 +208,13 @@ pub(in crate::effects) struct Program {
     flags: OnceLock<HashMap<String, Flag>>,
 }
 
+#[derive(Default)]
 pub(in crate::effects) struct Table {
     pub programs: Vec<Program>,
     sets: HashMap<String, String>,
     by_name: HashMap<String, usize>,
+    /// From `same.toml`, by program.
+    same: HashMap<String, String>,
 }
 
 static TABLE: OnceLock<Table> = OnceLock::new();
@@ -215,8 +230,12 @@ impl Table {
     )]
     pub(in crate::effects) fn get() -> &'static Self {
         TABLE.get_or_init(|| {
-            let mut table =
-                Self { programs: Vec::new(), sets: HashMap::new(), by_name: HashMap::new() };
+            let mut table = Self::default();
+            let same: HashMap<String, String> =
+                toml::from_str(include_str!("same.toml")).expect("a valid table");
+            for (names, groups) in same {
+                table.same.extend(names.split(", ").map(|name| (name.to_owned(), groups.clone())));
+            }
             for source in SOURCES.map(|text| toml::from_str::<Source>(text).expect("a valid table"))
             {
                 table.sets.extend(source.sets);
@@ -233,7 +252,19 @@ impl Table {
         })
     }
 
-    pub(super) fn find(&self, name: &str) -> Option<&Program> {
+    /// `flag`, and the other ways to write it. A long flag may be cut short.
+    pub(in crate::effects) fn spellings<'a>(
+        &'a self,
+        program: &str,
+        flag: &'a str,
+    ) -> Vec<&'a str> {
+        let groups = self.same.get(program).into_iter().flat_map(|groups| groups.split(','));
+        let is_it = |known: &str| known == flag || (flag.len() > 4 && known.starts_with(flag));
+        let group = groups.map(str::split_whitespace).find(|group| group.clone().any(is_it));
+        group.into_iter().flatten().chain([flag]).collect()
+    }
+
+    pub(in crate::effects) fn find(&self, name: &str) -> Option<&Program> {
         self.programs.get(*self.by_name.get(name)?)
     }
 }
@@ -245,6 +276,8 @@ pub(super) struct Line {
     pub operands: Vec<Word>,
     /// How many operands come before `--`.
     pub dashes: Option<usize>,
+    /// The globs that pick the files to search.
+    pub filters: Vec<Word>,
 }
 
 impl Line {
@@ -299,6 +332,28 @@ impl Program {
         })
     }
 
+    /// `None` for a flag that is not listed.
+    pub(in crate::effects) fn mark_of(&self, flag: &str) -> Option<Option<char>> {
+        self.flags().get(flag).map(|flag| flag.mark)
+    }
+
+    /// The listed flags, each with its mark.
+    #[cfg(test)]
+    pub(in crate::effects) fn marks(&self) -> Vec<(&str, Option<char>)> {
+        let mut all: Vec<_> =
+            self.flags().iter().map(|(name, flag)| (&**name, flag.mark)).collect();
+        all.sort();
+        all
+    }
+
+    /// Takes the next word as a flag's value, unless it is a flag that writes: some programs want
+    /// their values attached, and would obey it.
+    fn next_value(&self, rest: &mut std::slice::Iter<Word>) -> Option<Word> {
+        let next = rest.as_slice().first()?;
+        let flag = next.text.split('=').next().and_then(|name| self.flags().get(name));
+        if flag.is_some_and(|flag| flag.mark == Some('>')) { None } else { rest.next().cloned() }
+    }
+
     /// A flag that is not listed needs review. A prefix of a listed one is still read as that flag,
     /// to find its writes.
     fn flag(&self, analysis: &mut Analysis, name: &str) -> (String, Option<char>) {
@@ -320,7 +375,11 @@ impl Program {
     /// Takes `words` apart, and records the row's effect and the paths that the flags read and
     /// write.
     pub(super) fn read_line(&self, analysis: &mut Analysis, words: &[Word]) -> Line {
-        let line = if self.row.operands.is_raw() { Line { operands: words.to_vec(), ..Line::default() } } else { self.split(analysis, words) };
+        let line = if self.row.operands.is_raw() {
+            Line { operands: words.to_vec(), ..Line::default() }
+        } else {
+            self.split(analysis, words)
+        };
         match self.row.effect.filter(|_| !line.has_any_in(&self.row.effect_unless)) {
             Some(Effect::Runs) => analysis.note(Why::Opaque),
             Some(Effect::Network) => analysis.note(Why::Network),
@@ -358,7 +417,7 @@ impl Program {
                     .map_or((text, None), |(name, value)| (name, Some(attached(value))));
                 let (name, mark) = self.flag(analysis, name);
                 let value = value.or_else(|| {
-                    mark.filter(|mark| *mark != '?').and_then(|_| rest.next().cloned())
+                    mark.filter(|mark| *mark != '?').and_then(|_| self.next_value(&mut rest))
                 });
                 line.record(analysis, name, mark, value);
             } else {
@@ -370,7 +429,7 @@ impl Program {
                     let tail = text.get(at + letter.len_utf8()..).filter(|tail| !tail.is_empty());
                     let value = mark.and_then(|mark| {
                         tail.map(attached)
-                            .or_else(|| (mark != '?').then(|| rest.next().cloned())?)
+                            .or_else(|| (mark != '?').then(|| self.next_value(&mut rest))?)
                     });
                     line.record(analysis, name, mark, value);
                     if mark.is_some() {
@@ -396,7 +455,9 @@ impl Line {
             (Some('<'), Some(word)) => analysis.read(word),
             (Some('>'), Some(word)) => analysis.write_file(word),
             (Some('@'), Some(word)) => analysis.change_dir(word),
-            (Some('*'), Some(word)) => analysis.read_matching(word),
+            (Some('*'), Some(word)) if word.kind <= Kind::Partial => {
+                self.filters.push(word.clone())
+            }
             (None, Some(word)) if word.kind <= Kind::Partial => analysis.mention(word),
             // Unquoted, it may split into further flags.
             (_, Some(word)) if word.kind > Kind::Partial => analysis.note(Why::Opaque),

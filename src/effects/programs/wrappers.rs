@@ -2,6 +2,7 @@
 
 use super::table::Line;
 use crate::effects::analysis::{Analysis, Dialect};
+use crate::effects::code::{Code, Language};
 use crate::effects::value::{Kind, Stream, Word};
 use crate::effects::{Change, Why};
 use crate::workspace::Reach;
@@ -59,49 +60,49 @@ pub(super) fn code(
     analysis.script(dialect, &words.iter().map(unknown).collect::<Vec<_>>().join(" "), input)
 }
 
-/// Code that arrives on standard input.
-fn piped_code(analysis: &mut Analysis, dialect: Option<Dialect>, input: &Stream) {
-    analysis.note(Why::Opaque);
-    match (input, dialect) {
-        (Stream::Hidden, _) => analysis.note(Why::Invisible),
-        (Stream::File(file), _) => analysis.run_file(file),
-        (Stream::Text(text), Some(dialect)) => {
-            analysis.script(dialect, text, &Stream::Unknown);
-        }
-        _ => {}
-    }
-}
-
+/// The code in the first operand, or on standard input.
 fn script_or_input(
     analysis: &mut Analysis,
-    dialect: Option<Dialect>,
+    language: Option<Language>,
     operands: &[Word],
     input: &Stream,
 ) {
-    match operands.first() {
-        Some(file) if !file.is("-") && !file.is("/dev/stdin") => analysis.run_file(file),
-        _ => piped_code(analysis, dialect, input),
+    let arguments = operands.get(1..).unwrap_or_default();
+    let named = operands.first().filter(|file| !file.is("-") && !file.is("/dev/stdin"));
+    analysis.note(Why::Opaque);
+    match (named, input, language) {
+        (Some(file), ..) | (None, Stream::File(file), _) => {
+            analysis.run_file(file);
+            analysis.follow_file(file, language, arguments);
+        }
+        (None, Stream::Hidden, _) => analysis.note(Why::Invisible),
+        (None, Stream::Text(text), Some(Language::Shell(dialect))) => {
+            analysis.script(dialect, text, &Stream::Unknown);
+        }
+        (None, Stream::Text(text), Some(language)) => {
+            analysis.follow_code(&Code { language, text, file: None, arguments });
+        }
+        _ => {}
     }
-    for word in operands.iter().skip(1) {
+    for word in arguments {
         analysis.mention(word);
+    }
+}
+
+impl Analysis<'_> {
+    /// A child shell sees no variables but its arguments, of which `$0` is the first.
+    pub(in crate::effects) fn start_shell(&mut self, arguments: &[Word]) {
+        let numbered = arguments.iter().take(10).enumerate();
+        self.state.variables =
+            numbered.map(|(n, word)| (n.to_string(), vec![word.clone()])).collect();
+        self.state.variables.insert("@".to_owned(), arguments.iter().skip(1).cloned().collect());
     }
 }
 
 pub(super) fn shell(analysis: &mut Analysis, line: &Line, input: &Stream) -> Stream {
     match line.operands.split_first() {
         Some((script, arguments)) if line.has(&["-c"]) => {
-            // A child shell sees no variables but its arguments and what was exported.
-            analysis.state.variables.clear();
-            let numbered = arguments
-                .iter()
-                .take(10)
-                .enumerate()
-                .map(|(n, word)| (n.to_string(), vec![word.clone()]));
-            analysis.state.variables.extend(numbered);
-            analysis
-                .state
-                .variables
-                .insert("@".to_owned(), arguments.iter().skip(1).cloned().collect());
+            analysis.start_shell(arguments);
             code(analysis, Dialect::Bash, std::slice::from_ref(script), input)
         }
         Some((script, _)) if line.has(&["-n"]) && !script.text.starts_with('+') => {
@@ -111,7 +112,7 @@ pub(super) fn shell(analysis: &mut Analysis, line: &Line, input: &Stream) -> Str
         _ => {
             script_or_input(
                 analysis,
-                Some(Dialect::Bash),
+                Some(Language::Shell(Dialect::Bash)),
                 if line.has(&["-s"]) { &[] } else { &line.operands },
                 input,
             );
@@ -141,7 +142,7 @@ pub(super) fn powershell(analysis: &mut Analysis, words: &[Word], input: &Stream
             analysis.note(Why::Invisible);
             return Stream::Unknown;
         } else if is("file") {
-            script_or_input(analysis, Some(Dialect::PowerShell), after, input);
+            script_or_input(analysis, Some(Language::Shell(Dialect::PowerShell)), after, input);
             return Stream::Unknown;
         } else if is("executionpolicy") || is("outputformat") || is("windowstyle") || flag == "ep" {
             rest = after.get(1..).unwrap_or_default();
@@ -150,7 +151,7 @@ pub(super) fn powershell(analysis: &mut Analysis, words: &[Word], input: &Stream
         }
     }
     // Bare words are a file to pwsh and a command to Windows PowerShell.
-    script_or_input(analysis, Some(Dialect::PowerShell), rest, input);
+    script_or_input(analysis, Some(Language::Shell(Dialect::PowerShell)), rest, input);
     code(analysis, Dialect::PowerShell, rest, input)
 }
 
@@ -167,6 +168,7 @@ pub(super) fn interpreter(
         return Stream::Unknown;
     }
     analysis.note(Why::Opaque);
+    let language = Language::of_program(name);
     if line.has(&["-m"]) {
         return analysis.run(&line.operands, input);
     }
@@ -176,11 +178,15 @@ pub(super) fn interpreter(
     {
         analysis.note(Why::Invisible);
     } else if line.has(&["-c", "-e", "-p", "--eval", "--print"]) {
-        for word in line.operands.iter() {
+        for word in &line.operands {
             analysis.mention(word);
         }
+        let texts = line.values(&["-c", "-e", "-p", "--eval", "--print"]).filter_map(Word::shape);
+        for (text, language) in texts.filter_map(|text| Some((text, language?))) {
+            analysis.follow_code(&Code { language, text, file: None, arguments: &line.operands });
+        }
     } else {
-        script_or_input(analysis, None, &line.operands, input);
+        script_or_input(analysis, language, &line.operands, input);
     }
     input.scrambled()
 }
@@ -233,4 +239,21 @@ pub(super) fn xargs(analysis: &mut Analysis, line: &Line, input: &Stream) -> Str
         }),
         None => analysis.run(&[line.operands.as_slice(), &names].concat(), &Stream::Unknown),
     }
+}
+
+/// `fd`'s own words, and the command that it runs on what it finds.
+pub(super) fn split_off_command<'w>(name: &str, words: &'w [Word]) -> (&'w [Word], &'w [Word]) {
+    let starts =
+        |word: &Word| matches!(word.text.as_str(), "-x" | "-X" | "--exec" | "--exec-batch");
+    let at = words.iter().position(starts).filter(|_| matches!(name, "fd" | "fdfind"));
+    words.split_at(at.unwrap_or(words.len()))
+}
+
+/// `command` is from [`split_off_command`].
+pub(super) fn run_on_names(analysis: &mut Analysis, command: &[Word], names: Stream) -> Stream {
+    let Some((_, argv)) = command.split_first() else { return names };
+    analysis.note(Why::Opaque);
+    let has_placeholder = argv.iter().any(|word| word.text.contains("{}"));
+    let flags = Vec::from_iter(has_placeholder.then(|| ("-i".to_owned(), None)));
+    xargs(analysis, &Line { flags, operands: argv.to_vec(), ..Line::default() }, &names)
 }

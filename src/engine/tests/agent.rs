@@ -59,6 +59,8 @@ pub(crate) struct Agent {
     /// How the person answers an approval prompt.
     pub approves: bool,
     pub persistent_shell: bool,
+    /// The folder, from the root, that dsh was started in.
+    pub starts_in: &'static str,
     /// Each call, with what the model was told of it.
     pub transcript: String,
     rows: Value,
@@ -99,6 +101,7 @@ impl Agent {
             session: "root",
             approves: true,
             persistent_shell: false,
+            starts_in: "",
             transcript: String::new(),
             rows,
             calls: 0,
@@ -157,11 +160,12 @@ impl Agent {
     }
 
     pub(crate) fn place(&self) -> Value {
+        let start: PathBuf = self.root().join(self.starts_in).components().collect();
         json!({
             "session": self.session,
             "root": self.root_session,
-            "workspace": self.root(),
-            "cwd": self.root(),
+            "workspace": start,
+            "cwd": start,
             "persistentShell": self.persistent_shell,
         })
     }

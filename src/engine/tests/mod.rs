@@ -2,6 +2,8 @@
 
 pub(crate) mod agent;
 pub(crate) mod fake_host;
+mod held;
 mod lasting;
 mod pipeline;
+mod routes;
 mod wording;

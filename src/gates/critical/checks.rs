@@ -10,7 +10,7 @@ use crate::gates::{Case, Notice, Objection};
 use crate::journal::{Code, Event, Work};
 use crate::messages::Text;
 use crate::sys::text::{cut_middle, some_of};
-use crate::workspace::{RelPath, disk};
+use crate::workspace::{RealPath, RelPath, disk};
 
 const OUTPUT_BYTES: usize = 4000;
 /// Of a command with `{file}`, the runs whose output is quoted.
@@ -20,12 +20,22 @@ const MAX_NAMED: usize = 20;
 /// By command, the files that have been written and have not passed it since.
 pub(super) type Failing = BTreeMap<String, BTreeSet<RelPath>>;
 
-pub(crate) fn covering<'a>(case: &'a Case, file: &RelPath) -> Option<&'a CommandRule> {
-    case.config
-        .critical
-        .checks
-        .iter()
-        .find(|check| case.workspace.covering(&check.globs, file).is_some())
+/// The check for a file in the workspace. One outside it needs a spec.
+pub(crate) fn covering<'a>(case: &'a Case, file: &str) -> Option<&'a CommandRule> {
+    let name = case.workspace.name_of(file)?;
+    case.config.critical.checks.iter().find(|check| place(case, check, &name).is_some())
+}
+
+/// Where `check` runs for a file that it covers: the workspace, or its twin in a worktree.
+fn place(case: &Case, check: &CommandRule, file: &RelPath) -> Option<RealPath> {
+    let cover = case.project.cover(&check.globs);
+    cover.find(&case.workspace.real.join(file)).map(|(root, _)| root.clone())
+}
+
+pub(super) fn open_problems(case: &Case) -> Vec<Text> {
+    let failing = case.state.read(|state| state.critical.failing.clone());
+    let problem = |(command, files)| say::still_failing(command, some_of(files, MAX_NAMED));
+    failing.into_iter().map(problem).collect()
 }
 
 fn failing_files(case: &Case, check: &CommandRule) -> BTreeSet<RelPath> {
@@ -33,8 +43,9 @@ fn failing_files(case: &Case, check: &CommandRule) -> BTreeSet<RelPath> {
 }
 
 /// The output of `check` if it fails. One that cannot run has not passed.
-async fn failure(case: &Case, check: &CommandRule, file: &str) -> Option<Text> {
-    let (services, job) = (&case.services, check.job(&case.workspace.root, file));
+async fn failure(case: &Case, check: &CommandRule, root: &RealPath, file: &str) -> Option<Text> {
+    let cwd = if *root == case.workspace.real { &case.workspace.root } else { &**root };
+    let (services, job) = (&case.services, check.job(cwd, file));
     let ended =
         services.children.run_as_agent(&*services.host, &case.call.place.session, job).await;
     case.count(Work::SpecChecked);
@@ -50,20 +61,28 @@ async fn failure(case: &Case, check: &CommandRule, file: &str) -> Option<Text> {
 /// Runs `check` for `files`, clears those that pass, and gives the output of the rest.
 async fn run(case: &Case, check: &CommandRule, files: &BTreeSet<RelPath>) -> Option<Text> {
     let (mut passed, mut outputs) = (BTreeSet::new(), Vec::new());
+    let root_of = |file| place(case, check, file).unwrap_or_else(|| case.workspace.real.clone());
     if check.takes_file() {
         for file in files {
+            let (root, real) = (root_of(file), case.workspace.real.join(file));
             // A file that has gone could never pass.
-            let exists = disk::is_file(&case.workspace.file(file));
-            match if exists { failure(case, check, file.as_str()).await } else { None } {
+            let name = root.name_of(&real).filter(|_| disk::is_file(&real));
+            let output = match name {
+                Some(name) => failure(case, check, &root, name.as_str()).await,
+                None => None,
+            };
+            match output {
                 Some(output) => outputs.push(output),
                 None => passed.extend([file.clone()]),
             }
         }
     } else {
         let covered = failing_files(case, check);
-        match failure(case, check, "").await {
-            Some(output) => outputs.push(output),
-            None => passed = covered,
+        for root in files.iter().map(root_of).collect::<BTreeSet<_>>() {
+            match failure(case, check, &root, "").await {
+                Some(output) => outputs.push(output),
+                None => passed.extend(covered.iter().filter(|file| root_of(file) == root).cloned()),
+            }
         }
     }
     case.state.update(|state| {
@@ -79,7 +98,10 @@ pub(super) async fn before(case: &Case, paths: &[&Touched]) -> Result<(), Object
     let checks = &case.config.critical.checks;
     let repairable: BTreeSet<_> =
         checks.iter().flat_map(|check| failing_files(case, check)).collect();
-    let Some(other) = paths.iter().find(|path| !repairable.contains(&path.hit.name)) else {
+    let is_repair = |path: &Touched| {
+        case.workspace.name_of(&path.hit.file).is_some_and(|name| repairable.contains(&name))
+    };
+    let Some(other) = paths.iter().find(|path| !is_repair(path)) else {
         return Ok(());
     };
     for check in checks {
@@ -100,8 +122,7 @@ pub(super) async fn before(case: &Case, paths: &[&Touched]) -> Result<(), Object
 pub(super) async fn after(case: &Case, written: &[RelPath]) -> Vec<Notice> {
     let mut due = Vec::new();
     for check in &case.config.critical.checks {
-        let covered =
-            written.iter().filter(|file| case.workspace.covering(&check.globs, file).is_some());
+        let covered = written.iter().filter(|file| place(case, check, file).is_some());
         let files: BTreeSet<_> = covered.cloned().collect();
         if !files.is_empty() {
             // Marked first, so that a check that is cancelled or killed has not passed.

@@ -25,9 +25,13 @@ crate::messages::messages! {
         "对 {file} 的写入已作为修复放行。{spec} 仍未通过：请在下次写入前让它通过。";
     undecided(cause) "Refused: the guard cannot tell whether this touches a critical path, because {cause}."
         "已拒绝：无法判断它是否涉及关键路径，原因：{cause}。";
-    changed_unseen(files) "A protected file changed while this call ran, without passing the critical-path gate: {files}\nIf you caused this, tell the user, and do not change protected files this way again. Use write or edit, under a passing spec or check."
-        "这次调用期间，受保护的文件未经关键路径关卡就被修改了：{files}\n如果是你造成的，请告诉用户，且不要再用这种方式修改受保护的文件。请在规约或检查通过的前提下使用 write 或 edit。";
-    check_output(code, output) "Exit code {code}:\n{output}" "退出码 {code}：\n{output}";
+        changed_unseen(files, call) "A protected file changed while this call ran, without passing the critical-path gate: {files}\nIf you caused this, take it back with `strict_undo` (call=\"{call}\"), or make its spec pass. Change protected files with write or edit, under a passing spec or check."
+        "这次调用期间，受保护的文件未经关键路径关卡就被修改了：{files}\n如果是你造成的，请用 `strict_undo`（call=\"{call}\"）撤销，或让它的规约通过。修改受保护的文件时，请在规约或检查通过的前提下使用 write 或 edit。";
+    still_unproved(files) "Open problem: these protected files changed with no passing spec, and are not back as they were: {files}"
+        "未解决的问题：这些受保护的文件在规约未通过时被修改，且尚未还原：{files}";
+    still_failing(command, files) "Open problem: the critical check `{command}` has not passed since these files changed: {files}"
+        "未解决的问题：这些文件修改之后，关键检查 `{command}` 一直没有通过：{files}";
+check_output(code, output) "Exit code {code}:\n{output}" "退出码 {code}：\n{output}";
     check_failed(command, files, output) "The critical check `{command}` fails after this write. Until it passes, the only protected files that may change are: {files}\n{output}"
         "这次写入之后，关键检查 `{command}` 失败了。在它通过之前，只能修改这些受保护的文件：{files}\n{output}";
     check_blocks(file, command, output) "Refused: {file} is protected, and the critical check `{command}` is failing.\n{output}"

@@ -24,13 +24,15 @@ use crate::effects::Why;
 use crate::journal::{Code, GateName};
 use crate::messages::{Text, limits, tools};
 use crate::sys::runtime::blocking;
-use crate::workspace::disk::{self, TooManyFiles};
+use crate::workspace::disk;
+use crate::workspace::walk::{MAX_ENTRIES, TooManyFiles};
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct State {
     pub repairs: Repairs,
     failing: checks::Failing,
+    unproved: unseen::Unproved,
 }
 
 pub(crate) struct CriticalPaths;
@@ -87,7 +89,8 @@ impl Gate for CriticalPaths {
 
     fn status(&self, case: &Case) -> Status {
         let row = &case.config.gate_row;
-        let patterns: Vec<_> = Protection::of(case).patterns().collect();
+        let protection = Protection::of(case);
+        let patterns = protection.patterns();
         if !row.enabled {
             Status::Idle(tools::disabled(GATE_ROW))
         } else if patterns.is_empty() && row.broken.is_none() {
@@ -95,6 +98,10 @@ impl Gate for CriticalPaths {
         } else {
             Status::Active(row.detail_or_refusal(tools::critical_detail(patterns.join(", "))))
         }
+    }
+
+    fn open_problems(&self, case: &Case) -> Vec<Text> {
+        unseen::open_problem(case).into_iter().chain(checks::open_problems(case)).collect()
     }
 }
 
@@ -107,7 +114,7 @@ fn undecided(cause: Text) -> Objection {
 }
 
 fn too_many_files() -> Objection {
-    undecided(limits::too_many_files(disk::MAX_ENTRIES))
+    undecided(limits::too_many_files(MAX_ENTRIES))
 }
 
 /// The refusal that config or an unreadable command brings, whatever the paths.
@@ -130,8 +137,8 @@ fn cannot_decide(case: &Case) -> Option<Objection> {
 fn is_open(case: &Case, paths: &[Touched]) -> bool {
     let is_open = |path: &Touched| {
         !path.guarded
-            || checks::covering(case, &path.hit.name).is_some()
-            || spec::has_passed(case, &path.file)
+            || checks::covering(case, &path.hit.file).is_some()
+            || spec::has_passed(case, &path.hit.file)
     };
     case.state.read(|state| state.critical.failing.is_empty()) && paths.iter().all(is_open)
 }
@@ -140,12 +147,14 @@ async fn admit(case: &Case) -> Result<Admission, Objection> {
     let paths = blocking(|| touched(case)).await.map_err(|TooManyFiles| too_many_files())?;
     let guarded: Vec<_> = paths.iter().filter(|path| path.guarded).collect();
     checks::before(case, &guarded).await?;
-    let mut admission =
-        Admission::new(case, paths.iter().map(|path| path.hit.name.clone()).collect());
+    let mut admission = Admission::new(
+        case,
+        paths.iter().filter_map(|path| case.workspace.name_of(&path.hit.file)).collect(),
+    );
     let mut judged = HashSet::new();
     for path in guarded {
-        let is_first = judged.insert((disk::resolve(&path.file), path.change));
-        if is_first && checks::covering(case, &path.hit.name).is_none() {
+        let is_first = judged.insert((disk::resolve(&path.hit.file), path.change));
+        if is_first && checks::covering(case, &path.hit.file).is_none() {
             spec::admit(case, path, &mut admission).await?;
         }
     }
@@ -153,7 +162,7 @@ async fn admit(case: &Case) -> Result<Admission, Objection> {
 }
 
 fn explain(case: &Case, path: &Touched) -> Remark {
-    let (tone, then) = match (checks::covering(case, &path.hit.name), spec::of(&path.file)) {
+    let (tone, then) = match (checks::covering(case, &path.hit.file), spec::of(&path.hit.file)) {
         (Some(check), _) => (Tone::Doubtful, format!("`{}` runs after the write", check.show())),
         _ if !path.guarded => {
             (Tone::Good, "allowed, as a new file, a folder or a .lean file".to_owned())

@@ -3,43 +3,44 @@
 use super::spec;
 use crate::effects::{Change, host_tools};
 use crate::gates::Case;
-use crate::workspace::disk::{self, TooManyFiles};
-use crate::workspace::globs::Globs;
-use crate::workspace::{Hit, RelPath, Target};
+use crate::workspace::walk::TooManyFiles;
+use crate::workspace::{Cover, Hit, Target, disk};
 
-/// Every list of protected globs: the profile's, its checks', and the project's.
+/// What is protected: by the profile, by its checks, and by the project.
 pub(crate) struct Protection<'a> {
     case: &'a Case,
-    pub lists: Vec<&'a Globs>,
+    pub covers: Vec<Cover>,
 }
 
 impl<'a> Protection<'a> {
     pub(crate) fn of(case: &'a Case) -> Self {
-        let lists =
-            case.config.critical.globs().chain(case.project.sets().map(|set| &set.critical_paths));
-        let in_force = lists.filter(|globs| case.config.gate_row.enabled && !globs.is_empty());
-        Self { case, lists: in_force.collect() }
+        let of_profile = case.config.critical.globs().map(|globs| case.project.cover(globs));
+        let layers = case.project.layers.iter();
+        let covers = of_profile.chain(layers.map(|layer| layer.rules.critical_paths.clone()));
+        let in_force = covers.filter(|cover| case.config.gate_row.enabled && !cover.is_empty());
+        Self { case, covers: in_force.collect() }
     }
 
     pub(crate) fn is_empty(&self) -> bool {
-        self.lists.is_empty()
+        self.covers.is_empty()
     }
 
-    pub(crate) fn patterns(self) -> impl Iterator<Item = &'a str> {
-        self.lists.into_iter().flat_map(Globs::patterns).map(String::as_str)
+    pub(crate) fn patterns(&self) -> Vec<&str> {
+        self.covers.iter().flat_map(|cover| cover.globs.patterns()).map(String::as_str).collect()
     }
 
-    pub(crate) fn covers(&self, file: &RelPath) -> bool {
-        self.lists.iter().any(|globs| self.case.workspace.covering(globs, file).is_some())
+    /// `file` starts with a real path.
+    pub(crate) fn protects(&self, file: &str) -> bool {
+        self.covers.iter().any(|cover| cover.covers(file))
     }
 
     fn gather(
         &self,
-        hits: impl Fn(&Globs) -> Result<Vec<Hit>, TooManyFiles>,
+        hits: impl Fn(&Cover) -> Result<Vec<Hit>, TooManyFiles>,
     ) -> Result<Vec<Hit>, TooManyFiles> {
         let mut all = Vec::new();
-        for globs in &self.lists {
-            all.extend(hits(globs)?);
+        for cover in &self.covers {
+            all.extend(hits(cover)?);
         }
         all.sort_by(|one, other| one.name.cmp(&other.name));
         all.dedup_by(|one, other| one.name == other.name);
@@ -47,20 +48,19 @@ impl<'a> Protection<'a> {
     }
 
     pub(crate) fn hits(&self, target: &Target) -> Result<Vec<Hit>, TooManyFiles> {
-        self.gather(|globs| self.case.workspace.hits(globs, target))
+        self.gather(|cover| self.case.workspace.hits(cover, target))
     }
 
     /// Blocks on the disk.
     pub(crate) fn files(&self) -> Result<Vec<Hit>, TooManyFiles> {
         let workspace = &self.case.workspace;
-        self.gather(|globs| workspace.covered_files(globs, &workspace.root))
+        self.gather(|cover| workspace.covered_files(cover, &workspace.root))
     }
 }
 
 /// A protected path that a call writes.
 pub(crate) struct Touched {
     pub hit: Hit,
-    pub file: String,
     pub change: Change,
     /// It exists and is no `.lean` file, so the gate has a say.
     pub guarded: bool,
@@ -81,9 +81,8 @@ pub(crate) fn touched(case: &Case) -> Result<Vec<Touched>, TooManyFiles> {
     let protection = Protection::of(case);
     for write in case.effects.writes.iter().filter(|write| write.change != Change::Folder) {
         for hit in protection.hits(&write.target)? {
-            let file = case.workspace.file(&hit.name);
-            let guarded = disk::is_file(&file) && !spec::is_lean(&disk::resolve(&file));
-            touched.push(Touched { hit, file, change: write.change, guarded });
+            let guarded = disk::is_file(&hit.file) && !spec::is_lean(&disk::resolve(&hit.file));
+            touched.push(Touched { hit, change: write.change, guarded });
         }
     }
     Ok(touched)

@@ -72,12 +72,12 @@ pub(super) async fn admit(
     path: &Touched,
     admission: &mut Admission,
 ) -> Result<(), Objection> {
-    let syntax = repairs::syntax_repair(case, &path.file).await;
+    let syntax = repairs::syntax_repair(case, &path.hit.file).await;
     if syntax == SyntaxRepair::RemovesError {
         admission.syntax_repairs += 1;
         return Ok(());
     }
-    let judged = judge(case, &path.file).await;
+    let judged = judge(case, &path.hit.file).await;
     let tell = || {
         if let Some(Judged { spec, report }) = &judged {
             case.state.update(|state| state.critical.repairs.tell(spec, report));
@@ -89,7 +89,7 @@ pub(super) async fn admit(
     }
 
     let (file, write) =
-        blocking(|| (disk::resolve(&path.file), repairs::identity(case, &path.file))).await;
+        blocking(|| (disk::resolve(&path.hit.file), repairs::identity(case, &path.hit.file))).await;
     let allowed = case.config.critical.repair_writes;
     let credit = judged.as_ref().and_then(|judged| Credit::of(&judged.spec, &judged.report));
     let repair = match &credit {
@@ -120,7 +120,7 @@ pub(super) async fn admit(
 }
 
 fn refusal(case: &Case, path: &Touched, judged: Option<&Judged>, repair: Text) -> Objection {
-    let [first_choice, ..] = candidates(&path.file);
+    let [first_choice, ..] = candidates(&path.hit.file);
     let spec = case.workspace.show(judged.map_or(&first_choice, |judged| &judged.spec));
     let state =
         judged.map_or_else(|| say::no_spec(spec), |judged| describe(case, spec, &judged.report));

@@ -5,12 +5,18 @@ use super::{checks, say, spec};
 use crate::gates::{Case, Notice, Ran};
 use crate::journal::{Event, Work};
 use crate::ledger::{FileChange, Origin};
+use crate::messages::Text;
+use crate::sys::bounded::Bounded;
 use crate::sys::text::some_of;
-use crate::workspace::RelPath;
+use crate::workspace::git::BlobId;
+use crate::workspace::{RelPath, disk};
 
 const MAX_NAMED: usize = 10;
 /// Past this many files, a spec counts only if its verdict is known already.
 const MAX_SPECS_CHECKED: usize = 5;
+
+/// The files that changed with no pass, each with what it held before.
+pub(super) type Unproved = Bounded<RelPath, Option<BlobId>, 128>;
 
 /// The changes to protected files, other than those to the `admitted` ones and those by git.
 pub(super) fn changed<'a>(case: &Case, ran: &'a Ran, admitted: &[RelPath]) -> Vec<&'a FileChange> {
@@ -18,7 +24,8 @@ pub(super) fn changed<'a>(case: &Case, ran: &'a Ran, admitted: &[RelPath]) -> Ve
     let is_unseen = |change: &&FileChange| {
         change.origin != Origin::Git
             && !(change.named && is_exempt(case))
-            && protection.covers(&change.path)
+            && protection.protects(&case.workspace.real.join(&change.path))
+            && !case.effects.manages_worktrees()
             && !admitted.contains(&change.path)
     };
     ran.changes.files.iter().filter(is_unseen).collect()
@@ -29,7 +36,7 @@ pub(super) async fn notice(case: &Case, changes: &[&FileChange]) -> Option<Notic
     let needs_spec = |change: &&&FileChange| {
         change.before.is_some()
             && !spec::is_lean(change.path.as_str())
-            && checks::covering(case, &change.path).is_none()
+            && checks::covering(case, &case.workspace.file(&change.path)).is_none()
     };
     let mut unproved = Vec::new();
     for (count, change) in changes.iter().filter(needs_spec).enumerate() {
@@ -42,8 +49,30 @@ pub(super) async fn notice(case: &Case, changes: &[&FileChange]) -> Option<Notic
         if !passes {
             case.count(Work::UnseenChange);
             unproved.push(&change.path);
+            let before = change.before.map(|before| before.version.id);
+            case.state.update(|state| {
+                state.critical.unproved.get_or_insert_mut(change.path.clone(), || before);
+            });
         }
     }
-    let text = say::changed_unseen(some_of(&unproved, MAX_NAMED));
+    let text = say::changed_unseen(some_of(&unproved, MAX_NAMED), &case.call.id);
     (!unproved.is_empty()).then(|| Notice::new(Event::ProtectedChange, text).about(unproved))
+}
+
+/// Names those that are neither as they were nor under a passing spec now. Blocks on the disk.
+pub(super) fn open_problem(case: &Case) -> Option<Text> {
+    let protection = Protection::of(case);
+    let mut open = Vec::new();
+    for (name, before) in case.state.read(|state| state.critical.unproved.clone()).iter() {
+        let file = case.workspace.real.join(name);
+        let now = disk::head(&file, case.config.ledger.max_file_bytes as usize).ok();
+        let is_back = now.map(|bytes| BlobId::of(&bytes)) == *before;
+        if is_back || !protection.protects(&file) || spec::has_passed(case, &file) {
+            case.state.update(|state| state.critical.unproved.pop(name));
+        } else {
+            open.push(name.clone());
+        }
+    }
+    open.sort();
+    (!open.is_empty()).then(|| say::still_unproved(some_of(open, MAX_NAMED)))
 }

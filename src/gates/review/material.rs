@@ -78,7 +78,7 @@ fn guard_files(case: &Case, rule_files: &[String]) -> Vec<String> {
     let own: Vec<_> = rule_files
         .iter()
         .cloned()
-        .chain(crate::project::FILES.map(|name| workspace.absolute(name)))
+        .chain(case.project.layers.iter().flat_map(|layer| layer.places()))
         .map(|file| disk::resolve(&file))
         .collect();
     let is_guard_file = |target: &crate::workspace::Target| {

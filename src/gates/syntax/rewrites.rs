@@ -48,10 +48,7 @@ fn reported(case: &Case, ran: &Ran) -> Option<Rewrite> {
     let reports = host_tools::find(&case.call.tool).reports_text() && !ran.outcome.is_error;
     let after = ran.outcome.after.clone().filter(|_| reports)?;
     let file = case.effects.writes.first()?.target.path.clone();
-    let is_secret = case
-        .workspace
-        .name_of(&file)
-        .is_some_and(|name| case.project.hides(&case.workspace, &name));
+    let is_secret = case.project.hides(&case.workspace.under_real_root(&file));
     let before = ran.outcome.before.clone();
     may_have_checker(case, &file).then_some(Rewrite {
         file,
@@ -84,7 +81,7 @@ fn from_ledger(case: &Case, ran: &Ran, change: &FileChange) -> Option<Rewrite> {
     if before.is_none() && change.before.is_some() && !change.named {
         return None;
     }
-    let is_secret = case.project.hides(&case.workspace, &change.path);
+    let is_secret = case.project.hides(&case.workspace.real.join(&change.path));
     Some(Rewrite { after: check::read(&file), file, before, named: change.named, is_secret })
 }
 

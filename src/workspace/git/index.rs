@@ -2,6 +2,7 @@
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
+use super::status::{Blob, Files};
 use super::{BlobId, Repo};
 use crate::sys::parse_guard;
 use crate::sys::text::{Digest, digest};
@@ -58,6 +59,17 @@ impl Index {
         let tick = if seen.mtime.nsecs == 0 { SECOND } else { 1 };
         let is_older = now.modified / tick < self.stamp.modified / tick;
         (same && is_older).then_some(BlobId(entry.id))
+    }
+
+    /// The staged files, without submodules.
+    pub(super) fn files(&self) -> Files {
+        use gix_index::entry::Mode;
+        let files = self.file.entries().iter().filter(|entry| entry.mode != Mode::COMMIT);
+        let named = files.map(|entry| {
+            let is_executable = entry.mode == Mode::FILE_EXECUTABLE;
+            (path::from_bytes(entry.path(&self.file)), Blob { id: BlobId(entry.id), is_executable })
+        });
+        named.collect()
     }
 
     /// Whether a filter stands between the file and its blob.

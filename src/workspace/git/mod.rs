@@ -5,12 +5,17 @@ mod id;
 pub(crate) mod ignores;
 mod index;
 mod objects;
+mod pathspec;
+mod revisions;
+pub(crate) mod status;
 
 use std::io::{Read, Seek, SeekFrom};
 
 pub(crate) use id::BlobId;
 pub(crate) use index::Index;
 pub(crate) use objects::Objects;
+pub(crate) use pathspec::Pathspecs;
+pub(crate) use status::{Listing, Status};
 
 use super::{RealPath, disk, path};
 
@@ -75,6 +80,18 @@ impl Repo {
         let dot_git = |name: &String| pointed_to(&path::child(&folder, name), "gitdir");
         let names = disk::names_in(&folder);
         names.iter().filter_map(|name| dot_git(name)?.ancestors().nth(1)).collect()
+    }
+
+    /// The root of the work tree that holds the repository itself.
+    pub(crate) fn main_root(&self) -> Option<RealPath> {
+        self.common_dir.ancestors().nth(1).filter(|_| path::name(&self.common_dir) == ".git")
+    }
+
+    /// Whether a change of the executable bit is a change to git.
+    #[cfg(unix)]
+    fn tracks_modes(&self) -> bool {
+        let config = disk::read_text(&path::child(&self.common_dir, "config"), MAX_REF_BYTES);
+        !config.is_ok_and(|text| text.to_lowercase().contains("filemode = false"))
     }
 
     /// What a ref's own file says: an id, or `ref: ` and another ref.

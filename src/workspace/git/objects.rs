@@ -3,8 +3,9 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
-use gix_object::{CommitRefIter, Find, FindHeader, Kind, TreeRefIter};
+use gix_object::{CommitRefIter, Find, FindHeader, Kind, TagRefIter, TreeRefIter};
 
+use super::status::{Blob, Files};
 use super::{BlobId, Repo};
 use crate::sys::runtime::lock;
 use crate::workspace::path;
@@ -69,6 +70,46 @@ impl Objects {
         };
         lock(&self.trees).insert(id, tree.clone());
         Some(tree)
+    }
+
+    /// The commit that `id` is, or that it tags.
+    pub(super) fn peel(&self, id: BlobId) -> Option<BlobId> {
+        match self.read(id)? {
+            (Kind::Commit, _) => Some(id),
+            (Kind::Tag, bytes) => {
+                Some(BlobId(TagRefIter::from_bytes(&bytes, HASH).target_id().ok()?))
+            }
+            _ => None,
+        }
+    }
+
+    pub(super) fn parent(&self, commit: BlobId, which: usize) -> Option<BlobId> {
+        let (_, bytes) = self.read(commit)?;
+        CommitRefIter::from_bytes(&bytes, HASH).parent_ids().nth(which).map(BlobId)
+    }
+
+    /// The one object whose id starts with `hex`.
+    pub(super) fn by_prefix(&self, hex: &str) -> Option<BlobId> {
+        let prefix = gix_hash::Prefix::from_hex(hex).ok()?;
+        let found = self.store.as_ref()?.to_handle_arc().lookup_prefix(prefix, None).ok()??;
+        found.ok().map(BlobId)
+    }
+
+    /// Every file of a commit, without submodules.
+    pub(super) fn files(&self, commit: BlobId) -> Files {
+        let mut files = Files::new();
+        let mut todo = vec![(String::new(), commit)];
+        while let Some((folder, id)) = todo.pop() {
+            for (name, TreeEntry { id, mode }) in self.tree(id).iter().flat_map(|tree| &**tree) {
+                if mode.is_tree() {
+                    todo.push((format!("{folder}{name}/"), *id));
+                } else if mode.is_blob_or_symlink() {
+                    let blob = Blob { id: *id, is_executable: mode.is_executable() };
+                    files.insert(format!("{folder}{name}"), blob);
+                }
+            }
+        }
+        files
     }
 
     /// What `commit` has at `name`.

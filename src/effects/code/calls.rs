@@ -1,0 +1,199 @@
+//! The table of the usual calls that touch files, in Python and in JavaScript.
+
+use super::machine::{Machine, Value, parents};
+use crate::effects::Change;
+use crate::effects::analysis::Dialect;
+use crate::effects::programs::Transfer;
+use crate::effects::value::{Kind, Stream, Word};
+use crate::workspace::Reach;
+
+#[derive(Clone, Copy)]
+enum Does {
+    /// Reads or writes its first argument, as its second says.
+    Open,
+    Read,
+    Write(Change, Reach),
+    /// From its first argument to its second.
+    Copy {
+        into_folders: bool,
+    },
+    Move {
+        into_folders: bool,
+    },
+    /// Makes its second argument.
+    Link,
+    ChangeDir,
+    /// Runs a command line, or a program with its arguments.
+    Run,
+    MakePath,
+    Join,
+    Same,
+    Parent,
+    Cwd,
+    Glob,
+    Import,
+}
+
+/// Without `Sync` at the end. `Path.` stands for a method of a path, which is its first argument.
+#[rustfmt::skip]
+const CALLS: &[(Does, &str)] = &[
+    (Does::Open, "open io.open codecs.open gzip.open Path.open fs.open"),
+    (Does::Read, "Path.read_text Path.read_bytes fs.readFile fs.createReadStream fs.readJson"),
+    (Does::Read, "Deno.readTextFile Deno.readFile Bun.file pandas.read_csv pandas.read_json"),
+    (Does::Write(Change::Content, Reach::Path), "Path.write_text Path.write_bytes os.truncate"),
+    (Does::Write(Change::Content, Reach::Path), "fs.writeFile fs.appendFile fs.createWriteStream"),
+    (Does::Write(Change::Content, Reach::Path), "fs.truncate fs.outputFile fs.writeJson Bun.write"),
+    (Does::Write(Change::Content, Reach::Path), "Deno.writeTextFile Deno.writeFile"),
+    (Does::Write(Change::Removal, Reach::Path), "os.remove os.unlink os.rmdir Path.unlink"),
+    (Does::Write(Change::Removal, Reach::Path), "Path.rmdir fs.unlink"),
+    (Does::Write(Change::Removal, Reach::Tree), "shutil.rmtree fs.rm fs.rmdir fs.remove"),
+    (Does::Write(Change::Removal, Reach::Tree), "fs.emptyDir Deno.remove"),
+    (Does::Write(Change::Folder, Reach::Path), "os.mkdir os.makedirs Path.mkdir fs.mkdir"),
+    (Does::Write(Change::Metadata, Reach::Path), "os.chmod Path.chmod Path.touch fs.chmod"),
+    (Does::Copy { into_folders: true }, "shutil.copy shutil.copy2"),
+    (Does::Copy { into_folders: false }, "shutil.copyfile shutil.copytree fs.copyFile fs.cp fs.copy"),
+    (Does::Move { into_folders: true }, "shutil.move"),
+    (Does::Move { into_folders: false }, "os.rename os.replace Path.rename Path.replace fs.rename"),
+    (Does::Link, "os.symlink os.link fs.symlink fs.link"),
+    (Does::ChangeDir, "os.chdir process.chdir"),
+    (Does::Run, "os.system os.popen subprocess.run subprocess.call subprocess.check_call"),
+    (Does::Run, "subprocess.check_output subprocess.Popen subprocess.getoutput"),
+    (Does::Run, "child_process.exec child_process.execFile child_process.spawn"),
+    (Does::MakePath, "Path pathlib.Path Path.joinpath Path.resolve Path.absolute"),
+    (Does::Join, "os.path.join path.join path.resolve"),
+    (Does::Same, "str String os.fspath os.path.abspath os.path.realpath os.path.normpath"),
+    (Does::Same, "path.normalize sorted list tuple"),
+    (Does::Parent, "os.path.dirname path.dirname"),
+    (Does::Cwd, "os.getcwd process.cwd Path.cwd pathlib.Path.cwd"),
+    (Does::Glob, "glob.glob glob.iglob Path.glob Path.rglob Path.iterdir fs.glob"),
+    (Does::Import, "require __import__ importlib.import_module"),
+];
+
+/// What a call is given.
+#[derive(Default)]
+pub(super) struct Arguments {
+    pub listed: Vec<Value>,
+    pub named: Vec<(String, Value)>,
+}
+
+impl Arguments {
+    fn get(&self, index: usize, names: &[&str]) -> &Value {
+        let named = self.named.iter().find(|(name, _)| names.contains(&name.as_str()));
+        named.map(|(_, value)| value).or(self.listed.get(index)).unwrap_or(&Value::Unknown)
+    }
+
+    fn first(&self) -> &Value {
+        self.get(0, &["file", "path", "src", "name", "args", "pathname"])
+    }
+
+    fn second(&self) -> &Value {
+        self.get(1, &["mode", "dst", "target"])
+    }
+}
+
+impl Machine<'_, '_> {
+    pub(super) fn call(&mut self, callee: Value, mut arguments: Arguments) -> Value {
+        let name = match callee {
+            Value::Named(name) => name,
+            Value::Method(path, method) => {
+                arguments.listed.insert(0, Value::Path(path));
+                format!("Path.{method}")
+            }
+            _ => return Value::Unknown,
+        };
+        let name = name.trim_end_matches("Sync");
+        let row = CALLS.iter().find(|(_, names)| names.split(' ').any(|known| known == name));
+        let Some((does, _)) = row else { return Value::Unknown };
+        let first = arguments.first();
+        match does {
+            Does::MakePath if arguments.listed.is_empty() => Value::Path(vec![Word::literal(".")]),
+            Does::MakePath => Value::Path(Value::join(&arguments.listed)),
+            Does::Join => Value::Text(Value::join(&arguments.listed)),
+            Does::Same => first.clone(),
+            Does::Parent => Value::Text(parents(first.words())),
+            Does::Cwd => Value::Path(self.analysis.variable("PWD")),
+            Does::Glob => glob(name, &arguments),
+            Does::Import => {
+                first.words().first().map_or(Value::Unknown, |name| Value::module(&name.text))
+            }
+            Does::Run => {
+                self.run(&arguments);
+                Value::Unknown
+            }
+            _ => {
+                for file in first.words().iter().filter(|word| word.kind <= Kind::Listed) {
+                    self.touch(*does, file, arguments.second().words());
+                }
+                Value::Unknown
+            }
+        }
+    }
+
+    fn touch(&mut self, does: Does, file: &Word, second: &[Word]) {
+        let analysis = &mut *self.analysis;
+        match does {
+            Does::Open if second.iter().any(|mode| mode.text.contains(['w', 'a', 'x', '+'])) => {
+                analysis.write_file(file);
+            }
+            Does::Open | Does::Read => analysis.read(file),
+            Does::Write(change, reach) => analysis.write(file, change, reach),
+            Does::Link => analysis.write_all(second, Change::Content, Reach::Path),
+            Does::ChangeDir => analysis.change_dir(file),
+            Does::Copy { into_folders } | Does::Move { into_folders } => {
+                let moves = matches!(does, Does::Move { .. });
+                if moves && second.is_empty() {
+                    analysis.write(file, Change::Removal, Reach::Tree);
+                }
+                for destination in second {
+                    let into = into_folders && analysis.is_folder(destination);
+                    let how = Transfer { into, moves, recursive: true, ..Transfer::default() };
+                    analysis.transfer(std::slice::from_ref(file), destination, &how);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn run(&mut self, arguments: &Arguments) {
+        let word = |value: &Value| match value.words() {
+            [only] => only.clone(),
+            _ => Word::unknown(),
+        };
+        let argv: Vec<_> = match (arguments.first(), arguments.listed.get(1)) {
+            (Value::List(argv), _) => argv.iter().map(word).collect(),
+            (program, Some(Value::List(rest))) => {
+                [program].into_iter().chain(rest).map(word).collect()
+            }
+            _ => Vec::new(),
+        };
+        let folder = arguments.named.iter().find(|(name, _)| name == "cwd");
+        self.analysis.apart(|child| {
+            if let Some((_, folder)) = folder {
+                child.change_dir(&word(folder));
+            }
+            if !argv.is_empty() {
+                child.run(&argv, &Stream::Unknown);
+                return;
+            }
+            for line in arguments.first().words().iter().filter_map(Word::shape) {
+                child.script(Dialect::Bash, line, &Stream::Unknown);
+            }
+        });
+    }
+}
+
+fn glob(name: &str, arguments: &Arguments) -> Value {
+    let mut parts = arguments.listed.clone();
+    match name {
+        "Path.rglob" => parts.insert(1, Value::text("**")),
+        "Path.iterdir" => parts.push(Value::text("*")),
+        "Path.glob" => {}
+        _ => parts.truncate(1),
+    }
+    let found = Value::join(&parts).into_iter().map(Word::expanded).collect();
+    Value::list(vec![if name.starts_with("Path.") {
+        Value::Path(found)
+    } else {
+        Value::Text(found)
+    }])
+}

@@ -1,0 +1,122 @@
+//! The files that Python and JavaScript code names as it writes, deletes or reads them. This only
+//! adds effects: the code is reviewed whatever is found in it.
+
+mod calls;
+mod javascript;
+mod machine;
+mod python;
+
+use machine::Machine;
+
+use super::analysis::{Analysis, Dialect};
+use super::value::{Kind, Stream, Word};
+use crate::sys::parse_guard::{self, Limits};
+use crate::workspace::{disk, path};
+
+/// A longer script is not looked into.
+const MAX_SCRIPT_BYTES: usize = 128 << 10;
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) enum Language {
+    Shell(Dialect),
+    Python,
+    JavaScript,
+}
+
+impl Language {
+    pub(super) fn of_program(name: &str) -> Option<Self> {
+        match name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.') {
+            "python" | "py" => Some(Self::Python),
+            "node" | "tsx" | "ts-node" | "bun" | "deno" => Some(Self::JavaScript),
+            "sh" | "bash" | "zsh" | "dash" => Some(Self::Shell(Dialect::Bash)),
+            "pwsh" => Some(Self::Shell(Dialect::PowerShell)),
+            _ => None,
+        }
+    }
+
+    fn of_extension(file: &str) -> Option<Self> {
+        match path::extension(file).as_str() {
+            "js" | "mjs" | "cjs" | "ts" | "mts" | "cts" => Some(Self::JavaScript),
+            "ps1" => Some(Self::Shell(Dialect::PowerShell)),
+            other => Self::of_program(other),
+        }
+    }
+
+    fn of_shebang(text: &str) -> Option<Self> {
+        let line = text.strip_prefix("#!")?.lines().next()?;
+        line.split_whitespace().find_map(|word| Self::of_program(path::name(word)))
+    }
+}
+
+pub(crate) fn may_be_script(file: &str) -> bool {
+    Language::of_extension(file).is_some() || path::extension(file).is_empty()
+}
+
+/// Code, and how it is started.
+pub(super) struct Code<'a> {
+    pub language: Language,
+    pub text: &'a str,
+    /// The absolute path of its file, if it has one.
+    pub file: Option<&'a str>,
+    pub arguments: &'a [Word],
+}
+
+impl Analysis<'_> {
+    pub(super) fn follow_code(&mut self, code: &Code) {
+        if code.text.len() > MAX_SCRIPT_BYTES || !self.may_be_slow() {
+            return;
+        }
+        parse_guard::nested(Limits::HEAVY, code.text, || {
+            self.apart(|this| match code.language {
+                Language::Python => python::follow(Machine::new(this, code), code.text),
+                Language::JavaScript => javascript::follow(Machine::new(this, code), code.text),
+                Language::Shell(dialect) => {
+                    let name = Word::literal(code.file.unwrap_or_default());
+                    this.start_shell(&[&[name], code.arguments].concat());
+                    this.script(dialect, code.text, &Stream::Unknown);
+                }
+            });
+        });
+    }
+
+    /// Looks into a script only if the agent wrote it. The project's own, such as its build, may
+    /// write what the agent may not.
+    pub(super) fn follow_file(
+        &mut self,
+        word: &Word,
+        language: Option<Language>,
+        arguments: &[Word],
+    ) {
+        let targets = self.targets(word).filter(|_| word.kind == Kind::Literal).unwrap_or_default();
+        for file in targets.into_iter().map(|target| target.path) {
+            if self.open_scripts.contains(&file) {
+                continue;
+            }
+            let mut text = self.written.get(&file).cloned();
+            if text.is_none()
+                && (self.is_own_script)(&self.workspace.resolve(&file))
+                && self.may_be_slow()
+            {
+                text = disk::read_text(&file, MAX_SCRIPT_BYTES).ok();
+            }
+            let Some(text) = text else { continue };
+            let language =
+                language.or_else(|| Language::of_shebang(&text).or(Language::of_extension(&file)));
+            if let Some(language) = language {
+                self.open_scripts.push(file.clone());
+                self.follow_code(&Code { language, text: &text, file: Some(&file), arguments });
+                self.open_scripts.pop();
+            }
+        }
+    }
+
+    /// Remembers what the command itself puts in a file, in case it then runs that.
+    pub(super) fn note_content(&mut self, file: &Word, content: &Stream) {
+        let Stream::Text(text) = content else { return };
+        for target in self.targets(file).unwrap_or_default() {
+            if may_be_script(&target.path) {
+                self.written.entry(target.path).or_default().push_str(text);
+            }
+        }
+    }
+}

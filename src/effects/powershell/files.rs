@@ -1,0 +1,172 @@
+//! The cmdlets that list, make, move and remove files.
+
+use super::cmdlets::Does;
+use super::commands::Bound;
+use super::or_unknown;
+use crate::effects::analysis::Analysis;
+use crate::effects::programs::{Transfer, cd, names_under};
+use crate::effects::value::{Kind, Word};
+use crate::effects::{Change, Why};
+use crate::workspace::sets::{Selection, Test};
+use crate::workspace::{Reach, path};
+
+pub(super) fn change_dir(analysis: &mut Analysis, does: Does, name: &str, paths: Vec<Word>) {
+    let verb = match does {
+        Does::PopDir => "popd",
+        _ if name.starts_with("push") => "pushd",
+        _ => "cd",
+    };
+    let plain = |word: Word| match word.kind {
+        Kind::Glob if !word.text.contains(['*', '?']) => Word::literal(word.text),
+        _ => word,
+    };
+    cd(analysis, verb, &paths.into_iter().map(plain).collect::<Vec<_>>());
+    // A failed `cd` does not stop the script.
+    if let Some(state) = analysis.failed_cd.take() {
+        analysis.state.merge(state);
+    }
+}
+
+/// What `-Filter`, `-Include`, `-Exclude`, `-File` and `-Directory` leave of a tree.
+fn filtered(bound: &Bound, mut tree: Selection) -> Selection {
+    let any_of = |parameter| {
+        let name = |word: &Word| match word.shape() {
+            Some(glob) => Test::Name { glob: glob.to_owned(), any_case: true },
+            None => Test::Unknown,
+        };
+        Test::Any(bound.words(&[parameter]).iter().map(name).collect())
+    };
+    for parameter in ["filter", "include"].into_iter().filter(|name| bound.has(&[name])) {
+        tree = tree.keeping(any_of(parameter));
+    }
+    if bound.has(&["file", "directory"]) {
+        tree = tree.keeping(if bound.has(&["file"]) {
+            Test::is_file()
+        } else {
+            Test::is_file().not()
+        });
+    }
+    tree.keeping(any_of("exclude").not())
+}
+
+pub(super) fn remove(analysis: &mut Analysis, bound: &Bound, paths: Vec<Word>) {
+    let recurses = bound.has(&["recurse", "r"]);
+    for place in or_unknown(paths) {
+        if bound.has(&["include", "exclude", "filter"]) {
+            let all = if recurses { place.tree() } else { place.selection() };
+            let chosen = all.map(|all| filtered(bound, all));
+            analysis.write(&place.with_set(chosen), Change::Removal, Reach::Within);
+        } else {
+            analysis.write(
+                &place,
+                Change::Removal,
+                if recurses { Reach::Tree } else { Reach::Path },
+            );
+        }
+    }
+}
+
+pub(super) fn transfer(analysis: &mut Analysis, does: Does, bound: &Bound, paths: Vec<Word>) {
+    let destination = bound.words(&["destination"]).pop().unwrap_or_else(|| Word::literal("."));
+    let moves = does == Does::Move;
+    let how = Transfer {
+        into: paths.len() > 1 || analysis.is_folder(&destination),
+        moves,
+        recursive: moves || bound.has(&["recurse", "r"]),
+        ..Transfer::default()
+    };
+    analysis.transfer(&or_unknown(paths), &destination, &how);
+}
+
+pub(super) fn rename(analysis: &mut Analysis, bound: &Bound, paths: Vec<Word>) {
+    let new = bound.words(&["newname"]).pop().unwrap_or_else(Word::unknown);
+    for old in &or_unknown(paths) {
+        analysis.rename(old, &new);
+    }
+}
+
+pub(super) fn archive(analysis: &mut Analysis, does: Does, bound: &Bound, paths: &[Word]) {
+    for place in paths {
+        analysis.read(&place.clone().with_set(place.tree()));
+    }
+    let destination = bound.words(&["destinationpath"]).pop().unwrap_or_else(|| Word::literal("."));
+    let reach = if does == Does::Pack { Reach::Path } else { Reach::Within };
+    analysis.write(&destination, Change::Content, reach);
+}
+
+pub(super) fn list(analysis: &mut Analysis, bound: &Bound, mut folders: Vec<Word>) -> Vec<Word> {
+    if folders.is_empty() {
+        folders.push(Word::literal("."));
+    }
+    analysis.look_at_all(&folders);
+    let filters = bound.words(&["filter", "include"]);
+    if filters.iter().any(|filter| filter.shape().is_none_or(|text| text.contains(".."))) {
+        analysis.note(Why::ReadsOutside);
+    }
+    let depth = if bound.has(&["recurse", "r"]) { "**/" } else { "" };
+    let exact = !bound.has(&["exclude", "directory", "depth", "attributes", "hidden"])
+        && filters.len() <= 1;
+    let item =
+        |folder: &Word| match (folder.kind, filters.first().map_or("*", |filter| &filter.text)) {
+            (Kind::Literal, filter)
+                if exact
+                    && !folder.text.contains("..")
+                    && path::extension(&folder.text).is_empty() =>
+            {
+                Word::new(Kind::Glob, path::child(&folder.text, &format!("{depth}{filter}")))
+            }
+            (Kind::Glob, "*") if exact && depth.is_empty() => folder.clone(),
+            _ => names_under(folder),
+        };
+    let found = |folder: &Word| {
+        let tree = folder.tree()?;
+        if folder.kind == Kind::Glob && !bound.has(&["recurse", "r", "depth"]) {
+            return folder.selection().map(|matches| filtered(bound, matches));
+        }
+        // With `-Recurse`, the last part of a glob is matched at any depth.
+        let tree =
+            match folder.text.replace('\\', "/").rsplit_once('/').unwrap_or((".", &folder.text)) {
+                (root, glob)
+                    if folder.kind == Kind::Glob && folder.set.is_none() && !root.contains('*') =>
+                {
+                    let name = Test::Name { glob: glob.to_owned(), any_case: true };
+                    Selection::under(root).keeping(name)
+                }
+                _ => tree,
+            };
+        let inside =
+            filtered(bound, tree.keeping(Test::Any(vec![Test::DepthFrom(1), Test::is_file()])));
+        Some(if bound.has(&["recurse", "r", "depth"]) { inside } else { inside.down_to(1) })
+    };
+    folders.iter().map(|folder| item(folder).with_set(found(folder))).collect()
+}
+
+pub(super) fn new_item(analysis: &mut Analysis, name: &str, bound: &Bound, mut paths: Vec<Word>) {
+    let folder = name.starts_with('m')
+        || bound.words(&["itemtype", "type"]).iter().any(|kind| kind.text.starts_with(['d', 'D']));
+    if let Some(leaf) = bound.words(&["name"]).pop() {
+        let parents = if paths.is_empty() { vec![Word::literal(".")] } else { paths };
+        paths = parents
+            .into_iter()
+            .map(|parent| parent.then(&Word::literal("/")).then(&leaf))
+            .collect();
+    }
+    analysis.write_all(
+        &or_unknown(paths),
+        if folder { Change::Folder } else { Change::Content },
+        Reach::Path,
+    );
+}
+
+impl Analysis<'_> {
+    /// Gives `old` a new name in the same folder.
+    pub(in crate::effects) fn rename(&mut self, old: &Word, new: &Word) {
+        let beside = if new.text.contains(['/', '\\']) {
+            new.clone()
+        } else {
+            old.clone().then(&Word::literal("/../")).then(new)
+        };
+        let how = Transfer { moves: true, ..Transfer::default() };
+        self.transfer(std::slice::from_ref(old), &beside, &how);
+    }
+}

@@ -1,0 +1,77 @@
+//! What got past the rules: changes to the files that they cover, and to the rule files.
+
+use super::matching::edited_layers;
+use super::say;
+use crate::gates::{Case, Notice, Ran};
+use crate::journal::{Entry, Event};
+use crate::ledger::{FileChange, Origin};
+use crate::project::rule_set::Matches;
+use crate::project::{Care, InForce};
+use crate::sys::text::some_of;
+
+const MAX_NAMED: usize = 10;
+const MAX_LOGGED: usize = 500;
+
+/// Logs the agent's changes under each `write` rule, and tells the model once a turn.
+pub(super) fn of_files(case: &Case, ran: &Ran) -> Vec<Notice> {
+    let mut notices = Vec::new();
+    if ran.changes.files.is_empty() || case.effects.manages_worktrees() {
+        return notices;
+    }
+    for InForce { rule, layer, is_held } in case.project.rules() {
+        let Matches::Write(cover) = &rule.matches else { continue };
+        if ran.was_approved && (rule.ask || is_held) {
+            continue;
+        }
+        let pattern_of =
+            |change: &FileChange| Some(cover.find(&case.workspace.real.join(&change.path))?.1);
+        let own = ran.changes.files.iter().filter(|change| change.origin == Origin::Agent);
+        let covered: Vec<_> =
+            own.filter_map(|change| Some((change, pattern_of(change)?))).collect();
+        // That is how such files are meant to change.
+        let is_by_product = |change: &FileChange| {
+            change.ignored || case.effects.keeps_lock_file(change.path.as_str())
+        };
+        let telling: Vec<_> = covered.iter().filter(|(change, _)| !is_by_product(change)).collect();
+        let Some((_, pattern)) = telling.first().copied().or(covered.first()) else { continue };
+        let shown = rule.show(pattern);
+        let paths = covered.iter().take(MAX_LOGGED).map(|(change, _)| change.path.to_string());
+        if !telling.is_empty() && case.is_news_this_turn(&[&layer.file, &shown]) {
+            let files = some_of(telling.iter().map(|(change, _)| &change.path), MAX_NAMED);
+            let text = say::got_through(files, shown, &layer.file, &rule.reason, &case.call.id);
+            notices.push(Notice::new(Event::ProtectedChange, text).about(paths));
+        } else {
+            let (gate, entry) = (Some(super::GATE), case.entry(Event::ProtectedChange));
+            case.record(Entry { gate, paths: paths.collect(), reason: shown, ..entry });
+        }
+    }
+    notices
+}
+
+/// Says at once that a rule file has lost rules, or no longer parses.
+pub(super) async fn of_rule_files(case: &Case, ran: &Ran) -> Vec<Notice> {
+    let (mut notices, mut now) = (Vec::new(), case.project.clone());
+    if ran.was_approved {
+        for layer in case.on_disk(|| edited_layers(case).collect::<Vec<_>>()).await {
+            case.services.projects.accept_change(layer);
+        }
+    }
+    if case.effects.has_side_effects() {
+        now = case.services.project(&case.workspace, Care::Quick, true).await;
+    }
+    for layer in &now.layers {
+        let earlier = case.project.layers.iter().find(|earlier| earlier.folder == layer.folder);
+        let is_new =
+            |error: &&_| earlier.is_none_or(|earlier| earlier.error.as_ref() != Some(error));
+        let lost = layer.held.show().join("; ");
+        let text = match layer.error.as_ref().filter(is_new) {
+            Some(error) => say::now_malformed(error),
+            None if !lost.is_empty() && case.is_news(&[&layer.file, &lost]) => {
+                say::changed_unseen(&layer.file, lost)
+            }
+            None => continue,
+        };
+        notices.push(Notice::new(Event::ProtectedChange, text).about([&layer.file]));
+    }
+    notices
+}

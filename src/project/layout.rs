@@ -1,0 +1,56 @@
+//! Which folders' rule files apply to a workspace, and in which work trees.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use crate::workspace::RealPath;
+use crate::workspace::git::Repo;
+
+const RECENT: Duration = Duration::from_secs(1);
+
+pub(super) struct Layout {
+    /// From the repository's root down to the workspace. In a linked worktree, the main work
+    /// tree's come first, since a rule file need not be committed.
+    pub folders: Vec<Folder>,
+    /// The workspace, in each work tree.
+    pub roots: Arc<[RealPath]>,
+    found: Instant,
+}
+
+pub(super) struct Folder {
+    pub path: RealPath,
+    /// This folder, in each work tree.
+    pub roots: Arc<[RealPath]>,
+}
+
+impl Layout {
+    pub(super) fn of(workspace: &RealPath) -> Self {
+        let found = Instant::now();
+        let Some(repo) = Repo::around(workspace) else {
+            let roots: Arc<[_]> = Arc::new([workspace.clone()]);
+            let folders = vec![Folder { path: workspace.clone(), roots: roots.clone() }];
+            return Self { folders, roots, found };
+        };
+        let main = repo.main_root().filter(|main| *main != repo.root);
+        let mut others = repo.worktrees();
+        others.retain(|tree| *tree != repo.root);
+        others.sort();
+        let trees: Vec<_> =
+            [repo.root.clone()].into_iter().chain(main.clone()).chain(others).collect();
+        let in_each_tree =
+            |name: &_| trees.iter().map(|tree| tree.join(name)).collect::<Arc<[_]>>();
+
+        let mut names: Vec<_> =
+            workspace.ancestors().map_while(|folder| repo.root.name_of(&folder)).collect();
+        let roots = in_each_tree(&names.first().cloned().unwrap_or_default());
+        names.reverse();
+        let folders = main.iter().chain([&repo.root]).flat_map(|tree| {
+            names.iter().map(|name| Folder { path: tree.join(name), roots: in_each_tree(name) })
+        });
+        Self { folders: folders.collect(), roots, found }
+    }
+
+    pub(super) fn is_recent(&self) -> bool {
+        self.found.elapsed() < RECENT
+    }
+}

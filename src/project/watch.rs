@@ -1,0 +1,119 @@
+//! Tells the person's save of a rule file from a program's. A change while a call or a job runs is
+//! taken for a program's, and the text from before it is held.
+
+use std::sync::{Arc, Mutex};
+
+use super::trust::{Held, Saved, Trust};
+use super::{Care, FILES, IsBusy};
+use crate::config::data_dir::DataDir;
+use crate::sys::bounded::Bounded;
+use crate::sys::runtime::lock;
+use crate::workspace::{RealPath, disk, path};
+
+const MAX_BYTES: usize = 64 << 10;
+/// Past this many, the oldest stay, since they are the ones that the person wrote.
+const MAX_HELD: usize = 16;
+
+#[derive(Clone, PartialEq)]
+pub(super) struct Content {
+    pub name: &'static str,
+    /// Or why it cannot be read.
+    pub text: Result<Arc<str>, String>,
+}
+
+#[derive(Clone, Default, PartialEq)]
+pub(super) struct Seen {
+    pub content: Option<Content>,
+    /// Earlier texts whose rules stay in force.
+    pub held: Vec<Arc<str>>,
+}
+
+#[derive(Clone, Default)]
+struct Known {
+    seen: Seen,
+    saved: Option<Saved>,
+    /// `held` could not be stored.
+    is_only_in_memory: bool,
+}
+
+pub(super) struct Watch {
+    /// Locked for a whole look, which is a few system calls.
+    known: Mutex<Bounded<RealPath, Known, 256>>,
+    trust: Trust,
+}
+
+fn read(folder: &str) -> Option<Content> {
+    FILES.into_iter().find_map(|name| {
+        match disk::read_text(&path::child(folder, name), MAX_BYTES) {
+            Err(error) if disk::is_missing(&error) => None,
+            read => {
+                Some(Content { name, text: read.map(Arc::from).map_err(|error| error.to_string()) })
+            }
+        }
+    })
+}
+
+fn saved(folder: &str) -> Option<Saved> {
+    let stamp = FILES.into_iter().find_map(|name| disk::stamp(&path::child(folder, name)))?;
+    Some(Saved { size: stamp.size, modified: stamp.modified })
+}
+
+impl Watch {
+    pub(super) fn new(data_dir: Arc<DataDir>) -> Self {
+        Self { known: Mutex::default(), trust: Trust::new(data_dir) }
+    }
+
+    pub(super) fn look(&self, folder: &RealPath, care: Care, is_busy: IsBusy) -> Seen {
+        let mut all = lock(&self.known);
+        let (content, known) = (read(folder), all.get(folder).cloned());
+        if let Some(Known { seen, .. }) = &known
+            && care == Care::Quick
+            && seen.content == content
+            && seen.held.is_empty()
+        {
+            return seen.clone();
+        }
+        let now = content.as_ref().and_then(|_| saved(folder));
+        let stored = self.trust.read(folder);
+        let is_changed = |known: &Known| known.seen.content != content || known.saved != now;
+        let mut next = Known { saved: now, ..Known::default() };
+        match (stored, known) {
+            (Some(stored), _) if stored.saved == now => next.seen.held = stored.texts,
+            (None, None) => {}
+            (None, Some(known)) if !is_changed(&known) => {
+                // With nothing stored, the person has accepted the file.
+                if known.is_only_in_memory {
+                    next = known;
+                }
+            }
+            (stored, known) if is_busy(folder) => {
+                let known = known.unwrap_or_default().seen;
+                let last = known.content.filter(|last| Some(last) != content.as_ref());
+                let earlier = stored.into_iter().flat_map(|stored| stored.texts).chain(known.held);
+                for text in earlier.chain(last.and_then(|last| last.text.ok())) {
+                    if !next.seen.held.contains(&text) && next.seen.held.len() < MAX_HELD {
+                        next.seen.held.push(text);
+                    }
+                }
+                self.store(folder, &mut next);
+            }
+            _ => self.store(folder, &mut next),
+        }
+        next.seen.content = content;
+        all.put(folder.clone(), next.clone());
+        next.seen
+    }
+
+    pub(super) fn hold_only(&self, folder: &RealPath, held: Vec<Arc<str>>) {
+        let mut all = lock(&self.known);
+        let seen = Seen { content: read(folder), held };
+        let mut known = Known { seen, saved: saved(folder), is_only_in_memory: false };
+        self.store(folder, &mut known);
+        all.put(folder.clone(), known);
+    }
+
+    fn store(&self, folder: &RealPath, known: &mut Known) {
+        let held = Held { texts: known.seen.held.clone(), saved: known.saved };
+        known.is_only_in_memory = !self.trust.write(folder, held);
+    }
+}

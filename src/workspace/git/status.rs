@@ -1,0 +1,197 @@
+//! How a work tree, its index and its commits differ. Names are from the repository's root.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::ignores::Ignores;
+use super::{BlobId, Index, Objects, Pathspecs, Repo};
+use crate::workspace::disk::{self, Stamp};
+use crate::workspace::walk::{Enter, Entry, Kind, TooManyFiles, Walk};
+use crate::workspace::{RealPath, path};
+
+/// A larger file that git has not seen as it is counts as changed.
+const MAX_HASHED_BYTES: usize = 64 << 20;
+
+/// What a commit or the index has at a name.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) struct Blob {
+    pub id: BlobId,
+    pub is_executable: bool,
+}
+
+pub(crate) type Files = BTreeMap<String, Blob>;
+
+pub(crate) struct Status {
+    pub repo: Repo,
+    pub staged: Files,
+    objects: Objects,
+    index: Option<Index>,
+}
+
+/// Which of the files that git does not track are meant.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Untracked {
+    NotIgnored,
+    Ignored,
+    All,
+}
+
+/// The names that are in either, with other content or only in one.
+pub(crate) fn differing(one: &Files, other: &Files) -> BTreeSet<String> {
+    let names = one.keys().chain(other.keys());
+    names.filter(|name| one.get(*name) != other.get(*name)).cloned().collect()
+}
+
+impl Status {
+    pub(crate) fn around(folder: &RealPath) -> Option<Self> {
+        let repo = Repo::around(folder)?;
+        let index = Index::of(&repo);
+        // A repository that has staged nothing yet has no index.
+        if index.is_none() && disk::exists(&repo.index_file()) {
+            return None;
+        }
+        let staged = index.as_ref().map(Index::files).unwrap_or_default();
+        Some(Self { objects: Objects::of(&repo), repo, staged, index })
+    }
+
+    pub(crate) fn knows(&self, revision: &str) -> bool {
+        self.repo.revision(&self.objects, revision).is_some()
+    }
+
+    pub(crate) fn files_at(&self, revision: &str) -> Option<Files> {
+        Some(self.objects.files(self.repo.revision(&self.objects, revision)?))
+    }
+
+    /// Empty before the first commit.
+    pub(crate) fn head(&self) -> Files {
+        self.files_at("HEAD").unwrap_or_default()
+    }
+
+    /// Whether the work tree has something else at `name` than `files` has.
+    pub(crate) fn differs(&self, name: &str, files: &Files) -> bool {
+        let file = path::child(&self.repo.root, name);
+        let (metadata, wanted) = (path::to_native(&file).symlink_metadata().ok(), files.get(name));
+        let (Some(metadata), Some(wanted)) = (&metadata, wanted) else {
+            return metadata.is_some() || wanted.is_some();
+        };
+        #[cfg(unix)]
+        if metadata.is_file()
+            && wanted.is_executable != (std::os::unix::fs::MetadataExt::mode(metadata) & 0o100 != 0)
+            && self.repo.tracks_modes()
+        {
+            return true;
+        }
+        let stamp = Stamp::of(metadata);
+        if let Some(id) = self.index.as_ref().and_then(|index| index.unchanged(name, &stamp)) {
+            return id != wanted.id;
+        }
+        let content = match std::fs::read_link(path::to_native(&file)) {
+            Ok(link) => Ok(link.into_os_string().into_encoded_bytes()),
+            Err(_) => disk::head(&file, MAX_HASHED_BYTES),
+        };
+        !content.is_ok_and(|bytes| {
+            BlobId::of(&bytes) == wanted.id || BlobId::of_with_lf(&bytes) == wanted.id
+        })
+    }
+
+    /// The files that `specs` name and that would change if they were made as `files` has them.
+    pub(crate) fn unlike(&self, files: &Files, specs: &Pathspecs) -> BTreeSet<String> {
+        let only_staged = self.staged.keys().filter(|name| !files.contains_key(*name));
+        let named = files.keys().chain(only_staged).filter(|name| specs.name(name));
+        named.filter(|name| self.differs(name, files)).cloned().collect()
+    }
+
+    /// Counts files as tracked, with content that no file has.
+    pub(crate) fn pretend_staged(&mut self, names: BTreeSet<String>) {
+        let blob = Blob { id: BlobId::of(b"\0"), is_executable: false };
+        self.staged.extend(names.into_iter().map(|name| (name, blob)));
+    }
+
+    /// Whether git tracks anything beneath `folder`.
+    pub(crate) fn tracks_under(&self, folder: &str) -> bool {
+        let prefix = format!("{folder}/");
+        let next = self.staged.range(prefix.clone()..).next();
+        folder.is_empty() || next.is_some_and(|(name, _)| name.starts_with(&prefix))
+    }
+
+    /// A folder of dependencies is listed in place of its files. Other repositories are left out.
+    pub(crate) fn untracked(&self, which: Untracked) -> Result<BTreeSet<String>, TooManyFiles> {
+        let mut names = BTreeSet::new();
+        let visit = |entry: &Entry| {
+            let name = self.repo.name_of(&entry.path).unwrap_or_default();
+            let is_meant = match which {
+                Untracked::NotIgnored => !entry.is_ignored,
+                Untracked::Ignored => entry.is_ignored,
+                Untracked::All => true,
+            };
+            if entry.kind == Kind::Folder {
+                if self.tracks_under(name) {
+                    return Enter::Yes;
+                }
+                if name == ".git" || disk::exists(&path::child(&entry.path, ".git")) {
+                    return Enter::No;
+                }
+                if !disk::is_dependency_folder(&entry.path) {
+                    return if is_meant || !entry.is_ignored { Enter::Yes } else { Enter::No };
+                }
+            }
+            if is_meant && name != ".git" && !self.staged.contains_key(name) {
+                names.insert(name.to_owned());
+            }
+            Enter::No
+        };
+        let ignore_files = [".gitignore".to_owned()];
+        let walk = Walk { ignore_files: &ignore_files, ignores: Ignores::of_repo(&self.repo) };
+        walk.run(&self.repo.root, visit)?;
+        Ok(names)
+    }
+}
+
+/// The files that a git command lists.
+#[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Listing {
+    pub tracked: bool,
+    /// Those that differ between the work tree and the index.
+    pub modified: bool,
+    /// Those that differ between the index and HEAD.
+    pub staged: bool,
+    pub untracked: Option<Untracked>,
+    /// Revisions to compare with, and pathspecs. Only the repository can tell them apart.
+    pub operands: Vec<String>,
+    /// With no pathspec, it keeps to the folder that it runs in.
+    pub stays_here: bool,
+}
+
+impl Listing {
+    /// Absolute paths.
+    pub(crate) fn files(&self, cwd: &RealPath) -> Result<Vec<String>, TooManyFiles> {
+        let Some(status) = Status::around(cwd) else { return Ok(Vec::new()) };
+        let is_revision =
+            |word: &String| word.contains("..") && !word.contains("../") || status.knows(word);
+        let (revisions, mut typed): (Vec<_>, Vec<_>) =
+            self.operands.iter().cloned().partition(is_revision);
+        if typed.is_empty() && self.stays_here {
+            typed.push(".".to_owned());
+        }
+        let specs = Pathspecs::new(&status.repo, cwd, &typed);
+        let ends = revisions
+            .iter()
+            .flat_map(|range| range.split(".."))
+            .map(|end| end.trim_start_matches('.'));
+        let trees: Option<Vec<_>> =
+            ends.map(|end| status.files_at(if end.is_empty() { "HEAD" } else { end })).collect();
+        let mut names = match trees.as_deref() {
+            _ if self.tracked => status.staged.keys().cloned().collect(),
+            Some([]) if self.staged => differing(&status.head(), &status.staged),
+            Some([]) if self.modified => status.unlike(&status.staged, &specs),
+            Some([]) => BTreeSet::new(),
+            Some([one]) => status.unlike(one, &specs),
+            Some([one, other]) => differing(one, other),
+            _ => status.staged.keys().cloned().collect(),
+        };
+        if let Some(which) = self.untracked {
+            names.extend(status.untracked(which)?);
+        }
+        let named = names.iter().filter(|name| specs.name(name));
+        Ok(named.map(|name| path::child(&status.repo.root, name)).collect())
+    }
+}

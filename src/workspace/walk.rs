@@ -1,0 +1,110 @@
+//! Going through a tree, without the folders that hold dependencies.
+
+use std::fs::{self, FileType};
+
+use super::disk;
+use super::git::ignores::Ignores;
+use super::path::{self, to_native};
+
+/// Folder entries that one question may look at.
+pub(crate) const MAX_ENTRIES: usize = 2_000_000;
+
+/// A walk met more than [`MAX_ENTRIES`] entries.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) struct TooManyFiles;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Kind {
+    File,
+    Folder,
+    Link,
+}
+
+impl Kind {
+    pub(super) fn of(kind: FileType) -> Self {
+        match kind {
+            _ if kind.is_dir() => Self::Folder,
+            _ if kind.is_symlink() => Self::Link,
+            _ => Self::File,
+        }
+    }
+}
+
+pub(crate) struct Entry {
+    pub path: String,
+    /// Zero for the root.
+    pub depth: usize,
+    pub kind: Kind,
+    /// By the walk's ignore files, itself or through its folder.
+    pub is_ignored: bool,
+}
+
+/// Whether to go into a folder.
+#[derive(PartialEq)]
+pub(crate) enum Enter {
+    No,
+    /// Unless it is `.git`, or holds dependencies.
+    Usually,
+    Yes,
+}
+
+#[derive(Default)]
+pub(crate) struct Walk<'a> {
+    /// The names of the files, such as `.gitignore`, whose patterns count.
+    pub ignore_files: &'a [String],
+    /// What applies from above the root.
+    pub ignores: Ignores,
+}
+
+impl Walk<'_> {
+    /// Hands `root` and what lies beneath it to `visit`. Only the root is followed if it is a link.
+    pub(crate) fn run(
+        &self,
+        root: &str,
+        mut visit: impl FnMut(&Entry) -> Enter,
+    ) -> Result<(), TooManyFiles> {
+        let found = fs::metadata(to_native(root)).or_else(|_| to_native(root).symlink_metadata());
+        let Ok(metadata) = found else { return Ok(()) };
+        let kind = Kind::of(metadata.file_type());
+        let first = Entry { path: root.to_owned(), depth: 0, kind, is_ignored: false };
+        let mut todo = vec![(first, self.ignores.clone())];
+        let mut left = MAX_ENTRIES;
+        while let Some((entry, outer)) = todo.pop() {
+            let enter = visit(&entry);
+            let spares = enter == Enter::Usually;
+            let name = path::name(&entry.path);
+            if entry.kind != Kind::Folder
+                || enter == Enter::No
+                || (spares && (name == ".git" || disk::DEPENDENCY_FOLDERS.contains(&name)))
+            {
+                continue;
+            }
+            let children = list(&entry.path);
+            let holds = |wanted: &str| children.iter().any(|(name, _)| name == wanted);
+            if spares && disk::DEPENDENCY_MARKS.into_iter().any(holds) {
+                continue;
+            }
+            left = left.checked_sub(children.len()).ok_or(TooManyFiles)?;
+            let own_files = self.ignore_files.iter().filter(|name| holds(name));
+            let ignores = own_files.fold(outer, |outer, name| {
+                outer.with(&entry.path, &path::child(&entry.path, name))
+            });
+            for (name, kind) in children {
+                let path = path::child(&entry.path, &name);
+                let is_ignored = entry.is_ignored || ignores.ignores(&path, kind == Kind::Folder);
+                let child = Entry { path, depth: entry.depth + 1, kind, is_ignored };
+                todo.push((child, ignores.clone()));
+            }
+        }
+        Ok(())
+    }
+}
+
+fn list(folder: &str) -> Vec<(String, Kind)> {
+    let entries = fs::read_dir(to_native(folder)).into_iter().flatten().flatten();
+    let described = entries.filter_map(|entry| {
+        let name = path::from_bytes(entry.file_name().as_encoded_bytes());
+        Some((name, Kind::of(entry.file_type().ok()?)))
+    });
+    described.collect()
+}
