@@ -153,7 +153,7 @@ onBothHosts('a change that a program makes to a protected file is reported and l
   const agent = await run({
     files: { 'src/core/x.ts': 'a\n' },
     gate: { criticalPaths: 'src/core' },
-    steps: [bash('python3 -c "print(1)"'), bash(`python3 -c "open('src/core/x.ts','w').write('b')"`)],
+    steps: [bash('python3 -c "print(1)"'), bash(`python3 -c "open('SRC/core/x.ts'.lower(),'w').write('b')"`)],
   })
   assert.deepEqual(agent.notices(0), [])
   assert.match(agent.notices(1)[0], /protected file changed.*src\/core\/x\.ts/)

@@ -93,7 +93,7 @@ test("the agent changes the file only with the person's approval", async (t) => 
   for (const call of [write(FILE, ''), bash('rm -r .dsh'), bash('mv .dsh/* src')])
     assert.match((await unprompted.call(call)).reason, /Stop and ask the user/)
 
-  const unseen = await unprompted.call(bash(`python3 -c "open('${FILE}', 'w')"`))
+  const unseen = await unprompted.call(bash(`python3 -c "open('${FILE}'.lower(), 'w')"`))
   assert.match(unseen.notices, /without the user's approval/)
   assert.equal((await unprompted.call(write('dist/b'))).kind, 'deny')
   unprompted.save({ [FILE]: 'rules: []\n' })

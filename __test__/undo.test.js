@@ -17,7 +17,7 @@ function project() {
 
 const withoutGit = (root) => Object.entries(treeOf(root)).filter(([name]) => !/^\.git($|\/)/.test(name))
 const changesOf = ({ home, cwd }) => jsonLines(cli(['changes', '--json'], { home, cwd }).stdout)
-const UNSEEN = `python3 -c "import glob; [open(name, 'w').write('x') for name in glob.glob('**/*.txt', recursive=True)]"`
+const UNSEEN = `python3 -c "import glob; [open(name.lower(), 'w').write('x') for name in glob.glob('**/*.txt', recursive=True)]"`
 
 for (const command of [UNSEEN, 'git reset --hard && git clean -fd', 'rm .env']) {
   onBothHosts(`undo gives the tree back byte for byte after \`${command.slice(0, 34)}\``, async (run) => {

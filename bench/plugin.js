@@ -44,6 +44,12 @@ export async function mountPlugin(cwd, disabled = [], { review, from = staged } 
     home,
     agentOf,
     close: () => closers.map((close) => close()),
+    /** The first hook alone, with the ledger's look before the call. It throws on a refusal. */
+    async judge([name, args]) {
+      const exec = { callId: `call-${calls++}`, name, arguments: args, agent: only, signal }
+      const decision = await listeners['tools/pre-execute'](exec, () => ({ kind: 'allow' }))
+      if (decision.kind !== 'allow') throw new Error(decision.reason)
+    },
     /** One call through every hook. `value` is the tool's result, or a function that gives it. Gives the notices. */
     async call([name, args], value = {}, agent = only) {
       const tool = typeof value === 'function' ? value : () => value

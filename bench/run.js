@@ -7,7 +7,15 @@ import { fileURLToPath } from 'node:url'
 import { stage } from '../scripts/harness/stage.js'
 
 /** Each part, with what it needs. */
-const NEEDS = { corpora: [], calls: [], host: ['dsh'], ledger: [], syntax: ['dsh', 'packages', 'pwsh'], memory: [] }
+const NEEDS = {
+  corpora: [],
+  calls: [],
+  host: ['dsh'],
+  ledger: [],
+  routes: [],
+  syntax: ['dsh', 'packages', 'pwsh'],
+  memory: [],
+}
 const PARTS = Object.keys(NEEDS)
 const args = process.argv.slice(2)
 const named = args.filter((arg) => PARTS.includes(arg))
