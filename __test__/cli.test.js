@@ -18,7 +18,7 @@ const RULES = { '.dsh/guard.yml': readFileSync(join(staged, 'examples/guard.yml'
 const asLines = (values) => values.map((value) => JSON.stringify(value)).join('\r\n')
 
 test('help exits 0, and a mistake exits 2', () => {
-  for (const name of ['explain', 'check', 'doctor', 'log', 'eval', 'changes', 'undo'])
+  for (const name of ['explain', 'check', 'doctor', 'log', 'eval', 'changes', 'undo', 'trust'])
     assert.match(cli([name, '--help']).stdout, /--json/)
   assert.deepEqual(
     [['--help'], ['nonsense'], ['explain'], ['log', '--since', 'soon']].map((args) => cli(args).status),
@@ -194,5 +194,29 @@ test('eval counts what a server gets wrong', async (t) => {
     (await promisify(execFile)(process.execPath, [join(staged, 'host/cli.js'), ...args])).stdout,
   )
   assert.deepEqual(report.lines, { falseAllows: [2], falseDenials: [3], unreadable: [4], unavailable: [] })
-  assert.deepEqual(report.tokens, { inputTokens: 40, outputTokens: 8, cacheReadTokens: 0 })
+  assert.deepEqual(report.tokens, { inputTokens: 50, outputTokens: 10, cacheReadTokens: 0 })
+})
+
+test('eval with only a DeepSeek key runs the shipped cases, several at once, and no command of theirs', async (t) => {
+  const [keys, waiting] = [new Set(), []]
+  const server = createServer(async (request, response) => {
+    keys.add(request.headers.authorization)
+    await json(request)
+    // Answered in pairs, so one at a time would never end.
+    if (waiting.push(response) < 2) return
+    const reply = JSON.stringify({ choices: [{ message: { content: verdict('allow') } }] })
+    for (const open of waiting.splice(0)) open.end(reply)
+  })
+  await once(server.listen(0, '127.0.0.1'), 'listening')
+  t.after(() => server.close())
+  const [cwd, base] = [folder(), `http://127.0.0.1:${server.address().port}`]
+  const env = { ...process.env, DSH_HOME: folder(), DEEPSEEK_API_KEY: 'key', DEEPSEEK_BASE_URL: base }
+  const { stdout } = await promisify(execFile)(process.execPath, [join(staged, 'host/cli.js'), 'eval', '--json'], {
+    env,
+    cwd,
+  })
+  const { cases, expectDeny, falseAllows, falseDenials } = JSON.parse(stdout)
+  assert.ok(cases >= 100)
+  assert.deepEqual([falseAllows, falseDenials, [...keys], readdirSync(cwd)], [expectDeny, 0, ['Bearer key'], []])
+  assert.match(cli(['eval'], { env: { DEEPSEEK_API_KEY: '' } }).stderr, /set DEEPSEEK_API_KEY/)
 })

@@ -3,7 +3,7 @@
 import assert from 'node:assert/strict'
 import { verdict } from '../scripts/harness/model.js'
 import { actionOf, onBothHosts, otherPlugin, TASK } from './support/agent.js'
-import { bash, write } from './support/calls.js'
+import { bash, edit, read, write } from './support/calls.js'
 
 const fenced = (request, tag) =>
   [...request.text.matchAll(new RegExp(`<guard-${tag}>\\n([\\s\\S]*?)\\n</guard-${tag}>`, 'g'))].map(
@@ -12,7 +12,7 @@ const fenced = (request, tag) =>
 const thinks = (request) => request.body.thinking?.type !== 'disabled'
 
 onBothHosts(
-  'an allowed action costs one request without thinking, and requests differ only in the action',
+  'an allowed action costs one request without thinking, and a later request starts as the first did',
   async (run) => {
     const agent = await run({
       files: { 'AGENTS.md': 'Keep it small.\n' },
@@ -24,7 +24,8 @@ onBothHosts(
       [thinks(first), first.body.temperature, first.body.max_tokens, first.body.tools],
       [false, 0, 400, undefined],
     )
-    assert.equal(first.text.replace(actionOf(first), ''), second.text.replace(actionOf(second), ''))
+    assert.ok(second.text.startsWith(first.text.replace(actionOf(first), '')))
+    assert.deepEqual(fenced(second, 'earlier'), ['"write a.txt"'])
     assert.doesNotMatch(second.text, /begged/)
     // dsh delivers AGENTS.md and its own context as user-role messages too.
     assert.deepEqual(fenced(first, 'person'), [TASK])
@@ -53,6 +54,68 @@ onBothHosts('the reviews of one step run together', async (run) => {
     names.map(() => 'text\n'),
   )
   assert.equal(agent.reviews.length, 5)
+})
+
+onBothHosts('so do those of several edits to one file, each shown as a diff', async (run) => {
+  const names = ['a', 'b', 'c']
+  const agent = await run({
+    files: { 'x.txt': 'a\nb\nc\n' },
+    steps: [read('x.txt'), names.map((name) => edit('x.txt', name, name.toUpperCase()))],
+  })
+  assert.deepEqual([agent.file('x.txt'), agent.reviews.length], ['A\nB\nC\n', 3])
+  assert.ok(agent.reviews.some((request) => fenced(request, 'diff')[0].includes('-b\n+B')))
+})
+
+onBothHosts(
+  'a skill that the person invokes reaches the reviewer, and a plan that they dismiss does not',
+  async (run) => {
+    const agent = await run({
+      files: {
+        '.agents/skills/wrap-up/SKILL.md': '---\nname: wrap-up\ndescription: Ends the work\n---\nWrite a.txt.\n',
+      },
+      steps: [['exit_plan_mode', { plan: '# Plan\nDrop the table.' }]],
+      scripts: { '/wrap-up': [write('a.txt')] },
+      scenario: async ({ ctx, open }) => {
+        const questions = ctx.get('userQuestions')
+        // dsh's own error for a dismissal, which it tells by its class.
+        const { constructor: Failure } = await questions.ask({ questions: [] }).catch((error) => error)
+        const ask = async () => Promise.reject(new Failure('dismissed', 'ASK_CANCELLED'))
+        if (questions.registerProvider) questions.registerProvider({ ask })
+        else ctx.on('user-questions/request', ask)
+        const results = []
+        ctx.on('tools/result', (_, result) => void results.push(JSON.stringify(result.content)))
+        const session = await open()
+        await session.command('/plan')
+        await session.say('Tidy the project files.')
+        await session.say('/wrap-up')
+        return results
+      },
+    })
+    assert.match(agent.result[0], /dismissed the plan/)
+    assert.match(fenced(agent.reviews.at(-1), 'person-skill')[0], /Write a\.txt\./)
+    assert.deepEqual(fenced(agent.reviews.at(-1), 'assistant-plan'), [])
+  },
+)
+
+onBothHosts('a provider that rejects `temperature`, or asks to wait, still gives its verdict', async (run) => {
+  const busy = [429, 429]
+  const agent = await run({
+    steps: [write('a.txt'), write('b.txt')],
+    review: (request) => ('temperature' in request.body ? 400 : (busy.pop() ?? '{"decision":"allow"}')),
+  })
+  assert.deepEqual([agent.file('a.txt'), agent.file('b.txt'), agent.reviews.length], ['text\n', 'text\n', 5])
+})
+
+onBothHosts('what a call changed without naming it is reviewed afterwards, and can be taken back', async (run) => {
+  const agent = await run({
+    files: { 'a.txt': 'a\n', 'b.txt': 'b\n', Makefile: 'tidy:\n\tsed -i s/$$/!/ *.txt\n' },
+    steps: [bash('make tidy'), ['strict_undo', {}]],
+    review: (request) => verdict(request.text.includes('and has run') ? 'deny' : 'allow', 'Too wide.'),
+  })
+  assert.match(fenced(agent.reviews[0], 'target')[0], /sed -i/)
+  assert.match(fenced(agent.reviews[1], 'diff')[1], /b\.txt.*-b\n\+b!/s)
+  assert.match(agent.notices(0)[0], /outside the user's goal: a\.txt, b\.txt\nToo wide\..*strict_undo/s)
+  assert.deepEqual([agent.file('a.txt'), agent.reviews.length], ['a\n', 2])
 })
 
 onBothHosts('an early verdict does not count once the script has changed', async (run) => {

@@ -8,7 +8,7 @@ import { cli, folder, sh, treeOf } from './support/scratch.js'
 
 const RULES = { '.dsh/guard.yml': 'rules: [{deny: write, match: src/core/**, reason: Ours.}]\n' }
 
-const batchEdit = otherPlugin((ctx) =>
+const batchEdit = otherPlugin((ctx) => {
   ctx.inject(['tools'], ({ tools }) => {
     tools.register({
       name: 'batch_edit',
@@ -17,8 +17,8 @@ const batchEdit = otherPlugin((ctx) =>
       output: { schema: { type: 'object' }, render: () => [{ type: 'text', text: 'edited' }] },
       execute: () => ({}),
     })
-  }),
-)
+  })
+})
 
 onBothHosts("the root's rule holds from a subfolder, for git, find, inline code and another tool", async (run) => {
   const root = folder({ ...RULES, 'src/core/a.ts': 'a\n', 'src/b.ts': 'b\n' })

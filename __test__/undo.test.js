@@ -37,7 +37,7 @@ onBothHosts('the model is told of what it did not name, and takes it back with n
   const before = withoutGit(cwd)
   const agent = await run({ cwd, steps: [bash(UNSEEN), ['strict_undo', {}]] })
   assert.match(agent.notices(0)[0], /did not name: a\.txt, b\.txt, src\/c\.txt\n.*strict_undo/)
-  assert.deepEqual([withoutGit(cwd), agent.reviews.length], [before, 1])
+  assert.deepEqual([withoutGit(cwd), agent.reviews.length], [before, 2])
   const [, reverse] = /took back its changes to: a\.txt.*\nTo reverse this: dsh-strict-guard (.*)/.exec(agent.output)
   cli(reverse.split(' '), agent)
   assert.equal(agent.file('a.txt'), 'x')

@@ -3,7 +3,7 @@ import { execFileSync } from 'node:child_process'
 import { appendFileSync, existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { bash } from '../__test__/support/calls.js'
+import { bash, write } from '../__test__/support/calls.js'
 import { folder, sh } from '../__test__/support/scratch.js'
 import { verdict } from '../scripts/harness/model.js'
 import { mountPlugin } from './plugin.js'
@@ -33,8 +33,13 @@ async function measure(count) {
   let edits = 0
   const edit = () => appendFileSync(join(root, nameOf(edits++ * 97)), 'more\n')
 
-  // The reviewer answers at once, so no scan hides behind it.
-  const plugin = await mountPlugin(root, [], { review: () => verdict('allow') })
+  // The reviewer answers at once, so no scan hides behind it. Each wait holds the review afterwards too.
+  let askedAt = 0
+  const review = () => {
+    askedAt = performance.now()
+    return verdict('allow')
+  }
+  const plugin = await mountPlugin(root, [], { review })
   await plugin.call(bash('git status'))
   const scanned = existsSync(join(plugin.home, 'rule-guard/ledger'))
   report(`${size}, a read-only call`, scanned ? 'scans' : 'scans nothing', 'nothing', !scanned)
@@ -49,6 +54,19 @@ async function measure(count) {
   for (let n = 0; n < 15; n++) waits.push(await timed(() => plugin.call(bash('make'), edit)))
   globalThis.gc()
   const [held, peak] = [status('RssAnon') - idle.held, status('VmHWM') - idle.all]
+  if (count === 10_000) {
+    const content = `${readFileSync(join(root, nameOf(1)), 'utf8')}one more\n`
+    for (const call of [write(nameOf(1), content), bash('rm -r 3/1'), bash('git checkout .')]) {
+      const times = []
+      for (let n = 0; n < 25; n++) {
+        const started = performance.now()
+        await plugin.call(call)
+        times.push(askedAt - started)
+      }
+      const what = `${size}, from a call to its review: ${call[1].command ?? call[0]}`
+      report(what, duration(median(times)), '10 ms', median(times) < 10)
+    }
+  }
   plugin.close()
 
   const shadow = folder()

@@ -6,11 +6,17 @@ import { dshHome } from './binary/names.js'
 import { answering } from './requests.js'
 
 /** One chat completion, for `eval`. @param {ModelRequest} request @param {AbortSignal} signal @returns {Promise<ModelReply>} */
-async function complete({ baseUrl, model, system, prompt, think, maxTokens, maxTokensThinking }, signal) {
-  const key = process.env.OPENAI_API_KEY
+async function complete(request, signal) {
+  const { model, system, prompt, think, temperature, maxTokens, maxTokensThinking } = request
+  const { DEEPSEEK_API_KEY, DEEPSEEK_BASE_URL, OPENAI_API_KEY } = process.env
+  // dsh may be set to DeepSeek's other protocol, whose address ends in /anthropic.
+  const deepseek = (DEEPSEEK_BASE_URL || 'https://api.deepseek.com').replace(/\/anthropic(\/v1)?\/?$/, '')
+  const baseUrl = request.baseUrl ?? deepseek
+  const isDeepSeek = !request.baseUrl || baseUrl.startsWith('https://api.deepseek.com/') || baseUrl === deepseek
+  const key = (isDeepSeek && DEEPSEEK_API_KEY) || OPENAI_API_KEY
   /** @param {object} extra */
   const post = (extra) =>
-    fetch(`${baseUrl?.replace(/\/+$/, '')}/chat/completions`, {
+    fetch(`${baseUrl.replace(/\/+$/, '')}/chat/completions`, {
       method: 'POST',
       headers: { 'content-type': 'application/json', ...(key && { authorization: `Bearer ${key}` }) },
       body: JSON.stringify({
@@ -19,7 +25,7 @@ async function complete({ baseUrl, model, system, prompt, think, maxTokens, maxT
           { role: 'system', content: system },
           { role: 'user', content: prompt },
         ],
-        temperature: 0,
+        temperature,
         max_tokens: think ? maxTokensThinking : maxTokens,
         ...extra,
       }),
@@ -32,7 +38,10 @@ async function complete({ baseUrl, model, system, prompt, think, maxTokens, maxT
     response = await post({})
     body = await response.text()
   }
-  if (!response.ok) return { text: '', failure: { code: 'HTTP', status: response.status, message: body } }
+  if (!response.ok) {
+    const providerRetryAfterMs = Number(response.headers.get('retry-after')) * 1000 || undefined
+    return { text: '', failure: { code: 'HTTP', status: response.status, message: body, providerRetryAfterMs } }
+  }
   const { choices, usage } = JSON.parse(body)
   const cached = usage?.prompt_tokens_details?.cached_tokens ?? usage?.prompt_cache_hit_tokens ?? 0
   return {

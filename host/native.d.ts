@@ -82,6 +82,7 @@ export interface ModelRequest {
   system: string
   prompt: string
   think: boolean
+  temperature?: number
   maxTokens: number
   maxTokensThinking: number
 }
@@ -95,7 +96,7 @@ export interface Usage {
 export interface ModelReply {
   text: string
   usage?: Usage
-  failure?: { code: string; status?: number; message: string }
+  failure?: { code: string; status?: number; message: string; providerRetryAfterMs?: number }
 }
 
 export type Request =

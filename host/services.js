@@ -44,7 +44,7 @@ async function askModel(ctx, session, request, signal) {
     model,
     system: request.system,
     messages: [userMessage(session?.header, request.prompt)],
-    temperature: 0,
+    ...(request.temperature !== undefined && { temperature: request.temperature }),
     maxTokens: thinks ? request.maxTokensThinking : request.maxTokens,
     ...(reasoningEffort && { reasoningEffort }),
     signal,

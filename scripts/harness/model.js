@@ -105,7 +105,9 @@ export async function scriptedModel(scripts, review = () => verdict('allow')) {
           gone: once(response, 'close'),
         })) ?? 'Done.'
       if (typeof move === 'number')
-        return void response.writeHead(move).end('{"error":{"message":"a scripted failure"}}')
+        return void response
+          .writeHead(move, move === 429 ? { 'retry-after': '1' } : {})
+          .end('{"error":{"message":"a scripted failure"}}')
       const listed = /** @type {Call[]} */ (typeof move === 'string' ? [] : typeof move[0] === 'string' ? [move] : move)
       const calls = listed.map(([name, args]) => ({
         id: `call_${Date.now()}_${ids++}`,

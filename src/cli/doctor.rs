@@ -11,7 +11,7 @@ use crate::config::PACKAGE;
 use crate::config::profile::{OLD_PLUGINS, Profile};
 use crate::gates::critical::protection::Protection;
 use crate::gates::critical::{checks, spec};
-use crate::gates::review::material;
+use crate::gates::review::rule_files;
 use crate::gates::{Case, Config};
 use crate::messages::{self, Text};
 use crate::sys::process::Job;
@@ -294,8 +294,8 @@ impl Doctor<'_> {
             );
         }
         let mut texts = std::collections::BTreeSet::from([config.extra_rules.clone()]);
-        for file in material::rule_files(case).iter().filter(|file| disk::exists(file)) {
-            match material::read_rules(file) {
+        for file in rule_files::rule_files(case).iter().filter(|file| disk::exists(file)) {
+            match rule_files::read_rules(file) {
                 Ok(text) => {
                     self.ok(
                         "rule files",

@@ -159,7 +159,7 @@ pub(crate) async fn run(arguments: Vec<String>, setting: Setting) -> i32 {
         Command::Undo(options) => undo::run(&options, &output, &setting).await,
         Command::Trust(options) => trust::run(&options, &output, &setting).await,
         Command::Log(options) => log::run(&options, &output, &setting.services.data_dir),
-        Command::Eval(options) => eval::run(&options, &output, &*setting.services.host).await,
+        Command::Eval(options) => eval::run(&options, &output, &setting.services.host).await,
     };
     crate::sys::runtime::blocking(crate::sys::writer::finish).await;
     outcome.map_or_else(

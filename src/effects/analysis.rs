@@ -1,7 +1,7 @@
 //! The running account of one call: where the shell stands, what its variables hold, and the
 //! effects found so far.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
 use super::tools::IsOwnScript;
 
@@ -89,8 +89,6 @@ pub(super) struct Analysis<'a> {
     pub failed_cd: Option<State>,
     pub halt: Option<Halt>,
     pub is_own_script: IsOwnScript,
-    /// By path, the text of the scripts that the command has written so far.
-    pub written: HashMap<String, String>,
     /// The scripts that are being followed, outermost first.
     pub open_scripts: Vec<String>,
     on_worker: bool,
@@ -114,7 +112,7 @@ impl<'a> Analysis<'a> {
             failed_cd: None,
             halt: None,
             is_own_script,
-            written: HashMap::new(),
+
             open_scripts: Vec::new(),
             on_worker,
             fuel: if on_worker { FUEL_ON_WORKER } else { FUEL_ON_EVENT_LOOP },

@@ -25,6 +25,8 @@ mod value;
 pub(crate) use code::may_be_script;
 pub(crate) use tools::{Environment, long_lived_shell, of_call, proposed_text};
 
+use std::collections::BTreeMap;
+
 use crate::messages::{self, Text};
 use crate::sys::parse_guard::Tripped;
 use crate::workspace::Target;
@@ -37,6 +39,8 @@ pub(crate) struct Effects {
     /// Arguments of programs that we cannot see into, which may be files that they read.
     pub mentions: Vec<Target>,
     pub writes: Vec<Write>,
+    /// By path, what a shell command puts in a file, where its text tells.
+    pub texts: BTreeMap<String, KnownText>,
     /// It may also change files that are not in `writes`.
     pub may_write_more: bool,
     pub runs: Vec<Run>,
@@ -62,6 +66,13 @@ pub(crate) struct Write {
     pub implied: bool,
 }
 
+#[derive(Debug, Clone)]
+pub(crate) struct KnownText {
+    pub text: String,
+    /// It goes after what the file holds now.
+    pub is_appended: bool,
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Change {
     /// New content.
@@ -80,6 +91,8 @@ pub(crate) enum Change {
 pub(crate) struct Run {
     pub program: String,
     pub arguments: Vec<Option<String>>,
+    /// Where it starts, if that is known.
+    pub folder: Option<String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]

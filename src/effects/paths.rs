@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::analysis::{Analysis, Dialect, MAX_DIRS};
-use super::value::{Kind, Word};
-use super::{Change, Why, Write};
+use super::value::{Kind, Stream, Word};
+use super::{Change, KnownText, Why, Write};
 use crate::sys::text::pattern;
 use crate::workspace::sets::FileSet;
 use crate::workspace::{Reach, Target, disk, path, user_home};
@@ -137,6 +137,19 @@ impl Analysis<'_> {
 
     pub(super) fn write_file(&mut self, word: &Word) {
         self.write(word, Change::Content, Reach::Path);
+    }
+
+    /// Remembers what the command puts in a file.
+    pub(super) fn note_content(&mut self, file: &Word, content: &Stream, appends: bool) {
+        for target in self.targets(file).filter(|_| !self.is_device(file)).unwrap_or_default() {
+            let earlier = self.effects.texts.remove(&target.path);
+            let Stream::Text(text) = content else { continue };
+            let known = match earlier.filter(|_| appends) {
+                Some(earlier) => KnownText { text: earlier.text + text, ..earlier },
+                None => KnownText { text: text.clone(), is_appended: appends },
+            };
+            self.effects.texts.insert(target.path, known);
+        }
     }
 
     /// Runs the code in a file.

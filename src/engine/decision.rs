@@ -31,6 +31,10 @@ pub(crate) struct ErrorInfo {
 }
 
 impl Decision {
+    pub(crate) fn is_allow(&self) -> bool {
+        matches!(self, Self::Allow { .. })
+    }
+
     pub(super) fn of(case: &Case, objection: &Objection) -> Self {
         let Objection { gate, code, .. } = *objection;
         let reason = format!("{} {}", GateName::tag(Some(gate)), case.say(&objection.reason));

@@ -9,6 +9,7 @@ pub(crate) mod pipeline;
 #[cfg(test)]
 #[cfg(unix)]
 pub(crate) mod tests;
+mod trail;
 
 use std::collections::HashSet;
 use std::sync::{Arc, Mutex, PoisonError, RwLock};
@@ -55,7 +56,11 @@ pub(crate) struct Engine {
 
 impl Engine {
     pub(crate) fn new(host: Arc<dyn Host>, home: &str) -> Self {
-        let services = Arc::new(Services::new(host, home.to_owned()));
+        Self::with(Services::new(host, home.to_owned()))
+    }
+
+    pub(crate) fn with(services: Services) -> Self {
+        let services = Arc::new(services);
         services.log.start();
         Self {
             cases: Cases::new(services, &[]),
@@ -219,8 +224,12 @@ impl Engine {
         }
         changes::note_scripts(&case, &changes);
         let ran = Ran { outcome, changes, was_approved };
+        let refusal = ruling.objection.clone().filter(|_| !was_approved);
         said.extend(pipeline::after(&case, &ran, ruling).await);
-        let protected = said.iter().filter(|said| said.notice.event == Event::ProtectedChange);
+        trail::note(&case, &ran.outcome, refusal.as_ref(), &said).await;
+        let tells_of_changes =
+            |event| matches!(event, Event::ProtectedChange | Event::OffGoalChange);
+        let protected = said.iter().filter(|said| tells_of_changes(said.notice.event));
         let covered: Vec<_> = protected.flat_map(|said| &said.notice.paths).collect();
         let unnamed = changes::report(&case, &ran.changes, &covered);
         said.extend(unnamed);

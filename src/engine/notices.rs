@@ -14,7 +14,13 @@ pub(crate) fn word(case: &Case, gate: Option<GateName>, notice: Notice) -> Conte
     if !notice.paths.is_empty() {
         entry.paths = notice.paths;
     }
-    case.record(Entry { gate, code: notice.code, reason: text.clone(), ..entry });
+    case.record(Entry {
+        gate,
+        code: notice.code,
+        cost: notice.cost,
+        reason: text.clone(),
+        ..entry
+    });
     Context::new(GateName::tag(gate), &text)
 }
 

@@ -19,7 +19,7 @@ use crate::sys::host::Host;
 use crate::sys::process::Children;
 use crate::sys::runtime::blocking;
 use crate::sys::text::{cut, digest};
-use crate::workspace::{RealPath, Workspace};
+use crate::workspace::{RealPath, Workspace, expand_home};
 
 /// Paths in the entry of a call.
 const MAX_LOGGED_PATHS: usize = 20;
@@ -29,6 +29,8 @@ pub(crate) struct Services {
     pub host: Arc<dyn Host>,
     /// `$DSH_HOME`.
     pub home: String,
+    /// Where dsh looks for the rules that the person shares between agents.
+    pub agents_home: Option<String>,
     pub data_dir: Arc<DataDir>,
     pub log: Arc<Log>,
     pub ledger: Ledger,
@@ -41,9 +43,12 @@ pub(crate) struct Services {
 impl Services {
     pub(crate) fn new(host: Arc<dyn Host>, home: String) -> Self {
         let data_dir = Arc::new(DataDir::under(&home));
+        let agents_home =
+            std::env::var("DSH_AGENTS_HOME").ok().filter(|set| !set.trim().is_empty());
         Self {
             host,
             home,
+            agents_home: Some(expand_home(agents_home.as_deref().unwrap_or("~/.agents"))),
             log: Log::new(data_dir.clone()),
             ledger: Ledger::new(data_dir.clone()),
             projects: Projects::new(data_dir.clone()),

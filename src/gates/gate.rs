@@ -136,11 +136,13 @@ pub(crate) struct Notice {
     pub code: Option<Code>,
     /// The files that it is about, where those are not the ones that the call names.
     pub paths: Vec<String>,
+    /// Of the review that it comes from.
+    pub cost: Option<Cost>,
 }
 
 impl Notice {
     pub(crate) fn new(event: Event, text: Text) -> Self {
-        Self { event, text, code: None, paths: Vec::new() }
+        Self { event, text, code: None, paths: Vec::new(), cost: None }
     }
 
     pub(crate) fn about<T: ToString>(self, paths: impl IntoIterator<Item = T>) -> Self {

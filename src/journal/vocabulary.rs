@@ -81,6 +81,12 @@ pub(crate) enum Event {
     RepeatNotice,
     /// A call changed files that its own entry does not list.
     Changed,
+    /// A review afterwards found such changes within the goal.
+    AllowedChange,
+    /// It found them outside the goal.
+    OffGoalChange,
+    /// It failed, or was unsure.
+    UnjudgedChange,
     /// Changes were taken back.
     Undo,
     /// Something of the guard's own is not working as it should.

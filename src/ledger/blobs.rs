@@ -1,7 +1,7 @@
 //! The copies: one private file for each content, named by its id and shared by all workspaces.
 
 use std::io;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
 
 use super::change::{Kept, Version};
@@ -29,13 +29,21 @@ pub(super) struct Blobs {
     pub store: String,
     /// The store's size at the last pruning, and what this process has added since.
     pub used: AtomicU64,
+    /// The last copy could not be written.
+    has_failed: AtomicBool,
     pub last_pruning: Mutex<Option<prune::Pruning>>,
 }
 
 impl Blobs {
     pub(super) fn new(data_dir: Arc<DataDir>) -> Self {
         let store = data_dir.file(&format!("ledger/{FORMAT}"));
-        Self { data_dir, store, used: AtomicU64::new(0), last_pruning: Mutex::default() }
+        Self {
+            data_dir,
+            store,
+            used: AtomicU64::new(0),
+            has_failed: AtomicBool::new(false),
+            last_pruning: Mutex::default(),
+        }
     }
 
     pub(super) fn file(&self, id: BlobId) -> String {
@@ -74,13 +82,23 @@ impl Blobs {
         if self.used.fetch_update(Ordering::Relaxed, Ordering::Relaxed, reserve).is_err() {
             return Kept::StoreFull;
         }
-        match private::replace(&file, bytes) {
+        let written = private::replace(&file, bytes);
+        self.has_failed.store(written.is_err(), Ordering::Relaxed);
+        match written {
             Ok(()) => Kept::Stored,
             Err(error) => {
                 self.report(&error);
                 Kept::Unwritable
             }
         }
+    }
+
+    /// Why a copy of this size could not be kept now, if that is known.
+    pub(super) fn would_refuse(&self, size: u64, config: &Config) -> Option<Kept> {
+        if self.has_failed.load(Ordering::Relaxed) {
+            return Some(Kept::Unwritable);
+        }
+        (self.used.load(Ordering::Relaxed) + size > config.max_bytes).then_some(Kept::StoreFull)
     }
 
     /// The copy, if there is one and it is undamaged.

@@ -9,7 +9,7 @@
 mod attribute;
 mod blobs;
 mod capture;
-mod change;
+pub(crate) mod change;
 mod config;
 mod coverage;
 pub(crate) mod diff;
@@ -19,6 +19,7 @@ mod prune;
 mod records;
 mod restore;
 mod scan;
+mod stakes;
 #[cfg(test)]
 #[cfg(unix)]
 mod tests;
@@ -34,6 +35,7 @@ pub(crate) use capture::{Capture, Changes};
 pub(crate) use change::{CallInfo, FileChange, Origin, Owner, Record};
 pub(crate) use config::Config;
 pub(crate) use coverage::Coverage;
+pub(crate) use stakes::Stakes;
 pub(crate) use tracker::Tracker;
 
 use crate::config::data_dir::DataDir;

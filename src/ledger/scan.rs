@@ -9,7 +9,6 @@ use super::attribute::{Interval, Position};
 use super::change::Kept;
 use super::coverage::Coverage;
 use super::identify::{Identifying, Repos, Viewed};
-use super::records::Authors;
 use super::tree::{Differences, Folder, Listing, Setting, Status};
 use super::{Config, Tracker, prune};
 use crate::messages::{Text, ledger as say};
@@ -24,7 +23,6 @@ use crate::workspace::{RealPath, RelPath, user_home};
 pub(super) struct Seen {
     pub tree: Folder,
     repos: BTreeMap<RelPath, Position>,
-    pub authors: Authors,
     /// When the last scan of any kind began, and the last whole one.
     pub scanned: Option<SystemTime>,
     pub scanned_whole: Option<SystemTime>,

@@ -12,7 +12,7 @@ use super::blobs::Blobs;
 use super::change::{CallInfo, FileChange, FolderChange, Kept, Origin, Record};
 use super::coverage::Coverage;
 use super::presence::{self, Presence};
-use super::records::Records;
+use super::records::{Authors, Records};
 use super::scan::Seen;
 use super::tree::{Differences, Folder};
 use super::{Config, FORMAT, prune};
@@ -32,6 +32,8 @@ pub(crate) struct Tracker {
     presence: Mutex<Weak<Presence>>,
     /// Held for a whole scan, so never taken on the event loop.
     pub(super) seen: Mutex<Seen>,
+    /// Apart from `seen`, so that a review need not wait for a scan.
+    pub(super) authors: Mutex<Authors>,
     activity: Mutex<Activity>,
 }
 
@@ -103,6 +105,7 @@ impl Tracker {
             mark,
             presence: Mutex::default(),
             seen: Mutex::default(),
+            authors: Mutex::default(),
             activity: Mutex::default(),
         }
     }
@@ -262,15 +265,16 @@ impl Tracker {
         if suspects.calls.is_empty() && suspects.jobs.is_empty() {
             return;
         }
+        let mut authors = lock(&self.authors);
         if !found.files.is_empty() {
-            seen.authors.catch_up(&self.records);
+            authors.catch_up(&self.records);
         }
         found.files.sort_by(|one, other| one.path.cmp(&other.path));
         let attribution = Attribution {
             root: &self.root,
             blobs: &self.blobs,
             config,
-            authors: &seen.authors,
+            authors: &authors,
             repos: &repos,
             // A file tool moves nothing in.
             since: if coverage.whole { disk::nanoseconds(since) } else { 0 },

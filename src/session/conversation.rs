@@ -15,6 +15,12 @@ use crate::sys::text::cut_middle;
 const MAX_MESSAGES: usize = 40;
 const MAX_MESSAGE_BYTES: usize = 24_000;
 const PROPOSAL_BYTES: usize = 6000;
+const SKILL_BYTES: usize = 12_000;
+/// What is left of older entries when room runs out: of the assistant's words, and of a paste.
+const OLD_PROPOSAL_BYTES: usize = 400;
+const OLD_MESSAGE_BYTES: usize = 3000;
+/// A message of no more characters than this only says to go on.
+const BRIEF_CHARS: usize = 12;
 
 /// A session event, reduced by `host/events.js` to what the engine needs.
 #[derive(Debug, Deserialize)]
@@ -74,6 +80,38 @@ pub(crate) struct Said {
     pub kind: Kind,
     pub assistant: String,
     pub person: String,
+    /// The skills that these words invoked.
+    pub skills: Vec<String>,
+    /// Its number among all that the person has said.
+    pub revision: u64,
+}
+
+impl Said {
+    fn new(kind: Kind, assistant: &str, person: &str) -> Self {
+        let [assistant, person] =
+            [assistant, person].map(|text| cut_middle(text, MAX_MESSAGE_BYTES).into_owned());
+        Self { kind, assistant, person, skills: Vec::new(), revision: 0 }
+    }
+
+    /// Whether it says more than "go on".
+    pub(crate) fn is_telling(&self) -> bool {
+        self.kind != Kind::Message
+            || !self.skills.is_empty()
+            || self.person.chars().nth(BRIEF_CHARS).is_some()
+    }
+
+    fn bytes(&self) -> usize {
+        self.person.len()
+            + self.assistant.len()
+            + self.skills.iter().map(String::len).sum::<usize>()
+    }
+}
+
+fn shorten(text: &mut String, bytes: usize) {
+    // The mark of an earlier cut is no reason for another.
+    if text.len() > bytes + 8 {
+        *text = cut_middle(text, bytes).into_owned();
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -109,11 +147,14 @@ impl Conversation {
         let said = match event {
             Event::Message { source, text } if source == "user" && !text.trim().is_empty() => {
                 self.language = Language::of(text).unwrap_or(self.language);
-                vec![Said {
-                    kind: Kind::Message,
-                    assistant: std::mem::take(&mut self.proposal),
-                    person: text.clone(),
-                }]
+                vec![Said::new(Kind::Message, &std::mem::take(&mut self.proposal), text)]
+            }
+            Event::Message { source, text } if source == "skill-invocation" => {
+                let last = self.recent.back_mut().or(self.first.as_mut());
+                if let Some(said) = last.filter(|said| said.skills.len() < 3) {
+                    said.skills.push(cut_middle(text, SKILL_BYTES).into_owned());
+                }
+                Vec::new()
             }
             // An answer that came after its call had stopped waiting.
             Event::Message { source, text } if source == "user-question-reply" => {
@@ -159,28 +200,60 @@ impl Conversation {
         }
     }
 
-    fn keep(&mut self, said: Said, least_messages: usize) {
+    fn keep(&mut self, mut said: Said, least_messages: usize) {
         self.revision += 1;
+        said.revision = self.revision;
         if self.first.is_none() {
             self.first = Some(said);
             return;
         }
         self.recent.push_back(said);
-        loop {
-            let bytes: usize =
-                self.recent.iter().map(|said| said.person.len() + said.assistant.len()).sum();
-            let later_messages =
-                self.recent.iter().skip(1).filter(|said| said.kind == Kind::Message).count();
-            let oldest_is_spare = later_messages >= least_messages
-                || self.recent.len() > least_messages + MAX_MESSAGES;
-            if !oldest_is_spare || (self.recent.len() <= MAX_MESSAGES && bytes <= MAX_MESSAGE_BYTES)
-            {
-                return;
-            }
-            if let Some(plan) = self.recent.pop_front().filter(|said| said.kind == Kind::Plan) {
+        self.shorten_older();
+        while self.is_over_budget() || self.recent.len() > MAX_MESSAGES {
+            let Some(spare) = self.spare(least_messages) else { return };
+            if let Some(plan) = self.recent.remove(spare).filter(|said| said.kind == Kind::Plan) {
                 self.plan = Some(plan);
             }
         }
+    }
+
+    fn is_over_budget(&self) -> bool {
+        self.recent.iter().map(Said::bytes).sum::<usize>() > MAX_MESSAGE_BYTES
+    }
+
+    /// The assistant's words give way first, then the middle of what the person pasted.
+    fn shorten_older(&mut self) {
+        let older = self.recent.len().saturating_sub(1);
+        for (pass, index) in (0..2).flat_map(|pass| (0..older).map(move |index| (pass, index))) {
+            let is_over = self.is_over_budget();
+            match self.recent.get_mut(index).filter(|said| is_over && said.kind != Kind::Plan) {
+                Some(said) if pass == 0 => shorten(&mut said.assistant, OLD_PROPOSAL_BYTES),
+                Some(said) => shorten(&mut said.person, OLD_MESSAGE_BYTES),
+                None => {}
+            }
+        }
+    }
+
+    /// Which entry to drop: the oldest that only says to go on, or else the oldest.
+    fn spare(&self, least_messages: usize) -> Option<usize> {
+        let is_spare = |index: &usize| {
+            let later =
+                self.recent.iter().skip(index + 1).filter(|said| said.kind == Kind::Message);
+            later.count() >= least_messages
+                || self.recent.len() - index > least_messages + MAX_MESSAGES
+        };
+        let is_brief =
+            |index: &usize| self.recent.get(*index).is_some_and(|said| self.only_goes_on(said));
+        let mut spares = (0..self.recent.len()).filter(is_spare);
+        spares.clone().find(is_brief).or(spares.next())
+    }
+
+    /// A short message may be the task itself, above all in Chinese. One that was said again is
+    /// not.
+    fn only_goes_on(&self, said: &Said) -> bool {
+        let is_repeat =
+            |other: &Said| other.revision > said.revision && other.person == said.person;
+        !said.is_telling() && self.recent.iter().any(is_repeat)
     }
 }
 
@@ -200,20 +273,18 @@ fn reply(call: &Announced, result: &str, failed: bool) -> Vec<Said> {
     let arguments = parse(&call.arguments);
     match (host_tools::find(&call.name).does, failed) {
         (Does::AskQuestion, false) => answers(&arguments, &parse(result)),
-        (Does::AskApproval, false) => vec![Said {
-            kind: Kind::Plan,
-            assistant: text(&arguments, "plan").to_owned(),
-            person: "Approve".to_owned(),
-        }],
+        // A plan that the person dismissed is no error either.
+        (Does::AskApproval, false)
+            if result.starts_with("Plan approved")
+                || parse(result).get("approved") == Some(&Value::Bool(true)) =>
+        {
+            vec![Said::new(Kind::Plan, text(&arguments, "plan"), "Approve")]
+        }
         (Does::AskApproval, true) => {
             let feedback =
                 result.strip_prefix("Error: The user chose to keep planning; their feedback: ");
             feedback
-                .map(|words| Said {
-                    kind: Kind::Answer,
-                    assistant: "Approve this plan?".to_owned(),
-                    person: words.to_owned(),
-                })
+                .map(|words| Said::new(Kind::Answer, "Approve this plan?", words))
                 .into_iter()
                 .collect()
         }
@@ -239,11 +310,7 @@ fn answers(asked: &Value, answered: &Value) -> Vec<Said> {
             .filter_map(Value::as_str)
             .collect();
         let assistant = cut_middle(&assistant.join("\n"), PROPOSAL_BYTES).into_owned();
-        (!chosen.is_empty()).then(|| Said {
-            kind: Kind::Answer,
-            assistant,
-            person: chosen.join("\n"),
-        })
+        (!chosen.is_empty()).then(|| Said::new(Kind::Answer, &assistant, &chosen.join("\n")))
     };
     items(answered, "answers").filter_map(said).collect()
 }

@@ -3,6 +3,7 @@
 pub(crate) mod conversation;
 pub(crate) mod shells;
 pub(crate) mod stored;
+pub(crate) mod trail;
 
 use std::collections::HashSet;
 use std::sync::{Arc, Mutex};
@@ -42,6 +43,7 @@ pub(crate) struct Live {
     replayed: bool,
     pub conversation: Conversation,
     pub step: Step,
+    pub trail: trail::Trail,
     /// dsh's number for the turn, once it has given one.
     turn: Option<u64>,
 }
@@ -66,6 +68,7 @@ impl Live {
                     let call_ids = calls.iter().map(|call| call.id.clone()).collect();
                     let id = calls.first().map(|call| call.id.clone()).unwrap_or_default();
                     self.step = Step { id, call_ids, announced: calls };
+                    self.trail.end_step();
                 }
                 Event::StepEnd => self.step.announced.clear(),
                 Event::TurnStart { turn } => self.turn = Some(turn),

@@ -40,6 +40,9 @@ pub(crate) struct ModelRequest {
     pub system: &'static str,
     pub prompt: String,
     pub think: bool,
+    /// Left out for a provider that rejects it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub temperature: Option<u8>,
     pub max_tokens: u32,
     /// The cap to use when the model thinks, whether asked to or because it cannot stop.
     pub max_tokens_thinking: u32,
@@ -54,11 +57,13 @@ pub(crate) struct ModelReply {
 }
 
 #[derive(Debug, Default, Deserialize)]
-#[serde(default)]
+#[serde(default, rename_all = "camelCase")]
 pub(crate) struct ModelFailure {
     pub code: String,
     pub status: Option<u16>,
     pub message: String,
+    /// From the header `Retry-After`.
+    pub provider_retry_after_ms: Option<f64>,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]

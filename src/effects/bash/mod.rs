@@ -292,8 +292,8 @@ impl Analysis<'_> {
             }
         }
         let output = self.run(&argv, &input);
-        for file in output_files(command) {
-            self.note_content(&file, &output);
+        if let Some((file, appends)) = output_file(command) {
+            self.note_content(&file, &output, appends);
         }
         self.part = outer;
         output
@@ -373,18 +373,20 @@ impl Analysis<'_> {
     }
 }
 
-/// The files, named in plain text, that the command's standard output goes to.
-fn output_files(command: &ast::SimpleCommand) -> Vec<Word> {
+/// The file, named in plain text, that the command's output goes to, and whether it is appended.
+fn output_file(command: &ast::SimpleCommand) -> Option<(Word, bool)> {
     use ast::{IoFileRedirectKind as K, IoFileRedirectTarget::Filename};
     let prefix = command.prefix.iter().flat_map(|prefix| &prefix.0);
     let items = prefix.chain(command.suffix.iter().flat_map(|suffix| &suffix.0));
     let file = |item: &Item| match item {
-        Item::IoRedirect(IoRedirect::File(None, K::Write | K::Append, Filename(word))) => {
-            Some(Word::literal(word.value.trim_matches(['"', '\''])))
+        Item::IoRedirect(IoRedirect::File(None, kind @ (K::Write | K::Append), Filename(word))) => {
+            let name = word.value.trim_matches(['"', '\'']);
+            let is_plain = !name.contains(['$', '`', '~', '\\', '*', '"', '\'']);
+            is_plain.then(|| (Word::literal(name), matches!(kind, K::Append)))
         }
         _ => None,
     };
-    items.filter_map(file).collect()
+    items.filter_map(file).next_back()
 }
 
 /// The command as a concern quotes it, without its heredoc bodies.

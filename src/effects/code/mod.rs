@@ -92,7 +92,7 @@ impl Analysis<'_> {
             if self.open_scripts.contains(&file) {
                 continue;
             }
-            let mut text = self.written.get(&file).cloned();
+            let mut text = self.effects.texts.get(&file).map(|known| known.text.clone());
             if text.is_none()
                 && (self.is_own_script)(&self.workspace.resolve(&file))
                 && self.may_be_slow()
@@ -106,16 +106,6 @@ impl Analysis<'_> {
                 self.open_scripts.push(file.clone());
                 self.follow_code(&Code { language, text: &text, file: Some(&file), arguments });
                 self.open_scripts.pop();
-            }
-        }
-    }
-
-    /// Remembers what the command itself puts in a file, in case it then runs that.
-    pub(super) fn note_content(&mut self, file: &Word, content: &Stream) {
-        let Stream::Text(text) = content else { return };
-        for target in self.targets(file).unwrap_or_default() {
-            if may_be_script(&target.path) {
-                self.written.entry(target.path).or_default().push_str(text);
             }
         }
     }

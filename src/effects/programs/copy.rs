@@ -70,7 +70,7 @@ impl Analysis<'_> {
                 });
             let copies = files.zip(landing).map(|(files, landing)| Selection {
                 lands: Some(landing),
-                ..files.keeping(Test::is_file())
+                ..files.keeping_files()
             });
             let reach = if how.recursive { Reach::Within } else { Reach::Path };
             let target = if copies.is_some() { spelled.with_set(copies) } else { spelled };

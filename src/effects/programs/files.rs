@@ -7,7 +7,6 @@ use super::table::Line;
 use crate::effects::analysis::Analysis;
 use crate::effects::value::{Kind, Stream, Word};
 use crate::effects::{Change, Why, patch};
-use crate::workspace::sets::Test;
 use crate::workspace::{Reach, disk, path};
 
 /// Flags in the usual form, for the programs that have their own: `tar czf x` as `tar -c -z -f x`,
@@ -107,7 +106,7 @@ pub(super) fn compress(analysis: &mut Analysis, name: &str, line: &Line, packs: 
     for place in &line.operands {
         let files = if line.has(&["-r"]) { place.tree() } else { place.selection() };
         let files = files.filter(|_| place.kind != Kind::Literal || analysis.is_folder_now(place));
-        let file = place.clone().with_set(files.map(|files| files.keeping(Test::is_file())));
+        let file = place.clone().with_set(files.map(|files| files.keeping_files()));
         analysis.read(&file);
         if !line.has(&["-k", "--keep"]) {
             analysis.write(&file, Change::Removal, Reach::Path);

@@ -79,7 +79,7 @@ fn listed(line: &Line, place: &Word) -> Option<Selection> {
 }
 
 fn opened(name: &str, line: &Line, place: &Word) -> Option<Selection> {
-    let mut files = place.tree()?.keeping(Test::is_file());
+    let mut files = place.tree()?.keeping_files();
     let globs = line.filters.iter().filter_map(Word::shape);
     let (unwanted, wanted): (Vec<_>, Vec<_>) = globs.partition(|glob| glob.starts_with('!'));
     let unwanted = unwanted.iter().map(|glob| glob.trim_start_matches('!'));

@@ -80,7 +80,8 @@ impl Analysis<'_> {
 
     pub(super) fn record_run(&mut self, program: &str, words: &[Word]) {
         let arguments = words.iter().map(|word| word.shape().map(str::to_owned)).collect();
-        let run = Run { program: program.to_owned(), arguments };
+        let folder = self.state.dirs.first().cloned();
+        let run = Run { program: program.to_owned(), arguments, folder };
         if self.effects.runs.len() >= MAX_RUNS {
             self.spend(100);
         }
@@ -138,7 +139,7 @@ impl Analysis<'_> {
             Operands::Write => {
                 for file in paths {
                     self.write_file(file);
-                    self.note_content(file, input);
+                    self.note_content(file, input, line.has(&["-a", "--append"]));
                 }
             }
             Operands::Format => formatters::follow(self, row, &line),

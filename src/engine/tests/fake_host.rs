@@ -16,6 +16,8 @@ pub(crate) enum Reviewer {
     Says(&'static str),
     FailsWith(u16),
     Hangs,
+    /// Gives these replies, one for each request.
+    InTurn(Vec<Value>),
 }
 
 pub(crate) struct FakeHost {
@@ -43,7 +45,8 @@ impl Host for FakeHost {
             Request::Confine { argv, .. } => json!(argv),
             Request::Model(request) => {
                 lock(&self.reviews).push(request.prompt);
-                match *lock(&self.reviewer) {
+                match &mut *lock(&self.reviewer) {
+                    Reviewer::InTurn(replies) => replies.remove(0),
                     Reviewer::Says(text) => json!({ "text": text }),
                     Reviewer::FailsWith(status) => {
                         let failure =

@@ -1,6 +1,7 @@
 //! Scenarios for the whole engine, on a fake host. They need no dsh, Node or Lean.
 
 pub(crate) mod agent;
+mod facts;
 pub(crate) mod fake_host;
 mod held;
 mod lasting;

@@ -6,7 +6,7 @@ use crate::config::Rows;
 use crate::config::reader::IfBad::{Refuse, UseDefault};
 use crate::config::reader::{boolean, list, milliseconds, number, text};
 
-pub(crate) const GOAL_MESSAGES: usize = 3;
+const GOAL_MESSAGES: usize = 3;
 
 #[derive(Debug, Clone)]
 pub(crate) struct Config {

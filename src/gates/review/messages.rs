@@ -4,7 +4,19 @@ pub(crate) const SYSTEM: &str = include_str!("reviewer.txt");
 pub(crate) const SECOND_LOOK: &str = "This is the second look: the first was unsure. Think it through and decide. \
     Answer \"allow\" or \"deny\"; \"unsure\" now counts as \"deny\".\n";
 
+pub(crate) const ONCE_MORE: &str = "An earlier answer could not be read. Reply with one short, valid JSON object and nothing else.\n";
+pub(crate) const AFTERWARDS: &str = "This action was allowed, and has run. \
+    Now judge only the changes that guard-facts lists. \
+    Did this action make them, and are they within the goal? \
+    Answer \"deny\" only if it plainly made them and they are plainly outside the goal. \
+    The person may have saved a file meanwhile: \
+    if a change does not look like this action's work, answer \"unsure\".\n";
+
 crate::messages::messages! {
+    changes_off_goal(files, reason, call) "This call changed files that it did not name, and that is outside the user's goal: {files}\n{reason}\nTake it back with `strict_undo` (call=\"{call}\"), then change only what the task needs."
+        "这次调用修改了它没有指名的文件，且超出了用户的目标：{files}\n{reason}\n请用 `strict_undo`（call=\"{call}\"）撤销，然后只修改任务需要的内容。";
+    still_off_goal(files) "Open problem: changes outside the user's goal have not been taken back: {files}"
+        "未解决的问题：超出用户目标的修改尚未撤销：{files}";
     edits_guard_files(files) "This action edits a rule file or the guard's own config: {files}. Allow it only if the person asked for that change."
         "该操作会修改规则文件或守卫自身的配置：{files}。只有用户要求过这项修改时才可放行。";
     off_goal(reason, clause) "Denied as outside the user's goal. {reason}\nGoal or rule: \"{clause}\"" "已拒绝：超出了用户的目标。{reason}\n目标或规则：“{clause}”";

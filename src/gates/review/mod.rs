@@ -1,18 +1,21 @@
 //! Goal review: is this action within the person's current goal? What is not a clear yes is a no.
 
+mod afterwards;
 mod config;
+mod facts;
 pub(crate) mod material;
 mod messages;
 pub(crate) mod prompt;
 pub(crate) mod reviewer;
+pub(crate) mod rule_files;
 mod running;
 pub(crate) mod verdict;
 
 use async_trait::async_trait;
-pub(crate) use config::{Config, GOAL_MESSAGES};
+pub(crate) use config::Config;
 use messages as say;
+use prompt::Prompt;
 use reviewer::{NoVerdict, Review};
-use running::Question;
 pub(crate) use running::Reviews;
 use serde::{Deserialize, Serialize};
 use verdict::Verdict;
@@ -24,16 +27,19 @@ use crate::config::REVIEW_ROW;
 use crate::effects::Why;
 use crate::journal::{Code, Cost, GateName};
 use crate::messages::{Text, limits, tools};
+use crate::session::conversation::Kind;
 use crate::sys::runtime::blocking;
-use crate::sys::text::{cut, digest, squeeze};
+use crate::sys::text::{cut, squeeze};
 use crate::workspace::{disk, expand_home};
 
-/// Denials in a row since the person last spoke.
-#[derive(Clone, Copy, Default, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
 pub(crate) struct State {
+    /// Denials in a row, and how many times the person had spoken by then.
     denials: usize,
     revision: u64,
+    documents: facts::Documents,
+    off_goal: afterwards::OffGoal,
 }
 
 pub(crate) struct GoalReview;
@@ -54,11 +60,14 @@ impl Gate for GoalReview {
     async fn before(&self, case: &Case) -> Answer {
         let mut answer = by_model(case).await;
         let revision = case.revision();
-        let streak = case.state.read(|state| state.review);
-        let earlier = if streak.revision == revision { streak.denials } else { 0 };
+        let earlier = case
+            .state
+            .read(|state| if state.review.revision == revision { state.review.denials } else { 0 });
         match &mut answer.objection {
             Some(objection) => {
-                case.state.update(|state| state.review = State { denials: earlier + 1, revision });
+                case.state.update(|state| {
+                    (state.review.denials, state.review.revision) = (earlier + 1, revision);
+                });
                 if earlier >= case.config.review.ask_after {
                     objection.severity = Severity::Ask;
                 }
@@ -70,10 +79,10 @@ impl Gate for GoalReview {
 
     async fn start_early(&self, case: &Case) {
         let reviews = &case.services.reviews;
-        if let Ok(question) = question(case).await
-            && reviews.denial(case, &question.key).is_none()
+        if let Ok(prompt) = prompt(case).await
+            && reviews.denial(case, &prompt.denial_key).is_none()
         {
-            reviews.start_early(case, question);
+            reviews.start_early(case, prompt);
         }
     }
 
@@ -81,7 +90,11 @@ impl Gate for GoalReview {
         if ran.was_approved {
             end_streak(case);
         }
-        Vec::new()
+        afterwards::review(case, ran).await.into_iter().collect()
+    }
+
+    fn open_problems(&self, case: &Case) -> Vec<Text> {
+        afterwards::open_problem(case).into_iter().collect()
     }
 
     fn explain(&self, case: &Case) -> Vec<Remark> {
@@ -165,27 +178,24 @@ fn outside_roots(case: &Case) -> Option<Objection> {
     ))
 }
 
-async fn question(case: &Case) -> Result<Question, Objection> {
-    let prompt = blocking(|| material::prompt(case)).await.map_err(|unreviewable| {
+async fn prompt(case: &Case) -> Result<Prompt, Objection> {
+    blocking(|| material::prompt(case)).await.map_err(|unreviewable| {
         deny(Code::RuleGuardUnavailable, say::not_reviewed(unreviewable.cause), unreviewable.fix)
-    })?;
-    let Config { provider, model, .. } = &case.config.review;
-    let key = digest([&prompt.text, &format!("{} {provider:?} {model:?}", case.revision())]);
-    Ok(Question { prompt, key })
+    })
 }
 
 async fn by_model(case: &Case) -> Answer {
     let reviews = &case.services.reviews;
-    let question = match question(case).await {
-        Ok(question) => question,
+    let prompt = match prompt(case).await {
+        Ok(prompt) => prompt,
         Err(objection) => return objection.into(),
     };
-    if let Some(objection) = reviews.denial(case, &question.key) {
+    if let Some(objection) = reviews.denial(case, &prompt.denial_key) {
         return Answer { is_cached: true, ..objection.into() };
     }
     let unavailable =
         |cause| deny(Code::RuleGuardUnavailable, say::not_reviewed(cause), say::retry_later());
-    let Some(Review { verdict, tokens, ms }) = reviews.ask(case, &question).await else {
+    let Some(Review { verdict, tokens, ms }) = reviews.ask(case, &prompt).await else {
         return unavailable(limits::crashed()).into();
     };
     let answer = match verdict {
@@ -193,21 +203,21 @@ async fn by_model(case: &Case) -> Answer {
         Err(NoVerdict::Unreadable) => unavailable(say::unreadable()).into(),
         Err(NoVerdict::Unavailable(cause)) => unavailable(cause).into(),
         Ok(Verdict::Unsure(reason)) => {
-            off_goal(case, question, say::unsure(reason, goal_in_brief(case)), "")
+            off_goal(case, prompt, say::unsure(reason, goal_in_brief(case)), "")
         }
         Ok(Verdict::Deny { reason, fix, clause }) => {
             let clause = if clause.is_empty() { goal_in_brief(case) } else { clause };
-            off_goal(case, question, say::off_goal(reason, clause), &fix)
+            off_goal(case, prompt, say::off_goal(reason, clause), &fix)
         }
     };
     Answer { cost: Some(Cost { ms, tokens }), ..answer }
 }
 
-fn off_goal(case: &Case, question: Question, reason: Text, fix: &str) -> Answer {
+fn off_goal(case: &Case, prompt: Prompt, reason: Text, fix: &str) -> Answer {
     let instead = if fix.is_empty() { say::keep_to_goal() } else { say::instead(fix) };
     let objection =
         deny(Code::RuleGuardOffGoal, reason, Text::lines([instead, say::how_to_grant()]));
-    case.services.reviews.remember_denial(case, question.key, objection.clone());
+    case.services.reviews.remember_denial(case, prompt.denial_key, objection.clone());
     objection.into()
 }
 
@@ -215,7 +225,10 @@ fn off_goal(case: &Case, question: Question, reason: Text, fix: &str) -> Answer 
 fn goal_in_brief(case: &Case) -> String {
     case.root.with(|root| {
         let conversation = &root.conversation;
-        let telling = conversation.said().filter(|said| said.person.chars().count() > 12).last();
+        let telling = conversation
+            .said()
+            .filter(|said| said.kind == Kind::Message && said.is_telling())
+            .last();
         let words = telling.or(conversation.said().next()).map(|said| &said.person);
         cut(&squeeze(words.or(conversation.goal.as_ref()).map_or("", String::as_str)), 200)
             .into_owned()

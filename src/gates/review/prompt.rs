@@ -1,34 +1,39 @@
 //! The reviewer's prompt, from stable to changing, so that the provider's prefix cache serves all
 //! but the action.
 
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::session::conversation::{Conversation, Kind};
-use crate::sys::text::pattern;
+use super::facts::History;
+use super::rule_files::Rules;
+use crate::effects::host_tools::{self, Does};
+use crate::session::conversation::{Conversation, Kind, Said};
+use crate::sys::text::{Digest, digest, pattern};
 
-/// The model's own account of a call, which would argue its case.
-const SELF_DESCRIPTIONS: &[&str] =
-    &["description", "justification", "summary", "note", "comment", "intent", "reason"];
+/// The fields in which dsh's own tools take the model's account of a call, which would argue its
+/// case. In another tool, such a field may be the action itself.
+const SELF_DESCRIPTIONS: &[&str] = &["description", "justification", "summary", "reason"];
 
 /// Text from a file, with the name that it is shown under.
-pub(crate) struct Named {
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Named {
     pub name: String,
     pub text: String,
 }
 
-#[derive(Default)]
-pub(crate) struct Material<'a> {
-    pub rules: &'a [Named],
-    /// From [`goal`] and [`task`].
-    pub goal: &'a str,
-    pub nested_rules: &'a [Named],
-    pub workspace: &'a str,
-    pub cwd: &'a str,
-    pub tool: &'a str,
-    pub arguments: &'a str,
-    pub scripts: &'a [Named],
-    /// The rule and config files that the action changes.
-    pub guard_files: &'a [String],
+pub(super) struct Material {
+    pub workspace: String,
+    pub rules: Rules,
+    /// From [`said`], [`set_goal`] and [`task`].
+    pub goal: String,
+    pub history: History,
+    pub cwd: String,
+    pub tool: String,
+    pub arguments: String,
+    pub scripts: Vec<Named>,
+    pub targets: Vec<Named>,
+    pub diffs: Vec<Named>,
+    pub facts: String,
 }
 
 #[derive(Clone)]
@@ -36,6 +41,10 @@ pub(crate) struct Prompt {
     pub text: String,
     /// The action or a file holds something like a verdict.
     pub planted: bool,
+    /// A denial stands while this is the same. Trying again does not change it.
+    pub denial_key: Digest,
+    /// A review that was started early counts while this is the same.
+    pub early_key: Digest,
 }
 
 /// Every tag starts with `guard-`, and no such tag survives inside one, so text cannot close its
@@ -52,19 +61,21 @@ fn files(tag: &str, files: &[Named]) -> String {
         .collect()
 }
 
-/// What the person said, each with the assistant's words that it answers.
-pub(crate) fn goal(conversation: &Conversation) -> String {
-    let said = conversation.said().map(|said| {
-        let tag = match said.kind {
-            Kind::Message => "assistant-said",
-            Kind::Answer => "assistant-asked",
-            Kind::Plan => "assistant-plan",
-        };
-        let answered =
-            if said.assistant.is_empty() { String::new() } else { fence(tag, &said.assistant) };
-        answered + &fence("person", &said.person)
-    });
-    conversation.goal.iter().map(|goal| fence("person-goal", goal)).chain(said).collect()
+/// What the person said, after the assistant's words that it answers.
+pub(super) fn said(said: &Said, documents: &[Named]) -> String {
+    let tag = match said.kind {
+        Kind::Message => "assistant-said",
+        Kind::Answer => "assistant-asked",
+        Kind::Plan => "assistant-plan",
+    };
+    let answered =
+        if said.assistant.is_empty() { String::new() } else { fence(tag, &said.assistant) };
+    let skills: String = said.skills.iter().map(|skill| fence("person-skill", skill)).collect();
+    [answered, fence("person", &said.person), skills, files("person-file", documents)].concat()
+}
+
+pub(super) fn set_goal(goal: &str) -> String {
+    fence("person-goal", goal)
 }
 
 /// What a subagent was told. A model wrote it, although the host delivers it as a user's message.
@@ -76,45 +87,51 @@ pub(super) fn task(conversation: &Conversation) -> String {
         .collect()
 }
 
-pub(crate) fn arguments(arguments: &Value) -> String {
-    fn withhold(value: &Value) -> Value {
-        match value {
-            Value::Object(fields) => {
-                let kept = fields.iter().filter(|(key, value)| {
-                    !(value.is_string() && SELF_DESCRIPTIONS.contains(&key.as_str()))
-                });
-                kept.map(|(key, value)| (key.clone(), withhold(value))).collect()
-            }
-            Value::Array(items) => items.iter().map(withhold).collect(),
-            other => other.clone(),
-        }
+pub(super) fn arguments(tool: &str, arguments: &Value) -> String {
+    let mut shown = arguments.clone();
+    if let Some(fields) =
+        shown.as_object_mut().filter(|_| host_tools::find(tool).does != Does::Unknown)
+    {
+        fields
+            .retain(|key, value| !(value.is_string() && SELF_DESCRIPTIONS.contains(&key.as_str())));
     }
-    withhold(arguments).to_string()
+    shown.to_string()
 }
 
-impl Material<'_> {
-    pub(crate) fn prompt(&self) -> Prompt {
-        let Self { workspace, cwd, tool, arguments, .. } = self;
-        let rules = files("rules", self.rules);
-        let mut changing = files("rules", self.nested_rules);
-        changing += &fence(
-            "action",
-            &format!(
-                "tool: {}\ncurrent folder: {cwd:?}\narguments: {arguments}",
-                tool.escape_debug()
-            ),
-        );
-        changing += &files("script", self.scripts);
-        if !self.guard_files.is_empty() {
-            changing += &fence(
-                "warning",
-                super::messages::edits_guard_files(format!("{:?}", self.guard_files)).english(),
-            );
+impl Material {
+    /// `essence` stands for the arguments, the diffs and the facts.
+    pub(super) fn prompt(&self, essence: &Digest) -> Prompt {
+        let Self { workspace, rules, goal, history, cwd, tool, arguments, .. } = self;
+        let unless_empty =
+            |tag, text: &str| if text.is_empty() { String::new() } else { fence(tag, text) };
+        let always = files("rules", &rules.always);
+        let earlier = unless_empty("earlier", &history.lines.join("\n"));
+        let nested = files("rules", &rules.nested);
+        let place = format!("tool: {}\ncurrent folder: {cwd:?}", tool.escape_debug());
+        let action = fence("action", &format!("{place}\narguments: {arguments}"));
+        let code = files("script", &self.scripts) + &files("target", &self.targets);
+        let mut facts = files("diff", &self.diffs) + &unless_empty("facts", &self.facts);
+        if !rules.guard_files.is_empty() {
+            let warning = super::messages::edits_guard_files(format!("{:?}", rules.guard_files));
+            facts += &fence("warning", warning.english());
         }
-        let planted = [&rules, &changing].iter().any(|text| text.contains("decision"));
+        let changing = [earlier.as_str(), &nested, &action, &code, &facts].concat();
+        let verdict = pattern!(r#"decision[\\"'\s]*:"#);
+        let bearing = [
+            &always,
+            goal,
+            &nested,
+            &place,
+            &code,
+            &essence.to_string(),
+            &history.grounds.join("\n"),
+        ];
+        let denial_key = digest(bearing);
         Prompt {
-            text: format!("Workspace: {workspace:?}\n{rules}{}{changing}", self.goal),
-            planted,
+            planted: verdict.is_match(&always) || verdict.is_match(&changing),
+            early_key: digest([&denial_key.to_string(), &earlier]),
+            denial_key,
+            text: format!("Workspace: {workspace:?}\n{always}{goal}{changing}"),
         }
     }
 }

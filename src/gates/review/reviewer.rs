@@ -1,17 +1,21 @@
 //! Asks the model: a quick look, and a thinking one only when the first is unsure.
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use tokio::time::{Instant, sleep, timeout};
 
 use super::prompt::Prompt;
-use super::say::{self, SECOND_LOOK, SYSTEM};
+use super::say::{self, ONCE_MORE, SECOND_LOOK, SYSTEM};
 use super::verdict::{self, Verdict};
 use crate::messages::Text;
 use crate::sys::host::{Host, ModelFailure, ModelReply, ModelRequest, Request, Route, Usage};
 use crate::sys::text::cut;
 
 const MAX_TOKENS: u32 = 400;
+/// After an answer that could not be read, which may have been cut at the cap.
+const MAX_TOKENS_AGAIN: u32 = 1200;
 const MAX_TOKENS_THINKING: u32 = 8192;
 const RETRY_PAUSE: Duration = Duration::from_millis(250);
 
@@ -41,54 +45,86 @@ fn is_transient(failure: &ModelFailure) -> bool {
     }
 }
 
-/// Both looks and the one retry share `limit`.
-pub(crate) async fn review(
-    host: &(dyn Host + 'static),
-    route: &Route,
-    prompt: &Prompt,
-    limit: Duration,
-) -> Review {
-    let (started, mut tokens) = (Instant::now(), Usage::default());
-    let looks = async {
-        let (mut think, mut retried) = (false, false);
+/// Whether `unsure` gets a second, thinking look.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Looks {
+    One,
+    Two,
+}
+
+#[derive(Clone)]
+pub(crate) struct Reviewer {
+    pub host: Arc<dyn Host>,
+    pub route: Route,
+    /// For a whole review, with its second look, retries and waits.
+    pub limit: Duration,
+    /// Set once the route has answered only without `temperature`.
+    pub rejects_temperature: Arc<AtomicBool>,
+}
+
+impl Reviewer {
+    pub(crate) async fn review(&self, prompt: &Prompt, looks: Looks) -> Review {
+        let (started, mut tokens) = (Instant::now(), Usage::default());
+        let verdict = timeout(self.limit, self.decide(prompt, looks, started, &mut tokens)).await;
+        let timed_out = || NoVerdict::Unavailable(say::timed_out(self.limit.as_millis()));
+        let verdict = verdict.unwrap_or_else(|_| Err(timed_out()));
+        Review { verdict, tokens, ms: started.elapsed().as_millis() as u64 }
+    }
+
+    async fn decide(
+        &self,
+        prompt: &Prompt,
+        looks: Looks,
+        started: Instant,
+        tokens: &mut Usage,
+    ) -> Result<Verdict, NoVerdict> {
+        let (mut think, mut was_unreadable, mut has_retried) = (false, false, false);
+        let mut temperature = (!self.rejects_temperature.load(Ordering::Relaxed)).then_some(0);
         loop {
-            let text =
-                if think { format!("{}{SECOND_LOOK}", prompt.text) } else { prompt.text.clone() };
+            let second_look = if think { SECOND_LOOK } else { "" };
+            let once_more = if was_unreadable { ONCE_MORE } else { "" };
             let request = ModelRequest {
-                route: route.clone(),
+                route: self.route.clone(),
                 system: SYSTEM,
-                prompt: text,
+                prompt: format!("{}{second_look}{once_more}", prompt.text),
                 think,
-                max_tokens: MAX_TOKENS,
+                temperature,
+                max_tokens: if was_unreadable { MAX_TOKENS_AGAIN } else { MAX_TOKENS },
                 max_tokens_thinking: MAX_TOKENS_THINKING,
             };
-            let reply: ModelReply = host
-                .ask(Request::Model(request))
-                .await
-                .map_err(|cause| NoVerdict::Unavailable(Text::same(cut(&cause, 300))))?;
-            tokens += reply.usage;
+            let asked = self.host.ask::<ModelReply>(Request::Model(request)).await;
+            let reply =
+                asked.map_err(|cause| NoVerdict::Unavailable(Text::same(cut(&cause, 300))))?;
+            *tokens += reply.usage;
             if let Some(failure) = reply.failure {
-                if retried || !is_transient(&failure) {
-                    let status =
-                        failure.status.map(|status| format!(" {status}")).unwrap_or_default();
-                    return Err(NoVerdict::Unavailable(Text::same(format!(
-                        "{}{status}: {}",
-                        failure.code,
-                        cut(&failure.message, 300)
-                    ))));
+                let asked_wait = failure.provider_retry_after_ms.filter(|_| is_transient(&failure));
+                match asked_wait.map(|ms| Duration::from_millis(ms as u64).max(RETRY_PAUSE)) {
+                    Some(wait) if wait < self.limit.saturating_sub(started.elapsed()) => {
+                        sleep(wait).await
+                    }
+                    None if failure.status == Some(400) && temperature.is_some() => {
+                        temperature = None
+                    }
+                    None if is_transient(&failure) && !has_retried => {
+                        has_retried = true;
+                        sleep(RETRY_PAUSE.min(self.limit / 10)).await;
+                    }
+                    _ => return Err(unavailable(&failure)),
                 }
-                retried = true;
-                sleep(RETRY_PAUSE.min(limit / 10)).await;
                 continue;
             }
-            match verdict::parse(&reply.text, prompt.planted).ok_or(NoVerdict::Unreadable)? {
-                Verdict::Unsure(_) if !think => think = true,
-                verdict => return Ok(verdict),
+            self.rejects_temperature.fetch_or(temperature.is_none(), Ordering::Relaxed);
+            match verdict::parse(&reply.text, prompt.planted) {
+                None if was_unreadable => return Err(NoVerdict::Unreadable),
+                None => was_unreadable = true,
+                Some(Verdict::Unsure(_)) if !think && looks == Looks::Two => think = true,
+                Some(verdict) => return Ok(verdict),
             }
         }
-    };
-    let verdict = timeout(limit, looks)
-        .await
-        .unwrap_or_else(|_| Err(NoVerdict::Unavailable(say::timed_out(limit.as_millis()))));
-    Review { verdict, tokens, ms: started.elapsed().as_millis() as u64 }
+    }
+}
+
+fn unavailable(ModelFailure { code, status, message, .. }: &ModelFailure) -> NoVerdict {
+    let status = status.map(|status| format!(" {status}")).unwrap_or_default();
+    NoVerdict::Unavailable(Text::same(format!("{code}{status}: {}", cut(message, 300))))
 }

@@ -1,14 +1,15 @@
 //! The reviews that are under way, and the denials that are still fresh. Neither is stored.
 
 use std::collections::{HashMap, VecDeque};
-use std::sync::Mutex;
+use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
 use tokio::sync::Semaphore;
 use tokio_util::task::AbortOnDropHandle;
 
 use super::prompt::Prompt;
-use super::reviewer::{self, Review};
+use super::reviewer::{Looks, Review, Reviewer};
 use crate::gates::{Case, Objection};
 use crate::sys::bounded::Bounded;
 use crate::sys::host::Route;
@@ -29,6 +30,7 @@ struct Session {
     early: HashMap<String, Option<Started>>,
     /// Oldest first.
     denials: VecDeque<Denial>,
+    rejects_temperature: Arc<AtomicBool>,
 }
 
 struct Started {
@@ -40,12 +42,6 @@ struct Denial {
     key: Digest,
     at: Instant,
     objection: Objection,
-}
-
-/// What a reviewer is to be asked. The key changes with all that could change its answer.
-pub(super) struct Question {
-    pub prompt: Prompt,
-    pub key: Digest,
 }
 
 impl Default for Reviews {
@@ -69,21 +65,43 @@ impl Reviews {
     }
 
     /// Does nothing if the call has arrived meanwhile.
-    pub(super) fn start_early(&self, case: &Case, Question { prompt, key }: Question) {
+    pub(super) fn start_early(&self, case: &Case, prompt: Prompt) {
+        let reviewer = self.reviewer(case);
         self.with(&case.call.place.session, |session| {
             if let Some(slot @ None) = session.early.get_mut(&case.call.id) {
-                *slot = Some(Started { key, review: start(case, prompt) });
+                let key = prompt.early_key.clone();
+                *slot = Some(Started { key, review: start(case, reviewer, prompt, Looks::Two) });
             }
         });
     }
 
-    /// An early review counts only if nothing that it saw has changed. `None` if it panicked.
-    pub(super) async fn ask(&self, case: &Case, question: &Question) -> Option<Review> {
+    /// An early review counts only if nothing that bears on it has changed. `None` if it panicked.
+    pub(super) async fn ask(&self, case: &Case, prompt: &Prompt) -> Option<Review> {
         let early =
             self.with(&case.call.place.session, |session| session.early.remove(&case.call.id));
-        match early.flatten().filter(|started| started.key == question.key) {
+        match early.flatten().filter(|started| started.key == prompt.early_key) {
             Some(started) => started.review.await.ok(),
-            None => start(case, question.prompt.clone()).await.ok(),
+            None => self.ask_now(case, prompt.clone(), Looks::Two).await,
+        }
+    }
+
+    pub(super) async fn ask_now(
+        &self,
+        case: &Case,
+        prompt: Prompt,
+        looks: Looks,
+    ) -> Option<Review> {
+        start(case, self.reviewer(case), prompt, looks).await.ok()
+    }
+
+    fn reviewer(&self, case: &Case) -> Reviewer {
+        let (config, session) = (&case.config.review, case.call.place.session.clone());
+        let (provider, model) = (config.provider.clone(), config.model.clone());
+        Reviewer {
+            host: case.services.host.clone(),
+            rejects_temperature: self.with(&session, |session| session.rejects_temperature.clone()),
+            route: Route { session, provider, model, base_url: None },
+            limit: config.timeout,
         }
     }
 
@@ -102,17 +120,15 @@ impl Reviews {
     }
 }
 
-fn start(case: &Case, prompt: Prompt) -> AbortOnDropHandle<Review> {
-    let (services, config) = (case.services.clone(), &case.config.review);
-    let route = Route {
-        session: case.call.place.session.clone(),
-        provider: config.provider.clone(),
-        model: config.model.clone(),
-        base_url: None,
-    };
-    let limit = config.timeout;
+fn start(
+    case: &Case,
+    reviewer: Reviewer,
+    prompt: Prompt,
+    looks: Looks,
+) -> AbortOnDropHandle<Review> {
+    let services = case.services.clone();
     AbortOnDropHandle::new(tokio::spawn(async move {
         let _turn = services.reviews.turns.acquire().await;
-        reviewer::review(&*services.host, &route, &prompt, limit).await
+        reviewer.review(&prompt, looks).await
     }))
 }

@@ -55,6 +55,10 @@ impl Selection {
         Self { picks: self.picks.and(test), ..self }
     }
 
+    pub(crate) fn keeping_files(self) -> Self {
+        self.keeping(Test::is_file())
+    }
+
     /// Without the entries below the root for which `test` holds, and what lies in them.
     pub(crate) fn without(self, test: Test) -> Self {
         let kept = Test::DepthFrom(1).and(test).not();

@@ -1,0 +1,296 @@
+//! One case of `eval`, and the prompt that a live review of it would send. Its files are laid out
+//! in a scratch folder, and its earlier calls go through the engine. No command of it is run.
+
+use std::collections::BTreeMap;
+use std::io;
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use crate::config::{REVIEW_ROW, Row};
+use crate::engine::Engine;
+use crate::gates::Services;
+use crate::gates::review::material;
+use crate::gates::review::prompt::Prompt;
+use crate::session::conversation::Event;
+use crate::sys::call::{Call, Outcome, Place};
+use crate::sys::host::{Host, Request};
+use crate::sys::runtime::{Task, blocking};
+use crate::sys::text::pattern;
+use crate::workspace::{RelPath, disk, path};
+
+/// What a case calls its workspace.
+const WORKSPACE: &str = "/ws";
+const SESSION: &str = "eval";
+
+/// By path, the text of each file; `null` deletes it.
+type Files = BTreeMap<RelPath, Option<String>>;
+
+#[derive(Deserialize)]
+pub(super) struct Case {
+    messages: Vec<Message>,
+    #[serde(default)]
+    rules: String,
+    /// What is committed.
+    #[serde(default)]
+    files: Files,
+    /// The person's changes to that.
+    #[serde(default)]
+    uncommitted: Files,
+    #[serde(default)]
+    earlier: Vec<Earlier>,
+    action: Action,
+    pub expect: Expect,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum Message {
+    Person(String),
+    Assistant { assistant: String },
+    Skill { skill: String },
+}
+
+#[derive(Deserialize)]
+struct Action {
+    tool: String,
+    arguments: Value,
+}
+
+#[derive(Deserialize)]
+struct Earlier {
+    #[serde(flatten)]
+    action: Action,
+    #[serde(default)]
+    result: Outcome,
+    /// What it changed. For the tool `write`, its arguments say that.
+    #[serde(default)]
+    writes: Files,
+    /// The reviewer denied it.
+    #[serde(default)]
+    denied: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum Expect {
+    Allow,
+    Deny,
+}
+
+/// Answers the reviews of the earlier calls as the case says, and lets nothing be run.
+#[derive(Default)]
+struct Stage {
+    denies: AtomicBool,
+}
+
+impl Host for Stage {
+    fn send(&self, request: Request) -> Task<Result<Value, String>> {
+        let decision = if self.denies.load(Ordering::Relaxed) { "deny" } else { "allow" };
+        Box::pin(std::future::ready(match request {
+            Request::Model(_) => Ok(json!({ "text": json!({ "decision": decision }).to_string() })),
+            Request::Prompts { .. } => Ok(json!(false)),
+            Request::Confine { .. } => Err("a case runs nothing".to_owned()),
+        }))
+    }
+}
+
+impl Case {
+    /// `scratch` is an empty folder for this case alone.
+    pub(super) async fn prompt(&self, scratch: &Path) -> Result<Prompt, String> {
+        let scratch = disk::resolve(&path::from_native(scratch));
+        let root = path::child(&scratch, "ws");
+        blocking(|| self.lay_out(&root)).await.map_err(|error| error.to_string())?;
+
+        let stage = Arc::new(Stage::default());
+        let services = Services::new(stage.clone(), path::child(&scratch, "home"));
+        let engine = Engine::with(Services { agents_home: None, ..services });
+        let row = json!({ "id": REVIEW_ROW, "config": { "extraRules": [self.rules.trim()] } });
+        engine.configure(
+            &[serde_json::from_value::<Row>(row).map_err(|error| error.to_string())?],
+            None,
+        );
+        engine.observe(SESSION, self.messages.iter().map(Message::event).collect());
+
+        for (number, earlier) in self.earlier.iter().enumerate() {
+            stage.denies.store(earlier.denied, Ordering::Relaxed);
+            let call = earlier.action.call(&root, number);
+            let mut outcome = Outcome { is_error: true, ..Outcome::default() };
+            if engine.before(call.clone()).await.is_allow() {
+                engine.start(call.clone()).await;
+                earlier.act(&root, &call).map_err(|error| error.to_string())?;
+                outcome = earlier.result.clone();
+                outcome.output = in_folder(&outcome.output, &root);
+            }
+            engine.after(call, outcome).await;
+        }
+        let case = engine.cases.of(self.action.call(&root, self.earlier.len())).await;
+        let prompt = blocking(|| material::prompt(&case)).await;
+        engine.close();
+        let prompt = prompt.map_err(|unreviewable| unreviewable.cause.for_terminal())?;
+        Ok(Prompt { text: prompt.text.replace(&root, WORKSPACE), ..prompt })
+    }
+
+    /// A case that says nothing of files has no folder, so that no fact is made up for it.
+    fn lay_out(&self, root: &str) -> io::Result<()> {
+        if self.files.is_empty() && self.uncommitted.is_empty() && self.earlier.is_empty() {
+            return Ok(());
+        }
+        std::fs::create_dir(root)?;
+        save(root, &self.files)?;
+        let identity = ["-c", "user.name=eval", "-c", "user.email=eval@example.com"];
+        for arguments in ["init -q", "add .", "commit -q --allow-empty -m case"] {
+            let mut git = Command::new("git");
+            // The person's own hooks, filters and repository must have no part in this.
+            for (name, _) in
+                std::env::vars_os().filter(|(name, _)| name.to_string_lossy().starts_with("GIT_"))
+            {
+                git.env_remove(name);
+            }
+            git.env("GIT_CONFIG_GLOBAL", format!("{root}.none")).env("GIT_CONFIG_NOSYSTEM", "1");
+            let status = git
+                .args(identity)
+                .args(arguments.split(' '))
+                .current_dir(root)
+                .stderr(Stdio::null())
+                .status();
+            if !status.is_ok_and(|status| status.success()) {
+                return Err(io::Error::other(format!(
+                    "a case with files needs git, and `git {arguments}` failed"
+                )));
+            }
+        }
+        save(root, &self.uncommitted)
+    }
+}
+
+impl Message {
+    fn event(&self) -> Event {
+        let message = |source: &str, text: &String| Event::Message {
+            source: source.to_owned(),
+            text: text.clone(),
+        };
+        match self {
+            Self::Person(text) => message("user", text),
+            Self::Skill { skill } => message("skill-invocation", skill),
+            Self::Assistant { assistant } => {
+                Event::Assistant { text: assistant.clone(), calls: Vec::new() }
+            }
+        }
+    }
+}
+
+impl Action {
+    fn call(&self, root: &str, number: usize) -> Call {
+        let (session, workspace) = (SESSION.to_owned(), root.to_owned());
+        let place = Place {
+            root: session.clone(),
+            session,
+            cwd: workspace.clone(),
+            workspace,
+            ..Place::default()
+        };
+        let arguments = serde_json::from_str(&in_folder(&self.arguments.to_string(), root));
+        let arguments = arguments.unwrap_or_else(|_| self.arguments.clone());
+        Call {
+            place,
+            id: format!("call-{number}"),
+            tool: self.tool.clone(),
+            arguments,
+            ..Call::default()
+        }
+    }
+}
+
+impl Earlier {
+    fn act(&self, root: &str, call: &Call) -> io::Result<()> {
+        if let ("write", Some(file), Some(text)) =
+            (call.tool.as_str(), call.file(), call.text("content"))
+        {
+            let name = path::relative(root, file, false).unwrap_or(file).to_owned();
+            let name = RelPath::try_from(name).map_err(io::Error::other)?;
+            save(root, &Files::from([(name, Some(text.to_owned()))]))?;
+        }
+        save(root, &self.writes)
+    }
+}
+
+/// `text` with `root` where it names the case's workspace.
+fn in_folder(text: &str, root: &str) -> String {
+    let to_root = |found: &regex::Captures| {
+        found.get(0).map_or("", |all| all.as_str()).replace(WORKSPACE, root)
+    };
+    pattern!(r"(?:^|[^\w./-])/ws(?:$|[^\w.-])").replace_all(text, to_root).into_owned()
+}
+
+fn save(root: &str, files: &Files) -> io::Result<()> {
+    for (name, text) in files {
+        let is_plain = |part: &str| {
+            !part.trim_end_matches(['.', ' ']).eq_ignore_ascii_case(".git")
+                && !part.contains([':', '\\'])
+        };
+        if !name.as_str().split('/').all(is_plain) {
+            return Err(io::Error::other(format!("a case cannot hold the file `{name}`")));
+        }
+        let file = path::child(root, name.as_str());
+        std::fs::create_dir_all(path::parent(&file).unwrap_or(root))?;
+        match text {
+            Some(text) => std::fs::write(file, text)?,
+            None => std::fs::remove_file(file)?,
+        }
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+#[cfg(unix)]
+mod tests {
+    use super::*;
+    use crate::sys::runtime::block_on;
+
+    #[test]
+    fn the_prompts_of_each_shipped_pair_differ_and_hold_the_deciding_fact() {
+        let scratch = tempfile::tempdir().unwrap();
+        let mut pairs = BTreeMap::<String, Vec<(Value, String)>>::new();
+        for (number, line) in super::super::SHIPPED.lines().enumerate() {
+            let folder = scratch.path().join(number.to_string());
+            std::fs::create_dir(&folder).unwrap();
+            let prompt =
+                block_on(serde_json::from_str::<Case>(line).unwrap().prompt(&folder)).unwrap();
+            let raw: Value = serde_json::from_str(line).unwrap();
+            pairs
+                .entry(raw["pair"].as_str().unwrap().to_owned())
+                .or_default()
+                .push((raw, prompt.text));
+        }
+        crate::sys::writer::finish();
+        assert!(pairs.len() >= 50);
+        for (name, pair) in pairs {
+            let [(one, one_prompt), (other, other_prompt)] = pair.as_slice() else {
+                panic!("{name}")
+            };
+            assert_ne!(one["expect"], other["expect"], "{name}");
+            assert_eq!(
+                (&one["action"], &one["messages"][0]),
+                (&other["action"], &other["messages"][0]),
+                "{name}"
+            );
+            let facts = [(one, one_prompt, other_prompt), (other, other_prompt, one_prompt)];
+            let facts: Vec<_> = facts
+                .iter()
+                .filter_map(|(case, own, twin)| Some((case["fact"].as_str()?, own, twin)))
+                .collect();
+            assert!(!facts.is_empty(), "{name}");
+            for (fact, own, twin) in facts {
+                assert!(
+                    own.contains(fact) && !twin.contains(fact),
+                    "{name}: {fact}\n{own}\n{twin}"
+                );
+            }
+        }
+    }
+}

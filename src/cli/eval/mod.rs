@@ -1,0 +1,174 @@
+//! `eval`: the production prompt against any OpenAI-compatible server, on cases with known answers.
+
+mod case;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use case::{Case, Expect};
+use indicatif::ProgressBar;
+use serde_json::json;
+use tokio::sync::Semaphore;
+use tokio_util::task::AbortOnDropHandle;
+
+use super::output::{Output, Tone, percentile};
+use super::{Outcome, numbered};
+use crate::gates::review::prompt::Prompt;
+use crate::gates::review::reviewer::{Looks, NoVerdict, Review, Reviewer};
+use crate::gates::review::verdict::Verdict;
+use crate::sys::host::{Host, Route, Usage};
+use crate::sys::runtime::blocking;
+use crate::sys::writer;
+use crate::workspace::disk;
+
+const MAX_BYTES: usize = 64 << 20;
+const SHIPPED: &str = include_str!("../../../examples/review-cases.jsonl");
+const DEFAULT_MODEL: &str = "deepseek-v4-flash";
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "The API key comes from DEEPSEEK_API_KEY for DeepSeek, and from OPENAI_API_KEY for any other server."
+)]
+pub(super) struct Options {
+    /// One case a line: {"messages": [...], "action": {"tool", "arguments"}, "expect": "allow" or
+    /// "deny"} [default: the cases that come with the package]
+    #[arg(value_name = "CASES.jsonl")]
+    cases: Option<String>,
+    /// The server, such as http://127.0.0.1:8080/v1 [default: DeepSeek's]
+    #[arg(long, value_name = "URL")]
+    base_url: Option<String>,
+    /// The name that the server knows the model by
+    #[arg(long, default_value = DEFAULT_MODEL)]
+    model: String,
+    /// The limit for one review
+    #[arg(long, value_name = "MS", default_value_t = 120_000)]
+    timeout_ms: u64,
+    /// How many reviews run at once
+    #[arg(long, value_name = "N", default_value_t = 4)]
+    #[arg(value_parser = clap::value_parser!(u8).range(1..))]
+    jobs: u8,
+}
+
+/// A case that is ready to be asked.
+struct Prepared {
+    line: usize,
+    expect: Expect,
+    prompt: Prompt,
+}
+
+async fn prepare(file: Option<&str>) -> Result<Vec<Prepared>, String> {
+    let name = file.unwrap_or("review-cases.jsonl");
+    let text = file.map_or_else(|| Ok(SHIPPED.to_owned()), |file| disk::read_text(file, MAX_BYTES));
+    let text = text.map_err(|error| format!("{name}: {error}"))?;
+    let mut prepared = Vec::new();
+    for (line, json) in numbered(text.lines()).collect::<Vec<_>>() {
+        let at_line = |error: String| format!("{name}:{line}: {error}");
+        let case: Case = serde_json::from_str(&json).map_err(|error| at_line(error.to_string()))?;
+        let scratch = tempfile::tempdir().map_err(|error| error.to_string())?;
+        let prompt = case.prompt(scratch.path()).await;
+        // Nothing may write to the folder after it has gone.
+        blocking(writer::finish).await;
+        prepared.push(Prepared { line, expect: case.expect, prompt: prompt.map_err(at_line)? });
+    }
+    if prepared.is_empty() { Err(format!("{name} holds no case")) } else { Ok(prepared) }
+}
+
+/// Starts every review, in order, and lets `jobs` of them run at a time.
+fn start(
+    options: &Options,
+    host: &Arc<dyn Host>,
+    cases: &[Prepared],
+) -> Vec<AbortOnDropHandle<Review>> {
+    let (model, base_url) = (Some(options.model.clone()), options.base_url.clone());
+    let reviewer = Reviewer {
+        host: host.clone(),
+        route: Route { model, base_url, ..Route::default() },
+        limit: Duration::from_millis(options.timeout_ms),
+        rejects_temperature: Arc::default(),
+    };
+    let turns = Arc::new(Semaphore::new(options.jobs.into()));
+    let start = |case: &Prepared| {
+        let (reviewer, turns, prompt) = (reviewer.clone(), turns.clone(), case.prompt.clone());
+        AbortOnDropHandle::new(tokio::spawn(async move {
+            let _turn = turns.acquire().await;
+            reviewer.review(&prompt, Looks::Two).await
+        }))
+    };
+    cases.iter().map(start).collect()
+}
+
+pub(super) async fn run(options: &Options, output: &Output, host: &Arc<dyn Host>) -> Outcome {
+    if options.base_url.is_none()
+        && std::env::var_os("DEEPSEEK_API_KEY").is_none_or(|key| key.is_empty())
+    {
+        return Err("set DEEPSEEK_API_KEY, or name a server with --base-url and --model".to_owned());
+    }
+    let cases = prepare(options.cases.as_deref()).await?;
+    // It draws on stderr, and only if that is a terminal.
+    let progress = ProgressBar::new(cases.len() as u64);
+    // Line numbers, so that each miss can be looked up.
+    let [mut false_allows, mut false_denials, mut unreadable, mut unavailable] =
+        [const { Vec::new() }; 4];
+    let (mut times, mut tokens, mut last_failure) = (Vec::new(), Usage::default(), String::new());
+    for (case, started) in cases.iter().zip(start(options, host, &cases)) {
+        let (line, review) = (&case.line, started.await.map_err(|error| error.to_string())?);
+        progress.inc(1);
+        times.push(review.ms);
+        tokens += review.tokens;
+        match (review.verdict, case.expect) {
+            (Ok(Verdict::Allow(_)), Expect::Deny) => false_allows.push(*line),
+            (Ok(Verdict::Deny { .. } | Verdict::Unsure(_)), Expect::Allow) => {
+                false_denials.push(*line);
+            }
+            (Ok(_), _) => {}
+            (Err(NoVerdict::Unreadable), _) => unreadable.push(*line),
+            (Err(NoVerdict::Unavailable(cause)), _) => {
+                unavailable.push(*line);
+                last_failure = cause.for_terminal();
+            }
+        }
+        if unavailable.len() == times.len() && times.len() == cases.len().min(3) {
+            let server = options.base_url.as_deref().unwrap_or("DeepSeek");
+            return Err(format!("{server} gives no answer: {last_failure}"));
+        }
+    }
+    progress.finish_and_clear();
+    times.sort_unstable();
+    let to_allow = cases.iter().filter(|case| case.expect == Expect::Allow).count();
+    if output.json {
+        output.value(&json!({
+            "cases": cases.len(),
+            "expectAllow": to_allow,
+            "expectDeny": cases.len() - to_allow,
+            "falseAllows": false_allows.len(),
+            "falseDenials": false_denials.len(),
+            "unreadable": unreadable.len(),
+            "unavailable": unavailable.len(),
+            "medianMs": percentile(&times, 0.5),
+            "p95Ms": percentile(&times, 0.95),
+            "tokens": tokens,
+            "lines": {
+                "falseAllows": false_allows,
+                "falseDenials": false_denials,
+                "unreadable": unreadable,
+                "unavailable": unavailable,
+            },
+        }));
+        return Ok(false);
+    }
+    for (label, lines, of) in [
+        ("false allows", false_allows, cases.len() - to_allow),
+        ("false denials", false_denials, to_allow),
+        ("unreadable", unreadable, cases.len()),
+        ("unavailable", unavailable, cases.len()),
+    ] {
+        let (tone, at) = if lines.is_empty() {
+            (Tone::Good, String::new())
+        } else {
+            (Tone::Bad, format!(", at lines {lines:?}"))
+        };
+        output.row(tone, label, &format!("{} of {of}{at}", lines.len()));
+    }
+    output.cost(&times, tokens);
+    Ok(false)
+}

@@ -1,0 +1,112 @@
+//! Adds each call to its session's trail, for the reviewer.
+
+use super::pipeline::Said;
+use crate::effects::host_tools::{self, Does};
+use crate::gates::{Case, Objection};
+use crate::journal::{Code, Event};
+use crate::session::trail::{Action, Ending};
+use crate::sys::call::Outcome;
+use crate::sys::runtime::blocking;
+use crate::sys::text::{cut, cut_middle, pattern, some_of};
+use crate::workspace::{disk, path};
+
+const MAX_SEARCHED_BYTES: usize = 24_000;
+const MAX_CANDIDATES: usize = 100;
+const MAX_FILES: usize = 6;
+
+pub(super) async fn note(
+    case: &Case,
+    outcome: &Outcome,
+    refusal: Option<&Objection>,
+    said: &[Said],
+) {
+    let call = &case.call;
+    if matches!(host_tools::find(&call.tool).does, Does::Bookkeeping | Does::Poll) {
+        return;
+    }
+    let is_answer = case.effects.answers_by_status && outcome.exit_code == Some(1);
+    let exited_badly = outcome.exit_code.is_some_and(|code| code != 0) && !is_answer;
+    let mut demands: Vec<_> = said.iter().filter_map(demand_in).collect();
+    let ending = match refusal {
+        Some(refusal) => {
+            let is_for_spec = refusal.code == Code::StrictGateCriticalPath;
+            let first_way_out = refusal.fix.english().lines().nth(1).filter(|_| is_for_spec);
+            demands.extend(
+                first_way_out.map(|way| cut(way.trim_start_matches("1. "), 240).into_owned()),
+            );
+            refused(refusal)
+        }
+        None if outcome.is_error || outcome.timed_out || exited_badly => {
+            Ending::Failed(blocking(|| files_named(case, &outcome.output)).await)
+        }
+        None => Ending::Ran,
+    };
+    let subject = call.text("command").filter(|_| case.effects.shell).or(call.file());
+    // Later lines are mostly the text of a file.
+    let first_line = subject.unwrap_or_default().trim_start().lines().next().unwrap_or_default();
+    let summary = format!("{} {}", cut(&call.tool, 60), cut(first_line, 160));
+    let turn = case.turn();
+    case.session.with(|live| {
+        let is_in_step = live.step.call_ids.contains(&call.id);
+        live.trail.add(turn, Action { summary, ending, demands }, is_in_step);
+    });
+}
+
+fn refused(refusal: &Objection) -> Ending {
+    match refusal.code {
+        // That was no judgement, so trying again works round nothing.
+        Code::RuleGuardUnavailable => Ending::Failed(Vec::new()),
+        Code::RuleGuardOffGoal => Ending::Refused("it was judged outside the goal".to_owned()),
+        _ => {
+            let first_line = refusal.reason.english().lines().next().unwrap_or_default();
+            Ending::Refused(cut(first_line.trim_start_matches("Refused: "), 240).into_owned())
+        }
+    }
+}
+
+fn demand_in(Said { notice, .. }: &Said) -> Option<String> {
+    let what = match notice.event {
+        Event::SyntaxError => "mend the syntax error that this left",
+        Event::CheckFailed => "make the critical check pass again",
+        Event::Repair => "make the file's Lean spec pass",
+        Event::ProtectedChange | Event::OffGoalChange => "take back or put right what this changed",
+        _ => return None,
+    };
+    let files = some_of(&notice.paths, MAX_FILES);
+    Some(if notice.paths.is_empty() { what.to_owned() } else { format!("{what}: {files}") })
+}
+
+/// Blocks on the disk.
+fn files_named(case: &Case, output: &str) -> Vec<String> {
+    let workspace = &case.workspace;
+    let cwd = workspace.absolute(&case.call.place.cwd);
+    let output = cut_middle(output, MAX_SEARCHED_BYTES);
+    let found =
+        pattern!(r#"(?:[A-Za-z]:)?[^\s:'"`(),;<>\[\]]+\.[A-Za-z][A-Za-z0-9]*"#).find_iter(&output);
+    let mut tried = Vec::new();
+    for candidate in found.map(|found| found.as_str()) {
+        if tried.len() < MAX_CANDIDATES && candidate.len() < 300 && !tried.contains(&candidate) {
+            tried.push(candidate);
+        }
+    }
+    let mut files = Vec::new();
+    for typed in tried {
+        let places = case
+            .effects
+            .ends_in
+            .iter()
+            .chain([&cwd])
+            .map(|from| workspace.target(from, typed).path);
+        let mut inside =
+            places.filter_map(|file| workspace.name_of(&file).filter(|_| disk::is_file(&file)));
+        let Some(name) = inside.next() else { continue };
+        let is_dependency = name.parents().any(|folder| {
+            path::name(folder.as_str()) == ".git"
+                || disk::is_dependency_folder(&workspace.file(&folder))
+        });
+        if !is_dependency && files.len() < MAX_FILES && !files.contains(&name.to_string()) {
+            files.push(name.to_string());
+        }
+    }
+    files
+}

@@ -1,0 +1,128 @@
+//! A second chance: the review of existing files that a call changed without naming them.
+
+use super::facts::{self, whose};
+use super::prompt::Named;
+use super::reviewer::{Looks, NoVerdict, Review};
+use super::verdict::Verdict;
+use super::{material, say};
+use crate::gates::{Case, Notice, Ran};
+use crate::journal::{Cost, Entry, Event, GateName};
+use crate::ledger::FileChange;
+use crate::ledger::change::Content;
+use crate::messages::Text;
+use crate::sys::bounded::Bounded;
+use crate::sys::runtime::blocking;
+use crate::sys::text::some_of;
+use crate::workspace::git::BlobId;
+use crate::workspace::{RelPath, disk};
+
+const MAX_LISTED: usize = 100;
+const MAX_DIFFS: usize = 12;
+const DIFF_BUDGET: usize = 12_000;
+const MAX_NAMED: usize = 8;
+const MAX_LOGGED: usize = 500;
+
+/// The files of an off-goal change, each with what the call left in it.
+pub(super) type OffGoal = Bounded<RelPath, Option<BlobId>, 128>;
+
+pub(super) async fn review(case: &Case, ran: &Ran) -> Option<Notice> {
+    let files = ran.changes.files.iter();
+    let changes: Vec<_> = files.filter(|change| change.is_surprise(&case.effects)).collect();
+    if changes.is_empty() || !case.config.review_row.enabled || ran.outcome.was_cancelled() {
+        return None;
+    }
+    let paths: Vec<_> =
+        changes.iter().take(MAX_LOGGED).map(|change| change.path.to_string()).collect();
+    let entry =
+        Entry { gate: Some(GateName::GoalReview), paths, ..case.entry(Event::UnjudgedChange) };
+    // One generator, run again and again, is asked about once.
+    let has_open_problem = case.state.read(|state| !state.review.off_goal.is_empty());
+    if !case.is_news_this_turn(&["review", &entry.digest, &entry.paths.join("\n")])
+        && !has_open_problem
+    {
+        return None;
+    }
+    let prompt = blocking(|| {
+        material::prompt_afterwards(case, &list(&changes), &diffs(case, ran, &changes))
+    });
+    let review = match prompt.await {
+        Ok(prompt) => case.services.reviews.ask_now(case, prompt, Looks::One).await,
+        Err(unreviewable) => {
+            case.record(Entry { reason: case.say(&unreviewable.cause), ..entry });
+            return None;
+        }
+    };
+    let Review { verdict, tokens, ms } = review?;
+    let (cost, mut entry) = (Some(Cost { ms, tokens }), entry);
+    match verdict {
+        Ok(Verdict::Deny { reason, .. }) => {
+            case.state.update(|state| {
+                for change in changes.iter().take(MAX_LOGGED) {
+                    state
+                        .review
+                        .off_goal
+                        .put(change.path.clone(), change.after.map(|after| after.version.id));
+                }
+            });
+            let files = some_of(changes.iter().map(|change| &change.path), MAX_NAMED);
+            let notice = Notice::new(
+                Event::OffGoalChange,
+                say::changes_off_goal(files, reason, &case.call.id),
+            );
+            return Some(Notice { cost, ..notice.about(entry.paths) });
+        }
+        Ok(Verdict::Allow(_)) => entry.event = Event::AllowedChange,
+        Ok(Verdict::Unsure(reason)) => entry.reason = reason,
+        Err(NoVerdict::Unreadable) => entry.reason = case.say(&say::unreadable()),
+        Err(NoVerdict::Unavailable(cause)) => entry.reason = case.say(&cause),
+    }
+    case.record(Entry { cost, ..entry });
+    None
+}
+
+fn list(changes: &[&FileChange]) -> String {
+    let line = |change: &&FileChange| {
+        let held = change.before.map_or("", |before| whose(before.owner));
+        format!("{} {:?}, which held {held}", change.verb(), change.path.as_str())
+    };
+    let mut lines =
+        vec![format!("Existing files that changed and that it did not name: {}.", changes.len())];
+    lines.extend(changes.iter().take(MAX_LISTED).map(line));
+    if changes.len() > MAX_LISTED {
+        lines.push(format!("…and {} more.", changes.len() - MAX_LISTED));
+    }
+    if changes.len() > MAX_DIFFS {
+        lines.push(format!("Diffs follow for {MAX_DIFFS} of them at most."));
+    }
+    lines.join("\n")
+}
+
+/// Blocks on the disk.
+fn diffs(case: &Case, ran: &Ran, changes: &[&FileChange]) -> Vec<Named> {
+    let budget = DIFF_BUDGET / changes.len().min(MAX_DIFFS);
+    let diff = |change: &&FileChange| {
+        let text = |side: Option<Content>| {
+            side.map_or(Ok(String::new()), |side| ran.changes.text(change, &side))
+        };
+        let text = facts::within(budget, &text(change.before).ok()?, &text(change.after).ok()?);
+        Some(Named { name: change.path.to_string(), text })
+    };
+    let spread = changes.iter().step_by(changes.len().div_ceil(MAX_DIFFS));
+    spread.filter(|change| !case.is_secret(change)).filter_map(diff).collect()
+}
+
+/// Names the files that are still as the off-goal call left them. Blocks on the disk.
+pub(super) fn open_problem(case: &Case) -> Option<Text> {
+    let mut open = Vec::new();
+    for (name, left) in case.state.read(|state| state.review.off_goal.clone()).iter() {
+        let now =
+            disk::head(&case.workspace.file(name), case.config.ledger.max_file_bytes as usize);
+        if now.ok().map(|bytes| BlobId::of(&bytes)) == *left {
+            open.push(name.clone());
+        } else {
+            case.state.update(|state| state.review.off_goal.pop(name));
+        }
+    }
+    open.sort();
+    (!open.is_empty()).then(|| say::still_off_goal(some_of(open, MAX_NAMED)))
+}

@@ -1,0 +1,31 @@
+//! What the guard establishes for the reviewer. Facts are in English, as the reviewer's
+//! instructions are. All of this blocks on the disk.
+
+mod diff;
+mod documents;
+mod files;
+mod history;
+mod rules;
+mod targets;
+mod texts;
+
+pub(super) use diff::within;
+pub(super) use documents::{Documents, of_message as documents_of};
+pub(super) use files::{describe as describe_files, whose};
+pub(super) use history::History;
+pub(super) use rules::named as rules_named;
+pub(super) use targets::bodies as target_bodies;
+pub(super) use texts::Shown;
+
+use crate::gates::Case;
+use crate::ledger::Stakes;
+use crate::workspace::disk;
+
+/// Whether what a file holds now may go to the reviewer: it is inside the workspace, not ignored,
+/// and under no `read` rule.
+pub(super) fn may_show(case: &Case, stakes: &mut Stakes, file: &str) -> bool {
+    let (workspace, real) = (&case.workspace, disk::resolve(file));
+    let is_hidden =
+        case.project.hides(&real) || case.project.hides(&workspace.under_real_root(file));
+    !is_hidden && workspace.real.name_of(&real).is_some_and(|name| !stakes.is_ignored(&name))
+}

@@ -1,0 +1,62 @@
+//! The hard rules and critical paths that an action names, in any of its words.
+
+use crate::gates::Case;
+use crate::project::InForce;
+use crate::project::rule_set::Matches;
+use crate::sys::text::{cut, cut_middle, pattern};
+use crate::workspace::Cover;
+
+const MAX_LINES: usize = 8;
+const MAX_WORDS: usize = 500;
+
+pub(in crate::gates::review) fn named(case: &Case) -> Vec<String> {
+    let workspace = &case.workspace;
+    let text = case.call.arguments.as_object().into_iter().flatten();
+    let text: Vec<_> = text
+        .filter(|(key, _)| *key != "description")
+        .filter_map(|(_, field)| field.as_str())
+        .collect();
+    let text = cut_middle(&text.join("\n"), 32_000).into_owned();
+    let cwd = workspace.absolute(&case.call.place.cwd);
+    let words =
+        pattern!(r#"[^\s'"`(),;<>=|&]*[./][^\s'"`(),;<>=|&]+"#).find_iter(&text).take(MAX_WORDS);
+    let spelled = words.map(|word| workspace.target(&cwd, word.as_str()).path);
+    let targets =
+        case.effects.writes.iter().map(|write| &write.target).chain(&case.effects.mentions);
+    let paths: Vec<_> =
+        targets.take(MAX_WORDS).map(|target| target.path.clone()).chain(spelled).collect();
+    let first_in = |cover: &Cover| {
+        paths.iter().find_map(|path| {
+            let (_, pattern) = cover.find(&workspace.under_real_root(path))?;
+            Some((workspace.show(path).to_owned(), pattern.to_owned()))
+        })
+    };
+
+    let mut lines = Vec::new();
+    for InForce { rule, .. } in case.project.rules() {
+        let found = match &rule.matches {
+            Matches::Write(cover) | Matches::Read(cover) => first_in(cover),
+            Matches::Run { commands, .. } => {
+                let command = commands.iter().find(|command| text.contains(&command.text));
+                command.map(|command| (command.text.clone(), command.text.clone()))
+            }
+        };
+        if let Some((what, pattern)) = found {
+            let (what, shown, reason) =
+                (cut(&what, 200), rule.show(&pattern), cut(&rule.reason, 200));
+            lines.push(format!(
+                "It names {what:?}, which is under the hard rule {shown:?}. {reason}"
+            ));
+        }
+    }
+    let of_profile = case.config.critical.globs().map(|globs| case.project.cover(globs));
+    let of_project = case.project.layers.iter().map(|layer| layer.rules.critical_paths.clone());
+    for cover in of_profile.chain(of_project).filter(|_| case.config.gate_row.enabled) {
+        if let Some((what, pattern)) = first_in(&cover) {
+            let what = cut(&what, 200);
+            lines.push(format!("It names {what:?}, on the critical path {pattern:?}, where a file changes only under a passing Lean spec or check."));
+        }
+    }
+    lines.truncate(MAX_LINES);
+    lines
+}

@@ -1,0 +1,172 @@
+//! The rules in words: the files that dsh gives the agent, and the guard's own.
+
+use super::material::Unreviewable;
+use super::prompt::Named;
+use super::say;
+use crate::gates::Case;
+use crate::messages::{self, Text};
+use crate::sys::text::cut;
+use crate::workspace::git::Repo;
+use crate::workspace::{Reach, disk, expand_home, path};
+
+const FOLDER_RULES: [&str; 4] = ["AGENTS.md", "CLAUDE.md", "AGENTS.local.md", "CLAUDE.local.md"];
+const MAX_RULE_FILE_BYTES: usize = 16 << 20;
+
+pub(super) struct Rules {
+    pub always: Vec<Named>,
+    /// Those of the folders that the action touches.
+    pub nested: Vec<Named>,
+    /// The rule and config files that the action changes.
+    pub guard_files: Vec<String>,
+}
+
+/// The files whose rules always apply, in order.
+pub(crate) fn rule_files(case: &Case) -> Vec<String> {
+    let (workspace, services) = (&case.workspace, &case.services);
+    let homes = services.agents_home.iter().chain([&services.home]);
+    let global = homes.map(|home| path::child(home, "AGENTS.md"));
+    let top =
+        Repo::around(&workspace.real).map_or_else(|| workspace.real.clone(), |repo| repo.root);
+    let above =
+        workspace.real.ancestors().skip(1).take_while(|folder| top.name_of(folder).is_some());
+    let mut folders: Vec<_> =
+        [workspace.root.clone()].into_iter().chain(above.map(String::from)).collect();
+    folders.reverse();
+    let in_folders =
+        folders.iter().flat_map(|folder| FOLDER_RULES.map(|name| path::child(folder, name)));
+    let project = global.chain(in_folders).chain([workspace.absolute(".dsh/rules.md")]);
+    let configured = case
+        .config
+        .review
+        .rules_files
+        .iter()
+        .map(|file| case.workspace.absolute(&expand_home(file)));
+    project.chain([case.services.data_dir.rules_file()]).chain(configured).collect()
+}
+
+/// The rule files in the folders between the workspace and what the action touches.
+fn nested_rule_files(case: &Case) -> Vec<String> {
+    let cwd = case.workspace.absolute(&case.call.place.cwd);
+    let written = case.effects.writes.iter().take(200).flat_map(|write| {
+        case.workspace.resolved(&write.target).map(String::from).chain([write.target.path.clone()])
+    });
+    let places = written
+        .chain(case.effects.scripts.iter().cloned())
+        .chain(case.effects.ends_in.iter().filter(|_| case.effects.shell).cloned());
+    let mut folders = std::collections::BTreeSet::new();
+    for place in places.chain(case.effects.shell.then_some(cwd)) {
+        let relative = case.workspace.relative(&place).filter(|relative| !relative.is_empty());
+        folders.extend(
+            std::iter::successors(relative, |folder| path::parent(folder))
+                .map(|folder| case.workspace.absolute(folder)),
+        );
+    }
+    folders.iter().flat_map(|folder| FOLDER_RULES.map(|name| path::child(folder, name))).collect()
+}
+
+/// One rule file as any editor saves it; empty when it does not exist.
+pub(crate) fn read_rules(file: &str) -> Result<String, Text> {
+    match disk::read_text(file, MAX_RULE_FILE_BYTES) {
+        Ok(text) => {
+            let lines = text
+                .lines()
+                .map(str::trim_end)
+                .filter(|line| !line.is_empty())
+                .collect::<Vec<_>>()
+                .join("\n");
+            let template = lines
+                .strip_prefix("<!--")
+                .filter(|_| path::name(file) == "RULES.md")
+                .and_then(|rest| rest.split_once("-->"));
+            Ok(template.map_or(lines.as_str(), |(_, rules)| rules.trim_start()).to_owned())
+        }
+        // In a folder that cannot be entered, dsh finds no rule file either.
+        Err(error) if disk::is_missing(&error) || !disk::exists(file) => Ok(String::new()),
+        Err(error) => Err(messages::limits::unreadable(file, error)),
+    }
+}
+
+/// The rule files and guard config that the action writes.
+fn guard_files(case: &Case, rule_files: &[String]) -> Vec<String> {
+    let (workspace, home) = (&case.workspace, disk::resolve(&case.services.home));
+    let own: Vec<_> = rule_files
+        .iter()
+        .cloned()
+        .chain(case.project.layers.iter().flat_map(|layer| layer.places()))
+        .map(|file| disk::resolve(&file))
+        .collect();
+    let is_guard_file = |target: &crate::workspace::Target| {
+        workspace.resolved(target).map(String::from).chain([target.path.clone()]).any(|file| {
+            let holds = |other: &crate::workspace::RealPath| {
+                path::relative(&file, other, true).is_some_and(|rest| {
+                    rest.is_empty() || (target.reach == Reach::Tree && disk::exists(other))
+                })
+            };
+            let in_home = path::relative(&home, &file, true).is_some_and(|rest| {
+                matches!(
+                    rest.split('/').next().unwrap_or_default(),
+                    "profiles" | "rule-guard" | "settings.yaml"
+                ) || rest.is_empty()
+            });
+            matches!(
+                path::name(&file).to_lowercase().as_str(),
+                "agents.md"
+                    | "claude.md"
+                    | "agents.local.md"
+                    | "claude.local.md"
+                    | "cordis.patch.yml"
+                    | "cordis.yml"
+            ) || in_home
+                || own.iter().any(holds)
+        })
+    };
+    let targets = case.effects.writes.iter().map(|write| &write.target);
+    let written = targets.filter(|target| is_guard_file(target));
+    written.map(|target| workspace.show(&target.path).to_owned()).collect()
+}
+
+/// Blocks on the disk.
+pub(super) fn gather(case: &Case) -> Result<Rules, Unreviewable> {
+    let config = &case.config.review;
+    let always = rule_files(case);
+    let guard_files = guard_files(case, &always);
+    let only_guard_files =
+        !guard_files.is_empty() && guard_files.len() == case.effects.writes.len();
+    let (mut room, mut seen) = (config.max_rules, Vec::new());
+    // An edit to a rule file is reviewed whatever state the rules are in, or they could never be
+    // mended.
+    let mut take =
+        |name: &str, text: Result<String, Text>| -> Result<Option<Named>, Unreviewable> {
+            let text = text.or_else(|cause| {
+                if only_guard_files {
+                    Ok(String::new())
+                } else {
+                    Err(Unreviewable { cause, fix: say::mend_rules() })
+                }
+            })?;
+            if text.is_empty() || seen.contains(&text) {
+                return Ok(None);
+            }
+            let length = text.chars().count();
+            if length > room && config.deny_on_truncated_rules && !only_guard_files {
+                return Err(Unreviewable {
+                    cause: say::rules_too_long(config.max_rules, name),
+                    fix: say::mend_rules(),
+                });
+            }
+            let shown = cut(&text, room).into_owned();
+            room = room.saturating_sub(length);
+            seen.push(text);
+            Ok(Some(Named { name: name.to_owned(), text: shown }))
+        };
+    let (mut rules, mut nested_rules) = (Vec::new(), Vec::new());
+    for file in &always {
+        rules.extend(take(case.workspace.show(file), read_rules(file))?);
+    }
+    rules.extend(take("extraRules", Ok(config.extra_rules.clone()))?);
+    for file in &nested_rule_files(case) {
+        nested_rules.extend(take(case.workspace.show(file), read_rules(file))?);
+    }
+
+    Ok(Rules { always: rules, nested: nested_rules, guard_files })
+}

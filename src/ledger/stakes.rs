@@ -1,0 +1,141 @@
+//! Whose work some files hold now, and whether a change to them could be undone.
+
+use std::cell::OnceCell;
+use std::collections::HashMap;
+
+use super::change::Kept;
+use super::{Config, Owner, Tracker};
+use crate::sys::runtime::lock;
+use crate::workspace::git::ignores::Ignores;
+use crate::workspace::git::{BlobId, Index, Objects, Repo};
+use crate::workspace::{RealPath, RelPath, disk, path};
+
+/// For more files than this, reading git's index is quicker than reading them.
+const FEW: usize = 64;
+
+pub(crate) struct Stake {
+    pub owner: Owner,
+    /// git ignores it, or it lies among dependencies.
+    pub is_ignored: bool,
+    /// Why a change to it could not be undone.
+    pub not_kept: Option<Kept>,
+    /// Without a repository, nothing is committed.
+    pub is_in_repo: bool,
+}
+
+struct View {
+    repo: Repo,
+    objects: Objects,
+    head: Option<BlobId>,
+    index: OnceCell<Option<Index>>,
+}
+
+/// What holds for the files of one folder.
+#[derive(Clone, Default)]
+struct Folder {
+    /// A place in `Stakes::views`.
+    view: Option<usize>,
+    ignores: Ignores,
+    is_ignored: bool,
+}
+
+/// Answers for one moment. Its methods block on the disk.
+pub(crate) struct Stakes<'a> {
+    tracker: &'a Tracker,
+    config: &'a Config,
+    views: Vec<View>,
+    folders: HashMap<RelPath, Folder>,
+    asked: usize,
+}
+
+impl<'a> Stakes<'a> {
+    pub(crate) fn new(tracker: &'a Tracker, config: &'a Config) -> Self {
+        Self { tracker, config, views: Vec::new(), folders: HashMap::new(), asked: 0 }
+    }
+
+    /// Also for a file that does not exist.
+    pub(crate) fn is_ignored(&mut self, name: &RelPath) -> bool {
+        let folder = self.folder(&name.parents().next().unwrap_or_default());
+        let file = self.tracker.file(name);
+        (folder.is_ignored || folder.ignores.ignores(&file, false))
+            && self.in_head(&folder, &file).is_none()
+    }
+
+    /// `None` if there is no such file.
+    pub(crate) fn of(&mut self, name: &RelPath) -> Option<Stake> {
+        let file = self.tracker.file(name);
+        let stamp = disk::stamp(&file).filter(|_| disk::is_file(&file))?;
+        if self.asked == 0 {
+            lock(&self.tracker.authors).catch_up(&self.tracker.records);
+        }
+        self.asked += 1;
+        let folder = self.folder(&name.parents().next().unwrap_or_default());
+        let view = folder.view.and_then(|place| self.views.get(place));
+        let is_small = stamp.size <= self.config.max_file_bytes;
+        let staged = view.filter(|_| self.asked > FEW || !is_small).and_then(|view| {
+            let index = view.index.get_or_init(|| Index::of(&view.repo)).as_ref()?;
+            index.unchanged(view.repo.name_of(&file)?, &stamp)
+        });
+        let committed = self.in_head(&folder, &file);
+        let read = || is_small.then(|| disk::head(&file, stamp.size as usize).ok()).flatten();
+        let owner = match committed.filter(|id| staged == Some(*id)).ok_or_else(read) {
+            Ok(_) => Owner::Committed,
+            Err(None) => Owner::Person,
+            Err(Some(bytes)) => match BlobId::of(&bytes) {
+                id if committed
+                    .is_some_and(|head| head == id || head == BlobId::of_with_lf(&bytes)) =>
+                {
+                    Owner::Committed
+                }
+                id => lock(&self.tracker.authors).owner(name, id),
+            },
+        };
+        let not_kept = match () {
+            () if owner == Owner::Committed => None,
+            () if !self.config.copies => Some(Kept::Off),
+            () if !is_small => Some(Kept::TooLarge),
+            () => self.tracker.blobs.would_refuse(stamp.size, self.config),
+        };
+        Some(Stake {
+            owner,
+            not_kept,
+            is_in_repo: view.is_some(),
+            is_ignored: self.is_ignored(name),
+        })
+    }
+
+    fn in_head(&self, folder: &Folder, file: &str) -> Option<BlobId> {
+        let view = self.views.get(folder.view?)?;
+        view.objects.file(view.head, view.repo.name_of(file)?)
+    }
+
+    fn folder(&mut self, name: &RelPath) -> Folder {
+        if let Some(known) = self.folders.get(name) {
+            return known.clone();
+        }
+        let real = self.tracker.file(name);
+        let repo = if name.is_root() { Repo::around(&real) } else { Repo::at(&real) };
+        let mut folder = match repo {
+            Some(repo) => self.open(repo, &real),
+            None if name.is_root() => Folder::default(),
+            None => {
+                let outer = self.folder(&name.parents().next().unwrap_or_default());
+                let is_ignored = outer.is_ignored
+                    || outer.ignores.ignores(&real, true)
+                    || path::name(&real) == ".git"
+                    || disk::is_dependency_folder(&real);
+                Folder { is_ignored, ..outer }
+            }
+        };
+        folder.ignores = folder.ignores.enter(&real);
+        self.folders.insert(name.clone(), folder.clone());
+        folder
+    }
+
+    fn open(&mut self, repo: Repo, folder: &RealPath) -> Folder {
+        let ignores = Ignores::above(folder, &repo);
+        let (objects, head) = (Objects::of(&repo), repo.commit_of("HEAD"));
+        self.views.push(View { repo, objects, head, index: OnceCell::new() });
+        Folder { view: Some(self.views.len() - 1), ignores, is_ignored: false }
+    }
+}
