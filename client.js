@@ -56,6 +56,12 @@ Reflect.get(window, '__ModuleLoader__').load({
       'check-failed': ['check failed', '检查失败'],
       'protected-change': ['unseen change', '隐蔽修改'],
       'syntax-error': ['syntax error', '语法错误'],
+      'allowed-change': ['changes within the goal', '修改符合目标'],
+      'off-goal-change': ['changes outside the goal', '修改超出目标'],
+      'unjudged-change': ['changes not judged', '修改未能判定'],
+      'sent-back': ['sent back', '已退回'],
+      'still-open': ['left open', '仍未解决'],
+      damage: ['damage', '内容受损'],
       'not-checked': ['not checked', '未检查'],
       changed: ['changed files', '修改了文件'],
       undo: ['undone', '已撤销'],
@@ -248,6 +254,9 @@ Reflect.get(window, '__ModuleLoader__').load({
         return h(
           'section',
           panel,
+          status.openProblems.map((problem) =>
+            h('p', { key: problem, role: 'alert', style: { ...box, ...wrapped, fontWeight: 600 } }, problem),
+          ),
           heading('gates'),
           h('div', { style: grid(180) }, status.gates.map(gateCard)),
           heading('counters'),
@@ -256,7 +265,9 @@ Reflect.get(window, '__ModuleLoader__').load({
           status.decisions.length
             ? h('ul', { style: { listStyle: 'none', margin: 0, padding: 0 } }, status.decisions.map(decisionCard))
             : h('p', { style: quiet }, say('none')),
-          status.notes.map((note) => h('p', { key: note, style: { ...quiet, ...wrapped } }, note)),
+          status.notes
+            .slice(status.openProblems.length)
+            .map((note) => h('p', { key: note, style: { ...quiet, ...wrapped } }, note)),
         )
       }
 

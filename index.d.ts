@@ -15,6 +15,8 @@ type Commands = readonly (Command & { match: List })[] | Record<string, List | C
 export interface PolicyStrictGateConfig {
   criticalPaths?: List
   criticalChecks?: Commands
+  finishChecks?: Commands
+  finishRounds?: Count
   protectedTools?: List
   repairWrites?: Count
   repeatThreshold?: Count

@@ -44,7 +44,7 @@ onBothHosts('the model is told of what it did not name, and takes it back with n
   const logged = jsonLines(cli(['log', '--json', '--path', 'src/c.txt'], agent).stdout)
   assert.deepEqual(
     logged.map((entry) => entry.event),
-    ['changed', 'undo', 'undo'],
+    ['allowed-change', 'changed', 'undo', 'undo'],
   )
 })
 

@@ -4,9 +4,10 @@ import { readFileSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { homedir } from 'node:os'
 import { dirname, join } from 'node:path'
+import { fileURLToPath } from 'node:url'
 import { compileFunction, SourceTextModule } from 'node:vm'
 import ts from 'typescript'
-import { conda, host, onPath } from '../scripts/harness/tools.js'
+import { cached, conda, host, npmPackages, onPath, run } from '../scripts/harness/tools.js'
 
 export const python = join(conda('python=3.14'), 'python3')
 const hostModules = join(dirname(host('0.1').dsh), '../.pnpm')
@@ -44,7 +45,7 @@ const inPython = (call) =>
     '-W',
     'ignore',
     '-c',
-    `import sys, tomllib
+    `import sys, tomllib, pyexpat
 for name in sys.stdin.read().split('\\n'):
     try: print(${call} is not None)
     except Exception: print(False)`,
@@ -58,6 +59,50 @@ function v8(text, file) {
 const pwsh =
   '$input | % { $e = $null; $null = [Management.Automation.Language.Parser]::ParseFile($_, [ref]$null, [ref]$e); $e.Count -eq 0 }'
 const sources = [hostModules, crates, join(dirname(python), '../lib'), join(dirname(onPath('pwsh')), '../powershell')]
+
+const go = conda('go-nocgo')
+const jdk = conda('openjdk=21')
+const javaSources = cached('java-sources', (folder) => {
+  const [archive] = under([join(jdk, '..')], /\/src\.zip$/)
+  run(python, ['-m', 'zipfile', '-e', archive, folder])
+})
+const judges = cached('markup-judges', (cwd) =>
+  run('npm', ['install', '--prefix', '.', '--no-audit', '@vue/compiler-sfc@3', 'svelte@5', 'parse5@7'], { cwd }),
+)
+const [vue, svelte, parse5] = ['@vue/compiler-sfc', 'svelte/compiler', 'parse5'].map(
+  createRequire(join(judges, 'any.js')),
+)
+const components = npmPackages([
+  ...['primevue@4.2.5', 'reka-ui@2.0.0', '@nuxt/ui@3.0.0', 'vitepress@1.5.0', 'element-ui@2.15.14', 'buefy@0.9.29'],
+  ...[
+    'flowbite-svelte@0.47.4',
+    'carbon-components-svelte@0.87.0',
+    'bits-ui@1.0.0',
+    'svelte-ux@1.0.0',
+    'layerchart@1.0.0',
+  ],
+  ...['reveal.js@5.1.0', 'codemirror@5.65.18', 'dojo@1.17.3', 'dijit@1.17.3', 'dojox@1.17.3'],
+])
+const withScript = (files) => files.filter((file) => /<script[^>]*>\s*[^\s<]/.test(readFileSync(file, 'utf8')))
+
+function vueScripts(text) {
+  const { descriptor, errors } = vue.parse(text)
+  for (const { content, lang = 'js' } of [descriptor.script, descriptor.scriptSetup].filter(Boolean)) {
+    const plugins = [
+      ...(lang.startsWith('ts') ? ['typescript', 'decorators-legacy'] : []),
+      ...(lang === 'ts' ? [] : ['jsx']),
+    ]
+    vue.babelParse(content, { sourceType: 'module', plugins, allowUndeclaredExports: true })
+  }
+  return errors.length === 0
+}
+
+function htmlScripts(node) {
+  const attribute = (name) => node.attrs.find((one) => one.name === name)?.value
+  if (node.tagName !== 'script') return (node.childNodes ?? []).every(htmlScripts)
+  const runs = !attribute('src') && /^(module|(text|application)\/javascript)?$/i.test(attribute('type') ?? '')
+  return !runs || v8(node.childNodes[0]?.value ?? '', 'a.js')
+}
 
 /** For each language: its files, and a function that says which of some files its own tool accepts. */
 export const LANGUAGES = {
@@ -81,6 +126,18 @@ export const LANGUAGES = {
       '-Zparse-crate-root-only',
     ),
   ],
+  Go: [under([join(go, '..')], /^(?!.*\/(testdata|go\/test)\/).*\.go$/), spawning(join(go, 'gofmt'), '-e')],
+  Java: [
+    under([javaSources], /\.java$/),
+    answers(join(jdk, 'java'), [fileURLToPath(new URL('ParseJava.java', import.meta.url))]),
+  ],
+  XML: [
+    under([...sources, ...components, '/usr/share'], /\.(xml|xsd|xslt?|svg)$/),
+    inPython("pyexpat.ParserCreate().ParseFile(open(name, 'rb'))"),
+  ],
+  HTML: [withScript(under([...sources, ...components], /\.html$/)), each((text) => htmlScripts(parse5.parse(text)))],
+  Vue: [withScript(under(components, /\.vue$/)), each(vueScripts)],
+  Svelte: [withScript(under(components, /\.svelte$/)), each((text) => void svelte.parse(text))],
   bash: [under([...sources, '/usr/share', '/usr/lib'], /\.(ba)?sh$/), spawning('bash', '-O', 'extglob', '-n')],
   PowerShell: [under(sources, /\.ps[dm]?1$/), answers('pwsh', ['-NoProfile', '-Command', pwsh])],
 }

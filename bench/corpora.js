@@ -68,9 +68,26 @@ function failures() {
   }
 }
 
+function runs() {
+  const cases = readCases('runs')
+  const calls = cases.map(({ shell, command, output, exitCode }) => ({
+    tool: shell,
+    arguments: { command },
+    result: { output, exitCode },
+  }))
+  const judged = explain(calls).map(({ signature }, n) => ({ ...cases[n], found: Boolean(signature) }))
+  const [failing, passing] = [true, false].map((failed) => judged.filter((row) => row.failed === failed))
+  const [found, mistaken] = [failing, passing].map((rows) => rows.filter((row) => row.found).length)
+  report('failing runs that exit 0 and are found', percent(found, failing.length), '90%', found >= 0.9 * failing.length)
+  report('passing runs taken for failures', `${mistaken} of ${passing.length}`, 'none', mistaken === 0)
+  for (const row of judged.filter((row) => row.found !== row.failed))
+    console.log(`    ${row.at} ${brief(row.output.slice(-200))}`)
+}
+
 if (corpora) {
   shell()
   failures()
+  runs()
 } else {
   console.log('  Not run: give the folder of the corpora, as in `npm run bench -- FOLDER`.')
 }

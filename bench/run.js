@@ -13,6 +13,7 @@ const NEEDS = {
   host: ['dsh'],
   ledger: [],
   routes: [],
+  damage: [],
   syntax: ['dsh', 'packages', 'pwsh'],
   memory: [],
 }

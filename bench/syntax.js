@@ -1,4 +1,5 @@
 // The syntax checks against each language's own tool: false alarms, broken copies caught, speed and scaling.
+// BENCH_LANGUAGES, a regex, picks some languages and leaves out the timings.
 import { spawnSync } from 'node:child_process'
 import { readFileSync, statSync } from 'node:fs'
 import { basename, join } from 'node:path'
@@ -20,7 +21,10 @@ function check(files) {
 }
 
 /** One slip at a random mark: it is dropped or doubled, another is put before it, or its line or the rest is lost. */
-function damage(text) {
+function damage(text, file) {
+  // Of a page or a component, only the scripts are checked.
+  const [, script] = (/\.(html|vue|svelte)$/.test(file) && /<script[^>]*>(\s*[^\s<].*?)<\/script/s.exec(text)) || []
+  if (script) return text.replace(script, () => damage(script, ''))
   const at = pick([...text.matchAll(/[()[\]{}'",:;=]/g)])?.index ?? 0
   const [head, tail] = [text.slice(0, at), text.slice(at)]
   return pick([
@@ -35,6 +39,7 @@ function damage(text) {
 const accepted = {}
 const totals = { files: 0, alarms: 0, broken: 0, caught: 0 }
 for (const [language, [found, judge]] of Object.entries(LANGUAGES)) {
+  if (!RegExp(process.env.BENCH_LANGUAGES ?? '').test(language)) continue
   const keep = (files, wanted) =>
     (files.length ? judge(files) : []).flatMap((verdict, n) => (verdict === wanted ? files[n] : []))
   const files = keep(evenly(found, FILES_PER_LANGUAGE), true)
@@ -46,7 +51,7 @@ for (const [language, [found, judge]] of Object.entries(LANGUAGES)) {
     .map(({ path }) => path)
   const originals = Array.from({ length: Math.min(COPIES_PER_LANGUAGE, 4 * small.length) }, () => pick(small))
   const copies = Object.fromEntries(
-    originals.map((file, n) => [`${n}/${basename(file)}`, damage(readFileSync(file, 'utf8'))]),
+    originals.map((file, n) => [`${n}/${basename(file)}`, damage(readFileSync(file, 'utf8'), file)]),
   )
   const root = folder(copies)
   const broken = check(
@@ -59,6 +64,8 @@ for (const [language, [found, judge]] of Object.entries(LANGUAGES)) {
   report(
     language,
     `${files.length} files, ${alarms.length} false alarms, ${unchecked.length} not checked; caught ${percent(caught.length, broken.length)}`,
+    'no alarm; 95%',
+    alarms.length === 0 && caught.length >= 0.95 * broken.length,
   )
   for (const { path, diagnostics } of alarms)
     console.log(`    ${path}:${diagnostics[0].line}: ${diagnostics[0].message}`)
@@ -72,6 +79,8 @@ report(
   totals.alarms === 0 && totals.files >= 10_000,
 )
 report('broken copies caught', percent(totals.caught, totals.broken), '98%', totals.caught >= 0.98 * totals.broken)
+
+if (process.env.BENCH_LANGUAGES) process.exit()
 
 const plugin = await mountPlugin(folder(), ['rule-guard'])
 const afterWrite = (name, text) => timed(() => plugin.call(write(name, text), { after: text }))

@@ -13,11 +13,15 @@ export function textOf(blocks = []) {
 /** @param {unknown} value */
 const string = (value) => (typeof value === 'string' ? value : undefined)
 
-/** A tool's value can have any shape. @param {ToolResult} result @param {PostDecision} [decision] @returns {Outcome} */
-export function outcomeOf({ isError, error, value, content }, decision) {
+/** A tool's value can have any shape. `mayWrite` says that the call is no plain read, so its output may tell of a failure.
+ * @param {ToolResult} result @param {boolean} mayWrite @param {PostDecision} [decision] @returns {Outcome} */
+export function outcomeOf({ isError, error, value, content }, mayWrite, decision) {
   const exitCode = Number.isInteger(value?.exitCode) ? value.exitCode : undefined
   const streams = value?.stdout && `${value.stdout.text ?? ''}\n${value.stderr?.text ?? ''}`
-  const silent = !isError && !exitCode && !value?.signal && !value?.timedOut
+  // A long-lived shell and a job give their exit code only in their text.
+  const mayHideFailure = (mayWrite && streams) || typeof value === 'string' || value?.job
+  const silent = !isError && !exitCode && !value?.signal && !value?.timedOut && !mayHideFailure
+  const lastRead = Array.isArray(value?.lines) && value.lines.at(-1)?.number
   return {
     isError,
     code: string(error?.info?.code),
@@ -27,6 +31,9 @@ export function outcomeOf({ isError, error, value, content }, decision) {
     timedOut: value?.timedOut === true,
     before: string(value?.before),
     after: string(value?.after),
+    read: [lastRead, value?.totalLines].every((n) => Number.isSafeInteger(n) && n >= 0)
+      ? { last: lastRead, total: value.totalLines }
+      : undefined,
     terminal: string(value?.sessionId),
     job: value?.kind === 'background' || value?.kind === 'promoted' ? string(value.jobId) : undefined,
     reminded: decision?.additionalContexts?.some(({ source }) =>

@@ -46,6 +46,7 @@ export interface Session {
 export interface Agent {
   session: Session
   inject(message: object): void
+  steer(message: object): void
 }
 
 export interface Execution {

@@ -167,8 +167,8 @@ export class Mount {
    * @param {Execution} exec @param {ToolResult} result @param {PostDecision} [decision] */
   async after(exec, result, decision) {
     const call = this.#open.get(exec)?.key ?? (await this.#call(exec))
+    const outcome = outcomeOf(result, !this.isSettled(exec), decision)
     this.#open.delete(exec)
-    const outcome = outcomeOf(result, decision)
     return this.#run(exec.signal, (ticket) => this.#guard.after(ticket, call, outcome))
   }
 
@@ -198,7 +198,8 @@ export class Mount {
   /** @param {Agent} agent @param {AbortSignal} [signal] */
   async turnStopping(agent, signal) {
     const place = await this.#place(agent.session)
-    await this.#run(signal, (ticket) => this.#guard.turnStopping(ticket, place))
+    const notice = await this.#run(signal, (ticket) => this.#guard.turnStopping(ticket, place))
+    if (notice && !signal?.aborted) agent.steer(userMessage(agent.session.header, notice.text, notice.summary))
   }
 
   unload() {

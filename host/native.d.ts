@@ -38,6 +38,7 @@ export interface Outcome {
   timedOut?: boolean
   before?: string
   after?: string
+  read?: { last: number; total: number }
   terminal?: string
   job?: string
   reminded?: boolean
@@ -111,6 +112,8 @@ export interface Status {
   text: string
   gates: { gate: string; active: boolean; detail: string }[]
   notes: string[]
+  /** The first of the notes. */
+  openProblems: string[]
   counters: Record<string, number> & { tokens: Required<Usage> }
   decisions: {
     ts: string
@@ -140,7 +143,7 @@ export interface Guard {
     typed: { place: Place; input: string },
   ): Eventually<{ failed: boolean; text: string; notice: Notice | null }>
   jobEnded(ticket: number, job: string): Eventually<null>
-  turnStopping(ticket: number, place: Place): Eventually<null>
+  turnStopping(ticket: number, place: Place): Eventually<Notice | null>
   cancel(ticket: number): void
   unload(): void
   /** Unloads, and blocks until all is written. */

@@ -25,7 +25,7 @@ export function onPath(program) {
 export const pathWith = (...folders) => [...folders, process.env.PATH].join(delimiter)
 
 /** A folder that `fill` has filled, now or in an earlier run. @param {string} name @param {(folder: string) => void} fill */
-function cached(name, fill) {
+export function cached(name, fill) {
   const folder = join(cacheDir, name)
   if (!existsSync(join(folder, '.ready'))) {
     console.error(`Getting ${name} into ${cacheDir}`)
@@ -63,6 +63,18 @@ export function conda(spec) {
 export function need(program, spec) {
   const found = onPath(program)
   return found ? dirname(found) : conda(spec)
+}
+
+/** The folder of each npm package, such as `vue@3.5.13`, without its dependencies. @param {string[]} specs */
+export function npmPackages(specs) {
+  return specs.map((spec) => {
+    const folder = cached(`npm-${spec.replace('/', '-')}`, (cwd) => {
+      const tarball = execFileSync('npm', ['pack', '--silent', spec], { cwd, encoding: 'utf8' }).trim()
+      mkdirSync(join(cwd, 'package'))
+      run('tar', ['xzf', tarball, '-C', 'package', '--strip-components=1'], { cwd })
+    })
+    return join(folder, 'package')
+  })
 }
 
 function pnpm() {

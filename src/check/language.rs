@@ -1,6 +1,8 @@
 //! The table of languages, and which of them a file is in.
 
-use super::{Findings, bash, javascript, json, powershell, python, rust, toml, yaml};
+use super::{
+    Findings, bash, grammar, javascript, json, markup, powershell, python, rust, toml, xml, yaml,
+};
 use crate::sys::parse_guard::{Limits, Tripped};
 use crate::sys::process::Children;
 use crate::sys::runtime::Borrowing;
@@ -63,6 +65,13 @@ pub(crate) const LANGUAGES: &[Language] = &[
     Language { lookalike: yaml_template, ..row("YAML", &["yaml", "yml"], data(yaml::check)) },
     row("TOML", &["toml"], data(toml::check)),
     row("Rust", &["rust", "rs"], Checker::InProcess(Limits::HEAVY, |text| Ok(rust::check(text)))),
+    row("Go", &["go"], data(grammar::go)),
+    row("Java", &["java"], data(grammar::java)),
+    row("XML", &["xml", "xsd", "xsl", "xslt", "svg", "csproj", "fsproj", "xaml", "resx"],
+        source(|text| Ok(xml::check(text)))),
+    row("HTML", &["html", "htm"], source(markup::html)),
+    row("Vue", &["vue"], source(markup::component)),
+    row("Svelte", &["svelte"], source(markup::component)),
     row("bash", &["bash", "sh"],
         Checker::Confirmed(|children, text| Box::pin(bash::check(children, text)))),
     row("PowerShell", &["powershell", "pwsh", "ps1", "psm1", "psd1"],

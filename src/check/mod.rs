@@ -4,16 +4,20 @@
 mod bash;
 pub(crate) mod changes;
 pub(crate) mod command;
+pub(crate) mod damage;
+mod grammar;
 mod javascript;
 mod json;
 mod language;
 pub(crate) mod lean;
+mod markup;
 mod powershell;
 mod python;
 mod rust;
 #[cfg(test)]
 mod tests;
 mod toml;
+mod xml;
 mod yaml;
 
 use serde::Serialize;

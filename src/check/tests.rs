@@ -43,6 +43,21 @@ fn real_files_pass_as_any_editor_saves_them() {
             "a.sh",
             "select x in a; do :; done\nfor ((;;)); do break; done\ny=$(case a in a) echo;; esac)\n",
         ),
+        ("a.go", "package a\n\nfunc F[T any](x T) { for range 3 {} }\n"),
+        (
+            "A.java",
+            "record A(int b) { int c(Object o) { return switch (o) { case A(var b) -> b; default -> 0; }; } }\n",
+        ),
+        ("a.xml", "<?xml version=\"1.0\"?>\n<!DOCTYPE a SYSTEM \"a.dtd\">\n<a>&nbsp;</a>\n"),
+        (
+            "a.html",
+            "<!-- <script>(</script> -->\n<script type=\"text/x-t\">(</script><script>a = {{ b }}</script>\n",
+        ),
+        (
+            "a.vue",
+            "<script setup lang=\"ts\" generic=\"T extends A<B>\">\nconst a: T = await b\n</script>\n",
+        ),
+        ("a.svelte", "<script>\nexport let a\n$: b = a\n</script>\n{#if a}<p>(</p>{/if}\n"),
         ("run", "#!/usr/bin/env -S python3 -u\nprint(1)\n"),
         ("a.ps1", "if ($a) { Get-Content a.txt }\n"),
     ] {
@@ -58,6 +73,12 @@ fn what_the_languages_own_tool_rejects_is_reported_on_its_line() {
     for (path, source, line) in [
         ("a.py", "a = 1\n  b = 2\n", 2),
         ("a.py", "a = 1\nreturn a\n", 2),
+        ("a.go", "package a\nfunc f() { g(1 }\n", 2),
+        ("a.go", "package a\nx := 1\n", 2),
+        ("A.java", "class A {\n  int a = 1\n}\n", 2),
+        ("a.xml", "<a>\n<b></a>\n", 2),
+        ("a.html", "<p>中文</p>\n<script>let a = )</script>\n", 2),
+        ("a.vue", "<template/>\n<script lang=\"ts\">let a: = 1</script>\n", 2),
         ("a.py", "def f():\n    break\n", 2),
         ("a.py", "def f():\n    await a\n", 2),
         ("a.py", "def f(a, a): pass\n", 1),

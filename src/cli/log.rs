@@ -161,7 +161,9 @@ fn show(entry: &Value, output: &Output) {
     let tone = match event {
         _ if is_denial(event) => Tone::Bad,
         "allow" | "approved" => Tone::Good,
-        "skip" | "plugin-loaded" | "first-run-notice" | "cache-hit" => Tone::Plain,
+        "skip" | "allowed-change" | "plugin-loaded" | "first-run-notice" | "cache-hit" => {
+            Tone::Plain
+        }
         _ => Tone::Doubtful,
     };
     let paths = paths(entry).join(", ");

@@ -53,6 +53,10 @@ pub(crate) struct HostTool {
     pub does: Does,
 }
 
+/// Two of the guard's own tools.
+pub(crate) const STATUS: &str = "strict_gate_status";
+pub(crate) const UNDO: &str = "strict_undo";
+
 #[rustfmt::skip]
 const TOOLS: &[HostTool] = &[
     HostTool { does: Does::Shell(Dialect::Bash), names: &["bash"] },
@@ -84,7 +88,7 @@ const TOOLS: &[HostTool] = &[
         does: Does::Bookkeeping,
         names: &[
             "get_goal", "todo_write", "skill", "terminal_list", "schedule_list",
-            "strict_gate_status", "strict_undo", "present", "structured_output",
+            STATUS, UNDO, "present", "structured_output",
             "list_mcp_resources", "list_mcp_resource_templates", "list_subagent_models",
             "cordis_inspect_list", "cordis_inspect_query", "session_search",
             "session_trace", "session_event_search", "session_event_read", "session_event_trace",

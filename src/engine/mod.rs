@@ -3,6 +3,7 @@
 mod cases;
 mod changes;
 mod decision;
+mod ending;
 pub(crate) mod notices;
 mod pending;
 pub(crate) mod pipeline;
@@ -21,7 +22,7 @@ use pending::Pending;
 
 use crate::config::Row;
 use crate::config::profile::Profile;
-use crate::effects;
+use crate::effects::{self, host_tools};
 use crate::gates::{Case, Config, Ran, Services, Severity};
 use crate::journal::Event;
 use crate::ledger::{Capture, Changes};
@@ -32,7 +33,6 @@ use crate::sys::call::{Call, Context, Outcome, Place};
 use crate::sys::host::{Host, Request, warn};
 use crate::sys::runtime::{blocking, detached, leave_event_loop, lock};
 use crate::sys::writer;
-use crate::workspace::Workspace;
 
 #[derive(PartialEq, Eq, Hash)]
 struct CallKey {
@@ -223,6 +223,9 @@ impl Engine {
             note_where_shell_stands(&case, &outcome);
         }
         changes::note_scripts(&case, &changes);
+        if !changes.files.is_empty() || (case.call.tool == host_tools::UNDO && !outcome.is_error) {
+            ending::note_change(&case);
+        }
         let ran = Ran { outcome, changes, was_approved };
         let refusal = ruling.objection.clone().filter(|_| !was_approved);
         said.extend(pipeline::after(&case, &ran, ruling).await);
@@ -269,19 +272,18 @@ impl Engine {
         }
     }
 
-    /// Records what jobs have changed, since dsh may end with the turn.
-    pub(crate) async fn turn_stopping(&self, place: Place) {
-        let workspace = Workspace::new(&place.workspace);
-        if let Some(tracker) = self
-            .cases
-            .services
-            .ledger
-            .existing(&workspace.real)
-            .filter(|tracker| tracker.has_jobs())
-        {
-            self.cases.services.look_at_rule_files(&workspace.real);
+    /// Gives what to send the agent back with, if anything.
+    pub(crate) async fn turn_stopping(&self, place: Place) -> Option<Context> {
+        leave_event_loop().await;
+        let call = Call { place, tool: host_tools::STATUS.to_owned(), ..Call::default() };
+        let case = self.cases.of(call).await;
+        let tracker = case.services.ledger.existing(&case.workspace.real);
+        // dsh may end with the turn, so what jobs have changed is recorded now.
+        if let Some(tracker) = tracker.filter(|tracker| tracker.has_jobs()) {
+            case.services.look_at_rule_files(&case.workspace.real);
             blocking(|| tracker.look_at_jobs(None)).await;
         }
+        ending::send_back(&case).await
     }
 
     /// Ends every child process and review. What is unwritten is handed to the writer.

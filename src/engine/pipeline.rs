@@ -2,8 +2,8 @@
 //! probable, and the strictest answer wins.
 
 use crate::gates::{
-    Answer, Case, Gate, Notice, Objection, Plan, Ran, Severity, Status, Ticket, critical, repeat,
-    review, rules, syntax,
+    Answer, Case, Gate, Notice, Objection, Plan, Ran, Severity, Status, Survey, Ticket, critical,
+    repeat, review, rules, syntax,
 };
 use crate::journal::{Cost, GateName};
 use crate::messages::Text;
@@ -12,8 +12,8 @@ const GATES: [&dyn Gate; 5] = [
     &rules::HardRules,
     &critical::CriticalPaths,
     &syntax::Syntax,
-    &review::GoalReview,
     &repeat::RepeatFailure,
+    &review::GoalReview,
 ];
 
 /// What the gates together say of a call.
@@ -148,7 +148,10 @@ pub(crate) fn statuses(case: &Case) -> Vec<(GateName, Status)> {
     statuses.into()
 }
 
-/// Blocks on the disk.
-pub(crate) fn open_problems(case: &Case) -> Vec<Text> {
-    GATES.iter().flat_map(|gate| gate.open_problems(case)).collect()
+pub(crate) async fn open_problems(case: &Case, survey: Survey) -> Vec<Text> {
+    let mut problems = Vec::new();
+    for gate in GATES {
+        problems.extend(gate.open_problems(case, survey).await);
+    }
+    problems
 }

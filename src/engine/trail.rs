@@ -24,8 +24,8 @@ pub(super) async fn note(
     if matches!(host_tools::find(&call.tool).does, Does::Bookkeeping | Does::Poll) {
         return;
     }
-    let is_answer = case.effects.answers_by_status && outcome.exit_code == Some(1);
-    let exited_badly = outcome.exit_code.is_some_and(|code| code != 0) && !is_answer;
+    let is_answer = case.effects.answers_by_status && outcome.exit_code() == Some(1);
+    let exited_badly = outcome.exit_code().is_some_and(|code| code != 0) && !is_answer;
     let mut demands: Vec<_> = said.iter().filter_map(demand_in).collect();
     let ending = match refusal {
         Some(refusal) => {
@@ -67,6 +67,7 @@ fn refused(refusal: &Objection) -> Ending {
 fn demand_in(Said { notice, .. }: &Said) -> Option<String> {
     let what = match notice.event {
         Event::SyntaxError => "mend the syntax error that this left",
+        Event::Damage => "mend the damage that this did",
         Event::CheckFailed => "make the critical check pass again",
         Event::Repair => "make the file's Lean spec pass",
         Event::ProtectedChange | Event::OffGoalChange => "take back or put right what this changed",

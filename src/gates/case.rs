@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::{Config, State, review};
+use super::{Config, Moment, State, review};
 use crate::check::lean::{Checked, Lean, Setting};
 use crate::config::data_dir::DataDir;
 use crate::effects::Effects;
@@ -102,6 +102,10 @@ impl Case {
 
     pub(crate) fn turn(&self) -> u64 {
         self.root.with(|root| root.turn())
+    }
+
+    pub(crate) fn moment(&self) -> Moment {
+        Moment { turn: self.turn(), revision: self.revision() }
     }
 
     /// Whether this is the first time in the conversation that `parts` are to be said.

@@ -38,9 +38,33 @@ pub(crate) trait Gate: Sync {
 
     fn status(&self, case: &Case) -> Status;
 
-    /// What the agent has done and has yet to put right. Blocks on the disk.
-    fn open_problems(&self, _case: &Case) -> Vec<Text> {
+    /// What the agent has broken and has yet to mend, checked against the disk.
+    async fn open_problems(&self, _case: &Case, _survey: Survey) -> Vec<Text> {
         Vec::new()
+    }
+}
+
+/// When a problem was opened.
+#[derive(Clone, Copy, Default, serde::Serialize, serde::Deserialize)]
+pub(crate) struct Moment {
+    pub(super) turn: u64,
+    /// How many times the person had spoken.
+    pub(super) revision: u64,
+}
+
+/// Why open problems are asked for.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Survey {
+    /// To list them all. No check of the person's is run.
+    Status,
+    /// To hold the agent to those of this turn.
+    TurnEnd,
+}
+
+impl Survey {
+    /// A subagent can outlive its root's turn, so what came since the person spoke counts too.
+    pub(crate) fn takes(self, case: &Case, since: Moment) -> bool {
+        self == Self::Status || since.turn == case.turn() || since.revision == case.revision()
     }
 }
 

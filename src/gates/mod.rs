@@ -12,12 +12,13 @@ pub(crate) mod syntax;
 
 pub(crate) use case::{Case, Services};
 pub(crate) use gate::{
-    Answer, Gate, Notice, Objection, Plan, Ran, Remark, Severity, Status, Ticket, Tone,
+    Answer, Gate, Moment, Notice, Objection, Plan, Ran, Remark, Severity, Status, Survey, Ticket,
+    Tone,
 };
 use serde::{Deserialize, Serialize};
 
 use crate::check::lean::LeanConfig;
-use crate::config::reader::{IfBad, boolean};
+use crate::config::reader::{IfBad, boolean, number};
 use crate::config::{Row, RowState, Rows};
 use crate::journal::History;
 use crate::ledger;
@@ -38,6 +39,7 @@ pub(crate) struct Config {
     pub lean: LeanConfig,
     pub ledger: ledger::Config,
     pub max_diagnostics: usize,
+    pub finish_rounds: usize,
     pub expose_status_tool: bool,
     pub log_allows: bool,
     pub gate_row: RowState,
@@ -71,6 +73,7 @@ impl Config {
             lean: LeanConfig::read(rows, home),
             ledger: ledger::Config::read(rows),
             max_diagnostics: rows.max_diagnostics,
+            finish_rounds: rows.gate.get("finishRounds", IfBad::UseDefault, number(0)).unwrap_or(2),
             expose_status_tool: rows
                 .gate
                 .get("exposeStatusTool", IfBad::UseDefault, boolean)
@@ -92,6 +95,8 @@ pub(crate) struct State {
     pub critical: critical::State,
     pub review: review::State,
     pub repeat: repeat::State,
+    pub syntax: syntax::State,
+    pub rounds: Rounds,
     /// By file, the messages of the syntax errors that the agent has been told of and has left.
     pub reported_errors: Bounded<RealPath, Vec<String>, 128>,
     /// The scripts that the agent wrote, which are looked into when it runs them.
@@ -104,6 +109,15 @@ pub(crate) struct State {
     pub told: Bounded<Digest, bool, 256>,
     /// What the person should know of the guard's own state.
     pub warnings: Vec<Text>,
+}
+
+/// How often the agent has been sent back in one turn.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(crate) struct Rounds {
+    pub turn: u64,
+    pub made: usize,
+    pub has_changed_since: bool,
 }
 
 impl Storable for State {

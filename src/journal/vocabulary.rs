@@ -75,6 +75,8 @@ pub(crate) enum Event {
     ProtectedChange,
     /// A change left a syntax error.
     SyntaxError,
+    /// A change did damage that parses.
+    Damage,
     /// A changed file could not be checked.
     NotChecked,
     /// One cause has failed again and again.
@@ -87,6 +89,10 @@ pub(crate) enum Event {
     OffGoalChange,
     /// It failed, or was unsure.
     UnjudgedChange,
+    /// A turn was about to end with open problems, and the agent was sent back.
+    SentBack,
+    /// It ended with them.
+    StillOpen,
     /// Changes were taken back.
     Undo,
     /// Something of the guard's own is not working as it should.
@@ -112,6 +118,8 @@ pub(crate) enum Code {
     StrictGateBadConfig,
     /// The call is past a limit, so the critical paths cannot judge it.
     StrictGateUndecided,
+    /// The agent was told to stop, and tries the same again.
+    StrictGateRepeat,
     /// The reviewer denied it, or stayed unsure.
     RuleGuardOffGoal,
     /// It could not be reviewed.

@@ -133,10 +133,14 @@ impl Changes {
         self.held.iter().find(|held| held.file == file)?.text.as_deref()
     }
 
-    /// The text of one side of a change. Blocks on the disk.
+    /// One side of a change. Blocks on the disk.
+    pub(crate) fn bytes(&self, change: &FileChange, side: &Content) -> Option<Vec<u8>> {
+        let tracker = self.tracker.as_ref()?;
+        tracker.blobs.read(&tracker.file(&change.path), &side.version)
+    }
+
+    /// The same, as text.
     pub(crate) fn text(&self, change: &FileChange, side: &Content) -> io::Result<String> {
-        let tracker = self.tracker.as_ref().ok_or(io::ErrorKind::NotFound)?;
-        let bytes = tracker.blobs.read(&tracker.file(&change.path), &side.version);
-        disk::into_text(bytes.ok_or(io::ErrorKind::NotFound)?)
+        disk::into_text(self.bytes(change, side).ok_or(io::ErrorKind::NotFound)?)
     }
 }

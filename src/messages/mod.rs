@@ -31,6 +31,7 @@ pub(crate) use messages;
 pub(crate) mod approval;
 pub(crate) mod config;
 pub(crate) mod effects;
+pub(crate) mod ending;
 pub(crate) mod lean;
 pub(crate) mod ledger;
 pub(crate) mod limits;
@@ -116,6 +117,11 @@ impl Text {
             Language::English => self.english.trim_end(),
             Language::Chinese => self.chinese.trim_end(),
         }
+    }
+
+    pub(crate) fn first_line(&self) -> Self {
+        let first = |language| self.say(language).lines().next().unwrap_or_default().to_owned();
+        Self::new(first(Language::English), first(Language::Chinese))
     }
 
     pub(crate) fn english(&self) -> &str {

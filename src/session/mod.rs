@@ -44,6 +44,8 @@ pub(crate) struct Live {
     pub conversation: Conversation,
     pub step: Step,
     pub trail: trail::Trail,
+    /// By path, the last line read of each file that was not read to its end.
+    pub read_in_part: Bounded<String, usize, 32>,
     /// dsh's number for the turn, once it has given one.
     turn: Option<u64>,
 }

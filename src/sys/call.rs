@@ -54,6 +54,7 @@ pub(crate) struct Outcome {
     /// The whole text of the written file before and after, where the tool reports it.
     pub before: Option<String>,
     pub after: Option<String>,
+    pub read: Option<LinesRead>,
     /// The terminal that `terminal_open` made.
     pub terminal: Option<String>,
     /// The background job in which the command goes on.
@@ -64,7 +65,24 @@ pub(crate) struct Outcome {
     pub late: bool,
 }
 
+/// How far a `read` got.
+#[derive(Debug, Clone, Copy, Deserialize)]
+pub(crate) struct LinesRead {
+    pub last: usize,
+    pub total: usize,
+}
+
 impl Outcome {
+    /// Also where it is only in the text, as from a long-lived shell or a job that has ended.
+    pub(crate) fn exit_code(&self) -> Option<i64> {
+        let in_text = || {
+            let last =
+                self.output.trim_end().rsplit('\n').next()?.strip_prefix('[')?.strip_suffix(']')?;
+            last.rsplit_once("exit code")?.1.trim_start_matches([':', ' ']).parse().ok()
+        };
+        self.exit_code.or_else(in_text)
+    }
+
     /// The person stopped the turn.
     pub(crate) fn was_cancelled(&self) -> bool {
         self.code.as_deref().is_some_and(|code| code.starts_with("ABORTED"))

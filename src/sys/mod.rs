@@ -8,4 +8,5 @@ pub(crate) mod private;
 pub(crate) mod process;
 pub(crate) mod runtime;
 pub(crate) mod text;
+pub(crate) mod tree;
 pub(crate) mod writer;

@@ -40,6 +40,7 @@ pub(crate) async fn run(engine: &Engine, typed: Typed) -> Reply {
     case.state.refresh().await;
     // In a Windows path, a backslash escapes nothing.
     let input = if case.workspace.windows { typed.input.replace('\\', "/") } else { typed.input };
+    let status = status::report(&case, case.language()).await;
     let reply = blocking(|| {
         let words = shlex::split(&input).ok_or_else(say::usage)?;
         let (verb, rest) =
@@ -48,7 +49,7 @@ pub(crate) async fn run(engine: &Engine, typed: Typed) -> Reply {
             "changes" => Ok(list(&case, &Request::read(&case, rest)?.selection)),
             "undo" => undo(&case, &Request::read(&case, rest)?),
             other => {
-                let mut text = status::report(&case, case.language()).text();
+                let mut text = status.text();
                 if other != "status" {
                     text = format!("{text}\n{}", case.say(&say::usage()));
                 }

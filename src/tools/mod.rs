@@ -9,14 +9,13 @@ mod undo;
 
 use serde_json::{Value, json};
 
+use crate::effects::host_tools::{STATUS, UNDO};
 use crate::engine::Engine;
 use crate::gates::Config;
 use crate::sys::call::Call;
 use crate::sys::runtime::leave_event_loop;
 
-const STATUS: &str = "strict_gate_status";
 const CHECK: &str = "strict_check";
-const UNDO: &str = "strict_undo";
 
 /// The declarations of the tools that `config` exposes, as the host takes them.
 pub(crate) fn declarations(config: &Config) -> Vec<Value> {
@@ -36,6 +35,6 @@ pub(crate) async fn run(engine: &Engine, call: Call) -> Value {
     match case.call.tool.as_str() {
         CHECK => check::run(&case).await,
         UNDO => json!(undo::run(&case).await),
-        _ => json!(status::report(&case, case.language())),
+        _ => json!(status::report(&case, case.language()).await),
     }
 }

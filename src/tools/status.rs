@@ -7,7 +7,7 @@ use crate::effects::host_tools;
 use crate::engine::{Engine, pipeline};
 use crate::gates::critical::protection::Protection;
 use crate::gates::critical::{self, checks, spec};
-use crate::gates::{Case, Status};
+use crate::gates::{Case, Status, Survey};
 use crate::journal::{Counters, Entry, GateName};
 use crate::messages::{Language, Text, tools as say};
 use crate::sys::call::{Call, Place};
@@ -19,6 +19,9 @@ pub(crate) struct Report {
     gates: Vec<GateState>,
     counters: Vec<String>,
     notes: Vec<String>,
+    /// How many of the notes, from the first, are open problems.
+    #[serde(skip)]
+    open: usize,
 }
 
 #[derive(Serialize)]
@@ -87,7 +90,7 @@ fn target(case: &Case, typed: Option<&str>) -> Summary {
     Summary { headline: say::protected(&hit.name, &hit.pattern), note: Some(proof) }
 }
 
-pub(super) fn report(case: &Case, language: Language) -> Report {
+pub(super) async fn report(case: &Case, language: Language) -> Report {
     let gates = gates(case, language);
     let (action, summary) = if case.call.text("action") == Some("targets") {
         ("targets", target(case, case.call.text("path")))
@@ -98,13 +101,15 @@ pub(super) fn report(case: &Case, language: Language) -> Report {
             Summary { headline, note: Some(say::log_location(case.services.data_dir.path())) },
         )
     };
-    let mut notes = pipeline::open_problems(case);
+    let mut notes = pipeline::open_problems(case, Survey::Status).await;
+    let open = notes.len();
     notes.extend(case.config.warnings.clone());
     notes.extend(case.services.data_dir.failure().cloned());
     notes.extend(case.state.read(|state| state.warnings.clone()));
     notes.extend(summary.note);
     Report {
         action,
+        open,
         summary: summary.headline.say(language).to_owned(),
         gates,
         counters: counters(&case.state.read(|state| state.history.counters)),
@@ -114,12 +119,13 @@ pub(super) fn report(case: &Case, language: Language) -> Report {
 
 impl Report {
     pub(super) fn text(&self) -> String {
-        let mut lines = vec![self.summary.clone()];
+        let (open, notes) = self.notes.split_at(self.open);
+        let mut lines = [std::slice::from_ref(&self.summary), open].concat();
         for GateState { gate, active, detail } in &self.gates {
             lines.push(format!("{} {gate}: {detail}", if *active { "●" } else { "○" }));
         }
         lines.push(self.counters.join(" · "));
-        lines.extend(self.notes.clone());
+        lines.extend_from_slice(notes);
         lines.join("\n")
     }
 }
@@ -142,12 +148,13 @@ pub(crate) async fn for_person(engine: &Engine, viewer: Viewer) -> Value {
         Some(_) => Language::English,
         None => case.language(),
     };
-    let report = report(&case, language);
+    let report = report(&case, language).await;
     let history = case.state.read(|state| state.history.clone());
     json!({
         "text": report.text(),
         "gates": report.gates,
         "notes": report.notes,
+        "openProblems": report.notes.get(..report.open),
         "counters": history.counters,
         "decisions": history.decisions.iter().map(|entry| row(entry)).collect::<Vec<_>>(),
     })

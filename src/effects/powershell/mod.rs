@@ -6,10 +6,7 @@ mod commands;
 mod files;
 mod members;
 
-use std::ops::ControlFlow;
-use std::time::{Duration, Instant};
-
-use tree_sitter::{Node, ParseOptions, Parser, Tree};
+use tree_sitter::{Node, Tree};
 
 #[cfg(test)]
 pub(super) use cmdlets::CMDLETS;
@@ -17,8 +14,9 @@ pub(super) use cmdlets::CMDLETS;
 use super::Why;
 use super::analysis::Analysis;
 use super::value::{Kind, Stream, Word};
-use crate::sys::parse_guard::{self, Tripped};
+use crate::sys::parse_guard::Tripped;
 use crate::sys::text::{cut, pattern};
+use crate::sys::tree;
 
 /// Nodes that only hold other nodes, or whose value does not matter.
 #[rustfmt::skip]
@@ -41,24 +39,7 @@ const PREFERENCES: &[&str] = &[
 ];
 
 pub(crate) fn parse(text: &str) -> Result<Tree, Tripped> {
-    parse_guard::scan(text)?;
-    let mut parser = Parser::new();
-    parser.set_language(&tree_sitter_powershell::LANGUAGE.into()).map_err(|_| Tripped::Crashed)?;
-    // The grammar wants every statement ended.
-    let text = format!("{text}\n");
-    let started = Instant::now();
-    let limit = Duration::from_millis(if cfg!(debug_assertions) { 6000 } else { 900 });
-    let mut progress = |_: &tree_sitter::ParseState| {
-        if started.elapsed() > limit { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-    };
-    let options = ParseOptions::new().progress_callback(&mut progress);
-    parser
-        .parse_with_options(
-            &mut |at, _| text.as_bytes().get(at..).unwrap_or_default(),
-            None,
-            Some(options),
-        )
-        .ok_or(Tripped::Deadline)
+    tree::parse(&tree_sitter_powershell::LANGUAGE.into(), text)
 }
 
 /// Common forms that the grammar misreads, as equal forms that it reads: `2>$null`, `$dir\a.txt`,

@@ -6,5 +6,6 @@ pub(crate) mod fake_host;
 mod held;
 mod lasting;
 mod pipeline;
+mod quiet;
 mod routes;
 mod wording;

@@ -24,7 +24,7 @@ fn project(rules: &str) -> Agent {
 
 fn kind(agent: &mut Agent, call: &ToolCall) -> String {
     let (announced, kind) = agent.begin(call);
-    agent.end(announced, json!({ "isError": true }));
+    agent.end(announced, json!({ "isError": true, "code": "ABORTED" }));
     kind
 }
 

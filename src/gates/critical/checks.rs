@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::protection::Touched;
 use super::{deny, say};
 use crate::config::CommandRule;
-use crate::gates::{Case, Notice, Objection};
+use crate::gates::{Case, Notice, Objection, Survey};
 use crate::journal::{Code, Event, Work};
 use crate::messages::Text;
 use crate::sys::text::{cut_middle, some_of};
@@ -32,10 +32,23 @@ fn place(case: &Case, check: &CommandRule, file: &RelPath) -> Option<RealPath> {
     cover.find(&case.workspace.real.join(file)).map(|(root, _)| root.clone())
 }
 
-pub(super) fn open_problems(case: &Case) -> Vec<Text> {
-    let failing = case.state.read(|state| state.critical.failing.clone());
-    let problem = |(command, files)| say::still_failing(command, some_of(files, MAX_NAMED));
-    failing.into_iter().map(problem).collect()
+pub(super) async fn open_problems(case: &Case, survey: Survey) -> Vec<Text> {
+    let mut problems = Vec::new();
+    for check in &case.config.critical.checks {
+        let (command, files) = (check.show(), failing_files(case, check));
+        let since = case.state.read(|state| state.critical.failing_since.get(&command).copied());
+        if files.is_empty() || !survey.takes(case, since.unwrap_or_default()) {
+            continue;
+        }
+        let headline = say::still_failing(&command, some_of(&files, MAX_NAMED));
+        problems.extend(match survey {
+            Survey::Status => Some(headline),
+            Survey::TurnEnd => {
+                run(case, check, &files).await.map(|output| Text::lines([headline, output]))
+            }
+        });
+    }
+    problems
 }
 
 fn failing_files(case: &Case, check: &CommandRule) -> BTreeSet<RelPath> {
@@ -58,8 +71,13 @@ async fn failure(case: &Case, check: &CommandRule, root: &RealPath, file: &str) 
     }
 }
 
-/// Runs `check` for `files`, clears those that pass, and gives the output of the rest.
-async fn run(case: &Case, check: &CommandRule, files: &BTreeSet<RelPath>) -> Option<Text> {
+/// Runs `check` for `files`. Gives those of `covered` that have passed, and the output of the rest.
+pub(super) async fn run_for(
+    case: &Case,
+    check: &CommandRule,
+    files: &BTreeSet<RelPath>,
+    covered: &BTreeSet<RelPath>,
+) -> (BTreeSet<RelPath>, Option<Text>) {
     let (mut passed, mut outputs) = (BTreeSet::new(), Vec::new());
     let root_of = |file| place(case, check, file).unwrap_or_else(|| case.workspace.real.clone());
     if check.takes_file() {
@@ -77,7 +95,6 @@ async fn run(case: &Case, check: &CommandRule, files: &BTreeSet<RelPath>) -> Opt
             }
         }
     } else {
-        let covered = failing_files(case, check);
         for root in files.iter().map(root_of).collect::<BTreeSet<_>>() {
             match failure(case, check, &root, "").await {
                 Some(output) => outputs.push(output),
@@ -85,12 +102,18 @@ async fn run(case: &Case, check: &CommandRule, files: &BTreeSet<RelPath>) -> Opt
             }
         }
     }
+    (passed, (!outputs.is_empty()).then(|| Text::lines(outputs.into_iter().take(MAX_QUOTED))))
+}
+
+/// Runs `check` for `files`, clears those that pass, and gives the output of the rest.
+async fn run(case: &Case, check: &CommandRule, files: &BTreeSet<RelPath>) -> Option<Text> {
+    let (passed, output) = run_for(case, check, files, &failing_files(case, check)).await;
     case.state.update(|state| {
         let failing = &mut state.critical.failing;
         failing.entry(check.show()).or_default().retain(|file| !passed.contains(file));
         failing.retain(|_, files| !files.is_empty());
     });
-    (!outputs.is_empty()).then(|| Text::lines(outputs.into_iter().take(MAX_QUOTED)))
+    output
 }
 
 /// Refuses a write to any other protected file while a check fails.
@@ -126,7 +149,11 @@ pub(super) async fn after(case: &Case, written: &[RelPath]) -> Vec<Notice> {
         let files: BTreeSet<_> = covered.cloned().collect();
         if !files.is_empty() {
             // Marked first, so that a check that is cancelled or killed has not passed.
+            let since = case.moment();
             case.state.update(|state| {
+                if !state.critical.failing.contains_key(&check.show()) {
+                    state.critical.failing_since.insert(check.show(), since);
+                }
                 state.critical.failing.entry(check.show()).or_default().extend(files.clone());
             });
             due.push((check, files));

@@ -16,6 +16,7 @@ use crate::workspace::globs::Globs;
 pub(crate) struct Config {
     pub paths: Globs,
     pub checks: Vec<CommandRule>,
+    pub finish_checks: Vec<CommandRule>,
     /// `None` for every tool that writes.
     pub protected_tools: Option<Vec<String>>,
     pub repair_writes: usize,
@@ -31,6 +32,9 @@ impl Config {
         Self {
             paths: row.get("criticalPaths", Refuse, globs).unwrap_or_default(),
             checks: row.get("criticalChecks", Refuse, commands(timeout)).unwrap_or_default(),
+            finish_checks: row
+                .get("finishChecks", UseDefault, commands(timeout))
+                .unwrap_or_default(),
             protected_tools: row.get("protectedTools", Refuse, protected_tools),
             repair_writes: row.get("repairWrites", Refuse, number(0)).unwrap_or(1),
             timeout,

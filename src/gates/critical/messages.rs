@@ -31,7 +31,8 @@ crate::messages::messages! {
         "未解决的问题：这些受保护的文件在规约未通过时被修改，且尚未还原：{files}";
     still_failing(command, files) "Open problem: the critical check `{command}` has not passed since these files changed: {files}"
         "未解决的问题：这些文件修改之后，关键检查 `{command}` 一直没有通过：{files}";
-check_output(code, output) "Exit code {code}:\n{output}" "退出码 {code}：\n{output}";
+finish_failed(command) "Open problem: the check `{command}` fails after this turn's changes" "未解决的问题：本轮修改之后，检查 `{command}` 没有通过";
+    check_output(code, output) "Exit code {code}:\n{output}" "退出码 {code}：\n{output}";
     check_failed(command, files, output) "The critical check `{command}` fails after this write. Until it passes, the only protected files that may change are: {files}\n{output}"
         "这次写入之后，关键检查 `{command}` 失败了。在它通过之前，只能修改这些受保护的文件：{files}\n{output}";
     check_blocks(file, command, output) "Refused: {file} is protected, and the critical check `{command}` is failing.\n{output}"

@@ -3,13 +3,14 @@
 
 pub(crate) mod checks;
 mod config;
+mod finish;
 pub(crate) mod messages;
 pub(crate) mod protection;
 mod repairs;
 pub(crate) mod spec;
 mod unseen;
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 
 use async_trait::async_trait;
 pub(crate) use config::Config;
@@ -18,7 +19,9 @@ use protection::{Protection, Touched, touched};
 use repairs::{Admission, Repairs};
 use serde::{Deserialize, Serialize};
 
-use super::{Answer, Case, Gate, Notice, Objection, Plan, Ran, Remark, Status, Ticket, Tone};
+use super::{
+    Answer, Case, Gate, Moment, Notice, Objection, Plan, Ran, Remark, Status, Survey, Ticket, Tone,
+};
 use crate::config::GATE_ROW;
 use crate::effects::Why;
 use crate::journal::{Code, GateName};
@@ -28,11 +31,14 @@ use crate::workspace::disk;
 use crate::workspace::walk::{MAX_ENTRIES, TooManyFiles};
 
 #[derive(Clone, Default, Serialize, Deserialize)]
-#[serde(default)]
+#[serde(default, rename_all = "camelCase")]
 pub(crate) struct State {
     pub repairs: Repairs,
     failing: checks::Failing,
+    /// By command, when it began to fail.
+    failing_since: BTreeMap<String, Moment>,
     unproved: unseen::Unproved,
+    due: finish::Due,
 }
 
 pub(crate) struct CriticalPaths;
@@ -69,6 +75,7 @@ impl Gate for CriticalPaths {
         if admission.is_none() && ran.changes.files.is_empty() {
             return Vec::new();
         }
+        finish::note_changes(case, ran);
         let mut written =
             admission.as_ref().map(|admission| admission.names.clone()).unwrap_or_default();
         let mut notices = admission.map(|admission| admission.redeem(case)).unwrap_or_default();
@@ -100,8 +107,11 @@ impl Gate for CriticalPaths {
         }
     }
 
-    fn open_problems(&self, case: &Case) -> Vec<Text> {
-        unseen::open_problem(case).into_iter().chain(checks::open_problems(case)).collect()
+    async fn open_problems(&self, case: &Case, survey: Survey) -> Vec<Text> {
+        let mut problems = Vec::from_iter(unseen::open_problem(case, survey).await);
+        problems.extend(checks::open_problems(case, survey).await);
+        problems.extend(finish::open_problems(case, survey).await);
+        problems
     }
 }
 

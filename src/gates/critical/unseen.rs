@@ -2,11 +2,12 @@
 
 use super::protection::{Protection, is_exempt};
 use super::{checks, say, spec};
-use crate::gates::{Case, Notice, Ran};
+use crate::gates::{Case, Moment, Notice, Ran, Survey};
 use crate::journal::{Event, Work};
 use crate::ledger::{FileChange, Origin};
 use crate::messages::Text;
 use crate::sys::bounded::Bounded;
+use crate::sys::runtime::blocking;
 use crate::sys::text::some_of;
 use crate::workspace::git::BlobId;
 use crate::workspace::{RelPath, disk};
@@ -15,8 +16,8 @@ const MAX_NAMED: usize = 10;
 /// Past this many files, a spec counts only if its verdict is known already.
 const MAX_SPECS_CHECKED: usize = 5;
 
-/// The files that changed with no pass, each with what it held before.
-pub(super) type Unproved = Bounded<RelPath, Option<BlobId>, 128>;
+/// The files that changed with no pass, each with what it held before, and when.
+pub(super) type Unproved = Bounded<RelPath, (Option<BlobId>, Moment), 128>;
 
 /// The changes to protected files, other than those to the `admitted` ones and those by git.
 pub(super) fn changed<'a>(case: &Case, ran: &'a Ran, admitted: &[RelPath]) -> Vec<&'a FileChange> {
@@ -49,9 +50,13 @@ pub(super) async fn notice(case: &Case, changes: &[&FileChange]) -> Option<Notic
         if !passes {
             case.count(Work::UnseenChange);
             unproved.push(&change.path);
-            let before = change.before.map(|before| before.version.id);
+            let (before, since) = (change.before.map(|before| before.version.id), case.moment());
             case.state.update(|state| {
-                state.critical.unproved.get_or_insert_mut(change.path.clone(), || before);
+                state
+                    .critical
+                    .unproved
+                    .get_or_insert_mut(change.path.clone(), || (before, since))
+                    .1 = since;
             });
         }
     }
@@ -59,15 +64,21 @@ pub(super) async fn notice(case: &Case, changes: &[&FileChange]) -> Option<Notic
     (!unproved.is_empty()).then(|| Notice::new(Event::ProtectedChange, text).about(unproved))
 }
 
-/// Names those that are neither as they were nor under a passing spec now. Blocks on the disk.
-pub(super) fn open_problem(case: &Case) -> Option<Text> {
-    let protection = Protection::of(case);
-    let mut open = Vec::new();
-    for (name, before) in case.state.read(|state| state.critical.unproved.clone()).iter() {
+/// Names those that are neither as they were nor under a passing spec now.
+pub(super) async fn open_problem(case: &Case, survey: Survey) -> Option<Text> {
+    let (protection, mut open) = (Protection::of(case), Vec::new());
+    let unproved = case.state.read(|state| state.critical.unproved.clone());
+    let taken = unproved.iter().filter(|(_, (_, since))| survey.takes(case, *since));
+    for (count, (name, (before, _))) in taken.enumerate() {
         let file = case.workspace.real.join(name);
-        let now = disk::head(&file, case.config.ledger.max_file_bytes as usize).ok();
-        let is_back = now.map(|bytes| BlobId::of(&bytes)) == *before;
-        if is_back || !protection.protects(&file) || spec::has_passed(case, &file) {
+        let is_settled = blocking(|| {
+            let now = disk::head(&file, case.config.ledger.max_file_bytes as usize).ok();
+            now.map(|bytes| BlobId::of(&bytes)) == *before
+                || !protection.protects(&file)
+                || spec::has_passed(case, &file)
+        });
+        let runs_lean = survey == Survey::TurnEnd && count < MAX_SPECS_CHECKED;
+        if is_settled.await || (runs_lean && spec::passes(case, &file).await) {
             case.state.update(|state| state.critical.unproved.pop(name));
         } else {
             open.push(name.clone());

@@ -26,7 +26,7 @@ fn failing_test(line: &str) -> Option<String> {
           | (?:FAIL|ERROR):\ (\w+)\ \(                  # unittest
           | \s*---\ FAIL:\ (\S+)                        # go
           | test\ (\S+)\ \.\.\.\ FAILED | ----\ (\S+)\ stdout\ ----   # cargo
-          | \s*(?:●|✕|✖|×|not\ ok\ \d+\ -)\s+(.+?)(?:\ \(?[\d.]+\ ?m?s\)?)?$   # jest, vitest, node:test
+          | \s*(?:●|✕|✖|×|\(fail\)|not\ ok\ \d+\ -)\s+(.+?)(?:\ [(\[]?[\d.]+\ ?m?s[)\]]?)?$   # jest, vitest, node:test
           | \s*FAIL\s+\S+\ >\ (.+)$
         )"
     )
@@ -45,7 +45,7 @@ fn is_noise(line: &str) -> bool {
         r"(?x)could\ not\ compile|aborting\ due\ to|^collect2:|linker\ command\ failed|\*\*\*\ \[.*\]\ Error|A\ complete\ log
         | ^npm\ (?:error|ERR!)\s*(?:$|path\ |errno\ |syscall\ |at\ |location\ |workspace\ ) | ^npm\ (?:warn|WARN|notice)
         | ^error:\ test\ failed | ^(?:FAILED|FAIL|Tests?:|Test\ Suites:|Found\ \d+|Ran\ \d+|Node\.js\ v|Time:|note:|hint:|\[notice\]|exit\ status)(?:\s|$|\d)
-        | ^=+\ .*\ =+$ | ^\s*>?\s*\d+\s*\| | ^\s+at\  | ^\s*(?:raise|throw)\  | (?i:^\s*warning\b|:\ warning:) | ^\S*Warning: | ^\[exit\ code"
+        | ^=+\ .*\ =+$ | ^\s*>?\s*\d+\s*\| | ^\s+at\  | ^\s*(?:raise|throw)\  | (?i:^\s*warning\b|:\ warning:) | ^\S*Warning: | ^\[(?:exit\ code|status:|Command\ finished)"
     )
     .is_match(line)
 }

@@ -1,13 +1,16 @@
 //! Whether a result is a failure, and the signature that it shares with others of the same cause.
 
+use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 use regex::Regex;
 use serde::Deserialize;
 
 use super::cause::{self, normalize};
-use crate::effects::Effects;
+use super::summary;
 use crate::effects::host_tools::{self, Does};
+use crate::effects::{Effects, Why};
+use crate::journal::Code;
 use crate::messages::Text;
 use crate::sys::call::{Call, Outcome};
 use crate::sys::text::{cut, digest, pattern};
@@ -23,6 +26,9 @@ pub(super) struct Class {
     /// All failures of this class are one cause.
     #[serde(default)]
     whole: bool,
+    /// A failure in another file is another cause.
+    #[serde(default)]
+    by_file: bool,
     /// The cure is to wait, not to vary the call.
     #[serde(default)]
     pub wait: bool,
@@ -79,25 +85,44 @@ pub(crate) struct Failure {
     pub(super) class: &'static Class,
     /// The line that says most.
     pub(super) evidence: String,
+    pub(super) tests: BTreeSet<String>,
 }
 
-/// A cheap first look: `false` is final.
-pub(crate) fn may_be_failure(call: &Call, outcome: &Outcome) -> bool {
+/// Whether the host or the exit code says that the call failed.
+fn is_plain_failure(call: &Call, outcome: &Outcome) -> bool {
+    let is_poll = host_tools::find(&call.tool).does == Does::Poll;
+    // A poll's own exit code is that of work that it only looks at. A job's last line is final.
+    let code = if is_poll && outcome.exit_code.is_some() { None } else { outcome.exit_code() };
     // A closed pipe, as after `| head`, is no fault.
-    let exited_badly = outcome.exit_code.is_some_and(|code| code != 0 && code != 141)
-        || outcome.timed_out
-        || outcome.signal.is_some();
-    !outcome.was_cancelled()
-        && (outcome.is_error || (exited_badly && host_tools::find(&call.tool).does != Does::Poll))
+    let exited_badly = code.is_some_and(|code| code != 0 && code != 141);
+    outcome.is_error
+        || exited_badly
+        || (!is_poll && (outcome.timed_out || outcome.signal.is_some()))
+}
+
+/// A cheap first look: `false` is final. A command that only reads may be showing an old log.
+pub(crate) fn may_be_failure(call: &Call, effects: &Effects, outcome: &Outcome) -> bool {
+    let runs_program = effects.shell && effects.concern(Why::Opaque).is_some();
+    let may_hide_one =
+        (runs_program || call.text("job_id").is_some()) && !outcome.output.is_empty();
+    !outcome.was_cancelled() && (is_plain_failure(call, outcome) || may_hide_one)
 }
 
 pub(crate) fn of(call: &Call, effects: &Effects, outcome: &Outcome) -> Option<Failure> {
-    if !may_be_failure(call, outcome) {
+    if !may_be_failure(call, effects, outcome) {
+        return None;
+    }
+    let says_failed = (effects.has_side_effects() || !effects.shell)
+        && summary::says_failed(call.text("command").unwrap_or_default(), &outcome.output);
+    if !says_failed && !is_plain_failure(call, outcome) {
         return None;
     }
     let mut cause = cause::find(&outcome.output);
     // 123 is how `xargs` passes on a 1.
-    if effects.answers_by_status && matches!(outcome.exit_code, Some(1 | 123)) && !outcome.is_error
+    if effects.answers_by_status
+        && matches!(outcome.exit_code(), Some(1 | 123))
+        && !outcome.is_error
+        && !says_failed
     {
         // What a read prints is the content of files, where only the shell's own complaints are
         // errors.
@@ -126,7 +151,7 @@ pub(crate) fn of(call: &Call, effects: &Effects, outcome: &Outcome) -> Option<Fa
         cause.lines = vec![format!(
             "`{}` ({})",
             cut(command.trim(), 200),
-            outcome.exit_code.unwrap_or_default()
+            outcome.exit_code().unwrap_or_default()
         )];
     }
     let tests = cause.failing_tests.iter().map(|test| format!("FAILING_TEST {test}"));
@@ -143,6 +168,11 @@ pub(crate) fn of(call: &Call, effects: &Effects, outcome: &Outcome) -> Option<Fa
         Some(key) => vec![key.as_str().to_owned()],
         None => cause.lines.iter().map(|line| normalize(line)).chain([marker]).collect(),
     };
+    identity.extend(call.file().filter(|_| class.by_file).map(str::to_owned));
+    if outcome.code.as_deref() == Some(Code::StrictGuardRule.as_str()) {
+        let rule = pattern!(r"`(?:deny|ask|criticalPaths): [^`]+`").find(&outcome.output);
+        identity.extend(rule.map(|rule| rule.as_str().to_owned()));
+    }
     identity.sort();
     let hash = digest(identity.into_iter().chain(tests));
     let evidence = cause
@@ -155,5 +185,6 @@ pub(crate) fn of(call: &Call, effects: &Effects, outcome: &Outcome) -> Option<Fa
         signature: format!("{}:{hash:.12}", class.id),
         class,
         evidence: cut(evidence.map_or("", |line| line.trim()), 200).into_owned(),
+        tests: cause.failing_tests.clone(),
     })
 }

@@ -1,20 +1,24 @@
 //! Repeat failure: counts failures by cause, and tells the agent when it is going round in circles.
 
 mod cause;
+mod circles;
 pub(crate) mod failure;
 mod messages;
+mod summary;
 #[cfg(test)]
 mod tests;
+
+use std::collections::BTreeSet;
 
 use async_trait::async_trait;
 use messages as say;
 use serde::{Deserialize, Serialize};
 
-use super::{Case, Gate, Notice, Ran, Remark, Status, Ticket, Tone};
+use super::{Case, Gate, Notice, Objection, Plan, Ran, Remark, Status, Ticket, Tone};
 use crate::config::reader::IfBad::UseDefault;
 use crate::config::reader::number;
 use crate::config::{GATE_ROW, Rows};
-use crate::journal::{Event, GateName, Work};
+use crate::journal::{Code, Event, GateName, Work};
 use crate::messages::{Text, tools};
 use crate::sys::bounded::Bounded;
 use crate::sys::call::Call;
@@ -46,6 +50,11 @@ pub(crate) struct State {
     tallies: Bounded<String, Tally, 128>,
     /// The revision of the person's words that the tallies are under.
     revision: u64,
+    circles: circles::Circles,
+    /// By job, the action that started it.
+    jobs: Bounded<String, Digest, 32>,
+    /// By session, the very call that the agent has been told to stop trying.
+    stopped: Bounded<String, Digest, 32>,
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -66,28 +75,31 @@ impl Gate for RepeatFailure {
         GateName::Repeat
     }
 
+    async fn plan(&self, case: &Case) -> Plan {
+        let stopped = case.state.read(|state| {
+            let stopped = state.repeat.stopped.peek(&case.call.place.session)?;
+            Some((stopped.clone(), state.repeat.revision))
+        });
+        if !case.config.gate_row.enabled
+            || stopped.is_none_or(|stopped| stopped != (attempt(&case.call), case.revision()))
+        {
+            return Plan::Pass;
+        }
+        Plan::Stop(Objection::ask(
+            self.name(),
+            Code::StrictGateRepeat,
+            say::tried_again(),
+            say::stop(),
+        ))
+    }
+
     async fn after(&self, case: &Case, ran: &Ran, _: Ticket) -> Vec<Notice> {
-        let (call, outcome) = (&case.call, &ran.outcome);
         if !case.config.gate_row.enabled {
             return Vec::new();
         }
-        let failure = if failure::may_be_failure(call, outcome) {
-            blocking(|| failure::of(call, &case.effects, outcome)).await
-        } else {
-            None
-        };
-        let Some(failure) = failure else {
-            if !outcome.is_error {
-                forget_failures_of(case);
-            }
-            return Vec::new();
-        };
-        case.count(Work::FailureSeen);
-        let attempts = count(case, &failure.signature);
-        attempts
-            .and_then(|attempts| notice(case, failure, attempts, outcome.reminded))
-            .into_iter()
-            .collect()
+        lift_stop(case, ran);
+        let texts = [of_result(case, ran).await, circles::of_files(case, ran)];
+        texts.into_iter().flatten().map(|text| Notice::new(Event::RepeatNotice, text)).collect()
     }
 
     fn explain(&self, case: &Case) -> Vec<Remark> {
@@ -96,7 +108,7 @@ impl Gate for RepeatFailure {
         } else if case.effects.answers_by_status {
             "counts a failure; exit code 1 alone is an answer, not a failure"
         } else {
-            "counts a failure if it exits non-zero"
+            "counts a failure if it exits non-zero, or a runner's summary says that it failed"
         };
         vec![Remark::new(Tone::Plain, text)]
     }
@@ -111,44 +123,108 @@ impl Gate for RepeatFailure {
     }
 }
 
-/// The same for calls of one session that try the same thing.
-fn action(call: &Call) -> Digest {
-    let subject = match call.file().or(call.text("command")) {
-        Some(subject) => cut(subject, 4000).into_owned(),
-        None => crate::journal::digest(&call.arguments),
+/// The state, begun afresh if the person has spoken since it was last changed.
+fn with_state<T>(case: &Case, work: impl FnOnce(&mut State) -> T) -> T {
+    let revision = case.revision();
+    case.state.update_lazily(|state| {
+        if state.repeat.revision != revision {
+            state.repeat = State { revision, ..State::default() };
+        }
+        work(&mut state.repeat)
+    })
+}
+
+/// The same for calls of one session that try the same thing. A job's output is its command's.
+fn action(case: &Case) -> Digest {
+    let call = &case.call;
+    let of_job = |job| case.state.read(|state| state.repeat.jobs.peek(job).cloned());
+    call.text("job_id").and_then(of_job).unwrap_or_else(|| {
+        let subject = match call.file().or(call.text("command")) {
+            Some(subject) => cut(subject, 4000).into_owned(),
+            None => crate::journal::digest(&call.arguments),
+        };
+        digest([&call.place.session, &call.tool, &squeeze(&subject)])
+    })
+}
+
+/// The same only for the very same call, however it is described.
+fn attempt(call: &Call) -> Digest {
+    let fields = call.arguments.as_object().into_iter().flatten();
+    let fields = fields
+        .filter(|(key, _)| !matches!(key.as_str(), "description" | "justification" | "timeoutMs"));
+    digest(fields.map(|(key, value)| format!("{key} {value}")).chain([call.tool.clone()]))
+}
+
+/// Another side effect may have mended the cause, and so may the stopped call's own success.
+fn lift_stop(case: &Case, ran: &Ran) {
+    let session = &case.call.place.session;
+    let stopped = case.state.read(|state| state.repeat.stopped.peek(session).cloned());
+    let is_other = |stopped| case.effects.has_side_effects() && stopped != attempt(&case.call);
+    if !ran.outcome.is_error && stopped.is_some_and(|stopped| ran.was_approved || is_other(stopped))
+    {
+        with_state(case, |state| state.stopped.pop(session));
+    }
+}
+
+async fn of_result(case: &Case, ran: &Ran) -> Option<Text> {
+    let (call, effects, outcome) = (&case.call, &case.effects, &ran.outcome);
+    // How the command ends is told by the job's output.
+    if let Some(job) = &outcome.job {
+        let started_by = action(case);
+        with_state(case, |state| state.jobs.put(job.clone(), started_by));
+        return None;
+    }
+    let mut failure = None;
+    if failure::may_be_failure(call, effects, outcome) {
+        failure = blocking(|| failure::of(call, effects, outcome)).await;
+    }
+    let job = call.text("job_id").filter(|_| !outcome.is_error);
+    let Some(failure) = failure else {
+        if !outcome.is_error && (job.is_none() || outcome.exit_code() == Some(0)) {
+            forget_failures_of(case);
+        }
+        return None;
     };
-    digest([&call.place.session, &call.tool, &squeeze(&subject)])
+    // A job fails once, however often it is looked at. Its ids begin again with each dsh.
+    if job.is_some_and(|job| !case.is_news(&["job failed", job, &std::process::id().to_string()])) {
+        return None;
+    }
+    case.count(Work::FailureSeen);
+    let attempts = count(case, &failure.signature)?;
+    let action = action(case);
+    let test = with_state(case, |state| state.circles.count_tests(action, &failure.tests));
+    notice(case, failure, attempts, outcome.reminded).or_else(|| {
+        let (test, runs) = test.filter(|(_, runs)| *runs > attempts)?;
+        since_first_notice(case, runs).map(|_| say::test_keeps_failing(test, runs))
+    })
 }
 
 /// The call has succeeded, so the causes that it failed by are gone.
 fn forget_failures_of(case: &Case) {
-    if case.state.read(|state| state.repeat.tallies.is_empty()) {
+    if case.state.read(|state| state.repeat.tallies.is_empty() && !state.repeat.circles.has_tests())
+    {
         return;
     }
-    let succeeded = action(&case.call);
-    case.state.update_lazily(|state| {
-        let tallies = &mut state.repeat.tallies;
+    let succeeded = action(case);
+    with_state(case, |State { tallies, circles, .. }| {
         let mended = tallies.iter().filter(|(_, tally)| tally.actions.contains(&succeeded));
         for key in mended.map(|(key, _)| key.clone()).collect::<Vec<_>>() {
             tallies.pop(&key);
         }
+        circles.count_tests(succeeded, &BTreeSet::new());
     });
 }
 
 /// How often this cause has failed, unless this step has been counted already.
 fn count(case: &Case, signature: &str) -> Option<usize> {
-    let (call, revision) = (&case.call, case.revision());
+    let (call, action) = (&case.call, action(case));
     let step = case
         .session
         .with(|live| live.step.call_ids.contains(&call.root_id).then(|| live.step.id.clone()));
-    case.state.update_lazily(|state| {
-        let state = &mut state.repeat;
-        if state.revision != revision {
-            *state = State { revision, ..State::default() };
-        }
+    with_state(case, |state| {
         let key = format!("{} {signature}", call.place.session);
         let tally = state.tallies.get_or_insert_mut(key, Tally::default);
-        tally.actions.insert(0, action(call));
+        tally.actions.insert(0, action);
         tally.actions.truncate(MAX_ACTIONS);
         if step.is_some() && tally.step == step {
             return None;
@@ -159,22 +235,29 @@ fn count(case: &Case, signature: &str) -> Option<usize> {
     })
 }
 
-fn notice(
-    case: &Case,
-    failure: failure::Failure,
-    attempts: usize,
-    reminded: bool,
-) -> Option<Notice> {
+/// `None` if no notice is due at this many attempts.
+fn since_first_notice(case: &Case, attempts: usize) -> Option<usize> {
     let Config { threshold, cooldown } = case.config.repeat;
-    let since_first =
-        attempts.checked_sub(threshold).filter(|since| since % cooldown.max(1) == 0)?;
+    attempts.checked_sub(threshold).filter(|since| since % cooldown.max(1) == 0)
+}
+
+fn notice(case: &Case, failure: failure::Failure, attempts: usize, reminded: bool) -> Option<Text> {
     let class = failure.class;
     let mut lines = vec![say::notice(attempts, class.name(), failure.evidence, class.hint())];
-    match since_first {
+    match since_first_notice(case, attempts)? {
         // The host's own reminder already says to change something.
         0 if reminded || class.wait => {}
         0 => lines.push(say::change_something()),
-        _ => lines.push(say::stop()),
+        _ => {
+            lines.push(say::stop());
+            // The gate that refuses a call has its own way to the person.
+            if class.id != "denied" {
+                let call = &case.call;
+                with_state(case, |state| {
+                    state.stopped.put(call.place.session.clone(), attempt(call))
+                });
+            }
+        }
     }
-    Some(Notice::new(Event::RepeatNotice, Text::lines(lines)))
+    Some(Text::lines(lines))
 }

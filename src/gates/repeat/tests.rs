@@ -74,3 +74,33 @@ fn an_answer_by_exit_code_is_no_failure() {
     );
     assert!(signature("grep -q a b; python x.py", "").is_some());
 }
+
+#[test]
+fn a_runners_summary_tells_whatever_the_exit_code() {
+    let hidden = |command: &str, output| {
+        let arguments = json!({ "command": command });
+        let call = Call { tool: "bash".to_owned(), arguments, ..Call::default() };
+        let effects = block_on(of_call(&call, Environment::of(&Workspace::new("/ws"))));
+        let outcome =
+            Outcome { exit_code: Some(0), output: String::from(output), ..Outcome::default() };
+        failure::of(&call, &effects, &outcome).is_some()
+    };
+    for (failing, passing) in [
+        ("=== 2 failed, 9 passed in 0.31s ===", "9 passed, 1 xfailed in 0.31s"),
+        ("FAILED (errors=1)", "OK (expected failures=1)"),
+        ("FAIL\texample.com/a\t0.01s", "ok  \texample.com/FAIL\t0.01s"),
+        ("test result: FAILED. 3 passed; 1 failed", "test result: ok. 3 passed; 0 failed"),
+        ("\x1b[1mTests:\x1b[0m       1 failed, 4 passed", "  ✓ reports 1 failed\nTests: 5 passed"),
+        (" 7 pass\r\n 2 fail\r\n", "error: connection refused\n 9 pass\n 0 fail"),
+        ("web:test: # fail 1", "# fail 0"),
+        ("[INFO] BUILD FAILURE", "[ERROR] as expected\n[INFO] BUILD SUCCESS"),
+        ("✖ 3 problems (1 error, 2 warnings)", "✖ 2 problems (0 errors, 2 warnings)"),
+        ("Found 2 errors.", "Found 2 errors (2 fixed, 0 remaining)."),
+        ("a.ts(1,2): error TS2304: no", "a.c:1:2: warning: unused"),
+        ("sh: 1: jest: not found", "npm warn deprecated"),
+    ] {
+        let verdicts = [failing, passing].map(|output| hidden("npm run build 2>&1 | tail", output));
+        assert_eq!(verdicts, [true, false], "{failing}");
+        assert!(!hidden("tail old.log", failing));
+    }
+}

@@ -5,7 +5,7 @@ use super::prompt::Named;
 use super::reviewer::{Looks, NoVerdict, Review};
 use super::verdict::Verdict;
 use super::{material, say};
-use crate::gates::{Case, Notice, Ran};
+use crate::gates::{Case, Moment, Notice, Ran, Survey};
 use crate::journal::{Cost, Entry, Event, GateName};
 use crate::ledger::FileChange;
 use crate::ledger::change::Content;
@@ -22,8 +22,8 @@ const DIFF_BUDGET: usize = 12_000;
 const MAX_NAMED: usize = 8;
 const MAX_LOGGED: usize = 500;
 
-/// The files of an off-goal change, each with what the call left in it.
-pub(super) type OffGoal = Bounded<RelPath, Option<BlobId>, 128>;
+/// The files of an off-goal change, each with what the call left in it, and when.
+pub(super) type OffGoal = Bounded<RelPath, (Option<BlobId>, Moment), 128>;
 
 pub(super) async fn review(case: &Case, ran: &Ran) -> Option<Notice> {
     let files = ran.changes.files.iter();
@@ -56,12 +56,13 @@ pub(super) async fn review(case: &Case, ran: &Ran) -> Option<Notice> {
     let (cost, mut entry) = (Some(Cost { ms, tokens }), entry);
     match verdict {
         Ok(Verdict::Deny { reason, .. }) => {
+            let since = case.moment();
             case.state.update(|state| {
                 for change in changes.iter().take(MAX_LOGGED) {
-                    state
-                        .review
-                        .off_goal
-                        .put(change.path.clone(), change.after.map(|after| after.version.id));
+                    state.review.off_goal.put(
+                        change.path.clone(),
+                        (change.after.map(|after| after.version.id), since),
+                    );
                 }
             });
             let files = some_of(changes.iter().map(|change| &change.path), MAX_NAMED);
@@ -112,13 +113,13 @@ fn diffs(case: &Case, ran: &Ran, changes: &[&FileChange]) -> Vec<Named> {
 }
 
 /// Names the files that are still as the off-goal call left them. Blocks on the disk.
-pub(super) fn open_problem(case: &Case) -> Option<Text> {
+pub(super) fn open_problem(case: &Case, survey: Survey) -> Option<Text> {
     let mut open = Vec::new();
-    for (name, left) in case.state.read(|state| state.review.off_goal.clone()).iter() {
+    for (name, (left, since)) in case.state.read(|state| state.review.off_goal.clone()).iter() {
         let now =
             disk::head(&case.workspace.file(name), case.config.ledger.max_file_bytes as usize);
         if now.ok().map(|bytes| BlobId::of(&bytes)) == *left {
-            open.push(name.clone());
+            open.extend(survey.takes(case, *since).then(|| name.clone()));
         } else {
             case.state.update(|state| state.review.off_goal.pop(name));
         }

@@ -21,7 +21,8 @@ use serde::{Deserialize, Serialize};
 use verdict::Verdict;
 
 use super::{
-    Answer, Case, Gate, Notice, Objection, Plan, Ran, Remark, Severity, Status, Ticket, Tone,
+    Answer, Case, Gate, Notice, Objection, Plan, Ran, Remark, Severity, Status, Survey, Ticket,
+    Tone,
 };
 use crate::config::REVIEW_ROW;
 use crate::effects::Why;
@@ -93,8 +94,8 @@ impl Gate for GoalReview {
         afterwards::review(case, ran).await.into_iter().collect()
     }
 
-    fn open_problems(&self, case: &Case) -> Vec<Text> {
-        afterwards::open_problem(case).into_iter().collect()
+    async fn open_problems(&self, case: &Case, survey: Survey) -> Vec<Text> {
+        blocking(|| afterwards::open_problem(case, survey)).await.into_iter().collect()
     }
 
     fn explain(&self, case: &Case) -> Vec<Remark> {

@@ -1,11 +1,15 @@
 //! Post-write syntax: tells the agent of the errors that its call introduced, and of no others.
 
+mod damage;
+mod messages;
+mod open;
 mod rewrites;
 
 use async_trait::async_trait;
+pub(crate) use open::State;
 use rewrites::Rewrite;
 
-use super::{Case, Gate, Notice, Ran, Remark, Status, Ticket, Tone};
+use super::{Case, Gate, Notice, Ran, Remark, Status, Survey, Ticket, Tone};
 use crate::check::changes::Changes;
 use crate::check::command::Runner;
 use crate::check::{self, Diagnostic, LANGUAGES, Language, Verdict};
@@ -49,14 +53,20 @@ impl Gate for Syntax {
 
     async fn after(&self, case: &Case, ran: &Ran, _: Ticket) -> Vec<Notice> {
         let mut notices = Vec::new();
+        damage::note_reads(case, ran);
         if !is_on(case) || (case.effects.writes.is_empty() && ran.changes.files.is_empty()) {
             return notices;
         }
+        notices = blocking(|| damage::notices(case, ran)).await;
         for rewrite in blocking(|| rewrites::of(case, ran)).await {
             let notice = check_rewrite(case, &rewrite).await;
             notices.extend(notice.map(|notice| notice.about([case.workspace.show(&rewrite.file)])));
         }
         notices
+    }
+
+    async fn open_problems(&self, case: &Case, survey: Survey) -> Vec<Text> {
+        open::problems(case, survey).await
     }
 
     fn explain(&self, case: &Case) -> Vec<Remark> {
@@ -193,7 +203,11 @@ async fn check_rewrite(case: &Case, rewrite: &Rewrite) -> Option<Notice> {
     };
     let before = rewrite.before.as_deref().unwrap_or_default();
     let changes = blocking(|| Changes::between(before, after)).await;
-    let Sorted { mut new, left } = sort_out(errors, &earlier, &reported, &changes);
+    let Sorted { mut new, left, inherited } = sort_out(errors, &earlier, &reported, &changes);
+    if !new.is_empty() {
+        let broken = open::Broken { since: case.moment(), inherited };
+        case.state.update(|state| state.syntax.broken.put(real.clone(), broken));
+    }
     for error in new.iter_mut().filter(|_| rewrite.is_secret) {
         error.excerpt.clear();
     }
@@ -213,12 +227,14 @@ async fn check_rewrite(case: &Case, rewrite: &Rewrite) -> Option<Notice> {
     Some(Notice::new(Event::SyntaxError, text))
 }
 
-/// A file's errors, without those that were there before the agent came.
+/// A file's errors, by who made them.
 #[derive(Default)]
 struct Sorted {
     new: Vec<Diagnostic>,
     /// The agent made them earlier, and has left them.
     left: Vec<Diagnostic>,
+    /// The messages of the rest.
+    inherited: Vec<String>,
 }
 
 fn sort_out(
@@ -240,8 +256,8 @@ fn sort_out(
     for error in errors {
         match earlier.iter().find(|old| changes.is_same(old, &error)) {
             Some(old) if agent_made(old) => sorted.left.push(error),
-            Some(_) => {}
-            None if was_hidden(&error) => {}
+            Some(_) => sorted.inherited.push(error.message),
+            None if was_hidden(&error) => sorted.inherited.push(error.message),
             None => sorted.new.push(error),
         }
     }

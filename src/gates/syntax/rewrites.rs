@@ -82,7 +82,13 @@ fn from_ledger(case: &Case, ran: &Ran, change: &FileChange) -> Option<Rewrite> {
         return None;
     }
     let is_secret = case.project.hides(&case.workspace.real.join(&change.path));
-    Some(Rewrite { after: check::read(&file), file, before, named: change.named, is_secret })
+    let after = check::read(&file);
+    // A file in another encoding that stays so is none of the agent's making.
+    let is_other_encoding = |error: &io::Error| error.kind() == io::ErrorKind::InvalidData;
+    if before.is_none() && change.before.is_some() && after.as_ref().is_err_and(is_other_encoding) {
+        return None;
+    }
+    Some(Rewrite { after, file, before, named: change.named, is_secret })
 }
 
 fn outside(case: &Case, ran: &Ran, file: &str) -> Option<Rewrite> {

@@ -1,0 +1,29 @@
+//! XML, as far as being well-formed.
+
+use roxmltree::{Document, Error, ParsingOptions};
+
+use super::{Finding, Findings};
+
+pub(super) fn check(text: &str) -> Findings {
+    let options = ParsingOptions { allow_dtd: true, ..ParsingOptions::default() };
+    let error = match Document::parse_with_options(text, options) {
+        // Another file may declare the entity or the prefix.
+        Err(Error::UnknownEntityReference(..)) if text.contains("<!DOCTYPE") => return Vec::new(),
+        Ok(_) | Err(Error::UnknownNamespace(..) | Error::EntityReferenceLoop(_)) => {
+            return Vec::new();
+        }
+        Err(error) => error,
+    };
+    let offset = match error {
+        Error::UnclosedRootNode | Error::UnexpectedEndOfStream | Error::NoRootNode => text.len(),
+        _ => {
+            let (row, column) = (error.pos().row as usize, error.pos().col as usize);
+            let start: usize =
+                text.split_inclusive('\n').take(row.saturating_sub(1)).map(str::len).sum();
+            let line = text.get(start..).unwrap_or_default();
+            start + line.chars().take(column.saturating_sub(1)).map(char::len_utf8).sum::<usize>()
+        }
+    };
+    let message = error.to_string();
+    vec![Finding::at(offset, message.replace(&format!(" at {}", error.pos()), ""))]
+}

@@ -1,0 +1,72 @@
+//! `finishChecks`: commands that run when a turn that changed a matching file is about to end.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::{Deserialize, Serialize};
+
+use super::{checks, say};
+use crate::gates::{Case, Moment, Ran, Survey};
+use crate::ledger::Origin;
+use crate::messages::Text;
+use crate::workspace::RelPath;
+
+/// Of a command with `{file}`, the files that it is run for.
+const MAX_FILES: usize = 100;
+
+/// By command, the checks that have not passed since a matching file changed.
+pub(super) type Due = BTreeMap<String, Check>;
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Check {
+    since: Moment,
+    files: BTreeSet<RelPath>,
+    has_failed: bool,
+}
+
+pub(super) fn note_changes(case: &Case, ran: &Ran) {
+    for check in case.config.critical.finish_checks.iter().filter(|_| case.config.gate_row.enabled)
+    {
+        let cover = case.project.cover(&check.globs);
+        let own =
+            ran.changes.files.iter().filter(|change| {
+                change.origin == Origin::Agent && (change.named || !change.ignored)
+            });
+        let matching = own
+            .map(|change| &change.path)
+            .filter(|name| cover.covers(&case.workspace.real.join(name)));
+        let files: BTreeSet<_> = matching.take(MAX_FILES).cloned().collect();
+        if files.is_empty() {
+            continue;
+        }
+        let since = case.moment();
+        case.state.update(|state| {
+            let fresh = Check { since, files: BTreeSet::new(), has_failed: false };
+            let due = state.critical.due.entry(check.show()).or_insert(fresh);
+            due.since = since;
+            due.files = files.iter().chain(&due.files).take(MAX_FILES).cloned().collect();
+        });
+    }
+}
+
+pub(super) async fn open_problems(case: &Case, survey: Survey) -> Vec<Text> {
+    let mut problems = Vec::new();
+    for check in &case.config.critical.finish_checks {
+        let command = check.show();
+        let due = case.state.read(|state| state.critical.due.get(&command).cloned());
+        let Some(due) = due.filter(|due| survey.takes(case, due.since)) else { continue };
+        if survey == Survey::Status {
+            problems.extend(due.has_failed.then(|| say::finish_failed(&command)));
+            continue;
+        }
+        let (_, output) = checks::run_for(case, check, &due.files, &due.files).await;
+        case.state.update(|state| match &output {
+            Some(_) => state
+                .critical
+                .due
+                .insert(command.clone(), Check { has_failed: true, ..due.clone() }),
+            None => state.critical.due.remove(&command),
+        });
+        problems.extend(output.map(|output| Text::lines([say::finish_failed(&command), output])));
+    }
+    problems
+}

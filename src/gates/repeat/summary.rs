@@ -1,0 +1,64 @@
+//! Whether a test, build or lint runner says in its own words that it failed. An exit code is lost
+//! behind `| tail`, and a passing run may log any error, so only a runner's own formats count.
+
+use crate::sys::text::{cut_middle, pattern};
+
+const MAX_BYTES: usize = 32 << 10;
+
+pub(super) fn says_failed(command: &str, output: &str) -> bool {
+    let output = cut_middle(output, MAX_BYTES);
+    let output = pattern!(r"(?:\x1b|\^\[)\[[0-9;?]*[A-Za-z]|\r").replace_all(&output, "");
+    // Monorepo runners put a package's name before each line.
+    let output = pattern!(
+        r"(?m-u)^(?:\[[a-z][\w:@/.-]*\] |[\w@/.-]+:(?:test|build|lint|typecheck)[\w:-]*: )"
+    )
+    .replace_all(&output, "");
+    by_summary(&output) || by_diagnostic(command, &output)
+}
+
+fn by_summary(output: &str) -> bool {
+    pattern!(
+        r#"(?mx-u)^[\ \t]*(?:
+          [=\ ]*(?:\d+\ \w+,\ )*[1-9]\d*\ (?:failed|errors?)(?:,\ \d+\ \w+)*\ in\ [\d.]+s   # pytest
+        | (?:FAILED|ERROR)\ [!-~]+\.py(?:::|\ -\ |$) | !+\ (?:stopping\ after|Interrupted:)\ \d+
+        | FAILED\ \((?:failures|errors)=                                               # unittest
+        | ---\ FAIL:\ | FAIL(?:\t|$|\ +[!-~]+[\ \t]+(?:\[|[\d.]+s$))                      # go
+        | test\ result:\ FAILED | error:\ could\ not\ (?:compile|find\ `Cargo) | error:\ test\ failed
+        | error\[E\d{4}\]: | Summary\ \[[\ -~]*[1-9]\d*\ failed                             # cargo
+        | (?:Tests?|Test\ Suites|Test\ Files):?\ +[1-9]\d*\ failed                     # jest, vitest
+        | FAIL\ +[!-~]+\.[cm]?[jt]sx?\b | \(fail\)\ [!-~] | [1-9]\d*\ (?:fail|failed|failing)$  # and bun, mocha
+        | (?:\#|(?u:ℹ))\ fail\ [1-9] | FAILED\ \|\ \d+\ passed                         # node, deno
+        | (?u:✘)\ +\d+\ [!-~]                                                             # playwright
+        | \d+\ examples?,\ [1-9]\d*\ failures? | \d+\ (?:tests|runs),(?:\ \d+\ \w+,)?\ [1-9]\d*\ failures?
+        | (?:FAILURES|ERRORS)!$ | Failed!\ +-\ Failed: | Build\ FAILED\. | \[\ +FAILED\ +\]\ \d
+        | (?:\[\w+\]\ )?BUILD\ FAIL(?:URE|ED) | \d+%\ tests\ passed,\ [1-9] | Tests\ Passed:\ \d+,\ Failed:\ [1-9]
+        | g?make(?:\[\d+\])?:\ \*\*\*\ | ninja:\ build\ stopped
+        | Found\ [1-9]\d*\ errors?(?:\.$|\ in\ |\ \(\d+\ fixed,\ [1-9])                # tsc, mypy, ruff
+        | (?u:✖)\ \d+\ problems?\ \([1-9] | [1-9]\d*\ issues?:$ | Summary:\ [1-9]\d*\ (?:error|issue)
+        | [1-9]\d*\ errors?,\ \d+\ warnings?, | (?u:×)\ Some\ errors\ were\ emitted
+        | \[warn\]\ Code\ style\ issues | Failed\ to\ compile\. | error\ during\ build:
+        | npm\ (?:error|ERR!)(?:\ |$) | (?u:\s)*(?:ERR_PNPM_\w+|ELIFECYCLE)\b
+        | error:\ script\ "[!-~]+"\ exited\ with | error\ Command\ failed\ with\ exit\ code
+        | ERROR\ +(?:task|run)\ failed | error:\ [Rr]ecipe\ `[!-~]+\ failed
+        )"#
+    )
+    .is_match(output)
+}
+
+/// Tools with no summary, or whose summary a pipe has cut off.
+fn by_diagnostic(command: &str, output: &str) -> bool {
+    let checks =
+        pattern!(r"(?-u)\b(?:go (?:vet|build)|tsc|typecheck|build|gcc|clang|javac|mypy|\w*lint)\b");
+    let runs = pattern!(r"(?-u)\b(?:\w*tests?|jest|build|\w*lint|check|typecheck|tsc|make)\b");
+    let diagnostic = pattern!(
+        r"(?mx-u)^(?:vet(?:\.exe)?:\ )?[\w./\\-]+(?:
+            \.go:\d+:\d+:\ [!-~] | (?:\(\d+,\d+\):|:\d+:\d+\ -)\ error\ [A-Z]+\d
+          | \.\w+:\d+(?::\d+)?:?\ (?:fatal\ )?error\b
+        )"
+    );
+    let never_started = pattern!(
+        r"(?m-u)^(?:/\w+/)?(?:ba|z)?sh: (?:line \d+: |\d+: )?[\w.-]+: (?:command )?not found$|^error: (?:unrecognized subcommand|no such command|Script not found)|^[\w/.-]+: No module named "
+    );
+    (checks.is_match(command) && diagnostic.is_match(output))
+        || (runs.is_match(command) && never_started.is_match(output))
+}

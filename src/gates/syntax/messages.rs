@@ -1,0 +1,20 @@
+//! Notices of damage, and the gate's open problems.
+
+crate::messages::messages! {
+    placeholder(file, line, text, lost, call) "{file}:{line}: `{text}` stands where {lost} lines were, and they are gone from the file. Take the write back with `strict_undo` (call=\"{call}\"), then use edit for the part that changes."
+        "{file}:{line}：`{text}` 取代了原来的 {lost} 行，这些内容已从文件中消失。请用 `strict_undo`（call=\"{call}\"）撤销这次写入，再用 edit 只修改需要改动的部分。";
+    tail_lost(file, lost, call) "{file} has lost its last {lost} lines, which you never read: the read showed only the start. Take the write back with `strict_undo` (call=\"{call}\"), then use edit."
+        "{file} 丢失了末尾的 {lost} 行，你从未读过它们：读取时只显示了开头。请用 `strict_undo`（call=\"{call}\"）撤销这次写入，再改用 edit。";
+    replacements(file, line, call) "{file}:{line}: text has turned into U+FFFD, so it was read in the wrong encoding. Take that back with `strict_undo` (call=\"{call}\"), then edit with a script that opens the file in its own encoding."
+        "{file}:{line}：文字变成了 U+FFFD，说明读取时用错了编码。请用 `strict_undo`（call=\"{call}\"）撤销，再用按文件原编码打开它的脚本来修改。";
+    encoding(file, from, to, call) "The encoding of {file} was {from}, and is now {to}. Unless that was asked for, take it back with `strict_undo` (call=\"{call}\"), then edit with a script that keeps the encoding."
+        "{file} 的编码原为 {from}，现在成了 {to}。除非这是用户要求的，请用 `strict_undo`（call=\"{call}\"）撤销，再用保持编码不变的脚本来修改。";
+    bom_lost(file, cure) "{file} has lost its byte-order mark, without which some programs misread its non-ASCII text. edit strips it each time, so after your last edit run: {cure}"
+        "{file} 丢失了字节序标记（BOM），没有它，有些程序会读错其中的非 ASCII 文字。edit 每次都会去掉它，所以请在最后一次编辑之后运行：{cure}";
+    line_ends(file, from, to, cure) "The line ends of {file} were {from}, and are now {to}. Unless that was asked for, run: {cure}"
+        "{file} 的换行符原为 {from}，现在成了 {to}。除非这是用户要求的，请运行：{cure}";
+    merge_markers(places) "Merge markers are in: {places}\nResolve each conflict and delete its marker lines before you commit."
+        "这些位置有合并冲突标记：{places}\n提交之前，请解决每处冲突并删除标记行。";
+    still_conflicted(file, line) "Open problem: {file}:{line} holds a merge marker" "未解决的问题：{file}:{line} 仍有合并冲突标记";
+    still_unparsed(error) "Open problem: a syntax error, {error}" "未解决的问题：语法错误，{error}";
+}
