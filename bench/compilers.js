@@ -77,9 +77,9 @@ const components = npmPackages([
   ...[
     'flowbite-svelte@0.47.4',
     'carbon-components-svelte@0.87.0',
-    'bits-ui@1.0.0',
-    'svelte-ux@1.0.0',
-    'layerchart@1.0.0',
+    'bits-ui@2.22.0',
+    'svelte-ux@1.0.11',
+    'layerchart@2.5.0',
   ],
   ...['reveal.js@5.1.0', 'codemirror@5.65.18', 'dojo@1.17.3', 'dijit@1.17.3', 'dojox@1.17.3'],
 ])

@@ -124,7 +124,7 @@ pub(super) fn follow(analysis: &mut Analysis, tool: &str, arguments: &Value, is_
             _ if !given.is_path() => analysis.mention(path),
             (Verb::Look, _) => analysis.look_at(path),
             (Verb::Write, _) if given.says(SOURCE_WORDS) || given.says(&["input"]) => {
-                analysis.read(path)
+                analysis.read(path);
             }
             (Verb::Write | Verb::Move, _) => analysis.write_file(path),
             (Verb::Remove, _) => analysis.write(path, Change::Removal, Reach::Tree),

@@ -4,6 +4,7 @@ use std::fs::{DirEntry, Metadata};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::SystemTime;
 
 use rayon::prelude::*;
 
@@ -15,10 +16,17 @@ use crate::workspace::disk::{self, Stamp};
 use crate::workspace::git::ignores::Ignores;
 use crate::workspace::{RealPath, RelPath, path};
 
+/// In nanoseconds. FAT keeps even seconds.
+const COARSEST_CLOCK: i64 = 2_000_000_000;
+
 #[derive(Default)]
 pub(super) struct Folder {
     pub name: Box<str>,
     mode: u32,
+    /// Its own stamp at this scan.
+    stamp: Stamp,
+    /// It has not changed since a whole listing that came well after its last change.
+    is_listed: bool,
     /// Both sorted by name.
     pub files: Vec<File>,
     pub folders: Vec<Folder>,
@@ -125,8 +133,17 @@ impl Listing<'_> {
 
     pub(super) fn list(&self, folder: &mut Folder, mut setting: Setting) {
         let absolute = self.root.join(&setting.path);
+        if self.everything && folder.is_as_it_was(&absolute) {
+            self.followed.fetch_add(folder.files.len(), Ordering::Relaxed);
+            return;
+        }
+        let age = disk::nanoseconds(SystemTime::now()).saturating_sub(folder.stamp.changed);
+        folder.is_listed = self.everything && folder.stamp.changed > 0 && age > COARSEST_CLOCK;
         // What cannot be listed stays as it was last seen.
-        let Ok(entries) = std::fs::read_dir(path::to_native(&absolute)) else { return };
+        let Ok(entries) = std::fs::read_dir(path::to_native(&absolute)) else {
+            folder.is_listed = false;
+            return;
+        };
         let name_of = |entry: &DirEntry| path::from_bytes(entry.file_name().as_encoded_bytes());
         let mut entries: Vec<_> = entries.flatten().map(|entry| (name_of(&entry), entry)).collect();
         entries.sort_unstable_by(|(one, _), (other, _)| one.cmp(other));
@@ -363,11 +380,24 @@ impl Listing<'_> {
         let known = known.unwrap_or_else(|| Folder { name: name.into(), ..Folder::default() });
         let written = outer.written && !holds_dependencies;
         let setting = Setting { path, excluded, written, is_new, ..outer.clone() };
-        Some((Folder { mode, holds_dependencies, ..known }, Some(setting)))
+        let stamp = Stamp::of(&metadata);
+        let is_listed = known.is_listed && known.stamp == stamp;
+        Some((Folder { mode, stamp, is_listed, holds_dependencies, ..known }, Some(setting)))
     }
 }
 
 impl Folder {
+    /// The quick way for a folder that holds only followed files: their stamps, with no listing.
+    fn is_as_it_was(&self, absolute: &str) -> bool {
+        let is_plain =
+            self.folders.is_empty() && self.passed_over.as_ref().is_some_and(Vec::is_empty);
+        self.is_listed
+            && is_plain
+            && !self.has_git
+            && self.files.iter().all(|file| file.status == Status::Known)
+            && disk::have_stamps(absolute, self.files.iter().map(|file| (&*file.name, file.stamp)))
+    }
+
     pub(super) fn each_file(&mut self, visit: &mut impl FnMut(&mut File)) {
         for file in &mut self.files {
             visit(file);

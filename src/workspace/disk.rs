@@ -97,6 +97,31 @@ pub(crate) fn stamp(path: &str) -> Option<Stamp> {
     fs::metadata(to_native(path)).ok().map(|metadata| Stamp::of(&metadata))
 }
 
+/// Whether the files in `folder` are known to have these stamps still. Links are not followed.
+#[cfg(unix)]
+pub(crate) fn have_stamps<'a>(
+    folder: &str,
+    mut files: impl Iterator<Item = (&'a str, Stamp)>,
+) -> bool {
+    use rustix::fs::{AtFlags, statat};
+    let Ok(folder) = File::open(to_native(folder)) else { return false };
+    let time = |seconds: i128, nanoseconds: i128| seconds * 1_000_000_000 + nanoseconds;
+    files.all(|(name, stamp)| {
+        statat(&folder, name, AtFlags::SYMLINK_NOFOLLOW).is_ok_and(|now| {
+            time(now.st_ctime.into(), now.st_ctime_nsec.into()) == stamp.changed.into()
+                && time(now.st_mtime.into(), now.st_mtime_nsec.into()) == stamp.modified.into()
+                && i128::from(now.st_size) == stamp.size.into()
+                && i128::from(now.st_ino) == stamp.inode.into()
+        })
+    })
+}
+
+/// On Windows, a listing brings the stamps with it, and is the quicker way.
+#[cfg(not(unix))]
+pub(crate) fn have_stamps<'a>(_: &str, _: impl Iterator<Item = (&'a str, Stamp)>) -> bool {
+    false
+}
+
 /// Whether a folder holds dependencies or a build's output, and nobody's work.
 pub(crate) fn is_dependency_folder(folder: &str) -> bool {
     DEPENDENCY_FOLDERS.contains(&path::name(folder))

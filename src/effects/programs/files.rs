@@ -81,6 +81,23 @@ fn read_trees(analysis: &mut Analysis, line: &Line, places: &[Word]) {
     }
 }
 
+pub(super) fn read_then_write(analysis: &mut Analysis, paths: &[Word]) {
+    let Some((source, outputs)) = paths.split_first() else { return };
+    analysis.read_all(std::slice::from_ref(source));
+    // A second match of a glob would be the output file.
+    let several = Some(source).filter(|word| word.kind != Kind::Literal);
+    for output in outputs.iter().chain(several).filter(|word| !word.is("-")) {
+        analysis.write_file(output);
+    }
+}
+
+pub(super) fn tee(analysis: &mut Analysis, line: &Line, input: &Stream) {
+    for file in &line.operands {
+        analysis.write_file(file);
+        analysis.note_content(file, input, line.has(&["-a", "--append"]));
+    }
+}
+
 /// `chmod`, `chown` and `chgrp`: a mode or owner, which may look like a flag, and then files.
 pub(super) fn chmod(analysis: &mut Analysis, words: &[Word]) {
     let is_flag = |word: &&Word| {

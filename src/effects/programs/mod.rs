@@ -126,22 +126,8 @@ impl Analysis<'_> {
             Operands::Read | Operands::Browse | Operands::List | Operands::Search => {
                 self.read_operands(name, row, &line, paths, operands);
             }
-            Operands::ReadWrite => {
-                self.read_all(paths.get(..1).unwrap_or_default());
-                for word in paths.iter().skip(1).filter(|word| !word.is("-")) {
-                    self.write_file(word);
-                }
-                // A second match would be the output file.
-                if let Some(several) = paths.first().filter(|word| word.kind != Kind::Literal) {
-                    self.write_file(several);
-                }
-            }
-            Operands::Write => {
-                for file in paths {
-                    self.write_file(file);
-                    self.note_content(file, input, line.has(&["-a", "--append"]));
-                }
-            }
+            Operands::ReadWrite => files::read_then_write(self, paths),
+            Operands::Write => files::tee(self, &line, input),
             Operands::Format => formatters::follow(self, row, &line),
             Operands::Touch => self.write_all(paths, Change::Metadata, Reach::Path),
             Operands::MakeFolder => self.write_all(paths, Change::Folder, Reach::Path),

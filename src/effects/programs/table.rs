@@ -456,7 +456,7 @@ impl Line {
             (Some('>'), Some(word)) => analysis.write_file(word),
             (Some('@'), Some(word)) => analysis.change_dir(word),
             (Some('*'), Some(word)) if word.kind <= Kind::Partial => {
-                self.filters.push(word.clone())
+                self.filters.push(word.clone());
             }
             (None, Some(word)) if word.kind <= Kind::Partial => analysis.mention(word),
             // Unquoted, it may split into further flags.

@@ -100,10 +100,10 @@ impl Reviewer {
                 let asked_wait = failure.provider_retry_after_ms.filter(|_| is_transient(&failure));
                 match asked_wait.map(|ms| Duration::from_millis(ms as u64).max(RETRY_PAUSE)) {
                     Some(wait) if wait < self.limit.saturating_sub(started.elapsed()) => {
-                        sleep(wait).await
+                        sleep(wait).await;
                     }
                     None if failure.status == Some(400) && temperature.is_some() => {
-                        temperature = None
+                        temperature = None;
                     }
                     None if is_transient(&failure) && !has_retried => {
                         has_retried = true;

@@ -60,10 +60,8 @@ pub(super) fn notices(case: &Case, ran: &Ran) -> Vec<Notice> {
         let before = change.before.map(|before| ran.changes.bytes(change, &before));
         let had_markers =
             before.iter().flatten().any(|bytes| !damage::merge_markers(bytes).is_empty());
-        if let Some(line) = markers
-            .first()
-            .filter(|_| !had_markers && !(is_committed && change.origin == Origin::Git))
-        {
+        let is_history = is_committed && change.origin == Origin::Git;
+        if let Some(line) = markers.first().filter(|_| !had_markers && !is_history) {
             case.state
                 .update(|state| state.syntax.conflicted.put(change.path.clone(), case.moment()));
             conflicted.push((change.path.to_string(), *line));

@@ -68,7 +68,7 @@ pub(super) async fn problems(case: &Case, survey: Survey) -> Vec<Text> {
         };
         match verdict.errors().iter().find(|error| !is_inherited(&error.message)) {
             Some(error) if case.project.hides(file) => {
-                problems.push(say::still_unparsed(format!("{name}:{}", error.line)))
+                problems.push(say::still_unparsed(format!("{name}:{}", error.line)));
             }
             Some(error) => problems
                 .push(say::still_unparsed(error.heading(name).lines().next().unwrap_or_default())),

@@ -182,3 +182,18 @@ fn a_call_that_is_running_when_dsh_ends_is_recorded() {
     agent.close();
     assert_eq!(recorded(&agent), ["deleted a Agent Person"]);
 }
+
+/// After two seconds, a scan no longer lists a folder whose own stamp is the same.
+#[test]
+fn a_folder_that_has_long_been_still_is_followed_as_closely() {
+    let files = [("a/1", "1"), ("b/1", "1"), ("c/1", "1"), ("d/1", "1"), ("e/1", "1")];
+    let mut agent = Agent::new(json!({}), &files);
+    std::thread::sleep(std::time::Duration::from_millis(2100));
+    agent.call(script("true"));
+    agent.call(script(
+        "cp -p a/1 ../1; printf 2 > a/1; touch -r ../1 a/1; rm b/1; touch c/2; chmod +x d/1",
+    ));
+    let changed: Vec<_> = records(&agent).into_iter().flat_map(|record| record.files).collect();
+    let changed: Vec<_> = changed.iter().map(|change| change.path.as_str()).collect();
+    assert_eq!(changed, ["a/1", "b/1", "c/2", "d/1"]);
+}
