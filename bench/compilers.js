@@ -85,6 +85,12 @@ const components = npmPackages([
 ])
 const withScript = (files) => files.filter((file) => /<script[^>]*>\s*[^\s<]/.test(readFileSync(file, 'utf8')))
 
+function gofmt(files) {
+  const { stderr } = spawnSync(join(go, 'gofmt'), ['-l', ...files], { encoding: 'utf8', maxBuffer: 1 << 28 })
+  const rejected = new Set(stderr.split('\n').map((line) => line.split(':')[0]))
+  return files.map((file) => !rejected.has(file))
+}
+
 function vueScripts(text) {
   const { descriptor, errors } = vue.parse(text)
   for (const { content, lang = 'js' } of [descriptor.script, descriptor.scriptSetup].filter(Boolean)) {
@@ -126,7 +132,7 @@ export const LANGUAGES = {
       '-Zparse-crate-root-only',
     ),
   ],
-  Go: [under([join(go, '..')], /^(?!.*\/(testdata|go\/test)\/).*\.go$/), spawning(join(go, 'gofmt'), '-e')],
+  Go: [under([join(go, '..')], /^(?!.*\/(testdata|go\/test)\/).*\.go$/), gofmt],
   Java: [
     under([javaSources], /\.java$/),
     answers(join(jdk, 'java'), [fileURLToPath(new URL('ParseJava.java', import.meta.url))]),

@@ -89,6 +89,8 @@ pub(super) struct Analysis<'a> {
     pub failed_cd: Option<State>,
     pub halt: Option<Halt>,
     pub is_own_script: IsOwnScript,
+    /// By path, the lists of names that the command has put in files.
+    pub lists: BTreeMap<String, Vec<Word>>,
     /// The scripts that are being followed, outermost first.
     pub open_scripts: Vec<String>,
     on_worker: bool,
@@ -113,6 +115,7 @@ impl<'a> Analysis<'a> {
             halt: None,
             is_own_script,
 
+            lists: BTreeMap::new(),
             open_scripts: Vec::new(),
             on_worker,
             fuel: if on_worker { FUEL_ON_WORKER } else { FUEL_ON_EVENT_LOOP },

@@ -142,6 +142,9 @@ impl Analysis<'_> {
     /// Remembers what the command puts in a file.
     pub(super) fn note_content(&mut self, file: &Word, content: &Stream, appends: bool) {
         for target in self.targets(file).filter(|_| !self.is_device(file)).unwrap_or_default() {
+            if let Stream::Words(names) = content {
+                self.lists.entry(target.path.clone()).or_default().extend_from_slice(names);
+            }
             let earlier = self.effects.texts.remove(&target.path);
             let Stream::Text(text) = content else { continue };
             let known = match earlier.filter(|_| appends) {
@@ -150,6 +153,13 @@ impl Analysis<'_> {
             };
             self.effects.texts.insert(target.path, known);
         }
+    }
+
+    /// The names that the command has listed into `file`, or else whatever that holds.
+    pub(super) fn content_of(&self, file: Word) -> Stream {
+        let targets = self.targets(&file).filter(|_| !self.lists.is_empty()).unwrap_or_default();
+        let names = targets.first().and_then(|target| self.lists.get(&target.path));
+        names.cloned().map_or(Stream::File(file), Stream::Words)
     }
 
     /// Runs the code in a file.

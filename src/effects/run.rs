@@ -7,8 +7,8 @@ use crate::workspace::path;
 
 /// A word that is no flag.
 struct Operand<'a> {
-    /// `None` where the text does not tell.
-    text: Option<&'a str>,
+    /// The word and its aliases; none where the text does not tell.
+    spellings: Vec<&'a str>,
     place: Place,
 }
 
@@ -64,9 +64,11 @@ impl Run {
                     .is_some_and(|letters| letters.chars().all(|letter| has(&format!("-{letter}"))))
         };
         let mut wanted = pattern.operands.iter().peekable();
-        for Operand { text, place } in operands {
-            let unknown_is_it = unknown_matches && place != Place::Value;
-            let is_it = wanted.next_if(|matches| text.map_or(unknown_is_it, matches)).is_some();
+        for Operand { spellings, place } in operands {
+            let unknown_is_it = spellings.is_empty() && unknown_matches && place != Place::Value;
+            let is_it = wanted
+                .next_if(|matches| unknown_is_it || spellings.iter().any(|text| matches(text)))
+                .is_some();
             if !is_it && place == Place::Alone {
                 break;
             }
@@ -89,6 +91,8 @@ impl Run {
                     place = next;
                 }
                 _ => {
+                    let spellings =
+                        text.map(|text| table.spellings(&name, text)).unwrap_or_default();
                     let has_subcommands =
                         program.is_some_and(|one| one.row.operands == Operands::Subcommand);
                     if has_subcommands && place != Place::Value {
@@ -99,12 +103,30 @@ impl Run {
                             name
                         };
                     }
-                    reading.operands.push(Operand { text, place });
+                    reading.operands.push(Operand { spellings, place });
                     place = Place::Alone;
                 }
             }
         }
+        reading.add_git_shorthands(&name, self);
         reading
+    }
+}
+
+impl Reading<'_> {
+    /// `git branch -D` is `-d -f`, and `git push origin +main` forces.
+    fn add_git_shorthands(&mut self, name: &str, run: &Run) {
+        let has = |flag: &str| self.flags.iter().any(|given| given == flag);
+        let more: &[&str] = match name {
+            "git branch" if has("-D") || (has("-d") && has("-f")) => {
+                &["-D", "-d", "--delete", "-f", "--force"]
+            }
+            "git push" if run.arguments.iter().flatten().any(|word| word.starts_with('+')) => {
+                &["-f", "--force"]
+            }
+            _ => &[],
+        };
+        self.flags.extend(more.iter().map(|flag| (*flag).to_owned()));
     }
 }
 

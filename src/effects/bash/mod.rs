@@ -351,7 +351,7 @@ impl Analysis<'_> {
                         self.note(Why::Network);
                     } else if matches!(kind, K::Read | K::DuplicateInput) {
                         self.read(&word);
-                        *input = Stream::File(word);
+                        *input = self.content_of(word);
                     } else {
                         self.write_file(&word);
                     }

@@ -77,7 +77,7 @@ pub(super) struct Arguments {
 }
 
 impl Arguments {
-    fn get(&self, index: usize, names: &[&str]) -> &Value {
+    pub(super) fn get(&self, index: usize, names: &[&str]) -> &Value {
         let named = self.named.iter().find(|(name, _)| names.contains(&name.as_str()));
         named.map(|(_, value)| value).or(self.listed.get(index)).unwrap_or(&Value::Unknown)
     }
@@ -101,7 +101,11 @@ impl Machine<'_, '_> {
             }
             _ => return Value::Unknown,
         };
-        let name = name.trim_end_matches("Sync");
+        let mut name = name.trim_end_matches("Sync");
+        if name.starts_with("fileinput.") {
+            let rewrites = arguments.named.iter().any(|(key, _)| key == "inplace");
+            name = if rewrites { "Path.write_text" } else { "Path.read_text" };
+        }
         let row = CALLS.iter().find(|(_, names)| names.split(' ').any(|known| known == name));
         let Some((does, _)) = row else { return Value::Unknown };
         let first = arguments.first();

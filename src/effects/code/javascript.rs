@@ -1,5 +1,7 @@
 //! Reads JavaScript and TypeScript for the machine.
 
+use std::collections::HashMap;
+
 use oxc_allocator::Allocator;
 use oxc_ast::ast::{self, BindingPattern, Expression, ImportDeclarationSpecifier as Specifier};
 use oxc_ast_visit::{Visit, walk};
@@ -13,17 +15,41 @@ use super::machine::{Machine, Value};
 pub(super) fn follow(machine: Machine, text: &str) {
     let allocator = Allocator::default();
     let parsed = Parser::new(&allocator, text, SourceType::ts()).parse();
-    Reader(machine).visit_program(&parsed.program);
+    let functions = parsed.program.body.iter().filter_map(function_in).collect();
+    Reader(machine, functions).visit_program(&parsed.program);
 }
 
-struct Reader<'m, 'a>(Machine<'m, 'a>);
+#[derive(Clone, Copy)]
+enum Function<'t> {
+    Plain(&'t ast::Function<'t>),
+    Arrow(&'t ast::ArrowFunctionExpression<'t>),
+}
+
+fn function_in<'t>(statement: &'t ast::Statement<'t>) -> Option<(String, Function<'t>)> {
+    match statement {
+        ast::Statement::FunctionDeclaration(plain) => {
+            Some((plain.id.as_ref()?.name.to_string(), Function::Plain(plain)))
+        }
+        ast::Statement::VariableDeclaration(declaration) => {
+            let declarator = declaration.declarations.first()?;
+            let Expression::ArrowFunctionExpression(arrow) = declarator.init.as_ref()? else {
+                return None;
+            };
+            Some((declarator.id.get_binding_identifier()?.name.to_string(), Function::Arrow(arrow)))
+        }
+        _ => None,
+    }
+}
+
+/// With the functions at the top of the code.
+struct Reader<'m, 'a, 't>(Machine<'m, 'a>, HashMap<String, Function<'t>>);
 
 fn names(parameters: &ast::FormalParameters) -> Vec<String> {
     let bound = parameters.items.iter().flat_map(|one| one.pattern.get_binding_identifiers());
     bound.map(|identifier| identifier.name.to_string()).collect()
 }
 
-impl<'t> Visit<'t> for Reader<'_, '_> {
+impl<'t> Visit<'t> for Reader<'_, '_, 't> {
     fn visit_expression(&mut self, expression: &Expression<'t>) {
         self.value(expression);
     }
@@ -54,23 +80,24 @@ impl<'t> Visit<'t> for Reader<'_, '_> {
         }
     }
 
-    fn visit_function(&mut self, function: &ast::Function<'t>, flags: ScopeFlags) {
-        let scope = self.0.scope(&names(&function.params));
-        walk::walk_function(self, function, flags);
-        self.0.leave(scope);
+    fn visit_function(&mut self, function: &ast::Function<'t>, _: ScopeFlags) {
+        self.function(function, &Arguments::default());
     }
 
     fn visit_arrow_function_expression(&mut self, arrow: &ast::ArrowFunctionExpression<'t>) {
-        self.arrow(arrow, Value::Unknown);
+        self.arrow(arrow, &Arguments::default());
     }
 }
 
-impl<'t> Reader<'_, '_> {
-    fn arrow(&mut self, arrow: &ast::ArrowFunctionExpression<'t>, argument: Value) {
-        let scope = self.0.scope(&names(&arrow.params));
-        if let Some(first) = arrow.params.items.first() {
-            self.assign(&first.pattern, argument);
-        }
+impl<'t> Reader<'_, '_, 't> {
+    fn function(&mut self, function: &ast::Function<'t>, arguments: &Arguments) {
+        let scope = self.0.scope(&names(&function.params), arguments);
+        walk::walk_function(self, function, ScopeFlags::Function);
+        self.0.leave(scope);
+    }
+
+    fn arrow(&mut self, arrow: &ast::ArrowFunctionExpression<'t>, arguments: &Arguments) {
+        let scope = self.0.scope(&names(&arrow.params), arguments);
         walk::walk_arrow_function_expression(self, arrow);
         self.0.leave(scope);
     }
@@ -143,15 +170,28 @@ impl<'t> Reader<'_, '_> {
     fn call(&mut self, call: &ast::CallExpression<'t>) -> Value {
         let given: Vec<_> = call.arguments.iter().filter_map(|one| one.as_expression()).collect();
         if let Expression::StaticMemberExpression(method) = &call.callee
-            && matches!(method.property.name.as_str(), "forEach" | "map")
+            && matches!(method.property.name.as_str(), "forEach" | "map" | "then")
             && let [Expression::ArrowFunctionExpression(arrow)] = given.as_slice()
         {
-            let item = self.value(&method.object).each();
-            self.arrow(arrow, item);
+            let object = self.value(&method.object);
+            let item = if method.property.name == "then" { object } else { object.each() };
+            self.arrow(arrow, &Arguments { listed: vec![item], named: Vec::new() });
             return Value::Unknown;
         }
         let callee = self.value(&call.callee);
         let listed = given.into_iter().map(|argument| self.value(argument)).collect();
-        self.0.call(callee, Arguments { listed, named: Vec::new() })
+        let arguments = Arguments { listed, named: Vec::new() };
+        // It is out of the table while it is followed, so recursion ends.
+        if let Expression::Identifier(name) = &call.callee
+            && self.0.may_follow_call()
+            && let Some((name, function)) = self.1.remove_entry(name.name.as_str())
+        {
+            match function {
+                Function::Plain(plain) => self.function(plain, &arguments),
+                Function::Arrow(arrow) => self.arrow(arrow, &arguments),
+            }
+            self.1.insert(name, function);
+        }
+        self.0.call(callee, arguments)
     }
 }

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use super::calls::Arguments;
 use super::{Code, Language};
 use crate::effects::analysis::Analysis;
 use crate::effects::value::{Kind, Word};
@@ -9,6 +10,8 @@ use crate::workspace::path;
 
 /// The most strings that one value may stand for, and the most items in a list.
 const MAX_CHOICES: usize = 64;
+/// Calls of the code's own functions that are followed into their bodies.
+const MAX_CALLS: usize = 100;
 
 #[derive(Debug, Clone, Default)]
 pub(super) enum Value {
@@ -86,6 +89,17 @@ impl Value {
         Self::Text(combine(parts, |whole, part| whole.clone().then(part)))
     }
 
+    /// This template, with one of `values` in the place of each `mark`.
+    pub(super) fn fill(&self, mark: &str, values: &[Self]) -> Self {
+        let [template] = self.words() else { return Self::Unknown };
+        let (mut parts, mut values) = (Vec::new(), values.iter());
+        for (index, text) in template.text.split(mark).enumerate() {
+            parts.extend((index > 0).then(|| values.next().cloned().unwrap_or_default()));
+            parts.push(Self::text(text));
+        }
+        if values.next().is_some() { Self::Unknown } else { Self::concat(&parts) }
+    }
+
     /// The parts as one path. An absolute one starts it afresh.
     pub(super) fn join(parts: &[Self]) -> Vec<Word> {
         combine(parts, |whole, part| {
@@ -118,11 +132,12 @@ fn combine(parts: &[Value], join: impl Fn(&Word, &Word) -> Word) -> Vec<Word> {
 pub(super) struct Machine<'m, 'a> {
     pub analysis: &'m mut Analysis<'a>,
     variables: HashMap<String, Value>,
+    calls: usize,
 }
 
 impl<'m, 'a> Machine<'m, 'a> {
     pub(super) fn new(analysis: &'m mut Analysis<'a>, code: &Code) -> Self {
-        let mut machine = Self { analysis, variables: HashMap::new() };
+        let mut machine = Self { analysis, variables: HashMap::new(), calls: 0 };
         let mut argv = vec![Value::Unknown];
         if let Some(file) = code.file {
             machine.bind("__file__", Value::text(file));
@@ -151,11 +166,18 @@ impl<'m, 'a> Machine<'m, 'a> {
         }
     }
 
-    /// Hides `names` until [`Self::leave`].
-    pub(super) fn scope(&mut self, names: &[String]) -> Scope {
-        let hide =
-            |name: &String| (name.clone(), self.variables.insert(name.clone(), Value::Unknown));
-        Scope(names.iter().map(hide).collect())
+    pub(super) fn may_follow_call(&mut self) -> bool {
+        self.calls += 1;
+        self.calls <= MAX_CALLS
+    }
+
+    /// Gives a function's parameters their arguments, until [`Self::leave`].
+    pub(super) fn scope(&mut self, parameters: &[String], arguments: &Arguments) -> Scope {
+        let bind = |(index, name): (usize, &String)| {
+            let value = arguments.get(index, &[name]).clone();
+            (name.clone(), self.variables.insert(name.clone(), value))
+        };
+        Scope(parameters.iter().enumerate().map(bind).collect())
     }
 
     pub(super) fn leave(&mut self, scope: Scope) {

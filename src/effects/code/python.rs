@@ -1,5 +1,7 @@
 //! Reads Python for the machine.
 
+use std::collections::HashMap;
+
 use ruff_python_ast::visitor::{Visitor, walk_expr, walk_stmt};
 use ruff_python_ast::{self as ast, Expr, Operator, Stmt};
 
@@ -9,13 +11,14 @@ use super::machine::{Machine, Value};
 pub(super) fn follow(machine: Machine, text: &str) {
     // Python runs none of a file that does not parse.
     if let Ok(parsed) = ruff_python_parser::parse_module(text) {
-        Reader(machine).visit_body(&parsed.syntax().body);
+        Reader(machine, HashMap::new()).visit_body(&parsed.syntax().body);
     }
 }
 
-struct Reader<'m, 'a>(Machine<'m, 'a>);
+/// With the functions that the code has defined so far.
+struct Reader<'m, 'a, 't>(Machine<'m, 'a>, HashMap<&'t str, &'t ast::StmtFunctionDef>);
 
-impl<'t> Visitor<'t> for Reader<'_, '_> {
+impl<'t> Visitor<'t> for Reader<'_, '_, 't> {
     fn visit_stmt(&mut self, statement: &'t Stmt) {
         match statement {
             Stmt::Assign(assign) => {
@@ -39,11 +42,8 @@ impl<'t> Visitor<'t> for Reader<'_, '_> {
                 self.visit_body(&each.orelse);
             }
             Stmt::FunctionDef(function) => {
-                let names: Vec<_> =
-                    function.parameters.iter().map(|one| one.name().to_string()).collect();
-                let scope = self.0.scope(&names);
-                self.visit_body(&function.body);
-                self.0.leave(scope);
+                self.enter(function, &Arguments::default());
+                self.1.insert(&function.name, function);
             }
             Stmt::Import(import) => {
                 for alias in &import.names {
@@ -67,7 +67,43 @@ impl<'t> Visitor<'t> for Reader<'_, '_> {
     }
 }
 
-impl Reader<'_, '_> {
+impl<'t> Reader<'_, '_, 't> {
+    fn enter(&mut self, function: &'t ast::StmtFunctionDef, arguments: &Arguments) {
+        let names: Vec<_> = function.parameters.iter().map(|one| one.name().to_string()).collect();
+        let scope = self.0.scope(&names, arguments);
+        self.visit_body(&function.body);
+        self.0.leave(scope);
+    }
+
+    fn call(&mut self, call: &'t ast::ExprCall) -> Value {
+        let mut callee = Value::Unknown;
+        let mut template = None;
+        match &*call.func {
+            Expr::Attribute(method) if &method.attr == "format" => {
+                template = Some(self.value(&method.value))
+            }
+            other => callee = self.value(other),
+        }
+        let listed = self.values(&*call.arguments.args);
+        if let Some(template) = template {
+            return template.fill("{}", &listed);
+        }
+        let named = call.arguments.keywords.iter().filter_map(|keyword| {
+            let value = self.value(&keyword.value);
+            Some((keyword.arg.as_ref()?.to_string(), value))
+        });
+        let arguments = Arguments { listed, named: named.collect() };
+        // It is out of the table while it is followed, so recursion ends.
+        if let Value::Named(name) = &callee
+            && self.0.may_follow_call()
+            && let Some((name, function)) = self.1.remove_entry(name.as_str())
+        {
+            self.enter(function, &arguments);
+            self.1.insert(name, function);
+        }
+        self.0.call(callee, arguments)
+    }
+
     fn assign(&mut self, target: &Expr, value: Value) {
         match target {
             Expr::Name(name) => self.0.bind(&name.id, value),
@@ -80,11 +116,11 @@ impl Reader<'_, '_> {
         }
     }
 
-    fn values<'e>(&mut self, expressions: impl IntoIterator<Item = &'e Expr>) -> Vec<Value> {
+    fn values(&mut self, expressions: impl IntoIterator<Item = &'t Expr>) -> Vec<Value> {
         expressions.into_iter().map(|expression| self.value(expression)).collect()
     }
 
-    fn value(&mut self, expression: &Expr) -> Value {
+    fn value(&mut self, expression: &'t Expr) -> Value {
         match expression {
             Expr::StringLiteral(string) => Value::text(string.value.to_str()),
             Expr::NumberLiteral(ast::ExprNumberLiteral {
@@ -112,16 +148,7 @@ impl Reader<'_, '_> {
                 }
                 Value::list(vec![self.value(elt)])
             }
-            Expr::Call(call) => {
-                let callee = self.value(&call.func);
-                let listed = self.values(&*call.arguments.args);
-                let named = call.arguments.keywords.iter().filter_map(|keyword| {
-                    let value = self.value(&keyword.value);
-                    Some((keyword.arg.as_ref()?.to_string(), value))
-                });
-                let arguments = Arguments { listed, named: named.collect() };
-                self.0.call(callee, arguments)
-            }
+            Expr::Call(call) => self.call(call),
             _ => {
                 walk_expr(self, expression);
                 Value::Unknown
@@ -129,16 +156,21 @@ impl Reader<'_, '_> {
         }
     }
 
-    fn operate(&mut self, left: &Expr, operator: Operator, right: &Expr) -> Value {
+    fn operate(&mut self, left: &'t Expr, operator: Operator, right: &'t Expr) -> Value {
         let sides = self.values([left, right]);
         match operator {
             Operator::Add => Value::concat(&sides),
+            Operator::Mod => match &sides[..] {
+                [template, Value::List(values)] => template.fill("%s", values),
+                [template, values @ ..] => template.fill("%s", values),
+                [] => Value::Unknown,
+            },
             Operator::Div => Value::Path(Value::join(&sides)),
             _ => Value::Unknown,
         }
     }
 
-    fn format(&mut self, string: &ast::ExprFString) -> Value {
+    fn format(&mut self, string: &'t ast::ExprFString) -> Value {
         let parts = string.value.elements().map(|element| match element {
             ast::InterpolatedStringElement::Literal(text) => Value::text(&text.value),
             ast::InterpolatedStringElement::Interpolation(field) => self.value(&field.expression),

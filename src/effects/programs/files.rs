@@ -32,6 +32,9 @@ pub(super) fn dashed<'w>(name: &str, words: &'w [Word]) -> Cow<'w, [Word]> {
         Some((first, _)) if name == "git stash" && first.text.starts_with('-') => {
             [&[Word::literal("push")], words].concat().into()
         }
+        Some((first, rest)) if name == "deno" && first.is("eval") => {
+            [&[Word::literal("-e")], rest].concat().into()
+        }
         // `cargo fmt -- --check` hands the flag on.
         Some(_) if name == "cargo fmt" => {
             words.iter().filter(|word| !word.is("--")).cloned().collect()

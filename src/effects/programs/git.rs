@@ -11,8 +11,15 @@ use crate::workspace::{Reach, disk, path};
 /// Flags with which a diff or a log shows no content.
 const NAMES_ONLY: &[&str] = &["--name-only", "--name-status", "--stat", "--numstat", "--shortstat"];
 
-pub(super) fn pathspecs(analysis: &mut Analysis, row: &Row, line: &Line) {
-    if row.looks || (line.has(NAMES_ONLY) && !line.has(&["-p", "-u", "--patch"])) {
+#[rustfmt::skip]
+const SHOWS_CONTENT: &[&str] = &[
+    "-p", "-u", "-c", "-L", "-U", "-W", "--patch", "--cc", "--unified", "--word-diff",
+    "--color-words", "--binary", "--check",
+];
+
+pub(super) fn pathspecs(analysis: &mut Analysis, name: &str, row: &Row, line: &Line) {
+    let lists_commits = matches!(name, "git log" | "git rev-list" | "git shortlog");
+    if row.looks || ((lists_commits || line.has(NAMES_ONLY)) && !line.has(SHOWS_CONTENT)) {
         analysis.look_at_all(&paths_in(&line.operands));
     } else {
         read_pathspecs(analysis, line, &line.operands);

@@ -145,7 +145,7 @@ impl Analysis<'_> {
             Operands::Find => return find::follow(self, paths),
             Operands::WorkTree => git_work::follow(self, name, &line),
             Operands::GitConfig => git::config(self, &line),
-            Operands::Pathspec => git::pathspecs(self, row, &line),
+            Operands::Pathspec => git::pathspecs(self, name, row, &line),
             Operands::RevParse => return git::rev_parse(self, &line),
             Operands::Chmod => files::chmod(self, paths),
             Operands::Compress | Operands::Decompress => {
@@ -184,7 +184,11 @@ impl Analysis<'_> {
             }
             Operands::Xargs => return wrappers::xargs(self, &line, input),
         }
-        let printed = output(name, line.choose(&row.prints_with, row.prints), &line, paths, input);
+        let printed =
+            match output(name, line.choose(&row.prints_with, row.prints), &line, paths, input) {
+                Stream::File(file) => self.content_of(file),
+                other => other,
+            };
         wrappers::run_on_names(self, command, printed)
     }
 
@@ -264,6 +268,10 @@ impl Analysis<'_> {
 fn output(name: &str, prints: Prints, line: &Line, paths: &[Word], input: &Stream) -> Stream {
     match (prints, paths) {
         (Prints::Names, _) => Stream::Words(listings::names(name, line, paths)),
+        // It only changes what parts the names.
+        (_, [from, to]) if name == "tr" && from.is(r"\n") && (to.is(r"\0") || to.is(" ")) => {
+            input.narrowed()
+        }
         (Prints::Lines, []) => listings::filtered(name, line, input),
         (Prints::Content, []) if *input != Stream::Nothing => input.clone(),
         (Prints::Content, [file]) => Stream::File(file.clone()),

@@ -259,7 +259,9 @@ impl Table {
         flag: &'a str,
     ) -> Vec<&'a str> {
         let groups = self.same.get(program).into_iter().flat_map(|groups| groups.split(','));
-        let is_it = |known: &str| known == flag || (flag.len() > 4 && known.starts_with(flag));
+        let is_it = |known: &str| {
+            known == flag || (flag.len() > 4 && flag.starts_with("--") && known.starts_with(flag))
+        };
         let group = groups.map(str::split_whitespace).find(|group| group.clone().any(is_it));
         group.into_iter().flatten().chain([flag]).collect()
     }

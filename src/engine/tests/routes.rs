@@ -70,6 +70,11 @@ const WRITES: &str = r#"
     node -e "const { rm } = require('node:fs/promises'); const d = 'src'; rm(path.join(d, 'core'))"
     node --input-type=module <<'E'⏎import f from 'fs'⏎f.unlinkSync('src/core/a.ts')⏎E
     node -e 'for (const n of ["a"]) fs.unlinkSync(`src/core/${n}.ts`)'
+    python3 -c "def fix(p): fix(p); open(p, 'w')⏎fix('src/%s/{}.ts'.format('a') % 'core')"
+    python3 -c "import fileinput; fileinput.input('src/core/a.ts', inplace=True)"
+    node -e "const fix = (p) => fs.writeFileSync(p, ''); fix('src/core/a.ts')"
+    bun -e "import('fs').then((f) => f.rmSync('src/core'))"
+    find src -name '*.ts' | tr '\n' '\0' > list; xargs -0 rm < list
     cat > fix.py <<'E'⏎with open('src/core/a.ts', mode='a') as f: pass⏎E⏎python3 fix.py
     echo 'rm src/core/a.ts' > fix.sh && bash fix.sh
 "#;
@@ -130,7 +135,7 @@ fn a_secret_is_not_read_and_its_name_is_no_secret() {
         test -f .env && [[ -s .env ]]
         ls -la .env; stat .env; du .env
         git check-ignore .env; git status .env
-        find . -name '.env*'
+        find . -name '.env*'; git log -- .env
         cat .env.example
         find src -type f | xargs wc -l
         grep -r K --include='.env*' src
@@ -159,7 +164,7 @@ fn a_rule_on_a_command_knows_its_flags() {
         "rules:\n- deny: run\n  match: git push --force, git commit --no-verify, rm -rf, npm publish\n  \
          except: [npm publish --dry-run]\n- { ask: run, match: git push }",
     );
-    let denied = "git push -f\ngit -C x push -uf o\ngit commit -anm x\nrm --force --recursive x\nnpm publish $X";
+    let denied = "git push -f\ngit push o +main\ngit -C x push -uf o\ngit commit -anm x\nrm --force --recursive x\nnpm publish $X";
     assert_all(&mut agent, "deny", denied);
     assert_all(&mut agent, "ask", "git push --force-with-lease\ngit \"$VERB\" origin");
     let harmless = r#"
