@@ -83,6 +83,7 @@ const components = npmPackages([
   ],
   ...['reveal.js@5.1.0', 'codemirror@5.65.18', 'dojo@1.17.3', 'dijit@1.17.3', 'dojox@1.17.3'],
 ])
+const icons = npmPackages(['feather-icons@4.29.2'])
 const withScript = (files) => files.filter((file) => /<script[^>]*>\s*[^\s<]/.test(readFileSync(file, 'utf8')))
 
 function gofmt(files) {
@@ -138,8 +139,8 @@ export const LANGUAGES = {
     answers(join(jdk, 'java'), [fileURLToPath(new URL('ParseJava.java', import.meta.url))]),
   ],
   XML: [
-    under([...sources, ...components, '/usr/share'], /\.(xml|xsd|xslt?|svg)$/),
-    inPython("pyexpat.ParserCreate().ParseFile(open(name, 'rb'))"),
+    under([...sources, ...components, ...icons, '/usr/share'], /\.(xml|xsd|xslt?|svg)$/),
+    inPython("pyexpat.ParserCreate(namespace_separator=' ').ParseFile(open(name, 'rb'))"),
   ],
   HTML: [withScript(under([...sources, ...components], /\.html$/)), each((text) => htmlScripts(parse5.parse(text)))],
   Vue: [withScript(under(components, /\.vue$/)), each(vueScripts)],

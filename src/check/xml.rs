@@ -9,6 +9,8 @@ pub(super) fn check(text: &str) -> Findings {
     let error = match Document::parse_with_options(text, options) {
         // Another file may declare the entity or the prefix.
         Err(Error::UnknownEntityReference(..)) if text.contains("<!DOCTYPE") => return Vec::new(),
+        // The parser is stricter than XML about what an entity may put in an attribute.
+        Err(Error::InvalidAttributeValue(_)) if text.contains("<!ENTITY") => return Vec::new(),
         Ok(_) | Err(Error::UnknownNamespace(..) | Error::EntityReferenceLoop(_)) => {
             return Vec::new();
         }
