@@ -181,7 +181,9 @@ fn commands(typed: &[String]) -> Result<Vec<CommandPattern>, String> {
         let is_one = text.contains(" -")
             && !text.trim().contains('\n')
             && text.is_ascii()
-            && (!text.contains(", ") || items.iter().any(|item| item.starts_with('-')));
+            && (!text.contains(", ")
+                || text.contains(['"', '\''])
+                || items.iter().any(|item| item.starts_with('-')));
         if is_one || items.is_empty() {
             patterns.push(CommandPattern::new(text)?);
         }

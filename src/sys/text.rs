@@ -77,7 +77,7 @@ macro_rules! pattern {
 pub(crate) use pattern;
 
 /// The items of a list as people type one: with commas of either width or a line each, and in
-/// quotes or brackets that YAML does not know. A comma between braces belongs to its item.
+/// quotes or brackets that YAML does not know. A comma in a glob's braces or class stays.
 pub(crate) fn typed_list(typed: &str) -> Vec<String> {
     const WRAPPERS: [char; 12] =
         ['“', '”', '‘', '’', '「', '」', '【', '】', '［', '］', '`', '＂'];
@@ -88,7 +88,8 @@ pub(crate) fn typed_list(typed: &str) -> Vec<String> {
         }
         let mut depth = 0usize;
         let ends_item = |c: char| {
-            depth = (depth + usize::from(c == '{')).saturating_sub(usize::from(c == '}'));
+            depth = (depth + usize::from("{[".contains(c)))
+                .saturating_sub(usize::from("}]".contains(c)));
             depth == 0 && matches!(c, ',' | '，' | '、' | '；')
         };
         for item in line.split(" # ").next().unwrap_or(line).split(ends_item) {

@@ -328,10 +328,10 @@ impl<'a> Command<'a> {
 
 /// An operand after the shell has expanded it.
 fn as_given(analysis: &mut Analysis, word: &Word) -> Vec<String> {
-    if word.kind == Kind::Literal {
-        return vec![word.text.clone()];
-    }
     let workspace = analysis.workspace;
+    if word.kind == Kind::Literal {
+        return vec![workspace.under_real_root(&word.text).into_owned()];
+    }
     let Some(targets) = analysis.targets(word) else {
         analysis.note(Why::WritesUnknown);
         return vec!["\0".to_owned()];

@@ -113,6 +113,8 @@ fn a_covered_file_is_refused_by_each_route_and_nothing_else_is() {
         let now_harmless =
             "git reset --hard\ngit checkout -f topic\ngit stash -u\nprettier -w '**/*.ts'";
         assert_all(&mut agent, "allow", now_harmless);
+        agent.sh("git sparse-checkout set .dsh lib");
+        assert_all(&mut agent, "allow", "git reset --hard");
     }
 }
 
@@ -248,6 +250,7 @@ fn rules_work_as_people_type_them_or_name_the_cure() {
         "|\n      dist/**\n      # built\n      a.json",
         "dist/** a.json",
         "'{dist,a.json}'",
+        "dist, [a,c].json",
     ] {
         agent.save(FILE, rule(typed));
         assert_all(&mut agent, "deny", "touch dist/x\ntouch a.json");

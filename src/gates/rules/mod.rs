@@ -25,6 +25,9 @@ impl Gate for HardRules {
     }
 
     async fn plan(&self, case: &Case) -> Plan {
+        if !case.effects.has_side_effects() && case.project.rules().next().is_none() {
+            return Plan::Pass;
+        }
         case.on_disk(|| objection(case)).await.map_or(Plan::Pass, Plan::Stop)
     }
 

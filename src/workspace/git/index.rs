@@ -61,6 +61,11 @@ impl Index {
         (same && is_older).then_some(BlobId(entry.id))
     }
 
+    pub(super) fn skips(&self, name: &str) -> bool {
+        let entry = self.file.entry_by_path(path::to_bytes(name).as_slice().into());
+        entry.is_some_and(|entry| entry.flags.contains(gix_index::entry::Flags::SKIP_WORKTREE))
+    }
+
     /// The staged files, without submodules.
     pub(super) fn files(&self) -> Files {
         use gix_index::entry::Mode;

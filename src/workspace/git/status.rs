@@ -71,7 +71,9 @@ impl Status {
         let file = path::child(&self.repo.root, name);
         let (metadata, wanted) = (path::to_native(&file).symlink_metadata().ok(), files.get(name));
         let (Some(metadata), Some(wanted)) = (&metadata, wanted) else {
-            return metadata.is_some() || wanted.is_some();
+            // A sparse checkout leaves some tracked files out of the work tree.
+            let is_left_out = || self.index.as_ref().is_some_and(|index| index.skips(name));
+            return metadata.is_some() || (wanted.is_some() && !is_left_out());
         };
         #[cfg(unix)]
         if metadata.is_file()
