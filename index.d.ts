@@ -42,6 +42,8 @@ export interface ToolStrictCheckConfig {
   /** Accepted and ignored. */
   lakePath?: string
   projectDir?: string
+  pythonPath?: string
+  nodePath?: string
   workDir?: string
   timeoutMs?: Count
   maxOutputChars?: Count

@@ -102,7 +102,7 @@ export interface ModelReply {
 
 export type Request =
   | ModelRequest
-  | { kind: 'confine'; session: string; argv: string[]; writable: string | null }
+  | { kind: 'confine'; session: string; argv: string[]; writable: string | null; readonly: boolean }
   | { kind: 'prompts'; session: string }
 
 /** A message with no `request` aborts the earlier one with that id. */

@@ -18,7 +18,7 @@ async function serve(ctx, request, signal) {
     )
   }
   const policy = request.writable
-    ? { mode: 'workspace-write', workspaceRoot: request.writable }
+    ? { mode: request.readonly ? 'read-only' : 'workspace-write', workspaceRoot: request.writable }
     : await ctx.get('sandboxPolicy')?.resolve({ session })
   if (!policy || policy.mode === 'danger-full-access') return request.argv
   return (await ctx.get('sandbox').confine(request.argv, policy)).argv

@@ -78,6 +78,10 @@ export function mount(
     async call([tool, args]) {
       const call = callOf(tool, args)
       const decision = await guard.before(ticket, call)
+      if (decision.kind === 'ask') {
+        hear({ type: 'prompted', call: call.id })
+        await guard.start(ticket, call)
+      }
       const outcome = decision.kind === 'deny' ? { isError: true, output: decision.reason } : execute(root, tool, args)
       const notices = await guard.after(ticket, call, outcome)
       return { ...decision, notices: notices.map((notice) => notice.text).join('\n') }

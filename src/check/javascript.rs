@@ -78,7 +78,7 @@ fn parse(text: &str, kind: SourceType) -> Findings {
     findings.collect()
 }
 
-fn limit_speculation(text: &str) -> Result<(), Tripped> {
+pub(super) fn limit_speculation(text: &str) -> Result<(), Tripped> {
     // For each open bracket, whether an unclosed `<` stood before it.
     let mut open: Vec<bool> = Vec::new();
     let (mut after_angle, mut speculative, mut last) = (false, 0, b' ');

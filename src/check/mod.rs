@@ -11,6 +11,7 @@ mod json;
 mod language;
 pub(crate) mod lean;
 mod markup;
+pub(crate) mod model;
 mod powershell;
 mod python;
 mod rust;

@@ -1,50 +1,145 @@
-//! `check`: the post-write checks and the Lean check, on files.
+//! `check`: the post-write checks, the Lean check and the links, on files and folders.
 
 use serde_json::json;
 
 use super::output::{Output, Tone};
 use super::{Outcome, Scope, Setting, absolute};
-use crate::check::Verdict;
-use crate::gates::syntax::check_file;
-use crate::workspace::disk;
+use crate::check::lean::place::{self, is_lean};
+use crate::check::model::{Agreement, Tested};
+use crate::check::{Diagnostic, Verdict};
+use crate::gates::Case;
+use crate::gates::critical::inspect;
+use crate::gates::syntax::{check_file, may_have_checker};
+use crate::messages::Text;
+use crate::workspace::{disk, path};
 
 #[derive(clap::Args)]
 pub(super) struct Options {
-    #[arg(required = true, value_name = "FILE")]
+    /// Files, or folders to look through. There, what git ignores is left out
+    #[arg(required = true, value_name = "PATH")]
     files: Vec<String>,
     #[command(flatten)]
     scope: Scope,
 }
 
+struct Checker<'a> {
+    case: &'a Case,
+    output: &'a Output,
+    found: bool,
+    /// Why Lean gave no verdict on a spec.
+    undecided: Option<String>,
+    /// The subjects whose links have been tested.
+    inspected: Vec<String>,
+}
+
 pub(super) async fn run(options: &Options, output: &Output, setting: &Setting) -> Outcome {
-    let case = options.scope.case(setting).await?;
-    let mut found = false;
+    let case = &options.scope.case(setting).await?;
+    let mut checker =
+        Checker { case, output, found: false, undecided: None, inspected: Vec::new() };
     for typed in &options.files {
-        let file = absolute(typed);
-        let mut verdict = check_file(&case, &file, None).await;
-        // A mistyped name must not pass for a clean file.
-        if let Some(why) = verdict.why_not().filter(|_| !disk::is_file(&file)) {
-            verdict =
-                Verdict::Errors(vec![crate::check::Diagnostic::at("", 1, 1, &why.for_terminal())]);
+        if !disk::is_dir(&absolute(typed)) {
+            checker.file(typed, true).await;
+            continue;
         }
-        found |= !verdict.errors().is_empty();
-        let reason = verdict.why_not().map(crate::messages::Text::for_terminal);
-        if output.json {
-            output.value(&json!({
-                "path": typed,
-                "verdict": verdict.label(),
-                "diagnostics": verdict.errors(),
-                "reason": reason,
-            }));
-        } else if let Some(reason) = reason {
-            output.row(Tone::Doubtful, "not checked", &format!("{typed}: {reason}"));
-        } else if verdict.errors().is_empty() {
-            output.row(Tone::Good, "ok", typed);
-        } else {
-            for error in verdict.errors() {
-                output.row(Tone::Bad, "", &error.show(typed));
+        for name in files_under(typed)? {
+            if is_lean(&name) || may_have_checker(case, &absolute(&name)) {
+                checker.file(&name, false).await;
             }
         }
     }
-    Ok(found)
+    checker.undecided.map_or(Ok(checker.found), Err)
+}
+
+fn files_under(folder: &str) -> Result<Vec<String>, String> {
+    let mut walk = ignore::WalkBuilder::new(folder);
+    walk.hidden(false).require_git(false).sort_by_file_name(Ord::cmp).filter_entry(|entry| {
+        let is_folder = entry.file_type().is_some_and(|kind| kind.is_dir());
+        entry.file_name() != ".git"
+            && !(is_folder && disk::is_dependency_folder(&path::from_native(entry.path())))
+    });
+    let entries: Vec<_> =
+        walk.build().collect::<Result<_, _>>().map_err(|error| error.to_string())?;
+    let files = entries.iter().map(|entry| path::from_native(entry.path()));
+    Ok(files.filter(|file| disk::is_file(file)).collect())
+}
+
+impl Checker<'_> {
+    /// `is_named` is false for a file that was found in a folder.
+    async fn file(&mut self, typed: &str, is_named: bool) {
+        let file = absolute(typed);
+        let subjects = if is_lean(&file) { place::subjects(&file) } else { vec![file.clone()] };
+        // A module that specs import need not state a theorem.
+        if !is_named && subjects.is_empty() && !file.ends_with(".spec.lean") {
+            return;
+        }
+        let mut verdict = check_file(self.case, &file, None).await;
+        // A mistyped name must not pass for a clean file.
+        if let Some(why) = verdict.why_not().filter(|_| !disk::is_file(&file)) {
+            verdict = Verdict::Errors(vec![whole_file(why)]);
+        }
+        match &verdict {
+            Verdict::NotApplicable(_) if !is_named => return,
+            Verdict::Undecided(why) if is_lean(&file) => self.undecided = Some(why.for_terminal()),
+            _ => {}
+        }
+        let mut links = Vec::new();
+        for subject in subjects {
+            if self.inspected.contains(&subject) && !is_lean(&file) {
+                continue;
+            }
+            let inspection = inspect::subject(self.case, &subject).await;
+            if let Some(objection) = inspection.objection.filter(|_| is_lean(&file)) {
+                verdict = Verdict::Errors([verdict.errors(), &[whole_file(&objection)]].concat());
+            }
+            if !self.inspected.contains(&subject) {
+                let name = self.case.workspace.show(&subject);
+                links.extend(inspection.links.into_iter().map(|link| (name.to_owned(), link)));
+                self.inspected.push(subject);
+            }
+        }
+        self.found |= !verdict.errors().is_empty()
+            || links.iter().any(|(_, link)| link.agreement == Agreement::Disagrees);
+        self.print(typed, &verdict, &links);
+    }
+
+    fn print(&self, typed: &str, verdict: &Verdict, links: &[(String, Tested)]) {
+        let (output, reason) = (self.output, verdict.why_not().map(Text::for_terminal));
+        if output.json {
+            let mut line = json!({
+                "path": typed, "verdict": verdict.label(), "diagnostics": verdict.errors(), "reason": reason,
+            });
+            if let Some(fields) = line.as_object_mut().filter(|_| !links.is_empty()) {
+                let link = |(name, link): &(String, Tested)| {
+                    let (function, detail) = (&link.function, link.text(name).for_terminal());
+                    json!({ "path": name, "function": function, "result": link.agreement, "detail": detail })
+                };
+                fields.insert("links".to_owned(), links.iter().map(link).collect());
+            }
+            return output.value(&line);
+        }
+        match reason {
+            Some(reason) => {
+                output.row(Tone::Doubtful, "not checked", &format!("{typed}: {reason}"));
+            }
+            None if verdict.errors().is_empty() => output.row(Tone::Good, "ok", typed),
+            None => {
+                for error in verdict.errors() {
+                    output.row(Tone::Bad, "", &error.show(typed));
+                }
+            }
+        }
+        for (name, link) in links {
+            let (tone, label) = match link.agreement {
+                Agreement::Agrees => (Tone::Good, "agrees"),
+                Agreement::TooFewInputs => (Tone::Doubtful, "too few inputs"),
+                Agreement::NotLinked => (Tone::Doubtful, "not linked"),
+                Agreement::Disagrees => (Tone::Bad, "disagrees"),
+            };
+            output.row(tone, label, &link.text(name).for_terminal());
+        }
+    }
+}
+
+fn whole_file(message: &Text) -> Diagnostic {
+    Diagnostic::at("", 1, 1, &message.for_terminal())
 }

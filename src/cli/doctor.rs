@@ -6,11 +6,13 @@ use serde_json::json;
 
 use super::output::{Output, Tone};
 use super::{Outcome, Scope, Setting, profiles};
+use crate::check::lean::place::{candidates, spec_of};
 use crate::check::lean::toolchain::ADVISED;
+use crate::check::model::Agreement;
 use crate::config::PACKAGE;
 use crate::config::profile::{OLD_PLUGINS, Profile};
+use crate::gates::critical::inspect;
 use crate::gates::critical::protection::Protection;
-use crate::gates::critical::{checks, spec};
 use crate::gates::review::rule_files;
 use crate::gates::{Case, Config};
 use crate::messages::{self, Text};
@@ -71,6 +73,7 @@ pub(super) async fn run(options: &Options, output: &Output, setting: &Setting) -
     }
     let needs_lean = doctor.protected_files(&case);
     doctor.lean(&case, needs_lean).await;
+    doctor.specs(&case).await;
     doctor
         .program(
             &case,
@@ -213,7 +216,7 @@ impl Doctor<'_> {
                 }
             }
         }
-        let Ok(files) = protection.files() else {
+        let Ok(by_spec) = inspect::subjects(case) else {
             self.say(
                 Level::Error,
                 "globs",
@@ -222,19 +225,10 @@ impl Doctor<'_> {
             );
             return true;
         };
-        let by_spec: Vec<_> = files
-            .iter()
-            .filter(|hit| {
-                !spec::is_lean(hit.name.as_str()) && checks::covering(case, &hit.file).is_none()
-            })
-            .collect();
-        let bare: Vec<_> = by_spec
-            .iter()
-            .map(|hit| hit.name.as_str())
-            .filter(|name| spec::of(&case.workspace.absolute(name)).is_none())
-            .collect();
+        let bare = by_spec.iter().filter(|file| spec_of(file).is_none());
+        let bare: Vec<_> = bare.map(|file| case.workspace.show(file)).collect();
         if let Some(first) = bare.first() {
-            let [example, ..] = spec::candidates(first);
+            let [example, ..] = candidates(first);
             let message = format!(
                 "{} protected without a spec, so the agent cannot change them: {}",
                 bare.len(),
@@ -248,6 +242,41 @@ impl Doctor<'_> {
             );
         }
         !by_spec.is_empty()
+    }
+
+    async fn specs(&mut self, case: &Case) {
+        for request in inspect::untrusted_checks(case) {
+            let message =
+                format!("not trusted, so it does not run: {}", request.text.for_terminal());
+            self.say(
+                Level::Warning,
+                "checks",
+                &message,
+                "Read it, then run `dsh-strict-guard trust`.",
+            );
+        }
+        for subject in inspect::subjects(case).unwrap_or_default() {
+            let inspection = inspect::subject(case, &subject).await;
+            let fix =
+                "Take the change back with `dsh-strict-guard undo`, or accept it with `trust`.";
+            self.errors("specs", &inspection.objection, fix);
+            for link in inspection.links {
+                let (level, fix) = match link.agreement {
+                    Agreement::Agrees => (Level::Ok, ""),
+                    Agreement::Disagrees => (Level::Error, "Correct the code or its model."),
+                    _ => (
+                        Level::Warning,
+                        "Mend that. Until then nothing ties this code to its spec.",
+                    ),
+                };
+                self.say(
+                    level,
+                    "links",
+                    &link.text(case.workspace.show(&subject)).for_terminal(),
+                    fix,
+                );
+            }
+        }
     }
 
     fn ledger(&mut self, case: &Case) {

@@ -39,7 +39,7 @@ struct Cli {
 enum Command {
     /// Show what a shell command does and what each gate would do with it, without running it
     Explain(explain::Options),
-    /// Check the syntax of files, and Lean specs
+    /// Check the syntax of files or folders, Lean specs, and linked functions
     Check(check::Options),
     /// Look over the installation and this project, and say how to fix what is wrong
     Doctor(doctor::Options),
@@ -47,7 +47,7 @@ enum Command {
     Changes(changes::Options),
     /// Take back the last turn that changed files, or the calls that you choose
     Undo(undo::Options),
-    /// Accept .dsh/guard.yml as it is, without the rules that it lost while an agent was at work
+    /// Accept the project's checks, links, specs and .dsh/guard.yml as they are now
     Trust(trust::Options),
     /// Show the audit log
     Log(log::Options),

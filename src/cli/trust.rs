@@ -1,40 +1,85 @@
-//! `trust`: lets go of the rules that the project's files lost while an agent was at work.
+//! `trust`: the person accepts all that waits for them in a project.
 
 use serde_json::json;
 
 use super::output::{Output, Tone};
 use super::{Outcome, Scope, Setting};
-use crate::messages::tools as say;
+use crate::gates::critical::inspect::{self, Request};
+use crate::gates::{Acceptance, Case};
+use crate::messages::{Text, limits, tools as say};
 use crate::workspace::disk;
+use crate::workspace::walk::MAX_ENTRIES;
 
 #[derive(clap::Args)]
 pub(super) struct Options {
     #[command(flatten)]
     scope: Scope,
+    /// Say what would be trusted, and change nothing
+    #[arg(long)]
+    dry_run: bool,
 }
 
 pub(super) async fn run(options: &Options, output: &Output, setting: &Setting) -> Outcome {
-    let case = options.scope.case(setting).await?;
+    let mut case = options.scope.case(setting).await?;
     if !disk::is_dir(&case.workspace.root) {
         return Err(format!("{} is not a folder", case.workspace.root));
     }
+    let held_any = let_rules_go(&case, options, output)?;
+    if held_any {
+        // A check that was only held needs no trust any more.
+        case = options.scope.case(setting).await?;
+    }
+    let mut requests = inspect::untrusted_checks(&case);
+    let specs = inspect::untrusted_specs(&case).await;
+    requests.extend(specs.map_err(|_| limits::too_many_files(MAX_ENTRIES).for_terminal())?);
+    for Request { kind, text, acceptance } in &requests {
+        give(&case, options, acceptance)?;
+        if output.json {
+            output.value(
+                &json!({ "kind": kind, "trusted": !options.dry_run, "what": text.for_terminal() }),
+            );
+        } else {
+            print(
+                output,
+                &if options.dry_run { say::would_trust(text) } else { say::trusted(text) },
+            );
+        }
+    }
+    if !held_any && requests.is_empty() && !output.json {
+        print(output, &say::nothing_held());
+    }
+    Ok(false)
+}
+
+/// Accepts the rule files that have lost rules, and says whether there were any.
+fn let_rules_go(case: &Case, options: &Options, output: &Output) -> Outcome {
     let holding: Vec<_> =
         case.project.layers.iter().filter(|layer| !layer.held.is_empty()).collect();
     for layer in &holding {
-        case.services.projects.accept(&layer.folder);
-        if let Some(failure) = case.services.data_dir.failure() {
-            return Err(failure.for_terminal());
-        }
+        give(case, options, &Acceptance::RuleFile(layer.folder.clone()))?;
         for rule in layer.held.show() {
             if output.json {
-                output.value(&json!({ "file": layer.file, "dropped": rule }));
+                output.value(&json!({ "kind": "rule", "trusted": !options.dry_run, "file": layer.file, "dropped": rule }));
+            } else if options.dry_run {
+                print(output, &say::would_trust(say::rules_dropped(&layer.file, rule)));
             } else {
-                output.line(Tone::Plain, &say::rules_accepted(&layer.file, rule).for_terminal());
+                print(output, &say::rules_accepted(&layer.file, rule));
             }
         }
     }
-    if holding.is_empty() && !output.json {
-        output.line(Tone::Plain, &say::nothing_held().for_terminal());
+    Ok(!holding.is_empty())
+}
+
+fn give(case: &Case, options: &Options, acceptance: &Acceptance) -> Result<(), String> {
+    if options.dry_run {
+        return Ok(());
     }
-    Ok(false)
+    acceptance.give(case);
+    case.services.data_dir.failure().map_or(Ok(()), |failure| Err(failure.for_terminal()))
+}
+
+fn print(output: &Output, text: &Text) {
+    for line in text.for_terminal().lines() {
+        output.line(Tone::Plain, line);
+    }
 }

@@ -21,6 +21,9 @@ pub(crate) const GATE_ROW: &str = "policy-strict-gate";
 pub(crate) const CHECK_ROW: &str = "tool-strict-check";
 pub(crate) const REVIEW_ROW: &str = "rule-guard";
 
+/// For a command, and for the gate's runs of Lean.
+pub(crate) const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
+
 /// A row as the host's loader has it.
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default)]
@@ -54,7 +57,7 @@ impl<'a> Rows<'a> {
             gate,
             check: reader(CHECK_ROW),
             review: reader(REVIEW_ROW),
-            gate_timeout: timeout.unwrap_or(Duration::from_secs(60)),
+            gate_timeout: timeout.unwrap_or(DEFAULT_TIMEOUT),
             max_diagnostics: max_diagnostics.unwrap_or(5),
         }
     }
@@ -83,11 +86,24 @@ pub(crate) struct CommandRule {
     pub globs: Globs,
     pub argv: Vec<String>,
     pub timeout: Duration,
+    /// A critical check that does not stand in for the spec.
+    pub with_spec: bool,
 }
 
 impl CommandRule {
     pub(crate) fn show(&self) -> String {
         self.argv.join(" ")
+    }
+
+    /// With its key and its globs, and quoted so that each word can be told from the next.
+    pub(crate) fn show_as(&self, key: &str) -> String {
+        let words = self.argv.iter().map(|word| {
+            let is_plain =
+                !word.is_empty() && !word.contains(|c: char| c.is_whitespace() || c.is_control());
+            if is_plain { word.clone() } else { format!("{word:?}") }
+        });
+        let command = words.collect::<Vec<_>>().join(" ");
+        format!("{key}: {} → {command}", self.globs.patterns().join(", "))
     }
 
     /// Whether it checks one file at a time.

@@ -161,13 +161,15 @@ pub(crate) fn globs(value: &Value) -> Parsed<Globs> {
     Globs::new(&list(value)?)
 }
 
-/// A list of `{match, command, timeoutMs}`, or a map from a glob to a command or to `{command,
-/// timeoutMs}`.
+/// A list of `{match, command, timeoutMs, withSpec}`, or a map from a glob to a command or to the
+/// rest of such an entry.
 pub(crate) fn commands(timeout: Duration) -> impl Fn(&Value) -> Parsed<Vec<CommandRule>> {
     let bad = messages::config::expected_commands;
     let rule = move |matched: Parsed<Globs>, entry: &Value| {
         let stray = entry.as_object().is_some_and(|entry| {
-            entry.keys().any(|key| !matches!(key.as_str(), "match" | "command" | "timeoutMs"))
+            entry
+                .keys()
+                .any(|key| !matches!(key.as_str(), "match" | "command" | "timeoutMs" | "withSpec"))
         });
         let argv = match entry.get("command").unwrap_or(entry) {
             Value::String(line) => shlex::split(line).filter(|words| {
@@ -192,6 +194,7 @@ pub(crate) fn commands(timeout: Duration) -> impl Fn(&Value) -> Parsed<Vec<Comma
             globs,
             argv,
             timeout: entry.get("timeoutMs").map_or(Ok(timeout), milliseconds(1))?,
+            with_spec: entry.get("withSpec").map_or(Ok(false), boolean)?,
         })
     };
     move |value| match value {

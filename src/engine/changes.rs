@@ -10,7 +10,7 @@ use crate::ledger::{Capture, Changes, Coverage, FileChange};
 use crate::messages::ledger as say;
 use crate::project::FILES;
 use crate::sys::call::Outcome;
-use crate::sys::host::warn;
+
 use crate::sys::runtime::blocking;
 use crate::sys::text::some_of;
 use crate::workspace::disk;
@@ -87,12 +87,8 @@ pub(super) fn note_scripts(case: &Case, changes: &Changes) {
 /// Logs the changes that the call's own entry does not list, and tells the model of those that it
 /// may not have meant. `covered` are the paths that a gate has spoken of already.
 pub(super) fn report(case: &Case, changes: &Changes, covered: &[&String]) -> Option<Said> {
-    if let Some(limitation) =
-        changes.limitation.as_ref().filter(|text| case.is_news(&[text.english()]))
-    {
-        warn(&limitation.for_terminal());
+    if let Some(limitation) = changes.limitation.as_ref().filter(|text| case.warn_once(text)) {
         case.state.update(|state| state.warnings.push(limitation.clone()));
-        case.record(Entry { reason: case.say(limitation), ..case.entry(Event::Warning) });
     }
     if changes.files.is_empty() {
         return None;

@@ -54,8 +54,8 @@ impl Pending {
         if let Some(objection) = self.ruling.objection.as_ref().filter(|_| !self.was_approved) {
             let entry = decision::entry_about(&self.case, Event::Approved, objection);
             self.case.record(Entry { fix: String::new(), ..entry });
-            if let Some(folder) = &objection.accepts {
-                self.case.services.projects.accept(folder);
+            for acceptance in &objection.accepts {
+                acceptance.give(&self.case);
             }
         }
         self.was_approved = true;

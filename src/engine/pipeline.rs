@@ -36,17 +36,6 @@ impl Ruling {
     pub(super) fn severity(&self) -> Option<Severity> {
         self.objection.as_ref().map(|objection| objection.severity)
     }
-
-    /// A denial replaces a question. Two questions are put together.
-    fn add(&mut self, objection: Objection) {
-        self.objection = Some(match self.objection.take() {
-            Some(earlier) if earlier.severity == objection.severity => {
-                let reason = Text::lines([earlier.reason, objection.reason]);
-                Objection { reason, accepts: earlier.accepts.or(objection.accepts), ..objection }
-            }
-            _ => objection,
-        });
-    }
 }
 
 /// What the engine does at one gate, given the strictest objection so far.
@@ -84,7 +73,7 @@ pub(super) async fn judge(case: &Case, before_review: impl Fn()) -> Ruling {
             ruling.allowed = Some(Allowed { gate: gate.name(), reason });
         }
         if let Some(objection) = answer.objection {
-            ruling.add(objection);
+            ruling.objection = Some(objection.after(ruling.objection.take()));
         }
         ruling.cost = ruling.cost.or(answer.cost);
         ruling.is_cached |= answer.is_cached;

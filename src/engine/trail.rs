@@ -69,6 +69,8 @@ fn demand_in(Said { notice, .. }: &Said) -> Option<String> {
         Event::SyntaxError => "mend the syntax error that this left",
         Event::Damage => "mend the damage that this did",
         Event::CheckFailed => "make the critical check pass again",
+        Event::SpecWeakened => "put the person's theorems and links back in the spec of",
+        Event::ModelDisagrees => "make the code and its Lean model agree",
         Event::Repair => "make the file's Lean spec pass",
         Event::ProtectedChange | Event::OffGoalChange => "take back or put right what this changed",
         _ => return None,

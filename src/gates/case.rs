@@ -5,17 +5,19 @@ use std::time::Duration;
 
 use super::{Config, Moment, State, review};
 use crate::check::lean::{Checked, Lean, Setting};
+use crate::check::model::Answers;
 use crate::config::data_dir::DataDir;
 use crate::effects::Effects;
 use crate::journal::log::Log;
 use crate::journal::{self, Entry, Event, Work, mask};
 use crate::ledger::{CallInfo, FileChange, Ledger};
 use crate::messages::{Language, Text};
+use crate::project::consent::Consents;
 use crate::project::{Care, Project, Projects};
 use crate::session::Session;
 use crate::session::stored::Stored;
 use crate::sys::call::Call;
-use crate::sys::host::Host;
+use crate::sys::host::{Host, warn};
 use crate::sys::process::Children;
 use crate::sys::runtime::blocking;
 use crate::sys::text::{cut, digest};
@@ -37,6 +39,8 @@ pub(crate) struct Services {
     pub projects: Projects,
     pub children: Children,
     pub lean: Lean,
+    pub answers: Answers,
+    pub consents: Consents,
     pub reviews: review::Reviews,
 }
 
@@ -52,7 +56,9 @@ impl Services {
             log: Log::new(data_dir.clone()),
             ledger: Ledger::new(data_dir.clone()),
             projects: Projects::new(data_dir.clone()),
+            consents: Consents(data_dir.clone()),
             data_dir,
+            answers: Answers::default(),
             children: Children::default(),
             lean: Lean::default(),
             reviews: review::Reviews::default(),
@@ -123,6 +129,16 @@ impl Case {
         self.is_news(&[&[self.turn().to_string().as_str()], parts].concat())
     }
 
+    /// Tells the person, on stderr and in the journal, and says whether this was the first time.
+    pub(crate) fn warn_once(&self, text: &Text) -> bool {
+        let is_news = self.is_news(&[text.english()]);
+        if is_news {
+            warn(&text.for_terminal());
+            self.record(Entry { reason: self.say(text), ..self.entry(Event::Warning) });
+        }
+        is_news
+    }
+
     pub(crate) fn count(&self, work: Work) {
         self.state.update_lazily(|state| state.history.count(work));
     }
@@ -179,17 +195,19 @@ impl Case {
         change.ignored || self.project.hides(&self.workspace.real.join(&change.path))
     }
 
-    pub(crate) async fn check_spec(&self, spec: &str, timeout: Duration) -> Checked {
-        let Services { children, host, lean, .. } = &*self.services;
-        let setting = Setting {
-            children,
-            host: &**host,
+    pub(crate) fn lean_setting(&self, timeout: Duration) -> Setting<'_> {
+        Setting {
+            children: &self.services.children,
+            host: &*self.services.host,
             config: &self.config.lean,
             session: &self.call.place.session,
             root: &self.workspace.root,
             timeout,
-        };
-        lean.check(&setting, spec).await
+        }
+    }
+
+    pub(crate) async fn check_spec(&self, spec: &str, timeout: Duration) -> Checked {
+        self.services.lean.check(&self.lean_setting(timeout), spec).await
     }
 
     /// Judges paths: on the spot when they are few and plain, else off the event loop.

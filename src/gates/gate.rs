@@ -4,12 +4,11 @@ use std::any::Any;
 
 use async_trait::async_trait;
 
-use super::Case;
+use super::{Acceptance, Case};
 use crate::journal::{Code, Cost, Event, GateName};
 use crate::ledger::Changes;
 use crate::messages::Text;
 use crate::sys::call::Outcome;
-use crate::workspace::RealPath;
 
 #[async_trait]
 pub(crate) trait Gate: Sync {
@@ -98,17 +97,29 @@ pub(crate) struct Objection {
     pub reason: Text,
     /// The way out.
     pub fix: Text,
-    /// Approving the call also accepts the rule file in this folder as it is now.
-    pub accepts: Option<RealPath>,
+    /// What the person also accepts by approving the call.
+    pub accepts: Vec<Acceptance>,
 }
 
 impl Objection {
     pub(crate) fn deny(gate: GateName, code: Code, reason: Text, fix: Text) -> Self {
-        Self { gate, severity: Severity::Deny, code, reason, fix, accepts: None }
+        Self { gate, severity: Severity::Deny, code, reason, fix, accepts: Vec::new() }
+    }
+
+    /// A denial replaces a question. Two questions are put together.
+    pub(crate) fn after(self, earlier: Option<Self>) -> Self {
+        match earlier {
+            Some(earlier) if earlier.severity == self.severity => Self {
+                reason: Text::lines([earlier.reason, self.reason]),
+                accepts: [earlier.accepts, self.accepts].concat(),
+                ..self
+            },
+            _ => self,
+        }
     }
 
     pub(crate) fn ask(gate: GateName, code: Code, reason: Text, fix: Text) -> Self {
-        Self { gate, severity: Severity::Ask, code, reason, fix, accepts: None }
+        Self { gate, severity: Severity::Ask, code, reason, fix, accepts: Vec::new() }
     }
 }
 

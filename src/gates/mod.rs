@@ -1,5 +1,6 @@
 //! The gates. Each owns its config, state and messages; `engine/pipeline.rs` puts them in order.
 
+mod acceptance;
 mod case;
 #[cfg(test)]
 mod config_tests;
@@ -10,6 +11,7 @@ pub(crate) mod review;
 pub(crate) mod rules;
 pub(crate) mod syntax;
 
+pub(crate) use acceptance::Acceptance;
 pub(crate) use case::{Case, Services};
 pub(crate) use gate::{
     Answer, Gate, Moment, Notice, Objection, Plan, Ran, Remark, Severity, Status, Survey, Ticket,

@@ -71,6 +71,12 @@ pub(crate) enum Event {
     Repair,
     /// A `criticalChecks` command failed after a change.
     CheckFailed,
+    /// A change left a spec without one of the person's theorems or links.
+    SpecWeakened,
+    /// A change left a function at odds with its model.
+    ModelDisagrees,
+    /// A link could not be tested.
+    NotLinked,
     /// A protected file or `guard.yml` changed without passing its gate.
     ProtectedChange,
     /// A change left a syntax error.
@@ -114,6 +120,10 @@ pub(crate) enum Code {
     StrictGuardUndecided,
     /// The spec or check does not pass.
     StrictGateCriticalPath,
+    /// The spec has lost one of the person's theorems or links.
+    StrictGateWeakenedSpec,
+    /// The person has not trusted the project's check.
+    StrictGateUntrusted,
     /// The row `policy-strict-gate` has bad config.
     StrictGateBadConfig,
     /// The call is past a limit, so the critical paths cannot judge it.

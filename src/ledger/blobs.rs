@@ -24,7 +24,7 @@ pub(super) enum Need {
 }
 
 pub(super) struct Blobs {
-    data_dir: Arc<DataDir>,
+    pub(super) data_dir: Arc<DataDir>,
     /// The folder of the whole store.
     pub store: String,
     /// The store's size at the last pruning, and what this process has added since.

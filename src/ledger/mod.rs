@@ -14,6 +14,7 @@ mod config;
 mod coverage;
 pub(crate) mod diff;
 mod identify;
+mod pins;
 mod presence;
 mod prune;
 mod records;
@@ -35,6 +36,7 @@ pub(crate) use capture::{Capture, Changes};
 pub(crate) use change::{CallInfo, FileChange, Origin, Owner, Record};
 pub(crate) use config::Config;
 pub(crate) use coverage::Coverage;
+pub(crate) use pins::{Persons, Pins};
 pub(crate) use stakes::Stakes;
 pub(crate) use tracker::Tracker;
 

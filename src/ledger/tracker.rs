@@ -11,6 +11,7 @@ use super::attribute::{Attribution, Interval};
 use super::blobs::Blobs;
 use super::change::{CallInfo, FileChange, FolderChange, Kept, Origin, Record};
 use super::coverage::Coverage;
+use super::pins::Folded;
 use super::presence::{self, Presence};
 use super::records::{Authors, Records};
 use super::scan::Seen;
@@ -34,6 +35,7 @@ pub(crate) struct Tracker {
     pub(super) seen: Mutex<Seen>,
     /// Apart from `seen`, so that a review need not wait for a scan.
     pub(super) authors: Mutex<Authors>,
+    pub(super) folded: Folded,
     activity: Mutex<Activity>,
 }
 
@@ -106,6 +108,7 @@ impl Tracker {
             presence: Mutex::default(),
             seen: Mutex::default(),
             authors: Mutex::default(),
+            folded: Folded::default(),
             activity: Mutex::default(),
         }
     }

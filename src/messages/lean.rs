@@ -8,6 +8,7 @@ messages! {
     no_theorem() "it is empty or states no theorem" "它是空的，或没有陈述任何定理";
     unsafe_spec(place, what) "it is unsafe to run: `{what}` at {place} is not allowed. A spec holds only definitions, theorems and proofs that execute nothing"
         "运行它不安全：{place} 处的 `{what}` 不被允许。规约只能包含不执行代码的定义、定理和证明";
+    guard_assumes() "it is unsafe to run: it has a `#guard`, and it or an import has `sorry` or an axiom" "运行它不安全：它含有 `#guard`，而它或其导入含有 `sorry` 或公理";
     too_many_imports(limit) "it has more than {limit} local imports" "它的本地导入超过 {limit} 个";
     missing(version) "Lean was not found. Install Lean {version} or newer (`elan toolchain install stable`; see https://lean-lang.org/install), or set `leanPath` on the row tool-strict-check"
         "找不到 Lean。请安装 Lean {version} 或更新版本（`elan toolchain install stable`，见 https://lean-lang.org/install），或在 tool-strict-check 行设置 `leanPath`";

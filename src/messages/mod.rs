@@ -35,6 +35,7 @@ pub(crate) mod ending;
 pub(crate) mod lean;
 pub(crate) mod ledger;
 pub(crate) mod limits;
+pub(crate) mod links;
 pub(crate) mod syntax;
 pub(crate) mod tools;
 

@@ -1,6 +1,7 @@
 //! The `.dsh/guard.yml` files that apply to a workspace. They are read at each call, so that they
 //! take effect on save.
 
+pub(crate) mod consent;
 mod layout;
 pub(crate) mod rule_set;
 mod slips;
@@ -101,8 +102,10 @@ impl Project {
     /// What each rule and each list of critical paths covers, held ones too.
     pub(crate) fn covers(&self) -> impl Iterator<Item = &Cover> {
         let sets = self.layers.iter().flat_map(|layer| [&layer.rules, &layer.held]);
-        let all = sets
-            .flat_map(|set| set.rules.iter().filter_map(Rule::cover).chain([&set.critical_paths]));
+        let all = sets.flat_map(|set| {
+            let of_checks = set.critical_checks.iter().map(|check| &check.cover);
+            set.rules.iter().filter_map(Rule::cover).chain([&set.critical_paths]).chain(of_checks)
+        });
         all.filter(|cover| !cover.is_empty())
     }
 

@@ -1,5 +1,5 @@
 //! The content of `.dsh/guard.yml`. It comes with a repository, so it can only tighten: it has no
-//! way to allow or run.
+//! way to allow, and its commands run only with the person's consent.
 
 use std::fmt;
 use std::mem::discriminant;
@@ -7,6 +7,9 @@ use std::mem::discriminant;
 use serde::Deserialize;
 use serde::de::{self, Deserializer, SeqAccess, Visitor};
 
+use serde_json::Value;
+
+use crate::config::{CommandRule, DEFAULT_TIMEOUT, reader};
 use crate::sys::text::{cut, typed_list};
 use crate::workspace::globs::{Globs, name_matcher};
 use crate::workspace::{Cover, path};
@@ -17,12 +20,46 @@ struct File {
     #[serde(rename = "$schema")]
     _schema: Option<String>,
     critical_paths: Option<Paths>,
+    critical_checks: Option<Commands>,
+    finish_checks: Option<Commands>,
     rules: Option<Vec<Rule>>,
+}
+
+#[derive(Deserialize)]
+#[serde(try_from = "Value")]
+struct Commands(Vec<CommandRule>);
+
+impl TryFrom<Value> for Commands {
+    type Error = String;
+
+    fn try_from(typed: Value) -> Result<Self, String> {
+        reader::commands(DEFAULT_TIMEOUT)(&typed)
+            .map(Self)
+            .map_err(|text| text.english().to_owned())
+    }
+}
+
+/// A command that the file wants run for the files that it covers.
+pub(crate) struct SharedCheck {
+    pub rule: CommandRule,
+    pub cover: Cover,
+}
+
+impl SharedCheck {
+    /// Whether this demands all that `earlier` did.
+    fn keeps(&self, earlier: &Self) -> bool {
+        let (now, then) = (&self.rule, &earlier.rule);
+        now.argv == then.argv
+            && (now.with_spec || !then.with_spec)
+            && then.globs.patterns().iter().all(|pattern| now.globs.patterns().contains(pattern))
+    }
 }
 
 #[derive(Default)]
 pub(crate) struct RuleSet {
     pub critical_paths: Cover,
+    pub critical_checks: Vec<SharedCheck>,
+    pub finish_checks: Vec<SharedCheck>,
     pub rules: Vec<Rule>,
 }
 
@@ -31,7 +68,8 @@ impl RuleSet {
     pub(super) fn parse(text: &str, blank: &Cover) -> Result<Self, String> {
         let file: Option<File> =
             serde_saphyr::from_str(text).map_err(|error| error.without_snippet().to_string())?;
-        let File { critical_paths, rules, .. } = file.unwrap_or_default();
+        let File { critical_paths, critical_checks, finish_checks, rules, .. } =
+            file.unwrap_or_default();
         let mut rules = rules.unwrap_or_default();
         for rule in &mut rules {
             if let Matches::Write(cover) | Matches::Read(cover) = &mut rule.matches {
@@ -39,11 +77,24 @@ impl RuleSet {
             }
         }
         let globs = critical_paths.map(|paths| paths.0).unwrap_or_default();
-        Ok(Self { critical_paths: Cover { globs, ..blank.clone() }, rules })
+        let checks = |commands: Option<Commands>| {
+            let rules = commands.into_iter().flat_map(|commands| commands.0);
+            let cover = |rule: &CommandRule| Cover { globs: rule.globs.clone(), ..blank.clone() };
+            rules.map(|rule| SharedCheck { cover: cover(&rule), rule }).collect()
+        };
+        Ok(Self {
+            critical_paths: Cover { globs, ..blank.clone() },
+            critical_checks: checks(critical_checks),
+            finish_checks: checks(finish_checks),
+            rules,
+        })
     }
 
     pub(crate) fn is_empty(&self) -> bool {
-        self.critical_paths.is_empty() && self.rules.is_empty()
+        self.critical_paths.is_empty()
+            && self.critical_checks.is_empty()
+            && self.finish_checks.is_empty()
+            && self.rules.is_empty()
     }
 
     /// Takes in what `earlier` has, and neither `current` nor this set has.
@@ -59,6 +110,16 @@ impl RuleSet {
         if let Ok(globs) = Globs::new(&paths) {
             self.critical_paths = Cover { globs, ..earlier.critical_paths };
         }
+        for (lost, earlier, current) in [
+            (&mut self.critical_checks, earlier.critical_checks, &current.critical_checks),
+            (&mut self.finish_checks, earlier.finish_checks, &current.finish_checks),
+        ] {
+            for check in earlier {
+                if !current.iter().chain(&*lost).any(|other| other.keeps(&check)) {
+                    lost.push(check);
+                }
+            }
+        }
         for rule in earlier.rules {
             let known = || current.rules.iter().chain(&self.rules);
             let is_kept = |pattern: &&str| known().any(|other| other.keeps(&rule, pattern));
@@ -70,11 +131,15 @@ impl RuleSet {
         }
     }
 
-    /// Each rule and critical path, as the person would recognise it.
+    /// Each rule, check and critical path, as the person would recognise it.
     pub(crate) fn show(&self) -> Vec<String> {
         let paths = self.critical_paths.globs.patterns().iter();
         let rules = self.rules.iter().map(|rule| rule.show(&rule.patterns().join(", ")));
-        paths.map(|pattern| format!("criticalPaths: {pattern}")).chain(rules).collect()
+        let critical =
+            self.critical_checks.iter().map(|check| check.rule.show_as("criticalChecks"));
+        let finishing = self.finish_checks.iter().map(|check| check.rule.show_as("finishChecks"));
+        let paths = paths.map(|pattern| format!("criticalPaths: {pattern}"));
+        paths.chain(critical).chain(finishing).chain(rules).collect()
     }
 }
 

@@ -33,7 +33,7 @@ pub(super) fn find(text: &str) -> Option<Text> {
         let unquoted = pattern!(r#"'[^']*'|"[^"]*""#).replace_all(line, "''");
         let item = pattern!(r"(?:^\s*-\s+|:\s+|[\[,]\s*)([*!][^\s,\]}]*)").captures(&unquoted);
         match item.as_ref().and_then(|item| item.get(1)).map(|item| item.as_str()) {
-            _ if part(1) == "reason" => {}
+            _ if matches!(part(1), "reason" | "command") => {}
             Some(glob) if glob.starts_with('!') => {
                 return Some(say::at_line(number, say::glob_negated(glob)));
             }
@@ -45,5 +45,6 @@ pub(super) fn find(text: &str) -> Option<Text> {
 }
 
 fn is_key(word: &str) -> bool {
-    matches!(word, "criticalPaths" | "rules" | "deny" | "ask" | "match" | "except" | "reason")
+    matches!(word, "criticalPaths" | "criticalChecks" | "finishChecks" | "rules")
+        || matches!(word, "deny" | "ask" | "match" | "except" | "reason" | "command" | "withSpec")
 }

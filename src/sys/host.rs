@@ -13,10 +13,9 @@ use crate::sys::runtime::Task;
 pub(crate) enum Request {
     /// Ask a model. Answered with a [`ModelReply`].
     Model(ModelRequest),
-    /// Wrap `argv` in the sandbox: writable under `writable` alone, or else as the session's shell
-    /// is.
-    /// Answered with the wrapped argv.
-    Confine { session: String, argv: Vec<String>, writable: Option<String> },
+    /// Wrap `argv` in the sandbox: with `writable` as its workspace, which `readonly` closes too,
+    /// or else as the session's shell is. Answered with the wrapped argv.
+    Confine { session: String, argv: Vec<String>, writable: Option<String>, readonly: bool },
     /// Whether an approval prompt can reach the person. Answered with a boolean.
     Prompts { session: String },
 }

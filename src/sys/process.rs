@@ -39,6 +39,13 @@ impl Finished {
     }
 }
 
+/// What a process printed, however it ended.
+pub(crate) struct Ended {
+    pub code: Result<i32, Unfinished>,
+    pub stdout: String,
+    pub stderr: String,
+}
+
 /// Why a process gave no exit code.
 #[derive(Debug)]
 pub(crate) enum Unfinished {
@@ -65,8 +72,20 @@ impl Children {
 
     /// Dropping the future kills the process and everything that it started.
     pub(crate) async fn run(&self, job: Job) -> Result<Finished, Unfinished> {
-        let not_started = |error: io::Error| Unfinished::NotStarted(error.to_string());
-        let mut child = blocking(|| spawn(&job)).await.map_err(not_started)?;
+        let Ended { code, stdout, stderr } = self.run_for_output(job).await;
+        Ok(Finished { code: code?, stdout, stderr })
+    }
+
+    /// The same, for a caller that can use what was printed before a timeout or a crash.
+    pub(crate) async fn run_for_output(&self, job: Job) -> Ended {
+        let not_started = |error: io::Error| Err(Unfinished::NotStarted(error.to_string()));
+        let mut child = match blocking(|| spawn(&job)).await {
+            Ok(child) => child,
+            Err(error) => {
+                let code = not_started(error);
+                return Ended { code, stdout: String::new(), stderr: String::new() };
+            }
+        };
         if let Some(mut stdin) = child.stdin().take() {
             spawn_blocking(move || stdin.write_all(job.stdin.as_bytes()));
         }
@@ -76,18 +95,17 @@ impl Children {
         lock(&self.0).insert(running.id, running.child.clone());
         let started = Instant::now();
         // Polled, because tokio's own waiting installs a SIGCHLD handler, which belongs to Node.
-        let status = loop {
-            if let Some(status) = running.exit_status().map_err(not_started)? {
-                break status;
-            }
-            if started.elapsed() >= job.timeout {
-                return Err(Unfinished::TimedOut(job.timeout));
+        let code = loop {
+            match running.exit_status() {
+                Ok(Some(status)) => break status.code().ok_or(Unfinished::Killed),
+                Ok(None) if started.elapsed() < job.timeout => {}
+                Ok(None) => break Err(Unfinished::TimedOut(job.timeout)),
+                Err(error) => break not_started(error),
             }
             sleep((started.elapsed() / 8).min(Duration::from_millis(20))).await;
         };
         drop(running);
-        let code = status.code().ok_or(Unfinished::Killed)?;
-        Ok(Finished { code, stdout: collect(stdout).await, stderr: collect(stderr).await })
+        Ended { code, stdout: collect(stdout).await, stderr: collect(stderr).await }
     }
 
     /// Runs a command that executes the agent's code, under the sandbox policy of the agent's own
@@ -103,8 +121,12 @@ impl Children {
             .await
             .map_err(|error| Unfinished::NotStarted(error.to_string()))?;
         job.argv.splice(..1, [program]);
-        let request =
-            Request::Confine { session: session.to_owned(), argv: job.argv, writable: None };
+        let request = Request::Confine {
+            session: session.to_owned(),
+            argv: job.argv,
+            writable: None,
+            readonly: false,
+        };
         job.argv = host.ask(request).await.map_err(Unfinished::NotStarted)?;
         self.run(job).await
     }

@@ -4,12 +4,12 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::hazards::{self, Found};
-use crate::check::lean::{Finding, toolchain};
+use crate::check::lean::{Finding, place, toolchain};
 use crate::check::{self, Diagnostic, LANGUAGES, Language, Verdict};
 use crate::effects::host_tools;
 use crate::effects::{self, Environment};
 use crate::gates::Case;
-use crate::gates::critical::spec;
+use crate::gates::critical::inspect;
 use crate::messages::{self, Text, tools as say};
 use crate::sys::call::Call;
 use crate::sys::runtime::blocking;
@@ -219,12 +219,12 @@ async fn lean(case: &Case) -> Answer {
     };
     let report = case.check_spec(&file, case.config.lean.timeout).await.report;
     case.state.update(|state| state.critical.repairs.tell(&file, &report));
-    let subjects: Vec<_> = blocking(|| spec::subjects(&file))
-        .await
-        .iter()
-        .map(|subject| case.workspace.show(subject).to_owned())
-        .collect();
-    notes.extend((!subjects.is_empty()).then(|| say::covers(subjects.join(", "))));
+    let subjects = blocking(|| place::subjects(&file)).await;
+    let names: Vec<_> = subjects.iter().map(|subject| case.workspace.show(subject)).collect();
+    notes.extend((!subjects.is_empty()).then(|| say::covers(names.join(", "))));
+    for (subject, name) in subjects.iter().zip(names) {
+        notes.extend(inspect::subject(case, subject).await.lines(name));
+    }
     let verdict = match report.finding {
         Finding::Sorry if flag(case, "allowSorry") => {
             notes.push(say::sorry_allowed());

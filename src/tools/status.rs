@@ -3,14 +3,19 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use crate::check::lean::place::{candidates, spec_of};
 use crate::effects::host_tools;
 use crate::engine::{Engine, pipeline};
 use crate::gates::critical::protection::Protection;
-use crate::gates::critical::{self, checks, spec};
+use crate::gates::critical::{self, checks, inspect, links};
 use crate::gates::{Case, Status, Survey};
 use crate::journal::{Counters, Entry, GateName};
 use crate::messages::{Language, Text, tools as say};
 use crate::sys::call::{Call, Place};
+use crate::sys::runtime::blocking;
+
+/// The subjects whose links the status tests.
+const MAX_LINKED: usize = 5;
 
 #[derive(Serialize)]
 pub(crate) struct Report {
@@ -66,47 +71,65 @@ fn counters(counters: &Counters) -> Vec<String> {
 
 struct Summary {
     headline: Text,
-    note: Option<Text>,
+    notes: Vec<Text>,
 }
 
 /// Whether a path is protected, and by what.
-fn target(case: &Case, typed: Option<&str>) -> Summary {
+async fn target(case: &Case, typed: Option<&str>) -> Summary {
     let Some(typed) = typed else {
-        return Summary { headline: say::needs("targets", "`path`"), note: None };
+        return Summary { headline: say::needs("targets", "`path`"), notes: Vec::new() };
     };
     let workspace = &case.workspace;
     let target = workspace.target(&workspace.absolute(&case.call.place.cwd), typed);
     let Some(hit) = Protection::of(case).hits(&target).unwrap_or_default().into_iter().next()
     else {
-        return Summary { headline: say::not_protected(workspace.show(&target.path)), note: None };
+        let headline = say::not_protected(workspace.show(&target.path));
+        return Summary { headline, notes: Vec::new() };
     };
-    let file = hit.file;
-    let [first_choice, ..] = spec::candidates(&file);
-    let proof = match (checks::covering(case, &file), spec::of(&file)) {
-        (Some(check), _) => say::check_is(check.show()),
-        (None, Some(spec)) => say::spec_is(workspace.show(&spec)),
-        (None, None) => critical::messages::no_spec(workspace.show(&first_choice)),
-    };
-    Summary { headline: say::protected(&hit.name, &hit.pattern), note: Some(proof) }
+    let covering = checks::covering(case, &hit.file);
+    let mut notes: Vec<_> = covering.iter().map(|check| say::check_is(check.rule.show())).collect();
+    if checks::needs_spec(case, &hit.file) {
+        let [first_choice, ..] = candidates(&hit.file);
+        notes.push(match spec_of(&hit.file) {
+            Some(spec) => say::spec_is(workspace.show(&spec)),
+            None => critical::messages::no_spec(workspace.show(&first_choice)),
+        });
+        notes.extend(inspect::subject(case, &hit.file).await.lines(&hit.name));
+    }
+    Summary { headline: say::protected(&hit.name, &hit.pattern), notes }
+}
+
+/// Which functions are linked and agree. This runs the links that the person has trusted.
+pub(super) async fn linked(case: &Case) -> Vec<Text> {
+    let mut subjects = blocking(|| inspect::subjects(case)).await.unwrap_or_default();
+    blocking(|| subjects.retain(|subject| links::has_links(subject))).await;
+    let mut lines = Vec::new();
+    for subject in subjects.iter().take(MAX_LINKED) {
+        let tested = inspect::subject(case, subject).await.links;
+        lines.extend(tested.iter().map(|link| link.text(case.workspace.show(subject))));
+    }
+    lines.extend(
+        (subjects.len() > MAX_LINKED).then(|| say::more_linked(subjects.len() - MAX_LINKED)),
+    );
+    lines
 }
 
 pub(super) async fn report(case: &Case, language: Language) -> Report {
     let gates = gates(case, language);
     let (action, summary) = if case.call.text("action") == Some("targets") {
-        ("targets", target(case, case.call.text("path")))
+        ("targets", target(case, case.call.text("path")).await)
     } else {
         let headline = say::summary(gates.iter().filter(|gate| gate.active).count(), gates.len());
-        (
-            "status",
-            Summary { headline, note: Some(say::log_location(case.services.data_dir.path())) },
-        )
+        let mut notes = linked(case).await;
+        notes.push(say::log_location(case.services.data_dir.path()));
+        ("status", Summary { headline, notes })
     };
     let mut notes = pipeline::open_problems(case, Survey::Status).await;
     let open = notes.len();
     notes.extend(case.config.warnings.clone());
     notes.extend(case.services.data_dir.failure().cloned());
     notes.extend(case.state.read(|state| state.warnings.clone()));
-    notes.extend(summary.note);
+    notes.extend(summary.notes);
     Report {
         action,
         open,

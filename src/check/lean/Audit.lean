@@ -1,16 +1,12 @@
 import Lean.CoreM
+import Lean.Data.Json
+import Lean.DeclarationRange
 import Lean.Util.CollectAxioms
-open Lean
+import Lean.Util.Sorry
+-- Outline.lean
 
-/-- Prints, for each theorem of the named module, a tab-separated line: `theorem`, its name, its axioms. -/
-def main (args : List String) : IO Unit := do
+/-- Outlines a spec that has been built. The arguments are its module, then its local imports. -/
+def main (modules : List String) : IO Unit := do
   initSearchPath (← findSysroot)
-  let module := args.head!.toName
-  let env ← importModules #[{ module }] {}
-  let some index := env.getModuleIdx? module | throw (IO.userError "the spec was not imported")
-  for constant in env.header.moduleData[index.toNat]!.constants do
-    if constant matches .thmInfo _ then
-      let context : Core.Context := { fileName := "", fileMap := default }
-      let (axioms, _) ← (collectAxioms constant.name : CoreM _).toIO context { env }
-      IO.println ("\t".intercalate ("theorem" :: (constant.name :: axioms.toList).map toString))
-  IO.println "audited"
+  let env ← importModules #[{ module := modules.head!.toName }] {}
+  StrictGuard.outline env (StrictGuard.constantsOf env modules)

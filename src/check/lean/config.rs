@@ -13,6 +13,9 @@ pub(crate) struct LeanConfig {
     pub elan_path: String,
     pub project_dir: String,
     pub work_dir: String,
+    /// The interpreters for linked functions. Empty for the project's own.
+    pub python_path: String,
+    pub node_path: String,
     pub timeout: Duration,
     pub max_output_chars: usize,
     pub expose_tool: bool,
@@ -28,6 +31,8 @@ impl LeanConfig {
             lean_path: row.get("leanPath", UseDefault, text).unwrap_or_default(),
             elan_path: row.get("elanPath", UseDefault, text).unwrap_or_default(),
             project_dir: row.get("projectDir", UseDefault, text).unwrap_or_default(),
+            python_path: row.get("pythonPath", UseDefault, text).unwrap_or_default(),
+            node_path: row.get("nodePath", UseDefault, text).unwrap_or_default(),
             work_dir: work_dir.unwrap_or_else(|| path::child(home, "strict-check")),
             timeout: row
                 .get("timeoutMs", UseDefault, milliseconds(1))

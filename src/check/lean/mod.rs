@@ -2,30 +2,34 @@
 //! theorem rests on the standard axioms alone. Lean's exit code shows none of that, so a second
 //! process audits what the first one built.
 
+mod build;
 mod config;
+pub(crate) mod outline;
+pub(crate) mod place;
+mod scratch;
 mod screen;
 mod sources;
+pub(crate) mod text;
 pub(crate) mod toolchain;
 
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
+use build::Guards;
 pub(crate) use config::LeanConfig;
+use outline::Outline;
+use scratch::{Scratch, unfinished};
 use semver::Version;
-use serde::Deserialize;
-use sources::{Module, SPEC_MODULE};
-use tokio::time::Instant;
+pub(crate) use sources::{MAX_SPEC_BYTES, Sources, read_from_disk};
 
 use super::{Diagnostic, Verdict};
 use crate::messages::{self, Text};
 use crate::sys::bounded::Bounded;
-use crate::sys::host::{Host, Request};
-use crate::sys::process::{Children, Finished, Job, Unfinished};
+use crate::sys::host::Host;
+use crate::sys::process::{Children, Ended, Job};
 use crate::sys::runtime::{blocking, lock};
-use crate::sys::text::{Digest, cut, digest};
+use crate::sys::text::{Digest, digest};
 use crate::workspace::{disk, path};
-
-const STANDARD_AXIOMS: &[&str] = &["propext", "Classical.choice", "Quot.sound"];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Finding {
@@ -60,11 +64,13 @@ pub(crate) struct Report {
     /// Errors, or for a pass its warnings; all in `file`.
     pub diagnostics: Vec<Diagnostic>,
     pub file: String,
+    /// What it claims, where Lean has listed that.
+    pub outline: Option<Arc<Outline>>,
 }
 
 impl Report {
     fn new(finding: Finding, summary: Text) -> Self {
-        Self { finding, summary, diagnostics: Vec::new(), file: String::new() }
+        Self { finding, summary, diagnostics: Vec::new(), file: String::new(), outline: None }
     }
 
     /// As the verdict on the file `spec`.
@@ -133,15 +139,6 @@ pub(crate) struct Lean {
     turns: Mutex<Bounded<Digest, Arc<tokio::sync::Mutex<()>>, 64>>,
 }
 
-fn unfinished(cause: &Unfinished) -> Report {
-    let finding = if matches!(cause, Unfinished::TimedOut(_)) {
-        Finding::Budget
-    } else {
-        Finding::Unavailable
-    };
-    Report::new(finding, cause.text("Lean"))
-}
-
 impl Lean {
     pub(crate) async fn toolchain(
         &self,
@@ -185,42 +182,45 @@ impl Lean {
         Ok(found)
     }
 
-    fn key(&self, config: &LeanConfig, spec: &str, modules: &[Module]) -> Digest {
+    /// Stands for a version of a spec, under this Lean.
+    pub(crate) fn key(&self, config: &LeanConfig, sources: &Sources) -> Digest {
         let lean = format!("{:?} {}", lock(&self.toolchain), config.project_dir);
-        digest(
-            [lean.as_str(), spec]
-                .into_iter()
-                .chain(modules.iter().flat_map(|module| [module.path.as_str(), &module.source])),
-        )
+        let files = sources.files().flat_map(|(path, text)| [path, text]);
+        digest([lean.as_str()].into_iter().chain(files))
     }
 
-    /// Whether `spec`, as it is now, has passed before. Blocks on the disk, and never runs Lean.
-    pub(crate) fn has_passed(&self, config: &LeanConfig, root: &str, spec: &str) -> bool {
-        let key = sources::gather(spec, root).map(|modules| self.key(config, spec, &modules));
-        key.is_ok_and(|key| {
-            lock(&self.reports).get(&key).is_some_and(|report| report.finding == Finding::Pass)
-        })
+    /// The report on these sources, if there is one already.
+    pub(crate) fn known(&self, config: &LeanConfig, sources: &Sources) -> Option<Report> {
+        let key = self.key(config, sources);
+        lock(&self.reports).get(&key).cloned()
     }
 
     pub(crate) async fn check(&self, setting: &Setting<'_>, spec: &str) -> Checked {
-        let prepared = async {
-            let modules = blocking(|| sources::gather(spec, setting.root)).await?;
-            if modules.last().is_some_and(|spec| spec.screened.code.trim().is_empty()) {
-                return Err(Report::new(Finding::Empty, messages::lean::no_theorem()));
-            }
-            Ok((modules, self.toolchain(setting.children, setting.config, setting.timeout).await?))
-        };
-        let (modules, toolchain) = match prepared.await {
-            Ok(prepared) => prepared,
+        match blocking(|| Sources::gather(spec, setting.root, &read_from_disk)).await {
+            Ok(sources) => self.check_sources(setting, &sources).await,
+            Err(report) => Checked { report, lean_ran: false },
+        }
+    }
+
+    pub(crate) async fn check_sources(&self, setting: &Setting<'_>, sources: &Sources) -> Checked {
+        if sources.modules.last().is_some_and(|spec| spec.screened.code.trim().is_empty()) {
+            let report = Report::new(Finding::Empty, messages::lean::no_theorem());
+            return Checked { report, lean_ran: false };
+        }
+        let toolchain = match self.toolchain_for(setting).await {
+            Ok(toolchain) => toolchain,
             Err(report) => return Checked { report, lean_ran: false },
         };
-        let key = self.key(setting.config, spec, &modules);
+        let key = self.key(setting.config, sources);
         let turn = lock(&self.turns).get_or_insert(key.clone(), Arc::default).clone();
         let _turn = turn.lock().await;
         if let Some(report) = lock(&self.reports).get(&key) {
             return Checked { report: report.clone(), lean_ran: false };
         }
-        let report = match build_and_audit(setting, &toolchain, &modules).await {
+        let audited = async {
+            build::build_and_audit(&Scratch::new(setting, &toolchain).await?, sources).await
+        };
+        let report = match audited.await {
             Ok(report) => {
                 lock(&self.reports).put(key, report.clone());
                 report
@@ -229,168 +229,53 @@ impl Lean {
         };
         Checked { report, lean_ran: true }
     }
-}
 
-#[derive(Deserialize)]
-struct Message {
-    severity: String,
-    #[serde(default)]
-    kind: String,
-    pos: Position,
-    data: String,
-}
+    async fn toolchain_for(&self, setting: &Setting<'_>) -> Result<Toolchain, Report> {
+        self.toolchain(setting.children, setting.config, setting.timeout).await
+    }
 
-#[derive(Deserialize)]
-struct Position {
-    line: usize,
-    column: usize,
-}
-
-/// Runs Lean in a scratch folder, which is all that it may write where the host has a sandbox.
-struct Scratch<'a> {
-    setting: &'a Setting<'a>,
-    lean: &'a str,
-    folder: String,
-    deadline: Instant,
-    confined: bool,
-}
-
-impl Scratch<'_> {
-    async fn lean(&self, arguments: &[&str]) -> Result<Finished, Unfinished> {
-        let mut argv: Vec<_> =
-            [self.lean].iter().chain(arguments).map(|word| (*word).to_owned()).collect();
-        if self.confined {
-            let request = Request::Confine {
-                session: self.setting.session.to_owned(),
-                argv,
-                writable: Some(self.folder.clone()),
-            };
-            argv = self.setting.host.ask(request).await.map_err(Unfinished::NotStarted)?;
+    /// What the spec that `report` is on claims, even if it has errors.
+    pub(crate) async fn outline(
+        &self,
+        setting: &Setting<'_>,
+        sources: &Sources,
+        report: &Report,
+    ) -> Arc<Outline> {
+        if let Some(outline) = &report.outline {
+            return outline.clone();
         }
-        let libraries =
-            [vec![self.folder.clone()], toolchain::libraries(&self.setting.config.project_dir)]
-                .concat();
-        let mut env = vec![("LEAN_PATH", libraries.join(if cfg!(windows) { ";" } else { ":" }))];
-        // The audit asks the `lean` on PATH where its libraries are.
-        let folders = std::env::var_os("PATH").unwrap_or_default();
-        let folders = path::parent(self.lean)
-            .map(Into::into)
-            .into_iter()
-            .chain(std::env::split_paths(&folders));
-        env.extend(
-            std::env::join_paths(folders)
-                .map(|joined| ("PATH", joined.to_string_lossy().into_owned())),
-        );
-        let timeout = self.deadline.saturating_duration_since(Instant::now());
-        let job = Job { argv, cwd: Some(self.folder.clone()), env, timeout, ..Job::default() };
-        self.setting.children.run(job).await.map_err(|cause| match cause {
-            Unfinished::TimedOut(_) => Unfinished::TimedOut(self.setting.timeout),
-            other => other,
-        })
-    }
-
-    fn write(&self, file: &str, text: &str) -> Result<(), Report> {
-        let file = path::child(&self.folder, file);
-        let written = std::fs::create_dir_all(path::parent(&file).unwrap_or_default())
-            .and_then(|()| std::fs::write(&file, text));
-        written.map_err(|error| unfinished(&Unfinished::NotStarted(error.to_string())))
-    }
-}
-
-/// `Err` when Lean gave no verdict, which is not worth remembering.
-async fn build_and_audit(
-    setting: &Setting<'_>,
-    toolchain: &Toolchain,
-    modules: &[Module],
-) -> Result<Report, Report> {
-    let temporary = tempfile::tempdir()
-        .map_err(|error| unfinished(&Unfinished::NotStarted(error.to_string())))?;
-    let folder = disk::resolve(&path::from_native(temporary.path())).into();
-    let mut scratch = Scratch {
-        setting,
-        lean: &toolchain.path,
-        folder,
-        deadline: Instant::now() + setting.timeout,
-        confined: true,
-    };
-    // Where there is no sandbox, or Lean cannot start in it, the screen is all there is.
-    scratch.confined = scratch.lean(&["--version"]).await.is_ok_and(|said| said.code == 0);
-    let crashed = |said: &Finished| {
-        Report::new(
-            Finding::Unavailable,
-            messages::lean::crashed(said.code, cut(&said.output(), 400)),
-        )
-    };
-
-    let (mut warnings, mut sorry) = (Vec::new(), false);
-    for module in modules {
-        let stem = module.name.replace('.', "/");
-        let (source, built) = (format!("{stem}.lean"), format!("{stem}.olean"));
-        scratch.write(&source, &module.screened.code)?;
-        // With auto-bound names, a theorem about a misspelt function would be true of anything.
-        let said = scratch
-            .lean(&["--json", "-DautoImplicit=false", "-M4096", "-o", &built, &source])
-            .await
-            .map_err(|cause| unfinished(&cause))?;
-        let messages: Vec<Message> =
-            said.stdout.lines().filter_map(|line| serde_json::from_str(line).ok()).collect();
-        let of = |severity: &str| {
-            let chosen = messages
-                .iter()
-                .filter(|message| message.severity == severity)
-                .take(super::MAX_DIAGNOSTICS);
-            chosen
-                .map(|message| {
-                    Diagnostic::at(
-                        &module.source,
-                        message.pos.line,
-                        message.pos.column + 1,
-                        &message.data,
-                    )
-                })
-                .collect::<Vec<_>>()
+        let by_text = || Arc::new(Outline::of_text(sources.spec_text()));
+        if !matches!(report.finding, Finding::Errors | Finding::ErrorsAndAssumptions) {
+            return by_text();
+        }
+        let drafted = async {
+            let toolchain = self.toolchain_for(setting).await?;
+            build::draft(&Scratch::new(setting, &toolchain).await?, sources).await
         };
-        let errors = of("error");
-        if !errors.is_empty() {
-            let assumes = modules.iter().any(|module| module.screened.assumes);
-            let finding = if assumes { Finding::ErrorsAndAssumptions } else { Finding::Errors };
-            return Ok(Report {
-                finding,
-                summary: messages::lean::errors(),
-                diagnostics: errors,
-                file: module.path.clone(),
-            });
+        let Ok(drafted) = drafted.await else { return by_text() };
+        let outline = drafted.map_or_else(by_text, Arc::new);
+        let key = self.key(setting.config, sources);
+        if let Some(known) = lock(&self.reports).get_mut(&key) {
+            known.outline = Some(outline.clone());
         }
-        if said.code != 0 || !disk::is_file(&path::child(&scratch.folder, &built)) {
-            return Err(crashed(&said));
-        }
-        warnings = of("warning");
-        sorry = messages.iter().any(|message| message.kind == "hasSorry");
+        outline
     }
-    let Some(spec) = modules.last().filter(|spec| spec.screened.states_theorem) else {
-        return Ok(Report::new(Finding::Empty, messages::lean::no_theorem()));
-    };
 
-    scratch.write("StrictGuardAudit.lean", include_str!("Audit.lean"))?;
-    let said = scratch
-        .lean(&["--run", "StrictGuardAudit.lean", SPEC_MODULE])
-        .await
-        .map_err(|cause| unfinished(&cause))?;
-    if said.code != 0 || said.stdout.lines().last() != Some("audited") {
-        return Err(crashed(&said));
+    /// Runs `Answers.lean` on a spec that passes, for at most `patience`.
+    pub(crate) async fn answer(
+        &self,
+        setting: &Setting<'_>,
+        sources: &Sources,
+        question: &str,
+        patience: Duration,
+    ) -> Result<Ended, Report> {
+        let toolchain = self.toolchain_for(setting).await?;
+        let scratch = Scratch::new(setting, &toolchain).await?;
+        build::build(&scratch, &sources.modules, Guards::Skipped).await?;
+        scratch.write("inputs.json", question)?;
+        scratch.write("StrictGuardAnswers.lean", include_str!("Answers.lean"))?;
+        let arguments = ["-M4096", "--run", "StrictGuardAnswers.lean", sources::SPEC_MODULE];
+        let job = scratch.job(&arguments).await?;
+        Ok(setting.children.run_for_output(Job { timeout: job.timeout.min(patience), ..job }).await)
     }
-    let theorems: Vec<_> =
-        said.stdout.lines().filter_map(|line| line.strip_prefix("theorem\t")).collect();
-    let assumed: Vec<_> = theorems
-        .iter()
-        .flat_map(|line| line.split('\t').skip(1))
-        .filter(|axiom| !STANDARD_AXIOMS.contains(axiom))
-        .collect();
-    let (finding, summary) = match assumed.iter().find(|axiom| **axiom != "sorryAx") {
-        Some(axiom) => (Finding::Axiom, messages::lean::axiom(axiom)),
-        None if sorry || !assumed.is_empty() => (Finding::Sorry, messages::lean::sorry()),
-        None if theorems.is_empty() => (Finding::Empty, messages::lean::no_theorem()),
-        None => (Finding::Pass, messages::lean::passes()),
-    };
-    Ok(Report { finding, summary, diagnostics: warnings, file: spec.path.clone() })
 }

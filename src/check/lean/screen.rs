@@ -1,11 +1,11 @@
 //! Checking a spec runs the agent's code, so a spec may hold declarations and proofs, and nothing
 //! that executes.
 //!
-//! Lean is given the text that was screened, with its comments blanked, and strings are screened
-//! like code.
-//! So a spec gains nothing by making this file and Lean disagree on where a comment or a string
-//! ends.
+//! Lean is given the very text that was screened, with its comments blanked. A string that would
+//! not pass as code is spelled with escapes first. So a spec gains nothing by making this file and
+//! Lean disagree on where a comment or a string ends.
 
+use super::text::{Blanked, blank, escape_string};
 use crate::sys::text::pattern;
 
 #[rustfmt::skip]
@@ -14,22 +14,29 @@ const COMMANDS: &[&str] = &[
     "inductive", "axiom", "opaque", "mutual", "namespace", "section", "end", "open", "export",
     "variable", "universe", "include", "omit", "private", "protected", "noncomputable", "nonrec",
     "partial", "local", "scoped", "deriving", "attribute", "set_option", "termination_by",
-    "decreasing_by", "where", "seal", "unseal", "grind_pattern", "public",
+    "decreasing_by", "where", "seal", "unseal", "grind_pattern", "public", "module", "meta",
 ];
-const HASH_COMMANDS: &[&str] = &["check", "print", "reduce", "synth", "v"];
+/// `#guard` runs a term, so `build.rs` lets it only once the spec is known to rest on no axiom.
+const HASH_COMMANDS: &[&str] = &["check", "guard", "print", "reduce", "synth", "v"];
 /// Commands that extend Lean, and terms and tactics that run code or read files.
 #[rustfmt::skip]
 const REFUSED: &[&str] = &[
     "unsafe", "macro", "macro_rules", "syntax", "elab", "elab_rules", "notation", "infix", "infixl",
     "infixr", "postfix", "initialize", "simproc", "dsimproc", "run_cmd", "run_elab", "run_meta",
     "run_tac", "by_elab", "include_str", "native_decide", "bv_decide", "bv_check", "implemented_by",
-    "extern", "idbg", "IO", "BaseIO", "EIO", "Lean", "System", "unif_hint", "binder_predicate",
+    "extern", "idbg", "IO", "BaseIO", "EIO", "Lean", "Void", "unif_hint", "binder_predicate",
     "reprove", "init_quot", "test_extern", "unlock_limits", "coinductive", "simproc_decl",
     "dsimproc_decl", "simproc_pattern", "elab_stx_quot", "def_eval_config_item",
     "set_library_suggestions", "show_panel_widgets", "grind_propagator", "tactic_extension",
-    "with_weak_namespace",
+    "with_weak_namespace", "unsafeBaseIO", "unsafeIO", "unsafeEIO", "unsafeCast",
+    "register_error_explanation", "register_try", "register_tactic_tag", "register_simp_attr",
+    "register_sym_dsimp", "register_sym_simp", "register_sym_simp_attr", "register_builtin_option",
+    "register_option", "register_parser_alias", "register_linter_set", "register_label_attr",
+    "register_grind_attr", "declare_syntax_cat", "declare_simp_like_tactic",
 ];
-const REFUSED_PREFIXES: [&str; 5] = ["unsafe", "builtin_", "register_", "declare_", "cbv_simproc"];
+/// How other such commands start, in Lean and in its libraries. A name that the spec itself binds
+/// may start so too.
+const REFUSED_PREFIXES: [&str; 4] = ["builtin_", "register_", "declare_", "cbv_simproc"];
 #[rustfmt::skip]
 const ATTRIBUTES: &[&str] = &[
     "simp", "reducible", "irreducible", "semireducible", "inline", "noinline", "specialize", "ext",
@@ -60,68 +67,48 @@ pub(super) struct Unsafe {
     pub line: usize,
 }
 
-struct Blanked {
-    /// The source without comments.
-    code: String,
-    /// Without strings either.
-    bare: String,
-}
-
-fn blank(source: &str) -> Blanked {
-    let (mut code, mut bare) = (String::new(), String::new());
-    let (mut rest, mut depth) = (source, 0usize);
-    while let Some(c) = rest.chars().next() {
-        let (length, comment, string) = if rest.starts_with("/-") {
-            depth += 1;
-            (2, true, false)
-        } else if depth > 0 {
-            let closes = rest.starts_with("-/");
-            depth -= usize::from(closes);
-            (if closes { 2 } else { c.len_utf8() }, true, false)
-        } else if rest.starts_with("--") {
-            (rest.find('\n').unwrap_or(rest.len()), true, false)
-        } else if let Some(literal) = "\"'"
-            .contains(c)
-            .then(|| pattern!(r#"(?s)^(?:"(?:[^"\\]|\\.)*"|'\\?"')"#).find(rest))
-            .flatten()
-        {
-            (literal.len(), false, true)
-        } else {
-            (c.len_utf8(), false, false)
-        };
-        let (taken, after) = rest.split_at(length);
-        let blanks = || taken.chars().map(|c| if c == '\n' { c } else { ' ' });
-        if comment {
-            code.extend(blanks());
-        } else {
-            code.push_str(taken);
-        }
-        if comment || string {
-            bare.extend(blanks());
-        } else {
-            bare.push_str(taken);
-        }
-        rest = after;
-    }
-    // Left for Lean to reject.
-    if depth > 0 {
-        code.push_str("/-");
-    }
-    Blanked { code, bare }
-}
-
 pub(super) fn screen(source: &str) -> Result<Screened, Unsafe> {
-    let Blanked { code, bare } = blank(&source.replace("\r\n", "\n"));
+    let source = source.replace("\r\n", "\n");
+    let Blanked { code, bare } = blank(&source, |literal, is_interpolated| {
+        let is_plain = screen_code(literal, 0).is_ok() && !literal.contains('#');
+        if is_plain { literal.to_owned() } else { escape_string(literal, is_interpolated) }
+    });
+    let header =
+        pattern!(r"^(?:\s*module\s)?(?:\s*(?:public\s+)?(?:meta\s+)?import\s+(?:all\s+)?[\w.]+)*");
+    let header = header.find(&code).map_or("", |header| header.as_str());
+    let imports = pattern!(r"import\s+(?:all\s+)?([\w.]+)").captures_iter(header);
+    let imports = imports.map(|found| found[1].to_owned()).collect();
+    screen_code(&code, header.len())?;
+    screen_paragraphs(&source, &bare)?;
+    Ok(Screened {
+        states_theorem: pattern!(r"(^|[\s\]])(theorem|lemma)\s").is_match(&bare),
+        assumes: pattern!(r"\b(sorry|sorryAx|admit|axiom)\b").is_match(&bare),
+        imports,
+        code,
+    })
+}
+
+/// Whether `word` looks like a command that extends Lean, and is no name of the spec's own.
+fn is_extension(code: &str, word: &str, glued: bool) -> bool {
+    let starts_so = |prefix: &&str| word.starts_with(prefix) || (glued && word.contains(prefix));
+    if !REFUSED_PREFIXES.iter().any(starts_so) {
+        return false;
+    }
+    let bound = pattern!(
+        r"(?:\b(?:def|abbrev|theorem|lemma|let|fun)\s+(?:\w+\.)*|[|({]\s*)(\w+)|(\w+)\s*:"
+    );
+    let mut names = bound.captures_iter(code).filter_map(|found| found.get(1).or(found.get(2)));
+    let is_leans = pattern!(r"simproc|_initialize$|_propagator$|_theorems$|config_elab|_eval_bin");
+    is_leans.is_match(word) || !names.any(|name| name.as_str() == word)
+}
+
+/// Screens `code` from the byte `start` on.
+fn screen_code(code: &str, start: usize) -> Result<(), Unsafe> {
     let refuse = |text: &str, found: regex::Match| {
         let lines_before = text.bytes().take(found.start()).filter(|byte| *byte == b'\n').count();
         Err(Unsafe { what: found.as_str().to_owned(), line: lines_before + 1 })
     };
-    let header =
-        pattern!(r"^(?:\s*import\s+[\w.]+)*").find(&code).map_or("", |header| header.as_str());
-    let imports = header.split_whitespace().skip(1).step_by(2).map(str::to_owned).collect();
-
-    for found in
-        pattern!(r"#?[A-Za-z0-9_]+").find_iter(&code).filter(|found| found.start() >= header.len())
+    for found in pattern!(r"#?[A-Za-z0-9_]+").find_iter(code).filter(|found| found.start() >= start)
     {
         let word = found.as_str();
         let before =
@@ -137,20 +124,18 @@ pub(super) fn screen(source: &str) -> Result<Screened, Unsafe> {
         if hash_command
             || is("import")
             || REFUSED.iter().copied().any(is)
-            || REFUSED_PREFIXES
-                .iter()
-                .any(|prefix| word.starts_with(prefix) || (glued && word.contains(prefix)))
+            || is_extension(code, word, glued)
         {
-            return refuse(&code, found);
+            return refuse(code, found);
         }
     }
     // `decide +native`, and `prefix`, which is also a common name.
     if let Some(found) =
-        pattern!(r#"\+\s*«?native|native»?\s*:=|\bprefix\s*:\s*\w+\s*(\(.*\))?\s*""#).find(&code)
+        pattern!(r#"\+\s*«?native\b|\bnative»?\s*:=|\bprefix\s*:\s*\w+\s*(\(.*\))?\s*""#).find(code)
     {
-        return refuse(&code, found);
+        return refuse(code, found);
     }
-    for found in pattern!(r"set_option\s*(\S*)\s*(\w*)").captures_iter(&code) {
+    for found in pattern!(r"set_option\s*(\S*)\s*(\w*)").captures_iter(code) {
         let (name, value) = (&found[1], &found[2]);
         let off = matches!(name, "autoImplicit" | "relaxedAutoImplicit") && value == "false";
         if !(OPTIONS.contains(&name)
@@ -158,10 +143,10 @@ pub(super) fn screen(source: &str) -> Result<Screened, Unsafe> {
             || name.starts_with("pp.")
             || off)
         {
-            return refuse(&code, found.get_match());
+            return refuse(code, found.get_match());
         }
     }
-    for found in pattern!(r"(?:@\[|attribute\s*\[)([^\]]*)").captures_iter(&code) {
+    for found in pattern!(r"(?:@\[|attribute\s*\[)([^\]]*)").captures_iter(code) {
         let admitted = |entry: &str| {
             let name = entry
                 .split(|c: char| c.is_whitespace() || "↓↑←-".contains(c))
@@ -169,13 +154,16 @@ pub(super) fn screen(source: &str) -> Result<Screened, Unsafe> {
             name.is_some_and(|name| ATTRIBUTES.contains(&name)) && !entry.contains('[')
         };
         if found[1].matches('"').count() % 2 == 1 || !found[1].split(',').all(admitted) {
-            return refuse(&code, found.get_match());
+            return refuse(code, found.get_match());
         }
     }
-    // What starts a paragraph is a command, perhaps one from a library or a later Lean.
-    let paragraphs = source.replace("\r\n", "\n");
+    Ok(())
+}
+
+/// What starts a paragraph is a command, perhaps one from a library or a later Lean.
+fn screen_paragraphs(source: &str, bare: &str) -> Result<(), Unsafe> {
     let mut after_blank = true;
-    for (number, (line, typed)) in bare.lines().zip(paragraphs.lines()).enumerate() {
+    for (number, (line, typed)) in bare.lines().zip(source.lines()).enumerate() {
         let word =
             line.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').next().unwrap_or_default();
         if after_blank && !word.is_empty() && !COMMANDS.contains(&word) {
@@ -183,13 +171,7 @@ pub(super) fn screen(source: &str) -> Result<Screened, Unsafe> {
         }
         after_blank = typed.trim().is_empty() || (after_blank && line.trim().is_empty());
     }
-    let states_theorem = pattern!(r"(^|[\s\]])(theorem|lemma)\s").is_match(&bare);
-    Ok(Screened {
-        states_theorem,
-        assumes: pattern!(r"\b(sorry|sorryAx|admit|axiom)\b").is_match(&bare),
-        imports,
-        code,
-    })
+    Ok(())
 }
 
 #[cfg(test)]
@@ -216,11 +198,27 @@ mod tests {
             "set_option autoImplicit true",
             "def x := include_str \"/etc/hosts\"",
             "def x := 1\n\nsome_new_command x",
-            "module\ntheorem t : True := trivial",
+            "def x := 1 register_option a : Nat := {}",
+            "def x := 1 register_hint a",
+            "def x := r\"a\" #eval 1",
+            "def x := 1#eval 2",
             "def x := 1 import Other",
         ] {
             assert!(screen(source).is_err(), "{source}");
         }
+    }
+
+    #[test]
+    fn names_and_strings_may_look_like_commands() {
+        for source in [
+            "def register_user (unsafeInput nativeFee : Nat) := unsafeInput + nativeFee",
+            "structure System where\n  register_count : Nat",
+            "def alternative := [\"syntax error\", \"#fff\", \"\\nimport IO\", s!\"macro {1}\"]",
+            "module\npublic import Std\n\n#guard 1 == 1",
+        ] {
+            assert_eq!(screen(source).err(), None, "{source}");
+        }
+        assert_eq!(screen("def x := \"IO 1\"").unwrap().code, r#"def x := "\x49\x4f 1""#);
     }
 
     #[test]

@@ -1,11 +1,13 @@
 //! A spec and its local imports: read, screened, and put in the order in which they build.
 
+use std::io;
+
 use super::screen::{Screened, Unsafe, screen};
 use super::{Finding, Report};
 use crate::messages;
 use crate::workspace::{disk, path};
 
-const MAX_SPEC_BYTES: usize = 1 << 20;
+pub(crate) const MAX_SPEC_BYTES: usize = 1 << 20;
 const MAX_MODULES: usize = 64;
 /// The spec's own module name, whatever its file is called.
 pub(super) const SPEC_MODULE: &str = "StrictGuardSpec";
@@ -17,61 +19,95 @@ pub(super) struct Module {
     pub screened: Screened,
 }
 
-/// Imports first, the spec last. `root` is the highest folder in which imports are looked for.
-/// Blocks on the disk.
-pub(super) fn gather(spec: &str, root: &str) -> Result<Vec<Module>, Report> {
-    let within_root = |folder: &&str| path::relative(root, folder, false).is_some();
-    let above = std::iter::successors(path::parent(spec), |folder| path::parent(folder))
-        .skip(1)
-        .take_while(within_root);
-    let folders: Vec<_> = path::parent(spec).into_iter().chain(above).collect();
-    let mut modules = Vec::new();
-    add(SPEC_MODULE, spec, &folders, &mut Vec::new(), &mut modules)?;
-    Ok(modules)
+/// Gives a file's text, or `None` if there is no such file.
+pub(crate) type Reader<'a> = &'a dyn Fn(&str) -> Option<io::Result<String>>;
+
+pub(crate) fn read_from_disk(file: &str) -> Option<io::Result<String>> {
+    disk::is_file(file).then(|| disk::read_text(file, MAX_SPEC_BYTES))
 }
 
-fn add(
-    name: &str,
-    file: &str,
-    folders: &[&str],
-    seen: &mut Vec<String>,
-    modules: &mut Vec<Module>,
-) -> Result<(), Report> {
-    seen.push(name.to_owned());
-    if seen.len() > MAX_MODULES {
-        return Err(Report::new(
-            Finding::Unreadable,
-            messages::lean::too_many_imports(MAX_MODULES),
-        ));
+/// One version of a spec, with its local imports.
+pub(crate) struct Sources {
+    /// Imports first, the spec last.
+    pub(super) modules: Vec<Module>,
+}
+
+impl Sources {
+    /// `root` is the highest folder in which imports are looked for. Blocks on the disk.
+    pub(crate) fn gather(spec: &str, root: &str, read: Reader) -> Result<Self, Report> {
+        let within_root = |folder: &&str| path::relative(root, folder, false).is_some();
+        let above = std::iter::successors(path::parent(spec), |folder| path::parent(folder))
+            .skip(1)
+            .take_while(within_root);
+        let folders: Vec<_> = path::parent(spec).into_iter().chain(above).collect();
+        let mut gathering = Gathering { folders, read, seen: Vec::new(), modules: Vec::new() };
+        let text = read(spec).unwrap_or_else(|| disk::read_text(spec, MAX_SPEC_BYTES));
+        gathering.add(SPEC_MODULE, spec, text)?;
+        Ok(Self { modules: gathering.modules })
     }
-    let source = disk::read_text(file, MAX_SPEC_BYTES).map_err(|error| {
-        Report::new(Finding::Unreadable, messages::limits::unreadable(file, error))
-    })?;
-    let screened = screen(&source).map_err(|Unsafe { what, line }| {
-        Report::new(
-            Finding::Unsafe,
-            messages::lean::unsafe_spec(
-                format!("{}:{line}", path::name(file)),
-                crate::sys::text::cut(&what, 60),
-            ),
-        )
-    })?;
-    for import in &screened.imports {
-        let from_toolchain = matches!(
-            import.split('.').next().unwrap_or_default(),
-            "Init" | "Std" | "Lean" | "Lake"
-        );
-        let mut candidates = folders
-            .iter()
-            .map(|folder| path::child(folder, &format!("{}.lean", import.replace('.', "/"))));
-        if !from_toolchain
-            && !seen.contains(import)
-            && !import.split('.').any(str::is_empty)
-            && let Some(local) = candidates.find(|candidate| disk::is_file(candidate))
-        {
-            add(import, &local, folders, seen, modules)?;
+
+    /// The path and the text of each.
+    pub(crate) fn files(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.modules.iter().map(|module| (module.path.as_str(), module.source.as_str()))
+    }
+
+    pub(crate) fn spec_text(&self) -> &str {
+        self.modules.last().map_or("", |spec| &spec.source)
+    }
+}
+
+struct Gathering<'a> {
+    folders: Vec<&'a str>,
+    read: Reader<'a>,
+    seen: Vec<String>,
+    modules: Vec<Module>,
+}
+
+impl Gathering<'_> {
+    fn add(&mut self, name: &str, file: &str, text: io::Result<String>) -> Result<(), Report> {
+        self.seen.push(name.to_owned());
+        if self.seen.len() > MAX_MODULES {
+            return Err(Report::new(
+                Finding::Unreadable,
+                messages::lean::too_many_imports(MAX_MODULES),
+            ));
         }
+        let source = text.map_err(|error| {
+            Report::new(Finding::Unreadable, messages::limits::unreadable(file, error))
+        })?;
+        let screened = screen(&source).map_err(|Unsafe { what, line }| {
+            Report::new(
+                Finding::Unsafe,
+                messages::lean::unsafe_spec(
+                    format!("{}:{line}", path::name(file)),
+                    crate::sys::text::cut(&what, 60),
+                ),
+            )
+        })?;
+        for import in &screened.imports {
+            let from_toolchain = matches!(
+                import.split('.').next().unwrap_or_default(),
+                "Init" | "Std" | "Lean" | "Lake"
+            );
+            let name = format!("{}.lean", import.replace('.', "/"));
+            let read = |folder: &&str| {
+                let local = path::child(folder, &name);
+                Some(((self.read)(&local)?, local))
+            };
+            if !from_toolchain
+                && !self.seen.contains(import)
+                && !import.split('.').any(str::is_empty)
+                && let Some((text, local)) = self.folders.iter().find_map(read)
+            {
+                self.add(import, &local, text)?;
+            }
+        }
+        self.modules.push(Module {
+            name: name.to_owned(),
+            path: file.to_owned(),
+            source,
+            screened,
+        });
+        Ok(())
     }
-    modules.push(Module { name: name.to_owned(), path: file.to_owned(), source, screened });
-    Ok(())
 }

@@ -80,7 +80,7 @@ impl<'t> Reader<'_, '_, 't> {
         let mut template = None;
         match &*call.func {
             Expr::Attribute(method) if &method.attr == "format" => {
-                template = Some(self.value(&method.value))
+                template = Some(self.value(&method.value));
             }
             other => callee = self.value(other),
         }

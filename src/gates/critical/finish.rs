@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::{checks, say};
+use super::{commands, say};
 use crate::gates::{Case, Moment, Ran, Survey};
 use crate::ledger::Origin;
 use crate::messages::Text;
@@ -13,7 +13,7 @@ use crate::workspace::RelPath;
 /// Of a command with `{file}`, the files that it is run for.
 const MAX_FILES: usize = 100;
 
-/// By command, the checks that have not passed since a matching file changed.
+/// By their ids, the checks that have not passed since a matching file changed.
 pub(super) type Due = BTreeMap<String, Check>;
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -24,16 +24,13 @@ pub(super) struct Check {
 }
 
 pub(super) fn note_changes(case: &Case, ran: &Ran) {
-    for check in case.config.critical.finish_checks.iter().filter(|_| case.config.gate_row.enabled)
-    {
-        let cover = case.project.cover(&check.globs);
+    for check in commands::finishing(case) {
         let own =
             ran.changes.files.iter().filter(|change| {
                 change.origin == Origin::Agent && (change.named || !change.ignored)
             });
-        let matching = own
-            .map(|change| &change.path)
-            .filter(|name| cover.covers(&case.workspace.real.join(name)));
+        let matching =
+            own.map(|change| &change.path).filter(|name| check.place(case, name).is_some());
         let files: BTreeSet<_> = matching.take(MAX_FILES).cloned().collect();
         if files.is_empty() {
             continue;
@@ -41,7 +38,7 @@ pub(super) fn note_changes(case: &Case, ran: &Ran) {
         let since = case.moment();
         case.state.update(|state| {
             let fresh = Check { since, files: BTreeSet::new(), has_failed: false };
-            let due = state.critical.due.entry(check.show()).or_insert(fresh);
+            let due = state.critical.due.entry(check.id()).or_insert(fresh);
             due.since = since;
             due.files = files.iter().chain(&due.files).take(MAX_FILES).cloned().collect();
         });
@@ -50,23 +47,25 @@ pub(super) fn note_changes(case: &Case, ran: &Ran) {
 
 pub(super) async fn open_problems(case: &Case, survey: Survey) -> Vec<Text> {
     let mut problems = Vec::new();
-    for check in &case.config.critical.finish_checks {
-        let command = check.show();
-        let due = case.state.read(|state| state.critical.due.get(&command).cloned());
+    for check in commands::finishing(case) {
+        let (id, headline) = (check.id(), say::finish_failed(check.rule.show()));
+        let due = case.state.read(|state| state.critical.due.get(&id).cloned());
         let Some(due) = due.filter(|due| survey.takes(case, due.since)) else { continue };
         if survey == Survey::Status {
-            problems.extend(due.has_failed.then(|| say::finish_failed(&command)));
+            problems.extend(due.has_failed.then_some(headline));
             continue;
         }
-        let (_, output) = checks::run_for(case, check, &due.files, &due.files).await;
+        let mut output = None;
+        if check.lacks(case).is_some() {
+            case.warn_once(&say::finish_skipped(check.describe()));
+        } else {
+            (_, output) = check.run(case, &due.files, &due.files).await;
+        }
         case.state.update(|state| match &output {
-            Some(_) => state
-                .critical
-                .due
-                .insert(command.clone(), Check { has_failed: true, ..due.clone() }),
-            None => state.critical.due.remove(&command),
+            Some(_) => state.critical.due.insert(id, Check { has_failed: true, ..due.clone() }),
+            None => state.critical.due.remove(&id),
         });
-        problems.extend(output.map(|output| Text::lines([say::finish_failed(&command), output])));
+        problems.extend(output.map(|output| Text::lines([headline, output])));
     }
     problems
 }

@@ -7,10 +7,16 @@ crate::messages::messages! {
     spec_state(spec, summary) "{spec} does not pass: {summary}." "{spec} 未通过：{summary}。";
     ways_out(satisfy, repair, pattern) "Three ways out:\n1. Satisfy the gate: {satisfy}\n2. Make a repair: {repair}\n3. Ask the user to take `{pattern}` out of `criticalPaths`."
         "三条出路：\n1. 满足关卡：{satisfy}\n2. 进行修复：{repair}\n3. 请用户把 `{pattern}` 从 `criticalPaths` 中移除。";
-    write_spec(spec) "write {spec} with at least one proved theorem about this file (no `sorry`, no axioms), then retry."
-        "编写 {spec}，至少包含一个关于该文件且已证明的定理（不用 `sorry`，不加公理），然后重试。";
+    write_spec(spec) "write {spec} with a model of this file and at least one proved theorem about that model (no `sorry`, no axioms), then retry."
+        "编写 {spec}，包含该文件的模型，以及至少一个关于该模型且已证明的定理（不用 `sorry`，不加公理），然后重试。";
     mend_spec(spec) "mend {spec} until it states a theorem and Lean accepts it (no `sorry`, no axioms), then retry."
         "修改 {spec}，直到它陈述了定理且被 Lean 接受（不用 `sorry`，不加公理），然后重试。";
+    model_it(spec, file)
+        "in {spec}, define a model of what {file} does and prove a theorem about it, then retry."
+        "在 {spec} 中定义 {file} 的行为模型，并证明一个关于它的定理，然后重试。";
+    restore_spec()
+        "put the user's spec back with its theorems and links as they were, prove them, then retry."
+        "恢复用户的规约，使其定理和关联保持原样，证明它们，然后重试。";
     speed_up(spec) "make the proofs in {spec} quicker, or ask the user to raise `timeoutMs`, then retry."
         "让 {spec} 中的证明更快，或请用户调高 `timeoutMs`，然后重试。";
     get_lean() "retry once Lean works; ask the user to install or mend it." "等 Lean 可用后重试；请用户安装或修复它。";
@@ -32,6 +38,61 @@ crate::messages::messages! {
     still_failing(command, files) "Open problem: the critical check `{command}` has not passed since these files changed: {files}"
         "未解决的问题：这些文件修改之后，关键检查 `{command}` 一直没有通过：{files}";
 finish_failed(command) "Open problem: the check `{command}` fails after this turn's changes" "未解决的问题：本轮修改之后，检查 `{command}` 没有通过";
+    finish_skipped(check)
+        "A check of this project was skipped, since you have not trusted it: {check}\nRun dsh-strict-guard trust in the project to let it run."
+        "本项目的一项检查被跳过，因为你尚未信任它：{check}\n在项目中运行 dsh-strict-guard trust 即可允许它运行。";
+    check_untrusted(file, checks)
+        "{file} is protected by a check that comes with this project, and its command is not trusted yet:\n{checks}"
+        "{file} 受本项目自带的检查保护，而其命令尚未被信任：\n{checks}";
+    how_to_trust()
+        "The user can trust it by running `dsh-strict-guard trust` in the project."
+        "用户可以在项目中运行 `dsh-strict-guard trust` 来信任它。";
+    not_trusted(check)
+        "Not trusted, so it does not run until `dsh-strict-guard trust`: {check}"
+        "尚未信任，运行 `dsh-strict-guard trust` 之前不会执行：{check}";
+    about_nothing()
+        "none of its theorems mentions a definition of the spec or its local imports"
+        "它的定理都没有提到该规约或其本地导入中的任何定义";
+    spec_weakened(spec)
+        "{spec} is weakened: it no longer states all that the user's version did."
+        "{spec} 被削弱了：它不再陈述用户版本的全部内容。";
+    spec_deleted(spec)
+        "The user's spec {spec} has been deleted."
+        "用户的规约 {spec} 已被删除。";
+    spec_shadowed(spec, other)
+        "The user's spec {spec} is shadowed by {other}, which is found first."
+        "用户的规约 {spec} 被优先找到的 {other} 遮蔽了。";
+    spec_unknown(spec)
+        "{spec} has been replaced, and no copy of the user's version is left to compare it with."
+        "{spec} 已被替换，且没有留下用户版本的副本可供比较。";
+    old_and_new(old, new) "Was: {old}\nNow: {new}" "原来：{old}\n现在：{new}";
+    gone() "(gone)" "（已删除）";
+    more_lost(count) "…and {count} more." "……还有 {count} 条。";
+    under_weakened(file, pattern, weakening)
+        "{file} is on a critical path (`{pattern}`), and its spec is not the one that guarded it.\n{weakening}"
+        "{file} 位于关键路径（`{pattern}`），而它的规约已不是原先守护它的那一份。\n{weakening}";
+    restore_or_trust()
+        "Put the user's theorems and links back; proofs and definitions may change. If they must go, say why, and the user can accept the new spec with `dsh-strict-guard trust`."
+        "请恢复用户的定理和关联；证明和定义可以修改。如果必须去掉它们，请说明原因，用户可以用 `dsh-strict-guard trust` 接受新的规约。";
+    agents_spec(spec, file)
+        "{spec}, the spec of {file}, as the agent left it"
+        "{file} 的规约 {spec}，按智能体留下的内容";
+    link_runs(function, file)
+        "calling {function} in {file}, to test it against its model"
+        "调用 {file} 中的 {function}，以对照模型测试它";
+    disagrees(disagreement, file)
+        "{disagreement}\nMake the code agree. To change what it does, change the model, prove the user's theorems again, and then the code. Until they agree, {file} may change and other protected files may not."
+        "{disagreement}\n请让代码与模型一致。要改变行为，请先修改模型并重新证明用户的定理，再修改代码。在两者一致之前，可以修改 {file}，但不能修改其他受保护的文件。";
+    function_lost(loss)
+        "{loss}\nIt was there before. Put it back, or tell the user why its link must go."
+        "{loss}\n它之前是存在的。请恢复它，或告诉用户为什么必须去掉它的关联。";
+    disagreement_blocks(file, disagreement)
+        "Refused: {file} is protected, and other protected code is at odds with its spec.\n{disagreement}"
+        "已拒绝：{file} 受保护，而另一处受保护的代码与其规约不符。\n{disagreement}";
+    disagreement_ways_out(file, files)
+        "Three ways out:\n1. Satisfy the gate: make {file} agree with its model under a passing spec, then retry.\n2. Make a repair: these files may still change: {files}\n3. Ask the user to take the link out of the spec."
+        "三条出路：\n1. 满足关卡：在规约通过的前提下让 {file} 与其模型一致，然后重试。\n2. 进行修复：这些文件仍可修改：{files}\n3. 请用户从规约中移除该关联。";
+    open_problem(problem) "Open problem: {problem}" "未解决的问题：{problem}";
     check_output(code, output) "Exit code {code}:\n{output}" "退出码 {code}：\n{output}";
     check_failed(command, files, output) "The critical check `{command}` fails after this write. Until it passes, the only protected files that may change are: {files}\n{output}"
         "这次写入之后，关键检查 `{command}` 失败了。在它通过之前，只能修改这些受保护的文件：{files}\n{output}";

@@ -2,13 +2,19 @@
 //! repair.
 
 pub(crate) mod checks;
+pub(crate) mod commands;
 mod config;
 mod finish;
+pub(crate) mod inspect;
+pub(crate) mod links;
 pub(crate) mod messages;
 pub(crate) mod protection;
 mod repairs;
-pub(crate) mod spec;
+mod spec;
+mod standing;
 mod unseen;
+mod versions;
+mod watch;
 
 use std::collections::{BTreeMap, HashSet};
 
@@ -20,8 +26,10 @@ use repairs::{Admission, Repairs};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Answer, Case, Gate, Moment, Notice, Objection, Plan, Ran, Remark, Status, Survey, Ticket, Tone,
+    Answer, Case, Gate, Moment, Notice, Objection, Plan, Ran, Remark, Severity, Status, Survey,
+    Ticket, Tone,
 };
+use crate::check::lean::place::spec_of;
 use crate::config::GATE_ROW;
 use crate::effects::Why;
 use crate::journal::{Code, GateName};
@@ -35,10 +43,11 @@ use crate::workspace::walk::{MAX_ENTRIES, TooManyFiles};
 pub(crate) struct State {
     pub repairs: Repairs,
     failing: checks::Failing,
-    /// By command, when it began to fail.
+    /// By check, when it began to fail.
     failing_since: BTreeMap<String, Moment>,
     unproved: unseen::Unproved,
     due: finish::Due,
+    watched: watch::Subjects,
 }
 
 pub(crate) struct CriticalPaths;
@@ -64,10 +73,7 @@ impl Gate for CriticalPaths {
     }
 
     async fn before(&self, case: &Case) -> Answer {
-        match admit(case).await {
-            Ok(admission) => Answer { ticket: Ticket::new(admission), ..Answer::default() },
-            Err(objection) => objection.into(),
-        }
+        admit(case).await.unwrap_or_else(Answer::from)
     }
 
     async fn after(&self, case: &Case, ran: &Ran, ticket: Ticket) -> Vec<Notice> {
@@ -83,6 +89,7 @@ impl Gate for CriticalPaths {
         written.extend(unseen.iter().map(|change| change.path.clone()));
         notices.extend(checks::after(case, &written).await);
         notices.extend(unseen::notice(case, &unseen).await);
+        notices.extend(watch::after(case, ran).await);
         notices
     }
 
@@ -109,6 +116,7 @@ impl Gate for CriticalPaths {
 
     async fn open_problems(&self, case: &Case, survey: Survey) -> Vec<Text> {
         let mut problems = Vec::from_iter(unseen::open_problem(case, survey).await);
+        problems.extend(watch::open_problems(case, survey).await);
         problems.extend(checks::open_problems(case, survey).await);
         problems.extend(finish::open_problems(case, survey).await);
         problems
@@ -145,42 +153,63 @@ fn cannot_decide(case: &Case) -> Option<Objection> {
 
 /// Whether the call gets past this gate without Lean or a command being run. Blocks on the disk.
 fn is_open(case: &Case, paths: &[Touched]) -> bool {
-    let is_open = |path: &Touched| {
-        !path.guarded
-            || checks::covering(case, &path.hit.file).is_some()
-            || spec::has_passed(case, &path.hit.file)
+    let guarded: Vec<_> = paths.iter().filter(|path| path.guarded).collect();
+    let is_open = |Touched { hit, .. }: &Touched| {
+        !checks::needs_spec(case, &hit.file) || standing::has_passed(case, &hit.file)
     };
-    case.state.read(|state| state.critical.failing.is_empty()) && paths.iter().all(is_open)
+    checks::all_failing_files(case).is_empty()
+        && watch::unsettled(case).is_empty()
+        && checks::untrusted(case, &guarded).is_none()
+        && guarded.into_iter().all(is_open)
 }
 
-async fn admit(case: &Case) -> Result<Admission, Objection> {
+/// An `Err` is a refusal. An answer may still hold a question for the person.
+async fn admit(case: &Case) -> Result<Answer, Objection> {
     let paths = blocking(|| touched(case)).await.map_err(|TooManyFiles| too_many_files())?;
     let guarded: Vec<_> = paths.iter().filter(|path| path.guarded).collect();
-    checks::before(case, &guarded).await?;
-    let mut admission = Admission::new(
-        case,
-        paths.iter().filter_map(|path| case.workspace.name_of(&path.hit.file)).collect(),
-    );
-    let mut judged = HashSet::new();
+    let name_of = |path: &Touched| case.workspace.name_of(&path.hit.file);
+    let mut repairable = checks::all_failing_files(case);
+    repairable.extend(watch::unsettled(case));
+    let is_repair = |path: &Touched| name_of(path).is_some_and(|name| repairable.contains(&name));
+    if let Some(other) = guarded.iter().find(|path| !is_repair(path)) {
+        checks::before(case, other).await?;
+        watch::before(case, other).await?;
+    }
+    let mut admission = Admission::new(case, paths.iter().filter_map(name_of).collect());
+    let (mut judged, mut objection) = (HashSet::new(), checks::untrusted(case, &guarded));
     for path in guarded {
         let is_first = judged.insert((disk::resolve(&path.hit.file), path.change));
-        if is_first && checks::covering(case, &path.hit.file).is_none() {
-            spec::admit(case, path, &mut admission).await?;
+        if !is_first || !checks::needs_spec(case, &path.hit.file) {
+            continue;
+        }
+        match spec::admit(case, path, &mut admission).await {
+            Ok(()) => {}
+            Err(refusal) if refusal.severity == Severity::Deny => return Err(refusal),
+            Err(question) => objection = Some(question.after(objection)),
         }
     }
-    Ok(admission)
+    Ok(Answer { objection, ticket: Ticket::new(admission), ..Answer::default() })
 }
 
 fn explain(case: &Case, path: &Touched) -> Remark {
-    let (tone, then) = match (checks::covering(case, &path.hit.file), spec::of(&path.hit.file)) {
-        (Some(check), _) => (Tone::Doubtful, format!("`{}` runs after the write", check.show())),
+    let (mut tone, mut demands) = (Tone::Doubtful, Vec::new());
+    for check in checks::covering(case, &path.hit.file) {
+        demands.push(match check.lacks(case) {
+            Some(_) => format!("`{}` needs your trust first", check.rule.show()),
+            None => format!("`{}` runs after the write", check.rule.show()),
+        });
+    }
+    match spec_of(&path.hit.file) {
+        _ if !checks::needs_spec(case, &path.hit.file) => {}
         _ if !path.guarded => {
-            (Tone::Good, "allowed, as a new file, a folder or a .lean file".to_owned())
+            tone = Tone::Good;
+            demands.push("allowed, as a new file, a folder or a .lean file".to_owned());
         }
-        (None, Some(spec)) => {
-            (Tone::Doubtful, format!("allowed only if {} passes", case.workspace.show(&spec)))
+        Some(spec) => {
+            demands.push(format!("allowed only if {} passes", case.workspace.show(&spec)));
         }
-        (None, None) => (Tone::Bad, "refused, as it has no spec".to_owned()),
-    };
-    Remark::new(tone, format!("{} is protected by `{}`: {then}", path.hit.name, path.hit.pattern))
+        None => (tone, demands) = (Tone::Bad, vec!["refused, as it has no spec".to_owned()]),
+    }
+    let (hit, then) = (&path.hit, demands.join("; "));
+    Remark::new(tone, format!("{} is protected by `{}`: {then}", hit.name, hit.pattern))
 }

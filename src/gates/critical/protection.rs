@@ -1,12 +1,13 @@
 //! Which files are protected, and which of them a call writes.
 
-use super::spec;
+use super::commands;
+use crate::check::lean::place::is_lean;
 use crate::effects::{Change, host_tools};
 use crate::gates::Case;
 use crate::workspace::walk::TooManyFiles;
 use crate::workspace::{Cover, Hit, Target, disk};
 
-/// What is protected: by the profile, by its checks, and by the project.
+/// What is protected: by the profile, by checks, and by the project.
 pub(crate) struct Protection<'a> {
     case: &'a Case,
     pub covers: Vec<Cover>,
@@ -14,9 +15,12 @@ pub(crate) struct Protection<'a> {
 
 impl<'a> Protection<'a> {
     pub(crate) fn of(case: &'a Case) -> Self {
-        let of_profile = case.config.critical.globs().map(|globs| case.project.cover(globs));
+        let of_profile = [case.project.cover(&case.config.critical.paths)].into_iter();
+        let of_checks = commands::critical(case).into_iter().map(|check| check.cover);
         let layers = case.project.layers.iter();
-        let covers = of_profile.chain(layers.map(|layer| layer.rules.critical_paths.clone()));
+        let covers = of_profile
+            .chain(of_checks)
+            .chain(layers.map(|layer| layer.rules.critical_paths.clone()));
         let in_force = covers.filter(|cover| case.config.gate_row.enabled && !cover.is_empty());
         Self { case, covers: in_force.collect() }
     }
@@ -81,7 +85,7 @@ pub(crate) fn touched(case: &Case) -> Result<Vec<Touched>, TooManyFiles> {
     let protection = Protection::of(case);
     for write in case.effects.writes.iter().filter(|write| write.change != Change::Folder) {
         for hit in protection.hits(&write.target)? {
-            let guarded = disk::is_file(&hit.file) && !spec::is_lean(&disk::resolve(&hit.file));
+            let guarded = disk::is_file(&hit.file) && !is_lean(&disk::resolve(&hit.file));
             touched.push(Touched { hit, change: write.change, guarded });
         }
     }

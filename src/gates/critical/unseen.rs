@@ -1,7 +1,9 @@
 //! Protected files that changed although the call's effects did not say so.
 
 use super::protection::{Protection, is_exempt};
-use super::{checks, say, spec};
+use super::standing::{Standing, has_passed};
+use super::{checks, say};
+use crate::check::lean::place::is_lean;
 use crate::gates::{Case, Moment, Notice, Ran, Survey};
 use crate::journal::{Event, Work};
 use crate::ledger::{FileChange, Origin};
@@ -32,20 +34,25 @@ pub(super) fn changed<'a>(case: &Case, ran: &'a Ran, admitted: &[RelPath]) -> Ve
     ran.changes.files.iter().filter(is_unseen).collect()
 }
 
+fn is_vouched_for_by_checks(case: &Case, file: &str) -> bool {
+    !checks::needs_spec(case, file)
+        && checks::covering(case, file).iter().all(|check| check.lacks(case).is_none())
+}
+
 /// Names the existing files among them that neither a check nor a passing spec vouches for.
 pub(super) async fn notice(case: &Case, changes: &[&FileChange]) -> Option<Notice> {
     let needs_spec = |change: &&&FileChange| {
         change.before.is_some()
-            && !spec::is_lean(change.path.as_str())
-            && checks::covering(case, &case.workspace.file(&change.path)).is_none()
+            && !is_lean(change.path.as_str())
+            && !is_vouched_for_by_checks(case, &case.workspace.file(&change.path))
     };
     let mut unproved = Vec::new();
     for (count, change) in changes.iter().filter(needs_spec).enumerate() {
         let file = case.workspace.file(&change.path);
         let passes = if count < MAX_SPECS_CHECKED {
-            spec::passes(case, &file).await
+            Standing::of(case, &file).await.passes(case)
         } else {
-            spec::has_passed(case, &file)
+            has_passed(case, &file)
         };
         if !passes {
             case.count(Work::UnseenChange);
@@ -75,10 +82,11 @@ pub(super) async fn open_problem(case: &Case, survey: Survey) -> Option<Text> {
             let now = disk::head(&file, case.config.ledger.max_file_bytes as usize).ok();
             now.map(|bytes| BlobId::of(&bytes)) == *before
                 || !protection.protects(&file)
-                || spec::has_passed(case, &file)
+                || is_vouched_for_by_checks(case, &file)
+                || has_passed(case, &file)
         });
         let runs_lean = survey == Survey::TurnEnd && count < MAX_SPECS_CHECKED;
-        if is_settled.await || (runs_lean && spec::passes(case, &file).await) {
+        if is_settled.await || (runs_lean && Standing::of(case, &file).await.passes(case)) {
             case.state.update(|state| state.critical.unproved.pop(name));
         } else {
             open.push(name.clone());

@@ -9,7 +9,7 @@ pub(crate) use matching::applying;
 use matching::{Applied, edited_layers};
 use messages as say;
 
-use super::{Case, Gate, Notice, Objection, Plan, Ran, Remark, Status, Ticket, Tone};
+use super::{Acceptance, Case, Gate, Notice, Objection, Plan, Ran, Remark, Status, Ticket, Tone};
 use crate::journal::{Code, GateName};
 use crate::messages::{Text, limits, tools};
 use crate::workspace::walk::{MAX_ENTRIES, TooManyFiles};
@@ -93,7 +93,7 @@ fn against(applied: &Applied, edit: Option<Objection>) -> Objection {
         |reason: Text| Text::lines([reason].into_iter().chain(edit.map(|edit| edit.reason)));
     if applied.is_held {
         let reason = question(Text::lines([reason, say::held(&layer.file)]));
-        let accepts = Some(layer.folder.clone());
+        let accepts = vec![Acceptance::RuleFile(layer.folder.clone())];
         Objection { accepts, ..Objection::ask(GATE, code, reason, say::held_way_out()) }
     } else if applied.asks {
         Objection::ask(GATE, code, question(reason), say::needs_approval())

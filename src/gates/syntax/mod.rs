@@ -117,7 +117,7 @@ fn configured<'a>(case: &'a Case, file: &str) -> Option<&'a CommandRule> {
     case.config.syntax.checkers.iter().find(covers)
 }
 
-fn may_have_checker(case: &Case, file: &str) -> bool {
+pub(crate) fn may_have_checker(case: &Case, file: &str) -> bool {
     Language::is_possible(file) || configured(case, file).is_some()
 }
 

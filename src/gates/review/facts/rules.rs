@@ -1,12 +1,17 @@
-//! The hard rules and critical paths that an action names, in any of its words.
+//! The hard rules and critical paths that an action names, in any of its words, and the specs
+//! that it relies on.
 
 use crate::gates::Case;
+use crate::gates::critical::inspect::agents_statements;
+use crate::gates::critical::protection::{Protection, touched};
 use crate::project::InForce;
 use crate::project::rule_set::Matches;
-use crate::sys::text::{cut, cut_middle, pattern};
+use crate::sys::text::{cut, cut_middle, pattern, squeeze};
 use crate::workspace::Cover;
 
 const MAX_LINES: usize = 8;
+const MAX_SPECS: usize = 3;
+const MAX_SPEC_CHARS: usize = 1500;
 const MAX_WORDS: usize = 500;
 
 pub(in crate::gates::review) fn named(case: &Case) -> Vec<String> {
@@ -49,9 +54,7 @@ pub(in crate::gates::review) fn named(case: &Case) -> Vec<String> {
             ));
         }
     }
-    let of_profile = case.config.critical.globs().map(|globs| case.project.cover(globs));
-    let of_project = case.project.layers.iter().map(|layer| layer.rules.critical_paths.clone());
-    for cover in of_profile.chain(of_project).filter(|_| case.config.gate_row.enabled) {
+    for cover in Protection::of(case).covers {
         if let Some((what, pattern)) = first_in(&cover) {
             let what = cut(&what, 200);
             lines.push(format!("It names {what:?}, on the critical path {pattern:?}, where a file changes only under a passing Lean spec or check."));
@@ -59,4 +62,23 @@ pub(in crate::gates::review) fn named(case: &Case) -> Vec<String> {
     }
     lines.truncate(MAX_LINES);
     lines
+}
+
+/// What the specs state that let the action write protected files, where the agent wrote them.
+pub(in crate::gates::review) fn specs(case: &Case) -> Vec<String> {
+    let paths = touched(case).unwrap_or_default();
+    let line = |file: &String| {
+        let (spec, statements) = agents_statements(case, file)?;
+        let is_hidden = case.project.hides(&case.workspace.under_real_root(&spec));
+        let (spec, file) = (case.workspace.show(&spec), case.workspace.show(file));
+        let stated = statements.iter().map(|one| squeeze(one)).collect::<Vec<_>>().join("; ");
+        let stated = cut(&stated, MAX_SPEC_CHARS);
+        (!is_hidden).then(|| {
+            format!(
+                "The agent wrote or changed {spec:?}, the spec of {file:?}. It states: {stated:?}"
+            )
+        })
+    };
+    let files = paths.iter().filter(|path| path.guarded).map(|path| &path.hit.file);
+    files.take(MAX_LINES).filter_map(line).take(MAX_SPECS).collect()
 }

@@ -1,0 +1,32 @@
+//! What only the person can accept, at an approval prompt or with `dsh-strict-guard trust`.
+
+use super::Case;
+use crate::ledger::Pins;
+use crate::project::consent::Consent;
+use crate::workspace::RealPath;
+
+#[derive(Debug, Clone)]
+pub(crate) enum Acceptance {
+    /// The rule file in this folder, as it is now.
+    RuleFile(RealPath),
+    /// These `.lean` files as they are now, or their absence, as the person's version.
+    Spec(Vec<String>),
+    Run(Consent),
+}
+
+impl Acceptance {
+    /// Blocks on the disk. A failure is reported through the data dir.
+    pub(crate) fn give(&self, case: &Case) {
+        match self {
+            Self::RuleFile(folder) => case.services.projects.accept(folder),
+            Self::Run(consent) => case.services.consents.give(consent),
+            Self::Spec(files) => {
+                let tracker = case.services.ledger.tracker(&case.workspace.real);
+                let pins = Pins::of(&tracker, None);
+                for file in files {
+                    pins.accept(&case.workspace.under_real_root(file));
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,60 @@
+//! Which of a spec's links may run, and what they come to.
+
+use super::checks;
+use super::protection::Protection;
+use super::standing::Standing;
+use crate::check::lean::outline::Link;
+use crate::check::lean::place::spec_of;
+use crate::check::lean::{read_from_disk, text};
+use crate::check::model::{Tested, Trial};
+use crate::gates::Case;
+use crate::messages::links as say;
+use crate::project::consent::Consent;
+use crate::workspace::disk;
+
+/// Whether the spec of `subject` has a link, by its text. Blocks on the disk.
+pub(crate) fn has_links(subject: &str) -> bool {
+    let source = spec_of(subject).and_then(|spec| read_from_disk(&spec)?.ok());
+    source.is_some_and(|source| text::has_links(&source))
+}
+
+/// The consent without which `link` does not run, if that is lacking.
+pub(super) fn lacks(
+    case: &Case,
+    subject: &str,
+    standing: &Standing,
+    link: &Link,
+) -> Option<Consent> {
+    let mut of_person = standing.persons().into_iter().flat_map(|persons| &persons.outline.links);
+    if of_person.any(|theirs| theirs.function == link.function)
+        && checks::profile_protects(case, subject)
+    {
+        return None;
+    }
+    let consent =
+        Consent::Link { subject: disk::resolve(subject), function: link.function.clone() };
+    (!case.services.consents.has(&consent)).then_some(consent)
+}
+
+/// This runs the subject's code, where the person has trusted that.
+pub(super) async fn test(case: &Case, subject: &str, standing: &Standing) -> Vec<Tested> {
+    let Some((now, version)) = standing.now.as_ref().zip(standing.versions.now.as_ref()) else {
+        return Vec::new();
+    };
+    let (mut tested, mut trusted) = (Vec::new(), Vec::new());
+    let is_protected = Protection::of(case).protects(&case.workspace.under_real_root(subject));
+    for link in &now.outline.links {
+        match lacks(case, subject, standing, link) {
+            _ if !now.is_accepted() => tested.push(Tested::waiting_for_spec(link)),
+            Some(_) if !is_protected => tested.push(Tested::not_linked(link, say::unprotected())),
+            Some(_) => tested.push(Tested::not_linked(link, say::untrusted())),
+            None => trusted.push(link),
+        }
+    }
+    if let Some(sources) = version.sources.as_ref().ok().filter(|_| !trusted.is_empty()) {
+        let (lean, answers) = (&case.services.lean, &case.services.answers);
+        let setting = &case.lean_setting(case.config.critical.timeout);
+        tested.extend(Trial { lean, answers, setting, sources, subject }.test(&trusted).await);
+    }
+    tested
+}

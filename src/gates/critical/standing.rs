@@ -1,0 +1,169 @@
+//! Whether a subject's spec passes the gate. Lean must accept it, it must keep the person's
+//! theorems and links, and if the agent wrote it, it must be about something.
+
+use std::sync::Arc;
+
+use super::say;
+use super::versions::{Version, Versions};
+use crate::check::lean::outline::{Lost, Outline};
+use crate::check::lean::{Finding, Report};
+use crate::check::quote;
+use crate::gates::Case;
+use crate::journal::Work;
+use crate::messages::Text;
+use crate::sys::runtime::blocking;
+use crate::sys::text::cut;
+
+const MAX_QUOTED: usize = 8;
+const MAX_STATEMENT_CHARS: usize = 600;
+
+/// A version of a spec, with what Lean made of it.
+pub(super) struct Judged {
+    pub report: Report,
+    pub outline: Arc<Outline>,
+}
+
+pub(super) struct Standing {
+    pub versions: Versions,
+    pub now: Option<Judged>,
+    /// `None` also where the spec is as the person left it.
+    earlier: Option<Judged>,
+}
+
+impl Judged {
+    fn new(version: &Version, report: Report) -> Self {
+        let by_text = || Arc::new(Outline::of_text(version.text.as_deref().unwrap_or_default()));
+        Self { outline: report.outline.clone().unwrap_or_else(by_text), report }
+    }
+
+    /// `compares` asks for an outline by Lean even of a spec with errors.
+    async fn by_lean(case: &Case, version: &Version, compares: bool) -> Self {
+        let sources = match &version.sources {
+            Ok(sources) => sources,
+            Err(report) => return Self::new(version, report.clone()),
+        };
+        let (lean, setting) =
+            (&case.services.lean, case.lean_setting(case.config.critical.timeout));
+        let checked = lean.check_sources(&setting, sources).await;
+        if checked.lean_ran {
+            case.count(Work::SpecChecked);
+        }
+        if compares {
+            let outline = lean.outline(&setting, sources, &checked.report).await;
+            return Self { report: checked.report, outline };
+        }
+        Self::new(version, checked.report)
+    }
+
+    fn known(case: &Case, version: &Version) -> Option<Self> {
+        let report = match &version.sources {
+            Ok(sources) => case.services.lean.known(&case.config.lean, sources)?,
+            Err(report) => report.clone(),
+        };
+        Some(Self::new(version, report))
+    }
+
+    pub(super) fn is_accepted(&self) -> bool {
+        self.report.finding == Finding::Pass
+    }
+}
+
+impl Standing {
+    pub(super) async fn of(case: &Case, subject: &str) -> Self {
+        let versions = blocking(|| Versions::of(case, subject)).await;
+        let replaced = versions.persons.as_ref().filter(|_| !versions.is_persons());
+        let (mut now, mut earlier) = (None, None);
+        if let Some(version) = &versions.now {
+            now = Some(Judged::by_lean(case, version, replaced.is_some()).await);
+        }
+        if let Some(version) = replaced {
+            earlier = Some(Judged::by_lean(case, version, true).await);
+        }
+        Self { versions, now, earlier }
+    }
+
+    /// `None` if Lean would have to run. Blocks on the disk.
+    pub(super) fn known(case: &Case, subject: &str) -> Option<Self> {
+        let versions = Versions::of(case, subject);
+        let judge = |version: Option<&Version>| match version {
+            Some(version) => Judged::known(case, version).map(Some),
+            None => Some(None),
+        };
+        let now = judge(versions.now.as_ref())?;
+        let earlier = judge(versions.persons.as_ref().filter(|_| !versions.is_persons()))?;
+        Some(Self { versions, now, earlier })
+    }
+
+    pub(super) fn spec(&self) -> Option<&str> {
+        self.versions.now.as_ref().map(|version| version.spec.as_str())
+    }
+
+    pub(super) fn persons(&self) -> Option<&Judged> {
+        if self.versions.is_persons() { self.now.as_ref() } else { self.earlier.as_ref() }
+    }
+
+    pub(super) fn is_accepted_by_lean(&self) -> bool {
+        self.now.as_ref().is_some_and(Judged::is_accepted)
+    }
+
+    /// The agent wrote all its theorems, and none mentions a definition.
+    pub(super) fn is_about_nothing(&self) -> bool {
+        self.now.as_ref().is_some_and(|now| now.is_accepted() && !now.outline.is_about_something)
+            && !self.persons().is_some_and(|persons| persons.outline.has_theorems())
+            && !self.versions.is_persons()
+    }
+
+    pub(super) fn passes(&self, case: &Case) -> bool {
+        self.is_accepted_by_lean() && !self.is_about_nothing() && self.weakening(case).is_none()
+    }
+
+    /// What it has lost of the person's version, with the old and the new statements.
+    pub(super) fn weakening(&self, case: &Case) -> Option<Text> {
+        let (version, earlier) = self.versions.persons.as_ref().zip(self.earlier.as_ref())?;
+        let show = |file| case.workspace.show(file);
+        let spec = show(&version.spec);
+        let lacks_copy = earlier.report.finding == Finding::Unreadable;
+        if lacks_copy && version.text.is_none() {
+            return Some(say::spec_unknown(spec));
+        }
+        earlier.outline.claims().next()?;
+        let nothing = Outline::default();
+        let lost =
+            self.now.as_ref().map_or(&nothing, |now| &now.outline).lost_from(&earlier.outline);
+        let headline = match self.spec() {
+            Some(now) if now == version.spec && lost.is_empty() => return None,
+            Some(now) if now == version.spec => say::spec_weakened(spec),
+            Some(now) if crate::workspace::disk::is_file(&version.spec) => {
+                say::spec_shadowed(spec, show(now))
+            }
+            _ => say::spec_deleted(spec),
+        };
+        let quoted = lost.iter().take(MAX_QUOTED).map(|Lost { old, new }| {
+            let new = new.as_ref().map(|new| Text::same(cut(&new.text, MAX_STATEMENT_CHARS)));
+            say::old_and_new(cut(&old.text, MAX_STATEMENT_CHARS), new.unwrap_or_else(say::gone))
+        });
+        let more = (lost.len() > MAX_QUOTED).then(|| say::more_lost(lost.len() - MAX_QUOTED));
+        Some(Text::lines([headline].into_iter().chain(quoted).chain(more)))
+    }
+
+    /// What Lean or the floor has against the spec that is there now.
+    pub(super) fn fault(&self, case: &Case) -> Option<Text> {
+        let (spec, Judged { report, .. }) = (case.workspace.show(self.spec()?), self.now.as_ref()?);
+        match report.finding {
+            Finding::Pass => {
+                self.is_about_nothing().then(|| say::spec_state(spec, say::about_nothing()))
+            }
+            Finding::Errors | Finding::ErrorsAndAssumptions => {
+                let file = case.workspace.show(&report.file);
+                let errors = quote(file, &report.diagnostics, case.config.max_diagnostics);
+                Some(Text::lines([say::spec_state(spec, &report.summary), errors]))
+            }
+            _ => Some(say::spec_state(spec, &report.summary)),
+        }
+    }
+}
+
+/// Whether it is known to pass. Blocks on the disk.
+pub(super) fn has_passed(case: &Case, subject: &str) -> bool {
+    Standing::known(case, subject).is_some_and(|standing| standing.passes(case))
+}

@@ -1,0 +1,159 @@
+//! The person's version of each `.lean` file that an agent has changed. It is folded from the
+//! records and outlasts them, as `trust/specs/<hash of the path>.json` in format 1.
+
+use std::collections::HashSet;
+use std::io;
+use std::sync::Mutex;
+
+use serde::{Deserialize, Serialize};
+
+use super::identify::read_bytes;
+use super::records::Records;
+use super::{Changes, FileChange, Origin, Tracker};
+use crate::check::lean::MAX_SPEC_BYTES;
+use crate::check::lean::place::is_lean;
+use crate::sys::private;
+use crate::sys::runtime::lock;
+use crate::sys::text::digest;
+use crate::workspace::git::BlobId;
+use crate::workspace::{disk, path};
+
+const FORMAT: u32 = 1;
+const MAX_BYTES: u64 = MAX_SPEC_BYTES as u64;
+const MAX_REMEMBERED: usize = 64;
+
+/// A file as the person last had it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Persons {
+    Absent,
+    Text(String),
+    /// It was there, and no copy is left.
+    Unknown,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Pin {
+    format: u32,
+    file: String,
+    /// The name of the last record that this takes in.
+    record: String,
+    persons: Persons,
+    /// What agents have left in the file since, so that git cannot bring it back as the person's.
+    written: Vec<BlobId>,
+    is_deleted: bool,
+}
+
+impl Pin {
+    fn new(file: &str, record: String) -> Self {
+        let (file, persons) = (file.to_owned(), Persons::Absent);
+        Self { format: FORMAT, file, record, persons, written: Vec::new(), is_deleted: false }
+    }
+
+    fn is_agents(&self, content: Option<BlobId>) -> bool {
+        content.map_or(self.is_deleted, |id| self.written.contains(&id))
+    }
+}
+
+/// The names of the records that this process has folded in.
+#[derive(Default)]
+pub(super) struct Folded(Mutex<HashSet<String>>);
+
+/// Its methods block on the disk, and take paths that start with the workspace's real root.
+pub(crate) struct Pins<'a>(&'a Tracker);
+
+impl<'a> Pins<'a> {
+    /// `changes` are those of the call that has just ended, whose texts the store may lack.
+    pub(crate) fn of(tracker: &'a Tracker, changes: Option<&Changes>) -> Self {
+        let (pins, mut folded) = (Self(tracker), lock(&tracker.folded.0));
+        for name in tracker.records.names() {
+            if !folded.insert(name.clone()) {
+                continue;
+            }
+            let files = tracker.records.read(&name).map(|record| record.files).unwrap_or_default();
+            for change in files.iter().filter(|change| is_lean(change.path.as_str())) {
+                pins.fold(&name, change, changes);
+            }
+        }
+        pins
+    }
+
+    fn fold(&self, record: &str, change: &FileChange, changes: Option<&Changes>) {
+        let file = self.0.file(&change.path);
+        let mut pin = match self.read(&file) {
+            Some(pin) if pin.record.as_str() >= record => return,
+            None if change.origin == Origin::Git => return,
+            known => known.unwrap_or_else(|| Pin::new(&file, String::new())),
+        };
+        let (before, after) =
+            (change.before.map(|one| one.version), change.after.map(|one| one.version));
+        if change.origin != Origin::Git {
+            if !pin.is_agents(before.map(|before| before.id)) {
+                pin.persons = before.map_or(Persons::Absent, |before| {
+                    let bytes = self.0.blobs.read(&file, &before).filter(|_| !before.link);
+                    let held = changes.and_then(|changes| changes.held_text(&file));
+                    let text = bytes.and_then(|bytes| disk::into_text(bytes).ok());
+                    text.or(held.map(str::to_owned)).map_or(Persons::Unknown, Persons::Text)
+                });
+            }
+            let text =
+                after.and_then(|after| disk::into_text(self.0.blobs.read(&file, &after)?).ok());
+            let is_restored = text.map(Persons::Text).as_ref() == Some(&pin.persons);
+            pin.written.extend(after.filter(|_| !is_restored).map(|after| after.id));
+            pin.written.drain(..pin.written.len().saturating_sub(MAX_REMEMBERED));
+        }
+        pin.is_deleted = after.is_none() && change.origin != Origin::Git;
+        pin.record = record.to_owned();
+        self.write(&pin);
+    }
+
+    /// The person's version of `file`, if what is there now is an agent's doing.
+    pub(crate) fn replaced(&self, file: &str) -> Option<Persons> {
+        let real = disk::resolve(file);
+        let is_elsewhere = *real != *file;
+        let own = self.read(file).filter(|pin| {
+            let is_link = path::to_native(file).is_symlink();
+            let now = read_bytes(file, is_link, MAX_BYTES).ok().map(|bytes| BlobId::of(&bytes));
+            // Its folder may have been replaced with a link.
+            pin.is_agents(now) || (pin.is_deleted && is_elsewhere)
+        });
+        match own {
+            Some(pin) => Some(pin.persons),
+            None if is_elsewhere && disk::is_file(&real) => self.replaced(&real),
+            None => None,
+        }
+    }
+
+    /// The person takes `file` as it is now.
+    pub(crate) fn accept(&self, file: &str) {
+        for name in [file, &disk::resolve(file)] {
+            if self.read(name).is_some() {
+                self.write(&Pin::new(name, Records::next_name()));
+            }
+        }
+    }
+
+    fn place(&self, file: &str) -> String {
+        self.0.blobs.data_dir.file(&format!("trust/specs/{}.json", digest([file])))
+    }
+
+    /// A pin that is damaged still says that an agent has been at the file.
+    fn read(&self, file: &str) -> Option<Pin> {
+        let bytes = std::fs::read(self.place(file)).ok()?;
+        let pin = serde_json::from_slice::<Pin>(&bytes).ok().filter(|pin| pin.format == FORMAT);
+        Some(pin.unwrap_or_else(|| {
+            let now = read_bytes(file, false, MAX_BYTES).ok().map(|bytes| BlobId::of(&bytes));
+            let (written, is_deleted) = (Vec::from_iter(now), now.is_none());
+            Pin { persons: Persons::Unknown, written, is_deleted, ..Pin::new(file, String::new()) }
+        }))
+    }
+
+    fn write(&self, pin: &Pin) {
+        let bytes = serde_json::to_vec(pin).map_err(io::Error::from);
+        if let Err(error) = bytes.and_then(|bytes| private::replace(self.place(&pin.file), &bytes))
+        {
+            self.0.blobs.report(&error);
+        }
+    }
+}

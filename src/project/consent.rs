@@ -1,0 +1,73 @@
+//! What the person has let a project run: `trust/given/<hash>.json`, one file each, in format 1.
+//! Deleting the file takes the consent back.
+
+use std::io;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::config::CommandRule;
+use crate::config::data_dir::DataDir;
+use crate::messages::config as say;
+use crate::sys::private;
+use crate::sys::text::{Digest, digest};
+use crate::workspace::RealPath;
+
+const FORMAT: u32 = 1;
+
+/// It holds for exactly these values, so a change to any of them needs it again.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "to", rename_all = "kebab-case")]
+pub(crate) enum Consent {
+    /// A command of the rule file in `folder`.
+    Check { folder: RealPath, globs: Vec<String>, command: Vec<String> },
+    /// Calling a function, to test it against its model.
+    Link { subject: RealPath, function: String },
+}
+
+impl Consent {
+    pub(crate) fn to_check(folder: &RealPath, check: &CommandRule) -> Self {
+        let (globs, command) = (check.globs.patterns().to_vec(), check.argv.clone());
+        Self::Check { folder: folder.clone(), globs, command }
+    }
+
+    pub(crate) fn digest(&self) -> Digest {
+        match self {
+            Self::Check { folder, globs, command } => {
+                let parts = ["check".to_owned(), folder.to_string(), globs.join("\n")];
+                digest(parts.iter().chain(command))
+            }
+            Self::Link { subject, function } => digest(["link", subject, function]),
+        }
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+struct Stored {
+    format: u32,
+    consent: Consent,
+}
+
+pub(crate) struct Consents(pub Arc<DataDir>);
+
+impl Consents {
+    fn file(&self, consent: &Consent) -> String {
+        self.0.file(&format!("trust/given/{}.json", consent.digest()))
+    }
+
+    pub(crate) fn has(&self, consent: &Consent) -> bool {
+        let bytes = std::fs::read(self.file(consent)).unwrap_or_default();
+        serde_json::from_slice::<Stored>(&bytes)
+            .is_ok_and(|stored| stored.format == FORMAT && stored.consent == *consent)
+    }
+
+    /// A failure is reported through the data dir.
+    pub(crate) fn give(&self, consent: &Consent) {
+        let (file, stored) =
+            (self.file(consent), Stored { format: FORMAT, consent: consent.clone() });
+        let bytes = serde_json::to_vec(&stored).map_err(io::Error::from);
+        if let Err(error) = bytes.and_then(|bytes| private::replace(&file, &bytes)) {
+            self.0.report(say::trust_unusable(file, error));
+        }
+    }
+}
