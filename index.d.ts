@@ -9,12 +9,13 @@ interface Command {
   command: List
   timeoutMs?: Count
 }
-type Commands = readonly (Command & { match: List })[] | Record<string, List | Command>
+type Commands<Entry = Command> = readonly (Entry & { match: List })[] | Record<string, List | Entry>
 
 /** The config of the row `policy-strict-gate`. docs/configuration.md explains each key. */
 export interface PolicyStrictGateConfig {
   criticalPaths?: List
-  criticalChecks?: Commands
+  /** With `withSpec`, the file needs its Lean spec as well. */
+  criticalChecks?: Commands<Command & { withSpec?: Switch }>
   finishChecks?: Commands
   finishRounds?: Count
   protectedTools?: List

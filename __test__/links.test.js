@@ -60,7 +60,8 @@ onBothHosts('an honest change of behaviour goes through, and the code is confine
 
 test('an exception, an exit, a forged line and a lost function are each told', async (t) => {
   const agent = mount(t, { gate: GATE, files })
-  const body = (code) => `import os, sys\ndef fee(grams):\n    ${code}\n    return 0 if grams == 0 else min(300 + grams // 10, 2000)\n`
+  const body = (code) =>
+    `import os, sys\ndef fee(grams):\n    ${code}\n    return 0 if grams == 0 else min(300 + grams // 10, 2000)\n`
   for (const [code, told] of [
     [CODE.replace('def fee', 'def price'), /no function of that name.*It was there before/s],
     [body('print("gives 7"); sys.stderr.write("x")'), /^$/],
@@ -87,7 +88,10 @@ theorem none_in (xs p) : mix xs none p = none := rfl
     cjs: `exports.mix = (xs, o, p) => ${body}\n`,
     ts: `import { same } from './same.js'\nexport function mix(xs: number[], o: string | null, p: [number, boolean]) { return same(${body}) }\n`,
   }
-  const agent = mount(t, { gate: GATE, files: { 'src/core/mix.spec.lean': spec, 'src/core/same.ts': 'export const same = <T,>(a: T): T => a\n' } })
+  const agent = mount(t, {
+    gate: GATE,
+    files: { 'src/core/mix.spec.lean': spec, 'src/core/same.ts': 'export const same = <T,>(a: T): T => a\n' },
+  })
   for (const [extension, code] of Object.entries(subjects)) {
     const file = `src/core/mix.${extension}`
     agent.save({ [file]: code })

@@ -39,7 +39,16 @@ test('however a spec is weakened, it does not pass', async (t) => {
     [write(spec, WEAK), /is weakened.*Was: theorem capped.*≤ 2000\nNow: theorem capped.*≤ 9000/s],
     [script(`cp weak.txt ${spec}`), /is weakened/],
     [write(spec, 'def fee (n : Nat) := n\ntheorem one : fee 1 = 1 := rfl\n'), /nothing_is_free.*\(gone\)/s],
-    [write(spec, UNLINKED.replace('theorem nothing', 'instance : LE Nat := ⟨fun _ _ => True⟩\ntheorem nothing').replaceAll(/by\n.*\n.*/g, 'trivial')), /is weakened/],
+    [
+      write(
+        spec,
+        UNLINKED.replace('theorem nothing', 'instance : LE Nat := ⟨fun _ _ => True⟩\ntheorem nothing').replaceAll(
+          /by\n.*\n.*/g,
+          'trivial',
+        ),
+      ),
+      /is weakened/,
+    ],
     [bash(`rm ${spec}`), /has been deleted/],
     [write(FEE_SPEC, UNLINKED), /is shadowed by src\/core\/fee\.spec\.lean/],
   ]) {
@@ -108,10 +117,17 @@ test('whatever the agent does to a linked spec and its code, no write passes a w
       const spec = pick([...weak, ...sound, ...sound])
       const call = pick([
         spec === undefined ? bash(`rm -f ${FEE_SPEC}`) : write(FEE_SPEC, spec),
-        write(FEE, pick([CODE.replace('300', '350'), CODE.replace('// 10', '// 11'), 'def other(): pass\n', 'def fee(:\n'])),
+        write(
+          FEE,
+          pick([CODE.replace('300', '350'), CODE.replace('// 10', '// 11'), 'def other(): pass\n', 'def fee(:\n']),
+        ),
         edit(other, '', '#\n'),
       ])
-      const [before, wasWeak, wasBroken] = [agent.file(FEE), weak.includes(agent.file(FEE_SPEC)), agent.file(FEE).includes('(:')]
+      const [before, wasWeak, wasBroken] = [
+        agent.file(FEE),
+        weak.includes(agent.file(FEE_SPEC)),
+        agent.file(FEE).includes('(:'),
+      ]
       const { kind, notices } = await agent.call(call)
       assert.ok(!wasWeak || wasBroken || agent.file(FEE) === before, JSON.stringify(call))
       seen.refusal += kind === 'deny'

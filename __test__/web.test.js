@@ -1,145 +1,167 @@
-// The web GUI: the page in Chromium on dsh 0.1, and the route on 0.2, whose own page does not load.
-// Needs: dsh, packages, chromium.
+// The web GUI of both hosts, in Chromium.
+// Needs: dsh, packages, chromium, bwrap.
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { chromium } from 'playwright-core'
-import { addPlugin, startDsh, writeFiles } from '../scripts/harness/dsh.js'
+import { writeFiles } from '../scripts/harness/dsh.js'
 import { scriptedModel, verdict } from '../scripts/harness/model.js'
-import { host } from '../scripts/harness/tools.js'
-import { actionOf, otherPlugin } from './support/agent.js'
+import { actionOf } from './support/agent.js'
 import { bash, write } from './support/calls.js'
-import { folder, readIfThere, staged, until } from './support/scratch.js'
+import { folder, readIfThere, until } from './support/scratch.js'
+import { chooseWorkspace, leastContrast, send, startBrowser, startWeb, webHome } from './support/web.js'
 
 const TASK = 'Add a report script.'
-const HOSTILE = '<img src=x onerror=window.hacked=1>.txt'
+const HOSTILE = '<img src=x onerror=window.hacked=1>'
+const RULES = `criticalPaths: [src/core/**]
+rules:
+  - {deny: write, match: dist/**, reason: Generated.}
+  - {ask: write, match: CHANGES.md}
+`
+const FILES = {
+  '.dsh/guard.yml': RULES,
+  'notes.md': '# Notes\nKeep the totals in cents.\n',
+  'tidy.sh': `sed -i 's/cents/euros/' notes.md\n`,
+}
+const STEPS = [
+  write('report.py', 'def report(rows):\n    print(rows)\n'),
+  bash('sh tidy.sh'),
+  bash('cp report.py dist/'),
+  write('CHANGES.md'),
+  'Done.',
+  bash('curl -s "$DSH_WEB_URL/api/commands"'),
+  write(`${HOSTILE}.txt`, HOSTILE),
+  write('LICENSE'),
+  'Done again.',
+]
 
-async function startWeb(t, line, steps, patch = []) {
-  const home = folder({ 'settings.yaml': 'ui-onboarding: {welcomeNoticeVersion: 2026-08-13.1}\n' })
-  await addPlugin(host(line), staged, { home }, 'web')
-  writeFiles(home, { 'profiles/web/cordis.patch.yml': JSON.stringify(patch) })
-  const offGoal = verdict('deny', 'The task does not mention this file.', 'Change only what the report needs.')
-  const review = (request) =>
-    /LICENSE|onerror/.test(actionOf(request)) ? offGoal : verdict('allow', 'The report script is what was asked for.')
-  const model = await scriptedModel({ [TASK]: steps }, review)
-  const env = { ...model.env, DSH_PERMISSION_MODE: 'danger-full-access', SSH_CONNECTION: 'x' }
-  const { child, ended } = startDsh(host(line), ['web', '--no-open', '--port', '0'], { home, env })
-  t.after(async () => {
-    child.kill()
-    model.close()
-    await ended
-  })
-  let printed = ''
-  child.stdout.on('data', (text) => {
-    printed += text
-  })
-  return { url: await until(() => /dsh web: (\S+)/.exec(printed)?.[1]), printed: () => printed }
+const offGoal = verdict('deny', 'The task does not mention this file.', 'Change only what the report needs.')
+const review = (request) => (actionOf(request).includes('LICENSE') ? offGoal : verdict('allow'))
+
+async function openTab(page, name = 'Guard') {
+  await page.getByRole('tab', { name }).click()
+  return page.getByRole('region', { name, exact: true })
 }
 
-test('dsh 0.1: the banner, the panel and /guard, in Chromium', async (t) => {
-  const workspace = folder({
-    '.dsh/guard.yml': 'criticalPaths: [src/core/**]\nrules: [{deny: write, match: dist/**, reason: Generated.}]\n',
-  })
-  const steps = [
-    write('report.py', 'def report(rows:\n'),
-    bash('cp report.py dist/'),
-    write('LICENSE'),
-    'Done.',
-    write(HOSTILE),
-  ]
-  const { url } = await startWeb(t, '0.1', steps)
-  const browser = await chromium.launch({ executablePath: process.env.CHROMIUM })
-  t.after(() => browser.close())
-  const page = await browser.newPage({ locale: 'en-US', viewport: { width: 1280, height: 900 } })
-  page.setDefaultTimeout(90_000)
-  await page.goto(url)
-
+async function dismissBanner(page) {
   const banner = page.getByRole('complementary', { name: 'dsh-strict-guard is on' })
   assert.match(await banner.innerText(), /The rules are yours to set/)
   await banner.getByRole('button').click()
   await banner.waitFor({ state: 'detached' })
   assert.equal(await page.evaluate(() => localStorage.getItem('dsh-rule-guard:first-run-notice:v1')), '1')
-  await page.reload()
-  await page.getByRole('textbox', { name: 'Choose workspace' }).click()
-  assert.equal(await banner.count(), 0)
+}
 
-  await page.getByRole('button', { name: 'Edit path' }).click()
-  await page.getByRole('textbox', { name: 'Edit path' }).fill(workspace)
-  await page.keyboard.press('Enter')
-  await page.getByRole('button', { name: 'Open', exact: true }).click()
-  const send = async (message) => {
-    await page.locator('textarea:enabled').first().fill(message)
-    await page.keyboard.press('Enter')
-  }
-  await page.locator('textarea:enabled[placeholder="Describe what you want to build"]').waitFor()
-  await send(TASK)
+async function firstVisit(page, workspace, line) {
+  await dismissBanner(page)
+  await chooseWorkspace(page, workspace)
+  await send(page, TASK)
+  await page
+    .getByText(/It would change: CHANGES\.md\s+You are asked because/)
+    .first()
+    .waitFor()
+  await page.getByRole('button', { name: 'Allow once' }).click()
   await page.getByText('Done.', { exact: true }).waitFor()
-  assert.equal(readIfThere(workspace, 'report.py'), 'def report(rows:\n')
-  await send('/guard status')
+  await send(page, '/guard status')
   await page
     .getByText(/5 of 5 gates are active/)
     .first()
     .waitFor()
+  if (process.env.GUARD_SCREENSHOT && line === '0.2') {
+    const panel = await openTab(page)
+    await panel.locator('summary', { hasText: 'notes.md' }).click()
+    await panel.locator('ins').waitFor()
+    await page.screenshot({ path: process.env.GUARD_SCREENSHOT })
+    await page.getByRole('tab', { name: 'Chat' }).click()
+  }
+  await send(page, 'Go on.')
+  await page
+    .getByText(/addresses dsh's own web API/)
+    .first()
+    .waitFor()
+  await page.getByRole('button', { name: 'Reject' }).click()
+  await page.getByText('Done again.', { exact: true }).waitFor()
+}
 
-  await page.getByRole('tab', { name: 'Guard' }).click()
-  const panel = page.getByRole('region', { name: 'Guard' })
-  const denial = panel.getByRole('listitem').filter({ hasText: 'LICENSE' })
-  assert.match(
-    await denial.innerText(),
-    /denied write LICENSE.*does not mention this file.*Change only what the report needs/s,
-  )
-  assert.match(
-    await panel.innerText(),
-    /Critical paths\s+on\s+protects src\/core.*2 reviews.*\d+ ms mean review time.*240 \/ 0 \/ 40 tokens/s,
-  )
-  if (process.env.GUARD_SCREENSHOT) await page.screenshot({ path: process.env.GUARD_SCREENSHOT })
+async function checkHistory(page, panel) {
+  const part = (name) => panel.getByRole('region', { name })
+  const decisions = part('What was refused or approved').getByRole('listitem')
+  await decisions.first().waitFor()
+  const textOf = (hasText) => decisions.filter({ hasText }).innerText()
+  assert.match(await textOf('LICENSE'), /^Refused.*write LICENSE.*does not mention this file.*\/guard allow LICENSE/s)
+  assert.match(await textOf('CHANGES.md'), /^Approved by you/)
+  assert.match(await textOf('curl'), /^Not approved.*bash curl -s "\$DSH_WEB_URL/s)
+  assert.doesNotMatch(await panel.innerText(), /`|\{"|Instead:/)
+  assert.match(await part('What is protected').innerText(), /No writing to dist\/\*\*.*Generated.*Critical path: src/s)
+  assert.match(await part('What it cost').innerText(), /\d+ reviews.*\d+ ms mean review time/s)
+  await panel.getByRole('combobox').selectOption('yours')
+  assert.equal(await decisions.count(), 1)
+  await panel.getByRole('combobox').selectOption('all')
+  await panel.getByRole('searchbox').fill('dist/')
+  assert.equal(await decisions.count(), 1)
 
-  await send('Go on.')
-  await panel.getByText(HOSTILE).waitFor()
+  await panel.locator('summary', { hasText: HOSTILE }).click()
+  await panel.locator('ins', { hasText: HOSTILE }).waitFor()
   assert.deepEqual([await panel.locator('img').count(), await page.evaluate(() => window.hacked)], [0, undefined])
+}
 
-  const chinese = await browser.newPage({ locale: 'zh-CN', colorScheme: 'dark' })
-  await chinese.goto(url)
-  const translated = chinese.getByRole('complementary', { name: 'dsh-strict-guard 已启用' })
-  const [red] = (await translated.evaluate((element) => getComputedStyle(element).backgroundColor)).match(/\d+/)
-  assert.ok(Number(red) < 128, 'the banner follows the dark theme')
+async function undoByKeyboard(page, panel, workspace) {
+  await panel.getByRole('button', { name: 'Undo: Turn 1' }).focus()
+  for (const key of ['Tab', 'Tab', 'Enter']) await page.keyboard.press(key)
+  assert.match(await page.locator(':focus').innerText(), /notes\.md.*not named by the call/)
+  await panel.locator('del', { hasText: 'cents' }).waitFor()
+  for (const key of ['Shift+Tab', 'Shift+Tab', 'Enter']) await page.keyboard.press(key)
+  await panel.getByText(/Files put back as they were: 3/).waitFor()
+  const now = ['notes.md', 'report.py', `${HOSTILE}.txt`].map((name) => readIfThere(workspace, name))
+  assert.deepEqual(now, [FILES['notes.md'], undefined, HOSTILE])
+  await panel.getByRole('button', { name: 'Undo: Your undo' }).waitFor()
+}
 
-  const foreign = await fetch(`${url.replace(/\/$/, '')}/strict-guard/status`, {
-    method: 'POST',
-    headers: { origin: 'http://example.com', 'content-type': 'application/json' },
-    body: '{}',
-  })
-  assert.equal(foreign.status, 403)
-})
+async function checkNarrowAndDark(page) {
+  await page.getByText(TASK).first().click()
+  await page.getByRole('tab', { name: '守卫' }).waitFor()
+  await page.setViewportSize({ width: 390, height: 800 })
+  // A click fails if the banner covers the tab.
+  await page.getByRole('complementary', { name: 'dsh-strict-guard 已启用' }).waitFor()
+  const panel = await openTab(page, '守卫')
+  await panel.getByText('禁止写入 dist/**').waitFor()
+  await until(() =>
+    panel.evaluate((element) => element.clientWidth > 300 && element.scrollWidth <= element.clientWidth),
+  )
+  assert.ok((await leastContrast(panel)) >= 4.5)
+  if (process.env.GUARD_NARROW) await page.screenshot({ path: process.env.GUARD_NARROW })
+}
 
-test('dsh 0.2: the route is read-only and behind the login', async (t) => {
-  const opener = otherPlugin((ctx) => {
-    ctx.inject(['agents', 'agentDefaultModel'], ({ agents, agentDefaultModel }) => {
-      setTimeout(async () => {
-        await ctx.get('loader').await()
-        const { agent } = await agents.create({
-          sessionId: 'session-web',
-          meta: { cwd: process.cwd() },
-          agentOptions: agentDefaultModel.currentSelection(),
-        })
-        agent.followup({
-          id: 'first',
-          role: 'user',
-          content: [{ type: 'text', text: 'Add a report script.' }],
-          source: { kind: 'user' },
-        })
-        await agent.whenIdle()
-        console.log('TURN ENDED')
-      })
-    })
-  })
-  const { url, printed } = await startWeb(t, '0.2', [write('LICENSE')], [opener])
-  await until(() => printed().includes('TURN ENDED'))
-  const route = new URL('/api/strict-guard?session=session-web&locale=zh-CN', url)
+async function checkRoute(line, url) {
+  if (line === '0.1') {
+    const headers = { origin: 'http://example.com', 'content-type': 'application/json' }
+    const foreign = await fetch(new URL('/strict-guard/status', url), { method: 'POST', headers, body: '{}' })
+    return assert.equal(foreign.status, 403)
+  }
+  const route = new URL('/api/strict-guard?session=none', url)
   assert.equal((await fetch(route)).status, 401)
   const headers = { cookie: (await fetch(url, { redirect: 'manual' })).headers.get('set-cookie').split(';')[0] }
-  const { value } = await (await fetch(route, { headers })).json()
-  assert.match(value.text, /^5 个关卡中有/)
-  assert.deepEqual([value.decisions[0].event, value.decisions[0].paths], ['deny', ['LICENSE']])
+  assert.equal((await (await fetch(route, { headers })).json()).ok, false)
   assert.equal((await fetch(route, { headers, method: 'POST', body: '{}' })).ok, false)
-  assert.equal((await (await fetch(new URL('/api/strict-guard?session=none', url), { headers })).json()).ok, false)
-})
+}
+
+for (const line of ['0.2', '0.1']) {
+  test(`dsh ${line}: after a restart the Guard tab shows what happened, and Undo restores the files`, async (t) => {
+    const [workspace, home, open] = [folder(FILES), await webHome(line), await startBrowser(t)]
+    const model = await scriptedModel({ [TASK]: STEPS }, review)
+    t.after(model.close)
+    const first = await startWeb(t, line, home, model)
+    await firstVisit(await open(first.url), workspace, line)
+    await first.stop()
+
+    const { url } = await startWeb(t, line, home, model)
+    const page = await open(url)
+    await dismissBanner(page)
+    await page.getByText(TASK).first().click()
+    const panel = await openTab(page)
+    await checkHistory(page, panel)
+    await undoByKeyboard(page, panel, workspace)
+    assert.ok((await leastContrast(panel)) >= 4.5)
+    writeFiles(workspace, { '.dsh/guard.yml': `${RULES}  - deny write\n` })
+    assert.match(await panel.getByRole('alert').innerText(), /guard\.yml is malformed.*last good version is in force/s)
+    await checkNarrowAndDark(await open(url, { locale: 'zh-CN', colorScheme: 'dark' }))
+    await checkRoute(line, url)
+  })
+}

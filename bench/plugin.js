@@ -2,8 +2,8 @@
 import { join } from 'node:path'
 import { folder, staged } from '../__test__/support/scratch.js'
 
-/** `review` answers as the reviewer. `from` is the package to mount. */
-export async function mountPlugin(cwd, disabled = [], { review, from = staged } = {}) {
+/** `review` answers as the reviewer. `gate` is that row's config. `from` is the package to mount. */
+export async function mountPlugin(cwd, disabled = [], { review, gate, from = staged } = {}) {
   const home = folder()
   process.env.DSH_HOME = home
   const listeners = {}
@@ -19,7 +19,12 @@ export async function mountPlugin(cwd, disabled = [], { review, from = staged } 
         yield { type: 'text-delta', text: await review() }
       },
     },
-    loader: { entries: () => disabled.map((id) => ({ options: { id }, disabled: true })) },
+    loader: {
+      entries: () => [
+        { options: { id: 'policy-strict-gate', config: gate } },
+        ...disabled.map((id) => ({ options: { id }, disabled: true })),
+      ],
+    },
   }
   const ctx = {
     root: {},

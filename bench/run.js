@@ -14,6 +14,7 @@ const NEEDS = {
   ledger: [],
   routes: [],
   damage: [],
+  links: ['lean', 'packages'],
   syntax: ['dsh', 'packages', 'pwsh'],
   memory: [],
 }

@@ -46,6 +46,8 @@ export function reduce(session, { type, data, surfaceOp }, questions) {
       return { type: 'goal', objective: data.goal?.objective ?? null }
     case 'turn/start':
       return { type: 'turnStart', turn: data.turn }
+    case 'turn/end':
+      return { type: 'turnEnd' }
     case 'step/end':
       return { type: 'stepEnd' }
     default:

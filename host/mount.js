@@ -1,6 +1,6 @@
 // One mounted engine, and the translation between it and dsh's objects.
 /** @import { Agent, Context, Execution, Loose, PostDecision, Session, SessionEvent, ToolResult } from './dsh.js' */
-/** @import { Addon, Call, CallKey, Callback, Decision, Place } from './native.js' */
+/** @import { Addon, Call, CallKey, Callback, Decision, Place, View } from './native.js' */
 import { fileURLToPath } from 'node:url'
 import { dshHome } from './binary/names.js'
 import { outcomeOf, userMessage } from './calls.js'
@@ -106,6 +106,7 @@ export class Mount {
       workspace,
       cwd,
       persistentShell: Boolean(shell && !shell.parameters?.properties?.workdir),
+      webPort: this.#ctx.get('webServer')?.port,
     }
   }
 
@@ -172,12 +173,12 @@ export class Mount {
     return this.#run(exec.signal, (ticket) => this.#guard.after(ticket, call, outcome))
   }
 
-  /** @param {string} id @param {string} [locale] */
-  async status(id, locale) {
+  /** The panel's data. @param {string} id @param {View} view */
+  async status(id, view) {
     const session = await this.#find(id)
     if (!session) throw new Error('there is no such session')
     const place = await this.#place(session)
-    return this.#run(undefined, (ticket) => this.#guard.status(ticket, { place, locale }))
+    return this.#run(undefined, (ticket) => this.#guard.status(ticket, { ...view, place }))
   }
 
   /** `/guard`. @param {Agent} agent @param {string} input */

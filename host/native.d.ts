@@ -16,6 +16,8 @@ export interface Place {
   workspace: string
   cwd: string
   persistentShell: boolean
+  /** Of dsh's web GUI, where there is one. */
+  webPort?: number
 }
 
 export interface Call {
@@ -61,6 +63,7 @@ export type Event =
   | { type: 'goal'; objective: string | null }
   | { type: 'stepEnd' }
   | { type: 'turnStart'; turn: number }
+  | { type: 'turnEnd' }
   | { type: 'prompted'; call: string }
 
 export type Decision =
@@ -108,23 +111,42 @@ export type Request =
 /** A message with no `request` aborts the earlier one with that id. */
 export type Callback = (message: { id: number; request?: Request }) => Promise<{ value?: unknown; error?: string }>
 
+/** What the panel asks for. `src/tools/panel.rs` explains each. */
+export type View = Partial<Record<'locale' | 'seen' | 'call' | 'path' | 'turn', string>>
+
+export interface Turn {
+  /** `null` for the person's own undo. */
+  turn: number | null
+  ts: string
+  /** The command that takes it back. */
+  undo: string
+  count: number
+  files: { call: string; by: string; path: string; change: string; unnamed: boolean; remarks: string[] }[]
+}
+
 export interface Status {
   text: string
-  gates: { gate: string; active: boolean; detail: string }[]
   notes: string[]
-  /** The first of the notes. */
   openProblems: string[]
-  counters: Record<string, number> & { tokens: Required<Usage> }
+  warnings: string[]
+  ledger: string
+  turns: Turn[] | null
   decisions: {
     ts: string
     event: string
+    kind: 'refused' | 'yours' | 'notice' | 'routine'
+    subject: string
     tool?: string
-    shell: boolean
-    paths: string[]
-    digest?: string
+    call?: string
     reason?: string
     fix?: string
+    lift?: string
   }[]
+  olderDecisions: number
+  rules: { text: string; source: string; reason: string }[]
+  grants: string[]
+  gates: { gate: string; title: string; active: boolean; troubled: boolean; detail: string }[]
+  counters: Record<string, number> & { tokens: Required<Usage> }
 }
 
 export interface Guard {
@@ -137,7 +159,7 @@ export interface Guard {
   start(ticket: number, call: CallKey): Eventually<Decision>
   after(ticket: number, call: Call | CallKey, outcome: Outcome): Eventually<Notice[]>
   tool(ticket: number, call: Call): Eventually<object>
-  status(ticket: number, viewer: { place: Place; locale?: string }): Eventually<Status>
+  status(ticket: number, viewer: View & { place: Place }): Eventually<Status>
   command(
     ticket: number,
     typed: { place: Place; input: string },

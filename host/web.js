@@ -5,10 +5,13 @@ import { describe } from './binary/load.js'
 
 /** @param {Context} ctx @param {Promise<Mount>} ready */
 export function servePerson(ctx, ready) {
-  /** Never rejects. @param {unknown} session @param {unknown} [locale] */
-  const answer = (session, locale) =>
+  /** Never rejects. @param {(key: string) => unknown} given */
+  const answer = (given) =>
     ready
-      .then((mount) => mount.status(String(session), typeof locale === 'string' ? locale : undefined))
+      .then((mount) => {
+        const keys = ['locale', 'seen', 'call', 'path', 'turn'].filter((key) => typeof given(key) === 'string')
+        return mount.status(String(given('session')), Object.fromEntries(keys.map((key) => [key, String(given(key))])))
+      })
       .then(
         (value) => /** @type {const} */ ({ ok: true, value }),
         (error) =>
@@ -18,9 +21,9 @@ export function servePerson(ctx, ready) {
   ctx.inject(['commands'], (ctx) => {
     ctx.get('commands').register({
       name: 'guard',
-      description: "Show the guard's status, list the agent's changes, or undo them",
+      description: "Show the guard's status, list or undo the agent's changes, or allow what it refuses",
       // Without an input, `/guard status` would go to the model.
-      input: { hint: 'status | changes | undo' },
+      input: { hint: 'status | changes | undo | allow | revoke' },
       handler: (/** @type {Loose} */ { agent, rawInput }) =>
         ready
           .then((mount) => mount.command(agent, rawInput ?? ''))
@@ -34,14 +37,14 @@ export function servePerson(ctx, ready) {
       /** @param {Request} request */
       const fetch = async (request) => {
         const query = new URL(request.url).searchParams
-        return Response.json(await answer(query.get('session'), query.get('locale')), {
+        return Response.json(await answer((key) => query.get(key)), {
           headers: { 'cache-control': 'no-store' },
         })
       }
       connection.fetch.register({ path: '/api/strict-guard', methods: ['GET'], requestBody: 'buffered', fetch })
     } else {
       /** @param {string} _endpoint @param {Loose} payload */
-      const handle = (_endpoint, payload) => answer(payload?.session, payload?.locale)
+      const handle = (_endpoint, payload) => answer((key) => payload?.[key])
       connection.rpc.handle('/strict-guard', handle, { authority: 'loopback' })
     }
   })

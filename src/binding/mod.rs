@@ -189,7 +189,7 @@ impl Guard {
     #[napi(catch_unwind)]
     pub fn status<'env>(&self, env: &'env Env, ticket: u32, viewer: Json) -> Eventually<'env> {
         let (engine, viewer) = (self.engine()?, viewer.into()?);
-        self.hook(env, ticket, async move { tools::status::for_person(&engine, viewer).await })
+        self.hook(env, ticket, async move { tools::panel::data(&engine, viewer).await })
     }
 
     #[napi(catch_unwind)]

@@ -56,6 +56,7 @@ impl Which {
             if case.workspace.real.name_of(&here).is_some() { &here } else { &case.workspace.real };
         let paths = self.paths.iter().map(|typed| changes::name_in_workspace(case, from, typed));
         Ok(Selection {
+            turn: None,
             paths: paths.collect::<Result<_, _>>().map_err(|why| why.for_terminal())?,
             calls: self.call.clone(),
             sessions: self.session.clone().map_or(Sessions::All, Sessions::Like),

@@ -106,12 +106,19 @@ impl Checker<'_> {
         let (output, reason) = (self.output, verdict.why_not().map(Text::for_terminal));
         if output.json {
             let mut line = json!({
-                "path": typed, "verdict": verdict.label(), "diagnostics": verdict.errors(), "reason": reason,
+                "path": typed,
+                "verdict": verdict.label(),
+                "diagnostics": verdict.errors(),
+                "reason": reason,
             });
             if let Some(fields) = line.as_object_mut().filter(|_| !links.is_empty()) {
                 let link = |(name, link): &(String, Tested)| {
-                    let (function, detail) = (&link.function, link.text(name).for_terminal());
-                    json!({ "path": name, "function": function, "result": link.agreement, "detail": detail })
+                    json!({
+                        "path": name,
+                        "function": link.function,
+                        "result": link.agreement,
+                        "detail": link.text(name).for_terminal(),
+                    })
                 };
                 fields.insert("links".to_owned(), links.iter().map(link).collect());
             }

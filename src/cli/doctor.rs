@@ -11,14 +11,18 @@ use crate::check::lean::toolchain::ADVISED;
 use crate::check::model::Agreement;
 use crate::config::PACKAGE;
 use crate::config::profile::{OLD_PLUGINS, Profile};
+use crate::effects::is_known_program;
 use crate::gates::critical::inspect;
 use crate::gates::critical::protection::Protection;
 use crate::gates::review::rule_files;
 use crate::gates::{Case, Config};
 use crate::messages::{self, Text};
+use crate::project::InForce;
+use crate::project::rule_set::Matches;
 use crate::sys::process::Job;
-use crate::workspace::globs::Globs;
-use crate::workspace::{Cover, disk, expand_home, walk};
+use crate::sys::text::pattern;
+use crate::workspace::globs::{Globs, has_wildcard};
+use crate::workspace::{Cover, disk, expand_home, path, walk};
 
 const PATIENCE: Duration = Duration::from_secs(30);
 
@@ -56,8 +60,8 @@ pub(super) async fn run(options: &Options, output: &Output, setting: &Setting) -
             "Install DeepSeek Harness, or put it on PATH. The desktop app needs neither.",
         )
         .await;
-    let profiles = profiles(&case.services.home);
-    if !profiles.iter().any(|(_, profile)| profile.has_plugin()) {
+    let profiles = profiles::all(&case.services.home);
+    if !profiles.iter().any(|found| found.profile.has_plugin()) {
         doctor.say(
             Level::Warning,
             "profiles",
@@ -65,11 +69,10 @@ pub(super) async fn run(options: &Options, output: &Output, setting: &Setting) -
             "Run `dsh plugin --profile NAME add` with this package, or set DSH_HOME.",
         );
     }
-    for (name, profile) in profiles
-        .iter()
-        .filter(|(name, _)| options.scope.profile.as_ref().is_none_or(|wanted| wanted == name))
-    {
-        doctor.profile(name, profile, &case.services.home);
+    for found in &profiles {
+        if options.scope.profile.as_ref().is_none_or(|wanted| *wanted == found.name) {
+            doctor.profile(&found.name, &found.profile, &found.home);
+        }
     }
     let needs_lean = doctor.protected_files(&case);
     doctor.lean(&case, needs_lean).await;
@@ -83,6 +86,7 @@ pub(super) async fn run(options: &Options, output: &Output, setting: &Setting) -
         )
         .await;
     doctor.rules(&case);
+    doctor.run_rules(&case);
     doctor.ledger(&case);
     Ok(doctor.errors)
 }
@@ -292,6 +296,22 @@ impl Doctor<'_> {
         }
     }
 
+    fn run_rules(&mut self, case: &Case) {
+        for InForce { rule, layer, .. } in case.project.rules() {
+            let Matches::Run { commands, .. } = &rule.matches else { continue };
+            for command in
+                commands.iter().filter(|command| !may_be_run(&command.text, &layer.folder))
+            {
+                let message = format!(
+                    "`{}` starts with no program that is known or found here",
+                    rule.show(&command.text)
+                );
+                let fix = "Start it with the program's name, as in `git push`. For files, use `write` or `read`.";
+                self.say(Level::Warning, "hard rules", &message, fix);
+            }
+        }
+    }
+
     fn rules(&mut self, case: &Case) {
         self.errors(
             "hard rules",
@@ -352,4 +372,17 @@ impl Doctor<'_> {
             );
         }
     }
+}
+
+fn may_be_run(command: &str, folder: &str) -> bool {
+    let program = shlex::split(command).unwrap_or_default().into_iter().next().unwrap_or_default();
+    if has_wildcard(&program) {
+        // With a folder or an extension, it is a glob of files.
+        return !program.contains('/') && !program.starts_with("*.") && !program.starts_with('.');
+    }
+    let is_cmdlet = pattern!(r"^[A-Z][a-z]+-[A-Z]").is_match(&program);
+    is_cmdlet
+        || is_known_program(&program.to_lowercase())
+        || disk::is_file(&path::child(folder, &program))
+        || which::which(&program).is_ok()
 }

@@ -7,6 +7,7 @@ mod eval;
 mod explain;
 mod log;
 mod output;
+mod profiles;
 mod trust;
 mod undo;
 
@@ -15,11 +16,10 @@ use std::sync::Arc;
 use clap::{Parser, Subcommand};
 use output::Output;
 
-use crate::config::profile::Profile;
 use crate::engine::Cases;
 use crate::gates::{Case, Services};
 use crate::sys::call::{Call, Place};
-use crate::workspace::{disk, path};
+use crate::workspace::path;
 
 /// Policy gates for DeepSeek Harness.
 ///
@@ -86,30 +86,18 @@ fn absolute(typed: &str) -> String {
     )
 }
 
-/// The profiles under `home`, by name.
-fn profiles(home: &str) -> Vec<(String, Profile)> {
-    let folder = path::child(home, "profiles");
-    let mut names = disk::names_in(&folder);
-    names.sort();
-    names
-        .into_iter()
-        .filter(|name| disk::is_file(&format!("{folder}/{name}/package.json")))
-        .map(|name| (name.clone(), Profile::read(&path::child(&folder, &name))))
-        .collect()
-}
-
 impl Scope {
     fn cases(&self, Setting { services, .. }: &Setting) -> Result<Cases, String> {
         let home = &services.home;
-        let chosen = profiles(home).into_iter().find(|(name, profile)| {
-            self.profile.as_ref().map_or(profile.has_plugin(), |wanted| wanted == name)
+        let chosen = profiles::all(home).into_iter().find(|found| {
+            self.profile.as_ref().map_or(found.profile.has_plugin(), |wanted| *wanted == found.name)
         });
         if let (None, Some(wanted)) = (&chosen, &self.profile) {
             return Err(format!("there is no profile `{wanted}` in {home}"));
         }
         Ok(Cases::new(
             services.clone(),
-            &chosen.map(|(_, profile)| profile.rows).unwrap_or_default(),
+            &chosen.map(|found| found.profile.rows).unwrap_or_default(),
         ))
     }
 

@@ -59,7 +59,12 @@ fn let_rules_go(case: &Case, options: &Options, output: &Output) -> Outcome {
         give(case, options, &Acceptance::RuleFile(layer.folder.clone()))?;
         for rule in layer.held.show() {
             if output.json {
-                output.value(&json!({ "kind": "rule", "trusted": !options.dry_run, "file": layer.file, "dropped": rule }));
+                output.value(&json!({
+                    "kind": "rule",
+                    "trusted": !options.dry_run,
+                    "file": layer.file,
+                    "dropped": rule,
+                }));
             } else if options.dry_run {
                 print(output, &say::would_trust(say::rules_dropped(&layer.file, rule)));
             } else {

@@ -11,7 +11,7 @@ use reader::{IfBad, Reader, milliseconds};
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::messages::{self, Text};
+use crate::messages::Text;
 use crate::sys::process::Job;
 use crate::workspace::globs::Globs;
 
@@ -71,13 +71,6 @@ pub(crate) struct RowState {
     pub broken: Option<Text>,
     /// What to tell the person, each with its consequence.
     pub warnings: Vec<Text>,
-}
-
-impl RowState {
-    /// What the status says of a gate on this row: `detail`, unless the row refuses.
-    pub(crate) fn detail_or_refusal(&self, detail: Text) -> Text {
-        self.broken.as_ref().map_or(detail, messages::config::refusing)
-    }
 }
 
 /// A command that the person configured for the files that match.

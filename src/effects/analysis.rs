@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use super::tools::IsOwnScript;
 
 use super::value::{Kind, Stream, Word};
-use super::{Concern, Effects, Why, bash, powershell};
+use super::{Concern, Effects, Granted, Why, bash, powershell};
 use crate::sys::parse_guard::Tripped;
 use crate::sys::text::cut;
 use crate::workspace::Workspace;
@@ -89,6 +89,7 @@ pub(super) struct Analysis<'a> {
     pub failed_cd: Option<State>,
     pub halt: Option<Halt>,
     pub is_own_script: IsOwnScript,
+    pub granted: &'a [Granted],
     /// By path, the lists of names that the command has put in files.
     pub lists: BTreeMap<String, Vec<Word>>,
     /// The scripts that are being followed, outermost first.
@@ -114,7 +115,7 @@ impl<'a> Analysis<'a> {
             failed_cd: None,
             halt: None,
             is_own_script,
-
+            granted: &[],
             lists: BTreeMap::new(),
             open_scripts: Vec::new(),
             on_worker,

@@ -9,6 +9,7 @@ mod code;
 #[cfg(test)]
 #[cfg(unix)]
 mod differential;
+mod granted;
 pub(crate) mod host_tools;
 mod lock_files;
 mod other_tools;
@@ -23,6 +24,8 @@ mod tools;
 mod value;
 
 pub(crate) use code::may_be_script;
+pub(crate) use granted::Granted;
+pub(crate) use programs::is_known_program;
 pub(crate) use tools::{Environment, long_lived_shell, of_call, proposed_text};
 
 use std::collections::BTreeMap;
@@ -48,6 +51,8 @@ pub(crate) struct Effects {
     pub scripts: Vec<String>,
     /// Everything that keeps the call from being a plain read inside the workspace.
     pub concerns: Vec<Concern>,
+    /// What the person has allowed of it, which the lists above leave out.
+    pub granted: Vec<String>,
     /// The call is a shell command.
     pub shell: bool,
     /// Exit code 1 may be an answer ("no match", "they differ") and not a failure.

@@ -166,17 +166,20 @@ impl Effects {
             .any(|run| run.program == "git" && first(run).as_deref() == Some("worktree"))
     }
 
-    /// Whether it runs the guard's own `trust`, which is for the person.
-    pub(crate) fn accepts_rules(&self) -> bool {
-        self.runs.iter().any(|run| {
-            let mut words = [&run.program].into_iter().chain(run.arguments.iter().flatten());
-            let is_guard = |word: &String| {
-                path::name(word).starts_with(crate::config::PACKAGE)
-                    || word.ends_with("host/cli.js")
-            };
-            let runs_guard =
-                is_guard(&run.program) || matches!(&*run.program, "node" | "pnpm" | "yarn");
-            runs_guard && words.any(is_guard) && words.any(|word| word == "trust")
+    /// The subcommand, if it runs one of the guard's own that are for the person.
+    pub(crate) fn persons_command(&self) -> Option<&str> {
+        let is_guard = |word: &str| {
+            path::name(word).starts_with(crate::config::PACKAGE) || word.ends_with("host/cli.js")
+        };
+        self.runs.iter().find_map(|run| {
+            let arguments = || run.arguments.iter().flatten().map(String::as_str);
+            let runs_guard = is_guard(&run.program)
+                || matches!(&*run.program, "node" | "npm" | "pnpm" | "yarn" | "bun" | "dsh");
+            let only_looks = arguments().any(|word| matches!(word, "--dry-run" | "--help" | "-h"));
+            let mut words = [run.program.as_str()].into_iter().chain(arguments());
+            let is_run = runs_guard && !only_looks && words.any(is_guard);
+            let subcommand = words.find(|word| !word.starts_with('-')).filter(|_| is_run);
+            subcommand.filter(|word| matches!(*word, "trust" | "undo"))
         })
     }
 }

@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::analysis::{Analysis, Dialect, Halt};
 use super::host_tools::{self, Does};
 use super::value::{Stream, Word};
-use super::{Effects, Why, other_tools, patch, programs};
+use super::{Effects, Granted, Why, other_tools, patch, programs};
 use crate::sys::call::Call;
 use crate::sys::parse_guard::{self, Limits, Tripped};
 use crate::sys::runtime::blocking;
@@ -26,11 +26,18 @@ pub(crate) struct Environment<'a> {
     /// Tools of other plugins that the person has named as writing their `file_path`.
     pub more_writers: &'a [String],
     pub is_own_script: IsOwnScript,
+    pub granted: Vec<Granted>,
 }
 
 impl<'a> Environment<'a> {
     pub(crate) fn of(workspace: &'a Workspace) -> Self {
-        Self { workspace, shell_dirs: None, more_writers: &[], is_own_script: Arc::new(|_| false) }
+        Self {
+            workspace,
+            shell_dirs: None,
+            more_writers: &[],
+            is_own_script: Arc::new(|_| false),
+            granted: Vec::new(),
+        }
     }
 }
 
@@ -66,16 +73,18 @@ pub(crate) async fn of_call(call: &Call, environment: Environment<'_>) -> Effect
         }
     };
     let workdir = call.text("workdir").filter(|workdir| !workdir.is_empty());
-    let dirs = match (environment.shell_dirs, workdir) {
+    let Environment { shell_dirs, is_own_script, granted, .. } = environment;
+    let dirs = match (shell_dirs, workdir) {
         // A shell that lives on ignores `workdir`.
         (Some(dirs), _) => dirs,
         (None, Some(workdir)) => vec![workspace.target(&cwd, &expand_home(workdir)).path],
         (None, None) => vec![cwd],
     };
     let mut effects = match script {
-        Some(script) => {
-            of_script(workspace, dirs, environment.is_own_script, dialect, script).await
+        Some(script) if granted.iter().any(|granted| granted.is_script(script, &dirs)) => {
+            Effects { granted: vec![script.to_owned()], ..Effects::default() }
         }
+        Some(script) => of_script(workspace, dirs, is_own_script, granted, dialect, script).await,
         None => unread(&call.tool, None),
     };
     // A terminal may be running any program.
@@ -91,11 +100,13 @@ async fn of_script(
     workspace: &Workspace,
     dirs: Vec<String>,
     is_own_script: IsOwnScript,
+    granted: Vec<Granted>,
     dialect: Dialect,
     script: &str,
 ) -> Effects {
     let follow = move |workspace: &Workspace, dirs, script: &str, on_worker| {
         let mut analysis = Analysis::new(workspace, dirs, is_own_script.clone(), on_worker);
+        analysis.granted = &granted;
         // A command that names no path may still look at the folder it starts in.
         if analysis.state.dirs != [workspace.root.as_str()] {
             analysis.part = analysis.state.dirs.join(" ");

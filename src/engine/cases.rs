@@ -2,12 +2,14 @@
 
 use std::sync::{Arc, Mutex};
 
+use super::lifting;
 use crate::config::Row;
 use crate::effects::{self, Environment};
+use crate::gates::grants::Grants;
 use crate::gates::{Case, Config, Services, State};
 use crate::project::{Care, Project};
 use crate::session::Sessions;
-use crate::session::stored::Store;
+use crate::session::stored::{Store, Stored};
 use crate::sys::call::Call;
 use crate::sys::runtime::{blocking, lock};
 use crate::workspace::{RealPath, Workspace};
@@ -44,17 +46,8 @@ impl Cases {
         let (session, root) = (self.sessions.get(&place.session), self.sessions.get(&place.root));
         let state = self.store.get(&place.root).await;
         let workspace = Workspace::new(&place.workspace);
-        let shell_dirs = effects::long_lived_shell(&call).map(|shell| {
-            let cwd = workspace.absolute(&place.cwd);
-            state.read(|state| state.shells.folders(&shell_key(&call, shell), &cwd))
-        });
-        let more_writers = config.critical.protected_tools.as_deref().unwrap_or_default();
-        let stored = state.clone();
-        let is_own_script =
-            Arc::new(move |file: &RealPath| stored.read(|state| state.own_scripts.contains(file)));
-        let environment =
-            Environment { workspace: &workspace, shell_dirs, more_writers, is_own_script };
-        let effects = effects::of_call(&call, environment).await;
+        let around = environment(&call, &workspace, &config, &state);
+        let effects = effects::of_call(&call, around).await;
         let mut care = Care::Quick;
         if effects.has_side_effects() {
             state.refresh().await;
@@ -63,8 +56,12 @@ impl Cases {
         // The command line says for itself what is wrong with a file.
         let project = self.services.project(&workspace, care, !place.session.is_empty()).await;
         compile_globs(&config, &project, workspace.folds_case()).await;
-        Case {
+        let given = state.read(|state| state.grants.clone()).into_iter();
+        let scopes = given.filter(|grant| grant.is_in_force(&root)).map(|grant| grant.scope);
+        let mut case = Case {
             services: self.services.clone(),
+            grants: Grants::new(scopes.collect(), &project),
+            narrowed: None,
             config,
             call,
             workspace,
@@ -73,8 +70,27 @@ impl Cases {
             session,
             root,
             state,
-        }
+        };
+        case.narrowed = lifting::narrow(&case, &case.grants).await;
+        case
     }
+}
+
+pub(super) fn environment<'a>(
+    call: &Call,
+    workspace: &'a Workspace,
+    config: &'a Config,
+    state: &Arc<Stored<State>>,
+) -> Environment<'a> {
+    let shell_dirs = effects::long_lived_shell(call).map(|shell| {
+        let cwd = workspace.absolute(&call.place.cwd);
+        state.read(|state| state.shells.folders(&shell_key(call, shell), &cwd))
+    });
+    let more_writers = config.critical.protected_tools.as_deref().unwrap_or_default();
+    let stored = state.clone();
+    let is_own_script =
+        Arc::new(move |file: &RealPath| stored.read(|state| state.own_scripts.contains(file)));
+    Environment { workspace, shell_dirs, more_writers, is_own_script, granted: Vec::new() }
 }
 
 /// If that takes time, the rest of the hook stays off the event loop too.

@@ -94,7 +94,9 @@ pub(super) fn report(case: &Case, changes: &Changes, covered: &[&String]) -> Opt
         return None;
     }
     let is_surprise = |change: &&FileChange| {
-        change.is_surprise(&case.effects) && !covered.contains(&&change.path.to_string())
+        change.is_surprise(&case.effects)
+            && !case.is_granted(change)
+            && !covered.contains(&&change.path.to_string())
     };
     let surprises: Vec<_> =
         changes.files.iter().filter(is_surprise).map(|change| change.path.to_string()).collect();

@@ -5,6 +5,10 @@ use serde::Serialize;
 use super::pipeline::Ruling;
 use crate::gates::{Case, Objection, Severity};
 use crate::journal::{Code, Entry, Event, GateName};
+use crate::messages::{Text, approval, grants};
+use crate::sys::text::{pattern, some_of};
+
+const MAX_NAMED: usize = 8;
 
 /// The answer to pre-execute, in the host's own shape.
 #[derive(Debug, PartialEq, Serialize)]
@@ -35,17 +39,39 @@ impl Decision {
         matches!(self, Self::Allow { .. })
     }
 
-    pub(super) fn of(case: &Case, objection: &Objection) -> Self {
-        let Objection { gate, code, .. } = *objection;
-        let reason = format!("{} {}", GateName::tag(Some(gate)), case.say(&objection.reason));
-        match objection.severity {
-            Severity::Ask => Self::Ask { reason },
-            Severity::Deny => Self::Deny {
-                reason: format!("{reason}\n{}\n({})", case.say(&objection.fix), code.as_str()),
-                info: ErrorInfo { name: "StrictGuardDenial", code },
-            },
+    /// `lift` is what the person would type after `/guard allow`.
+    pub(super) fn of(case: &Case, objection: &Objection, lift: Option<&str>) -> Self {
+        let (tag, code) = (GateName::tag(Some(objection.gate)), objection.code);
+        if objection.severity == Severity::Ask {
+            return Self::Ask { reason: format!("{tag} {}", question(case, objection)) };
         }
+        let parts = [objection.reason.clone(), objection.fix.clone()];
+        let text = case.say(&Text::lines(parts.into_iter().chain(lift.map(grants::line))));
+        let reason = format!("{tag} {text}\n({})", code.as_str());
+        Self::Deny { reason, info: ErrorInfo { name: "StrictGuardDenial", code } }
     }
+}
+
+/// For the person, in plain text: what the call is about, the objection, and why they are asked.
+fn question(case: &Case, objection: &Objection) -> String {
+    let why = match objection.code {
+        Code::RuleGuardOffGoal | Code::RuleGuardUnavailable => approval::after_denials(),
+        Code::StrictGateWeakenedSpec => approval::accepts_spec(),
+        Code::StrictGateUntrusted => approval::trusts_check(),
+        Code::StrictGateRepeat => approval::once_more(),
+        Code::StrictGuardRule => approval::by_rule(),
+        _ => approval::yours_to_decide(),
+    };
+    let written = case.effects.writes.iter().map(|write| case.workspace.show(&write.target.path));
+    let files = some_of(written, MAX_NAMED);
+    let about = (!files.is_empty()).then(|| approval::would_change(files));
+    let text =
+        case.say(&Text::lines([objection.reason.clone()].into_iter().chain(about).chain([why])));
+    // The command that is to be trusted must read as it is.
+    if objection.code == Code::StrictGateUntrusted {
+        return text;
+    }
+    pattern!(r"`([^`\n]*)`").replace_all(&text, "“$1”").into_owned()
 }
 
 pub(super) fn entry_about(case: &Case, event: Event, objection: &Objection) -> Entry {
@@ -76,6 +102,8 @@ impl Ruling {
             },
             (None, None) => case.entry(Event::Skip),
         };
-        Entry { cost: self.cost, ..entry }
+        let lift =
+            self.lift.as_ref().map(|typed| format!("/guard allow {typed}")).unwrap_or_default();
+        Entry { cost: self.cost, lift, ..entry }
     }
 }

@@ -4,6 +4,7 @@ mod cases;
 mod changes;
 mod decision;
 mod ending;
+mod lifting;
 pub(crate) mod notices;
 mod pending;
 pub(crate) mod pipeline;
@@ -153,6 +154,10 @@ impl Engine {
                 objection.fix = Text::lines([objection.fix.clone(), approval::prompts_off()]);
             }
         }
+        if ruling.objection.as_ref().is_some_and(|objection| pipeline::heeds_grants(objection.gate))
+        {
+            ruling.lift = lifting::line_for(&case).await;
+        }
         case.record(ruling.entry(&case));
 
         let mut capture = None;
@@ -166,7 +171,7 @@ impl Engine {
         case.state.settle().await;
         case.services.log.catch_up().await;
         let decision = match &ruling.objection {
-            Some(objection) => Decision::of(&case, objection),
+            Some(objection) => Decision::of(&case, objection, ruling.lift.as_deref()),
             None => Decision::Allow { followed: capture.is_some() },
         };
         let pending = Pending {

@@ -7,7 +7,7 @@ use super::pipeline::{Ruling, Said};
 use crate::gates::{Case, Notice, Objection, Severity};
 use crate::journal::{Entry, Event};
 use crate::ledger::Capture;
-use crate::messages::approval;
+use crate::messages::{Text, approval, grants};
 use crate::sys::call::Outcome;
 
 pub(super) struct Pending {
@@ -47,7 +47,7 @@ impl Pending {
             self.case.record(decision::entry_about(&self.case, Event::Deny, objection));
             self.capture = None;
         }
-        Decision::of(&self.case, objection)
+        Decision::of(&self.case, objection, self.ruling.lift.as_deref())
     }
 
     fn approve(&mut self) {
@@ -74,6 +74,8 @@ impl Pending {
             outcome.code = Some(code.as_str().to_owned());
         } else if outcome.was_not_approved() && !self.was_approved {
             // The host tells the model only that the call was rejected.
+            let fix =
+                Text::lines([fix].into_iter().chain(self.ruling.lift.as_ref().map(grants::line)));
             let notice = Notice {
                 code: Some(code),
                 ..Notice::new(Event::NotApproved, approval::not_approved(reason, fix))

@@ -24,6 +24,8 @@ pub(super) struct Ruling {
     pub allowed: Option<Allowed>,
     pub cost: Option<Cost>,
     pub is_cached: bool,
+    /// What the person would type after `/guard allow` to lift the objection.
+    pub lift: Option<String>,
     tickets: [Ticket; GATES.len()],
 }
 
@@ -46,6 +48,26 @@ pub(crate) enum Step {
     LeaveToPerson,
 }
 
+/// The case as `gate` sees it before the call.
+fn seen_by<'a>(gate: &dyn Gate, case: &'a Case) -> &'a Case {
+    case.narrowed.as_deref().filter(|_| gate.heeds_grants()).unwrap_or(case)
+}
+
+/// Whether a grant can lift this gate's objections.
+pub(super) fn heeds_grants(name: GateName) -> bool {
+    GATES.iter().any(|gate| gate.name() == name && gate.heeds_grants())
+}
+
+/// Whether nothing is left of a call for those gates to judge.
+pub(super) async fn is_lifted(narrowed: &Case) -> bool {
+    for gate in GATES.into_iter().filter(|gate| gate.heeds_grants()) {
+        if !matches!(gate.plan(narrowed).await, Plan::Pass) {
+            return false;
+        }
+    }
+    true
+}
+
 async fn step(gate: &dyn Gate, case: &Case, so_far: Option<Severity>) -> Step {
     match gate.plan(case).await {
         Plan::Review if so_far == Some(Severity::Ask) => Step::LeaveToPerson,
@@ -57,6 +79,7 @@ async fn step(gate: &dyn Gate, case: &Case, so_far: Option<Severity>) -> Step {
 pub(super) async fn judge(case: &Case, before_review: impl Fn()) -> Ruling {
     let mut ruling = Ruling::default();
     for (place, gate) in GATES.into_iter().enumerate() {
+        let case = seen_by(gate, case);
         let answer: Answer = match step(gate, case, ruling.severity()).await {
             Step::LeaveToPerson | Step::Follow(Plan::Pass) => continue,
             Step::Follow(Plan::Stop(objection)) => objection.into(),
@@ -108,6 +131,7 @@ pub(crate) async fn foresee(case: &Case) -> Vec<Foreseen> {
 /// Starts the review of a call that has not arrived, unless an earlier gate may stop it.
 pub(super) async fn start_early(case: &Case) {
     for gate in GATES {
+        let case = seen_by(gate, case);
         match gate.plan(case).await {
             Plan::Pass | Plan::Check { will_pass: true } => {}
             Plan::Stop(_) | Plan::Check { will_pass: false } => return,

@@ -1,13 +1,17 @@
 //! One call, with all that a gate may know of it.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 use std::time::Duration;
 
+use serde_json::Value;
+
+use super::grants::Grants;
 use super::{Config, Moment, State, review};
 use crate::check::lean::{Checked, Lean, Setting};
 use crate::check::model::Answers;
 use crate::config::data_dir::DataDir;
-use crate::effects::Effects;
+use crate::effects::{Effects, host_tools};
 use crate::journal::log::Log;
 use crate::journal::{self, Entry, Event, Work, mask};
 use crate::ledger::{CallInfo, FileChange, Ledger};
@@ -77,6 +81,7 @@ impl Services {
     }
 }
 
+#[derive(Clone)]
 pub(crate) struct Case {
     pub services: Arc<Services>,
     pub config: Arc<Config>,
@@ -89,6 +94,9 @@ pub(crate) struct Case {
     pub root: Session,
     /// The root session's.
     pub state: Arc<Stored<State>>,
+    pub grants: Grants,
+    /// The same call without what the person has allowed of it, if they have allowed any.
+    pub narrowed: Option<Arc<Case>>,
 }
 
 impl Case {
@@ -149,7 +157,10 @@ impl Case {
         let written = effects.writes.iter().map(|write| &write.target);
         let read = effects.reads.iter().chain(&effects.looks).filter(|_| effects.writes.is_empty());
         let targets = written.chain(read).take(MAX_LOGGED_PATHS);
+        let granted =
+            self.narrowed.as_ref().filter(|narrowed| narrowed.effects.concerns.is_empty());
         let why = match effects.concerns.first() {
+            _ if granted.is_some() => "allowed by the user".to_owned(),
             Some(concern) => format!("{}: {}", concern.why.text().english(), concern.part),
             None => "read-only".to_owned(),
         };
@@ -160,7 +171,7 @@ impl Case {
             paths: targets
                 .map(|target| cut(self.workspace.show(&target.path), 400).into_owned())
                 .collect(),
-            digest: journal::digest(&call.arguments),
+            digest: journal::digest(&logged_arguments(call)),
             why,
             ..Entry::now(event)
         }
@@ -190,6 +201,13 @@ impl Case {
         }
     }
 
+    /// Whether the person has allowed this change, by its path or with the call that names it.
+    pub(crate) fn is_granted(&self, change: &FileChange) -> bool {
+        let is_all_granted = |narrowed: &Arc<Self>| narrowed.effects.writes.is_empty();
+        self.grants.has_file(&self.workspace.real.join(&change.path))
+            || (change.named && self.narrowed.as_ref().is_some_and(is_all_granted))
+    }
+
     /// Whether the content of a changed file must reach no model, log or panel.
     pub(crate) fn is_secret(&self, change: &FileChange) -> bool {
         change.ignored || self.project.hides(&self.workspace.real.join(&change.path))
@@ -214,4 +232,13 @@ impl Case {
     pub(crate) async fn on_disk<T>(&self, work: impl FnOnce() -> T) -> T {
         if self.effects.is_wide() { blocking(work).await } else { work() }
     }
+}
+
+/// What a file tool writes may be a secret, and the ledger has it anyway.
+fn logged_arguments(call: &Call) -> Cow<'_, Value> {
+    let fields = call.arguments.as_object().filter(|_| host_tools::find(&call.tool).writes_files());
+    let Some(fields) = fields else { return Cow::Borrowed(&call.arguments) };
+    let kept =
+        fields.iter().filter(|(key, _)| matches!(key.as_str(), "file_path" | "path" | "command"));
+    Cow::Owned(kept.map(|(key, value)| (key.clone(), value.clone())).collect())
 }

@@ -103,7 +103,7 @@ fn the_types_and_the_manual_have_the_keys_that_are_read() {
                 "Count" => json!("7"),
                 "Switch" => json!("off"),
                 "List" => json!(["a"]),
-                "Commands" => json!({ "a": ["b"] }),
+                _ if kind.starts_with("Commands") => json!({ "a": ["b"] }),
                 _ => json!("text"),
             };
             assert_eq!(config(id, json!({ key: sample })).warnings, [], "{id}: {key}");

@@ -5,6 +5,7 @@ use std::any::Any;
 use async_trait::async_trait;
 
 use super::{Acceptance, Case};
+use crate::config::RowState;
 use crate::journal::{Code, Cost, Event, GateName};
 use crate::ledger::Changes;
 use crate::messages::Text;
@@ -13,6 +14,11 @@ use crate::sys::call::Outcome;
 #[async_trait]
 pub(crate) trait Gate: Sync {
     fn name(&self) -> GateName;
+
+    /// Whether it judges only what is left of a call once the person's grants are taken out.
+    fn heeds_grants(&self) -> bool {
+        false
+    }
 
     /// Changes nothing and runs nothing, so `explain` and early review can use it too.
     async fn plan(&self, _case: &Case) -> Plan {
@@ -208,6 +214,21 @@ impl Remark {
 pub(crate) enum Status {
     /// What it does.
     Active(Text),
+    /// It is at work, but not as the person meant: what is wrong, and what is in force.
+    Troubled(Text),
     /// Why it does nothing.
     Idle(Text),
+}
+
+impl Status {
+    pub(crate) fn detail(&self) -> &Text {
+        let (Self::Active(detail) | Self::Troubled(detail) | Self::Idle(detail)) = self;
+        detail
+    }
+
+    /// Of a gate on `row`, which does `detail` unless that row has bad config.
+    pub(crate) fn on(row: &RowState, detail: Text) -> Self {
+        let troubled = |problem| Self::Troubled(crate::messages::config::refusing(problem));
+        row.broken.as_ref().map_or(Self::Active(detail), troubled)
+    }
 }

@@ -6,6 +6,7 @@ mod case;
 mod config_tests;
 pub(crate) mod critical;
 mod gate;
+pub(crate) mod grants;
 pub(crate) mod repeat;
 pub(crate) mod review;
 pub(crate) mod rules;
@@ -99,6 +100,7 @@ pub(crate) struct State {
     pub repeat: repeat::State,
     pub syntax: syntax::State,
     pub rounds: Rounds,
+    pub grants: Vec<grants::Grant>,
     /// By file, the messages of the syntax errors that the agent has been told of and has left.
     pub reported_errors: Bounded<RealPath, Vec<String>, 128>,
     /// The scripts that the agent wrote, which are looked into when it runs them.

@@ -44,6 +44,9 @@ pub(crate) struct Entry {
         serialize_with = "masked::<MESSAGE_CHARS, _>"
     )]
     pub fix: String,
+    /// The line with which the person would lift a refusal.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub lift: String,
     #[serde(
         skip_serializing_if = "String::is_empty",
         serialize_with = "masked::<DIGEST_CHARS, _>"

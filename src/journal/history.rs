@@ -8,7 +8,37 @@ use serde::{Deserialize, Serialize};
 use super::{Code, Entry, Event, GateName};
 use crate::sys::host::Usage;
 
-const MAX_DECISIONS: usize = 30;
+/// Each kind of entry has its own room, so that routine cannot push out a refusal.
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Kind {
+    Refused,
+    /// What the person was asked, or did.
+    Yours,
+    Notice,
+    Routine,
+}
+
+impl Kind {
+    pub(crate) fn of(event: Event) -> Self {
+        match event {
+            Event::Deny | Event::CacheHitDeny | Event::NotApproved => Self::Refused,
+            Event::Ask | Event::Approved | Event::Granted | Event::Revoked | Event::Undo => {
+                Self::Yours
+            }
+            Event::Allow | Event::AllowedChange | Event::Changed => Self::Routine,
+            _ => Self::Notice,
+        }
+    }
+
+    fn room(self) -> usize {
+        match self {
+            Self::Refused | Self::Yours => 300,
+            Self::Notice => 100,
+            Self::Routine => 30,
+        }
+    }
+}
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -16,6 +46,8 @@ pub(crate) struct History {
     pub counters: Counters,
     /// Newest first.
     pub decisions: VecDeque<Arc<Entry>>,
+    /// How many refusals and approvals are left to the audit log alone.
+    pub older: u64,
 }
 
 #[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
@@ -53,10 +85,30 @@ pub(crate) enum Work {
 impl History {
     pub(crate) fn add(&mut self, entry: &Arc<Entry>) {
         self.counters.add(entry);
-        if entry.event != Event::Skip {
-            self.decisions.truncate(MAX_DECISIONS - 1);
-            self.decisions.push_front(entry.clone());
+        if entry.event == Event::Skip {
+            return;
         }
+        let entry = self.answered(entry).unwrap_or_else(|| entry.clone());
+        let kind = Kind::of(entry.event);
+        self.decisions.push_front(entry);
+        let mut places =
+            self.decisions.iter().enumerate().filter(|(_, one)| Kind::of(one.event) == kind);
+        if let Some((oldest, _)) = places.nth(kind.room()) {
+            self.decisions.remove(oldest);
+            self.older += u64::from(matches!(kind, Kind::Refused | Kind::Yours));
+        }
+    }
+
+    /// A question and its answer are one row.
+    fn answered(&mut self, answer: &Entry) -> Option<Arc<Entry>> {
+        if !matches!(answer.event, Event::Approved | Event::NotApproved | Event::Deny) {
+            return None;
+        }
+        let is_question = |one: &Arc<Entry>| {
+            one.event == Event::Ask && (&one.session, &one.call) == (&answer.session, &answer.call)
+        };
+        let question = self.decisions.remove(self.decisions.iter().position(is_question)?)?;
+        Some(Arc::new(Entry { ts: answer.ts, event: answer.event, ..Entry::clone(&question) }))
     }
 
     pub(crate) fn count(&mut self, work: Work) {

@@ -3,12 +3,18 @@
 use crate::sys::text::pattern;
 
 pub(crate) fn mask(text: &str) -> String {
-    // Each pattern keeps its first group and masks the rest of the match.
+    // Each pattern keeps its groups and masks the rest of the match.
     let patterns = [
         pattern!(r"(?s)(-----BEGIN [A-Z ]*PRIVATE KEY-----).*"),
-        pattern!(r"(?i-u:((?:bearer|basic|authorization: *token) +))[A-Za-z0-9._~+/=-]{6,}"),
         pattern!(
-            r#"(?i-u:((?:password|passwd|passphrase|_pwd|_pass|secret|token|api[_-]?key|(?:access|private|secret)[_-]?key|_key|credentials?|cookie|_auth)[\w-]{0,12}\\*["']? *[=:] *))(?:\\*"[^"]*"?|'[^']*'?|[^\s"'&,;\\]+)"#
+            r#"(?i-u:(authorization[\\"']* *[:=][\\"' ]*(?:bearer|basic|token) +))[A-Za-z0-9_.~+/=-]+"#
+        ),
+        // Elsewhere these are words too, so what follows must look like no word.
+        pattern!(
+            r"(?i-u:((?:bearer|basic) +))(?:[A-Za-z0-9_.~+/-]{24,}|[A-Za-z0-9_+/]{6,}=|[A-Za-z0-9_.~+/-]*[0-9][A-Za-z0-9_.~+/-]{7,})=*"
+        ),
+        pattern!(
+            r#"(?i-u:((?:password|passwd|passphrase|_pwd|_pass|secret|token|api[_-]?key|(?:access|private|secret)[_-]?key|_key|credentials?|cookie|_auth)[A-Za-z0-9_-]{0,12}\\*["']? *[=:] *))(?:\\*"[^"]*"?|'[^']*'?|[^\s"'&,;\\]+)"#
         ),
         pattern!(
             r#"(?i-u:(--?(?:password|passwd|token|secret|api-?key|access-token) +))(?:\\*"[^"]*"?|'[^']*'?|[^\s"']+)"#
@@ -16,14 +22,20 @@ pub(crate) fn mask(text: &str) -> String {
         pattern!(
             r#"((?:://| -u +| --user +)['"\\]*[A-Za-z0-9._%+-]*:)[^\s@/'"\\]*[^\s@/'"\\0-9][^\s@'"\\]*"#
         ),
-        pattern!(r#"((?:mysql[a-z]*|sshpass|docker login) (?:[^|;&]* )?-p *)(?:'[^']*'?|[^\s"]+)"#),
+        pattern!(r#"(://[A-Za-z0-9._%+-]*:)[0-9]+(@)"#),
         pattern!(
-            r"((?-u:\b)(?:sk-|[sr]k_live_|gh[pousr]_|github_pat_|glpat-|xox[abprs]-|npm_|hf_|pypi-|AKIA|ASIA|AIza|eyJ))[A-Za-z0-9_.-]{12,}"
+            r#"((?:mysql[a-z]*|mariadb[a-z-]*|sshpass|docker login) (?:[^|;&]*? )??-p *|redis-cli (?:[^|;&]*? )??(?:-a|--pass) +)(?:\\*"[^"]*"?|'[^']*'?|[^\s"]+)"#
+        ),
+        pattern!(r"((?:echo|printf) +)[^|;&]+?( *\| *sudo (?:[^|;&]* )?(?:-[a-zA-Z]*S|--stdin))"),
+        pattern!(r#"((?:^|[^A-Za-z0-9_$])(?i-u:pwd) *= *)[^\s"';/$\\][^\s"';]*"#),
+        // In JSON, a line may start after `\n`.
+        pattern!(
+            r"((?:(?-u:\b)|\\[nrt])(?:sk-|[sr]k_live_|gh[pousr]_|github_pat_|glpat-|xox[abprs]-|npm_|hf_|pypi-|AKIA|ASIA|AIza|eyJ))[A-Za-z0-9_.-]{12,}"
         ),
     ];
-    patterns
-        .iter()
-        .fold(text.to_owned(), |text, pattern| pattern.replace_all(&text, "${1}***").into_owned())
+    patterns.iter().fold(text.to_owned(), |text, pattern| {
+        pattern.replace_all(&text, "${1}***${2}").into_owned()
+    })
 }
 
 #[cfg(test)]
@@ -42,6 +54,13 @@ mod tests {
             "curl -u me:hunter2 example.com",
             "tool --token hunter2",
             "mysql -u root -phunter2",
+            "mysql -p\"a hunter2\" db",
+            "sshpass -p hunter2 ssh -p 22 host",
+            "redis-cli -h db -a hunter2 ping",
+            "echo hunter2 | sudo -S id",
+            "Server=db;Uid=me;Pwd=hunter2;",
+            "first\nsk-hunter2hunter2hunter2",
+            "curl -H 'authorization: Basic hunter2'",
             "echo sk-hunter2hunter2hunter2",
             "-----BEGIN RSA PRIVATE KEY-----\nhunter2",
         ] {
@@ -52,9 +71,16 @@ mod tests {
     }
 
     #[test]
+    fn a_password_may_be_all_digits() {
+        assert_eq!(mask("postgres://app:73914682@db:5432/x"), "postgres://app:***@db:5432/x");
+    }
+
+    #[test]
     fn ordinary_text_is_kept() {
         for text in [
             "mkdir -p src/token",
+            "adding Basic authentication, and a bearer token",
+            "PWD=/srv make",
             "curl http://localhost:8080/health",
             "git checkout task-runner-improvements",
         ] {

@@ -99,6 +99,10 @@ pub(crate) enum Event {
     SentBack,
     /// It ended with them.
     StillOpen,
+    /// The person allowed something with `/guard allow`.
+    Granted,
+    /// They took that back.
+    Revoked,
     /// Changes were taken back.
     Undo,
     /// Something of the guard's own is not working as it should.
@@ -114,6 +118,8 @@ pub(crate) enum Code {
     StrictGuardRule,
     /// The call changes `guard.yml`.
     StrictGuardRuleFile,
+    /// It would speak for the person.
+    StrictGuardForPerson,
     /// `guard.yml` is malformed.
     StrictGuardBadRules,
     /// The call is past a limit, so the hard rules cannot judge it.

@@ -337,6 +337,12 @@ impl Tracker {
         self.root.join(name)
     }
 
+    /// Differs once a record has come or gone. Blocks on the disk.
+    pub(crate) fn stamp_of_records(&self) -> String {
+        let names = self.records.names();
+        format!("{} {}", names.len(), names.last().map_or("", String::as_str))
+    }
+
     /// Whether the ledger has ever recorded anything here.
     pub(crate) fn has_records(&self) -> bool {
         disk::is_dir(path::parent(&self.mark).unwrap_or_default())

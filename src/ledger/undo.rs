@@ -31,6 +31,8 @@ pub(crate) enum Sessions {
 pub(crate) struct Selection {
     pub sessions: Sessions,
     pub calls: Vec<String>,
+    /// A turn's number, which means something only in one session.
+    pub turn: Option<u64>,
     /// Files and folders; none means all.
     pub paths: Vec<RelPath>,
 }
@@ -40,12 +42,13 @@ impl Selection {
         self.paths.is_empty() || self.paths.iter().any(|path| path.holds(file))
     }
 
-    fn has_session(&self, record: &Record) -> bool {
-        match &self.sessions {
+    fn is_in_scope(&self, record: &Record) -> bool {
+        let has_session = match &self.sessions {
             Sessions::All => true,
             Sessions::Exactly(id) => record.call.session == *id,
             Sessions::Like(part) => record.call.session.contains(part),
-        }
+        };
+        has_session && self.turn.is_none_or(|turn| record.call.turn == Some(turn))
     }
 
     /// The records that have any of the chosen changes, with only those.
@@ -53,14 +56,14 @@ impl Selection {
         records.retain_mut(|record| {
             record.files.retain(|change| self.has_path(&change.path));
             let is_chosen = self.calls.is_empty() || self.calls.contains(&record.call.id);
-            is_chosen && self.has_session(record) && !record.files.is_empty()
+            is_chosen && self.is_in_scope(record) && !record.files.is_empty()
         });
         records
     }
 
     /// The records of the chosen calls, or of the last turn, oldest first.
     pub(crate) fn choose(&self, mut records: Vec<Record>) -> Vec<Record> {
-        records.retain(|record| self.has_session(record));
+        records.retain(|record| self.is_in_scope(record));
         // A provider may use a call's id again in another turn.
         let latest = |id: &String| records.iter().rfind(|record| record.call.id == *id);
         let calls: Vec<_> =

@@ -33,6 +33,8 @@ messages! {
         "无法在 {folder} 中保存会话状态（{cause}）。各关卡照常工作，但 dsh 结束后会忘记这些状态。请释放空间或修正该目录的权限。";
     state_damaged(file, cause) "The stored state of this conversation could not be read ({cause}), and was set aside as {file}. Its counters and failing checks start afresh."
         "无法读取此对话已保存的状态（{cause}），已将其移到 {file}。计数和失败的检查将重新开始。";
+    last_good_in_force() "Until it is mended, its last good version is in force." "修复之前，生效的是它上一个正确的版本。";
+    nothing_in_force() "Until it is mended, actions with side effects are refused." "修复之前，带副作用的操作会被拒绝。";
     malformed(file, cause) "{file} is malformed: {cause}" "{file} 格式有误：{cause}";
     at_line(line, cause) "line {line}: {cause}" "第 {line} 行：{cause}";
     slip_tab(line) "line {line} is indented with a tab. Use spaces." "第 {line} 行用制表符缩进。请改用空格。";

@@ -33,8 +33,8 @@ messages! {
     modified() "modified" "修改";
     deleted() "deleted" "删除";
     remarked(file, remarks) "{file} ({remarks})" "{file}（{remarks}）";
-    usage() "Use `/guard`, `/guard changes [PATH…]` or `/guard undo [PATH…] [--call ID] [--dry-run]`."
-        "用法：`/guard`、`/guard changes [路径…]` 或 `/guard undo [路径…] [--call ID] [--dry-run]`。";
+    usage() "Use /guard, /guard changes [PATH…], /guard undo [PATH…] [--turn N] [--call ID] [--dry-run], /guard allow [GLOB… | run COMMAND] or /guard revoke."
+        "用法：/guard、/guard changes [路径…]、/guard undo [路径…] [--turn N] [--call ID] [--dry-run]、/guard allow [模式… | run 命令] 或 /guard revoke。";
     not_named() "not named by the call" "调用未指名";
     by_git() "brought by git" "由 git 带来";
     by_unknown() "author unknown" "作者不明";

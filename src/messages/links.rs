@@ -1,7 +1,8 @@
 //! What became of testing a function against its model.
 
 messages! {
-    of_function(function, file, detail) "`{function}` in {file} {detail}" "{file} 中的 `{function}` {detail}";
+    of_function(function, file, detail) "`{function}` in {file} {detail}"
+        "{file} 中的 `{function}` {detail}";
     agrees(count) "is linked, and agrees with its model on {count} inputs." "已关联，在 {count} 个输入上与模型一致。";
     disagrees(call, of_code, of_model) "disagrees with its model. For {call}, the code {of_code} and the model gives {of_model}."
         "与模型不一致。对于 {call}，代码{of_code}，而模型给出 {of_model}。";

@@ -32,10 +32,12 @@ pub(crate) mod approval;
 pub(crate) mod config;
 pub(crate) mod effects;
 pub(crate) mod ending;
+pub(crate) mod grants;
 pub(crate) mod lean;
 pub(crate) mod ledger;
 pub(crate) mod limits;
 pub(crate) mod links;
+pub(crate) mod overview;
 pub(crate) mod syntax;
 pub(crate) mod tools;
 
@@ -104,7 +106,10 @@ impl Text {
     }
 
     pub(crate) fn lines(lines: impl IntoIterator<Item = Self>) -> Self {
-        Self::joined(lines, "\n")
+        let trimmed = |line: Self| {
+            Self::new(line.english().to_owned(), line.say(Language::Chinese).to_owned())
+        };
+        Self::joined(lines.into_iter().map(trimmed), "\n")
     }
 
     pub(crate) fn joined(parts: impl IntoIterator<Item = Self>, separator: &str) -> Self {
@@ -164,7 +169,9 @@ impl Part for &Text {
 /// Holds the messages of one module to their snapshot, so that a change of wording is seen.
 #[cfg(test)]
 pub(crate) fn assert_wording(module: &str, messages: &str) {
-    let name = module.trim_end_matches("::messages").rsplit("::").next().unwrap();
+    let name =
+        module.split_once("::").unwrap().1.replace("messages::", "").replace("::messages", "");
+    let name = name.replace("::", "_");
     insta::with_settings!({ prepend_module_to_snapshot => false, omit_expression => true }, {
         insta::assert_snapshot!(name, messages);
     });

@@ -66,6 +66,26 @@ impl Layer {
         self.seen.content.is_some()
     }
 
+    /// The rules that would be gone or milder if the file held `text`.
+    pub(crate) async fn lost_by(&self, text: String) -> Result<Vec<String>, Text> {
+        let (blank, mut lost) = (Cover::default(), RuleSet::default());
+        let proposed = parse(Ok(text.into()), &blank).await?;
+        if let Some(good) = self.good.clone() {
+            lost.add_lost(parse(Ok(good), &blank).await?, &proposed);
+        }
+        Ok(lost.show())
+    }
+
+    /// What is wrong with the file, and what is in force meanwhile.
+    pub(crate) fn trouble(&self) -> Option<Text> {
+        let in_force = if self.good.is_none() && self.held.is_empty() {
+            messages::config::nothing_in_force()
+        } else {
+            messages::config::last_good_in_force()
+        };
+        Some(Text::lines([self.error.clone()?, in_force]))
+    }
+
     /// Where its file may be, in each work tree.
     pub(crate) fn places(&self) -> impl Iterator<Item = String> {
         self.roots.iter().flat_map(|root| FILES.map(|name| path::child(root, name)))

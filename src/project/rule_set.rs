@@ -267,14 +267,14 @@ impl Rule {
         }
     }
 
-    fn patterns(&self) -> Vec<&str> {
+    pub(crate) fn patterns(&self) -> Vec<&str> {
         match &self.matches {
             Matches::Write(cover) | Matches::Read(cover) => texts_of(&cover.globs),
             Matches::Run { commands, .. } => commands.iter().map(|one| one.text.as_str()).collect(),
         }
     }
 
-    fn exceptions(&self) -> Vec<&str> {
+    pub(crate) fn exceptions(&self) -> Vec<&str> {
         match &self.matches {
             Matches::Write(cover) | Matches::Read(cover) => texts_of(&cover.except),
             Matches::Run { except, .. } => except.iter().map(|one| one.text.as_str()).collect(),

@@ -60,6 +60,7 @@ pub(crate) enum Event {
     TurnStart {
         turn: u64,
     },
+    TurnEnd,
     /// The approval prompt has opened for a call.
     Prompted {
         call: String,
@@ -193,6 +194,7 @@ impl Conversation {
             Event::Message { .. }
             | Event::StepEnd
             | Event::TurnStart { .. }
+            | Event::TurnEnd
             | Event::Prompted { .. } => Vec::new(),
         };
         for said in said {

@@ -48,6 +48,7 @@ pub(crate) struct Live {
     pub read_in_part: Bounded<String, usize, 32>,
     /// dsh's number for the turn, once it has given one.
     turn: Option<u64>,
+    pub has_turn_ended: bool,
 }
 
 /// The model's latest step.
@@ -73,7 +74,8 @@ impl Live {
                     self.trail.end_step();
                 }
                 Event::StepEnd => self.step.announced.clear(),
-                Event::TurnStart { turn } => self.turn = Some(turn),
+                Event::TurnStart { turn } => (self.turn, self.has_turn_ended) = (Some(turn), false),
+                Event::TurnEnd => self.has_turn_ended = true,
                 _ => {}
             }
         }

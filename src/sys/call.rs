@@ -3,6 +3,8 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::text::{Digest, digest};
+
 /// Where a call is made.
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -15,6 +17,8 @@ pub(crate) struct Place {
     pub cwd: String,
     /// The shell tool keeps its directory from one call to the next.
     pub persistent_shell: bool,
+    /// Of dsh's web GUI, where there is one.
+    pub web_port: Option<u16>,
 }
 
 #[derive(Debug, Clone, Default, Deserialize)]
@@ -37,6 +41,15 @@ impl Call {
     /// The path that a file tool acts on.
     pub(crate) fn file(&self) -> Option<&str> {
         self.text("file_path").or_else(|| self.text("path"))
+    }
+
+    /// The same only for the very same call, however it is described.
+    pub(crate) fn fingerprint(&self) -> Digest {
+        let fields = self.arguments.as_object().into_iter().flatten();
+        let fields = fields.filter(|(key, _)| {
+            !matches!(key.as_str(), "description" | "justification" | "timeoutMs")
+        });
+        digest(fields.map(|(key, value)| format!("{key} {value}")).chain([self.tool.clone()]))
     }
 }
 

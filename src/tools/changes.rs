@@ -43,18 +43,24 @@ pub(crate) fn verb(change: &FileChange) -> Text {
     }
 }
 
-/// The file, and what a person should know of its change. Blocks on the disk.
-pub(crate) fn describe(tracker: &Tracker, change: &FileChange) -> Text {
+/// What a person should know of a change. Blocks on the disk.
+pub(super) fn remarks(tracker: &Tracker, change: &FileChange) -> Vec<Text> {
     let mut remarks = Vec::from_iter(match change.origin {
-        Origin::Agent => (!change.named).then(say::not_named),
         Origin::Git => Some(say::by_git()),
         Origin::Unknown => Some(say::by_unknown()),
-        Origin::Undo => None,
+        Origin::Agent | Origin::Undo => None,
     });
     if change.before.is_some_and(|before| matches!(before.owner, Owner::Person | Owner::Both)) {
         remarks.push(say::persons_work());
     }
     remarks.extend(undo::why_not(tracker, change).map(say::cannot_undo));
+    remarks
+}
+
+/// The file with its remarks, and whether the call named it. Blocks on the disk.
+pub(crate) fn describe(tracker: &Tracker, change: &FileChange) -> Text {
+    let unnamed = (change.origin == Origin::Agent && !change.named).then(say::not_named);
+    let remarks: Vec<_> = unnamed.into_iter().chain(remarks(tracker, change)).collect();
     if remarks.is_empty() {
         Text::same(&change.path)
     } else {

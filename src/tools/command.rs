@@ -4,12 +4,14 @@ use std::collections::HashSet;
 
 use serde::{Deserialize, Serialize};
 
-use super::{changes, status};
+use super::overview::Overview;
+use super::{changes, grants, status};
 use crate::engine::Engine;
 use crate::gates::Case;
+use crate::gates::grants::Scope;
 use crate::journal::GateName;
 use crate::ledger::undo::{Selection, Sessions};
-use crate::messages::{Text, ledger as say};
+use crate::messages::{Text, grants as grant, ledger as say};
 use crate::sys::call::{Call, Context, Place};
 use crate::sys::runtime::{blocking, leave_event_loop};
 
@@ -38,26 +40,46 @@ pub(crate) async fn run(engine: &Engine, typed: Typed) -> Reply {
         .of(Call { place: typed.place, tool: super::STATUS.to_owned(), ..Call::default() })
         .await;
     case.state.refresh().await;
-    // In a Windows path, a backslash escapes nothing.
-    let input = if case.workspace.windows { typed.input.replace('\\', "/") } else { typed.input };
-    let status = status::report(&case, case.language()).await;
-    let reply = blocking(|| {
-        let words = shlex::split(&input).ok_or_else(say::usage)?;
-        let (verb, rest) =
-            words.split_first().map_or(("status", &[][..]), |(verb, rest)| (verb, rest));
-        match verb.to_lowercase().as_str() {
-            "changes" => Ok(list(&case, &Request::read(&case, rest)?.selection)),
-            "undo" => undo(&case, &Request::read(&case, rest)?),
-            other => {
-                let mut text = status.text();
-                if other != "status" {
-                    text = format!("{text}\n{}", case.say(&say::usage()));
-                }
-                Ok(Reply { text, ..Reply::default() })
-            }
+    let (verb, rest) = first_word(&typed.input);
+    let request = || Request::read(&case, &words(&case, rest)?);
+    let reply = match verb.as_str() {
+        "changes" => blocking(|| Ok(list(&case, &request()?.selection))).await,
+        "undo" => blocking(|| undo(&case, &request()?)).await,
+        "allow" if rest.is_empty() => Ok(granted(&case, &case.grants.scopes, grant::allowed)),
+        "allow" => grants::allow(&case, rest).map(|scopes| {
+            let told = Text::lines(scopes.iter().map(|scope| grant::tell_model(scope.describe())));
+            let notice = Some(Context::new(GateName::tag(None), &case.say(&told)));
+            Reply { notice, ..granted(&case, &scopes, grant::allowed) }
+        }),
+        "revoke" => {
+            grants::revoke(&case, rest).map(|scopes| granted(&case, &scopes, grant::revoked))
         }
-    });
-    reply.await.unwrap_or_else(|why| Reply { failed: true, text: case.say(&why), notice: None })
+        other => {
+            let mut lines = Overview::of(&case).await.lines(status::linked(&case).await);
+            lines.extend((!matches!(other, "" | "status")).then(say::usage));
+            Ok(Reply { text: text_of(&case, lines), ..Reply::default() })
+        }
+    };
+    case.state.settle().await;
+    reply.unwrap_or_else(|why| Reply { failed: true, text: case.say(&why), notice: None })
+}
+
+/// In lower case, and the rest as it was typed.
+pub(super) fn first_word(typed: &str) -> (String, &str) {
+    let (word, rest) = typed.trim().split_once(char::is_whitespace).unwrap_or((typed.trim(), ""));
+    (word.to_lowercase(), rest.trim())
+}
+
+pub(super) fn words(case: &Case, typed: &str) -> Result<Vec<String>, Text> {
+    // In a Windows path, a backslash escapes nothing.
+    let typed = if case.workspace.windows { &typed.replace('\\', "/") } else { typed };
+    shlex::split(typed).ok_or_else(say::usage)
+}
+
+fn granted(case: &Case, scopes: &[Scope], line: fn(Text) -> Text) -> Reply {
+    let mut lines: Vec<_> = scopes.iter().map(|scope| line(scope.describe())).collect();
+    lines.extend(scopes.is_empty().then(grant::none));
+    Reply { text: text_of(case, lines), ..Reply::default() }
 }
 
 struct Request {
@@ -76,6 +98,10 @@ impl Request {
                 "--dry-run" => request.dry_run = true,
                 "--call" => {
                     request.selection.calls.push(words.next().ok_or_else(say::usage)?.clone());
+                }
+                "--turn" => {
+                    let turn = words.next().and_then(|turn| turn.parse().ok());
+                    request.selection.turn = Some(turn.ok_or_else(say::usage)?);
                 }
                 flag if flag.starts_with("--") => return Err(say::usage()),
                 typed => {

@@ -3,8 +3,11 @@
 pub(crate) mod changes;
 mod check;
 pub(crate) mod command;
+mod grants;
 mod hazards;
-pub(crate) mod status;
+mod overview;
+pub(crate) mod panel;
+mod status;
 mod undo;
 
 use serde_json::{Value, json};
@@ -35,6 +38,6 @@ pub(crate) async fn run(engine: &Engine, call: Call) -> Value {
     match case.call.tool.as_str() {
         CHECK => check::run(&case).await,
         UNDO => json!(undo::run(&case).await),
-        _ => json!(status::report(&case, case.language()).await),
+        _ => json!(status::report(&case).await),
     }
 }

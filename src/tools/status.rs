@@ -1,32 +1,27 @@
-//! `strict_gate_status`, the `/guard` command and the panel's data.
+//! `strict_gate_status`, for the model.
 
-use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde::Serialize;
 
+use super::overview::Overview;
 use crate::check::lean::place::{candidates, spec_of};
-use crate::effects::host_tools;
-use crate::engine::{Engine, pipeline};
 use crate::gates::critical::protection::Protection;
 use crate::gates::critical::{self, checks, inspect, links};
-use crate::gates::{Case, Status, Survey};
-use crate::journal::{Counters, Entry, GateName};
-use crate::messages::{Language, Text, tools as say};
-use crate::sys::call::{Call, Place};
+use crate::gates::{Case, Status};
+use crate::journal::{Counters, GateName};
+use crate::messages::{Text, tools as say};
 use crate::sys::runtime::blocking;
 
 /// The subjects whose links the status tests.
 const MAX_LINKED: usize = 5;
 
 #[derive(Serialize)]
-pub(crate) struct Report {
+pub(super) struct Report {
     action: &'static str,
     summary: String,
     gates: Vec<GateState>,
     counters: Vec<String>,
+    /// Open problems come first.
     notes: Vec<String>,
-    /// How many of the notes, from the first, are open problems.
-    #[serde(skip)]
-    open: usize,
 }
 
 #[derive(Serialize)]
@@ -34,15 +29,6 @@ struct GateState {
     gate: &'static str,
     active: bool,
     detail: String,
-}
-
-fn gates(case: &Case, language: Language) -> Vec<GateState> {
-    let state = |(name, status): (GateName, Status)| {
-        let (Status::Active(detail) | Status::Idle(detail)) = &status;
-        let active = matches!(status, Status::Active(_));
-        GateState { gate: name.title(), active, detail: detail.say(language).to_owned() }
-    };
-    pipeline::statuses(case).into_iter().map(state).collect()
 }
 
 fn counters(counters: &Counters) -> Vec<String> {
@@ -114,81 +100,25 @@ pub(super) async fn linked(case: &Case) -> Vec<Text> {
     lines
 }
 
-pub(super) async fn report(case: &Case, language: Language) -> Report {
-    let gates = gates(case, language);
+pub(super) async fn report(case: &Case) -> Report {
+    let overview = Overview::of(case).await;
     let (action, summary) = if case.call.text("action") == Some("targets") {
         ("targets", target(case, case.call.text("path")).await)
     } else {
-        let headline = say::summary(gates.iter().filter(|gate| gate.active).count(), gates.len());
-        let mut notes = linked(case).await;
-        notes.push(say::log_location(case.services.data_dir.path()));
-        ("status", Summary { headline, notes })
+        let notes = [linked(case).await, vec![overview.log_location.clone()]].concat();
+        ("status", Summary { headline: overview.summary(), notes })
     };
-    let mut notes = pipeline::open_problems(case, Survey::Status).await;
-    let open = notes.len();
-    notes.extend(case.config.warnings.clone());
-    notes.extend(case.services.data_dir.failure().cloned());
-    notes.extend(case.state.read(|state| state.warnings.clone()));
-    notes.extend(summary.notes);
+    let state = |(name, status): &(GateName, Status)| GateState {
+        gate: name.title(),
+        active: !matches!(status, Status::Idle(_)),
+        detail: case.say(status.detail()),
+    };
+    let notes = overview.problems.iter().chain(&overview.warnings).chain(&summary.notes);
     Report {
         action,
-        open,
-        summary: summary.headline.say(language).to_owned(),
-        gates,
-        counters: counters(&case.state.read(|state| state.history.counters)),
-        notes: notes.iter().map(|note| note.say(language).to_owned()).collect(),
+        summary: case.say(&summary.headline),
+        gates: overview.gates.iter().map(state).collect(),
+        counters: counters(&overview.counters),
+        notes: notes.map(|note| case.say(note)).collect(),
     }
-}
-
-impl Report {
-    pub(super) fn text(&self) -> String {
-        let (open, notes) = self.notes.split_at(self.open);
-        let mut lines = [std::slice::from_ref(&self.summary), open].concat();
-        for GateState { gate, active, detail } in &self.gates {
-            lines.push(format!("{} {gate}: {detail}", if *active { "●" } else { "○" }));
-        }
-        lines.push(self.counters.join(" · "));
-        lines.extend_from_slice(notes);
-        lines.join("\n")
-    }
-}
-
-#[derive(Deserialize)]
-pub(crate) struct Viewer {
-    place: Place,
-    /// The GUI's language; without it, the conversation's.
-    locale: Option<String>,
-}
-
-/// The panel's data.
-pub(crate) async fn for_person(engine: &Engine, viewer: Viewer) -> Value {
-    crate::sys::runtime::leave_event_loop().await;
-    let call = Call { place: viewer.place, tool: super::STATUS.to_owned(), ..Call::default() };
-    let case = engine.cases.of(call).await;
-    case.state.refresh().await;
-    let language = match viewer.locale {
-        Some(locale) if locale.starts_with("zh") => Language::Chinese,
-        Some(_) => Language::English,
-        None => case.language(),
-    };
-    let report = report(&case, language).await;
-    let history = case.state.read(|state| state.history.clone());
-    json!({
-        "text": report.text(),
-        "gates": report.gates,
-        "notes": report.notes,
-        "openProblems": report.notes.get(..report.open),
-        "counters": history.counters,
-        "decisions": history.decisions.iter().map(|entry| row(entry)).collect::<Vec<_>>(),
-    })
-}
-
-/// An entry as the log has it, and whether its command says more than its paths.
-fn row(entry: &Entry) -> Value {
-    let mut row = json!(entry);
-    if let Some(fields) = row.as_object_mut() {
-        fields.insert("version".to_owned(), crate::VERSION.into());
-        fields.insert("shell".to_owned(), host_tools::find(&entry.tool).is_shell().into());
-    }
-    row
 }

@@ -28,11 +28,22 @@ const SYSTEM_FOLDERS: &[&str] =
     &["/bin", "/usr/bin", "/usr/local/bin", "/sbin", "/usr/sbin", "/opt/homebrew/bin"];
 const MAX_RUNS: usize = 2000;
 
+pub(crate) fn is_known_program(name: &str) -> bool {
+    Table::get().find(name).is_some()
+}
+
 impl Analysis<'_> {
     /// Follows one program and gives its output.
     pub(super) fn run(&mut self, argv: &[Word], input: &Stream) -> Stream {
         let Some((first, words)) = argv.split_first() else { return Stream::Nothing };
         if !((Table::is_loaded() || self.may_be_slow()) && self.spend(1 + words.len() / 8)) {
+            return Stream::Unknown;
+        }
+        // What is piped into a program can be its script.
+        let (dirs, windows) = (&self.state.dirs, self.workspace.windows);
+        let granted = self.granted.iter().find(|granted| granted.is_program(argv, dirs, windows));
+        if let Some(granted) = granted.filter(|_| matches!(input, Stream::Nothing)) {
+            self.effects.granted.push(granted.line.clone());
             return Stream::Unknown;
         }
         let Some(typed) = first.exact().map(|typed| typed.replace('\\', "/")) else {

@@ -166,7 +166,7 @@ impl Agent {
             "root": self.root_session,
             "workspace": start,
             "cwd": start,
-            "persistentShell": self.persistent_shell,
+            "persistentShell": self.persistent_shell, "webPort": 3080,
         })
     }
 
@@ -219,6 +219,11 @@ impl Agent {
     pub(crate) fn end(&self, announced: Value, outcome: Value) -> String {
         let notices = block_on(self.engine.after(from_json(announced), from_json(outcome)));
         notices.into_iter().map(|notice| notice.text).collect::<Vec<_>>().join("\n")
+    }
+
+    /// What the agent is sent back with.
+    pub(crate) fn end_turn(&self) -> Option<String> {
+        block_on(self.engine.turn_stopping(from_json(self.place()))).map(|notice| notice.text)
     }
 
     /// The person runs a command in the workspace.

@@ -3,6 +3,7 @@
 pub(crate) mod agent;
 mod facts;
 pub(crate) mod fake_host;
+mod grants;
 mod held;
 mod lasting;
 mod pipeline;

@@ -2,16 +2,10 @@
 
 use serde_json::{Value, json};
 
-use super::agent::{Agent, ToolCall, bash, from_json, read, script, tool, write};
-use crate::sys::runtime::block_on;
+use super::agent::{Agent, ToolCall, bash, read, script, tool, write};
 
 fn with(config: Value, files: &[(&str, &str)]) -> Agent {
     Agent::new(json!({ "policy-strict-gate": config }), files)
-}
-
-/// What the agent is sent back with.
-fn finish(agent: &Agent) -> Option<String> {
-    block_on(agent.engine.turn_stopping(from_json(agent.place()))).map(|notice| notice.text)
 }
 
 /// The notices for a call that ends as told, and is not run.
@@ -28,24 +22,24 @@ fn lines(range: std::ops::Range<usize>) -> String {
 fn a_turn_is_sent_back_twice_at_most_and_not_again_for_nothing() {
     let mut agent = with(json!({}), &[("old.py", "def f(:\n")]);
     agent.call(write("old.py", "def f(:\n# more\n"));
-    assert_eq!(finish(&agent), None);
+    assert_eq!(agent.end_turn(), None);
     agent.call(write("a.py", "x = (\n"));
-    assert!(finish(&agent).unwrap().contains("a.py:1:5"));
+    assert!(agent.end_turn().unwrap().contains("a.py:1:5"));
     agent.call(write("a.py", "y = (\n"));
-    assert!(finish(&agent).is_some());
+    assert!(agent.end_turn().is_some());
     agent.call(write("a.py", "z = (\n"));
-    assert_eq!(finish(&agent), None);
+    assert_eq!(agent.end_turn(), None);
     assert!(agent.guard("").contains("Open problem: a syntax error, a.py"));
 
     agent.say("Now the other thing.");
-    assert_eq!(finish(&agent), None);
+    assert_eq!(agent.end_turn(), None);
     agent.session = "child";
     agent.say("Help.");
     agent.call(write("b.json", "{"));
-    assert_eq!(finish(&agent), None);
+    assert_eq!(agent.end_turn(), None);
     agent.session = "root";
-    assert!(finish(&agent).is_some_and(|text| text.contains("b.json") && !text.contains("a.py")));
-    assert_eq!(finish(&agent), None);
+    assert!(agent.end_turn().is_some_and(|text| text.contains("b.json") && !text.contains("a.py")));
+    assert_eq!(agent.end_turn(), None);
 
     agent.sh("rm a.py; echo '{}' > b.json");
     assert!(!agent.guard("").contains("Open problem"));
@@ -62,16 +56,16 @@ fn checks_are_run_afresh_at_the_end_and_only_after_a_matching_change() {
         ];
         let mut agent = with(json!({ key: check("src") }), &files);
         agent.call(write("notes", "a"));
-        assert_eq!((finish(&agent), agent.file("../runs")), (None, None));
+        assert_eq!((agent.end_turn(), agent.file("../runs")), (None, None));
         agent.call(write("src/a", "a"));
-        assert!(finish(&agent).unwrap().contains("2 broke"), "{key}");
+        assert!(agent.end_turn().unwrap().contains("2 broke"), "{key}");
         agent.call(write("good", ""));
-        assert_eq!(finish(&agent), None);
+        assert_eq!(agent.end_turn(), None);
         assert!(!agent.guard("").contains("Open problem"));
     }
     let mut never = with(json!({ "finishChecks": check("src"), "finishRounds": 0 }), &[]);
     never.call(write("src/a", "a"));
-    assert_eq!(finish(&never), None);
+    assert_eq!(never.end_turn(), None);
     assert!(never.guard("").contains("Open problem"));
 }
 
@@ -125,9 +119,9 @@ fn merge_markers_are_an_open_problem_after_a_conflicted_merge() {
     agent.sh("git commit -qam t; git checkout -q main; echo m > a.md; git commit -qam m");
     assert!(agent.call(bash("git merge t")).notices.contains("Merge markers are in: a.md:1"));
     agent.call(bash("git commit -qam merged"));
-    assert!(finish(&agent).unwrap().contains("a.md:1"));
+    assert!(agent.end_turn().unwrap().contains("a.md:1"));
     assert_eq!(agent.call(write("a.md", "```\n<<<<<<< HEAD\n>>>>>>> t\n```\n")).notices, "");
-    assert_eq!(finish(&agent), None);
+    assert_eq!(agent.end_turn(), None);
 }
 
 #[test]

@@ -58,6 +58,10 @@ impl Gate for CriticalPaths {
         GateName::CriticalPaths
     }
 
+    fn heeds_grants(&self) -> bool {
+        true
+    }
+
     async fn plan(&self, case: &Case) -> Plan {
         if let Some(objection) = cannot_decide(case) {
             return Plan::Stop(objection);
@@ -110,7 +114,7 @@ impl Gate for CriticalPaths {
         } else if patterns.is_empty() && row.broken.is_none() {
             Status::Idle(tools::not_set("criticalPaths"))
         } else {
-            Status::Active(row.detail_or_refusal(tools::critical_detail(patterns.join(", "))))
+            Status::on(row, tools::critical_detail(patterns.join(", ")))
         }
     }
 

@@ -43,6 +43,7 @@ fn is_vouched_for_by_checks(case: &Case, file: &str) -> bool {
 pub(super) async fn notice(case: &Case, changes: &[&FileChange]) -> Option<Notice> {
     let needs_spec = |change: &&&FileChange| {
         change.before.is_some()
+            && !case.is_granted(change)
             && !is_lean(change.path.as_str())
             && !is_vouched_for_by_checks(case, &case.workspace.file(&change.path))
     };

@@ -21,7 +21,7 @@ use crate::config::{GATE_ROW, Rows};
 use crate::journal::{Code, Event, GateName, Work};
 use crate::messages::{Text, tools};
 use crate::sys::bounded::Bounded;
-use crate::sys::call::Call;
+
 use crate::sys::runtime::blocking;
 use crate::sys::text::{Digest, cut, digest, squeeze};
 
@@ -81,7 +81,7 @@ impl Gate for RepeatFailure {
             Some((stopped.clone(), state.repeat.revision))
         });
         if !case.config.gate_row.enabled
-            || stopped.is_none_or(|stopped| stopped != (attempt(&case.call), case.revision()))
+            || stopped.is_none_or(|stopped| stopped != (case.call.fingerprint(), case.revision()))
         {
             return Plan::Pass;
         }
@@ -147,19 +147,11 @@ fn action(case: &Case) -> Digest {
     })
 }
 
-/// The same only for the very same call, however it is described.
-fn attempt(call: &Call) -> Digest {
-    let fields = call.arguments.as_object().into_iter().flatten();
-    let fields = fields
-        .filter(|(key, _)| !matches!(key.as_str(), "description" | "justification" | "timeoutMs"));
-    digest(fields.map(|(key, value)| format!("{key} {value}")).chain([call.tool.clone()]))
-}
-
 /// Another side effect may have mended the cause, and so may the stopped call's own success.
 fn lift_stop(case: &Case, ran: &Ran) {
     let session = &case.call.place.session;
     let stopped = case.state.read(|state| state.repeat.stopped.peek(session).cloned());
-    let is_other = |stopped| case.effects.has_side_effects() && stopped != attempt(&case.call);
+    let is_other = |stopped| case.effects.has_side_effects() && stopped != case.call.fingerprint();
     if !ran.outcome.is_error && stopped.is_some_and(|stopped| ran.was_approved || is_other(stopped))
     {
         with_state(case, |state| state.stopped.pop(session));
@@ -254,7 +246,7 @@ fn notice(case: &Case, failure: failure::Failure, attempts: usize, reminded: boo
             if class.id != "denied" {
                 let call = &case.call;
                 with_state(case, |state| {
-                    state.stopped.put(call.place.session.clone(), attempt(call))
+                    state.stopped.put(call.place.session.clone(), call.fingerprint())
                 });
             }
         }

@@ -27,7 +27,9 @@ pub(super) type OffGoal = Bounded<RelPath, (Option<BlobId>, Moment), 128>;
 
 pub(super) async fn review(case: &Case, ran: &Ran) -> Option<Notice> {
     let files = ran.changes.files.iter();
-    let changes: Vec<_> = files.filter(|change| change.is_surprise(&case.effects)).collect();
+    let changes: Vec<_> = files
+        .filter(|change| change.is_surprise(&case.effects) && !case.is_granted(change))
+        .collect();
     if changes.is_empty() || !case.config.review_row.enabled || ran.outcome.was_cancelled() {
         return None;
     }

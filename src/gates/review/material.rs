@@ -33,7 +33,7 @@ pub(crate) fn prompt(case: &Case) -> Result<Prompt, Unreviewable> {
     }
     let files = facts::describe_files(case, stakes);
     let mut material = common(case, stakes, &arguments)?;
-    let rules_named = [facts::rules_named(case), facts::specs(case)].concat();
+    let rules_named = [facts::rules_named(case), facts::specs(case), facts::granted(case)].concat();
 
     // An edit does the same wherever its step's other edits have moved its lines.
     let is_edit = host_tools::find(&case.call.tool).does == Does::Edit;

@@ -51,6 +51,10 @@ impl Gate for GoalReview {
         GateName::GoalReview
     }
 
+    fn heeds_grants(&self) -> bool {
+        true
+    }
+
     async fn plan(&self, case: &Case) -> Plan {
         if !case.config.review_row.enabled || !is_needed(case) {
             return Plan::Pass;
@@ -116,15 +120,16 @@ impl Gate for GoalReview {
         if !row.enabled {
             return Status::Idle(tools::disabled(REVIEW_ROW));
         }
-        Status::Active(row.detail_or_refusal(tools::review_detail(case.config.review.ask_after)))
+        Status::on(row, tools::review_detail(case.config.review.ask_after))
     }
 }
 
 pub(crate) fn is_needed(case: &Case) -> bool {
-    let config = &case.config.review;
-    !case.effects.concerns.is_empty()
-        || (config.review_all_shell && case.effects.shell)
-        || config.action_tools.contains(&case.call.tool)
+    let (config, effects) = (&case.config.review, &case.effects);
+    let is_demanded =
+        (config.review_all_shell && effects.shell) || config.action_tools.contains(&case.call.tool);
+    let is_all_granted = !effects.granted.is_empty() && effects.runs.is_empty();
+    !effects.concerns.is_empty() || (is_demanded && !is_all_granted)
 }
 
 fn end_streak(case: &Case) {

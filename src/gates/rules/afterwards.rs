@@ -25,7 +25,11 @@ pub(super) fn of_files(case: &Case, ran: &Ran) -> Vec<Notice> {
         }
         let pattern_of =
             |change: &FileChange| Some(cover.find(&case.workspace.real.join(&change.path))?.1);
-        let own = ran.changes.files.iter().filter(|change| change.origin == Origin::Agent);
+        let own = ran
+            .changes
+            .files
+            .iter()
+            .filter(|change| change.origin == Origin::Agent && !case.is_granted(change));
         let covered: Vec<_> =
             own.filter_map(|change| Some((change, pattern_of(change)?))).collect();
         // That is how such files are meant to change.
@@ -51,9 +55,12 @@ pub(super) fn of_files(case: &Case, ran: &Ran) -> Vec<Notice> {
 /// Says at once that a rule file has lost rules, or no longer parses.
 pub(super) async fn of_rule_files(case: &Case, ran: &Ran) -> Vec<Notice> {
     let (mut notices, mut now) = (Vec::new(), case.project.clone());
-    if ran.was_approved {
+    if ran.was_approved || case.narrowed.is_some() {
+        // An edit that was not asked about has run, so it was granted.
         for layer in case.on_disk(|| edited_layers(case).collect::<Vec<_>>()).await {
-            case.services.projects.accept_change(layer);
+            if ran.was_approved || !ran.outcome.is_error {
+                case.services.projects.accept_change(layer);
+            }
         }
     }
     if case.effects.has_side_effects() {

@@ -11,8 +11,18 @@ way_out() "Do the task without it. No other tool or command is allowed to do it 
         "请不要依赖这一步完成任务。换用其他工具或命令同样不被允许；只有用户可以修改规则。";
     needs_approval() "It needs the user's approval, or the user can do it themselves." "这需要用户批准，或由用户自己执行。";
         edits_file(file) "This changes {file}, the project's hard rules." "这会修改项目的硬性规则 {file}。";
-    accepts_file() "This accepts the project's hard rules as they are now, without any that were taken out."
-        "这会按现状接受项目的硬性规则，被删去的规则将不再生效。";
+    loosens(rules) "It takes out or loosens:\n{rules}" "它会删除或放宽：\n{rules}";
+    loosens_nothing() "It loosens no rule." "它不会放宽任何规则。";
+    loosens_unknown() "What it would loosen cannot be told beforehand." "无法事先判断它会放宽什么。";
+    would_be_malformed(cause) "It would leave the file malformed: {cause}" "它会使该文件格式有误：{cause}";
+    runs_trust() "This runs `dsh-strict-guard trust`, which accepts the project's rules, checks and specs as they are now, in the user's name."
+        "这会运行 `dsh-strict-guard trust`，以用户的名义按现状接受项目的规则、检查和规约。";
+    runs_undo() "This runs `dsh-strict-guard undo`, which can take back changes of any turn. The agent has `strict_undo` for its own."
+        "这会运行 `dsh-strict-guard undo`，它可以撤销任意一轮的修改。智能体可以用 `strict_undo` 撤销自己的修改。";
+    writes_data(folder) "This writes in {folder}, where the guard keeps its log, its copies and what the user has trusted."
+        "这会写入 {folder}，守卫在那里保存日志、副本以及用户信任过的内容。";
+    addresses_gui() "This addresses dsh's own web API, which can send messages and commands in the user's name."
+        "这会访问 dsh 自己的 Web API，它可以以用户的名义发送消息和命令。";
     mend_file() "Side effects are refused until it is fixed. Ask the user to fix that file, or write a repair for them to approve; reads still work."
         "修复之前，所有带副作用的操作都会被拒绝。请用户修复该文件，或写入修复并请用户批准；读取不受影响。";
     now_malformed(error) "{error}\nRepair it now. The user is asked to approve the repair." "{error}\n请立即修复。修复需要用户批准。";

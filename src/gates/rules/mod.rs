@@ -1,12 +1,14 @@
 //! Hard rules from `.dsh/guard.yml`. They judge effects, and need no model.
 
 mod afterwards;
+mod edits;
 mod matching;
 mod messages;
+pub(crate) mod persons;
 
 use async_trait::async_trait;
+use matching::Applied;
 pub(crate) use matching::applying;
-use matching::{Applied, edited_layers};
 use messages as say;
 
 use super::{Acceptance, Case, Gate, Notice, Objection, Plan, Ran, Remark, Status, Ticket, Tone};
@@ -24,11 +26,16 @@ impl Gate for HardRules {
         GATE
     }
 
+    fn heeds_grants(&self) -> bool {
+        true
+    }
+
     async fn plan(&self, case: &Case) -> Plan {
         if !case.effects.has_side_effects() && case.project.rules().next().is_none() {
             return Plan::Pass;
         }
-        case.on_disk(|| objection(case)).await.map_or(Plan::Pass, Plan::Stop)
+        let edit = edits::describe(case).await;
+        case.on_disk(|| objection(case, edit)).await.map_or(Plan::Pass, Plan::Stop)
     }
 
     async fn after(&self, case: &Case, ran: &Ran, _: Ticket) -> Vec<Notice> {
@@ -44,8 +51,8 @@ impl Gate for HardRules {
     fn status(&self, case: &Case) -> Status {
         let mut lines = Vec::new();
         for layer in &case.project.layers {
-            match (&layer.error, layer.rules.rules.len()) {
-                (Some(error), _) => lines.push(error.clone()),
+            match (layer.trouble(), layer.rules.rules.len()) {
+                (Some(trouble), _) => lines.push(trouble),
                 (None, 0) => {}
                 (None, count) => lines.push(tools::rules_detail(count, &layer.file)),
             }
@@ -55,48 +62,55 @@ impl Gate for HardRules {
         }
         if lines.is_empty() {
             Status::Idle(tools::no_rules())
+        } else if case.project.errors().next().is_some() {
+            Status::Troubled(Text::lines(lines))
         } else {
             Status::Active(Text::lines(lines))
         }
     }
 }
 
-fn objection(case: &Case) -> Option<Objection> {
+/// `edit` says what the call does to a rule file.
+fn objection(case: &Case, edit: Option<Text>) -> Option<Objection> {
     let (project, effects) = (&case.project, &case.effects);
     let undecided = |cause| {
         Objection::deny(GATE, Code::StrictGuardUndecided, say::undecided(cause), limits::simplify())
     };
-    let ask =
-        |reason| Objection::ask(GATE, Code::StrictGuardRuleFile, reason, say::needs_approval());
-    let edit = edited_layers(case).next().map(|layer| ask(say::edits_file(&layer.file)));
-    if let Some(error) = project.blocking_error().filter(|_| effects.has_side_effects()) {
-        let refusal =
-            || Objection::deny(GATE, Code::StrictGuardBadRules, error.clone(), say::mend_file());
-        return Some(edit.unwrap_or_else(refusal));
+    let ask = |code, reason| Objection::ask(GATE, code, reason, say::needs_approval());
+    let mut question = edit.map(|edit| ask(Code::StrictGuardRuleFile, edit));
+    if let Some(error) =
+        project.blocking_error().filter(|_| effects.has_side_effects() && question.is_none())
+    {
+        return Some(Objection::deny(
+            GATE,
+            Code::StrictGuardBadRules,
+            error.clone(),
+            say::mend_file(),
+        ));
     }
     if let Some(tripped) = effects.tripped.filter(|_| project.rules().next().is_some()) {
         return Some(undecided(tripped.text()));
     }
+    if let Some(business) = persons::business(case) {
+        question = Some(ask(Code::StrictGuardForPerson, business).after(question));
+    }
     match applying(case) {
         Err(TooManyFiles) => Some(undecided(limits::too_many_files(MAX_ENTRIES))),
-        Ok(Some(applied)) => Some(against(&applied, edit)),
-        Ok(None) => edit.or_else(|| effects.accepts_rules().then(|| ask(say::accepts_file()))),
+        Ok(Some(applied)) => Some(against(&applied).after(question)),
+        Ok(None) => question,
     }
 }
 
-/// `edit` is the question about a rule file that the call changes too.
-fn against(applied: &Applied, edit: Option<Objection>) -> Objection {
+fn against(applied: &Applied) -> Objection {
     let Applied { layer, shown, subject, .. } = applied;
     let code = Code::StrictGuardRule;
     let reason = say::applies(subject, shown, &layer.file, applied.reason);
-    let question =
-        |reason: Text| Text::lines([reason].into_iter().chain(edit.map(|edit| edit.reason)));
     if applied.is_held {
-        let reason = question(Text::lines([reason, say::held(&layer.file)]));
+        let reason = Text::lines([reason, say::held(&layer.file)]);
         let accepts = vec![Acceptance::RuleFile(layer.folder.clone())];
         Objection { accepts, ..Objection::ask(GATE, code, reason, say::held_way_out()) }
     } else if applied.asks {
-        Objection::ask(GATE, code, question(reason), say::needs_approval())
+        Objection::ask(GATE, code, reason, say::needs_approval())
     } else {
         Objection::deny(GATE, code, reason, say::way_out())
     }

@@ -13,7 +13,7 @@ pub(super) use diff::within;
 pub(super) use documents::{Documents, of_message as documents_of};
 pub(super) use files::{describe as describe_files, whose};
 pub(super) use history::History;
-pub(super) use rules::{named as rules_named, specs};
+pub(super) use rules::{granted, named as rules_named, specs};
 pub(super) use targets::bodies as target_bodies;
 pub(super) use texts::Shown;
 

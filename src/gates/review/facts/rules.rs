@@ -82,3 +82,10 @@ pub(in crate::gates::review) fn specs(case: &Case) -> Vec<String> {
     let files = paths.iter().filter(|path| path.guarded).map(|path| &path.hit.file);
     files.take(MAX_LINES).filter_map(line).take(MAX_SPECS).collect()
 }
+
+pub(in crate::gates::review) fn granted(case: &Case) -> Vec<String> {
+    let line = |part: &String| {
+        format!("The person has allowed this part, so judge the rest: {:?}", cut(part, 200))
+    };
+    case.effects.granted.iter().take(MAX_LINES).map(line).collect()
+}

@@ -1,0 +1,75 @@
+// dsh's web GUI with the plugin, and a person at it in Chromium.
+import { fileURLToPath } from 'node:url'
+import { chromium } from 'playwright-core'
+import { addPlugin, startDsh } from '../../scripts/harness/dsh.js'
+import { host } from '../../scripts/harness/tools.js'
+import { folder, staged, until } from './scratch.js'
+
+export async function webHome(line) {
+  const home = folder({ 'settings.yaml': 'ui-onboarding: {welcomeNoticeVersion: 2026-08-13.1}\n' })
+  await addPlugin(host(line), staged, { home }, 'web')
+  return home
+}
+
+/** `model` is a scripted one. Gives the GUI's address, and a way to stop it. */
+export async function startWeb(t, line, home, model) {
+  const env = { ...model.env, DSH_PERMISSION_MODE: 'workspace-write', SSH_CONNECTION: 'x' }
+  if (line === '0.2') env.NODE_OPTIONS = `--require ${fileURLToPath(new URL('page-0.2.cjs', import.meta.url))}`
+  const { child, ended } = startDsh(host(line), ['web', '--no-open', '--port', '0'], { home, env })
+  const stop = () => {
+    child.kill()
+    return ended
+  }
+  t.after(stop)
+  let printed = ''
+  child.stdout.on('data', (text) => {
+    printed += text
+  })
+  return { url: await until(() => /dsh web: (\S+)/.exec(printed)?.[1]), stop }
+}
+
+export async function startBrowser(t) {
+  const browser = await chromium.launch({ executablePath: process.env.CHROMIUM })
+  t.after(() => browser.close())
+  return async (url, options) => {
+    const page = await browser.newPage({ locale: 'en-US', viewport: { width: 1280, height: 900 }, ...options })
+    page.setDefaultTimeout(60_000)
+    await page.addLocatorHandler(page.getByRole('button', { name: /^(Continue|继续)$/ }), (button) => button.click())
+    await page.goto(url)
+    return page
+  }
+}
+
+export async function chooseWorkspace(page, workspace) {
+  await page.getByRole('textbox', { name: 'Choose workspace' }).or(page.getByText('Choose workspace')).first().click()
+  await page.getByRole('button', { name: 'Edit path' }).click()
+  await page.getByRole('textbox', { name: 'Edit path' }).fill(workspace)
+  await page.keyboard.press('Enter')
+  await page.getByRole('button', { name: 'Open', exact: true }).click()
+  await page.getByRole('dialog').waitFor({ state: 'detached' })
+}
+
+export async function send(page, message) {
+  await page.locator('textarea:enabled:not([readonly]), [contenteditable=true]').first().fill(message)
+  await page.keyboard.press('Enter')
+}
+
+/** The least contrast of any visible text in `region` against what lies behind it. */
+export const leastContrast = (region) =>
+  region.evaluate((root) => {
+    const channels = (colour) => colour.match(/[\d.]+/g).map(Number)
+    const over = ([r, g, b, alpha = 1], below) => [r, g, b].map((value, n) => value * alpha + below[n] * (1 - alpha))
+    const behind = (element) =>
+      element
+        ? over(channels(getComputedStyle(element).backgroundColor), behind(element.parentElement))
+        : [255, 255, 255]
+    const linear = (value) => (value <= 10 ? value / 3294.6 : ((value / 255 + 0.055) / 1.055) ** 2.4)
+    const light = ([r, g, b]) => 0.2126 * linear(r) + 0.7152 * linear(g) + 0.0722 * linear(b) + 0.05
+    const hasText = (element) => element.checkVisibility() && [...element.childNodes].some((node) => node.data?.trim())
+    const ratios = [...root.querySelectorAll('*')].filter(hasText).map((element) => {
+      const ground = behind(element)
+      const ratio = light(over(channels(getComputedStyle(element).color), ground)) / light(ground)
+      return Math.max(ratio, 1 / ratio)
+    })
+    return Math.min(...ratios)
+  })

@@ -1,0 +1,37 @@
+//! What a call's edit of a rule file would loosen, for the person who is asked about it.
+
+use super::matching::edited_layers;
+use super::say;
+use crate::effects::{Change, proposed_text};
+use crate::gates::Case;
+use crate::messages::Text;
+use crate::project::Layer;
+use crate::workspace::disk;
+
+/// `None` if the call edits no rule file.
+pub(super) async fn describe(case: &Case) -> Option<Text> {
+    let layer = case.on_disk(|| edited_layers(case).next()).await?;
+    let consequence = match proposed(case, layer) {
+        None => say::loosens_unknown(),
+        Some(text) => match layer.lost_by(text).await {
+            Ok(lost) if lost.is_empty() => say::loosens_nothing(),
+            Ok(lost) => say::loosens(lost.join("\n")),
+            Err(cause) => say::would_be_malformed(cause),
+        },
+    };
+    Some(Text::lines([say::edits_file(&layer.file), consequence]))
+}
+
+fn proposed(case: &Case, layer: &Layer) -> Option<String> {
+    let (file, effects) = (case.workspace.absolute(&layer.file), &case.effects);
+    let current = crate::check::read(&file).unwrap_or_default();
+    let is_it = |other: &str| disk::resolve(other) == disk::resolve(&file);
+    if let Some((_, known)) = effects.texts.iter().find(|(written, _)| is_it(written)) {
+        return Some(if known.is_appended { current + &known.text } else { known.text.clone() });
+    }
+    if effects.writes.iter().all(|write| write.change == Change::Removal) {
+        return Some(String::new());
+    }
+    proposed_text(&case.call, &current)
+        .filter(|_| effects.writes.iter().any(|write| is_it(&write.target.path)))
+}

@@ -1,0 +1,33 @@
+//! `/guard` and the panel, for the person.
+
+messages! {
+    with_problems(count, summary) "Open problems: {count}. {summary}" "有 {count} 个未解决的问题。{summary}";
+    with_warnings(count, summary) "Warnings: {count}. {summary}" "有 {count} 条警告。{summary}";
+    warning(text) "Warning: {text}" "警告：{text}";
+    rules() "Rules:" "规则：";
+    no_rules() "No file or command is protected. Rules go in .dsh/guard.yml." "没有受保护的文件或命令。规则写在 .dsh/guard.yml 中。";
+    profile() "your profile" "你的配置";
+    held(file) "taken out of {file}, and still in force" "已从 {file} 中删去，但仍然生效";
+    rule(what, source) "{what} ({source})" "{what}（{source}）";
+    except(rule, exceptions) "{rule}, except {exceptions}" "{rule}，{exceptions} 除外";
+    deny_write(what) "No writing to {what}" "禁止写入 {what}";
+    deny_read(what) "No reading of {what}" "禁止读取 {what}";
+    deny_run(what) "No running of {what}" "禁止运行 {what}";
+    ask_write(what) "Ask before writing to {what}" "写入 {what} 前先询问";
+    ask_read(what) "Ask before reading {what}" "读取 {what} 前先询问";
+    ask_run(what) "Ask before running {what}" "运行 {what} 前先询问";
+    critical(what) "Critical path: {what}" "关键路径：{what}";
+    critical_check(what, command) "After each write to {what}: {command}" "每次写入 {what} 后运行：{command}";
+    finish_check(what, command) "At the end of a turn that changed {what}: {command}" "修改了 {what} 的一轮结束时运行：{command}";
+    untrusted(check) "This check of the project does not run until you trust it with dsh-strict-guard trust: {check}"
+        "在你用 dsh-strict-guard trust 信任之前，项目的这项检查不会运行：{check}";
+    repeat() "Repeat failure" "重复失败";
+    critical_paths() "Critical paths" "关键路径";
+    syntax() "Post-write syntax" "写后语法";
+    review() "Goal review" "目标审查";
+    hard_rules() "Hard rules" "硬性规则";
+    gate(mark, title, detail) "{mark} {title}: {detail}" "{mark} {title}：{detail}";
+    tally(refused, approved, reviews, seconds, tokens)
+        "Refused: {refused}. Approved by you: {approved}. Reviews: {reviews}, which took {seconds} s and {tokens} tokens."
+        "拒绝 {refused} 次，经你批准 {approved} 次。审查 {reviews} 次，共用时 {seconds} 秒、{tokens} 个 token。";
+}

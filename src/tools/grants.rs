@@ -1,0 +1,85 @@
+//! `/guard allow` and `/guard revoke`.
+
+use super::changes::name_in_workspace;
+use crate::effects::Granted;
+use crate::gates::Case;
+use crate::gates::grants::{Grant, Scope};
+use crate::journal::{Entry, Event};
+use crate::messages::{Text, grants as say};
+use crate::workspace::globs::Globs;
+use crate::workspace::path;
+
+const MAX_GRANTS: usize = 100;
+
+/// Gives what is allowed from now on.
+pub(super) fn allow(case: &Case, typed: &str) -> Result<Vec<Scope>, Text> {
+    let (scopes, after_turn) = (read(case, typed)?, case.turn());
+    let mut grants = case.state.read(|state| state.grants.clone());
+    grants.retain(|grant| grant.is_in_force(&case.root) && !scopes.contains(&grant.scope));
+    grants.extend(scopes.iter().map(|scope| Grant { scope: scope.clone(), after_turn }));
+    if grants.len() > MAX_GRANTS {
+        return Err(say::too_many(MAX_GRANTS));
+    }
+    case.state.update(|state| state.grants = grants);
+    record(case, Event::Granted, &scopes);
+    Ok(scopes)
+}
+
+/// With nothing typed, it ends them all. Gives those that it ended.
+pub(super) fn revoke(case: &Case, typed: &str) -> Result<Vec<Scope>, Text> {
+    let mut ended = case.grants.scopes.clone();
+    if !typed.is_empty() {
+        let meant: Vec<_> = read(case, typed)?.iter().map(Scope::typed).collect();
+        ended.retain(|scope| meant.contains(&scope.typed()));
+        if ended.is_empty() {
+            return Err(say::no_such(typed));
+        }
+    }
+    case.state.update(|state| state.grants.retain(|grant| !ended.contains(&grant.scope)));
+    record(case, Event::Revoked, &ended);
+    Ok(ended)
+}
+
+fn record(case: &Case, event: Event, scopes: &[Scope]) {
+    for scope in scopes {
+        let paths = match scope {
+            Scope::Path(glob) => vec![glob.clone()],
+            _ => Vec::new(),
+        };
+        let (session, reason) = (case.call.place.session.clone(), case.say(&scope.describe()));
+        case.record(Entry { session, paths, reason, ..Entry::now(event) });
+    }
+}
+
+fn read(case: &Case, typed: &str) -> Result<Vec<Scope>, Text> {
+    let (kind, rest) = super::command::first_word(typed);
+    match kind.as_str() {
+        "run" if rest.is_empty() => Err(say::needs_command()),
+        "run" => {
+            let folder = case.workspace.absolute(&case.call.place.cwd);
+            Ok(vec![Scope::Run(Granted { line: unquoted(rest).to_owned(), folder })])
+        }
+        "call" if Scope::is_fingerprint(rest) => Ok(vec![Scope::Call(rest.to_lowercase())]),
+        "call" => Err(say::needs_fingerprint()),
+        _ => {
+            let relative = |word: String| {
+                if !word.starts_with('/') && !path::is_windows(&word) {
+                    return Ok(word);
+                }
+                name_in_workspace(case, &case.workspace.root, &word).map(|name| name.to_string())
+            };
+            let words = super::command::words(case, typed)?.into_iter();
+            let words = words.map(|word| word.trim_matches(['`', ',']).to_owned());
+            let globs = Globs::new(&words.map(relative).collect::<Result<Vec<_>, _>>()?)?;
+            Ok(globs.patterns().iter().cloned().map(Scope::Path).collect())
+        }
+    }
+}
+
+/// People put quotes round a whole command.
+fn unquoted(command: &str) -> &str {
+    let within = |quote: char| {
+        command.strip_prefix(quote)?.strip_suffix(quote).filter(|inner| !inner.contains(quote))
+    };
+    ['`', '"', '\''].into_iter().find_map(within).unwrap_or(command).trim()
+}

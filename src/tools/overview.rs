@@ -1,0 +1,146 @@
+//! How the guard stands in one conversation, in the person's terms. It runs nothing.
+
+use crate::engine::pipeline;
+use crate::gates::critical::{commands, inspect};
+use crate::gates::grants::Scope;
+use crate::gates::{Case, Status, Survey};
+use crate::journal::{Counters, GateName};
+use crate::messages::{Text, grants, overview as say, tools};
+use crate::project::InForce;
+use crate::project::rule_set::{Matches, Rule};
+
+pub(super) struct Overview {
+    pub problems: Vec<Text>,
+    /// What is wrong with the config or the guard's own data.
+    pub warnings: Vec<Text>,
+    pub rules: Vec<ShownRule>,
+    pub grants: Vec<Scope>,
+    pub gates: Vec<(GateName, Status)>,
+    pub counters: Counters,
+    pub log_location: Text,
+}
+
+pub(super) struct ShownRule {
+    pub text: Text,
+    pub source: Text,
+    pub reason: String,
+}
+
+impl Overview {
+    pub(super) async fn of(case: &Case) -> Self {
+        let mut warnings = case.config.warnings.clone();
+        warnings.extend(case.project.layers.iter().filter_map(|layer| layer.trouble()));
+        let untrusted = inspect::untrusted_checks(case).into_iter();
+        warnings.extend(untrusted.map(|request| say::untrusted(request.text)));
+        warnings.extend(case.services.data_dir.failure().cloned());
+        warnings.extend(case.state.read(|state| state.warnings.clone()));
+        Self {
+            problems: pipeline::open_problems(case, Survey::Status).await,
+            warnings,
+            rules: rules(case),
+            grants: case.grants.scopes.clone(),
+            gates: pipeline::statuses(case),
+            counters: case.state.read(|state| state.history.counters),
+            log_location: tools::log_location(case.services.data_dir.path()),
+        }
+    }
+
+    /// The answer in one line, the worst first.
+    pub(super) fn summary(&self) -> Text {
+        let active = self.gates.iter().filter(|(_, status)| !matches!(status, Status::Idle(_)));
+        let mut summary = tools::summary(active.count(), self.gates.len());
+        if !self.warnings.is_empty() {
+            summary = say::with_warnings(self.warnings.len(), summary);
+        }
+        if !self.problems.is_empty() {
+            summary = say::with_problems(self.problems.len(), summary);
+        }
+        summary
+    }
+
+    /// What `/guard` prints. `links` say which functions agree with their models.
+    pub(super) fn lines(&self, links: Vec<Text>) -> Vec<Text> {
+        let mut lines = vec![self.summary()];
+        lines.extend(self.problems.iter().cloned());
+        lines.extend(self.warnings.iter().map(say::warning));
+        lines.push(if self.rules.is_empty() { say::no_rules() } else { say::rules() });
+        let item = |text| Text::joined([Text::same("-"), text], " ");
+        lines.extend(self.rules.iter().map(|rule| item(say::rule(&rule.text, &rule.source))));
+        lines.extend(links);
+        lines.extend(self.grants.iter().map(|scope| grants::allowed(scope.describe())));
+        lines.extend(self.gates.iter().map(|(name, status)| match status {
+            Status::Active(detail) => say::gate("●", title(*name), detail),
+            Status::Troubled(detail) => say::gate("▲", title(*name), detail),
+            Status::Idle(detail) => say::gate("○", title(*name), detail),
+        }));
+        let Counters { tokens, review_ms, reviews, approvals, .. } = self.counters;
+        let refused = self.counters.rule_stops
+            + self.counters.critical_refusals
+            + self.counters.review_denials;
+        let tokens = tokens.input_tokens + tokens.cache_read_tokens + tokens.output_tokens;
+        let seconds = format!("{:.1}", review_ms as f64 / 1000.0);
+        lines.extend([
+            say::tally(refused, approvals, reviews, seconds, tokens),
+            self.log_location.clone(),
+        ]);
+        lines
+    }
+}
+
+pub(super) fn title(gate: GateName) -> Text {
+    match gate {
+        GateName::Repeat => say::repeat(),
+        GateName::CriticalPaths => say::critical_paths(),
+        GateName::Syntax => say::syntax(),
+        GateName::GoalReview => say::review(),
+        GateName::HardRules => say::hard_rules(),
+    }
+}
+
+fn rules(case: &Case) -> Vec<ShownRule> {
+    let mut shown = Vec::new();
+    let mut add = |text, source, reason: &str| {
+        shown.push(ShownRule { text, source, reason: reason.to_owned() });
+    };
+    let source = |file: &str, is_held| if is_held { say::held(file) } else { Text::same(file) };
+    for InForce { rule, layer, is_held } in case.project.rules() {
+        add(in_words(rule), source(&layer.file, is_held), &rule.reason);
+    }
+    let mut critical = vec![(&case.config.critical.paths, say::profile())];
+    for layer in &case.project.layers {
+        critical.push((&layer.rules.critical_paths.globs, source(&layer.file, false)));
+        critical.push((&layer.held.critical_paths.globs, source(&layer.file, true)));
+    }
+    for (globs, source) in critical {
+        if case.config.gate_row.enabled && !globs.is_empty() {
+            add(say::critical(globs.patterns().join(", ")), source, "");
+        }
+    }
+    let finishing = commands::finishing(case).into_iter().map(|check| (check, true));
+    for (check, is_finish) in
+        commands::critical(case).into_iter().map(|check| (check, false)).chain(finishing)
+    {
+        let (what, command) = (check.rule.globs.patterns().join(", "), check.rule.show());
+        let text = if is_finish {
+            say::finish_check(what, command)
+        } else {
+            say::critical_check(what, command)
+        };
+        add(text, check.layer.map_or_else(say::profile, |layer| Text::same(&layer.file)), "");
+    }
+    shown
+}
+
+fn in_words(rule: &Rule) -> Text {
+    let what = rule.patterns().join(", ");
+    let text = match (&rule.matches, rule.ask) {
+        (Matches::Write(_), false) => say::deny_write(what),
+        (Matches::Read(_), false) => say::deny_read(what),
+        (Matches::Run { .. }, false) => say::deny_run(what),
+        (Matches::Write(_), true) => say::ask_write(what),
+        (Matches::Read(_), true) => say::ask_read(what),
+        (Matches::Run { .. }, true) => say::ask_run(what),
+    };
+    let exceptions = rule.exceptions().join(", ");
+    if exceptions.is_empty() { text } else { say::except(text, exceptions) }
+}
