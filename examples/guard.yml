@@ -2,7 +2,7 @@
 # For completion in editors, point this line at the installed package:
 # yaml-language-server: $schema=../guard.schema.json
 
-# Existing files here change only under a passing Lean spec, or a `criticalChecks` command of your profile.
+# Existing files here change only under a passing Lean spec, or a `criticalChecks` command.
 criticalPaths: [src/core/**]
 
 rules:
@@ -14,3 +14,7 @@ rules:
     except: ['**/.env.example']
   - ask: run
     match: [git push]
+
+# A command here runs only once you have trusted it, with `dsh-strict-guard trust`.
+# finishChecks:
+#   src/**: [npm, test]

@@ -1,4 +1,5 @@
-# Pushing the tag v<version> builds and tests every binary, and then publishes them. It needs the secret NPM_TOKEN.
+# Pushing the tag v<version> builds and tests every binary, and then publishes them.
+# npm must know this workflow as the trusted publisher of each package. It needs no secret.
 name: Release
 
 on:
@@ -35,8 +36,8 @@ jobs:
       TARGET: ${{ matrix.target }}
       BINARY: dsh-strict-guard.${{ matrix.platform }}.node
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-node@v4
+      - uses: actions/checkout@v7
+      - uses: actions/setup-node@v7
         with:
           node-version: 20
       - run: rustup toolchain install 1.95 --profile minimal --target "$TARGET" && rustup default 1.95
@@ -67,28 +68,36 @@ jobs:
       - name: Test the binary
         if: ${{ !matrix.image }}
         run: node --test __test__/binary.test.js
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: ${{ matrix.platform }}
           path: ${{ env.BINARY }}
           if-no-files-found: error
 
+  wine:
+    runs-on: ubuntu-24.04
+    steps:
+      - uses: actions/checkout@v7
+      - run: rustup toolchain install 1.95 --profile minimal --target x86_64-pc-windows-gnu && rustup default 1.95
+      - run: sudo apt-get update && sudo apt-get install --yes --no-install-recommends wine wine64 gcc-mingw-w64-x86-64
+      - run: scripts/release/wine/test.sh
+
   publish:
-    needs: [ci, build]
+    needs: [ci, build, wine]
     runs-on: ubuntu-24.04
     permissions:
       contents: write
       id-token: write
     env:
       GH_TOKEN: ${{ github.token }}
-      NPM_CONFIG_PROVENANCE: 'true'
       NPM_CONFIG_TAG: ${{ contains(github.ref_name, '-') && 'next' || 'latest' }}
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-node@v4
+      - uses: actions/checkout@v7
+      - uses: actions/setup-node@v7
         with:
-          node-version: 24
-      - uses: actions/download-artifact@v4
+          # Trusted publishing needs npm 11.5.1, which came with Node 24.5.
+          node-version: '>=24.5 <25'
+      - uses: actions/download-artifact@v8
         with:
           path: artifacts
           merge-multiple: true
@@ -106,11 +115,7 @@ jobs:
           gh release create "$GITHUB_REF_NAME" artifacts/* --verify-tag --generate-notes \
             --prerelease="$([ "$NPM_CONFIG_TAG" = next ] && echo true || echo false)"
       - name: Publish to npm, one package for each platform
-        env:
-          NPM_TOKEN: ${{ secrets.NPM_TOKEN }}
         run: |
-          registry=$(npm config get registry)
-          npm config set "${registry#https:}:_authToken" "$NPM_TOKEN"
           npm install --global @napi-rs/cli@3.12.0
           napi create-npm-dirs
           napi artifacts --output-dir artifacts
