@@ -49,15 +49,11 @@ onBothHosts("dsh's own read and edit do damage that is told, and its cure works"
 const FAILING = { 't.sh': 'sleep "$1"; echo "FAILED t.py::test_a - no"; echo "1 failed in 0.1s"; exit 1' }
 
 onBothHosts('a failure behind a pipe, or in a background job, counts', async (run, line) => {
-  const lastJob = ({ text }) => [...text.matchAll(/\bbash-\d+/g)].at(-1)[0]
+  const lastJob = ({ text }) => [...text.matchAll(/\bbash-[\da-f]+\b/g)].at(-1)[0]
   const collect = (request) => ['job_output', { job_id: lastJob(request), wait: true }]
   const inBackground = [bash('sh t.sh 0.5', { run_in_background: true }), collect]
   const agent = await run({ files: FAILING, steps: [bash('sh t.sh 0 | tail -3'), ...inBackground, ...inBackground] })
-  assert.match(
-    agent.notices(4).join('\n'),
-    /3 times with one cause/,
-    [0, 1, 2, 3, 4].map((n) => agent.after(n)).join('\n--\n'),
-  )
+  assert.match(agent.notices(4).join('\n'), /3 times with one cause/)
   if (line !== '0.2') return
   const tooSlow = [bash('sh t.sh 2', { timeoutMs: 500 }), collect]
   const promoted = await runAgent(line, { files: FAILING, steps: [...tooSlow, ...tooSlow, ...tooSlow] })

@@ -10,6 +10,8 @@ import { folder, readIfThere, until } from './support/scratch.js'
 import { chooseWorkspace, leastContrast, send, startBrowser, startWeb, webHome } from './support/web.js'
 
 const TASK = 'Add a report script.'
+// What the scripted model calls any conversation.
+const TITLE = 'Scripted.'
 const HOSTILE = '<img src=x onerror=window.hacked=1>'
 const RULES = `criticalPaths: [src/core/**]
 rules:
@@ -68,7 +70,7 @@ async function firstVisit(page, workspace, line) {
     const panel = await openTab(page)
     await panel.locator('summary', { hasText: 'notes.md' }).click()
     await panel.locator('ins').waitFor()
-    await page.screenshot({ path: process.env.GUARD_SCREENSHOT })
+    await page.screenshot({ path: process.env.GUARD_SCREENSHOT, clip: { x: 290, y: 44, width: 974, height: 702 } })
     await page.getByRole('tab', { name: 'Chat' }).click()
   }
   await send(page, 'Go on.')
@@ -115,7 +117,7 @@ async function undoByKeyboard(page, panel, workspace) {
 }
 
 async function checkNarrowAndDark(page) {
-  await page.getByText(TASK).first().click()
+  await page.getByText(TITLE).first().click()
   await page.getByRole('tab', { name: '守卫' }).waitFor()
   await page.setViewportSize({ width: 390, height: 800 })
   // A click fails if the banner covers the tab.
@@ -126,7 +128,6 @@ async function checkNarrowAndDark(page) {
     panel.evaluate((element) => element.clientWidth > 300 && element.scrollWidth <= element.clientWidth),
   )
   assert.ok((await leastContrast(panel)) >= 4.5)
-  if (process.env.GUARD_NARROW) await page.screenshot({ path: process.env.GUARD_NARROW })
 }
 
 async function checkRoute(line, url) {
@@ -154,7 +155,7 @@ for (const line of ['0.2', '0.1']) {
     const { url } = await startWeb(t, line, home, model)
     const page = await open(url)
     await dismissBanner(page)
-    await page.getByText(TASK).first().click()
+    await page.getByText(TITLE).first().click()
     const panel = await openTab(page)
     await checkHistory(page, panel)
     await undoByKeyboard(page, panel, workspace)
