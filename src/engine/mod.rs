@@ -9,7 +9,6 @@ pub(crate) mod notices;
 mod pending;
 pub(crate) mod pipeline;
 #[cfg(test)]
-#[cfg(unix)]
 pub(crate) mod tests;
 mod trail;
 

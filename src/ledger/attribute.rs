@@ -159,7 +159,13 @@ impl Attribution<'_> {
         let content = |gone: &&Difference| Some((gone.before?.id, self.owner_before(gone)?));
         Renames {
             by_content: self.deleted.iter().filter_map(content).collect(),
-            inodes: self.deleted.iter().map(|gone| gone.inode).collect(),
+            // Windows gives none, and its zero must not match each new file.
+            inodes: self
+                .deleted
+                .iter()
+                .map(|gone| gone.inode)
+                .filter(|inode| *inode != 0)
+                .collect(),
         }
     }
 

@@ -22,7 +22,6 @@ mod restore;
 mod scan;
 mod stakes;
 #[cfg(test)]
-#[cfg(unix)]
 mod tests;
 mod tracker;
 mod tree;

@@ -88,7 +88,7 @@ impl Place<'_> {
     ) -> Result<(), Text> {
         let fresh = self.prepare(version, bytes).map_err(say::failed)?;
         self.check_unchanged(expected)?;
-        fresh.persist(self.native()).map_err(|failure| say::failed(failure.error))
+        replace(fresh, &self.native(), version).map_err(say::failed)
     }
 
     /// The new file, beside its place and under a temporary name.
@@ -129,6 +129,27 @@ impl Place<'_> {
         }
         set_mode(&self.native(), mode)
     }
+}
+
+#[cfg(unix)]
+fn replace(fresh: tempfile::TempPath, file: &Path, _: &Version) -> io::Result<()> {
+    Ok(fresh.persist(file)?)
+}
+
+/// Windows replaces no read-only file, and `persist` clears that flag on the new one.
+#[cfg(windows)]
+fn replace(fresh: tempfile::TempPath, file: &Path, version: &Version) -> io::Result<()> {
+    let old = fs::symlink_metadata(file).ok().filter(fs::Metadata::is_file);
+    if old.is_some() {
+        set_mode(file, 0o666)?;
+    }
+    if let Err(failure) = fresh.persist(file) {
+        if let Some(old) = old {
+            set_mode(file, mode_of(&old))?;
+        }
+        return Err(failure.error);
+    }
+    if version.link { Ok(()) } else { set_mode(file, version.mode) }
 }
 
 #[cfg(unix)]

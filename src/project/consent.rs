@@ -71,3 +71,26 @@ impl Consents {
         }
     }
 }
+
+#[test]
+fn format_1_opens() {
+    let samples = [
+        (
+            "875a0bf501ca3fe331c41c06143c2b5e64be2c26ffd0f46e9a6e5023f7b1d853",
+            r#"{"format":1,"consent":{"to":"check","folder":"/ws","globs":["src/**"],"command":["npm","test"]}}"#,
+        ),
+        (
+            "7fca92e7b1cc3d6a19743459a520fe0d5035230966366e24b1f52a26628ea3d3",
+            r#"{"format":1,"consent":{"to":"link","subject":"/ws/fee.py","function":"fee"}}"#,
+        ),
+    ];
+    let home = tempfile::tempdir().unwrap();
+    let consents = Consents(Arc::new(DataDir::under(home.path().to_str().unwrap())));
+    for (name, text) in samples {
+        let consent = serde_json::from_str::<Stored>(text).unwrap().consent;
+        assert!(!consents.has(&consent));
+        private::replace(consents.0.file(&format!("trust/given/{name}.json")), text.as_bytes())
+            .unwrap();
+        assert!(consents.has(&consent), "{text}");
+    }
+}

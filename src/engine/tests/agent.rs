@@ -244,7 +244,8 @@ impl Agent {
         let argument = |key: &str| call.arguments[key].as_str().unwrap();
         match call.tool {
             "bash" | "script" => {
-                let mut bash = Command::new("bash");
+                // By `PATH` alone. Windows would first look in its own folder, and find WSL's.
+                let mut bash = Command::new(which::which("bash").unwrap());
                 bash.args(["-c", argument("command")]).current_dir(self.root()).env("LC_ALL", "C");
                 bash.envs([("GIT_CONFIG_GLOBAL", "/dev/null"), ("GIT_CONFIG_NOSYSTEM", "1")]);
                 for role in ["AUTHOR", "COMMITTER"] {

@@ -74,10 +74,7 @@ fn a_full_store_gives_up_the_agents_content_before_the_persons() {
 fn old_records_and_their_copies_are_pruned_and_a_running_dsh_copies_again() {
     let mut agent = Agent::new(json!({}), &[("gone", "1"), ("kept", "2")]);
     agent.call(script("rm gone"));
-    agent.sh(&format!(
-        "find {}/ledger -type f -exec touch -d '15 days ago' {{}} +",
-        agent.data_dir().display()
-    ));
+    agent.sh("find ../home/rule-guard/ledger -type f -exec touch -d '15 days ago' {} +");
     agent.another_dsh().call(bash("exit; rm none"));
     assert_eq!(recorded(&agent), [""; 0]);
     agent.call(script("rm kept"));

@@ -6,14 +6,15 @@ mod recording;
 mod undoing;
 
 use std::collections::BTreeMap;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use serde_json::{Value, json};
 
-use super::Record;
+use super::tree::mode_of;
+use super::{Record, Tracker};
 use crate::engine::tests::agent::Agent;
-use crate::workspace::disk;
+use crate::workspace::{disk, path};
 
 /// All that stands under `root`: for each path, its mode and its bytes or where it leads.
 fn snapshot(root: &Path) -> BTreeMap<PathBuf, (u32, Vec<u8>)> {
@@ -23,7 +24,7 @@ fn snapshot(root: &Path) -> BTreeMap<PathBuf, (u32, Vec<u8>)> {
         let bytes = link.or_else(|_| std::fs::read(entry.path())).unwrap_or_default();
         (
             entry.path().strip_prefix(root).unwrap().to_owned(),
-            (entry.metadata().unwrap().mode(), bytes),
+            (mode_of(&entry.metadata().unwrap()), bytes),
         )
     };
     walkdir::WalkDir::new(root).into_iter().map(|entry| describe(entry.unwrap())).collect()
@@ -50,9 +51,12 @@ fn with_limits(limits: Value) -> Value {
     json!({ "policy-strict-gate": limits })
 }
 
+fn tracker(agent: &Agent) -> Arc<Tracker> {
+    agent.engine.cases.services.ledger.tracker(&disk::resolve(&path::from_native(&agent.root())))
+}
+
 fn records(agent: &Agent) -> Vec<Record> {
-    let root = disk::resolve(agent.root().to_str().unwrap());
-    agent.engine.cases.services.ledger.tracker(&root).records()
+    tracker(agent).records()
 }
 
 /// Each recorded change as `verb path origin owner-before`.

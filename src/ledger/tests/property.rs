@@ -5,9 +5,8 @@ use std::collections::BTreeSet;
 use fastrand::Rng;
 use serde_json::json;
 
-use super::{records, without_git};
+use super::{records, tracker, without_git};
 use crate::engine::tests::agent::{Agent, bash, script, write};
-use crate::workspace::disk;
 
 const FILES: [&str; 5] = ["a", "b", "d/a", "d/b", "d/e/c"];
 
@@ -17,8 +16,7 @@ fn on_disk(agent: &Agent) -> BTreeSet<Vec<u8>> {
 
 /// What an undo of some recorded change would bring back.
 fn recoverable(agent: &Agent) -> BTreeSet<Vec<u8>> {
-    let tracker =
-        agent.engine.cases.services.ledger.tracker(&disk::resolve(agent.root().to_str().unwrap()));
+    let tracker = tracker(agent);
     let changes = records(agent).into_iter().flat_map(|record| record.files);
     changes
         .filter_map(|change| {
@@ -35,6 +33,7 @@ fn act(agent: &mut Agent, random: &mut Rng, text: &str) {
         format!("rm -f {one}"),
         format!("mv {one} {two}"),
         format!("chmod +x {one}"),
+        #[cfg(unix)]
         format!("rm -f {one}; ln -s nowhere-{text} {one}"),
         "rm -rf d".to_owned(),
         "git reset -q --hard; git clean -qfd".to_owned(),

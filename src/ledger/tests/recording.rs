@@ -2,9 +2,11 @@
 
 use serde_json::json;
 
-use super::{project, recorded, records, with_limits};
+use super::{project, recorded, records, tracker, with_limits};
 use crate::engine::tests::agent::{Agent, bash, read, script, tool, write};
+use crate::ledger::{Persons, Pins};
 use crate::sys::runtime::block_on;
+use crate::sys::text::digest;
 
 #[test]
 fn each_change_is_recorded_with_whose_content_it_took() {
@@ -13,7 +15,7 @@ fn each_change_is_recorded_with_whose_content_it_took() {
         "echo x | tee -a src/*.txt > scratch; rm notes.txt; mkdir build; echo x > build/o",
     ));
     agent.save("own.txt", "between calls");
-    agent.call(script("echo y | tee -a src/a.txt src/c.txt > scratch; chmod +x own.txt"));
+    agent.call(script("echo y | tee -a src/a.txt src/c.txt > scratch; chmod a-w own.txt"));
     assert_eq!(
         recorded(&agent),
         [
@@ -44,7 +46,9 @@ fn a_read_scans_nothing_and_a_clean_checkout_is_not_copied() {
     );
 }
 
+/// Windows has no time of change that a program cannot set.
 #[test]
+#[cfg(unix)]
 fn a_rewrite_that_keeps_the_size_and_the_time_is_seen() {
     let mut agent = Agent::new(json!({}), &[("a", "old")]);
     agent.call(script("touch -r a time; printf new > a; touch -r time a; rm time"));
@@ -185,6 +189,7 @@ fn a_call_that_is_running_when_dsh_ends_is_recorded() {
 
 /// After two seconds, a scan no longer lists a folder whose own stamp is the same.
 #[test]
+#[cfg(unix)]
 fn a_folder_that_has_long_been_still_is_followed_as_closely() {
     let files = [("a/1", "1"), ("b/1", "1"), ("c/1", "1"), ("d/1", "1"), ("e/1", "1")];
     let mut agent = Agent::new(json!({}), &files);
@@ -196,4 +201,22 @@ fn a_folder_that_has_long_been_still_is_followed_as_closely() {
     let changed: Vec<_> = records(&agent).into_iter().flat_map(|record| record.files).collect();
     let changed: Vec<_> = changed.iter().map(|change| change.path.as_str()).collect();
     assert_eq!(changed, ["a/1", "b/1", "c/2", "d/1"]);
+}
+
+#[test]
+fn a_pin_of_format_1_opens() {
+    let agent = Agent::new(json!({}), &[("x.spec.lean", "old\n")]);
+    let tracker = tracker(&agent);
+    let file = tracker.file(&crate::workspace::RelPath::default().child("x.spec.lean"));
+    let stored = json!({
+        "format": 1,
+        "file": file,
+        "record": "1",
+        "persons": { "text": "mine" },
+        "written": ["3367afdbbf91e638efe983616377c60477cc6612"],
+        "isDeleted": false,
+    });
+    let name = format!("trust/specs/{}.json", digest([file.as_bytes()]));
+    agent.save(agent.data_dir().join(name), stored.to_string());
+    assert_eq!(Pins::of(&tracker, None).replaced(&file), Some(Persons::Text("mine".into())));
 }

@@ -34,6 +34,8 @@ fn the_usual_ways_to_lose_work_are_undone_byte_for_byte() {
         bash("rm -rf .git src"),
         script("sed -i s/^/x/ src/*; mv notes.txt src/moved; mkdir -p new/deep; touch new/deep/f"),
         script("rm -r src; echo file > src; rm notes.txt; mkdir notes.txt; touch notes.txt/f"),
+        script("chmod a-w src/a.txt; echo x > src/b.txt; chmod a-w src/b.txt"),
+        #[cfg(unix)]
         script("chmod 700 src/a.txt src; ln -sf /etc/hosts src/b.txt"),
         write("src/deep/er/new.txt", "new"),
     ] {
@@ -42,6 +44,7 @@ fn the_usual_ways_to_lose_work_are_undone_byte_for_byte() {
 }
 
 #[test]
+#[cfg(unix)]
 fn odd_files_are_undone_with_or_without_git() {
     let make = r"printf '\0\377' > binary; printf x > $'\xd6\xd0'; ln -s gone dangling; ln -s src folder-link \
         && mkdir -p src && echo t > target && ln -s target link && printf 'a\r\nb\r\n' > crlf.txt";
@@ -101,6 +104,7 @@ fn what_has_changed_since_or_in_between_stays() {
 }
 
 #[test]
+#[cfg(unix)]
 fn nothing_is_written_through_a_link_that_has_taken_a_folders_place() {
     let mut agent = Agent::new(json!({}), &[("folder/a", "old"), ("../outside/b", "theirs")]);
     agent.call(script("rm folder/a; printf theirs > folder/b"));
@@ -153,7 +157,9 @@ fn the_model_takes_back_only_its_own_changes_of_this_turn() {
     assert_eq!(agent.file("src/a.txt").unwrap(), "a\n");
 }
 
+/// The sample holds the modes of Unix.
 #[test]
+#[cfg(unix)]
 fn a_record_of_format_1_opens_whole_and_a_damaged_one_is_set_aside() {
     let mut agent = Agent::new(json!({}), &[("a", "old\n")]);
     agent.call(write("a", "new\n"));
@@ -166,7 +172,7 @@ fn a_record_of_format_1_opens_whole_and_a_damaged_one_is_set_aside() {
         .unwrap()
         .unwrap()
         .path();
-    agent.sh(&format!("cd {} && rm ./*.json && echo '{{' > 1.json", folder.display()));
+    agent.sh("cd ../home/rule-guard/ledger/1/workspaces/* && rm ./*.json && echo '{' > 1.json");
     std::fs::write(folder.join("2.json"), include_str!("record-1.json")).unwrap();
     assert_eq!(recorded(&agent), ["modified a Agent Person"]);
     agent.guard("undo");
