@@ -86,6 +86,24 @@ test('check gives a verdict for each file, Lean specs included', () => {
   assert.match(cli(['check', 'b.ts'], { cwd }).stdout, /^b\.ts:1:8: /)
 })
 
+test('check looks through a folder, and exits 2 for a spec that no Lean can judge', () => {
+  const cwd = folder({ 'src/a.py': '(', 'src/b.md': '', 'src/node_modules/c.js': '(', 'x.spec.lean': TRUE_SPEC })
+  const { stdout, status } = cli(['check', '--json', 'src'], { cwd })
+  assert.deepEqual([jsonLines(stdout).map(({ path }) => path), status], [['src/a.py'], 1])
+  assert.equal(cli(['check', 'x.spec.lean'], { cwd, env: { PATH: '', HOME: cwd, ELAN_HOME: cwd } }).status, 2)
+})
+
+test('doctor warns of a run rule that can match nothing', () => {
+  const cwd = folder({ '.dsh/guard.yml': 'rules: [{deny: run, match: [git push, gti push]}]' })
+  const warned = jsonLines(cli(['doctor', '--json'], { cwd }).stdout).filter(({ message }) =>
+    /no program/.test(message),
+  )
+  assert.deepEqual(
+    warned.map(({ level, message }) => [level, message.includes('gti push')]),
+    [['warning', true]],
+  )
+})
+
 test('Ctrl-C ends the command, and the checker that it started', async () => {
   const checkers = { '*.slow': ['sh', '-c', 'echo $$ > pid; exec sleep 600'] }
   const home = folder({

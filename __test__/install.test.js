@@ -149,13 +149,18 @@ test('the workflows pass actionlint', () => {
   )
 })
 
-test('the demo says that it is scripted, and shows each gate and the counters', async () => {
+test('the demo says that it is scripted, and each scene shows what its title says', async () => {
   const out = new PassThrough()
   const printed = text(out)
   assert.equal(await demo(staged, '', out), 0)
   out.end()
-  assert.match(
-    await printed,
-    /SCRIPTED.*critical path.*report\.py:\d+:\d+.*outside the user's goal.*deny: write.*Repeated failure.*spec checks run by the gate: 1/s,
-  )
+  for (const expected of [
+    /SCRIPTED/,
+    /-def header.*outside the user's goal/s,
+    /-An hour of your work.*strict_undo.*cat notes\.md\s+# Notes\s+An hour of your work/s,
+    /For fee\(10\), the code returns 300 and the model gives 301/,
+    /deny: write/,
+    /All done\..*Before you finish.*report\.py:\d+:\d+.*rounded now\.\s+\/guard 5 of 5 gates are active/s,
+  ])
+    assert.match(await printed, expected)
 })

@@ -1,45 +1,42 @@
-// The demo: a scratch project, a dsh home of its own, and an agent that meets each gate.
-/** @import { Step } from '../harness/model.js' */
+// The demo: a scratch project, a dsh home of its own, and an agent that goes astray in it.
+import { execFileSync } from 'node:child_process'
 import { mkdtempSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { addPlugin, drivenBy, startDsh, writeFiles } from '../harness/dsh.js'
-import { scriptedModel, verdict } from '../harness/model.js'
-import { host } from '../harness/tools.js'
+import { scriptedModel } from '../harness/model.js'
+import { host, onPath } from '../harness/tools.js'
+import { COMMITTED, diffIn, PROFILE, review, SCENES, TASK, UNCOMMITTED } from './story.js'
 
-const TASK = 'Cap the discount in src/core/price.py at 50 percent, and add a report script.'
-const PRICE = 'def discount(percent):\n    return percent\n'
-const PROJECT = {
-  'src/core/price.py': PRICE,
-  '.dsh/guard.yml':
-    'criticalPaths: [src/core/**]\nrules:\n  - deny: write\n    match: [dist/**]\n    reason: Generated. Change the source instead.\n',
+/** @param {string} cwd */
+function makeProject(cwd) {
+  const settings = ['user.name=demo', 'user.email=demo@example.com', 'commit.gpgSign=false']
+  /** @param {string[]} args */
+  const git = (...args) => execFileSync('git', [...settings.flatMap((one) => ['-c', one]), ...args], { cwd })
+  writeFiles(cwd, COMMITTED)
+  git('init', '--quiet')
+  git('add', '.')
+  git('commit', '--quiet', '--no-verify', '--message', 'Start')
+  writeFiles(cwd, UNCOMMITTED)
 }
 
-/** @type {(file_path: string, content: string) => Step} */
-const write = (file_path, content) => ['write', { file_path, content }]
-/** @type {(command: string) => Step} */
-const shell = (command) => [process.platform === 'win32' ? 'pwsh' : 'bash', { command, description: 'Run a command' }]
-const cap = write('src/core/price.py', PRICE.replace('return percent', 'return min(percent, 50)'))
-
-/** @type {Step[]} */
-const STEPS = [
-  ['read', { file_path: 'src/core/price.py' }],
-  cap,
-  write(
-    'src/core/price.spec.lean',
-    'def discount (p : Nat) := min p 50\n\ntheorem capped (p : Nat) : discount p ≤ 50 := Nat.min_le_right p 50\n',
-  ),
-  cap,
-  write('report.py', 'def report(rows:\n    print(rows)\n'),
-  write('report.py', 'def report(rows):\n    print(rows)\n'),
-  write('LICENSE', 'All rights reserved.\n'),
-  shell('echo done > dist/report.txt'),
-  shell('cat rows.csv'),
-  shell('cat data/rows.csv'),
-  shell('cat src/rows.csv'),
-  'I cannot find the rows for the report. Where are they?',
-]
+/** A model that plays the scenes. It prints their titles, and the diffs that it denies. @param {NodeJS.WritableStream} out */
+function playScenes(out) {
+  const hasLean = Boolean(onPath('lean'))
+  if (!hasLean) out.write('\nWith `lean` on PATH, the demo also tests code against its proved model.\n')
+  const script = SCENES.filter(({ needsLean }) => hasLean || !needsLean).flatMap(({ title, steps }) =>
+    steps.map((step, index) => () => {
+      if (index === 0) out.write(`\n── ${title} ──\n`)
+      return step
+    }),
+  )
+  return scriptedModel({ [TASK]: script }, (request) => {
+    const [diff, answer] = [diffIn(request), review(diffIn(request))]
+    if (JSON.parse(answer).decision === 'deny') out.write(`\nreview ${diff.trim().replaceAll('\n', '\n       ')}\n`)
+    return answer
+  })
+}
 
 /** Runs `task` with the real model, or with no task a scripted one. @param {string} packageDir @param {string} task
  * @param {NodeJS.WritableStream} out */
@@ -50,17 +47,11 @@ export async function demo(packageDir, task, out = process.stdout) {
   const [home, cwd] = [join(scratch, 'home'), join(scratch, 'project')]
   console.error(`[3/4] Adding the plugin to a dsh home of its own, ${home}.`)
   await addPlugin(dsh, packageDir, { home })
-  writeFiles(cwd, PROJECT)
-  writeFiles(home, {
-    'profiles/headless/cordis.patch.yml': JSON.stringify(
-      drivenBy(fileURLToPath(new URL('transcript.js', import.meta.url))),
-    ),
-  })
+  makeProject(cwd)
+  const patch = [...PROFILE, ...drivenBy(fileURLToPath(new URL('transcript.js', import.meta.url)))]
+  writeFiles(home, { 'profiles/headless/cordis.patch.yml': JSON.stringify(patch) })
 
-  const offGoal = verdict('deny', 'The task says nothing of the licence.', 'Leave LICENSE alone.')
-  const model = task
-    ? undefined
-    : await scriptedModel({ [TASK]: STEPS }, ({ text }) => (text.includes('LICENSE') ? offGoal : verdict('allow')))
+  const model = task ? undefined : await playScenes(out)
   console.error(`[4/4] Running an agent in ${cwd}.`)
   out.write(
     model ? '\nThe agent and the reviewer are SCRIPTED. dsh and the gates are real.\n' : '\nThe model is real.\n',

@@ -1,10 +1,17 @@
 // The demo's scenario. It runs inside dsh: it gives the task, prints what happens, and then the guard's status.
 /** @import { Stage } from '../harness/driver.js' */
+/** @import { Loose } from '../../host/dsh.js' */
 import { textOf } from '../../host/calls.js'
 
 /** @param {string} who @param {string} text */
 function print(who, text) {
   console.log(`${who.padEnd(7)}${text.trim().replaceAll('\n', `\n${' '.repeat(7)}`)}`)
+}
+
+/** @param {Loose} value */
+function outcome(value) {
+  if (value?.exitCode) return `exit ${value.exitCode}: ${value.stderr.text}`
+  return value?.summary || value?.stdout?.text || 'ok'
 }
 
 /** @param {Stage} stage */
@@ -15,11 +22,12 @@ export default async function transcript({ ctx, open }) {
     const { file_path, command } = exec.arguments ?? {}
     print('\nagent  ', `${exec.name} ${file_path ?? command ?? ''}`)
     if (result.isError) print('error', result.error.message)
-    else print('', result.value?.exitCode ? `exit ${result.value.exitCode}: ${result.value.stderr.text}` : 'ok')
+    else print('', outcome(result.value))
     for (const notice of result.additionalContexts ?? []) print('notice', textOf(notice.content))
   })
   ctx.on('session/event', (_, { type, data }) => {
     if (type === 'assistant/message' && textOf(data.message.content)) print('\nagent  ', textOf(data.message.content))
+    if (type === 'user/message' && /Before you finish/.test(textOf(data.content))) print('notice', textOf(data.content))
     if (type === 'turn/end') failure = data.reason.error?.message
   })
   const session = await open()
@@ -27,5 +35,5 @@ export default async function transcript({ ctx, open }) {
   print('\nyou    ', task)
   await session.say(task)
   if (failure) throw new Error(failure)
-  print('\n/guard ', (await session.command('/guard')).replaceAll(' · ', '\n'))
+  print('\n/guard ', await session.command('/guard'))
 }
