@@ -1,9 +1,11 @@
 //! What one conversation's entries add up to: its counters, and the rows of its panel.
 
 use std::collections::VecDeque;
-use std::sync::Arc;
+use std::ops::Deref;
+use std::sync::{Arc, OnceLock};
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
+use serde_json::value::{RawValue, to_raw_value};
 
 use super::{Code, Entry, Event, GateName};
 use crate::sys::host::Usage;
@@ -40,12 +42,43 @@ impl Kind {
     }
 }
 
+/// An entry that is masked and serialised once, since the whole history is stored again and again.
+#[derive(Debug, Deserialize)]
+#[serde(from = "Arc<Entry>")]
+pub(crate) struct Row {
+    entry: Arc<Entry>,
+    json: OnceLock<Option<Box<RawValue>>>,
+}
+
+impl From<Arc<Entry>> for Row {
+    fn from(entry: Arc<Entry>) -> Self {
+        Self { entry, json: OnceLock::new() }
+    }
+}
+
+impl Deref for Row {
+    type Target = Entry;
+
+    fn deref(&self) -> &Entry {
+        &self.entry
+    }
+}
+
+impl Serialize for Row {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self.json.get_or_init(|| to_raw_value(&self.entry).ok()) {
+            Some(json) => json.serialize(serializer),
+            None => self.entry.serialize(serializer),
+        }
+    }
+}
+
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct History {
     pub counters: Counters,
     /// Newest first.
-    pub decisions: VecDeque<Arc<Entry>>,
+    pub decisions: VecDeque<Arc<Row>>,
     /// How many refusals and approvals are left to the audit log alone.
     pub older: u64,
 }
@@ -90,7 +123,7 @@ impl History {
         }
         let entry = self.answered(entry).unwrap_or_else(|| entry.clone());
         let kind = Kind::of(entry.event);
-        self.decisions.push_front(entry);
+        self.decisions.push_front(Arc::new(entry.into()));
         let mut places =
             self.decisions.iter().enumerate().filter(|(_, one)| Kind::of(one.event) == kind);
         if let Some((oldest, _)) = places.nth(kind.room()) {
@@ -104,7 +137,7 @@ impl History {
         if !matches!(answer.event, Event::Approved | Event::NotApproved | Event::Deny) {
             return None;
         }
-        let is_question = |one: &Arc<Entry>| {
+        let is_question = |one: &Arc<Row>| {
             one.event == Event::Ask && (&one.session, &one.call) == (&answer.session, &answer.call)
         };
         let question = self.decisions.remove(self.decisions.iter().position(is_question)?)?;

@@ -112,10 +112,10 @@ struct Synced<S> {
     stamp: Option<Stamp>,
 }
 
-#[derive(Deserialize)]
-struct File {
+#[derive(Serialize, Deserialize)]
+struct File<S> {
     format: u32,
-    state: Value,
+    state: S,
 }
 
 impl<S: Storable> Stored<S> {
@@ -204,10 +204,10 @@ impl<S: Storable> Stored<S> {
             *synced = Synced { state: theirs, stamp };
         }
         let ours = self.read(S::clone);
-        let text = json!(ours);
-        if text != json!(synced.state) {
-            let whole = json!({ "format": FORMAT, "state": text });
-            private::replace(file, whole.to_string().as_bytes())?;
+        let bytes = |state| serde_json::to_vec(&File { format: FORMAT, state });
+        let whole = bytes(&ours)?;
+        if whole != bytes(&synced.state)? {
+            private::replace(file, &whole)?;
             *synced = Synced { state: ours, stamp: disk::stamp(file) };
         }
         Ok(())
@@ -233,7 +233,7 @@ impl<S: Storable> Stored<S> {
 }
 
 fn parse<S: Storable>(bytes: &[u8]) -> Result<S, String> {
-    let file: File = serde_json::from_slice(bytes).map_err(|error| error.to_string())?;
+    let file: File<Value> = serde_json::from_slice(bytes).map_err(|error| error.to_string())?;
     if file.format != FORMAT {
         return Err(format!("it has format {}, and this release reads {FORMAT}", file.format));
     }
