@@ -60,7 +60,9 @@ function rewriter(home, root, name, count, limit = '') {
     ;(async () => {
       for (let n = 0; n < ${count}; n++) {
         guard.observe(name, [{ type: 'turnStart', turn: n }])
-        const call = { place, id: process.pid + '-' + n, tool: 'bash', arguments: { command: 'make > ' + name } }
+        const id = process.pid + '-' + n
+        // Each command differs, or the repeat gate would refuse it.
+        const call = { place, id, tool: 'bash', arguments: { command: 'make ' + id + ' > ' + name } }
         const { kind } = await guard.before(n, call)
         require('fs').writeFileSync(root + '/' + name, call.id)
         await guard.after(n, call, { exitCode: 1, output: 'Error: ' + n })
@@ -89,7 +91,11 @@ test('kill -9 at any point leaves a store that opens, and that can undo', async 
     await once(child, 'close')
   }
   const changes = assertOpens(home, root)
-  assert.ok(changes.length >= 15 && changes.every((change) => change.undoable && change.diff))
+  assert.ok(changes.length >= 15)
+  assert.deepEqual(
+    changes.filter((change) => !change.undoable || !change.diff),
+    [],
+  )
   assert.match(changes[0].diff, /-mine/)
 })
 

@@ -27,7 +27,9 @@ messages! {
     review() "Goal review" "目标审查";
     hard_rules() "Hard rules" "硬性规则";
     gate(mark, title, detail) "{mark} {title}: {detail}" "{mark} {title}：{detail}";
-    tally(refused, approved, reviews, seconds, tokens)
-        "Refused: {refused}. Approved by you: {approved}. Reviews: {reviews}, which took {seconds} s and {tokens} tokens."
-        "拒绝 {refused} 次，经你批准 {approved} 次。审查 {reviews} 次，共用时 {seconds} 秒、{tokens} 个 token。";
+    tally(by_rules, by_paths, by_review, approved)
+        "Hard-rule refusals: {by_rules}, critical-path refusals: {by_paths}, review denials: {by_review}. Approved by you: {approved}."
+        "硬性规则拒绝 {by_rules} 次，关键路径拒绝 {by_paths} 次，审查拒绝 {by_review} 次。经你批准 {approved} 次。";
+    cost(reviews, seconds, tokens) "Goal reviews: {reviews}, which took {seconds} s and {tokens} tokens."
+        "审查 {reviews} 次，共用时 {seconds} 秒、{tokens} 个 token。";
 }

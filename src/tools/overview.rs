@@ -73,14 +73,14 @@ impl Overview {
             Status::Troubled(detail) => say::gate("▲", title(*name), detail),
             Status::Idle(detail) => say::gate("○", title(*name), detail),
         }));
-        let Counters { tokens, review_ms, reviews, approvals, .. } = self.counters;
-        let refused = self.counters.rule_stops
-            + self.counters.critical_refusals
-            + self.counters.review_denials;
+        let Counters { rule_stops, critical_refusals, review_denials, approvals, .. } =
+            self.counters;
+        let Counters { tokens, review_ms, reviews, .. } = self.counters;
         let tokens = tokens.input_tokens + tokens.cache_read_tokens + tokens.output_tokens;
         let seconds = format!("{:.1}", review_ms as f64 / 1000.0);
         lines.extend([
-            say::tally(refused, approvals, reviews, seconds, tokens),
+            say::tally(rule_stops, critical_refusals, review_denials, approvals),
+            say::cost(reviews, seconds, tokens),
             self.log_location.clone(),
         ]);
         lines
