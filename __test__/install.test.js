@@ -3,7 +3,7 @@
 import assert from 'node:assert/strict'
 import { execFileSync } from 'node:child_process'
 import { once } from 'node:events'
-import { cpSync, existsSync, readdirSync, readFileSync, rmSync } from 'node:fs'
+import { cpSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { createServer } from 'node:http'
 import { delimiter, join } from 'node:path'
 import { PassThrough } from 'node:stream'
@@ -12,7 +12,7 @@ import { test } from 'node:test'
 import { binaryName, packageDir, version } from '../host/binary/names.js'
 import { demo } from '../scripts/demo/run.js'
 import { addPlugin } from '../scripts/harness/dsh.js'
-import { conda, host, pathWith } from '../scripts/harness/tools.js'
+import { conda, host, onPath, pathWith } from '../scripts/harness/tools.js'
 import { runAgent } from './support/agent.js'
 import { write } from './support/calls.js'
 import { folder, staged } from './support/scratch.js'
@@ -99,10 +99,13 @@ test('a git URL builds from the shipped source once, and is cached', async () =>
   )
   const spec = `git+file://${repository}`
   const home = await installed(spec)
-  // Unoptimised, and in a folder that outlasts this run, to keep the test to minutes.
+  // In the checkout's own debug build, so that only the shipped source is compiled, and not each dependency again.
+  const shim = folder()
+  const cargo = `#!/bin/bash\nexec ${JSON.stringify(onPath('cargo'))} "\${@/#--release/--profile=dev}"\n`
+  writeFileSync(join(shim, 'cargo'), cargo, { mode: 0o755 })
   const agent = await brokenWrite(home, {
-    CARGO_TARGET_DIR: join(packageDir, 'target/install-test'),
-    CARGO_PROFILE_RELEASE_OPT_LEVEL: '0',
+    CARGO_TARGET_DIR: process.env.CARGO_TARGET_DIR ?? join(packageDir, 'target'),
+    PATH: pathWith(shim, ...host('0.2').folders),
   })
   assert.match(agent.output, /Building one with cargo[\s\S]*Compiling dsh-strict-guard/)
   assert.match(agent.notices(0)[0], /a\.py:1:/)

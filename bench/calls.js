@@ -1,9 +1,8 @@
 // What the guard adds to a call that needs no model and no Lean, measured from JavaScript across all of its hooks.
 import { readFileSync } from 'node:fs'
-import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { bash, read, write } from '../__test__/support/calls.js'
-import { cli, folder, jsonLines, staged } from '../__test__/support/scratch.js'
+import { cli, folder, jsonLines } from '../__test__/support/scratch.js'
 import { mountPlugin } from './plugin.js'
 import { corpora, duration, quantile, readCases, report, timed } from './report.js'
 
@@ -75,10 +74,13 @@ async function holding() {
     ['command', bash(command), {}],
     ['failing output', bash('make'), { exitCode: 1, stdout: { text: code } }],
   ]) {
-    // A real tool waits for the disk or for a process between the hooks.
-    const work = () => plugin.call(call, () => sleep(1, value))
     const holds = []
-    for (let n = 0; n < 15; n++) holds.push(await longestHold(work))
+    for (let n = 0; n < 15; n++) {
+      // A new conversation each time, or the repeat gate would stop the failing call.
+      const agent = plugin.agentOf(`${what} ${n}`)
+      // A real tool waits for the disk or for a process between the hooks.
+      holds.push(await longestHold(() => plugin.call(call, () => sleep(1, value), agent)))
+    }
     // dsh itself parses the arguments, and writes them to the session's log.
     const copies = []
     for (let n = 0; n < 15; n++) copies.push(await timed(() => JSON.parse(JSON.stringify([call, value]))))
@@ -93,5 +95,7 @@ async function holding() {
 }
 
 await perCall('no rules')
-await perCall('the example rules', { '.dsh/guard.yml': readFileSync(join(staged, 'examples/guard.yml')) })
+// Rules that each release can read, since another checkout may be measured beside this one.
+const rules = readFileSync(new URL('../__test__/fixtures/format-1/guard.yml', import.meta.url))
+await perCall('under hard rules', { '.dsh/guard.yml': rules })
 await holding()
