@@ -1,4 +1,4 @@
-// Memory over a million calls in 10,000 sessions, and over 200 reloads.
+// Memory over a million calls in 10,000 sessions, and over 1,600 reloads.
 import { getHeapSpaceStatistics } from 'node:v8'
 import { bash, read, write } from '../__test__/support/calls.js'
 import { folder } from '../__test__/support/scratch.js'
