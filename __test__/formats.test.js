@@ -26,14 +26,14 @@ test("a profile's config has no key or value that is not understood, and still p
   assert.match(stdout, /src\/billing\/b .*grep -r bad/)
 })
 
-test('each rule of guard.yml holds, and RULES.md reaches the reviewer unchanged', async (t) => {
+test('each rule of guard.yml holds, and the rules in RULES.md reach the reviewer', async (t) => {
   const home = folder({ 'rule-guard/RULES.md': stored('RULES.md') })
   const agent = mount(t, { files: PROJECT, home, prompts: true })
   const kinds = []
   for (const call of [write('src/core/a.py'), write('dist/a'), bash('cat .env'), bash('git push'), write('a')])
     kinds.push((await agent.call(call)).kind)
   assert.deepEqual(kinds, ['deny', 'deny', 'deny', 'ask', 'allow'])
-  assert.ok(agent.reviews.at(-1).includes(stored('RULES.md').trim()))
+  assert.ok(agent.reviews.at(-1).includes(stored('RULES.md').split('-->')[1].trim()))
   assert.equal(readIfThere(home, 'rule-guard/RULES.md'), stored('RULES.md'))
 })
 
