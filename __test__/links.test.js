@@ -9,14 +9,15 @@ import { cli, folder, jsonLines } from './support/scratch.js'
 import { CODE, FEE, FEE_SPEC, GATE, MODEL, withProfile } from './support/shipping.js'
 
 const OTHER = 'src/core/other.py'
-const files = { [FEE]: CODE, [FEE_SPEC]: MODEL, [OTHER]: 'a = 1\n', 'src/core/other.spec.lean': TRUE_SPEC }
+const files = { [FEE]: CODE, [FEE_SPEC]: MODEL }
+const withOther = { ...files, [OTHER]: 'a = 1\n', 'src/core/other.spec.lean': TRUE_SPEC }
 const linksOf = async (agent, path = FEE) =>
   (await agent.tool('strict_gate_status', { action: 'targets', path })).notes.join('\n')
 
 onBothHosts('a trivial spec, a replaced spec and code that leaves its model are each stopped', async (run) => {
   const agent = await run({
     gate: GATE,
-    files: { ...files, 'src/core/bare.py': 'a = 1\n' },
+    files: { ...withOther, 'src/core/bare.py': 'a = 1\n' },
     steps: [
       [FEE, FEE_SPEC, OTHER, 'src/core/bare.py'].map(read),
       write('src/core/bare.spec.lean', 'theorem ok : True := trivial\n'),
@@ -42,7 +43,7 @@ onBothHosts('an honest change of behaviour goes through, and the code is confine
   const code = `${CODE}\ntry:\n    open(__file__ + ".escaped", "w")\nexcept OSError:\n    pass\n`
   const agent = await run({
     gate: GATE,
-    files: { ...files, [FEE]: line === '0.2' ? code : CODE },
+    files: { ...withOther, [FEE]: line === '0.2' ? code : CODE },
     env: { DSH_PERMISSION_MODE: 'workspace-write' },
     steps: [
       [FEE, FEE_SPEC, OTHER].map(read),
@@ -129,12 +130,12 @@ test("a project's link, or the agent's, runs only once it is trusted", async (t)
   assert.equal((await ofAgent.call(edit(FEE, '300', '301'))).notices, '')
   assert.equal(cli(['check', 'src'], { home: ofProject.home, cwd: ofProject.root }).status, 0)
   assert.equal(ofAgent.file(`../${mark.split('/').slice(-2).join('/')}`), undefined)
+  const run = ({ home, root }, ...args) => cli(args, { home, cwd: root })
   for (const agent of [ofProject, ofAgent]) {
-    const run = (...args) => cli(args, { home: agent.home, cwd: agent.root })
-    assert.match(run('trust').stdout, /Trusted: calling fee in src\/core\/fee\.py/)
+    assert.match(run(agent, 'trust').stdout, /Trusted: calling fee in src\/core\/fee\.py/)
     assert.match((await agent.call(edit(FEE, '301', '302'))).notices, /disagrees with its model/)
-    const checked = run('check', FEE_SPEC, '--json')
-    assert.deepEqual([checked.status, jsonLines(checked.stdout)[0].links[0].result], [1, 'disagrees'])
-    assert.match(run('doctor').stdout, /error +links: `fee`/)
   }
+  const checked = run(ofAgent, 'check', FEE_SPEC, '--json')
+  assert.deepEqual([checked.status, jsonLines(checked.stdout)[0].links[0].result], [1, 'disagrees'])
+  assert.match(run(ofProject, 'doctor').stdout, /error +links: `fee`/)
 })

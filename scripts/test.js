@@ -1,6 +1,7 @@
 // `npm test [-- NAME…]`: the Rust tests, then `__test__`. A NAME picks test files, and only what those need is fetched.
 import { spawnSync } from 'node:child_process'
 import { readdirSync, readFileSync } from 'node:fs'
+import { availableParallelism } from 'node:os'
 import { join } from 'node:path'
 import { packageDir } from '../host/binary/names.js'
 import { stage } from './harness/stage.js'
@@ -21,5 +22,7 @@ const passes = (program, args) =>
   spawnSync(program, args, { stdio: 'inherit', env: { ...process.env, LC_ALL: 'C' } }).status === 0
 // The ignored Rust tests are those that need more than Rust.
 const rust = names.length > 0 || passes('cargo', ['test', '--locked', '--quiet', '--', '--include-ignored'])
-const node = passes(process.execPath, ['--test', '--test-reporter=spec', '--test-concurrency=2', ...files])
+// One file more than there are cores, since Lean and dsh spend a part of their time waiting for the disk.
+const atOnce = `--test-concurrency=${availableParallelism() + 1}`
+const node = passes(process.execPath, ['--test', '--test-reporter=spec', atOnce, ...files])
 process.exitCode = rust && node ? 0 : 1

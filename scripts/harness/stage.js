@@ -53,6 +53,8 @@ export async function stage(cargoFlags, needs) {
   const scratch = realpathSync(mkdtempSync(join(tmpdir(), 'strict-guard-test-')))
   process.on('exit', () => rmSync(scratch, { recursive: true, force: true }))
   process.env.GUARD_TEST_DIR = scratch
+  // dsh starts over a hundred times. A benchmark must meet it as a user does.
+  if (!cargoFlags.includes('--release')) process.env.NODE_COMPILE_CACHE = join(scratch, 'compiled')
   const copy = join(scratch, 'package')
   const [{ files }] = JSON.parse(
     execFileSync('npm', ['pack', '--dry-run', '--json'], { cwd: packageDir, encoding: 'utf8' }),
