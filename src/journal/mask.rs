@@ -33,9 +33,14 @@ pub(crate) fn mask(text: &str) -> String {
             r"((?:(?-u:\b)|\\[nrt])(?:sk-|[sr]k_live_|gh[pousr]_|github_pat_|glpat-|xox[abprs]-|npm_|hf_|pypi-|AKIA|ASIA|AIza|eyJ))[A-Za-z0-9_.-]{12,}"
         ),
     ];
-    patterns.iter().fold(text.to_owned(), |text, pattern| {
-        pattern.replace_all(&text, "${1}***${2}").into_owned()
-    })
+    let mut masked = text.to_owned();
+    for pattern in patterns {
+        // Nearly all text holds no secret, and a search for groups costs far more than this one.
+        if pattern.is_match(&masked) {
+            masked = pattern.replace_all(&masked, "${1}***${2}").into_owned();
+        }
+    }
+    masked
 }
 
 #[cfg(test)]

@@ -10,6 +10,9 @@ use crate::workspace::disk;
 
 /// `None` if the call edits no rule file.
 pub(super) async fn describe(case: &Case) -> Option<Text> {
+    if case.effects.writes.is_empty() {
+        return None;
+    }
     let layer = case.on_disk(|| edited_layers(case).next()).await?;
     let consequence = match proposed(case, layer) {
         None => say::loosens_unknown(),
