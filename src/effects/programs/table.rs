@@ -141,6 +141,12 @@ impl Operands {
         )
     }
 
+    /// One more operand can turn a read into a change.
+    fn goes_by_count(self) -> bool {
+        use Operands::*;
+        matches!(self, None | ReadWrite | Date | GitConfig)
+    }
+
     /// The function reads the raw words itself.
     fn is_raw(self) -> bool {
         use Operands::*;
@@ -350,10 +356,17 @@ impl Program {
 
     /// Takes the next word as a flag's value, unless it is a flag that writes: some programs want
     /// their values attached, and would obey it.
-    fn next_value(&self, rest: &mut std::slice::Iter<Word>) -> Option<Word> {
+    fn next_value(&self, rest: &mut std::slice::Iter<Word>, line: &mut Line) -> Option<Word> {
         let next = rest.as_slice().first()?;
         let flag = next.text.split('=').next().and_then(|name| self.flags().get(name));
-        if flag.is_some_and(|flag| flag.mark == Some('>')) { None } else { rest.next().cloned() }
+        if flag.is_some_and(|flag| flag.mark == Some('>')) {
+            return None;
+        }
+        // Of several names, the flag takes only the first.
+        if matches!(next.kind, Kind::Glob | Kind::Listed) && self.row.operands.goes_by_count() {
+            line.operands.push(next.clone());
+        }
+        rest.next().cloned()
     }
 
     /// A flag that is not listed needs review. A prefix of a listed one is still read as that flag,
@@ -419,7 +432,8 @@ impl Program {
                     .map_or((text, None), |(name, value)| (name, Some(attached(value))));
                 let (name, mark) = self.flag(analysis, name);
                 let value = value.or_else(|| {
-                    mark.filter(|mark| *mark != '?').and_then(|_| self.next_value(&mut rest))
+                    mark.filter(|mark| *mark != '?')
+                        .and_then(|_| self.next_value(&mut rest, &mut line))
                 });
                 line.record(analysis, name, mark, value);
             } else {
@@ -430,8 +444,9 @@ impl Program {
                     let (name, mark) = self.flag(analysis, &format!("-{letter}"));
                     let tail = text.get(at + letter.len_utf8()..).filter(|tail| !tail.is_empty());
                     let value = mark.and_then(|mark| {
-                        tail.map(attached)
-                            .or_else(|| (mark != '?').then(|| self.next_value(&mut rest))?)
+                        tail.map(attached).or_else(|| {
+                            (mark != '?').then(|| self.next_value(&mut rest, &mut line))?
+                        })
                     });
                     line.record(analysis, name, mark, value);
                     if mark.is_some() {
