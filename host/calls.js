@@ -13,6 +13,18 @@ export function textOf(blocks = []) {
 /** @param {unknown} value */
 const string = (value) => (typeof value === 'string' ? value : undefined)
 
+/** Leaves out what is undefined or false. The engine has those as defaults, and each field that it is handed
+ * costs about a microsecond. @template {object} T @param {T} fields @returns {Partial<T>} */
+export function withoutDefaults(fields) {
+  /** @type {Partial<T>} */
+  const kept = {}
+  for (const name in fields) {
+    const value = fields[name]
+    if (value !== undefined && value !== false) kept[name] = value
+  }
+  return kept
+}
+
 /** A tool's value can have any shape. `mayWrite` says that the call is no plain read, so its output may tell of a failure.
  * @param {ToolResult} result @param {boolean} mayWrite @param {PostDecision} [decision] @returns {Outcome} */
 export function outcomeOf({ isError, error, value, content }, mayWrite, decision) {
@@ -22,10 +34,10 @@ export function outcomeOf({ isError, error, value, content }, mayWrite, decision
   const mayHideFailure = (mayWrite && streams) || typeof value === 'string' || value?.job
   const silent = !isError && !exitCode && !value?.signal && !value?.timedOut && !mayHideFailure
   const lastRead = Array.isArray(value?.lines) && value.lines.at(-1)?.number
-  return {
+  return withoutDefaults({
     isError,
     code: string(error?.info?.code),
-    output: silent ? '' : (error?.message ?? streams ?? textOf(content)),
+    output: silent ? undefined : (error?.message ?? streams ?? textOf(content)),
     exitCode,
     signal: string(value?.signal),
     timedOut: value?.timedOut === true,
@@ -40,7 +52,7 @@ export function outcomeOf({ isError, error, value, content }, mayWrite, decision
       `${source?.kind} ${source?.plugin}`.includes('repeat-tool-reminder'),
     ),
     late: !decision,
-  }
+  })
 }
 
 /** Our allow or ask, together with what the plugins after this one say.

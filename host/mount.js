@@ -3,7 +3,7 @@
 /** @import { Addon, Call, CallKey, Callback, Decision, Place, View } from './native.js' */
 import { fileURLToPath } from 'node:url'
 import { dshHome } from './binary/names.js'
-import { outcomeOf, userMessage } from './calls.js'
+import { outcomeOf, userMessage, withoutDefaults } from './calls.js'
 import { history, reduce } from './events.js'
 import { currentRows } from './rows.js'
 
@@ -100,14 +100,9 @@ export class Mount {
     const workspace = session.header.cwd ?? process.cwd()
     const cwd = (agent && (await this.#ctx.get('workingDirectory')?.ensure(agent, signal))) ?? workspace
     const shell = this.#ctx.get('tools').get(process.platform === 'win32' ? 'pwsh' : 'bash', agent)
-    return {
-      session: session.header.id,
-      root,
-      workspace,
-      cwd,
-      persistentShell: Boolean(shell && !shell.parameters?.properties?.workdir),
-      webPort: this.#ctx.get('webServer')?.port,
-    }
+    const persistentShell = Boolean(shell && !shell.parameters?.properties?.workdir)
+    const webPort = this.#ctx.get('webServer')?.port
+    return { session: session.header.id, root, workspace, cwd, ...withoutDefaults({ persistentShell, webPort }) }
   }
 
   /** @param {Execution} exec @returns {Promise<Call>} */

@@ -15,7 +15,7 @@ export interface Place {
   root: string
   workspace: string
   cwd: string
-  persistentShell: boolean
+  persistentShell?: boolean
   /** Of dsh's web GUI, where there is one. */
   webPort?: number
 }
@@ -32,8 +32,8 @@ export interface Call {
 export type CallKey = { place: Pick<Place, 'session'>; id: string }
 
 export interface Outcome {
-  isError: boolean
-  output: string
+  isError?: boolean
+  output?: string
   code?: string
   exitCode?: number
   signal?: string

@@ -2,8 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use rayon::prelude::*;
+
 use super::ignores::Ignores;
 use super::{BlobId, Index, Objects, Pathspecs, Repo};
+use crate::sys::runtime::in_parallel;
 use crate::workspace::disk::{self, Stamp};
 use crate::workspace::walk::{Enter, Entry, Kind, TooManyFiles, Walk};
 use crate::workspace::{RealPath, path};
@@ -99,7 +102,9 @@ impl Status {
     pub(crate) fn unlike(&self, files: &Files, specs: &Pathspecs) -> BTreeSet<String> {
         let only_staged = self.staged.keys().filter(|name| !files.contains_key(*name));
         let named = files.keys().chain(only_staged).filter(|name| specs.name(name));
-        named.filter(|name| self.differs(name, files)).cloned().collect()
+        let named: Vec<_> = named.collect();
+        let changed = named.par_iter().copied().filter(|name| self.differs(name, files));
+        in_parallel(|| changed.cloned().collect())
     }
 
     /// Counts files as tracked, with content that no file has.
