@@ -5,34 +5,45 @@ import { bash, write } from '../__test__/support/calls.js'
 import { verdict } from '../scripts/harness/model.js'
 import { duration, median, report } from './report.js'
 
-async function oneCall(line) {
+const ROWS = ['strict-guard', 'policy-strict-gate', 'tool-strict-check', 'rule-guard']
+const GUARD_OFF = ROWS.map((id) => ({ id, disabled: true }))
+
+/** The medians for a read-only command: of the time in all plugins' hooks, and of the whole call. */
+async function timeCalls(line, patch) {
   const { result } = await runAgent(line, {
+    patch,
     steps: Array.from({ length: 150 }, (_, n) => bash(`ls | head -${n + 1}`)),
     scenario: async ({ ctx, open }) => {
       const calls = []
       let call
-      // Listeners on both sides of the guard's: the difference of their times is the guard's own.
+      // A first and a last listener: the difference of their times is that of all the others.
       for (const hook of ['tools/pre-execute', 'tools/execute', 'tools/post-execute']) {
         const clock =
           (sign) =>
           async (...args) => {
             const started = performance.now()
             const answer = await args.at(-1)()
-            call.guard += sign * (performance.now() - started)
+            call.hooks += sign * (performance.now() - started)
             return answer
           }
         ctx.on(hook, clock(1), { prepend: true })
         ctx.on(hook, clock(-1))
       }
       ctx.on('session/event', (_, { type }) => {
-        if (type === 'assistant/message') call = { guard: 0, started: performance.now() }
-        if (type === 'tool/result') calls.push({ guard: call.guard, whole: performance.now() - call.started })
+        if (type === 'assistant/message') call = { hooks: 0, started: performance.now() }
+        if (type === 'tool/result') calls.push({ hooks: call.hooks, whole: performance.now() - call.started })
       })
       await (await open()).say('Tidy the project files.')
       return calls.slice(30)
     },
   })
-  const [guard, dsh] = [median(result.map((call) => call.guard)), median(result.map((call) => call.whole - call.guard))]
+  return { hooks: median(result.map((call) => call.hooks)), whole: median(result.map((call) => call.whole)) }
+}
+
+async function oneCall(line) {
+  // dsh's own plugins listen to the same hooks, so their time is taken off.
+  const [guarded, bare] = [await timeCalls(line, []), await timeCalls(line, GUARD_OFF)]
+  const [guard, dsh] = [guarded.hooks - bare.hooks, bare.whole]
   report(
     `dsh ${line}, the guard's hooks for a read-only command`,
     `${duration(guard)}; dsh itself ${duration(dsh)}`,
@@ -102,12 +113,11 @@ async function longSession(line) {
 }
 
 async function loading(line) {
-  const ids = ['strict-guard', 'policy-strict-gate', 'tool-strict-check', 'rule-guard']
-  const empty = ids.map((_, n) => ({ ...otherPlugin(() => {}).insert[0], id: `empty-${n}`, disabled: true }))
+  const empty = ROWS.map((_, n) => ({ ...otherPlugin(() => {}).insert[0], id: `empty-${n}`, disabled: true }))
   const runs = []
   for (let n = 0; n < 15; n++) {
     const { result } = await runAgent(line, {
-      patch: [...ids.map((id) => ({ id, disabled: true })), { insert: empty }],
+      patch: [...GUARD_OFF, { insert: empty }],
       // Switched on in an idle dsh, since the start itself varies by far more than this adds.
       scenario: async ({ ctx }) => {
         const switchOn = async (pattern, isReady) => {
