@@ -56,16 +56,25 @@ async function measure(count) {
   const [held, peak] = [status('RssAnon') - idle.held, status('VmHWM') - idle.all]
   if (count === 10_000) {
     const content = `${readFileSync(join(root, nameOf(1)), 'utf8')}one more\n`
-    for (const call of [write(nameOf(1), content), bash('rm -r 3/1'), bash('git checkout .')]) {
+    const untilReview = async (call) => {
       const times = []
       for (let n = 0; n < 25; n++) {
         const started = performance.now()
         await plugin.call(call)
         times.push(askedAt - started)
       }
-      const what = `${size}, from a call to its review: ${call[1].command ?? call[0]}`
-      report(what, duration(median(times)), '10 ms', median(times) < 10)
+      return median(times)
     }
+    const what = `${size}, from a call to its review`
+    for (const call of [write(nameOf(1), content), bash('rm -r 3/1')]) {
+      const time = await untilReview(call)
+      report(`${what}: ${call[1].command ?? call[0]}`, duration(time), '10 ms', time < 10)
+    }
+    // What this would change is known only by a look at each tracked file.
+    const time = await untilReview(bash('git checkout .'))
+    const statuses = []
+    for (let n = 0; n < 25; n++) statuses.push(await timed(() => execFileSync('git', ['status'], { cwd: root })))
+    report(`${what}: git checkout .`, `${duration(time)}; git status ${duration(median(statuses))}`, '10 ms', time < 10)
   }
   plugin.close()
 

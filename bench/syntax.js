@@ -88,16 +88,22 @@ for (const [language, tool, ...argv] of [
   ['JavaScript', 'node --check', process.execPath, '--check'],
   ['Python', 'python -m py_compile', python, '-m', 'py_compile'],
 ]) {
-  const [ours, theirs] = [[], []]
+  const [checked, unchecked, theirs] = [[], [], []]
   const files = evenly(accepted[language], 200)
-  for (const file of files) ours.push(await afterWrite(basename(file), readFileSync(file, 'utf8')))
+  for (const file of files) {
+    const text = readFileSync(file, 'utf8')
+    checked.push(await afterWrite(basename(file), text))
+    // The same write with no checker: the ledger's part, and the other gates'.
+    unchecked.push(await afterWrite(`${basename(file)}.txt`, text))
+  }
   // Nothing else from the environment, where a variable can make either tool start several times slower.
   const env = { PYTHONPYCACHEPREFIX: folder() }
   for (const file of files) theirs.push(await timed(() => spawnSync(argv[0], [...argv.slice(1), file], { env })))
-  const [fast, slow] = [ours, theirs].map((times) => quantile(times, 0.5))
+  const [whole, rest, slow] = [checked, unchecked, theirs].map((times) => quantile(times, 0.5))
+  const fast = whole - rest
   report(
     `${language}, median of ${files.length} files`,
-    `${duration(fast)}; ${tool} ${duration(slow)}; ${(slow / fast).toFixed(0)} times`,
+    `${duration(fast)} of a write's ${duration(whole)}; ${tool} ${duration(slow)}; ${(slow / fast).toFixed(0)} times`,
     '100 times',
     slow >= 100 * fast,
   )

@@ -28,7 +28,7 @@ const MAX_AGE: Duration = Duration::from_hours(90 * 24);
 /// How long what enforces nothing, such as a counter, may wait to be written.
 const DELAY: Duration = Duration::from_millis(500);
 const LOCK_PATIENCE: Duration = Duration::from_secs(1);
-const IN_MEMORY: usize = 256;
+const IN_MEMORY: usize = 64;
 
 pub(crate) trait Storable:
     Default + Clone + Serialize + DeserializeOwned + Send + 'static
