@@ -1,14 +1,11 @@
 // One mounted engine, and the translation between it and dsh's objects.
 /** @import { Agent, Context, Execution, Loose, PostDecision, Session, SessionEvent, ToolResult } from './dsh.js' */
-/** @import { Addon, Call, Callback, Decision, Place, View } from './native.js' */
+/** @import { Addon, Call, CallKey, Callback, Decision, Place, View } from './native.js' */
 import { fileURLToPath } from 'node:url'
 import { dshHome } from './binary/names.js'
 import { outcomeOf, userMessage, withoutDefaults } from './calls.js'
 import { history, reduce } from './events.js'
 import { currentRows } from './rows.js'
-
-/** @param {Agent | undefined} agent */
-const sessionOf = (agent) => agent?.session.header.id ?? ''
 
 export class Mount {
   #ctx
@@ -18,7 +15,7 @@ export class Mount {
   #rows = ''
   /** The tools that are declared, each with what withdraws it. @type {Map<string, () => void>} */
   #tools = new Map()
-  /** The calls between their two hooks. @type {WeakMap<Execution, Decision>} */
+  /** The calls between their two hooks. @type {WeakMap<Execution, { key: CallKey, decision: Decision }>} */
   #open = new WeakMap()
 
   /** @param {Context} ctx @param {Addon} addon */
@@ -135,13 +132,13 @@ export class Mount {
   async before(exec) {
     const call = await this.#call(exec)
     const decision = await this.#run(exec.signal, (ticket) => this.#guard.before(ticket, call))
-    this.#open.set(exec, decision)
+    this.#open.set(exec, { key: { place: { session: call.place.session }, id: call.id }, decision })
     return decision
   }
 
   /** Whether the call was allowed, and the engine need not hear of its start. @param {Execution} exec */
   isSettled(exec) {
-    const decision = this.#open.get(exec)
+    const decision = this.#open.get(exec)?.decision
     return decision?.kind === 'allow' && !decision.followed
   }
 
@@ -153,7 +150,8 @@ export class Mount {
 
   /** @param {Agent | undefined} agent @param {string} id @param {AbortSignal} [signal] */
   async resume(agent, id, signal) {
-    return this.#run(signal, (ticket) => this.#guard.start(ticket, sessionOf(agent), id))
+    const key = { place: { session: agent?.session.header.id ?? '' }, id }
+    return this.#run(signal, (ticket) => this.#guard.start(ticket, key))
   }
 
   /** Whether `before` has judged this call and `after` has not heard how it ended. @param {Execution} exec */
@@ -164,12 +162,10 @@ export class Mount {
   /** With no `decision`, the notices wait for the session's next result.
    * @param {Execution} exec @param {ToolResult} result @param {PostDecision} [decision] */
   async after(exec, result, decision) {
-    const unjudged = this.isOpen(exec) ? undefined : await this.#call(exec)
+    const call = this.#open.get(exec)?.key ?? (await this.#call(exec))
     const outcome = outcomeOf(result, !this.isSettled(exec), decision)
     this.#open.delete(exec)
-    return this.#run(exec.signal, (ticket) =>
-      this.#guard.after(ticket, sessionOf(exec.agent), exec.callId, outcome, unjudged),
-    )
+    return this.#run(exec.signal, (ticket) => this.#guard.after(ticket, call, outcome))
   }
 
   /** The panel's data. @param {string} id @param {View} view */

@@ -28,6 +28,9 @@ export interface Call {
   arguments?: unknown
 }
 
+/** What finds a call that `before` has seen. */
+export type CallKey = { place: Pick<Place, 'session'>; id: string }
+
 export interface Outcome {
   isError?: boolean
   output?: string
@@ -153,9 +156,8 @@ export interface Guard {
   observe(session: string, events: Event[]): void
   reviewEarly(ticket: number, place: Place): Eventually<null>
   before(ticket: number, call: Call): Eventually<Decision>
-  start(ticket: number, session: string, id: string): Eventually<Decision>
-  /** `unjudged` is the whole call, where `before` has not seen it. */
-  after(ticket: number, session: string, id: string, outcome: Outcome, unjudged?: Call): Eventually<Notice[]>
+  start(ticket: number, call: CallKey): Eventually<Decision>
+  after(ticket: number, call: Call | CallKey, outcome: Outcome): Eventually<Notice[]>
   tool(ticket: number, call: Call): Eventually<object>
   status(ticket: number, viewer: View & { place: Place }): Eventually<Status>
   command(

@@ -21,7 +21,6 @@ use tokio_util::task::AbortOnDropHandle;
 use crate::effects::host_tools::{self, HostTool};
 use crate::engine::Engine;
 use crate::gates::Services;
-use crate::sys::call::Call;
 use crate::sys::runtime::{lock, runtime};
 use crate::sys::writer;
 use crate::workspace::path;
@@ -141,14 +140,8 @@ impl Guard {
     }
 
     #[napi(catch_unwind)]
-    pub fn start<'env>(
-        &self,
-        env: &'env Env,
-        ticket: u32,
-        session: String,
-        id: String,
-    ) -> Eventually<'env> {
-        let (engine, call) = (self.engine()?, Call::named(session, id));
+    pub fn start<'env>(&self, env: &'env Env, ticket: u32, call: Json) -> Eventually<'env> {
+        let (engine, call) = (self.engine()?, call.into()?);
         self.hook(env, ticket, async move { engine.start(call).await })
     }
 
@@ -180,16 +173,10 @@ impl Guard {
         &self,
         env: &'env Env,
         ticket: u32,
-        session: String,
-        id: String,
+        call: Json,
         outcome: Json,
-        unjudged: Option<Json>,
     ) -> Eventually<'env> {
-        let call = match unjudged {
-            Some(call) => call.into()?,
-            None => Call::named(session, id),
-        };
-        let (engine, outcome) = (self.engine()?, outcome.into()?);
+        let (engine, call, outcome) = (self.engine()?, call.into()?, outcome.into()?);
         self.hook(env, ticket, async move { engine.after(call, outcome).await })
     }
 

@@ -34,12 +34,6 @@ pub(crate) struct Call {
 }
 
 impl Call {
-    /// Enough to find a call that the engine has judged.
-    #[cfg(feature = "binding")]
-    pub(crate) fn named(session: String, id: String) -> Self {
-        Self { place: Place { session, ..Place::default() }, id, ..Self::default() }
-    }
-
     pub(crate) fn text(&self, key: &str) -> Option<&str> {
         self.arguments.get(key)?.as_str()
     }
