@@ -191,7 +191,7 @@ impl<'a> Analysis<'a> {
                 .split(['\n', ';', '|', '&'])
                 .filter(|piece| !piece.trim().is_empty())
                 .collect();
-            if pieces.len() > 1 && self.may_be_slow() {
+            if pieces != [text] && self.may_be_slow() {
                 for piece in pieces {
                     let piece = ["do ", "then ", "else "]
                         .iter()
