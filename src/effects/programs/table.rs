@@ -355,8 +355,16 @@ impl Program {
     }
 
     /// Takes the next word as a flag's value, unless it is a flag that writes: some programs want
-    /// their values attached, and would obey it.
-    fn next_value(&self, rest: &mut std::slice::Iter<Word>, line: &mut Line) -> Option<Word> {
+    /// their values attached, and would obey it. `mark` is that of the flag that wants the value.
+    fn next_value(
+        &self,
+        mark: Option<char>,
+        rest: &mut std::slice::Iter<Word>,
+        line: &mut Line,
+    ) -> Option<Word> {
+        if matches!(mark, None | Some('?')) {
+            return None;
+        }
         let next = rest.as_slice().first()?;
         let flag = next.text.split('=').next().and_then(|name| self.flags().get(name));
         if flag.is_some_and(|flag| flag.mark == Some('>')) {
@@ -431,10 +439,7 @@ impl Program {
                     .split_once('=')
                     .map_or((text, None), |(name, value)| (name, Some(attached(value))));
                 let (name, mark) = self.flag(analysis, name);
-                let value = value.or_else(|| {
-                    mark.filter(|mark| *mark != '?')
-                        .and_then(|_| self.next_value(&mut rest, &mut line))
-                });
+                let value = value.or_else(|| self.next_value(mark, &mut rest, &mut line));
                 line.record(analysis, name, mark, value);
             } else {
                 for (at, letter) in text.char_indices().skip(1) {
@@ -443,11 +448,10 @@ impl Program {
                     }
                     let (name, mark) = self.flag(analysis, &format!("-{letter}"));
                     let tail = text.get(at + letter.len_utf8()..).filter(|tail| !tail.is_empty());
-                    let value = mark.and_then(|mark| {
-                        tail.map(attached).or_else(|| {
-                            (mark != '?').then(|| self.next_value(&mut rest, &mut line))?
-                        })
-                    });
+                    let value = match tail {
+                        Some(tail) if mark.is_some() => Some(attached(tail)),
+                        _ => self.next_value(mark, &mut rest, &mut line),
+                    };
                     line.record(analysis, name, mark, value);
                     if mark.is_some() {
                         break;
