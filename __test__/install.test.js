@@ -3,7 +3,7 @@
 import assert from 'node:assert/strict'
 import { execFileSync } from 'node:child_process'
 import { once } from 'node:events'
-import { cpSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
+import { appendFileSync, cpSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { createServer } from 'node:http'
 import { delimiter, join } from 'node:path'
 import { PassThrough } from 'node:stream'
@@ -111,6 +111,11 @@ test('a git URL builds from the shipped source once, and is cached', async () =>
   assert.match(agent.notices(0)[0], /a\.py:1:/)
   assert.deepEqual(readdirSync(cacheOf(home)), [binaryName])
   assertUsable(spec, home)
+
+  const updated = sourceOnly()
+  appendFileSync(join(updated, 'src/lib.rs'), '// A later commit of the same version.\n')
+  await addPlugin(host('0.2'), updated, { home })
+  assert.match((await brokenWrite(home, withoutRust)).after(0), /is for another commit.*cargo is not on PATH/)
 })
 
 test("the release's binary is downloaded once, by two dsh at a time too, and a wrong checksum is refused", async (t) => {

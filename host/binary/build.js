@@ -6,17 +6,18 @@ import { readFile, rm } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
 import { text } from 'node:stream/consumers'
 import { packageDir } from './names.js'
+import { sourceDigest } from './source.js'
 import { store } from './store.js'
 
 /** Runs cargo, with its progress on stderr, and stores the addon as `file`.
- * @param {string} file @param {string[]} flags @param {AbortSignal} [signal] */
-export async function build(file, flags, signal) {
+ * @param {string} file @param {string[]} flags @param {{ signal?: AbortSignal, env?: NodeJS.ProcessEnv }} [options] */
+export async function build(file, flags, options) {
   const args = ['build', '--locked', '--message-format=json-render-diagnostics', ...flags]
   const cargo = spawn('cargo', args, {
     cwd: packageDir,
     stdio: ['ignore', 'pipe', 'inherit'],
-    signal,
     windowsHide: true,
+    ...options,
   })
   const [[code], messages] = await Promise.all([once(cargo, 'close'), text(cargo.stdout)]).catch((error) => {
     throw error.code === 'ENOENT' ? new Error('cargo is not on PATH') : error
@@ -42,7 +43,10 @@ export async function buildIntoCache(file, signal) {
   const watch = setInterval(() => stamp() !== earlier && overtaken.abort(), 500)
   try {
     const stop = AbortSignal.any([overtaken.signal, ...(signal ? [signal] : [])])
-    await build(file, ['--release', '--target-dir', process.env.CARGO_TARGET_DIR || folder], stop)
+    // Cargo goes by file times, which pnpm's store keeps old, so it would take an earlier build of other source as
+    // up to date. `build.rs` makes it go by this too.
+    const env = { ...process.env, STRICT_GUARD_SOURCE: sourceDigest() }
+    await build(file, ['--release', '--target-dir', process.env.CARGO_TARGET_DIR || folder], { signal: stop, env })
   } catch (error) {
     if (stamp() === earlier) throw error
   } finally {

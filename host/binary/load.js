@@ -3,7 +3,7 @@
 import { existsSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { join } from 'node:path'
-import { binaryName, dshHome, name, packageDir, platform, version } from './names.js'
+import { binaryName, name, packageDir, platform, version } from './names.js'
 
 const require = createRequire(import.meta.url)
 
@@ -32,16 +32,20 @@ function besidePackage() {
 
 /** Rejects with every cause, and the cure. @param {AbortSignal} [signal] */
 export async function loadAddon(signal) {
-  const cached = join(dshHome(), 'rule-guard', 'bin', version, binaryName)
+  const shipped = join(packageDir, binaryName)
+  // Imported only when needed, so that a package with its binary loads quickly.
+  const cache = () => import('./cache.js')
   /** @param {string} file */
-  const ifThere = (file) => (existsSync(file) ? file : undefined)
+  const download = async (file) => (await import('./download.js')).download(file, signal)
+  /** @param {string} file */
+  const build = async (file) => (await import('./build.js')).buildIntoCache(file, signal)
   /** @type {[string, () => string | undefined | Promise<string | undefined>][]} */
   const sources = [
-    ['shipped binary', () => ifThere(join(packageDir, binaryName))],
+    ['shipped binary', () => (existsSync(shipped) ? shipped : undefined)],
     ['platform package', besidePackage],
-    ['cached binary', () => ifThere(cached)],
-    ['download', async () => (await import('./download.js')).download(cached, signal)],
-    ['build', async () => (await import('./build.js')).buildIntoCache(cached, signal)],
+    ['cached binary', async () => (await cache()).cached()],
+    ['download', async () => (await cache()).fill(download)],
+    ['build', async () => (await cache()).fill(build)],
   ]
   const causes = []
   for (const [source, find] of sources) {
