@@ -1,6 +1,7 @@
 """conda.py PREFIX SPEC: installs a conda-forge package and what it needs."""
 
 import asyncio
+import os
 import sys
 
 from rattler import VirtualPackage, install, solve
@@ -12,3 +13,5 @@ async def main(prefix: str, spec: str) -> None:
 
 
 asyncio.run(main(sys.argv[1], sys.argv[2]))
+# The install is complete. Rattler's threads may still call into Python, which crashes a normal exit on a busy machine.
+os._exit(0)
