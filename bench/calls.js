@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { bash, read, write } from '../__test__/support/calls.js'
 import { cli, folder, jsonLines } from '../__test__/support/scratch.js'
 import { mountPlugin } from './plugin.js'
-import { corpora, duration, quantile, readCases, report, timed } from './report.js'
+import { corpora, duration, median, medianTime, quantile, readCases, report, timed } from './report.js'
 
 function readOnlyCalls(root) {
   if (!corpora)
@@ -82,13 +82,12 @@ async function holding() {
       holds.push(await longestHold(() => plugin.call(call, () => sleep(1, value), agent)))
     }
     // dsh itself parses the arguments, and writes them to the session's log.
-    const copies = []
-    for (let n = 0; n < 15; n++) copies.push(await timed(() => JSON.parse(JSON.stringify([call, value]))))
+    const copy = await medianTime(15, () => JSON.parse(JSON.stringify([call, value])))
     report(
       `event loop held by a 1 MB ${what}`,
-      `median ${duration(quantile(holds, 0.5))}, worst ${duration(Math.max(...holds))}; a JSON round trip ${duration(quantile(copies, 0.5))}`,
+      `median ${duration(median(holds))}, worst ${duration(Math.max(...holds))}; a JSON round trip ${duration(copy)}`,
       'less than that',
-      quantile(holds, 0.5) < quantile(copies, 0.5),
+      median(holds) < copy,
     )
   }
   plugin.close()

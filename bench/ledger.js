@@ -7,7 +7,7 @@ import { bash, write } from '../__test__/support/calls.js'
 import { folder, sh } from '../__test__/support/scratch.js'
 import { verdict } from '../scripts/harness/model.js'
 import { mountPlugin } from './plugin.js'
-import { duration, median, report, timed } from './report.js'
+import { duration, median, medianTime, report, timed } from './report.js'
 
 const nameOf = (n) => `${Math.floor(n / 1000)}/${Math.floor(n / 25) % 40}/${n}.txt`
 
@@ -50,8 +50,7 @@ async function measure(count) {
   const idle = { held: status('RssAnon'), all: status('VmRSS') }
   const first = await timed(() => plugin.call(bash('make'), () => ({})))
   const disk = megabytes(join(plugin.home, 'rule-guard/ledger'))
-  const waits = []
-  for (let n = 0; n < 15; n++) waits.push(await timed(() => plugin.call(bash('make'), edit)))
+  const wait = await medianTime(15, () => plugin.call(bash('make'), edit))
   globalThis.gc()
   const [held, peak] = [status('RssAnon') - idle.held, status('VmHWM') - idle.all]
   if (count === 10_000) {
@@ -72,9 +71,8 @@ async function measure(count) {
     }
     // What this would change is known only by a look at each tracked file.
     const time = await untilReview(bash('git checkout .'))
-    const statuses = []
-    for (let n = 0; n < 25; n++) statuses.push(await timed(() => execFileSync('git', ['status'], { cwd: root })))
-    report(`${what}: git checkout .`, `${duration(time)}; git status ${duration(median(statuses))}`, '10 ms', time < 10)
+    const gitStatus = await medianTime(25, () => execFileSync('git', ['status'], { cwd: root }))
+    report(`${what}: git checkout .`, `${duration(time)}; git status ${duration(gitStatus)}`, '10 ms', time < 10)
   }
   plugin.close()
 
@@ -84,10 +82,8 @@ async function measure(count) {
   git('init', '-q')
   const shadowFirst = await timed(snapshot)
   const shadowDisk = megabytes(shadow)
-  const shadowWaits = []
-  for (let n = 0; n < 15; n++) shadowWaits.push(await timed(() => [snapshot(), edit(), snapshot()]))
+  const shadowWait = await medianTime(15, () => [snapshot(), edit(), snapshot()])
 
-  const [wait, shadowWait] = [median(waits), median(shadowWaits)]
   const beside = (ours, theirs) => `${ours}; a shadow repository ${theirs}`
   report(
     `${size}, the wait of a reviewed call`,

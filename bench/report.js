@@ -34,3 +34,10 @@ export async function timed(work) {
   await work()
   return performance.now() - started
 }
+
+/** The median of how long `work` takes, over `count` runs in a row. */
+export async function medianTime(count, work) {
+  const times = []
+  for (let n = 0; n < count; n++) times.push(await timed(work))
+  return median(times)
+}

@@ -8,7 +8,7 @@ import { chooser } from '../__test__/support/guard.js'
 import { cli, folder, jsonLines } from '../__test__/support/scratch.js'
 import { LANGUAGES, python } from './compilers.js'
 import { mountPlugin } from './plugin.js'
-import { duration, percent, quantile, report, timed } from './report.js'
+import { duration, median, percent, report, timed } from './report.js'
 
 const FILES_PER_LANGUAGE = 4000
 const COPIES_PER_LANGUAGE = 600
@@ -99,7 +99,7 @@ for (const [language, tool, ...argv] of [
   // Nothing else from the environment, where a variable can make either tool start several times slower.
   const env = { PYTHONPYCACHEPREFIX: folder() }
   for (const file of files) theirs.push(await timed(() => spawnSync(argv[0], [...argv.slice(1), file], { env })))
-  const [whole, rest, slow] = [checked, unchecked, theirs].map((times) => quantile(times, 0.5))
+  const [whole, rest, slow] = [checked, unchecked, theirs].map(median)
   const fast = whole - rest
   report(
     `${language}, median of ${files.length} files`,
@@ -150,12 +150,7 @@ function measure(extension, bytes) {
       }).stdout,
     ),
   )
-  return [0, 1].map((n) =>
-    quantile(
-      runs.map((run) => run[n]),
-      0.5,
-    ),
-  )
+  return [0, 1].map((n) => median(runs.map((run) => run[n])))
 }
 
 for (const extension of Object.keys(UNITS)) {
