@@ -7,7 +7,7 @@ import { packageDir } from './names.js'
 /** What is compiled into the addon from outside `src`. */
 const BESIDE_SRC = ['Cargo.lock', 'Cargo.toml', 'build.rs', 'examples/review-cases.jsonl']
 
-/** `recursive: true` would take a stat of each file, and twice the time. @param {string} folder @returns {string[]} */
+/** `recursive: true` would need a stat of each file, at each start. @param {string} folder @returns {string[]} */
 const filesIn = (folder) =>
   readdirSync(join(packageDir, folder), { withFileTypes: true }).flatMap((entry) =>
     entry.isDirectory() ? filesIn(`${folder}/${entry.name}`) : `${folder}/${entry.name}`,
