@@ -35,6 +35,7 @@ export function mount(
     prompts = false,
     home = folder(),
     root = folder(files),
+    session = 'one',
   } = {},
 ) {
   const reviews = []
@@ -56,7 +57,7 @@ export function mount(
   guard.configure(Object.entries(rows).map(([id, config]) => ({ id, config, disabled: false })))
 
   let ticket = 0
-  const place = { session: 'one', root: 'one', workspace: root, cwd: root }
+  const place = { session, root: session, workspace: root, cwd: root }
   const callOf = (tool, args) => ({ place, id: `call-${++ticket}`, rootId: '', tool, arguments: args })
   const hear = (...events) => guard.observe(place.session, events)
   const say = (text) => hear({ type: 'message', source: 'user', text })
