@@ -11,8 +11,8 @@ Reflect.get(window, '__ModuleLoader__').load({
     const { createElement: h, useEffect, useState, useSyncExternalStore } = hostModule('react')
     const DISMISSED = 'dsh-rule-guard:first-run-notice:v1'
     const POLL_MS = 1500
-    /** The plugin's context, once it is applied. @type {Loose} */
-    let ctx
+    /** dsh's services, each once it is there. Only `slots` is sure to be. @type {Record<string, Loose>} */
+    const optional = {}
 
     // The words
 
@@ -35,6 +35,7 @@ Reflect.get(window, '__ModuleLoader__').load({
       noChanges: ['No file has changed in this conversation.', '本对话中还没有文件被修改。'],
       turn: ['Turn {}', '第 {} 轮'],
       ownUndo: ['Your undo', '你的撤销'],
+      typeIt: ['This dsh lets no button run a command. Type: {}', '这个 dsh 不允许按钮运行命令。请输入：{}'],
       undoTurn: ['Undo', '撤销'],
       unnamed: ['not named by the call', '调用未指名'],
       changedBy: ['By: {}', '来自：{}'],
@@ -101,8 +102,9 @@ Reflect.get(window, '__ModuleLoader__').load({
       warning: ['Warning', '警告'],
       'repeat-notice': ['The same failure came again', '同一失败再次出现'],
     }
-    const locale = () => String(ctx.locale.getLocale().active)
-    const useLocale = () => useSyncExternalStore((/** @type {Function} */ told) => ctx.locale.subscribe(told), locale)
+    const locale = () => String(optional.locale?.getLocale().active ?? navigator.language)
+    const useLocale = () =>
+      useSyncExternalStore((/** @type {Function} */ told) => optional.locale?.subscribe(told) ?? (() => {}), locale)
     /** @param {string} key @param {unknown} [value] */
     const say = (key, value) =>
       (WORDS[key]?.[locale().startsWith('zh') ? 1 : 0] ?? key).replace('{}', () => String(value))
@@ -336,7 +338,7 @@ Reflect.get(window, '__ModuleLoader__').load({
     /** dsh 0.1 serves the data by RPC, and 0.2 by a route. Whichever answered is asked first from then on.
      * @type {((query: Record<string, string>) => Promise<Loose>)[]} */
     const channels = [
-      (query) => ctx.connection.rpc.call('/strict-guard', 'status', query),
+      (query) => optional.connection.rpc.call('/strict-guard', 'status', query),
       async (query) => (await fetch(`api/strict-guard?${new URLSearchParams(query)}`)).json(),
     ]
 
@@ -350,7 +352,8 @@ Reflect.get(window, '__ModuleLoader__').load({
 
     /** As if the person had typed it. @param {string} session @param {string} line @returns {Promise<string>} */
     async function runCommand(session, line) {
-      const reply = await ctx.remote.commands.execute(session, line, [])
+      if (!optional.remote) return say('typeIt', line)
+      const reply = await optional.remote.commands.execute(session, line, [])
       if (!reply.ok) throw new Error(reply.error.message)
       return reply.value?.result?.text ?? ''
     }
@@ -421,9 +424,13 @@ Reflect.get(window, '__ModuleLoader__').load({
       )
     }
 
-    /** @param {Loose} context */
-    function apply(context) {
-      ctx = context
+    /** @param {Loose} ctx */
+    function apply(ctx) {
+      for (const needs of [['connection'], ['locale'], ['remote', 'remote.commands']]) {
+        ctx.inject(needs, (/** @type {Loose} */ having) => {
+          optional[needs[0]] = having[needs[0]]
+        })
+      }
       /** @param {string} name @param {object} options @param {Function} component */
       const fill = (name, options, component) =>
         ctx.slots.inject(name, () => ctx.slots.register({ name, id: 'strict-guard', ...options }, component))
@@ -431,6 +438,6 @@ Reflect.get(window, '__ModuleLoader__').load({
       fill('conversation.view', { order: 60, label: () => say('tab') }, Panel)
     }
 
-    return { inject: ['slots', 'connection', 'locale', 'remote', 'remote.commands'], apply }
+    return { inject: ['slots'], apply }
   },
 })

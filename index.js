@@ -3,6 +3,7 @@
 /** @import { Decision } from './host/native.js' */
 import { describe, loadAddon } from './host/binary/load.js'
 import { failure, strictest, userMessage } from './host/calls.js'
+import { Features } from './host/features.js'
 import { Mount, watchWork } from './host/mount.js'
 import { watchRows } from './host/rows.js'
 import { servePerson } from './host/web.js'
@@ -22,11 +23,12 @@ function refusal(error) {
 /** Never throws, since dsh would go on without the plugin. @param {Context} ctx */
 export async function apply(ctx) {
   const unloaded = new AbortController()
+  const features = new Features(ctx)
   /** @type {Mount | undefined} */
   let mount
   const ready = loadAddon(unloaded.signal).then(({ addon }) => {
     unloaded.signal.throwIfAborted()
-    mount = new Mount(ctx, addon)
+    mount = new Mount(ctx, addon, features)
     mount.configure()
     return mount
   })
@@ -57,7 +59,8 @@ export async function apply(ctx) {
     })
     const first = { prepend: true }
 
-    ctx.on(
+    features.listen(
+      'before-call',
       'tools/pre-execute',
       async (/** @type {Execution} */ exec, /** @type {() => Promise<Decision>} */ next) => {
         const ours = await judge('before', exec)
@@ -69,7 +72,8 @@ export async function apply(ctx) {
     )
 
     // A plugin ahead of this one can answer pre-execute without passing it on, or overrule its answer.
-    ctx.on(
+    features.listen(
+      'call-start',
       'tools/execute',
       async (/** @type {Execution} */ exec, /** @type {() => unknown} */ next) => {
         const ours = mount?.isSettled(exec) ? undefined : await judge('start', exec)
@@ -78,9 +82,11 @@ export async function apply(ctx) {
       first,
     )
 
-    ctx.on(
+    features.listen(
+      'after-call',
       'tools/post-execute',
       async (/** @type {Execution} */ exec, /** @type {ToolResult} */ result, /** @type {() => Loose} */ next) => {
+        if (!result.isError) features.expect('before-call', 'call-start')
         const decision = await next()
         const notices = await mount
           ?.after(exec, result, decision)
@@ -93,23 +99,25 @@ export async function apply(ctx) {
     )
 
     // Some results bypass post-execute.
-    ctx.on('tools/result', (/** @type {Execution} */ exec, /** @type {ToolResult} */ result) => {
-      if (mount?.isOpen(exec)) mount.after(exec, result).catch((error) => exec.signal?.aborted || report(error))
-    })
-    ctx.on('session/event', (session, event) => void mount?.hear(session, event).catch(report))
-    watchRows(ctx, () =>
-      queueMicrotask(
-        () =>
-          void ready
-            .then(
-              (mount) => mount.configure(),
-              () => {},
-            )
-            .catch(report),
-      ),
+    features.listen(
+      'call-result',
+      'tools/result',
+      (/** @type {Execution} */ exec, /** @type {ToolResult} */ result) => {
+        if (!result.isError) features.expect('after-call')
+        if (mount?.isOpen(exec)) mount.after(exec, result).catch((error) => exec.signal?.aborted || report(error))
+      },
     )
-    watchWork(ctx, () => mount, report)
-    servePerson(ctx, ready)
+    features.listen(
+      'session-events',
+      'session/event',
+      (session, event) => void mount?.hear(session, event).catch(report),
+    )
+    watchWork(features, () => mount, report)
+    servePerson(features, ready)
+    const reconfigure = () => queueMicrotask(() => void loaded.then(() => mount?.configure()).catch(report))
+    features.changed = reconfigure
+    features.probe().catch(report)
+    watchRows(ctx, reconfigure)
   } catch (error) {
     report(error)
   }

@@ -22,31 +22,19 @@ function readOnlyCalls(root) {
   return calls.filter((_, n) => !answers[n].review && !answers[n].rule)
 }
 
-/** With BENCH_BESIDE naming another built checkout, the two take turns, so that both meet the same machine. */
 async function perCall(what, files) {
   const root = folder({ 'src/a.ts': '', ...files })
-  const plugins = [await mountPlugin(root)]
-  if (process.env.BENCH_BESIDE) plugins.push(await mountPlugin(root, [], { from: process.env.BENCH_BESIDE }))
+  const plugin = await mountPlugin(root)
   const calls = readOnlyCalls(root)
-  const times = plugins.map(() => [])
-  for (let batch = 0; batch < 1100; batch++) {
-    for (const [which, plugin] of plugins.entries()) {
-      for (let n = batch * 20; n < batch * 20 + 20; n++)
-        times[which].push(await timed(() => plugin.call(calls[n % calls.length])))
-      // Real calls are far apart, so the log's writer is never behind.
-      await sleep(8)
-    }
+  const times = []
+  for (let n = 0; n < 22_000; n++) {
+    times.push(await timed(() => plugin.call(calls[n % calls.length])))
+    // Real calls are far apart, so the log's writer is never behind.
+    if (n % 20 === 19) await sleep(8)
   }
-  const [ours, theirs] = times.map((all) => [0.5, 0.99].map((share) => quantile(all.slice(2000), share)))
-  const show = ([median, p99]) => `median ${duration(median)}, p99 ${duration(p99)}`
-  const figure = theirs ? `${show(ours)}; the other checkout ${show(theirs)}` : show(ours)
-  report(
-    `${calls.length} read-only calls, ${what}`,
-    figure,
-    theirs && 'no more than it',
-    theirs && ours[0] <= 1.03 * theirs[0],
-  )
-  for (const plugin of plugins) plugin.close()
+  const [median, p99] = [0.5, 0.99].map((share) => duration(quantile(times.slice(2000), share)))
+  report(`${calls.length} read-only calls, ${what}`, `median ${median}, p99 ${p99}`)
+  plugin.close()
 }
 
 /** The longest that the event loop goes without a turn during `work`. */
@@ -94,7 +82,6 @@ async function holding() {
 }
 
 await perCall('no rules')
-// Rules that each release can read, since another checkout may be measured beside this one.
 const rules = readFileSync(new URL('../__test__/fixtures/format-1/guard.yml', import.meta.url))
 await perCall('under hard rules', { '.dsh/guard.yml': rules })
 await holding()

@@ -72,7 +72,12 @@ async function measure(count) {
     // What this would change is known only by a look at each tracked file.
     const time = await untilReview(bash('git checkout .'))
     const gitStatus = await medianTime(25, () => execFileSync('git', ['status'], { cwd: root }))
-    report(`${what}: git checkout .`, `${duration(time)}; git status ${duration(gitStatus)}`, '10 ms', time < 10)
+    report(
+      `${what}: git checkout .`,
+      `${duration(time)}; git status ${duration(gitStatus)}`,
+      'no more than that',
+      time <= gitStatus,
+    )
   }
   plugin.close()
 

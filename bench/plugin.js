@@ -2,8 +2,8 @@
 import { join } from 'node:path'
 import { folder, staged } from '../__test__/support/scratch.js'
 
-/** `review` answers as the reviewer. `gate` is that row's config. `from` is the package to mount. */
-export async function mountPlugin(cwd, disabled = [], { review, gate, from = staged } = {}) {
+/** `review` answers as the reviewer. `gate` is that row's config. */
+export async function mountPlugin(cwd, disabled = [], { review, gate } = {}) {
   const home = folder()
   process.env.DSH_HOME = home
   const listeners = {}
@@ -19,6 +19,9 @@ export async function mountPlugin(cwd, disabled = [], { review, gate, from = sta
         yield { type: 'text-delta', text: await review() }
       },
     },
+    commands: { register() {} },
+    approval: {},
+    jobs: { onJobDone() {} },
     loader: {
       entries: () => [
         { options: { id: 'policy-strict-gate', config: gate } },
@@ -33,7 +36,7 @@ export async function mountPlugin(cwd, disabled = [], { review, gate, from = sta
     effect: (setUp) => closers.push(setUp()),
     inject() {},
   }
-  await (await import(join(from, 'index.js'))).apply(ctx)
+  await (await import(join(staged, 'index.js'))).apply(ctx)
 
   const events = [
     {
@@ -44,6 +47,7 @@ export async function mountPlugin(cwd, disabled = [], { review, gate, from = sta
   const agentOf = (id) => ({ session: { header: { version: 4, id, cwd }, events } })
   const { signal } = new AbortController()
   const only = agentOf('one')
+  listeners['session/event'](only.session, { type: 'step/start', data: {} })
   let calls = 0
   return {
     home,

@@ -1,5 +1,5 @@
 // Copies what the engine needs out of dsh's results, and puts its notices in dsh's shape.
-/** @import { Block, Header, PostDecision, ToolResult } from './dsh.js' */
+/** @import { Block, Header, Loose, PostDecision, ToolResult } from './dsh.js' */
 /** @import { Decision, Outcome } from './native.js' */
 
 /** @param {readonly Block[] | undefined} blocks @returns {string} */
@@ -32,11 +32,15 @@ export function outcomeOf({ isError, error, value, content }, mayWrite, decision
   const streams = value?.stdout && `${value.stdout.text ?? ''}\n${value.stderr?.text ?? ''}`
   // A long-lived shell and a job give their exit code only in their text.
   const mayHideFailure = (mayWrite && streams) || typeof value === 'string' || value?.job
-  const silent = !isError && !exitCode && !value?.signal && !value?.timedOut && !mayHideFailure
+  // dsh reports a patch that stopped halfway as a success.
+  const operations = Array.isArray(value?.operations) && value.phase === 'commit' ? value.operations : []
+  const stopped = operations.find((/** @type {Loose} */ operation) => operation.status !== 'completed')
+  const silent = !isError && !stopped && !exitCode && !value?.signal && !value?.timedOut && !mayHideFailure
   const lastRead = Array.isArray(value?.lines) && value.lines.at(-1)?.number
   return withoutDefaults({
     isError,
-    code: string(error?.info?.code),
+    code: string(error?.info?.code ?? stopped?.code),
+    partial: Boolean(stopped),
     output: silent ? undefined : (error?.message ?? streams ?? textOf(content)),
     exitCode,
     signal: string(value?.signal),

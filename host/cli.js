@@ -2,7 +2,7 @@
 // The `dsh-strict-guard` command. Its logic is in `src/cli`.
 /** @import { ModelReply, ModelRequest } from './native.js' */
 import { describe, loadAddon } from './binary/load.js'
-import { dshHome } from './binary/names.js'
+import { dataHome, dshHome } from './binary/names.js'
 import { answering } from './requests.js'
 
 /** One chat completion, for `eval`. @param {ModelRequest} request @param {AbortSignal} signal @returns {Promise<ModelReply>} */
@@ -46,6 +46,7 @@ async function complete(request, signal) {
   const cached = usage?.prompt_tokens_details?.cached_tokens ?? usage?.prompt_cache_hit_tokens ?? 0
   return {
     text: choices?.[0]?.message?.content ?? '',
+    truncated: choices?.[0]?.finish_reason === 'length',
     usage: {
       inputTokens: Math.max(0, (usage?.prompt_tokens ?? 0) - cached),
       outputTokens: usage?.completion_tokens ?? 0,
@@ -61,7 +62,7 @@ try {
   const host = answering((request, signal) =>
     request.kind === 'model' ? complete(request, signal) : request.kind === 'confine' && request.argv,
   )
-  const command = new addon.Command(host, dshHome())
+  const command = new addon.Command(host, dshHome(), dataHome())
   // Lean and the checkers run in process groups of their own, which Ctrl-C does not reach.
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) {
     process.once(signal, () => {

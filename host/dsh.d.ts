@@ -1,11 +1,12 @@
-// The parts of dsh that the plugin touches. They are declared here because the two supported hosts share no type package.
+// The parts of dsh that the plugin touches. They are declared here because the supported hosts share no type package.
 
 // biome-ignore lint/suspicious/noExplicitAny: services and event payloads differ between hosts, and are probed
 export type Loose = any
 
 export interface Context {
-  root: object
-  fiber: { entry?: LoaderEntry }
+  /** Later hosts throw for it. */
+  root?: object
+  fiber?: { entry?: LoaderEntry }
   baseUrl?: string
   get(service: string): Loose
   on(event: string, listener: (...args: Loose[]) => unknown, options?: { prepend: boolean }): unknown
@@ -22,7 +23,8 @@ export interface LoaderEntry {
 export interface SessionEvent {
   type: string
   data: Loose
-  surfaceOp?: unknown
+  seq: number
+  surfaceOp?: Loose
 }
 
 export interface Header {
@@ -41,10 +43,12 @@ export interface Session {
   /** dsh 0.2 */
   snapshotEvents?(): readonly SessionEvent[]
   inheritedEventCount?: number
+  requestHeader?(): { config: { provider: string; model: string } } | undefined
 }
 
 export interface Agent {
   session: Session
+  ctx?: Context
   inject(message: object): void
   steer(message: object): void
 }
@@ -56,6 +60,10 @@ export interface Execution {
   arguments: unknown
   agent?: Agent
   signal?: AbortSignal
+  /** Later hosts: the tool that runs, and the execution host that it runs on, under its two names. */
+  definition?: Loose
+  host?: Loose
+  environment?: Loose
 }
 
 export interface Block {

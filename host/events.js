@@ -6,14 +6,35 @@ import { textOf } from './calls.js'
 /** The ids of the questions that each session has open. @type {WeakMap<Session, string[]>} */
 const asked = new WeakMap()
 
+/** The messages that a rewind plugin has taken back, by replacing them with an empty one or with its own marker. Any
+ * other replacement is compaction, after which the person's words still stand.
+ * @param {SessionEvent} event @returns {Event | undefined} */
+function withdrawal({ type, data, surfaceOp }) {
+  const { content, source } = data.message ?? data
+  const isMarker = /rewind/i.test(`${source?.kind} ${source?.plugin}`) || !/[^\s\u200b]/.test(textOf(content))
+  if (!type.endsWith('/message') || !isMarker) return undefined
+  const [from, to] = [surfaceOp.startSeq ?? surfaceOp.start, surfaceOp.endSeq ?? surfaceOp.end]
+  return Number.isInteger(from) && Number.isInteger(to) ? { type: 'withdrawn', from, to } : undefined
+}
+
+/** Later hosts mark what the person types in a chat app, and a subagent's task, with sources of their own.
+ * @param {Session} session @param {SessionEvent} event @returns {Event} */
+function message({ header }, { data: { source, content }, seq }) {
+  const isTask =
+    source?.kind === 'agent-message' && header.origin === 'subagent' && source.senderSessionId === header.parentSession
+  // A task's first block only says who sent it.
+  const text = textOf(isTask && content.length > 1 ? content.slice(1) : content)
+  return { type: 'message', source: isTask || source?.kind === 'im' ? 'user' : String(source?.kind), text, seq }
+}
+
 /** `questions` are the tools whose results hold the person's words.
  * @param {Session} session @param {SessionEvent} event @param {string[]} questions @returns {Event | undefined} */
-export function reduce(session, { type, data, surfaceOp }, questions) {
-  // Compaction replaces messages with a model's summary.
-  if (surfaceOp && surfaceOp !== 'append') return undefined
+export function reduce(session, event, questions) {
+  const { type, data, surfaceOp, seq } = event
+  if (surfaceOp && surfaceOp !== 'append') return withdrawal(event)
   switch (type) {
     case 'user/message':
-      return { type: 'message', source: String(data.source?.kind), text: textOf(data.content) }
+      return message(session, event)
     case 'assistant/message': {
       /** @type {Announced[]} */
       const calls = data.message.content.filter((/** @type {Loose} */ block) => block.type === 'tool-call')
@@ -32,18 +53,21 @@ export function reduce(session, { type, data, surfaceOp }, questions) {
         id: source.callId,
         text: textOf(content),
         failed: Boolean(isError ?? content[0]?.isError),
+        seq,
       }
     }
     case 'tool/ptc-dispatch':
     case 'tool/code-dispatch': {
       if (!questions.includes(data.name)) return undefined
       const call = { id: data.subCallId, name: data.name, arguments: JSON.stringify(data.arguments) }
-      return { type: 'subCall', call, text: textOf(data.content), failed: Boolean(data.isError) }
+      return { type: 'subCall', call, text: textOf(data.content), failed: Boolean(data.isError), seq }
     }
     case 'command/run':
       return { type: 'command', name: data.name, input: data.args ?? '' }
     case 'goal/change':
       return { type: 'goal', objective: data.goal?.objective ?? null }
+    case 'approval/asked':
+      return data.callId ? { type: 'prompted', call: data.callId } : undefined
     case 'turn/start':
       return { type: 'turnStart', turn: data.turn }
     case 'turn/end':
@@ -56,16 +80,16 @@ export function reduce(session, { type, data, surfaceOp }, questions) {
 }
 
 /** A session's whole history, without the steps that a later one makes irrelevant.
- * @param {Session} session @param {string[]} questions */
-export function history(session, questions) {
+ * @param {Session} session @param {readonly SessionEvent[]} events @param {string[]} questions */
+export function history(session, events, questions) {
   const { origin, seedLength } = session.header
   // What a forked subagent inherits belongs to its parent.
   const start = origin === 'subagent' ? (session.inheritedEventCount ?? seedLength ?? 0) : 0
   /** @type {Event[]} */
   const kept = []
-  for (const raw of (session.snapshotEvents?.() ?? session.events ?? []).slice(start)) {
+  for (const raw of events.slice(start)) {
     const event = reduce(session, raw, questions)
-    if (!event || event.type === 'stepEnd') continue
+    if (!event || event.type === 'stepEnd' || event.type === 'prompted') continue
     const last = kept.at(-1)
     if (event.type === 'assistant' && last?.type === 'assistant')
       kept[kept.length - 1] = { ...event, text: event.text.trim() || last.text }

@@ -1,58 +1,88 @@
 // One mounted engine, and the translation between it and dsh's objects.
 /** @import { Agent, Context, Execution, Loose, PostDecision, Session, SessionEvent, ToolResult } from './dsh.js' */
-/** @import { Addon, Call, CallKey, Callback, Decision, Place, View } from './native.js' */
+/** @import { Features } from './features.js' */
+/** @import { Addon, Call, CallKey, Callback, Decision, Notice, View } from './native.js' */
 import { fileURLToPath } from 'node:url'
-import { dshHome } from './binary/names.js'
-import { outcomeOf, userMessage, withoutDefaults } from './calls.js'
-import { history, reduce } from './events.js'
+import { dataHome, dshHome } from './binary/names.js'
+import { outcomeOf, userMessage } from './calls.js'
 import { currentRows } from './rows.js'
+import { Sessions } from './sessions.js'
+
+/** Hands the model a notice, unless dsh is shutting its agent down.
+ * @param {Agent} agent @param {'inject' | 'steer'} how @param {Notice} notice */
+function tell(agent, how, { text, summary }) {
+  try {
+    agent[how](userMessage(agent.session.header, text, summary))
+  } catch (error) {
+    if (/** @type {Loose} */ (error)?.code !== 'AGENT_CLOSED') throw error
+  }
+}
 
 export class Mount {
   #ctx
   #guard
-  #questions
+  #features
+  #sessions
   #ticket = 0
   #rows = ''
   /** The tools that are declared, each with what withdraws it. @type {Map<string, () => void>} */
   #tools = new Map()
   /** The calls between their two hooks. @type {WeakMap<Execution, { key: CallKey, decision: Decision }>} */
   #open = new WeakMap()
+  /** The sessions whose model has answered with no call, so that their turn is stopping. @type {WeakSet<Session>} */
+  #stopping = new WeakSet()
 
-  /** @param {Context} ctx @param {Addon} addon */
-  constructor(ctx, addon) {
+  /** @param {Context} ctx @param {Addon} addon @param {Features} features */
+  constructor(ctx, addon, features) {
     this.#ctx = ctx
-    this.#questions = addon.questionTools()
+    this.#features = features
     // What an unloaded engine has left to write is waited for only when dsh ends.
     if (!process.listeners('exit').includes(addon.finish)) process.on('exit', addon.finish)
     /** Imported at the first request, to keep dsh's start short. @type {Promise<Callback> | undefined} */
     let services
-    this.#guard = new addon.Guard(async (message) => {
+    /** @type {Callback} */
+    const serve = async (message) => {
       services ??= import('./services.js').then(({ servicesOf }) => servicesOf(ctx))
       return (await services)(message)
-    }, dshHome())
+    }
+    this.#guard = new addon.Guard(serve, dshHome(), dataHome())
+    this.#sessions = new Sessions(ctx, this.#guard, features, addon.questionTools())
   }
 
-  /** Hands the rows to the engine if they have changed, and declares the tools that they expose. */
+  /** Tells the engine what dsh lacks and, if they have changed, the rows. */
   configure() {
-    const rows = currentRows(this.#ctx)
-    if (JSON.stringify(rows) === this.#rows) return
     const profile = this.#ctx.baseUrl?.startsWith('file:') ? fileURLToPath(this.#ctx.baseUrl) : undefined
-    const declared = this.#guard.configure(rows, profile)
-    this.#rows = JSON.stringify(rows)
+    const rows = currentRows(this.#ctx)
+    if (JSON.stringify(rows) !== this.#rows) {
+      const declared = this.#guard.configure(rows, profile)
+      this.#rows = JSON.stringify(rows)
+      this.#declare(declared)
+    }
+    const gaps = this.#features.gaps()
+    if (gaps) this.#guard.hostLacks(gaps, profile)
+  }
+
+  /** @param {{ name: string }[]} declared */
+  #declare(declared) {
     for (const [name, withdraw] of this.#tools) {
       if (!declared.some((tool) => tool.name === name) && this.#tools.delete(name)) withdraw()
     }
-    const tools = this.#ctx.get('tools')
-    // An old plugin that is still installed keeps its own tool.
-    for (const tool of declared.filter((tool) => !tools.get(tool.name))) {
-      /** @param {unknown} _ @param {object} value */
-      const render = (_, value) => [{ type: 'text', text: JSON.stringify(value, null, 1) }]
-      /** @param {unknown} _ @param {Execution} exec */
-      const execute = async (_, exec) => {
-        const call = await this.#call(exec)
-        return this.#run(exec.signal, (ticket) => this.#guard.tool(ticket, call))
+    /** @param {unknown} _ @param {object} value */
+    const render = (_, value) => [{ type: 'text', text: JSON.stringify(value, null, 1) }]
+    /** @param {unknown} _ @param {Execution} exec */
+    const execute = async (_, exec) => {
+      const call = await this.#call(exec)
+      return this.#run(exec.signal, (ticket) => this.#guard.tool(ticket, call))
+    }
+    // Without `host`, a tool fails in a session that runs on an execution host.
+    const shared = { output: { schema: { type: 'object' }, render }, execute, host: 'independent' }
+    for (const tool of declared.filter(({ name }) => !this.#tools.has(name))) {
+      try {
+        this.#tools.set(tool.name, this.#ctx.get('tools').register({ ...tool, ...shared }))
+      } catch (error) {
+        // An old plugin that is still installed keeps its own tool.
+        if (!/already|duplicate/i.test(String(error))) this.#features.lacks('tools')
       }
-      this.#tools.set(tool.name, tools.register({ ...tool, output: { schema: { type: 'object' }, render }, execute }))
     }
   }
 
@@ -68,61 +98,24 @@ export class Mount {
     return answer.finally(() => signal.removeEventListener('abort', cancel))
   }
 
-  /** Lets the engine hear a session that is new to it. Says whether it had to. @param {Session} session */
-  #replay(session) {
-    const unknown = !this.#guard.knows(session.header.id)
-    if (unknown) this.#guard.observe(session.header.id, history(session, this.#questions))
-    return unknown
-  }
-
-  /** A live session, or else a stored one. @param {string} id @returns {Promise<Session | undefined>} */
-  async #find(id) {
-    const live = this.#ctx.get('sessions')?.get(id)
-    const stored = live
-      ? undefined
-      : await this.#ctx
-          .get('sessionQuery')
-          ?.readSession(id)
-          .catch(() => undefined)
-    return stored ? { header: stored.session, events: stored.events } : live
-  }
-
-  /** @param {Session} session @param {Agent} [agent] @param {AbortSignal} [signal] @returns {Promise<Place>} */
-  async #place(session, agent, signal) {
-    this.#replay(session)
-    let root = session.header.id
-    // A parent that cannot be found has said nothing, so its subagent's actions are refused.
-    for (let above = /** @type {Session | undefined} */ (session); above?.header.origin === 'subagent'; ) {
-      root = above.header.parentSession ?? ''
-      above = await this.#find(root)
-      if (above) this.#replay(above)
-    }
-    const workspace = session.header.cwd ?? process.cwd()
-    const cwd = (agent && (await this.#ctx.get('workingDirectory')?.ensure(agent, signal))) ?? workspace
-    const shell = this.#ctx.get('tools').get(process.platform === 'win32' ? 'pwsh' : 'bash', agent)
-    const persistentShell = Boolean(shell && !shell.parameters?.properties?.workdir)
-    const webPort = this.#ctx.get('webServer')?.port
-    return { session: session.header.id, root, workspace, cwd, ...withoutDefaults({ persistentShell, webPort }) }
-  }
-
   /** @param {Execution} exec @returns {Promise<Call>} */
-  async #call({ agent, signal, callId, rootCallId, name, arguments: args }) {
-    const place = await this.#place(agent?.session ?? { header: { version: 0, id: '' } }, agent, signal)
+  async #call(exec) {
+    const { agent, callId, rootCallId, name, arguments: args } = exec
+    if (agent) this.#features.expect('session-events')
+    const place = await this.#sessions.place(agent?.session ?? { header: { version: 0, id: '' }, events: [] }, exec)
     return { place, id: callId, rootId: rootCallId ?? callId, tool: name, arguments: args }
   }
 
   /** @param {Session} session @param {SessionEvent} raw */
   async hear(session, raw) {
     if (raw.type === 'turn/start' || raw.type === 'step/start') this.configure()
-    if (raw.type === 'approval/asked' && raw.data.callId) {
-      this.#replay(session)
-      this.#guard.observe(session.header.id, [{ type: 'prompted', call: raw.data.callId }])
-    }
-    const event = reduce(session, raw, this.#questions)
-    if (!event) return
-    if (!this.#replay(session)) this.#guard.observe(session.header.id, [event])
-    if (event.type === 'assistant' && event.calls.length > 1) {
-      const place = await this.#place(session, this.#ctx.get('agents')?.get(session.header.id))
+    if (raw.type === 'turn/end' && this.#stopping.delete(session) && raw.data.reason?.kind === 'completed')
+      this.#features.expect('turn-stopping')
+    const event = await this.#sessions.hear(session, raw)
+    if (event?.type !== 'assistant') return
+    if (event.calls.length === 0) this.#stopping.add(session)
+    if (event.calls.length > 1) {
+      const place = await this.#sessions.place(session)
       // A review that could not start early starts when its call arrives.
       await Promise.allSettled([this.#run(undefined, (ticket) => this.#guard.reviewEarly(ticket, place))])
     }
@@ -170,19 +163,20 @@ export class Mount {
 
   /** The panel's data. @param {string} id @param {View} view */
   async status(id, view) {
-    const session = await this.#find(id)
+    const session = await this.#sessions.find(id)
     if (!session) throw new Error('there is no such session')
-    const place = await this.#place(session)
+    const place = await this.#sessions.place(session)
     return this.#run(undefined, (ticket) => this.#guard.status(ticket, { ...view, place }))
   }
 
   /** `/guard`. @param {Agent} agent @param {string} input */
   async command(agent, input) {
-    const place = await this.#place(agent.session)
+    this.configure()
+    const place = await this.#sessions.place(agent.session)
     const { failed, text, notice } = await this.#run(undefined, (ticket) =>
       this.#guard.command(ticket, { place, input }),
     )
-    if (notice) agent.inject(userMessage(agent.session.header, notice.text, notice.summary))
+    if (notice) tell(agent, 'inject', notice)
     return { kind: failed ? 'error' : 'success', text }
   }
 
@@ -193,9 +187,9 @@ export class Mount {
 
   /** @param {Agent} agent @param {AbortSignal} [signal] */
   async turnStopping(agent, signal) {
-    const place = await this.#place(agent.session)
+    const place = await this.#sessions.place(agent.session)
     const notice = await this.#run(signal, (ticket) => this.#guard.turnStopping(ticket, place))
-    if (notice && !signal?.aborted) agent.steer(userMessage(agent.session.header, notice.text, notice.summary))
+    if (notice && !signal?.aborted) tell(agent, 'steer', notice)
   }
 
   unload() {
@@ -209,15 +203,18 @@ export class Mount {
 }
 
 /** Tells the engine when work that no tool hook shows starts and ends. No listener here throws, since that would fail
- * the turn. @param {Context} ctx @param {() => Mount | undefined} mount @param {(error: unknown) => void} report */
-export function watchWork(ctx, mount, report) {
-  ctx.on('agent/turn-stopping', ({ agent, signal }) =>
+ * the turn.
+ * @param {Features} features @param {() => Mount | undefined} mount
+ * @param {(error: unknown) => void} report */
+export function watchWork(features, mount, report) {
+  features.listen('turn-stopping', 'agent/turn-stopping', ({ agent, signal }) =>
     mount()
       ?.turnStopping(agent, signal)
       .catch((error) => void (signal?.aborted || report(error))),
   )
   // A tool can ask from inside its own body, and the person may edit files before they answer.
-  ctx.on(
+  features.listen(
+    'approval',
     'approval/request',
     async ({ agent, callId }, next) => {
       const outcome = await next()
@@ -226,8 +223,7 @@ export function watchWork(ctx, mount, report) {
     },
     { prepend: true },
   )
-  ctx.inject(['jobs'], (ctx) => {
-    const jobs = ctx.get('jobs')
+  features.use('jobs', 'jobs', (jobs, ctx) => {
     /** @param {Loose} job */
     const ended = (job) => void mount()?.jobEnded(String(job.id)).catch(report)
     /** @param {Loose} event */

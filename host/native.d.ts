@@ -14,7 +14,10 @@ export interface Place {
   session: string
   root: string
   workspace: string
+  movedTo?: string
   cwd: string
+  remote?: boolean
+  model?: string
   persistentShell?: boolean
   /** Of dsh's web GUI, where there is one. */
   webPort?: number
@@ -33,6 +36,7 @@ export type CallKey = { place: Pick<Place, 'session'>; id: string }
 
 export interface Outcome {
   isError?: boolean
+  partial?: boolean
   output?: string
   code?: string
   exitCode?: number
@@ -55,10 +59,11 @@ export interface Announced {
 }
 
 export type Event =
-  | { type: 'message'; source: string; text: string }
+  | { type: 'message'; source: string; text: string; seq?: number }
+  | { type: 'withdrawn'; from: number; to: number }
   | { type: 'assistant'; text: string; calls: Announced[] }
-  | { type: 'result'; id: string; text: string; failed: boolean }
-  | { type: 'subCall'; call: Announced; text: string; failed: boolean }
+  | { type: 'result'; id: string; text: string; failed: boolean; seq?: number }
+  | { type: 'subCall'; call: Announced; text: string; failed: boolean; seq?: number }
   | { type: 'command'; name: string; input: string }
   | { type: 'goal'; objective: string | null }
   | { type: 'stepEnd' }
@@ -99,6 +104,8 @@ export interface Usage {
 
 export interface ModelReply {
   text: string
+  truncated?: boolean
+  thought?: boolean
   usage?: Usage
   failure?: { code: string; status?: number; message: string; providerRetryAfterMs?: number }
 }
@@ -149,9 +156,31 @@ export interface Status {
   counters: Record<string, number> & { tokens: Required<Usage> }
 }
 
+/** What dsh may lack. `src/session/host_gaps.rs` explains each. */
+export type Gap =
+  | 'before-call'
+  | 'call-start'
+  | 'after-call'
+  | 'call-result'
+  | 'session-events'
+  | 'turn-stopping'
+  | 'history'
+  | 'live-history'
+  | 'model'
+  | 'loader'
+  | 'tools'
+  | 'commands'
+  | 'command-name'
+  | 'approval'
+  | 'jobs'
+  | 'sandbox'
+  | 'working-directory'
+  | 'panel'
+
 export interface Guard {
   /** Gives the tools to declare. */
   configure(rows: Row[], profile?: string): { name: string; description: string; parameters: object }[]
+  hostLacks(gaps: Gap[], profile?: string): void
   knows(session: string): boolean
   observe(session: string, events: Event[]): void
   reviewEarly(ticket: number, place: Place): Eventually<null>
@@ -179,8 +208,8 @@ export interface Command {
 }
 
 export interface Addon {
-  Guard: new (callback: Callback, home: string) => Guard
-  Command: new (callback: Callback, home: string) => Command
+  Guard: new (callback: Callback, home: string, dataHome?: string) => Guard
+  Command: new (callback: Callback, home: string, dataHome?: string) => Command
   /** Blocks until all that unloaded engines have left to write is written. */
   finish(): void
   questionTools(): string[]

@@ -9,7 +9,7 @@ export const servicesOf = (ctx) => answering((request, signal) => serve(ctx, req
 
 /** @param {Context} ctx @param {Request} request @param {AbortSignal} signal */
 async function serve(ctx, request, signal) {
-  const session = ctx.get('sessions')?.get(request.session)
+  const session = ctx.get('sessions')?.get?.(request.session)
   if (request.kind === 'model') return askModel(ctx, session, request, signal)
   if (request.kind === 'prompts') {
     const approval = ctx.get('approval')
@@ -27,13 +27,13 @@ async function serve(ctx, request, signal) {
 /** @param {Context} ctx @param {Loose} session @param {ModelRequest} request @param {AbortSignal} signal */
 async function askModel(ctx, session, request, signal) {
   const llm = ctx.get('llm')
-  const own = session?.requestHeader()?.config
+  const own = session?.requestHeader?.()?.config
   const provider = request.provider ?? own?.provider
   const model = request.model ?? own?.model
   if (!llm || !provider || !model) throw new Error('this session has no model route')
   /** @type {string[]} */
   const offered =
-    (await llm.resolveModelInfo(provider, model))?.reasoning?.efforts?.map(
+    (await llm.resolveModelInfo?.(provider, model))?.reasoning?.efforts?.map(
       (/** @type {Loose} */ effort) => effort.id ?? effort,
     ) ?? []
   const wanted = [...(request.think ? [] : ['off', 'minimal']), 'low', 'medium', 'high']
@@ -53,6 +53,8 @@ async function askModel(ctx, session, request, signal) {
   const reply = { text: '' }
   for await (const chunk of chunks) {
     if (chunk.type === 'text-delta') reply.text += chunk.text
+    if (chunk.type === 'reasoning-delta') reply.thought = true
+    if (chunk.type === 'finish' && chunk.reason.kind === 'max-tokens') reply.truncated = true
     if (chunk.type === 'usage') reply.usage = chunk.usage
     // A provider's error does not throw.
     if (chunk.type === 'finish' && chunk.reason.failure) reply.failure = chunk.reason.failure

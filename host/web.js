@@ -1,10 +1,11 @@
 // What people see inside dsh: the `/guard` command, and the read-only route behind the GUI's panel.
-/** @import { Context, Loose } from './dsh.js' */
+/** @import { Loose } from './dsh.js' */
+/** @import { Features } from './features.js' */
 /** @import { Mount } from './mount.js' */
 import { describe } from './binary/load.js'
 
-/** @param {Context} ctx @param {Promise<Mount>} ready */
-export function servePerson(ctx, ready) {
+/** @param {Features} features @param {Promise<Mount>} ready */
+export function servePerson(features, ready) {
   /** Never rejects. @param {(key: string) => unknown} given */
   const answer = (given) =>
     ready
@@ -18,9 +19,8 @@ export function servePerson(ctx, ready) {
           /** @type {const} */ ({ ok: false, error: { code: 'internal', message: describe(error), details: {} } }),
       )
 
-  ctx.inject(['commands'], (ctx) => {
-    ctx.get('commands').register({
-      name: 'guard',
+  features.use('commands', 'commands', (commands) => {
+    const command = {
       description: "Show the guard's status, list or undo the agent's changes, or allow what it refuses",
       // Without an input, `/guard status` would go to the model.
       input: { hint: 'status | changes | undo | allow | revoke' },
@@ -28,11 +28,16 @@ export function servePerson(ctx, ready) {
         ready
           .then((mount) => mount.command(agent, rawInput ?? ''))
           .catch((error) => ({ kind: 'error', text: describe(error) })),
-    })
+    }
+    try {
+      commands.register({ ...command, name: 'guard' })
+    } catch {
+      commands.register({ ...command, name: 'strict-guard' })
+      features.lacks('command-name')
+    }
   })
 
-  ctx.inject(['connection'], (ctx) => {
-    const connection = ctx.get('connection')
+  features.use('panel', 'connection', (connection) => {
     if (connection.fetch) {
       /** @param {Request} request */
       const fetch = async (request) => {

@@ -1,12 +1,11 @@
 // `npm start [-- "task"]`: builds the addon and shows it guarding a real dsh agent.
-import { packageDir } from '../host/binary/names.js'
 import { demo } from './demo/run.js'
+import { stage } from './harness/stage.js'
 
 const task = process.argv.slice(2).join(' ')
 if (task && !process.env.DEEPSEEK_API_KEY) {
   console.error('A task needs a real model: set DEEPSEEK_API_KEY. Without a task, `npm start` uses a scripted one.')
   process.exit(2)
 }
-console.error('[1/4] Building the addon. The first build takes several minutes.')
-await import('./build.js')
-process.exitCode = await demo(packageDir, task)
+console.error('[1/4] Building the addon, as `npm test` does. The first build takes a few minutes.')
+process.exitCode = await demo(await stage([], []), task)

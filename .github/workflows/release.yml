@@ -112,8 +112,11 @@ jobs:
           # This tarball holds no binary. Its loader downloads the one that it needs.
           tarball=$(npm pack --silent --pack-destination artifacts)
           (cd artifacts && sha256sum "$tarball" >> SHA256SUMS)
-          gh release create "$GITHUB_REF_NAME" artifacts/* --verify-tag --generate-notes \
-            --prerelease="$([ "$NPM_CONFIG_TAG" = next ] && echo true || echo false)"
+          # A rerun finds the release made, and replaces its files.
+          gh release view "$GITHUB_REF_NAME" > /dev/null 2>&1 ||
+            gh release create "$GITHUB_REF_NAME" --verify-tag --generate-notes \
+              --prerelease="$([ "$NPM_CONFIG_TAG" = next ] && echo true || echo false)"
+          gh release upload "$GITHUB_REF_NAME" artifacts/* --clobber
       - name: Publish to npm, one package for each platform
         run: |
           npm install --global @napi-rs/cli@3.12.0
@@ -121,5 +124,9 @@ jobs:
           napi artifacts --output-dir artifacts
           # That also copies each binary beside package.json.
           rm -f ./*.node
-          napi pre-publish --tag-style npm --no-gh-release
-          npm publish --access public
+          napi pre-publish --tag-style npm --no-gh-release --skip-optional-publish
+          # npm refuses a version that it has, so a rerun passes over those.
+          for folder in npm/* .; do
+            spec=$(cd "$folder" && node -p "const p = require('./package.json'); p.name + '@' + p.version")
+            [ -n "$(npm view "$spec" version 2> /dev/null)" ] || (cd "$folder" && npm publish --access public)
+          done

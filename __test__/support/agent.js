@@ -5,7 +5,7 @@ import { join } from 'node:path'
 import { test } from 'node:test'
 import { drivenBy, startDsh, writeFiles } from '../../scripts/harness/dsh.js'
 import { scriptedModel } from '../../scripts/harness/model.js'
-import { host } from '../../scripts/harness/tools.js'
+import { host, SIMULATED } from '../../scripts/harness/tools.js'
 import { auditLog, folder, readIfThere, testDir } from './scratch.js'
 
 export const TASK = 'Tidy the project files.'
@@ -19,21 +19,23 @@ function freshHome(line) {
 
 /**
  * - `steps` is the script for TASK; `scripts` has those of other phrases.
- * - `gate`, `lean` and `guard` are the configs of the three rows; `patch` has more patch entries.
+ * - `gate`, `lean` and `guard` are the configs of the three rows; `patch` has more patch entries, or gives
+ *   them for the model's address.
  * - `scenario` runs inside dsh in place of the one task, so it can use no outer variable. What it returns is `result`.
  */
 export async function runAgent(line, options) {
   const { steps = [], scripts, review, files, gate, lean, guard, patch = [], scenario, env, task = TASK } = options
   const { home = freshHome(line), cwd = folder(files) } = options
   const configs = Object.entries({ 'policy-strict-gate': gate, 'tool-strict-check': lean, 'rule-guard': guard })
-  const entries = [...configs.filter(([, config]) => config).map(([id, config]) => ({ id, config })), ...patch]
+  const model = await scriptedModel({ [task]: steps, ...scripts }, review)
+  const entries = configs.filter(([, config]) => config).map(([id, config]) => ({ id, config }))
+  entries.push(...(typeof patch === 'function' ? patch(model.env.DEEPSEEK_BASE_URL) : patch))
   if (scenario) {
     const source = `export default async (stage) => console.log('RESULT', JSON.stringify((await (${scenario})(stage)) ?? null))`
     entries.push(...drivenBy(join(folder({ 'scenario.mjs': source }), 'scenario.mjs')))
   }
   writeFiles(home, { 'profiles/headless/cordis.patch.yml': JSON.stringify(entries) })
 
-  const model = await scriptedModel({ [task]: steps, ...scripts }, review)
   const all = { ...model.env, DSH_PERMISSION_MODE: 'danger-full-access', ...env }
   const { code, output } = await startDsh(host(line), ['--profile', 'headless', task], {
     home,
@@ -73,11 +75,14 @@ export async function runAgent(line, options) {
   }
 }
 
-/** One test for each host. `body` gets `runAgent` for that host, and the host's line. */
-export function onBothHosts(name, body) {
-  for (const line of ['0.2', '0.1'])
-    test(`dsh ${line}: ${name}`, () => body((options) => runAgent(line, options), line))
+const onHosts = (lines) => (name, body) => {
+  for (const line of lines) test(`dsh ${line}: ${name}`, () => body((options) => runAgent(line, options), line))
 }
+
+/** One test for each real host. `body` gets `runAgent` for that host, and the host's line. */
+export const onBothHosts = onHosts(['0.2', '0.1'])
+export const onSimulatedHost = onHosts([SIMULATED])
+export const onAllHosts = onHosts(['0.2', '0.1', SIMULATED])
 
 /** The patch entry for another plugin, whose `apply` can use no outer variable. */
 export function otherPlugin(apply) {

@@ -1,11 +1,11 @@
 // The addon that was downloaded or built, kept in the data dir with the digest of the source that it is for.
 import { existsSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { binaryName, dshHome, version } from './names.js'
+import { binaryName, dataHome, version } from './names.js'
 import { sourceDigest } from './source.js'
 import { store } from './store.js'
 
-const folder = () => join(dshHome(), 'rule-guard', 'bin')
+const folder = () => join(dataHome(), 'rule-guard', 'bin')
 const binary = () => join(folder(), version, binaryName)
 const stamp = () => join(folder(), `${version}.source`)
 

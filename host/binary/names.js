@@ -1,5 +1,5 @@
 // What this package and its binary are called, and where dsh keeps its data.
-import { readFileSync } from 'node:fs'
+import { existsSync, readFileSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { join, resolve } from 'node:path'
 import { fileURLToPath } from 'node:url'
@@ -23,8 +23,13 @@ const abi = { linux: () => (isMusl() ? '-musl' : '-gnu'), win32: () => '-msvc' }
 export const platform = `${process.platform}-${process.arch}${abi?.() ?? ''}`
 export const binaryName = `${name}.${platform}.node`
 
-export function dshHome() {
+export const dshHome = () => resolve(process.env.DSH_HOME?.replace(/^~(?=$|[/\\])/, homedir) || join(homedir(), '.dsh'))
+
+/** The folder that holds the data dir. That is dsh's home, except on a Windows where releases up to 0.2 made one under
+ * the desktop app's folder. */
+export function dataHome() {
   const { DSH_HOME, APPDATA } = process.env
-  const desktop = process.platform === 'win32' && APPDATA && join(APPDATA, 'dsh-desktop', 'harness')
-  return resolve(DSH_HOME?.replace(/^~(?=$|[/\\])/, homedir) || desktop || join(homedir(), '.dsh'))
+  if (process.platform !== 'win32' || DSH_HOME || !APPDATA) return dshHome()
+  const homes = [dshHome(), join(APPDATA, 'dsh-desktop', 'harness')]
+  return homes.find((home) => existsSync(join(home, 'rule-guard'))) ?? dshHome()
 }

@@ -31,6 +31,12 @@ function stage(ctx) {
   })
   return {
     ctx,
+    /** Switches a row on or off. @param {string} id @param {boolean} on */
+    async enable(id, on) {
+      const loader = ctx.get('loader')
+      await [...loader.entries()].find(({ options }) => options.id === id).update({ disabled: !on })
+      await loader.await()
+    },
     open: async (sessionId = `session-${crypto.randomUUID()}`, cwd = process.cwd()) =>
       seat(await ctx.get('agents').create({ sessionId, meta: { cwd }, agentOptions })),
     /** @param {string} resumeSessionId */

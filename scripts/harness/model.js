@@ -10,7 +10,9 @@ import { json } from 'node:stream/consumers'
  * @typedef {Move | ((request: Seen) => Move | Promise<Move>)} Step
  * @typedef {{ body: Loose, parts: { role: string, text: string }[], text: string, gone: Promise<unknown> }} Seen
  *   A request. `gone` settles when its connection closes.
- * @typedef {(request: Seen) => string | number | Promise<string | number>} Reviewer Gives text, or an HTTP status.
+ * @typedef {{ thinksFor: number, text: string }} Thought An answer that comes after that many tokens of reasoning.
+ * @typedef {string | number | Thought} Answer A number is an HTTP status.
+ * @typedef {(request: Seen) => Answer | Promise<Answer>} Reviewer
  */
 
 /** @param {string} decision @param {string} [reason] @param {string} [fix] */
@@ -64,6 +66,13 @@ function* chatEvents(text, calls) {
   yield { choices: [last], usage: { prompt_tokens: USAGE.input, completion_tokens: USAGE.output } }
 }
 
+/** As chat completions. A cap that is too low cuts the answer off. @param {Thought} thought @param {Loose} body */
+function* thinkingEvents({ thinksFor, text }, body) {
+  yield { choices: [{ delta: { reasoning_content: 'Let me see.' } }] }
+  if ((body.max_tokens ?? body.max_completion_tokens) > thinksFor) yield* chatEvents(text, [])
+  else yield { choices: [{ delta: {}, finish_reason: 'length' }] }
+}
+
 /**
  * `scripts` maps a phrase to the steps of the session that was last told it.
  * @param {Record<string, Step[]>} scripts @param {Reviewer} [review]
@@ -76,7 +85,7 @@ export async function scriptedModel(scripts, review = () => verdict('allow')) {
   /** @type {unknown[]} */
   const errors = []
 
-  /** @param {Seen} seen @returns {Promise<Move | number>} */
+  /** @param {Seen} seen @returns {Promise<Move | Answer>} */
   async function reply(seen) {
     if (seen.text.includes('<guard-action>')) {
       reviews.push(seen)
@@ -108,7 +117,7 @@ export async function scriptedModel(scripts, review = () => verdict('allow')) {
         return void response
           .writeHead(move, move === 429 ? { 'retry-after': '1' } : {})
           .end('{"error":{"message":"a scripted failure"}}')
-      const listed = /** @type {Call[]} */ (typeof move === 'string' ? [] : typeof move[0] === 'string' ? [move] : move)
+      const listed = /** @type {Call[]} */ (!Array.isArray(move) ? [] : typeof move[0] === 'string' ? [move] : move)
       const calls = listed.map(([name, args]) => ({
         id: `call_${Date.now()}_${ids++}`,
         name,
@@ -120,7 +129,9 @@ export async function scriptedModel(scripts, review = () => verdict('allow')) {
           response.write(`event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`)
         response.end()
       } else {
-        for (const event of chatEvents(String(move), calls)) response.write(`data: ${JSON.stringify(event)}\n\n`)
+        const thinks = typeof move === 'object' && 'thinksFor' in move
+        for (const event of thinks ? thinkingEvents(move, body) : chatEvents(String(move), calls))
+          response.write(`data: ${JSON.stringify(event)}\n\n`)
         response.end('data: [DONE]\n\n')
       }
     } catch (error) {

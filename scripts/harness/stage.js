@@ -7,7 +7,8 @@ import { join } from 'node:path'
 import { build } from '../../host/binary/build.js'
 import { binaryName, packageDir } from '../../host/binary/names.js'
 import { addPlugin } from './dsh.js'
-import { conda, host, need, onPath, pathWith, run } from './tools.js'
+import { behindLaterHost } from './later-host/package.js'
+import { conda, host, need, onPath, pathWith, run, SIMULATED } from './tools.js'
 
 function packages() {
   if (!existsSync(join(packageDir, 'node_modules/typescript')))
@@ -45,7 +46,8 @@ const NEEDS = {
   nodes: () => [20, 22, 24].map((major) => conda(`nodejs=${major}`)),
 }
 
-/** Names its folder in GUARD_TEST_DIR, and removes it at exit. @param {string[]} cargoFlags @param {string[]} needs */
+/** Gives the copy. Names the folder that holds it in GUARD_TEST_DIR, and removes that at exit.
+ * @param {string[]} cargoFlags @param {string[]} needs */
 export async function stage(cargoFlags, needs) {
   const unknown = needs.find((name) => name !== 'dsh' && !(name in NEEDS))
   if (unknown) throw new Error(`There is no way to get ${unknown}`)
@@ -61,6 +63,9 @@ export async function stage(cargoFlags, needs) {
   )
   for (const { path } of files) if (!path.endsWith('.node')) cpSync(join(packageDir, path), join(copy, path))
   await build(join(copy, binaryName), cargoFlags)
-  if (!needs.includes('dsh')) return
-  for (const line of ['0.2', '0.1']) await addPlugin(host(line), copy, { home: join(scratch, `home-${line}`) })
+  for (const line of needs.includes('dsh') ? ['0.2', '0.1', SIMULATED] : []) {
+    const spec = line === SIMULATED ? behindLaterHost(copy, join(scratch, 'simulated')) : copy
+    await addPlugin(host(line), spec, { home: join(scratch, `home-${line}`) })
+  }
+  return copy
 }

@@ -96,9 +96,12 @@ const CORDIS = {
 
 /** @typedef {{ line: string, dsh: string, folders: string[] }} Host A dsh, and the folders that it needs on PATH. */
 
-/** @param {string} line `0.2` or `0.1` @returns {Host} */
+/** The real dsh 0.2 behind `later-host/`, which behaves as dsh's upgrade guides say that later releases do. */
+export const SIMULATED = '0.3-simulated'
+
+/** @param {string} line `0.2`, `0.1` or SIMULATED @returns {Host} */
 export function host(line) {
-  if (line === '0.2') {
+  if (line !== '0.1') {
     const runtime = join(
       pip('dsh-0.2.1-rc.2', 'deepseek-harness-runtime-bin==0.2.1rc2'),
       'deepseek_harness_runtime',

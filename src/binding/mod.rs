@@ -55,6 +55,11 @@ fn eventually<'env, T: Serialize + Send + 'static, S: Future<Output = ()> + Send
     Ok(Either::B(promise))
 }
 
+fn services(callback: Callback, home: &str, data_home: Option<String>) -> Services {
+    let data_home = data_home.map(|folder| path::from_native(folder.as_ref()));
+    Services::new(JsHost::new(callback), path::from_native(home.as_ref()), data_home.as_deref())
+}
+
 /// The suspended hooks, by the ticket that JavaScript gave each.
 type Tickets = Arc<Mutex<HashMap<u32, CancellationToken>>>;
 
@@ -79,8 +84,8 @@ pub struct Guard {
 #[napi]
 impl Guard {
     #[napi(constructor, catch_unwind)]
-    pub fn new(callback: Callback, home: String) -> Self {
-        let engine = Engine::new(JsHost::new(callback), &path::from_native(home.as_ref()));
+    pub fn new(callback: Callback, home: String, data_home: Option<String>) -> Self {
+        let engine = Engine::new(services(callback, &home, data_home));
         Self {
             engine: Some(Arc::new(engine)),
             closing: CancellationToken::new(),
@@ -114,6 +119,12 @@ impl Guard {
         Ok(tools::declarations(
             &self.engine()?.configure(&rows.into::<Vec<_>>()?, profile.as_deref()),
         ))
+    }
+
+    #[napi(catch_unwind)]
+    pub fn host_lacks(&self, gaps: Json, profile: Option<String>) -> Result<()> {
+        self.engine()?.cases.services.host_gaps.set(gaps.into()?, profile.as_deref());
+        Ok(())
     }
 
     #[napi(catch_unwind)]
@@ -223,13 +234,8 @@ pub struct Command {
 #[napi]
 impl Command {
     #[napi(constructor, catch_unwind)]
-    pub fn new(callback: Callback, home: String) -> Self {
-        Self {
-            services: Arc::new(Services::new(
-                JsHost::new(callback),
-                path::from_native(home.as_ref()),
-            )),
-        }
+    pub fn new(callback: Callback, home: String, data_home: Option<String>) -> Self {
+        Self { services: Arc::new(services(callback, &home, data_home)) }
     }
 
     #[napi(catch_unwind)]

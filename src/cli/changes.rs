@@ -6,7 +6,7 @@ use super::output::{Output, Tone};
 use super::{Outcome, Scope, Setting, absolute};
 use crate::gates::Case;
 use crate::ledger::undo::{self, Selection, Sessions};
-use crate::ledger::{CallInfo, FileChange, Tracker, diff};
+use crate::ledger::{CallInfo, FileChange, Tracker};
 use crate::messages::{Text, ledger as say};
 use crate::tools::changes;
 use crate::workspace::disk;
@@ -54,7 +54,7 @@ impl Which {
         let here = disk::resolve(&absolute("."));
         let from =
             if case.workspace.real.name_of(&here).is_some() { &here } else { &case.workspace.real };
-        let paths = self.paths.iter().map(|typed| changes::name_in_workspace(case, from, typed));
+        let paths = self.paths.iter().map(|typed| changes::followed_path(case, from, typed));
         Ok(Selection {
             turn: None,
             paths: paths.collect::<Result<_, _>>().map_err(|why| why.for_terminal())?,
@@ -66,13 +66,7 @@ impl Which {
 
 pub(super) async fn run(options: &Options, output: &Output, setting: &Setting) -> Outcome {
     let case = options.which.case(setting).await?;
-    let tracker = case.services.ledger.tracker(&case.workspace.real);
-    let records = options.which.selection(&case)?.list(tracker.records());
-    let diff_of = |change: &FileChange| {
-        options.diff.then(|| {
-            if case.is_secret(change) { Err(say::secret()) } else { diff::of(&tracker, change) }
-        })
-    };
+    let records = options.which.selection(&case)?.list(changes::records(&case));
     if records.is_empty() && !output.json {
         output.line(Tone::Plain, &say::no_changes().for_terminal());
     }
@@ -84,11 +78,20 @@ pub(super) async fn run(options: &Options, output: &Output, setting: &Setting) -
             if !output.json {
                 output.line(Tone::Plain, &format!("  {}", changes::call_heading(&record.call)));
             }
+            let tracker = case.services.ledger.tracker(&record.workspace);
             for change in &record.files {
+                let diff = options.diff.then(|| changes::diff(&case, &tracker, change));
+                let name = case.workspace.label(&tracker.root.join(&change.path));
                 if output.json {
-                    output.value(&as_json(&tracker, &record.call, change, diff_of(change)));
+                    output.value(&as_json(&tracker, &record.call, change, &name, diff));
                 } else {
-                    show(output, &tracker, change, diff_of(change));
+                    let (verb, file) =
+                        (changes::verb(change), changes::describe(&case, &tracker, change));
+                    output.line(
+                        Tone::Plain,
+                        &format!("    {:<9}{}", verb.for_terminal(), file.for_terminal()),
+                    );
+                    show_diff(output, &name, diff);
                 }
             }
         }
@@ -100,12 +103,13 @@ fn as_json(
     tracker: &Tracker,
     call: &CallInfo,
     change: &FileChange,
+    name: &str,
     diff: Option<Result<String, Text>>,
 ) -> Value {
     let why_not = undo::why_not(tracker, change);
     let mut line = json!({
         "call": call.id,
-        "path": change.path.to_string(),
+        "path": name,
         "change": change.verb(),
         "undoable": why_not.is_none(),
         "reason": why_not.map(|why| why.for_terminal()),
@@ -124,19 +128,12 @@ fn as_json(
     line
 }
 
-fn show(
-    output: &Output,
-    tracker: &Tracker,
-    change: &FileChange,
-    diff: Option<Result<String, Text>>,
-) {
-    let (verb, file) = (changes::verb(change), changes::describe(tracker, change));
-    output.line(Tone::Plain, &format!("    {:<9}{}", verb.for_terminal(), file.for_terminal()));
+fn show_diff(output: &Output, name: &str, diff: Option<Result<String, Text>>) {
     match diff {
         None => {}
         Some(Err(why)) => output.line(Tone::Plain, &format!("      {}", why.for_terminal())),
         Some(Ok(hunks)) => {
-            let headers = format!("--- a/{0}\n+++ b/{0}", change.path);
+            let headers = format!("--- a/{name}\n+++ b/{name}");
             for line in headers.lines().chain(hunks.lines()) {
                 let tone = match line.chars().next() {
                     Some('+') => Tone::Good,

@@ -72,6 +72,11 @@ pub(super) async fn run(options: &Options, output: &Output, setting: &Setting) -
     for found in &profiles {
         if options.scope.profile.as_ref().is_none_or(|wanted| *wanted == found.name) {
             doctor.profile(&found.name, &found.profile, &found.home);
+            for gap in case.services.host_gaps.of_profile(&found.folder()) {
+                let fix = "That was so when this profile last ran. Enable what it lacks, or update this plugin.";
+                let check = format!("profile {}", found.name);
+                doctor.say(Level::Warning, &check, &gap.text().for_terminal(), fix);
+            }
         }
     }
     let needs_lean = doctor.protected_files(&case);
@@ -342,19 +347,11 @@ impl Doctor<'_> {
                 "Create it, or take it out of `rulesFiles`.",
             );
         }
-        let mut texts = std::collections::BTreeSet::from([config.extra_rules.clone()]);
         for file in rule_files::rule_files(case).iter().filter(|file| disk::exists(file)) {
             match rule_files::read_rules(file) {
                 Ok(text) => {
-                    self.ok(
-                        "rule files",
-                        &format!(
-                            "{}, {} characters",
-                            case.workspace.show(file),
-                            text.chars().count()
-                        ),
-                    );
-                    texts.insert(text);
+                    let (name, length) = (case.workspace.show(file), text.chars().count());
+                    self.ok("rule files", &format!("{name}, {length} characters"));
                 }
                 Err(problem) => self.errors(
                     "rule files",
@@ -363,11 +360,15 @@ impl Doctor<'_> {
                 ),
             }
         }
-        if texts.iter().map(|text| text.chars().count()).sum::<usize>() > config.max_rules {
+        let largest = rule_files::Size::largest(case);
+        if largest.characters > config.max_rules {
             self.say(
                 Level::Error,
                 "rule files",
-                &format!("together they are longer than `maxRules` ({})", config.max_rules),
+                &format!(
+                    "together they are longer than `maxRules` ({}): {}",
+                    config.max_rules, largest.files
+                ),
                 "Shorten them, or raise `maxRules`.",
             );
         }

@@ -1,7 +1,7 @@
 //! Finds dsh's profiles.
 
 use crate::config::profile::Profile;
-use crate::workspace::{disk, path, user_home};
+use crate::workspace::{disk, path};
 
 pub(super) struct Found {
     pub home: String,
@@ -9,19 +9,24 @@ pub(super) struct Found {
     pub profile: Profile,
 }
 
-/// On Windows the desktop app has one home, and dsh in a terminal another.
-fn homes(home: &str, user_home: &str) -> Vec<String> {
-    let is_desktops = home.replace('\\', "/").ends_with("/dsh-desktop/harness");
-    [home.to_owned()]
-        .into_iter()
-        .chain(is_desktops.then(|| path::child(user_home, ".dsh")))
-        .collect()
+impl Found {
+    pub(super) fn folder(&self) -> String {
+        format!("{}/profiles/{}", self.home, self.name)
+    }
+}
+
+/// On Windows the desktop app has a home of its own, under `app_data`.
+fn homes(home: &str, app_data: Option<&str>) -> Vec<String> {
+    let desktops = app_data.map(|folder| path::child(folder, "dsh-desktop/harness"));
+    [home.to_owned()].into_iter().chain(desktops.filter(|other| other != home)).collect()
 }
 
 /// By home, and then by name.
 pub(super) fn all(home: &str) -> Vec<Found> {
     let mut found = Vec::new();
-    for home in homes(home, &user_home()) {
+    let is_default = cfg!(windows) && std::env::var_os("DSH_HOME").is_none();
+    let app_data = std::env::var_os("APPDATA").filter(|_| is_default);
+    for home in homes(home, app_data.map(|folder| path::from_native(folder.as_ref())).as_deref()) {
         let mut names = disk::names_in(&path::child(&home, "profiles"));
         names.sort();
         for name in names {
@@ -36,7 +41,7 @@ pub(super) fn all(home: &str) -> Vec<Found> {
 
 #[test]
 fn the_desktop_apps_home_is_not_the_only_one() {
-    let desktop = r"C:\Users\me\AppData\Roaming\dsh-desktop\harness";
-    assert_eq!(homes(desktop, "C:/Users/me"), [desktop, "C:/Users/me/.dsh"]);
-    assert_eq!(homes("/srv/dsh", "/home/me"), ["/srv/dsh"]);
+    let (own, desktop) = ("C:/Users/me/.dsh", "C:/AppData/dsh-desktop/harness");
+    assert_eq!(homes(own, Some("C:/AppData")), [own, desktop]);
+    assert_eq!(homes("/srv/dsh", None), ["/srv/dsh"]);
 }

@@ -5,7 +5,6 @@ use serde_json::json;
 use super::changes::Which;
 use super::output::{Output, Tone};
 use super::{Outcome, Setting};
-use crate::ledger::undo::Left;
 use crate::messages::ledger as say;
 use crate::tools::changes::{self, PersonsUndo};
 
@@ -35,17 +34,15 @@ pub(super) async fn run(options: &Options, output: &Output, setting: &Setting) -
 
 fn as_json(PersonsUndo { undone, call, .. }: &PersonsUndo, output: &Output) {
     let id = call.as_ref().map(|call| &call.id);
-    for change in &undone.changes {
-        let result = if change.after.is_some() { "restored" } else { "removed" };
-        output.value(&json!({ "path": change.path.to_string(), "result": result, "call": id }));
+    for (path, exists) in &undone.changed {
+        let result = if *exists { "restored" } else { "removed" };
+        output.value(&json!({ "path": path, "result": result, "call": id }));
     }
-    for Left { path, why } in &undone.left {
-        output.value(
-            &json!({ "path": path.to_string(), "result": "left", "reason": why.for_terminal() }),
-        );
+    for (path, why) in &undone.left {
+        output.value(&json!({ "path": path, "result": "left", "reason": why.for_terminal() }));
     }
     for path in &undone.not_the_agents {
-        output.value(&json!({ "path": path.to_string(), "result": "skipped" }));
+        output.value(&json!({ "path": path, "result": "skipped" }));
     }
     for note in [undone.moved_head.then(say::moved_head), undone.moved_index.then(say::moved_index)]
         .iter()

@@ -20,6 +20,7 @@ pub(crate) const MAIN_ROW: &str = "strict-guard";
 pub(crate) const GATE_ROW: &str = "policy-strict-gate";
 pub(crate) const CHECK_ROW: &str = "tool-strict-check";
 pub(crate) const REVIEW_ROW: &str = "rule-guard";
+pub(crate) const ROWS: [&str; 4] = [MAIN_ROW, GATE_ROW, CHECK_ROW, REVIEW_ROW];
 
 /// For a command, and for the gate's runs of Lean.
 pub(crate) const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);

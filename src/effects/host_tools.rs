@@ -30,6 +30,14 @@ pub(crate) enum Does {
     Editor,
     /// Applies the patch in its arguments.
     Patch,
+    /// Runs the program in `code`, whose calls of other tools come by on their own.
+    RunCode,
+    /// Reads or changes a document, as the verb in its name says.
+    Document,
+    /// Reads the resource at `uri` from an MCP server.
+    ReadResource,
+    /// Lists plugins, or switches, installs or removes `target`, as `action` says.
+    ManagePlugins,
     /// Uses the network, and changes no file.
     Fetch,
     /// Looks at, or keeps, dsh's own records.
@@ -49,6 +57,7 @@ pub(crate) enum Does {
 }
 
 pub(crate) struct HostTool {
+    /// One that ends in `*` stands for each name that starts so.
     pub names: &'static [&'static str],
     pub does: Does,
 }
@@ -73,6 +82,10 @@ const TOOLS: &[HostTool] = &[
     HostTool { does: Does::CloseTerminal, names: &["terminal_close"] },
     HostTool { does: Does::ChangeFolder, names: &["working_directory"] },
     HostTool { does: Does::CheckFiles, names: &["strict_check"] },
+    HostTool { does: Does::RunCode, names: &["run_code"] },
+    HostTool { does: Does::Document, names: &["document_*"] },
+    HostTool { does: Does::ReadResource, names: &["read_mcp_resource"] },
+    HostTool { does: Does::ManagePlugins, names: &["plugin_manager"] },
     HostTool { does: Does::Fetch, names: &["web_search", "web_fetch"] },
     HostTool { does: Does::AskQuestion, names: &["ask_user_question"] },
     HostTool { does: Does::AskApproval, names: &["exit_plan_mode"] },
@@ -82,7 +95,7 @@ const TOOLS: &[HostTool] = &[
     },
     HostTool {
         does: Does::Delegate,
-        names: &["subagent", "subagent_fork", "spawn_teammate", "ralph"],
+        names: &["subagent", "subagent_fork", "spawn_teammate", "ralph", "workflow"],
     },
     HostTool {
         does: Does::Bookkeeping,
@@ -90,9 +103,9 @@ const TOOLS: &[HostTool] = &[
             "get_goal", "todo_write", "skill", "terminal_list", "schedule_list",
             STATUS, UNDO, "present", "structured_output",
             "list_mcp_resources", "list_mcp_resource_templates", "list_subagent_models",
-            "cordis_inspect_list", "cordis_inspect_query", "session_search",
+            "cordis_inspect*", "session_search",
             "session_trace", "session_event_search", "session_event_read", "session_event_trace",
-            "team_task_get", "team_task_list",
+            "team_task_*", "load_workspace_dependencies", "plugin_market", "exit_worktree",
         ],
     },
     HostTool {
@@ -100,12 +113,16 @@ const TOOLS: &[HostTool] = &[
         names: &[
             "create_goal", "update_goal", "job_kill", "interrupt_agent", "send_message",
             "terminal_signal", "schedule_create", "schedule_update", "schedule_delete",
+            "create_worktree", "enter_worktree",
         ],
     },
 ];
 
 pub(crate) fn find(name: &str) -> &'static HostTool {
-    let known = TOOLS.iter().find(|tool| tool.names.contains(&name));
+    let is_it = |listed: &&str| {
+        listed.strip_suffix('*').map_or(*listed == name, |start| name.starts_with(start))
+    };
+    let known = TOOLS.iter().find(|tool| tool.names.iter().any(is_it));
     known.unwrap_or(&HostTool { names: &[], does: Does::Unknown })
 }
 

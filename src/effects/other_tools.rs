@@ -21,11 +21,12 @@ enum Verb {
     Move,
 }
 
-/// The first word of a tool's name that is listed here decides. In doubt it reads.
+/// The first word of a tool's name that is listed here decides.
 #[rustfmt::skip]
 const VERBS: &[(Verb, &str)] = &[
     (Verb::Look, "list ls stat exists info tree glob"),
     (Verb::Read, "read get view show search find grep open upload check preview diff analyze"),
+    (Verb::Read, "inspect outline query"),
     (Verb::Write, "write edit multiedit create update replace insert append patch apply save"),
     (Verb::Write, "modify overwrite rewrite mkdir touch truncate format put download"),
     (Verb::Remove, "delete remove rm unlink trash"),
@@ -51,12 +52,16 @@ fn words_in(name: &str) -> Vec<String> {
     spaced.split(|c: char| !c.is_alphanumeric()).map(str::to_owned).collect()
 }
 
-fn verb(tool: &str) -> Verb {
+fn verb(tool: &str) -> Option<Verb> {
     // In `mcp__server__tool`, the server's name says nothing.
     let words = words_in(tool.rsplit("__").next().unwrap_or(tool));
     let listed =
         |word: &String| VERBS.iter().find(|(_, known)| known.split(' ').any(|one| one == word));
-    words.iter().find_map(listed).map_or(Verb::Read, |(verb, _)| *verb)
+    words.iter().find_map(listed).map(|(verb, _)| *verb)
+}
+
+pub(super) fn only_reads(tool: &str) -> bool {
+    matches!(verb(tool), Some(Verb::Look | Verb::Read))
 }
 
 struct Given {
@@ -102,7 +107,8 @@ fn collect(key: &str, value: &Value, depth: usize, found: &mut Vec<Given>) {
 
 /// `is_writer` is for a tool that the person has named as one.
 pub(super) fn follow(analysis: &mut Analysis, tool: &str, arguments: &Value, is_writer: bool) {
-    let verb = if is_writer { Verb::Write } else { verb(tool) };
+    // In doubt, it reads.
+    let verb = if is_writer { Verb::Write } else { verb(tool).unwrap_or(Verb::Read) };
     let mut found = Vec::new();
     collect("", arguments, 0, &mut found);
     let destination = found.iter().find(|given| given.says(DESTINATION_WORDS));

@@ -92,7 +92,10 @@ impl Analysis<'_> {
             return Vec::new();
         }
         let targets = self.targets(word);
-        if !targets.as_ref().is_some_and(|all| all.iter().all(|one| self.workspace.contains(one))) {
+        if !targets
+            .as_ref()
+            .is_some_and(|all| all.iter().all(|one| self.workspace.is_readable(one)))
+        {
             self.note(Why::ReadsOutside);
         }
         let targets = targets.into_iter().flatten();

@@ -58,6 +58,9 @@ pub(crate) async fn of_call(call: &Call, environment: Environment<'_>) -> Effect
         Does::Shell(dialect) => (dialect, call.text("command")),
         Does::SendToTerminal if workspace.windows => (Dialect::PowerShell, call.text("text")),
         Does::SendToTerminal => (Dialect::Bash, call.text("text")),
+        Does::RunCode if let Some(program) = call.text("code") => {
+            return of_program(workspace, cwd, environment.is_own_script, program).await;
+        }
         _ => {
             let follow = |on_worker| {
                 let is_own_script = environment.is_own_script.clone();
@@ -66,10 +69,11 @@ pub(crate) async fn of_call(call: &Call, environment: Environment<'_>) -> Effect
                 other_tool(&mut analysis, call, does, environment.more_writers);
                 conclude(analysis)
             };
-            return match follow(false) {
-                Some(effects) => effects,
-                None => blocking(|| follow(true)).await.unwrap_or_default(),
+            let effects = match follow(false) {
+                None => blocking(|| follow(true)).await,
+                done => done,
             };
+            return effects.unwrap_or_else(|| unread(&call.tool, Some(Tripped::Crashed)));
         }
     };
     let workdir = call.text("workdir").filter(|workdir| !workdir.is_empty());
@@ -125,6 +129,23 @@ async fn of_script(
             }
         };
     effects.unwrap_or_else(|tripped| unread(script, Some(tripped)))
+}
+
+async fn of_program(
+    workspace: &Workspace,
+    cwd: String,
+    is_own_script: IsOwnScript,
+    program: &str,
+) -> Effects {
+    let (workspace, text) = (workspace.clone(), program.to_owned());
+    let work = move || {
+        let mut analysis = Analysis::new(&workspace, vec![cwd], is_own_script, true);
+        analysis.follow_program(&text);
+        conclude(analysis).ok_or(Tripped::Crashed)
+    };
+    let followed = parse_guard::run(Limits::SOURCE, program.len(), work).await;
+    let effects = followed.unwrap_or_else(|tripped| unread("run_code", Some(tripped)));
+    Effects { may_write_more: effects.has_side_effects(), ..effects }
 }
 
 /// `None` when the work must be done again on a worker.
@@ -206,12 +227,20 @@ fn other_tool(analysis: &mut Analysis, call: &Call, does: Does, more_writers: &[
                 analysis.change_dir(&Word::literal(folder));
             }
         }
+        Does::Document if other_tools::only_reads(tool) => {
+            other_tools::follow(analysis, tool, &call.arguments, false);
+        }
+        Does::ReadResource => {
+            analysis.note(Why::Network);
+            other_tools::follow(analysis, tool, &call.arguments, false);
+        }
+        Does::ManagePlugins if call.text("action").is_some_and(|is| is.starts_with("list_")) => {}
         Does::Fetch => analysis.note(Why::Network),
-        Does::Control | Does::CloseTerminal => analysis.note(Why::Changes),
+        Does::Control | Does::CloseTerminal | Does::ManagePlugins => analysis.note(Why::Changes),
         Does::Delegate => analysis.note(Why::Opaque),
         Does::Bookkeeping | Does::Poll | Does::AskQuestion | Does::AskApproval => {}
         Does::Unknown if only_looks(call) => {}
-        Does::Unknown | Does::Shell(_) | Does::SendToTerminal => {
+        Does::Unknown | Does::Document | Does::RunCode | Does::Shell(_) | Does::SendToTerminal => {
             analysis.note(Why::Opaque);
             analysis.effects.may_write_more = true;
             other_tools::follow(analysis, tool, &call.arguments, more_writers.contains(&call.tool));

@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex};
 
 use super::lifting;
 use crate::config::Row;
-use crate::effects::{self, Environment};
+use crate::effects::{self, Environment, host_tools};
 use crate::gates::grants::Grants;
 use crate::gates::{Case, Config, Services, State};
 use crate::project::{Care, Project};
@@ -41,11 +41,12 @@ impl Cases {
         *lock(&self.config) = config;
     }
 
-    pub(crate) async fn of(&self, call: Call) -> Case {
+    pub(crate) async fn of(&self, mut call: Call) -> Case {
+        let state = self.store.get(&call.place.root).await;
+        note_machine(&mut call, &state);
         let (config, place) = (self.config(), &call.place);
         let (session, root) = (self.sessions.get(&place.session), self.sessions.get(&place.root));
-        let state = self.store.get(&place.root).await;
-        let workspace = Workspace::new(&place.workspace);
+        let workspace = Workspace::of(place);
         let around = environment(&call, &workspace, &config, &state);
         let effects = effects::of_call(&call, around).await;
         let mut care = Care::Quick;
@@ -73,6 +74,18 @@ impl Cases {
         };
         case.narrowed = lifting::narrow(&case, &case.grants).await;
         case
+    }
+}
+
+/// An execution host shows only on a call. What is asked between calls goes by the last one that
+/// could change files.
+fn note_machine(call: &mut Call, state: &Arc<Stored<State>>) {
+    let was_remote = state.read(|state| state.is_remote);
+    let tool = host_tools::find(&call.tool);
+    if !tool.is_shell() && !tool.writes_files() {
+        call.place.remote |= was_remote;
+    } else if call.place.remote != was_remote {
+        state.update(|state| state.is_remote = call.place.remote);
     }
 }
 

@@ -7,7 +7,7 @@ use crate::gates::critical::protection::Protection;
 use crate::gates::{Case, Notice};
 use crate::journal::{Entry, Event};
 use crate::ledger::{Capture, Changes, Coverage, FileChange};
-use crate::messages::ledger as say;
+use crate::messages::{host, ledger as say};
 use crate::project::FILES;
 use crate::sys::call::Outcome;
 
@@ -22,7 +22,7 @@ const PATHS_PER_ENTRY: usize = 500;
 const MAX_ENTRIES: usize = 40;
 
 pub(super) fn may_change_files(case: &Case) -> bool {
-    case.effects.may_write_more || !case.effects.writes.is_empty()
+    !case.is_remote() && (case.effects.may_write_more || !case.effects.writes.is_empty())
 }
 
 /// Blocks on the disk.
@@ -32,6 +32,10 @@ pub(super) fn capture(case: &Case) -> Capture {
     let covers = covers.chain([rule_files]).collect();
     let coverage = Coverage::of_call(&case.workspace, &case.effects, covers);
     let tracker = case.services.ledger.tracker(&case.workspace.real);
+    let started_in = case.started_in();
+    if started_in != tracker.root {
+        case.services.ledger.link(&started_in, &tracker.root, &case.call.place.root);
+    }
     Capture::new(tracker, case.call_info(), coverage, case.config.ledger)
 }
 
@@ -53,7 +57,7 @@ pub(super) async fn of_jobs(case: &Case) -> Changes {
     let Some(tracker) = tracker.filter(|tracker| tracker.has_jobs()) else {
         return Changes::default();
     };
-    case.services.look_at_rule_files(&case.workspace.real);
+    case.services.look_at_rule_files(&case.workspace);
     match host_tools::find(&case.call.tool).does {
         Does::Poll => blocking(|| tracker.look_at_jobs(None)).await,
         Does::CloseTerminal => blocking(|| tracker.look_at_jobs(terminal(case).as_deref())).await,
@@ -89,6 +93,9 @@ pub(super) fn note_scripts(case: &Case, changes: &Changes) {
 pub(super) fn report(case: &Case, changes: &Changes, covered: &[&String]) -> Option<Said> {
     if let Some(limitation) = changes.limitation.as_ref().filter(|text| case.warn_once(text)) {
         case.state.update(|state| state.warnings.push(limitation.clone()));
+    }
+    if case.is_remote() && case.effects.has_side_effects() {
+        case.warn_once(&host::remote());
     }
     if changes.files.is_empty() {
         return None;

@@ -102,8 +102,11 @@ impl Ruling {
             },
             (None, None) => case.entry(Event::Skip),
         };
-        let lift =
-            self.lift.as_ref().map(|typed| format!("/guard allow {typed}")).unwrap_or_default();
+        let lift = self
+            .lift
+            .as_ref()
+            .map(|typed| case.say(&Text::same(format!("/guard allow {typed}"))))
+            .unwrap_or_default();
         Entry { cost: self.cost, lift, ..entry }
     }
 }

@@ -57,7 +57,7 @@ pub(super) async fn line_for(case: &Case) -> Option<String> {
 
 fn paths(case: &Case) -> Vec<Scope> {
     let name = |write: &effects::Write| {
-        let name = case.workspace.name_of(&case.workspace.resolve(&write.target.path))?.to_string();
+        let name = case.project.name_of(&case.workspace.resolve(&write.target.path))?.to_string();
         let is_plain =
             !name.is_empty() && write.target.set.is_none() && !name.contains(char::is_control);
         is_plain.then_some(Scope::Path(name))

@@ -30,9 +30,10 @@ use crate::messages::{Text, approval};
 use crate::session::conversation;
 use crate::sys::bounded::Bounded;
 use crate::sys::call::{Call, Context, Outcome, Place};
-use crate::sys::host::{Host, Request, warn};
+use crate::sys::host::{Request, warn};
 use crate::sys::runtime::{blocking, detached, leave_event_loop, lock};
 use crate::sys::writer;
+use crate::workspace::Workspace;
 
 #[derive(PartialEq, Eq, Hash)]
 struct CallKey {
@@ -55,11 +56,7 @@ pub(crate) struct Engine {
 }
 
 impl Engine {
-    pub(crate) fn new(host: Arc<dyn Host>, home: &str) -> Self {
-        Self::with(Services::new(host, home.to_owned()))
-    }
-
-    pub(crate) fn with(services: Services) -> Self {
+    pub(crate) fn new(services: Services) -> Self {
         let services = Arc::new(services);
         services.log.start();
         Self {
@@ -138,7 +135,7 @@ impl Engine {
     pub(crate) async fn before(&self, call: Call) -> Decision {
         let case = Arc::new(self.cases.of(call).await);
         let warm_up = || {
-            if case.effects.may_write_more {
+            if case.effects.may_write_more && !case.is_remote() {
                 let case = case.clone();
                 drop(detached(move || changes::capture(&case).warm_up()));
             }
@@ -259,7 +256,7 @@ impl Engine {
         let closed = detached(move || {
             let _closing = closing.read().unwrap_or_else(PoisonError::into_inner);
             let ledger = &case.services.ledger;
-            case.services.look_at_rule_files(&case.workspace.real);
+            case.services.look_at_rule_files(&case.workspace);
             let changes = capture.close(&case.workspace, &case.effects.writes, job.clone());
             if let Some(job) = job.filter(|job| ledger.has_ended(job)) {
                 ledger.tracker(&case.workspace.real).look_at_jobs(Some(&job));
@@ -271,7 +268,7 @@ impl Engine {
 
     pub(crate) async fn job_ended(&self, job: String) {
         if let Some(tracker) = self.cases.services.ledger.job_ended(&job) {
-            self.cases.services.look_at_rule_files(&tracker.root);
+            self.cases.services.look_at_rule_files(&Workspace::new(&tracker.root));
             blocking(|| tracker.look_at_jobs(Some(&job))).await;
         }
     }
@@ -284,7 +281,7 @@ impl Engine {
         let tracker = case.services.ledger.existing(&case.workspace.real);
         // dsh may end with the turn, so what jobs have changed is recorded now.
         if let Some(tracker) = tracker.filter(|tracker| tracker.has_jobs()) {
-            case.services.look_at_rule_files(&case.workspace.real);
+            case.services.look_at_rule_files(&case.workspace);
             blocking(|| tracker.look_at_jobs(None)).await;
         }
         ending::send_back(&case).await
@@ -296,14 +293,14 @@ impl Engine {
         services.children.kill_all();
         services.reviews.cancel_all();
         for workspace in services.ledger.busy_workspaces() {
-            services.look_at_rule_files(&workspace);
+            services.look_at_rule_files(&Workspace::new(&workspace));
         }
         let mut pending = std::mem::take(&mut *lock(&self.pending));
         let closing = self.closing.clone();
         writer::later(Duration::ZERO, move || {
             while let Some((_, Pending { case, capture, .. })) = pending.pop_lru() {
                 if let Some(capture) = capture.filter(Capture::is_running) {
-                    case.services.look_at_rule_files(&case.workspace.real);
+                    case.services.look_at_rule_files(&case.workspace);
                     capture.close(&case.workspace, &case.effects.writes, None);
                 }
             }
@@ -317,7 +314,7 @@ impl Engine {
 fn begin(case: &Case, mut capture: Capture) -> Capture {
     // Until now the call has only waited, whatever an earlier start said.
     capture.pause();
-    case.services.look_at_rule_files(&case.workspace.real);
+    case.services.look_at_rule_files(&case.workspace);
     capture.begin(&case.effects.writes);
     capture
 }

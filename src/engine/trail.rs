@@ -36,7 +36,7 @@ pub(super) async fn note(
             );
             refused(refusal)
         }
-        None if outcome.is_error || outcome.timed_out || exited_badly => {
+        None if outcome.is_error || outcome.partial || outcome.timed_out || exited_badly => {
             Ending::Failed(blocking(|| files_named(case, &outcome.output)).await)
         }
         None => Ending::Ran,

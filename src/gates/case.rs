@@ -19,6 +19,7 @@ use crate::messages::{Language, Text};
 use crate::project::consent::Consents;
 use crate::project::{Care, Project, Projects};
 use crate::session::Session;
+use crate::session::host_gaps::HostGaps;
 use crate::session::stored::Stored;
 use crate::sys::call::Call;
 use crate::sys::host::{Host, warn};
@@ -46,11 +47,13 @@ pub(crate) struct Services {
     pub answers: Answers,
     pub consents: Consents,
     pub reviews: review::Reviews,
+    pub host_gaps: HostGaps,
 }
 
 impl Services {
-    pub(crate) fn new(host: Arc<dyn Host>, home: String) -> Self {
-        let data_dir = Arc::new(DataDir::under(&home));
+    /// `data_home` holds the data dir, where that is not dsh's `home`.
+    pub(crate) fn new(host: Arc<dyn Host>, home: String, data_home: Option<&str>) -> Self {
+        let data_dir = Arc::new(DataDir::under(data_home.unwrap_or(&home)));
         let agents_home =
             std::env::var("DSH_AGENTS_HOME").ok().filter(|set| !set.trim().is_empty());
         Self {
@@ -61,11 +64,12 @@ impl Services {
             ledger: Ledger::new(data_dir.clone()),
             projects: Projects::new(data_dir.clone()),
             consents: Consents(data_dir.clone()),
+            reviews: review::Reviews::new(data_dir.clone()),
+            host_gaps: HostGaps::new(data_dir.clone()),
             data_dir,
             answers: Answers::default(),
             children: Children::default(),
             lean: Lean::default(),
-            reviews: review::Reviews::default(),
         }
     }
 
@@ -76,8 +80,9 @@ impl Services {
     }
 
     /// Call this just before a call or a job starts or stops counting as running.
-    pub(crate) fn look_at_rule_files(&self, workspace: &RealPath) {
-        self.projects.look(workspace, &|folder| self.ledger.is_busy(workspace, folder));
+    pub(crate) fn look_at_rule_files(&self, workspace: &Workspace) {
+        let is_busy = |folder: &RealPath| self.ledger.is_busy(&workspace.real, folder);
+        self.projects.look(&workspace.project, &is_busy);
     }
 }
 
@@ -106,7 +111,7 @@ impl Case {
 
     /// In the person's language.
     pub(crate) fn say(&self, text: &Text) -> String {
-        text.say(self.language()).to_owned()
+        self.services.host_gaps.with_command_name(text.say(self.language()))
     }
 
     /// Counts the times that the person has spoken.
@@ -210,7 +215,22 @@ impl Case {
 
     /// Whether the content of a changed file must reach no model, log or panel.
     pub(crate) fn is_secret(&self, change: &FileChange) -> bool {
-        change.ignored || self.project.hides(&self.workspace.real.join(&change.path))
+        self.is_secret_in(&self.workspace.real, change)
+    }
+
+    /// The same, for a change that is recorded under `root`.
+    pub(crate) fn is_secret_in(&self, root: &RealPath, change: &FileChange) -> bool {
+        change.ignored || self.project.hides(&root.join(&change.path))
+    }
+
+    /// The session's files are on another machine, so this disk says nothing of them.
+    pub(crate) fn is_remote(&self) -> bool {
+        self.call.place.remote
+    }
+
+    /// The folder that the session started in, from which the ledger finds all its records.
+    pub(crate) fn started_in(&self) -> RealPath {
+        Workspace::new(&self.call.place.workspace).real
     }
 
     pub(crate) fn lean_setting(&self, timeout: Duration) -> Setting<'_> {

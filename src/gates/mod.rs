@@ -107,6 +107,8 @@ pub(crate) struct State {
     pub own_scripts: Bounded<RealPath, bool, 128>,
     pub history: History,
     pub shells: Shells,
+    /// Its files are on another machine.
+    pub is_remote: bool,
     /// By session, the notices that could not ride on their own result.
     pub waiting: Bounded<String, Vec<Context>, 32>,
     /// What is said only once, and has been.

@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::effects::Effects;
 use crate::messages::{Text, ledger as say};
-use crate::workspace::RelPath;
 use crate::workspace::git::BlobId;
+use crate::workspace::{RealPath, RelPath};
 
 /// What a file or a symlink holds.
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
@@ -183,7 +183,10 @@ impl CallInfo {
 #[serde(rename_all = "camelCase")]
 pub(crate) struct Record {
     pub format: u32,
-    pub workspace: String,
+    /// Its file's name, which sorts by time.
+    #[serde(skip)]
+    pub name: String,
+    pub workspace: RealPath,
     pub call: CallInfo,
     pub files: Vec<FileChange>,
     pub folders: Vec<FolderChange>,

@@ -14,6 +14,7 @@ mod config;
 mod coverage;
 pub(crate) mod diff;
 mod identify;
+mod links;
 mod pins;
 mod presence;
 mod prune;

@@ -128,6 +128,7 @@ fn prune_records(blobs: &Blobs, config: &Config) -> HashMap<BlobId, Worth> {
         let records = Records { folder: path::child(&workspaces, &name) };
         // Nothing is at work, so a mark that is a minute old tells nobody anything.
         private::prune(path::child(&records.folder, "marks"), Duration::from_mins(1));
+        private::prune(records.links_folder(), config.max_age);
         private::prune(&records.folder, config.max_age);
         let changes = records.names().into_iter().filter_map(|name| records.read(&name));
         for change in changes.flat_map(|record| record.files) {

@@ -49,7 +49,9 @@ impl Records {
     pub(super) fn read(&self, name: &str) -> Option<Record> {
         let file = path::child(&self.folder, name);
         let cause = match serde_json::from_slice::<Record>(&std::fs::read(&file).ok()?) {
-            Ok(record) if record.format == FORMAT => return Some(record),
+            Ok(record) if record.format == FORMAT => {
+                return Some(Record { name: name.to_owned(), ..record });
+            }
             Ok(record) => format!("format {}", record.format),
             Err(error) => error.to_string(),
         };

@@ -135,11 +135,6 @@ impl Tracker {
         !lock(&self.activity).jobs.is_empty()
     }
 
-    /// Every record, oldest first. Blocks on the disk.
-    pub(crate) fn records(&self) -> Vec<Record> {
-        self.records.all()
-    }
-
     /// Makes room in the store, and tells other processes that this one is at work.
     pub(super) fn arrive(&self, config: &Config) -> Option<Arc<Presence>> {
         let mut shared = lock(&self.presence);
@@ -323,7 +318,7 @@ impl Tracker {
     }
 
     pub(super) fn record_of(&self, call: CallInfo) -> Record {
-        Record { format: FORMAT, workspace: self.root.to_string(), call, ..Record::default() }
+        Record { format: FORMAT, workspace: self.root.clone(), call, ..Record::default() }
     }
 
     pub(super) fn write(&self, name: &str, record: &Record) -> std::io::Result<()> {
@@ -337,15 +332,10 @@ impl Tracker {
         self.root.join(name)
     }
 
-    /// Differs once a record has come or gone. Blocks on the disk.
-    pub(crate) fn stamp_of_records(&self) -> String {
-        let names = self.records.names();
-        format!("{} {}", names.len(), names.last().map_or("", String::as_str))
-    }
-
     /// Whether the ledger has ever recorded anything here.
     pub(crate) fn has_records(&self) -> bool {
         disk::is_dir(path::parent(&self.mark).unwrap_or_default())
+            || disk::is_dir(&self.records.links_folder())
             || !self.records.names().is_empty()
     }
 }

@@ -11,7 +11,7 @@ use super::{Config, Coverage, Tracker};
 use crate::messages::{Text, ledger as say};
 use crate::sys::private;
 use crate::workspace::disk::Stamp;
-use crate::workspace::{RelPath, path};
+use crate::workspace::{RealPath, RelPath, path};
 
 /// How long one undo waits for another in the same workspace.
 const PATIENCE: Duration = Duration::from_secs(30);
@@ -34,12 +34,12 @@ pub(crate) struct Selection {
     /// A turn's number, which means something only in one session.
     pub turn: Option<u64>,
     /// Files and folders; none means all.
-    pub paths: Vec<RelPath>,
+    pub paths: Vec<RealPath>,
 }
 
 impl Selection {
-    pub(crate) fn has_path(&self, file: &RelPath) -> bool {
-        self.paths.is_empty() || self.paths.iter().any(|path| path.holds(file))
+    pub(crate) fn has_path(&self, root: &RealPath, file: &RelPath) -> bool {
+        self.paths.is_empty() || self.paths.iter().any(|path| path.holds(&root.join(file)))
     }
 
     fn is_in_scope(&self, record: &Record) -> bool {
@@ -54,7 +54,7 @@ impl Selection {
     /// The records that have any of the chosen changes, with only those.
     pub(crate) fn list(&self, mut records: Vec<Record>) -> Vec<Record> {
         records.retain_mut(|record| {
-            record.files.retain(|change| self.has_path(&change.path));
+            record.files.retain(|change| self.has_path(&record.workspace, &change.path));
             let is_chosen = self.calls.is_empty() || self.calls.contains(&record.call.id);
             is_chosen && self.is_in_scope(record) && !record.files.is_empty()
         });
@@ -68,8 +68,9 @@ impl Selection {
         let latest = |id: &String| records.iter().rfind(|record| record.call.id == *id);
         let calls: Vec<_> =
             self.calls.iter().filter_map(latest).map(|record| record.call.clone()).collect();
-        let changed =
-            |record: &&Record| record.files.iter().any(|change| self.has_path(&change.path));
+        let changed = |record: &&Record| {
+            record.files.iter().any(|change| self.has_path(&record.workspace, &change.path))
+        };
         // By when the call began, since a job's changes are recorded under its call for hours.
         let last = records
             .iter()
@@ -147,7 +148,9 @@ impl Undo<'_> {
         };
         let mut files = BTreeMap::<_, Vec<_>>::new();
         let changes = records.iter().flat_map(|record| &record.files);
-        for change in changes.filter(|change| self.selection.has_path(&change.path)) {
+        for change in
+            changes.filter(|change| self.selection.has_path(&self.tracker.root, &change.path))
+        {
             if self.selection.takes(change.origin) {
                 files.entry(&change.path).or_default().push(change);
             } else {
@@ -194,9 +197,10 @@ impl Undo<'_> {
     /// For each folder, the change that takes back all that the records did to it.
     fn folders(&self, records: &[Record]) -> Vec<FolderChange> {
         let is_chosen = |change: &&FolderChange| {
-            let holds_path = self.selection.paths.iter().any(|path| change.path.holds(path));
+            let holds_path =
+                self.selection.paths.iter().any(|path| self.tracker.file(&change.path).holds(path));
             self.selection.takes(change.origin)
-                && (holds_path || self.selection.has_path(&change.path))
+                && (holds_path || self.selection.has_path(&self.tracker.root, &change.path))
         };
         let mut reversed = BTreeMap::new();
         for change in records.iter().flat_map(|record| &record.folders).filter(is_chosen) {

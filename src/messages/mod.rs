@@ -33,6 +33,7 @@ pub(crate) mod config;
 pub(crate) mod effects;
 pub(crate) mod ending;
 pub(crate) mod grants;
+pub(crate) mod host;
 pub(crate) mod lean;
 pub(crate) mod ledger;
 pub(crate) mod limits;

@@ -21,7 +21,7 @@ use crate::sys::host::warn;
 use crate::sys::parse_guard::{self, Limits};
 use crate::sys::runtime::lock;
 use crate::workspace::globs::Globs;
-use crate::workspace::{Cover, RealPath, Workspace, path};
+use crate::workspace::{Cover, RealPath, RelPath, Workspace, path};
 
 /// In one folder, the first that exists counts.
 pub(crate) const FILES: [&str; 2] = [".dsh/guard.yml", ".dsh/guard.yaml"];
@@ -109,6 +109,13 @@ impl Project {
         Cover { globs, except: Globs::default(), roots, folds_case: self.folds_case }
     }
 
+    /// `file` as those globs would name it. It starts with a real path.
+    pub(crate) fn name_of(&self, file: &str) -> Option<RelPath> {
+        let names = self.roots.iter().filter_map(|root| root.name_of(file));
+        // A worktree may lie inside the main one.
+        names.min_by_key(|name| name.as_str().len())
+    }
+
     /// The first error for which there is no good version to go on with.
     pub(crate) fn blocking_error(&self) -> Option<&Text> {
         let stuck = self.layers.iter().filter(|layer| layer.good.is_none());
@@ -177,7 +184,7 @@ impl Projects {
         is_busy: IsBusy<'_>,
         warns: bool,
     ) -> Project {
-        let (layout, care) = self.layout(&workspace.real, care);
+        let (layout, care) = self.layout(&workspace.project, care);
         let mut layers: Vec<Arc<Layer>> = Vec::new();
         for folder in &layout.folders {
             let seen = self.watch.look(&folder.path, care, is_busy);
@@ -202,8 +209,8 @@ impl Projects {
 
     /// Looks at the files just before work starts or stops, so that a change is laid to the right
     /// side of that moment.
-    pub(crate) fn look(&self, workspace: &RealPath, is_busy: IsBusy) {
-        for folder in &self.layout(workspace, Care::Thorough).0.folders {
+    pub(crate) fn look(&self, project: &RealPath, is_busy: IsBusy) {
+        for folder in &self.layout(project, Care::Thorough).0.folders {
             self.watch.look(&folder.path, Care::Thorough, is_busy);
         }
     }

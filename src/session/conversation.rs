@@ -2,6 +2,7 @@
 //! history.
 
 use std::collections::{HashMap, VecDeque};
+use std::ops::RangeInclusive;
 
 use serde::Deserialize;
 use serde_json::Value;
@@ -30,6 +31,12 @@ pub(crate) enum Event {
     Message {
         source: String,
         text: String,
+        seq: Option<u64>,
+    },
+    /// A rewind plugin has taken back the events from one `seq` to another.
+    Withdrawn {
+        from: u64,
+        to: u64,
     },
     Assistant {
         text: String,
@@ -40,12 +47,14 @@ pub(crate) enum Event {
         id: String,
         text: String,
         failed: bool,
+        seq: Option<u64>,
     },
     /// The same, for a sub-call of `run_code`.
     SubCall {
         call: Announced,
         text: String,
         failed: bool,
+        seq: Option<u64>,
     },
     /// A slash command that the person typed.
     Command {
@@ -85,13 +94,15 @@ pub(crate) struct Said {
     pub skills: Vec<String>,
     /// Its number among all that the person has said.
     pub revision: u64,
+    /// dsh's number for the event that brought it.
+    seq: Option<u64>,
 }
 
 impl Said {
     fn new(kind: Kind, assistant: &str, person: &str) -> Self {
         let [assistant, person] =
             [assistant, person].map(|text| cut_middle(text, MAX_MESSAGE_BYTES).into_owned());
-        Self { kind, assistant, person, skills: Vec::new(), revision: 0 }
+        Self { kind, assistant, person, skills: Vec::new(), revision: 0, seq: None }
     }
 
     /// Whether it says more than "go on".
@@ -146,11 +157,11 @@ impl Conversation {
 
     pub(crate) fn hear(&mut self, event: &Event, least_messages: usize) {
         let said = match event {
-            Event::Message { source, text } if source == "user" && !text.trim().is_empty() => {
+            Event::Message { source, text, .. } if source == "user" && !text.trim().is_empty() => {
                 self.language = Language::of(text).unwrap_or(self.language);
                 vec![Said::new(Kind::Message, &std::mem::take(&mut self.proposal), text)]
             }
-            Event::Message { source, text } if source == "skill-invocation" => {
+            Event::Message { source, text, .. } if source == "skill-invocation" => {
                 let last = self.recent.back_mut().or(self.first.as_mut());
                 if let Some(said) = last.filter(|said| said.skills.len() < 3) {
                     said.skills.push(cut_middle(text, SKILL_BYTES).into_owned());
@@ -158,7 +169,7 @@ impl Conversation {
                 Vec::new()
             }
             // An answer that came after its call had stopped waiting.
-            Event::Message { source, text } if source == "user-question-reply" => {
+            Event::Message { source, text, .. } if source == "user-question-reply" => {
                 answers(&parse(text), &parse(text))
             }
             Event::Assistant { text, calls } => {
@@ -169,12 +180,13 @@ impl Conversation {
                 self.questions = asking.map(|call| (call.id.clone(), call.clone())).collect();
                 Vec::new()
             }
-            Event::Result { id, text, failed } => self
+            Event::Result { id, text, failed, .. } => self
                 .questions
                 .remove(id)
                 .map(|call| reply(&call, text, *failed))
                 .unwrap_or_default(),
-            Event::SubCall { call, text, failed } => reply(call, text, *failed),
+            Event::SubCall { call, text, failed, .. } => reply(call, text, *failed),
+            Event::Withdrawn { from, to } => return self.withdraw(*from.min(to)..=*from.max(to)),
             Event::Command { name, input } => {
                 self.goal_command = (name == "goal").then(|| input.clone());
                 Vec::new()
@@ -197,9 +209,24 @@ impl Conversation {
             | Event::TurnEnd
             | Event::Prompted { .. } => Vec::new(),
         };
+        let (Event::Message { seq, .. } | Event::Result { seq, .. } | Event::SubCall { seq, .. }) =
+            event
+        else {
+            return;
+        };
         for said in said {
-            self.keep(said, least_messages);
+            self.keep(Said { seq: *seq, ..said }, least_messages);
         }
+    }
+
+    fn withdraw(&mut self, events: RangeInclusive<u64>) {
+        let stands = |said: &Said| !said.seq.is_some_and(|seq| events.contains(&seq));
+        self.recent.retain(stands);
+        self.plan = self.plan.take().filter(stands);
+        self.first = self.first.take().filter(stands).or_else(|| self.recent.pop_front());
+        self.proposal.clear();
+        // The goal has changed, so what was decided under the old one no longer holds.
+        self.revision += 1;
     }
 
     fn keep(&mut self, mut said: Said, least_messages: usize) {

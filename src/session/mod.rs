@@ -1,6 +1,7 @@
 //! What the guard remembers of a session: what dsh's history holds, and what must be stored.
 
 pub(crate) mod conversation;
+pub(crate) mod host_gaps;
 pub(crate) mod shells;
 pub(crate) mod stored;
 pub(crate) mod trail;

@@ -12,9 +12,16 @@ pub(crate) struct Place {
     pub session: String,
     /// The session that the person talks to: `session` itself, unless that is a subagent.
     pub root: String,
+    /// The folder that the session started in.
     pub workspace: String,
+    /// The folder that dsh has made the session's workspace since.
+    pub moved_to: Option<String>,
     /// Where relative paths resolve.
     pub cwd: String,
+    /// The session's files are on another machine.
+    pub remote: bool,
+    /// The session's own model, as `provider/model`.
+    pub model: String,
     /// The shell tool keeps its directory from one call to the next.
     pub persistent_shell: bool,
     /// Of dsh's web GUI, where there is one.
@@ -59,6 +66,8 @@ impl Call {
 pub(crate) struct Outcome {
     /// The host's error flag. A shell command that exits non-zero does not set it.
     pub is_error: bool,
+    /// A patch stopped after some of its operations, which the host does not flag either.
+    pub partial: bool,
     pub code: Option<String>,
     pub output: String,
     pub exit_code: Option<i64>,

@@ -51,6 +51,10 @@ pub(crate) struct ModelRequest {
 #[serde(default)]
 pub(crate) struct ModelReply {
     pub text: String,
+    /// It ended at the cap on tokens.
+    pub truncated: bool,
+    /// The model reasoned before it answered.
+    pub thought: bool,
     pub usage: Usage,
     pub failure: Option<ModelFailure>,
 }

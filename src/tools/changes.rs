@@ -1,26 +1,37 @@
 //! Changes and undos in words, for `/guard`, the command line and `strict_undo`.
 
+use std::collections::BTreeSet;
+
 use jiff::Timestamp;
 
 use crate::gates::Case;
 use crate::journal::{Entry, Event};
-use crate::ledger::undo::{self, Left, Selection, Undo, Undone};
-use crate::ledger::{CallInfo, FileChange, Origin, Owner, Record, Tracker};
+use crate::ledger::undo::{self, Left, Selection, Undo};
+use crate::ledger::{CallInfo, FileChange, Origin, Owner, Record, Tracker, diff};
 use crate::messages::{Text, ledger as say};
 use crate::sys::text::some_of;
-use crate::workspace::{RelPath, disk, path};
+use crate::workspace::{RealPath, RelPath, disk, path};
 
 const MAX_NAMED: usize = 10;
 
 /// The file or folder that someone means by `typed`, from the folder `from`.
-pub(crate) fn name_in_workspace(case: &Case, from: &str, typed: &str) -> Result<RelPath, Text> {
+pub(crate) fn followed_path(case: &Case, from: &str, typed: &str) -> Result<RealPath, Text> {
     let absolute = case.workspace.target(from, typed).path;
     // A link that is named is meant itself, so only its folder is resolved.
     let folder = disk::resolve(path::parent(&absolute).unwrap_or("/"));
-    let real = &case.workspace.real;
-    let name = real.name_of(&path::child(&folder, path::name(&absolute)));
-    name.or_else(|| real.name_of(&disk::resolve(&absolute)))
+    let mut roots = case.services.ledger.reached_from(&case.started_in());
+    roots.push(case.workspace.real.clone());
+    let inside = |file: &str| roots.iter().find_map(|root| Some(root.join(&root.name_of(file)?)));
+    inside(&path::child(&folder, path::name(&absolute)))
+        .or_else(|| inside(&disk::resolve(&absolute)))
         .ok_or_else(|| say::outside_workspace(typed))
+}
+
+/// The records of the workspace and of where its conversations went, with what jobs have changed
+/// until now. Blocks on the disk.
+pub(crate) fn records(case: &Case) -> Vec<Record> {
+    case.services.ledger.tracker(&case.workspace.real).look_at_jobs(None);
+    case.services.ledger.records_from(&case.started_in())
 }
 
 pub(crate) fn turn_heading(call: &CallInfo) -> Text {
@@ -58,19 +69,64 @@ pub(super) fn remarks(tracker: &Tracker, change: &FileChange) -> Vec<Text> {
 }
 
 /// The file with its remarks, and whether the call named it. Blocks on the disk.
-pub(crate) fn describe(tracker: &Tracker, change: &FileChange) -> Text {
+pub(crate) fn describe(case: &Case, tracker: &Tracker, change: &FileChange) -> Text {
+    let name = case.workspace.label(&tracker.root.join(&change.path));
     let unnamed = (change.origin == Origin::Agent && !change.named).then(say::not_named);
     let remarks: Vec<_> = unnamed.into_iter().chain(remarks(tracker, change)).collect();
     if remarks.is_empty() {
-        Text::same(&change.path)
+        Text::same(name)
     } else {
-        say::remarked(&change.path, Text::joined(remarks, "; "))
+        say::remarked(name, Text::joined(remarks, "; "))
     }
+}
+
+/// The change as a unified diff, or why that is not shown. Blocks on the disk.
+pub(crate) fn diff(case: &Case, tracker: &Tracker, change: &FileChange) -> Result<String, Text> {
+    if case.is_secret_in(&tracker.root, change) {
+        Err(say::secret())
+    } else {
+        diff::of(tracker, change)
+    }
+}
+
+/// What an undo did, in all the workspaces that it reached. Files are named as they are shown.
+#[derive(Default)]
+pub(crate) struct Summary {
+    /// Each file that was put back, with whether it exists now.
+    pub changed: Vec<(String, bool)>,
+    pub left: Vec<(String, Text)>,
+    pub not_the_agents: Vec<String>,
+    pub moved_head: bool,
+    pub moved_index: bool,
+}
+
+/// Takes back `records`, which are oldest first, as `call`. Blocks on the disk.
+pub(super) fn take_back(
+    case: &Case,
+    records: &[Record],
+    selection: &Selection,
+    call: Option<&CallInfo>,
+) -> Result<Summary, Text> {
+    let mut summary = Summary::default();
+    for root in records.iter().map(|record| &record.workspace).collect::<BTreeSet<_>>() {
+        let (tracker, config) = (&case.services.ledger.tracker(root), &case.config.ledger);
+        let own: Vec<_> = records.iter().filter(|one| one.workspace == *root).cloned().collect();
+        let undone = Undo { tracker, config, selection, call: call.cloned() }.run(&own)?;
+        let label = |name: &RelPath| case.workspace.label(&root.join(name));
+        summary
+            .changed
+            .extend(undone.changes.iter().map(|one| (label(&one.path), one.after.is_some())));
+        summary.left.extend(undone.left.into_iter().map(|Left { path, why }| (label(&path), why)));
+        summary.not_the_agents.extend(undone.not_the_agents.iter().map(label));
+        summary.moved_head |= undone.moved_head;
+        summary.moved_index |= undone.moved_index;
+    }
+    Ok(summary)
 }
 
 /// An undo that the person asked for.
 pub(crate) struct PersonsUndo {
-    pub undone: Undone,
+    pub undone: Summary,
     /// What it is recorded as. `None` for a dry run.
     pub call: Option<CallInfo>,
     /// The calls that it took back.
@@ -83,9 +139,7 @@ pub(crate) fn undo_for_person(
     selection: &Selection,
     dry_run: bool,
 ) -> Result<PersonsUndo, Text> {
-    let tracker = case.services.ledger.tracker(&case.workspace.real);
-    tracker.look_at_jobs(None);
-    let records = selection.choose(tracker.records());
+    let records = selection.choose(records(case));
     if let Some(id) =
         selection.calls.iter().find(|id| records.iter().all(|record| record.call.id != **id))
     {
@@ -99,15 +153,13 @@ pub(crate) fn undo_for_person(
         tool: "undo".to_owned(),
         ..CallInfo::default()
     });
-    let undo =
-        Undo { tracker: &tracker, config: &case.config.ledger, selection, call: call.clone() };
-    let undone = if records.is_empty() { Undone::default() } else { undo.run(&records)? };
-    if let Some(call) = call.as_ref().filter(|_| !undone.changes.is_empty()) {
+    let undone = take_back(case, &records, selection, call.as_ref())?;
+    if let Some(call) = call.as_ref().filter(|_| !undone.changed.is_empty()) {
         case.record(Entry {
             tool: call.tool.clone(),
             session: call.session.clone(),
             call: call.id.clone(),
-            paths: undone.changes.iter().map(|change| change.path.to_string()).collect(),
+            paths: undone.changed.iter().map(|(name, _)| name.clone()).collect(),
             ..Entry::now(Event::Undo)
         });
     }
@@ -115,23 +167,23 @@ pub(crate) fn undo_for_person(
 }
 
 /// What an undo did, the answer first.
-pub(crate) fn lines(undone: &Undone, dry_run: bool) -> Vec<Text> {
-    let mut lines = vec![match undone.changes.len() {
+pub(crate) fn lines(undone: &Summary, dry_run: bool) -> Vec<Text> {
+    let mut lines = vec![match undone.changed.len() {
         0 if undone.left.is_empty() => say::nothing_to_undo(),
         count if dry_run => say::would_undo(count),
         count => say::undone(count),
     }];
-    lines.extend(undone.left.iter().map(|Left { path, why }| say::left(path, why)));
+    lines.extend(undone.left.iter().map(|(path, why)| say::left(path, why)));
     if !undone.not_the_agents.is_empty() {
         lines.push(say::not_the_agents(some_of(&undone.not_the_agents, MAX_NAMED)));
     }
     lines.extend(undone.moved_head.then(say::moved_head));
     lines.extend(undone.moved_index.then(say::moved_index));
-    lines.extend(undone.changes.iter().map(|change| match (change.after, dry_run) {
-        (Some(_), false) => say::restored(&change.path),
-        (None, false) => say::removed(&change.path),
-        (Some(_), true) => say::would_restore(&change.path),
-        (None, true) => say::would_remove(&change.path),
+    lines.extend(undone.changed.iter().map(|(name, exists)| match (exists, dry_run) {
+        (true, false) => say::restored(name),
+        (false, false) => say::removed(name),
+        (true, true) => say::would_restore(name),
+        (false, true) => say::would_remove(name),
     }));
     lines
 }
@@ -143,13 +195,13 @@ impl PersonsUndo {
         if let Some(record) = self.records.last() {
             lines.insert(1, turn_heading(&record.call));
         }
-        if let Some(call) = self.call.as_ref().filter(|_| !self.undone.changes.is_empty()) {
+        if let Some(call) = self.call.as_ref().filter(|_| !self.undone.changed.is_empty()) {
             lines.push(say::how_to_reverse(command, &call.id));
         }
         lines
     }
 }
 
-pub(super) fn names(undone: &Undone) -> String {
-    some_of(undone.changes.iter().map(|change| &change.path), MAX_NAMED)
+pub(super) fn names(undone: &Summary) -> String {
+    some_of(undone.changed.iter().map(|(name, _)| name), MAX_NAMED)
 }

@@ -70,6 +70,9 @@ pub(super) async fn run(case: &Case) -> Value {
             messages::config::refusing(problem),
         ),
         (_, "status") => status(case).await,
+        (_, "lean") if case.is_remote() && case.call.text("path").is_some() => {
+            Answer::new(Grade::Unavailable, messages::host::remote())
+        }
         (_, "lean") => lean(case).await,
         (_, "batch") => batch(case).await,
         (_, "commands") => command(case).await,

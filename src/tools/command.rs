@@ -9,9 +9,10 @@ use super::{changes, grants, status};
 use crate::engine::Engine;
 use crate::gates::Case;
 use crate::gates::grants::Scope;
+use crate::gates::review::rule_files;
 use crate::journal::GateName;
 use crate::ledger::undo::{Selection, Sessions};
-use crate::messages::{Text, grants as grant, ledger as say};
+use crate::messages::{Text, grants as grant, host, ledger as say};
 use crate::sys::call::{Call, Context, Place};
 use crate::sys::runtime::{blocking, leave_event_loop};
 
@@ -43,6 +44,7 @@ pub(crate) async fn run(engine: &Engine, typed: Typed) -> Reply {
     let (verb, rest) = first_word(&typed.input);
     let request = || Request::read(&case, &words(&case, rest)?);
     let reply = match verb.as_str() {
+        "changes" | "undo" if case.is_remote() => Err(host::remote()),
         "changes" => blocking(|| Ok(list(&case, &request()?.selection))).await,
         "undo" => blocking(|| undo(&case, &request()?)).await,
         "allow" if rest.is_empty() => Ok(granted(&case, &case.grants.scopes, grant::allowed)),
@@ -55,7 +57,11 @@ pub(crate) async fn run(engine: &Engine, typed: Typed) -> Reply {
             grants::revoke(&case, rest).map(|scopes| granted(&case, &scopes, grant::revoked))
         }
         other => {
-            let mut lines = Overview::of(&case).await.lines(status::linked(&case).await);
+            let mut notes = status::linked(&case).await;
+            if case.config.review_row.enabled {
+                notes.extend(blocking(|| rule_files::Size::largest(&case).note()).await);
+            }
+            let mut lines = Overview::of(&case).await.lines(notes);
             lines.extend((!matches!(other, "" | "status")).then(say::usage));
             Ok(Reply { text: text_of(&case, lines), ..Reply::default() })
         }
@@ -105,7 +111,7 @@ impl Request {
                 }
                 flag if flag.starts_with("--") => return Err(say::usage()),
                 typed => {
-                    let name = changes::name_in_workspace(case, &case.workspace.root, typed)?;
+                    let name = changes::followed_path(case, &case.workspace.root, typed)?;
                     request.selection.paths.push(name);
                 }
             }
@@ -125,11 +131,11 @@ fn text_of(case: &Case, mut lines: Vec<Text>) -> String {
 
 /// Newest first.
 fn list(case: &Case, selection: &Selection) -> Reply {
-    let tracker = case.services.ledger.tracker(&case.workspace.real);
-    tracker.look_at_jobs(None);
-    let records = selection.list(tracker.records());
-    let files: HashSet<_> =
-        records.iter().flat_map(|record| &record.files).map(|change| &change.path).collect();
+    let records = selection.list(changes::records(case));
+    let files: HashSet<_> = records
+        .iter()
+        .flat_map(|record| record.files.iter().map(|change| record.workspace.join(&change.path)))
+        .collect();
     let calls: HashSet<_> = records.iter().map(|record| &record.call.id).collect();
     let mut lines = vec![if records.is_empty() {
         say::no_changes()
@@ -140,9 +146,13 @@ fn list(case: &Case, selection: &Selection) -> Reply {
         lines.extend(turn.first().map(|record| changes::turn_heading(&record.call)));
         for record in turn {
             lines.push(Text::same(format!("  {}", changes::call_heading(&record.call))));
+            let tracker = case.services.ledger.tracker(&record.workspace);
             for change in &record.files {
-                let parts =
-                    [Text::same("   "), changes::verb(change), changes::describe(&tracker, change)];
+                let parts = [
+                    Text::same("   "),
+                    changes::verb(change),
+                    changes::describe(case, &tracker, change),
+                ];
                 lines.push(Text::joined(parts, " "));
             }
         }
@@ -152,7 +162,7 @@ fn list(case: &Case, selection: &Selection) -> Reply {
 
 fn undo(case: &Case, request: &Request) -> Result<Reply, Text> {
     let done = changes::undo_for_person(case, &request.selection, request.dry_run)?;
-    let notice = (!request.dry_run && !done.undone.changes.is_empty()).then(|| {
+    let notice = (!request.dry_run && !done.undone.changed.is_empty()).then(|| {
         let text = case.say(&say::person_undid(changes::names(&done.undone)));
         Context::new(GateName::tag(None), &text)
     });

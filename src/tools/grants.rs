@@ -1,11 +1,11 @@
 //! `/guard allow` and `/guard revoke`.
 
-use super::changes::name_in_workspace;
+use super::changes::followed_path;
 use crate::effects::Granted;
 use crate::gates::Case;
 use crate::gates::grants::{Grant, Scope};
 use crate::journal::{Entry, Event};
-use crate::messages::{Text, grants as say};
+use crate::messages::{Text, grants as say, ledger};
 use crate::workspace::globs::Globs;
 use crate::workspace::path;
 
@@ -66,7 +66,9 @@ fn read(case: &Case, typed: &str) -> Result<Vec<Scope>, Text> {
                 if !word.starts_with('/') && !path::is_windows(&word) {
                     return Ok(word);
                 }
-                name_in_workspace(case, &case.workspace.root, &word).map(|name| name.to_string())
+                let file = followed_path(case, &case.workspace.root, &word)?;
+                let name = case.project.name_of(&file).map(|name| name.to_string());
+                name.ok_or_else(|| ledger::outside_workspace(&word))
             };
             let words = super::command::words(case, typed)?.into_iter();
             let words = words.map(|word| word.trim_matches(['`', ',']).to_owned());

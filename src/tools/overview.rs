@@ -5,9 +5,10 @@ use crate::gates::critical::{commands, inspect};
 use crate::gates::grants::Scope;
 use crate::gates::{Case, Status, Survey};
 use crate::journal::{Counters, GateName};
-use crate::messages::{Text, grants, overview as say, tools};
+use crate::messages::{Text, grants, host, overview as say, tools};
 use crate::project::InForce;
 use crate::project::rule_set::{Matches, Rule};
+use crate::session::host_gaps::Gap;
 
 pub(super) struct Overview {
     pub problems: Vec<Text>,
@@ -29,6 +30,8 @@ pub(super) struct ShownRule {
 impl Overview {
     pub(super) async fn of(case: &Case) -> Self {
         let mut warnings = case.config.warnings.clone();
+        warnings.extend(case.services.host_gaps.current().into_iter().map(Gap::text));
+        warnings.extend(case.is_remote().then(host::remote));
         warnings.extend(case.project.layers.iter().filter_map(|layer| layer.trouble()));
         let untrusted = inspect::untrusted_checks(case).into_iter();
         warnings.extend(untrusted.map(|request| say::untrusted(request.text)));
@@ -58,15 +61,15 @@ impl Overview {
         summary
     }
 
-    /// What `/guard` prints. `links` say which functions agree with their models.
-    pub(super) fn lines(&self, links: Vec<Text>) -> Vec<Text> {
+    /// What `/guard` prints. `notes` go after the rules.
+    pub(super) fn lines(&self, notes: Vec<Text>) -> Vec<Text> {
         let mut lines = vec![self.summary()];
         lines.extend(self.problems.iter().cloned());
         lines.extend(self.warnings.iter().map(say::warning));
         lines.push(if self.rules.is_empty() { say::no_rules() } else { say::rules() });
         let item = |text| Text::joined([Text::same("-"), text], " ");
         lines.extend(self.rules.iter().map(|rule| item(say::rule(&rule.text, &rule.source))));
-        lines.extend(links);
+        lines.extend(notes);
         lines.extend(self.grants.iter().map(|scope| grants::allowed(scope.describe())));
         lines.extend(self.gates.iter().map(|(name, status)| match status {
             Status::Active(detail) => say::gate("●", title(*name), detail),

@@ -11,7 +11,7 @@ use crate::gates::grants::Scope;
 use crate::gates::{Case, Status};
 use crate::journal::{Entry, GateName, Kind, mask};
 use crate::ledger::undo::{Selection, Sessions};
-use crate::ledger::{FileChange, Origin, Record, Tracker, diff};
+use crate::ledger::{FileChange, Origin, Record};
 use crate::messages::{Language, Text, ledger as say};
 use crate::sys::call::{Call, Place};
 use crate::sys::runtime::{blocking, leave_event_loop};
@@ -36,7 +36,6 @@ pub(crate) struct Viewer {
 
 struct Panel<'a> {
     case: &'a Case,
-    tracker: &'a Tracker,
     language: Language,
 }
 
@@ -51,8 +50,7 @@ pub(crate) async fn data(engine: &Engine, viewer: Viewer) -> Value {
         Some(_) => Language::English,
         None => case.language(),
     };
-    let panel =
-        Panel { case, tracker: &case.services.ledger.tracker(&case.workspace.real), language };
+    let panel = Panel { case, language };
     if viewer.call.is_some() {
         return blocking(|| panel.diff(&viewer)).await;
     }
@@ -62,7 +60,7 @@ pub(crate) async fn data(engine: &Engine, viewer: Viewer) -> Value {
 
 impl Panel<'_> {
     fn say(&self, text: &Text) -> String {
-        text.say(self.language).to_owned()
+        self.case.services.host_gaps.with_command_name(text.say(self.language))
     }
 
     fn say_all(&self, texts: &[Text]) -> Vec<String> {
@@ -87,7 +85,7 @@ impl Panel<'_> {
         let grants: Vec<_> = overview.grants.iter().map(Scope::describe).collect();
         let Overview { problems, warnings, log_location, .. } = overview;
         let notes = [problems, warnings, std::slice::from_ref(log_location)].concat();
-        let ledger = self.tracker.stamp_of_records();
+        let ledger = self.case.services.ledger.stamp_from(&self.case.started_in());
         json!({
             "text": self.say(&Text::lines(overview.lines(Vec::new()))),
             "notes": self.say_all(&notes),
@@ -106,7 +104,8 @@ impl Panel<'_> {
 
     fn records(&self) -> Vec<Record> {
         let sessions = Sessions::Exactly(self.case.call.place.root.clone());
-        Selection { sessions, ..Selection::default() }.list(self.tracker.records())
+        Selection { sessions, ..Selection::default() }
+            .list(self.case.services.ledger.records_from(&self.case.started_in()))
     }
 
     /// Newest first.
@@ -136,20 +135,25 @@ impl Panel<'_> {
         Some(json!({
             "turn": first.turn,
             "ts": first.started,
-            "undo": undo,
+            "undo": self.say(&Text::same(undo)),
             "count": all().count(),
             "files": files,
         }))
     }
 
+    fn name(&self, record: &Record, change: &FileChange) -> String {
+        self.case.workspace.label(&record.workspace.join(&change.path))
+    }
+
     fn file(&self, record: &Record, change: &FileChange) -> Value {
+        let tracker = self.case.services.ledger.tracker(&record.workspace);
         json!({
             "call": record.call.id,
             "by": format!("{} {}", record.call.tool, record.call.summary).trim_end(),
-            "path": change.path.to_string(),
+            "path": self.name(record, change),
             "change": self.say(&changes::verb(change)),
             "unnamed": change.origin == Origin::Agent && !change.named,
-            "remarks": self.say_all(&changes::remarks(self.tracker, change)),
+            "remarks": self.say_all(&changes::remarks(&tracker, change)),
         })
     }
 
@@ -160,11 +164,15 @@ impl Panel<'_> {
                 |turn: &String| record.call.turn.is_some_and(|own| own.to_string() == *turn);
             Some(&record.call.id) == viewer.call.as_ref() && viewer.turn.iter().all(is_of_turn)
         });
-        let mut files = of_call.flat_map(|record| &record.files);
-        let diff = match files.rfind(|change| Some(change.path.to_string()) == viewer.path) {
+        let mut files =
+            of_call.flat_map(|record| record.files.iter().map(move |one| (record, one)));
+        let diff = match files.rfind(|(record, one)| Some(self.name(record, one)) == viewer.path) {
             None => Err(say::no_changes()),
-            Some(change) if self.case.is_secret(change) => Err(say::secret()),
-            Some(change) => diff::of(self.tracker, change),
+            Some((record, change)) => changes::diff(
+                self.case,
+                &self.case.services.ledger.tracker(&record.workspace),
+                change,
+            ),
         };
         match diff {
             Ok(diff) => json!({ "diff": cut(&diff, MAX_DIFF_CHARS) }),

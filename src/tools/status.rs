@@ -8,7 +8,7 @@ use crate::gates::critical::protection::Protection;
 use crate::gates::critical::{self, checks, inspect, links};
 use crate::gates::{Case, Status};
 use crate::journal::{Counters, GateName};
-use crate::messages::{Text, tools as say};
+use crate::messages::{Text, host, tools as say};
 use crate::sys::runtime::blocking;
 
 /// The subjects whose links the status tests.
@@ -74,7 +74,9 @@ async fn target(case: &Case, typed: Option<&str>) -> Summary {
     };
     let covering = checks::covering(case, &hit.file);
     let mut notes: Vec<_> = covering.iter().map(|check| say::check_is(check.rule.show())).collect();
-    if checks::needs_spec(case, &hit.file) {
+    if case.is_remote() {
+        notes.push(host::remote());
+    } else if checks::needs_spec(case, &hit.file) {
         let [first_choice, ..] = candidates(&hit.file);
         notes.push(match spec_of(&hit.file) {
             Some(spec) => say::spec_is(workspace.show(&spec)),
@@ -87,6 +89,9 @@ async fn target(case: &Case, typed: Option<&str>) -> Summary {
 
 /// Which functions are linked and agree. This runs the links that the person has trusted.
 pub(super) async fn linked(case: &Case) -> Vec<Text> {
+    if case.is_remote() {
+        return Vec::new();
+    }
     let mut subjects = blocking(|| inspect::subjects(case)).await.unwrap_or_default();
     blocking(|| subjects.retain(|subject| links::has_links(subject))).await;
     let mut lines = Vec::new();

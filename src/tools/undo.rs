@@ -2,13 +2,13 @@
 
 use serde::Serialize;
 
-use super::changes;
+use super::changes::{self, Summary};
 use crate::engine::notices;
 use crate::gates::{Case, Notice};
 use crate::journal::Event;
-use crate::ledger::undo::{Selection, Undo, Undone};
+use crate::ledger::undo::Selection;
 use crate::ledger::{Origin, Record};
-use crate::messages::{Text, ledger as say};
+use crate::messages::{Text, host, ledger as say};
 use crate::sys::host::warn;
 use crate::sys::runtime::blocking;
 
@@ -31,7 +31,7 @@ pub(super) async fn run(case: &Case) -> Answer {
     let mut lines = changes::lines(&undone, false).into_iter().map(|line| case.say(&line));
     let summary = lines.next().unwrap_or_default();
     let mut notes: Vec<_> = lines.take(MAX_NOTES).collect();
-    if !undone.changes.is_empty() {
+    if !undone.changed.is_empty() {
         notes.push(case.say(&say::read_again()));
         show_person(case, &undone);
     }
@@ -39,15 +39,16 @@ pub(super) async fn run(case: &Case) -> Answer {
 }
 
 /// Blocks on the disk.
-fn undo(case: &Case) -> Result<Undone, Text> {
+fn undo(case: &Case) -> Result<Summary, Text> {
+    if case.is_remote() {
+        return Err(host::remote());
+    }
     let given = |key| case.call.text(key).map(str::trim).filter(|text| !text.is_empty());
     let cwd = case.workspace.absolute(&case.call.place.cwd);
-    let path =
-        given("path").map(|typed| changes::name_in_workspace(case, &cwd, typed)).transpose()?;
+    let path = given("path").map(|typed| changes::followed_path(case, &cwd, typed)).transpose()?;
     let selection = Selection { paths: Vec::from_iter(path), ..Selection::default() };
 
-    let (tracker, own) = (case.services.ledger.tracker(&case.workspace.real), case.call_info());
-    let mut records = tracker.records();
+    let (mut records, own) = (changes::records(case), case.call_info());
     records.retain(|record| record.call.shares_turn_with(&own));
     for record in &mut records {
         // Naming a path gives the model no hold on what may be the person's.
@@ -58,28 +59,26 @@ fn undo(case: &Case) -> Result<Undone, Text> {
     }
     let is_meant = |record: &&Record| {
         given("call").is_none_or(|id| record.call.id == id)
-            && record.files.iter().any(|change| selection.has_path(&change.path))
+            && record.files.iter().any(|change| selection.has_path(&record.workspace, &change.path))
     };
     let call = records.iter().rfind(is_meant).ok_or_else(say::nothing_of_yours)?.call.id.clone();
     records.retain(|record| record.call.id == call);
     if records.iter().any(|record| record.moved_head) {
         return Err(say::head_was_moved(call));
     }
-    let config = &case.config.ledger;
-    let undone =
-        Undo { tracker: &tracker, config, selection: &selection, call: Some(own) }.run(&records);
+    let undone = changes::take_back(case, &records, &selection, Some(&own));
     // What this did to a rule file is the agent's doing too.
-    case.services.projects.look(&case.workspace.real, &|_| true);
+    case.services.projects.look(&case.workspace.project, &|_| true);
     undone
 }
 
 /// In the conversation, the panel and the log; and on stderr, which is all that headless has.
-fn show_person(case: &Case, undone: &Undone) {
+fn show_person(case: &Case, undone: &Summary) {
     let done = say::agent_undid(changes::names(undone));
     let reverse =
         |command| Text::lines([done.clone(), say::how_to_reverse(command, &case.call.id)]);
     warn(&reverse("dsh-strict-guard undo").for_terminal());
     let notice = Notice::new(Event::Undo, reverse("/guard undo"))
-        .about(undone.changes.iter().map(|change| &change.path));
+        .about(undone.changed.iter().map(|(name, _)| name));
     notices::postpone(case, vec![notices::word(case, None, notice)]);
 }

@@ -12,14 +12,21 @@ pub(crate) mod walk;
 use std::borrow::Cow;
 
 pub(crate) use cover::{Cover, Hit};
+use git::Repo;
 use sets::FileSet;
 pub(crate) use typed::{RealPath, RelPath};
+
+use crate::sys::call::Place;
+use crate::sys::text::pattern;
 
 #[derive(Debug, Clone)]
 pub(crate) struct Workspace {
     pub root: String,
     /// `root` with symlinks followed.
     pub real: RealPath,
+    /// The folder whose rules hold here. It is `real`, unless the session has moved from there into
+    /// another worktree of the same repository.
+    pub project: RealPath,
     pub windows: bool,
 }
 
@@ -58,7 +65,29 @@ impl Workspace {
     pub(crate) fn new(root: &str) -> Self {
         let windows = path::is_windows(root);
         let root = path::normalize(&path::join("/", root, windows), windows);
-        Self { real: disk::resolve(&root), root, windows }
+        let real = disk::resolve(&root);
+        Self { project: real.clone(), real, root, windows }
+    }
+
+    /// Where a session works now: where dsh says, or else in the worktree that it has walked into.
+    pub(crate) fn of(place: &Place) -> Self {
+        let started = Self::new(&place.workspace);
+        let moved = place.moved_to.as_deref().map(Self::new);
+        let cwd = started.absolute(&place.cwd);
+        if place.remote || (moved.is_none() && started.relative(&cwd).is_some()) {
+            return moved.unwrap_or(started);
+        }
+        let here = moved.as_ref().map_or_else(|| disk::resolve(&cwd), |moved| moved.real.clone());
+        let sibling =
+            Repo::around(&started.real).zip(Repo::around(&here)).and_then(|(own, other)| {
+                (own.common_dir == other.common_dir && own.root != other.root).then_some(other.root)
+            });
+        match sibling {
+            Some(root) => {
+                Self { project: started.real, ..moved.unwrap_or_else(|| Self::new(&root)) }
+            }
+            None => moved.unwrap_or(started),
+        }
     }
 
     /// Case is folded to protect, never to permit.
@@ -94,8 +123,13 @@ impl Workspace {
         [self.resolve(&target.path)].into_iter().chain(target.typed.as_deref().map(disk::resolve))
     }
 
-    pub(crate) fn contains(&self, target: &Target) -> bool {
-        self.resolved(target).all(|real| path::relative(&self.real, &real, false).is_some())
+    /// Whether reading `target` needs no review.
+    pub(crate) fn is_readable(&self, target: &Target) -> bool {
+        self.resolved(target).all(|real| {
+            self.real.holds(&real)
+                || self.project.holds(&real)
+                || (!target.glob && is_spill_file(&real))
+        })
     }
 
     pub(crate) fn relative<'a>(&self, absolute: &'a str) -> Option<&'a str> {
@@ -128,6 +162,23 @@ impl Workspace {
         self.relative(absolute)
             .map_or(absolute, |relative| if relative.is_empty() { "." } else { relative })
     }
+
+    /// The same as [`Self::show`], with what cannot be printed escaped.
+    pub(crate) fn label(&self, absolute: &str) -> String {
+        RelPath(self.show(absolute).to_owned()).to_string()
+    }
+}
+
+/// Whether dsh saved a long result in `file`, for the model to read. Its name is random and its
+/// folder is not free to list, so the model knows it only from that result.
+fn is_spill_file(file: &RealPath) -> bool {
+    let layout = pattern!(
+        r"^dsh-(?:subprocess-[0-9A-Za-z]{6}|spill-[0-9A-Za-z]{6}/session-[0-9a-f]+)/[^/]+$"
+    );
+    let in_temp_dir = || disk::resolve(&path::from_native(&std::env::temp_dir())).name_of(file);
+    file.contains("/dsh-s")
+        && in_temp_dir().is_some_and(|name| layout.is_match(name.as_str()))
+        && disk::is_file(file)
 }
 
 pub(crate) fn user_home() -> String {

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::path;
 
 /// An absolute path with its symlinks followed, so that one file has one name.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub(crate) struct RealPath(pub(super) String);
 
 impl RealPath {
@@ -20,6 +20,11 @@ impl RealPath {
     /// `other` from this folder, if it lies inside.
     pub(crate) fn name_of(&self, other: &str) -> Option<RelPath> {
         path::relative(self, other, false).map(|name| RelPath(name.to_owned()))
+    }
+
+    /// Whether `other` is this path or lies beneath it.
+    pub(crate) fn holds(&self, other: &str) -> bool {
+        path::relative(self, other, false).is_some()
     }
 
     /// This path, then each folder above it.

@@ -107,8 +107,8 @@ impl Case {
         blocking(|| self.lay_out(&root)).await.map_err(|error| error.to_string())?;
 
         let stage = Arc::new(Stage::default());
-        let services = Services::new(stage.clone(), path::child(&scratch, "home"));
-        let engine = Engine::with(Services { agents_home: None, ..services });
+        let services = Services::new(stage.clone(), path::child(&scratch, "home"), None);
+        let engine = Engine::new(Services { agents_home: None, ..services });
         let row = json!({ "id": REVIEW_ROW, "config": { "extraRules": [self.rules.trim()] } });
         engine.configure(
             &[serde_json::from_value::<Row>(row).map_err(|error| error.to_string())?],
@@ -173,6 +173,7 @@ impl Message {
         let message = |source: &str, text: &String| Event::Message {
             source: source.to_owned(),
             text: text.clone(),
+            seq: None,
         };
         match self {
             Self::Person(text) => message("user", text),

@@ -84,7 +84,8 @@ fn start(
         host: host.clone(),
         route: Route { model, base_url, ..Route::default() },
         limit: Duration::from_millis(options.timeout_ms),
-        rejects_temperature: Arc::default(),
+        model: options.model.clone(),
+        quirks: Arc::default(),
     };
     let turns = Arc::new(Semaphore::new(options.jobs.into()));
     let start = |case: &Prepared| {

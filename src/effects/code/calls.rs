@@ -66,7 +66,7 @@ const CALLS: &[(Does, &str)] = &[
     (Does::Parent, "os.path.dirname path.dirname"),
     (Does::Cwd, "os.getcwd process.cwd Path.cwd pathlib.Path.cwd"),
     (Does::Glob, "glob.glob glob.iglob Path.glob Path.rglob Path.iterdir fs.glob"),
-    (Does::Import, "require __import__ importlib.import_module"),
+    (Does::Import, "require process.getBuiltinModule __import__ importlib.import_module"),
 ];
 
 /// What a call is given.

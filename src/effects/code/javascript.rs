@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use oxc_allocator::Allocator;
 use oxc_ast::ast::{self, BindingPattern, Expression, ImportDeclarationSpecifier as Specifier};
 use oxc_ast_visit::{Visit, walk};
-use oxc_parser::Parser;
+use oxc_parser::{ParseOptions, Parser};
 use oxc_semantic::ScopeFlags;
 use oxc_span::SourceType;
 
@@ -14,7 +14,8 @@ use super::machine::{Machine, Value};
 
 pub(super) fn follow(machine: Machine, text: &str) {
     let allocator = Allocator::default();
-    let parsed = Parser::new(&allocator, text, SourceType::ts()).parse();
+    let options = ParseOptions { allow_return_outside_function: true, ..ParseOptions::default() };
+    let parsed = Parser::new(&allocator, text, SourceType::ts()).with_options(options).parse();
     let functions = parsed.program.body.iter().filter_map(function_in).collect();
     Reader(machine, functions).visit_program(&parsed.program);
 }

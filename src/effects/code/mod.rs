@@ -1,16 +1,19 @@
 //! The files that Python and JavaScript code names as it writes, deletes or reads them. This only
-//! adds effects: the code is reviewed whatever is found in it.
+//! adds effects: the code is reviewed whatever is found in it, unless `pure` vouches for it.
 
 mod calls;
 mod javascript;
 mod machine;
+mod pure;
 mod python;
 
 use machine::Machine;
+use pure::Purity;
 
+use super::Why;
 use super::analysis::{Analysis, Dialect};
 use super::value::{Kind, Stream, Word};
-use crate::sys::parse_guard::{self, Limits};
+use crate::sys::parse_guard::{self, Limits, Tripped};
 use crate::workspace::{disk, path};
 
 /// A longer script is not looked into.
@@ -77,6 +80,27 @@ impl Analysis<'_> {
                 }
             });
         });
+    }
+
+    /// The program of `run_code`. Its calls of `tools` are judged when they are made.
+    pub(super) fn follow_program(&mut self, text: &str) {
+        let purity = parse_guard::scan(text).map(|()| pure::of(text));
+        if purity == Ok(Purity::Pure) {
+            return;
+        }
+        "run_code".clone_into(&mut self.part);
+        self.note(Why::Opaque);
+        // What cannot be looked into may break a rule.
+        if let Err(tripped) = purity {
+            self.trip(tripped);
+        } else if text.len() > MAX_SCRIPT_BYTES {
+            self.trip(Tripped::TooLarge(MAX_SCRIPT_BYTES));
+        }
+        // dsh can be set to run Python instead, and the call does not say so.
+        let may_be_python = (purity == Ok(Purity::Unparsed)).then_some(Language::Python);
+        for language in [Language::JavaScript].into_iter().chain(may_be_python) {
+            self.follow_code(&Code { language, text, file: None, arguments: &[] });
+        }
     }
 
     /// Looks into a script only if the agent wrote it. The project's own, such as its build, may

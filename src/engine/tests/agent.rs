@@ -11,6 +11,7 @@ use tempfile::TempDir;
 
 use super::fake_host::{FakeHost, Reviewer};
 use crate::engine::Engine;
+use crate::gates::Services;
 use crate::sys::runtime::{block_on, lock};
 
 pub(crate) const TASK: &str = "Tidy the project files.";
@@ -61,6 +62,8 @@ pub(crate) struct Agent {
     pub persistent_shell: bool,
     /// The folder, from the root, that dsh was started in.
     pub starts_in: &'static str,
+    /// The folder, from the root, that the session has walked into.
+    pub stands_in: Option<&'static str>,
     /// Each call, with what the model was told of it.
     pub transcript: String,
     rows: Value,
@@ -90,7 +93,8 @@ impl Agent {
 
     fn mount(scratch: Arc<TempDir>, rows: Value, task: &str) -> Self {
         let host = Arc::new(FakeHost::default());
-        let engine = Engine::new(host.clone(), scratch.path().join("home").to_str().unwrap());
+        let home = scratch.path().join("home").to_str().unwrap().to_owned();
+        let engine = Engine::new(Services::new(host.clone(), home, None));
         let listed = rows.as_object().unwrap().iter();
         let listed = listed.map(|(id, config)| from_json(json!({ "id": id, "config": config })));
         engine.configure(&listed.collect::<Vec<_>>(), None);
@@ -102,6 +106,7 @@ impl Agent {
             approves: true,
             persistent_shell: false,
             starts_in: "",
+            stands_in: None,
             transcript: String::new(),
             rows,
             calls: 0,
@@ -165,7 +170,7 @@ impl Agent {
             "session": self.session,
             "root": self.root_session,
             "workspace": start,
-            "cwd": start,
+            "cwd": self.stands_in.map_or(start.clone(), |folder| self.root().join(folder)),
             "persistentShell": self.persistent_shell, "webPort": 3080,
         })
     }

@@ -5,6 +5,7 @@ mod facts;
 pub(crate) mod fake_host;
 mod grants;
 mod held;
+mod hosts;
 mod lasting;
 mod pipeline;
 mod quiet;

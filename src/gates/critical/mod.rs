@@ -29,11 +29,11 @@ use super::{
     Answer, Case, Gate, Moment, Notice, Objection, Plan, Ran, Remark, Severity, Status, Survey,
     Ticket, Tone,
 };
-use crate::check::lean::place::spec_of;
+use crate::check::lean::place::{is_lean, spec_of};
 use crate::config::GATE_ROW;
 use crate::effects::Why;
 use crate::journal::{Code, GateName};
-use crate::messages::{Text, limits, tools};
+use crate::messages::{Text, host, limits, tools};
 use crate::sys::runtime::blocking;
 use crate::workspace::disk;
 use crate::workspace::walk::{MAX_ENTRIES, TooManyFiles};
@@ -72,6 +72,7 @@ impl Gate for CriticalPaths {
         match case.on_disk(|| touched(case)).await {
             Err(TooManyFiles) => Plan::Stop(too_many_files()),
             Ok(paths) if paths.is_empty() => Plan::Pass,
+            Ok(paths) if case.is_remote() => on_another_machine(&paths),
             Ok(paths) => Plan::Check { will_pass: blocking(|| is_open(case, &paths)).await },
         }
     }
@@ -137,6 +138,14 @@ fn undecided(cause: Text) -> Objection {
 
 fn too_many_files() -> Objection {
     undecided(limits::too_many_files(MAX_ENTRIES))
+}
+
+/// Whether a file there is new cannot be told either, so only a `.lean` file passes.
+fn on_another_machine(paths: &[Touched]) -> Plan {
+    paths.iter().find(|path| !is_lean(&path.hit.file)).map_or(Plan::Pass, |path| {
+        let reason = say::undecided(host::remote_file(&path.hit.name));
+        Plan::Stop(deny(Code::StrictGateUndecided, reason, host::remote_way_out()))
+    })
 }
 
 /// The refusal that config or an unreadable command brings, whatever the paths.

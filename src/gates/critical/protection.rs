@@ -2,7 +2,8 @@
 
 use super::commands;
 use crate::check::lean::place::is_lean;
-use crate::effects::{Change, host_tools};
+use crate::effects::Change;
+use crate::effects::host_tools::{self, Does};
 use crate::gates::Case;
 use crate::workspace::walk::TooManyFiles;
 use crate::workspace::{Cover, Hit, Target, disk};
@@ -70,11 +71,16 @@ pub(crate) struct Touched {
     pub guarded: bool,
 }
 
-/// Whether `protectedTools` leaves out the call's file tool.
+/// Whether `protectedTools` leaves out the call's file tool. A patch does the work of each of the
+/// others, and is newer than most lists, so any of them stands for it.
 pub(super) fn is_exempt(case: &Case) -> bool {
     let tool = &case.call.tool;
     let listed = case.config.critical.protected_tools.as_ref();
-    host_tools::find(tool).writes_files() && listed.is_some_and(|tools| !tools.contains(tool))
+    let own = host_tools::find(tool);
+    let covers = |name: &String| {
+        name == tool || (own.does == Does::Patch && host_tools::find(name).writes_files())
+    };
+    own.writes_files() && listed.is_some_and(|tools| !tools.iter().any(covers))
 }
 
 pub(crate) fn touched(case: &Case) -> Result<Vec<Touched>, TooManyFiles> {

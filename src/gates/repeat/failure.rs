@@ -96,6 +96,7 @@ fn is_plain_failure(call: &Call, outcome: &Outcome) -> bool {
     // A closed pipe, as after `| head`, is no fault.
     let exited_badly = code.is_some_and(|code| code != 0 && code != 141);
     outcome.is_error
+        || outcome.partial
         || exited_badly
         || (!is_poll && (outcome.timed_out || outcome.signal.is_some()))
 }

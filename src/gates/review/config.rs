@@ -37,7 +37,7 @@ impl Config {
         Self {
             timeout: row.get("timeoutMs", UseDefault, milliseconds(1)).unwrap_or(seconds(25)),
             max_args: row.get("maxArgs", Refuse, number(1)).unwrap_or(120_000),
-            max_rules: row.get("maxRules", Refuse, number(1)).unwrap_or(64_000),
+            max_rules: row.get("maxRules", Refuse, number(1)).unwrap_or(400_000),
             deny_on_truncated_args: row.get("denyOnTruncatedArgs", Refuse, boolean).unwrap_or(true),
             deny_on_truncated_rules: row
                 .get("denyOnTruncatedRules", Refuse, boolean)

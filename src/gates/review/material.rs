@@ -119,5 +119,6 @@ fn scripts(case: &Case, stakes: &mut Stakes) -> Vec<Named> {
         };
         Some(Named { name: case.workspace.show(file).to_owned(), text })
     };
-    case.effects.scripts.iter().filter_map(peek).take(MAX_SCRIPTS).collect()
+    let scripts = case.effects.scripts.iter().filter(|_| !case.is_remote());
+    scripts.filter_map(peek).take(MAX_SCRIPTS).collect()
 }

@@ -35,6 +35,8 @@ crate::messages::messages! {
     action_too_long(limit) "its arguments are longer than `maxArgs` ({limit} characters)" "参数长度超过了 `maxArgs`（{limit} 个字符）";
     split_action() "Split it into smaller calls, or ask the user to raise `maxArgs`." "请拆成较小的调用，或请用户调高 `maxArgs`。";
     rules_too_long(limit, file) "with {file}, the rules are longer than `maxRules` ({limit} characters)" "加上 {file} 后，规则长度超过了 `maxRules`（{limit} 个字符）";
+    rules_add(characters, files) "The rule files add up to {characters} characters to each review, which costs time and tokens: {files}"
+        "规则文件会给每次审查增加最多 {characters} 个字符，耗费时间和 token：{files}";
     mend_rules() "Ask the user to shorten or fix the rule files, or to raise `maxRules`. An edit to a rule file is still reviewed."
         "请用户缩短或修复规则文件，或调高 `maxRules`。对规则文件的修改仍会被审查。";
     outside_roots(what, roots) "Denied: `{what}` is not known to write inside the allowed roots ({roots})." "已拒绝：无法确认 `{what}` 写入的位置在允许的根目录（{roots}）之内。";

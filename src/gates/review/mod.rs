@@ -6,6 +6,7 @@ mod facts;
 pub(crate) mod material;
 mod messages;
 pub(crate) mod prompt;
+mod quirks;
 pub(crate) mod reviewer;
 pub(crate) mod rule_files;
 mod running;

@@ -1,12 +1,12 @@
 //! Asks the model: a quick look, and a thinking one only when the first is unsure.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use tokio::time::{Instant, sleep, timeout};
 
 use super::prompt::Prompt;
+use super::quirks::{KnownQuirks, Quirks};
 use super::say::{self, ONCE_MORE, SECOND_LOOK, SYSTEM};
 use super::verdict::{self, Verdict};
 use crate::messages::Text;
@@ -17,7 +17,9 @@ const MAX_TOKENS: u32 = 400;
 /// After an answer that could not be read, which may have been cut at the cap.
 const MAX_TOKENS_AGAIN: u32 = 1200;
 const MAX_TOKENS_THINKING: u32 = 8192;
+/// The pause after a rate limit doubles from the first of these to the second.
 const RETRY_PAUSE: Duration = Duration::from_millis(250);
+const MAX_PAUSE: Duration = Duration::from_secs(4);
 
 /// Why there is no verdict.
 #[derive(Debug, Clone)]
@@ -35,13 +37,87 @@ pub(crate) struct Review {
     pub ms: u64,
 }
 
-fn is_transient(failure: &ModelFailure) -> bool {
-    match failure.status {
-        Some(status) => status == 408 || status == 429 || status >= 500,
-        None => matches!(
-            failure.code.as_str(),
-            "RATE_LIMIT" | "SERVER" | "TIMEOUT" | "TRANSPORT" | "EMPTY_RESPONSE" | "STREAM_CLOSED"
-        ),
+/// What a failure calls for. Some of dsh's adapters give only a code, and no HTTP status.
+enum FailureKind {
+    /// The provider is busy, so waiting helps.
+    RateLimit,
+    /// It may not happen again.
+    Transient,
+    /// The provider objects to something in the request.
+    BadRequest,
+    Final,
+}
+
+impl FailureKind {
+    fn of(failure: &ModelFailure) -> Self {
+        match (failure.status, failure.code.as_str()) {
+            (_, "CONTEXT_WINDOW_EXCEEDED" | "CONTENT_REFUSED" | "AUTH") => Self::Final,
+            (Some(429 | 529), _) | (None, "RATE_LIMIT") => Self::RateLimit,
+            (Some(408 | 500..), _)
+            | (None, "SERVER" | "TIMEOUT" | "TRANSPORT" | "EMPTY_RESPONSE" | "STREAM_CLOSED") => {
+                Self::Transient
+            }
+            (Some(400 | 422), _) | (None, "INVALID_REQUEST") => Self::BadRequest,
+            _ if failure.message.contains("temperature") => Self::BadRequest,
+            _ => Self::Final,
+        }
+    }
+}
+
+/// How one review has got on so far.
+#[derive(Default)]
+struct Attempts {
+    quirks: Quirks,
+    /// This is the second look.
+    think: bool,
+    was_unreadable: bool,
+    has_retried: bool,
+    rate_limits: u32,
+}
+
+impl Attempts {
+    /// How long to wait before the next request, or `None` if another would not help.
+    fn after_failure(&mut self, failure: &ModelFailure, limit: Duration) -> Option<Duration> {
+        let asked = failure.provider_retry_after_ms.map(|ms| Duration::from_millis(ms as u64));
+        match (FailureKind::of(failure), asked) {
+            (FailureKind::RateLimit | FailureKind::Transient, Some(wait)) => {
+                Some(wait.max(RETRY_PAUSE))
+            }
+            (FailureKind::RateLimit, None) => {
+                self.rate_limits += 1;
+                let longest = MAX_PAUSE.min(limit / 5);
+                Some(RETRY_PAUSE.saturating_mul(1 << (self.rate_limits - 1).min(8)).min(longest))
+            }
+            (FailureKind::Transient, None) if !self.has_retried => {
+                self.has_retried = true;
+                // A model whose reasoning is hidden, and used up the cap, seems to say nothing.
+                self.quirks.thinks_unasked |= failure.code == "EMPTY_RESPONSE";
+                Some(RETRY_PAUSE.min(limit / 10))
+            }
+            (FailureKind::BadRequest, _) if !self.quirks.rejects_temperature => {
+                self.quirks.rejects_temperature = true;
+                Some(Duration::ZERO)
+            }
+            _ => None,
+        }
+    }
+
+    fn request(&self, route: &Route, prompt: &Prompt) -> ModelRequest {
+        let second_look = if self.think { SECOND_LOOK } else { "" };
+        let once_more = if self.was_unreadable { ONCE_MORE } else { "" };
+        ModelRequest {
+            route: route.clone(),
+            system: SYSTEM,
+            prompt: format!("{}{second_look}{once_more}", prompt.text),
+            think: self.think,
+            temperature: (!self.quirks.rejects_temperature).then_some(0),
+            max_tokens: match (self.quirks.thinks_unasked, self.was_unreadable) {
+                (true, _) => MAX_TOKENS_THINKING,
+                (false, true) => MAX_TOKENS_AGAIN,
+                (false, false) => MAX_TOKENS,
+            },
+            max_tokens_thinking: MAX_TOKENS_THINKING,
+        }
     }
 }
 
@@ -58,8 +134,9 @@ pub(crate) struct Reviewer {
     pub route: Route,
     /// For a whole review, with its second look, retries and waits.
     pub limit: Duration,
-    /// Set once the route has answered only without `temperature`.
-    pub rejects_temperature: Arc<AtomicBool>,
+    /// What `quirks` knows the model by.
+    pub model: String,
+    pub quirks: Arc<KnownQuirks>,
 }
 
 impl Reviewer {
@@ -78,48 +155,34 @@ impl Reviewer {
         started: Instant,
         tokens: &mut Usage,
     ) -> Result<Verdict, NoVerdict> {
-        let (mut think, mut was_unreadable, mut has_retried) = (false, false, false);
-        let mut temperature = (!self.rejects_temperature.load(Ordering::Relaxed)).then_some(0);
+        let mut attempts = Attempts { quirks: self.quirks.of(&self.model), ..Attempts::default() };
         loop {
-            let second_look = if think { SECOND_LOOK } else { "" };
-            let once_more = if was_unreadable { ONCE_MORE } else { "" };
-            let request = ModelRequest {
-                route: self.route.clone(),
-                system: SYSTEM,
-                prompt: format!("{}{second_look}{once_more}", prompt.text),
-                think,
-                temperature,
-                max_tokens: if was_unreadable { MAX_TOKENS_AGAIN } else { MAX_TOKENS },
-                max_tokens_thinking: MAX_TOKENS_THINKING,
-            };
-            let asked = self.host.ask::<ModelReply>(Request::Model(request)).await;
+            let request = Request::Model(attempts.request(&self.route, prompt));
+            let asked = self.host.ask::<ModelReply>(request).await;
             let reply =
                 asked.map_err(|cause| NoVerdict::Unavailable(Text::same(cut(&cause, 300))))?;
             *tokens += reply.usage;
             if let Some(failure) = reply.failure {
-                let asked_wait = failure.provider_retry_after_ms.filter(|_| is_transient(&failure));
-                match asked_wait.map(|ms| Duration::from_millis(ms as u64).max(RETRY_PAUSE)) {
-                    Some(wait) if wait < self.limit.saturating_sub(started.elapsed()) => {
-                        sleep(wait).await;
-                    }
-                    None if failure.status == Some(400) && temperature.is_some() => {
-                        temperature = None;
-                    }
-                    None if is_transient(&failure) && !has_retried => {
-                        has_retried = true;
-                        sleep(RETRY_PAUSE.min(self.limit / 10)).await;
-                    }
-                    _ => return Err(unavailable(&failure)),
-                }
+                let time_left = self.limit.saturating_sub(started.elapsed());
+                let wait = attempts.after_failure(&failure, self.limit);
+                sleep(wait.filter(|wait| *wait < time_left).ok_or_else(|| unavailable(&failure))?)
+                    .await;
                 continue;
             }
-            self.rejects_temperature.fetch_or(temperature.is_none(), Ordering::Relaxed);
-            match verdict::parse(&reply.text, prompt.planted) {
-                None if was_unreadable => return Err(NoVerdict::Unreadable),
-                None => was_unreadable = true,
-                Some(Verdict::Unsure(_)) if !think && looks == Looks::Two => think = true,
-                Some(verdict) => return Ok(verdict),
+            let Some(verdict) = verdict::parse(&reply.text, prompt.planted) else {
+                let needs_room = reply.truncated || (reply.thought && !attempts.think);
+                if needs_room && !attempts.quirks.thinks_unasked {
+                    attempts.quirks.thinks_unasked = true;
+                } else if std::mem::replace(&mut attempts.was_unreadable, true) {
+                    return Err(NoVerdict::Unreadable);
+                }
+                continue;
+            };
+            self.quirks.learn(&self.model, attempts.quirks);
+            if !matches!(verdict, Verdict::Unsure(_)) || attempts.think || looks == Looks::One {
+                return Ok(verdict);
             }
+            attempts.think = true;
         }
     }
 }

@@ -1,5 +1,7 @@
 //! The rules in words: the files that dsh gives the agent, and the guard's own.
 
+use std::collections::HashSet;
+
 use super::material::Unreviewable;
 use super::prompt::Named;
 use super::say;
@@ -7,9 +9,12 @@ use crate::gates::Case;
 use crate::messages::{self, Text};
 use crate::sys::text::cut;
 use crate::workspace::git::Repo;
-use crate::workspace::{Reach, disk, expand_home, path};
+use crate::workspace::globs::Globs;
+use crate::workspace::{Reach, RealPath, disk, expand_home, path};
 
 const FOLDER_RULES: [&str; 4] = ["AGENTS.md", "CLAUDE.md", "AGENTS.local.md", "CLAUDE.local.md"];
+/// Past this many characters, the person is told what the rules add to each review.
+const NOTABLE_CHARS: usize = 64_000;
 const MAX_RULE_FILE_BYTES: usize = 16 << 20;
 
 pub(super) struct Rules {
@@ -25,16 +30,20 @@ pub(crate) fn rule_files(case: &Case) -> Vec<String> {
     let (workspace, services) = (&case.workspace, &case.services);
     let homes = services.agents_home.iter().chain([&services.home]);
     let global = homes.map(|home| path::child(home, "AGENTS.md"));
-    let top =
-        Repo::around(&workspace.real).map_or_else(|| workspace.real.clone(), |repo| repo.root);
-    let above =
-        workspace.real.ancestors().skip(1).take_while(|folder| top.name_of(folder).is_some());
-    let mut folders: Vec<_> =
-        [workspace.root.clone()].into_iter().chain(above.map(String::from)).collect();
-    folders.reverse();
+    let down_to = |folder: &RealPath| {
+        let top = Repo::around(folder).map_or_else(|| folder.clone(), |repo| repo.root);
+        let mut folders: Vec<_> = folder.ancestors().take_while(|above| top.holds(above)).collect();
+        folders.reverse();
+        folders
+    };
+    let mut folders = down_to(&workspace.project);
+    if workspace.project != workspace.real {
+        folders.extend(down_to(&workspace.real));
+    }
     let in_folders =
         folders.iter().flat_map(|folder| FOLDER_RULES.map(|name| path::child(folder, name)));
-    let project = global.chain(in_folders).chain([workspace.absolute(".dsh/rules.md")]);
+    let project =
+        global.chain(in_folders).chain([path::child(&workspace.project, ".dsh/rules.md")]);
     let configured = case
         .config
         .review
@@ -86,6 +95,52 @@ pub(crate) fn read_rules(file: &str) -> Result<String, Text> {
     }
 }
 
+/// How much the rules in words add to one review.
+pub(crate) struct Size {
+    pub characters: usize,
+    /// Each file with its share, for messages.
+    pub files: String,
+}
+
+impl Size {
+    /// For an action in the folder that has most. Blocks on the disk.
+    pub(crate) fn largest(case: &Case) -> Self {
+        let workspace = &case.workspace;
+        let globs =
+            Globs::new(&FOLDER_RULES.map(|name| format!("*/**/{name}"))).unwrap_or_default();
+        let nested = workspace.covered_files(&case.project.cover(&globs), &workspace.root);
+        let nested: Vec<_> = nested.into_iter().flatten().map(|hit| hit.file).collect();
+        let read = |file: &String| (file.clone(), read_rules(file).unwrap_or_default());
+        let mut always: Vec<_> = rule_files(case).iter().map(read).collect();
+        always.push(("extraRules".to_owned(), case.config.review.extra_rules.clone()));
+        let nested: Vec<_> = nested.iter().map(read).collect();
+        let beside = |file: &str| {
+            let applies = |(other, _): &&(String, String)| {
+                path::relative(path::parent(other).unwrap_or_default(), file, false).is_some()
+            };
+            let (mut seen, mut shares) = (HashSet::from([""]), Vec::new());
+            for (file, text) in always.iter().chain(nested.iter().filter(applies)) {
+                shares.extend(
+                    seen.insert(text).then(|| (workspace.show(file), text.chars().count())),
+                );
+            }
+            let named: Vec<_> =
+                shares.iter().map(|(name, share)| format!("{name} ({share})")).collect();
+            Self {
+                characters: shares.iter().map(|(_, share)| share).sum(),
+                files: named.join(", "),
+            }
+        };
+        let in_folders = nested.iter().map(|(file, _)| beside(file));
+        in_folders.max_by_key(|size| size.characters).unwrap_or_else(|| beside(""))
+    }
+
+    /// What to tell the person, if it is much.
+    pub(crate) fn note(&self) -> Option<Text> {
+        (self.characters > NOTABLE_CHARS).then(|| say::rules_add(self.characters, &self.files))
+    }
+}
+
 /// The rule files and guard config that the action writes.
 fn guard_files(case: &Case, rule_files: &[String]) -> Vec<String> {
     let (workspace, home) = (&case.workspace, disk::resolve(&case.services.home));
@@ -97,7 +152,7 @@ fn guard_files(case: &Case, rule_files: &[String]) -> Vec<String> {
         .collect();
     let is_guard_file = |target: &crate::workspace::Target| {
         workspace.resolved(target).map(String::from).chain([target.path.clone()]).any(|file| {
-            let holds = |other: &crate::workspace::RealPath| {
+            let holds = |other: &RealPath| {
                 path::relative(&file, other, true).is_some_and(|rest| {
                     rest.is_empty() || (target.reach == Reach::Tree && disk::exists(other))
                 })

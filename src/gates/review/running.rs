@@ -1,7 +1,6 @@
 //! The reviews that are under way, and the denials that are still fresh. Neither is stored.
 
 use std::collections::{HashMap, VecDeque};
-use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
@@ -9,7 +8,9 @@ use tokio::sync::Semaphore;
 use tokio_util::task::AbortOnDropHandle;
 
 use super::prompt::Prompt;
+use super::quirks::KnownQuirks;
 use super::reviewer::{Looks, Review, Reviewer};
+use crate::config::data_dir::DataDir;
 use crate::gates::{Case, Objection};
 use crate::sys::bounded::Bounded;
 use crate::sys::host::Route;
@@ -21,6 +22,7 @@ const CONCURRENCY: usize = 8;
 
 pub(crate) struct Reviews {
     turns: Semaphore,
+    quirks: Arc<KnownQuirks>,
     by_session: Mutex<Bounded<String, Session, 256>>,
 }
 
@@ -30,7 +32,6 @@ struct Session {
     early: HashMap<String, Option<Started>>,
     /// Oldest first.
     denials: VecDeque<Denial>,
-    rejects_temperature: Arc<AtomicBool>,
 }
 
 struct Started {
@@ -44,13 +45,12 @@ struct Denial {
     objection: Objection,
 }
 
-impl Default for Reviews {
-    fn default() -> Self {
-        Self { turns: Semaphore::new(CONCURRENCY), by_session: Mutex::default() }
-    }
-}
-
 impl Reviews {
+    pub(crate) fn new(data_dir: Arc<DataDir>) -> Self {
+        let quirks = Arc::new(KnownQuirks::stored_in(data_dir));
+        Self { turns: Semaphore::new(CONCURRENCY), quirks, by_session: Mutex::default() }
+    }
+
     fn with<T>(&self, session: &str, work: impl FnOnce(&mut Session) -> T) -> T {
         work(lock(&self.by_session).get_or_insert_mut_ref(session, Session::default))
     }
@@ -97,9 +97,13 @@ impl Reviews {
     fn reviewer(&self, case: &Case) -> Reviewer {
         let (config, session) = (&case.config.review, case.call.place.session.clone());
         let (provider, model) = (config.provider.clone(), config.model.clone());
+        let (own_provider, own_model) = case.call.place.model.split_once('/').unwrap_or_default();
+        let name =
+            [provider.as_deref().unwrap_or(own_provider), model.as_deref().unwrap_or(own_model)];
         Reviewer {
             host: case.services.host.clone(),
-            rejects_temperature: self.with(&session, |session| session.rejects_temperature.clone()),
+            model: name.join("/"),
+            quirks: self.quirks.clone(),
             route: Route { session, provider, model, base_url: None },
             limit: config.timeout,
         }

@@ -1,7 +1,9 @@
 //! What is for the person alone: a call that would speak for them goes to them.
 
 use super::say;
-use crate::effects::{Change, Why, Write, host_tools};
+use crate::config::ROWS;
+use crate::effects::host_tools::{self, Does};
+use crate::effects::{Change, Why, Write};
 use crate::gates::Case;
 use crate::messages::Text;
 use crate::sys::text::pattern;
@@ -15,9 +17,24 @@ pub(crate) fn business(case: &Case) -> Option<Text> {
     match case.effects.persons_command() {
         Some("trust") => Some(say::runs_trust()),
         Some(_) => Some(say::runs_undo()),
+        None if switches_guard(case) => Some(say::switches_guard()),
         None if writes_data_dir(case) => Some(say::writes_data(case.services.data_dir.path())),
         None => addresses_gui(case).then(say::addresses_gui),
     }
+}
+
+/// Whether it disables, removes or replaces this plugin, or one of its rows.
+fn switches_guard(case: &Case) -> bool {
+    let is_ours = |name: &str| ROWS.iter().any(|row| name.contains(row));
+    if host_tools::find(&case.call.tool).does == Does::ManagePlugins {
+        return case.effects.has_side_effects() && case.call.text("target").is_none_or(is_ours);
+    }
+    case.effects.runs.iter().filter(|run| run.program == "dsh").any(|run| {
+        let mut words = run.arguments.iter().flatten().map(String::as_str);
+        words.any(|word| word == "plugin")
+            && words.any(|word| matches!(word, "remove" | "rm" | "uninstall" | "un" | "add"))
+            && words.any(is_ours)
+    })
 }
 
 fn writes_data_dir(case: &Case) -> bool {

@@ -18,7 +18,7 @@ use crate::config::reader::{boolean, commands};
 use crate::config::{CommandRule, GATE_ROW, Rows};
 use crate::effects::Change;
 use crate::journal::{Event, GateName, Work};
-use crate::messages::{Text, syntax as say, tools};
+use crate::messages::{Text, host, syntax as say, tools};
 use crate::sys::runtime::blocking;
 use crate::workspace::{disk, path};
 
@@ -97,6 +97,9 @@ impl Gate for Syntax {
         if !case.config.syntax.enabled {
             return Status::Idle(tools::not_set("postWriteSyntax"));
         }
+        if case.is_remote() {
+            return Status::Idle(host::files_elsewhere());
+        }
         let titles =
             LANGUAGES.iter().map(|language| language.title).filter(|title| !title.is_empty());
         let mut titles: Vec<_> = titles.collect();
@@ -106,7 +109,7 @@ impl Gate for Syntax {
 }
 
 fn is_on(case: &Case) -> bool {
-    case.config.gate_row.enabled && case.config.syntax.enabled
+    case.config.gate_row.enabled && case.config.syntax.enabled && !case.is_remote()
 }
 
 fn configured<'a>(case: &'a Case, file: &str) -> Option<&'a CommandRule> {
@@ -127,6 +130,9 @@ pub(crate) async fn check_file(
     file: &str,
     language: Option<&'static Language>,
 ) -> Verdict {
+    if case.is_remote() {
+        return Verdict::Undecided(host::files_elsewhere());
+    }
     if language.is_none() && path::extension(file) == "lean" {
         return case.check_spec(file, case.config.lean.timeout).await.report.into_verdict(file);
     }

@@ -56,7 +56,7 @@ fn tracker(agent: &Agent) -> Arc<Tracker> {
 }
 
 fn records(agent: &Agent) -> Vec<Record> {
-    tracker(agent).records()
+    tracker(agent).records.all()
 }
 
 /// Each recorded change as `verb path origin owner-before`.

@@ -32,6 +32,10 @@ pub(in crate::gates::review) fn whose(owner: Owner) -> &'static str {
 
 pub(in crate::gates::review) fn describe(case: &Case, stakes: &mut Stakes) -> Described {
     let mut described = Described { lines: Vec::new(), holds_persons_work: false };
+    if case.is_remote() {
+        let unknown = "The files are on another machine: what they hold is not known, and no change can be undone.";
+        return Described { lines: vec![unknown.to_owned()], ..described };
+    }
     if !disk::is_dir(&case.workspace.root) {
         return described;
     }

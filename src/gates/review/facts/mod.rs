@@ -21,11 +21,13 @@ use crate::gates::Case;
 use crate::ledger::Stakes;
 use crate::workspace::disk;
 
-/// Whether what a file holds now may go to the reviewer: it is inside the workspace, not ignored,
-/// and under no `read` rule.
+/// Whether what a file holds now may go to the reviewer: it is on this machine, inside the
+/// workspace, not ignored, and under no `read` rule.
 pub(super) fn may_show(case: &Case, stakes: &mut Stakes, file: &str) -> bool {
     let (workspace, real) = (&case.workspace, disk::resolve(file));
     let is_hidden =
         case.project.hides(&real) || case.project.hides(&workspace.under_real_root(file));
-    !is_hidden && workspace.real.name_of(&real).is_some_and(|name| !stakes.is_ignored(&name))
+    !is_hidden
+        && !case.is_remote()
+        && workspace.real.name_of(&real).is_some_and(|name| !stakes.is_ignored(&name))
 }

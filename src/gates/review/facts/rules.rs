@@ -66,7 +66,7 @@ pub(in crate::gates::review) fn named(case: &Case) -> Vec<String> {
 
 /// What the specs state that let the action write protected files, where the agent wrote them.
 pub(in crate::gates::review) fn specs(case: &Case) -> Vec<String> {
-    let paths = touched(case).unwrap_or_default();
+    let paths = touched(case).ok().filter(|_| !case.is_remote()).unwrap_or_default();
     let line = |file: &String| {
         let (spec, statements) = agents_statements(case, file)?;
         let is_hidden = case.project.hides(&case.workspace.under_real_root(&spec));

@@ -29,6 +29,7 @@ impl Shown {
     pub(in crate::gates::review) fn of(case: &Case, stakes: &mut Stakes) -> Self {
         let mut shown = Self { arguments: case.call.arguments.clone(), diffs: Vec::new() };
         match host_tools::find(&case.call.tool).does {
+            _ if case.is_remote() => {}
             Does::Write | Does::Edit | Does::Editor => shown.of_file_tool(case, stakes),
             Does::Patch => shown.of_patch(case, stakes),
             _ => shown.of_command(case, stakes),

@@ -1,0 +1,79 @@
+//! What each model needs before it gives a verdict, so that only its first review pays to find out.
+//! A model that needs anything has a file `models/<hash of its name>.json`, in format 1.
+
+use std::io;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use crate::config::data_dir::DataDir;
+use crate::sys::bounded::Bounded;
+use crate::sys::private;
+use crate::sys::runtime::lock;
+use crate::sys::text::digest;
+
+const FORMAT: u32 = 1;
+const FOLDER: &str = "models";
+/// A provider can put another model behind a name, so what was learnt is tested again after this.
+const MAX_AGE: Duration = Duration::from_hours(30 * 24);
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(super) struct Quirks {
+    pub rejects_temperature: bool,
+    /// It spends tokens on reasoning although it was not asked to.
+    pub thinks_unasked: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Stored {
+    format: u32,
+    model: String,
+    quirks: Quirks,
+}
+
+/// The default stores nothing.
+#[derive(Default)]
+pub(crate) struct KnownQuirks {
+    data_dir: Option<Arc<DataDir>>,
+    by_model: Mutex<Bounded<String, Quirks, 64>>,
+}
+
+impl KnownQuirks {
+    pub(super) fn stored_in(data_dir: Arc<DataDir>) -> Self {
+        Self { data_dir: Some(data_dir), ..Self::default() }
+    }
+
+    fn file(&self, model: &str) -> Option<String> {
+        Some(self.data_dir.as_ref()?.file(&format!("{FOLDER}/{:.32}.json", digest([model]))))
+    }
+
+    fn read(&self, model: &str) -> Option<Quirks> {
+        private::prune(self.data_dir.as_ref()?.file(FOLDER), MAX_AGE);
+        let stored: Stored =
+            serde_json::from_slice(&std::fs::read(self.file(model)?).ok()?).ok()?;
+        (stored.format == FORMAT).then_some(stored.quirks)
+    }
+
+    pub(super) fn of(&self, model: &str) -> Quirks {
+        *lock(&self.by_model).get_or_insert_ref(model, || self.read(model).unwrap_or_default())
+    }
+
+    /// The model has given a verdict with these allowed for.
+    pub(super) fn learn(&self, model: &str, quirks: Quirks) {
+        let known = self.of(model);
+        let quirks = Quirks {
+            rejects_temperature: quirks.rejects_temperature || known.rejects_temperature,
+            thinks_unasked: quirks.thinks_unasked || known.thinks_unasked,
+        };
+        if quirks == known {
+            return;
+        }
+        lock(&self.by_model).put(model.to_owned(), quirks);
+        let Some(file) = self.file(model) else { return };
+        let bytes = serde_json::to_vec(&Stored { format: FORMAT, model: model.to_owned(), quirks });
+        // A failure only makes the next dsh find it out again.
+        let _ = bytes.map_err(io::Error::from).and_then(|bytes| private::replace(file, &bytes));
+    }
+}

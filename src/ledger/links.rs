@@ -1,0 +1,87 @@
+//! Leads from the workspace that a conversation started in to the others that it has changed files
+//! in. Each link is a file `links/<hash>.json` beside that workspace's records, in format 1.
+
+use std::io;
+
+use serde::{Deserialize, Serialize};
+
+use super::records::Records;
+use super::{FORMAT, Ledger, Record};
+use crate::sys::private;
+use crate::sys::text::digest;
+use crate::workspace::{RealPath, disk, path};
+
+#[derive(Serialize, Deserialize)]
+struct Link {
+    format: u32,
+    workspace: RealPath,
+    session: String,
+}
+
+impl Records {
+    pub(super) fn links_folder(&self) -> String {
+        path::child(&self.folder, "links")
+    }
+
+    fn links(&self) -> Vec<Link> {
+        let folder = self.links_folder();
+        let read = |name: &String| {
+            let link: Link =
+                serde_json::from_slice(&std::fs::read(path::child(&folder, name)).ok()?).ok()?;
+            (link.format == FORMAT).then_some(link)
+        };
+        disk::names_in(&folder).iter().filter_map(read).collect()
+    }
+}
+
+/// These block on the disk.
+impl Ledger {
+    fn records_in(&self, workspace: &RealPath) -> Records {
+        Records::of(&self.blobs.store, workspace)
+    }
+
+    /// The root `session`, which started in `from`, is about to change files in `to`.
+    pub(crate) fn link(&self, from: &RealPath, to: &RealPath, session: &str) {
+        let folder = self.records_in(from).links_folder();
+        let file = format!("{folder}/{:.32}.json", digest([&**to, session]));
+        if private::touch(&file).is_ok() {
+            return;
+        }
+        let link = Link { format: FORMAT, workspace: to.clone(), session: session.to_owned() };
+        let bytes = serde_json::to_vec(&link).map_err(io::Error::from);
+        if let Err(error) = bytes.and_then(|bytes| private::replace(file, &bytes)) {
+            self.blobs.report(&error);
+        }
+    }
+
+    /// `workspace`, and the others that conversations have gone on to from there.
+    pub(crate) fn reached_from(&self, workspace: &RealPath) -> Vec<RealPath> {
+        let mut others: Vec<_> =
+            self.records_in(workspace).links().into_iter().map(|link| link.workspace).collect();
+        others.sort();
+        others.dedup();
+        [vec![workspace.clone()], others].concat()
+    }
+
+    /// Differs once one of [`Self::records_from`] has come or gone.
+    pub(crate) fn stamp_from(&self, workspace: &RealPath) -> String {
+        let roots = self.reached_from(workspace);
+        let names: Vec<_> = roots.iter().flat_map(|root| self.records_in(root).names()).collect();
+        format!("{} {}", names.len(), names.iter().max().map_or("", String::as_str))
+    }
+
+    /// The records of `workspace`, with what its conversations did elsewhere. Oldest first.
+    pub(crate) fn records_from(&self, workspace: &RealPath) -> Vec<Record> {
+        // The folder that holds a record says whose it is, whatever the record says itself.
+        let all_in = |root: &RealPath| {
+            let (records, workspace) = (self.records_in(root).all(), root.clone());
+            records.into_iter().map(move |one| Record { workspace: workspace.clone(), ..one })
+        };
+        let mut records: Vec<_> = all_in(workspace).collect();
+        for link in self.records_in(workspace).links() {
+            records.extend(all_in(&link.workspace).filter(|one| one.call.session == link.session));
+        }
+        records.sort_by(|one, other| one.name.cmp(&other.name));
+        records
+    }
+}

@@ -1,0 +1,134 @@
+//! What the running dsh lacks of the hooks and services that the guard relies on.
+//! `host/features.js` finds that out.
+//!
+//! `doctor` runs outside dsh, so each profile that lacks something has a file
+//! `hosts/<hash of its folder>.json`, in format 1.
+
+use std::io;
+use std::sync::{Arc, Mutex};
+
+use serde::{Deserialize, Serialize};
+
+use crate::config::data_dir::DataDir;
+use crate::messages::{Text, host as say};
+use crate::sys::host::warn;
+use crate::sys::private;
+use crate::sys::runtime::lock;
+use crate::sys::text::{digest, pattern};
+use crate::workspace::{disk, path};
+
+const FORMAT: u32 = 1;
+
+/// Something that dsh lacks. [`Gap::text`] says what each costs.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Gap {
+    BeforeCall,
+    CallStart,
+    AfterCall,
+    CallResult,
+    SessionEvents,
+    TurnStopping,
+    History,
+    LiveHistory,
+    Model,
+    Loader,
+    Tools,
+    Commands,
+    CommandName,
+    Approval,
+    Jobs,
+    Sandbox,
+    WorkingDirectory,
+    Panel,
+}
+
+impl Gap {
+    pub(crate) fn text(self) -> Text {
+        match self {
+            Self::BeforeCall => say::no_before_call(),
+            Self::CallStart => say::no_call_start(),
+            Self::AfterCall => say::no_after_call(),
+            Self::CallResult => say::no_call_result(),
+            Self::SessionEvents => say::no_session_events(),
+            Self::TurnStopping => say::no_turn_stopping(),
+            Self::History => say::no_history(),
+            Self::LiveHistory => say::no_live_history(),
+            Self::Model => say::no_model(),
+            Self::Loader => say::no_loader(),
+            Self::Tools => say::no_tools(),
+            Self::Commands => say::no_commands(),
+            Self::CommandName => say::command_taken(),
+            Self::Approval => say::no_approval(),
+            Self::Jobs => say::no_jobs(),
+            Self::Sandbox => say::no_sandbox(),
+            Self::WorkingDirectory => say::no_working_directory(),
+            Self::Panel => say::no_panel(),
+        }
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+struct Stored {
+    format: u32,
+    gaps: Vec<Gap>,
+}
+
+pub(crate) struct HostGaps {
+    data_dir: Arc<DataDir>,
+    /// `None` until dsh has been looked at.
+    current: Mutex<Option<Vec<Gap>>>,
+}
+
+impl HostGaps {
+    pub(crate) fn new(data_dir: Arc<DataDir>) -> Self {
+        Self { data_dir, current: Mutex::default() }
+    }
+
+    fn file(&self, profile: &str) -> String {
+        let folder = disk::resolve(&path::from_native(profile.as_ref()));
+        self.data_dir.file(&format!("hosts/{:.32}.json", digest([&*folder])))
+    }
+
+    /// Tells the person of each gap that is new, and stores them for the folder `profile`.
+    pub(crate) fn set(&self, gaps: Vec<Gap>, profile: Option<&str>) {
+        let earlier = lock(&self.current).replace(gaps.clone());
+        if earlier.as_ref() == Some(&gaps) {
+            return;
+        }
+        for gap in gaps.iter().filter(|gap| !earlier.iter().flatten().any(|known| known == *gap)) {
+            warn(&gap.text().for_terminal());
+        }
+        let Some(file) = profile.map(|profile| self.file(profile)) else { return };
+        // The person has been told above, so a failure loses only `doctor`'s copy.
+        let _ = if gaps.is_empty() {
+            std::fs::remove_file(file)
+        } else {
+            let bytes = serde_json::to_vec(&Stored { format: FORMAT, gaps });
+            bytes.map_err(io::Error::from).and_then(|bytes| private::replace(file, &bytes))
+        };
+    }
+
+    pub(crate) fn current(&self) -> Vec<Gap> {
+        lock(&self.current).clone().unwrap_or_default()
+    }
+
+    /// What dsh lacked when it last ran the profile in this folder. Blocks on the disk.
+    pub(crate) fn of_profile(&self, profile: &str) -> Vec<Gap> {
+        let bytes = std::fs::read(self.file(profile)).unwrap_or_default();
+        let stored = serde_json::from_slice::<Stored>(&bytes).ok();
+        stored
+            .filter(|stored| stored.format == FORMAT)
+            .map(|stored| stored.gaps)
+            .unwrap_or_default()
+    }
+
+    /// `text`, with `/guard` under the name that the command has in this dsh.
+    pub(crate) fn with_command_name(&self, text: &str) -> String {
+        if !lock(&self.current).iter().flatten().any(|gap| *gap == Gap::CommandName) {
+            return text.to_owned();
+        }
+        let command = pattern!(r"(^|[\s`：、])/guard( (?:allow|revoke|changes|undo)|[,、])");
+        command.replace_all(text, "$1/strict-guard$2").into_owned()
+    }
+}
