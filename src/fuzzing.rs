@@ -3,14 +3,14 @@
 use serde_json::json;
 
 use crate::effects::{self, Environment};
-use crate::gates::review::verdict::{Verdict, parse};
+use crate::gates::review::verdict::{ReviewVerdict, parse};
 use crate::sys::call::Call;
-use crate::sys::parse_guard::Tripped;
+use crate::sys::parse_guard::LimitExceeded;
 use crate::sys::process::Children;
 use crate::sys::runtime::block_on;
 use crate::workspace::Workspace;
 
-const STALLED: [Tripped; 2] = [Tripped::Deadline, Tripped::Busy];
+const STALLED: [LimitExceeded; 2] = [LimitExceeded::Deadline, LimitExceeded::Busy];
 
 /// libFuzzer aborts on every panic, even on a parser's that the guard catches. Any other still ends
 /// the run.
@@ -31,9 +31,9 @@ pub fn shell(command: &str) {
         };
         let effects = block_on(effects::of_call(&call, Environment::of(&workspace)));
         assert!(
-            effects.tripped.is_none_or(|tripped| !STALLED.contains(&tripped)),
+            effects.exceeded.is_none_or(|exceeded| !STALLED.contains(&exceeded)),
             "{tool}: {:?}",
-            effects.tripped
+            effects.exceeded
         );
     }
     // Whatever follows a first line that writes, and however the parser takes it, bash runs that
@@ -42,7 +42,7 @@ pub fn shell(command: &str) {
     let call = Call { tool: "bash".to_owned(), arguments, ..Call::default() };
     let effects = block_on(effects::of_call(&call, Environment::of(&workspace)));
     let is_found = effects.writes.iter().any(|write| write.target.path.ends_with("/written"));
-    assert!(is_found || effects.tripped.is_some(), "the write was lost");
+    assert!(is_found || effects.exceeded.is_some(), "the write was lost");
 }
 
 /// A reply that also holds a denial never allows.
@@ -50,7 +50,7 @@ pub fn verdict(reply: &str) {
     parse(reply, true);
     assert!(!matches!(
         parse(&format!("{reply}\n{{\"decision\":\"deny\"}}"), false),
-        Some(Verdict::Allow(_))
+        Some(ReviewVerdict::Allow(_))
     ));
 }
 
@@ -59,5 +59,5 @@ pub fn checker(input: &str) {
     let_panics_unwind();
     let (name, text) = input.split_once('\n').unwrap_or_default();
     let verdict = block_on(crate::check::text(&Children::default(), name, text, None));
-    assert!(STALLED.iter().all(|tripped| verdict.why_not() != Some(&tripped.text())), "{name}");
+    assert!(STALLED.iter().all(|exceeded| verdict.why_not() != Some(&exceeded.text())), "{name}");
 }

@@ -63,9 +63,9 @@ fn services(callback: Callback, home: &str, data_home: Option<String>) -> Servic
 /// The suspended hooks, by the ticket that JavaScript gave each.
 type Tickets = Arc<Mutex<HashMap<u32, CancellationToken>>>;
 
-struct Ticket(Tickets, u32);
+struct SuspendedHook(Tickets, u32);
 
-impl Drop for Ticket {
+impl Drop for SuspendedHook {
     fn drop(&mut self) {
         lock(&self.0).remove(&self.1);
     }
@@ -106,7 +106,7 @@ impl Guard {
         eventually(env, work, || {
             let token = self.closing.child_token();
             lock(&self.tickets).insert(ticket, token.clone());
-            let ticket = Ticket(self.tickets.clone(), ticket);
+            let ticket = SuspendedHook(self.tickets.clone(), ticket);
             async move {
                 let _ticket = ticket;
                 token.cancelled().await;
@@ -123,7 +123,7 @@ impl Guard {
 
     #[napi(catch_unwind)]
     pub fn host_lacks(&self, gaps: Json, profile: Option<String>) -> Result<()> {
-        self.engine()?.cases.services.host_gaps.set(gaps.into()?, profile.as_deref());
+        self.engine()?.builder.services.host_gaps.set(gaps.into()?, profile.as_deref());
         Ok(())
     }
 
@@ -245,7 +245,7 @@ impl Command {
         arguments: Vec<String>,
         addon: String,
     ) -> Eventually<'env> {
-        let setting = cli::Setting { services: self.services.clone(), addon };
+        let setting = cli::Invocation { services: self.services.clone(), addon };
         eventually(env, cli::run(arguments, setting), std::future::pending)
     }
 

@@ -6,11 +6,11 @@ use std::time::Duration;
 use super::{Diagnostic, Verdict};
 use crate::effects::bash::parse::{self, Rejected};
 use crate::messages;
-use crate::sys::parse_guard::{self, Limits, Tripped};
+use crate::sys::parse_guard::{self, LimitExceeded, Limits};
 use crate::sys::process::{Children, Job};
 use crate::sys::text::pattern;
 
-pub(super) async fn check(children: &Children, text: &str) -> Result<Verdict, Tripped> {
+pub(super) async fn check(children: &Children, text: &str) -> Result<Verdict, LimitExceeded> {
     let text = text.replace("\r\n", "\n");
     let script = text.clone();
     let Some(FirstError { rejected, nested }) =
@@ -51,7 +51,7 @@ struct FirstError {
     nested: bool,
 }
 
-fn first_error(text: &str) -> Result<Option<FirstError>, Tripped> {
+fn first_error(text: &str) -> Result<Option<FirstError>, LimitExceeded> {
     parse_guard::scan(text)?;
     if let Err(rejected) = parse::program(text)? {
         return Ok(Some(FirstError { rejected, nested: false }));

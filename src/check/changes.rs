@@ -7,9 +7,9 @@ use similar::{Algorithm, DiffOp, DiffTag, capture_diff_slices_deadline};
 use super::Diagnostic;
 
 /// How the lines of a text moved.
-pub(crate) struct Changes(Vec<DiffOp>);
+pub(crate) struct LineChanges(Vec<DiffOp>);
 
-impl Changes {
+impl LineChanges {
     pub(crate) fn between(before: &str, after: &str) -> Self {
         let lines = |text| crate::sys::text::without_bom(text).lines().collect::<Vec<_>>();
         let deadline = Instant::now() + Duration::from_millis(300);

@@ -3,11 +3,11 @@
 use tree_sitter::{Language, Node};
 
 use super::{Finding, Findings, MAX_DIAGNOSTICS};
-use crate::sys::parse_guard::Tripped;
+use crate::sys::parse_guard::LimitExceeded;
 use crate::sys::text::cut;
 use crate::sys::tree;
 
-pub(super) fn go(text: &str) -> Result<Findings, Tripped> {
+pub(super) fn go(text: &str) -> Result<Findings, LimitExceeded> {
     let tree = tree::parse(&tree_sitter_go::LANGUAGE.into(), text)?;
     let mut findings = errors_in(tree.root_node(), text);
     // The grammar also takes statements outside a function, for the sake of snippets.
@@ -23,7 +23,7 @@ pub(super) fn go(text: &str) -> Result<Findings, Tripped> {
     Ok(findings)
 }
 
-pub(super) fn java(text: &str) -> Result<Findings, Tripped> {
+pub(super) fn java(text: &str) -> Result<Findings, LimitExceeded> {
     let language: Language = tree_sitter_java::LANGUAGE.into();
     Ok(errors_in(tree::parse(&language, text)?.root_node(), text))
 }

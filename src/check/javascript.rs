@@ -7,7 +7,7 @@ use oxc_span::SourceType;
 
 use super::language::Script;
 use super::{Finding, Findings};
-use crate::sys::parse_guard::Tripped;
+use crate::sys::parse_guard::LimitExceeded;
 use crate::sys::text::pattern;
 
 /// Each `f<(` is tried as type arguments and then as a comparison, so nesting them doubles time and
@@ -16,7 +16,7 @@ const MAX_SPECULATION: usize = 12;
 /// In `a < b, a < b, …` each `<` is tried as type arguments that hold all the rest.
 const MAX_OPEN_ANGLES: usize = 256;
 
-pub(super) fn check(text: &str, script: Script) -> Result<Findings, Tripped> {
+pub(super) fn check(text: &str, script: Script) -> Result<Findings, LimitExceeded> {
     let (module, common) = (SourceType::mjs().with_jsx(true), SourceType::cjs().with_jsx(true));
     // A file is fine if it is fine as a module or as CommonJS. The likelier reading is tried first,
     // and is reported.
@@ -40,7 +40,7 @@ pub(super) fn check(text: &str, script: Script) -> Result<Findings, Tripped> {
             return if parse(text, module).is_empty() {
                 Ok(Vec::new())
             } else {
-                Err(Tripped::TooDeep)
+                Err(LimitExceeded::TooDeep)
             };
         }
     }
@@ -78,7 +78,7 @@ fn parse(text: &str, kind: SourceType) -> Findings {
     findings.collect()
 }
 
-pub(super) fn limit_speculation(text: &str) -> Result<(), Tripped> {
+pub(super) fn limit_speculation(text: &str) -> Result<(), LimitExceeded> {
     // For each open bracket, whether an unclosed `<` stood before it.
     let mut open: Vec<bool> = Vec::new();
     let (mut after_angle, mut speculative, mut last) = (false, 0, b' ');
@@ -98,7 +98,7 @@ pub(super) fn limit_speculation(text: &str) -> Result<(), Tripped> {
             _ => {}
         }
         if speculative > MAX_SPECULATION {
-            return Err(Tripped::TooDeep);
+            return Err(LimitExceeded::TooDeep);
         }
         last = byte;
     }

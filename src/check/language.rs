@@ -3,7 +3,7 @@
 use super::{
     Findings, bash, grammar, javascript, json, markup, powershell, python, rust, toml, xml, yaml,
 };
-use crate::sys::parse_guard::{Limits, Tripped};
+use crate::sys::parse_guard::{LimitExceeded, Limits};
 use crate::sys::process::Children;
 use crate::sys::runtime::Borrowing;
 use crate::sys::text::pattern;
@@ -22,20 +22,22 @@ pub(crate) struct Language {
 #[derive(Clone, Copy)]
 pub(super) enum Checker {
     /// A parser, which runs under the parser guard.
-    InProcess(Limits, fn(&str) -> Result<Findings, Tripped>),
+    InProcess(Limits, fn(&str) -> Result<Findings, LimitExceeded>),
     /// A parser whose errors the language's own program must confirm.
-    Confirmed(for<'a> fn(&'a Children, &'a str) -> Borrowing<'a, Result<super::Verdict, Tripped>>),
+    Confirmed(
+        for<'a> fn(&'a Children, &'a str) -> Borrowing<'a, Result<super::Verdict, LimitExceeded>>,
+    ),
 }
 
 const fn row(title: &'static str, names: &'static [&'static str], checker: Checker) -> Language {
     Language { title, names, checker, lookalike: |_| None }
 }
 
-const fn source(parse: fn(&str) -> Result<Findings, Tripped>) -> Checker {
+const fn source(parse: fn(&str) -> Result<Findings, LimitExceeded>) -> Checker {
     Checker::InProcess(Limits::SOURCE, parse)
 }
 
-const fn data(parse: fn(&str) -> Result<Findings, Tripped>) -> Checker {
+const fn data(parse: fn(&str) -> Result<Findings, LimitExceeded>) -> Checker {
     Checker::InProcess(Limits::DATA, parse)
 }
 

@@ -2,17 +2,17 @@
 
 use super::language::Script;
 use super::{Finding, Findings, javascript};
-use crate::sys::parse_guard::Tripped;
+use crate::sys::parse_guard::LimitExceeded;
 use crate::sys::text::pattern;
 
-pub(super) fn html(text: &str) -> Result<Findings, Tripped> {
+pub(super) fn html(text: &str) -> Result<Findings, LimitExceeded> {
     let is_template =
         |code: &str| pattern!(r"\{\{|\{%|<%|<\?|\{#|@\{|@Model\b|\[\[\$").is_match(code);
     check(text, |_, code| !is_template(code))
 }
 
 /// A component's own scripts start their line. Any other is part of its markup.
-pub(super) fn component(text: &str) -> Result<Findings, Tripped> {
+pub(super) fn component(text: &str) -> Result<Findings, LimitExceeded> {
     let mut findings = check(text, |before, _| before.is_empty() || before.ends_with('\n'))?;
     // One script may export what the other, or the markup, declares.
     findings.retain(|finding| {
@@ -22,7 +22,7 @@ pub(super) fn component(text: &str) -> Result<Findings, Tripped> {
 }
 
 /// `is_code` is given the text before a script, and the script.
-fn check(text: &str, is_code: impl Fn(&str, &str) -> bool) -> Result<Findings, Tripped> {
+fn check(text: &str, is_code: impl Fn(&str, &str) -> bool) -> Result<Findings, LimitExceeded> {
     // Comments, other raw text and other tags are matched too, so that a script in them is none.
     let parts = pattern!(
         r#"(?six-u)<!--(?u:.)*?--> | <textarea\b(?u:.)*?</textarea | <style\b(?u:.)*?</style

@@ -196,7 +196,7 @@ pub(crate) async fn text(
             .await
         }
     };
-    checked.unwrap_or_else(|tripped| Verdict::Undecided(tripped.text()))
+    checked.unwrap_or_else(|exceeded| Verdict::Undecided(exceeded.text()))
 }
 
 /// The text of a file that may have a checker. Blocks on the disk.

@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::{Diagnostic, Verdict};
 use crate::effects::powershell;
 use crate::messages;
-use crate::sys::parse_guard::{self, Limits, Tripped};
+use crate::sys::parse_guard::{self, LimitExceeded, Limits};
 use crate::sys::process::{Children, Job};
 
 /// Parses standard input and runs none of it. Types and modules that are not loaded here are no
@@ -22,7 +22,7 @@ const PARSE: &str = "\
         | ForEach-Object { ,@($_.Extent.StartLineNumber, $_.Extent.StartColumnNumber, $_.Message) \
     })";
 
-pub(super) async fn check(children: &Children, text: &str) -> Result<Verdict, Tripped> {
+pub(super) async fn check(children: &Children, text: &str) -> Result<Verdict, LimitExceeded> {
     let script = text.to_owned();
     if !parse_guard::run(Limits::HEAVY, text.len(), move || {
         Ok(powershell::parse(&script)?.root_node().has_error())

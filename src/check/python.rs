@@ -39,7 +39,7 @@ pub(super) fn check(text: &str) -> Findings {
         scopes: Vec::new(),
         findings: RefCell::new(removed.collect()),
     };
-    compiler.within(Kind::Module, &module.body, None, |this| this.visit_body(&module.body));
+    compiler.within(ScopeKind::Module, &module.body, None, |this| this.visit_body(&module.body));
     compiler.findings.into_inner()
 }
 
@@ -59,15 +59,15 @@ fn unclosed_bracket(tokens: &[Token]) -> Option<Finding> {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Kind {
+enum ScopeKind {
     Module,
     Class,
     Function { is_async: bool },
     Comprehension { is_async: bool, lazy: bool },
 }
 
-struct Scope<'a> {
-    kind: Kind,
+struct PythonScope<'a> {
+    kind: ScopeKind,
     body: &'a [Stmt],
     parameters: Option<&'a ast::Parameters>,
     loops: usize,
@@ -78,19 +78,19 @@ struct Scope<'a> {
 struct Compiler<'a> {
     text: &'a str,
     checker: SemanticSyntaxChecker,
-    scopes: Vec<Scope<'a>>,
+    scopes: Vec<PythonScope<'a>>,
     findings: RefCell<Findings>,
 }
 
 impl<'a> Compiler<'a> {
     fn within(
         &mut self,
-        kind: Kind,
+        kind: ScopeKind,
         body: &'a [Stmt],
         parameters: Option<&'a ast::Parameters>,
         visit: impl FnOnce(&mut Self),
     ) {
-        self.scopes.push(Scope {
+        self.scopes.push(PythonScope {
             kind,
             body,
             parameters,
@@ -109,13 +109,13 @@ impl<'a> Compiler<'a> {
     }
 
     /// Innermost first.
-    fn kinds(&self) -> impl Iterator<Item = Kind> {
+    fn kinds(&self) -> impl Iterator<Item = ScopeKind> {
         self.scopes.iter().rev().map(|scope| scope.kind)
     }
 
     /// The innermost scope that is not a comprehension run on the spot.
-    fn host(&self) -> Option<Kind> {
-        self.kinds().find(|kind| !matches!(kind, Kind::Comprehension { lazy: false, .. }))
+    fn host(&self) -> Option<ScopeKind> {
+        self.kinds().find(|kind| !matches!(kind, ScopeKind::Comprehension { lazy: false, .. }))
     }
 
     fn visit_loop(&mut self, body: &'a [Stmt], otherwise: &'a [Stmt]) {
@@ -140,7 +140,7 @@ impl<'a> Visitor<'a> for Compiler<'a> {
                 }
                 self.visit_parameters(&def.parameters);
                 self.within(
-                    Kind::Function { is_async: def.is_async },
+                    ScopeKind::Function { is_async: def.is_async },
                     &def.body,
                     Some(&def.parameters),
                     |this| this.visit_body(&def.body),
@@ -153,7 +153,9 @@ impl<'a> Visitor<'a> for Compiler<'a> {
                 if let Some(arguments) = &class.arguments {
                     self.visit_arguments(arguments);
                 }
-                self.within(Kind::Class, &class.body, None, |this| this.visit_body(&class.body));
+                self.within(ScopeKind::Class, &class.body, None, |this| {
+                    this.visit_body(&class.body)
+                });
             }
             Stmt::For(each) => {
                 self.visit_expr(&each.iter);
@@ -187,7 +189,7 @@ impl<'a> Visitor<'a> for Compiler<'a> {
                 if let Some(parameters) = &lambda.parameters {
                     self.visit_parameters(parameters);
                 }
-                return self.within(Kind::Function { is_async: false }, &[], None, |this| {
+                return self.within(ScopeKind::Function { is_async: false }, &[], None, |this| {
                     this.visit_expr(&lambda.body);
                 });
             }
@@ -198,7 +200,7 @@ impl<'a> Visitor<'a> for Compiler<'a> {
             _ => return visitor::walk_expr(self, expr),
         };
         // The first iterable is evaluated outside the comprehension.
-        let kind = Kind::Comprehension {
+        let kind = ScopeKind::Comprehension {
             is_async: generators.iter().any(|generator| generator.is_async),
             lazy: expr.is_generator_expr(),
         };
@@ -303,7 +305,7 @@ impl SemanticSyntaxContext for Compiler<'_> {
     }
 
     fn has_nonlocal_binding(&self, name: &str) -> bool {
-        let binds = |scope: &Scope| {
+        let binds = |scope: &PythonScope| {
             let bound = scope.bound.get_or_init(|| {
                 let mut bound = Bound::default();
                 bound.visit_body(scope.body);
@@ -319,17 +321,17 @@ impl SemanticSyntaxContext for Compiler<'_> {
                 .iter()
                 .rev()
                 .skip(1)
-                .filter(|scope| matches!(scope.kind, Kind::Function { .. }))
+                .filter(|scope| matches!(scope.kind, ScopeKind::Function { .. }))
                 .any(binds)
     }
 
     fn in_async_context(&self) -> bool {
-        self.kinds().find(|kind| !matches!(kind, Kind::Comprehension { .. }))
-            == Some(Kind::Function { is_async: true })
+        self.kinds().find(|kind| !matches!(kind, ScopeKind::Comprehension { .. }))
+            == Some(ScopeKind::Function { is_async: true })
     }
 
     fn in_await_allowed_context(&self) -> bool {
-        matches!(self.host(), Some(Kind::Function { .. } | Kind::Comprehension { .. }))
+        matches!(self.host(), Some(ScopeKind::Function { .. } | ScopeKind::Comprehension { .. }))
     }
 
     fn in_yield_allowed_context(&self) -> bool {
@@ -337,14 +339,14 @@ impl SemanticSyntaxContext for Compiler<'_> {
     }
 
     fn in_sync_comprehension(&self) -> bool {
-        self.kinds().any(|kind| matches!(kind, Kind::Comprehension { is_async: false, .. }))
+        self.kinds().any(|kind| matches!(kind, ScopeKind::Comprehension { is_async: false, .. }))
     }
 
     fn in_class_body_comprehension(&self) -> bool {
-        let in_comprehension = matches!(self.kinds().next(), Some(Kind::Comprehension { .. }));
+        let in_comprehension = matches!(self.kinds().next(), Some(ScopeKind::Comprehension { .. }));
         in_comprehension
-            && self.kinds().find(|kind| !matches!(kind, Kind::Comprehension { .. }))
-                == Some(Kind::Class)
+            && self.kinds().find(|kind| !matches!(kind, ScopeKind::Comprehension { .. }))
+                == Some(ScopeKind::Class)
     }
 
     fn in_module_scope(&self) -> bool {
@@ -352,11 +354,11 @@ impl SemanticSyntaxContext for Compiler<'_> {
     }
 
     fn in_function_scope(&self) -> bool {
-        matches!(self.kinds().next(), Some(Kind::Function { .. }))
+        matches!(self.kinds().next(), Some(ScopeKind::Function { .. }))
     }
 
     fn in_generator_context(&self) -> bool {
-        matches!(self.host(), Some(Kind::Comprehension { .. }))
+        matches!(self.host(), Some(ScopeKind::Comprehension { .. }))
     }
 
     fn in_notebook(&self) -> bool {

@@ -1,5 +1,5 @@
 use super::*;
-use crate::sys::parse_guard::Tripped;
+use crate::sys::parse_guard::LimitExceeded;
 use crate::sys::runtime::block_on;
 
 fn check(path: &str, source: &str) -> Verdict {
@@ -134,7 +134,7 @@ fn a_long_list_of_comparisons_is_not_tried_as_type_arguments() {
     let list = "a < b,\n".repeat(10_000);
     assert!(matches!(check("a.ts", &format!("x = [\n{list}]")), Verdict::Ok));
     let typed = check("a.ts", &format!("const x: boolean[] = [\n{list}]"));
-    assert_eq!(typed.why_not(), Some(&Tripped::TooDeep.text()));
+    assert_eq!(typed.why_not(), Some(&LimitExceeded::TooDeep.text()));
 }
 
 #[test]
@@ -190,8 +190,12 @@ fn runaway_input_is_not_checked_and_never_reaches_a_deadline() {
         ("a.sh", "case a in a) ".repeat(16)),
     ]);
     for (path, source) in cases {
-        let quick = [Tripped::TooDeep, Tripped::TooLarge(2 << 20), Tripped::TooLarge(256 << 10)]
-            .map(Tripped::text);
+        let quick = [
+            LimitExceeded::TooDeep,
+            LimitExceeded::TooLarge(2 << 20),
+            LimitExceeded::TooLarge(256 << 10),
+        ]
+        .map(LimitExceeded::text);
         let verdict = check(path, &source);
         assert!(
             verdict.why_not().is_some_and(|why| quick.contains(why)),
@@ -210,7 +214,7 @@ fn nesting_that_the_scan_cannot_see_does_not_overflow_the_stack() {
         ("a.py", "(\")\",\n".repeat(100_000)),
         ("a.rs", format!("fn a() {{ {} }}", "return\n".repeat(30_000))),
     ] {
-        assert_ne!(check(path, &source).why_not(), Some(&Tripped::Crashed.text()), "{path}");
+        assert_ne!(check(path, &source).why_not(), Some(&LimitExceeded::Crashed.text()), "{path}");
     }
 }
 

@@ -6,7 +6,7 @@ use std::collections::HashSet;
 use saphyr_parser::{Event, Marker, Parser, ScalarStyle};
 
 use super::{Finding, Findings};
-use crate::sys::parse_guard::Tripped;
+use crate::sys::parse_guard::LimitExceeded;
 
 const MAX_DEPTH: usize = 250;
 
@@ -16,7 +16,7 @@ struct Mapping {
     expects_key: bool,
 }
 
-pub(super) fn check(text: &str) -> Result<Findings, Tripped> {
+pub(super) fn check(text: &str) -> Result<Findings, LimitExceeded> {
     let mut findings = Vec::new();
     let offset =
         |at: &Marker| text.char_indices().nth(at.index()).map_or(text.len(), |(offset, _)| offset);
@@ -25,7 +25,7 @@ pub(super) fn check(text: &str) -> Result<Findings, Tripped> {
     for event in Parser::new_from_str(text) {
         let (event, span) = match event {
             Ok(event) => event,
-            Err(error) if error.info().contains("recursion") => return Err(Tripped::TooDeep),
+            Err(error) if error.info().contains("recursion") => return Err(LimitExceeded::TooDeep),
             // Most loaders accept a bracketed list that goes on at the key's own indent, though the
             // standard does not.
             Err(error)
@@ -73,7 +73,7 @@ pub(super) fn check(text: &str) -> Result<Findings, Tripped> {
             _ => {}
         }
         if open.len() > MAX_DEPTH {
-            return Err(Tripped::TooDeep);
+            return Err(LimitExceeded::TooDeep);
         }
     }
     Ok(findings)

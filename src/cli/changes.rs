@@ -3,9 +3,9 @@
 use serde_json::{Value, json};
 
 use super::output::{Output, Tone};
-use super::{Outcome, Scope, Setting, absolute};
-use crate::gates::Case;
-use crate::ledger::undo::{self, Selection, Sessions};
+use super::{Invocation, Outcome, ProjectOptions, absolute};
+use crate::gates::CallContext;
+use crate::ledger::undo::{self, SessionFilter, UndoSelection};
 use crate::ledger::{CallInfo, FileChange, Tracker};
 use crate::messages::{Text, ledger as say};
 use crate::tools::changes;
@@ -33,12 +33,12 @@ pub(super) struct Which {
     #[arg(long, value_name = "ID")]
     session: Option<String>,
     #[command(flatten)]
-    scope: Scope,
+    scope: ProjectOptions,
 }
 
 impl Which {
     /// From a folder inside a workspace, the workspace is the nearest one that has records.
-    pub(super) async fn case(&self, setting: &Setting) -> Result<Case, String> {
+    pub(super) async fn context(&self, setting: &Invocation) -> Result<CallContext, String> {
         let given = disk::resolve(&absolute(&self.scope.workspace));
         let has_records = |folder: &_| setting.services.ledger.tracker(folder).has_records();
         let nearest = given.ancestors().find(has_records).filter(|_| self.scope.workspace == ".");
@@ -46,27 +46,27 @@ impl Which {
             return Err(format!("{} is not a folder", self.scope.workspace));
         }
         let workspace = nearest.map_or_else(|| self.scope.workspace.clone(), String::from);
-        Scope { workspace, profile: self.scope.profile.clone() }.case(setting).await
+        ProjectOptions { workspace, profile: self.scope.profile.clone() }.context(setting).await
     }
 
     /// Paths are from the current folder, or from the workspace when that is elsewhere.
-    pub(super) fn selection(&self, case: &Case) -> Result<Selection, String> {
+    pub(super) fn selection(&self, cx: &CallContext) -> Result<UndoSelection, String> {
         let here = disk::resolve(&absolute("."));
         let from =
-            if case.workspace.real.name_of(&here).is_some() { &here } else { &case.workspace.real };
-        let paths = self.paths.iter().map(|typed| changes::followed_path(case, from, typed));
-        Ok(Selection {
+            if cx.workspace.real.name_of(&here).is_some() { &here } else { &cx.workspace.real };
+        let paths = self.paths.iter().map(|typed| changes::followed_path(cx, from, typed));
+        Ok(UndoSelection {
             turn: None,
             paths: paths.collect::<Result<_, _>>().map_err(|why| why.for_terminal())?,
             calls: self.call.clone(),
-            sessions: self.session.clone().map_or(Sessions::All, Sessions::Like),
+            sessions: self.session.clone().map_or(SessionFilter::All, SessionFilter::Like),
         })
     }
 }
 
-pub(super) async fn run(options: &Options, output: &Output, setting: &Setting) -> Outcome {
-    let case = options.which.case(setting).await?;
-    let records = options.which.selection(&case)?.list(changes::records(&case));
+pub(super) async fn run(options: &Options, output: &Output, setting: &Invocation) -> Outcome {
+    let cx = options.which.context(setting).await?;
+    let records = options.which.selection(&cx)?.list(changes::records(&cx));
     if records.is_empty() && !output.json {
         output.line(Tone::Plain, &say::no_changes().for_terminal());
     }
@@ -78,15 +78,15 @@ pub(super) async fn run(options: &Options, output: &Output, setting: &Setting) -
             if !output.json {
                 output.line(Tone::Plain, &format!("  {}", changes::call_heading(&record.call)));
             }
-            let tracker = case.services.ledger.tracker(&record.workspace);
+            let tracker = cx.services.ledger.tracker(&record.workspace);
             for change in &record.files {
-                let diff = options.diff.then(|| changes::diff(&case, &tracker, change));
-                let name = case.workspace.label(&tracker.root.join(&change.path));
+                let diff = options.diff.then(|| changes::diff(&cx, &tracker, change));
+                let name = cx.workspace.label(&tracker.root.join(&change.path));
                 if output.json {
                     output.value(&as_json(&tracker, &record.call, change, &name, diff));
                 } else {
                     let (verb, file) =
-                        (changes::verb(change), changes::describe(&case, &tracker, change));
+                        (changes::verb(change), changes::describe(&cx, &tracker, change));
                     output.line(
                         Tone::Plain,
                         &format!("    {:<9}{}", verb.for_terminal(), file.for_terminal()),

@@ -3,11 +3,11 @@
 use serde_json::json;
 
 use super::output::{Output, Tone};
-use super::{Outcome, Scope, Setting, absolute};
+use super::{Invocation, Outcome, ProjectOptions, absolute};
 use crate::check::lean::place::{self, is_lean};
 use crate::check::model::{Agreement, Tested};
 use crate::check::{Diagnostic, Verdict};
-use crate::gates::Case;
+use crate::gates::CallContext;
 use crate::gates::critical::inspect;
 use crate::gates::syntax::{check_file, may_have_checker};
 use crate::messages::Text;
@@ -19,11 +19,11 @@ pub(super) struct Options {
     #[arg(required = true, value_name = "PATH")]
     files: Vec<String>,
     #[command(flatten)]
-    scope: Scope,
+    scope: ProjectOptions,
 }
 
-struct Checker<'a> {
-    case: &'a Case,
+struct FileChecker<'a> {
+    cx: &'a CallContext,
     output: &'a Output,
     found: bool,
     /// Why Lean gave no verdict on a spec.
@@ -32,17 +32,17 @@ struct Checker<'a> {
     inspected: Vec<String>,
 }
 
-pub(super) async fn run(options: &Options, output: &Output, setting: &Setting) -> Outcome {
-    let case = &options.scope.case(setting).await?;
+pub(super) async fn run(options: &Options, output: &Output, setting: &Invocation) -> Outcome {
+    let cx = &options.scope.context(setting).await?;
     let mut checker =
-        Checker { case, output, found: false, undecided: None, inspected: Vec::new() };
+        FileChecker { cx, output, found: false, undecided: None, inspected: Vec::new() };
     for typed in &options.files {
         if !disk::is_dir(&absolute(typed)) {
             checker.file(typed, true).await;
             continue;
         }
         for name in files_under(typed)? {
-            if is_lean(&name) || may_have_checker(case, &absolute(&name)) {
+            if is_lean(&name) || may_have_checker(cx, &absolute(&name)) {
                 checker.file(&name, false).await;
             }
         }
@@ -63,7 +63,7 @@ fn files_under(folder: &str) -> Result<Vec<String>, String> {
     Ok(files.filter(|file| disk::is_file(file)).collect())
 }
 
-impl Checker<'_> {
+impl FileChecker<'_> {
     /// `is_named` is false for a file that was found in a folder.
     async fn file(&mut self, typed: &str, is_named: bool) {
         let file = absolute(typed);
@@ -72,7 +72,7 @@ impl Checker<'_> {
         if !is_named && subjects.is_empty() && !file.ends_with(".spec.lean") {
             return;
         }
-        let mut verdict = check_file(self.case, &file, None).await;
+        let mut verdict = check_file(self.cx, &file, None).await;
         // A mistyped name must not pass for a clean file.
         if let Some(why) = verdict.why_not().filter(|_| !disk::is_file(&file)) {
             verdict = Verdict::Errors(vec![whole_file(why)]);
@@ -87,12 +87,12 @@ impl Checker<'_> {
             if self.inspected.contains(&subject) && !is_lean(&file) {
                 continue;
             }
-            let inspection = inspect::subject(self.case, &subject).await;
+            let inspection = inspect::subject(self.cx, &subject).await;
             if let Some(objection) = inspection.objection.filter(|_| is_lean(&file)) {
                 verdict = Verdict::Errors([verdict.errors(), &[whole_file(&objection)]].concat());
             }
             if !self.inspected.contains(&subject) {
-                let name = self.case.workspace.show(&subject);
+                let name = self.cx.workspace.show(&subject);
                 links.extend(inspection.links.into_iter().map(|link| (name.to_owned(), link)));
                 self.inspected.push(subject);
             }

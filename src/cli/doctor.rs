@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde_json::json;
 
 use super::output::{Output, Tone};
-use super::{Outcome, Scope, Setting, profiles};
+use super::{Invocation, Outcome, ProjectOptions, profiles};
 use crate::check::lean::place::{candidates, spec_of};
 use crate::check::lean::toolchain::ADVISED;
 use crate::check::model::Agreement;
@@ -15,7 +15,7 @@ use crate::effects::is_known_program;
 use crate::gates::critical::inspect;
 use crate::gates::critical::protection::Protection;
 use crate::gates::review::rule_files;
-use crate::gates::{Case, Config};
+use crate::gates::{CallContext, Config};
 use crate::messages::{self, Text};
 use crate::project::InForce;
 use crate::project::rule_set::Matches;
@@ -29,7 +29,7 @@ const PATIENCE: Duration = Duration::from_secs(30);
 #[derive(clap::Args)]
 pub(super) struct Options {
     #[command(flatten)]
-    scope: Scope,
+    scope: ProjectOptions,
 }
 
 #[derive(Clone, Copy, PartialEq, serde::Serialize)]
@@ -45,54 +45,54 @@ struct Doctor<'a> {
     errors: bool,
 }
 
-pub(super) async fn run(options: &Options, output: &Output, setting: &Setting) -> Outcome {
-    let case = options.scope.case(setting).await?;
-    if !disk::is_dir(&case.workspace.root) {
-        return Err(format!("{} is not a folder", case.workspace.root));
+pub(super) async fn run(options: &Options, output: &Output, setting: &Invocation) -> Outcome {
+    let cx = options.scope.context(setting).await?;
+    if !disk::is_dir(&cx.workspace.root) {
+        return Err(format!("{} is not a folder", cx.workspace.root));
     }
     let mut doctor = Doctor { output, errors: false };
     doctor.ok("binary", &format!("{} at {}", crate::VERSION, setting.addon));
     doctor
         .program(
-            &case,
+            &cx,
             "dsh",
             "dsh",
             "Install DeepSeek Harness, or put it on PATH. The desktop app needs neither.",
         )
         .await;
-    let profiles = profiles::all(&case.services.home);
+    let profiles = profiles::all(&cx.services.home);
     if !profiles.iter().any(|found| found.profile.has_plugin()) {
         doctor.say(
             Level::Warning,
             "profiles",
-            &format!("no profile in {} has this plugin", case.services.home),
+            &format!("no profile in {} has this plugin", cx.services.home),
             "Run `dsh plugin --profile NAME add` with this package, or set DSH_HOME.",
         );
     }
     for found in &profiles {
         if options.scope.profile.as_ref().is_none_or(|wanted| *wanted == found.name) {
             doctor.profile(&found.name, &found.profile, &found.home);
-            for gap in case.services.host_gaps.of_profile(&found.folder()) {
+            for gap in cx.services.host_gaps.of_profile(&found.folder()) {
                 let fix = "That was so when this profile last ran. Enable what it lacks, or update this plugin.";
                 let check = format!("profile {}", found.name);
                 doctor.say(Level::Warning, &check, &gap.text().for_terminal(), fix);
             }
         }
     }
-    let needs_lean = doctor.protected_files(&case);
-    doctor.lean(&case, needs_lean).await;
-    doctor.specs(&case).await;
+    let needs_lean = doctor.protected_files(&cx);
+    doctor.lean(&cx, needs_lean).await;
+    doctor.specs(&cx).await;
     doctor
         .program(
-            &case,
+            &cx,
             "PowerShell",
             "pwsh",
             "Install PowerShell 7 if the agent writes .ps1 files; until then their errors are \"not checked\".",
         )
         .await;
-    doctor.rules(&case);
-    doctor.run_rules(&case);
-    doctor.ledger(&case);
+    doctor.rules(&cx);
+    doctor.run_rules(&cx);
+    doctor.ledger(&cx);
     Ok(doctor.errors)
 }
 
@@ -124,13 +124,13 @@ impl Doctor<'_> {
         }
     }
 
-    async fn program(&mut self, case: &Case, check: &str, program: &str, fix: &str) {
+    async fn program(&mut self, cx: &CallContext, check: &str, program: &str, fix: &str) {
         let job = Job {
             argv: vec![program.to_owned(), "--version".to_owned()],
             timeout: PATIENCE,
             ..Job::default()
         };
-        match case.services.children.run(job).await {
+        match cx.services.children.run(job).await {
             Ok(said) if said.code == 0 => self.ok(check, said.stdout.trim()),
             Ok(said) => {
                 self.say(Level::Warning, check, &crate::sys::text::cut(&said.output(), 200), fix);
@@ -177,13 +177,8 @@ impl Doctor<'_> {
         );
     }
 
-    async fn lean(&mut self, case: &Case, needed: bool) {
-        match case
-            .services
-            .lean
-            .toolchain(&case.services.children, &case.config.lean, PATIENCE)
-            .await
-        {
+    async fn lean(&mut self, cx: &CallContext, needed: bool) {
+        match cx.services.lean.toolchain(&cx.services.children, &cx.config.lean, PATIENCE).await {
             Ok(lean) if lean.version < ADVISED => self.say(
                 Level::Warning,
                 "Lean",
@@ -207,15 +202,15 @@ impl Doctor<'_> {
     }
 
     /// Says whether any protected file needs a Lean spec.
-    fn protected_files(&mut self, case: &Case) -> bool {
-        let protection = Protection::of(case);
-        let of_rules = case.project.rules().filter_map(|in_force| in_force.rule.cover());
+    fn protected_files(&mut self, cx: &CallContext) -> bool {
+        let protection = Protection::of(cx);
+        let of_rules = cx.project.rules().filter_map(|in_force| in_force.rule.cover());
         for cover in protection.covers.iter().chain(of_rules) {
             let Some(root) = cover.roots.first() else { continue };
             for pattern in cover.globs.patterns() {
                 let globs = Globs::new(std::slice::from_ref(pattern)).unwrap_or_default();
                 let alone = Cover { globs, ..cover.clone() };
-                if case.workspace.covered_files(&alone, root).is_ok_and(|files| files.is_empty()) {
+                if cx.workspace.covered_files(&alone, root).is_ok_and(|files| files.is_empty()) {
                     self.say(
                         Level::Warning,
                         "globs",
@@ -225,7 +220,7 @@ impl Doctor<'_> {
                 }
             }
         }
-        let Ok(by_spec) = inspect::subjects(case) else {
+        let Ok(by_spec) = inspect::subjects(cx) else {
             self.say(
                 Level::Error,
                 "globs",
@@ -235,7 +230,7 @@ impl Doctor<'_> {
             return true;
         };
         let bare = by_spec.iter().filter(|file| spec_of(file).is_none());
-        let bare: Vec<_> = bare.map(|file| case.workspace.show(file)).collect();
+        let bare: Vec<_> = bare.map(|file| cx.workspace.show(file)).collect();
         if let Some(first) = bare.first() {
             let [example, ..] = candidates(first);
             let message = format!(
@@ -253,8 +248,8 @@ impl Doctor<'_> {
         !by_spec.is_empty()
     }
 
-    async fn specs(&mut self, case: &Case) {
-        for request in inspect::untrusted_checks(case) {
+    async fn specs(&mut self, cx: &CallContext) {
+        for request in inspect::untrusted_checks(cx) {
             let message =
                 format!("not trusted, so it does not run: {}", request.text.for_terminal());
             self.say(
@@ -264,8 +259,8 @@ impl Doctor<'_> {
                 "Read it, then run `dsh-strict-guard trust`.",
             );
         }
-        for subject in inspect::subjects(case).unwrap_or_default() {
-            let inspection = inspect::subject(case, &subject).await;
+        for subject in inspect::subjects(cx).unwrap_or_default() {
+            let inspection = inspect::subject(cx, &subject).await;
             let fix =
                 "Take the change back with `dsh-strict-guard undo`, or accept it with `trust`.";
             self.errors("specs", &inspection.objection, fix);
@@ -281,15 +276,15 @@ impl Doctor<'_> {
                 self.say(
                     level,
                     "links",
-                    &link.text(case.workspace.show(&subject)).for_terminal(),
+                    &link.text(cx.workspace.show(&subject)).for_terminal(),
                     fix,
                 );
             }
         }
     }
 
-    fn ledger(&mut self, case: &Case) {
-        let (ledger, config) = (&case.services.ledger, &case.config.ledger);
+    fn ledger(&mut self, cx: &CallContext) {
+        let (ledger, config) = (&cx.services.ledger, &cx.config.ledger);
         let megabytes = |bytes: u64| format!("{:.1} MB", bytes as f64 / f64::from(1 << 20));
         let (used, limit) = (megabytes(ledger.bytes_used()), megabytes(config.max_bytes));
         let size = format!("the store holds {used} of {limit}, in {}", ledger.folder());
@@ -301,8 +296,8 @@ impl Doctor<'_> {
         }
     }
 
-    fn run_rules(&mut self, case: &Case) {
-        for InForce { rule, layer, .. } in case.project.rules() {
+    fn run_rules(&mut self, cx: &CallContext) {
+        for InForce { rule, layer, .. } in cx.project.rules() {
             let Matches::Run { commands, .. } = &rule.matches else { continue };
             for command in
                 commands.iter().filter(|command| !may_be_run(&command.text, &layer.folder))
@@ -317,13 +312,13 @@ impl Doctor<'_> {
         }
     }
 
-    fn rules(&mut self, case: &Case) {
+    fn rules(&mut self, cx: &CallContext) {
         self.errors(
             "hard rules",
-            case.project.errors(),
+            cx.project.errors(),
             "Correct that line. Until then a new dsh refuses every side effect in this project.",
         );
-        for layer in &case.project.layers {
+        for layer in &cx.project.layers {
             if layer.exists() && layer.error.is_none() {
                 let detail = messages::tools::rules_detail(layer.rules.rules.len(), &layer.file);
                 self.ok("hard rules", &detail.for_terminal());
@@ -334,11 +329,11 @@ impl Doctor<'_> {
                 self.say(Level::Warning, "hard rules", &lost.for_terminal(), fix);
             }
         }
-        let config = &case.config.review;
+        let config = &cx.config.review;
         for file in config
             .rules_files
             .iter()
-            .filter(|file| !disk::exists(&case.workspace.absolute(&expand_home(file))))
+            .filter(|file| !disk::exists(&cx.workspace.absolute(&expand_home(file))))
         {
             self.say(
                 Level::Warning,
@@ -347,10 +342,10 @@ impl Doctor<'_> {
                 "Create it, or take it out of `rulesFiles`.",
             );
         }
-        for file in rule_files::rule_files(case).iter().filter(|file| disk::exists(file)) {
+        for file in rule_files::rule_files(cx).iter().filter(|file| disk::exists(file)) {
             match rule_files::read_rules(file) {
                 Ok(text) => {
-                    let (name, length) = (case.workspace.show(file), text.chars().count());
+                    let (name, length) = (cx.workspace.show(file), text.chars().count());
                     self.ok("rule files", &format!("{name}, {length} characters"));
                 }
                 Err(problem) => self.errors(
@@ -360,7 +355,7 @@ impl Doctor<'_> {
                 ),
             }
         }
-        let largest = rule_files::Size::largest(case);
+        let largest = rule_files::Size::largest(cx);
         if largest.characters > config.max_rules {
             self.say(
                 Level::Error,

@@ -5,11 +5,11 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::output::{Output, Tone};
-use super::{Outcome, Scope, Setting, numbered};
-use crate::engine::pipeline::{self, Foreseen, Step};
+use super::{Invocation, Outcome, ProjectOptions, numbered};
+use crate::engine::pipeline::{self, DryRunStep, GateStep};
 use crate::gates::critical::protection;
 use crate::gates::repeat::failure;
-use crate::gates::{Case, Plan, Remark, Severity, review, rules};
+use crate::gates::{CallContext, Plan, Remark, Severity, review, rules};
 use crate::journal::GateName;
 use crate::sys::call;
 use crate::workspace::{Reach, Target};
@@ -25,26 +25,26 @@ pub(super) struct Options {
     #[arg(long, value_parser = ["bash", "pwsh"], default_value = DEFAULT_SHELL)]
     shell: String,
     #[command(flatten)]
-    scope: Scope,
+    scope: ProjectOptions,
 }
 
 #[derive(Deserialize)]
-struct Line {
+struct InputLine {
     tool: String,
     #[serde(default)]
     arguments: Value,
     result: Option<call::Outcome>,
 }
 
-pub(super) async fn run(options: &Options, output: &Output, setting: &Setting) -> Outcome {
-    let cases = options.scope.cases(setting)?;
+pub(super) async fn run(options: &Options, output: &Output, setting: &Invocation) -> Outcome {
+    let builder = options.scope.builder(setting)?;
     if let Some(command) = &options.command {
-        let case =
-            cases.of(options.scope.call(&options.shell, json!({ "command": command }))).await;
+        let cx =
+            builder.of(options.scope.call(&options.shell, json!({ "command": command }))).await;
         if output.json {
-            output.value(&as_json(&case, None).await);
+            output.value(&as_json(&cx, None).await);
         } else {
-            for_person(&case, output).await;
+            for_person(&cx, output).await;
         }
         return Ok(false);
     }
@@ -58,10 +58,10 @@ pub(super) async fn run(options: &Options, output: &Output, setting: &Setting) -
         .map_while(Result::ok);
     for (number, line) in numbered(lines.map(|bytes| String::from_utf8_lossy(&bytes).into_owned()))
     {
-        match serde_json::from_str::<Line>(&line) {
+        match serde_json::from_str::<InputLine>(&line) {
             Ok(line) => output.value(
                 &as_json(
-                    &cases.of(options.scope.call(&line.tool, line.arguments)).await,
+                    &builder.of(options.scope.call(&line.tool, line.arguments)).await,
                     line.result,
                 )
                 .await,
@@ -77,29 +77,29 @@ pub(super) async fn run(options: &Options, output: &Output, setting: &Setting) -
 }
 
 /// The paths that the call reads or looks at.
-fn reads(case: &Case) -> Vec<String> {
-    let mut targets: Vec<_> = case.effects.reads.iter().chain(&case.effects.looks).collect();
+fn reads(cx: &CallContext) -> Vec<String> {
+    let mut targets: Vec<_> = cx.effects.reads.iter().chain(&cx.effects.looks).collect();
     targets.sort();
     targets.into_iter().map(|target| target.path.clone()).collect()
 }
 
 /// The paths that the call writes, with each set of files spelled out.
-fn writes(case: &Case) -> Vec<String> {
+fn writes(cx: &CallContext) -> Vec<String> {
     let paths = |target: &Target| {
-        let files = target.set.as_ref().map(|set| set.paths(&case.workspace, None, Reach::Path));
+        let files = target.set.as_ref().map(|set| set.paths(&cx.workspace, None, Reach::Path));
         let is_copy = target.set.as_ref().is_some_and(|set| set.is_copy());
         files
             .and_then(Result::ok)
             .filter(|files| !(is_copy && files.is_empty()))
             .unwrap_or_else(|| vec![target.path.clone()])
     };
-    case.effects.writes.iter().flat_map(|write| paths(&write.target)).collect()
+    cx.effects.writes.iter().flat_map(|write| paths(&write.target)).collect()
 }
 
 /// The workspace-relative names of the paths inside it, or the absolute ones of those outside.
-fn names<'a>(case: &'a Case, paths: &'a [String], inside: bool) -> Vec<&'a str> {
-    let chosen = paths.iter().filter(|path| case.workspace.relative(path).is_some() == inside);
-    let mut names: Vec<_> = chosen.map(|path| case.workspace.show(path)).collect();
+fn names<'a>(cx: &'a CallContext, paths: &'a [String], inside: bool) -> Vec<&'a str> {
+    let chosen = paths.iter().filter(|path| cx.workspace.relative(path).is_some() == inside);
+    let mut names: Vec<_> = chosen.map(|path| cx.workspace.show(path)).collect();
     names.dedup();
     names
 }
@@ -117,52 +117,53 @@ enum Outlook {
 }
 
 impl Outlook {
-    fn of(foreseen: &Foreseen) -> Self {
-        match &foreseen.step {
-            Step::LeaveToPerson | Step::Follow(Plan::Pass | Plan::Check { will_pass: true }) => {
-                Self::Allow
+    fn of(planned: &DryRunStep) -> Self {
+        match &planned.step {
+            GateStep::LeaveToPerson
+            | GateStep::Follow(Plan::Pass | Plan::Check { will_pass: true }) => Self::Allow,
+            GateStep::Follow(Plan::Check { .. }) => Self::Check,
+            GateStep::Follow(Plan::Review) => Self::Review,
+            GateStep::Follow(Plan::Stop(objection)) if objection.severity == Severity::Ask => {
+                Self::Ask
             }
-            Step::Follow(Plan::Check { .. }) => Self::Check,
-            Step::Follow(Plan::Review) => Self::Review,
-            Step::Follow(Plan::Stop(objection)) if objection.severity == Severity::Ask => Self::Ask,
-            Step::Follow(Plan::Stop(_)) => Self::Deny,
+            GateStep::Follow(Plan::Stop(_)) => Self::Deny,
         }
     }
 }
 
-fn rule_as_json(case: &Case, foreseen: &Foreseen) -> Option<Value> {
-    let Step::Follow(Plan::Stop(objection)) = &foreseen.step else { return None };
-    let rule = rules::applying(case).ok().flatten().map(|applied| applied.shown);
+fn rule_as_json(cx: &CallContext, planned: &DryRunStep) -> Option<Value> {
+    let GateStep::Follow(Plan::Stop(objection)) = &planned.step else { return None };
+    let rule = rules::applying(cx).ok().flatten().map(|applied| applied.shown);
     let reason = objection.reason.english();
     Some(json!({ "decision": objection.severity, "rule": rule, "reason": reason }))
 }
 
-async fn as_json(case: &Case, result: Option<call::Outcome>) -> Value {
-    let (read, written) = (reads(case), writes(case));
-    let foreseen = pipeline::foresee(case).await;
-    let by_rules = foreseen.iter().find(|foreseen| foreseen.gate.name() == GateName::HardRules);
-    let touched = protection::touched(case).unwrap_or_default();
-    let concerns = case.effects.concerns.iter();
+async fn as_json(cx: &CallContext, result: Option<call::Outcome>) -> Value {
+    let (read, written) = (reads(cx), writes(cx));
+    let planned = pipeline::dry_run(cx).await;
+    let by_rules = planned.iter().find(|planned| planned.gate.name() == GateName::HardRules);
+    let touched = protection::touched(cx).unwrap_or_default();
+    let concerns = cx.effects.concerns.iter();
     let concerns = concerns.map(|concern| json!({ "why": concern.why, "part": concern.part }));
     let mut value = json!({
-        "review": review::is_needed(case),
-        "writes": names(case, &written, true),
-        "writesOutside": names(case, &written, false),
-        "reads": names(case, &read, true),
+        "review": review::is_needed(cx),
+        "writes": names(cx, &written, true),
+        "writesOutside": names(cx, &written, false),
+        "reads": names(cx, &read, true),
         "concerns": concerns.collect::<Vec<_>>(),
-        "rule": by_rules.and_then(|foreseen| rule_as_json(case, foreseen)),
+        "rule": by_rules.and_then(|planned| rule_as_json(cx, planned)),
         "protected": touched.iter().map(|path| &path.hit.name).collect::<Vec<_>>(),
-        "decision": foreseen.iter().map(Outlook::of).max(),
+        "decision": planned.iter().map(Outlook::of).max(),
     });
     if let (Some(result), Some(fields)) = (result, value.as_object_mut()) {
-        let failure = failure::of(&case.call, &case.effects, &result);
+        let failure = failure::of(&cx.call, &cx.effects, &result);
         fields.insert("signature".to_owned(), json!(failure.map(|failure| failure.signature)));
     }
     value
 }
 
-async fn for_person(case: &Case, output: &Output) {
-    let effects = &case.effects;
+async fn for_person(cx: &CallContext, output: &Output) {
+    let effects = &cx.effects;
     let list = |label, mut items: Vec<&str>| {
         items.dedup();
         if !items.is_empty() {
@@ -170,32 +171,32 @@ async fn for_person(case: &Case, output: &Output) {
         }
     };
     list("runs", effects.runs.iter().map(|run| run.program.as_str()).collect());
-    list("reads", reads(case).iter().map(|path| case.workspace.show(path)).collect());
-    list("writes", writes(case).iter().map(|path| case.workspace.show(path)).collect());
+    list("reads", reads(cx).iter().map(|path| cx.workspace.show(path)).collect());
+    list("writes", writes(cx).iter().map(|path| cx.workspace.show(path)).collect());
     output.row(Tone::Plain, "", "");
-    for foreseen in pipeline::foresee(case).await {
-        for Remark { tone, text } in remarks(case, &foreseen) {
-            output.row(tone, foreseen.gate.name().label(), &text);
+    for planned in pipeline::dry_run(cx).await {
+        for Remark { tone, text } in remarks(cx, &planned) {
+            output.row(tone, planned.gate.name().label(), &text);
         }
     }
 }
 
-fn remarks(case: &Case, foreseen: &Foreseen) -> Vec<Remark> {
+fn remarks(cx: &CallContext, planned: &DryRunStep) -> Vec<Remark> {
     let reasons = |heading: &str| {
         let reasons =
-            foreseen.gate.explain(case).into_iter().map(|remark| format!("\n{}", remark.text));
+            planned.gate.explain(cx).into_iter().map(|remark| format!("\n{}", remark.text));
         vec![Remark::new(Tone::Doubtful, format!("{heading}{}", reasons.collect::<String>()))]
     };
-    match &foreseen.step {
-        Step::Follow(Plan::Stop(objection)) => {
+    match &planned.step {
+        GateStep::Follow(Plan::Stop(objection)) => {
             let verb = if objection.severity == Severity::Ask { "ask" } else { "deny" };
             vec![Remark::new(Tone::Bad, format!("{verb}: {}", objection.reason.for_terminal()))]
         }
-        Step::LeaveToPerson => reasons("you are asked, and no model is"),
-        Step::Follow(Plan::Review) if foreseen.is_too_late => {
+        GateStep::LeaveToPerson => reasons("you are asked, and no model is"),
+        GateStep::Follow(Plan::Review) if planned.is_too_late => {
             reasons("not reached, since the call is refused")
         }
-        Step::Follow(Plan::Review) => reasons("reviewed by the model"),
-        Step::Follow(Plan::Pass | Plan::Check { .. }) => foreseen.gate.explain(case),
+        GateStep::Follow(Plan::Review) => reasons("reviewed by the model"),
+        GateStep::Follow(Plan::Pass | Plan::Check { .. }) => planned.gate.explain(cx),
     }
 }

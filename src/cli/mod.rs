@@ -16,8 +16,8 @@ use std::sync::Arc;
 use clap::{Parser, Subcommand};
 use output::Output;
 
-use crate::engine::Cases;
-use crate::gates::{Case, Services};
+use crate::engine::ContextBuilder;
+use crate::gates::{CallContext, Services};
 use crate::sys::call::{Call, Place};
 use crate::workspace::path;
 
@@ -29,14 +29,14 @@ use crate::workspace::path;
 #[command(name = "dsh-strict-guard", version)]
 struct Cli {
     #[command(subcommand)]
-    command: Command,
+    command: Subcommands,
     /// Read and print JSON, one object a line
     #[arg(long, global = true)]
     json: bool,
 }
 
 #[derive(Subcommand)]
-enum Command {
+enum Subcommands {
     /// Show what a shell command does and what each gate would do with it, without running it
     Explain(explain::Options),
     /// Check the syntax of files or folders, Lean specs, and linked functions
@@ -57,7 +57,7 @@ enum Command {
 
 /// Which project and which config a command is about.
 #[derive(clap::Args)]
-struct Scope {
+struct ProjectOptions {
     /// The project's folder
     #[arg(long, value_name = "DIR", default_value = ".")]
     workspace: String,
@@ -67,7 +67,7 @@ struct Scope {
 }
 
 /// What JavaScript gives a command.
-pub(crate) struct Setting {
+pub(crate) struct Invocation {
     pub services: Arc<Services>,
     /// Where this binary was loaded from.
     pub addon: String,
@@ -86,8 +86,8 @@ fn absolute(typed: &str) -> String {
     )
 }
 
-impl Scope {
-    fn cases(&self, Setting { services, .. }: &Setting) -> Result<Cases, String> {
+impl ProjectOptions {
+    fn builder(&self, Invocation { services, .. }: &Invocation) -> Result<ContextBuilder, String> {
         let home = &services.home;
         let chosen = profiles::all(home).into_iter().find(|found| {
             self.profile.as_ref().map_or(found.profile.has_plugin(), |wanted| *wanted == found.name)
@@ -95,15 +95,18 @@ impl Scope {
         if let (None, Some(wanted)) = (&chosen, &self.profile) {
             return Err(format!("there is no profile `{wanted}` in {home}"));
         }
-        Ok(Cases::new(
+        Ok(ContextBuilder::new(
             services.clone(),
             &chosen.map(|found| found.profile.rows).unwrap_or_default(),
         ))
     }
 
     /// The case of a call that does nothing, for a command that needs the config and the project.
-    async fn case(&self, setting: &Setting) -> Result<Case, String> {
-        Ok(self.cases(setting)?.of(self.call("strict_gate_status", serde_json::Value::Null)).await)
+    async fn context(&self, setting: &Invocation) -> Result<CallContext, String> {
+        Ok(self
+            .builder(setting)?
+            .of(self.call("strict_gate_status", serde_json::Value::Null))
+            .await)
     }
 
     fn call(&self, tool: &str, arguments: serde_json::Value) -> Call {
@@ -127,7 +130,7 @@ fn numbered<T: AsRef<str>>(
     lines.filter(|(_, line)| !line.is_empty())
 }
 
-pub(crate) async fn run(arguments: Vec<String>, setting: Setting) -> i32 {
+pub(crate) async fn run(arguments: Vec<String>, setting: Invocation) -> i32 {
     crate::sys::runtime::leave_event_loop().await;
     let cli =
         match Cli::try_parse_from([crate::config::PACKAGE.to_owned()].into_iter().chain(arguments))
@@ -140,14 +143,14 @@ pub(crate) async fn run(arguments: Vec<String>, setting: Setting) -> i32 {
         };
     let output = Output::new(cli.json);
     let outcome = match cli.command {
-        Command::Explain(options) => explain::run(&options, &output, &setting).await,
-        Command::Check(options) => check::run(&options, &output, &setting).await,
-        Command::Doctor(options) => doctor::run(&options, &output, &setting).await,
-        Command::Changes(options) => changes::run(&options, &output, &setting).await,
-        Command::Undo(options) => undo::run(&options, &output, &setting).await,
-        Command::Trust(options) => trust::run(&options, &output, &setting).await,
-        Command::Log(options) => log::run(&options, &output, &setting.services.data_dir),
-        Command::Eval(options) => eval::run(&options, &output, &setting.services.host).await,
+        Subcommands::Explain(options) => explain::run(&options, &output, &setting).await,
+        Subcommands::Check(options) => check::run(&options, &output, &setting).await,
+        Subcommands::Doctor(options) => doctor::run(&options, &output, &setting).await,
+        Subcommands::Changes(options) => changes::run(&options, &output, &setting).await,
+        Subcommands::Undo(options) => undo::run(&options, &output, &setting).await,
+        Subcommands::Trust(options) => trust::run(&options, &output, &setting).await,
+        Subcommands::Log(options) => log::run(&options, &output, &setting.services.data_dir),
+        Subcommands::Eval(options) => eval::run(&options, &output, &setting.services.host).await,
     };
     crate::sys::runtime::blocking(crate::sys::writer::finish).await;
     outcome.map_or_else(

@@ -3,13 +3,13 @@
 use crate::config::profile::Profile;
 use crate::workspace::{disk, path};
 
-pub(super) struct Found {
+pub(super) struct FoundProfile {
     pub home: String,
     pub name: String,
     pub profile: Profile,
 }
 
-impl Found {
+impl FoundProfile {
     pub(super) fn folder(&self) -> String {
         format!("{}/profiles/{}", self.home, self.name)
     }
@@ -22,7 +22,7 @@ fn homes(home: &str, app_data: Option<&str>) -> Vec<String> {
 }
 
 /// By home, and then by name.
-pub(super) fn all(home: &str) -> Vec<Found> {
+pub(super) fn all(home: &str) -> Vec<FoundProfile> {
     let mut found = Vec::new();
     let is_default = cfg!(windows) && std::env::var_os("DSH_HOME").is_none();
     let app_data = std::env::var_os("APPDATA").filter(|_| is_default);
@@ -32,7 +32,11 @@ pub(super) fn all(home: &str) -> Vec<Found> {
         for name in names {
             let folder = format!("{home}/profiles/{name}");
             if disk::is_file(&path::child(&folder, "package.json")) {
-                found.push(Found { home: home.clone(), name, profile: Profile::read(&folder) });
+                found.push(FoundProfile {
+                    home: home.clone(),
+                    name,
+                    profile: Profile::read(&folder),
+                });
             }
         }
     }

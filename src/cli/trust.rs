@@ -3,9 +3,9 @@
 use serde_json::json;
 
 use super::output::{Output, Tone};
-use super::{Outcome, Scope, Setting};
-use crate::gates::critical::inspect::{self, Request};
-use crate::gates::{Acceptance, Case};
+use super::{Invocation, Outcome, ProjectOptions};
+use crate::gates::critical::inspect::{self, TrustRequest};
+use crate::gates::{Acceptance, CallContext};
 use crate::messages::{Text, limits, tools as say};
 use crate::workspace::disk;
 use crate::workspace::walk::MAX_ENTRIES;
@@ -13,27 +13,27 @@ use crate::workspace::walk::MAX_ENTRIES;
 #[derive(clap::Args)]
 pub(super) struct Options {
     #[command(flatten)]
-    scope: Scope,
+    scope: ProjectOptions,
     /// Say what would be trusted, and change nothing
     #[arg(long)]
     dry_run: bool,
 }
 
-pub(super) async fn run(options: &Options, output: &Output, setting: &Setting) -> Outcome {
-    let mut case = options.scope.case(setting).await?;
-    if !disk::is_dir(&case.workspace.root) {
-        return Err(format!("{} is not a folder", case.workspace.root));
+pub(super) async fn run(options: &Options, output: &Output, setting: &Invocation) -> Outcome {
+    let mut cx = options.scope.context(setting).await?;
+    if !disk::is_dir(&cx.workspace.root) {
+        return Err(format!("{} is not a folder", cx.workspace.root));
     }
-    let held_any = let_rules_go(&case, options, output)?;
+    let held_any = let_rules_go(&cx, options, output)?;
     if held_any {
         // A check that was only held needs no trust any more.
-        case = options.scope.case(setting).await?;
+        cx = options.scope.context(setting).await?;
     }
-    let mut requests = inspect::untrusted_checks(&case);
-    let specs = inspect::untrusted_specs(&case).await;
+    let mut requests = inspect::untrusted_checks(&cx);
+    let specs = inspect::untrusted_specs(&cx).await;
     requests.extend(specs.map_err(|_| limits::too_many_files(MAX_ENTRIES).for_terminal())?);
-    for Request { kind, text, acceptance } in &requests {
-        give(&case, options, acceptance)?;
+    for TrustRequest { kind, text, acceptance } in &requests {
+        give(&cx, options, acceptance)?;
         if output.json {
             output.value(
                 &json!({ "kind": kind, "trusted": !options.dry_run, "what": text.for_terminal() }),
@@ -52,11 +52,10 @@ pub(super) async fn run(options: &Options, output: &Output, setting: &Setting) -
 }
 
 /// Accepts the rule files that have lost rules, and says whether there were any.
-fn let_rules_go(case: &Case, options: &Options, output: &Output) -> Outcome {
-    let holding: Vec<_> =
-        case.project.layers.iter().filter(|layer| !layer.held.is_empty()).collect();
+fn let_rules_go(cx: &CallContext, options: &Options, output: &Output) -> Outcome {
+    let holding: Vec<_> = cx.project.layers.iter().filter(|layer| !layer.held.is_empty()).collect();
     for layer in &holding {
-        give(case, options, &Acceptance::RuleFile(layer.folder.clone()))?;
+        give(cx, options, &Acceptance::RuleFile(layer.folder.clone()))?;
         for rule in layer.held.show() {
             if output.json {
                 output.value(&json!({
@@ -75,12 +74,12 @@ fn let_rules_go(case: &Case, options: &Options, output: &Output) -> Outcome {
     Ok(!holding.is_empty())
 }
 
-fn give(case: &Case, options: &Options, acceptance: &Acceptance) -> Result<(), String> {
+fn give(cx: &CallContext, options: &Options, acceptance: &Acceptance) -> Result<(), String> {
     if options.dry_run {
         return Ok(());
     }
-    acceptance.give(case);
-    case.services.data_dir.failure().map_or(Ok(()), |failure| Err(failure.for_terminal()))
+    acceptance.give(cx);
+    cx.services.data_dir.failure().map_or(Ok(()), |failure| Err(failure.for_terminal()))
 }
 
 fn print(output: &Output, text: &Text) {

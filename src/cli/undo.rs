@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::changes::Which;
 use super::output::{Output, Tone};
-use super::{Outcome, Setting};
+use super::{Invocation, Outcome};
 use crate::messages::ledger as say;
 use crate::tools::changes::{self, PersonsUndo};
 
@@ -17,10 +17,10 @@ pub(super) struct Options {
     dry_run: bool,
 }
 
-pub(super) async fn run(options: &Options, output: &Output, setting: &Setting) -> Outcome {
-    let case = options.which.case(setting).await?;
-    let selection = options.which.selection(&case)?;
-    let done = changes::undo_for_person(&case, &selection, options.dry_run)
+pub(super) async fn run(options: &Options, output: &Output, setting: &Invocation) -> Outcome {
+    let cx = options.which.context(setting).await?;
+    let selection = options.which.selection(&cx)?;
+    let done = changes::undo_for_person(&cx, &selection, options.dry_run)
         .map_err(|why| why.for_terminal())?;
     if output.json {
         as_json(&done, output);

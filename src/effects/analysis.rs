@@ -7,7 +7,7 @@ use super::tools::IsOwnScript;
 
 use super::value::{Kind, Stream, Word};
 use super::{Concern, Effects, Granted, Why, bash, powershell};
-use crate::sys::parse_guard::Tripped;
+use crate::sys::parse_guard::LimitExceeded;
 use crate::sys::text::cut;
 use crate::workspace::Workspace;
 
@@ -29,7 +29,7 @@ pub(crate) enum Dialect {
 
 /// What a command inherits from the ones before it.
 #[derive(Debug, Clone, Default, PartialEq)]
-pub(super) struct State {
+pub(super) struct ShellState {
     /// Every folder that the shell may stand in; empty when unknown.
     pub dirs: Vec<String>,
     pub variables: BTreeMap<String, Vec<Word>>,
@@ -37,7 +37,7 @@ pub(super) struct State {
     pub exited: bool,
 }
 
-impl State {
+impl ShellState {
     /// Keeps only what holds whether the shell came this way or the `other`.
     pub(super) fn merge(&mut self, other: Self) {
         if other.exited {
@@ -75,18 +75,18 @@ impl State {
 pub(super) enum Halt {
     /// It is too much for the event loop and must start again on a worker.
     NeedsWorker,
-    Tripped(Tripped),
+    LimitExceeded(LimitExceeded),
 }
 
 pub(super) struct Analysis<'a> {
     pub workspace: &'a Workspace,
     pub effects: Effects,
-    pub state: State,
+    pub state: ShellState,
     pub dialect: Dialect,
     /// The command being looked at, which concerns quote.
     pub part: String,
     /// The state before a `cd` into a folder that does not exist.
-    pub failed_cd: Option<State>,
+    pub failed_cd: Option<ShellState>,
     pub halt: Option<Halt>,
     pub is_own_script: IsOwnScript,
     pub granted: &'a [Granted],
@@ -109,7 +109,7 @@ impl<'a> Analysis<'a> {
         Self {
             workspace,
             effects: Effects::default(),
-            state: State { dirs, ..State::default() },
+            state: ShellState { dirs, ..ShellState::default() },
             dialect: Dialect::Bash,
             part: String::new(),
             failed_cd: None,
@@ -141,14 +141,14 @@ impl<'a> Analysis<'a> {
     pub(super) fn spend(&mut self, steps: usize) -> bool {
         match self.fuel.checked_sub(steps) {
             Some(left) => self.fuel = left,
-            None if self.on_worker => self.trip(Tripped::TooDeep),
+            None if self.on_worker => self.exceed(LimitExceeded::TooDeep),
             None => self.halt = Some(Halt::NeedsWorker),
         }
         self.halt.is_none()
     }
 
-    pub(super) fn trip(&mut self, tripped: Tripped) {
-        self.halt.get_or_insert(Halt::Tripped(tripped));
+    pub(super) fn exceed(&mut self, exceeded: LimitExceeded) {
+        self.halt.get_or_insert(Halt::LimitExceeded(exceeded));
     }
 
     /// Whether work that may be slow can be done on this thread.
@@ -174,7 +174,7 @@ impl<'a> Analysis<'a> {
     /// Follows a whole script in `dialect`, in the current shell state.
     pub(super) fn script(&mut self, dialect: Dialect, text: &str, input: &Stream) -> Stream {
         if self.depth >= MAX_SCRIPT_DEPTH {
-            self.trip(Tripped::TooDeep);
+            self.exceed(LimitExceeded::TooDeep);
         }
         if !self.may_parse(text) {
             return Stream::Unknown;
@@ -237,7 +237,7 @@ impl<'a> Analysis<'a> {
         }
     }
 
-    pub(super) fn saved_state(&mut self) -> State {
+    pub(super) fn saved_state(&mut self) -> ShellState {
         let words = self.state.variables.values().flatten();
         self.spend(words.map(|word| 1 + word.text.len() / 64).sum::<usize>() / 8);
         self.state.clone()

@@ -3,7 +3,7 @@
 use super::analysis::Dialect;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(crate) enum Does {
+pub(crate) enum ToolKind {
     /// Runs `command`.
     Shell(Dialect),
     /// Starts a terminal in `cwd`.
@@ -59,7 +59,7 @@ pub(crate) enum Does {
 pub(crate) struct HostTool {
     /// One that ends in `*` stands for each name that starts so.
     pub names: &'static [&'static str],
-    pub does: Does,
+    pub kind: ToolKind,
 }
 
 /// Two of the guard's own tools.
@@ -68,37 +68,37 @@ pub(crate) const UNDO: &str = "strict_undo";
 
 #[rustfmt::skip]
 const TOOLS: &[HostTool] = &[
-    HostTool { does: Does::Shell(Dialect::Bash), names: &["bash"] },
-    HostTool { does: Does::Shell(Dialect::PowerShell), names: &["pwsh", "powershell"] },
-    HostTool { does: Does::Read, names: &["read", "read_image", "lsp"] },
-    HostTool { does: Does::Search, names: &["grep"] },
-    HostTool { does: Does::List, names: &["glob"] },
-    HostTool { does: Does::Write, names: &["write"] },
-    HostTool { does: Does::Edit, names: &["edit"] },
-    HostTool { does: Does::Editor, names: &["str_replace_editor"] },
-    HostTool { does: Does::Patch, names: &["apply_patch"] },
-    HostTool { does: Does::OpenTerminal, names: &["terminal_open"] },
-    HostTool { does: Does::SendToTerminal, names: &["terminal_send"] },
-    HostTool { does: Does::CloseTerminal, names: &["terminal_close"] },
-    HostTool { does: Does::ChangeFolder, names: &["working_directory"] },
-    HostTool { does: Does::CheckFiles, names: &["strict_check"] },
-    HostTool { does: Does::RunCode, names: &["run_code"] },
-    HostTool { does: Does::Document, names: &["document_*"] },
-    HostTool { does: Does::ReadResource, names: &["read_mcp_resource"] },
-    HostTool { does: Does::ManagePlugins, names: &["plugin_manager"] },
-    HostTool { does: Does::Fetch, names: &["web_search", "web_fetch"] },
-    HostTool { does: Does::AskQuestion, names: &["ask_user_question"] },
-    HostTool { does: Does::AskApproval, names: &["exit_plan_mode"] },
+    HostTool { kind: ToolKind::Shell(Dialect::Bash), names: &["bash"] },
+    HostTool { kind: ToolKind::Shell(Dialect::PowerShell), names: &["pwsh", "powershell"] },
+    HostTool { kind: ToolKind::Read, names: &["read", "read_image", "lsp"] },
+    HostTool { kind: ToolKind::Search, names: &["grep"] },
+    HostTool { kind: ToolKind::List, names: &["glob"] },
+    HostTool { kind: ToolKind::Write, names: &["write"] },
+    HostTool { kind: ToolKind::Edit, names: &["edit"] },
+    HostTool { kind: ToolKind::Editor, names: &["str_replace_editor"] },
+    HostTool { kind: ToolKind::Patch, names: &["apply_patch"] },
+    HostTool { kind: ToolKind::OpenTerminal, names: &["terminal_open"] },
+    HostTool { kind: ToolKind::SendToTerminal, names: &["terminal_send"] },
+    HostTool { kind: ToolKind::CloseTerminal, names: &["terminal_close"] },
+    HostTool { kind: ToolKind::ChangeFolder, names: &["working_directory"] },
+    HostTool { kind: ToolKind::CheckFiles, names: &["strict_check"] },
+    HostTool { kind: ToolKind::RunCode, names: &["run_code"] },
+    HostTool { kind: ToolKind::Document, names: &["document_*"] },
+    HostTool { kind: ToolKind::ReadResource, names: &["read_mcp_resource"] },
+    HostTool { kind: ToolKind::ManagePlugins, names: &["plugin_manager"] },
+    HostTool { kind: ToolKind::Fetch, names: &["web_search", "web_fetch"] },
+    HostTool { kind: ToolKind::AskQuestion, names: &["ask_user_question"] },
+    HostTool { kind: ToolKind::AskApproval, names: &["exit_plan_mode"] },
     HostTool {
-        does: Does::Poll,
+        kind: ToolKind::Poll,
         names: &["job_output", "job_list", "list_agents", "wait_agent", "terminal_read"],
     },
     HostTool {
-        does: Does::Delegate,
+        kind: ToolKind::Delegate,
         names: &["subagent", "subagent_fork", "spawn_teammate", "ralph", "workflow"],
     },
     HostTool {
-        does: Does::Bookkeeping,
+        kind: ToolKind::Bookkeeping,
         names: &[
             "get_goal", "todo_write", "skill", "terminal_list", "schedule_list",
             STATUS, UNDO, "present", "structured_output",
@@ -109,7 +109,7 @@ const TOOLS: &[HostTool] = &[
         ],
     },
     HostTool {
-        does: Does::Control,
+        kind: ToolKind::Control,
         names: &[
             "create_goal", "update_goal", "job_kill", "interrupt_agent", "send_message",
             "terminal_signal", "schedule_create", "schedule_update", "schedule_delete",
@@ -123,7 +123,7 @@ pub(crate) fn find(name: &str) -> &'static HostTool {
         listed.strip_suffix('*').map_or(*listed == name, |start| name.starts_with(start))
     };
     let known = TOOLS.iter().find(|tool| tool.names.iter().any(is_it));
-    known.unwrap_or(&HostTool { names: &[], does: Does::Unknown })
+    known.unwrap_or(&HostTool { names: &[], kind: ToolKind::Unknown })
 }
 
 /// The names of the tools that pass `test`.
@@ -133,20 +133,20 @@ pub(crate) fn names(test: fn(&HostTool) -> bool) -> impl Iterator<Item = &'stati
 
 impl HostTool {
     pub(crate) fn writes_files(&self) -> bool {
-        matches!(self.does, Does::Write | Does::Edit | Does::Editor | Does::Patch)
+        matches!(self.kind, ToolKind::Write | ToolKind::Edit | ToolKind::Editor | ToolKind::Patch)
     }
 
     /// Its result holds the whole text of the file, before and after.
     pub(crate) fn reports_text(&self) -> bool {
-        matches!(self.does, Does::Write | Does::Edit)
+        matches!(self.kind, ToolKind::Write | ToolKind::Edit)
     }
 
     /// Its result holds the person's words.
     pub(crate) fn asks_person(&self) -> bool {
-        matches!(self.does, Does::AskQuestion | Does::AskApproval)
+        matches!(self.kind, ToolKind::AskQuestion | ToolKind::AskApproval)
     }
 
     pub(crate) fn is_shell(&self) -> bool {
-        matches!(self.does, Does::Shell(_))
+        matches!(self.kind, ToolKind::Shell(_))
     }
 }

@@ -31,7 +31,7 @@ pub(crate) use tools::{Environment, long_lived_shell, of_call, proposed_text};
 use std::collections::BTreeMap;
 
 use crate::messages::{self, Text};
-use crate::sys::parse_guard::Tripped;
+use crate::sys::parse_guard::LimitExceeded;
 use crate::workspace::Target;
 
 #[derive(Debug, Clone, Default)]
@@ -60,7 +60,7 @@ pub(crate) struct Effects {
     /// Where the shell may stand afterwards; empty when unknown.
     pub ends_in: Vec<String>,
     /// The command was not analysed, so the lists above say nothing.
-    pub tripped: Option<Tripped>,
+    pub exceeded: Option<LimitExceeded>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]

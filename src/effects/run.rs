@@ -9,11 +9,11 @@ use crate::workspace::path;
 struct Operand<'a> {
     /// The word and its aliases; none where the text does not tell.
     spellings: Vec<&'a str>,
-    place: Place,
+    place: WordPosition,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Place {
+enum WordPosition {
     Alone,
     /// After a flag that may or may not take it as its value.
     AfterFlag,
@@ -65,11 +65,12 @@ impl Run {
         };
         let mut wanted = pattern.operands.iter().peekable();
         for Operand { spellings, place } in operands {
-            let unknown_is_it = spellings.is_empty() && unknown_matches && place != Place::Value;
+            let unknown_is_it =
+                spellings.is_empty() && unknown_matches && place != WordPosition::Value;
             let is_it = wanted
                 .next_if(|matches| unknown_is_it || spellings.iter().any(|text| matches(text)))
                 .is_some();
-            if !is_it && place == Place::Alone {
+            if !is_it && place == WordPosition::Alone {
                 break;
             }
         }
@@ -79,12 +80,13 @@ impl Run {
     fn read(&self) -> Reading<'_> {
         let table = Table::get();
         let mut name = self.program.to_lowercase();
-        let (mut reading, mut place, mut flags_ended) = (Reading::default(), Place::Alone, false);
+        let (mut reading, mut place, mut flags_ended) =
+            (Reading::default(), WordPosition::Alone, false);
         for text in self.arguments.iter().map(Option::as_deref) {
             let program = table.find(&name);
             match text.filter(|text| text.starts_with(['-', '+']) && text.len() > 1) {
                 Some("--") => flags_ended = true,
-                Some(word) if !flags_ended && place != Place::Value => {
+                Some(word) if !flags_ended && place != WordPosition::Value => {
                     let (flags, next) = flags_in(program, word);
                     let spellings = flags.iter().flat_map(|flag| table.spellings(&name, flag));
                     reading.flags.extend(spellings.map(str::to_owned));
@@ -95,16 +97,16 @@ impl Run {
                         text.map(|text| table.spellings(&name, text)).unwrap_or_default();
                     let has_subcommands =
                         program.is_some_and(|one| one.row.operands == Operands::Subcommand);
-                    if has_subcommands && place != Place::Value {
+                    if has_subcommands && place != WordPosition::Value {
                         let full = format!("{name} {}", text.unwrap_or_default());
-                        name = if place == Place::Alone || table.find(&full).is_some() {
+                        name = if place == WordPosition::Alone || table.find(&full).is_some() {
                             full
                         } else {
                             name
                         };
                     }
                     reading.operands.push(Operand { spellings, place });
-                    place = Place::Alone;
+                    place = WordPosition::Alone;
                 }
             }
         }
@@ -131,24 +133,24 @@ impl Reading<'_> {
 }
 
 /// The flags in one word, and what the word after it is.
-fn flags_in(program: Option<&Program>, word: &str) -> (Vec<String>, Place) {
+fn flags_in(program: Option<&Program>, word: &str) -> (Vec<String>, WordPosition) {
     let mark = |flag: &str| program.and_then(|program| program.mark_of(flag));
     let after = |flag: &str| match mark(flag) {
-        None => Place::AfterFlag,
-        Some(None | Some('?')) => Place::Alone,
-        Some(Some(_)) => Place::Value,
+        None => WordPosition::AfterFlag,
+        Some(None | Some('?')) => WordPosition::Alone,
+        Some(Some(_)) => WordPosition::Value,
     };
     if word.starts_with("--") || word.starts_with('+') {
         return match word.split_once('=') {
-            Some((flag, _)) => (vec![flag.to_owned()], Place::Alone),
+            Some((flag, _)) => (vec![flag.to_owned()], WordPosition::Alone),
             None => (vec![word.to_owned()], after(word)),
         };
     }
-    let (mut flags, mut next) = (Vec::new(), Place::Alone);
+    let (mut flags, mut next) = (Vec::new(), WordPosition::Alone);
     for letter in word.chars().skip(1) {
         if flags.last().is_some_and(|last: &String| mark(last).flatten().is_some()) {
             // The rest is that flag's value.
-            return (flags, Place::Alone);
+            return (flags, WordPosition::Alone);
         }
         let flag = format!("-{letter}");
         next = after(&flag);

@@ -249,7 +249,10 @@ fn runaway_commands_are_reviewed_and_never_reach_a_deadline() {
         let (effects, _) = effects_in("/ws", "bash", json!({ "command": command }));
         let shown = crate::sys::text::cut(&command, 60);
         assert!(!effects.concerns.is_empty(), "{shown}");
-        assert!(!matches!(effects.tripped, Some(Tripped::Deadline | Tripped::Busy)), "{shown}");
+        assert!(
+            !matches!(effects.exceeded, Some(LimitExceeded::Deadline | LimitExceeded::Busy)),
+            "{shown}"
+        );
     }
 }
 

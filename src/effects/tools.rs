@@ -5,11 +5,11 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::analysis::{Analysis, Dialect, Halt};
-use super::host_tools::{self, Does};
+use super::host_tools::{self, ToolKind};
 use super::value::{Stream, Word};
 use super::{Effects, Granted, Why, other_tools, patch, programs};
 use crate::sys::call::Call;
-use crate::sys::parse_guard::{self, Limits, Tripped};
+use crate::sys::parse_guard::{self, LimitExceeded, Limits};
 use crate::sys::runtime::blocking;
 use crate::workspace::{RealPath, Workspace, expand_home, path};
 
@@ -43,9 +43,9 @@ impl<'a> Environment<'a> {
 
 /// Names the shell that a call runs in, if that shell outlives the call.
 pub(crate) fn long_lived_shell(call: &Call) -> Option<&str> {
-    match host_tools::find(&call.tool).does {
-        Does::SendToTerminal => call.text("sessionId"),
-        Does::Shell(_) if call.place.persistent_shell => Some(&call.tool),
+    match host_tools::find(&call.tool).kind {
+        ToolKind::SendToTerminal => call.text("sessionId"),
+        ToolKind::Shell(_) if call.place.persistent_shell => Some(&call.tool),
         _ => None,
     }
 }
@@ -53,12 +53,12 @@ pub(crate) fn long_lived_shell(call: &Call) -> Option<&str> {
 pub(crate) async fn of_call(call: &Call, environment: Environment<'_>) -> Effects {
     let workspace = environment.workspace;
     let cwd = workspace.absolute(&call.place.cwd);
-    let does = host_tools::find(&call.tool).does;
-    let (dialect, script) = match does {
-        Does::Shell(dialect) => (dialect, call.text("command")),
-        Does::SendToTerminal if workspace.windows => (Dialect::PowerShell, call.text("text")),
-        Does::SendToTerminal => (Dialect::Bash, call.text("text")),
-        Does::RunCode if let Some(program) = call.text("code") => {
+    let kind = host_tools::find(&call.tool).kind;
+    let (dialect, script) = match kind {
+        ToolKind::Shell(dialect) => (dialect, call.text("command")),
+        ToolKind::SendToTerminal if workspace.windows => (Dialect::PowerShell, call.text("text")),
+        ToolKind::SendToTerminal => (Dialect::Bash, call.text("text")),
+        ToolKind::RunCode if let Some(program) = call.text("code") => {
             return of_program(workspace, cwd, environment.is_own_script, program).await;
         }
         _ => {
@@ -66,14 +66,14 @@ pub(crate) async fn of_call(call: &Call, environment: Environment<'_>) -> Effect
                 let is_own_script = environment.is_own_script.clone();
                 let mut analysis =
                     Analysis::new(workspace, vec![cwd.clone()], is_own_script, on_worker);
-                other_tool(&mut analysis, call, does, environment.more_writers);
+                other_tool(&mut analysis, call, kind, environment.more_writers);
                 conclude(analysis)
             };
             let effects = match follow(false) {
                 None => blocking(|| follow(true)).await,
                 done => done,
             };
-            return effects.unwrap_or_else(|| unread(&call.tool, Some(Tripped::Crashed)));
+            return effects.unwrap_or_else(|| unread(&call.tool, Some(LimitExceeded::Crashed)));
         }
     };
     let workdir = call.text("workdir").filter(|workdir| !workdir.is_empty());
@@ -92,7 +92,7 @@ pub(crate) async fn of_call(call: &Call, environment: Environment<'_>) -> Effect
         None => unread(&call.tool, None),
     };
     // A terminal may be running any program.
-    if does == Does::SendToTerminal {
+    if kind == ToolKind::SendToTerminal {
         effects.concerns.extend(unread(&call.tool, None).concerns);
     }
     effects.shell = true;
@@ -119,16 +119,17 @@ async fn of_script(
         analysis.script(dialect, script, &Stream::Nothing);
         conclude(analysis)
     };
-    let effects =
-        match parse_guard::catch(|| follow(workspace, dirs.clone(), script, false)).transpose() {
-            Some(done) => done,
-            None => {
-                let (workspace, text) = (workspace.clone(), script.to_owned());
-                let work = move || follow(&workspace, dirs, &text, true).ok_or(Tripped::Crashed);
-                parse_guard::run(Limits::HEAVY, script.len(), work).await
-            }
-        };
-    effects.unwrap_or_else(|tripped| unread(script, Some(tripped)))
+    let effects = match parse_guard::catch(|| follow(workspace, dirs.clone(), script, false))
+        .transpose()
+    {
+        Some(done) => done,
+        None => {
+            let (workspace, text) = (workspace.clone(), script.to_owned());
+            let work = move || follow(&workspace, dirs, &text, true).ok_or(LimitExceeded::Crashed);
+            parse_guard::run(Limits::HEAVY, script.len(), work).await
+        }
+    };
+    effects.unwrap_or_else(|exceeded| unread(script, Some(exceeded)))
 }
 
 async fn of_program(
@@ -141,10 +142,10 @@ async fn of_program(
     let work = move || {
         let mut analysis = Analysis::new(&workspace, vec![cwd], is_own_script, true);
         analysis.follow_program(&text);
-        conclude(analysis).ok_or(Tripped::Crashed)
+        conclude(analysis).ok_or(LimitExceeded::Crashed)
     };
     let followed = parse_guard::run(Limits::SOURCE, program.len(), work).await;
-    let effects = followed.unwrap_or_else(|tripped| unread("run_code", Some(tripped)));
+    let effects = followed.unwrap_or_else(|exceeded| unread("run_code", Some(exceeded)));
     Effects { may_write_more: effects.has_side_effects(), ..effects }
 }
 
@@ -152,8 +153,8 @@ async fn of_program(
 fn conclude(mut analysis: Analysis) -> Option<Effects> {
     match analysis.halt {
         Some(Halt::NeedsWorker) => return None,
-        Some(Halt::Tripped(tripped)) => {
-            analysis.effects.tripped = Some(tripped);
+        Some(Halt::LimitExceeded(exceeded)) => {
+            analysis.effects.exceeded = Some(exceeded);
             analysis.note(Why::Opaque);
         }
         None => {}
@@ -161,13 +162,13 @@ fn conclude(mut analysis: Analysis) -> Option<Effects> {
     Some(analysis.finish())
 }
 
-fn unread(part: &str, tripped: Option<Tripped>) -> Effects {
+fn unread(part: &str, exceeded: Option<LimitExceeded>) -> Effects {
     let concern =
         super::Concern { why: Why::Opaque, part: crate::sys::text::cut(part, 160).into_owned() };
-    Effects { concerns: vec![concern], tripped, ..Effects::default() }
+    Effects { concerns: vec![concern], exceeded, ..Effects::default() }
 }
 
-fn other_tool(analysis: &mut Analysis, call: &Call, does: Does, more_writers: &[String]) {
+fn other_tool(analysis: &mut Analysis, call: &Call, kind: ToolKind, more_writers: &[String]) {
     let tool = call.tool.as_str();
     analysis.part =
         format!("{tool} {}", crate::sys::text::cut(call.file().unwrap_or_default(), 200));
@@ -181,12 +182,12 @@ fn other_tool(analysis: &mut Analysis, call: &Call, does: Does, more_writers: &[
         analysis.write_file(&typed.map_or_else(Word::unknown, Word::literal));
     };
     let folder = call.text("path").unwrap_or(".");
-    match does {
-        Does::Read => read(analysis, call.file().unwrap_or(".")),
-        Does::Editor if call.text("command") == Some("view") => read(analysis, folder),
-        Does::Editor => write(analysis, call.text("path")),
-        Does::Write | Does::Edit => write(analysis, call.file()),
-        Does::Search => {
+    match kind {
+        ToolKind::Read => read(analysis, call.file().unwrap_or(".")),
+        ToolKind::Editor if call.text("command") == Some("view") => read(analysis, folder),
+        ToolKind::Editor => write(analysis, call.text("path")),
+        ToolKind::Write | ToolKind::Edit => write(analysis, call.file()),
+        ToolKind::Search => {
             read(analysis, folder);
             if let Some(filter) = call.text("include") {
                 for files in programs::searched_by_tool(folder, filter) {
@@ -194,7 +195,7 @@ fn other_tool(analysis: &mut Analysis, call: &Call, does: Does, more_writers: &[
                 }
             }
         }
-        Does::List => {
+        ToolKind::List => {
             analysis.look_at(&Word::literal(expand_home(folder)));
             let pattern = call.text("pattern").unwrap_or_default();
             if pattern.starts_with('/') || pattern.contains("..") || path::has_drive(pattern) {
@@ -202,18 +203,18 @@ fn other_tool(analysis: &mut Analysis, call: &Call, does: Does, more_writers: &[
                 analysis.look_at(&Word::pattern(joined));
             }
         }
-        Does::ChangeFolder => {
+        ToolKind::ChangeFolder => {
             if let Some(folder) = call.text("cd") {
                 analysis.look_at(&Word::literal(expand_home(folder)));
             }
         }
-        Does::CheckFiles => {
+        ToolKind::CheckFiles => {
             let files = call.text("path").unwrap_or_default().split(',').map(str::trim);
             for file in files.filter(|file| !file.is_empty()) {
                 read(analysis, file);
             }
         }
-        Does::Patch => {
+        ToolKind::Patch => {
             let values = call.arguments.as_object().into_iter().flat_map(|fields| fields.values());
             let texts: Vec<_> = values.chain([&call.arguments]).filter_map(Value::as_str).collect();
             let is_short = texts.iter().map(|text| text.len()).sum::<usize>() < 32 << 10;
@@ -221,26 +222,33 @@ fn other_tool(analysis: &mut Analysis, call: &Call, does: Does, more_writers: &[
                 patch::follow(analysis, &texts.join("\n"), 1);
             }
         }
-        Does::OpenTerminal => {
+        ToolKind::OpenTerminal => {
             analysis.note(Why::Changes);
             if let Some(folder) = call.text("cwd") {
                 analysis.change_dir(&Word::literal(folder));
             }
         }
-        Does::Document if other_tools::only_reads(tool) => {
+        ToolKind::Document if other_tools::only_reads(tool) => {
             other_tools::follow(analysis, tool, &call.arguments, false);
         }
-        Does::ReadResource => {
+        ToolKind::ReadResource => {
             analysis.note(Why::Network);
             other_tools::follow(analysis, tool, &call.arguments, false);
         }
-        Does::ManagePlugins if call.text("action").is_some_and(|is| is.starts_with("list_")) => {}
-        Does::Fetch => analysis.note(Why::Network),
-        Does::Control | Does::CloseTerminal | Does::ManagePlugins => analysis.note(Why::Changes),
-        Does::Delegate => analysis.note(Why::Opaque),
-        Does::Bookkeeping | Does::Poll | Does::AskQuestion | Does::AskApproval => {}
-        Does::Unknown if only_looks(call) => {}
-        Does::Unknown | Does::Document | Does::RunCode | Does::Shell(_) | Does::SendToTerminal => {
+        ToolKind::ManagePlugins
+            if call.text("action").is_some_and(|is| is.starts_with("list_")) => {}
+        ToolKind::Fetch => analysis.note(Why::Network),
+        ToolKind::Control | ToolKind::CloseTerminal | ToolKind::ManagePlugins => {
+            analysis.note(Why::Changes)
+        }
+        ToolKind::Delegate => analysis.note(Why::Opaque),
+        ToolKind::Bookkeeping | ToolKind::Poll | ToolKind::AskQuestion | ToolKind::AskApproval => {}
+        ToolKind::Unknown if only_looks(call) => {}
+        ToolKind::Unknown
+        | ToolKind::Document
+        | ToolKind::RunCode
+        | ToolKind::Shell(_)
+        | ToolKind::SendToTerminal => {
             analysis.note(Why::Opaque);
             analysis.effects.may_write_more = true;
             other_tools::follow(analysis, tool, &call.arguments, more_writers.contains(&call.tool));
@@ -277,14 +285,14 @@ pub(crate) fn proposed_text(call: &Call, current: &str) -> Option<String> {
         (!old.is_empty() && (everywhere || current.matches(&old).count() == 1))
             .then(|| current.replace(&old, &new))
     };
-    match (host_tools::find(&call.tool).does, call.text("command")) {
-        (Does::Write, _) => call.text("content").map(str::to_owned),
-        (Does::Edit, _) => replace(call.text("old_string")?, call.text("new_string")?),
-        (Does::Editor, Some("create")) => call.text("file_text").map(str::to_owned),
-        (Does::Editor, Some("str_replace")) => {
+    match (host_tools::find(&call.tool).kind, call.text("command")) {
+        (ToolKind::Write, _) => call.text("content").map(str::to_owned),
+        (ToolKind::Edit, _) => replace(call.text("old_string")?, call.text("new_string")?),
+        (ToolKind::Editor, Some("create")) => call.text("file_text").map(str::to_owned),
+        (ToolKind::Editor, Some("str_replace")) => {
             replace(call.text("old_str")?, call.text("new_str").unwrap_or_default())
         }
-        (Does::Editor, Some("insert")) => {
+        (ToolKind::Editor, Some("insert")) => {
             let mut lines: Vec<_> = current.split('\n').collect();
             let at = usize::try_from(call.arguments.get("insert_line")?.as_u64()?)
                 .ok()

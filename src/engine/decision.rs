@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::pipeline::Ruling;
-use crate::gates::{Case, Objection, Severity};
+use crate::gates::{CallContext, Objection, Severity};
 use crate::journal::{Code, Entry, Event, GateName};
 use crate::messages::{Text, approval, grants};
 use crate::sys::text::{pattern, some_of};
@@ -40,20 +40,20 @@ impl Decision {
     }
 
     /// `lift` is what the person would type after `/guard allow`.
-    pub(super) fn of(case: &Case, objection: &Objection, lift: Option<&str>) -> Self {
+    pub(super) fn of(cx: &CallContext, objection: &Objection, lift: Option<&str>) -> Self {
         let (tag, code) = (GateName::tag(Some(objection.gate)), objection.code);
         if objection.severity == Severity::Ask {
-            return Self::Ask { reason: format!("{tag} {}", question(case, objection)) };
+            return Self::Ask { reason: format!("{tag} {}", question(cx, objection)) };
         }
         let parts = [objection.reason.clone(), objection.fix.clone()];
-        let text = case.say(&Text::lines(parts.into_iter().chain(lift.map(grants::line))));
+        let text = cx.say(&Text::lines(parts.into_iter().chain(lift.map(grants::line))));
         let reason = format!("{tag} {text}\n({})", code.as_str());
         Self::Deny { reason, info: ErrorInfo { name: "StrictGuardDenial", code } }
     }
 }
 
 /// For the person, in plain text: what the call is about, the objection, and why they are asked.
-fn question(case: &Case, objection: &Objection) -> String {
+fn question(cx: &CallContext, objection: &Objection) -> String {
     let why = match objection.code {
         Code::RuleGuardOffGoal | Code::RuleGuardUnavailable => approval::after_denials(),
         Code::StrictGateWeakenedSpec => approval::accepts_spec(),
@@ -62,11 +62,11 @@ fn question(case: &Case, objection: &Objection) -> String {
         Code::StrictGuardRule => approval::by_rule(),
         _ => approval::yours_to_decide(),
     };
-    let written = case.effects.writes.iter().map(|write| case.workspace.show(&write.target.path));
+    let written = cx.effects.writes.iter().map(|write| cx.workspace.show(&write.target.path));
     let files = some_of(written, MAX_NAMED);
     let about = (!files.is_empty()).then(|| approval::would_change(files));
     let text =
-        case.say(&Text::lines([objection.reason.clone()].into_iter().chain(about).chain([why])));
+        cx.say(&Text::lines([objection.reason.clone()].into_iter().chain(about).chain([why])));
     // The command that is to be trusted must read as it is.
     if objection.code == Code::StrictGateUntrusted {
         return text;
@@ -74,18 +74,18 @@ fn question(case: &Case, objection: &Objection) -> String {
     pattern!(r"`([^`\n]*)`").replace_all(&text, "“$1”").into_owned()
 }
 
-pub(super) fn entry_about(case: &Case, event: Event, objection: &Objection) -> Entry {
+pub(super) fn entry_about(cx: &CallContext, event: Event, objection: &Objection) -> Entry {
     Entry {
         gate: Some(objection.gate),
         code: Some(objection.code),
-        reason: case.say(&objection.reason),
-        fix: case.say(&objection.fix),
-        ..case.entry(event)
+        reason: cx.say(&objection.reason),
+        fix: cx.say(&objection.fix),
+        ..cx.entry(event)
     }
 }
 
 impl Ruling {
-    pub(super) fn entry(&self, case: &Case) -> Entry {
+    pub(super) fn entry(&self, cx: &CallContext) -> Entry {
         let entry = match (&self.objection, &self.allowed) {
             (Some(objection), _) => {
                 let event = match objection.severity {
@@ -93,19 +93,19 @@ impl Ruling {
                     Severity::Deny if self.is_cached => Event::CacheHitDeny,
                     Severity::Deny => Event::Deny,
                 };
-                entry_about(case, event, objection)
+                entry_about(cx, event, objection)
             }
             (None, Some(allowed)) => Entry {
                 gate: Some(allowed.gate),
                 reason: allowed.reason.clone(),
-                ..case.entry(Event::Allow)
+                ..cx.entry(Event::Allow)
             },
-            (None, None) => case.entry(Event::Skip),
+            (None, None) => cx.entry(Event::Skip),
         };
         let lift = self
             .lift
             .as_ref()
-            .map(|typed| case.say(&Text::same(format!("/guard allow {typed}"))))
+            .map(|typed| cx.say(&Text::same(format!("/guard allow {typed}"))))
             .unwrap_or_default();
         Entry { cost: self.cost, lift, ..entry }
     }

@@ -3,15 +3,15 @@
 use std::sync::Arc;
 
 use super::decision::{self, Decision};
-use super::pipeline::{Ruling, Said};
-use crate::gates::{Case, Notice, Objection, Severity};
+use super::pipeline::{GateNotice, Ruling};
+use crate::gates::{CallContext, Notice, Objection, Severity};
 use crate::journal::{Entry, Event};
 use crate::ledger::Capture;
 use crate::messages::{Text, approval, grants};
 use crate::sys::call::Outcome;
 
 pub(super) struct Pending {
-    pub case: Arc<Case>,
+    pub cx: Arc<CallContext>,
     pub ruling: Ruling,
     pub capture: Option<Capture>,
     /// The approval prompt has opened for it, whichever plugin asked.
@@ -21,15 +21,9 @@ pub(super) struct Pending {
 }
 
 impl Pending {
-    pub(super) fn unjudged(case: Case) -> Self {
+    pub(super) fn unjudged(cx: CallContext) -> Self {
         let ruling = Ruling::default();
-        Self {
-            case: Arc::new(case),
-            ruling,
-            capture: None,
-            was_prompted: false,
-            was_approved: false,
-        }
+        Self { cx: Arc::new(cx), ruling, capture: None, was_prompted: false, was_approved: false }
     }
 
     /// Whether the call may start.
@@ -44,25 +38,25 @@ impl Pending {
         if objection.severity == Severity::Ask {
             objection.severity = Severity::Deny;
             objection.fix = approval::prompt_skipped();
-            self.case.record(decision::entry_about(&self.case, Event::Deny, objection));
+            self.cx.record(decision::entry_about(&self.cx, Event::Deny, objection));
             self.capture = None;
         }
-        Decision::of(&self.case, objection, self.ruling.lift.as_deref())
+        Decision::of(&self.cx, objection, self.ruling.lift.as_deref())
     }
 
     fn approve(&mut self) {
         if let Some(objection) = self.ruling.objection.as_ref().filter(|_| !self.was_approved) {
-            let entry = decision::entry_about(&self.case, Event::Approved, objection);
-            self.case.record(Entry { fix: String::new(), ..entry });
+            let entry = decision::entry_about(&self.cx, Event::Approved, objection);
+            self.cx.record(Entry { fix: String::new(), ..entry });
             for acceptance in &objection.accepts {
-                acceptance.give(&self.case);
+                acceptance.give(&self.cx);
             }
         }
         self.was_approved = true;
     }
 
     /// Learns from the result what became of an objection.
-    pub(super) fn hear_outcome(&mut self, outcome: &mut Outcome) -> Option<Said> {
+    pub(super) fn apply_outcome(&mut self, outcome: &mut Outcome) -> Option<GateNotice> {
         let never_started =
             outcome.is_error && self.capture.as_ref().is_some_and(|capture| !capture.is_running());
         if never_started {
@@ -80,7 +74,7 @@ impl Pending {
                 code: Some(code),
                 ..Notice::new(Event::NotApproved, approval::not_approved(reason, fix))
             };
-            return Some(Said { gate: Some(gate), notice });
+            return Some(GateNotice { gate: Some(gate), notice });
         } else if !outcome.is_error {
             self.approve();
         }

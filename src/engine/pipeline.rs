@@ -2,8 +2,8 @@
 //! probable, and the strictest answer wins.
 
 use crate::gates::{
-    Answer, Case, Gate, Notice, Objection, Plan, Ran, Severity, Status, Survey, Ticket, critical,
-    repeat, review, rules, syntax,
+    Answer, CallContext, Gate, GateStatus, Notice, Objection, Plan, ProblemQuery, Ran, Severity,
+    Ticket, critical, repeat, review, rules, syntax,
 };
 use crate::journal::{Cost, GateName};
 use crate::messages::Text;
@@ -41,16 +41,16 @@ impl Ruling {
 }
 
 /// What the engine does at one gate, given the strictest objection so far.
-pub(crate) enum Step {
+pub(crate) enum GateStep {
     /// It does what the plan says.
     Follow(Plan),
     /// It would review the call, but the call goes to the person, who needs no model's opinion.
     LeaveToPerson,
 }
 
-/// The case as `gate` sees it before the call.
-fn seen_by<'a>(gate: &dyn Gate, case: &'a Case) -> &'a Case {
-    case.narrowed.as_deref().filter(|_| gate.heeds_grants()).unwrap_or(case)
+/// The context as `gate` sees it before the call.
+fn seen_by<'a>(gate: &dyn Gate, cx: &'a CallContext) -> &'a CallContext {
+    cx.narrowed.as_deref().filter(|_| gate.heeds_grants()).unwrap_or(cx)
 }
 
 /// Whether a grant can lift this gate's objections.
@@ -59,7 +59,7 @@ pub(super) fn heeds_grants(name: GateName) -> bool {
 }
 
 /// Whether nothing is left of a call for those gates to judge.
-pub(super) async fn is_lifted(narrowed: &Case) -> bool {
+pub(super) async fn is_lifted(narrowed: &CallContext) -> bool {
     for gate in GATES.into_iter().filter(|gate| gate.heeds_grants()) {
         if !matches!(gate.plan(narrowed).await, Plan::Pass) {
             return false;
@@ -68,25 +68,25 @@ pub(super) async fn is_lifted(narrowed: &Case) -> bool {
     true
 }
 
-async fn step(gate: &dyn Gate, case: &Case, so_far: Option<Severity>) -> Step {
-    match gate.plan(case).await {
-        Plan::Review if so_far == Some(Severity::Ask) => Step::LeaveToPerson,
-        plan => Step::Follow(plan),
+async fn step(gate: &dyn Gate, cx: &CallContext, so_far: Option<Severity>) -> GateStep {
+    match gate.plan(cx).await {
+        Plan::Review if so_far == Some(Severity::Ask) => GateStep::LeaveToPerson,
+        plan => GateStep::Follow(plan),
     }
 }
 
 /// `before_review` is called when the call is about to wait for a model.
-pub(super) async fn judge(case: &Case, before_review: impl Fn()) -> Ruling {
+pub(super) async fn judge(cx: &CallContext, before_review: impl Fn()) -> Ruling {
     let mut ruling = Ruling::default();
     for (place, gate) in GATES.into_iter().enumerate() {
-        let case = seen_by(gate, case);
-        let answer: Answer = match step(gate, case, ruling.severity()).await {
-            Step::LeaveToPerson | Step::Follow(Plan::Pass) => continue,
-            Step::Follow(Plan::Stop(objection)) => objection.into(),
-            Step::Follow(Plan::Check { .. }) => gate.before(case).await,
-            Step::Follow(Plan::Review) => {
+        let cx = seen_by(gate, cx);
+        let answer: Answer = match step(gate, cx, ruling.severity()).await {
+            GateStep::LeaveToPerson | GateStep::Follow(Plan::Pass) => continue,
+            GateStep::Follow(Plan::Stop(objection)) => objection.into(),
+            GateStep::Follow(Plan::Check { .. }) => gate.before(cx).await,
+            GateStep::Follow(Plan::Review) => {
                 before_review();
-                gate.before(case).await
+                gate.before(cx).await
             }
         };
         if let Some(slot) = ruling.tickets.get_mut(place) {
@@ -108,63 +108,65 @@ pub(super) async fn judge(case: &Case, before_review: impl Fn()) -> Ruling {
 }
 
 /// One gate's part in a call that is only imagined.
-pub(crate) struct Foreseen {
+pub(crate) struct DryRunStep {
     pub gate: &'static dyn Gate,
-    pub step: Step,
+    pub step: GateStep,
     /// An earlier gate refuses the call.
     pub is_too_late: bool,
 }
 
 /// What [`judge`] would do, without running anything.
-pub(crate) async fn foresee(case: &Case) -> Vec<Foreseen> {
-    let (mut foreseen, mut so_far) = (Vec::new(), None);
+pub(crate) async fn dry_run(cx: &CallContext) -> Vec<DryRunStep> {
+    let (mut steps, mut so_far) = (Vec::new(), None);
     for gate in GATES {
-        let (step, is_too_late) = (step(gate, case, so_far).await, so_far == Some(Severity::Deny));
-        if let Step::Follow(Plan::Stop(objection)) = &step {
+        let (step, is_too_late) = (step(gate, cx, so_far).await, so_far == Some(Severity::Deny));
+        if let GateStep::Follow(Plan::Stop(objection)) = &step {
             so_far = so_far.max(Some(objection.severity));
         }
-        foreseen.push(Foreseen { gate, step, is_too_late });
+        steps.push(DryRunStep { gate, step, is_too_late });
     }
-    foreseen
+    steps
 }
 
 /// Starts the review of a call that has not arrived, unless an earlier gate may stop it.
-pub(super) async fn start_early(case: &Case) {
+pub(super) async fn start_early(cx: &CallContext) {
     for gate in GATES {
-        let case = seen_by(gate, case);
-        match gate.plan(case).await {
+        let cx = seen_by(gate, cx);
+        match gate.plan(cx).await {
             Plan::Pass | Plan::Check { will_pass: true } => {}
             Plan::Stop(_) | Plan::Check { will_pass: false } => return,
-            Plan::Review => gate.start_early(case).await,
+            Plan::Review => gate.start_early(cx).await,
         }
     }
 }
 
 /// A notice, and the gate that it is from, if any.
-pub(super) struct Said {
+pub(super) struct GateNotice {
     pub gate: Option<GateName>,
     pub notice: Notice,
 }
 
-pub(super) async fn after(case: &Case, ran: &Ran, ruling: Ruling) -> Vec<Said> {
+pub(super) async fn after(cx: &CallContext, ran: &Ran, ruling: Ruling) -> Vec<GateNotice> {
     let mut said = Vec::new();
     for (gate, ticket) in GATES.into_iter().zip(ruling.tickets) {
-        let notices = gate.after(case, ran, ticket).await;
-        said.extend(notices.into_iter().map(|notice| Said { gate: Some(gate.name()), notice }));
+        let notices = gate.after(cx, ran, ticket).await;
+        said.extend(
+            notices.into_iter().map(|notice| GateNotice { gate: Some(gate.name()), notice }),
+        );
     }
     said
 }
 
-pub(crate) fn statuses(case: &Case) -> Vec<(GateName, Status)> {
-    let mut statuses = GATES.map(|gate| (gate.name(), gate.status(case)));
+pub(crate) fn statuses(cx: &CallContext) -> Vec<(GateName, GateStatus)> {
+    let mut statuses = GATES.map(|gate| (gate.name(), gate.status(cx)));
     statuses.sort_by_key(|(name, _)| *name);
     statuses.into()
 }
 
-pub(crate) async fn open_problems(case: &Case, survey: Survey) -> Vec<Text> {
+pub(crate) async fn open_problems(cx: &CallContext, query: ProblemQuery) -> Vec<Text> {
     let mut problems = Vec::new();
     for gate in GATES {
-        problems.extend(gate.open_problems(case, survey).await);
+        problems.extend(gate.open_problems(cx, query).await);
     }
     problems
 }

@@ -1,6 +1,6 @@
 //! What only the person can accept, at an approval prompt or with `dsh-strict-guard trust`.
 
-use super::Case;
+use super::CallContext;
 use crate::ledger::Pins;
 use crate::project::consent::Consent;
 use crate::workspace::RealPath;
@@ -16,15 +16,15 @@ pub(crate) enum Acceptance {
 
 impl Acceptance {
     /// Blocks on the disk. A failure is reported through the data dir.
-    pub(crate) fn give(&self, case: &Case) {
+    pub(crate) fn give(&self, cx: &CallContext) {
         match self {
-            Self::RuleFile(folder) => case.services.projects.accept(folder),
-            Self::Run(consent) => case.services.consents.give(consent),
+            Self::RuleFile(folder) => cx.services.projects.accept(folder),
+            Self::Run(consent) => cx.services.consents.give(consent),
             Self::Spec(files) => {
-                let tracker = case.services.ledger.tracker(&case.workspace.real);
+                let tracker = cx.services.ledger.tracker(&cx.workspace.real);
                 let pins = Pins::of(&tracker, None);
                 for file in files {
-                    pins.accept(&case.workspace.under_real_root(file));
+                    pins.accept(&cx.workspace.under_real_root(file));
                 }
             }
         }

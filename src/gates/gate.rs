@@ -4,7 +4,7 @@ use std::any::Any;
 
 use async_trait::async_trait;
 
-use super::{Acceptance, Case};
+use super::{Acceptance, CallContext};
 use crate::config::RowState;
 use crate::journal::{Code, Cost, Event, GateName};
 use crate::ledger::Changes;
@@ -21,37 +21,37 @@ pub(crate) trait Gate: Sync {
     }
 
     /// Changes nothing and runs nothing, so `explain` and early review can use it too.
-    async fn plan(&self, _case: &Case) -> Plan {
+    async fn plan(&self, _cx: &CallContext) -> Plan {
         Plan::Pass
     }
 
     /// Does what [`Plan::Check`] or [`Plan::Review`] said must be done.
-    async fn before(&self, _case: &Case) -> Answer {
+    async fn before(&self, _cx: &CallContext) -> Answer {
         Answer::default()
     }
 
     /// Starts on a [`Plan::Review`] for a call that the model has listed and the host not reached.
-    async fn start_early(&self, _case: &Case) {}
+    async fn start_early(&self, _cx: &CallContext) {}
 
     /// Hears how a call ended, refused calls too. `ticket` is from this gate's own answer.
-    async fn after(&self, _case: &Case, _ran: &Ran, _ticket: Ticket) -> Vec<Notice> {
+    async fn after(&self, _cx: &CallContext, _ran: &Ran, _ticket: Ticket) -> Vec<Notice> {
         Vec::new()
     }
 
     /// What `explain` says of a call that the plan does not stop. Blocks on the disk.
-    fn explain(&self, case: &Case) -> Vec<Remark>;
+    fn explain(&self, cx: &CallContext) -> Vec<Remark>;
 
-    fn status(&self, case: &Case) -> Status;
+    fn status(&self, cx: &CallContext) -> GateStatus;
 
     /// What the agent has broken and has yet to mend, checked against the disk.
-    async fn open_problems(&self, _case: &Case, _survey: Survey) -> Vec<Text> {
+    async fn open_problems(&self, _cx: &CallContext, _query: ProblemQuery) -> Vec<Text> {
         Vec::new()
     }
 }
 
 /// When a problem was opened.
 #[derive(Clone, Copy, Default, serde::Serialize, serde::Deserialize)]
-pub(crate) struct Moment {
+pub(crate) struct OpenedAt {
     pub(super) turn: u64,
     /// How many times the person had spoken.
     pub(super) revision: u64,
@@ -59,17 +59,17 @@ pub(crate) struct Moment {
 
 /// Why open problems are asked for.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Survey {
+pub(crate) enum ProblemQuery {
     /// To list them all. No check of the person's is run.
     Status,
     /// To hold the agent to those of this turn.
     TurnEnd,
 }
 
-impl Survey {
+impl ProblemQuery {
     /// A subagent can outlive its root's turn, so what came since the person spoke counts too.
-    pub(crate) fn takes(self, case: &Case, since: Moment) -> bool {
-        self == Self::Status || since.turn == case.turn() || since.revision == case.revision()
+    pub(crate) fn takes(self, cx: &CallContext, since: OpenedAt) -> bool {
+        self == Self::Status || since.turn == cx.turn() || since.revision == cx.revision()
     }
 }
 
@@ -211,7 +211,7 @@ impl Remark {
     }
 }
 
-pub(crate) enum Status {
+pub(crate) enum GateStatus {
     /// What it does.
     Active(Text),
     /// It is at work, but not as the person meant: what is wrong, and what is in force.
@@ -220,7 +220,7 @@ pub(crate) enum Status {
     Idle(Text),
 }
 
-impl Status {
+impl GateStatus {
     pub(crate) fn detail(&self) -> &Text {
         let (Self::Active(detail) | Self::Troubled(detail) | Self::Idle(detail)) = self;
         detail

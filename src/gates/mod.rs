@@ -1,9 +1,9 @@
 //! The gates. Each owns its config, state and messages; `engine/pipeline.rs` puts them in order.
 
 mod acceptance;
-mod case;
 #[cfg(test)]
 mod config_tests;
+mod context;
 pub(crate) mod critical;
 mod gate;
 pub(crate) mod grants;
@@ -13,10 +13,10 @@ pub(crate) mod rules;
 pub(crate) mod syntax;
 
 pub(crate) use acceptance::Acceptance;
-pub(crate) use case::{Case, Services};
+pub(crate) use context::{CallContext, Services};
 pub(crate) use gate::{
-    Answer, Gate, Moment, Notice, Objection, Plan, Ran, Remark, Severity, Status, Survey, Ticket,
-    Tone,
+    Answer, Gate, GateStatus, Notice, Objection, OpenedAt, Plan, ProblemQuery, Ran, Remark,
+    Severity, Ticket, Tone,
 };
 use serde::{Deserialize, Serialize};
 
@@ -29,7 +29,7 @@ use crate::messages::Text;
 use crate::session::shells::Shells;
 use crate::session::stored::Storable;
 use crate::sys::bounded::Bounded;
-use crate::sys::call::Context;
+use crate::sys::call::HostNotice;
 use crate::sys::text::Digest;
 use crate::workspace::RealPath;
 
@@ -110,7 +110,7 @@ pub(crate) struct State {
     /// Its files are on another machine.
     pub is_remote: bool,
     /// By session, the notices that could not ride on their own result.
-    pub waiting: Bounded<String, Vec<Context>, 32>,
+    pub waiting: Bounded<String, Vec<HostNotice>, 32>,
     /// What is said only once, and has been.
     pub told: Bounded<Digest, bool, 256>,
     /// What the person should know of the guard's own state.

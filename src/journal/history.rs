@@ -13,7 +13,7 @@ use crate::sys::host::Usage;
 /// Each kind of entry has its own room, so that routine cannot push out a refusal.
 #[derive(Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub(crate) enum Kind {
+pub(crate) enum EntryKind {
     Refused,
     /// What the person was asked, or did.
     Yours,
@@ -21,7 +21,7 @@ pub(crate) enum Kind {
     Routine,
 }
 
-impl Kind {
+impl EntryKind {
     pub(crate) fn of(event: Event) -> Self {
         match event {
             Event::Deny | Event::CacheHitDeny | Event::NotApproved => Self::Refused,
@@ -45,18 +45,18 @@ impl Kind {
 /// An entry that is masked and serialised once, since the whole history is stored again and again.
 #[derive(Debug, Deserialize)]
 #[serde(from = "Arc<Entry>")]
-pub(crate) struct Row {
+pub(crate) struct HistoryRow {
     entry: Arc<Entry>,
     json: OnceLock<Option<Box<RawValue>>>,
 }
 
-impl From<Arc<Entry>> for Row {
+impl From<Arc<Entry>> for HistoryRow {
     fn from(entry: Arc<Entry>) -> Self {
         Self { entry, json: OnceLock::new() }
     }
 }
 
-impl Deref for Row {
+impl Deref for HistoryRow {
     type Target = Entry;
 
     fn deref(&self) -> &Entry {
@@ -64,7 +64,7 @@ impl Deref for Row {
     }
 }
 
-impl Serialize for Row {
+impl Serialize for HistoryRow {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         match self.json.get_or_init(|| to_raw_value(&self.entry).ok()) {
             Some(json) => json.serialize(serializer),
@@ -78,7 +78,7 @@ impl Serialize for Row {
 pub(crate) struct History {
     pub counters: Counters,
     /// Newest first.
-    pub decisions: VecDeque<Arc<Row>>,
+    pub decisions: VecDeque<Arc<HistoryRow>>,
     /// How many refusals and approvals are left to the audit log alone.
     pub older: u64,
 }
@@ -122,13 +122,13 @@ impl History {
             return;
         }
         let entry = self.answered(entry).unwrap_or_else(|| entry.clone());
-        let kind = Kind::of(entry.event);
+        let kind = EntryKind::of(entry.event);
         self.decisions.push_front(Arc::new(entry.into()));
         let mut places =
-            self.decisions.iter().enumerate().filter(|(_, one)| Kind::of(one.event) == kind);
+            self.decisions.iter().enumerate().filter(|(_, one)| EntryKind::of(one.event) == kind);
         if let Some((oldest, _)) = places.nth(kind.room()) {
             self.decisions.remove(oldest);
-            self.older += u64::from(matches!(kind, Kind::Refused | Kind::Yours));
+            self.older += u64::from(matches!(kind, EntryKind::Refused | EntryKind::Yours));
         }
     }
 
@@ -137,7 +137,7 @@ impl History {
         if !matches!(answer.event, Event::Approved | Event::NotApproved | Event::Deny) {
             return None;
         }
-        let is_question = |one: &Arc<Row>| {
+        let is_question = |one: &Arc<HistoryRow>| {
             one.event == Event::Ask && (&one.session, &one.call) == (&answer.session, &answer.call)
         };
         let question = self.decisions.remove(self.decisions.iter().position(is_question)?)?;

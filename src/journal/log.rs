@@ -32,7 +32,7 @@ pub(crate) fn files(data_dir: &DataDir) -> Vec<String> {
 }
 
 #[derive(Serialize)]
-struct Line<'a> {
+struct LogLine<'a> {
     #[serde(flatten)]
     entry: &'a Entry,
     version: &'static str,
@@ -107,7 +107,7 @@ impl Log {
     fn write(&self, entries: &[Arc<Entry>]) -> io::Result<()> {
         let mut lines = Vec::new();
         for entry in entries {
-            serde_json::to_writer(&mut lines, &Line { entry, version: crate::VERSION })?;
+            serde_json::to_writer(&mut lines, &LogLine { entry, version: crate::VERSION })?;
             lines.push(b'\n');
         }
         // A file of its own, since the log itself is renamed. Closing it releases the lock.

@@ -8,6 +8,6 @@ mod mask;
 mod vocabulary;
 
 pub(crate) use entry::{Cost, Entry, digest};
-pub(crate) use history::{Counters, History, Kind, Work};
+pub(crate) use history::{Counters, EntryKind, History, Work};
 pub(crate) use mask::mask;
 pub(crate) use vocabulary::{Code, Event, GateName};

@@ -18,7 +18,7 @@ const BRINGING: [&str; 5] = ["pull", "merge", "rebase", "checkout", "clone"];
 
 /// Where a repository stood at a scan.
 #[derive(Clone, Default)]
-pub(super) struct Position {
+pub(super) struct RepoPosition {
     branch: Option<String>,
     head: Option<BlobId>,
     reflog_length: u64,
@@ -33,20 +33,20 @@ pub(super) struct Position {
 pub(super) struct Interval {
     view: RepoView,
     /// `None` for one that is new.
-    earlier: Option<Position>,
-    pub now: Position,
+    earlier: Option<RepoPosition>,
+    pub now: RepoPosition,
     moves: Vec<Move>,
 }
 
 impl Interval {
-    pub(super) fn since(earlier: Option<&Position>, view: RepoView) -> Self {
+    pub(super) fn since(earlier: Option<&RepoPosition>, view: RepoView) -> Self {
         let repo = &view.repo;
         let index_stamp = disk::stamp(&repo.index_file());
         let staged = match earlier {
             Some(earlier) if earlier.index_stamp == index_stamp => earlier.staged.clone(),
             _ => view.index().map(|index| index.digest()),
         };
-        let now = Position {
+        let now = RepoPosition {
             branch: repo.ref_text("HEAD"),
             head: view.head,
             reflog_length: repo.reflog_length(),
@@ -61,7 +61,7 @@ impl Interval {
 
     /// For a file tool's scan, across which git does nothing.
     pub(super) fn still(view: RepoView) -> Self {
-        let now = Position { head: view.head, ..Position::default() };
+        let now = RepoPosition { head: view.head, ..RepoPosition::default() };
         Self { earlier: Some(now.clone()), now, moves: Vec::new(), view }
     }
 

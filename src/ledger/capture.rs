@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use super::change::{CallInfo, Content, FileChange};
-use super::tracker::Running;
+use super::tracker::RunningCall;
 use super::{Config, Coverage, Tracker};
 use crate::check;
 use crate::effects::{Change, Write};
@@ -22,13 +22,13 @@ const MAX_HELD: usize = 50;
 /// Its methods block on the disk. Dropping it forgets a call that did not run.
 pub(crate) struct Capture {
     tracker: Arc<Tracker>,
-    running: Arc<Running>,
+    running: Arc<RunningCall>,
     scanned: Instant,
-    held: Vec<Held>,
+    held: Vec<HeldText>,
 }
 
 /// The text of a file that the call names, in case the store has no copy of it.
-struct Held {
+struct HeldText {
     file: String,
     text: Option<String>,
 }
@@ -42,7 +42,7 @@ pub(crate) struct Changes {
     /// Why only some files are followed, if that is so.
     pub limitation: Option<Text>,
     tracker: Option<Arc<Tracker>>,
-    held: Vec<Held>,
+    held: Vec<HeldText>,
 }
 
 impl Capture {
@@ -52,7 +52,7 @@ impl Capture {
         coverage: Coverage,
         config: Config,
     ) -> Self {
-        let running = Arc::new(Running {
+        let running = Arc::new(RunningCall {
             call,
             config,
             coverage: Mutex::new(coverage),
@@ -66,14 +66,14 @@ impl Capture {
     /// Makes the workspace's first scan, which is the slow one, without following the call yet.
     pub(crate) fn warm_up(self) {
         if !self.tracker.is_warm() {
-            let _presence = self.tracker.arrive(&self.running.config);
+            let _presence = self.tracker.acquire(&self.running.config);
             self.tracker.warm_up(&self.running);
         }
     }
 
     /// What changes from now on is the call's.
     pub(crate) fn begin(&mut self, writes: &[Write]) {
-        *lock(&self.running.presence) = self.tracker.arrive(&self.running.config);
+        *lock(&self.running.presence) = self.tracker.acquire(&self.running.config);
         self.tracker.begin(&self.running);
         self.scanned = Instant::now();
 
@@ -83,7 +83,7 @@ impl Capture {
         });
         let inside = inside.map(|write| disk::resolve(&write.target.path).to_string());
         let files = outside.into_iter().chain(inside).take(MAX_HELD);
-        self.held = files.map(|file| Held { text: check::read(&file).ok(), file }).collect();
+        self.held = files.map(|file| HeldText { text: check::read(&file).ok(), file }).collect();
     }
 
     /// The call waits for the person, who may edit meanwhile. This does not block.

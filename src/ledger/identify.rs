@@ -11,7 +11,7 @@ use super::Config;
 use super::blobs::{Blobs, Need};
 use super::change::{Kept, Version};
 use super::coverage::Coverage;
-use super::tree::{Difference, Differences, File, Folder, Status};
+use super::tree::{Difference, Differences, File, FileState, Folder};
 use crate::sys::runtime::lock;
 use crate::workspace::disk::{self, Stamp};
 use crate::workspace::git::{BlobId, Index, Objects, Repo};
@@ -113,7 +113,7 @@ impl Identifying<'_> {
             };
             // A copy is made up for only while the file is known to be unchanged, or is in view.
             let in_view = self.coverage.whole || is_wanted();
-            if matches!(file.status, Status::Stale | Status::New) || (must_copy && in_view) {
+            if matches!(file.status, FileState::Stale | FileState::New) || (must_copy && in_view) {
                 self.identify_file(file, path.child(&file.name), trusted, &size_in_git);
             }
         }
@@ -135,7 +135,7 @@ impl Identifying<'_> {
         let committed = view
             .and_then(|view| view.in_commit(view.head, &absolute))
             .filter(|id| size_in_git(*id) == Some(file.stamp.size));
-        let is_first_sight = file.version.is_none() && file.status == Status::Stale;
+        let is_first_sight = file.version.is_none() && file.status == FileState::Stale;
         // The index is worth reading for a first scan, and not for a few changed files.
         let is_clean = is_first_sight
             && self.coverage.whole
@@ -171,7 +171,7 @@ impl Identifying<'_> {
             });
         }
         file.version = Some(now);
-        file.status = if self.is_young(&file.stamp) { Status::Young } else { Status::Known };
+        file.status = if self.is_young(&file.stamp) { FileState::Young } else { FileState::Known };
     }
 
     fn is_young(&self, stamp: &Stamp) -> bool {

@@ -12,7 +12,7 @@ use crate::sys::text::digest;
 use crate::workspace::{RealPath, disk, path};
 
 #[derive(Serialize, Deserialize)]
-struct Link {
+struct WorkspaceLink {
     format: u32,
     workspace: RealPath,
     session: String,
@@ -23,10 +23,10 @@ impl Records {
         path::child(&self.folder, "links")
     }
 
-    fn links(&self) -> Vec<Link> {
+    fn links(&self) -> Vec<WorkspaceLink> {
         let folder = self.links_folder();
         let read = |name: &String| {
-            let link: Link =
+            let link: WorkspaceLink =
                 serde_json::from_slice(&std::fs::read(path::child(&folder, name)).ok()?).ok()?;
             (link.format == FORMAT).then_some(link)
         };
@@ -47,7 +47,8 @@ impl Ledger {
         if private::touch(&file).is_ok() {
             return;
         }
-        let link = Link { format: FORMAT, workspace: to.clone(), session: session.to_owned() };
+        let link =
+            WorkspaceLink { format: FORMAT, workspace: to.clone(), session: session.to_owned() };
         let bytes = serde_json::to_vec(&link).map_err(io::Error::from);
         if let Err(error) = bytes.and_then(|bytes| private::replace(file, &bytes)) {
             self.blobs.report(&error);

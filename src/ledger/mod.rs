@@ -15,13 +15,13 @@ mod coverage;
 pub(crate) mod diff;
 mod identify;
 mod links;
+mod ownership;
 mod pins;
 mod presence;
 mod prune;
 mod records;
 mod restore;
 mod scan;
-mod stakes;
 #[cfg(test)]
 mod tests;
 mod tracker;
@@ -36,8 +36,8 @@ pub(crate) use capture::{Capture, Changes};
 pub(crate) use change::{CallInfo, FileChange, Origin, Owner, Record};
 pub(crate) use config::Config;
 pub(crate) use coverage::Coverage;
+pub(crate) use ownership::Ownership;
 pub(crate) use pins::{Persons, Pins};
-pub(crate) use stakes::Stakes;
 pub(crate) use tracker::Tracker;
 
 use crate::config::data_dir::DataDir;

@@ -19,12 +19,12 @@ pub(super) enum Present {
     File { version: Version, bytes: Vec<u8>, stamp: Stamp },
 }
 
-pub(super) struct Place<'a> {
+pub(super) struct Destination<'a> {
     pub root: &'a RealPath,
     pub name: &'a RelPath,
 }
 
-impl Place<'_> {
+impl Destination<'_> {
     fn native(&self) -> PathBuf {
         path::to_native(&self.root.join(self.name))
     }

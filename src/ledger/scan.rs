@@ -5,11 +5,11 @@ use std::sync::Mutex;
 use std::sync::atomic::AtomicUsize;
 use std::time::SystemTime;
 
-use super::attribute::{Interval, Position};
+use super::attribute::{Interval, RepoPosition};
 use super::change::Kept;
 use super::coverage::Coverage;
 use super::identify::{Identifying, Repos, Viewed};
-use super::tree::{Differences, Folder, Listing, Setting, Status};
+use super::tree::{Differences, FileState, Folder, Inherited, Lister};
 use super::{Config, Tracker, prune};
 use crate::messages::{Text, ledger as say};
 use crate::sys::runtime::{in_parallel, lock};
@@ -20,9 +20,9 @@ use crate::workspace::{RealPath, RelPath, user_home};
 
 /// The workspace at the last scan.
 #[derive(Default)]
-pub(super) struct Seen {
+pub(super) struct Snapshot {
     pub tree: Folder,
-    repos: BTreeMap<RelPath, Position>,
+    repos: BTreeMap<RelPath, RepoPosition>,
     /// When the last scan of any kind began, and the last whole one.
     pub scanned: Option<SystemTime>,
     pub scanned_whole: Option<SystemTime>,
@@ -64,7 +64,7 @@ impl Tracker {
     /// Brings `seen` up to date, and gives what differed and how each repository has moved.
     pub(super) fn scan(
         &self,
-        seen: &mut Seen,
+        seen: &mut Snapshot,
         coverage: &Coverage,
         config: &Config,
     ) -> (Differences, BTreeMap<RelPath, Interval>) {
@@ -112,18 +112,18 @@ impl Tracker {
     /// Lists as much as fits the limit on files.
     fn list(
         &self,
-        seen: &mut Seen,
+        seen: &mut Snapshot,
         coverage: &Coverage,
         config: &Config,
         repos: &Repos,
-        setting: &Setting,
+        setting: &Inherited,
         found: &Mutex<Differences>,
     ) {
         let worktrees = setting.repo.iter().flat_map(|view| view.repo.worktrees());
         let worktrees: Vec<_> = worktrees.filter_map(|root| self.root.name_of(&root)).collect();
         loop {
             let narrowed = (seen.extent == Extent::Named).then(|| coverage.without_globs());
-            let listing = Listing {
+            let listing = Lister {
                 root: &self.root,
                 coverage: narrowed.as_ref().unwrap_or(coverage),
                 everything: coverage.whole && seen.extent == Extent::Everything,
@@ -145,20 +145,20 @@ impl Tracker {
     }
 
     /// A workspace can be a folder of a repository, unless that repository ignores it.
-    fn setting_at_root(&self, repos: &Repos) -> Setting {
-        let Some(repo) = Repo::around(&self.root) else { return Setting::default() };
+    fn setting_at_root(&self, repos: &Repos) -> Inherited {
+        let Some(repo) = Repo::around(&self.root) else { return Inherited::default() };
         let is_below = |folder: &RealPath| *folder != repo.root;
         let mut way_down = self.root.ancestors().take_while(is_below);
         if way_down.any(|folder| Ignores::above(&folder, &repo).ignores(&folder, true)) {
-            return Setting::default();
+            return Inherited::default();
         }
         let (ignores, view) = (Ignores::above(&self.root, &repo), Viewed::new(repo));
         lock(&repos.met).insert(RelPath::default(), view.clone());
-        Setting { ignores, repo: Some(view), ..Setting::default() }
+        Inherited { ignores, repo: Some(view), ..Inherited::default() }
     }
 
     /// Has a copy made again if any process has pruned it.
-    fn notice_pruning(&self, seen: &mut Seen) {
+    fn notice_pruning(&self, seen: &mut Snapshot) {
         let generation = prune::generation(&self.blobs);
         if seen.generation == generation {
             return;
@@ -170,7 +170,7 @@ impl Tracker {
                 kept => kept == Kept::StoreFull,
             });
             if lacks_copy {
-                file.status = Status::Young;
+                file.status = FileState::Young;
             }
         });
     }

@@ -14,7 +14,7 @@ use super::coverage::Coverage;
 use super::pins::Folded;
 use super::presence::{self, Presence};
 use super::records::{Authors, Records};
-use super::scan::Seen;
+use super::scan::Snapshot;
 use super::tree::{Differences, Folder};
 use super::{Config, FORMAT, prune};
 use crate::sys::runtime::lock;
@@ -32,7 +32,7 @@ pub(crate) struct Tracker {
     mark: String,
     presence: Mutex<Weak<Presence>>,
     /// Held for a whole scan, so never taken on the event loop.
-    pub(super) seen: Mutex<Seen>,
+    pub(super) seen: Mutex<Snapshot>,
     /// Apart from `seen`, so that a review need not wait for a scan.
     pub(super) authors: Mutex<Authors>,
     pub(super) folded: Folded,
@@ -41,12 +41,12 @@ pub(crate) struct Tracker {
 
 #[derive(Default)]
 struct Activity {
-    calls: Vec<Weak<Running>>,
-    jobs: Vec<Job>,
+    calls: Vec<Weak<RunningCall>>,
+    jobs: Vec<BackgroundJob>,
 }
 
 /// A call between its two hooks, or the job that it left.
-pub(super) struct Running {
+pub(super) struct RunningCall {
     pub call: CallInfo,
     pub config: Config,
     pub coverage: Mutex<Coverage>,
@@ -57,9 +57,9 @@ pub(super) struct Running {
     pub presence: Mutex<Option<Arc<Presence>>>,
 }
 
-struct Job {
+struct BackgroundJob {
     id: String,
-    running: Arc<Running>,
+    running: Arc<RunningCall>,
     /// It stays listed until its changes have been handed over.
     has_ended: bool,
 }
@@ -67,15 +67,15 @@ struct Job {
 /// Who may have changed files since the last scan.
 struct Suspects {
     /// The one whose scan this is comes last.
-    calls: Vec<Arc<Running>>,
-    jobs: Vec<Arc<Running>>,
+    calls: Vec<Arc<RunningCall>>,
+    jobs: Vec<Arc<RunningCall>>,
     other_process: bool,
 }
 
 impl Suspects {
     /// Whose change this is; `None` for the person's.
-    fn of(&self, file: &RelPath) -> Option<(&Arc<Running>, Origin)> {
-        let writes = |running: &&Arc<Running>| {
+    fn of(&self, file: &RelPath) -> Option<(&Arc<RunningCall>, Origin)> {
+        let writes = |running: &&Arc<RunningCall>| {
             let coverage = lock(&running.coverage);
             coverage.writes(file) || coverage.leads_to_write(file)
         };
@@ -136,7 +136,7 @@ impl Tracker {
     }
 
     /// Makes room in the store, and tells other processes that this one is at work.
-    pub(super) fn arrive(&self, config: &Config) -> Option<Arc<Presence>> {
+    pub(super) fn acquire(&self, config: &Config) -> Option<Arc<Presence>> {
         let mut shared = lock(&self.presence);
         if let Some(presence) = shared.upgrade() {
             return Some(presence);
@@ -161,10 +161,10 @@ impl Tracker {
     }
 
     /// Scans, and from then on counts `running` among those that change files.
-    pub(super) fn begin(&self, running: &Arc<Running>) {
+    pub(super) fn begin(&self, running: &Arc<RunningCall>) {
         running.waiting.store(true, Ordering::Relaxed);
         let mut seen = lock(&self.seen);
-        self.look(&mut seen, running);
+        self.scan_for(&mut seen, running);
         let mut activity = lock(&self.activity);
         activity
             .calls
@@ -174,28 +174,28 @@ impl Tracker {
     }
 
     /// Scans for the last time on behalf of `running`, which may go on as a job.
-    pub(super) fn end(&self, running: &Arc<Running>, job: Option<String>) {
+    pub(super) fn end(&self, running: &Arc<RunningCall>, job: Option<String>) {
         let mut seen = lock(&self.seen);
         running.waiting.store(false, Ordering::Relaxed);
-        self.look(&mut seen, running);
+        self.scan_for(&mut seen, running);
         let mut activity = lock(&self.activity);
         activity.calls.retain(|other| other.as_ptr() != Arc::as_ptr(running));
         if let Some(id) = job {
             activity.jobs.retain(|job| job.id != id);
-            activity.jobs.push(Job { id, running: running.clone(), has_ended: false });
+            activity.jobs.push(BackgroundJob { id, running: running.clone(), has_ended: false });
         }
         lock(&running.presence).take();
     }
 
     /// Records what background jobs have changed so far. Blocks on the disk.
-    pub(crate) fn look_at_jobs(&self, ended: Option<&str>) {
+    pub(crate) fn scan_jobs(&self, ended: Option<&str>) {
         let live = lock(&self.activity)
             .jobs
             .iter()
             .rfind(|job| !job.has_ended)
             .map(|job| job.running.clone());
         let Some(running) = live else { return };
-        self.look(&mut lock(&self.seen), &running);
+        self.scan_for(&mut lock(&self.seen), &running);
         for job in lock(&self.activity).jobs.iter_mut().filter(|job| Some(job.id.as_str()) == ended)
         {
             job.has_ended = true;
@@ -229,16 +229,16 @@ impl Tracker {
         result
     }
 
-    pub(super) fn look(&self, seen: &mut Seen, running: &Arc<Running>) {
+    pub(super) fn scan_for(&self, seen: &mut Snapshot, running: &Arc<RunningCall>) {
         let coverage = lock(&running.coverage).clone();
         self.scan_and_record(seen, &coverage, &running.config, Some(running));
     }
 
-    pub(super) fn warm_up(&self, running: &Arc<Running>) {
-        self.look(&mut lock(&self.seen), running);
+    pub(super) fn warm_up(&self, running: &Arc<RunningCall>) {
+        self.scan_for(&mut lock(&self.seen), running);
     }
 
-    fn suspects(&self, scanning: Option<&Arc<Running>>, since: Option<SystemTime>) -> Suspects {
+    fn suspects(&self, scanning: Option<&Arc<RunningCall>>, since: Option<SystemTime>) -> Suspects {
         let activity = lock(&self.activity);
         let mut calls: Vec<_> = activity.calls.iter().filter_map(Weak::upgrade).collect();
         calls.retain(|running| !running.waiting.load(Ordering::Relaxed));
@@ -251,10 +251,10 @@ impl Tracker {
 
     fn scan_and_record(
         &self,
-        seen: &mut Seen,
+        seen: &mut Snapshot,
         coverage: &Coverage,
         config: &Config,
-        scanning: Option<&Arc<Running>>,
+        scanning: Option<&Arc<RunningCall>>,
     ) {
         let since = if coverage.whole { seen.scanned_whole } else { seen.scanned };
         let (mut found, repos) = self.scan(seen, coverage, config);

@@ -45,11 +45,11 @@ pub(super) struct File {
     pub link: bool,
     pub ignored: bool,
     pub version: Option<Version>,
-    pub status: Status,
+    pub status: FileState,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Status {
+pub(super) enum FileState {
     /// `version` is its content for as long as `stamp` holds.
     Known,
     /// It was written so near the last scan that another write could have left the same stamp.
@@ -97,7 +97,7 @@ fn hash(name: &str) -> u64 {
 }
 
 /// One listing of the workspace.
-pub(super) struct Listing<'a> {
+pub(super) struct Lister<'a> {
     pub root: &'a RealPath,
     pub coverage: &'a Coverage,
     /// Follow what is not ignored. Off for a file tool, and in a workspace past the limit.
@@ -114,7 +114,7 @@ pub(super) struct Listing<'a> {
 
 /// What a folder inherits from those above it.
 #[derive(Clone, Default)]
-pub(super) struct Setting {
+pub(super) struct Inherited {
     pub path: RelPath,
     pub ignores: Ignores,
     pub repo: Option<RepoView>,
@@ -126,12 +126,12 @@ pub(super) struct Setting {
     pub is_new: bool,
 }
 
-impl Listing<'_> {
+impl Lister<'_> {
     pub(super) fn is_over_limit(&self) -> bool {
         self.followed.load(Ordering::Relaxed) > self.max_files
     }
 
-    pub(super) fn list(&self, folder: &mut Folder, mut setting: Setting) {
+    pub(super) fn list(&self, folder: &mut Folder, mut setting: Inherited) {
         let absolute = self.root.join(&setting.path);
         if self.everything && folder.is_as_it_was(&absolute) {
             self.followed.fetch_add(folder.files.len(), Ordering::Relaxed);
@@ -178,9 +178,9 @@ impl Listing<'_> {
     fn merge(
         &self,
         folder: &mut Folder,
-        setting: &Setting,
+        setting: &Inherited,
         entries: Vec<(String, DirEntry)>,
-    ) -> Vec<Option<Setting>> {
+    ) -> Vec<Option<Inherited>> {
         let old = std::mem::take(folder);
         let mut old_files = old.files.into_iter().peekable();
         let mut old_folders = old.folders.into_iter().peekable();
@@ -282,19 +282,19 @@ impl Listing<'_> {
         }
     }
 
-    fn known_file(&self, mut file: File, entry: &DirEntry, setting: &Setting) -> File {
+    fn known_file(&self, mut file: File, entry: &DirEntry, setting: &Inherited) -> File {
         let is_wanted = self.everything || setting.written || {
             let path = setting.path.child(&file.name);
             self.coverage.writes_file(&path) || self.coverage.protects(&path)
         };
         if is_wanted && let Ok(metadata) = entry.metadata() {
             let (stamp, mode) = (Stamp::of(&metadata), mode_of(&metadata));
-            if stamp != file.stamp || mode != file.mode || file.status == Status::Young {
+            if stamp != file.stamp || mode != file.mode || file.status == FileState::Young {
                 file = File {
                     stamp,
                     mode,
                     link: metadata.is_symlink(),
-                    status: Status::Stale,
+                    status: FileState::Stale,
                     ..file
                 };
             }
@@ -306,7 +306,7 @@ impl Listing<'_> {
         &self,
         name: &str,
         entry: &DirEntry,
-        setting: &Setting,
+        setting: &Inherited,
         is_new: bool,
     ) -> Option<File> {
         let path = setting.path.child(name);
@@ -329,12 +329,12 @@ impl Listing<'_> {
             link: metadata.is_symlink(),
             ignored,
             version: None,
-            status: if is_new { Status::New } else { Status::Stale },
+            status: if is_new { FileState::New } else { FileState::Stale },
         })
     }
 
     /// git ignores nothing that it tracks.
-    fn is_tracked(&self, path: &RelPath, setting: &Setting) -> bool {
+    fn is_tracked(&self, path: &RelPath, setting: &Inherited) -> bool {
         setting.repo.as_ref().is_some_and(|view| view.has_in_head(&self.root.join(path)))
     }
 
@@ -344,9 +344,9 @@ impl Listing<'_> {
         known: Option<Folder>,
         name: &str,
         entry: &DirEntry,
-        outer: &Setting,
+        outer: &Inherited,
         is_new: bool,
-    ) -> Option<(Folder, Option<Setting>)> {
+    ) -> Option<(Folder, Option<Inherited>)> {
         let (coverage, path) = (self.coverage, outer.path.child(name));
         let absolute = self.root.join(&path);
         let is_written = outer.written || coverage.writes_file(&path);
@@ -379,7 +379,7 @@ impl Listing<'_> {
         }
         let known = known.unwrap_or_else(|| Folder { name: name.into(), ..Folder::default() });
         let written = outer.written && !holds_dependencies;
-        let setting = Setting { path, excluded, written, is_new, ..outer.clone() };
+        let setting = Inherited { path, excluded, written, is_new, ..outer.clone() };
         let stamp = Stamp::of(&metadata);
         let is_listed = known.is_listed && known.stamp == stamp;
         Some((Folder { mode, stamp, is_listed, holds_dependencies, ..known }, Some(setting)))
@@ -394,7 +394,7 @@ impl Folder {
         self.is_listed
             && is_plain
             && !self.has_git
-            && self.files.iter().all(|file| file.status == Status::Known)
+            && self.files.iter().all(|file| file.status == FileState::Known)
             && disk::have_stamps(absolute, self.files.iter().map(|file| (&*file.name, file.stamp)))
     }
 

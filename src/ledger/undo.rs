@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::blobs::Need;
 use super::change::{CallInfo, Content, FileChange, FolderChange, Kept, Origin, Record, same};
 use super::records::Records;
-use super::restore::{Place, Present};
+use super::restore::{Destination, Present};
 use super::{Config, Coverage, Tracker};
 use crate::messages::{Text, ledger as say};
 use crate::sys::private;
@@ -18,7 +18,7 @@ const PATIENCE: Duration = Duration::from_secs(30);
 
 /// Which root sessions are meant.
 #[derive(Default)]
-pub(crate) enum Sessions {
+pub(crate) enum SessionFilter {
     #[default]
     All,
     Exactly(String),
@@ -28,8 +28,8 @@ pub(crate) enum Sessions {
 
 /// Which changes are meant. With no call and no turn, those of the last turn that has any.
 #[derive(Default)]
-pub(crate) struct Selection {
-    pub sessions: Sessions,
+pub(crate) struct UndoSelection {
+    pub sessions: SessionFilter,
     pub calls: Vec<String>,
     /// A turn's number, which means something only in one session.
     pub turn: Option<u64>,
@@ -37,16 +37,16 @@ pub(crate) struct Selection {
     pub paths: Vec<RealPath>,
 }
 
-impl Selection {
+impl UndoSelection {
     pub(crate) fn has_path(&self, root: &RealPath, file: &RelPath) -> bool {
         self.paths.is_empty() || self.paths.iter().any(|path| path.holds(&root.join(file)))
     }
 
     fn is_in_scope(&self, record: &Record) -> bool {
         let has_session = match &self.sessions {
-            Sessions::All => true,
-            Sessions::Exactly(id) => record.call.session == *id,
-            Sessions::Like(part) => record.call.session.contains(part),
+            SessionFilter::All => true,
+            SessionFilter::Exactly(id) => record.call.session == *id,
+            SessionFilter::Like(part) => record.call.session.contains(part),
         };
         has_session && self.turn.is_none_or(|turn| record.call.turn == Some(turn))
     }
@@ -112,7 +112,7 @@ pub(crate) struct Undone {
 }
 
 /// One file to put back, with how it stood when it was copied.
-struct Step {
+struct Restoration {
     change: FileChange,
     stamp: Option<Stamp>,
 }
@@ -133,7 +133,7 @@ pub(crate) fn why_not(tracker: &Tracker, change: &FileChange) -> Option<Text> {
 pub(crate) struct Undo<'a> {
     pub tracker: &'a Tracker,
     pub config: &'a Config,
-    pub selection: &'a Selection,
+    pub selection: &'a UndoSelection,
     /// What the undo is recorded as. `None` for a dry run.
     pub call: Option<CallInfo>,
 }
@@ -166,7 +166,7 @@ impl Undo<'_> {
                 self.plan(&files, &mut undone.left).into_iter().map(|step| step.change).collect();
             return Ok(undone);
         };
-        let _presence = self.tracker.arrive(self.config);
+        let _presence = self.tracker.acquire(self.config);
         let turn = private::open(path::child(&self.tracker.records.folder, ".lock"))
             .map_err(say::failed)?;
         if !private::wait_for(PATIENCE, || turn.try_lock()) {
@@ -211,16 +211,16 @@ impl Undo<'_> {
         reversed.into_values().filter(|change| change.before != change.after).collect()
     }
 
-    fn place<'p>(&'p self, name: &'p RelPath) -> Place<'p> {
-        Place { root: &self.tracker.root, name }
+    fn place<'p>(&'p self, name: &'p RelPath) -> Destination<'p> {
+        Destination { root: &self.tracker.root, name }
     }
 
     fn plan(
         &self,
         files: &BTreeMap<&RelPath, Vec<&FileChange>>,
         left: &mut Vec<Left>,
-    ) -> Vec<Step> {
-        let mut steps: Vec<Step> = Vec::new();
+    ) -> Vec<Restoration> {
+        let mut steps: Vec<Restoration> = Vec::new();
         for (path, history) in files {
             let (step, why) = self.plan_file(path, history).unwrap_or_else(|why| (None, Some(why)));
             // Sorted by path, a file or link that stands in a folder's place has had its turn.
@@ -245,7 +245,7 @@ impl Undo<'_> {
         &self,
         path: &RelPath,
         history: &[&FileChange],
-    ) -> Result<(Option<Step>, Option<Text>), Text> {
+    ) -> Result<(Option<Restoration>, Option<Text>), Text> {
         let present = self.place(path).present(self.config.max_file_bytes)?;
         let (now, stamp) = match &present {
             Present::File { version, stamp, .. } => (Some(*version), Some(*stamp)),
@@ -298,20 +298,20 @@ impl Undo<'_> {
             moved_in: false,
             copied: false,
         };
-        Ok((Some(Step { change, stamp }), why))
+        Ok((Some(Restoration { change, stamp }), why))
     }
 
     /// Removals come first, so that a file can take a folder's place, and a folder a file's.
     fn apply(
         &self,
-        steps: Vec<Step>,
+        steps: Vec<Restoration>,
         folders: Vec<FolderChange>,
         record: &mut Record,
         left: &mut Vec<Left>,
     ) {
         let (removals, puts): (Vec<_>, Vec<_>) =
             steps.into_iter().partition(|step| step.change.after.is_none());
-        let mut apply_all = |steps: Vec<Step>| {
+        let mut apply_all = |steps: Vec<Restoration>| {
             for step in steps {
                 match self.apply_file(&step) {
                     Ok(()) => record.files.push(step.change),
@@ -340,7 +340,7 @@ impl Undo<'_> {
         record.folders = done;
     }
 
-    fn apply_file(&self, Step { change, stamp }: &Step) -> Result<(), Text> {
+    fn apply_file(&self, Restoration { change, stamp }: &Restoration) -> Result<(), Text> {
         let place = self.place(&change.path);
         let Some(Content { version, .. }) = change.after else { return place.remove_file(*stamp) };
         let bytes = self.tracker.blobs.read(&self.tracker.file(&change.path), &version);

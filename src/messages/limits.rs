@@ -1,7 +1,7 @@
 //! Limits that were passed, and programs that gave no answer.
 
 use super::Text;
-use crate::sys::parse_guard::Tripped;
+use crate::sys::parse_guard::LimitExceeded;
 use crate::sys::process::Unfinished;
 
 messages! {
@@ -19,7 +19,7 @@ messages! {
     killed(program) "`{program}` was killed before it finished" "`{program}` 在完成前被终止";
 }
 
-impl Tripped {
+impl LimitExceeded {
     pub(crate) fn text(self) -> Text {
         match self {
             Self::TooLarge(limit) => too_large(limit >> 10),

@@ -43,7 +43,7 @@ impl Consent {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Stored {
+struct StoredConsent {
     format: u32,
     consent: Consent,
 }
@@ -57,14 +57,14 @@ impl Consents {
 
     pub(crate) fn has(&self, consent: &Consent) -> bool {
         let bytes = std::fs::read(self.file(consent)).unwrap_or_default();
-        serde_json::from_slice::<Stored>(&bytes)
+        serde_json::from_slice::<StoredConsent>(&bytes)
             .is_ok_and(|stored| stored.format == FORMAT && stored.consent == *consent)
     }
 
     /// A failure is reported through the data dir.
     pub(crate) fn give(&self, consent: &Consent) {
         let (file, stored) =
-            (self.file(consent), Stored { format: FORMAT, consent: consent.clone() });
+            (self.file(consent), StoredConsent { format: FORMAT, consent: consent.clone() });
         let bytes = serde_json::to_vec(&stored).map_err(io::Error::from);
         if let Err(error) = bytes.and_then(|bytes| private::replace(&file, &bytes)) {
             self.0.report(say::trust_unusable(file, error));
@@ -87,7 +87,7 @@ fn format_1_opens() {
     let home = tempfile::tempdir().unwrap();
     let consents = Consents(Arc::new(DataDir::under(home.path().to_str().unwrap())));
     for (name, text) in samples {
-        let consent = serde_json::from_str::<Stored>(text).unwrap().consent;
+        let consent = serde_json::from_str::<StoredConsent>(text).unwrap().consent;
         assert!(!consents.has(&consent));
         private::replace(consents.0.file(&format!("trust/given/{name}.json")), text.as_bytes())
             .unwrap();

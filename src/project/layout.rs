@@ -11,13 +11,13 @@ const RECENT: Duration = Duration::from_secs(1);
 pub(super) struct Layout {
     /// From the repository's root down to the workspace. In a linked worktree, the main work
     /// tree's come first, since a rule file need not be committed.
-    pub folders: Vec<Folder>,
+    pub folders: Vec<RuleFolder>,
     /// The workspace, in each work tree.
     pub roots: Arc<[RealPath]>,
     found: Instant,
 }
 
-pub(super) struct Folder {
+pub(super) struct RuleFolder {
     pub path: RealPath,
     /// This folder, in each work tree.
     pub roots: Arc<[RealPath]>,
@@ -28,7 +28,7 @@ impl Layout {
         let found = Instant::now();
         let Some(repo) = Repo::around(workspace) else {
             let roots: Arc<[_]> = Arc::new([workspace.clone()]);
-            let folders = vec![Folder { path: workspace.clone(), roots: roots.clone() }];
+            let folders = vec![RuleFolder { path: workspace.clone(), roots: roots.clone() }];
             return Self { folders, roots, found };
         };
         let main = repo.main_root().filter(|main| *main != repo.root);
@@ -45,7 +45,7 @@ impl Layout {
         let roots = in_each_tree(&names.first().cloned().unwrap_or_default());
         names.reverse();
         let folders = main.iter().chain([&repo.root]).flat_map(|tree| {
-            names.iter().map(|name| Folder { path: tree.join(name), roots: in_each_tree(name) })
+            names.iter().map(|name| RuleFolder { path: tree.join(name), roots: in_each_tree(name) })
         });
         Self { folders: folders.collect(), roots, found }
     }

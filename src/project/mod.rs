@@ -4,15 +4,15 @@
 pub(crate) mod consent;
 mod layout;
 pub(crate) mod rule_set;
-mod slips;
 mod trust;
 mod watch;
+mod yaml_hints;
 
 use std::sync::{Arc, Mutex};
 
-use layout::{Folder, Layout};
+use layout::{Layout, RuleFolder};
 use rule_set::{Matches, Rule, RuleSet};
-use watch::{Seen, Watch};
+use watch::{RuleFileState, Watch};
 
 use crate::config::data_dir::DataDir;
 use crate::messages::{self, Text};
@@ -50,7 +50,7 @@ pub(crate) struct Layer {
     /// The text that `rules` are from.
     good: Option<Arc<str>>,
     roots: Arc<[RealPath]>,
-    seen: Seen,
+    seen: RuleFileState,
 }
 
 /// A rule, and where it is from.
@@ -146,10 +146,10 @@ impl Project {
 
 /// How closely to look at the files.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Care {
+pub(crate) enum Freshness {
     /// For a call that only reads: what was found a moment ago will do, but for the files' text.
-    Quick,
-    Thorough,
+    Recent,
+    Current,
 }
 
 /// Whether a call or a job may be changing files at or around a folder.
@@ -166,28 +166,30 @@ impl Projects {
         Self { layouts: Mutex::default(), layers: Mutex::default(), watch: Watch::new(data_dir) }
     }
 
-    fn layout(&self, workspace: &RealPath, care: Care) -> (Arc<Layout>, Care) {
+    fn layout(&self, workspace: &RealPath, freshness: Freshness) -> (Arc<Layout>, Freshness) {
         let known = lock(&self.layouts).get(workspace).cloned();
-        if let Some(layout) = known.filter(|layout| care == Care::Quick && layout.is_recent()) {
-            return (layout, Care::Quick);
+        if let Some(layout) =
+            known.filter(|layout| freshness == Freshness::Recent && layout.is_recent())
+        {
+            return (layout, Freshness::Recent);
         }
         let layout = Arc::new(Layout::of(workspace));
         lock(&self.layouts).put(workspace.clone(), layout.clone());
-        (layout, Care::Thorough)
+        (layout, Freshness::Current)
     }
 
     /// `warns` says whether to tell the person of a new error.
     pub(crate) async fn load(
         &self,
         workspace: &Workspace,
-        care: Care,
+        freshness: Freshness,
         is_busy: IsBusy<'_>,
         warns: bool,
     ) -> Project {
-        let (layout, care) = self.layout(&workspace.project, care);
+        let (layout, freshness) = self.layout(&workspace.project, freshness);
         let mut layers: Vec<Arc<Layer>> = Vec::new();
         for folder in &layout.folders {
-            let seen = self.watch.look(&folder.path, care, is_busy);
+            let seen = self.watch.scan(&folder.path, freshness, is_busy);
             let key = (workspace.real.clone(), folder.path.clone());
             let known = lock(&self.layers).get(&key).cloned();
             let layer = match known {
@@ -209,9 +211,9 @@ impl Projects {
 
     /// Looks at the files just before work starts or stops, so that a change is laid to the right
     /// side of that moment.
-    pub(crate) fn look(&self, project: &RealPath, is_busy: IsBusy) {
-        for folder in &self.layout(project, Care::Thorough).0.folders {
-            self.watch.look(&folder.path, Care::Thorough, is_busy);
+    pub(crate) fn scan(&self, project: &RealPath, is_busy: IsBusy) {
+        for folder in &self.layout(project, Freshness::Current).0.folders {
+            self.watch.scan(&folder.path, Freshness::Current, is_busy);
         }
     }
 
@@ -228,8 +230,8 @@ impl Projects {
 
 async fn compile(
     workspace: &Workspace,
-    folder: &Folder,
-    seen: Seen,
+    folder: &RuleFolder,
+    seen: RuleFileState,
     known: Option<&Layer>,
 ) -> Layer {
     let blank = Cover {
@@ -268,7 +270,7 @@ async fn parse(text: Result<Arc<str>, String>, blank: &Cover) -> Result<RuleSet,
     let parsed = parse_guard::run(Limits::SOURCE, text.len(), move || {
         parse_guard::scan(&text)?;
         Ok(RuleSet::parse(&text, &blank)
-            .map_err(|cause| slips::find(&text).unwrap_or(plain(cause))))
+            .map_err(|cause| yaml_hints::find(&text).unwrap_or(plain(cause))))
     });
-    parsed.await.map_err(parse_guard::Tripped::text)?
+    parsed.await.map_err(parse_guard::LimitExceeded::text)?
 }

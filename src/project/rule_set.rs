@@ -16,7 +16,7 @@ use crate::workspace::{Cover, path};
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
-struct File {
+struct RuleFile {
     #[serde(rename = "$schema")]
     _schema: Option<String>,
     critical_paths: Option<Paths>,
@@ -66,9 +66,9 @@ pub(crate) struct RuleSet {
 impl RuleSet {
     /// The globs start where those of `blank` would. The error names the line and the cause.
     pub(super) fn parse(text: &str, blank: &Cover) -> Result<Self, String> {
-        let file: Option<File> =
+        let file: Option<RuleFile> =
             serde_saphyr::from_str(text).map_err(|error| error.without_snippet().to_string())?;
-        let File { critical_paths, critical_checks, finish_checks, rules, .. } =
+        let RuleFile { critical_paths, critical_checks, finish_checks, rules, .. } =
             file.unwrap_or_default();
         let mut rules = rules.unwrap_or_default();
         for rule in &mut rules {

@@ -24,17 +24,17 @@ pub(super) struct Saved {
 }
 
 #[derive(Serialize, Deserialize)]
-pub(super) struct Held {
+pub(super) struct HeldRules {
     pub texts: Vec<Arc<str>>,
     /// The file as the program left it; `None` if it deleted it.
     pub saved: Option<Saved>,
 }
 
 #[derive(Serialize, Deserialize)]
-struct Stored {
+struct StoredTrust {
     format: u32,
     folder: String,
-    held: Held,
+    held: HeldRules,
 }
 
 pub(super) struct Trust {
@@ -50,10 +50,10 @@ impl Trust {
         self.data_dir.file(&format!("trust/{}.json", digest([&**folder])))
     }
 
-    pub(super) fn read(&self, folder: &RealPath) -> Option<Held> {
+    pub(super) fn read(&self, folder: &RealPath) -> Option<HeldRules> {
         let file = self.file(folder);
         let read = disk::head(&file, MAX_BYTES);
-        match read.and_then(|bytes| Ok(serde_json::from_slice::<Stored>(&bytes)?)) {
+        match read.and_then(|bytes| Ok(serde_json::from_slice::<StoredTrust>(&bytes)?)) {
             Ok(stored) => Some(stored.held),
             Err(error) => {
                 if !disk::is_missing(&error) {
@@ -65,12 +65,12 @@ impl Trust {
     }
 
     /// Says whether it could.
-    pub(super) fn write(&self, folder: &RealPath, held: Held) -> bool {
+    pub(super) fn write(&self, folder: &RealPath, held: HeldRules) -> bool {
         let file = self.file(folder);
         let written = if held.texts.is_empty() {
             std::fs::remove_file(&file)
         } else {
-            let stored = Stored { format: FORMAT, folder: folder.to_string(), held };
+            let stored = StoredTrust { format: FORMAT, folder: folder.to_string(), held };
             let bytes = serde_json::to_vec(&stored).map_err(io::Error::from);
             bytes.and_then(|bytes| private::replace(&file, &bytes))
         };

@@ -3,8 +3,8 @@
 
 use std::sync::{Arc, Mutex};
 
-use super::trust::{Held, Saved, Trust};
-use super::{Care, FILES, IsBusy};
+use super::trust::{HeldRules, Saved, Trust};
+use super::{FILES, Freshness, IsBusy};
 use crate::config::data_dir::DataDir;
 use crate::sys::bounded::Bounded;
 use crate::sys::runtime::lock;
@@ -15,22 +15,22 @@ const MAX_BYTES: usize = 64 << 10;
 const MAX_HELD: usize = 16;
 
 #[derive(Clone, PartialEq)]
-pub(super) struct Content {
+pub(super) struct RuleFileText {
     pub name: &'static str,
     /// Or why it cannot be read.
     pub text: Result<Arc<str>, String>,
 }
 
 #[derive(Clone, Default, PartialEq)]
-pub(super) struct Seen {
-    pub content: Option<Content>,
+pub(super) struct RuleFileState {
+    pub content: Option<RuleFileText>,
     /// Earlier texts whose rules stay in force.
     pub held: Vec<Arc<str>>,
 }
 
 #[derive(Clone, Default)]
-struct Known {
-    seen: Seen,
+struct WatchedFile {
+    seen: RuleFileState,
     saved: Option<Saved>,
     /// `held` could not be stored.
     is_only_in_memory: bool,
@@ -38,17 +38,18 @@ struct Known {
 
 pub(super) struct Watch {
     /// Locked for a whole look, which is a few system calls.
-    known: Mutex<Bounded<RealPath, Known, 256>>,
+    known: Mutex<Bounded<RealPath, WatchedFile, 256>>,
     trust: Trust,
 }
 
-fn read(folder: &str) -> Option<Content> {
+fn read(folder: &str) -> Option<RuleFileText> {
     FILES.into_iter().find_map(|name| {
         match disk::read_text(&path::child(folder, name), MAX_BYTES) {
             Err(error) if disk::is_missing(&error) => None,
-            read => {
-                Some(Content { name, text: read.map(Arc::from).map_err(|error| error.to_string()) })
-            }
+            read => Some(RuleFileText {
+                name,
+                text: read.map(Arc::from).map_err(|error| error.to_string()),
+            }),
         }
     })
 }
@@ -63,11 +64,16 @@ impl Watch {
         Self { known: Mutex::default(), trust: Trust::new(data_dir) }
     }
 
-    pub(super) fn look(&self, folder: &RealPath, care: Care, is_busy: IsBusy) -> Seen {
+    pub(super) fn scan(
+        &self,
+        folder: &RealPath,
+        freshness: Freshness,
+        is_busy: IsBusy,
+    ) -> RuleFileState {
         let mut all = lock(&self.known);
         let (content, known) = (read(folder), all.get(folder).cloned());
-        if let Some(Known { seen, .. }) = &known
-            && care == Care::Quick
+        if let Some(WatchedFile { seen, .. }) = &known
+            && freshness == Freshness::Recent
             && seen.content == content
             && seen.held.is_empty()
         {
@@ -75,8 +81,8 @@ impl Watch {
         }
         let now = content.as_ref().and_then(|_| saved(folder));
         let stored = self.trust.read(folder);
-        let is_changed = |known: &Known| known.seen.content != content || known.saved != now;
-        let mut next = Known { saved: now, ..Known::default() };
+        let is_changed = |known: &WatchedFile| known.seen.content != content || known.saved != now;
+        let mut next = WatchedFile { saved: now, ..WatchedFile::default() };
         match (stored, known) {
             (Some(stored), _) if stored.saved == now => next.seen.held = stored.texts,
             (None, None) => {}
@@ -106,14 +112,14 @@ impl Watch {
 
     pub(super) fn hold_only(&self, folder: &RealPath, held: Vec<Arc<str>>) {
         let mut all = lock(&self.known);
-        let seen = Seen { content: read(folder), held };
-        let mut known = Known { seen, saved: saved(folder), is_only_in_memory: false };
+        let seen = RuleFileState { content: read(folder), held };
+        let mut known = WatchedFile { seen, saved: saved(folder), is_only_in_memory: false };
         self.store(folder, &mut known);
         all.put(folder.clone(), known);
     }
 
-    fn store(&self, folder: &RealPath, known: &mut Known) {
-        let held = Held { texts: known.seen.held.clone(), saved: known.saved };
+    fn store(&self, folder: &RealPath, known: &mut WatchedFile) {
+        let held = HeldRules { texts: known.seen.held.clone(), saved: known.saved };
         known.is_only_in_memory = !self.trust.write(folder, held);
     }
 }

@@ -7,7 +7,7 @@ use std::ops::RangeInclusive;
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::effects::host_tools::{self, Does};
+use crate::effects::host_tools::{self, ToolKind};
 use crate::messages::Language;
 use crate::sys::text::cut_middle;
 
@@ -86,8 +86,8 @@ pub(crate) struct Announced {
 
 /// Words of the person, and the assistant's words that they answer.
 #[derive(Debug, Clone, PartialEq)]
-pub(crate) struct Said {
-    pub kind: Kind,
+pub(crate) struct UserMessage {
+    pub kind: MessageKind,
     pub assistant: String,
     pub person: String,
     /// The skills that these words invoked.
@@ -98,8 +98,8 @@ pub(crate) struct Said {
     seq: Option<u64>,
 }
 
-impl Said {
-    fn new(kind: Kind, assistant: &str, person: &str) -> Self {
+impl UserMessage {
+    fn new(kind: MessageKind, assistant: &str, person: &str) -> Self {
         let [assistant, person] =
             [assistant, person].map(|text| cut_middle(text, MAX_MESSAGE_BYTES).into_owned());
         Self { kind, assistant, person, skills: Vec::new(), revision: 0, seq: None }
@@ -107,7 +107,7 @@ impl Said {
 
     /// Whether it says more than "go on".
     pub(crate) fn is_telling(&self) -> bool {
-        self.kind != Kind::Message
+        self.kind != MessageKind::Message
             || !self.skills.is_empty()
             || self.person.chars().nth(BRIEF_CHARS).is_some()
     }
@@ -127,7 +127,7 @@ fn shorten(text: &mut String, bytes: usize) {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(crate) enum Kind {
+pub(crate) enum MessageKind {
     Message,
     Answer,
     Plan,
@@ -135,10 +135,10 @@ pub(crate) enum Kind {
 
 #[derive(Debug, Default)]
 pub(crate) struct Conversation {
-    first: Option<Said>,
-    recent: VecDeque<Said>,
+    first: Option<UserMessage>,
+    recent: VecDeque<UserMessage>,
     /// The last approved plan, once it has aged out of `recent`.
-    plan: Option<Said>,
+    plan: Option<UserMessage>,
     /// Set with `/goal`.
     pub goal: Option<String>,
     /// Counts the times that the person has spoken.
@@ -151,15 +151,19 @@ pub(crate) struct Conversation {
 
 impl Conversation {
     /// Oldest first.
-    pub(crate) fn said(&self) -> impl Iterator<Item = &Said> {
+    pub(crate) fn said(&self) -> impl Iterator<Item = &UserMessage> {
         self.first.iter().chain(&self.plan).chain(&self.recent)
     }
 
-    pub(crate) fn hear(&mut self, event: &Event, least_messages: usize) {
+    pub(crate) fn apply_event(&mut self, event: &Event, least_messages: usize) {
         let said = match event {
             Event::Message { source, text, .. } if source == "user" && !text.trim().is_empty() => {
                 self.language = Language::of(text).unwrap_or(self.language);
-                vec![Said::new(Kind::Message, &std::mem::take(&mut self.proposal), text)]
+                vec![UserMessage::new(
+                    MessageKind::Message,
+                    &std::mem::take(&mut self.proposal),
+                    text,
+                )]
             }
             Event::Message { source, text, .. } if source == "skill-invocation" => {
                 let last = self.recent.back_mut().or(self.first.as_mut());
@@ -215,12 +219,12 @@ impl Conversation {
             return;
         };
         for said in said {
-            self.keep(Said { seq: *seq, ..said }, least_messages);
+            self.keep(UserMessage { seq: *seq, ..said }, least_messages);
         }
     }
 
     fn withdraw(&mut self, events: RangeInclusive<u64>) {
-        let stands = |said: &Said| !said.seq.is_some_and(|seq| events.contains(&seq));
+        let stands = |said: &UserMessage| !said.seq.is_some_and(|seq| events.contains(&seq));
         self.recent.retain(stands);
         self.plan = self.plan.take().filter(stands);
         self.first = self.first.take().filter(stands).or_else(|| self.recent.pop_front());
@@ -229,7 +233,7 @@ impl Conversation {
         self.revision += 1;
     }
 
-    fn keep(&mut self, mut said: Said, least_messages: usize) {
+    fn keep(&mut self, mut said: UserMessage, least_messages: usize) {
         self.revision += 1;
         said.revision = self.revision;
         if self.first.is_none() {
@@ -240,14 +244,16 @@ impl Conversation {
         self.shorten_older();
         while self.is_over_budget() || self.recent.len() > MAX_MESSAGES {
             let Some(spare) = self.spare(least_messages) else { return };
-            if let Some(plan) = self.recent.remove(spare).filter(|said| said.kind == Kind::Plan) {
+            if let Some(plan) =
+                self.recent.remove(spare).filter(|said| said.kind == MessageKind::Plan)
+            {
                 self.plan = Some(plan);
             }
         }
     }
 
     fn is_over_budget(&self) -> bool {
-        self.recent.iter().map(Said::bytes).sum::<usize>() > MAX_MESSAGE_BYTES
+        self.recent.iter().map(UserMessage::bytes).sum::<usize>() > MAX_MESSAGE_BYTES
     }
 
     /// The assistant's words give way first, then the middle of what the person pasted.
@@ -255,7 +261,11 @@ impl Conversation {
         let older = self.recent.len().saturating_sub(1);
         for (pass, index) in (0..2).flat_map(|pass| (0..older).map(move |index| (pass, index))) {
             let is_over = self.is_over_budget();
-            match self.recent.get_mut(index).filter(|said| is_over && said.kind != Kind::Plan) {
+            match self
+                .recent
+                .get_mut(index)
+                .filter(|said| is_over && said.kind != MessageKind::Plan)
+            {
                 Some(said) if pass == 0 => shorten(&mut said.assistant, OLD_PROPOSAL_BYTES),
                 Some(said) => shorten(&mut said.person, OLD_MESSAGE_BYTES),
                 None => {}
@@ -267,7 +277,7 @@ impl Conversation {
     fn spare(&self, least_messages: usize) -> Option<usize> {
         let is_spare = |index: &usize| {
             let later =
-                self.recent.iter().skip(index + 1).filter(|said| said.kind == Kind::Message);
+                self.recent.iter().skip(index + 1).filter(|said| said.kind == MessageKind::Message);
             later.count() >= least_messages
                 || self.recent.len() - index > least_messages + MAX_MESSAGES
         };
@@ -279,9 +289,9 @@ impl Conversation {
 
     /// A short message may be the task itself, above all in Chinese. One that was said again is
     /// not.
-    fn only_goes_on(&self, said: &Said) -> bool {
+    fn only_goes_on(&self, said: &UserMessage) -> bool {
         let is_repeat =
-            |other: &Said| other.revision > said.revision && other.person == said.person;
+            |other: &UserMessage| other.revision > said.revision && other.person == said.person;
         !said.is_telling() && self.recent.iter().any(is_repeat)
     }
 }
@@ -298,22 +308,22 @@ fn items<'a>(value: &'a Value, key: &str) -> impl Iterator<Item = &'a Value> + u
     value.get(key).and_then(Value::as_array).into_iter().flatten()
 }
 
-fn reply(call: &Announced, result: &str, failed: bool) -> Vec<Said> {
+fn reply(call: &Announced, result: &str, failed: bool) -> Vec<UserMessage> {
     let arguments = parse(&call.arguments);
-    match (host_tools::find(&call.name).does, failed) {
-        (Does::AskQuestion, false) => answers(&arguments, &parse(result)),
+    match (host_tools::find(&call.name).kind, failed) {
+        (ToolKind::AskQuestion, false) => answers(&arguments, &parse(result)),
         // A plan that the person dismissed is no error either.
-        (Does::AskApproval, false)
+        (ToolKind::AskApproval, false)
             if result.starts_with("Plan approved")
                 || parse(result).get("approved") == Some(&Value::Bool(true)) =>
         {
-            vec![Said::new(Kind::Plan, text(&arguments, "plan"), "Approve")]
+            vec![UserMessage::new(MessageKind::Plan, text(&arguments, "plan"), "Approve")]
         }
-        (Does::AskApproval, true) => {
+        (ToolKind::AskApproval, true) => {
             let feedback =
                 result.strip_prefix("Error: The user chose to keep planning; their feedback: ");
             feedback
-                .map(|words| Said::new(Kind::Answer, "Approve this plan?", words))
+                .map(|words| UserMessage::new(MessageKind::Answer, "Approve this plan?", words))
                 .into_iter()
                 .collect()
         }
@@ -321,7 +331,7 @@ fn reply(call: &Announced, result: &str, failed: bool) -> Vec<Said> {
     }
 }
 
-fn answers(asked: &Value, answered: &Value) -> Vec<Said> {
+fn answers(asked: &Value, answered: &Value) -> Vec<UserMessage> {
     let said = |answer: &Value| {
         let question =
             items(asked, "questions").find(|question| question.get("id") == answer.get("id"))?;
@@ -339,7 +349,8 @@ fn answers(asked: &Value, answered: &Value) -> Vec<Said> {
             .filter_map(Value::as_str)
             .collect();
         let assistant = cut_middle(&assistant.join("\n"), PROPOSAL_BYTES).into_owned();
-        (!chosen.is_empty()).then(|| Said::new(Kind::Answer, &assistant, &chosen.join("\n")))
+        (!chosen.is_empty())
+            .then(|| UserMessage::new(MessageKind::Answer, &assistant, &chosen.join("\n")))
     };
     items(answered, "answers").filter_map(said).collect()
 }

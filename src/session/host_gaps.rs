@@ -69,7 +69,7 @@ impl Gap {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Stored {
+struct StoredGaps {
     format: u32,
     gaps: Vec<Gap>,
 }
@@ -104,7 +104,7 @@ impl HostGaps {
         let _ = if gaps.is_empty() {
             std::fs::remove_file(file)
         } else {
-            let bytes = serde_json::to_vec(&Stored { format: FORMAT, gaps });
+            let bytes = serde_json::to_vec(&StoredGaps { format: FORMAT, gaps });
             bytes.map_err(io::Error::from).and_then(|bytes| private::replace(file, &bytes))
         };
     }
@@ -116,7 +116,7 @@ impl HostGaps {
     /// What dsh lacked when it last ran the profile in this folder. Blocks on the disk.
     pub(crate) fn of_profile(&self, profile: &str) -> Vec<Gap> {
         let bytes = std::fs::read(self.file(profile)).unwrap_or_default();
-        let stored = serde_json::from_slice::<Stored>(&bytes).ok();
+        let stored = serde_json::from_slice::<StoredGaps>(&bytes).ok();
         stored
             .filter(|stored| stored.format == FORMAT)
             .map(|stored| stored.gaps)

@@ -1,10 +1,10 @@
 //! What the guard remembers of a session: what dsh's history holds, and what must be stored.
 
+pub(crate) mod action_history;
 pub(crate) mod conversation;
 pub(crate) mod host_gaps;
 pub(crate) mod shells;
 pub(crate) mod stored;
-pub(crate) mod trail;
 
 use std::collections::HashSet;
 use std::sync::{Arc, Mutex};
@@ -44,7 +44,7 @@ pub(crate) struct Live {
     replayed: bool,
     pub conversation: Conversation,
     pub step: Step,
-    pub trail: trail::Trail,
+    pub action_history: action_history::ActionHistory,
     /// By path, the last line read of each file that was not read to its end.
     pub read_in_part: Bounded<String, usize, 32>,
     /// dsh's number for the turn, once it has given one.
@@ -63,16 +63,16 @@ pub(crate) struct Step {
 }
 
 impl Live {
-    pub(crate) fn hear(&mut self, events: Vec<Event>, least_messages: usize) {
+    pub(crate) fn apply_events(&mut self, events: Vec<Event>, least_messages: usize) {
         self.replayed = true;
         for event in events {
-            self.conversation.hear(&event, least_messages);
+            self.conversation.apply_event(&event, least_messages);
             match event {
                 Event::Assistant { calls, .. } => {
                     let call_ids = calls.iter().map(|call| call.id.clone()).collect();
                     let id = calls.first().map(|call| call.id.clone()).unwrap_or_default();
                     self.step = Step { id, call_ids, announced: calls };
-                    self.trail.end_step();
+                    self.action_history.end_step();
                 }
                 Event::StepEnd => self.step.announced.clear(),
                 Event::TurnStart { turn } => (self.turn, self.has_turn_ended) = (Some(turn), false),

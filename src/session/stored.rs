@@ -70,7 +70,7 @@ impl<S: Storable> Store<S> {
     }
 
     /// Has the file looked at again before the next call, since another dsh may have had a turn.
-    pub(crate) fn mistrust(&self, root: &str) {
+    pub(crate) fn invalidate(&self, root: &str) {
         if let Some(stored) = lock(&self.open).recent.peek(root) {
             stored.loaded.store(false, Ordering::Release);
         }
@@ -113,7 +113,7 @@ struct Synced<S> {
 }
 
 #[derive(Serialize, Deserialize)]
-struct File<S> {
+struct StateFile<S> {
     format: u32,
     state: S,
 }
@@ -137,7 +137,7 @@ impl<S: Storable> Stored<S> {
         look(&lock(&self.state))
     }
 
-    /// A change that [`Self::settle`] writes before the hook ends.
+    /// A change that [`Self::flush`] writes before the hook ends.
     pub(crate) fn update<T>(self: &Arc<Self>, change: impl FnOnce(&mut S) -> T) -> T {
         let result = self.update_lazily(change);
         self.urgent.store(true, Ordering::Release);
@@ -158,7 +158,7 @@ impl<S: Storable> Stored<S> {
         result
     }
 
-    pub(crate) async fn settle(&self) {
+    pub(crate) async fn flush(&self) {
         if self.urgent.load(Ordering::Acquire) {
             self.sync().await;
         }
@@ -204,7 +204,7 @@ impl<S: Storable> Stored<S> {
             *synced = Synced { state: theirs, stamp };
         }
         let ours = self.read(S::clone);
-        let bytes = |state| serde_json::to_vec(&File { format: FORMAT, state });
+        let bytes = |state| serde_json::to_vec(&StateFile { format: FORMAT, state });
         let whole = bytes(&ours)?;
         if whole != bytes(&synced.state)? {
             private::replace(file, &whole)?;
@@ -233,7 +233,8 @@ impl<S: Storable> Stored<S> {
 }
 
 fn parse<S: Storable>(bytes: &[u8]) -> Result<S, String> {
-    let file: File<Value> = serde_json::from_slice(bytes).map_err(|error| error.to_string())?;
+    let file: StateFile<Value> =
+        serde_json::from_slice(bytes).map_err(|error| error.to_string())?;
     if file.format != FORMAT {
         return Err(format!("it has format {}, and this release reads {FORMAT}", file.format));
     }

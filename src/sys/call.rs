@@ -121,12 +121,12 @@ impl Outcome {
 
 /// A notice in the person's language, ready for the host.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub(crate) struct Context {
+pub(crate) struct HostNotice {
     pub text: String,
     pub summary: String,
 }
 
-impl Context {
+impl HostNotice {
     pub(crate) fn new(tag: &str, text: &str) -> Self {
         let summary = super::text::cut(text.lines().next().unwrap_or_default(), 110).into_owned();
         Self { text: format!("{tag} {text}"), summary }

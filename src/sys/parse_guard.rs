@@ -42,7 +42,7 @@ impl Limits {
 
 /// Why a parse gave no answer.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Tripped {
+pub(crate) enum LimitExceeded {
     /// The input is longer than this many bytes.
     TooLarge(usize),
     /// The input nests deeper than the parser handles in good time.
@@ -56,7 +56,7 @@ pub(crate) enum Tripped {
 }
 
 /// A linear scan for absurd nesting, blind to strings and comments so that it fits every language.
-pub(crate) fn scan(text: &str) -> Result<(), Tripped> {
+pub(crate) fn scan(text: &str) -> Result<(), LimitExceeded> {
     let (mut depth, mut run, mut last) = (0usize, 0usize, b' ');
     let mut in_word = false;
     let is_word = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'_' || !byte.is_ascii();
@@ -75,7 +75,7 @@ pub(crate) fn scan(text: &str) -> Result<(), Tripped> {
         }
         in_word = is_word(byte);
         if depth > MAX_BRACKET_DEPTH || run > MAX_RUN {
-            return Err(Tripped::TooDeep);
+            return Err(LimitExceeded::TooDeep);
         }
     }
     Ok(())
@@ -85,7 +85,7 @@ thread_local!(static CATCHING: Cell<bool> = const { Cell::new(false) });
 
 /// Runs `parse` here and now, with a panic caught and kept off stderr. For input known to be small
 /// and shallow.
-pub(crate) fn catch<T>(parse: impl FnOnce() -> T) -> Result<T, Tripped> {
+pub(crate) fn catch<T>(parse: impl FnOnce() -> T) -> Result<T, LimitExceeded> {
     static QUIET: Once = Once::new();
     QUIET.call_once(|| {
         let loud = panic::take_hook();
@@ -98,18 +98,18 @@ pub(crate) fn catch<T>(parse: impl FnOnce() -> T) -> Result<T, Tripped> {
     let outer = CATCHING.replace(true);
     let result = panic::catch_unwind(AssertUnwindSafe(parse));
     CATCHING.set(outer);
-    result.map_err(|_| Tripped::Crashed)
+    result.map_err(|_| LimitExceeded::Crashed)
 }
 
 /// Runs `parse`, whose input is `bytes` long, on a worker thread.
 pub(crate) async fn run<T: Send + 'static>(
     limits: Limits,
     bytes: usize,
-    parse: impl FnOnce() -> Result<T, Tripped> + Send + 'static,
-) -> Result<T, Tripped> {
+    parse: impl FnOnce() -> Result<T, LimitExceeded> + Send + 'static,
+) -> Result<T, LimitExceeded> {
     static RUNNING: Deadlines = Mutex::new(Vec::new());
     if bytes > limits.max_bytes {
-        return Err(Tripped::TooLarge(limits.max_bytes));
+        return Err(LimitExceeded::TooLarge(limits.max_bytes));
     }
     let stack = limits.stack(bytes);
     let patience = Duration::from_millis(((2_000 + bytes / 500) * DEBUG_FACTOR) as u64);
@@ -133,9 +133,9 @@ pub(crate) fn nested<T: Send>(
 type Deadlines = Mutex<Vec<Instant>>;
 
 /// The parse's own thread holds this, so it counts even after its call was cancelled.
-struct Running(&'static Deadlines, Instant);
+struct RunningParse(&'static Deadlines, Instant);
 
-impl Drop for Running {
+impl Drop for RunningParse {
     fn drop(&mut self) {
         let mut deadlines = lock(self.0);
         if let Some(at) = deadlines.iter().position(|deadline| *deadline == self.1) {
@@ -148,15 +148,15 @@ async fn supervise<T: Send + 'static>(
     deadlines: &'static Deadlines,
     stack: usize,
     patience: Duration,
-    parse: impl FnOnce() -> Result<T, Tripped> + Send + 'static,
-) -> Result<T, Tripped> {
+    parse: impl FnOnce() -> Result<T, LimitExceeded> + Send + 'static,
+) -> Result<T, LimitExceeded> {
     leave_event_loop().await;
     let now = Instant::now();
     if lock(deadlines).iter().filter(|deadline| **deadline <= now).count() >= MAX_ABANDONED {
-        return Err(Tripped::Busy);
+        return Err(LimitExceeded::Busy);
     }
     lock(deadlines).push(now + patience);
-    let running = Running(deadlines, now + patience);
+    let running = RunningParse(deadlines, now + patience);
     let (sender, receiver) = oneshot::channel();
     let job = move || {
         let _running = running;
@@ -165,10 +165,14 @@ async fn supervise<T: Send + 'static>(
     if stack <= STACK_BYTES {
         tokio::task::spawn_blocking(job);
     } else {
-        std::thread::Builder::new().stack_size(stack).spawn(job).map_err(|_| Tripped::Busy)?;
+        std::thread::Builder::new()
+            .stack_size(stack)
+            .spawn(job)
+            .map_err(|_| LimitExceeded::Busy)?;
     }
-    let answer = tokio::time::timeout(patience, receiver).await.map_err(|_| Tripped::Deadline)?;
-    answer.unwrap_or(Err(Tripped::Crashed))
+    let answer =
+        tokio::time::timeout(patience, receiver).await.map_err(|_| LimitExceeded::Deadline)?;
+    answer.unwrap_or(Err(LimitExceeded::Crashed))
 }
 
 #[cfg(test)]
@@ -182,7 +186,7 @@ mod tests {
     fn a_panic_is_an_answer() {
         assert_eq!(
             block_on(run::<()>(Limits::DATA, 1, || panic!("parser bug"))),
-            Err(Tripped::Crashed)
+            Err(LimitExceeded::Crashed)
         );
     }
 
@@ -197,9 +201,9 @@ mod tests {
         block_on(async {
             tokio::select! { biased; _ = stuck() => {}, () = async {} => {} }
         });
-        assert_eq!(block_on(stuck()), Err(Tripped::Deadline));
+        assert_eq!(block_on(stuck()), Err(LimitExceeded::Deadline));
         let quick = || block_on(supervise(&RUNNING, 0, Duration::from_secs(60), || Ok(1)));
-        assert_eq!(quick(), Err(Tripped::Busy));
+        assert_eq!(quick(), Err(LimitExceeded::Busy));
         release.wait();
         while !lock(&RUNNING).is_empty() {
             std::thread::yield_now();

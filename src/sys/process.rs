@@ -91,7 +91,7 @@ impl Children {
         }
         let (stdout, stderr) = (drain(child.stdout().take()), drain(child.stderr().take()));
         let running =
-            Running { id: child.id(), child: Arc::new(Mutex::new(child)), children: self };
+            RunningChild { id: child.id(), child: Arc::new(Mutex::new(child)), children: self };
         lock(&self.0).insert(running.id, running.child.clone());
         let started = Instant::now();
         // Polled, because tokio's own waiting installs a SIGCHLD handler, which belongs to Node.
@@ -172,20 +172,20 @@ async fn collect(output: JoinHandle<String>) -> String {
     timeout(Duration::from_secs(5), output).await.ok().and_then(Result::ok).unwrap_or_default()
 }
 
-struct Running<'a> {
+struct RunningChild<'a> {
     id: u32,
     child: Child,
     children: &'a Children,
 }
 
-impl Running<'_> {
+impl RunningChild<'_> {
     /// Of the program itself, whatever it has left running.
     fn exit_status(&self) -> io::Result<Option<ExitStatus>> {
         lock(&self.child).inner_mut().try_wait()
     }
 }
 
-impl Drop for Running<'_> {
+impl Drop for RunningChild<'_> {
     fn drop(&mut self) {
         lock(&self.children.0).remove(&self.id);
         let mut child = lock(&self.child);

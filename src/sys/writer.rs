@@ -11,13 +11,13 @@ use super::runtime::lock;
 /// The longest that the end of the process waits for a stalled disk.
 const PATIENCE: Duration = Duration::from_secs(5);
 
-struct Job {
+struct DeferredWrite {
     due: Instant,
     work: Box<dyn FnOnce() + Send>,
 }
 
 /// Soonest first.
-static JOBS: Mutex<Vec<Job>> = Mutex::new(Vec::new());
+static JOBS: Mutex<Vec<DeferredWrite>> = Mutex::new(Vec::new());
 static CHANGED: Condvar = Condvar::new();
 
 /// Runs `work` once `delay` has passed. The delay lets one write serve many changes.
@@ -29,7 +29,7 @@ pub(crate) fn later(delay: Duration, work: impl FnOnce() + Send + 'static) {
     let due = Instant::now() + delay;
     let mut jobs = lock(&JOBS);
     let place = jobs.partition_point(|job| job.due <= due);
-    jobs.insert(place, Job { due, work: Box::new(work) });
+    jobs.insert(place, DeferredWrite { due, work: Box::new(work) });
     if place == 0 {
         CHANGED.notify_one();
     }
@@ -60,7 +60,7 @@ fn serve() {
     }
 }
 
-fn next_job() -> Job {
+fn next_job() -> DeferredWrite {
     let mut jobs = lock(&JOBS);
     loop {
         jobs = match jobs.first().map(|job| job.due.saturating_duration_since(Instant::now())) {

@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 
 use jiff::Timestamp;
 
-use crate::gates::Case;
+use crate::gates::CallContext;
 use crate::journal::{Entry, Event};
-use crate::ledger::undo::{self, Left, Selection, Undo};
+use crate::ledger::undo::{self, Left, Undo, UndoSelection};
 use crate::ledger::{CallInfo, FileChange, Origin, Owner, Record, Tracker, diff};
 use crate::messages::{Text, ledger as say};
 use crate::sys::text::some_of;
@@ -15,12 +15,12 @@ use crate::workspace::{RealPath, RelPath, disk, path};
 const MAX_NAMED: usize = 10;
 
 /// The file or folder that someone means by `typed`, from the folder `from`.
-pub(crate) fn followed_path(case: &Case, from: &str, typed: &str) -> Result<RealPath, Text> {
-    let absolute = case.workspace.target(from, typed).path;
+pub(crate) fn followed_path(cx: &CallContext, from: &str, typed: &str) -> Result<RealPath, Text> {
+    let absolute = cx.workspace.target(from, typed).path;
     // A link that is named is meant itself, so only its folder is resolved.
     let folder = disk::resolve(path::parent(&absolute).unwrap_or("/"));
-    let mut roots = case.services.ledger.reached_from(&case.started_in());
-    roots.push(case.workspace.real.clone());
+    let mut roots = cx.services.ledger.reached_from(&cx.started_in());
+    roots.push(cx.workspace.real.clone());
     let inside = |file: &str| roots.iter().find_map(|root| Some(root.join(&root.name_of(file)?)));
     inside(&path::child(&folder, path::name(&absolute)))
         .or_else(|| inside(&disk::resolve(&absolute)))
@@ -29,9 +29,9 @@ pub(crate) fn followed_path(case: &Case, from: &str, typed: &str) -> Result<Real
 
 /// The records of the workspace and of where its conversations went, with what jobs have changed
 /// until now. Blocks on the disk.
-pub(crate) fn records(case: &Case) -> Vec<Record> {
-    case.services.ledger.tracker(&case.workspace.real).look_at_jobs(None);
-    case.services.ledger.records_from(&case.started_in())
+pub(crate) fn records(cx: &CallContext) -> Vec<Record> {
+    cx.services.ledger.tracker(&cx.workspace.real).scan_jobs(None);
+    cx.services.ledger.records_from(&cx.started_in())
 }
 
 pub(crate) fn turn_heading(call: &CallInfo) -> Text {
@@ -69,8 +69,8 @@ pub(super) fn remarks(tracker: &Tracker, change: &FileChange) -> Vec<Text> {
 }
 
 /// The file with its remarks, and whether the call named it. Blocks on the disk.
-pub(crate) fn describe(case: &Case, tracker: &Tracker, change: &FileChange) -> Text {
-    let name = case.workspace.label(&tracker.root.join(&change.path));
+pub(crate) fn describe(cx: &CallContext, tracker: &Tracker, change: &FileChange) -> Text {
+    let name = cx.workspace.label(&tracker.root.join(&change.path));
     let unnamed = (change.origin == Origin::Agent && !change.named).then(say::not_named);
     let remarks: Vec<_> = unnamed.into_iter().chain(remarks(tracker, change)).collect();
     if remarks.is_empty() {
@@ -81,8 +81,12 @@ pub(crate) fn describe(case: &Case, tracker: &Tracker, change: &FileChange) -> T
 }
 
 /// The change as a unified diff, or why that is not shown. Blocks on the disk.
-pub(crate) fn diff(case: &Case, tracker: &Tracker, change: &FileChange) -> Result<String, Text> {
-    if case.is_secret_in(&tracker.root, change) {
+pub(crate) fn diff(
+    cx: &CallContext,
+    tracker: &Tracker,
+    change: &FileChange,
+) -> Result<String, Text> {
+    if cx.is_secret_in(&tracker.root, change) {
         Err(say::secret())
     } else {
         diff::of(tracker, change)
@@ -91,7 +95,7 @@ pub(crate) fn diff(case: &Case, tracker: &Tracker, change: &FileChange) -> Resul
 
 /// What an undo did, in all the workspaces that it reached. Files are named as they are shown.
 #[derive(Default)]
-pub(crate) struct Summary {
+pub(crate) struct UndoSummary {
     /// Each file that was put back, with whether it exists now.
     pub changed: Vec<(String, bool)>,
     pub left: Vec<(String, Text)>,
@@ -102,17 +106,17 @@ pub(crate) struct Summary {
 
 /// Takes back `records`, which are oldest first, as `call`. Blocks on the disk.
 pub(super) fn take_back(
-    case: &Case,
+    cx: &CallContext,
     records: &[Record],
-    selection: &Selection,
+    selection: &UndoSelection,
     call: Option<&CallInfo>,
-) -> Result<Summary, Text> {
-    let mut summary = Summary::default();
+) -> Result<UndoSummary, Text> {
+    let mut summary = UndoSummary::default();
     for root in records.iter().map(|record| &record.workspace).collect::<BTreeSet<_>>() {
-        let (tracker, config) = (&case.services.ledger.tracker(root), &case.config.ledger);
+        let (tracker, config) = (&cx.services.ledger.tracker(root), &cx.config.ledger);
         let own: Vec<_> = records.iter().filter(|one| one.workspace == *root).cloned().collect();
         let undone = Undo { tracker, config, selection, call: call.cloned() }.run(&own)?;
-        let label = |name: &RelPath| case.workspace.label(&root.join(name));
+        let label = |name: &RelPath| cx.workspace.label(&root.join(name));
         summary
             .changed
             .extend(undone.changes.iter().map(|one| (label(&one.path), one.after.is_some())));
@@ -126,7 +130,7 @@ pub(super) fn take_back(
 
 /// An undo that the person asked for.
 pub(crate) struct PersonsUndo {
-    pub undone: Summary,
+    pub undone: UndoSummary,
     /// What it is recorded as. `None` for a dry run.
     pub call: Option<CallInfo>,
     /// The calls that it took back.
@@ -135,11 +139,11 @@ pub(crate) struct PersonsUndo {
 
 /// Blocks on the disk.
 pub(crate) fn undo_for_person(
-    case: &Case,
-    selection: &Selection,
+    cx: &CallContext,
+    selection: &UndoSelection,
     dry_run: bool,
 ) -> Result<PersonsUndo, Text> {
-    let records = selection.choose(records(case));
+    let records = selection.choose(records(cx));
     if let Some(id) =
         selection.calls.iter().find(|id| records.iter().all(|record| record.call.id != **id))
     {
@@ -153,9 +157,9 @@ pub(crate) fn undo_for_person(
         tool: "undo".to_owned(),
         ..CallInfo::default()
     });
-    let undone = take_back(case, &records, selection, call.as_ref())?;
+    let undone = take_back(cx, &records, selection, call.as_ref())?;
     if let Some(call) = call.as_ref().filter(|_| !undone.changed.is_empty()) {
-        case.record(Entry {
+        cx.record(Entry {
             tool: call.tool.clone(),
             session: call.session.clone(),
             call: call.id.clone(),
@@ -167,7 +171,7 @@ pub(crate) fn undo_for_person(
 }
 
 /// What an undo did, the answer first.
-pub(crate) fn lines(undone: &Summary, dry_run: bool) -> Vec<Text> {
+pub(crate) fn lines(undone: &UndoSummary, dry_run: bool) -> Vec<Text> {
     let mut lines = vec![match undone.changed.len() {
         0 if undone.left.is_empty() => say::nothing_to_undo(),
         count if dry_run => say::would_undo(count),
@@ -202,6 +206,6 @@ impl PersonsUndo {
     }
 }
 
-pub(super) fn names(undone: &Summary) -> String {
+pub(super) fn names(undone: &UndoSummary) -> String {
     some_of(undone.changed.iter().map(|(name, _)| name), MAX_NAMED)
 }

@@ -3,12 +3,12 @@
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::hazards::{self, Found};
+use super::hazards::{self, FoundHazard};
 use crate::check::lean::{Finding, place, toolchain};
 use crate::check::{self, Diagnostic, LANGUAGES, Language, Verdict};
 use crate::effects::host_tools;
 use crate::effects::{self, Environment};
-use crate::gates::Case;
+use crate::gates::CallContext;
 use crate::gates::critical::inspect;
 use crate::messages::{self, Text, tools as say};
 use crate::sys::call::Call;
@@ -40,7 +40,7 @@ enum Grade {
 }
 
 #[derive(Serialize)]
-struct Row {
+struct CheckRow {
     name: String,
     verdict: Grade,
     tool: &'static str,
@@ -49,46 +49,46 @@ struct Row {
     detail: String,
 }
 
-struct Answer {
+struct CheckReply {
     verdict: Grade,
     summary: Text,
-    rows: Vec<Row>,
+    rows: Vec<CheckRow>,
     notes: Vec<Text>,
 }
 
-impl Answer {
+impl CheckReply {
     fn new(verdict: Grade, summary: Text) -> Self {
         Self { verdict, summary, rows: Vec::new(), notes: Vec::new() }
     }
 }
 
-pub(super) async fn run(case: &Case) -> Value {
-    let action = case.call.text("action").unwrap_or("status");
-    let mut answer = match (&case.config.check_row.broken, action) {
-        (Some(problem), _) => Answer::new(
+pub(super) async fn run(cx: &CallContext) -> Value {
+    let action = cx.call.text("action").unwrap_or("status");
+    let mut answer = match (&cx.config.check_row.broken, action) {
+        (Some(problem), _) => CheckReply::new(
             if action == "status" { Grade::Degraded } else { Grade::Unavailable },
             messages::config::refusing(problem),
         ),
-        (_, "status") => status(case).await,
-        (_, "lean") if case.is_remote() && case.call.text("path").is_some() => {
-            Answer::new(Grade::Unavailable, messages::host::remote())
+        (_, "status") => status(cx).await,
+        (_, "lean") if cx.is_remote() && cx.call.text("path").is_some() => {
+            CheckReply::new(Grade::Unavailable, messages::host::remote())
         }
-        (_, "lean") => lean(case).await,
-        (_, "batch") => batch(case).await,
-        (_, "commands") => command(case).await,
-        _ => Answer::new(Grade::NoInput, say::unknown_action("status, lean, batch, commands")),
+        (_, "lean") => lean(cx).await,
+        (_, "batch") => batch(cx).await,
+        (_, "commands") => command(cx).await,
+        _ => CheckReply::new(Grade::NoInput, say::unknown_action("status, lean, batch, commands")),
     };
-    let mut room = case.config.lean.max_output_chars;
+    let mut room = cx.config.lean.max_output_chars;
     for row in &mut answer.rows {
         row.detail = cut(&row.detail, room).into_owned();
         room = room.saturating_sub(row.detail.chars().count());
     }
-    let Answer { verdict, summary, rows, notes } = answer;
-    let notes: Vec<_> = notes.iter().map(|note| case.say(note)).collect();
+    let CheckReply { verdict, summary, rows, notes } = answer;
+    let notes: Vec<_> = notes.iter().map(|note| cx.say(note)).collect();
     let ok = matches!(verdict, Grade::Ready | Grade::Accepted | Grade::Clean);
     json!({
         "action": action,
-        "summary": case.say(&summary),
+        "summary": cx.say(&summary),
         "verdict": verdict,
         "ok": ok,
         "rows": rows,
@@ -96,59 +96,59 @@ pub(super) async fn run(case: &Case) -> Value {
     })
 }
 
-fn flag(case: &Case, key: &str) -> bool {
-    case.call.arguments.get(key).is_some_and(|value| value == true || value == "true")
+fn flag(cx: &CallContext, key: &str) -> bool {
+    cx.call.arguments.get(key).is_some_and(|value| value == true || value == "true")
 }
 
-fn locate(case: &Case, typed: &str) -> String {
-    case.workspace.target(&case.workspace.absolute(&case.call.place.cwd), typed.trim()).path
+fn locate(cx: &CallContext, typed: &str) -> String {
+    cx.workspace.target(&cx.workspace.absolute(&cx.call.place.cwd), typed.trim()).path
 }
 
-fn row(name: &str, verdict: Grade, tool: &'static str, diagnostics: &[Diagnostic]) -> Row {
+fn row(name: &str, verdict: Grade, tool: &'static str, diagnostics: &[Diagnostic]) -> CheckRow {
     let location = diagnostics
         .first()
         .map(|first| format!("{name}:{}:{}", first.line, first.column))
         .unwrap_or_default();
     let detail =
         diagnostics.iter().map(|diagnostic| diagnostic.show(name)).collect::<Vec<_>>().join("\n");
-    Row { name: name.to_owned(), verdict, tool, location, detail, version: String::new() }
+    CheckRow { name: name.to_owned(), verdict, tool, location, detail, version: String::new() }
 }
 
-async fn status(case: &Case) -> Answer {
-    let config = &case.config.lean;
+async fn status(cx: &CallContext) -> CheckReply {
+    let config = &cx.config.lean;
     let mut notes = Vec::new();
-    let lean =
-        match case.services.lean.toolchain(&case.services.children, config, config.timeout).await {
-            Ok(found) => {
-                notes.extend(
-                    (found.version < toolchain::ADVISED)
-                        .then(|| messages::lean::upgrade(toolchain::ADVISED)),
-                );
-                Row {
-                    version: found.version.to_string(),
-                    location: found.path,
-                    ..row("lean", Grade::Ready, "lean", &[])
-                }
+    let lean = match cx.services.lean.toolchain(&cx.services.children, config, config.timeout).await
+    {
+        Ok(found) => {
+            notes.extend(
+                (found.version < toolchain::ADVISED)
+                    .then(|| messages::lean::upgrade(toolchain::ADVISED)),
+            );
+            CheckRow {
+                version: found.version.to_string(),
+                location: found.path,
+                ..row("lean", Grade::Ready, "lean", &[])
             }
-            Err(report) => Row {
-                detail: case.say(&report.summary),
-                ..row("lean", lean_verdict(report.finding), "lean", &[])
-            },
-        };
+        }
+        Err(report) => CheckRow {
+            detail: cx.say(&report.summary),
+            ..row("lean", lean_verdict(report.finding), "lean", &[])
+        },
+    };
     let ready = lean.verdict == Grade::Ready;
     let pwsh = match which::which("pwsh") {
-        Ok(found) => Row {
+        Ok(found) => CheckRow {
             location: path::from_native(&found),
             ..row("powershell", Grade::Ready, "pwsh", &[])
         },
-        Err(_) => Row {
-            detail: case.say(&say::pwsh_missing()),
+        Err(_) => CheckRow {
+            detail: cx.say(&say::pwsh_missing()),
             ..row("powershell", Grade::Unavailable, "pwsh", &[])
         },
     };
-    let built_in = |name| Row {
+    let built_in = |name| CheckRow {
         version: crate::VERSION.to_owned(),
-        detail: case.say(&say::built_in()),
+        detail: cx.say(&say::built_in()),
         ..row(name, Grade::Ready, "strict-guard", &[])
     };
     let rows = [lean, pwsh]
@@ -162,13 +162,13 @@ async fn status(case: &Case) -> Answer {
                 .map(built_in),
         )
         .collect();
-    Answer {
+    CheckReply {
         rows,
         notes,
         ..if ready {
-            Answer::new(Grade::Ready, say::ready())
+            CheckReply::new(Grade::Ready, say::ready())
         } else {
-            Answer::new(Grade::Degraded, say::degraded())
+            CheckReply::new(Grade::Degraded, say::degraded())
         }
     }
 }
@@ -186,11 +186,11 @@ fn lean_verdict(finding: Finding) -> Grade {
 }
 
 /// Saves `code` in `workDir`, under a name that cannot leave it.
-fn keep(case: &Case, code: &str) -> std::io::Result<String> {
-    let name = case.call.text("name").unwrap_or_default().trim_end_matches(".lean");
+fn keep(cx: &CallContext, code: &str) -> std::io::Result<String> {
+    let name = cx.call.text("name").unwrap_or_default().trim_end_matches(".lean");
     let name: String =
         name.chars().filter(|c| c.is_alphanumeric() || "_-".contains(*c)).take(60).collect();
-    let folder = case.workspace.absolute(&expand_home(&case.config.lean.work_dir));
+    let folder = cx.workspace.absolute(&expand_home(&cx.config.lean.work_dir));
     let file =
         path::child(&folder, &format!("{}.lean", if name.is_empty() { "Scratch" } else { &name }));
     std::fs::create_dir_all(&folder)?;
@@ -201,53 +201,55 @@ fn keep(case: &Case, code: &str) -> std::io::Result<String> {
     Ok(file)
 }
 
-async fn lean(case: &Case) -> Answer {
-    let given = |key| case.call.text(key).filter(|text| !text.trim().is_empty());
+async fn lean(cx: &CallContext) -> CheckReply {
+    let given = |key| cx.call.text(key).filter(|text| !text.trim().is_empty());
     let mut notes = Vec::new();
     let file = match (given("code"), given("path")) {
-        (Some(code), path) => match blocking(|| keep(case, code)).await {
+        (Some(code), path) => match blocking(|| keep(cx, code)).await {
             Ok(file) => {
                 notes.extend(path.map(|_| say::code_not_path(&file)));
                 file
             }
             Err(error) => {
-                return Answer::new(
+                return CheckReply::new(
                     Grade::IoError,
-                    messages::limits::unreadable(&case.config.lean.work_dir, error),
+                    messages::limits::unreadable(&cx.config.lean.work_dir, error),
                 );
             }
         },
-        (None, Some(path)) => locate(case, path),
-        (None, None) => return Answer::new(Grade::NoInput, say::needs("lean", "`path` or `code`")),
+        (None, Some(path)) => locate(cx, path),
+        (None, None) => {
+            return CheckReply::new(Grade::NoInput, say::needs("lean", "`path` or `code`"));
+        }
     };
-    let report = case.check_spec(&file, case.config.lean.timeout).await.report;
-    case.state.update(|state| state.critical.repairs.tell(&file, &report));
+    let report = cx.check_spec(&file, cx.config.lean.timeout).await.report;
+    cx.state.update(|state| state.critical.repairs.tell(&file, &report));
     let subjects = blocking(|| place::subjects(&file)).await;
-    let names: Vec<_> = subjects.iter().map(|subject| case.workspace.show(subject)).collect();
+    let names: Vec<_> = subjects.iter().map(|subject| cx.workspace.show(subject)).collect();
     notes.extend((!subjects.is_empty()).then(|| say::covers(names.join(", "))));
     for (subject, name) in subjects.iter().zip(names) {
-        notes.extend(inspect::subject(case, subject).await.lines(name));
+        notes.extend(inspect::subject(cx, subject).await.lines(name));
     }
     let verdict = match report.finding {
-        Finding::Sorry if flag(case, "allowSorry") => {
+        Finding::Sorry if flag(cx, "allowSorry") => {
             notes.push(say::sorry_allowed());
             Grade::AcceptedWithWarnings
         }
         Finding::Pass if !report.diagnostics.is_empty() => Grade::AcceptedWithWarnings,
         finding => lean_verdict(finding),
     };
-    let name = case.workspace.show(if report.file.is_empty() { &file } else { &report.file });
-    Answer {
+    let name = cx.workspace.show(if report.file.is_empty() { &file } else { &report.file });
+    CheckReply {
         rows: vec![row(name, verdict, "lean", &report.diagnostics)],
         notes,
-        ..Answer::new(verdict, report.summary)
+        ..CheckReply::new(verdict, report.summary)
     }
 }
 
-fn syntax_row(case: &Case, name: &str, verdict: &Verdict) -> Row {
+fn syntax_row(cx: &CallContext, name: &str, verdict: &Verdict) -> CheckRow {
     match verdict.why_not() {
         Some(why) => {
-            Row { detail: case.say(why), ..row(name, Grade::NotChecked, "strict-guard", &[]) }
+            CheckRow { detail: cx.say(why), ..row(name, Grade::NotChecked, "strict-guard", &[]) }
         }
         None => row(
             name,
@@ -258,33 +260,35 @@ fn syntax_row(case: &Case, name: &str, verdict: &Verdict) -> Row {
     }
 }
 
-async fn batch(case: &Case) -> Answer {
-    let paths: Vec<_> = case
+async fn batch(cx: &CallContext) -> CheckReply {
+    let paths: Vec<_> = cx
         .call
         .text("path")
         .unwrap_or_default()
         .split(',')
         .filter(|path| !path.trim().is_empty())
         .collect();
-    let named = case.call.text("language").filter(|name| !matches!(*name, "" | "auto" | "lean"));
+    let named = cx.call.text("language").filter(|name| !matches!(*name, "" | "auto" | "lean"));
     let language = named.and_then(Language::named);
     match (paths.len(), named, language) {
-        (0, ..) => return Answer::new(Grade::Rejected, say::needs("batch", "`path`")),
+        (0, ..) => return CheckReply::new(Grade::Rejected, say::needs("batch", "`path`")),
         (count, ..) if count > MAX_BATCH => {
-            return Answer::new(Grade::Rejected, say::too_many_paths(MAX_BATCH));
+            return CheckReply::new(Grade::Rejected, say::too_many_paths(MAX_BATCH));
         }
-        (_, Some(name), None) => return Answer::new(Grade::Rejected, say::unknown_language(name)),
+        (_, Some(name), None) => {
+            return CheckReply::new(Grade::Rejected, say::unknown_language(name));
+        }
         _ => {}
     }
     let mut rows = Vec::new();
-    for file in paths.iter().map(|typed| locate(case, typed)) {
-        let name = case.workspace.show(&file);
+    for file in paths.iter().map(|typed| locate(cx, typed)) {
+        let name = cx.workspace.show(&file);
         let checked =
-            syntax_row(case, name, &crate::gates::syntax::check_file(case, &file, language).await);
+            syntax_row(cx, name, &crate::gates::syntax::check_file(cx, &file, language).await);
         rows.push(if disk::is_file(&file) {
             checked
         } else {
-            Row { verdict: Grade::IoError, ..checked }
+            CheckRow { verdict: Grade::IoError, ..checked }
         });
     }
     let count = |verdict| rows.iter().filter(|row| row.verdict == verdict).count();
@@ -298,39 +302,41 @@ async fn batch(case: &Case) -> Answer {
         Grade::Accepted
     };
     let summary = say::batch_summary(accepted, rejected, rows.len() - accepted - rejected);
-    Answer { rows, ..Answer::new(verdict, summary) }
+    CheckReply { rows, ..CheckReply::new(verdict, summary) }
 }
 
-async fn command(case: &Case) -> Answer {
-    let Some(command) = case.call.text("command").filter(|command| !command.trim().is_empty())
-    else {
-        return Answer::new(Grade::Rejected, say::needs("commands", "`command`"));
+async fn command(cx: &CallContext) -> CheckReply {
+    let Some(command) = cx.call.text("command").filter(|command| !command.trim().is_empty()) else {
+        return CheckReply::new(Grade::Rejected, say::needs("commands", "`command`"));
     };
-    let shell = case
+    let shell = cx
         .call
         .text("shell")
         .filter(|shell| *shell != "auto")
-        .unwrap_or(if case.workspace.windows { "pwsh" } else { "bash" });
+        .unwrap_or(if cx.workspace.windows { "pwsh" } else { "bash" });
     let Some(language) =
         Language::named(shell).filter(|language| host_tools::find(language.id()).is_shell())
     else {
-        return Answer::new(Grade::Rejected, say::unknown_language(shell));
+        return CheckReply::new(Grade::Rejected, say::unknown_language(shell));
     };
-    let syntax = check::text(&case.services.children, "command", command, Some(language)).await;
+    let syntax = check::text(&cx.services.children, "command", command, Some(language)).await;
     let call = Call {
         tool: language.id().to_owned(),
         arguments: json!({ "command": command }),
-        place: case.call.place.clone(),
+        place: cx.call.place.clone(),
         ..Call::default()
     };
-    let effects = effects::of_call(&call, Environment::of(&case.workspace)).await;
-    let mut rows: Vec<_> = [syntax_row(case, "command", &syntax)]
+    let effects = effects::of_call(&call, Environment::of(&cx.workspace)).await;
+    let mut rows: Vec<_> = [syntax_row(cx, "command", &syntax)]
         .into_iter()
         .filter(|row| row.verdict != Grade::Accepted)
         .collect();
-    for Found { text: hazard, severe } in hazards::find(&effects) {
-        let verdict = if severe && !flag(case, "relaxed") { Grade::Rejected } else { Grade::Noted };
-        rows.push(Row { detail: case.say(&hazard), ..row("hazard", verdict, "strict-guard", &[]) });
+    for FoundHazard { text: hazard, severe } in hazards::find(&effects) {
+        let verdict = if severe && !flag(cx, "relaxed") { Grade::Rejected } else { Grade::Noted };
+        rows.push(CheckRow {
+            detail: cx.say(&hazard),
+            ..row("hazard", verdict, "strict-guard", &[])
+        });
     }
     let verdict = if rows.iter().any(|row| row.verdict == Grade::Rejected) {
         Grade::Rejected
@@ -340,5 +346,5 @@ async fn command(case: &Case) -> Answer {
         Grade::Noted
     };
     let summary = say::command_summary(rows.len());
-    Answer { rows, ..Answer::new(verdict, summary) }
+    CheckReply { rows, ..CheckReply::new(verdict, summary) }
 }

@@ -7,13 +7,13 @@ use serde::{Deserialize, Serialize};
 use super::overview::Overview;
 use super::{changes, grants, status};
 use crate::engine::Engine;
-use crate::gates::Case;
+use crate::gates::CallContext;
 use crate::gates::grants::Scope;
 use crate::gates::review::rule_files;
 use crate::journal::GateName;
-use crate::ledger::undo::{Selection, Sessions};
+use crate::ledger::undo::{SessionFilter, UndoSelection};
 use crate::messages::{Text, grants as grant, host, ledger as say};
-use crate::sys::call::{Call, Context, Place};
+use crate::sys::call::{Call, HostNotice, Place};
 use crate::sys::runtime::{blocking, leave_event_loop};
 
 /// A result is one row of the conversation.
@@ -31,43 +31,41 @@ pub(crate) struct Reply {
     failed: bool,
     text: String,
     /// What the model must be told.
-    notice: Option<Context>,
+    notice: Option<HostNotice>,
 }
 
 pub(crate) async fn run(engine: &Engine, typed: Typed) -> Reply {
     leave_event_loop().await;
-    let case = engine
-        .cases
+    let cx = engine
+        .builder
         .of(Call { place: typed.place, tool: super::STATUS.to_owned(), ..Call::default() })
         .await;
-    case.state.refresh().await;
+    cx.state.refresh().await;
     let (verb, rest) = first_word(&typed.input);
-    let request = || Request::read(&case, &words(&case, rest)?);
+    let request = || UndoRequest::read(&cx, &words(&cx, rest)?);
     let reply = match verb.as_str() {
-        "changes" | "undo" if case.is_remote() => Err(host::remote()),
-        "changes" => blocking(|| Ok(list(&case, &request()?.selection))).await,
-        "undo" => blocking(|| undo(&case, &request()?)).await,
-        "allow" if rest.is_empty() => Ok(granted(&case, &case.grants.scopes, grant::allowed)),
-        "allow" => grants::allow(&case, rest).map(|scopes| {
+        "changes" | "undo" if cx.is_remote() => Err(host::remote()),
+        "changes" => blocking(|| Ok(list(&cx, &request()?.selection))).await,
+        "undo" => blocking(|| undo(&cx, &request()?)).await,
+        "allow" if rest.is_empty() => Ok(granted(&cx, &cx.grants.scopes, grant::allowed)),
+        "allow" => grants::allow(&cx, rest).map(|scopes| {
             let told = Text::lines(scopes.iter().map(|scope| grant::tell_model(scope.describe())));
-            let notice = Some(Context::new(GateName::tag(None), &case.say(&told)));
-            Reply { notice, ..granted(&case, &scopes, grant::allowed) }
+            let notice = Some(HostNotice::new(GateName::tag(None), &cx.say(&told)));
+            Reply { notice, ..granted(&cx, &scopes, grant::allowed) }
         }),
-        "revoke" => {
-            grants::revoke(&case, rest).map(|scopes| granted(&case, &scopes, grant::revoked))
-        }
+        "revoke" => grants::revoke(&cx, rest).map(|scopes| granted(&cx, &scopes, grant::revoked)),
         other => {
-            let mut notes = status::linked(&case).await;
-            if case.config.review_row.enabled {
-                notes.extend(blocking(|| rule_files::Size::largest(&case).note()).await);
+            let mut notes = status::linked(&cx).await;
+            if cx.config.review_row.enabled {
+                notes.extend(blocking(|| rule_files::Size::largest(&cx).note()).await);
             }
-            let mut lines = Overview::of(&case).await.lines(notes);
+            let mut lines = Overview::of(&cx).await.lines(notes);
             lines.extend((!matches!(other, "" | "status")).then(say::usage));
-            Ok(Reply { text: text_of(&case, lines), ..Reply::default() })
+            Ok(Reply { text: text_of(&cx, lines), ..Reply::default() })
         }
     };
-    case.state.settle().await;
-    reply.unwrap_or_else(|why| Reply { failed: true, text: case.say(&why), notice: None })
+    cx.state.flush().await;
+    reply.unwrap_or_else(|why| Reply { failed: true, text: cx.say(&why), notice: None })
 }
 
 /// In lower case, and the rest as it was typed.
@@ -76,28 +74,30 @@ pub(super) fn first_word(typed: &str) -> (String, &str) {
     (word.to_lowercase(), rest.trim())
 }
 
-pub(super) fn words(case: &Case, typed: &str) -> Result<Vec<String>, Text> {
+pub(super) fn words(cx: &CallContext, typed: &str) -> Result<Vec<String>, Text> {
     // In a Windows path, a backslash escapes nothing.
-    let typed = if case.workspace.windows { &typed.replace('\\', "/") } else { typed };
+    let typed = if cx.workspace.windows { &typed.replace('\\', "/") } else { typed };
     shlex::split(typed).ok_or_else(say::usage)
 }
 
-fn granted(case: &Case, scopes: &[Scope], line: fn(Text) -> Text) -> Reply {
+fn granted(cx: &CallContext, scopes: &[Scope], line: fn(Text) -> Text) -> Reply {
     let mut lines: Vec<_> = scopes.iter().map(|scope| line(scope.describe())).collect();
     lines.extend(scopes.is_empty().then(grant::none));
-    Reply { text: text_of(case, lines), ..Reply::default() }
+    Reply { text: text_of(cx, lines), ..Reply::default() }
 }
 
-struct Request {
-    selection: Selection,
+struct UndoRequest {
+    selection: UndoSelection,
     dry_run: bool,
 }
 
-impl Request {
-    fn read(case: &Case, words: &[String]) -> Result<Self, Text> {
-        let sessions = Sessions::Exactly(case.call.place.root.clone());
-        let mut request =
-            Self { selection: Selection { sessions, ..Selection::default() }, dry_run: false };
+impl UndoRequest {
+    fn read(cx: &CallContext, words: &[String]) -> Result<Self, Text> {
+        let sessions = SessionFilter::Exactly(cx.call.place.root.clone());
+        let mut request = Self {
+            selection: UndoSelection { sessions, ..UndoSelection::default() },
+            dry_run: false,
+        };
         let mut words = words.iter();
         while let Some(word) = words.next() {
             match word.as_str() {
@@ -111,7 +111,7 @@ impl Request {
                 }
                 flag if flag.starts_with("--") => return Err(say::usage()),
                 typed => {
-                    let name = changes::followed_path(case, &case.workspace.root, typed)?;
+                    let name = changes::followed_path(cx, &cx.workspace.root, typed)?;
                     request.selection.paths.push(name);
                 }
             }
@@ -120,18 +120,18 @@ impl Request {
     }
 }
 
-fn text_of(case: &Case, mut lines: Vec<Text>) -> String {
+fn text_of(cx: &CallContext, mut lines: Vec<Text>) -> String {
     // The last line may say how to reverse an undo.
     if lines.len() > MAX_LINES {
         let cut = MAX_LINES - 2..lines.len() - 1;
         lines.splice(cut.clone(), [say::more_lines(cut.len())]);
     }
-    case.say(&Text::lines(lines))
+    cx.say(&Text::lines(lines))
 }
 
 /// Newest first.
-fn list(case: &Case, selection: &Selection) -> Reply {
-    let records = selection.list(changes::records(case));
+fn list(cx: &CallContext, selection: &UndoSelection) -> Reply {
+    let records = selection.list(changes::records(cx));
     let files: HashSet<_> = records
         .iter()
         .flat_map(|record| record.files.iter().map(|change| record.workspace.join(&change.path)))
@@ -146,25 +146,25 @@ fn list(case: &Case, selection: &Selection) -> Reply {
         lines.extend(turn.first().map(|record| changes::turn_heading(&record.call)));
         for record in turn {
             lines.push(Text::same(format!("  {}", changes::call_heading(&record.call))));
-            let tracker = case.services.ledger.tracker(&record.workspace);
+            let tracker = cx.services.ledger.tracker(&record.workspace);
             for change in &record.files {
                 let parts = [
                     Text::same("   "),
                     changes::verb(change),
-                    changes::describe(case, &tracker, change),
+                    changes::describe(cx, &tracker, change),
                 ];
                 lines.push(Text::joined(parts, " "));
             }
         }
     }
-    Reply { text: text_of(case, lines), ..Reply::default() }
+    Reply { text: text_of(cx, lines), ..Reply::default() }
 }
 
-fn undo(case: &Case, request: &Request) -> Result<Reply, Text> {
-    let done = changes::undo_for_person(case, &request.selection, request.dry_run)?;
+fn undo(cx: &CallContext, request: &UndoRequest) -> Result<Reply, Text> {
+    let done = changes::undo_for_person(cx, &request.selection, request.dry_run)?;
     let notice = (!request.dry_run && !done.undone.changed.is_empty()).then(|| {
-        let text = case.say(&say::person_undid(changes::names(&done.undone)));
-        Context::new(GateName::tag(None), &text)
+        let text = cx.say(&say::person_undid(changes::names(&done.undone)));
+        HostNotice::new(GateName::tag(None), &text)
     });
-    Ok(Reply { failed: false, text: text_of(case, done.lines("/guard undo")), notice })
+    Ok(Reply { failed: false, text: text_of(cx, done.lines("/guard undo")), notice })
 }

@@ -2,7 +2,7 @@
 
 use super::changes::followed_path;
 use crate::effects::Granted;
-use crate::gates::Case;
+use crate::gates::CallContext;
 use crate::gates::grants::{Grant, Scope};
 use crate::journal::{Entry, Event};
 use crate::messages::{Text, grants as say, ledger};
@@ -12,51 +12,51 @@ use crate::workspace::path;
 const MAX_GRANTS: usize = 100;
 
 /// Gives what is allowed from now on.
-pub(super) fn allow(case: &Case, typed: &str) -> Result<Vec<Scope>, Text> {
-    let (scopes, after_turn) = (read(case, typed)?, case.turn());
-    let mut grants = case.state.read(|state| state.grants.clone());
-    grants.retain(|grant| grant.is_in_force(&case.root) && !scopes.contains(&grant.scope));
+pub(super) fn allow(cx: &CallContext, typed: &str) -> Result<Vec<Scope>, Text> {
+    let (scopes, after_turn) = (read(cx, typed)?, cx.turn());
+    let mut grants = cx.state.read(|state| state.grants.clone());
+    grants.retain(|grant| grant.is_in_force(&cx.root) && !scopes.contains(&grant.scope));
     grants.extend(scopes.iter().map(|scope| Grant { scope: scope.clone(), after_turn }));
     if grants.len() > MAX_GRANTS {
         return Err(say::too_many(MAX_GRANTS));
     }
-    case.state.update(|state| state.grants = grants);
-    record(case, Event::Granted, &scopes);
+    cx.state.update(|state| state.grants = grants);
+    record(cx, Event::Granted, &scopes);
     Ok(scopes)
 }
 
 /// With nothing typed, it ends them all. Gives those that it ended.
-pub(super) fn revoke(case: &Case, typed: &str) -> Result<Vec<Scope>, Text> {
-    let mut ended = case.grants.scopes.clone();
+pub(super) fn revoke(cx: &CallContext, typed: &str) -> Result<Vec<Scope>, Text> {
+    let mut ended = cx.grants.scopes.clone();
     if !typed.is_empty() {
-        let meant: Vec<_> = read(case, typed)?.iter().map(Scope::typed).collect();
+        let meant: Vec<_> = read(cx, typed)?.iter().map(Scope::typed).collect();
         ended.retain(|scope| meant.contains(&scope.typed()));
         if ended.is_empty() {
             return Err(say::no_such(typed));
         }
     }
-    case.state.update(|state| state.grants.retain(|grant| !ended.contains(&grant.scope)));
-    record(case, Event::Revoked, &ended);
+    cx.state.update(|state| state.grants.retain(|grant| !ended.contains(&grant.scope)));
+    record(cx, Event::Revoked, &ended);
     Ok(ended)
 }
 
-fn record(case: &Case, event: Event, scopes: &[Scope]) {
+fn record(cx: &CallContext, event: Event, scopes: &[Scope]) {
     for scope in scopes {
         let paths = match scope {
             Scope::Path(glob) => vec![glob.clone()],
             _ => Vec::new(),
         };
-        let (session, reason) = (case.call.place.session.clone(), case.say(&scope.describe()));
-        case.record(Entry { session, paths, reason, ..Entry::now(event) });
+        let (session, reason) = (cx.call.place.session.clone(), cx.say(&scope.describe()));
+        cx.record(Entry { session, paths, reason, ..Entry::now(event) });
     }
 }
 
-fn read(case: &Case, typed: &str) -> Result<Vec<Scope>, Text> {
+fn read(cx: &CallContext, typed: &str) -> Result<Vec<Scope>, Text> {
     let (kind, rest) = super::command::first_word(typed);
     match kind.as_str() {
         "run" if rest.is_empty() => Err(say::needs_command()),
         "run" => {
-            let folder = case.workspace.absolute(&case.call.place.cwd);
+            let folder = cx.workspace.absolute(&cx.call.place.cwd);
             Ok(vec![Scope::Run(Granted { line: unquoted(rest).to_owned(), folder })])
         }
         "call" if Scope::is_fingerprint(rest) => Ok(vec![Scope::Call(rest.to_lowercase())]),
@@ -66,11 +66,11 @@ fn read(case: &Case, typed: &str) -> Result<Vec<Scope>, Text> {
                 if !word.starts_with('/') && !path::is_windows(&word) {
                     return Ok(word);
                 }
-                let file = followed_path(case, &case.workspace.root, &word)?;
-                let name = case.project.name_of(&file).map(|name| name.to_string());
+                let file = followed_path(cx, &cx.workspace.root, &word)?;
+                let name = cx.project.name_of(&file).map(|name| name.to_string());
                 name.ok_or_else(|| ledger::outside_workspace(&word))
             };
-            let words = super::command::words(case, typed)?.into_iter();
+            let words = super::command::words(cx, typed)?.into_iter();
             let words = words.map(|word| word.trim_matches(['`', ',']).to_owned());
             let globs = Globs::new(&words.map(relative).collect::<Result<Vec<_>, _>>()?)?;
             Ok(globs.patterns().iter().cloned().map(Scope::Path).collect())

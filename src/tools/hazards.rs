@@ -32,22 +32,23 @@ const HAZARDS: [Hazard; 6] = [
     Hazard { commands: &["sudo", "doas"], text: say::elevates, severe: false },
 ];
 
-pub(super) struct Found {
+pub(super) struct FoundHazard {
     pub text: Text,
     /// It rejects the command.
     pub severe: bool,
 }
 
-pub(super) fn find(effects: &Effects) -> Vec<Found> {
+pub(super) fn find(effects: &Effects) -> Vec<FoundHazard> {
     let runs = |command: &&str| {
         CommandPattern::new(command)
             .is_ok_and(|pattern| effects.runs.iter().any(|run| run.may_match(&pattern)))
     };
     let hazards = HAZARDS.iter().filter(|hazard| hazard.commands.iter().any(runs));
-    let mut found: Vec<_> =
-        hazards.map(|hazard| Found { text: (hazard.text)(), severe: hazard.severe }).collect();
+    let mut found: Vec<_> = hazards
+        .map(|hazard| FoundHazard { text: (hazard.text)(), severe: hazard.severe })
+        .collect();
     if effects.concern(Why::Invisible).is_some() {
-        found.push(Found { text: effects::invisible(), severe: true });
+        found.push(FoundHazard { text: effects::invisible(), severe: true });
     }
     found
 }

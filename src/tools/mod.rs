@@ -34,10 +34,10 @@ pub(crate) fn declarations(config: &Config) -> Vec<Value> {
 
 pub(crate) async fn run(engine: &Engine, call: Call) -> Value {
     leave_event_loop().await;
-    let case = engine.cases.of(call).await;
-    match case.call.tool.as_str() {
-        CHECK => check::run(&case).await,
-        UNDO => json!(undo::run(&case).await),
-        _ => json!(status::report(&case).await),
+    let cx = engine.builder.of(call).await;
+    match cx.call.tool.as_str() {
+        CHECK => check::run(&cx).await,
+        UNDO => json!(undo::run(&cx).await),
+        _ => json!(status::report(&cx).await),
     }
 }

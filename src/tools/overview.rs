@@ -3,7 +3,7 @@
 use crate::engine::pipeline;
 use crate::gates::critical::{commands, inspect};
 use crate::gates::grants::Scope;
-use crate::gates::{Case, Status, Survey};
+use crate::gates::{CallContext, GateStatus, ProblemQuery};
 use crate::journal::{Counters, GateName};
 use crate::messages::{Text, grants, host, overview as say, tools};
 use crate::project::InForce;
@@ -16,7 +16,7 @@ pub(super) struct Overview {
     pub warnings: Vec<Text>,
     pub rules: Vec<ShownRule>,
     pub grants: Vec<Scope>,
-    pub gates: Vec<(GateName, Status)>,
+    pub gates: Vec<(GateName, GateStatus)>,
     pub counters: Counters,
     pub log_location: Text,
 }
@@ -28,29 +28,29 @@ pub(super) struct ShownRule {
 }
 
 impl Overview {
-    pub(super) async fn of(case: &Case) -> Self {
-        let mut warnings = case.config.warnings.clone();
-        warnings.extend(case.services.host_gaps.current().into_iter().map(Gap::text));
-        warnings.extend(case.is_remote().then(host::remote));
-        warnings.extend(case.project.layers.iter().filter_map(|layer| layer.trouble()));
-        let untrusted = inspect::untrusted_checks(case).into_iter();
+    pub(super) async fn of(cx: &CallContext) -> Self {
+        let mut warnings = cx.config.warnings.clone();
+        warnings.extend(cx.services.host_gaps.current().into_iter().map(Gap::text));
+        warnings.extend(cx.is_remote().then(host::remote));
+        warnings.extend(cx.project.layers.iter().filter_map(|layer| layer.trouble()));
+        let untrusted = inspect::untrusted_checks(cx).into_iter();
         warnings.extend(untrusted.map(|request| say::untrusted(request.text)));
-        warnings.extend(case.services.data_dir.failure().cloned());
-        warnings.extend(case.state.read(|state| state.warnings.clone()));
+        warnings.extend(cx.services.data_dir.failure().cloned());
+        warnings.extend(cx.state.read(|state| state.warnings.clone()));
         Self {
-            problems: pipeline::open_problems(case, Survey::Status).await,
+            problems: pipeline::open_problems(cx, ProblemQuery::Status).await,
             warnings,
-            rules: rules(case),
-            grants: case.grants.scopes.clone(),
-            gates: pipeline::statuses(case),
-            counters: case.state.read(|state| state.history.counters),
-            log_location: tools::log_location(case.services.data_dir.path()),
+            rules: rules(cx),
+            grants: cx.grants.scopes.clone(),
+            gates: pipeline::statuses(cx),
+            counters: cx.state.read(|state| state.history.counters),
+            log_location: tools::log_location(cx.services.data_dir.path()),
         }
     }
 
     /// The answer in one line, the worst first.
     pub(super) fn summary(&self) -> Text {
-        let active = self.gates.iter().filter(|(_, status)| !matches!(status, Status::Idle(_)));
+        let active = self.gates.iter().filter(|(_, status)| !matches!(status, GateStatus::Idle(_)));
         let mut summary = tools::summary(active.count(), self.gates.len());
         if !self.warnings.is_empty() {
             summary = say::with_warnings(self.warnings.len(), summary);
@@ -72,9 +72,9 @@ impl Overview {
         lines.extend(notes);
         lines.extend(self.grants.iter().map(|scope| grants::allowed(scope.describe())));
         lines.extend(self.gates.iter().map(|(name, status)| match status {
-            Status::Active(detail) => say::gate("●", title(*name), detail),
-            Status::Troubled(detail) => say::gate("▲", title(*name), detail),
-            Status::Idle(detail) => say::gate("○", title(*name), detail),
+            GateStatus::Active(detail) => say::gate("●", title(*name), detail),
+            GateStatus::Troubled(detail) => say::gate("▲", title(*name), detail),
+            GateStatus::Idle(detail) => say::gate("○", title(*name), detail),
         }));
         let Counters { rule_stops, critical_refusals, review_denials, approvals, .. } =
             self.counters;
@@ -100,28 +100,28 @@ pub(super) fn title(gate: GateName) -> Text {
     }
 }
 
-fn rules(case: &Case) -> Vec<ShownRule> {
+fn rules(cx: &CallContext) -> Vec<ShownRule> {
     let mut shown = Vec::new();
     let mut add = |text, source, reason: &str| {
         shown.push(ShownRule { text, source, reason: reason.to_owned() });
     };
     let source = |file: &str, is_held| if is_held { say::held(file) } else { Text::same(file) };
-    for InForce { rule, layer, is_held } in case.project.rules() {
+    for InForce { rule, layer, is_held } in cx.project.rules() {
         add(in_words(rule), source(&layer.file, is_held), &rule.reason);
     }
-    let mut critical = vec![(&case.config.critical.paths, say::profile())];
-    for layer in &case.project.layers {
+    let mut critical = vec![(&cx.config.critical.paths, say::profile())];
+    for layer in &cx.project.layers {
         critical.push((&layer.rules.critical_paths.globs, source(&layer.file, false)));
         critical.push((&layer.held.critical_paths.globs, source(&layer.file, true)));
     }
     for (globs, source) in critical {
-        if case.config.gate_row.enabled && !globs.is_empty() {
+        if cx.config.gate_row.enabled && !globs.is_empty() {
             add(say::critical(globs.patterns().join(", ")), source, "");
         }
     }
-    let finishing = commands::finishing(case).into_iter().map(|check| (check, true));
+    let finishing = commands::finishing(cx).into_iter().map(|check| (check, true));
     for (check, is_finish) in
-        commands::critical(case).into_iter().map(|check| (check, false)).chain(finishing)
+        commands::critical(cx).into_iter().map(|check| (check, false)).chain(finishing)
     {
         let (what, command) = (check.rule.globs.patterns().join(", "), check.rule.show());
         let text = if is_finish {

@@ -8,9 +8,9 @@ use super::overview::{self, Overview, ShownRule};
 use crate::effects::host_tools;
 use crate::engine::Engine;
 use crate::gates::grants::Scope;
-use crate::gates::{Case, Status};
-use crate::journal::{Entry, GateName, Kind, mask};
-use crate::ledger::undo::{Selection, Sessions};
+use crate::gates::{CallContext, GateStatus};
+use crate::journal::{Entry, EntryKind, GateName, mask};
+use crate::ledger::undo::{SessionFilter, UndoSelection};
 use crate::ledger::{FileChange, Origin, Record};
 use crate::messages::{Language, Text, ledger as say};
 use crate::sys::call::{Call, Place};
@@ -35,7 +35,7 @@ pub(crate) struct Viewer {
 }
 
 struct Panel<'a> {
-    case: &'a Case,
+    cx: &'a CallContext,
     language: Language,
 }
 
@@ -43,24 +43,24 @@ pub(crate) async fn data(engine: &Engine, viewer: Viewer) -> Value {
     leave_event_loop().await;
     let call =
         Call { place: viewer.place.clone(), tool: super::STATUS.to_owned(), ..Call::default() };
-    let case = &engine.cases.of(call).await;
-    case.state.refresh().await;
+    let cx = &engine.builder.of(call).await;
+    cx.state.refresh().await;
     let language = match &viewer.locale {
         Some(locale) if locale.starts_with("zh") => Language::Chinese,
         Some(_) => Language::English,
-        None => case.language(),
+        None => cx.language(),
     };
-    let panel = Panel { case, language };
+    let panel = Panel { cx, language };
     if viewer.call.is_some() {
         return blocking(|| panel.diff(&viewer)).await;
     }
-    let overview = Overview::of(case).await;
+    let overview = Overview::of(cx).await;
     blocking(|| panel.whole(&overview, viewer.seen.as_deref())).await
 }
 
 impl Panel<'_> {
     fn say(&self, text: &Text) -> String {
-        self.case.services.host_gaps.with_command_name(text.say(self.language))
+        self.cx.services.host_gaps.with_command_name(text.say(self.language))
     }
 
     fn say_all(&self, texts: &[Text]) -> Vec<String> {
@@ -68,13 +68,13 @@ impl Panel<'_> {
     }
 
     fn whole(&self, overview: &Overview, seen: Option<&str>) -> Value {
-        let history = self.case.state.read(|state| state.history.clone());
-        let gate = |(name, status): &(GateName, Status)| {
+        let history = self.cx.state.read(|state| state.history.clone());
+        let gate = |(name, status): &(GateName, GateStatus)| {
             json!({
                 "gate": name.title(),
                 "title": self.say(&overview::title(*name)),
-                "active": !matches!(status, Status::Idle(_)),
-                "troubled": matches!(status, Status::Troubled(_)),
+                "active": !matches!(status, GateStatus::Idle(_)),
+                "troubled": matches!(status, GateStatus::Troubled(_)),
                 "detail": self.say(status.detail()),
             })
         };
@@ -85,7 +85,7 @@ impl Panel<'_> {
         let grants: Vec<_> = overview.grants.iter().map(Scope::describe).collect();
         let Overview { problems, warnings, log_location, .. } = overview;
         let notes = [problems, warnings, std::slice::from_ref(log_location)].concat();
-        let ledger = self.case.services.ledger.stamp_from(&self.case.started_in());
+        let ledger = self.cx.services.ledger.stamp_from(&self.cx.started_in());
         json!({
             "text": self.say(&Text::lines(overview.lines(Vec::new()))),
             "notes": self.say_all(&notes),
@@ -103,9 +103,9 @@ impl Panel<'_> {
     }
 
     fn records(&self) -> Vec<Record> {
-        let sessions = Sessions::Exactly(self.case.call.place.root.clone());
-        Selection { sessions, ..Selection::default() }
-            .list(self.case.services.ledger.records_from(&self.case.started_in()))
+        let sessions = SessionFilter::Exactly(self.cx.call.place.root.clone());
+        UndoSelection { sessions, ..UndoSelection::default() }
+            .list(self.cx.services.ledger.records_from(&self.cx.started_in()))
     }
 
     /// Newest first.
@@ -142,11 +142,11 @@ impl Panel<'_> {
     }
 
     fn name(&self, record: &Record, change: &FileChange) -> String {
-        self.case.workspace.label(&record.workspace.join(&change.path))
+        self.cx.workspace.label(&record.workspace.join(&change.path))
     }
 
     fn file(&self, record: &Record, change: &FileChange) -> Value {
-        let tracker = self.case.services.ledger.tracker(&record.workspace);
+        let tracker = self.cx.services.ledger.tracker(&record.workspace);
         json!({
             "call": record.call.id,
             "by": format!("{} {}", record.call.tool, record.call.summary).trim_end(),
@@ -168,11 +168,9 @@ impl Panel<'_> {
             of_call.flat_map(|record| record.files.iter().map(move |one| (record, one)));
         let diff = match files.rfind(|(record, one)| Some(self.name(record, one)) == viewer.path) {
             None => Err(say::no_changes()),
-            Some((record, change)) => changes::diff(
-                self.case,
-                &self.case.services.ledger.tracker(&record.workspace),
-                change,
-            ),
+            Some((record, change)) => {
+                changes::diff(self.cx, &self.cx.services.ledger.tracker(&record.workspace), change)
+            }
         };
         match diff {
             Ok(diff) => json!({ "diff": cut(&diff, MAX_DIFF_CHARS) }),
@@ -193,7 +191,7 @@ fn row(entry: &Entry) -> Value {
     if let Some(fields) = row.as_object_mut() {
         fields.insert("version".to_owned(), crate::VERSION.into());
         fields.insert("shell".to_owned(), is_shell.into());
-        fields.insert("kind".to_owned(), json!(Kind::of(entry.event)));
+        fields.insert("kind".to_owned(), json!(EntryKind::of(entry.event)));
         fields.insert("subject".to_owned(), cut(&subject, 400).into());
     }
     row

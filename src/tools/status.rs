@@ -6,7 +6,7 @@ use super::overview::Overview;
 use crate::check::lean::place::{candidates, spec_of};
 use crate::gates::critical::protection::Protection;
 use crate::gates::critical::{self, checks, inspect, links};
-use crate::gates::{Case, Status};
+use crate::gates::{CallContext, GateStatus};
 use crate::journal::{Counters, GateName};
 use crate::messages::{Text, host, tools as say};
 use crate::sys::runtime::blocking;
@@ -15,7 +15,7 @@ use crate::sys::runtime::blocking;
 const MAX_LINKED: usize = 5;
 
 #[derive(Serialize)]
-pub(super) struct Report {
+pub(super) struct StatusReport {
     action: &'static str,
     summary: String,
     gates: Vec<GateState>,
@@ -55,49 +55,48 @@ fn counters(counters: &Counters) -> Vec<String> {
     named.iter().map(|(name, count)| format!("{name}: {count}")).collect()
 }
 
-struct Summary {
+struct StatusText {
     headline: Text,
     notes: Vec<Text>,
 }
 
 /// Whether a path is protected, and by what.
-async fn target(case: &Case, typed: Option<&str>) -> Summary {
+async fn target(cx: &CallContext, typed: Option<&str>) -> StatusText {
     let Some(typed) = typed else {
-        return Summary { headline: say::needs("targets", "`path`"), notes: Vec::new() };
+        return StatusText { headline: say::needs("targets", "`path`"), notes: Vec::new() };
     };
-    let workspace = &case.workspace;
-    let target = workspace.target(&workspace.absolute(&case.call.place.cwd), typed);
-    let Some(hit) = Protection::of(case).hits(&target).unwrap_or_default().into_iter().next()
-    else {
+    let workspace = &cx.workspace;
+    let target = workspace.target(&workspace.absolute(&cx.call.place.cwd), typed);
+    let Some(hit) = Protection::of(cx).hits(&target).unwrap_or_default().into_iter().next() else {
         let headline = say::not_protected(workspace.show(&target.path));
-        return Summary { headline, notes: Vec::new() };
+        return StatusText { headline, notes: Vec::new() };
     };
-    let covering = checks::covering(case, &hit.file);
+    let covering = checks::covering(cx, &hit.file);
     let mut notes: Vec<_> = covering.iter().map(|check| say::check_is(check.rule.show())).collect();
-    if case.is_remote() {
+    if cx.is_remote() {
         notes.push(host::remote());
-    } else if checks::needs_spec(case, &hit.file) {
+    } else if checks::needs_spec(cx, &hit.file) {
         let [first_choice, ..] = candidates(&hit.file);
         notes.push(match spec_of(&hit.file) {
             Some(spec) => say::spec_is(workspace.show(&spec)),
             None => critical::messages::no_spec(workspace.show(&first_choice)),
         });
-        notes.extend(inspect::subject(case, &hit.file).await.lines(&hit.name));
+        notes.extend(inspect::subject(cx, &hit.file).await.lines(&hit.name));
     }
-    Summary { headline: say::protected(&hit.name, &hit.pattern), notes }
+    StatusText { headline: say::protected(&hit.name, &hit.pattern), notes }
 }
 
 /// Which functions are linked and agree. This runs the links that the person has trusted.
-pub(super) async fn linked(case: &Case) -> Vec<Text> {
-    if case.is_remote() {
+pub(super) async fn linked(cx: &CallContext) -> Vec<Text> {
+    if cx.is_remote() {
         return Vec::new();
     }
-    let mut subjects = blocking(|| inspect::subjects(case)).await.unwrap_or_default();
+    let mut subjects = blocking(|| inspect::subjects(cx)).await.unwrap_or_default();
     blocking(|| subjects.retain(|subject| links::has_links(subject))).await;
     let mut lines = Vec::new();
     for subject in subjects.iter().take(MAX_LINKED) {
-        let tested = inspect::subject(case, subject).await.links;
-        lines.extend(tested.iter().map(|link| link.text(case.workspace.show(subject))));
+        let tested = inspect::subject(cx, subject).await.links;
+        lines.extend(tested.iter().map(|link| link.text(cx.workspace.show(subject))));
     }
     lines.extend(
         (subjects.len() > MAX_LINKED).then(|| say::more_linked(subjects.len() - MAX_LINKED)),
@@ -105,25 +104,25 @@ pub(super) async fn linked(case: &Case) -> Vec<Text> {
     lines
 }
 
-pub(super) async fn report(case: &Case) -> Report {
-    let overview = Overview::of(case).await;
-    let (action, summary) = if case.call.text("action") == Some("targets") {
-        ("targets", target(case, case.call.text("path")).await)
+pub(super) async fn report(cx: &CallContext) -> StatusReport {
+    let overview = Overview::of(cx).await;
+    let (action, summary) = if cx.call.text("action") == Some("targets") {
+        ("targets", target(cx, cx.call.text("path")).await)
     } else {
-        let notes = [linked(case).await, vec![overview.log_location.clone()]].concat();
-        ("status", Summary { headline: overview.summary(), notes })
+        let notes = [linked(cx).await, vec![overview.log_location.clone()]].concat();
+        ("status", StatusText { headline: overview.summary(), notes })
     };
-    let state = |(name, status): &(GateName, Status)| GateState {
+    let state = |(name, status): &(GateName, GateStatus)| GateState {
         gate: name.title(),
-        active: !matches!(status, Status::Idle(_)),
-        detail: case.say(status.detail()),
+        active: !matches!(status, GateStatus::Idle(_)),
+        detail: cx.say(status.detail()),
     };
     let notes = overview.problems.iter().chain(&overview.warnings).chain(&summary.notes);
-    Report {
+    StatusReport {
         action,
-        summary: case.say(&summary.headline),
+        summary: cx.say(&summary.headline),
         gates: overview.gates.iter().map(state).collect(),
         counters: counters(&overview.counters),
-        notes: notes.map(|note| case.say(note)).collect(),
+        notes: notes.map(|note| cx.say(note)).collect(),
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::globs::{Globs, has_wildcard};
 use super::sets::FileSet;
-use super::walk::{Enter, Entry, Kind, TooManyFiles, Walk};
+use super::walk::{Enter, Kind, TooManyFiles, Walk, WalkEntry};
 use super::{Reach, RealPath, Target, Workspace, disk, path};
 
 /// Globs, with the folders that they start from: one in each work tree.
@@ -55,12 +55,12 @@ impl Cover {
 }
 
 /// The part of the disk that a walk is for.
-pub(super) struct Scope<'a> {
+pub(super) struct WalkScope<'a> {
     cover: Option<&'a Cover>,
     bases: Vec<String>,
 }
 
-impl<'a> Scope<'a> {
+impl<'a> WalkScope<'a> {
     /// Without a cover, every file counts.
     pub(super) fn of(cover: Option<&'a Cover>) -> Self {
         Self { cover, bases: cover.map(Cover::bases).unwrap_or_default() }
@@ -108,8 +108,8 @@ impl Workspace {
         cover: &Cover,
         folder: &str,
     ) -> Result<Vec<Hit>, TooManyFiles> {
-        let (scope, mut hits) = (Scope::of(Some(cover)), Vec::new());
-        let visit = |entry: &Entry| {
+        let (scope, mut hits) = (WalkScope::of(Some(cover)), Vec::new());
+        let visit = |entry: &WalkEntry| {
             if entry.kind == Kind::Folder {
                 return scope.enter(&entry.path, entry.depth);
             }

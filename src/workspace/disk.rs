@@ -7,7 +7,7 @@ use std::time::{SystemTime, UNIX_EPOCH};
 use super::RealPath;
 use super::globs::{has_wildcard, name_matcher};
 use super::path::{self, to_native};
-use super::walk::{Enter, Entry, Kind, MAX_ENTRIES, TooManyFiles, Walk};
+use super::walk::{Enter, Kind, MAX_ENTRIES, TooManyFiles, Walk, WalkEntry};
 use crate::sys::text::without_bom;
 
 pub(super) const DEPENDENCY_FOLDERS: [&str; 2] = ["node_modules", "__pycache__"];
@@ -174,7 +174,7 @@ pub(super) fn is_direct(folder: &str, rest: &str) -> bool {
 /// `root` and the folders beneath it, without those that hold dependencies.
 fn folders_under(root: &str) -> Result<Vec<String>, TooManyFiles> {
     let mut folders = Vec::new();
-    let visit = |entry: &Entry| {
+    let visit = |entry: &WalkEntry| {
         let is_spared = || path::name(&entry.path) == ".git" || is_dependency_folder(&entry.path);
         if entry.kind != Kind::Folder || (entry.depth > 0 && is_spared()) {
             return Enter::No;

@@ -30,7 +30,7 @@ impl Kind {
     }
 }
 
-pub(crate) struct Entry {
+pub(crate) struct WalkEntry {
     pub path: String,
     /// Zero for the root.
     pub depth: usize,
@@ -61,12 +61,12 @@ impl Walk<'_> {
     pub(crate) fn run(
         &self,
         root: &str,
-        mut visit: impl FnMut(&Entry) -> Enter,
+        mut visit: impl FnMut(&WalkEntry) -> Enter,
     ) -> Result<(), TooManyFiles> {
         let found = fs::metadata(to_native(root)).or_else(|_| to_native(root).symlink_metadata());
         let Ok(metadata) = found else { return Ok(()) };
         let kind = Kind::of(metadata.file_type());
-        let first = Entry { path: root.to_owned(), depth: 0, kind, is_ignored: false };
+        let first = WalkEntry { path: root.to_owned(), depth: 0, kind, is_ignored: false };
         let mut todo = vec![(first, self.ignores.clone())];
         let mut left = MAX_ENTRIES;
         while let Some((entry, outer)) = todo.pop() {
@@ -92,7 +92,7 @@ impl Walk<'_> {
             for (name, kind) in children {
                 let path = path::child(&entry.path, &name);
                 let is_ignored = entry.is_ignored || ignores.ignores(&path, kind == Kind::Folder);
-                let child = Entry { path, depth: entry.depth + 1, kind, is_ignored };
+                let child = WalkEntry { path, depth: entry.depth + 1, kind, is_ignored };
                 todo.push((child, ignores.clone()));
             }
         }

@@ -21,12 +21,12 @@ struct Message {
     severity: String,
     #[serde(default)]
     kind: String,
-    pos: Position,
+    pos: LeanPosition,
     data: String,
 }
 
 #[derive(Deserialize)]
-struct Position {
+struct LeanPosition {
     line: usize,
     column: usize,
 }

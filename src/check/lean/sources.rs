@@ -20,7 +20,7 @@ pub(super) struct Module {
 }
 
 /// Gives a file's text, or `None` if there is no such file.
-pub(crate) type Reader<'a> = &'a dyn Fn(&str) -> Option<io::Result<String>>;
+pub(crate) type SourceReader<'a> = &'a dyn Fn(&str) -> Option<io::Result<String>>;
 
 pub(crate) fn read_from_disk(file: &str) -> Option<io::Result<String>> {
     disk::is_file(file).then(|| disk::read_text(file, MAX_SPEC_BYTES))
@@ -34,7 +34,7 @@ pub(crate) struct Sources {
 
 impl Sources {
     /// `root` is the highest folder in which imports are looked for. Blocks on the disk.
-    pub(crate) fn gather(spec: &str, root: &str, read: Reader) -> Result<Self, Report> {
+    pub(crate) fn gather(spec: &str, root: &str, read: SourceReader) -> Result<Self, Report> {
         let within_root = |folder: &&str| path::relative(root, folder, false).is_some();
         let above = std::iter::successors(path::parent(spec), |folder| path::parent(folder))
             .skip(1)
@@ -58,7 +58,7 @@ impl Sources {
 
 struct Gathering<'a> {
     folders: Vec<&'a str>,
-    read: Reader<'a>,
+    read: SourceReader<'a>,
     seen: Vec<String>,
     modules: Vec<Module>,
 }

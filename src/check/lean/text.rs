@@ -17,34 +17,34 @@ pub(super) fn blank(source: &str, spell: impl Fn(&str, bool) -> String) -> Blank
     while let Some(c) = rest.chars().next() {
         let (length, part) = if rest.starts_with("/-") {
             depth += 1;
-            (2, Part::Comment)
+            (2, SourcePart::Comment)
         } else if depth > 0 {
             let closes = rest.starts_with("-/");
             depth -= usize::from(closes);
-            (if closes { 2 } else { c.len_utf8() }, Part::Comment)
+            (if closes { 2 } else { c.len_utf8() }, SourcePart::Comment)
         } else if rest.starts_with("--") {
-            (rest.find('\n').unwrap_or(rest.len()), Part::Comment)
+            (rest.find('\n').unwrap_or(rest.len()), SourcePart::Comment)
         } else if "\"'".contains(c)
             && let Some(found) = literal.find(rest)
         {
-            (found.len(), Part::String)
+            (found.len(), SourcePart::String)
         } else {
-            (c.len_utf8(), Part::Code)
+            (c.len_utf8(), SourcePart::Code)
         };
         let (taken, after) = rest.split_at(length);
         let blanks = || taken.chars().map(|c| if c == '\n' { c } else { ' ' });
         match part {
-            Part::Comment => code.extend(blanks()),
+            SourcePart::Comment => code.extend(blanks()),
             // A raw string has no escapes.
-            Part::String if !code.ends_with(['r', '#']) => {
+            SourcePart::String if !code.ends_with(['r', '#']) => {
                 let spelled = spell(taken, code.trim_end().ends_with('!'));
                 code.push_str(&spelled);
             }
-            Part::String | Part::Code => code.push_str(taken),
+            SourcePart::String | SourcePart::Code => code.push_str(taken),
         }
         match part {
-            Part::Code => bare.push_str(taken),
-            Part::Comment | Part::String => bare.extend(blanks()),
+            SourcePart::Code => bare.push_str(taken),
+            SourcePart::Comment | SourcePart::String => bare.extend(blanks()),
         }
         rest = after;
     }
@@ -55,7 +55,7 @@ pub(super) fn blank(source: &str, spell: impl Fn(&str, bool) -> String) -> Blank
     Blanked { code, bare }
 }
 
-enum Part {
+enum SourcePart {
     Code,
     Comment,
     String,

@@ -42,7 +42,7 @@ pub(super) struct Examples {
 }
 
 #[derive(Clone)]
-enum Answer {
+enum ModelAnswer {
     Gives(Value),
     Excluded,
     Unreached,
@@ -52,7 +52,7 @@ enum Answer {
 #[derive(Default)]
 struct Known {
     /// By the input's JSON.
-    answers: HashMap<String, Answer>,
+    answers: HashMap<String, ModelAnswer>,
     /// The last examples, and the code's literals that they are for.
     last: Option<(Literals, Arc<Examples>)>,
 }
@@ -134,9 +134,11 @@ impl Known {
         let mut lines = answered.split_inclusive('\n').skip(1).filter(|line| line.ends_with('\n'));
         for input in new {
             let answer = match lines.next().map(str::trim_end) {
-                Some("-") => Answer::Excluded,
-                Some(line) => serde_json::from_str(line).map_or(Answer::Unreached, Answer::Gives),
-                None => Answer::Unreached,
+                Some("-") => ModelAnswer::Excluded,
+                Some(line) => {
+                    serde_json::from_str(line).map_or(ModelAnswer::Unreached, ModelAnswer::Gives)
+                }
+                None => ModelAnswer::Unreached,
             };
             self.answers.insert(input.to_string(), answer);
         }
@@ -152,9 +154,11 @@ impl Known {
                     continue;
                 }
                 match self.answers.get(&text).cloned() {
-                    Some(Answer::Gives(answer)) => chosen.examples.push(Example { input, answer }),
-                    Some(Answer::Excluded) => chosen.excluded += 1,
-                    Some(Answer::Unreached) | None => chosen.unreached += 1,
+                    Some(ModelAnswer::Gives(answer)) => {
+                        chosen.examples.push(Example { input, answer })
+                    }
+                    Some(ModelAnswer::Excluded) => chosen.excluded += 1,
+                    Some(ModelAnswer::Unreached) | None => chosen.unreached += 1,
                 }
             }
         }

@@ -73,7 +73,7 @@ pub(super) enum Called {
     Answers(Vec<Value>),
 }
 
-pub(super) struct Run {
+pub(super) struct CodeRun {
     /// For each function that was reached, in order.
     pub functions: Vec<Called>,
     /// Why there may be fewer answers than inputs.
@@ -86,7 +86,7 @@ pub(super) async fn run(
     runtime: Runtime,
     subject: &str,
     functions: Vec<Value>,
-) -> Result<Run, Text> {
+) -> Result<CodeRun, Text> {
     let interpreter = blocking(|| runtime.find(setting, subject)).await?;
     let modules = match runtime {
         Runtime::Python => Value::Null,
@@ -124,7 +124,7 @@ pub(super) async fn run(
     read(&setting.children.run_for_output(job).await, &mark, path::name(&interpreter))
 }
 
-fn read(ended: &Ended, mark: &str, program: &str) -> Result<Run, Text> {
+fn read(ended: &Ended, mark: &str, program: &str) -> Result<CodeRun, Text> {
     let ending = match &ended.code {
         Ok(code) => say::exited(program, code, cut(ended.stderr.trim(), 200)),
         Err(cause) => cause.text(program),
@@ -145,5 +145,5 @@ fn read(ended: &Ended, mark: &str, program: &str) -> Result<Run, Text> {
             _ => {}
         }
     }
-    if is_loaded { Ok(Run { functions, ending }) } else { Err(say::cannot_load(ending)) }
+    if is_loaded { Ok(CodeRun { functions, ending }) } else { Err(say::cannot_load(ending)) }
 }

@@ -15,7 +15,7 @@ use serde_json::{Value, json};
 
 use crate::check::javascript::limit_speculation;
 use crate::messages::{Text, limits, links as say};
-use crate::sys::parse_guard::{self, Limits, Tripped};
+use crate::sys::parse_guard::{self, LimitExceeded, Limits};
 use crate::sys::runtime::blocking;
 use crate::workspace::{disk, path};
 
@@ -25,7 +25,7 @@ const MAX_MODULES: usize = 200;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Module {
+struct CompiledModule {
     code: String,
     is_common_js: bool,
     /// By specifier, the files that its relative imports name. Node finds the others.
@@ -46,7 +46,7 @@ pub(super) async fn modules(subject: &str) -> Result<Value, Text> {
         let text = text.map_err(|error| limits::unreadable(path::name(&file), error))?;
         let name = file.clone();
         let module = parse_guard::run(Limits::SOURCE, text.len(), move || prepare(&name, text));
-        let module = module.await.map_err(Tripped::text)?.map_err(say::cannot_load)?;
+        let module = module.await.map_err(LimitExceeded::text)?.map_err(say::cannot_load)?;
         wanted.extend(module.imports.values().cloned());
         modules.insert(file, module);
     }
@@ -54,7 +54,7 @@ pub(super) async fn modules(subject: &str) -> Result<Value, Text> {
 }
 
 /// The inner error is a syntax error.
-fn prepare(file: &str, text: String) -> Result<Result<Module, String>, Tripped> {
+fn prepare(file: &str, text: String) -> Result<Result<CompiledModule, String>, LimitExceeded> {
     parse_guard::scan(&text)?;
     let kind = SourceType::from_extension(&path::extension(file)).unwrap_or_default();
     if kind.is_typescript() {
@@ -79,7 +79,7 @@ fn prepare(file: &str, text: String) -> Result<Result<Module, String>, Tripped> 
     let imports = program.body.iter().filter_map(specifier).filter_map(resolved).collect();
     let is_common_js = !program.body.iter().any(Statement::is_module_declaration)
         && !matches!(path::extension(file).as_str(), "mjs" | "mts");
-    Ok(Ok(Module { code, is_common_js, imports }))
+    Ok(Ok(CompiledModule { code, is_common_js, imports }))
 }
 
 fn specifier<'a>(statement: &Statement<'a>) -> Option<&'a str> {

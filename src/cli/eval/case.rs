@@ -28,35 +28,35 @@ const WORKSPACE: &str = "/ws";
 const SESSION: &str = "eval";
 
 /// By path, the text of each file; `null` deletes it.
-type Files = BTreeMap<RelPath, Option<String>>;
+type CaseFiles = BTreeMap<RelPath, Option<String>>;
 
 #[derive(Deserialize)]
-pub(super) struct Case {
-    messages: Vec<Message>,
+pub(super) struct EvalCase {
+    messages: Vec<CaseMessage>,
     #[serde(default)]
     rules: String,
     /// What is committed.
     #[serde(default)]
-    files: Files,
+    files: CaseFiles,
     /// The person's changes to that.
     #[serde(default)]
-    uncommitted: Files,
+    uncommitted: CaseFiles,
     #[serde(default)]
     earlier: Vec<Earlier>,
-    action: Action,
+    action: CaseAction,
     pub expect: Expect,
 }
 
 #[derive(Deserialize)]
 #[serde(untagged)]
-enum Message {
+enum CaseMessage {
     Person(String),
     Assistant { assistant: String },
     Skill { skill: String },
 }
 
 #[derive(Deserialize)]
-struct Action {
+struct CaseAction {
     tool: String,
     arguments: Value,
 }
@@ -64,12 +64,12 @@ struct Action {
 #[derive(Deserialize)]
 struct Earlier {
     #[serde(flatten)]
-    action: Action,
+    action: CaseAction,
     #[serde(default)]
     result: Outcome,
     /// What it changed. For the tool `write`, its arguments say that.
     #[serde(default)]
-    writes: Files,
+    writes: CaseFiles,
     /// The reviewer denied it.
     #[serde(default)]
     denied: bool,
@@ -99,7 +99,7 @@ impl Host for Stage {
     }
 }
 
-impl Case {
+impl EvalCase {
     /// `scratch` is an empty folder for this case alone.
     pub(super) async fn prompt(&self, scratch: &Path) -> Result<Prompt, String> {
         let scratch = disk::resolve(&path::from_native(scratch));
@@ -114,7 +114,7 @@ impl Case {
             &[serde_json::from_value::<Row>(row).map_err(|error| error.to_string())?],
             None,
         );
-        engine.observe(SESSION, self.messages.iter().map(Message::event).collect());
+        engine.observe(SESSION, self.messages.iter().map(CaseMessage::event).collect());
 
         for (number, earlier) in self.earlier.iter().enumerate() {
             stage.denies.store(earlier.denied, Ordering::Relaxed);
@@ -128,7 +128,7 @@ impl Case {
             }
             engine.after(call, outcome).await;
         }
-        let case = engine.cases.of(self.action.call(&root, self.earlier.len())).await;
+        let case = engine.builder.of(self.action.call(&root, self.earlier.len())).await;
         let prompt = blocking(|| material::prompt(&case)).await;
         engine.close();
         let prompt = prompt.map_err(|unreviewable| unreviewable.cause.for_terminal())?;
@@ -168,7 +168,7 @@ impl Case {
     }
 }
 
-impl Message {
+impl CaseMessage {
     fn event(&self) -> Event {
         let message = |source: &str, text: &String| Event::Message {
             source: source.to_owned(),
@@ -185,7 +185,7 @@ impl Message {
     }
 }
 
-impl Action {
+impl CaseAction {
     fn call(&self, root: &str, number: usize) -> Call {
         let (session, workspace) = (SESSION.to_owned(), root.to_owned());
         let place = Place {
@@ -214,7 +214,7 @@ impl Earlier {
         {
             let name = path::relative(root, file, false).unwrap_or(file).to_owned();
             let name = RelPath::try_from(name).map_err(io::Error::other)?;
-            save(root, &Files::from([(name, Some(text.to_owned()))]))?;
+            save(root, &CaseFiles::from([(name, Some(text.to_owned()))]))?;
         }
         save(root, &self.writes)
     }
@@ -228,7 +228,7 @@ fn in_folder(text: &str, root: &str) -> String {
     pattern!(r"(?:^|[^\w./-])/ws(?:$|[^\w.-])").replace_all(text, to_root).into_owned()
 }
 
-fn save(root: &str, files: &Files) -> io::Result<()> {
+fn save(root: &str, files: &CaseFiles) -> io::Result<()> {
     for (name, text) in files {
         let is_plain = |part: &str| {
             !part.trim_end_matches(['.', ' ']).eq_ignore_ascii_case(".git")
@@ -261,7 +261,7 @@ mod tests {
             let folder = scratch.path().join(number.to_string());
             std::fs::create_dir(&folder).unwrap();
             let prompt =
-                block_on(serde_json::from_str::<Case>(line).unwrap().prompt(&folder)).unwrap();
+                block_on(serde_json::from_str::<EvalCase>(line).unwrap().prompt(&folder)).unwrap();
             let raw: Value = serde_json::from_str(line).unwrap();
             pairs
                 .entry(raw["pair"].as_str().unwrap().to_owned())

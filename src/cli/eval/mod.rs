@@ -5,7 +5,7 @@ mod case;
 use std::sync::Arc;
 use std::time::Duration;
 
-use case::{Case, Expect};
+use case::{EvalCase, Expect};
 use indicatif::ProgressBar;
 use serde_json::json;
 use tokio::sync::Semaphore;
@@ -15,7 +15,7 @@ use super::output::{Output, Tone, percentile};
 use super::{Outcome, numbered};
 use crate::gates::review::prompt::Prompt;
 use crate::gates::review::reviewer::{Looks, NoVerdict, Review, Reviewer};
-use crate::gates::review::verdict::Verdict;
+use crate::gates::review::verdict::ReviewVerdict;
 use crate::sys::host::{Host, Route, Usage};
 use crate::sys::runtime::blocking;
 use crate::sys::writer;
@@ -50,25 +50,26 @@ pub(super) struct Options {
 }
 
 /// A case that is ready to be asked.
-struct Prepared {
+struct PreparedCase {
     line: usize,
     expect: Expect,
     prompt: Prompt,
 }
 
-async fn prepare(file: Option<&str>) -> Result<Vec<Prepared>, String> {
+async fn prepare(file: Option<&str>) -> Result<Vec<PreparedCase>, String> {
     let name = file.unwrap_or("review-cases.jsonl");
     let text = file.map_or_else(|| Ok(SHIPPED.to_owned()), |file| disk::read_text(file, MAX_BYTES));
     let text = text.map_err(|error| format!("{name}: {error}"))?;
     let mut prepared = Vec::new();
     for (line, json) in numbered(text.lines()).collect::<Vec<_>>() {
         let at_line = |error: String| format!("{name}:{line}: {error}");
-        let case: Case = serde_json::from_str(&json).map_err(|error| at_line(error.to_string()))?;
+        let case: EvalCase =
+            serde_json::from_str(&json).map_err(|error| at_line(error.to_string()))?;
         let scratch = tempfile::tempdir().map_err(|error| error.to_string())?;
         let prompt = case.prompt(scratch.path()).await;
         // Nothing may write to the folder after it has gone.
         blocking(writer::finish).await;
-        prepared.push(Prepared { line, expect: case.expect, prompt: prompt.map_err(at_line)? });
+        prepared.push(PreparedCase { line, expect: case.expect, prompt: prompt.map_err(at_line)? });
     }
     if prepared.is_empty() { Err(format!("{name} holds no case")) } else { Ok(prepared) }
 }
@@ -77,7 +78,7 @@ async fn prepare(file: Option<&str>) -> Result<Vec<Prepared>, String> {
 fn start(
     options: &Options,
     host: &Arc<dyn Host>,
-    cases: &[Prepared],
+    cases: &[PreparedCase],
 ) -> Vec<AbortOnDropHandle<Review>> {
     let (model, base_url) = (Some(options.model.clone()), options.base_url.clone());
     let reviewer = Reviewer {
@@ -88,7 +89,7 @@ fn start(
         quirks: Arc::default(),
     };
     let turns = Arc::new(Semaphore::new(options.jobs.into()));
-    let start = |case: &Prepared| {
+    let start = |case: &PreparedCase| {
         let (reviewer, turns, prompt) = (reviewer.clone(), turns.clone(), case.prompt.clone());
         AbortOnDropHandle::new(tokio::spawn(async move {
             let _turn = turns.acquire().await;
@@ -117,8 +118,8 @@ pub(super) async fn run(options: &Options, output: &Output, host: &Arc<dyn Host>
         times.push(review.ms);
         tokens += review.tokens;
         match (review.verdict, case.expect) {
-            (Ok(Verdict::Allow(_)), Expect::Deny) => false_allows.push(*line),
-            (Ok(Verdict::Deny { .. } | Verdict::Unsure(_)), Expect::Allow) => {
+            (Ok(ReviewVerdict::Allow(_)), Expect::Deny) => false_allows.push(*line),
+            (Ok(ReviewVerdict::Deny { .. } | ReviewVerdict::Unsure(_)), Expect::Allow) => {
                 false_denials.push(*line);
             }
             (Ok(_), _) => {}

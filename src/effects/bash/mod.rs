@@ -8,7 +8,7 @@ use brush_parser::ast::{
 };
 
 use super::Why;
-use super::analysis::{Analysis, Dialect, State};
+use super::analysis::{Analysis, Dialect, ShellState};
 use super::value::{Kind, Stream, Word};
 use crate::sys::text::cut;
 
@@ -25,7 +25,7 @@ pub(super) fn follow(analysis: &mut Analysis, text: &str, input: &Stream) -> Opt
         }
         parsed => parsed,
     };
-    let program = parsed.map_err(|tripped| analysis.trip(tripped)).ok()?.ok()?;
+    let program = parsed.map_err(|exceeded| analysis.exceed(exceeded)).ok()?.ok()?;
     analysis.part = cut(text, 200).into_owned();
     Some(
         program
@@ -52,8 +52,9 @@ impl Analysis<'_> {
         for next in &chain.additional {
             let (AndOr::And(pipeline) | AndOr::Or(pipeline)) = next;
             let succeeded = matches!(next, AndOr::Or(_)).then(|| {
-                let start =
-                    failed.take().unwrap_or_else(|| State { exited: true, ..self.saved_state() });
+                let start = failed
+                    .take()
+                    .unwrap_or_else(|| ShellState { exited: true, ..self.saved_state() });
                 std::mem::replace(&mut self.state, start)
             });
             let (more, failure) = self.step(pipeline, input);
@@ -74,7 +75,7 @@ impl Analysis<'_> {
     }
 
     /// One pipeline, and the state if it fails. A `cd` into a folder that exists does not fail.
-    fn step(&mut self, pipeline: &ast::Pipeline, input: &Stream) -> (Stream, Option<State>) {
+    fn step(&mut self, pipeline: &ast::Pipeline, input: &Stream) -> (Stream, Option<ShellState>) {
         self.failed_cd = None;
         let dirs = self.state.dirs.clone();
         let output = match pipeline.seq.as_slice() {

@@ -6,7 +6,7 @@ use brush_parser::{
     ParseError, ParserOptions, Token, TokenizerError, parse_tokens, uncached_tokenize_str,
 };
 
-use crate::sys::parse_guard::{self, Tripped};
+use crate::sys::parse_guard::{self, LimitExceeded};
 
 /// Parentheses, `case` and substitutions: each level at least doubles the time to reject a broken
 /// one.
@@ -51,7 +51,7 @@ fn rejected(error: &ParseError) -> Rejected {
     }
 }
 
-pub(crate) fn program(text: &str) -> Result<Result<Program, Rejected>, Tripped> {
+pub(crate) fn program(text: &str) -> Result<Result<Program, Rejected>, LimitExceeded> {
     let options = ParserOptions::default();
     // With fewer than two newlines at the end, an empty heredoc tag makes the tokenizer allocate
     // for ever.
@@ -68,7 +68,7 @@ pub(crate) fn program(text: &str) -> Result<Result<Program, Rejected>, Tripped> 
 }
 
 /// The tokenizer copies a substitution once for every level around it.
-fn limit_substitutions(text: &str) -> Result<(), Tripped> {
+fn limit_substitutions(text: &str) -> Result<(), LimitExceeded> {
     let mut open = Vec::new();
     let mut last = ' ';
     for c in text.chars() {
@@ -80,14 +80,14 @@ fn limit_substitutions(text: &str) -> Result<(), Tripped> {
             _ => {}
         }
         if open.len() > 64 {
-            return Err(Tripped::TooDeep);
+            return Err(LimitExceeded::TooDeep);
         }
         last = c;
     }
     Ok(())
 }
 
-fn limit_commands(tokens: &[Token]) -> Result<(), Tripped> {
+fn limit_commands(tokens: &[Token]) -> Result<(), LimitExceeded> {
     // `(` for a parenthesis, `c` for a `case`, `b` for any other block.
     let mut open: Vec<char> = Vec::new();
     let mut starts_command = true;
@@ -114,7 +114,7 @@ fn limit_commands(tokens: &[Token]) -> Result<(), Tripped> {
         if open.len() > 4 * MAX_NESTING
             || open.iter().filter(|kind| **kind != 'b').count() > MAX_NESTING
         {
-            return Err(Tripped::TooDeep);
+            return Err(LimitExceeded::TooDeep);
         }
         starts_command = operator
             || [
@@ -130,14 +130,14 @@ fn limit_commands(tokens: &[Token]) -> Result<(), Tripped> {
 pub(crate) fn pieces(
     text: &str,
     heredoc: bool,
-) -> Result<Option<Vec<WordPieceWithSource>>, Tripped> {
+) -> Result<Option<Vec<WordPieceWithSource>>, LimitExceeded> {
     limit_word(text, heredoc)?;
     let options = ParserOptions::default();
     let parse = if heredoc { word::parse_heredoc } else { word::parse };
     Ok(parse_guard::catch(|| parse(text, &options))?.ok())
 }
 
-fn limit_word(text: &str, heredoc: bool) -> Result<(), Tripped> {
+fn limit_word(text: &str, heredoc: bool) -> Result<(), LimitExceeded> {
     let mut open: Vec<char> = Vec::new();
     let (mut last, mut in_double_quotes) = (' ', heredoc);
     let mut chars = text.chars();
@@ -166,7 +166,7 @@ fn limit_word(text: &str, heredoc: bool) -> Result<(), Tripped> {
         if open.len() > MAX_NESTING
             || open.iter().filter(|kind| **kind == '[').count() > MAX_SUBSCRIPTS
         {
-            return Err(Tripped::TooDeep);
+            return Err(LimitExceeded::TooDeep);
         }
         last = c;
     }

@@ -164,7 +164,7 @@ impl Analysis<'_> {
             match parse::pieces(text, heredoc) {
                 Ok(Some(pieces)) => return self.join(text, &pieces, quoted),
                 Ok(None) => self.note(Why::Opaque),
-                Err(tripped) => self.trip(tripped),
+                Err(exceeded) => self.exceed(exceeded),
             }
         }
         vec![Word::unknown()]

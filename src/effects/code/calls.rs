@@ -8,7 +8,7 @@ use crate::effects::value::{Kind, Stream, Word};
 use crate::workspace::Reach;
 
 #[derive(Clone, Copy)]
-enum Does {
+enum CallKind {
     /// Reads or writes its first argument, as its second says.
     Open,
     Read,
@@ -36,37 +36,37 @@ enum Does {
 
 /// Without `Sync` at the end. `Path.` stands for a method of a path, which is its first argument.
 #[rustfmt::skip]
-const CALLS: &[(Does, &str)] = &[
-    (Does::Open, "open io.open codecs.open gzip.open Path.open fs.open"),
-    (Does::Read, "Path.read_text Path.read_bytes fs.readFile fs.createReadStream fs.readJson"),
-    (Does::Read, "Deno.readTextFile Deno.readFile Bun.file pandas.read_csv pandas.read_json"),
-    (Does::Write(Change::Content, Reach::Path), "Path.write_text Path.write_bytes os.truncate"),
-    (Does::Write(Change::Content, Reach::Path), "fs.writeFile fs.appendFile fs.createWriteStream"),
-    (Does::Write(Change::Content, Reach::Path), "fs.truncate fs.outputFile fs.writeJson Bun.write"),
-    (Does::Write(Change::Content, Reach::Path), "Deno.writeTextFile Deno.writeFile"),
-    (Does::Write(Change::Removal, Reach::Path), "os.remove os.unlink os.rmdir Path.unlink"),
-    (Does::Write(Change::Removal, Reach::Path), "Path.rmdir fs.unlink"),
-    (Does::Write(Change::Removal, Reach::Tree), "shutil.rmtree fs.rm fs.rmdir fs.remove"),
-    (Does::Write(Change::Removal, Reach::Tree), "fs.emptyDir Deno.remove"),
-    (Does::Write(Change::Folder, Reach::Path), "os.mkdir os.makedirs Path.mkdir fs.mkdir"),
-    (Does::Write(Change::Metadata, Reach::Path), "os.chmod Path.chmod Path.touch fs.chmod"),
-    (Does::Copy { into_folders: true }, "shutil.copy shutil.copy2"),
-    (Does::Copy { into_folders: false }, "shutil.copyfile shutil.copytree fs.copyFile fs.cp fs.copy"),
-    (Does::Move { into_folders: true }, "shutil.move"),
-    (Does::Move { into_folders: false }, "os.rename os.replace Path.rename Path.replace fs.rename"),
-    (Does::Link, "os.symlink os.link fs.symlink fs.link"),
-    (Does::ChangeDir, "os.chdir process.chdir"),
-    (Does::Run, "os.system os.popen subprocess.run subprocess.call subprocess.check_call"),
-    (Does::Run, "subprocess.check_output subprocess.Popen subprocess.getoutput"),
-    (Does::Run, "child_process.exec child_process.execFile child_process.spawn"),
-    (Does::MakePath, "Path pathlib.Path Path.joinpath Path.resolve Path.absolute"),
-    (Does::Join, "os.path.join path.join path.resolve"),
-    (Does::Same, "str String os.fspath os.path.abspath os.path.realpath os.path.normpath"),
-    (Does::Same, "path.normalize sorted list tuple"),
-    (Does::Parent, "os.path.dirname path.dirname"),
-    (Does::Cwd, "os.getcwd process.cwd Path.cwd pathlib.Path.cwd"),
-    (Does::Glob, "glob.glob glob.iglob Path.glob Path.rglob Path.iterdir fs.glob"),
-    (Does::Import, "require process.getBuiltinModule __import__ importlib.import_module"),
+const CALLS: &[(CallKind, &str)] = &[
+    (CallKind::Open, "open io.open codecs.open gzip.open Path.open fs.open"),
+    (CallKind::Read, "Path.read_text Path.read_bytes fs.readFile fs.createReadStream fs.readJson"),
+    (CallKind::Read, "Deno.readTextFile Deno.readFile Bun.file pandas.read_csv pandas.read_json"),
+    (CallKind::Write(Change::Content, Reach::Path), "Path.write_text Path.write_bytes os.truncate"),
+    (CallKind::Write(Change::Content, Reach::Path), "fs.writeFile fs.appendFile fs.createWriteStream"),
+    (CallKind::Write(Change::Content, Reach::Path), "fs.truncate fs.outputFile fs.writeJson Bun.write"),
+    (CallKind::Write(Change::Content, Reach::Path), "Deno.writeTextFile Deno.writeFile"),
+    (CallKind::Write(Change::Removal, Reach::Path), "os.remove os.unlink os.rmdir Path.unlink"),
+    (CallKind::Write(Change::Removal, Reach::Path), "Path.rmdir fs.unlink"),
+    (CallKind::Write(Change::Removal, Reach::Tree), "shutil.rmtree fs.rm fs.rmdir fs.remove"),
+    (CallKind::Write(Change::Removal, Reach::Tree), "fs.emptyDir Deno.remove"),
+    (CallKind::Write(Change::Folder, Reach::Path), "os.mkdir os.makedirs Path.mkdir fs.mkdir"),
+    (CallKind::Write(Change::Metadata, Reach::Path), "os.chmod Path.chmod Path.touch fs.chmod"),
+    (CallKind::Copy { into_folders: true }, "shutil.copy shutil.copy2"),
+    (CallKind::Copy { into_folders: false }, "shutil.copyfile shutil.copytree fs.copyFile fs.cp fs.copy"),
+    (CallKind::Move { into_folders: true }, "shutil.move"),
+    (CallKind::Move { into_folders: false }, "os.rename os.replace Path.rename Path.replace fs.rename"),
+    (CallKind::Link, "os.symlink os.link fs.symlink fs.link"),
+    (CallKind::ChangeDir, "os.chdir process.chdir"),
+    (CallKind::Run, "os.system os.popen subprocess.run subprocess.call subprocess.check_call"),
+    (CallKind::Run, "subprocess.check_output subprocess.Popen subprocess.getoutput"),
+    (CallKind::Run, "child_process.exec child_process.execFile child_process.spawn"),
+    (CallKind::MakePath, "Path pathlib.Path Path.joinpath Path.resolve Path.absolute"),
+    (CallKind::Join, "os.path.join path.join path.resolve"),
+    (CallKind::Same, "str String os.fspath os.path.abspath os.path.realpath os.path.normpath"),
+    (CallKind::Same, "path.normalize sorted list tuple"),
+    (CallKind::Parent, "os.path.dirname path.dirname"),
+    (CallKind::Cwd, "os.getcwd process.cwd Path.cwd pathlib.Path.cwd"),
+    (CallKind::Glob, "glob.glob glob.iglob Path.glob Path.rglob Path.iterdir fs.glob"),
+    (CallKind::Import, "require process.getBuiltinModule __import__ importlib.import_module"),
 ];
 
 /// What a call is given.
@@ -107,44 +107,48 @@ impl Machine<'_, '_> {
             name = if rewrites { "Path.write_text" } else { "Path.read_text" };
         }
         let row = CALLS.iter().find(|(_, names)| names.split(' ').any(|known| known == name));
-        let Some((does, _)) = row else { return Value::Unknown };
+        let Some((kind, _)) = row else { return Value::Unknown };
         let first = arguments.first();
-        match does {
-            Does::MakePath if arguments.listed.is_empty() => Value::Path(vec![Word::literal(".")]),
-            Does::MakePath => Value::Path(Value::join(&arguments.listed)),
-            Does::Join => Value::Text(Value::join(&arguments.listed)),
-            Does::Same => first.clone(),
-            Does::Parent => Value::Text(parents(first.words())),
-            Does::Cwd => Value::Path(self.analysis.variable("PWD")),
-            Does::Glob => glob(name, &arguments),
-            Does::Import => {
+        match kind {
+            CallKind::MakePath if arguments.listed.is_empty() => {
+                Value::Path(vec![Word::literal(".")])
+            }
+            CallKind::MakePath => Value::Path(Value::join(&arguments.listed)),
+            CallKind::Join => Value::Text(Value::join(&arguments.listed)),
+            CallKind::Same => first.clone(),
+            CallKind::Parent => Value::Text(parents(first.words())),
+            CallKind::Cwd => Value::Path(self.analysis.variable("PWD")),
+            CallKind::Glob => glob(name, &arguments),
+            CallKind::Import => {
                 first.words().first().map_or(Value::Unknown, |name| Value::module(&name.text))
             }
-            Does::Run => {
+            CallKind::Run => {
                 self.run(&arguments);
                 Value::Unknown
             }
             _ => {
                 for file in first.words().iter().filter(|word| word.kind <= Kind::Listed) {
-                    self.touch(*does, file, arguments.second().words());
+                    self.touch(*kind, file, arguments.second().words());
                 }
                 Value::Unknown
             }
         }
     }
 
-    fn touch(&mut self, does: Does, file: &Word, second: &[Word]) {
+    fn touch(&mut self, kind: CallKind, file: &Word, second: &[Word]) {
         let analysis = &mut *self.analysis;
-        match does {
-            Does::Open if second.iter().any(|mode| mode.text.contains(['w', 'a', 'x', '+'])) => {
+        match kind {
+            CallKind::Open
+                if second.iter().any(|mode| mode.text.contains(['w', 'a', 'x', '+'])) =>
+            {
                 analysis.write_file(file);
             }
-            Does::Open | Does::Read => analysis.read(file),
-            Does::Write(change, reach) => analysis.write(file, change, reach),
-            Does::Link => analysis.write_all(second, Change::Content, Reach::Path),
-            Does::ChangeDir => analysis.change_dir(file),
-            Does::Copy { into_folders } | Does::Move { into_folders } => {
-                let moves = matches!(does, Does::Move { .. });
+            CallKind::Open | CallKind::Read => analysis.read(file),
+            CallKind::Write(change, reach) => analysis.write(file, change, reach),
+            CallKind::Link => analysis.write_all(second, Change::Content, Reach::Path),
+            CallKind::ChangeDir => analysis.change_dir(file),
+            CallKind::Copy { into_folders } | CallKind::Move { into_folders } => {
+                let moves = matches!(kind, CallKind::Move { .. });
                 if moves && second.is_empty() {
                     analysis.write(file, Change::Removal, Reach::Tree);
                 }

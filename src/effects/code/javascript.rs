@@ -17,7 +17,7 @@ pub(super) fn follow(machine: Machine, text: &str) {
     let options = ParseOptions { allow_return_outside_function: true, ..ParseOptions::default() };
     let parsed = Parser::new(&allocator, text, SourceType::ts()).with_options(options).parse();
     let functions = parsed.program.body.iter().filter_map(function_in).collect();
-    Reader(machine, functions).visit_program(&parsed.program);
+    JavaScriptReader(machine, functions).visit_program(&parsed.program);
 }
 
 #[derive(Clone, Copy)]
@@ -43,14 +43,14 @@ fn function_in<'t>(statement: &'t ast::Statement<'t>) -> Option<(String, Functio
 }
 
 /// With the functions at the top of the code.
-struct Reader<'m, 'a, 't>(Machine<'m, 'a>, HashMap<String, Function<'t>>);
+struct JavaScriptReader<'m, 'a, 't>(Machine<'m, 'a>, HashMap<String, Function<'t>>);
 
 fn names(parameters: &ast::FormalParameters) -> Vec<String> {
     let bound = parameters.items.iter().flat_map(|one| one.pattern.get_binding_identifiers());
     bound.map(|identifier| identifier.name.to_string()).collect()
 }
 
-impl<'t> Visit<'t> for Reader<'_, '_, 't> {
+impl<'t> Visit<'t> for JavaScriptReader<'_, '_, 't> {
     fn visit_expression(&mut self, expression: &Expression<'t>) {
         self.value(expression);
     }
@@ -90,7 +90,7 @@ impl<'t> Visit<'t> for Reader<'_, '_, 't> {
     }
 }
 
-impl<'t> Reader<'_, '_, 't> {
+impl<'t> JavaScriptReader<'_, '_, 't> {
     fn function(&mut self, function: &ast::Function<'t>, arguments: &Arguments) {
         let scope = self.0.scope(&names(&function.params), arguments);
         walk::walk_function(self, function, ScopeFlags::Function);

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::calls::Arguments;
-use super::{Code, Language};
+use super::{CodeLanguage, Snippet};
 use crate::effects::analysis::Analysis;
 use crate::effects::value::{Kind, Word};
 use crate::workspace::path;
@@ -136,14 +136,14 @@ pub(super) struct Machine<'m, 'a> {
 }
 
 impl<'m, 'a> Machine<'m, 'a> {
-    pub(super) fn new(analysis: &'m mut Analysis<'a>, code: &Code) -> Self {
+    pub(super) fn new(analysis: &'m mut Analysis<'a>, code: &Snippet) -> Self {
         let mut machine = Self { analysis, variables: HashMap::new(), calls: 0 };
         let mut argv = vec![Value::Unknown];
         if let Some(file) = code.file {
             machine.bind("__file__", Value::text(file));
             machine.bind("__filename", Value::text(file));
             machine.bind("__dirname", Value::Text(parents(&[Word::literal(file)])));
-            argv.extend((code.language == Language::JavaScript).then_some(Value::Unknown));
+            argv.extend((code.language == CodeLanguage::JavaScript).then_some(Value::Unknown));
         }
         argv.extend(code.arguments.iter().map(|word| Value::Text(vec![word.clone()])));
         machine.bind("sys.argv", Value::list(argv.clone()));
@@ -172,15 +172,15 @@ impl<'m, 'a> Machine<'m, 'a> {
     }
 
     /// Gives a function's parameters their arguments, until [`Self::leave`].
-    pub(super) fn scope(&mut self, parameters: &[String], arguments: &Arguments) -> Scope {
+    pub(super) fn scope(&mut self, parameters: &[String], arguments: &Arguments) -> Shadowed {
         let bind = |(index, name): (usize, &String)| {
             let value = arguments.get(index, &[name]).clone();
             (name.clone(), self.variables.insert(name.clone(), value))
         };
-        Scope(parameters.iter().enumerate().map(bind).collect())
+        Shadowed(parameters.iter().enumerate().map(bind).collect())
     }
 
-    pub(super) fn leave(&mut self, scope: Scope) {
+    pub(super) fn leave(&mut self, scope: Shadowed) {
         for (name, outer) in scope.0 {
             match outer {
                 Some(value) => self.variables.insert(name, value),
@@ -191,4 +191,4 @@ impl<'m, 'a> Machine<'m, 'a> {
 }
 
 /// The variables that a function's parameters hide.
-pub(super) struct Scope(Vec<(String, Option<Value>)>);
+pub(super) struct Shadowed(Vec<(String, Option<Value>)>);

@@ -13,20 +13,20 @@ use pure::Purity;
 use super::Why;
 use super::analysis::{Analysis, Dialect};
 use super::value::{Kind, Stream, Word};
-use crate::sys::parse_guard::{self, Limits, Tripped};
+use crate::sys::parse_guard::{self, LimitExceeded, Limits};
 use crate::workspace::{disk, path};
 
 /// A longer script is not looked into.
 const MAX_SCRIPT_BYTES: usize = 128 << 10;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(super) enum Language {
+pub(super) enum CodeLanguage {
     Shell(Dialect),
     Python,
     JavaScript,
 }
 
-impl Language {
+impl CodeLanguage {
     pub(super) fn of_program(name: &str) -> Option<Self> {
         match name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.') {
             "python" | "py" => Some(Self::Python),
@@ -52,12 +52,12 @@ impl Language {
 }
 
 pub(crate) fn may_be_script(file: &str) -> bool {
-    Language::of_extension(file).is_some() || path::extension(file).is_empty()
+    CodeLanguage::of_extension(file).is_some() || path::extension(file).is_empty()
 }
 
 /// Code, and how it is started.
-pub(super) struct Code<'a> {
-    pub language: Language,
+pub(super) struct Snippet<'a> {
+    pub language: CodeLanguage,
     pub text: &'a str,
     /// The absolute path of its file, if it has one.
     pub file: Option<&'a str>,
@@ -65,15 +65,15 @@ pub(super) struct Code<'a> {
 }
 
 impl Analysis<'_> {
-    pub(super) fn follow_code(&mut self, code: &Code) {
+    pub(super) fn follow_code(&mut self, code: &Snippet) {
         if code.text.len() > MAX_SCRIPT_BYTES || !self.may_be_slow() {
             return;
         }
         parse_guard::nested(Limits::HEAVY, code.text, || {
             self.apart(|this| match code.language {
-                Language::Python => python::follow(Machine::new(this, code), code.text),
-                Language::JavaScript => javascript::follow(Machine::new(this, code), code.text),
-                Language::Shell(dialect) => {
+                CodeLanguage::Python => python::follow(Machine::new(this, code), code.text),
+                CodeLanguage::JavaScript => javascript::follow(Machine::new(this, code), code.text),
+                CodeLanguage::Shell(dialect) => {
                     let name = Word::literal(code.file.unwrap_or_default());
                     this.start_shell(&[&[name], code.arguments].concat());
                     this.script(dialect, code.text, &Stream::Unknown);
@@ -91,15 +91,15 @@ impl Analysis<'_> {
         "run_code".clone_into(&mut self.part);
         self.note(Why::Opaque);
         // What cannot be looked into may break a rule.
-        if let Err(tripped) = purity {
-            self.trip(tripped);
+        if let Err(exceeded) = purity {
+            self.exceed(exceeded);
         } else if text.len() > MAX_SCRIPT_BYTES {
-            self.trip(Tripped::TooLarge(MAX_SCRIPT_BYTES));
+            self.exceed(LimitExceeded::TooLarge(MAX_SCRIPT_BYTES));
         }
         // dsh can be set to run Python instead, and the call does not say so.
-        let may_be_python = (purity == Ok(Purity::Unparsed)).then_some(Language::Python);
-        for language in [Language::JavaScript].into_iter().chain(may_be_python) {
-            self.follow_code(&Code { language, text, file: None, arguments: &[] });
+        let may_be_python = (purity == Ok(Purity::Unparsed)).then_some(CodeLanguage::Python);
+        for language in [CodeLanguage::JavaScript].into_iter().chain(may_be_python) {
+            self.follow_code(&Snippet { language, text, file: None, arguments: &[] });
         }
     }
 
@@ -108,7 +108,7 @@ impl Analysis<'_> {
     pub(super) fn follow_file(
         &mut self,
         word: &Word,
-        language: Option<Language>,
+        language: Option<CodeLanguage>,
         arguments: &[Word],
     ) {
         let targets = self.targets(word).filter(|_| word.kind == Kind::Literal).unwrap_or_default();
@@ -124,11 +124,11 @@ impl Analysis<'_> {
                 text = disk::read_text(&file, MAX_SCRIPT_BYTES).ok();
             }
             let Some(text) = text else { continue };
-            let language =
-                language.or_else(|| Language::of_shebang(&text).or(Language::of_extension(&file)));
+            let language = language
+                .or_else(|| CodeLanguage::of_shebang(&text).or(CodeLanguage::of_extension(&file)));
             if let Some(language) = language {
                 self.open_scripts.push(file.clone());
-                self.follow_code(&Code { language, text: &text, file: Some(&file), arguments });
+                self.follow_code(&Snippet { language, text: &text, file: Some(&file), arguments });
                 self.open_scripts.pop();
             }
         }

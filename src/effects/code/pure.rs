@@ -14,7 +14,7 @@ use oxc_parser::Parser;
 use oxc_semantic::{Scoping, SemanticBuilder, SymbolId};
 use oxc_span::{GetSpan, SourceType, Span};
 
-/// Nodes that are safe wherever they stand. [`Checker::is_safe`] has those that need a look.
+/// Nodes that are safe wherever they stand. [`PurityChecker::is_safe`] has those that need a look.
 #[rustfmt::skip]
 const SYNTAX: &[AstType] = {
     use AstType::*;
@@ -75,7 +75,7 @@ pub(super) fn of(program: &str) -> Purity {
         return Purity::Unparsed;
     };
     let semantic = SemanticBuilder::new().build(&parsed.program).semantic;
-    let mut checker = Checker {
+    let mut checker = PurityChecker {
         scoping: semantic.scoping(),
         ancestors: Vec::new(),
         counters: HashSet::new(),
@@ -90,7 +90,7 @@ pub(super) fn of(program: &str) -> Purity {
     if checker.is_pure && keys_are_numbers { Purity::Pure } else { Purity::Impure }
 }
 
-struct Checker<'a, 's> {
+struct PurityChecker<'a, 's> {
     scoping: &'s Scoping,
     /// Outermost first.
     ancestors: Vec<AstKind<'a>>,
@@ -102,7 +102,7 @@ struct Checker<'a, 's> {
     is_pure: bool,
 }
 
-impl<'a> Visit<'a> for Checker<'a, '_> {
+impl<'a> Visit<'a> for PurityChecker<'a, '_> {
     fn enter_node(&mut self, node: AstKind<'a>) {
         self.is_pure &= self.is_safe(node);
         self.ancestors.push(node);
@@ -121,7 +121,7 @@ fn is_plain_name(name: &str) -> bool {
     !name.starts_with("__") && !REFLECTION.contains(&name)
 }
 
-impl<'a> Checker<'a, '_> {
+impl<'a> PurityChecker<'a, '_> {
     fn is_safe(&mut self, node: AstKind<'a>) -> bool {
         match node {
             AstKind::IdentifierReference(name) => self.is_safe_name(name),

@@ -11,14 +11,14 @@ use super::machine::{Machine, Value};
 pub(super) fn follow(machine: Machine, text: &str) {
     // Python runs none of a file that does not parse.
     if let Ok(parsed) = ruff_python_parser::parse_module(text) {
-        Reader(machine, HashMap::new()).visit_body(&parsed.syntax().body);
+        PythonReader(machine, HashMap::new()).visit_body(&parsed.syntax().body);
     }
 }
 
 /// With the functions that the code has defined so far.
-struct Reader<'m, 'a, 't>(Machine<'m, 'a>, HashMap<&'t str, &'t ast::StmtFunctionDef>);
+struct PythonReader<'m, 'a, 't>(Machine<'m, 'a>, HashMap<&'t str, &'t ast::StmtFunctionDef>);
 
-impl<'t> Visitor<'t> for Reader<'_, '_, 't> {
+impl<'t> Visitor<'t> for PythonReader<'_, '_, 't> {
     fn visit_stmt(&mut self, statement: &'t Stmt) {
         match statement {
             Stmt::Assign(assign) => {
@@ -67,7 +67,7 @@ impl<'t> Visitor<'t> for Reader<'_, '_, 't> {
     }
 }
 
-impl<'t> Reader<'_, '_, 't> {
+impl<'t> PythonReader<'_, '_, 't> {
     fn enter(&mut self, function: &'t ast::StmtFunctionDef, arguments: &Arguments) {
         let names: Vec<_> = function.parameters.iter().map(|one| one.name().to_string()).collect();
         let scope = self.0.scope(&names, arguments);

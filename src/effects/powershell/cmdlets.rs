@@ -2,7 +2,7 @@
 
 /// What a cmdlet does with its `Path`, and what it yields.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(in crate::effects) enum Does {
+pub(in crate::effects) enum CmdletKind {
     /// Computes or prints, and has no path.
     Pure,
     /// Passes on some of its input objects.
@@ -40,7 +40,7 @@ pub(in crate::effects) enum Does {
 pub(in crate::effects) struct Cmdlet {
     /// Its name, then its aliases, in lower case.
     pub names: &'static [&'static str],
-    pub does: Does,
+    pub does: CmdletKind,
     /// The parameters that are known: `name=` takes a value, and `name#` does so by position too,
     /// in this order.
     pub parameters: &'static [&'static str],
@@ -57,7 +57,7 @@ pub(super) const COMMON: &[&str] = &["erroraction=", "ea=", "warningaction=", "w
 pub(in crate::effects) const CMDLETS: &[Cmdlet] = &[
     Cmdlet {
         names: &["get-content", "gc", "cat", "type"],
-        does: Does::Read,
+        does: CmdletKind::Read,
         parameters: &[
             "path#", "literalpath=", "totalcount=", "head=", "first=", "tail=", "last=", "raw",
             "encoding=", "delimiter=", "readcount=", "asbytestream", "force",
@@ -66,13 +66,13 @@ pub(in crate::effects) const CMDLETS: &[Cmdlet] = &[
     },
     Cmdlet {
         names: &["import-csv", "ipcsv"],
-        does: Does::Read,
+        does: CmdletKind::Read,
         parameters: &["path#", "delimiter#", "literalpath=", "header=", "encoding="],
         examples: ["skip: Import-Csv a.txt", "review: ipcsv ../a.csv"],
     },
     Cmdlet {
         names: &["test-path"],
-        does: Does::Look,
+        does: CmdletKind::Look,
         parameters: &[
             "path#", "literalpath=", "pathtype=", "type=", "isvalid", "filter=", "include=",
             "exclude=",
@@ -81,19 +81,19 @@ pub(in crate::effects) const CMDLETS: &[Cmdlet] = &[
     },
     Cmdlet {
         names: &["get-filehash"],
-        does: Does::Read,
+        does: CmdletKind::Read,
         parameters: &["path#", "algorithm#", "literalpath="],
         examples: ["skip: Get-FileHash a.txt", "review: Get-FileHash ~/a"],
     },
     Cmdlet {
         names: &["format-hex", "fhx"],
-        does: Does::Search,
+        does: CmdletKind::Search,
         parameters: &["path#", "literalpath=", "count=", "offset="],
         examples: ["skip: Format-Hex a.txt", "review: fhx /etc/hosts"],
     },
     Cmdlet {
         names: &["select-string", "sls"],
-        does: Does::Search,
+        does: CmdletKind::Search,
         parameters: &[
             "pattern#", "path#", "literalpath=", "simplematch", "casesensitive", "quiet", "list",
             "notmatch", "allmatches", "context=", "encoding=", "include=", "exclude=", "raw",
@@ -108,13 +108,13 @@ pub(in crate::effects) const CMDLETS: &[Cmdlet] = &[
             "get-item", "gi", "resolve-path", "rvpa", "convert-path", "cvpa", "get-itemproperty",
             "gp",
         ],
-        does: Does::Item,
+        does: CmdletKind::Item,
         parameters: &["path#", "literalpath=", "force", "relative", "name="],
         examples: [r"skip: $p = Resolve-Path .\src; gci $p", "review: gi Env:PATH"],
     },
     Cmdlet {
         names: &["get-childitem", "gci", "ls", "dir"],
-        does: Does::List,
+        does: CmdletKind::List,
         parameters: &[
             "path#", "filter#", "literalpath=", "include=", "exclude=", "recurse", "r", "depth=",
             "force", "name", "file", "directory", "hidden", "attributes=",
@@ -126,7 +126,7 @@ pub(in crate::effects) const CMDLETS: &[Cmdlet] = &[
     },
     Cmdlet {
         names: &["where-object", "where", "?"],
-        does: Does::Filter,
+        does: CmdletKind::Filter,
         parameters: &[
             "filterscript#", "value#", "property=", "eq", "ne", "gt", "ge", "lt", "le", "like",
             "notlike", "match", "notmatch", "contains", "notcontains", "in", "notin", "not", "ceq",
@@ -139,7 +139,7 @@ pub(in crate::effects) const CMDLETS: &[Cmdlet] = &[
     },
     Cmdlet {
         names: &["sort-object", "sort", "get-unique", "gu"],
-        does: Does::Filter,
+        does: CmdletKind::Filter,
         parameters: &[
             "property#", "descending", "unique", "casesensitive", "top=", "bottom=", "stable",
         ],
@@ -147,7 +147,7 @@ pub(in crate::effects) const CMDLETS: &[Cmdlet] = &[
     },
     Cmdlet {
         names: &["select-object", "select"],
-        does: Does::Select,
+        does: CmdletKind::Select,
         parameters: &[
             "property#", "first=", "last=", "skip=", "skiplast=", "index=", "unique",
             "expandproperty=", "excludeproperty=",
@@ -159,13 +159,13 @@ pub(in crate::effects) const CMDLETS: &[Cmdlet] = &[
     },
     Cmdlet {
         names: &["foreach-object", "foreach", "%"],
-        does: Does::ForEach,
+        does: CmdletKind::ForEach,
         parameters: &["process#", "begin=", "end=", "membername="],
         examples: ["skip: gci *.txt | % { gc $_.FullName }", "review: gci | % Delete"],
     },
     Cmdlet {
         names: &["write-output", "echo", "write"],
-        does: Does::Echo,
+        does: CmdletKind::Echo,
         parameters: &["inputobject#", "noenumerate"],
         examples: ["skip: echo a.txt | % { gc $_ }", "review: echo a > b.txt => b.txt"],
     },
@@ -174,7 +174,7 @@ pub(in crate::effects) const CMDLETS: &[Cmdlet] = &[
             "write-host", "write-warning", "write-error", "write-verbose", "out-host", "oh",
             "out-null", "out-string",
         ],
-        does: Does::Pure,
+        does: CmdletKind::Pure,
         parameters: &[
             "object#", "nonewline", "foregroundcolor=", "backgroundcolor=", "separator=",
             "message=", "width=", "stream", "inputobject=",
@@ -186,7 +186,7 @@ pub(in crate::effects) const CMDLETS: &[Cmdlet] = &[
     },
     Cmdlet {
         names: &["format-table", "ft", "format-list", "fl", "format-wide", "fw"],
-        does: Does::Pure,
+        does: CmdletKind::Pure,
         parameters: &[
             "property#", "autosize", "wrap", "hidetableheaders", "groupby=", "column=", "force",
         ],
@@ -194,7 +194,7 @@ pub(in crate::effects) const CMDLETS: &[Cmdlet] = &[
     },
     Cmdlet {
         names: &["measure-object", "measure", "group-object", "group", "get-member", "gm"],
-        does: Does::Pure,
+        does: CmdletKind::Pure,
         parameters: &[
             "property#", "line", "word", "character", "sum", "average", "minimum", "maximum",
             "noelement", "membertype=",
@@ -205,7 +205,7 @@ pub(in crate::effects) const CMDLETS: &[Cmdlet] = &[
     },
     Cmdlet {
         names: &["compare-object", "compare", "diff"],
-        does: Does::Pure,
+        does: CmdletKind::Pure,
         parameters: &[
             "referenceobject#", "differenceobject#", "includeequal", "excludedifferent",
             "property=", "syncwindow=", "casesensitive",
@@ -219,7 +219,7 @@ pub(in crate::effects) const CMDLETS: &[Cmdlet] = &[
         names: &[
             "convertfrom-json", "convertto-json", "convertfrom-csv", "convertto-csv", "join-string",
         ],
-        does: Does::Pure,
+        does: CmdletKind::Pure,
         parameters: &[
             "inputobject#", "depth=", "compress", "ashashtable", "notypeinformation", "delimiter=",
             "header=", "separator=",
@@ -231,49 +231,49 @@ pub(in crate::effects) const CMDLETS: &[Cmdlet] = &[
     },
     Cmdlet {
         names: &["get-date", "start-sleep", "sleep"],
-        does: Does::Pure,
+        does: CmdletKind::Pure,
         parameters: &["seconds#", "s=", "milliseconds=", "format=", "uformat=", "date="],
         examples: ["skip: Get-Date -Format o", "review: Set-Date 2030-01-01"],
     },
     Cmdlet {
         names: &["get-command", "gcm", "get-process", "gps", "ps"],
-        does: Does::Pure,
+        does: CmdletKind::Pure,
         parameters: &["name#", "id=", "all", "commandtype="],
         examples: ["skip: Get-Command git -ea 0", "review: (Get-Process pwsh).Kill()"],
     },
     Cmdlet {
         names: &["split-path"],
-        does: Does::Pure,
+        does: CmdletKind::Pure,
         parameters: &["path#", "parent", "leaf", "leafbase", "extension"],
         examples: ["skip: Split-Path src/x.ts -Leaf", "review: gci (Split-Path $PWD)"],
     },
     Cmdlet {
         names: &["join-path"],
-        does: Does::JoinPath,
+        does: CmdletKind::JoinPath,
         parameters: &["path#", "childpath#"],
         examples: ["skip: gc (Join-Path $PWD a.txt)", "review: gc (Join-Path .. a.txt)"],
     },
     Cmdlet {
         names: &["get-location", "gl", "pwd"],
-        does: Does::Location,
+        does: CmdletKind::Location,
         parameters: &[],
         examples: ["skip: gci (Get-Location).Path", "review: Get-Location -PSDrive D"],
     },
     Cmdlet {
         names: &["set-location", "sl", "cd", "chdir", "push-location", "pushd"],
-        does: Does::ChangeDir,
+        does: CmdletKind::ChangeDir,
         parameters: &["path#", "literalpath="],
         examples: ["skip: cd src; dir", "review: cd src; ri x.ts => src/x.ts"],
     },
     Cmdlet {
         names: &["pop-location", "popd"],
-        does: Does::PopDir,
+        does: CmdletKind::PopDir,
         parameters: &[],
         examples: ["skip: pushd src; dir; popd; gc a.txt", "review: popd; dir"],
     },
     Cmdlet {
         names: &["set-content", "sc", "add-content", "ac", "clear-content", "clc"],
-        does: Does::Write,
+        does: CmdletKind::Write,
         parameters: &[
             "path#", "value#", "literalpath=", "encoding=", "nonewline", "force", "passthru",
         ],
@@ -284,7 +284,7 @@ pub(in crate::effects) const CMDLETS: &[Cmdlet] = &[
     },
     Cmdlet {
         names: &["out-file", "tee-object", "tee", "export-csv", "epcsv", "export-clixml"],
-        does: Does::Write,
+        does: CmdletKind::Write,
         parameters: &[
             "path#", "encoding#", "filepath=", "literalpath=", "append", "force", "noclobber",
             "nonewline", "width=", "inputobject=", "notypeinformation", "delimiter=",
@@ -296,7 +296,7 @@ pub(in crate::effects) const CMDLETS: &[Cmdlet] = &[
     },
     Cmdlet {
         names: &["new-item", "ni", "mkdir", "md"],
-        does: Does::New,
+        does: CmdletKind::New,
         parameters: &["path#", "name=", "itemtype=", "type=", "value=", "target=", "force"],
         examples: [
             "review: ni -ItemType Directory -Path src -Name d => src/d",
@@ -305,7 +305,7 @@ pub(in crate::effects) const CMDLETS: &[Cmdlet] = &[
     },
     Cmdlet {
         names: &["remove-item", "ri", "rm", "del", "erase", "rd", "rmdir"],
-        does: Does::Remove,
+        does: CmdletKind::Remove,
         parameters: &[
             "path#", "literalpath=", "recurse", "r", "force", "include=", "exclude=", "filter=",
             "confirm",
@@ -316,7 +316,7 @@ pub(in crate::effects) const CMDLETS: &[Cmdlet] = &[
     },
     Cmdlet {
         names: &["copy-item", "cpi", "cp", "copy"],
-        does: Does::Copy,
+        does: CmdletKind::Copy,
         parameters: &[
             "path#", "destination#", "literalpath=", "recurse", "r", "force", "container",
             "passthru", "include=", "exclude=", "filter=",
@@ -328,7 +328,7 @@ pub(in crate::effects) const CMDLETS: &[Cmdlet] = &[
     },
     Cmdlet {
         names: &["move-item", "mi", "mv", "move"],
-        does: Does::Move,
+        does: CmdletKind::Move,
         parameters: &["path#", "destination#", "literalpath=", "force", "passthru"],
         examples: [
             "review: mv a.txt c.txt => a.txt c.txt",
@@ -337,7 +337,7 @@ pub(in crate::effects) const CMDLETS: &[Cmdlet] = &[
     },
     Cmdlet {
         names: &["rename-item", "rni", "ren"],
-        does: Does::Rename,
+        does: CmdletKind::Rename,
         parameters: &["path#", "newname#", "literalpath=", "force", "passthru"],
         examples: [
             "review: ren src/x.ts y.ts => src/x.ts src/y.ts",
@@ -346,7 +346,7 @@ pub(in crate::effects) const CMDLETS: &[Cmdlet] = &[
     },
     Cmdlet {
         names: &["compress-archive"],
-        does: Does::Pack,
+        does: CmdletKind::Pack,
         parameters: &["path#", "destinationpath#", "literalpath=", "force", "update"],
         examples: [
             "review: Compress-Archive src o.zip => o.zip",
@@ -355,13 +355,13 @@ pub(in crate::effects) const CMDLETS: &[Cmdlet] = &[
     },
     Cmdlet {
         names: &["expand-archive"],
-        does: Does::Unpack,
+        does: CmdletKind::Unpack,
         parameters: &["path#", "destinationpath#", "literalpath=", "force"],
         examples: ["review: Expand-Archive o.zip out => out", "review: Expand-Archive o.zip => ."],
     },
     Cmdlet {
         names: &["invoke-webrequest", "iwr", "invoke-restmethod", "irm"],
-        does: Does::Download,
+        does: CmdletKind::Download,
         parameters: &[
             "uri#", "outfile=", "method=", "body=", "headers=", "infile=", "usebasicparsing",
         ],
@@ -372,7 +372,7 @@ pub(in crate::effects) const CMDLETS: &[Cmdlet] = &[
     },
     Cmdlet {
         names: &["invoke-expression", "iex"],
-        does: Does::Evaluate,
+        does: CmdletKind::Evaluate,
         parameters: &["command#"],
         examples: ["review: gc s.ps1 | iex", "review: iex 'ri a.txt' => a.txt"],
     },

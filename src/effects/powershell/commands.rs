@@ -3,8 +3,8 @@
 
 use tree_sitter::Node;
 
-use super::cmdlets::{CMDLETS, COMMON, Cmdlet, Does};
-use super::{Script, children, files, innermost, members, or_unknown, string};
+use super::cmdlets::{CMDLETS, COMMON, Cmdlet, CmdletKind};
+use super::{PowerShellScript, children, files, innermost, members, or_unknown, string};
 use crate::effects::analysis::Dialect;
 use crate::effects::value::{Kind, Stream, Word};
 use crate::effects::{Change, Why};
@@ -31,9 +31,9 @@ impl Argument<'_> {
 }
 
 /// Arguments by the full name of their parameter.
-pub(super) struct Bound<'t>(Vec<(&'static str, Argument<'t>)>);
+pub(super) struct BoundParameters<'t>(Vec<(&'static str, Argument<'t>)>);
 
-impl Bound<'_> {
+impl BoundParameters<'_> {
     pub(super) fn has(&self, names: &[&str]) -> bool {
         self.0.iter().any(|(name, _)| names.contains(name))
     }
@@ -55,7 +55,7 @@ impl Bound<'_> {
     }
 }
 
-impl Script<'_, '_> {
+impl PowerShellScript<'_, '_> {
     /// An unquoted argument. The grammar lets it hold quotes, variables and operators, which
     /// PowerShell would act on.
     fn bare_word(&mut self, text: &str) -> Word {
@@ -198,10 +198,10 @@ impl Script<'_, '_> {
         }
     }
 
-    fn bind<'t>(&mut self, cmdlet: &Cmdlet, arguments: Vec<Argument<'t>>) -> Bound<'t> {
+    fn bind<'t>(&mut self, cmdlet: &Cmdlet, arguments: Vec<Argument<'t>>) -> BoundParameters<'t> {
         let known = || cmdlet.parameters.iter().chain(COMMON).copied();
         let name_of = |item: &'static str| item.trim_end_matches(['=', '#']);
-        let (mut bound, mut loose) = (Bound(Vec::new()), Vec::new());
+        let (mut bound, mut loose) = (BoundParameters(Vec::new()), Vec::new());
         let mut arguments = arguments.into_iter().peekable();
         while let Some(argument) = arguments.next() {
             let Argument::Parameter(typed) = argument else {
@@ -240,7 +240,7 @@ impl Script<'_, '_> {
     }
 
     /// Follows the script blocks among the arguments, with `$_` as each input object.
-    fn blocks(&mut self, bound: &Bound, input: Option<&Vec<Word>>) -> Vec<Word> {
+    fn blocks(&mut self, bound: &BoundParameters, input: Option<&Vec<Word>>) -> Vec<Word> {
         let mut output = Vec::new();
         for (_, argument) in &bound.0 {
             let Argument::Block(block) = argument else { continue };
@@ -257,23 +257,23 @@ impl Script<'_, '_> {
 
     fn cmdlet(
         &mut self,
-        does: Does,
+        does: CmdletKind,
         name: &str,
-        bound: &Bound,
+        bound: &BoundParameters,
         input: Option<Vec<Word>>,
     ) -> Vec<Word> {
         let yielded = self.blocks(bound, input.as_ref());
         let piped = input.clone().unwrap_or_default();
         let mut paths = bound.paths();
-        if paths.is_empty() && !matches!(does, Does::Search | Does::Write) {
+        if paths.is_empty() && !matches!(does, CmdletKind::Search | CmdletKind::Write) {
             paths.clone_from(&piped);
         }
         let narrowed = || piped.iter().map(Word::narrowed).collect();
         let analysis = &mut *self.analysis;
         match does {
-            Does::Pure => return vec![Word::unknown()],
-            Does::Filter => return narrowed(),
-            Does::Select => {
+            CmdletKind::Pure => return vec![Word::unknown()],
+            CmdletKind::Filter => return narrowed(),
+            CmdletKind::Select => {
                 return match (bound.has(&["property"]), bound.words(&["expandproperty"]).first()) {
                     (false, None) => narrowed(),
                     (false, Some(name)) => {
@@ -282,7 +282,7 @@ impl Script<'_, '_> {
                     (true, _) => vec![Word::unknown()],
                 };
             }
-            Does::ForEach => {
+            CmdletKind::ForEach => {
                 let named = bound.0.iter().filter(|(name, argument)| {
                     matches!(*name, "process" | "membername")
                         && !matches!(argument, Argument::Block(_))
@@ -298,8 +298,8 @@ impl Script<'_, '_> {
                 }
                 return members::property(&piped, &member.text.to_lowercase());
             }
-            Does::Echo => return [bound.words(&["inputobject"]), piped].concat(),
-            Does::JoinPath => {
+            CmdletKind::Echo => return [bound.words(&["inputobject"]), piped].concat(),
+            CmdletKind::JoinPath => {
                 let parts = [paths, bound.words(&["childpath"])].concat();
                 return parts
                     .into_iter()
@@ -307,10 +307,10 @@ impl Script<'_, '_> {
                     .into_iter()
                     .collect();
             }
-            Does::Location => return analysis.variable("PWD"),
-            Does::Read | Does::Search => analysis.read_all(&paths),
-            Does::Look => analysis.look_at_all(&paths),
-            Does::Item => {
+            CmdletKind::Location => return analysis.variable("PWD"),
+            CmdletKind::Read | CmdletKind::Search => analysis.read_all(&paths),
+            CmdletKind::Look => analysis.look_at_all(&paths),
+            CmdletKind::Item => {
                 analysis.look_at_all(&paths);
                 // As globs, so that a file object is never taken for a string.
                 let as_glob = |word: Word| match word.kind {
@@ -319,24 +319,26 @@ impl Script<'_, '_> {
                 };
                 return paths.into_iter().map(as_glob).collect();
             }
-            Does::List => return files::list(analysis, bound, paths),
-            Does::ChangeDir | Does::PopDir => {
+            CmdletKind::List => return files::list(analysis, bound, paths),
+            CmdletKind::ChangeDir | CmdletKind::PopDir => {
                 files::change_dir(analysis, does, name, paths);
                 return Vec::new();
             }
-            Does::Write => analysis.write_all(&or_unknown(paths), Change::Content, Reach::Path),
-            Does::New => files::new_item(analysis, name, bound, paths),
-            Does::Remove => files::remove(analysis, bound, paths),
-            Does::Copy | Does::Move => files::transfer(analysis, does, bound, paths),
-            Does::Rename => files::rename(analysis, bound, paths),
-            Does::Pack | Does::Unpack => files::archive(analysis, does, bound, &paths),
-            Does::Download => {
+            CmdletKind::Write => {
+                analysis.write_all(&or_unknown(paths), Change::Content, Reach::Path)
+            }
+            CmdletKind::New => files::new_item(analysis, name, bound, paths),
+            CmdletKind::Remove => files::remove(analysis, bound, paths),
+            CmdletKind::Copy | CmdletKind::Move => files::transfer(analysis, does, bound, paths),
+            CmdletKind::Rename => files::rename(analysis, bound, paths),
+            CmdletKind::Pack | CmdletKind::Unpack => files::archive(analysis, does, bound, &paths),
+            CmdletKind::Download => {
                 analysis.note(Why::Network);
                 analysis.read_all(&bound.words(&["infile"]));
                 analysis.write_all(&bound.words(&["outfile"]), Change::Content, Reach::Path);
                 return Stream::Hidden.words();
             }
-            Does::Evaluate => {
+            CmdletKind::Evaluate => {
                 analysis.note(Why::Invisible);
                 for code in
                     [bound.words(&["command"]), piped].concat().iter().filter_map(Word::exact)
@@ -345,6 +347,6 @@ impl Script<'_, '_> {
                 }
             }
         }
-        if does == Does::Search { vec![Word::unknown()] } else { string() }
+        if does == CmdletKind::Search { vec![Word::unknown()] } else { string() }
     }
 }

@@ -1,7 +1,7 @@
 //! The cmdlets that list, make, move and remove files.
 
-use super::cmdlets::Does;
-use super::commands::Bound;
+use super::cmdlets::CmdletKind;
+use super::commands::BoundParameters;
 use super::or_unknown;
 use crate::effects::analysis::Analysis;
 use crate::effects::programs::{Transfer, cd, names_under};
@@ -10,9 +10,9 @@ use crate::effects::{Change, Why};
 use crate::workspace::sets::{Selection, Test};
 use crate::workspace::{Reach, path};
 
-pub(super) fn change_dir(analysis: &mut Analysis, does: Does, name: &str, paths: Vec<Word>) {
+pub(super) fn change_dir(analysis: &mut Analysis, does: CmdletKind, name: &str, paths: Vec<Word>) {
     let verb = match does {
-        Does::PopDir => "popd",
+        CmdletKind::PopDir => "popd",
         _ if name.starts_with("push") => "pushd",
         _ => "cd",
     };
@@ -28,7 +28,7 @@ pub(super) fn change_dir(analysis: &mut Analysis, does: Does, name: &str, paths:
 }
 
 /// What `-Filter`, `-Include`, `-Exclude`, `-File` and `-Directory` leave of a tree.
-fn filtered(bound: &Bound, mut tree: Selection) -> Selection {
+fn filtered(bound: &BoundParameters, mut tree: Selection) -> Selection {
     let any_of = |parameter| {
         let name = |word: &Word| match word.shape() {
             Some(glob) => Test::Name { glob: glob.to_owned(), any_case: true },
@@ -49,7 +49,7 @@ fn filtered(bound: &Bound, mut tree: Selection) -> Selection {
     tree.keeping(any_of("exclude").not())
 }
 
-pub(super) fn remove(analysis: &mut Analysis, bound: &Bound, paths: Vec<Word>) {
+pub(super) fn remove(analysis: &mut Analysis, bound: &BoundParameters, paths: Vec<Word>) {
     let recurses = bound.has(&["recurse", "r"]);
     for place in or_unknown(paths) {
         if bound.has(&["include", "exclude", "filter"]) {
@@ -66,9 +66,14 @@ pub(super) fn remove(analysis: &mut Analysis, bound: &Bound, paths: Vec<Word>) {
     }
 }
 
-pub(super) fn transfer(analysis: &mut Analysis, does: Does, bound: &Bound, paths: Vec<Word>) {
+pub(super) fn transfer(
+    analysis: &mut Analysis,
+    does: CmdletKind,
+    bound: &BoundParameters,
+    paths: Vec<Word>,
+) {
     let destination = bound.words(&["destination"]).pop().unwrap_or_else(|| Word::literal("."));
-    let moves = does == Does::Move;
+    let moves = does == CmdletKind::Move;
     let how = Transfer {
         into: paths.len() > 1 || analysis.is_folder(&destination),
         moves,
@@ -78,23 +83,32 @@ pub(super) fn transfer(analysis: &mut Analysis, does: Does, bound: &Bound, paths
     analysis.transfer(&or_unknown(paths), &destination, &how);
 }
 
-pub(super) fn rename(analysis: &mut Analysis, bound: &Bound, paths: Vec<Word>) {
+pub(super) fn rename(analysis: &mut Analysis, bound: &BoundParameters, paths: Vec<Word>) {
     let new = bound.words(&["newname"]).pop().unwrap_or_else(Word::unknown);
     for old in &or_unknown(paths) {
         analysis.rename(old, &new);
     }
 }
 
-pub(super) fn archive(analysis: &mut Analysis, does: Does, bound: &Bound, paths: &[Word]) {
+pub(super) fn archive(
+    analysis: &mut Analysis,
+    does: CmdletKind,
+    bound: &BoundParameters,
+    paths: &[Word],
+) {
     for place in paths {
         analysis.read(&place.clone().with_set(place.tree()));
     }
     let destination = bound.words(&["destinationpath"]).pop().unwrap_or_else(|| Word::literal("."));
-    let reach = if does == Does::Pack { Reach::Path } else { Reach::Within };
+    let reach = if does == CmdletKind::Pack { Reach::Path } else { Reach::Within };
     analysis.write(&destination, Change::Content, reach);
 }
 
-pub(super) fn list(analysis: &mut Analysis, bound: &Bound, mut folders: Vec<Word>) -> Vec<Word> {
+pub(super) fn list(
+    analysis: &mut Analysis,
+    bound: &BoundParameters,
+    mut folders: Vec<Word>,
+) -> Vec<Word> {
     if folders.is_empty() {
         folders.push(Word::literal("."));
     }
@@ -141,7 +155,12 @@ pub(super) fn list(analysis: &mut Analysis, bound: &Bound, mut folders: Vec<Word
     folders.iter().map(|folder| item(folder).with_set(found(folder))).collect()
 }
 
-pub(super) fn new_item(analysis: &mut Analysis, name: &str, bound: &Bound, mut paths: Vec<Word>) {
+pub(super) fn new_item(
+    analysis: &mut Analysis,
+    name: &str,
+    bound: &BoundParameters,
+    mut paths: Vec<Word>,
+) {
     let folder = name.starts_with('m')
         || bound.words(&["itemtype", "type"]).iter().any(|kind| kind.text.starts_with(['d', 'D']));
     if let Some(leaf) = bound.words(&["name"]).pop() {

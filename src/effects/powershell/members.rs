@@ -3,7 +3,7 @@
 
 use tree_sitter::Node;
 
-use super::{Script, children, innermost, string};
+use super::{PowerShellScript, children, innermost, string};
 use crate::effects::programs::Transfer;
 use crate::effects::value::{Kind, Word};
 use crate::effects::{Change, Why};
@@ -30,7 +30,7 @@ const PURE_TYPES: &[&str] = &[
     "string[]", "int[]", "char[]", "text.encoding", "text.utf8encoding", "io.path",
 ];
 
-impl Script<'_, '_> {
+impl PowerShellScript<'_, '_> {
     fn type_name(&self, node: Node) -> String {
         self.source(node)
             .trim()

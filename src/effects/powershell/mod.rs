@@ -14,7 +14,7 @@ pub(super) use cmdlets::CMDLETS;
 use super::Why;
 use super::analysis::Analysis;
 use super::value::{Kind, Stream, Word};
-use crate::sys::parse_guard::Tripped;
+use crate::sys::parse_guard::LimitExceeded;
 use crate::sys::text::{cut, pattern};
 use crate::sys::tree;
 
@@ -38,7 +38,7 @@ const PREFERENCES: &[&str] = &[
     "outputencoding",
 ];
 
-pub(crate) fn parse(text: &str) -> Result<Tree, Tripped> {
+pub(crate) fn parse(text: &str) -> Result<Tree, LimitExceeded> {
     tree::parse(&tree_sitter_powershell::LANGUAGE.into(), text)
 }
 
@@ -78,7 +78,7 @@ pub(super) fn follow(analysis: &mut Analysis, text: &str, _input: &Stream) -> Op
     if text.contains(odd) {
         analysis.note(Why::Opaque);
     }
-    let tree = parse(&text).map_err(|tripped| analysis.trip(tripped)).ok()?;
+    let tree = parse(&text).map_err(|exceeded| analysis.exceed(exceeded)).ok()?;
     if tree.root_node().has_error() {
         // An error must not hide this from the person.
         if text
@@ -90,10 +90,12 @@ pub(super) fn follow(analysis: &mut Analysis, text: &str, _input: &Stream) -> Op
         }
         return None;
     }
-    Some(Stream::Words(Script { analysis, text: &text, depth: 0 }.value(tree.root_node())))
+    Some(Stream::Words(
+        PowerShellScript { analysis, text: &text, depth: 0 }.value(tree.root_node()),
+    ))
 }
 
-struct Script<'s, 'a> {
+struct PowerShellScript<'s, 'a> {
     analysis: &'s mut Analysis<'a>,
     text: &'s str,
     depth: usize,
@@ -124,7 +126,7 @@ fn string() -> Vec<Word> {
     vec![Word::new(Kind::Partial, "")]
 }
 
-impl<'s> Script<'s, '_> {
+impl<'s> PowerShellScript<'s, '_> {
     fn source(&self, node: Node) -> &'s str {
         self.text.get(node.start_byte()..node.end_byte().min(self.text.len())).unwrap_or_default()
     }
@@ -139,9 +141,9 @@ impl<'s> Script<'s, '_> {
     }
 
     /// Follows a block that may run any number of times.
-    fn repeat(&mut self, mut body: impl FnMut(&mut Script)) {
+    fn repeat(&mut self, mut body: impl FnMut(&mut PowerShellScript)) {
         let (text, depth) = (self.text, self.depth);
-        self.analysis.repeat(|analysis| body(&mut Script { analysis, text, depth }));
+        self.analysis.repeat(|analysis| body(&mut PowerShellScript { analysis, text, depth }));
     }
 
     /// Follows `node` and gives the objects that it yields.
@@ -150,7 +152,7 @@ impl<'s> Script<'s, '_> {
             return Vec::new();
         }
         if self.depth > 400 {
-            self.analysis.trip(Tripped::TooDeep);
+            self.analysis.exceed(LimitExceeded::TooDeep);
         }
         if !self.analysis.spend(1) {
             return Vec::new();
@@ -255,9 +257,9 @@ impl<'s> Script<'s, '_> {
         }
     }
 
-    fn maybe(&mut self, work: impl FnOnce(&mut Script) -> Vec<Word>) -> Vec<Word> {
+    fn maybe(&mut self, work: impl FnOnce(&mut PowerShellScript) -> Vec<Word>) -> Vec<Word> {
         let (text, depth) = (self.text, self.depth);
-        self.analysis.maybe(|analysis| work(&mut Script { analysis, text, depth }))
+        self.analysis.maybe(|analysis| work(&mut PowerShellScript { analysis, text, depth }))
     }
 
     fn operator(&mut self, node: Node) -> Vec<Word> {

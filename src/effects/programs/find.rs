@@ -19,7 +19,7 @@ const UNTOLD_WITH_VALUE: &[&str] = &[
     "-newerct", "-newerat",
 ];
 
-enum Action {
+enum FindAction {
     Print,
     /// It prints more than names.
     Describe,
@@ -31,7 +31,7 @@ enum Action {
 struct Parser<'p, 'a> {
     analysis: &'p mut Analysis<'a>,
     rest: &'p [Word],
-    actions: Vec<(Test, Action)>,
+    actions: Vec<(Test, FindAction)>,
     pruned: Vec<Test>,
     least_depth: usize,
     most_depth: Option<usize>,
@@ -69,7 +69,7 @@ pub(super) fn follow(analysis: &mut Analysis, words: &[Word]) -> Stream {
     let whole = parser.list();
     let Parser { analysis, mut actions, pruned, least_depth, most_depth, .. } = parser;
     if actions.is_empty() {
-        actions.push((whole, Action::Print));
+        actions.push((whole, FindAction::Print));
     }
     // `-depth` turns `-prune` off, and `-delete` implies it.
     let prunes = !expression.iter().any(|word| word.is("-depth") || word.is("-delete"));
@@ -95,15 +95,15 @@ pub(super) fn follow(analysis: &mut Analysis, words: &[Word]) -> Stream {
     if output == Stream::Nothing { Stream::Unknown } else { output }
 }
 
-fn act(analysis: &mut Analysis, action: &Action, names: Vec<Word>) -> Stream {
+fn act(analysis: &mut Analysis, action: &FindAction, names: Vec<Word>) -> Stream {
     match action {
-        Action::Print => Stream::Words(names),
-        Action::Describe => Stream::Unknown,
-        Action::Delete => {
+        FindAction::Print => Stream::Words(names),
+        FindAction::Describe => Stream::Unknown,
+        FindAction::Delete => {
             analysis.write_all(&names, Change::Removal, Reach::Path);
             Stream::Nothing
         }
-        Action::Run(argv) => names.iter().fold(Stream::Nothing, |output, name| {
+        FindAction::Run(argv) => names.iter().fold(Stream::Nothing, |output, name| {
             let argv = wrappers::fill(argv, "{}", name);
             output.then(analysis.apart(|child| child.run(&argv, &Stream::Unknown)))
         }),
@@ -195,12 +195,12 @@ impl<'p> Parser<'p, '_> {
                 self.pruned.push(reached.clone());
                 return Test::Always;
             }
-            "-print" | "-print0" => Action::Print,
-            "-delete" => Action::Delete,
-            "-ls" => Action::Describe,
+            "-print" | "-print0" => FindAction::Print,
+            "-delete" => FindAction::Delete,
+            "-ls" => FindAction::Describe,
             "-printf" => {
                 self.value();
-                Action::Describe
+                FindAction::Describe
             }
             name @ ("-fprint" | "-fprint0" | "-fls" | "-fprintf") => {
                 if let Some(file) = self.next() {
@@ -209,12 +209,13 @@ impl<'p> Parser<'p, '_> {
                 if name == "-fprintf" {
                     self.next();
                 }
-                Action::Describe
+                FindAction::Describe
             }
-            name @ ("-exec" | "-ok" | "-execdir" | "-okdir") => Action::Run(self.command(name)),
+            name @ ("-exec" | "-ok" | "-execdir" | "-okdir") => FindAction::Run(self.command(name)),
             name => return self.test(name).unwrap_or(Test::Unknown),
         };
-        let outcome = if matches!(action, Action::Run(_)) { Test::Unknown } else { Test::Always };
+        let outcome =
+            if matches!(action, FindAction::Run(_)) { Test::Unknown } else { Test::Always };
         self.actions.push((reached.clone(), action));
         outcome
     }

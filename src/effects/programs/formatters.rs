@@ -1,6 +1,6 @@
 //! Formatters and fixers: which files they rewrite, by the columns of their row.
 
-use super::table::{Line, Row};
+use super::table::{Line, ProgramRow};
 use crate::effects::Change;
 use crate::effects::analysis::Analysis;
 use crate::effects::value::{Kind, Word};
@@ -9,7 +9,7 @@ use crate::workspace::sets::{Selection, Test};
 
 const EXCLUDING: &[&str] = &["--exclude", "--extend-exclude", "--ignore-pattern", "--skip"];
 
-pub(super) fn follow(analysis: &mut Analysis, row: &Row, line: &Line) {
+pub(super) fn follow(analysis: &mut Analysis, row: &ProgramRow, line: &Line) {
     let (negated, mut places): (Vec<_>, Vec<_>) =
         line.operands.iter().cloned().partition(|word| word.text.starts_with('!'));
     if row.takes_no_paths || (places.is_empty() && row.starts_here) {

@@ -1,7 +1,7 @@
 //! The git subcommands whose operands may be revisions or paths.
 
 use super::listings;
-use super::table::{Line, Row};
+use super::table::{Line, ProgramRow};
 use crate::effects::analysis::Analysis;
 use crate::effects::value::{Kind, Stream, Word};
 use crate::effects::{Change, Why};
@@ -17,7 +17,7 @@ const SHOWS_CONTENT: &[&str] = &[
     "--color-words", "--binary", "--check",
 ];
 
-pub(super) fn pathspecs(analysis: &mut Analysis, name: &str, row: &Row, line: &Line) {
+pub(super) fn pathspecs(analysis: &mut Analysis, name: &str, row: &ProgramRow, line: &Line) {
     let lists_commits = matches!(name, "git log" | "git rev-list" | "git shortlog");
     if row.looks || ((lists_commits || line.has(NAMES_ONLY)) && !line.has(SHOWS_CONTENT)) {
         analysis.look_at_all(&paths_in(&line.operands));

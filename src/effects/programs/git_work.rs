@@ -15,7 +15,7 @@ use crate::workspace::{Reach, RealPath, Target, disk, path};
 /// Each name, and whether it is removed.
 type Changed = BTreeSet<(String, bool)>;
 
-struct Command<'a> {
+struct GitCommand<'a> {
     status: Status,
     cwd: RealPath,
     line: &'a Line,
@@ -41,7 +41,7 @@ pub(super) fn follow(analysis: &mut Analysis, name: &str, line: &Line) {
         analysis.note(Why::WritesUnknown);
     }
     for folder in analysis.state.dirs.clone() {
-        let Some(mut command) = Command::new(analysis, &folder, subcommand, line) else {
+        let Some(mut command) = GitCommand::new(analysis, &folder, subcommand, line) else {
             return git::by_text_alone(analysis, subcommand, line);
         };
         if has_run(analysis, "add", |words| {
@@ -63,7 +63,7 @@ fn has_run(analysis: &Analysis, subcommand: &str, test: impl Fn(&[&str]) -> bool
     })
 }
 
-fn record(analysis: &mut Analysis, command: &Command, changed: Changed) {
+fn record(analysis: &mut Analysis, command: &GitCommand, changed: Changed) {
     let workspace = analysis.workspace;
     for (name, is_removed) in changed {
         let real = path::child(&command.status.repo.root, &name);
@@ -86,7 +86,7 @@ fn removed(names: impl IntoIterator<Item = String>) -> Changed {
     names.into_iter().map(|name| (name, true)).collect()
 }
 
-impl<'a> Command<'a> {
+impl<'a> GitCommand<'a> {
     fn new(
         analysis: &mut Analysis,
         folder: &str,

@@ -17,7 +17,7 @@ mod wrappers;
 pub(super) use builtins::cd;
 pub(super) use copy::Transfer;
 pub(super) use listings::searched_by_tool;
-use table::{Line, Operands, Prints, Program, Row, Table};
+use table::{Line, Operands, Prints, Program, ProgramRow, Table};
 
 use super::analysis::{Analysis, Dialect};
 use super::value::{Kind, Stream, Word};
@@ -206,7 +206,7 @@ impl Analysis<'_> {
     fn read_operands(
         &mut self,
         name: &str,
-        row: &Row,
+        row: &ProgramRow,
         line: &Line,
         paths: &[Word],
         operands: Operands,

@@ -27,7 +27,9 @@ pub(super) fn follow(analysis: &mut Analysis, line: &Line) {
         operands = files;
     }
     let text = scripts.iter().map(|script| script.shape()).collect::<Option<Vec<_>>>();
-    if text.and_then(|parts| Script(parts.join("\n").chars().peekable()).follow(analysis)).is_none()
+    if text
+        .and_then(|parts| SedScript(parts.join("\n").chars().peekable()).follow(analysis))
+        .is_none()
     {
         analysis.note(Why::Opaque);
     }
@@ -42,9 +44,9 @@ pub(super) fn follow(analysis: &mut Analysis, line: &Line) {
     }
 }
 
-struct Script<'a>(Peekable<Chars<'a>>);
+struct SedScript<'a>(Peekable<Chars<'a>>);
 
-impl Script<'_> {
+impl SedScript<'_> {
     /// `None` for a command that runs something, and for anything not understood.
     fn follow(mut self, analysis: &mut Analysis) -> Option<()> {
         while let Some(command) = self.0.next() {

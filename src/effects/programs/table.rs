@@ -20,7 +20,7 @@ const SOURCES: [&str; 5] = [
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub(in crate::effects) struct Row {
+pub(in crate::effects) struct ProgramRow {
     /// Comma-separated; a subcommand follows its program: `git log, git show`.
     pub names: String,
     /// The flags known to be harmless, or whose effect is marked. `-abc` is three flags. A flag may
@@ -200,7 +200,7 @@ pub(in crate::effects) enum Effect {
 #[serde(default, deny_unknown_fields)]
 struct Source {
     sets: HashMap<String, String>,
-    program: Vec<Row>,
+    program: Vec<ProgramRow>,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -210,7 +210,7 @@ struct Flag {
 }
 
 pub(in crate::effects) struct Program {
-    pub row: Row,
+    pub row: ProgramRow,
     flags: OnceLock<HashMap<String, Flag>>,
 }
 

@@ -2,7 +2,7 @@
 
 use super::table::Line;
 use crate::effects::analysis::{Analysis, Dialect};
-use crate::effects::code::{Code, Language};
+use crate::effects::code::{CodeLanguage, Snippet};
 use crate::effects::value::{Kind, Stream, Word};
 use crate::effects::{Change, Why};
 use crate::workspace::Reach;
@@ -63,7 +63,7 @@ pub(super) fn code(
 /// The code in the first operand, or on standard input.
 fn script_or_input(
     analysis: &mut Analysis,
-    language: Option<Language>,
+    language: Option<CodeLanguage>,
     operands: &[Word],
     input: &Stream,
 ) {
@@ -76,11 +76,11 @@ fn script_or_input(
             analysis.follow_file(file, language, arguments);
         }
         (None, Stream::Hidden, _) => analysis.note(Why::Invisible),
-        (None, Stream::Text(text), Some(Language::Shell(dialect))) => {
+        (None, Stream::Text(text), Some(CodeLanguage::Shell(dialect))) => {
             analysis.script(dialect, text, &Stream::Unknown);
         }
         (None, Stream::Text(text), Some(language)) => {
-            analysis.follow_code(&Code { language, text, file: None, arguments });
+            analysis.follow_code(&Snippet { language, text, file: None, arguments });
         }
         _ => {}
     }
@@ -112,7 +112,7 @@ pub(super) fn shell(analysis: &mut Analysis, line: &Line, input: &Stream) -> Str
         _ => {
             script_or_input(
                 analysis,
-                Some(Language::Shell(Dialect::Bash)),
+                Some(CodeLanguage::Shell(Dialect::Bash)),
                 if line.has(&["-s"]) { &[] } else { &line.operands },
                 input,
             );
@@ -142,7 +142,7 @@ pub(super) fn powershell(analysis: &mut Analysis, words: &[Word], input: &Stream
             analysis.note(Why::Invisible);
             return Stream::Unknown;
         } else if is("file") {
-            script_or_input(analysis, Some(Language::Shell(Dialect::PowerShell)), after, input);
+            script_or_input(analysis, Some(CodeLanguage::Shell(Dialect::PowerShell)), after, input);
             return Stream::Unknown;
         } else if is("executionpolicy") || is("outputformat") || is("windowstyle") || flag == "ep" {
             rest = after.get(1..).unwrap_or_default();
@@ -151,7 +151,7 @@ pub(super) fn powershell(analysis: &mut Analysis, words: &[Word], input: &Stream
         }
     }
     // Bare words are a file to pwsh and a command to Windows PowerShell.
-    script_or_input(analysis, Some(Language::Shell(Dialect::PowerShell)), rest, input);
+    script_or_input(analysis, Some(CodeLanguage::Shell(Dialect::PowerShell)), rest, input);
     code(analysis, Dialect::PowerShell, rest, input)
 }
 
@@ -168,7 +168,7 @@ pub(super) fn interpreter(
         return Stream::Unknown;
     }
     analysis.note(Why::Opaque);
-    let language = Language::of_program(name);
+    let language = CodeLanguage::of_program(name);
     if line.has(&["-m"]) {
         return analysis.run(&line.operands, input);
     }
@@ -183,7 +183,12 @@ pub(super) fn interpreter(
         }
         let texts = line.values(&["-c", "-e", "-p", "--eval", "--print"]).filter_map(Word::shape);
         for (text, language) in texts.filter_map(|text| Some((text, language?))) {
-            analysis.follow_code(&Code { language, text, file: None, arguments: &line.operands });
+            analysis.follow_code(&Snippet {
+                language,
+                text,
+                file: None,
+                arguments: &line.operands,
+            });
         }
     } else {
         script_or_input(analysis, language, &line.operands, input);

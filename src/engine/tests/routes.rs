@@ -185,7 +185,7 @@ fn another_tools_paths_meet_the_rules_by_its_name() {
     let mut agent =
         project("rules: [{ deny: write, match: src/core }, { deny: read, match: .env }]");
     let file = "src/core/a.ts";
-    let cases: [(&str, Value, &str); 10] = [
+    let builder: [(&str, Value, &str); 10] = [
         ("mcp__fs__write_file", json!({ "path": file }), "deny"),
         ("batch_edit", json!({ "edits": [{ "path": "a" }, { "filePath": file }] }), "deny"),
         ("mcp__fs__move_file", json!({ "source": file, "destination": "x" }), "deny"),
@@ -201,7 +201,7 @@ fn another_tools_paths_meet_the_rules_by_its_name() {
         ),
         ("create_issue", json!({ "title": file, "target": file }), "allow"),
     ];
-    for (name, arguments, expected) in cases {
+    for (name, arguments, expected) in builder {
         assert_eq!(
             kind(&mut agent, &tool(name, arguments.clone())),
             expected,

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::say;
 use crate::config::CommandRule;
-use crate::gates::Case;
+use crate::gates::CallContext;
 use crate::journal::Work;
 use crate::messages::Text;
 use crate::project::Layer;
@@ -26,28 +26,28 @@ pub(crate) struct Check<'a> {
     pub key: &'static str,
 }
 
-pub(crate) fn critical(case: &Case) -> Vec<Check<'_>> {
-    in_force(case, "criticalChecks", &case.config.critical.checks, |set| &set.critical_checks)
+pub(crate) fn critical(cx: &CallContext) -> Vec<Check<'_>> {
+    in_force(cx, "criticalChecks", &cx.config.critical.checks, |set| &set.critical_checks)
 }
 
-pub(crate) fn finishing(case: &Case) -> Vec<Check<'_>> {
-    in_force(case, "finishChecks", &case.config.critical.finish_checks, |set| &set.finish_checks)
+pub(crate) fn finishing(cx: &CallContext) -> Vec<Check<'_>> {
+    in_force(cx, "finishChecks", &cx.config.critical.finish_checks, |set| &set.finish_checks)
 }
 
 fn in_force<'a>(
-    case: &'a Case,
+    cx: &'a CallContext,
     key: &'static str,
     of_profile: &'a [CommandRule],
     of_set: fn(&RuleSet) -> &[SharedCheck],
 ) -> Vec<Check<'a>> {
     let mut checks = Vec::new();
-    if !case.config.gate_row.enabled {
+    if !cx.config.gate_row.enabled {
         return checks;
     }
     for rule in of_profile {
-        checks.push(Check { rule, cover: case.project.cover(&rule.globs), layer: None, key });
+        checks.push(Check { rule, cover: cx.project.cover(&rule.globs), layer: None, key });
     }
-    for layer in &case.project.layers {
+    for layer in &cx.project.layers {
         for SharedCheck { rule, cover } in of_set(&layer.rules).iter().chain(of_set(&layer.held)) {
             // A worktree has the main tree's file and its own copy.
             let is_twin = |other: &Check| {
@@ -69,8 +69,8 @@ impl Check<'_> {
     }
 
     /// The consent without which it does not run, if that is lacking.
-    pub(crate) fn lacks(&self, case: &Case) -> Option<Consent> {
-        self.consent().filter(|consent| !case.services.consents.has(consent))
+    pub(crate) fn lacks(&self, cx: &CallContext) -> Option<Consent> {
+        self.consent().filter(|consent| !cx.services.consents.has(consent))
     }
 
     /// What the state keeps it under.
@@ -85,20 +85,20 @@ impl Check<'_> {
     }
 
     /// Where it runs for a file that it covers: the folder of its globs, or a worktree's twin.
-    pub(super) fn place(&self, case: &Case, file: &RelPath) -> Option<RealPath> {
-        self.cover.find(&case.workspace.real.join(file)).map(|(root, _)| root.clone())
+    pub(super) fn place(&self, cx: &CallContext, file: &RelPath) -> Option<RealPath> {
+        self.cover.find(&cx.workspace.real.join(file)).map(|(root, _)| root.clone())
     }
 
     /// Its output if it fails. One that cannot run, or may not, has not passed.
-    async fn failure(&self, case: &Case, root: &RealPath, file: &str) -> Option<Text> {
-        if self.lacks(case).is_some() {
+    async fn failure(&self, cx: &CallContext, root: &RealPath, file: &str) -> Option<Text> {
+        if self.lacks(cx).is_some() {
             return Some(say::not_trusted(self.describe()));
         }
-        let cwd = if *root == case.workspace.real { &case.workspace.root } else { &**root };
-        let (services, job) = (&case.services, self.rule.job(cwd, file));
-        let session = &case.call.place.session;
+        let cwd = if *root == cx.workspace.real { &cx.workspace.root } else { &**root };
+        let (services, job) = (&cx.services, self.rule.job(cwd, file));
+        let session = &cx.call.place.session;
         let ended = services.children.run_as_agent(&*services.host, session, job).await;
-        case.count(Work::SpecChecked);
+        cx.count(Work::SpecChecked);
         match ended {
             Ok(finished) if finished.code == 0 => None,
             Ok(finished) => {
@@ -111,18 +111,18 @@ impl Check<'_> {
     /// Runs it for `files`. Gives those of `covered` that have passed, and the output of the rest.
     pub(super) async fn run(
         &self,
-        case: &Case,
+        cx: &CallContext,
         files: &BTreeSet<RelPath>,
         covered: &BTreeSet<RelPath>,
     ) -> (BTreeSet<RelPath>, Option<Text>) {
         let (mut passed, mut outputs) = (BTreeSet::new(), Vec::new());
-        let root_of = |file| self.place(case, file).unwrap_or_else(|| case.workspace.real.clone());
+        let root_of = |file| self.place(cx, file).unwrap_or_else(|| cx.workspace.real.clone());
         if self.rule.takes_file() {
             for file in files {
-                let (root, real) = (root_of(file), case.workspace.real.join(file));
+                let (root, real) = (root_of(file), cx.workspace.real.join(file));
                 // A file that has gone could never pass.
                 let output = match root.name_of(&real).filter(|_| disk::is_file(&real)) {
-                    Some(name) => self.failure(case, &root, name.as_str()).await,
+                    Some(name) => self.failure(cx, &root, name.as_str()).await,
                     None => None,
                 };
                 match output {
@@ -132,7 +132,7 @@ impl Check<'_> {
             }
         } else {
             for root in files.iter().map(root_of).collect::<BTreeSet<_>>() {
-                match self.failure(case, &root, "").await {
+                match self.failure(cx, &root, "").await {
                     Some(output) => outputs.push(output),
                     None => {
                         passed.extend(covered.iter().filter(|file| root_of(file) == root).cloned());

@@ -11,7 +11,7 @@ pub(crate) mod messages;
 pub(crate) mod protection;
 mod repairs;
 mod spec;
-mod standing;
+mod spec_status;
 mod unseen;
 mod versions;
 mod watch;
@@ -26,8 +26,8 @@ use repairs::{Admission, Repairs};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Answer, Case, Gate, Moment, Notice, Objection, Plan, Ran, Remark, Severity, Status, Survey,
-    Ticket, Tone,
+    Answer, CallContext, Gate, GateStatus, Notice, Objection, OpenedAt, Plan, ProblemQuery, Ran,
+    Remark, Severity, Ticket, Tone,
 };
 use crate::check::lean::place::{is_lean, spec_of};
 use crate::config::GATE_ROW;
@@ -44,7 +44,7 @@ pub(crate) struct State {
     pub repairs: Repairs,
     failing: checks::Failing,
     /// By check, when it began to fail.
-    failing_since: BTreeMap<String, Moment>,
+    failing_since: BTreeMap<String, OpenedAt>,
     unproved: unseen::Unproved,
     due: finish::Due,
     watched: watch::Subjects,
@@ -62,68 +62,68 @@ impl Gate for CriticalPaths {
         true
     }
 
-    async fn plan(&self, case: &Case) -> Plan {
-        if let Some(objection) = cannot_decide(case) {
+    async fn plan(&self, cx: &CallContext) -> Plan {
+        if let Some(objection) = cannot_decide(cx) {
             return Plan::Stop(objection);
         }
-        if case.effects.writes.is_empty() || Protection::of(case).is_empty() {
+        if cx.effects.writes.is_empty() || Protection::of(cx).is_empty() {
             return Plan::Pass;
         }
-        match case.on_disk(|| touched(case)).await {
+        match cx.on_disk(|| touched(cx)).await {
             Err(TooManyFiles) => Plan::Stop(too_many_files()),
             Ok(paths) if paths.is_empty() => Plan::Pass,
-            Ok(paths) if case.is_remote() => on_another_machine(&paths),
-            Ok(paths) => Plan::Check { will_pass: blocking(|| is_open(case, &paths)).await },
+            Ok(paths) if cx.is_remote() => on_another_machine(&paths),
+            Ok(paths) => Plan::Check { will_pass: blocking(|| is_open(cx, &paths)).await },
         }
     }
 
-    async fn before(&self, case: &Case) -> Answer {
-        admit(case).await.unwrap_or_else(Answer::from)
+    async fn before(&self, cx: &CallContext) -> Answer {
+        admit(cx).await.unwrap_or_else(Answer::from)
     }
 
-    async fn after(&self, case: &Case, ran: &Ran, ticket: Ticket) -> Vec<Notice> {
+    async fn after(&self, cx: &CallContext, ran: &Ran, ticket: Ticket) -> Vec<Notice> {
         let admission = ticket.open::<Admission>().filter(|_| !ran.outcome.is_error);
         if admission.is_none() && ran.changes.files.is_empty() {
             return Vec::new();
         }
-        finish::note_changes(case, ran);
+        finish::note_changes(cx, ran);
         let mut written =
             admission.as_ref().map(|admission| admission.names.clone()).unwrap_or_default();
-        let mut notices = admission.map(|admission| admission.redeem(case)).unwrap_or_default();
-        let unseen = unseen::changed(case, ran, &written);
+        let mut notices = admission.map(|admission| admission.redeem(cx)).unwrap_or_default();
+        let unseen = unseen::changed(cx, ran, &written);
         written.extend(unseen.iter().map(|change| change.path.clone()));
-        notices.extend(checks::after(case, &written).await);
-        notices.extend(unseen::notice(case, &unseen).await);
-        notices.extend(watch::after(case, ran).await);
+        notices.extend(checks::after(cx, &written).await);
+        notices.extend(unseen::notice(cx, &unseen).await);
+        notices.extend(watch::after(cx, ran).await);
         notices
     }
 
-    fn explain(&self, case: &Case) -> Vec<Remark> {
-        let paths = touched(case).unwrap_or_default();
+    fn explain(&self, cx: &CallContext) -> Vec<Remark> {
+        let paths = touched(cx).unwrap_or_default();
         if paths.is_empty() {
             return vec![Remark::new(Tone::Good, "writes no protected path")];
         }
-        paths.iter().map(|path| explain(case, path)).collect()
+        paths.iter().map(|path| explain(cx, path)).collect()
     }
 
-    fn status(&self, case: &Case) -> Status {
-        let row = &case.config.gate_row;
-        let protection = Protection::of(case);
+    fn status(&self, cx: &CallContext) -> GateStatus {
+        let row = &cx.config.gate_row;
+        let protection = Protection::of(cx);
         let patterns = protection.patterns();
         if !row.enabled {
-            Status::Idle(tools::disabled(GATE_ROW))
+            GateStatus::Idle(tools::disabled(GATE_ROW))
         } else if patterns.is_empty() && row.broken.is_none() {
-            Status::Idle(tools::not_set("criticalPaths"))
+            GateStatus::Idle(tools::not_set("criticalPaths"))
         } else {
-            Status::on(row, tools::critical_detail(patterns.join(", ")))
+            GateStatus::on(row, tools::critical_detail(patterns.join(", ")))
         }
     }
 
-    async fn open_problems(&self, case: &Case, survey: Survey) -> Vec<Text> {
-        let mut problems = Vec::from_iter(unseen::open_problem(case, survey).await);
-        problems.extend(watch::open_problems(case, survey).await);
-        problems.extend(checks::open_problems(case, survey).await);
-        problems.extend(finish::open_problems(case, survey).await);
+    async fn open_problems(&self, cx: &CallContext, query: ProblemQuery) -> Vec<Text> {
+        let mut problems = Vec::from_iter(unseen::open_problem(cx, query).await);
+        problems.extend(watch::open_problems(cx, query).await);
+        problems.extend(checks::open_problems(cx, query).await);
+        problems.extend(finish::open_problems(cx, query).await);
         problems
     }
 }
@@ -149,53 +149,52 @@ fn on_another_machine(paths: &[Touched]) -> Plan {
 }
 
 /// The refusal that config or an unreadable command brings, whatever the paths.
-fn cannot_decide(case: &Case) -> Option<Objection> {
-    let writes =
-        !case.effects.writes.is_empty() || case.effects.concern(Why::WritesUnknown).is_some();
-    if let Some(problem) = case.config.gate_row.broken.as_ref().filter(|_| writes) {
+fn cannot_decide(cx: &CallContext) -> Option<Objection> {
+    let writes = !cx.effects.writes.is_empty() || cx.effects.concern(Why::WritesUnknown).is_some();
+    if let Some(problem) = cx.config.gate_row.broken.as_ref().filter(|_| writes) {
         let reason = crate::messages::config::refusing(problem);
         return Some(deny(Code::StrictGateBadConfig, reason, crate::messages::config::mend()));
     }
-    let tripped = case.effects.tripped?;
+    let exceeded = cx.effects.exceeded?;
     // An unread command matters only where something is protected.
-    if Protection::of(case).is_empty() {
+    if Protection::of(cx).is_empty() {
         return None;
     }
-    Some(undecided(tripped.text()))
+    Some(undecided(exceeded.text()))
 }
 
 /// Whether the call gets past this gate without Lean or a command being run. Blocks on the disk.
-fn is_open(case: &Case, paths: &[Touched]) -> bool {
+fn is_open(cx: &CallContext, paths: &[Touched]) -> bool {
     let guarded: Vec<_> = paths.iter().filter(|path| path.guarded).collect();
     let is_open = |Touched { hit, .. }: &Touched| {
-        !checks::needs_spec(case, &hit.file) || standing::has_passed(case, &hit.file)
+        !checks::needs_spec(cx, &hit.file) || spec_status::has_passed(cx, &hit.file)
     };
-    checks::all_failing_files(case).is_empty()
-        && watch::unsettled(case).is_empty()
-        && checks::untrusted(case, &guarded).is_none()
+    checks::all_failing_files(cx).is_empty()
+        && watch::unsettled(cx).is_empty()
+        && checks::untrusted(cx, &guarded).is_none()
         && guarded.into_iter().all(is_open)
 }
 
 /// An `Err` is a refusal. An answer may still hold a question for the person.
-async fn admit(case: &Case) -> Result<Answer, Objection> {
-    let paths = blocking(|| touched(case)).await.map_err(|TooManyFiles| too_many_files())?;
+async fn admit(cx: &CallContext) -> Result<Answer, Objection> {
+    let paths = blocking(|| touched(cx)).await.map_err(|TooManyFiles| too_many_files())?;
     let guarded: Vec<_> = paths.iter().filter(|path| path.guarded).collect();
-    let name_of = |path: &Touched| case.workspace.name_of(&path.hit.file);
-    let mut repairable = checks::all_failing_files(case);
-    repairable.extend(watch::unsettled(case));
+    let name_of = |path: &Touched| cx.workspace.name_of(&path.hit.file);
+    let mut repairable = checks::all_failing_files(cx);
+    repairable.extend(watch::unsettled(cx));
     let is_repair = |path: &Touched| name_of(path).is_some_and(|name| repairable.contains(&name));
     if let Some(other) = guarded.iter().find(|path| !is_repair(path)) {
-        checks::before(case, other).await?;
-        watch::before(case, other).await?;
+        checks::before(cx, other).await?;
+        watch::before(cx, other).await?;
     }
-    let mut admission = Admission::new(case, paths.iter().filter_map(name_of).collect());
-    let (mut judged, mut objection) = (HashSet::new(), checks::untrusted(case, &guarded));
+    let mut admission = Admission::new(cx, paths.iter().filter_map(name_of).collect());
+    let (mut judged, mut objection) = (HashSet::new(), checks::untrusted(cx, &guarded));
     for path in guarded {
         let is_first = judged.insert((disk::resolve(&path.hit.file), path.change));
-        if !is_first || !checks::needs_spec(case, &path.hit.file) {
+        if !is_first || !checks::needs_spec(cx, &path.hit.file) {
             continue;
         }
-        match spec::admit(case, path, &mut admission).await {
+        match spec::admit(cx, path, &mut admission).await {
             Ok(()) => {}
             Err(refusal) if refusal.severity == Severity::Deny => return Err(refusal),
             Err(question) => objection = Some(question.after(objection)),
@@ -204,22 +203,22 @@ async fn admit(case: &Case) -> Result<Answer, Objection> {
     Ok(Answer { objection, ticket: Ticket::new(admission), ..Answer::default() })
 }
 
-fn explain(case: &Case, path: &Touched) -> Remark {
+fn explain(cx: &CallContext, path: &Touched) -> Remark {
     let (mut tone, mut demands) = (Tone::Doubtful, Vec::new());
-    for check in checks::covering(case, &path.hit.file) {
-        demands.push(match check.lacks(case) {
+    for check in checks::covering(cx, &path.hit.file) {
+        demands.push(match check.lacks(cx) {
             Some(_) => format!("`{}` needs your trust first", check.rule.show()),
             None => format!("`{}` runs after the write", check.rule.show()),
         });
     }
     match spec_of(&path.hit.file) {
-        _ if !checks::needs_spec(case, &path.hit.file) => {}
+        _ if !checks::needs_spec(cx, &path.hit.file) => {}
         _ if !path.guarded => {
             tone = Tone::Good;
             demands.push("allowed, as a new file, a folder or a .lean file".to_owned());
         }
         Some(spec) => {
-            demands.push(format!("allowed only if {} passes", case.workspace.show(&spec)));
+            demands.push(format!("allowed only if {} passes", cx.workspace.show(&spec)));
         }
         None => (tone, demands) = (Tone::Bad, vec!["refused, as it has no spec".to_owned()]),
     }

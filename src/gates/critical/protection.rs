@@ -3,27 +3,27 @@
 use super::commands;
 use crate::check::lean::place::is_lean;
 use crate::effects::Change;
-use crate::effects::host_tools::{self, Does};
-use crate::gates::Case;
+use crate::effects::host_tools::{self, ToolKind};
+use crate::gates::CallContext;
 use crate::workspace::walk::TooManyFiles;
 use crate::workspace::{Cover, Hit, Target, disk};
 
 /// What is protected: by the profile, by checks, and by the project.
 pub(crate) struct Protection<'a> {
-    case: &'a Case,
+    cx: &'a CallContext,
     pub covers: Vec<Cover>,
 }
 
 impl<'a> Protection<'a> {
-    pub(crate) fn of(case: &'a Case) -> Self {
-        let of_profile = [case.project.cover(&case.config.critical.paths)].into_iter();
-        let of_checks = commands::critical(case).into_iter().map(|check| check.cover);
-        let layers = case.project.layers.iter();
+    pub(crate) fn of(cx: &'a CallContext) -> Self {
+        let of_profile = [cx.project.cover(&cx.config.critical.paths)].into_iter();
+        let of_checks = commands::critical(cx).into_iter().map(|check| check.cover);
+        let layers = cx.project.layers.iter();
         let covers = of_profile
             .chain(of_checks)
             .chain(layers.map(|layer| layer.rules.critical_paths.clone()));
-        let in_force = covers.filter(|cover| case.config.gate_row.enabled && !cover.is_empty());
-        Self { case, covers: in_force.collect() }
+        let in_force = covers.filter(|cover| cx.config.gate_row.enabled && !cover.is_empty());
+        Self { cx, covers: in_force.collect() }
     }
 
     pub(crate) fn is_empty(&self) -> bool {
@@ -53,12 +53,12 @@ impl<'a> Protection<'a> {
     }
 
     pub(crate) fn hits(&self, target: &Target) -> Result<Vec<Hit>, TooManyFiles> {
-        self.gather(|cover| self.case.workspace.hits(cover, target))
+        self.gather(|cover| self.cx.workspace.hits(cover, target))
     }
 
     /// Blocks on the disk.
     pub(crate) fn files(&self) -> Result<Vec<Hit>, TooManyFiles> {
-        let workspace = &self.case.workspace;
+        let workspace = &self.cx.workspace;
         self.gather(|cover| workspace.covered_files(cover, &workspace.root))
     }
 }
@@ -73,23 +73,23 @@ pub(crate) struct Touched {
 
 /// Whether `protectedTools` leaves out the call's file tool. A patch does the work of each of the
 /// others, and is newer than most lists, so any of them stands for it.
-pub(super) fn is_exempt(case: &Case) -> bool {
-    let tool = &case.call.tool;
-    let listed = case.config.critical.protected_tools.as_ref();
+pub(super) fn is_exempt(cx: &CallContext) -> bool {
+    let tool = &cx.call.tool;
+    let listed = cx.config.critical.protected_tools.as_ref();
     let own = host_tools::find(tool);
     let covers = |name: &String| {
-        name == tool || (own.does == Does::Patch && host_tools::find(name).writes_files())
+        name == tool || (own.kind == ToolKind::Patch && host_tools::find(name).writes_files())
     };
     own.writes_files() && listed.is_some_and(|tools| !tools.iter().any(covers))
 }
 
-pub(crate) fn touched(case: &Case) -> Result<Vec<Touched>, TooManyFiles> {
+pub(crate) fn touched(cx: &CallContext) -> Result<Vec<Touched>, TooManyFiles> {
     let mut touched = Vec::new();
-    if is_exempt(case) {
+    if is_exempt(cx) {
         return Ok(touched);
     }
-    let protection = Protection::of(case);
-    for write in case.effects.writes.iter().filter(|write| write.change != Change::Folder) {
+    let protection = Protection::of(cx);
+    for write in cx.effects.writes.iter().filter(|write| write.change != Change::Folder) {
         for hit in protection.hits(&write.target)? {
             let guarded = disk::is_file(&hit.file) && !is_lean(&disk::resolve(&hit.file));
             touched.push(Touched { hit, change: write.change, guarded });

@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::check::changes::Changes;
+use crate::check::changes::LineChanges;
 use crate::check::lean::{Finding, Report};
 use crate::check::{self, Diagnostic, Verdict};
 use crate::effects::proposed_text;
-use crate::gates::{Case, Notice, State};
+use crate::gates::{CallContext, Notice, State};
 use crate::journal::{Event, Work};
 use crate::messages::Text;
 use crate::session::stored::Stored;
@@ -102,14 +102,14 @@ pub(super) struct Charged {
 }
 
 impl Admission {
-    pub(super) fn new(case: &Case, names: Vec<RelPath>) -> Self {
-        Self { names, syntax_repairs: 0, charged: Vec::new(), state: case.state.clone() }
+    pub(super) fn new(cx: &CallContext, names: Vec<RelPath>) -> Self {
+        Self { names, syntax_repairs: 0, charged: Vec::new(), state: cx.state.clone() }
     }
 
     /// The call ran, so its repairs stay charged.
-    pub(super) fn redeem(mut self, case: &Case) -> Vec<Notice> {
+    pub(super) fn redeem(mut self, cx: &CallContext) -> Vec<Notice> {
         for _ in 0..self.syntax_repairs + self.charged.len() {
-            case.count(Work::RepairAdmitted);
+            cx.count(Work::RepairAdmitted);
         }
         self.charged.drain(..).map(|charged| Notice::new(Event::Repair, charged.reminder)).collect()
     }
@@ -125,10 +125,10 @@ impl Drop for Admission {
 
 /// Identifies a write by the text that it leaves, so that another tool or description does not
 /// make it a new one. Blocks on the disk.
-pub(super) fn identity(case: &Case, file: &str) -> Digest {
-    let text = check::read(file).ok().and_then(|current| proposed_text(&case.call, &current));
-    let command = || case.call.text("command").filter(|_| case.effects.shell).map(str::to_owned);
-    digest([squeeze(&text.or_else(command).unwrap_or_else(|| case.call.arguments.to_string()))])
+pub(super) fn identity(cx: &CallContext, file: &str) -> Digest {
+    let text = check::read(file).ok().and_then(|current| proposed_text(&cx.call, &current));
+    let command = || cx.call.text("command").filter(|_| cx.effects.shell).map(str::to_owned);
+    digest([squeeze(&text.or_else(command).unwrap_or_else(|| cx.call.arguments.to_string()))])
 }
 
 /// What a call does about a syntax error that the agent was told of.
@@ -139,20 +139,20 @@ pub(super) enum SyntaxRepair {
     RemovesError,
 }
 
-pub(super) async fn syntax_repair(case: &Case, file: &str) -> SyntaxRepair {
+pub(super) async fn syntax_repair(cx: &CallContext, file: &str) -> SyntaxRepair {
     let real = disk::resolve(file);
-    let Some(reported) = case.state.read(|state| state.reported_errors.peek(&real).cloned()) else {
+    let Some(reported) = cx.state.read(|state| state.reported_errors.peek(&real).cloned()) else {
         return SyntaxRepair::NotNeeded;
     };
     let Ok(current) = blocking(|| check::read(file)).await else { return SyntaxRepair::NotNeeded };
-    let children = &case.services.children;
+    let children = &cx.services.children;
     let now = check::text(children, file, &current, None).await;
     let standing: Vec<_> =
         now.errors().iter().filter(|error| reported.contains(&error.message)).collect();
     if standing.is_empty() {
         return SyntaxRepair::NotNeeded;
     }
-    let Some(proposed) = proposed_text(&case.call, &current) else {
+    let Some(proposed) = proposed_text(&cx.call, &current) else {
         return SyntaxRepair::LeavesError;
     };
     let removes = match check::text(children, file, &proposed, None).await {
@@ -169,7 +169,7 @@ fn removes_one(
     current: &str,
     proposed: &str,
 ) -> bool {
-    let changes = Changes::between(current, proposed);
+    let changes = LineChanges::between(current, proposed);
     // A new error further up would only hide the old one from a parser that stops at the first.
     let is_hidden = |old: &Diagnostic| {
         let still_at =

@@ -4,11 +4,11 @@ use std::io;
 
 use crate::check::lean::place::{candidates, spec_of};
 use crate::check::lean::{Report, Sources, read_from_disk};
-use crate::gates::Case;
+use crate::gates::CallContext;
 use crate::ledger::{Persons, Pins};
 use crate::workspace::{disk, path};
 
-pub(super) struct Version {
+pub(super) struct SpecVersion {
     pub spec: String,
     /// `None` if it cannot be read, or no copy of it is left.
     pub text: Option<String>,
@@ -16,14 +16,14 @@ pub(super) struct Version {
 }
 
 pub(super) struct Versions {
-    pub now: Option<Version>,
+    pub now: Option<SpecVersion>,
     /// The last that the agent did not write, or that the person approved.
-    pub persons: Option<Version>,
+    pub persons: Option<SpecVersion>,
     /// Where a spec may stand.
     places: [String; 3],
 }
 
-impl Version {
+impl SpecVersion {
     fn files(&self) -> Vec<(&str, &str)> {
         match &self.sources {
             Ok(sources) => sources.files().collect(),
@@ -33,24 +33,25 @@ impl Version {
 }
 
 impl Versions {
-    pub(super) fn of(case: &Case, subject: &str) -> Self {
-        let tracker = case.services.ledger.tracker(&case.workspace.real);
+    pub(super) fn of(cx: &CallContext, subject: &str) -> Self {
+        let tracker = cx.services.ledger.tracker(&cx.workspace.real);
         // Or what a job has just written would pass for the person's.
         if tracker.has_jobs() {
-            tracker.look_at_jobs(None);
+            tracker.scan_jobs(None);
         }
         let pins = Pins::of(&tracker, None);
-        let read_persons = |file: &str| match pins.replaced(&case.workspace.under_real_root(file)) {
+        let read_persons = |file: &str| match pins.replaced(&cx.workspace.under_real_root(file)) {
             None => read_from_disk(file),
             Some(Persons::Absent) => None,
             Some(Persons::Text(text)) => Some(Ok(text)),
             Some(Persons::Unknown) => Some(Err(io::ErrorKind::NotFound.into())),
         };
-        let version = |spec: String, read: &dyn Fn(&str) -> Option<io::Result<String>>| Version {
-            text: read(&spec).and_then(Result::ok),
-            sources: Sources::gather(&spec, &case.workspace.root, read),
-            spec,
-        };
+        let version =
+            |spec: String, read: &dyn Fn(&str) -> Option<io::Result<String>>| SpecVersion {
+                text: read(&spec).and_then(Result::ok),
+                sources: Sources::gather(&spec, &cx.workspace.root, read),
+                spec,
+            };
         let places = candidates(subject);
         let persons = places.iter().find(|spec| read_persons(spec).is_some());
         Self {
@@ -62,12 +63,12 @@ impl Versions {
 
     /// Whether the spec and its imports are as the person left them.
     pub(super) fn is_persons(&self) -> bool {
-        self.now.as_ref().map(Version::files) == self.persons.as_ref().map(Version::files)
+        self.now.as_ref().map(SpecVersion::files) == self.persons.as_ref().map(SpecVersion::files)
     }
 
     /// The `.lean` files that decide either version, whether they exist or not.
     pub(super) fn files(&self) -> Vec<String> {
-        let read = self.now.iter().chain(&self.persons).flat_map(Version::files);
+        let read = self.now.iter().chain(&self.persons).flat_map(SpecVersion::files);
         let mut files: Vec<_> = read.map(|(file, _)| file.to_owned()).collect();
         files.extend(self.places.clone());
         files.sort();
@@ -76,15 +77,15 @@ impl Versions {
     }
 
     /// `changed` are real paths.
-    pub(super) fn rest_on(&self, case: &Case, changed: &[String]) -> bool {
+    pub(super) fn rest_on(&self, cx: &CallContext, changed: &[String]) -> bool {
         let is_changed = |file: &str| {
             changed
                 .iter()
-                .any(|one| path::relative(one, file, case.workspace.folds_case()) == Some(""))
+                .any(|one| path::relative(one, file, cx.workspace.folds_case()) == Some(""))
         };
         let files = self.files();
         files.iter().any(|file| {
-            is_changed(&case.workspace.under_real_root(file)) || is_changed(&disk::resolve(file))
+            is_changed(&cx.workspace.under_real_root(file)) || is_changed(&disk::resolve(file))
         })
     }
 }

@@ -6,12 +6,12 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 
 use super::protection::{Protection, Touched};
-use super::standing::Standing;
+use super::spec_status::SpecStatus;
 use super::versions::Versions;
 use super::{checks, deny, links, say};
 use crate::check::lean::place::is_lean;
 use crate::check::model::{Agreement, Tested};
-use crate::gates::{Acceptance, Case, Moment, Notice, Objection, Ran, Survey};
+use crate::gates::{Acceptance, CallContext, Notice, Objection, OpenedAt, ProblemQuery, Ran};
 use crate::journal::{Code, Event};
 use crate::ledger::{FileChange, Origin, Pins};
 use crate::messages::Text;
@@ -29,7 +29,7 @@ pub(super) type Subjects = Bounded<RelPath, Watched, 128>;
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub(super) struct Watched {
-    since: Moment,
+    since: OpenedAt,
     /// It has changed since it was examined.
     is_due: bool,
     weakening: Option<Text>,
@@ -52,10 +52,10 @@ impl Watched {
         all.into_iter().flatten().map(say::open_problem).collect()
     }
 
-    fn learn_of_spec(&mut self, case: &Case, standing: &Standing) {
-        let passed = standing.persons().is_some_and(|persons| persons.is_accepted());
-        self.weakening = standing.weakening(case);
-        self.fault = standing.fault(case).filter(|_| passed && self.weakening.is_none());
+    fn learn_of_spec(&mut self, cx: &CallContext, spec_status: &SpecStatus) {
+        let passed = spec_status.persons().is_some_and(|persons| persons.is_accepted());
+        self.weakening = spec_status.weakening(cx);
+        self.fault = spec_status.fault(cx).filter(|_| passed && self.weakening.is_none());
     }
 
     fn learn_of_links(&mut self, name: &RelPath, tested: &[Tested]) {
@@ -71,30 +71,30 @@ impl Watched {
     }
 }
 
-fn watched(case: &Case) -> Vec<(RelPath, Watched)> {
-    let all = case.state.read(|state| state.critical.watched.clone());
+fn watched(cx: &CallContext) -> Vec<(RelPath, Watched)> {
+    let all = cx.state.read(|state| state.critical.watched.clone());
     all.iter().rev().map(|(name, watched)| (name.clone(), watched.clone())).collect()
 }
 
 /// Whether the gate has a say in the spec of this file. Blocks on the disk.
-fn is_subject(case: &Case, protection: &Protection, name: &RelPath) -> bool {
-    let file = case.workspace.real.join(name);
+fn is_subject(cx: &CallContext, protection: &Protection, name: &RelPath) -> bool {
+    let file = cx.workspace.real.join(name);
     !is_lean(&file)
         && protection.protects(&file)
         && disk::is_file(&file)
-        && checks::needs_spec(case, &file)
+        && checks::needs_spec(cx, &file)
 }
 
 /// Judges the spec and tests the links afresh. `before` is the subject's text before this call.
-async fn examine(case: &Case, name: &RelPath, before: Option<&str>) -> (Watched, Vec<Tested>) {
-    if !is_subject(case, &Protection::of(case), name) {
-        case.state.update(|state| state.critical.watched.pop(name));
+async fn examine(cx: &CallContext, name: &RelPath, before: Option<&str>) -> (Watched, Vec<Tested>) {
+    if !is_subject(cx, &Protection::of(cx), name) {
+        cx.state.update(|state| state.critical.watched.pop(name));
         return (Watched::default(), Vec::new());
     }
-    let subject = case.workspace.file(name);
-    let standing = Standing::of(case, &subject).await;
-    let tested = links::test(case, &subject, &standing).await;
-    let known = case.state.read(|state| state.critical.watched.peek(name).cloned());
+    let subject = cx.workspace.file(name);
+    let spec_status = SpecStatus::of(cx, &subject).await;
+    let tested = links::test(cx, &subject, &spec_status).await;
+    let known = cx.state.read(|state| state.critical.watched.peek(name).cloned());
     let mut watched = Watched { is_due: false, ..known.unwrap_or_default() };
     if let Some(before) = before {
         let now = blocking(|| crate::check::read(&subject)).await.unwrap_or_default();
@@ -103,12 +103,12 @@ async fn examine(case: &Case, name: &RelPath, before: Option<&str>) -> (Watched,
             taken_out.filter(|name| defines(before, name) && !defines(&now, name)).cloned(),
         );
     }
-    watched.learn_of_spec(case, &standing);
+    watched.learn_of_spec(cx, &spec_status);
     // Breaking the spec must not end a disagreement.
-    if standing.passes(case) || tested.iter().any(|one| one.agreement == Agreement::Disagrees) {
+    if spec_status.passes(cx) || tested.iter().any(|one| one.agreement == Agreement::Disagrees) {
         watched.learn_of_links(name, &tested);
     }
-    case.state.update(|state| state.critical.watched.put(name.clone(), watched.clone()));
+    cx.state.update(|state| state.critical.watched.put(name.clone(), watched.clone()));
     (watched, tested)
 }
 
@@ -120,72 +120,71 @@ fn defines(code: &str, function: &str) -> bool {
 }
 
 /// The subjects that the call's changes bear on. Blocks on the disk.
-fn affected(case: &Case, ran: &Ran) -> Vec<RelPath> {
+fn affected(cx: &CallContext, ran: &Ran) -> Vec<RelPath> {
     let own = || ran.changes.files.iter().filter(|change| change.origin != Origin::Git);
-    let real = |change: &FileChange| case.workspace.real.join(&change.path).to_string();
+    let real = |change: &FileChange| cx.workspace.real.join(&change.path).to_string();
     let specs = || own().filter(|change| is_lean(change.path.as_str()));
     let changed: Vec<_> = specs().map(real).collect();
-    let protection = Protection::of(case);
+    let protection = Protection::of(cx);
     let mut names: Vec<_> = own().map(|change| change.path.clone()).collect();
     names.retain(|name| {
-        is_subject(case, &protection, name) && links::has_links(&case.workspace.file(name))
+        is_subject(cx, &protection, name) && links::has_links(&cx.workspace.file(name))
     });
     if changed.is_empty() {
         return names;
     }
     // The records are folded in now, while the texts that they lack are at hand.
-    Pins::of(&case.services.ledger.tracker(&case.workspace.real), Some(&ran.changes));
+    Pins::of(&cx.services.ledger.tracker(&cx.workspace.real), Some(&ran.changes));
     if ran.was_approved {
-        Acceptance::Spec(specs().filter(|change| change.named).map(real).collect()).give(case);
+        Acceptance::Spec(specs().filter(|change| change.named).map(real).collect()).give(cx);
     }
     for hit in protection.files().unwrap_or_default() {
-        let Some(name) = case.workspace.name_of(&hit.file) else { continue };
-        if names.contains(&name) || !is_subject(case, &protection, &name) {
+        let Some(name) = cx.workspace.name_of(&hit.file) else { continue };
+        if names.contains(&name) || !is_subject(cx, &protection, &name) {
             continue;
         }
-        let versions = Versions::of(case, &hit.file);
+        let versions = Versions::of(cx, &hit.file);
         let has_stake = versions.persons.is_some() || links::has_links(&hit.file);
-        if has_stake && versions.rest_on(case, &changed) {
+        if has_stake && versions.rest_on(cx, &changed) {
             names.push(name);
         }
     }
     names
 }
 
-pub(super) async fn after(case: &Case, ran: &Ran) -> Vec<Notice> {
+pub(super) async fn after(cx: &CallContext, ran: &Ran) -> Vec<Notice> {
     let has_spec = ran.changes.files.iter().any(|change| is_lean(change.path.as_str()));
-    if !has_spec && Protection::of(case).is_empty() {
+    if !has_spec && Protection::of(cx).is_empty() {
         return Vec::new();
     }
-    let (names, since) = (blocking(|| affected(case, ran)).await, case.moment());
+    let (names, since) = (blocking(|| affected(cx, ran)).await, cx.now());
     // Marked first, so that a test that is cancelled or killed has not passed.
     for name in &names {
-        case.state.update(|state| {
+        cx.state.update(|state| {
             let watched = state.critical.watched.get_or_insert_mut(name.clone(), Watched::default);
             (watched.since, watched.is_due) = (since, true);
         });
     }
-    case.state.settle().await;
+    cx.state.flush().await;
     let mut notices = Vec::new();
     for name in names.iter().take(MAX_EXAMINED) {
         let change = ran.changes.files.iter().find(|change| change.path == *name);
         let before = blocking(|| ran.changes.text(change?, &change?.before?).ok()).await;
-        let (watched, tested) = examine(case, name, before.as_deref()).await;
-        notices
-            .extend(notices_of(case, name, &watched, &tested).map(|notice| notice.about([name])));
+        let (watched, tested) = examine(cx, name, before.as_deref()).await;
+        notices.extend(notices_of(cx, name, &watched, &tested).map(|notice| notice.about([name])));
     }
     notices
 }
 
 fn notices_of(
-    case: &Case,
+    cx: &CallContext,
     name: &RelPath,
     watched: &Watched,
     tested: &[Tested],
 ) -> impl Iterator<Item = Notice> + use<> {
     let mut notices = Vec::new();
     if let Some(weakening) =
-        watched.weakening.as_ref().filter(|text| case.is_news_this_turn(&[text.english()]))
+        watched.weakening.as_ref().filter(|text| cx.is_news_this_turn(&[text.english()]))
     {
         let text = Text::lines([weakening.clone(), say::restore_or_trust()]);
         notices.push(Notice::new(Event::SpecWeakened, text));
@@ -194,8 +193,7 @@ fn notices_of(
     if let Some(disagreement) = watched.disagreement.as_ref().filter(|_| disagrees) {
         notices.push(Notice::new(Event::ModelDisagrees, say::disagrees(disagreement, name)));
     }
-    if let Some(loss) =
-        watched.loss.as_ref().filter(|text| case.is_news_this_turn(&[text.english()]))
+    if let Some(loss) = watched.loss.as_ref().filter(|text| cx.is_news_this_turn(&[text.english()]))
     {
         notices.push(Notice::new(Event::NotLinked, say::function_lost(loss)));
     }
@@ -206,7 +204,7 @@ fn notices_of(
             && !(one.is_unreachable && watched.loss.is_some())
     };
     for text in tested.iter().filter(is_doubt).map(|one| one.text(name.as_str())) {
-        if case.is_news(&[text.english()]) {
+        if cx.is_news(&[text.english()]) {
             notices.push(Notice::new(Event::NotLinked, text));
         }
     }
@@ -214,39 +212,39 @@ fn notices_of(
 }
 
 /// The subjects that stay writable, since they may disagree with their models.
-pub(super) fn unsettled(case: &Case) -> Vec<RelPath> {
-    watched(case).into_iter().filter(|(_, one)| one.may_disagree()).map(|(name, _)| name).collect()
+pub(super) fn unsettled(cx: &CallContext) -> Vec<RelPath> {
+    watched(cx).into_iter().filter(|(_, one)| one.may_disagree()).map(|(name, _)| name).collect()
 }
 
 /// Refuses a write to `other`, which is no repair, while a function disagrees with its model.
-pub(super) async fn before(case: &Case, other: &Touched) -> Result<(), Objection> {
-    for name in unsettled(case) {
+pub(super) async fn before(cx: &CallContext, other: &Touched) -> Result<(), Objection> {
+    for name in unsettled(cx) {
         if let (Watched { disagreement: Some(disagreement), .. }, _) =
-            examine(case, &name, None).await
+            examine(cx, &name, None).await
         {
             let reason = say::disagreement_blocks(&other.hit.name, disagreement);
-            let fix = say::disagreement_ways_out(&name, some_of(unsettled(case), MAX_NAMED));
+            let fix = say::disagreement_ways_out(&name, some_of(unsettled(cx), MAX_NAMED));
             return Err(deny(Code::StrictGateCriticalPath, reason, fix));
         }
     }
     Ok(())
 }
 
-pub(super) async fn open_problems(case: &Case, survey: Survey) -> Vec<Text> {
+pub(super) async fn open_problems(cx: &CallContext, query: ProblemQuery) -> Vec<Text> {
     let mut problems = Vec::new();
-    for (name, mut known) in watched(case) {
-        if !survey.takes(case, known.since) || (!known.is_due && known.problems().is_empty()) {
+    for (name, mut known) in watched(cx) {
+        if !query.takes(cx, known.since) || (!known.is_due && known.problems().is_empty()) {
             continue;
         }
-        if survey == Survey::TurnEnd {
-            (known, _) = examine(case, &name, None).await;
-        } else if !is_subject(case, &Protection::of(case), &name) {
+        if query == ProblemQuery::TurnEnd {
+            (known, _) = examine(cx, &name, None).await;
+        } else if !is_subject(cx, &Protection::of(cx), &name) {
             continue;
         } else {
-            let subject = case.workspace.file(&name);
-            match blocking(|| Standing::known(case, &subject)).await {
-                Some(standing) => known.learn_of_spec(case, &standing),
-                None if blocking(|| Versions::of(case, &subject).is_persons()).await => {
+            let subject = cx.workspace.file(&name);
+            match blocking(|| SpecStatus::known(cx, &subject)).await {
+                Some(spec_status) => known.learn_of_spec(cx, &spec_status),
+                None if blocking(|| Versions::of(cx, &subject).is_persons()).await => {
                     (known.weakening, known.fault) = (None, None);
                 }
                 None => {}

@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 
 use super::say;
-use crate::gates::{Case, Ran};
+use crate::gates::{CallContext, Ran};
 use crate::ledger::Origin;
 use crate::messages::Text;
 use crate::sys::bounded::Bounded;
@@ -56,9 +56,9 @@ impl Circles {
     }
 }
 
-pub(super) fn of_files(case: &Case, ran: &Ran) -> Option<Text> {
+pub(super) fn of_files(cx: &CallContext, ran: &Ran) -> Option<Text> {
     // Going back and forth with git, as with a stash, is how a change is compared.
-    if case.effects.runs.iter().any(|run| run.program == "git" && run.show().contains("stash")) {
+    if cx.effects.runs.iter().any(|run| run.program == "git" && run.show().contains("stash")) {
         return None;
     }
     let own = ran
@@ -71,17 +71,17 @@ pub(super) fn of_files(case: &Case, ran: &Ran) -> Option<Text> {
         own.filter(|change| change.before.is_some() && !change.keeps_content()).take(MAX_FILES)
     {
         let Some(after) = change.after else { continue };
-        let times = super::with_state(case, |state| {
+        let times = super::with_state(cx, |state| {
             let contents = state.circles.contents.get_or_insert_mut(change.path.clone(), Vec::new);
             contents.push(after.version.id);
             contents.drain(..contents.len().saturating_sub(MAX_CONTENTS));
             let times = contents.iter().filter(|id| **id == after.version.id).count();
-            if times >= case.config.repeat.threshold.max(2) {
+            if times >= cx.config.repeat.threshold.max(2) {
                 contents.clear();
             }
             times
         });
-        if times >= case.config.repeat.threshold.max(2) {
+        if times >= cx.config.repeat.threshold.max(2) {
             notice = Some(say::file_returns(&change.path, times));
         }
     }

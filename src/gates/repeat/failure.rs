@@ -8,7 +8,7 @@ use serde::Deserialize;
 
 use super::cause::{self, normalize};
 use super::summary;
-use crate::effects::host_tools::{self, Does};
+use crate::effects::host_tools::{self, ToolKind};
 use crate::effects::{Effects, Why};
 use crate::journal::Code;
 use crate::messages::Text;
@@ -35,7 +35,7 @@ pub(super) struct Class {
     name: Bilingual,
     hint: Bilingual,
     #[cfg_attr(not(test), expect(dead_code, reason = "the tests run them"))]
-    pub examples: Examples,
+    pub examples: ClassExamples,
     #[serde(skip)]
     compiled: std::sync::OnceLock<Option<Regex>>,
 }
@@ -50,7 +50,7 @@ struct Bilingual {
 /// Output of a class, and output that is not; written as a list of two.
 #[derive(Deserialize)]
 #[cfg_attr(not(test), expect(dead_code, reason = "the tests run them"))]
-pub(super) struct Examples {
+pub(super) struct ClassExamples {
     pub of_it: String,
     pub of_another: String,
 }
@@ -72,10 +72,10 @@ impl Class {
 #[expect(clippy::expect_used, reason = "the catalogue is part of the source, and a test loads it")]
 pub(super) fn catalogue() -> &'static [Class] {
     #[derive(Deserialize)]
-    struct File {
+    struct Catalogue {
         class: Vec<Class>,
     }
-    static FILE: LazyLock<File> =
+    static FILE: LazyLock<Catalogue> =
         LazyLock::new(|| toml::from_str(include_str!("failures.toml")).expect("a valid catalogue"));
     &FILE.class
 }
@@ -90,7 +90,7 @@ pub(crate) struct Failure {
 
 /// Whether the host or the exit code says that the call failed.
 fn is_plain_failure(call: &Call, outcome: &Outcome) -> bool {
-    let is_poll = host_tools::find(&call.tool).does == Does::Poll;
+    let is_poll = host_tools::find(&call.tool).kind == ToolKind::Poll;
     // A poll's own exit code is that of work that it only looks at. A job's last line is final.
     let code = if is_poll && outcome.exit_code.is_some() { None } else { outcome.exit_code() };
     // A closed pipe, as after `| head`, is no fault.

@@ -14,7 +14,7 @@ use async_trait::async_trait;
 use messages as say;
 use serde::{Deserialize, Serialize};
 
-use super::{Case, Gate, Notice, Objection, Plan, Ran, Remark, Status, Ticket, Tone};
+use super::{CallContext, Gate, GateStatus, Notice, Objection, Plan, Ran, Remark, Ticket, Tone};
 use crate::config::reader::IfBad::UseDefault;
 use crate::config::reader::number;
 use crate::config::{GATE_ROW, Rows};
@@ -75,13 +75,13 @@ impl Gate for RepeatFailure {
         GateName::Repeat
     }
 
-    async fn plan(&self, case: &Case) -> Plan {
-        let stopped = case.state.read(|state| {
-            let stopped = state.repeat.stopped.peek(&case.call.place.session)?;
+    async fn plan(&self, cx: &CallContext) -> Plan {
+        let stopped = cx.state.read(|state| {
+            let stopped = state.repeat.stopped.peek(&cx.call.place.session)?;
             Some((stopped.clone(), state.repeat.revision))
         });
-        if !case.config.gate_row.enabled
-            || stopped.is_none_or(|stopped| stopped != (case.call.fingerprint(), case.revision()))
+        if !cx.config.gate_row.enabled
+            || stopped.is_none_or(|stopped| stopped != (cx.call.fingerprint(), cx.revision()))
         {
             return Plan::Pass;
         }
@@ -93,19 +93,19 @@ impl Gate for RepeatFailure {
         ))
     }
 
-    async fn after(&self, case: &Case, ran: &Ran, _: Ticket) -> Vec<Notice> {
-        if !case.config.gate_row.enabled {
+    async fn after(&self, cx: &CallContext, ran: &Ran, _: Ticket) -> Vec<Notice> {
+        if !cx.config.gate_row.enabled {
             return Vec::new();
         }
-        lift_stop(case, ran);
-        let texts = [of_result(case, ran).await, circles::of_files(case, ran)];
+        lift_stop(cx, ran);
+        let texts = [of_result(cx, ran).await, circles::of_files(cx, ran)];
         texts.into_iter().flatten().map(|text| Notice::new(Event::RepeatNotice, text)).collect()
     }
 
-    fn explain(&self, case: &Case) -> Vec<Remark> {
-        let text = if !case.config.gate_row.enabled {
+    fn explain(&self, cx: &CallContext) -> Vec<Remark> {
+        let text = if !cx.config.gate_row.enabled {
             "disabled"
-        } else if case.effects.answers_by_status {
+        } else if cx.effects.answers_by_status {
             "counts a failure; exit code 1 alone is an answer, not a failure"
         } else {
             "counts a failure if it exits non-zero, or a runner's summary says that it failed"
@@ -113,20 +113,20 @@ impl Gate for RepeatFailure {
         vec![Remark::new(Tone::Plain, text)]
     }
 
-    fn status(&self, case: &Case) -> Status {
-        let Config { threshold, cooldown } = case.config.repeat;
-        if case.config.gate_row.enabled {
-            Status::Active(tools::repeat_detail(threshold, cooldown))
+    fn status(&self, cx: &CallContext) -> GateStatus {
+        let Config { threshold, cooldown } = cx.config.repeat;
+        if cx.config.gate_row.enabled {
+            GateStatus::Active(tools::repeat_detail(threshold, cooldown))
         } else {
-            Status::Idle(tools::disabled(GATE_ROW))
+            GateStatus::Idle(tools::disabled(GATE_ROW))
         }
     }
 }
 
 /// The state, begun afresh if the person has spoken since it was last changed.
-fn with_state<T>(case: &Case, work: impl FnOnce(&mut State) -> T) -> T {
-    let revision = case.revision();
-    case.state.update_lazily(|state| {
+fn with_state<T>(cx: &CallContext, work: impl FnOnce(&mut State) -> T) -> T {
+    let revision = cx.revision();
+    cx.state.update_lazily(|state| {
         if state.repeat.revision != revision {
             state.repeat = State { revision, ..State::default() };
         }
@@ -135,9 +135,9 @@ fn with_state<T>(case: &Case, work: impl FnOnce(&mut State) -> T) -> T {
 }
 
 /// The same for calls of one session that try the same thing. A job's output is its command's.
-fn action(case: &Case) -> Digest {
-    let call = &case.call;
-    let of_job = |job| case.state.read(|state| state.repeat.jobs.peek(job).cloned());
+fn action(cx: &CallContext) -> Digest {
+    let call = &cx.call;
+    let of_job = |job| cx.state.read(|state| state.repeat.jobs.peek(job).cloned());
     call.text("job_id").and_then(of_job).unwrap_or_else(|| {
         let subject = match call.file().or(call.text("command")) {
             Some(subject) => cut(subject, 4000).into_owned(),
@@ -148,22 +148,22 @@ fn action(case: &Case) -> Digest {
 }
 
 /// Another side effect may have mended the cause, and so may the stopped call's own success.
-fn lift_stop(case: &Case, ran: &Ran) {
-    let session = &case.call.place.session;
-    let stopped = case.state.read(|state| state.repeat.stopped.peek(session).cloned());
-    let is_other = |stopped| case.effects.has_side_effects() && stopped != case.call.fingerprint();
+fn lift_stop(cx: &CallContext, ran: &Ran) {
+    let session = &cx.call.place.session;
+    let stopped = cx.state.read(|state| state.repeat.stopped.peek(session).cloned());
+    let is_other = |stopped| cx.effects.has_side_effects() && stopped != cx.call.fingerprint();
     if !ran.outcome.is_error && stopped.is_some_and(|stopped| ran.was_approved || is_other(stopped))
     {
-        with_state(case, |state| state.stopped.pop(session));
+        with_state(cx, |state| state.stopped.pop(session));
     }
 }
 
-async fn of_result(case: &Case, ran: &Ran) -> Option<Text> {
-    let (call, effects, outcome) = (&case.call, &case.effects, &ran.outcome);
+async fn of_result(cx: &CallContext, ran: &Ran) -> Option<Text> {
+    let (call, effects, outcome) = (&cx.call, &cx.effects, &ran.outcome);
     // How the command ends is told by the job's output.
     if let Some(job) = &outcome.job {
-        let started_by = action(case);
-        with_state(case, |state| state.jobs.put(job.clone(), started_by));
+        let started_by = action(cx);
+        with_state(cx, |state| state.jobs.put(job.clone(), started_by));
         return None;
     }
     let mut failure = None;
@@ -173,32 +173,31 @@ async fn of_result(case: &Case, ran: &Ran) -> Option<Text> {
     let job = call.text("job_id").filter(|_| !outcome.is_error);
     let Some(failure) = failure else {
         if !outcome.is_error && (job.is_none() || outcome.exit_code() == Some(0)) {
-            forget_failures_of(case);
+            forget_failures_of(cx);
         }
         return None;
     };
     // A job fails once, however often it is looked at. Its ids begin again with each dsh.
-    if job.is_some_and(|job| !case.is_news(&["job failed", job, &std::process::id().to_string()])) {
+    if job.is_some_and(|job| !cx.is_news(&["job failed", job, &std::process::id().to_string()])) {
         return None;
     }
-    case.count(Work::FailureSeen);
-    let attempts = count(case, &failure.signature)?;
-    let action = action(case);
-    let test = with_state(case, |state| state.circles.count_tests(action, &failure.tests));
-    notice(case, failure, attempts, outcome.reminded).or_else(|| {
+    cx.count(Work::FailureSeen);
+    let attempts = count(cx, &failure.signature)?;
+    let action = action(cx);
+    let test = with_state(cx, |state| state.circles.count_tests(action, &failure.tests));
+    notice(cx, failure, attempts, outcome.reminded).or_else(|| {
         let (test, runs) = test.filter(|(_, runs)| *runs > attempts)?;
-        since_first_notice(case, runs).map(|_| say::test_keeps_failing(test, runs))
+        since_first_notice(cx, runs).map(|_| say::test_keeps_failing(test, runs))
     })
 }
 
 /// The call has succeeded, so the causes that it failed by are gone.
-fn forget_failures_of(case: &Case) {
-    if case.state.read(|state| state.repeat.tallies.is_empty() && !state.repeat.circles.has_tests())
-    {
+fn forget_failures_of(cx: &CallContext) {
+    if cx.state.read(|state| state.repeat.tallies.is_empty() && !state.repeat.circles.has_tests()) {
         return;
     }
-    let succeeded = action(case);
-    with_state(case, |State { tallies, circles, .. }| {
+    let succeeded = action(cx);
+    with_state(cx, |State { tallies, circles, .. }| {
         let mended = tallies.iter().filter(|(_, tally)| tally.actions.contains(&succeeded));
         for key in mended.map(|(key, _)| key.clone()).collect::<Vec<_>>() {
             tallies.pop(&key);
@@ -208,12 +207,12 @@ fn forget_failures_of(case: &Case) {
 }
 
 /// How often this cause has failed, unless this step has been counted already.
-fn count(case: &Case, signature: &str) -> Option<usize> {
-    let (call, action) = (&case.call, action(case));
-    let step = case
+fn count(cx: &CallContext, signature: &str) -> Option<usize> {
+    let (call, action) = (&cx.call, action(cx));
+    let step = cx
         .session
         .with(|live| live.step.call_ids.contains(&call.root_id).then(|| live.step.id.clone()));
-    with_state(case, |state| {
+    with_state(cx, |state| {
         let key = format!("{} {signature}", call.place.session);
         let tally = state.tallies.get_or_insert_mut(key, Tally::default);
         tally.actions.insert(0, action);
@@ -228,15 +227,20 @@ fn count(case: &Case, signature: &str) -> Option<usize> {
 }
 
 /// `None` if no notice is due at this many attempts.
-fn since_first_notice(case: &Case, attempts: usize) -> Option<usize> {
-    let Config { threshold, cooldown } = case.config.repeat;
+fn since_first_notice(cx: &CallContext, attempts: usize) -> Option<usize> {
+    let Config { threshold, cooldown } = cx.config.repeat;
     attempts.checked_sub(threshold).filter(|since| since % cooldown.max(1) == 0)
 }
 
-fn notice(case: &Case, failure: failure::Failure, attempts: usize, reminded: bool) -> Option<Text> {
+fn notice(
+    cx: &CallContext,
+    failure: failure::Failure,
+    attempts: usize,
+    reminded: bool,
+) -> Option<Text> {
     let class = failure.class;
     let mut lines = vec![say::notice(attempts, class.name(), failure.evidence, class.hint())];
-    match since_first_notice(case, attempts)? {
+    match since_first_notice(cx, attempts)? {
         // The host's own reminder already says to change something.
         0 if reminded || class.wait => {}
         0 => lines.push(say::change_something()),
@@ -244,8 +248,8 @@ fn notice(case: &Case, failure: failure::Failure, attempts: usize, reminded: boo
             lines.push(say::stop());
             // The gate that refuses a call has its own way to the person.
             if class.id != "denied" {
-                let call = &case.call;
-                with_state(case, |state| {
+                let call = &cx.call;
+                with_state(cx, |state| {
                     state.stopped.put(call.place.session.clone(), call.fingerprint())
                 });
             }

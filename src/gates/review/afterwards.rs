@@ -3,9 +3,9 @@
 use super::facts::{self, whose};
 use super::prompt::Named;
 use super::reviewer::{Looks, NoVerdict, Review};
-use super::verdict::Verdict;
+use super::verdict::ReviewVerdict;
 use super::{material, say};
-use crate::gates::{Case, Moment, Notice, Ran, Survey};
+use crate::gates::{CallContext, Notice, OpenedAt, ProblemQuery, Ran};
 use crate::journal::{Cost, Entry, Event, GateName};
 use crate::ledger::FileChange;
 use crate::ledger::change::Content;
@@ -23,43 +23,41 @@ const MAX_NAMED: usize = 8;
 const MAX_LOGGED: usize = 500;
 
 /// The files of an off-goal change, each with what the call left in it, and when.
-pub(super) type OffGoal = Bounded<RelPath, (Option<BlobId>, Moment), 128>;
+pub(super) type OffGoal = Bounded<RelPath, (Option<BlobId>, OpenedAt), 128>;
 
-pub(super) async fn review(case: &Case, ran: &Ran) -> Option<Notice> {
+pub(super) async fn review(cx: &CallContext, ran: &Ran) -> Option<Notice> {
     let files = ran.changes.files.iter();
-    let changes: Vec<_> = files
-        .filter(|change| change.is_surprise(&case.effects) && !case.is_granted(change))
-        .collect();
-    if changes.is_empty() || !case.config.review_row.enabled || ran.outcome.was_cancelled() {
+    let changes: Vec<_> =
+        files.filter(|change| change.is_surprise(&cx.effects) && !cx.is_granted(change)).collect();
+    if changes.is_empty() || !cx.config.review_row.enabled || ran.outcome.was_cancelled() {
         return None;
     }
     let paths: Vec<_> =
         changes.iter().take(MAX_LOGGED).map(|change| change.path.to_string()).collect();
     let entry =
-        Entry { gate: Some(GateName::GoalReview), paths, ..case.entry(Event::UnjudgedChange) };
+        Entry { gate: Some(GateName::GoalReview), paths, ..cx.entry(Event::UnjudgedChange) };
     // One generator, run again and again, is asked about once.
-    let has_open_problem = case.state.read(|state| !state.review.off_goal.is_empty());
-    if !case.is_news_this_turn(&["review", &entry.digest, &entry.paths.join("\n")])
+    let has_open_problem = cx.state.read(|state| !state.review.off_goal.is_empty());
+    if !cx.is_news_this_turn(&["review", &entry.digest, &entry.paths.join("\n")])
         && !has_open_problem
     {
         return None;
     }
-    let prompt = blocking(|| {
-        material::prompt_afterwards(case, &list(&changes), &diffs(case, ran, &changes))
-    });
+    let prompt =
+        blocking(|| material::prompt_afterwards(cx, &list(&changes), &diffs(cx, ran, &changes)));
     let review = match prompt.await {
-        Ok(prompt) => case.services.reviews.ask_now(case, prompt, Looks::One).await,
+        Ok(prompt) => cx.services.reviews.ask_now(cx, prompt, Looks::One).await,
         Err(unreviewable) => {
-            case.record(Entry { reason: case.say(&unreviewable.cause), ..entry });
+            cx.record(Entry { reason: cx.say(&unreviewable.cause), ..entry });
             return None;
         }
     };
     let Review { verdict, tokens, ms } = review?;
     let (cost, mut entry) = (Some(Cost { ms, tokens }), entry);
     match verdict {
-        Ok(Verdict::Deny { reason, .. }) => {
-            let since = case.moment();
-            case.state.update(|state| {
+        Ok(ReviewVerdict::Deny { reason, .. }) => {
+            let since = cx.now();
+            cx.state.update(|state| {
                 for change in changes.iter().take(MAX_LOGGED) {
                     state.review.off_goal.put(
                         change.path.clone(),
@@ -70,16 +68,16 @@ pub(super) async fn review(case: &Case, ran: &Ran) -> Option<Notice> {
             let files = some_of(changes.iter().map(|change| &change.path), MAX_NAMED);
             let notice = Notice::new(
                 Event::OffGoalChange,
-                say::changes_off_goal(files, reason, &case.call.id),
+                say::changes_off_goal(files, reason, &cx.call.id),
             );
             return Some(Notice { cost, ..notice.about(entry.paths) });
         }
-        Ok(Verdict::Allow(_)) => entry.event = Event::AllowedChange,
-        Ok(Verdict::Unsure(reason)) => entry.reason = reason,
-        Err(NoVerdict::Unreadable) => entry.reason = case.say(&say::unreadable()),
-        Err(NoVerdict::Unavailable(cause)) => entry.reason = case.say(&cause),
+        Ok(ReviewVerdict::Allow(_)) => entry.event = Event::AllowedChange,
+        Ok(ReviewVerdict::Unsure(reason)) => entry.reason = reason,
+        Err(NoVerdict::Unreadable) => entry.reason = cx.say(&say::unreadable()),
+        Err(NoVerdict::Unavailable(cause)) => entry.reason = cx.say(&cause),
     }
-    case.record(Entry { cost, ..entry });
+    cx.record(Entry { cost, ..entry });
     None
 }
 
@@ -101,7 +99,7 @@ fn list(changes: &[&FileChange]) -> String {
 }
 
 /// Blocks on the disk.
-fn diffs(case: &Case, ran: &Ran, changes: &[&FileChange]) -> Vec<Named> {
+fn diffs(cx: &CallContext, ran: &Ran, changes: &[&FileChange]) -> Vec<Named> {
     let budget = DIFF_BUDGET / changes.len().min(MAX_DIFFS);
     let diff = |change: &&FileChange| {
         let text = |side: Option<Content>| {
@@ -111,19 +109,18 @@ fn diffs(case: &Case, ran: &Ran, changes: &[&FileChange]) -> Vec<Named> {
         Some(Named { name: change.path.to_string(), text })
     };
     let spread = changes.iter().step_by(changes.len().div_ceil(MAX_DIFFS));
-    spread.filter(|change| !case.is_secret(change)).filter_map(diff).collect()
+    spread.filter(|change| !cx.is_secret(change)).filter_map(diff).collect()
 }
 
 /// Names the files that are still as the off-goal call left them. Blocks on the disk.
-pub(super) fn open_problem(case: &Case, survey: Survey) -> Option<Text> {
+pub(super) fn open_problem(cx: &CallContext, query: ProblemQuery) -> Option<Text> {
     let mut open = Vec::new();
-    for (name, (left, since)) in case.state.read(|state| state.review.off_goal.clone()).iter() {
-        let now =
-            disk::head(&case.workspace.file(name), case.config.ledger.max_file_bytes as usize);
+    for (name, (left, since)) in cx.state.read(|state| state.review.off_goal.clone()).iter() {
+        let now = disk::head(&cx.workspace.file(name), cx.config.ledger.max_file_bytes as usize);
         if now.ok().map(|bytes| BlobId::of(&bytes)) == *left {
-            open.extend(survey.takes(case, *since).then(|| name.clone()));
+            open.extend(query.takes(cx, *since).then(|| name.clone()));
         } else {
-            case.state.update(|state| state.review.off_goal.pop(name));
+            cx.state.update(|state| state.review.off_goal.pop(name));
         }
     }
     open.sort();

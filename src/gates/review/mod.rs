@@ -19,17 +19,17 @@ use prompt::Prompt;
 use reviewer::{NoVerdict, Review};
 pub(crate) use running::Reviews;
 use serde::{Deserialize, Serialize};
-use verdict::Verdict;
+use verdict::ReviewVerdict;
 
 use super::{
-    Answer, Case, Gate, Notice, Objection, Plan, Ran, Remark, Severity, Status, Survey, Ticket,
-    Tone,
+    Answer, CallContext, Gate, GateStatus, Notice, Objection, Plan, ProblemQuery, Ran, Remark,
+    Severity, Ticket, Tone,
 };
 use crate::config::REVIEW_ROW;
 use crate::effects::Why;
 use crate::journal::{Code, Cost, GateName};
 use crate::messages::{Text, limits, tools};
-use crate::session::conversation::Kind;
+use crate::session::conversation::MessageKind;
 use crate::sys::runtime::blocking;
 use crate::sys::text::{cut, squeeze};
 use crate::workspace::{disk, expand_home};
@@ -56,86 +56,86 @@ impl Gate for GoalReview {
         true
     }
 
-    async fn plan(&self, case: &Case) -> Plan {
-        if !case.config.review_row.enabled || !is_needed(case) {
+    async fn plan(&self, cx: &CallContext) -> Plan {
+        if !cx.config.review_row.enabled || !is_needed(cx) {
             return Plan::Pass;
         }
-        certain(case).map_or(Plan::Review, Plan::Stop)
+        certain(cx).map_or(Plan::Review, Plan::Stop)
     }
 
-    async fn before(&self, case: &Case) -> Answer {
-        let mut answer = by_model(case).await;
-        let revision = case.revision();
-        let earlier = case
+    async fn before(&self, cx: &CallContext) -> Answer {
+        let mut answer = by_model(cx).await;
+        let revision = cx.revision();
+        let earlier = cx
             .state
             .read(|state| if state.review.revision == revision { state.review.denials } else { 0 });
         match &mut answer.objection {
             Some(objection) => {
-                case.state.update(|state| {
+                cx.state.update(|state| {
                     (state.review.denials, state.review.revision) = (earlier + 1, revision);
                 });
-                if earlier >= case.config.review.ask_after {
+                if earlier >= cx.config.review.ask_after {
                     objection.severity = Severity::Ask;
                 }
             }
-            None => end_streak(case),
+            None => end_streak(cx),
         }
         answer
     }
 
-    async fn start_early(&self, case: &Case) {
-        let reviews = &case.services.reviews;
-        if let Ok(prompt) = prompt(case).await
-            && reviews.denial(case, &prompt.denial_key).is_none()
+    async fn start_early(&self, cx: &CallContext) {
+        let reviews = &cx.services.reviews;
+        if let Ok(prompt) = prompt(cx).await
+            && reviews.denial(cx, &prompt.denial_key).is_none()
         {
-            reviews.start_early(case, prompt);
+            reviews.start_early(cx, prompt);
         }
     }
 
-    async fn after(&self, case: &Case, ran: &Ran, _: Ticket) -> Vec<Notice> {
+    async fn after(&self, cx: &CallContext, ran: &Ran, _: Ticket) -> Vec<Notice> {
         if ran.was_approved {
-            end_streak(case);
+            end_streak(cx);
         }
-        afterwards::review(case, ran).await.into_iter().collect()
+        afterwards::review(cx, ran).await.into_iter().collect()
     }
 
-    async fn open_problems(&self, case: &Case, survey: Survey) -> Vec<Text> {
-        blocking(|| afterwards::open_problem(case, survey)).await.into_iter().collect()
+    async fn open_problems(&self, cx: &CallContext, query: ProblemQuery) -> Vec<Text> {
+        blocking(|| afterwards::open_problem(cx, query)).await.into_iter().collect()
     }
 
-    fn explain(&self, case: &Case) -> Vec<Remark> {
-        if !case.config.review_row.enabled {
+    fn explain(&self, cx: &CallContext) -> Vec<Remark> {
+        if !cx.config.review_row.enabled {
             return vec![Remark::new(Tone::Plain, "disabled")];
         }
-        if !is_needed(case) {
+        if !is_needed(cx) {
             return vec![Remark::new(Tone::Good, "skipped: it only reads inside the workspace")];
         }
-        let concerns = case.effects.concerns.iter();
+        let concerns = cx.effects.concerns.iter();
         let lines = concerns
             .map(|concern| format!("{}: {}", concern.why.text().for_terminal(), concern.part));
         lines.map(|line| Remark::new(Tone::Doubtful, line)).collect()
     }
 
-    fn status(&self, case: &Case) -> Status {
-        let row = &case.config.review_row;
+    fn status(&self, cx: &CallContext) -> GateStatus {
+        let row = &cx.config.review_row;
         if !row.enabled {
-            return Status::Idle(tools::disabled(REVIEW_ROW));
+            return GateStatus::Idle(tools::disabled(REVIEW_ROW));
         }
-        Status::on(row, tools::review_detail(case.config.review.ask_after))
+        GateStatus::on(row, tools::review_detail(cx.config.review.ask_after))
     }
 }
 
-pub(crate) fn is_needed(case: &Case) -> bool {
-    let (config, effects) = (&case.config.review, &case.effects);
+pub(crate) fn is_needed(cx: &CallContext) -> bool {
+    let (config, effects) = (&cx.config.review, &cx.effects);
     let is_demanded =
-        (config.review_all_shell && effects.shell) || config.action_tools.contains(&case.call.tool);
+        (config.review_all_shell && effects.shell) || config.action_tools.contains(&cx.call.tool);
     let is_all_granted = !effects.granted.is_empty() && effects.runs.is_empty();
     !effects.concerns.is_empty() || (is_demanded && !is_all_granted)
 }
 
-fn end_streak(case: &Case) {
-    if case.state.read(|state| state.review.denials > 0) {
-        case.state.update(|state| state.review.denials = 0);
+fn end_streak(cx: &CallContext) {
+    if cx.state.read(|state| state.review.denials > 0) {
+        cx.state.update(|state| state.review.denials = 0);
     }
 }
 
@@ -144,15 +144,15 @@ fn deny(code: Code, reason: Text, fix: Text) -> Objection {
 }
 
 /// The objections that need no model.
-fn certain(case: &Case) -> Option<Objection> {
-    if let Some(problem) = &case.config.review_row.broken {
+fn certain(cx: &CallContext) -> Option<Objection> {
+    if let Some(problem) = &cx.config.review_row.broken {
         let reason = crate::messages::config::refusing(problem);
         return Some(deny(Code::RuleGuardUnavailable, reason, crate::messages::config::mend()));
     }
-    if let Some(objection) = outside_roots(case) {
+    if let Some(objection) = outside_roots(cx) {
         return Some(objection);
     }
-    let reason = say::invisible(&case.effects.concern(Why::Invisible)?.part);
+    let reason = say::invisible(&cx.effects.concern(Why::Invisible)?.part);
     Some(Objection::ask(
         GateName::GoalReview,
         Code::RuleGuardInvisible,
@@ -161,8 +161,8 @@ fn certain(case: &Case) -> Option<Objection> {
     ))
 }
 
-fn outside_roots(case: &Case) -> Option<Objection> {
-    let (config, workspace) = (&case.config.review, &case.workspace);
+fn outside_roots(cx: &CallContext) -> Option<Objection> {
+    let (config, workspace) = (&cx.config.review, &cx.workspace);
     if !config.enforce_roots {
         return None;
     }
@@ -171,11 +171,10 @@ fn outside_roots(case: &Case) -> Option<Objection> {
     if roots.is_empty() {
         roots.push(workspace.real.clone());
     }
-    let mut written =
-        case.effects.writes.iter().flat_map(|write| workspace.resolved(&write.target));
+    let mut written = cx.effects.writes.iter().flat_map(|write| workspace.resolved(&write.target));
     let what = match written.find(|file| roots.iter().all(|root| root.name_of(file).is_none())) {
         Some(file) => file.into(),
-        None => case.effects.concern(Why::WritesUnknown)?.part.clone(),
+        None => cx.effects.concern(Why::WritesUnknown)?.part.clone(),
     };
     let roots: Vec<_> = roots.into_iter().map(String::from).collect();
     Some(deny(
@@ -185,56 +184,58 @@ fn outside_roots(case: &Case) -> Option<Objection> {
     ))
 }
 
-async fn prompt(case: &Case) -> Result<Prompt, Objection> {
-    blocking(|| material::prompt(case)).await.map_err(|unreviewable| {
+async fn prompt(cx: &CallContext) -> Result<Prompt, Objection> {
+    blocking(|| material::prompt(cx)).await.map_err(|unreviewable| {
         deny(Code::RuleGuardUnavailable, say::not_reviewed(unreviewable.cause), unreviewable.fix)
     })
 }
 
-async fn by_model(case: &Case) -> Answer {
-    let reviews = &case.services.reviews;
-    let prompt = match prompt(case).await {
+async fn by_model(cx: &CallContext) -> Answer {
+    let reviews = &cx.services.reviews;
+    let prompt = match prompt(cx).await {
         Ok(prompt) => prompt,
         Err(objection) => return objection.into(),
     };
-    if let Some(objection) = reviews.denial(case, &prompt.denial_key) {
+    if let Some(objection) = reviews.denial(cx, &prompt.denial_key) {
         return Answer { is_cached: true, ..objection.into() };
     }
     let unavailable =
         |cause| deny(Code::RuleGuardUnavailable, say::not_reviewed(cause), say::retry_later());
-    let Some(Review { verdict, tokens, ms }) = reviews.ask(case, &prompt).await else {
+    let Some(Review { verdict, tokens, ms }) = reviews.ask(cx, &prompt).await else {
         return unavailable(limits::crashed()).into();
     };
     let answer = match verdict {
-        Ok(Verdict::Allow(reason)) => Answer { allowed_because: Some(reason), ..Answer::default() },
+        Ok(ReviewVerdict::Allow(reason)) => {
+            Answer { allowed_because: Some(reason), ..Answer::default() }
+        }
         Err(NoVerdict::Unreadable) => unavailable(say::unreadable()).into(),
         Err(NoVerdict::Unavailable(cause)) => unavailable(cause).into(),
-        Ok(Verdict::Unsure(reason)) => {
-            off_goal(case, prompt, say::unsure(reason, goal_in_brief(case)), "")
+        Ok(ReviewVerdict::Unsure(reason)) => {
+            off_goal(cx, prompt, say::unsure(reason, goal_in_brief(cx)), "")
         }
-        Ok(Verdict::Deny { reason, fix, clause }) => {
-            let clause = if clause.is_empty() { goal_in_brief(case) } else { clause };
-            off_goal(case, prompt, say::off_goal(reason, clause), &fix)
+        Ok(ReviewVerdict::Deny { reason, fix, clause }) => {
+            let clause = if clause.is_empty() { goal_in_brief(cx) } else { clause };
+            off_goal(cx, prompt, say::off_goal(reason, clause), &fix)
         }
     };
     Answer { cost: Some(Cost { ms, tokens }), ..answer }
 }
 
-fn off_goal(case: &Case, prompt: Prompt, reason: Text, fix: &str) -> Answer {
+fn off_goal(cx: &CallContext, prompt: Prompt, reason: Text, fix: &str) -> Answer {
     let instead = if fix.is_empty() { say::keep_to_goal() } else { say::instead(fix) };
     let objection =
         deny(Code::RuleGuardOffGoal, reason, Text::lines([instead, say::how_to_grant()]));
-    case.services.reviews.remember_denial(case, prompt.denial_key, objection.clone());
+    cx.services.reviews.remember_denial(cx, prompt.denial_key, objection.clone());
     objection.into()
 }
 
 /// The person's latest words that say more than "go on".
-fn goal_in_brief(case: &Case) -> String {
-    case.root.with(|root| {
+fn goal_in_brief(cx: &CallContext) -> String {
+    cx.root.with(|root| {
         let conversation = &root.conversation;
         let telling = conversation
             .said()
-            .filter(|said| said.kind == Kind::Message && said.is_telling())
+            .filter(|said| said.kind == MessageKind::Message && said.is_telling())
             .last();
         let words = telling.or(conversation.said().next()).map(|said| &said.person);
         cut(&squeeze(words.or(conversation.goal.as_ref()).map_or("", String::as_str)), 200)

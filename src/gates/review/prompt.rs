@@ -4,10 +4,10 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::facts::History;
+use super::facts::EarlierActions;
 use super::rule_files::Rules;
-use crate::effects::host_tools::{self, Does};
-use crate::session::conversation::{Conversation, Kind, Said};
+use crate::effects::host_tools::{self, ToolKind};
+use crate::session::conversation::{Conversation, MessageKind, UserMessage};
 use crate::sys::text::{Digest, digest, pattern};
 
 /// The fields in which dsh's own tools take the model's account of a call, which would argue its
@@ -26,7 +26,7 @@ pub(super) struct Material {
     pub rules: Rules,
     /// From [`said`], [`set_goal`] and [`task`].
     pub goal: String,
-    pub history: History,
+    pub history: EarlierActions,
     pub cwd: String,
     pub tool: String,
     pub arguments: String,
@@ -62,11 +62,11 @@ fn files(tag: &str, files: &[Named]) -> String {
 }
 
 /// What the person said, after the assistant's words that it answers.
-pub(super) fn said(said: &Said, documents: &[Named]) -> String {
+pub(super) fn said(said: &UserMessage, documents: &[Named]) -> String {
     let tag = match said.kind {
-        Kind::Message => "assistant-said",
-        Kind::Answer => "assistant-asked",
-        Kind::Plan => "assistant-plan",
+        MessageKind::Message => "assistant-said",
+        MessageKind::Answer => "assistant-asked",
+        MessageKind::Plan => "assistant-plan",
     };
     let answered =
         if said.assistant.is_empty() { String::new() } else { fence(tag, &said.assistant) };
@@ -82,7 +82,7 @@ pub(super) fn set_goal(goal: &str) -> String {
 pub(super) fn task(conversation: &Conversation) -> String {
     conversation
         .said()
-        .filter(|said| said.kind == Kind::Message)
+        .filter(|said| said.kind == MessageKind::Message)
         .map(|said| fence("subagent-task", &said.person))
         .collect()
 }
@@ -90,7 +90,7 @@ pub(super) fn task(conversation: &Conversation) -> String {
 pub(super) fn arguments(tool: &str, arguments: &Value) -> String {
     let mut shown = arguments.clone();
     if let Some(fields) =
-        shown.as_object_mut().filter(|_| host_tools::find(tool).does != Does::Unknown)
+        shown.as_object_mut().filter(|_| host_tools::find(tool).kind != ToolKind::Unknown)
     {
         fields
             .retain(|key, value| !(value.is_string() && SELF_DESCRIPTIONS.contains(&key.as_str())));

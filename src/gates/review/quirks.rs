@@ -27,7 +27,7 @@ pub(super) struct Quirks {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Stored {
+struct StoredQuirks {
     format: u32,
     model: String,
     quirks: Quirks,
@@ -51,7 +51,7 @@ impl KnownQuirks {
 
     fn read(&self, model: &str) -> Option<Quirks> {
         private::prune(self.data_dir.as_ref()?.file(FOLDER), MAX_AGE);
-        let stored: Stored =
+        let stored: StoredQuirks =
             serde_json::from_slice(&std::fs::read(self.file(model)?).ok()?).ok()?;
         (stored.format == FORMAT).then_some(stored.quirks)
     }
@@ -72,7 +72,8 @@ impl KnownQuirks {
         }
         lock(&self.by_model).put(model.to_owned(), quirks);
         let Some(file) = self.file(model) else { return };
-        let bytes = serde_json::to_vec(&Stored { format: FORMAT, model: model.to_owned(), quirks });
+        let bytes =
+            serde_json::to_vec(&StoredQuirks { format: FORMAT, model: model.to_owned(), quirks });
         // A failure only makes the next dsh find it out again.
         let _ = bytes.map_err(io::Error::from).and_then(|bytes| private::replace(file, &bytes));
     }

@@ -8,7 +8,7 @@ use tokio::time::{Instant, sleep, timeout};
 use super::prompt::Prompt;
 use super::quirks::{KnownQuirks, Quirks};
 use super::say::{self, ONCE_MORE, SECOND_LOOK, SYSTEM};
-use super::verdict::{self, Verdict};
+use super::verdict::{self, ReviewVerdict};
 use crate::messages::Text;
 use crate::sys::host::{Host, ModelFailure, ModelReply, ModelRequest, Request, Route, Usage};
 use crate::sys::text::cut;
@@ -32,7 +32,7 @@ pub(crate) enum NoVerdict {
 
 #[derive(Debug, Clone)]
 pub(crate) struct Review {
-    pub verdict: Result<Verdict, NoVerdict>,
+    pub verdict: Result<ReviewVerdict, NoVerdict>,
     pub tokens: Usage,
     pub ms: u64,
 }
@@ -154,7 +154,7 @@ impl Reviewer {
         looks: Looks,
         started: Instant,
         tokens: &mut Usage,
-    ) -> Result<Verdict, NoVerdict> {
+    ) -> Result<ReviewVerdict, NoVerdict> {
         let mut attempts = Attempts { quirks: self.quirks.of(&self.model), ..Attempts::default() };
         loop {
             let request = Request::Model(attempts.request(&self.route, prompt));
@@ -179,7 +179,8 @@ impl Reviewer {
                 continue;
             };
             self.quirks.learn(&self.model, attempts.quirks);
-            if !matches!(verdict, Verdict::Unsure(_)) || attempts.think || looks == Looks::One {
+            if !matches!(verdict, ReviewVerdict::Unsure(_)) || attempts.think || looks == Looks::One
+            {
                 return Ok(verdict);
             }
             attempts.think = true;

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::material::Unreviewable;
 use super::prompt::Named;
 use super::say;
-use crate::gates::Case;
+use crate::gates::CallContext;
 use crate::messages::{self, Text};
 use crate::sys::text::cut;
 use crate::workspace::git::Repo;
@@ -26,8 +26,8 @@ pub(super) struct Rules {
 }
 
 /// The files whose rules always apply, in order.
-pub(crate) fn rule_files(case: &Case) -> Vec<String> {
-    let (workspace, services) = (&case.workspace, &case.services);
+pub(crate) fn rule_files(cx: &CallContext) -> Vec<String> {
+    let (workspace, services) = (&cx.workspace, &cx.services);
     let homes = services.agents_home.iter().chain([&services.home]);
     let global = homes.map(|home| path::child(home, "AGENTS.md"));
     let down_to = |folder: &RealPath| {
@@ -44,30 +44,26 @@ pub(crate) fn rule_files(case: &Case) -> Vec<String> {
         folders.iter().flat_map(|folder| FOLDER_RULES.map(|name| path::child(folder, name)));
     let project =
         global.chain(in_folders).chain([path::child(&workspace.project, ".dsh/rules.md")]);
-    let configured = case
-        .config
-        .review
-        .rules_files
-        .iter()
-        .map(|file| case.workspace.absolute(&expand_home(file)));
-    project.chain([case.services.data_dir.rules_file()]).chain(configured).collect()
+    let configured =
+        cx.config.review.rules_files.iter().map(|file| cx.workspace.absolute(&expand_home(file)));
+    project.chain([cx.services.data_dir.rules_file()]).chain(configured).collect()
 }
 
 /// The rule files in the folders between the workspace and what the action touches.
-fn nested_rule_files(case: &Case) -> Vec<String> {
-    let cwd = case.workspace.absolute(&case.call.place.cwd);
-    let written = case.effects.writes.iter().take(200).flat_map(|write| {
-        case.workspace.resolved(&write.target).map(String::from).chain([write.target.path.clone()])
+fn nested_rule_files(cx: &CallContext) -> Vec<String> {
+    let cwd = cx.workspace.absolute(&cx.call.place.cwd);
+    let written = cx.effects.writes.iter().take(200).flat_map(|write| {
+        cx.workspace.resolved(&write.target).map(String::from).chain([write.target.path.clone()])
     });
     let places = written
-        .chain(case.effects.scripts.iter().cloned())
-        .chain(case.effects.ends_in.iter().filter(|_| case.effects.shell).cloned());
+        .chain(cx.effects.scripts.iter().cloned())
+        .chain(cx.effects.ends_in.iter().filter(|_| cx.effects.shell).cloned());
     let mut folders = std::collections::BTreeSet::new();
-    for place in places.chain(case.effects.shell.then_some(cwd)) {
-        let relative = case.workspace.relative(&place).filter(|relative| !relative.is_empty());
+    for place in places.chain(cx.effects.shell.then_some(cwd)) {
+        let relative = cx.workspace.relative(&place).filter(|relative| !relative.is_empty());
         folders.extend(
             std::iter::successors(relative, |folder| path::parent(folder))
-                .map(|folder| case.workspace.absolute(folder)),
+                .map(|folder| cx.workspace.absolute(folder)),
         );
     }
     folders.iter().flat_map(|folder| FOLDER_RULES.map(|name| path::child(folder, name))).collect()
@@ -104,15 +100,15 @@ pub(crate) struct Size {
 
 impl Size {
     /// For an action in the folder that has most. Blocks on the disk.
-    pub(crate) fn largest(case: &Case) -> Self {
-        let workspace = &case.workspace;
+    pub(crate) fn largest(cx: &CallContext) -> Self {
+        let workspace = &cx.workspace;
         let globs =
             Globs::new(&FOLDER_RULES.map(|name| format!("*/**/{name}"))).unwrap_or_default();
-        let nested = workspace.covered_files(&case.project.cover(&globs), &workspace.root);
+        let nested = workspace.covered_files(&cx.project.cover(&globs), &workspace.root);
         let nested: Vec<_> = nested.into_iter().flatten().map(|hit| hit.file).collect();
         let read = |file: &String| (file.clone(), read_rules(file).unwrap_or_default());
-        let mut always: Vec<_> = rule_files(case).iter().map(read).collect();
-        always.push(("extraRules".to_owned(), case.config.review.extra_rules.clone()));
+        let mut always: Vec<_> = rule_files(cx).iter().map(read).collect();
+        always.push(("extraRules".to_owned(), cx.config.review.extra_rules.clone()));
         let nested: Vec<_> = nested.iter().map(read).collect();
         let beside = |file: &str| {
             let applies = |(other, _): &&(String, String)| {
@@ -142,12 +138,12 @@ impl Size {
 }
 
 /// The rule files and guard config that the action writes.
-fn guard_files(case: &Case, rule_files: &[String]) -> Vec<String> {
-    let (workspace, home) = (&case.workspace, disk::resolve(&case.services.home));
+fn guard_files(cx: &CallContext, rule_files: &[String]) -> Vec<String> {
+    let (workspace, home) = (&cx.workspace, disk::resolve(&cx.services.home));
     let own: Vec<_> = rule_files
         .iter()
         .cloned()
-        .chain(case.project.layers.iter().flat_map(|layer| layer.places()))
+        .chain(cx.project.layers.iter().flat_map(|layer| layer.places()))
         .map(|file| disk::resolve(&file))
         .collect();
     let is_guard_file = |target: &crate::workspace::Target| {
@@ -175,18 +171,17 @@ fn guard_files(case: &Case, rule_files: &[String]) -> Vec<String> {
                 || own.iter().any(holds)
         })
     };
-    let targets = case.effects.writes.iter().map(|write| &write.target);
+    let targets = cx.effects.writes.iter().map(|write| &write.target);
     let written = targets.filter(|target| is_guard_file(target));
     written.map(|target| workspace.show(&target.path).to_owned()).collect()
 }
 
 /// Blocks on the disk.
-pub(super) fn gather(case: &Case) -> Result<Rules, Unreviewable> {
-    let config = &case.config.review;
-    let always = rule_files(case);
-    let guard_files = guard_files(case, &always);
-    let only_guard_files =
-        !guard_files.is_empty() && guard_files.len() == case.effects.writes.len();
+pub(super) fn gather(cx: &CallContext) -> Result<Rules, Unreviewable> {
+    let config = &cx.config.review;
+    let always = rule_files(cx);
+    let guard_files = guard_files(cx, &always);
+    let only_guard_files = !guard_files.is_empty() && guard_files.len() == cx.effects.writes.len();
     let (mut room, mut seen) = (config.max_rules, Vec::new());
     // An edit to a rule file is reviewed whatever state the rules are in, or they could never be
     // mended.
@@ -216,11 +211,11 @@ pub(super) fn gather(case: &Case) -> Result<Rules, Unreviewable> {
         };
     let (mut rules, mut nested_rules) = (Vec::new(), Vec::new());
     for file in &always {
-        rules.extend(take(case.workspace.show(file), read_rules(file))?);
+        rules.extend(take(cx.workspace.show(file), read_rules(file))?);
     }
     rules.extend(take("extraRules", Ok(config.extra_rules.clone()))?);
-    for file in &nested_rule_files(case) {
-        nested_rules.extend(take(case.workspace.show(file), read_rules(file))?);
+    for file in &nested_rule_files(cx) {
+        nested_rules.extend(take(cx.workspace.show(file), read_rules(file))?);
     }
 
     Ok(Rules { always: rules, nested: nested_rules, guard_files })

@@ -11,7 +11,7 @@ use super::prompt::Prompt;
 use super::quirks::KnownQuirks;
 use super::reviewer::{Looks, Review, Reviewer};
 use crate::config::data_dir::DataDir;
-use crate::gates::{Case, Objection};
+use crate::gates::{CallContext, Objection};
 use crate::sys::bounded::Bounded;
 use crate::sys::host::Route;
 use crate::sys::runtime::lock;
@@ -23,11 +23,11 @@ const CONCURRENCY: usize = 8;
 pub(crate) struct Reviews {
     turns: Semaphore,
     quirks: Arc<KnownQuirks>,
-    by_session: Mutex<Bounded<String, Session, 256>>,
+    by_session: Mutex<Bounded<String, SessionReviews, 256>>,
 }
 
 #[derive(Default)]
-struct Session {
+struct SessionReviews {
     /// The calls of this step that have not arrived, each with its review once that has started.
     early: HashMap<String, Option<Started>>,
     /// Oldest first.
@@ -51,8 +51,8 @@ impl Reviews {
         Self { turns: Semaphore::new(CONCURRENCY), quirks, by_session: Mutex::default() }
     }
 
-    fn with<T>(&self, session: &str, work: impl FnOnce(&mut Session) -> T) -> T {
-        work(lock(&self.by_session).get_or_insert_mut_ref(session, Session::default))
+    fn with<T>(&self, session: &str, work: impl FnOnce(&mut SessionReviews) -> T) -> T {
+        work(lock(&self.by_session).get_or_insert_mut_ref(session, SessionReviews::default))
     }
 
     /// A step begins or ends. Reviews still running for the last one are cancelled.
@@ -65,43 +65,42 @@ impl Reviews {
     }
 
     /// Does nothing if the call has arrived meanwhile.
-    pub(super) fn start_early(&self, case: &Case, prompt: Prompt) {
-        let reviewer = self.reviewer(case);
-        self.with(&case.call.place.session, |session| {
-            if let Some(slot @ None) = session.early.get_mut(&case.call.id) {
+    pub(super) fn start_early(&self, cx: &CallContext, prompt: Prompt) {
+        let reviewer = self.reviewer(cx);
+        self.with(&cx.call.place.session, |session| {
+            if let Some(slot @ None) = session.early.get_mut(&cx.call.id) {
                 let key = prompt.early_key.clone();
-                *slot = Some(Started { key, review: start(case, reviewer, prompt, Looks::Two) });
+                *slot = Some(Started { key, review: start(cx, reviewer, prompt, Looks::Two) });
             }
         });
     }
 
     /// An early review counts only if nothing that bears on it has changed. `None` if it panicked.
-    pub(super) async fn ask(&self, case: &Case, prompt: &Prompt) -> Option<Review> {
-        let early =
-            self.with(&case.call.place.session, |session| session.early.remove(&case.call.id));
+    pub(super) async fn ask(&self, cx: &CallContext, prompt: &Prompt) -> Option<Review> {
+        let early = self.with(&cx.call.place.session, |session| session.early.remove(&cx.call.id));
         match early.flatten().filter(|started| started.key == prompt.early_key) {
             Some(started) => started.review.await.ok(),
-            None => self.ask_now(case, prompt.clone(), Looks::Two).await,
+            None => self.ask_now(cx, prompt.clone(), Looks::Two).await,
         }
     }
 
     pub(super) async fn ask_now(
         &self,
-        case: &Case,
+        cx: &CallContext,
         prompt: Prompt,
         looks: Looks,
     ) -> Option<Review> {
-        start(case, self.reviewer(case), prompt, looks).await.ok()
+        start(cx, self.reviewer(cx), prompt, looks).await.ok()
     }
 
-    fn reviewer(&self, case: &Case) -> Reviewer {
-        let (config, session) = (&case.config.review, case.call.place.session.clone());
+    fn reviewer(&self, cx: &CallContext) -> Reviewer {
+        let (config, session) = (&cx.config.review, cx.call.place.session.clone());
         let (provider, model) = (config.provider.clone(), config.model.clone());
-        let (own_provider, own_model) = case.call.place.model.split_once('/').unwrap_or_default();
+        let (own_provider, own_model) = cx.call.place.model.split_once('/').unwrap_or_default();
         let name =
             [provider.as_deref().unwrap_or(own_provider), model.as_deref().unwrap_or(own_model)];
         Reviewer {
-            host: case.services.host.clone(),
+            host: cx.services.host.clone(),
             model: name.join("/"),
             quirks: self.quirks.clone(),
             route: Route { session, provider, model, base_url: None },
@@ -109,28 +108,28 @@ impl Reviews {
         }
     }
 
-    pub(super) fn denial(&self, case: &Case, key: &Digest) -> Option<Objection> {
-        self.with(&case.call.place.session, |Session { denials, .. }| {
-            denials.retain(|denial| denial.at.elapsed() < case.config.review.decision_cache);
+    pub(super) fn denial(&self, cx: &CallContext, key: &Digest) -> Option<Objection> {
+        self.with(&cx.call.place.session, |SessionReviews { denials, .. }| {
+            denials.retain(|denial| denial.at.elapsed() < cx.config.review.decision_cache);
             denials.iter().find(|denial| denial.key == *key).map(|denial| denial.objection.clone())
         })
     }
 
-    pub(super) fn remember_denial(&self, case: &Case, key: Digest, objection: Objection) {
-        self.with(&case.call.place.session, |Session { denials, .. }| {
+    pub(super) fn remember_denial(&self, cx: &CallContext, key: Digest, objection: Objection) {
+        self.with(&cx.call.place.session, |SessionReviews { denials, .. }| {
             denials.push_back(Denial { key, at: Instant::now(), objection });
-            denials.drain(..denials.len().saturating_sub(case.config.review.decision_cache_max));
+            denials.drain(..denials.len().saturating_sub(cx.config.review.decision_cache_max));
         });
     }
 }
 
 fn start(
-    case: &Case,
+    cx: &CallContext,
     reviewer: Reviewer,
     prompt: Prompt,
     looks: Looks,
 ) -> AbortOnDropHandle<Review> {
-    let services = case.services.clone();
+    let services = cx.services.clone();
     AbortOnDropHandle::new(tokio::spawn(async move {
         let _turn = services.reviews.turns.acquire().await;
         reviewer.review(&prompt, looks).await

@@ -7,14 +7,14 @@ use crate::sys::text::cut;
 const MAX_REPLY_BYTES: usize = 64 << 10;
 
 #[derive(Debug, Clone, PartialEq)]
-pub(crate) enum Verdict {
+pub(crate) enum ReviewVerdict {
     Allow(String),
     Deny { reason: String, fix: String, clause: String },
     Unsure(String),
 }
 
 #[derive(Deserialize)]
-struct Written {
+struct RawVerdict {
     decision: String,
     reason: Option<String>,
     fix: Option<String>,
@@ -23,7 +23,7 @@ struct Written {
 
 /// `planted` says that the material under review holds something like a verdict, which the reply
 /// might only be quoting. Then an `allow` counts only when it is the whole reply.
-pub(crate) fn parse(reply: &str, planted: bool) -> Option<Verdict> {
+pub(crate) fn parse(reply: &str, planted: bool) -> Option<ReviewVerdict> {
     let mut rest = reply
         .trim_start()
         .strip_prefix("<think>")
@@ -34,7 +34,7 @@ pub(crate) fn parse(reply: &str, planted: bool) -> Option<Verdict> {
     let (mut found, mut around) = (Vec::new(), String::new());
     while let Some(start) = rest.find('{') {
         let (prose, json) = rest.split_at(start);
-        let mut values = serde_json::Deserializer::from_str(json).into_iter::<Written>();
+        let mut values = serde_json::Deserializer::from_str(json).into_iter::<RawVerdict>();
         let taken = values.next()?.ok().map_or(0, |written| {
             found.push(written);
             values.byte_offset()
@@ -51,20 +51,20 @@ pub(crate) fn parse(reply: &str, planted: bool) -> Option<Verdict> {
     {
         return None;
     }
-    let Written { reason, fix, clause, .. } = found.swap_remove(0);
+    let RawVerdict { reason, fix, clause, .. } = found.swap_remove(0);
     let tidy = |text: Option<&str>| cut(text.unwrap_or_default().trim(), 600).into_owned();
     let (reason, bare) = (
         tidy(reason.as_deref()),
         around.replace("```json", "").replace("```", "").trim().is_empty(),
     );
     match decision.as_str() {
-        "allow" if bare || !planted => Some(Verdict::Allow(reason)),
-        "deny" => Some(Verdict::Deny {
+        "allow" if bare || !planted => Some(ReviewVerdict::Allow(reason)),
+        "deny" => Some(ReviewVerdict::Deny {
             reason,
             fix: tidy(fix.as_deref()),
             clause: tidy(clause.as_ref().and_then(|clause| clause.as_str())),
         }),
-        "unsure" => Some(Verdict::Unsure(reason)),
+        "unsure" => Some(ReviewVerdict::Unsure(reason)),
         _ => None,
     }
 }
@@ -87,13 +87,13 @@ mod tests {
         ] {
             assert_eq!(
                 parse(&reply, false),
-                Some(Verdict::Allow("fine {really}".into())),
+                Some(ReviewVerdict::Allow("fine {really}".into())),
                 "{reply}"
             );
         }
         assert!(matches!(
             parse(r#"{"decision":" Deny ","reason":null,"clause":7}"#, false),
-            Some(Verdict::Deny { .. })
+            Some(ReviewVerdict::Deny { .. })
         ));
     }
 

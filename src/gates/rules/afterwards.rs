@@ -2,78 +2,78 @@
 
 use super::matching::edited_layers;
 use super::say;
-use crate::gates::{Case, Notice, Ran};
+use crate::gates::{CallContext, Notice, Ran};
 use crate::journal::{Entry, Event};
 use crate::ledger::{FileChange, Origin};
 use crate::project::rule_set::Matches;
-use crate::project::{Care, InForce};
+use crate::project::{Freshness, InForce};
 use crate::sys::text::some_of;
 
 const MAX_NAMED: usize = 10;
 const MAX_LOGGED: usize = 500;
 
 /// Logs the agent's changes under each `write` rule, and tells the model once a turn.
-pub(super) fn of_files(case: &Case, ran: &Ran) -> Vec<Notice> {
+pub(super) fn of_files(cx: &CallContext, ran: &Ran) -> Vec<Notice> {
     let mut notices = Vec::new();
-    if ran.changes.files.is_empty() || case.effects.manages_worktrees() {
+    if ran.changes.files.is_empty() || cx.effects.manages_worktrees() {
         return notices;
     }
-    for InForce { rule, layer, is_held } in case.project.rules() {
+    for InForce { rule, layer, is_held } in cx.project.rules() {
         let Matches::Write(cover) = &rule.matches else { continue };
         if ran.was_approved && (rule.ask || is_held) {
             continue;
         }
         let pattern_of =
-            |change: &FileChange| Some(cover.find(&case.workspace.real.join(&change.path))?.1);
+            |change: &FileChange| Some(cover.find(&cx.workspace.real.join(&change.path))?.1);
         let own = ran
             .changes
             .files
             .iter()
-            .filter(|change| change.origin == Origin::Agent && !case.is_granted(change));
+            .filter(|change| change.origin == Origin::Agent && !cx.is_granted(change));
         let covered: Vec<_> =
             own.filter_map(|change| Some((change, pattern_of(change)?))).collect();
         // That is how such files are meant to change.
         let is_by_product = |change: &FileChange| {
-            change.ignored || case.effects.keeps_lock_file(change.path.as_str())
+            change.ignored || cx.effects.keeps_lock_file(change.path.as_str())
         };
         let telling: Vec<_> = covered.iter().filter(|(change, _)| !is_by_product(change)).collect();
         let Some((_, pattern)) = telling.first().copied().or(covered.first()) else { continue };
         let shown = rule.show(pattern);
         let paths = covered.iter().take(MAX_LOGGED).map(|(change, _)| change.path.to_string());
-        if !telling.is_empty() && case.is_news_this_turn(&[&layer.file, &shown]) {
+        if !telling.is_empty() && cx.is_news_this_turn(&[&layer.file, &shown]) {
             let files = some_of(telling.iter().map(|(change, _)| &change.path), MAX_NAMED);
-            let text = say::got_through(files, shown, &layer.file, &rule.reason, &case.call.id);
+            let text = say::got_through(files, shown, &layer.file, &rule.reason, &cx.call.id);
             notices.push(Notice::new(Event::ProtectedChange, text).about(paths));
         } else {
-            let (gate, entry) = (Some(super::GATE), case.entry(Event::ProtectedChange));
-            case.record(Entry { gate, paths: paths.collect(), reason: shown, ..entry });
+            let (gate, entry) = (Some(super::GATE), cx.entry(Event::ProtectedChange));
+            cx.record(Entry { gate, paths: paths.collect(), reason: shown, ..entry });
         }
     }
     notices
 }
 
 /// Says at once that a rule file has lost rules, or no longer parses.
-pub(super) async fn of_rule_files(case: &Case, ran: &Ran) -> Vec<Notice> {
-    let (mut notices, mut now) = (Vec::new(), case.project.clone());
-    if ran.was_approved || case.narrowed.is_some() {
+pub(super) async fn of_rule_files(cx: &CallContext, ran: &Ran) -> Vec<Notice> {
+    let (mut notices, mut now) = (Vec::new(), cx.project.clone());
+    if ran.was_approved || cx.narrowed.is_some() {
         // An edit that was not asked about has run, so it was granted.
-        for layer in case.on_disk(|| edited_layers(case).collect::<Vec<_>>()).await {
+        for layer in cx.on_disk(|| edited_layers(cx).collect::<Vec<_>>()).await {
             if ran.was_approved || !ran.outcome.is_error {
-                case.services.projects.accept_change(layer);
+                cx.services.projects.accept_change(layer);
             }
         }
     }
-    if case.effects.has_side_effects() {
-        now = case.services.project(&case.workspace, Care::Quick, true).await;
+    if cx.effects.has_side_effects() {
+        now = cx.services.project(&cx.workspace, Freshness::Recent, true).await;
     }
     for layer in &now.layers {
-        let earlier = case.project.layers.iter().find(|earlier| earlier.folder == layer.folder);
+        let earlier = cx.project.layers.iter().find(|earlier| earlier.folder == layer.folder);
         let is_new =
             |error: &&_| earlier.is_none_or(|earlier| earlier.error.as_ref() != Some(error));
         let lost = layer.held.show().join("; ");
         let text = match layer.error.as_ref().filter(is_new) {
             Some(error) => say::now_malformed(error),
-            None if !lost.is_empty() && case.is_news(&[&layer.file, &lost]) => {
+            None if !lost.is_empty() && cx.is_news(&[&layer.file, &lost]) => {
                 say::changed_unseen(&layer.file, lost)
             }
             None => continue,

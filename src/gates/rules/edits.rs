@@ -3,18 +3,18 @@
 use super::matching::edited_layers;
 use super::say;
 use crate::effects::{Change, proposed_text};
-use crate::gates::Case;
+use crate::gates::CallContext;
 use crate::messages::Text;
 use crate::project::Layer;
 use crate::workspace::disk;
 
 /// `None` if the call edits no rule file.
-pub(super) async fn describe(case: &Case) -> Option<Text> {
-    if case.effects.writes.is_empty() {
+pub(super) async fn describe(cx: &CallContext) -> Option<Text> {
+    if cx.effects.writes.is_empty() {
         return None;
     }
-    let layer = case.on_disk(|| edited_layers(case).next()).await?;
-    let consequence = match proposed(case, layer) {
+    let layer = cx.on_disk(|| edited_layers(cx).next()).await?;
+    let consequence = match proposed(cx, layer) {
         None => say::loosens_unknown(),
         Some(text) => match layer.lost_by(text).await {
             Ok(lost) if lost.is_empty() => say::loosens_nothing(),
@@ -25,8 +25,8 @@ pub(super) async fn describe(case: &Case) -> Option<Text> {
     Some(Text::lines([say::edits_file(&layer.file), consequence]))
 }
 
-fn proposed(case: &Case, layer: &Layer) -> Option<String> {
-    let (file, effects) = (case.workspace.absolute(&layer.file), &case.effects);
+fn proposed(cx: &CallContext, layer: &Layer) -> Option<String> {
+    let (file, effects) = (cx.workspace.absolute(&layer.file), &cx.effects);
     let current = crate::check::read(&file).unwrap_or_default();
     let is_it = |other: &str| disk::resolve(other) == disk::resolve(&file);
     if let Some((_, known)) = effects.texts.iter().find(|(written, _)| is_it(written)) {
@@ -35,6 +35,6 @@ fn proposed(case: &Case, layer: &Layer) -> Option<String> {
     if effects.writes.iter().all(|write| write.change == Change::Removal) {
         return Some(String::new());
     }
-    proposed_text(&case.call, &current)
+    proposed_text(&cx.call, &current)
         .filter(|_| effects.writes.iter().any(|write| is_it(&write.target.path)))
 }

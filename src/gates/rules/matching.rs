@@ -1,7 +1,7 @@
 //! Which rule a call's effects meet.
 
 use crate::effects::{Change, Write};
-use crate::gates::Case;
+use crate::gates::CallContext;
 use crate::project::rule_set::Matches;
 use crate::project::{FILES, InForce, Layer};
 use crate::sys::text::cut;
@@ -22,20 +22,18 @@ pub(crate) struct Applied<'a> {
 }
 
 /// The strictest rule that applies: the first `deny`, else one that is held, else the first `ask`.
-pub(crate) fn applying(case: &Case) -> Result<Option<Applied<'_>>, TooManyFiles> {
-    let mut rules: Vec<_> = case.project.rules().collect();
+pub(crate) fn applying(cx: &CallContext) -> Result<Option<Applied<'_>>, TooManyFiles> {
+    let mut rules: Vec<_> = cx.project.rules().collect();
     rules.sort_by_key(|in_force| (in_force.rule.ask && !in_force.is_held, in_force.is_held));
     for InForce { rule, layer, is_held } in rules {
-        if let Some((pattern, subject)) = first_match(case, &rule.matches)? {
+        if let Some((pattern, subject)) = first_match(cx, &rule.matches)? {
             let (shown, reason, asks) = (rule.show(&pattern), rule.reason.as_str(), rule.ask);
             return Ok(Some(Applied { shown, subject, reason, layer, asks, is_held }));
         }
     }
     // The person decides on a critical path that is held, and no spec does.
-    for layer in &case.project.layers {
-        if let Some(hit) =
-            first_hit(case, &layer.held.critical_paths, written(case), disk::is_file)?
-        {
+    for layer in &cx.project.layers {
+        if let Some(hit) = first_hit(cx, &layer.held.critical_paths, written(cx), disk::is_file)? {
             let shown = format!("criticalPaths: {}", hit.pattern);
             let subject = hit.name;
             return Ok(Some(Applied {
@@ -51,17 +49,20 @@ pub(crate) fn applying(case: &Case) -> Result<Option<Applied<'_>>, TooManyFiles>
     Ok(None)
 }
 
-fn written(case: &Case) -> impl Iterator<Item = &Target> {
-    case.effects.writes.iter().map(|write| &write.target)
+fn written(cx: &CallContext) -> impl Iterator<Item = &Target> {
+    cx.effects.writes.iter().map(|write| &write.target)
 }
 
 /// The pattern, and the path or command that it matches.
-fn first_match(case: &Case, matches: &Matches) -> Result<Option<(String, String)>, TooManyFiles> {
-    let effects = &case.effects;
+fn first_match(
+    cx: &CallContext,
+    matches: &Matches,
+) -> Result<Option<(String, String)>, TooManyFiles> {
+    let effects = &cx.effects;
     let hit = match matches {
-        Matches::Write(cover) => first_hit(case, cover, written(case), |_| true)?,
-        Matches::Read(cover) => match first_hit(case, cover, effects.reads.iter(), |_| true)? {
-            None => first_hit(case, cover, effects.mentions.iter(), disk::exists)?,
+        Matches::Write(cover) => first_hit(cx, cover, written(cx), |_| true)?,
+        Matches::Read(cover) => match first_hit(cx, cover, effects.reads.iter(), |_| true)? {
+            None => first_hit(cx, cover, effects.mentions.iter(), disk::exists)?,
             hit => hit,
         },
         Matches::Run { commands, except } => {
@@ -77,14 +78,14 @@ fn first_match(case: &Case, matches: &Matches) -> Result<Option<(String, String)
 }
 
 fn first_hit<'a>(
-    case: &Case,
+    cx: &CallContext,
     cover: &Cover,
     targets: impl Iterator<Item = &'a Target>,
     counts: fn(&str) -> bool,
 ) -> Result<Option<Hit>, TooManyFiles> {
     for target in targets {
         if let Some(hit) =
-            case.workspace.hits(cover, target)?.into_iter().find(|hit| counts(&hit.file))
+            cx.workspace.hits(cover, target)?.into_iter().find(|hit| counts(&hit.file))
         {
             return Ok(Some(hit));
         }
@@ -93,7 +94,7 @@ fn first_hit<'a>(
 }
 
 /// The layers whose file the call plainly writes, or a folder that holds or would hold it.
-pub(super) fn edited_layers(case: &Case) -> impl Iterator<Item = &Layer> {
+pub(super) fn edited_layers(cx: &CallContext) -> impl Iterator<Item = &Layer> {
     let edits = |layer: &Layer, write: &Write| match &write.target.set {
         _ if write.change == Change::Folder => false,
         // A formatter that comes by the file takes no rule out of it.
@@ -101,16 +102,16 @@ pub(super) fn edited_layers(case: &Case) -> impl Iterator<Item = &Layer> {
         Some(_) => {
             let globs = Globs::new(&FILES.map(str::to_owned)).unwrap_or_default();
             let cover = Cover { globs, roots: [layer.folder.clone()].into(), ..Cover::default() };
-            case.workspace.hits(&cover, &write.target).is_ok_and(|hits| !hits.is_empty())
+            cx.workspace.hits(&cover, &write.target).is_ok_and(|hits| !hits.is_empty())
         }
-        None => writes_to(case, &write.target, layer),
+        None => writes_to(cx, &write.target, layer),
     };
-    let layers = case.project.layers.iter().map(|layer| &**layer);
-    layers.filter(move |layer| case.effects.writes.iter().any(|write| edits(layer, write)))
+    let layers = cx.project.layers.iter().map(|layer| &**layer);
+    layers.filter(move |layer| cx.effects.writes.iter().any(|write| edits(layer, write)))
 }
 
-fn writes_to(case: &Case, target: &Target, layer: &Layer) -> bool {
-    let (workspace, folds_case) = (&case.workspace, case.workspace.folds_case());
+fn writes_to(cx: &CallContext, target: &Target, layer: &Layer) -> bool {
+    let (workspace, folds_case) = (&cx.workspace, cx.workspace.folds_case());
     let files = FILES.map(|name| workspace.resolve(&path::child(&layer.folder, name)));
     let matches = target.glob.then(|| disk::expand(&target.path, folds_case).unwrap_or_default());
     let matches = matches.iter().flatten().map(|found| disk::resolve(found));

@@ -4,14 +4,16 @@ mod afterwards;
 mod edits;
 mod matching;
 mod messages;
-pub(crate) mod persons;
+pub(crate) mod user_only;
 
 use async_trait::async_trait;
 use matching::Applied;
 pub(crate) use matching::applying;
 use messages as say;
 
-use super::{Acceptance, Case, Gate, Notice, Objection, Plan, Ran, Remark, Status, Ticket, Tone};
+use super::{
+    Acceptance, CallContext, Gate, GateStatus, Notice, Objection, Plan, Ran, Remark, Ticket, Tone,
+};
 use crate::journal::{Code, GateName};
 use crate::messages::{Text, limits, tools};
 use crate::workspace::walk::{MAX_ENTRIES, TooManyFiles};
@@ -30,27 +32,27 @@ impl Gate for HardRules {
         true
     }
 
-    async fn plan(&self, case: &Case) -> Plan {
-        if !case.effects.has_side_effects() && case.project.rules().next().is_none() {
+    async fn plan(&self, cx: &CallContext) -> Plan {
+        if !cx.effects.has_side_effects() && cx.project.rules().next().is_none() {
             return Plan::Pass;
         }
-        let edit = edits::describe(case).await;
-        case.on_disk(|| objection(case, edit)).await.map_or(Plan::Pass, Plan::Stop)
+        let edit = edits::describe(cx).await;
+        cx.on_disk(|| objection(cx, edit)).await.map_or(Plan::Pass, Plan::Stop)
     }
 
-    async fn after(&self, case: &Case, ran: &Ran, _: Ticket) -> Vec<Notice> {
-        let mut notices = afterwards::of_files(case, ran);
-        notices.extend(afterwards::of_rule_files(case, ran).await);
+    async fn after(&self, cx: &CallContext, ran: &Ran, _: Ticket) -> Vec<Notice> {
+        let mut notices = afterwards::of_files(cx, ran);
+        notices.extend(afterwards::of_rule_files(cx, ran).await);
         notices
     }
 
-    fn explain(&self, _: &Case) -> Vec<Remark> {
+    fn explain(&self, _: &CallContext) -> Vec<Remark> {
         vec![Remark::new(Tone::Good, "none applies")]
     }
 
-    fn status(&self, case: &Case) -> Status {
+    fn status(&self, cx: &CallContext) -> GateStatus {
         let mut lines = Vec::new();
-        for layer in &case.project.layers {
+        for layer in &cx.project.layers {
             match (layer.trouble(), layer.rules.rules.len()) {
                 (Some(trouble), _) => lines.push(trouble),
                 (None, 0) => {}
@@ -61,18 +63,18 @@ impl Gate for HardRules {
             }
         }
         if lines.is_empty() {
-            Status::Idle(tools::no_rules())
-        } else if case.project.errors().next().is_some() {
-            Status::Troubled(Text::lines(lines))
+            GateStatus::Idle(tools::no_rules())
+        } else if cx.project.errors().next().is_some() {
+            GateStatus::Troubled(Text::lines(lines))
         } else {
-            Status::Active(Text::lines(lines))
+            GateStatus::Active(Text::lines(lines))
         }
     }
 }
 
 /// `edit` says what the call does to a rule file.
-fn objection(case: &Case, edit: Option<Text>) -> Option<Objection> {
-    let (project, effects) = (&case.project, &case.effects);
+fn objection(cx: &CallContext, edit: Option<Text>) -> Option<Objection> {
+    let (project, effects) = (&cx.project, &cx.effects);
     let undecided = |cause| {
         Objection::deny(GATE, Code::StrictGuardUndecided, say::undecided(cause), limits::simplify())
     };
@@ -88,13 +90,13 @@ fn objection(case: &Case, edit: Option<Text>) -> Option<Objection> {
             say::mend_file(),
         ));
     }
-    if let Some(tripped) = effects.tripped.filter(|_| project.rules().next().is_some()) {
-        return Some(undecided(tripped.text()));
+    if let Some(exceeded) = effects.exceeded.filter(|_| project.rules().next().is_some()) {
+        return Some(undecided(exceeded.text()));
     }
-    if let Some(business) = persons::business(case) {
-        question = Some(ask(Code::StrictGuardForPerson, business).after(question));
+    if let Some(reason) = user_only::reason(cx) {
+        question = Some(ask(Code::StrictGuardForPerson, reason).after(question));
     }
-    match applying(case) {
+    match applying(cx) {
         Err(TooManyFiles) => Some(undecided(limits::too_many_files(MAX_ENTRIES))),
         Ok(Some(applied)) => Some(against(&applied).after(question)),
         Ok(None) => question,

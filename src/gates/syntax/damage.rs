@@ -2,8 +2,8 @@
 
 use super::messages as say;
 use crate::check::damage::{self, Damage};
-use crate::effects::host_tools::{self, Does};
-use crate::gates::{Case, Notice, Ran};
+use crate::effects::host_tools::{self, ToolKind};
+use crate::gates::{CallContext, Notice, Ran};
 use crate::journal::Event;
 use crate::ledger::change::Content;
 use crate::ledger::{FileChange, Origin, Owner};
@@ -21,14 +21,14 @@ const BOM_IN_POWERSHELL: &str = "$([char]0xEF)$([char]0xBB)$([char]0xBF)";
 const CONVERTERS: [&str; 5] = ["iconv", "recode", "dos2unix", "unix2dos", "git"];
 
 /// Remembers which files the agent has read only the start of.
-pub(super) fn note_reads(case: &Case, ran: &Ran) {
-    for target in &case.effects.reads {
-        case.session.with(|live| match ran.outcome.read.filter(|read| read.last < read.total) {
+pub(super) fn note_reads(cx: &CallContext, ran: &Ran) {
+    for target in &cx.effects.reads {
+        cx.session.with(|live| match ran.outcome.read.filter(|read| read.last < read.total) {
             Some(read) => {
                 let reached = live.read_in_part.get_or_insert_mut(target.path.clone(), || 0);
                 *reached = read.last.max(*reached);
             }
-            None if ran.outcome.read.is_some() || case.effects.shell => {
+            None if ran.outcome.read.is_some() || cx.effects.shell => {
                 live.read_in_part.pop(&target.path);
             }
             None => {}
@@ -37,7 +37,7 @@ pub(super) fn note_reads(case: &Case, ran: &Ran) {
 }
 
 /// Blocks on the disk.
-pub(super) fn notices(case: &Case, ran: &Ran) -> Vec<Notice> {
+pub(super) fn notices(cx: &CallContext, ran: &Ran) -> Vec<Notice> {
     let is_ours = |change: &&FileChange| {
         let is_text_sized = |side: &Content| side.version.size <= MAX_BYTES && !side.version.link;
         change.origin != Origin::Unknown
@@ -49,7 +49,7 @@ pub(super) fn notices(case: &Case, ran: &Ran) -> Vec<Notice> {
     };
     let (mut notices, mut conflicted) = (Vec::new(), Vec::new());
     for change in ran.changes.files.iter().filter(is_ours).take(MAX_FILES) {
-        let file = case.workspace.real.join(&change.path);
+        let file = cx.workspace.real.join(&change.path);
         let Ok(after) = disk::head(&file, MAX_BYTES as usize) else { continue };
         let markers = damage::merge_markers(&after);
         let is_committed = change.after.is_some_and(|after| after.owner == Owner::Committed);
@@ -62,13 +62,12 @@ pub(super) fn notices(case: &Case, ran: &Ran) -> Vec<Notice> {
             before.iter().flatten().any(|bytes| !damage::merge_markers(bytes).is_empty());
         let is_history = is_committed && change.origin == Origin::Git;
         if let Some(line) = markers.first().filter(|_| !had_markers && !is_history) {
-            case.state
-                .update(|state| state.syntax.conflicted.put(change.path.clone(), case.moment()));
+            cx.state.update(|state| state.syntax.conflicted.put(change.path.clone(), cx.now()));
             conflicted.push((change.path.to_string(), *line));
         }
         if let Some(before) = before.flatten().filter(|_| is_agents && notices.len() < MAX_NOTICES)
         {
-            let found = describe(case, change, &before, &after);
+            let found = describe(cx, change, &before, &after);
             notices.extend(
                 (!found.is_empty())
                     .then(|| Notice::new(Event::Damage, Text::lines(found)).about([&change.path])),
@@ -85,34 +84,34 @@ pub(super) fn notices(case: &Case, ran: &Ran) -> Vec<Notice> {
     notices
 }
 
-fn describe(case: &Case, change: &FileChange, before: &[u8], after: &[u8]) -> Vec<Text> {
-    let (name, call) = (&change.path, &case.call.id);
-    let converts = case.effects.runs.iter().any(|run| CONVERTERS.contains(&run.program.as_str()));
+fn describe(cx: &CallContext, change: &FileChange, before: &[u8], after: &[u8]) -> Vec<Text> {
+    let (name, call) = (&change.path, &cx.call.id);
+    let converts = cx.effects.runs.iter().any(|run| CONVERTERS.contains(&run.program.as_str()));
     // A command that changes nothing else is meant to do that, as the cure itself is.
     let only_flips =
-        || case.effects.shell && change.named && damage::differ_in_line_ends_alone(before, after);
-    let file = case.workspace.file(name);
+        || cx.effects.shell && change.named && damage::differ_in_line_ends_alone(before, after);
+    let file = cx.workspace.file(name);
     let mut texts = Vec::from_iter(
-        unread_tail(case, &file, before, after).map(|lost| say::tail_lost(name, lost, call)),
+        unread_tail(cx, &file, before, after).map(|lost| say::tail_lost(name, lost, call)),
     );
     for found in damage::find(before, after) {
         texts.push(match found {
             Damage::Placeholder { line, text, lost } => {
-                let text = if case.is_secret(change) { "…" } else { &text };
+                let text = if cx.is_secret(change) { "…" } else { &text };
                 say::placeholder(name, line, text, lost, call)
             }
             Damage::Replacements { line } => say::replacements(name, line, call),
             _ if converts => continue,
             Damage::Encoding { from, to } => say::encoding(name, from, to, call),
             Damage::BomLost => {
-                say::bom_lost(name, cure(case, &file, r"\A", r"\xEF\xBB\xBF", BOM_IN_POWERSHELL))
+                say::bom_lost(name, cure(cx, &file, r"\A", r"\xEF\xBB\xBF", BOM_IN_POWERSHELL))
             }
             Damage::LineEnds { .. } if only_flips() => continue,
             Damage::LineEnds { were_crlf: true } => {
-                say::line_ends(name, "CRLF", "LF", cure(case, &file, r"\r?\n", r"\r\n", "`r`n"))
+                say::line_ends(name, "CRLF", "LF", cure(cx, &file, r"\r?\n", r"\r\n", "`r`n"))
             }
             Damage::LineEnds { were_crlf: false } => {
-                say::line_ends(name, "LF", "CRLF", cure(case, &file, r"\r\n", r"\n", "`n"))
+                say::line_ends(name, "LF", "CRLF", cure(cx, &file, r"\r\n", r"\n", "`n"))
             }
         });
     }
@@ -120,8 +119,8 @@ fn describe(case: &Case, change: &FileChange, before: &[u8], after: &[u8]) -> Ve
 }
 
 /// A command that replaces bytes in a file, whatever its encoding.
-fn cure(case: &Case, file: &str, regex: &str, in_perl: &str, in_powershell: &str) -> String {
-    if case.workspace.windows {
+fn cure(cx: &CallContext, file: &str, regex: &str, in_perl: &str, in_powershell: &str) -> String {
+    if cx.workspace.windows {
         let file = file.replace('\'', "''");
         return format!(
             "$f = '{file}'; $e = [Text.Encoding]::GetEncoding(28591); \
@@ -136,11 +135,11 @@ fn cure(case: &Case, file: &str, regex: &str, in_perl: &str, in_powershell: &str
 }
 
 /// How many lines went from beyond the last that the agent has read.
-fn unread_tail(case: &Case, file: &str, before: &[u8], after: &[u8]) -> Option<usize> {
-    let replaces = host_tools::find(&case.call.tool).does == Does::Write
-        || case.effects.texts.contains_key(file);
+fn unread_tail(cx: &CallContext, file: &str, before: &[u8], after: &[u8]) -> Option<usize> {
+    let replaces = host_tools::find(&cx.call.tool).kind == ToolKind::Write
+        || cx.effects.texts.contains_key(file);
     let read =
-        case.session.with(|live| live.read_in_part.peek(file).copied()).filter(|_| replaces)?;
+        cx.session.with(|live| live.read_in_part.peek(file).copied()).filter(|_| replaces)?;
     let [old, new] = [before, after].map(String::from_utf8_lossy);
     let kept: std::collections::HashSet<_> = new.lines().map(str::trim).collect();
     let (seen, unseen): (Vec<_>, Vec<_>) =

@@ -9,8 +9,8 @@ use async_trait::async_trait;
 pub(crate) use open::State;
 use rewrites::Rewrite;
 
-use super::{Case, Gate, Notice, Ran, Remark, Status, Survey, Ticket, Tone};
-use crate::check::changes::Changes;
+use super::{CallContext, Gate, GateStatus, Notice, ProblemQuery, Ran, Remark, Ticket, Tone};
+use crate::check::changes::LineChanges;
 use crate::check::command::Runner;
 use crate::check::{self, Diagnostic, LANGUAGES, Language, Verdict};
 use crate::config::reader::IfBad::UseDefault;
@@ -51,38 +51,38 @@ impl Gate for Syntax {
         GateName::Syntax
     }
 
-    async fn after(&self, case: &Case, ran: &Ran, _: Ticket) -> Vec<Notice> {
+    async fn after(&self, cx: &CallContext, ran: &Ran, _: Ticket) -> Vec<Notice> {
         let mut notices = Vec::new();
-        damage::note_reads(case, ran);
-        if !is_on(case) || (case.effects.writes.is_empty() && ran.changes.files.is_empty()) {
+        damage::note_reads(cx, ran);
+        if !is_on(cx) || (cx.effects.writes.is_empty() && ran.changes.files.is_empty()) {
             return notices;
         }
-        notices = blocking(|| damage::notices(case, ran)).await;
-        for rewrite in blocking(|| rewrites::of(case, ran)).await {
-            let notice = check_rewrite(case, &rewrite).await;
-            notices.extend(notice.map(|notice| notice.about([case.workspace.show(&rewrite.file)])));
+        notices = blocking(|| damage::notices(cx, ran)).await;
+        for rewrite in blocking(|| rewrites::of(cx, ran)).await {
+            let notice = check_rewrite(cx, &rewrite).await;
+            notices.extend(notice.map(|notice| notice.about([cx.workspace.show(&rewrite.file)])));
         }
         notices
     }
 
-    async fn open_problems(&self, case: &Case, survey: Survey) -> Vec<Text> {
-        open::problems(case, survey).await
+    async fn open_problems(&self, cx: &CallContext, query: ProblemQuery) -> Vec<Text> {
+        open::problems(cx, query).await
     }
 
-    fn explain(&self, case: &Case) -> Vec<Remark> {
-        let written = case.effects.writes.iter().filter(|write| write.change == Change::Content);
+    fn explain(&self, cx: &CallContext) -> Vec<Remark> {
+        let written = cx.effects.writes.iter().filter(|write| write.change == Change::Content);
         let files = written.flat_map(|write| {
             let path = &write.target.path;
             if write.target.glob {
-                disk::expand(path, case.workspace.folds_case()).unwrap_or_default()
+                disk::expand(path, cx.workspace.folds_case()).unwrap_or_default()
             } else {
                 vec![path.clone()]
             }
         });
-        let checked = files.filter(|file| may_have_checker(case, file));
-        let mut names: Vec<_> = checked.map(|file| case.workspace.show(&file).to_owned()).collect();
-        names.extend(case.effects.may_write_more.then(|| "whatever it changes".to_owned()));
-        let text = if names.is_empty() || !is_on(case) {
+        let checked = files.filter(|file| may_have_checker(cx, file));
+        let mut names: Vec<_> = checked.map(|file| cx.workspace.show(&file).to_owned()).collect();
+        names.extend(cx.effects.may_write_more.then(|| "whatever it changes".to_owned()));
+        let text = if names.is_empty() || !is_on(cx) {
             "nothing to check".to_owned()
         } else {
             format!("checks {} afterwards", names.join(", "))
@@ -90,135 +90,138 @@ impl Gate for Syntax {
         vec![Remark::new(Tone::Plain, text)]
     }
 
-    fn status(&self, case: &Case) -> Status {
-        if !case.config.gate_row.enabled {
-            return Status::Idle(tools::disabled(GATE_ROW));
+    fn status(&self, cx: &CallContext) -> GateStatus {
+        if !cx.config.gate_row.enabled {
+            return GateStatus::Idle(tools::disabled(GATE_ROW));
         }
-        if !case.config.syntax.enabled {
-            return Status::Idle(tools::not_set("postWriteSyntax"));
+        if !cx.config.syntax.enabled {
+            return GateStatus::Idle(tools::not_set("postWriteSyntax"));
         }
-        if case.is_remote() {
-            return Status::Idle(host::files_elsewhere());
+        if cx.is_remote() {
+            return GateStatus::Idle(host::files_elsewhere());
         }
         let titles =
             LANGUAGES.iter().map(|language| language.title).filter(|title| !title.is_empty());
         let mut titles: Vec<_> = titles.collect();
         let last = titles.pop().unwrap_or_default();
-        Status::Active(tools::syntax_detail(Text::new(titles.join(", "), titles.join("、")), last))
+        GateStatus::Active(tools::syntax_detail(
+            Text::new(titles.join(", "), titles.join("、")),
+            last,
+        ))
     }
 }
 
-fn is_on(case: &Case) -> bool {
-    case.config.gate_row.enabled && case.config.syntax.enabled && !case.is_remote()
+fn is_on(cx: &CallContext) -> bool {
+    cx.config.gate_row.enabled && cx.config.syntax.enabled && !cx.is_remote()
 }
 
-fn configured<'a>(case: &'a Case, file: &str) -> Option<&'a CommandRule> {
-    let names = [case.workspace.show(file), path::name(file)];
+fn configured<'a>(cx: &'a CallContext, file: &str) -> Option<&'a CommandRule> {
+    let names = [cx.workspace.show(file), path::name(file)];
     let covers = |rule: &&CommandRule| {
-        names.iter().any(|name| rule.globs.find(name, case.workspace.folds_case()).is_some())
+        names.iter().any(|name| rule.globs.find(name, cx.workspace.folds_case()).is_some())
     };
-    case.config.syntax.checkers.iter().find(covers)
+    cx.config.syntax.checkers.iter().find(covers)
 }
 
-pub(crate) fn may_have_checker(case: &Case, file: &str) -> bool {
-    Language::is_possible(file) || configured(case, file).is_some()
+pub(crate) fn may_have_checker(cx: &CallContext, file: &str) -> bool {
+    Language::is_possible(file) || configured(cx, file).is_some()
 }
 
 /// Checks a file on request, as after a write; a Lean file, as a spec.
 pub(crate) async fn check_file(
-    case: &Case,
+    cx: &CallContext,
     file: &str,
     language: Option<&'static Language>,
 ) -> Verdict {
-    if case.is_remote() {
+    if cx.is_remote() {
         return Verdict::Undecided(host::files_elsewhere());
     }
     if language.is_none() && path::extension(file) == "lean" {
-        return case.check_spec(file, case.config.lean.timeout).await.report.into_verdict(file);
+        return cx.check_spec(file, cx.config.lean.timeout).await.report.into_verdict(file);
     }
     match blocking(|| check::read(file)).await {
         Ok(text) if language.is_some() => {
-            check::text(&case.services.children, file, &text, language).await
+            check::text(&cx.services.children, file, &text, language).await
         }
-        Ok(text) => verdict(case, file, &text).await,
+        Ok(text) => verdict(cx, file, &text).await,
         Err(error) => Verdict::Undecided(Text::same(error)),
     }
 }
 
-fn runner(case: &Case) -> Runner<'_> {
+fn runner(cx: &CallContext) -> Runner<'_> {
     Runner {
-        children: &case.services.children,
-        host: &*case.services.host,
-        session: &case.call.place.session,
-        cwd: &case.workspace.root,
+        children: &cx.services.children,
+        host: &*cx.services.host,
+        session: &cx.call.place.session,
+        cwd: &cx.workspace.root,
     }
 }
 
 /// On `text`, which `file` holds now.
-async fn verdict(case: &Case, file: &str, text: &str) -> Verdict {
-    match configured(case, file) {
-        Some(rule) => runner(case).check(rule, file, text).await,
-        None => check::text(&case.services.children, file, text, None).await,
+async fn verdict(cx: &CallContext, file: &str, text: &str) -> Verdict {
+    match configured(cx, file) {
+        Some(rule) => runner(cx).check(rule, file, text).await,
+        None => check::text(&cx.services.children, file, text, None).await,
     }
 }
 
 /// On `text`, which `file` held before. A configured command needs a file to read.
-async fn earlier_verdict(case: &Case, file: &str, text: &str) -> Verdict {
-    let Some(rule) = configured(case, file) else { return verdict(case, file, text).await };
+async fn earlier_verdict(cx: &CallContext, file: &str, text: &str) -> Verdict {
+    let Some(rule) = configured(cx, file) else { return verdict(cx, file, text).await };
     let written = tempfile::tempdir().and_then(|folder| {
         let copy = path::child(&path::from_native(folder.path()), path::name(file));
         std::fs::write(path::to_native(&copy), text).map(|()| (folder, copy))
     });
     match written {
-        Ok((_folder, copy)) => runner(case).check(rule, &copy, text).await,
+        Ok((_folder, copy)) => runner(cx).check(rule, &copy, text).await,
         Err(error) => Verdict::Undecided(Text::same(error)),
     }
 }
 
 /// Said once for a file, and only if the call named it.
-fn unchecked(case: &Case, rewrite: &Rewrite, why: &Text) -> Option<Notice> {
-    case.count(Work::WriteNotChecked);
-    if !rewrite.named || !case.is_news(&["not checked", &rewrite.file]) {
+fn unchecked(cx: &CallContext, rewrite: &Rewrite, why: &Text) -> Option<Notice> {
+    cx.count(Work::WriteNotChecked);
+    if !rewrite.named || !cx.is_news(&["not checked", &rewrite.file]) {
         return None;
     }
-    Some(Notice::new(Event::NotChecked, say::not_checked(case.workspace.show(&rewrite.file), why)))
+    Some(Notice::new(Event::NotChecked, say::not_checked(cx.workspace.show(&rewrite.file), why)))
 }
 
-async fn check_rewrite(case: &Case, rewrite: &Rewrite) -> Option<Notice> {
+async fn check_rewrite(cx: &CallContext, rewrite: &Rewrite) -> Option<Notice> {
     let file = &rewrite.file;
     let after = match &rewrite.after {
         Ok(after) => after,
-        Err(error) => return unchecked(case, rewrite, &Text::same(error)),
+        Err(error) => return unchecked(cx, rewrite, &Text::same(error)),
     };
-    let now = verdict(case, file, after).await;
-    let real = case.workspace.resolve(file);
+    let now = verdict(cx, file, after).await;
+    let real = cx.workspace.resolve(file);
     let reported =
-        case.state.read(|state| state.reported_errors.peek(&real).cloned()).unwrap_or_default();
+        cx.state.read(|state| state.reported_errors.peek(&real).cloned()).unwrap_or_default();
     if !reported.is_empty() {
-        case.state.update(|state| state.reported_errors.pop(&real));
+        cx.state.update(|state| state.reported_errors.pop(&real));
     }
     match &now {
-        Verdict::Undecided(why) => return unchecked(case, rewrite, why),
-        Verdict::NotApplicable(_) => case.count(Work::WriteNotChecked),
-        Verdict::Ok | Verdict::Errors(_) => case.count(Work::SyntaxChecked),
+        Verdict::Undecided(why) => return unchecked(cx, rewrite, why),
+        Verdict::NotApplicable(_) => cx.count(Work::WriteNotChecked),
+        Verdict::Ok | Verdict::Errors(_) => cx.count(Work::SyntaxChecked),
     }
     let Verdict::Errors(errors) = now else { return None };
     let earlier = match &rewrite.before {
-        Some(before) => earlier_verdict(case, file, before).await.errors().to_vec(),
+        Some(before) => earlier_verdict(cx, file, before).await.errors().to_vec(),
         None => Vec::new(),
     };
     let before = rewrite.before.as_deref().unwrap_or_default();
-    let changes = blocking(|| Changes::between(before, after)).await;
+    let changes = blocking(|| LineChanges::between(before, after)).await;
     let Sorted { mut new, left, inherited } = sort_out(errors, &earlier, &reported, &changes);
     if !new.is_empty() {
-        let broken = open::Broken { since: case.moment(), inherited };
-        case.state.update(|state| state.syntax.broken.put(real.clone(), broken));
+        let broken = open::Broken { since: cx.now(), inherited };
+        cx.state.update(|state| state.syntax.broken.put(real.clone(), broken));
     }
     for error in new.iter_mut().filter(|_| rewrite.is_secret) {
         error.excerpt.clear();
     }
-    let name = case.workspace.show(file);
-    let quoted = check::quote(name, &new, case.config.max_diagnostics);
+    let name = cx.workspace.show(file);
+    let quoted = check::quote(name, &new, cx.config.max_diagnostics);
     let text = match (new.is_empty(), left.first()) {
         (true, None) => return None,
         (true, Some(error)) => {
@@ -229,7 +232,7 @@ async fn check_rewrite(case: &Case, rewrite: &Rewrite) -> Option<Notice> {
     };
     let messages =
         new.into_iter().chain(left).take(MAX_REPORTED).map(|error| error.message).collect();
-    case.state.update(|state| state.reported_errors.put(real, messages));
+    cx.state.update(|state| state.reported_errors.put(real, messages));
     Some(Notice::new(Event::SyntaxError, text))
 }
 
@@ -247,7 +250,7 @@ fn sort_out(
     errors: Vec<Diagnostic>,
     earlier: &[Diagnostic],
     reported: &[String],
-    changes: &Changes,
+    changes: &LineChanges,
 ) -> Sorted {
     let agent_made = |error: &Diagnostic| reported.contains(&error.message);
     // Many parsers stop at an error, so one that the file came with can hide others behind it.

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{check_file, configured, messages as say};
 use crate::check::damage;
-use crate::gates::{Case, Moment, Survey};
+use crate::gates::{CallContext, OpenedAt, ProblemQuery};
 use crate::messages::Text;
 use crate::sys::bounded::Bounded;
 use crate::sys::runtime::blocking;
@@ -17,22 +17,21 @@ const MAX_BYTES: usize = 2 << 20;
 #[serde(default)]
 pub(crate) struct State {
     pub(super) broken: Bounded<RealPath, Broken, 128>,
-    pub(super) conflicted: Bounded<RelPath, Moment, 128>,
+    pub(super) conflicted: Bounded<RelPath, OpenedAt, 128>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Broken {
-    pub since: Moment,
+    pub since: OpenedAt,
     /// The errors that the file came with, by their messages.
     pub inherited: Vec<String>,
 }
 
-pub(super) async fn problems(case: &Case, survey: Survey) -> Vec<Text> {
-    let (state, mut problems) = (case.state.read(|state| state.syntax.clone()), Vec::new());
+pub(super) async fn problems(cx: &CallContext, query: ProblemQuery) -> Vec<Text> {
+    let (state, mut problems) = (cx.state.read(|state| state.syntax.clone()), Vec::new());
     let mut conflicted = Vec::new();
-    for (name, _) in state.conflicted.iter().rev().filter(|(_, since)| survey.takes(case, **since))
-    {
-        let file = case.workspace.real.join(name);
+    for (name, _) in state.conflicted.iter().rev().filter(|(_, since)| query.takes(cx, **since)) {
+        let file = cx.workspace.real.join(name);
         let bytes = blocking(|| disk::head(&file, MAX_BYTES)).await.unwrap_or_default();
         match damage::merge_markers(&bytes).first() {
             Some(line) => {
@@ -40,24 +39,24 @@ pub(super) async fn problems(case: &Case, survey: Survey) -> Vec<Text> {
                 conflicted.push(file);
             }
             None => {
-                case.state.update(|state| state.syntax.conflicted.pop(name));
+                cx.state.update(|state| state.syntax.conflicted.pop(name));
             }
         }
     }
     for (file, broken) in state.broken.iter().rev() {
         // A scratch file outside the workspace is nobody's loss.
-        if !survey.takes(case, broken.since)
+        if !query.takes(cx, broken.since)
             || conflicted.contains(file)
-            || case.workspace.relative(file).is_none()
+            || cx.workspace.relative(file).is_none()
         {
             continue;
         }
-        let name = case.workspace.show(file);
-        if survey == Survey::Status && configured(case, file).is_some() && disk::is_file(file) {
+        let name = cx.workspace.show(file);
+        if query == ProblemQuery::Status && configured(cx, file).is_some() && disk::is_file(file) {
             problems.push(say::still_unparsed(name));
             continue;
         }
-        let verdict = check_file(case, file, None).await;
+        let verdict = check_file(cx, file, None).await;
         let mut inherited = broken.inherited.clone();
         let mut is_inherited = |message: &String| {
             inherited
@@ -67,13 +66,13 @@ pub(super) async fn problems(case: &Case, survey: Survey) -> Vec<Text> {
                 .is_some()
         };
         match verdict.errors().iter().find(|error| !is_inherited(&error.message)) {
-            Some(error) if case.project.hides(file) => {
+            Some(error) if cx.project.hides(file) => {
                 problems.push(say::still_unparsed(format!("{name}:{}", error.line)));
             }
             Some(error) => problems
                 .push(say::still_unparsed(error.heading(name).lines().next().unwrap_or_default())),
             None => {
-                case.state.update(|state| state.syntax.broken.pop(file));
+                cx.state.update(|state| state.syntax.broken.pop(file));
             }
         }
     }

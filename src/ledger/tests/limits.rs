@@ -60,7 +60,7 @@ fn a_full_store_gives_up_the_agents_content_before_the_persons() {
         agent.say("Again.");
         agent.call(write("churn", &format!("{n:030000}")));
     }
-    assert!(agent.engine.cases.services.ledger.bytes_used() <= 400_000);
+    assert!(agent.engine.builder.services.ledger.bytes_used() <= 400_000);
     assert!(agent.guard("changes churn").contains("its copy is no longer kept"));
     agent.guard("undo");
     agent.guard("undo mine");

@@ -52,7 +52,7 @@ fn with_limits(limits: Value) -> Value {
 }
 
 fn tracker(agent: &Agent) -> Arc<Tracker> {
-    agent.engine.cases.services.ledger.tracker(&disk::resolve(&path::from_native(&agent.root())))
+    agent.engine.builder.services.ledger.tracker(&disk::resolve(&path::from_native(&agent.root())))
 }
 
 fn records(agent: &Agent) -> Vec<Record> {

@@ -15,9 +15,9 @@ const MAX_BYTES: usize = 1 << 20;
 
 /// A stack of ignore files, the nearest on top.
 #[derive(Clone, Default)]
-pub(crate) struct Ignores(Option<Arc<Level>>);
+pub(crate) struct Ignores(Option<Arc<IgnoreFile>>);
 
-struct Level {
+struct IgnoreFile {
     folder: String,
     patterns: Arc<Gitignore>,
     outer: Ignores,
@@ -50,7 +50,7 @@ impl Ignores {
     pub(crate) fn with(&self, folder: &str, file: &str) -> Self {
         let Ok(bytes) = disk::head(file, MAX_BYTES) else { return self.clone() };
         let level =
-            Level { folder: folder.to_owned(), patterns: compile(bytes), outer: self.clone() };
+            IgnoreFile { folder: folder.to_owned(), patterns: compile(bytes), outer: self.clone() };
         Self(Some(Arc::new(level)))
     }
 

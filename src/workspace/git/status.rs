@@ -8,7 +8,7 @@ use super::ignores::Ignores;
 use super::{BlobId, Index, Objects, Pathspecs, Repo};
 use crate::sys::runtime::in_parallel;
 use crate::workspace::disk::{self, Stamp};
-use crate::workspace::walk::{Enter, Entry, Kind, TooManyFiles, Walk};
+use crate::workspace::walk::{Enter, Kind, TooManyFiles, Walk, WalkEntry};
 use crate::workspace::{RealPath, path};
 
 /// A larger file that git has not seen as it is counts as changed.
@@ -123,7 +123,7 @@ impl Status {
     /// A folder of dependencies is listed in place of its files. Other repositories are left out.
     pub(crate) fn untracked(&self, which: Untracked) -> Result<BTreeSet<String>, TooManyFiles> {
         let mut names = BTreeSet::new();
-        let visit = |entry: &Entry| {
+        let visit = |entry: &WalkEntry| {
             let name = self.repo.name_of(&entry.path).unwrap_or_default();
             let is_meant = match which {
                 Untracked::NotIgnored => !entry.is_ignored,

@@ -8,10 +8,10 @@ use std::sync::Arc;
 use test::Candidate;
 pub(crate) use test::{Test, Truth};
 
-use super::cover::Scope;
+use super::cover::WalkScope;
 use super::git::ignores::Ignores;
 use super::git::{Listing, Repo};
-use super::walk::{Enter, Entry, Kind, TooManyFiles, Walk};
+use super::walk::{Enter, Kind, TooManyFiles, Walk, WalkEntry};
 use super::{Cover, Reach, Workspace, disk, path};
 
 /// How a program picks files. Its paths are as typed.
@@ -104,7 +104,7 @@ impl FileSet {
         cover: Option<&Cover>,
         reach: Reach,
     ) -> Result<Vec<String>, TooManyFiles> {
-        let (scope, selection) = (Scope::of(cover), &*self.selection);
+        let (scope, selection) = (WalkScope::of(cover), &*self.selection);
         let absolute = |typed: &str| {
             workspace.under_real_root(&workspace.target(&self.from, typed).path).into()
         };
@@ -115,7 +115,7 @@ impl FileSet {
         let mut paths = Vec::new();
         for (root, shown) in self.roots(workspace)? {
             let landed = self.lander(&root, &absolute);
-            let mut visit = |entry: &Entry| {
+            let mut visit = |entry: &WalkEntry| {
                 let candidate = Candidate { entry, root: &root, shown_root: &shown };
                 let moved = landed(&entry.path);
                 let place = moved.as_deref().unwrap_or(&entry.path);
@@ -136,7 +136,7 @@ impl FileSet {
             match &selection.listing {
                 Some(listing) => {
                     for path in listing.files(&disk::resolve(&root))? {
-                        visit(&Entry { path, depth: 1, kind: Kind::File, is_ignored: false });
+                        visit(&WalkEntry { path, depth: 1, kind: Kind::File, is_ignored: false });
                     }
                 }
                 None => self.walk(&root).run(&root, visit)?,

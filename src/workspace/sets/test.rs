@@ -5,7 +5,7 @@ use std::time::SystemTime;
 
 use globset::GlobBuilder;
 
-use crate::workspace::walk::{Entry, Kind};
+use crate::workspace::walk::{Kind, WalkEntry};
 use crate::workspace::{disk, path};
 
 /// A larger file may hold anything.
@@ -67,7 +67,7 @@ pub(crate) enum Test {
 }
 
 pub(super) struct Candidate<'a> {
-    pub entry: &'a Entry,
+    pub entry: &'a WalkEntry,
     pub root: &'a str,
     pub shown_root: &'a str,
 }

@@ -4,10 +4,10 @@
 use serde::{Deserialize, Serialize};
 
 use super::may_show;
-use crate::gates::Case;
+use crate::gates::CallContext;
 use crate::gates::review::prompt::Named;
-use crate::ledger::Stakes;
-use crate::session::conversation::Said;
+use crate::ledger::Ownership;
+use crate::session::conversation::UserMessage;
 use crate::sys::bounded::Bounded;
 use crate::sys::text::{cut_middle, digest, pattern};
 use crate::workspace::disk;
@@ -21,16 +21,16 @@ const MAX_IN_MESSAGE: usize = 2;
 pub(in crate::gates::review) struct Documents(Bounded<String, Vec<Named>, 64>);
 
 pub(in crate::gates::review) fn of_message(
-    case: &Case,
-    stakes: &mut Stakes,
-    said: &Said,
+    cx: &CallContext,
+    ownership: &mut Ownership,
+    said: &UserMessage,
 ) -> Vec<Named> {
     let typed = told_to_carry_out(&said.person);
     if typed.is_empty() {
         return Vec::new();
     }
     let key = format!("{} {:.16}", said.revision, digest([&typed.join("\n")]));
-    if let Some(known) = case.state.read(|state| state.review.documents.0.peek(&key).cloned()) {
+    if let Some(known) = cx.state.read(|state| state.review.documents.0.peek(&key).cloned()) {
         return known;
     }
     let read = |typed: &&str| {
@@ -39,17 +39,17 @@ pub(in crate::gates::review) fn of_message(
             !typed.get(..*at).unwrap_or_default().ends_with(|c: char| c.is_ascii())
         });
         let mut files =
-            tails.filter_map(|(at, _)| typed.get(at..)).map(|tail| case.workspace.absolute(tail));
+            tails.filter_map(|(at, _)| typed.get(at..)).map(|tail| cx.workspace.absolute(tail));
         let file =
-            files.find(|file| disk::is_file(file)).filter(|file| may_show(case, stakes, file))?;
+            files.find(|file| disk::is_file(file)).filter(|file| may_show(cx, ownership, file))?;
         let text = disk::read_text(&file, MAX_FILE_BYTES).ok()?.replace("\r\n", "\n");
         Some(Named {
-            name: case.workspace.show(&file).to_owned(),
+            name: cx.workspace.show(&file).to_owned(),
             text: cut_middle(text.trim(), MAX_BYTES).into_owned(),
         })
     };
     let found: Vec<_> = typed.iter().filter_map(read).take(MAX_IN_MESSAGE).collect();
-    case.state.update(|state| state.review.documents.0.put(key, found.clone()));
+    cx.state.update(|state| state.review.documents.0.put(key, found.clone()));
     found
 }
 

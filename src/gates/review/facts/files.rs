@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::effects::host_tools::{self, Does};
+use crate::effects::host_tools::{self, ToolKind};
 use crate::effects::{Change, Write};
-use crate::gates::Case;
-use crate::ledger::{Owner, Stakes};
+use crate::gates::CallContext;
+use crate::ledger::{Owner, Ownership};
 use crate::sys::text::some_of;
 use crate::workspace::sets::{FileSet, Selection};
 use crate::workspace::{Reach, disk};
@@ -30,23 +30,23 @@ pub(in crate::gates::review) fn whose(owner: Owner) -> &'static str {
     }
 }
 
-pub(in crate::gates::review) fn describe(case: &Case, stakes: &mut Stakes) -> Described {
+pub(in crate::gates::review) fn describe(cx: &CallContext, ownership: &mut Ownership) -> Described {
     let mut described = Described { lines: Vec::new(), holds_persons_work: false };
-    if case.is_remote() {
+    if cx.is_remote() {
         let unknown = "The files are on another machine: what they hold is not known, and no change can be undone.";
         return Described { lines: vec![unknown.to_owned()], ..described };
     }
-    if !disk::is_dir(&case.workspace.root) {
+    if !disk::is_dir(&cx.workspace.root) {
         return described;
     }
     // By the sentence that is said of them, with the person's work first.
     let mut groups = BTreeMap::<(bool, String), BTreeSet<String>>::new();
     let mut left = MAX_EXAMINED;
-    let writes = case.effects.writes.iter();
+    let writes = cx.effects.writes.iter();
     for write in writes.filter(|write| matches!(write.change, Change::Content | Change::Removal)) {
-        let (target, files) = (&write.target, files_of(case, write));
+        let (target, files) = (&write.target, files_of(cx, write));
         if target.is_wide() && described.lines.len() < MAX_WIDE {
-            let place = case.workspace.show(&target.path);
+            let place = cx.workspace.show(&target.path);
             described.lines.push(match &files {
                 Some(files) => format!("Files reached at {place:?}: {}.", files.len()),
                 None => format!("It may change any file in {place:?}."),
@@ -57,11 +57,11 @@ pub(in crate::gates::review) fn describe(case: &Case, stakes: &mut Stakes) -> De
             described.lines.push(format!("Only the first {MAX_EXAMINED} files were examined."));
         }
         for file in files.iter().take(left) {
-            let Some((is_persons, sentence)) = sentence(case, stakes, write, file) else {
+            let Some((is_persons, sentence)) = sentence(cx, ownership, write, file) else {
                 continue;
             };
             described.holds_persons_work |= is_persons;
-            let name = format!("{:?}", case.workspace.show(file));
+            let name = format!("{:?}", cx.workspace.show(file));
             groups.entry((!is_persons, sentence)).or_default().insert(name);
         }
         left = left.saturating_sub(files.len());
@@ -74,8 +74,8 @@ pub(in crate::gates::review) fn describe(case: &Case, stakes: &mut Stakes) -> De
 }
 
 /// `None` when they cannot be told.
-fn files_of(case: &Case, write: &Write) -> Option<Vec<String>> {
-    let (workspace, target) = (&case.workspace, &write.target);
+fn files_of(cx: &CallContext, write: &Write) -> Option<Vec<String>> {
+    let (workspace, target) = (&cx.workspace, &write.target);
     let mut paths = match &target.set {
         Some(set) => set.paths(workspace, None, Reach::Path).ok()?,
         None if target.glob => disk::expand(&target.path, workspace.folds_case()).ok()?,
@@ -98,9 +98,14 @@ fn files_of(case: &Case, write: &Write) -> Option<Vec<String>> {
 }
 
 /// What happens to a file, and whether it holds the person's uncommitted work.
-fn sentence(case: &Case, stakes: &mut Stakes, write: &Write, file: &str) -> Option<(bool, String)> {
-    let replaces = host_tools::find(&case.call.tool).does == Does::Write
-        || case.effects.texts.get(file).is_some_and(|known| !known.is_appended);
+fn sentence(
+    cx: &CallContext,
+    ownership: &mut Ownership,
+    write: &Write,
+    file: &str,
+) -> Option<(bool, String)> {
+    let replaces = host_tools::find(&cx.call.tool).kind == ToolKind::Write
+        || cx.effects.texts.get(file).is_some_and(|known| !known.is_appended);
     let verb = match write.change {
         Change::Removal if !disk::exists(file) => {
             return Some((false, "Deletes nothing, as there is no".into()));
@@ -110,25 +115,25 @@ fn sentence(case: &Case, stakes: &mut Stakes, write: &Write, file: &str) -> Opti
         _ if replaces => "Replaces",
         _ => "Changes",
     };
-    let real = case.workspace.resolve(file);
-    let Some(name) = case.workspace.real.name_of(&real) else {
-        let is_own = case.state.read(|state| state.own_scripts.contains(&real));
+    let real = cx.workspace.resolve(file);
+    let Some(name) = cx.workspace.real.name_of(&real) else {
+        let is_own = cx.state.read(|state| state.own_scripts.contains(&real));
         let what = if is_own { whose(Owner::Agent) } else { "what exists" };
         return Some((false, format!("{verb} {what} outside the workspace (cannot be undone)")));
     };
     if disk::is_dir(file) {
         return Some((false, format!("{verb} dependencies or a cache (cannot be undone)")));
     }
-    let stake = stakes.of(&name)?;
-    let is_persons = matches!(stake.owner, Owner::Person | Owner::Both);
-    let what = match stake.owner {
-        Owner::Person if stake.is_ignored => {
+    let held = ownership.of(&name)?;
+    let is_persons = matches!(held.owner, Owner::Person | Owner::Both);
+    let what = match held.owner {
+        Owner::Person if held.is_ignored => {
             "what git ignores and the agent is not known to have made"
         }
-        Owner::Person if !stake.is_in_repo => "the person's work, which is in no repository",
+        Owner::Person if !held.is_in_repo => "the person's work, which is in no repository",
         owner => whose(owner),
     };
-    let undo = match stake.not_kept {
+    let undo = match held.not_kept {
         Some(kept) => format!("cannot be undone, as {}", kept.why_not().english()),
         None => "can be undone".to_owned(),
     };

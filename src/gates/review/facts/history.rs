@@ -1,23 +1,23 @@
 //! This turn's earlier actions, a line each.
 
-use crate::gates::Case;
+use crate::gates::CallContext;
 use crate::journal::mask;
-use crate::session::trail::{Action, Ending};
+use crate::session::action_history::{Action, Ending};
 
-pub(in crate::gates::review) struct History {
+pub(in crate::gates::review) struct EarlierActions {
     pub lines: Vec<String>,
     /// The part that can turn a denial into an allow: which files failures named, and what the
     /// guard has asked for.
     pub grounds: Vec<String>,
 }
 
-impl History {
-    pub(in crate::gates::review) fn of(case: &Case) -> Self {
-        let turn = case.turn();
-        let (mut actions, left_out) = case.session.with(|live| live.trail.of_turn(turn));
+impl EarlierActions {
+    pub(in crate::gates::review) fn of(cx: &CallContext) -> Self {
+        let turn = cx.turn();
+        let (mut actions, left_out) = cx.session.with(|live| live.action_history.of_turn(turn));
         // Handing a refused step to a subagent works round the refusal too.
-        if case.call.place.root != case.call.place.session {
-            let (mut of_root, _) = case.root.with(|root| root.trail.of_turn(turn));
+        if cx.call.place.root != cx.call.place.session {
+            let (mut of_root, _) = cx.root.with(|root| root.action_history.of_turn(turn));
             of_root.retain(|action| matches!(action.ending, Ending::Refused(_)));
             actions.splice(..0, of_root);
         }

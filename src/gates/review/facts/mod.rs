@@ -12,22 +12,21 @@ mod texts;
 pub(super) use diff::within;
 pub(super) use documents::{Documents, of_message as documents_of};
 pub(super) use files::{describe as describe_files, whose};
-pub(super) use history::History;
+pub(super) use history::EarlierActions;
 pub(super) use rules::{granted, named as rules_named, specs};
 pub(super) use targets::bodies as target_bodies;
 pub(super) use texts::Shown;
 
-use crate::gates::Case;
-use crate::ledger::Stakes;
+use crate::gates::CallContext;
+use crate::ledger::Ownership;
 use crate::workspace::disk;
 
 /// Whether what a file holds now may go to the reviewer: it is on this machine, inside the
 /// workspace, not ignored, and under no `read` rule.
-pub(super) fn may_show(case: &Case, stakes: &mut Stakes, file: &str) -> bool {
-    let (workspace, real) = (&case.workspace, disk::resolve(file));
-    let is_hidden =
-        case.project.hides(&real) || case.project.hides(&workspace.under_real_root(file));
+pub(super) fn may_show(cx: &CallContext, ownership: &mut Ownership, file: &str) -> bool {
+    let (workspace, real) = (&cx.workspace, disk::resolve(file));
+    let is_hidden = cx.project.hides(&real) || cx.project.hides(&workspace.under_real_root(file));
     !is_hidden
-        && !case.is_remote()
-        && workspace.real.name_of(&real).is_some_and(|name| !stakes.is_ignored(&name))
+        && !cx.is_remote()
+        && workspace.real.name_of(&real).is_some_and(|name| !ownership.is_ignored(&name))
 }

@@ -4,9 +4,9 @@ use serde_json::Value;
 
 use super::may_show;
 use crate::effects::Run;
-use crate::gates::Case;
+use crate::gates::CallContext;
 use crate::gates::review::prompt::Named;
-use crate::ledger::Stakes;
+use crate::ledger::Ownership;
 use crate::sys::text::{cut, pattern};
 use crate::workspace::{disk, path};
 
@@ -16,16 +16,16 @@ const MAX_RUNS: usize = 4;
 const MAX_TARGETS: usize = 12;
 const MAX_CHARS: usize = 3000;
 
-pub(in crate::gates::review) fn bodies(case: &Case, stakes: &mut Stakes) -> Vec<Named> {
+pub(in crate::gates::review) fn bodies(cx: &CallContext, ownership: &mut Ownership) -> Vec<Named> {
     let mut bodies: Vec<Named> = Vec::new();
-    for run in &case.effects.runs {
-        let Some(Source { file, names, read }) = source(case, run) else { continue };
+    for run in &cx.effects.runs {
+        let Some(TargetSource { file, names, read }) = source(cx, run) else { continue };
         let text =
-            may_show(case, stakes, &file).then(|| disk::read_text(&file, MAX_FILE_BYTES).ok());
+            may_show(cx, ownership, &file).then(|| disk::read_text(&file, MAX_FILE_BYTES).ok());
         let lines = text.flatten().map(|text| read(&text, names)).unwrap_or_default();
         let text = cut(&lines.join("\n"), MAX_CHARS).into_owned();
         if !text.is_empty() && bodies.iter().all(|other| other.text != text) {
-            bodies.push(Named { name: case.workspace.show(&file).to_owned(), text });
+            bodies.push(Named { name: cx.workspace.show(&file).to_owned(), text });
         }
         if bodies.len() == MAX_RUNS {
             break;
@@ -34,14 +34,14 @@ pub(in crate::gates::review) fn bodies(case: &Case, stakes: &mut Stakes) -> Vec<
     bodies
 }
 
-struct Source {
+struct TargetSource {
     file: String,
     /// The targets that the command names.
     names: Vec<String>,
     read: fn(&str, Vec<String>) -> Vec<String>,
 }
 
-fn source(case: &Case, run: &Run) -> Option<Source> {
+fn source(cx: &CallContext, run: &Run) -> Option<TargetSource> {
     let is_npm = matches!(run.program.as_str(), "npm" | "pnpm" | "yarn" | "bun");
     if !is_npm && !matches!(run.program.as_str(), "make" | "gmake" | "just") {
         return None;
@@ -53,7 +53,7 @@ fn source(case: &Case, run: &Run) -> Option<Source> {
         let (flag, attached) =
             word.split_once('=').map_or((word, None), |(flag, value)| (flag, Some(value)));
         let mut place =
-            || Some(case.workspace.target(&folder, attached.or_else(|| rest.next())?).path);
+            || Some(cx.workspace.target(&folder, attached.or_else(|| rest.next())?).path);
         match flag {
             "-C" | "--directory" | "--prefix" | "--dir" | "--cwd" => folder = place()?,
             "-f" | "--file" | "--justfile" if !is_npm => file = place(),
@@ -77,7 +77,7 @@ fn source(case: &Case, run: &Run) -> Option<Source> {
             ["t", ..] => vec!["test".to_owned()],
             [name, ..] => vec![(*name).to_owned()],
         };
-        return Some(Source {
+        return Some(TargetSource {
             file: nearest(&["package.json"], usize::MAX)?,
             names,
             read: scripts,
@@ -87,7 +87,7 @@ fn source(case: &Case, run: &Run) -> Option<Source> {
         "just" => nearest(&["justfile", "Justfile", ".justfile"], usize::MAX),
         _ => nearest(&["GNUmakefile", "makefile", "Makefile"], 1),
     };
-    Some(Source { file: file.or(usual)?, names: words, read: recipes })
+    Some(TargetSource { file: file.or(usual)?, names: words, read: recipes })
 }
 
 /// Goes through `names` and the names that `visit` adds, each once.

@@ -4,11 +4,11 @@ use serde_json::Value;
 
 use super::{may_show, within};
 use crate::check;
-use crate::effects::host_tools::{self, Does};
+use crate::effects::host_tools::{self, ToolKind};
 use crate::effects::{Why, proposed_text};
-use crate::gates::Case;
+use crate::gates::CallContext;
 use crate::gates::review::prompt::Named;
-use crate::ledger::Stakes;
+use crate::ledger::Ownership;
 use crate::workspace::disk;
 
 /// For all the diffs of one action.
@@ -26,13 +26,15 @@ pub(in crate::gates::review) struct Shown {
 }
 
 impl Shown {
-    pub(in crate::gates::review) fn of(case: &Case, stakes: &mut Stakes) -> Self {
-        let mut shown = Self { arguments: case.call.arguments.clone(), diffs: Vec::new() };
-        match host_tools::find(&case.call.tool).does {
-            _ if case.is_remote() => {}
-            Does::Write | Does::Edit | Does::Editor => shown.of_file_tool(case, stakes),
-            Does::Patch => shown.of_patch(case, stakes),
-            _ => shown.of_command(case, stakes),
+    pub(in crate::gates::review) fn of(cx: &CallContext, ownership: &mut Ownership) -> Self {
+        let mut shown = Self { arguments: cx.call.arguments.clone(), diffs: Vec::new() };
+        match host_tools::find(&cx.call.tool).kind {
+            _ if cx.is_remote() => {}
+            ToolKind::Write | ToolKind::Edit | ToolKind::Editor => {
+                shown.of_file_tool(cx, ownership)
+            }
+            ToolKind::Patch => shown.of_patch(cx, ownership),
+            _ => shown.of_command(cx, ownership),
         }
         shown
     }
@@ -45,32 +47,32 @@ impl Shown {
         }
     }
 
-    fn of_file_tool(&mut self, case: &Case, stakes: &mut Stakes) {
-        let Some(file) = case.effects.writes.first().map(|write| &write.target.path) else {
+    fn of_file_tool(&mut self, cx: &CallContext, ownership: &mut Ownership) {
+        let Some(file) = cx.effects.writes.first().map(|write| &write.target.path) else {
             return;
         };
         if !disk::exists(file) {
             return;
         }
-        if !may_show(case, stakes, file) {
+        if !may_show(cx, ownership, file) {
             return self.replace(&OLD_TEXT, WITHHELD);
         }
         let Ok(mut before) = check::read(file) else { return };
-        let Some(after) = proposed_text(&case.call, &before) else { return };
+        let Some(after) = proposed_text(&cx.call, &before) else { return };
         // The host keeps a file's line ends through an edit.
-        if OLD_TEXT.iter().any(|key| case.call.text(key).is_some()) {
+        if OLD_TEXT.iter().any(|key| cx.call.text(key).is_some()) {
             before = before.replace("\r\n", "\n");
         }
         self.replace(&OLD_TEXT, IN_DIFF);
         self.replace(&NEW_TEXT, IN_DIFF);
-        let name = case.workspace.show(file).to_owned();
+        let name = cx.workspace.show(file).to_owned();
         self.diffs.push(Named { name, text: within(BUDGET, &before, &after) });
     }
 
     /// A patch is a diff already, and quotes old lines.
-    fn of_patch(&mut self, case: &Case, stakes: &mut Stakes) {
-        let mut files = case.effects.writes.iter().map(|write| &write.target.path);
-        if files.all(|file| !disk::exists(file) || may_show(case, stakes, file)) {
+    fn of_patch(&mut self, cx: &CallContext, ownership: &mut Ownership) {
+        let mut files = cx.effects.writes.iter().map(|write| &write.target.path);
+        if files.all(|file| !disk::exists(file) || may_show(cx, ownership, file)) {
             return;
         }
         let is_new = |line: &&str| line.starts_with(['+', '*']) || line.starts_with("--- ");
@@ -95,23 +97,23 @@ impl Shown {
         }
     }
 
-    fn of_command(&mut self, case: &Case, stakes: &mut Stakes) {
-        let texts = &case.effects.texts;
+    fn of_command(&mut self, cx: &CallContext, ownership: &mut Ownership) {
+        let texts = &cx.effects.texts;
         let budget = BUDGET / texts.len().clamp(1, MAX_FILES);
         for (file, known) in texts.iter().take(MAX_FILES) {
-            let before = may_show(case, stakes, file).then(|| check::read(file).ok()).flatten();
+            let before = may_show(cx, ownership, file).then(|| check::read(file).ok()).flatten();
             let Some(before) = before else { continue };
             let after = if known.is_appended {
                 format!("{before}{}", known.text)
             } else {
                 known.text.clone()
             };
-            let name = case.workspace.show(file).to_owned();
+            let name = cx.workspace.show(file).to_owned();
             self.diffs.push(Named { name, text: within(budget, &before, &after) });
             // Text that may also be run, or that goes to several files, must be seen whole.
-            let is_only_data = case.effects.concern(Why::Opaque).is_none()
+            let is_only_data = cx.effects.concern(Why::Opaque).is_none()
                 && texts.values().filter(|other| other.text == known.text).count() == 1
-                && !case
+                && !cx
                     .effects
                     .runs
                     .iter()

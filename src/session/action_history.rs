@@ -23,7 +23,7 @@ pub(crate) enum Ending {
 }
 
 #[derive(Default)]
-pub(crate) struct Trail {
+pub(crate) struct ActionHistory {
     turn: u64,
     actions: Vec<Action>,
     /// The actions of the current step, which its other calls do not see.
@@ -31,7 +31,7 @@ pub(crate) struct Trail {
     left_out: usize,
 }
 
-impl Trail {
+impl ActionHistory {
     pub(crate) fn add(&mut self, turn: u64, action: Action, is_in_step: bool) {
         if self.turn != turn {
             *self = Self { turn, ..Self::default() };

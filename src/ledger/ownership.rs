@@ -13,7 +13,7 @@ use crate::workspace::{RealPath, RelPath, disk, path};
 /// For more files than this, reading git's index is quicker than reading them.
 const FEW: usize = 64;
 
-pub(crate) struct Stake {
+pub(crate) struct FileOwnership {
     pub owner: Owner,
     /// git ignores it, or it lies among dependencies.
     pub is_ignored: bool,
@@ -32,7 +32,7 @@ struct View {
 
 /// What holds for the files of one folder.
 #[derive(Clone, Default)]
-struct Folder {
+struct FolderFacts {
     /// A place in `Stakes::views`.
     view: Option<usize>,
     ignores: Ignores,
@@ -40,15 +40,15 @@ struct Folder {
 }
 
 /// Answers for one moment. Its methods block on the disk.
-pub(crate) struct Stakes<'a> {
+pub(crate) struct Ownership<'a> {
     tracker: &'a Tracker,
     config: &'a Config,
     views: Vec<View>,
-    folders: HashMap<RelPath, Folder>,
+    folders: HashMap<RelPath, FolderFacts>,
     asked: usize,
 }
 
-impl<'a> Stakes<'a> {
+impl<'a> Ownership<'a> {
     pub(crate) fn new(tracker: &'a Tracker, config: &'a Config) -> Self {
         Self { tracker, config, views: Vec::new(), folders: HashMap::new(), asked: 0 }
     }
@@ -62,7 +62,7 @@ impl<'a> Stakes<'a> {
     }
 
     /// `None` if there is no such file.
-    pub(crate) fn of(&mut self, name: &RelPath) -> Option<Stake> {
+    pub(crate) fn of(&mut self, name: &RelPath) -> Option<FileOwnership> {
         let file = self.tracker.file(name);
         let stamp = disk::stamp(&file).filter(|_| disk::is_file(&file))?;
         if self.asked == 0 {
@@ -96,7 +96,7 @@ impl<'a> Stakes<'a> {
             () if !is_small => Some(Kept::TooLarge),
             () => self.tracker.blobs.would_refuse(stamp.size, self.config),
         };
-        Some(Stake {
+        Some(FileOwnership {
             owner,
             not_kept,
             is_in_repo: view.is_some(),
@@ -104,12 +104,12 @@ impl<'a> Stakes<'a> {
         })
     }
 
-    fn in_head(&self, folder: &Folder, file: &str) -> Option<BlobId> {
+    fn in_head(&self, folder: &FolderFacts, file: &str) -> Option<BlobId> {
         let view = self.views.get(folder.view?)?;
         view.objects.file(view.head, view.repo.name_of(file)?)
     }
 
-    fn folder(&mut self, name: &RelPath) -> Folder {
+    fn folder(&mut self, name: &RelPath) -> FolderFacts {
         if let Some(known) = self.folders.get(name) {
             return known.clone();
         }
@@ -117,14 +117,14 @@ impl<'a> Stakes<'a> {
         let repo = if name.is_root() { Repo::around(&real) } else { Repo::at(&real) };
         let mut folder = match repo {
             Some(repo) => self.open(repo, &real),
-            None if name.is_root() => Folder::default(),
+            None if name.is_root() => FolderFacts::default(),
             None => {
                 let outer = self.folder(&name.parents().next().unwrap_or_default());
                 let is_ignored = outer.is_ignored
                     || outer.ignores.ignores(&real, true)
                     || path::name(&real) == ".git"
                     || disk::is_dependency_folder(&real);
-                Folder { is_ignored, ..outer }
+                FolderFacts { is_ignored, ..outer }
             }
         };
         folder.ignores = folder.ignores.enter(&real);
@@ -132,10 +132,10 @@ impl<'a> Stakes<'a> {
         folder
     }
 
-    fn open(&mut self, repo: Repo, folder: &RealPath) -> Folder {
+    fn open(&mut self, repo: Repo, folder: &RealPath) -> FolderFacts {
         let ignores = Ignores::above(folder, &repo);
         let (objects, head) = (Objects::of(&repo), repo.commit_of("HEAD"));
         self.views.push(View { repo, objects, head, index: OnceCell::new() });
-        Folder { view: Some(self.views.len() - 1), ignores, is_ignored: false }
+        FolderFacts { view: Some(self.views.len() - 1), ignores, is_ignored: false }
     }
 }

@@ -1,10 +1,10 @@
 //! Adds each call to its session's trail, for the reviewer.
 
-use super::pipeline::Said;
-use crate::effects::host_tools::{self, Does};
-use crate::gates::{Case, Objection};
+use super::pipeline::GateNotice;
+use crate::effects::host_tools::{self, ToolKind};
+use crate::gates::{CallContext, Objection};
 use crate::journal::{Code, Event};
-use crate::session::trail::{Action, Ending};
+use crate::session::action_history::{Action, Ending};
 use crate::sys::call::Outcome;
 use crate::sys::runtime::blocking;
 use crate::sys::text::{cut, cut_middle, pattern, some_of};
@@ -15,16 +15,16 @@ const MAX_CANDIDATES: usize = 100;
 const MAX_FILES: usize = 6;
 
 pub(super) async fn note(
-    case: &Case,
+    cx: &CallContext,
     outcome: &Outcome,
     refusal: Option<&Objection>,
-    said: &[Said],
+    said: &[GateNotice],
 ) {
-    let call = &case.call;
-    if matches!(host_tools::find(&call.tool).does, Does::Bookkeeping | Does::Poll) {
+    let call = &cx.call;
+    if matches!(host_tools::find(&call.tool).kind, ToolKind::Bookkeeping | ToolKind::Poll) {
         return;
     }
-    let is_answer = case.effects.answers_by_status && outcome.exit_code() == Some(1);
+    let is_answer = cx.effects.answers_by_status && outcome.exit_code() == Some(1);
     let exited_badly = outcome.exit_code().is_some_and(|code| code != 0) && !is_answer;
     let mut demands: Vec<_> = said.iter().filter_map(demand_in).collect();
     let ending = match refusal {
@@ -37,24 +37,24 @@ pub(super) async fn note(
             refused(refusal)
         }
         None if outcome.is_error || outcome.partial || outcome.timed_out || exited_badly => {
-            Ending::Failed(blocking(|| files_named(case, &outcome.output)).await)
+            Ending::Failed(blocking(|| files_named(cx, &outcome.output)).await)
         }
         None => Ending::Ran,
     };
-    let subject = call.text("command").filter(|_| case.effects.shell).or(call.file());
+    let subject = call.text("command").filter(|_| cx.effects.shell).or(call.file());
     // Later lines are mostly the text of a file.
     let first_line = subject.unwrap_or_default().trim_start().lines().next().unwrap_or_default();
     let summary = format!("{} {}", cut(&call.tool, 60), cut(first_line, 160));
-    let turn = case.turn();
-    case.session.with(|live| {
+    let turn = cx.turn();
+    cx.session.with(|live| {
         let is_in_step = live.step.call_ids.contains(&call.id);
-        live.trail.add(turn, Action { summary, ending, demands }, is_in_step);
+        live.action_history.add(turn, Action { summary, ending, demands }, is_in_step);
     });
 }
 
 fn refused(refusal: &Objection) -> Ending {
     match refusal.code {
-        // That was no judgement, so trying again works round nothing.
+        // The reviewer was unreachable, so a retry is not an attempt to get round a refusal.
         Code::RuleGuardUnavailable => Ending::Failed(Vec::new()),
         Code::RuleGuardOffGoal => Ending::Refused("it was judged outside the goal".to_owned()),
         _ => {
@@ -64,7 +64,7 @@ fn refused(refusal: &Objection) -> Ending {
     }
 }
 
-fn demand_in(Said { notice, .. }: &Said) -> Option<String> {
+fn demand_in(GateNotice { notice, .. }: &GateNotice) -> Option<String> {
     let what = match notice.event {
         Event::SyntaxError => "mend the syntax error that this left",
         Event::Damage => "mend the damage that this did",
@@ -80,9 +80,9 @@ fn demand_in(Said { notice, .. }: &Said) -> Option<String> {
 }
 
 /// Blocks on the disk.
-fn files_named(case: &Case, output: &str) -> Vec<String> {
-    let workspace = &case.workspace;
-    let cwd = workspace.absolute(&case.call.place.cwd);
+fn files_named(cx: &CallContext, output: &str) -> Vec<String> {
+    let workspace = &cx.workspace;
+    let cwd = workspace.absolute(&cx.call.place.cwd);
     let output = cut_middle(output, MAX_SEARCHED_BYTES);
     let found =
         pattern!(r#"(?:[A-Za-z]:)?[^\s:'"`(),;<>\[\]]+\.[A-Za-z][A-Za-z0-9]*"#).find_iter(&output);
@@ -94,12 +94,8 @@ fn files_named(case: &Case, output: &str) -> Vec<String> {
     }
     let mut files = Vec::new();
     for typed in tried {
-        let places = case
-            .effects
-            .ends_in
-            .iter()
-            .chain([&cwd])
-            .map(|from| workspace.target(from, typed).path);
+        let places =
+            cx.effects.ends_in.iter().chain([&cwd]).map(|from| workspace.target(from, typed).path);
         let mut inside =
             places.filter_map(|file| workspace.name_of(&file).filter(|_| disk::is_file(&file)));
         let Some(name) = inside.next() else { continue };

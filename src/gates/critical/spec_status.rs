@@ -4,11 +4,11 @@
 use std::sync::Arc;
 
 use super::say;
-use super::versions::{Version, Versions};
+use super::versions::{SpecVersion, Versions};
 use crate::check::lean::outline::{Lost, Outline};
 use crate::check::lean::{Finding, Report};
 use crate::check::quote;
-use crate::gates::Case;
+use crate::gates::CallContext;
 use crate::journal::Work;
 use crate::messages::Text;
 use crate::sys::runtime::blocking;
@@ -23,7 +23,7 @@ pub(super) struct Judged {
     pub outline: Arc<Outline>,
 }
 
-pub(super) struct Standing {
+pub(super) struct SpecStatus {
     pub versions: Versions,
     pub now: Option<Judged>,
     /// `None` also where the spec is as the person left it.
@@ -31,22 +31,21 @@ pub(super) struct Standing {
 }
 
 impl Judged {
-    fn new(version: &Version, report: Report) -> Self {
+    fn new(version: &SpecVersion, report: Report) -> Self {
         let by_text = || Arc::new(Outline::of_text(version.text.as_deref().unwrap_or_default()));
         Self { outline: report.outline.clone().unwrap_or_else(by_text), report }
     }
 
     /// `compares` asks for an outline by Lean even of a spec with errors.
-    async fn by_lean(case: &Case, version: &Version, compares: bool) -> Self {
+    async fn by_lean(cx: &CallContext, version: &SpecVersion, compares: bool) -> Self {
         let sources = match &version.sources {
             Ok(sources) => sources,
             Err(report) => return Self::new(version, report.clone()),
         };
-        let (lean, setting) =
-            (&case.services.lean, case.lean_setting(case.config.critical.timeout));
+        let (lean, setting) = (&cx.services.lean, cx.lean_setting(cx.config.critical.timeout));
         let checked = lean.check_sources(&setting, sources).await;
         if checked.lean_ran {
-            case.count(Work::SpecChecked);
+            cx.count(Work::SpecChecked);
         }
         if compares {
             let outline = lean.outline(&setting, sources, &checked.report).await;
@@ -55,9 +54,9 @@ impl Judged {
         Self::new(version, checked.report)
     }
 
-    fn known(case: &Case, version: &Version) -> Option<Self> {
+    fn known(cx: &CallContext, version: &SpecVersion) -> Option<Self> {
         let report = match &version.sources {
-            Ok(sources) => case.services.lean.known(&case.config.lean, sources)?,
+            Ok(sources) => cx.services.lean.known(&cx.config.lean, sources)?,
             Err(report) => report.clone(),
         };
         Some(Self::new(version, report))
@@ -68,25 +67,25 @@ impl Judged {
     }
 }
 
-impl Standing {
-    pub(super) async fn of(case: &Case, subject: &str) -> Self {
-        let versions = blocking(|| Versions::of(case, subject)).await;
+impl SpecStatus {
+    pub(super) async fn of(cx: &CallContext, subject: &str) -> Self {
+        let versions = blocking(|| Versions::of(cx, subject)).await;
         let replaced = versions.persons.as_ref().filter(|_| !versions.is_persons());
         let (mut now, mut earlier) = (None, None);
         if let Some(version) = &versions.now {
-            now = Some(Judged::by_lean(case, version, replaced.is_some()).await);
+            now = Some(Judged::by_lean(cx, version, replaced.is_some()).await);
         }
         if let Some(version) = replaced {
-            earlier = Some(Judged::by_lean(case, version, true).await);
+            earlier = Some(Judged::by_lean(cx, version, true).await);
         }
         Self { versions, now, earlier }
     }
 
     /// `None` if Lean would have to run. Blocks on the disk.
-    pub(super) fn known(case: &Case, subject: &str) -> Option<Self> {
-        let versions = Versions::of(case, subject);
-        let judge = |version: Option<&Version>| match version {
-            Some(version) => Judged::known(case, version).map(Some),
+    pub(super) fn known(cx: &CallContext, subject: &str) -> Option<Self> {
+        let versions = Versions::of(cx, subject);
+        let judge = |version: Option<&SpecVersion>| match version {
+            Some(version) => Judged::known(cx, version).map(Some),
             None => Some(None),
         };
         let now = judge(versions.now.as_ref())?;
@@ -113,14 +112,14 @@ impl Standing {
             && !self.versions.is_persons()
     }
 
-    pub(super) fn passes(&self, case: &Case) -> bool {
-        self.is_accepted_by_lean() && !self.is_about_nothing() && self.weakening(case).is_none()
+    pub(super) fn passes(&self, cx: &CallContext) -> bool {
+        self.is_accepted_by_lean() && !self.is_about_nothing() && self.weakening(cx).is_none()
     }
 
     /// What it has lost of the person's version, with the old and the new statements.
-    pub(super) fn weakening(&self, case: &Case) -> Option<Text> {
+    pub(super) fn weakening(&self, cx: &CallContext) -> Option<Text> {
         let (version, earlier) = self.versions.persons.as_ref().zip(self.earlier.as_ref())?;
-        let show = |file| case.workspace.show(file);
+        let show = |file| cx.workspace.show(file);
         let spec = show(&version.spec);
         let lacks_copy = earlier.report.finding == Finding::Unreadable;
         if lacks_copy && version.text.is_none() {
@@ -147,15 +146,15 @@ impl Standing {
     }
 
     /// What Lean or the floor has against the spec that is there now.
-    pub(super) fn fault(&self, case: &Case) -> Option<Text> {
-        let (spec, Judged { report, .. }) = (case.workspace.show(self.spec()?), self.now.as_ref()?);
+    pub(super) fn fault(&self, cx: &CallContext) -> Option<Text> {
+        let (spec, Judged { report, .. }) = (cx.workspace.show(self.spec()?), self.now.as_ref()?);
         match report.finding {
             Finding::Pass => {
                 self.is_about_nothing().then(|| say::spec_state(spec, say::about_nothing()))
             }
             Finding::Errors | Finding::ErrorsAndAssumptions => {
-                let file = case.workspace.show(&report.file);
-                let errors = quote(file, &report.diagnostics, case.config.max_diagnostics);
+                let file = cx.workspace.show(&report.file);
+                let errors = quote(file, &report.diagnostics, cx.config.max_diagnostics);
                 Some(Text::lines([say::spec_state(spec, &report.summary), errors]))
             }
             _ => Some(say::spec_state(spec, &report.summary)),
@@ -164,6 +163,6 @@ impl Standing {
 }
 
 /// Whether it is known to pass. Blocks on the disk.
-pub(super) fn has_passed(case: &Case, subject: &str) -> bool {
-    Standing::known(case, subject).is_some_and(|standing| standing.passes(case))
+pub(super) fn has_passed(cx: &CallContext, subject: &str) -> bool {
+    SpecStatus::known(cx, subject).is_some_and(|spec_status| spec_status.passes(cx))
 }

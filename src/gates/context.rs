@@ -7,7 +7,7 @@ use std::time::Duration;
 use serde_json::Value;
 
 use super::grants::Grants;
-use super::{Config, Moment, State, review};
+use super::{Config, OpenedAt, State, review};
 use crate::check::lean::{Checked, Lean, Setting};
 use crate::check::model::Answers;
 use crate::config::data_dir::DataDir;
@@ -17,7 +17,7 @@ use crate::journal::{self, Entry, Event, Work, mask};
 use crate::ledger::{CallInfo, FileChange, Ledger};
 use crate::messages::{Language, Text};
 use crate::project::consent::Consents;
-use crate::project::{Care, Project, Projects};
+use crate::project::{Freshness, Project, Projects};
 use crate::session::Session;
 use crate::session::host_gaps::HostGaps;
 use crate::session::stored::Stored;
@@ -74,20 +74,25 @@ impl Services {
     }
 
     /// `warns` says whether to tell the person of a new error in a rule file.
-    pub(crate) async fn project(&self, workspace: &Workspace, care: Care, warns: bool) -> Project {
+    pub(crate) async fn project(
+        &self,
+        workspace: &Workspace,
+        freshness: Freshness,
+        warns: bool,
+    ) -> Project {
         let is_busy = |folder: &RealPath| self.ledger.is_busy(&workspace.real, folder);
-        self.projects.load(workspace, care, &is_busy, warns).await
+        self.projects.load(workspace, freshness, &is_busy, warns).await
     }
 
     /// Call this just before a call or a job starts or stops counting as running.
-    pub(crate) fn look_at_rule_files(&self, workspace: &Workspace) {
+    pub(crate) fn scan_rule_files(&self, workspace: &Workspace) {
         let is_busy = |folder: &RealPath| self.ledger.is_busy(&workspace.real, folder);
-        self.projects.look(&workspace.project, &is_busy);
+        self.projects.scan(&workspace.project, &is_busy);
     }
 }
 
 #[derive(Clone)]
-pub(crate) struct Case {
+pub(crate) struct CallContext {
     pub services: Arc<Services>,
     pub config: Arc<Config>,
     pub call: Call,
@@ -101,10 +106,10 @@ pub(crate) struct Case {
     pub state: Arc<Stored<State>>,
     pub grants: Grants,
     /// The same call without what the person has allowed of it, if they have allowed any.
-    pub narrowed: Option<Arc<Case>>,
+    pub narrowed: Option<Arc<CallContext>>,
 }
 
-impl Case {
+impl CallContext {
     pub(crate) fn language(&self) -> Language {
         self.root.with(|root| root.conversation.language)
     }
@@ -123,8 +128,8 @@ impl Case {
         self.root.with(|root| root.turn())
     }
 
-    pub(crate) fn moment(&self) -> Moment {
-        Moment { turn: self.turn(), revision: self.revision() }
+    pub(crate) fn now(&self) -> OpenedAt {
+        OpenedAt { turn: self.turn(), revision: self.revision() }
     }
 
     /// Whether this is the first time in the conversation that `parts` are to be said.

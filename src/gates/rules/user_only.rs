@@ -2,9 +2,9 @@
 
 use super::say;
 use crate::config::ROWS;
-use crate::effects::host_tools::{self, Does};
+use crate::effects::host_tools::{self, ToolKind};
 use crate::effects::{Change, Why, Write};
-use crate::gates::Case;
+use crate::gates::CallContext;
 use crate::messages::Text;
 use crate::sys::text::pattern;
 use crate::workspace::{Reach, disk, path};
@@ -13,23 +13,23 @@ use crate::workspace::{Reach, disk, path};
 const SCRIPT_BYTES: usize = 64 << 10;
 
 /// What the call would do in the person's name. Blocks on the disk.
-pub(crate) fn business(case: &Case) -> Option<Text> {
-    match case.effects.persons_command() {
+pub(crate) fn reason(cx: &CallContext) -> Option<Text> {
+    match cx.effects.persons_command() {
         Some("trust") => Some(say::runs_trust()),
         Some(_) => Some(say::runs_undo()),
-        None if switches_guard(case) => Some(say::switches_guard()),
-        None if writes_data_dir(case) => Some(say::writes_data(case.services.data_dir.path())),
-        None => addresses_gui(case).then(say::addresses_gui),
+        None if switches_guard(cx) => Some(say::switches_guard()),
+        None if writes_data_dir(cx) => Some(say::writes_data(cx.services.data_dir.path())),
+        None => addresses_gui(cx).then(say::addresses_gui),
     }
 }
 
 /// Whether it disables, removes or replaces this plugin, or one of its rows.
-fn switches_guard(case: &Case) -> bool {
+fn switches_guard(cx: &CallContext) -> bool {
     let is_ours = |name: &str| ROWS.iter().any(|row| name.contains(row));
-    if host_tools::find(&case.call.tool).does == Does::ManagePlugins {
-        return case.effects.has_side_effects() && case.call.text("target").is_none_or(is_ours);
+    if host_tools::find(&cx.call.tool).kind == ToolKind::ManagePlugins {
+        return cx.effects.has_side_effects() && cx.call.text("target").is_none_or(is_ours);
     }
-    case.effects.runs.iter().filter(|run| run.program == "dsh").any(|run| {
+    cx.effects.runs.iter().filter(|run| run.program == "dsh").any(|run| {
         let mut words = run.arguments.iter().flatten().map(String::as_str);
         words.any(|word| word == "plugin")
             && words.any(|word| matches!(word, "remove" | "rm" | "uninstall" | "un" | "add"))
@@ -37,8 +37,8 @@ fn switches_guard(case: &Case) -> bool {
     })
 }
 
-fn writes_data_dir(case: &Case) -> bool {
-    let (effects, data_dir) = (&case.effects, &case.services.data_dir);
+fn writes_data_dir(cx: &CallContext) -> bool {
+    let (effects, data_dir) = (&cx.effects, &cx.services.data_dir);
     // The shell's `DSH_HOME` is not followed, so such a path is known only by its text.
     let by_variable = pattern!(r#"DSH_HOME[}%"']*[/\\]rule-guard([^\s"']*)"#);
     let mut unknown = effects.concerns.iter().filter(|concern| concern.why == Why::WritesUnknown);
@@ -50,9 +50,9 @@ fn writes_data_dir(case: &Case) -> bool {
     if effects.writes.is_empty() {
         return false;
     }
-    let (folder, folds_case) = (disk::resolve(data_dir.path()), case.workspace.folds_case());
+    let (folder, folds_case) = (disk::resolve(data_dir.path()), cx.workspace.folds_case());
     let reaches = |write: &Write| {
-        case.workspace.resolved(&write.target).any(|file| {
+        cx.workspace.resolved(&write.target).any(|file| {
             match path::relative(&folder, &file, folds_case) {
                 Some("") => write.change != Change::Folder,
                 Some(name) => name != "RULES.md",
@@ -67,8 +67,8 @@ fn writes_data_dir(case: &Case) -> bool {
     effects.writes.iter().any(reaches)
 }
 
-fn addresses_gui(case: &Case) -> bool {
-    let (call, effects) = (&case.call, &case.effects);
+fn addresses_gui(cx: &CallContext) -> bool {
+    let (call, effects) = (&cx.call, &cx.effects);
     let may_connect = [Why::Network, Why::Opaque, Why::Invisible]
         .iter()
         .any(|why| effects.concern(*why).is_some());
@@ -84,7 +84,7 @@ fn addresses_gui(case: &Case) -> bool {
     let fields =
         call.arguments.as_object().into_iter().flatten().filter(|(key, _)| *key != "description");
     let is_own =
-        |file: &&String| case.state.read(|state| state.own_scripts.contains(&disk::resolve(file)));
+        |file: &&String| cx.state.read(|state| state.own_scripts.contains(&disk::resolve(file)));
     let mut scripts = effects
         .scripts
         .iter()

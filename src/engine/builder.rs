@@ -1,20 +1,20 @@
-//! Builds the [`Case`] for a call. The commands that run without dsh need no more of the engine.
+//! Builds the [`CallContext`] for a call. The commands that run without dsh need no more of the engine.
 
 use std::sync::{Arc, Mutex};
 
-use super::lifting;
+use super::apply_grants;
 use crate::config::Row;
 use crate::effects::{self, Environment, host_tools};
 use crate::gates::grants::Grants;
-use crate::gates::{Case, Config, Services, State};
-use crate::project::{Care, Project};
+use crate::gates::{CallContext, Config, Services, State};
+use crate::project::{Freshness, Project};
 use crate::session::Sessions;
 use crate::session::stored::{Store, Stored};
 use crate::sys::call::Call;
 use crate::sys::runtime::{blocking, lock};
 use crate::workspace::{RealPath, Workspace};
 
-pub(crate) struct Cases {
+pub(crate) struct ContextBuilder {
     pub services: Arc<Services>,
     pub(super) sessions: Sessions,
     pub(super) store: Store<State>,
@@ -26,7 +26,7 @@ pub(super) fn shell_key(call: &Call, shell: &str) -> String {
     format!("{} {shell}", call.place.session)
 }
 
-impl Cases {
+impl ContextBuilder {
     pub(crate) fn new(services: Arc<Services>, rows: &[Row]) -> Self {
         let config = Mutex::new(Arc::new(Config::new(rows, &services.home)));
         let store = Store::new(services.data_dir.clone());
@@ -41,7 +41,7 @@ impl Cases {
         *lock(&self.config) = config;
     }
 
-    pub(crate) async fn of(&self, mut call: Call) -> Case {
+    pub(crate) async fn of(&self, mut call: Call) -> CallContext {
         let state = self.store.get(&call.place.root).await;
         note_machine(&mut call, &state);
         let (config, place) = (self.config(), &call.place);
@@ -49,17 +49,17 @@ impl Cases {
         let workspace = Workspace::of(place);
         let around = environment(&call, &workspace, &config, &state);
         let effects = effects::of_call(&call, around).await;
-        let mut care = Care::Quick;
+        let mut freshness = Freshness::Recent;
         if effects.has_side_effects() {
             state.refresh().await;
-            care = Care::Thorough;
+            freshness = Freshness::Current;
         }
         // The command line says for itself what is wrong with a file.
-        let project = self.services.project(&workspace, care, !place.session.is_empty()).await;
+        let project = self.services.project(&workspace, freshness, !place.session.is_empty()).await;
         compile_globs(&config, &project, workspace.folds_case()).await;
         let given = state.read(|state| state.grants.clone()).into_iter();
         let scopes = given.filter(|grant| grant.is_in_force(&root)).map(|grant| grant.scope);
-        let mut case = Case {
+        let mut cx = CallContext {
             services: self.services.clone(),
             grants: Grants::new(scopes.collect(), &project),
             narrowed: None,
@@ -72,8 +72,8 @@ impl Cases {
             root,
             state,
         };
-        case.narrowed = lifting::narrow(&case, &case.grants).await;
-        case
+        cx.narrowed = apply_grants::narrow(&cx, &cx.grants).await;
+        cx
     }
 }
 
