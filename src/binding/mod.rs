@@ -19,8 +19,9 @@ use tokio_util::sync::CancellationToken;
 use tokio_util::task::AbortOnDropHandle;
 
 use crate::effects::host_tools::{self, HostTool};
-use crate::engine::Engine;
+use crate::engine::{CallKey, Engine};
 use crate::gates::Services;
+use crate::sys::call::Call;
 use crate::sys::runtime::{lock, runtime};
 use crate::sys::writer;
 use crate::workspace::path;
@@ -58,6 +59,11 @@ fn eventually<'env, T: Serialize + Send + 'static, S: Future<Output = ()> + Send
 fn services(callback: Callback, home: &str, data_home: Option<String>) -> Services {
     let data_home = data_home.map(|folder| path::from_native(folder.as_ref()));
     Services::new(JsHost::new(callback), path::from_native(home.as_ref()), data_home.as_deref())
+}
+
+fn abandoning(engine: &Arc<Engine>, call: &Call) -> impl FnOnce() + use<> {
+    let (engine, key) = (engine.clone(), CallKey::of(call));
+    move || engine.abandon(&key)
 }
 
 /// The suspended hooks, by the ticket that JavaScript gave each.
@@ -103,6 +109,17 @@ impl Guard {
         ticket: u32,
         work: impl Future<Output = T> + Send + 'static,
     ) -> Eventually<'env> {
+        self.stoppable(env, ticket, work, || {})
+    }
+
+    /// `on_stop` runs if, and only if, JavaScript is told that the hook was cancelled.
+    fn stoppable<'env, T: Serialize + Send + 'static>(
+        &self,
+        env: &'env Env,
+        ticket: u32,
+        work: impl Future<Output = T> + Send + 'static,
+        on_stop: impl FnOnce() + Send + 'static,
+    ) -> Eventually<'env> {
         eventually(env, work, || {
             let token = self.closing.child_token();
             lock(&self.tickets).insert(ticket, token.clone());
@@ -110,6 +127,7 @@ impl Guard {
             async move {
                 let _ticket = ticket;
                 token.cancelled().await;
+                on_stop();
             }
         })
     }
@@ -147,13 +165,15 @@ impl Guard {
     #[napi(catch_unwind)]
     pub fn before<'env>(&self, env: &'env Env, ticket: u32, call: Json) -> Eventually<'env> {
         let (engine, call) = (self.engine()?, call.into()?);
-        self.hook(env, ticket, async move { engine.before(call).await })
+        let on_stop = abandoning(&engine, &call);
+        self.stoppable(env, ticket, async move { engine.before(call).await }, on_stop)
     }
 
     #[napi(catch_unwind)]
     pub fn start<'env>(&self, env: &'env Env, ticket: u32, call: Json) -> Eventually<'env> {
         let (engine, call) = (self.engine()?, call.into()?);
-        self.hook(env, ticket, async move { engine.start(call).await })
+        let on_stop = abandoning(&engine, &call);
+        self.stoppable(env, ticket, async move { engine.start(call).await }, on_stop)
     }
 
     #[napi(catch_unwind)]

@@ -135,9 +135,12 @@ fn placeholder(old: &str, new: &str) -> Option<Damage> {
 /// The lines, from 1, that open or close a merge conflict. In a page's fenced example they are
 /// text.
 pub(crate) fn merge_markers(bytes: &[u8]) -> Vec<usize> {
+    if bytes.contains(&0) {
+        return Vec::new();
+    }
     let text = String::from_utf8_lossy(bytes);
     let (mut lines, mut is_fenced, mut is_open) = (Vec::new(), false, false);
-    for (index, line) in text.lines().enumerate().filter(|_| !bytes.contains(&0)) {
+    for (index, line) in text.lines().enumerate() {
         if line.starts_with("```") && !is_open {
             is_fenced = !is_fenced;
         } else if !is_fenced && (line.starts_with("<<<<<<< ") || line.starts_with(">>>>>>> ")) {

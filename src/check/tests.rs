@@ -48,6 +48,12 @@ fn real_files_pass_as_any_editor_saves_them() {
             "A.java",
             "record A(int b) { int c(Object o) { return switch (o) { case A(var b) -> b; default -> 0; }; } }\n",
         ),
+        ("a.go", "package a\nconst (a = len(\"x\"); b = 2)\nvar (c int; d = 1)\ntype (E int; F []E)\n"),
+        ("A.java", "import module java.base;\nclass A {}\n"),
+        (
+            "A.java",
+            "class A { int f(S s) { return switch (s) { case S.Circle(double r) -> 1; case B _, C _ -> 2; }; } }\n",
+        ),
         ("a.xml", "<?xml version=\"1.0\"?>\n<!DOCTYPE a SYSTEM \"a.dtd\">\n<a>&nbsp;</a>\n"),
         (
             "a.html",
@@ -75,6 +81,7 @@ fn what_the_languages_own_tool_rejects_is_reported_on_its_line() {
         ("a.py", "a = 1\nreturn a\n", 2),
         ("a.go", "package a\nfunc f() { g(1 }\n", 2),
         ("a.go", "package a\nx := 1\n", 2),
+        ("a.go", "package a\nconst (a = 1; b = 2)\nfunc f() { g(1 }\n", 3),
         ("A.java", "class A {\n  int a = 1\n}\n", 2),
         ("a.xml", "<a>\n<b></a>\n", 2),
         ("a.html", "<p>中文</p>\n<script>let a = )</script>\n", 2),

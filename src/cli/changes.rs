@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::output::{Output, Tone};
 use super::{Invocation, Outcome, ProjectOptions, absolute};
-use crate::gates::CallContext;
+use crate::gates::Context;
 use crate::ledger::undo::{self, SessionFilter, UndoSelection};
 use crate::ledger::{CallInfo, FileChange, Tracker};
 use crate::messages::{Text, ledger as say};
@@ -37,20 +37,12 @@ pub(super) struct Which {
 }
 
 impl Which {
-    /// From a folder inside a workspace, the workspace is the nearest one that has records.
-    pub(super) async fn context(&self, setting: &Invocation) -> Result<CallContext, String> {
-        let given = disk::resolve(&absolute(&self.scope.workspace));
-        let has_records = |folder: &_| setting.services.ledger.tracker(folder).has_records();
-        let nearest = given.ancestors().find(has_records).filter(|_| self.scope.workspace == ".");
-        if nearest.is_none() && !disk::is_dir(&given) && !has_records(&given) {
-            return Err(format!("{} is not a folder", self.scope.workspace));
-        }
-        let workspace = nearest.map_or_else(|| self.scope.workspace.clone(), String::from);
-        ProjectOptions { workspace, profile: self.scope.profile.clone() }.context(setting).await
+    pub(super) async fn context(&self, setting: &Invocation) -> Result<Context, String> {
+        self.scope.nearest(setting)?.context(setting).await
     }
 
     /// Paths are from the current folder, or from the workspace when that is elsewhere.
-    pub(super) fn selection(&self, cx: &CallContext) -> Result<UndoSelection, String> {
+    pub(super) fn selection(&self, cx: &Context) -> Result<UndoSelection, String> {
         let here = disk::resolve(&absolute("."));
         let from =
             if cx.workspace.real.name_of(&here).is_some() { &here } else { &cx.workspace.real };

@@ -7,7 +7,7 @@ use super::{Invocation, Outcome, ProjectOptions, absolute};
 use crate::check::lean::place::{self, is_lean};
 use crate::check::model::{Agreement, Tested};
 use crate::check::{Diagnostic, Verdict};
-use crate::gates::CallContext;
+use crate::gates::Context;
 use crate::gates::critical::inspect;
 use crate::gates::syntax::{check_file, may_have_checker};
 use crate::messages::Text;
@@ -23,7 +23,7 @@ pub(super) struct Options {
 }
 
 struct FileChecker<'a> {
-    cx: &'a CallContext,
+    cx: &'a Context,
     output: &'a Output,
     found: bool,
     /// Why Lean gave no verdict on a spec.

@@ -15,7 +15,7 @@ use crate::effects::is_known_program;
 use crate::gates::critical::inspect;
 use crate::gates::critical::protection::Protection;
 use crate::gates::review::rule_files;
-use crate::gates::{CallContext, Config};
+use crate::gates::{Config, Context};
 use crate::messages::{self, Text};
 use crate::project::InForce;
 use crate::project::rule_set::Matches;
@@ -124,7 +124,7 @@ impl Doctor<'_> {
         }
     }
 
-    async fn program(&mut self, cx: &CallContext, check: &str, program: &str, fix: &str) {
+    async fn program(&mut self, cx: &Context, check: &str, program: &str, fix: &str) {
         let job = Job {
             argv: vec![program.to_owned(), "--version".to_owned()],
             timeout: PATIENCE,
@@ -177,7 +177,7 @@ impl Doctor<'_> {
         );
     }
 
-    async fn lean(&mut self, cx: &CallContext, needed: bool) {
+    async fn lean(&mut self, cx: &Context, needed: bool) {
         match cx.services.lean.toolchain(&cx.services.children, &cx.config.lean, PATIENCE).await {
             Ok(lean) if lean.version < ADVISED => self.say(
                 Level::Warning,
@@ -202,7 +202,7 @@ impl Doctor<'_> {
     }
 
     /// Says whether any protected file needs a Lean spec.
-    fn protected_files(&mut self, cx: &CallContext) -> bool {
+    fn protected_files(&mut self, cx: &Context) -> bool {
         let protection = Protection::of(cx);
         let of_rules = cx.project.rules().filter_map(|in_force| in_force.rule.cover());
         for cover in protection.covers.iter().chain(of_rules) {
@@ -248,7 +248,7 @@ impl Doctor<'_> {
         !by_spec.is_empty()
     }
 
-    async fn specs(&mut self, cx: &CallContext) {
+    async fn specs(&mut self, cx: &Context) {
         for request in inspect::untrusted_checks(cx) {
             let message =
                 format!("not trusted, so it does not run: {}", request.text.for_terminal());
@@ -283,7 +283,7 @@ impl Doctor<'_> {
         }
     }
 
-    fn ledger(&mut self, cx: &CallContext) {
+    fn ledger(&mut self, cx: &Context) {
         let (ledger, config) = (&cx.services.ledger, &cx.config.ledger);
         let megabytes = |bytes: u64| format!("{:.1} MB", bytes as f64 / f64::from(1 << 20));
         let (used, limit) = (megabytes(ledger.bytes_used()), megabytes(config.max_bytes));
@@ -296,7 +296,7 @@ impl Doctor<'_> {
         }
     }
 
-    fn run_rules(&mut self, cx: &CallContext) {
+    fn run_rules(&mut self, cx: &Context) {
         for InForce { rule, layer, .. } in cx.project.rules() {
             let Matches::Run { commands, .. } = &rule.matches else { continue };
             for command in
@@ -312,7 +312,7 @@ impl Doctor<'_> {
         }
     }
 
-    fn rules(&mut self, cx: &CallContext) {
+    fn rules(&mut self, cx: &Context) {
         self.errors(
             "hard rules",
             cx.project.errors(),

@@ -9,7 +9,7 @@ use super::{Invocation, Outcome, ProjectOptions, numbered};
 use crate::engine::pipeline::{self, DryRunStep, GateStep};
 use crate::gates::critical::protection;
 use crate::gates::repeat::failure;
-use crate::gates::{CallContext, Plan, Remark, Severity, review, rules};
+use crate::gates::{CallContext, Context, Plan, Remark, Severity, review, rules};
 use crate::journal::GateName;
 use crate::sys::call;
 use crate::workspace::{Reach, Target};
@@ -97,7 +97,7 @@ fn writes(cx: &CallContext) -> Vec<String> {
 }
 
 /// The workspace-relative names of the paths inside it, or the absolute ones of those outside.
-fn names<'a>(cx: &'a CallContext, paths: &'a [String], inside: bool) -> Vec<&'a str> {
+fn names<'a>(cx: &'a Context, paths: &'a [String], inside: bool) -> Vec<&'a str> {
     let chosen = paths.iter().filter(|path| cx.workspace.relative(path).is_some() == inside);
     let mut names: Vec<_> = chosen.map(|path| cx.workspace.show(path)).collect();
     names.dedup();
@@ -141,7 +141,7 @@ fn rule_as_json(cx: &CallContext, planned: &DryRunStep) -> Option<Value> {
 async fn as_json(cx: &CallContext, result: Option<call::Outcome>) -> Value {
     let (read, written) = (reads(cx), writes(cx));
     let planned = pipeline::dry_run(cx).await;
-    let by_rules = planned.iter().find(|planned| planned.gate.name() == GateName::HardRules);
+    let by_rules = planned.iter().find(|planned| planned.gate == GateName::HardRules);
     let touched = protection::touched(cx).unwrap_or_default();
     let concerns = cx.effects.concerns.iter();
     let concerns = concerns.map(|concern| json!({ "why": concern.why, "part": concern.part }));
@@ -176,15 +176,17 @@ async fn for_person(cx: &CallContext, output: &Output) {
     output.row(Tone::Plain, "", "");
     for planned in pipeline::dry_run(cx).await {
         for Remark { tone, text } in remarks(cx, &planned) {
-            output.row(tone, planned.gate.name().label(), &text);
+            output.row(tone, planned.gate.label(), &text);
         }
     }
 }
 
 fn remarks(cx: &CallContext, planned: &DryRunStep) -> Vec<Remark> {
     let reasons = |heading: &str| {
-        let reasons =
-            planned.gate.explain(cx).into_iter().map(|remark| format!("\n{}", remark.text));
+        let reasons = pipeline::gate(planned.gate)
+            .explain(cx)
+            .into_iter()
+            .map(|remark| format!("\n{}", remark.text));
         vec![Remark::new(Tone::Doubtful, format!("{heading}{}", reasons.collect::<String>()))]
     };
     match &planned.step {
@@ -197,6 +199,8 @@ fn remarks(cx: &CallContext, planned: &DryRunStep) -> Vec<Remark> {
             reasons("not reached, since the call is refused")
         }
         GateStep::Follow(Plan::Review) => reasons("reviewed by the model"),
-        GateStep::Follow(Plan::Pass | Plan::Check { .. }) => planned.gate.explain(cx),
+        GateStep::Follow(Plan::Pass | Plan::Check { .. }) => {
+            pipeline::gate(planned.gate).explain(cx)
+        }
     }
 }

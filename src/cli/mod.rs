@@ -8,6 +8,7 @@ mod explain;
 mod log;
 mod output;
 mod profiles;
+mod status;
 mod trust;
 mod undo;
 
@@ -15,11 +16,12 @@ use std::sync::Arc;
 
 use clap::{Parser, Subcommand};
 use output::Output;
+use profiles::FoundProfile;
 
 use crate::engine::ContextBuilder;
-use crate::gates::{CallContext, Services};
+use crate::gates::{Context, Services};
 use crate::sys::call::{Call, Place};
-use crate::workspace::path;
+use crate::workspace::{disk, path};
 
 /// Policy gates for DeepSeek Harness.
 ///
@@ -43,6 +45,8 @@ enum Subcommands {
     Check(check::Options),
     /// Look over the installation and this project, and say how to fix what is wrong
     Doctor(doctor::Options),
+    /// List what is open in the newest conversation, and what keeps a gate from working
+    Status(status::Options),
     /// List the files that agents' calls have changed, by turn and call
     Changes(changes::Options),
     /// Take back the last turn that changed files, or the calls that you choose
@@ -87,35 +91,58 @@ fn absolute(typed: &str) -> String {
 }
 
 impl ProjectOptions {
-    fn builder(&self, Invocation { services, .. }: &Invocation) -> Result<ContextBuilder, String> {
-        let home = &services.home;
+    fn found_profile(&self, setting: &Invocation) -> Result<Option<FoundProfile>, String> {
+        let home = &setting.services.home;
         let chosen = profiles::all(home).into_iter().find(|found| {
             self.profile.as_ref().map_or(found.profile.has_plugin(), |wanted| *wanted == found.name)
         });
-        if let (None, Some(wanted)) = (&chosen, &self.profile) {
-            return Err(format!("there is no profile `{wanted}` in {home}"));
+        match (chosen, &self.profile) {
+            (None, Some(wanted)) => Err(format!("there is no profile `{wanted}` in {home}")),
+            (chosen, _) => Ok(chosen),
         }
-        Ok(ContextBuilder::new(
-            services.clone(),
-            &chosen.map(|found| found.profile.rows).unwrap_or_default(),
-        ))
     }
 
-    /// The case of a call that does nothing, for a command that needs the config and the project.
-    async fn context(&self, setting: &Invocation) -> Result<CallContext, String> {
-        Ok(self
-            .builder(setting)?
-            .of(self.call("strict_gate_status", serde_json::Value::Null))
-            .await)
+    fn builder(&self, setting: &Invocation) -> Result<ContextBuilder, String> {
+        let rows = self.found_profile(setting)?.map(|found| found.profile.rows);
+        Ok(ContextBuilder::new(setting.services.clone(), &rows.unwrap_or_default()))
+    }
+
+    /// Of no conversation, for a command that needs the config and the project.
+    async fn context(&self, setting: &Invocation) -> Result<Context, String> {
+        Ok(self.builder(setting)?.conversation(self.place()).await)
+    }
+
+    /// From a folder inside a workspace, the workspace is the nearest one that has records.
+    fn nearest(&self, setting: &Invocation) -> Result<Self, String> {
+        let given = disk::resolve(&absolute(&self.workspace));
+        let has_records = |folder: &_| setting.services.ledger.tracker(folder).has_records();
+        let nearest = given.ancestors().find(has_records).filter(|_| self.workspace == ".");
+        if nearest.is_none() && !disk::is_dir(&given) && !has_records(&given) {
+            return Err(format!("{} is not a folder", self.workspace));
+        }
+        let workspace = nearest.map_or_else(|| self.workspace.clone(), String::from);
+        Ok(Self { workspace, profile: self.profile.clone() })
+    }
+
+    fn place(&self) -> Place {
+        let workspace = absolute(&self.workspace);
+        Place { cwd: workspace.clone(), workspace, ..Place::default() }
     }
 
     fn call(&self, tool: &str, arguments: serde_json::Value) -> Call {
-        let workspace = absolute(&self.workspace);
-        Call {
-            place: Place { cwd: workspace.clone(), workspace, ..Place::default() },
-            tool: tool.to_owned(),
-            arguments,
-            ..Call::default()
+        Call { place: self.place(), tool: tool.to_owned(), arguments, ..Call::default() }
+    }
+}
+
+/// Of the `known` conversations, which are newest first, the one that `typed` means.
+fn conversation(known: &[String], typed: Option<&str>) -> Result<Option<String>, String> {
+    let Some(typed) = typed else { return Ok(known.first().cloned()) };
+    let matching: Vec<_> = known.iter().filter(|id| id.contains(typed)).collect();
+    match (matching.iter().find(|id| **id == typed), matching.as_slice()) {
+        (Some(id), _) | (None, [id]) => Ok(Some((*id).clone())),
+        (None, []) => Err(format!("no conversation of this workspace has `{typed}` in its id")),
+        (None, all) => {
+            Err(format!("`{typed}` fits {} conversations: give more of the id", all.len()))
         }
     }
 }
@@ -146,6 +173,7 @@ pub(crate) async fn run(arguments: Vec<String>, setting: Invocation) -> i32 {
         Subcommands::Explain(options) => explain::run(&options, &output, &setting).await,
         Subcommands::Check(options) => check::run(&options, &output, &setting).await,
         Subcommands::Doctor(options) => doctor::run(&options, &output, &setting).await,
+        Subcommands::Status(options) => status::run(&options, &output, &setting).await,
         Subcommands::Changes(options) => changes::run(&options, &output, &setting).await,
         Subcommands::Undo(options) => undo::run(&options, &output, &setting).await,
         Subcommands::Trust(options) => trust::run(&options, &output, &setting).await,

@@ -7,6 +7,7 @@ use serde_json::Value;
 
 pub(super) use crate::gates::Tone;
 use crate::sys::host::Usage;
+use crate::sys::text::printable;
 
 pub(super) struct Output {
     pub json: bool,
@@ -28,16 +29,13 @@ impl Output {
     }
 
     pub(super) fn value(&self, value: &Value) {
-        print(&value.to_string());
+        print(&printable(&value.to_string()));
     }
 
-    /// Text as it is, but for control characters other than tabs.
+    /// One line of text, with its control characters escaped.
     pub(super) fn line(&self, tone: Tone, text: &str) {
         let style = self.style(tone);
-        print(&format!(
-            "{style}{}{style:#}",
-            text.replace(|c: char| c.is_control() && c != '\t', " ")
-        ));
+        print(&format!("{style}{}{style:#}", printable(text).replace('\n', " ")));
     }
 
     fn style(&self, tone: Tone) -> Style {
@@ -53,7 +51,7 @@ impl Output {
     /// A label in a column of its own, then text. Control characters in either never reach the
     /// terminal.
     pub(super) fn row(&self, tone: Tone, label: &str, text: &str) {
-        let clean = |text: &str| text.replace(|c: char| c.is_control() && c != '\n', " ");
+        let clean = |text: &str| printable(&text.replace("\r\n", "\n")).replace('\t', " ");
         let style = if self.colour { self.style(tone).bold() } else { Style::new() };
         let label = if label.is_empty() {
             String::new()

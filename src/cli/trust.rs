@@ -5,7 +5,7 @@ use serde_json::json;
 use super::output::{Output, Tone};
 use super::{Invocation, Outcome, ProjectOptions};
 use crate::gates::critical::inspect::{self, TrustRequest};
-use crate::gates::{Acceptance, CallContext};
+use crate::gates::{Acceptance, Context};
 use crate::messages::{Text, limits, tools as say};
 use crate::workspace::disk;
 use crate::workspace::walk::MAX_ENTRIES;
@@ -52,7 +52,7 @@ pub(super) async fn run(options: &Options, output: &Output, setting: &Invocation
 }
 
 /// Accepts the rule files that have lost rules, and says whether there were any.
-fn let_rules_go(cx: &CallContext, options: &Options, output: &Output) -> Outcome {
+fn let_rules_go(cx: &Context, options: &Options, output: &Output) -> Outcome {
     let holding: Vec<_> = cx.project.layers.iter().filter(|layer| !layer.held.is_empty()).collect();
     for layer in &holding {
         give(cx, options, &Acceptance::RuleFile(layer.folder.clone()))?;
@@ -74,7 +74,7 @@ fn let_rules_go(cx: &CallContext, options: &Options, output: &Output) -> Outcome
     Ok(!holding.is_empty())
 }
 
-fn give(cx: &CallContext, options: &Options, acceptance: &Acceptance) -> Result<(), String> {
+fn give(cx: &Context, options: &Options, acceptance: &Acceptance) -> Result<(), String> {
     if options.dry_run {
         return Ok(());
     }

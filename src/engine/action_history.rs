@@ -4,6 +4,7 @@ use super::pipeline::GateNotice;
 use crate::effects::host_tools::{self, ToolKind};
 use crate::gates::{CallContext, Objection};
 use crate::journal::{Code, Event};
+use crate::messages::Text;
 use crate::session::action_history::{Action, Ending};
 use crate::sys::call::Outcome;
 use crate::sys::runtime::blocking;
@@ -29,11 +30,8 @@ pub(super) async fn note(
     let mut demands: Vec<_> = said.iter().filter_map(demand_in).collect();
     let ending = match refusal {
         Some(refusal) => {
-            let is_for_spec = refusal.code == Code::StrictGateCriticalPath;
-            let first_way_out = refusal.fix.english().lines().nth(1).filter(|_| is_for_spec);
-            demands.extend(
-                first_way_out.map(|way| cut(way.trim_start_matches("1. "), 240).into_owned()),
-            );
+            let demand = |text: &Text| format!("Satisfy the gate: {}", cut(text.english(), 222));
+            demands.extend(refusal.demand.as_ref().map(demand));
             refused(refusal)
         }
         None if outcome.is_error || outcome.partial || outcome.timed_out || exited_badly => {
@@ -82,7 +80,7 @@ fn demand_in(GateNotice { notice, .. }: &GateNotice) -> Option<String> {
 /// Blocks on the disk.
 fn files_named(cx: &CallContext, output: &str) -> Vec<String> {
     let workspace = &cx.workspace;
-    let cwd = workspace.absolute(&cx.call.place.cwd);
+    let cwd = workspace.absolute(&cx.place.cwd);
     let output = cut_middle(output, MAX_SEARCHED_BYTES);
     let found =
         pattern!(r#"(?:[A-Za-z]:)?[^\s:'"`(),;<>\[\]]+\.[A-Za-z][A-Za-z0-9]*"#).find_iter(&output);

@@ -73,7 +73,7 @@ fn command(cx: &CallContext) -> Vec<Scope> {
     let can_be_typed = |line: &&str| {
         line.len() <= MAX_COMMAND_BYTES && !line.contains(char::is_control) && mask(line) == *line
     };
-    let folder = cx.workspace.absolute(&cx.call.place.cwd);
+    let folder = cx.workspace.absolute(&cx.place.cwd);
     Vec::from_iter(
         line.filter(can_be_typed).map(|line| Scope::Run(Granted { line: line.to_owned(), folder })),
     )

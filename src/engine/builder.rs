@@ -1,16 +1,16 @@
-//! Builds the [`CallContext`] for a call. The commands that run without dsh need no more of the engine.
+//! Builds contexts. The commands that run without dsh need no more of the engine.
 
 use std::sync::{Arc, Mutex};
 
-use super::apply_grants;
+use super::{apply_grants, problems};
 use crate::config::Row;
 use crate::effects::{self, Environment, host_tools};
 use crate::gates::grants::Grants;
-use crate::gates::{CallContext, Config, Services, State};
+use crate::gates::{CallContext, Config, Context, Services, State};
 use crate::project::{Freshness, Project};
 use crate::session::Sessions;
 use crate::session::stored::{Store, Stored};
-use crate::sys::call::Call;
+use crate::sys::call::{Call, Place};
 use crate::sys::runtime::{blocking, lock};
 use crate::workspace::{RealPath, Workspace};
 
@@ -41,44 +41,64 @@ impl ContextBuilder {
         *lock(&self.config) = config;
     }
 
+    /// Between calls. The records so far have gone to the gates.
+    pub(crate) async fn conversation(&self, place: Place) -> Context {
+        let state = self.store.get(&place.root).await;
+        state.refresh().await;
+        self.around(place, state).await
+    }
+
+    /// The same for a stored conversation, whose state it leaves as it is.
+    pub(crate) async fn stored(&self, place: Place) -> Result<Context, String> {
+        let state = self.store.copy_of(&place.root)?;
+        Ok(self.around(Place { session: String::new(), ..place }, state).await)
+    }
+
+    async fn around(&self, mut place: Place, state: Arc<Stored<State>>) -> Context {
+        // An execution host shows only on a call.
+        place.remote |= state.read(|state| state.is_remote);
+        let cx = self.build(Workspace::of(&place), place, state, Freshness::Current).await;
+        problems::catch_up(&cx).await;
+        cx
+    }
+
     pub(crate) async fn of(&self, mut call: Call) -> CallContext {
         let state = self.store.get(&call.place.root).await;
         note_machine(&mut call, &state);
-        let (config, place) = (self.config(), &call.place);
-        let (session, root) = (self.sessions.get(&place.session), self.sessions.get(&place.root));
-        let workspace = Workspace::of(place);
-        let around = environment(&call, &workspace, &config, &state);
-        let effects = effects::of_call(&call, around).await;
+        let (config, workspace) = (self.config(), Workspace::of(&call.place));
+        let effects =
+            effects::of_call(&call, environment(&call, &workspace, &config, &state)).await;
         let mut freshness = Freshness::Recent;
         if effects.has_side_effects() {
             state.refresh().await;
             freshness = Freshness::Current;
         }
-        // The command line says for itself what is wrong with a file.
-        let project = self.services.project(&workspace, freshness, !place.session.is_empty()).await;
-        compile_globs(&config, &project, workspace.folds_case()).await;
-        let given = state.read(|state| state.grants.clone()).into_iter();
-        let scopes = given.filter(|grant| grant.is_in_force(&root)).map(|grant| grant.scope);
-        let mut cx = CallContext {
-            services: self.services.clone(),
-            grants: Grants::new(scopes.collect(), &project),
-            narrowed: None,
-            config,
-            call,
-            workspace,
-            project,
-            effects,
-            session,
-            root,
-            state,
-        };
+        let conversation = self.build(workspace, call.place.clone(), state, freshness).await;
+        let mut cx = CallContext { conversation, call, effects, narrowed: None };
         cx.narrowed = apply_grants::narrow(&cx, &cx.grants).await;
         cx
     }
+
+    async fn build(
+        &self,
+        workspace: Workspace,
+        place: Place,
+        state: Arc<Stored<State>>,
+        freshness: Freshness,
+    ) -> Context {
+        let (config, services) = (self.config(), self.services.clone());
+        let (session, root) = (self.sessions.get(&place.session), self.sessions.get(&place.root));
+        // The command line says for itself what is wrong with a file.
+        let project = services.project(&workspace, freshness, !place.session.is_empty()).await;
+        compile_globs(&config, &project, workspace.folds_case()).await;
+        let given = state.read(|state| state.grants.clone()).into_iter();
+        let scopes = given.filter(|grant| grant.is_in_force(&root)).map(|grant| grant.scope);
+        let grants = Grants::new(scopes.collect(), &project);
+        Context { services, config, place, workspace, project, session, root, state, grants }
+    }
 }
 
-/// An execution host shows only on a call. What is asked between calls goes by the last one that
-/// could change files.
+/// A call that cannot change files goes by the last one that could.
 fn note_machine(call: &mut Call, state: &Arc<Stored<State>>) {
     let was_remote = state.read(|state| state.is_remote);
     let tool = host_tools::find(&call.tool);

@@ -1,6 +1,7 @@
 //! The engine's use of the ledger: which calls it follows, and what is said of their changes.
 
 use super::pipeline::GateNotice;
+use super::problems;
 use crate::effects;
 use crate::effects::host_tools::{self, ToolKind};
 use crate::gates::critical::protection::Protection;
@@ -10,7 +11,6 @@ use crate::ledger::{Capture, Changes, Coverage, FileChange};
 use crate::messages::{host, ledger as say};
 use crate::project::FILES;
 use crate::sys::call::Outcome;
-
 use crate::sys::runtime::blocking;
 use crate::sys::text::some_of;
 use crate::workspace::disk;
@@ -32,11 +32,33 @@ pub(super) fn capture(cx: &CallContext) -> Capture {
     let covers = covers.chain([rule_files]).collect();
     let coverage = Coverage::of_call(&cx.workspace, &cx.effects, covers);
     let tracker = cx.services.ledger.tracker(&cx.workspace.real);
-    let started_in = cx.started_in();
-    if started_in != tracker.root {
-        cx.services.ledger.link(&started_in, &tracker.root, &cx.call.place.root);
+    cx.services.ledger.link(&cx.started_in(), &tracker.root, &cx.place.root);
+    if cx.state.read(|state| !state.bookmarks.contains_key(&tracker.root)) {
+        let (root, bookmark) = (tracker.root.clone(), tracker.bookmark());
+        cx.state.update(|state| state.bookmarks.entry(root).or_insert(bookmark).len());
     }
     Capture::new(tracker, cx.call_info(), coverage, cx.config.ledger)
+}
+
+/// What changes from now on is the call's. Blocks on the disk.
+pub(super) fn begin(cx: &CallContext, mut capture: Capture) -> Capture {
+    // Until now the call has only waited, whatever an earlier start said.
+    capture.pause();
+    cx.services.scan_rule_files(&cx.workspace);
+    capture.begin(&cx.effects.writes);
+    capture
+}
+
+/// With a `job`, the call's command goes on. Blocks on the disk.
+pub(super) fn close(cx: &CallContext, capture: Capture, job: Option<String>) -> Changes {
+    let ledger = &cx.services.ledger;
+    cx.services.scan_rule_files(&cx.workspace);
+    let changes = capture.close(&cx.workspace, &cx.effects.writes, job.clone());
+    if let Some(job) = job.filter(|job| ledger.has_ended(job)) {
+        ledger.tracker(&cx.workspace.real).scan_jobs(Some(&job));
+    }
+    note_scripts(cx, &changes);
+    changes
 }
 
 fn terminal(cx: &CallContext) -> Option<String> {
@@ -63,11 +85,14 @@ pub(super) async fn of_jobs(cx: &CallContext) -> Changes {
         ToolKind::CloseTerminal => blocking(|| tracker.scan_jobs(terminal(cx).as_deref())).await,
         _ => {}
     }
-    Changes::of_jobs(tracker, &cx.call.place.root)
+    problems::catch_up(cx).await;
+    let changes = Changes::of_jobs(tracker, &cx.place.root);
+    note_scripts(cx, &changes);
+    changes
 }
 
 /// Remembers the scripts that the call has made, or has rewritten whole.
-pub(super) fn note_scripts(cx: &CallContext, changes: &Changes) {
+fn note_scripts(cx: &CallContext, changes: &Changes) {
     let replaces = host_tools::find(&cx.call.tool).kind == ToolKind::Write;
     let made = changes.files.iter().filter(|change| {
         change.named
@@ -95,8 +120,11 @@ pub(super) fn report(
     changes: &Changes,
     covered: &[&String],
 ) -> Option<GateNotice> {
-    if let Some(limitation) = changes.limitation.as_ref().filter(|text| cx.warn_once(text)) {
-        cx.state.update(|state| state.warnings.push(limitation.clone()));
+    if let Some(limitations) = &changes.limitations {
+        for limitation in limitations {
+            cx.warn_once(limitation);
+        }
+        cx.state.update_lazily(|state| state.ledger_limitations.clone_from(limitations));
     }
     if cx.is_remote() && cx.effects.has_side_effects() {
         cx.warn_once(&host::remote());

@@ -3,55 +3,42 @@
 mod action_history;
 mod apply_grants;
 mod builder;
+mod calls;
 mod changes;
 mod decision;
 mod ending;
 pub(crate) mod notices;
-mod pending;
 pub(crate) mod pipeline;
+pub(crate) mod problems;
 #[cfg(test)]
 pub(crate) mod tests;
 
 use std::collections::HashSet;
-use std::sync::{Arc, Mutex, PoisonError, RwLock};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 pub(crate) use builder::ContextBuilder;
+pub(crate) use calls::CallKey;
+use calls::{Calls, OpenCall};
 use decision::Decision;
-use pending::Pending;
+use pipeline::Ruling;
 
 use crate::config::Row;
 use crate::config::profile::Profile;
 use crate::effects::{self, host_tools};
 use crate::gates::{CallContext, Config, Ran, Services, Severity};
 use crate::journal::Event;
-use crate::ledger::{Capture, Changes};
 use crate::messages::{Text, approval};
 use crate::session::conversation;
-use crate::sys::bounded::Bounded;
 use crate::sys::call::{Call, HostNotice, Outcome, Place};
 use crate::sys::host::{Request, warn};
 use crate::sys::runtime::{blocking, detached, leave_event_loop, lock};
 use crate::sys::writer;
 use crate::workspace::Workspace;
 
-#[derive(PartialEq, Eq, Hash)]
-struct CallKey {
-    session: String,
-    call: String,
-}
-
-impl CallKey {
-    fn of(call: &Call) -> Self {
-        Self { session: call.place.session.clone(), call: call.id.clone() }
-    }
-}
-
 pub(crate) struct Engine {
     pub builder: ContextBuilder,
-    pending: Mutex<Bounded<CallKey, Pending, 512>>,
-    /// Read while a capture closes, so that the end of the process can wait for that.
-    closing: Arc<RwLock<()>>,
+    calls: Calls,
     warned: Mutex<HashSet<String>>,
 }
 
@@ -61,8 +48,7 @@ impl Engine {
         services.log.start();
         Self {
             builder: ContextBuilder::new(services, &[]),
-            pending: Mutex::default(),
-            closing: Arc::default(),
+            calls: Calls::default(),
             warned: Mutex::default(),
         }
     }
@@ -96,22 +82,18 @@ impl Engine {
                 }
                 conversation::Event::StepEnd => reviews.expect(session, std::iter::empty()),
                 conversation::Event::TurnStart { .. } => self.builder.store.invalidate(session),
-                conversation::Event::Prompted { call } => self.note_prompt(session, call),
+                conversation::Event::Prompted { call } => {
+                    let key = CallKey { session: session.to_owned(), call: call.clone() };
+                    self.calls.with(&key, OpenCall::ask);
+                }
                 _ => {}
             }
         }
+        if matches!(events.last(), Some(conversation::Event::TurnEnd)) {
+            self.calls.close_all(|key| key.session == session);
+        }
         let least_messages = self.builder.config().review.goal_messages;
         self.builder.sessions.get(session).with(|live| live.apply_events(events, least_messages));
-    }
-
-    fn note_prompt(&self, session: &str, call: &str) {
-        let key = CallKey { session: session.to_owned(), call: call.to_owned() };
-        if let Some(pending) = lock(&self.pending).get_mut(&key) {
-            pending.was_prompted = true;
-            if let Some(capture) = &pending.capture {
-                capture.pause();
-            }
-        }
     }
 
     /// Starts the reviews of the calls that the model has just listed.
@@ -133,7 +115,11 @@ impl Engine {
     }
 
     pub(crate) async fn before(&self, call: Call) -> Decision {
+        self.calls.enter(CallKey::of(&call));
         let cx = Arc::new(self.builder.of(call).await);
+        if changes::may_change_files(&cx) {
+            problems::catch_up(&cx).await;
+        }
         let warm_up = || {
             if cx.effects.may_write_more && !cx.is_remote() {
                 let cx = cx.clone();
@@ -144,21 +130,20 @@ impl Engine {
         if let Some(objection) =
             ruling.objection.as_mut().filter(|objection| objection.severity == Severity::Ask)
         {
-            let prompts = Request::Prompts { session: cx.call.place.session.clone() };
+            let prompts = Request::Prompts { session: cx.place.session.clone() };
             if cx.services.host.ask(prompts).await != Ok(true) {
                 objection.severity = Severity::Deny;
                 objection.fix = Text::lines([objection.fix.clone(), approval::prompts_off()]);
             }
         }
-        if ruling.objection.as_ref().is_some_and(|objection| pipeline::heeds_grants(objection.gate))
-        {
+        if ruling.objection.as_ref().is_some_and(|one| pipeline::gate(one.gate).heeds_grants()) {
             ruling.lift = apply_grants::line_for(&cx).await;
         }
         cx.record(ruling.entry(&cx));
 
         let mut capture = None;
         if ruling.severity() != Some(Severity::Deny) && changes::may_change_files(&cx) {
-            let begun = blocking(|| begin(&cx, changes::capture(&cx))).await;
+            let begun = blocking(|| changes::begin(&cx, changes::capture(&cx))).await;
             if ruling.severity() == Some(Severity::Ask) {
                 begun.pause();
             }
@@ -170,9 +155,7 @@ impl Engine {
             Some(objection) => Decision::of(&cx, objection, ruling.lift.as_deref()),
             None => Decision::Allow { followed: capture.is_some() },
         };
-        let pending =
-            Pending { cx: cx.clone(), ruling, capture, was_prompted: false, was_approved: false };
-        lock(&self.pending).put(CallKey::of(&cx.call), pending);
+        self.calls.judged(OpenCall::new(cx, ruling, capture));
         decision
     }
 
@@ -180,45 +163,42 @@ impl Engine {
     /// one may have changed the decision, so this gives the last word.
     pub(crate) async fn start(&self, call: Call) -> Decision {
         let key = CallKey::of(&call);
-        let is_stale =
-            |pending: &Pending| pending.capture.as_ref().is_some_and(|capture| !capture.is_fresh());
-        let needs_scan = lock(&self.pending).peek(&key).is_some_and(is_stale);
-        if needs_scan {
-            // Nothing suspends after this, so a cancellation cannot lose the call.
-            leave_event_loop().await;
-        }
-        let Some(mut pending) = lock(&self.pending).pop(&key) else {
+        let confirmed = self.calls.with(&key, |open| {
+            (open.confirm(), open.capture.take_if(|capture| !capture.is_fresh()), open.cx.clone())
+        });
+        let Some((decision, stale, cx)) = confirmed else {
             return Decision::Allow { followed: false };
         };
-        let decision = pending.confirm();
-        if let Some(capture) = pending.capture.take() {
-            pending.capture = Some(if needs_scan {
-                blocking(|| begin(&pending.cx, capture)).await
-            } else {
-                capture
-            });
+        if let Some(capture) = stale {
+            let capture = blocking(|| changes::begin(&cx, capture)).await;
+            self.calls.with(&key, |open| open.capture = Some(capture));
         }
-        lock(&self.pending).put(key, pending);
         decision
+    }
+
+    /// Stop has cancelled [`Self::before`] or [`Self::start`], so the call will not run.
+    pub(crate) fn abandon(&self, key: &CallKey) {
+        self.calls.leave(key);
     }
 
     /// `call` needs only its session and id, unless [`Self::before`] never saw it.
     pub(crate) async fn after(&self, call: Call, mut outcome: Outcome) -> Vec<HostNotice> {
-        let pending = lock(&self.pending).pop(&CallKey::of(&call));
-        let mut pending = match pending {
-            Some(pending) => pending,
-            None => Pending::unjudged(self.builder.of(call).await),
+        let mut open = match self.calls.leave(&CallKey::of(&call)) {
+            Some(open) => open,
+            // The call was abandoned, so there is nothing to tell of it.
+            None if call.tool.is_empty() => return Vec::new(),
+            None => OpenCall::new(Arc::new(self.builder.of(call).await), Ruling::default(), None),
         };
-        let mut said = Vec::from_iter(pending.apply_outcome(&mut outcome));
-        let Pending { cx, ruling, capture, was_approved, .. } = pending;
-        let changes = match capture {
-            Some(capture) => self.close_capture(&cx, capture, &outcome).await,
-            None => changes::of_jobs(&cx).await,
-        };
+        let mut said = Vec::from_iter(open.apply_outcome(&mut outcome));
+        let OpenCall { cx, ruling, capture, was_approved, .. } = open;
         if !outcome.is_error {
             note_where_shell_stands(&cx, &outcome);
         }
-        changes::note_scripts(&cx, &changes);
+        let job = changes::job_left(&cx, &outcome);
+        let changes = match capture {
+            Some(capture) => self.calls.close(cx.clone(), capture, job).await.unwrap_or_default(),
+            None => changes::of_jobs(&cx).await,
+        };
         if !changes.files.is_empty() || (cx.call.tool == host_tools::UNDO && !outcome.is_error) {
             ending::note_change(&cx);
         }
@@ -238,28 +218,6 @@ impl Engine {
         contexts
     }
 
-    /// It starts at once and cannot be cancelled, or the call's changes would pass for the
-    /// person's.
-    fn close_capture(
-        &self,
-        cx: &Arc<CallContext>,
-        capture: Capture,
-        outcome: &Outcome,
-    ) -> impl Future<Output = Changes> + use<> {
-        let (cx, closing, job) = (cx.clone(), self.closing.clone(), changes::job_left(cx, outcome));
-        let closed = detached(move || {
-            let _closing = closing.read().unwrap_or_else(PoisonError::into_inner);
-            let ledger = &cx.services.ledger;
-            cx.services.scan_rule_files(&cx.workspace);
-            let changes = capture.close(&cx.workspace, &cx.effects.writes, job.clone());
-            if let Some(job) = job.filter(|job| ledger.has_ended(job)) {
-                ledger.tracker(&cx.workspace.real).scan_jobs(Some(&job));
-            }
-            changes
-        });
-        async { closed.await.unwrap_or_default() }
-    }
-
     pub(crate) async fn job_ended(&self, job: String) {
         if let Some(tracker) = self.builder.services.ledger.job_ended(&job) {
             self.builder.services.scan_rule_files(&Workspace::new(&tracker.root));
@@ -270,15 +228,13 @@ impl Engine {
     /// Gives what to send the agent back with, if anything.
     pub(crate) async fn turn_stopping(&self, place: Place) -> Option<HostNotice> {
         leave_event_loop().await;
-        let call = Call { place, tool: host_tools::STATUS.to_owned(), ..Call::default() };
-        let cx = self.builder.of(call).await;
-        let tracker = cx.services.ledger.existing(&cx.workspace.real);
-        // dsh may end with the turn, so what jobs have changed is recorded now.
-        if let Some(tracker) = tracker.filter(|tracker| tracker.has_jobs()) {
-            cx.services.scan_rule_files(&cx.workspace);
-            blocking(|| tracker.scan_jobs(None)).await;
-        }
-        ending::send_back(&cx).await
+        let cx = self.builder.conversation(place).await;
+        // `status` goes by this link to find the newest conversation.
+        blocking(|| cx.services.ledger.link(&cx.started_in(), &cx.workspace.real, &cx.place.root))
+            .await;
+        let notice = ending::send_back(&cx).await;
+        cx.state.flush().await;
+        notice
     }
 
     /// Ends every child process and review. What is unwritten is handed to the writer.
@@ -289,28 +245,15 @@ impl Engine {
         for workspace in services.ledger.busy_workspaces() {
             services.scan_rule_files(&Workspace::new(&workspace));
         }
-        let mut pending = std::mem::take(&mut *lock(&self.pending));
-        let closing = self.closing.clone();
+        self.calls.close_all(|_| true);
+        let wait = self.calls.wait_for_closing();
         writer::later(Duration::ZERO, move || {
-            while let Some((_, Pending { cx, capture, .. })) = pending.pop_lru() {
-                if let Some(capture) = capture.filter(Capture::is_running) {
-                    cx.services.scan_rule_files(&cx.workspace);
-                    capture.close(&cx.workspace, &cx.effects.writes, None);
-                }
-            }
-            drop(closing.write());
+            wait();
+            // What the closing calls have noted is due at once too.
+            writer::hurry();
         });
         writer::hurry();
     }
-}
-
-/// Blocks on the disk.
-fn begin(cx: &CallContext, mut capture: Capture) -> Capture {
-    // Until now the call has only waited, whatever an earlier start said.
-    capture.pause();
-    cx.services.scan_rule_files(&cx.workspace);
-    capture.begin(&cx.effects.writes);
-    capture
 }
 
 /// The next command in a long-lived shell starts where this one ended.
@@ -319,7 +262,7 @@ fn note_where_shell_stands(cx: &CallContext, outcome: &Outcome) {
         return;
     };
     let (key, ends_in) = (builder::shell_key(&cx.call, shell), &cx.effects.ends_in);
-    let cwd = cx.workspace.absolute(&cx.call.place.cwd);
+    let cwd = cx.workspace.absolute(&cx.place.cwd);
     if cx.state.read(|state| state.shells.folders(&key, &cwd)) != *ends_in {
         cx.state.update(|state| state.shells.moved_to(key, ends_in.clone()));
     }

@@ -1,27 +1,27 @@
 //! How a notice reaches the model.
 
 use super::pipeline::GateNotice;
-use crate::gates::{CallContext, Notice};
+use crate::gates::{CallContext, Context, Notice};
 use crate::journal::{Entry, GateName};
 use crate::sys::call::HostNotice;
 
 /// Notices that wait for one session's next result.
 const MAX_WAITING: usize = 8;
 
-/// Journals a notice, and words it for the host.
-pub(crate) fn word(cx: &CallContext, gate: Option<GateName>, notice: Notice) -> HostNotice {
-    let (text, mut entry) = (cx.say(&notice.text), cx.entry(notice.event));
+/// Journals a notice as `entry`, and words it for the host.
+pub(crate) fn word(cx: &Context, mut entry: Entry, notice: Notice) -> HostNotice {
+    let (text, gate) = (cx.say(&notice.text), entry.gate);
     if !notice.paths.is_empty() {
         entry.paths = notice.paths;
     }
-    cx.record(Entry { gate, code: notice.code, cost: notice.cost, reason: text.clone(), ..entry });
+    cx.record(Entry { code: notice.code, cost: notice.cost, reason: text.clone(), ..entry });
     HostNotice::new(GateName::tag(gate), &text)
 }
 
 /// Has a notice ride on the session's next result.
-pub(crate) fn postpone(cx: &CallContext, contexts: Vec<HostNotice>) {
+pub(crate) fn postpone(cx: &Context, contexts: Vec<HostNotice>) {
     cx.state.update(|state| {
-        let waiting = state.waiting.get_or_insert_mut(cx.call.place.session.clone(), Vec::new);
+        let waiting = state.waiting.get_or_insert_mut(cx.place.session.clone(), Vec::new);
         waiting.extend(contexts);
         waiting.truncate(MAX_WAITING);
     });
@@ -29,9 +29,10 @@ pub(crate) fn postpone(cx: &CallContext, contexts: Vec<HostNotice>) {
 
 /// A `late` result has bypassed the hook on which notices ride.
 pub(super) fn deliver(cx: &CallContext, said: Vec<GateNotice>, late: bool) -> Vec<HostNotice> {
-    let mut contexts: Vec<_> =
-        said.into_iter().map(|said| word(cx, said.gate, said.notice)).collect();
-    let session = &cx.call.place.session;
+    let word =
+        |GateNotice { gate, notice }| word(cx, Entry { gate, ..cx.entry(notice.event) }, notice);
+    let mut contexts: Vec<_> = said.into_iter().map(word).collect();
+    let session = &cx.place.session;
     if late {
         if !contexts.is_empty() {
             postpone(cx, contexts);

@@ -1,20 +1,29 @@
-//! The one list of gates, and how their answers combine. Cheap and certain comes before slow and
-//! probable, and the strictest answer wins.
+//! The one list of gates, and how their answers combine. The strictest answer wins.
+
+use std::collections::HashMap;
+
+use strum::IntoEnumIterator;
 
 use crate::gates::{
-    Answer, CallContext, Gate, GateStatus, Notice, Objection, Plan, ProblemQuery, Ran, Severity,
-    Ticket, critical, repeat, review, rules, syntax,
+    Answer, CallContext, Gate, Notice, Objection, Plan, Ran, Severity, Ticket, critical, repeat,
+    review, rules, syntax,
 };
 use crate::journal::{Cost, GateName};
-use crate::messages::Text;
 
-const GATES: [&dyn Gate; 5] = [
-    &rules::HardRules,
-    &critical::CriticalPaths,
-    &syntax::Syntax,
-    &repeat::RepeatFailure,
-    &review::GoalReview,
-];
+pub(crate) fn gate(name: GateName) -> &'static dyn Gate {
+    match name {
+        GateName::HardRules => &rules::HardRules,
+        GateName::CriticalPaths => &critical::CriticalPaths,
+        GateName::Syntax => &syntax::Syntax,
+        GateName::Repeat => &repeat::RepeatFailure,
+        GateName::GoalReview => &review::GoalReview,
+    }
+}
+
+/// In the order in which they judge.
+pub(crate) fn gates() -> impl Iterator<Item = (GateName, &'static dyn Gate)> {
+    GateName::iter().map(|name| (name, gate(name)))
+}
 
 /// What the gates together say of a call.
 #[derive(Default)]
@@ -26,7 +35,7 @@ pub(super) struct Ruling {
     pub is_cached: bool,
     /// What the person would type after `/guard allow` to lift the objection.
     pub lift: Option<String>,
-    tickets: [Ticket; GATES.len()],
+    tickets: HashMap<GateName, Ticket>,
 }
 
 pub(super) struct Allowed {
@@ -53,14 +62,9 @@ fn seen_by<'a>(gate: &dyn Gate, cx: &'a CallContext) -> &'a CallContext {
     cx.narrowed.as_deref().filter(|_| gate.heeds_grants()).unwrap_or(cx)
 }
 
-/// Whether a grant can lift this gate's objections.
-pub(super) fn heeds_grants(name: GateName) -> bool {
-    GATES.iter().any(|gate| gate.name() == name && gate.heeds_grants())
-}
-
 /// Whether nothing is left of a call for those gates to judge.
 pub(super) async fn is_lifted(narrowed: &CallContext) -> bool {
-    for gate in GATES.into_iter().filter(|gate| gate.heeds_grants()) {
+    for (_, gate) in gates().filter(|(_, gate)| gate.heeds_grants()) {
         if !matches!(gate.plan(narrowed).await, Plan::Pass) {
             return false;
         }
@@ -78,7 +82,7 @@ async fn step(gate: &dyn Gate, cx: &CallContext, so_far: Option<Severity>) -> Ga
 /// `before_review` is called when the call is about to wait for a model.
 pub(super) async fn judge(cx: &CallContext, before_review: impl Fn()) -> Ruling {
     let mut ruling = Ruling::default();
-    for (place, gate) in GATES.into_iter().enumerate() {
+    for (name, gate) in gates() {
         let cx = seen_by(gate, cx);
         let answer: Answer = match step(gate, cx, ruling.severity()).await {
             GateStep::LeaveToPerson | GateStep::Follow(Plan::Pass) => continue,
@@ -89,11 +93,9 @@ pub(super) async fn judge(cx: &CallContext, before_review: impl Fn()) -> Ruling 
                 gate.before(cx).await
             }
         };
-        if let Some(slot) = ruling.tickets.get_mut(place) {
-            *slot = answer.ticket;
-        }
+        ruling.tickets.insert(name, answer.ticket);
         if let Some(reason) = answer.allowed_because {
-            ruling.allowed = Some(Allowed { gate: gate.name(), reason });
+            ruling.allowed = Some(Allowed { gate: name, reason });
         }
         if let Some(objection) = answer.objection {
             ruling.objection = Some(objection.after(ruling.objection.take()));
@@ -109,7 +111,7 @@ pub(super) async fn judge(cx: &CallContext, before_review: impl Fn()) -> Ruling 
 
 /// One gate's part in a call that is only imagined.
 pub(crate) struct DryRunStep {
-    pub gate: &'static dyn Gate,
+    pub gate: GateName,
     pub step: GateStep,
     /// An earlier gate refuses the call.
     pub is_too_late: bool,
@@ -118,19 +120,19 @@ pub(crate) struct DryRunStep {
 /// What [`judge`] would do, without running anything.
 pub(crate) async fn dry_run(cx: &CallContext) -> Vec<DryRunStep> {
     let (mut steps, mut so_far) = (Vec::new(), None);
-    for gate in GATES {
+    for (name, gate) in gates() {
         let (step, is_too_late) = (step(gate, cx, so_far).await, so_far == Some(Severity::Deny));
         if let GateStep::Follow(Plan::Stop(objection)) = &step {
             so_far = so_far.max(Some(objection.severity));
         }
-        steps.push(DryRunStep { gate, step, is_too_late });
+        steps.push(DryRunStep { gate: name, step, is_too_late });
     }
     steps
 }
 
 /// Starts the review of a call that has not arrived, unless an earlier gate may stop it.
 pub(super) async fn start_early(cx: &CallContext) {
-    for gate in GATES {
+    for (_, gate) in gates() {
         let cx = seen_by(gate, cx);
         match gate.plan(cx).await {
             Plan::Pass | Plan::Check { will_pass: true } => {}
@@ -146,27 +148,11 @@ pub(super) struct GateNotice {
     pub notice: Notice,
 }
 
-pub(super) async fn after(cx: &CallContext, ran: &Ran, ruling: Ruling) -> Vec<GateNotice> {
+pub(super) async fn after(cx: &CallContext, ran: &Ran, mut ruling: Ruling) -> Vec<GateNotice> {
     let mut said = Vec::new();
-    for (gate, ticket) in GATES.into_iter().zip(ruling.tickets) {
-        let notices = gate.after(cx, ran, ticket).await;
-        said.extend(
-            notices.into_iter().map(|notice| GateNotice { gate: Some(gate.name()), notice }),
-        );
+    for (name, gate) in gates() {
+        let notices = gate.after(cx, ran, ruling.tickets.remove(&name).unwrap_or_default()).await;
+        said.extend(notices.into_iter().map(|notice| GateNotice { gate: Some(name), notice }));
     }
     said
-}
-
-pub(crate) fn statuses(cx: &CallContext) -> Vec<(GateName, GateStatus)> {
-    let mut statuses = GATES.map(|gate| (gate.name(), gate.status(cx)));
-    statuses.sort_by_key(|(name, _)| *name);
-    statuses.into()
-}
-
-pub(crate) async fn open_problems(cx: &CallContext, query: ProblemQuery) -> Vec<Text> {
-    let mut problems = Vec::new();
-    for gate in GATES {
-        problems.extend(gate.open_problems(cx, query).await);
-    }
-    problems
 }

@@ -1,6 +1,6 @@
 //! What only the person can accept, at an approval prompt or with `dsh-strict-guard trust`.
 
-use super::CallContext;
+use super::Context;
 use crate::ledger::Pins;
 use crate::project::consent::Consent;
 use crate::workspace::RealPath;
@@ -16,7 +16,7 @@ pub(crate) enum Acceptance {
 
 impl Acceptance {
     /// Blocks on the disk. A failure is reported through the data dir.
-    pub(crate) fn give(&self, cx: &CallContext) {
+    pub(crate) fn give(&self, cx: &Context) {
         match self {
             Self::RuleFile(folder) => cx.services.projects.accept(folder),
             Self::Run(consent) => cx.services.consents.give(consent),

@@ -1,115 +1,40 @@
-//! One call, with all that a gate may know of it.
+//! One conversation, with all that a gate may know of it between calls.
 
-use std::borrow::Cow;
 use std::sync::Arc;
 use std::time::Duration;
 
-use serde_json::Value;
-
 use super::grants::Grants;
-use super::{Config, OpenedAt, State, review};
-use crate::check::lean::{Checked, Lean, Setting};
-use crate::check::model::Answers;
-use crate::config::data_dir::DataDir;
-use crate::effects::{Effects, host_tools};
-use crate::journal::log::Log;
-use crate::journal::{self, Entry, Event, Work, mask};
-use crate::ledger::{CallInfo, FileChange, Ledger};
+use super::{Config, Services, State};
+use crate::check::lean::{Checked, Setting};
+use crate::journal::{Entry, Event, Work};
+use crate::ledger::FileChange;
 use crate::messages::{Language, Text};
-use crate::project::consent::Consents;
-use crate::project::{Freshness, Project, Projects};
+use crate::project::Project;
 use crate::session::Session;
-use crate::session::host_gaps::HostGaps;
+use crate::session::problems::{OpenedAt, Problem, ProblemKind, Recheck};
 use crate::session::stored::Stored;
-use crate::sys::call::Call;
-use crate::sys::host::{Host, warn};
-use crate::sys::process::Children;
-use crate::sys::runtime::blocking;
-use crate::sys::text::{cut, digest};
-use crate::workspace::{RealPath, Workspace, expand_home};
-
-/// Paths in the entry of a call.
-const MAX_LOGGED_PATHS: usize = 20;
-
-/// What one engine's gates share.
-pub(crate) struct Services {
-    pub host: Arc<dyn Host>,
-    /// `$DSH_HOME`.
-    pub home: String,
-    /// Where dsh looks for the rules that the person shares between agents.
-    pub agents_home: Option<String>,
-    pub data_dir: Arc<DataDir>,
-    pub log: Arc<Log>,
-    pub ledger: Ledger,
-    pub projects: Projects,
-    pub children: Children,
-    pub lean: Lean,
-    pub answers: Answers,
-    pub consents: Consents,
-    pub reviews: review::Reviews,
-    pub host_gaps: HostGaps,
-}
-
-impl Services {
-    /// `data_home` holds the data dir, where that is not dsh's `home`.
-    pub(crate) fn new(host: Arc<dyn Host>, home: String, data_home: Option<&str>) -> Self {
-        let data_dir = Arc::new(DataDir::under(data_home.unwrap_or(&home)));
-        let agents_home =
-            std::env::var("DSH_AGENTS_HOME").ok().filter(|set| !set.trim().is_empty());
-        Self {
-            host,
-            home,
-            agents_home: Some(expand_home(agents_home.as_deref().unwrap_or("~/.agents"))),
-            log: Log::new(data_dir.clone()),
-            ledger: Ledger::new(data_dir.clone()),
-            projects: Projects::new(data_dir.clone()),
-            consents: Consents(data_dir.clone()),
-            reviews: review::Reviews::new(data_dir.clone()),
-            host_gaps: HostGaps::new(data_dir.clone()),
-            data_dir,
-            answers: Answers::default(),
-            children: Children::default(),
-            lean: Lean::default(),
-        }
-    }
-
-    /// `warns` says whether to tell the person of a new error in a rule file.
-    pub(crate) async fn project(
-        &self,
-        workspace: &Workspace,
-        freshness: Freshness,
-        warns: bool,
-    ) -> Project {
-        let is_busy = |folder: &RealPath| self.ledger.is_busy(&workspace.real, folder);
-        self.projects.load(workspace, freshness, &is_busy, warns).await
-    }
-
-    /// Call this just before a call or a job starts or stops counting as running.
-    pub(crate) fn scan_rule_files(&self, workspace: &Workspace) {
-        let is_busy = |folder: &RealPath| self.ledger.is_busy(&workspace.real, folder);
-        self.projects.scan(&workspace.project, &is_busy);
-    }
-}
+use crate::sys::call::Place;
+use crate::sys::host::warn;
+use crate::sys::text::digest;
+use crate::workspace::git::BlobId;
+use crate::workspace::{RealPath, Workspace, disk};
 
 #[derive(Clone)]
-pub(crate) struct CallContext {
+pub(crate) struct Context {
     pub services: Arc<Services>,
     pub config: Arc<Config>,
-    pub call: Call,
+    pub place: Place,
     pub workspace: Workspace,
     pub project: Project,
-    pub effects: Effects,
     pub session: Session,
     /// The same as `session`, unless that is a subagent.
     pub root: Session,
     /// The root session's.
     pub state: Arc<Stored<State>>,
     pub grants: Grants,
-    /// The same call without what the person has allowed of it, if they have allowed any.
-    pub narrowed: Option<Arc<CallContext>>,
 }
 
-impl CallContext {
+impl Context {
     pub(crate) fn language(&self) -> Language {
         self.root.with(|root| root.conversation.language)
     }
@@ -152,7 +77,7 @@ impl CallContext {
         let is_news = self.is_news(&[text.english()]);
         if is_news {
             warn(&text.for_terminal());
-            self.record(Entry { reason: self.say(text), ..self.entry(Event::Warning) });
+            self.record(Entry { reason: self.say(text), ..self.plain_entry(Event::Warning) });
         }
         is_news
     }
@@ -161,30 +86,9 @@ impl CallContext {
         self.state.update_lazily(|state| state.history.count(work));
     }
 
-    /// An entry about this call.
-    pub(crate) fn entry(&self, event: Event) -> Entry {
-        let (call, effects) = (&self.call, &self.effects);
-        let written = effects.writes.iter().map(|write| &write.target);
-        let read = effects.reads.iter().chain(&effects.looks).filter(|_| effects.writes.is_empty());
-        let targets = written.chain(read).take(MAX_LOGGED_PATHS);
-        let granted =
-            self.narrowed.as_ref().filter(|narrowed| narrowed.effects.concerns.is_empty());
-        let why = match effects.concerns.first() {
-            _ if granted.is_some() => "allowed by the user".to_owned(),
-            Some(concern) => format!("{}: {}", concern.why.text().english(), concern.part),
-            None => "read-only".to_owned(),
-        };
-        Entry {
-            tool: cut(&call.tool, 80).into_owned(),
-            session: call.place.session.clone(),
-            call: call.id.clone(),
-            paths: targets
-                .map(|target| cut(self.workspace.show(&target.path), 400).into_owned())
-                .collect(),
-            digest: journal::digest(&logged_arguments(call)),
-            why,
-            ..Entry::now(event)
-        }
+    /// An entry about no call.
+    pub(crate) fn plain_entry(&self, event: Event) -> Entry {
+        Entry { session: self.place.session.clone(), ..Entry::now(event) }
     }
 
     /// The one way into the counters, the panel and the audit log.
@@ -196,26 +100,24 @@ impl CallContext {
         }
     }
 
-    /// This call, as the ledger records it.
-    pub(crate) fn call_info(&self) -> CallInfo {
-        let call = &self.call;
-        let subject = call.text("command").filter(|_| self.effects.shell).or(call.file());
-        let first_line = subject.unwrap_or_default().lines().next().unwrap_or_default();
-        CallInfo {
-            id: call.id.clone(),
-            started: jiff::Timestamp::now(),
-            session: call.place.root.clone(),
-            turn: Some(self.turn()),
-            tool: cut(&call.tool, 80).into_owned(),
-            summary: cut(&mask(&cut(first_line, 800)), 200).into_owned(),
+    pub(crate) fn problems(&self, kind: ProblemKind) -> Vec<Problem> {
+        self.state.read(|state| state.problems.of(kind))
+    }
+
+    /// Stores what a check has made of `problem`. One that is found open belongs to this turn.
+    pub(crate) fn settle(&self, problem: &Problem, found: &Recheck) {
+        let now = self.now();
+        match found {
+            Recheck::Fixed => self.state.update_lazily(|s| s.problems.replace(problem, None)),
+            Recheck::Open(_) => self.state.update_lazily(|s| s.problems.confirm(problem, now)),
+            Recheck::Unknown(_) => {}
         }
     }
 
-    /// Whether the person has allowed this change, by its path or with the call that names it.
-    pub(crate) fn is_granted(&self, change: &FileChange) -> bool {
-        let is_all_granted = |narrowed: &Arc<Self>| narrowed.effects.writes.is_empty();
-        self.grants.has_file(&self.workspace.real.join(&change.path))
-            || (change.named && self.narrowed.as_ref().is_some_and(is_all_granted))
+    /// `None` if there is no such file. Blocks on the disk.
+    pub(crate) fn content_of(&self, file: &str) -> Option<BlobId> {
+        let bytes = disk::head(file, self.config.ledger.max_file_bytes as usize);
+        bytes.ok().map(|bytes| BlobId::of(&bytes))
     }
 
     /// Whether the content of a changed file must reach no model, log or panel.
@@ -230,12 +132,12 @@ impl CallContext {
 
     /// The session's files are on another machine, so this disk says nothing of them.
     pub(crate) fn is_remote(&self) -> bool {
-        self.call.place.remote
+        self.place.remote
     }
 
     /// The folder that the session started in, from which the ledger finds all its records.
     pub(crate) fn started_in(&self) -> RealPath {
-        Workspace::new(&self.call.place.workspace).real
+        Workspace::new(&self.place.workspace).real
     }
 
     pub(crate) fn lean_setting(&self, timeout: Duration) -> Setting<'_> {
@@ -243,7 +145,7 @@ impl CallContext {
             children: &self.services.children,
             host: &*self.services.host,
             config: &self.config.lean,
-            session: &self.call.place.session,
+            session: &self.place.session,
             root: &self.workspace.root,
             timeout,
         }
@@ -252,18 +154,4 @@ impl CallContext {
     pub(crate) async fn check_spec(&self, spec: &str, timeout: Duration) -> Checked {
         self.services.lean.check(&self.lean_setting(timeout), spec).await
     }
-
-    /// Judges paths: on the spot when they are few and plain, else off the event loop.
-    pub(crate) async fn on_disk<T>(&self, work: impl FnOnce() -> T) -> T {
-        if self.effects.is_wide() { blocking(work).await } else { work() }
-    }
-}
-
-/// What a file tool writes may be a secret, and the ledger has it anyway.
-fn logged_arguments(call: &Call) -> Cow<'_, Value> {
-    let fields = call.arguments.as_object().filter(|_| host_tools::find(&call.tool).writes_files());
-    let Some(fields) = fields else { return Cow::Borrowed(&call.arguments) };
-    let kept =
-        fields.iter().filter(|(key, _)| matches!(key.as_str(), "file_path" | "path" | "command"));
-    Cow::Owned(kept.map(|(key, value)| (key.clone(), value.clone())).collect())
 }

@@ -4,17 +4,17 @@ use std::any::Any;
 
 use async_trait::async_trait;
 
-use super::{Acceptance, CallContext};
+use super::{Acceptance, CallContext, Context};
 use crate::config::RowState;
 use crate::journal::{Code, Cost, Event, GateName};
-use crate::ledger::Changes;
+use crate::ledger::{Changes, FileChange, Record};
 use crate::messages::Text;
+use crate::session::problems::{Blame, OpenedAt, Problem, ProblemKind, Recheck};
 use crate::sys::call::Outcome;
+use crate::workspace::RealPath;
 
 #[async_trait]
 pub(crate) trait Gate: Sync {
-    fn name(&self) -> GateName;
-
     /// Whether it judges only what is left of a call once the person's grants are taken out.
     fn heeds_grants(&self) -> bool {
         false
@@ -41,36 +41,56 @@ pub(crate) trait Gate: Sync {
     /// What `explain` says of a call that the plan does not stop. Blocks on the disk.
     fn explain(&self, cx: &CallContext) -> Vec<Remark>;
 
-    fn status(&self, cx: &CallContext) -> GateStatus;
+    fn status(&self, cx: &Context) -> GateStatus;
 
-    /// What the agent has broken and has yet to mend, checked against the disk.
-    async fn open_problems(&self, _cx: &CallContext, _query: ProblemQuery) -> Vec<Text> {
+    /// What keeps it from doing its job, beside bad config. Blocks on the disk.
+    fn troubles(&self, _cx: &Context) -> Vec<Text> {
+        Vec::new()
+    }
+
+    /// Hears of each change once, whoever made it, and gives the problems that it may have caused.
+    /// Stop does not cancel this. It blocks on the disk, and runs nothing.
+    fn note_changes(&self, _cx: &Context, _changes: &[Noted]) -> Vec<Problem> {
+        Vec::new()
+    }
+
+    /// One answer for each of `problems`, which share their kind and their check.
+    async fn recheck(&self, _: &Context, _problems: &[Problem], _: ProblemQuery) -> Vec<Recheck> {
         Vec::new()
     }
 }
 
-/// When a problem was opened.
-#[derive(Clone, Copy, Default, serde::Serialize, serde::Deserialize)]
-pub(crate) struct OpenedAt {
-    pub(super) turn: u64,
-    /// How many times the person had spoken.
-    pub(super) revision: u64,
+/// A change from the ledger.
+pub(crate) struct Noted<'a> {
+    pub record: &'a Record,
+    pub change: &'a FileChange,
+    pub file: RealPath,
+    pub blame: Blame,
+    pub since: OpenedAt,
 }
 
-/// Why open problems are asked for.
+impl Noted<'_> {
+    /// It is due for a check, against what the file held before.
+    pub(crate) fn problem(&self, kind: ProblemKind, check: &str) -> Problem {
+        Problem {
+            check: check.to_owned(),
+            blame: self.blame.clone(),
+            is_due: true,
+            record: self.record.name.clone(),
+            content: self.change.after.map(|after| after.version.id),
+            baseline: self.change.before.map(|before| before.version.id),
+            ..Problem::new(kind, self.file.clone(), self.since)
+        }
+    }
+}
+
+/// Why problems are checked again.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum ProblemQuery {
-    /// To list them all. No check of the person's is run.
+    /// To list them all. Files are parsed, and no command is run.
     Status,
-    /// To hold the agent to those of this turn.
-    TurnEnd,
-}
-
-impl ProblemQuery {
-    /// A subagent can outlive its root's turn, so what came since the person spoke counts too.
-    pub(crate) fn takes(self, cx: &CallContext, since: OpenedAt) -> bool {
-        self == Self::Status || since.turn == cx.turn() || since.revision == cx.revision()
-    }
+    /// To hold the agent to them, after a call or at the end of a turn.
+    Enforce,
 }
 
 /// What a gate can say of a call without running anything.
@@ -103,13 +123,23 @@ pub(crate) struct Objection {
     pub reason: Text,
     /// The way out.
     pub fix: Text,
+    /// What would satisfy the gate, for the reviewer to know that the guard asked for it.
+    pub demand: Option<Text>,
     /// What the person also accepts by approving the call.
     pub accepts: Vec<Acceptance>,
 }
 
 impl Objection {
     pub(crate) fn deny(gate: GateName, code: Code, reason: Text, fix: Text) -> Self {
-        Self { gate, severity: Severity::Deny, code, reason, fix, accepts: Vec::new() }
+        Self {
+            gate,
+            severity: Severity::Deny,
+            code,
+            reason,
+            fix,
+            demand: None,
+            accepts: Vec::new(),
+        }
     }
 
     /// A denial replaces a question. Two questions are put together.
@@ -125,7 +155,7 @@ impl Objection {
     }
 
     pub(crate) fn ask(gate: GateName, code: Code, reason: Text, fix: Text) -> Self {
-        Self { gate, severity: Severity::Ask, code, reason, fix, accepts: Vec::new() }
+        Self { severity: Severity::Ask, ..Self::deny(gate, code, reason, fix) }
     }
 }
 
@@ -224,6 +254,16 @@ impl GateStatus {
     pub(crate) fn detail(&self) -> &Text {
         let (Self::Active(detail) | Self::Troubled(detail) | Self::Idle(detail)) = self;
         detail
+    }
+
+    /// The same gate, if it has these troubles.
+    pub(crate) fn with(self, mut troubles: Vec<Text>) -> Self {
+        match self {
+            _ if troubles.is_empty() => return self,
+            Self::Active(detail) | Self::Troubled(detail) => troubles.push(detail),
+            Self::Idle(_) => {}
+        }
+        Self::Troubled(Text::lines(troubles))
     }
 
     /// Of a gate on `row`, which does `detail` unless that row has bad config.

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::effects::Granted;
 use crate::messages::{Text, grants as say};
-use crate::project::Project;
+use crate::project::{FILES, Project};
 use crate::session::Session;
 use crate::sys::call::Call;
 use crate::workspace::globs::Globs;
@@ -78,6 +78,8 @@ impl Grant {
 pub(crate) struct Grants {
     pub scopes: Vec<Scope>,
     paths: Cover,
+    /// Those of `paths` that name a rule file.
+    rule_files: Cover,
 }
 
 impl Grants {
@@ -87,7 +89,10 @@ impl Grants {
             _ => None,
         };
         let globs: Vec<_> = scopes.iter().filter_map(glob).collect();
-        Self { paths: project.cover(&Globs::new(&globs).unwrap_or_default()), scopes }
+        let mut naming = globs.clone();
+        naming.retain(|glob| FILES.iter().any(|name| path::name(glob) == path::name(name)));
+        let cover = |globs| project.cover(&Globs::new(globs).unwrap_or_default());
+        Self { paths: cover(&globs), rule_files: cover(&naming), scopes }
     }
 
     pub(crate) fn commands(&self) -> Vec<Granted> {
@@ -105,7 +110,9 @@ impl Grants {
 
     /// `file` starts with a real path.
     pub(crate) fn has_file(&self, file: &str) -> bool {
-        self.paths.covers(file)
+        // `**` is not meant to hand over the rules themselves.
+        let is_rule_file = FILES.iter().any(|name| file.to_lowercase().ends_with(name));
+        if is_rule_file { &self.rule_files } else { &self.paths }.covers(file)
     }
 
     /// Whether all that a write to `target` can reach is granted. Blocks on the disk.
@@ -123,9 +130,11 @@ impl Grants {
         let is_granted = |file: &String| {
             let (typed, real) = (workspace.under_real_root(file), workspace.resolve(file));
             if target.reach != Reach::Path && disk::is_dir(&real) {
-                return ["any", "any/depth"]
-                    .iter()
-                    .all(|name| self.has_file(&path::child(&real, name)));
+                let rule_files = FILES.iter().flat_map(|name| [*name, path::name(name)]);
+                let rule_files = rule_files.map(|name| path::child(&real, name));
+                let inside = ["any", "any/depth"].map(|name| path::child(&real, name));
+                let mut inside = rule_files.filter(|file| disk::exists(file)).chain(inside);
+                return inside.all(|file| self.has_file(&file));
             }
             self.has_file(&real) && (self.has_file(&typed) || !path::to_native(file).is_symlink())
         };

@@ -1,6 +1,7 @@
 //! The gates. Each owns its config, state and messages; `engine/pipeline.rs` puts them in order.
 
 mod acceptance;
+mod call_context;
 #[cfg(test)]
 mod config_tests;
 mod context;
@@ -10,15 +11,20 @@ pub(crate) mod grants;
 pub(crate) mod repeat;
 pub(crate) mod review;
 pub(crate) mod rules;
+mod services;
 pub(crate) mod syntax;
 
+use std::collections::BTreeMap;
+
 pub(crate) use acceptance::Acceptance;
-pub(crate) use context::{CallContext, Services};
+pub(crate) use call_context::CallContext;
+pub(crate) use context::Context;
 pub(crate) use gate::{
-    Answer, Gate, GateStatus, Notice, Objection, OpenedAt, Plan, ProblemQuery, Ran, Remark,
-    Severity, Ticket, Tone,
+    Answer, Gate, GateStatus, Noted, Notice, Objection, Plan, ProblemQuery, Ran, Remark, Severity,
+    Ticket, Tone,
 };
 use serde::{Deserialize, Serialize};
+pub(crate) use services::Services;
 
 use crate::check::lean::LeanConfig;
 use crate::config::reader::{IfBad, boolean, number};
@@ -26,6 +32,7 @@ use crate::config::{Row, RowState, Rows};
 use crate::journal::History;
 use crate::ledger;
 use crate::messages::Text;
+use crate::session::problems::{self, Problems};
 use crate::session::shells::Shells;
 use crate::session::stored::Storable;
 use crate::sys::bounded::Bounded;
@@ -98,17 +105,20 @@ pub(crate) struct State {
     pub critical: critical::State,
     pub review: review::State,
     pub repeat: repeat::State,
-    pub syntax: syntax::State,
+    pub problems: Problems,
+    /// By workspace, the last record that the gates have heard of.
+    pub bookmarks: BTreeMap<RealPath, String>,
     pub rounds: Rounds,
     pub grants: Vec<grants::Grant>,
-    /// By file, the messages of the syntax errors that the agent has been told of and has left.
-    pub reported_errors: Bounded<RealPath, Vec<String>, 128>,
     /// The scripts that the agent wrote, which are looked into when it runs them.
     pub own_scripts: Bounded<RealPath, bool, 128>,
     pub history: History,
     pub shells: Shells,
     /// Its files are on another machine.
     pub is_remote: bool,
+    /// No approval prompt can reach the person.
+    pub prompts_off: bool,
+    pub ledger_limitations: Vec<Text>,
     /// By session, the notices that could not ride on their own result.
     pub waiting: Bounded<String, Vec<HostNotice>, 32>,
     /// What is said only once, and has been.
@@ -130,5 +140,11 @@ impl Storable for State {
     fn after_loss(&mut self, report: Text) {
         self.shells.lost = true;
         self.warnings.push(report);
+    }
+
+    fn upgrade(&mut self, stored: &serde_json::Value) {
+        if stored.get("problems").is_none() {
+            self.problems = problems::upgrade(stored);
+        }
     }
 }

@@ -1,17 +1,19 @@
 //! The names of gates, events and refusals. They are stored and logged, so none may change.
 
 use serde::{Deserialize, Serialize};
+
+use crate::messages::Text;
 use strum::IntoStaticStr;
 
-/// In the order in which the status lists them.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+/// In the order in which they judge a call: cheap and certain before slow and probable.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, strum::EnumIter)]
 #[serde(rename_all = "kebab-case")]
 pub(crate) enum GateName {
-    Repeat,
+    HardRules,
     CriticalPaths,
     Syntax,
+    Repeat,
     GoalReview,
-    HardRules,
 }
 
 impl GateName {
@@ -31,6 +33,29 @@ impl GateName {
             Self::Syntax => "syntax",
             other => other.title(),
         }
+    }
+
+    /// Its place in the status, which scripts may rely on.
+    pub(crate) fn place(self) -> usize {
+        match self {
+            Self::Repeat => 0,
+            Self::CriticalPaths => 1,
+            Self::Syntax => 2,
+            Self::GoalReview => 3,
+            Self::HardRules => 4,
+        }
+    }
+
+    /// What the person reads.
+    pub(crate) fn heading(self) -> Text {
+        let (english, chinese) = match self {
+            Self::Repeat => ("Repeat failure", "重复失败"),
+            Self::CriticalPaths => ("Critical paths", "关键路径"),
+            Self::Syntax => ("Post-write syntax", "写后语法"),
+            Self::GoalReview => ("Goal review", "目标审查"),
+            Self::HardRules => ("Hard rules", "硬性规则"),
+        };
+        Text::new(english.to_owned(), chinese.to_owned())
     }
 
     /// What the status calls it.

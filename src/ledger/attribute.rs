@@ -210,6 +210,7 @@ impl Attribution<'_> {
             ignored: difference.ignored,
             moved_in,
             copied: renamed.is_some(),
+            foreseen: false,
         }
     }
 

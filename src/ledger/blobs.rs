@@ -31,6 +31,8 @@ pub(super) struct Blobs {
     pub used: AtomicU64,
     /// The last copy could not be written.
     has_failed: AtomicBool,
+    /// The last copy that a change needed found no room.
+    pub is_full: AtomicBool,
     pub last_pruning: Mutex<Option<prune::Pruning>>,
 }
 
@@ -42,6 +44,7 @@ impl Blobs {
             store,
             used: AtomicU64::new(0),
             has_failed: AtomicBool::new(false),
+            is_full: AtomicBool::new(false),
             last_pruning: Mutex::default(),
         }
     }
@@ -79,7 +82,12 @@ impl Blobs {
             Need::Absolute => u64::MAX,
         };
         let reserve = |used: u64| Some(used + size).filter(|total| *total <= limit);
-        if self.used.fetch_update(Ordering::Relaxed, Ordering::Relaxed, reserve).is_err() {
+        let is_full =
+            self.used.fetch_update(Ordering::Relaxed, Ordering::Relaxed, reserve).is_err();
+        if need == Need::Now {
+            self.is_full.store(is_full, Ordering::Relaxed);
+        }
+        if is_full {
             return Kept::StoreFull;
         }
         let written = private::replace(&file, bytes);
@@ -106,9 +114,9 @@ impl Blobs {
         std::fs::read(self.file(id)).ok().filter(|bytes| BlobId::of(bytes) == id)
     }
 
-    /// What `file` held as `version`: from the store, or else from its repository.
-    pub(super) fn read(&self, file: &RealPath, version: &Version) -> Option<Vec<u8>> {
-        self.copy_of(version.id).or_else(|| Objects::of(&Repo::around(file)?).blob(version.id))
+    /// What `file` held as `id`: from the store, or else from its repository.
+    pub(super) fn read(&self, file: &RealPath, id: BlobId) -> Option<Vec<u8>> {
+        self.copy_of(id).or_else(|| Objects::of(&Repo::around(file)?).blob(id))
     }
 
     /// Whether [`Self::read`] would find it.

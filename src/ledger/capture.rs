@@ -2,13 +2,14 @@
 
 use std::io;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
 use super::change::{CallInfo, Content, FileChange};
 use super::tracker::RunningCall;
-use super::{Config, Coverage, Tracker};
+use super::{Config, Coverage, Pins, Tracker};
 use crate::check;
+use crate::check::lean::place::is_lean;
 use crate::effects::{Change, Write};
 use crate::messages::Text;
 use crate::sys::runtime::lock;
@@ -39,8 +40,8 @@ pub(crate) struct Changes {
     pub files: Vec<FileChange>,
     /// The files outside the workspace that it names as written. The ledger does not follow them.
     pub outside: Vec<String>,
-    /// Why only some files are followed, if that is so.
-    pub limitation: Option<Text>,
+    /// What keeps the ledger from following or copying all files. `None` if it was not tried.
+    pub limitations: Option<Vec<Text>>,
     tracker: Option<Arc<Tracker>>,
     held: Vec<HeldText>,
 }
@@ -55,7 +56,9 @@ impl Capture {
         let running = Arc::new(RunningCall {
             call,
             config,
-            coverage: Mutex::new(coverage),
+            coverage: Mutex::new(coverage.clone()),
+            foreseen: coverage,
+            job: OnceLock::new(),
             waiting: AtomicBool::new(true),
             changes: Mutex::default(),
             presence: Mutex::default(),
@@ -112,14 +115,19 @@ impl Capture {
         lock(&running.coverage).add_writes(workspace, writes);
         tracker.end(&running, job);
         let own = std::mem::take(&mut *lock(&running.changes));
-        let coverage = lock(&running.coverage);
-        Changes {
+        let limitations = running.foreseen.whole.then(|| tracker.limitations(&running.config));
+        let changes = Changes {
             files: [tracker.changes_of_jobs(&running.call.session), own].concat(),
-            outside: coverage.outside.clone(),
-            limitation: if coverage.whole { tracker.limitation(&running.config) } else { None },
-            tracker: Some(tracker),
+            outside: lock(&running.coverage).outside.clone(),
+            limitations,
+            tracker: Some(tracker.clone()),
             held,
+        };
+        if changes.files.iter().any(|change| is_lean(change.path.as_str())) {
+            // The pins take the records in now, while the texts that those lack are at hand.
+            Pins::of(&tracker, Some(&changes));
         }
+        changes
     }
 }
 
@@ -136,7 +144,7 @@ impl Changes {
     /// One side of a change. Blocks on the disk.
     pub(crate) fn bytes(&self, change: &FileChange, side: &Content) -> Option<Vec<u8>> {
         let tracker = self.tracker.as_ref()?;
-        tracker.blobs.read(&tracker.file(&change.path), &side.version)
+        tracker.blobs.read(&tracker.file(&change.path), side.version.id)
     }
 
     /// The same, as text.

@@ -1,5 +1,7 @@
 //! What the ledger says of a change. These types are stored, as format 1.
 
+use std::ops::Not;
+
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
@@ -119,8 +121,11 @@ pub(crate) struct FileChange {
     /// It is older than the call, which only moved it here from where the ledger does not look.
     pub moved_in: bool,
     /// It was added with content that the workspace already held.
-    #[serde(skip)]
+    #[serde(default, skip_serializing_if = "Not::not")]
     pub copied: bool,
+    /// The gates knew before the call that it would write the file.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub foreseen: bool,
 }
 
 impl FileChange {
@@ -140,6 +145,17 @@ impl FileChange {
             && self.before.is_some()
             && !self.ignored
             && !effects.keeps_lock_file(self.path.as_str())
+    }
+
+    /// Whether the content was only copied, moved or put back, so that its faults are older.
+    pub(crate) fn is_brought(&self) -> bool {
+        let is_committed =
+            |side: Option<Content>| side.is_some_and(|s| s.owner == Owner::Committed);
+        match self.before {
+            _ if self.origin == Origin::Undo => true,
+            None => self.copied || self.moved_in,
+            Some(_) => !self.named && is_committed(self.after) && !is_committed(self.before),
+        }
     }
 
     /// Whether only the mode differs.
@@ -169,6 +185,9 @@ pub(crate) struct CallInfo {
     pub tool: String,
     /// Its command or file, masked.
     pub summary: String,
+    /// It adds, moves or removes a git worktree, with all the files in that.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub manages_worktrees: bool,
 }
 
 impl CallInfo {
@@ -188,6 +207,12 @@ pub(crate) struct Record {
     pub name: String,
     pub workspace: RealPath,
     pub call: CallInfo,
+    /// The job that the call had left, if these changes came after its result.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub job: Option<String>,
+    /// The other root sessions that were at work, whose doing the unknown changes may be.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub overlapped: Vec<String>,
     pub files: Vec<FileChange>,
     pub folders: Vec<FolderChange>,
     /// A repository's HEAD names another branch or commit.

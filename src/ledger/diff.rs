@@ -23,7 +23,7 @@ pub(crate) fn of(tracker: &Tracker, change: &FileChange) -> Result<String, Text>
     }
     let text = |side: Option<Content>| {
         let Some(Content { version, .. }) = side else { return Ok(String::new()) };
-        let bytes = tracker.blobs.read(&tracker.file(&change.path), &version);
+        let bytes = tracker.blobs.read(&tracker.file(&change.path), version.id);
         let bytes = bytes.ok_or_else(|| version.kept.why_not())?;
         String::from_utf8(bytes).ok().filter(|text| !text.contains('\0')).ok_or_else(say::not_text)
     };

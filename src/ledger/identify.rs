@@ -46,7 +46,11 @@ impl Viewed {
     }
 
     pub(super) fn has_in_head(&self, file: &str) -> bool {
-        self.repo.name_of(file).and_then(|name| self.objects().entry(self.head, name)).is_some()
+        self.repo.name_of(file).is_some_and(|name| match self.head {
+            Some(_) => self.objects().entry(self.head, name).is_some(),
+            // Before the first commit, or with refs that cannot be read.
+            None => self.index().is_some_and(|index| index.tracks(name)),
+        })
     }
 
     pub(super) fn in_commit(&self, commit: Option<BlobId>, file: &str) -> Option<BlobId> {

@@ -1,6 +1,8 @@
 //! Leads from the workspace that a conversation started in to the others that it has changed files
-//! in. Each link is a file `links/<hash>.json` beside that workspace's records, in format 1.
+//! in. Each link is a file `links/<hash>.json` beside that workspace's records, in format 1. A link
+//! to the workspace itself says, by its time, when the conversation was last at work.
 
+use std::collections::HashSet;
 use std::io;
 
 use serde::{Deserialize, Serialize};
@@ -23,6 +25,7 @@ impl Records {
         path::child(&self.folder, "links")
     }
 
+    /// Oldest first.
     fn links(&self) -> Vec<WorkspaceLink> {
         let folder = self.links_folder();
         let read = |name: &String| {
@@ -30,7 +33,11 @@ impl Records {
                 serde_json::from_slice(&std::fs::read(path::child(&folder, name)).ok()?).ok()?;
             (link.format == FORMAT).then_some(link)
         };
-        disk::names_in(&folder).iter().filter_map(read).collect()
+        let mut names = disk::names_in(&folder);
+        names.sort_by_cached_key(|name| {
+            disk::stamp(&path::child(&folder, name)).map(|s| s.modified)
+        });
+        names.iter().filter_map(read).collect()
     }
 }
 
@@ -40,7 +47,7 @@ impl Ledger {
         Records::of(&self.blobs.store, workspace)
     }
 
-    /// The root `session`, which started in `from`, is about to change files in `to`.
+    /// The root `session`, which started in `from`, is at work in `to`.
     pub(crate) fn link(&self, from: &RealPath, to: &RealPath, session: &str) {
         let folder = self.records_in(from).links_folder();
         let file = format!("{folder}/{:.32}.json", digest([&**to, session]));
@@ -59,9 +66,21 @@ impl Ledger {
     pub(crate) fn reached_from(&self, workspace: &RealPath) -> Vec<RealPath> {
         let mut others: Vec<_> =
             self.records_in(workspace).links().into_iter().map(|link| link.workspace).collect();
+        others.retain(|other| other != workspace);
         others.sort();
         others.dedup();
         [vec![workspace.clone()], others].concat()
+    }
+
+    /// The root sessions that have worked in `workspace`, the most recent first.
+    pub(crate) fn conversations(&self, workspace: &RealPath) -> Vec<String> {
+        let records = self.records_in(workspace);
+        let mut sessions: Vec<_> = records.all().into_iter().map(|one| one.call.session).collect();
+        sessions.extend(records.links().into_iter().map(|link| link.session));
+        sessions.reverse();
+        let mut met = HashSet::from([String::new()]);
+        sessions.retain(|session| met.insert(session.clone()));
+        sessions
     }
 
     /// Differs once one of [`Self::records_from`] has come or gone.
@@ -79,7 +98,8 @@ impl Ledger {
             records.into_iter().map(move |one| Record { workspace: workspace.clone(), ..one })
         };
         let mut records: Vec<_> = all_in(workspace).collect();
-        for link in self.records_in(workspace).links() {
+        let links = self.records_in(workspace).links();
+        for link in links.iter().filter(|link| link.workspace != *workspace) {
             records.extend(all_in(&link.workspace).filter(|one| one.call.session == link.session));
         }
         records.sort_by(|one, other| one.name.cmp(&other.name));

@@ -66,7 +66,7 @@ impl<'a> Ownership<'a> {
         let file = self.tracker.file(name);
         let stamp = disk::stamp(&file).filter(|_| disk::is_file(&file))?;
         if self.asked == 0 {
-            lock(&self.tracker.authors).catch_up(&self.tracker.records);
+            lock(&self.tracker.authors).catch_up(self.tracker);
         }
         self.asked += 1;
         let folder = self.folder(&name.parents().next().unwrap_or_default());

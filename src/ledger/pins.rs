@@ -1,9 +1,7 @@
 //! The person's version of each `.lean` file that an agent has changed. It is folded from the
 //! records and outlasts them, as `trust/specs/<hash of the path>.json` in format 1.
 
-use std::collections::HashSet;
 use std::io;
-use std::sync::Mutex;
 
 use serde::{Deserialize, Serialize};
 
@@ -56,24 +54,16 @@ impl Pin {
     }
 }
 
-/// The names of the records that this process has folded in.
-#[derive(Default)]
-pub(super) struct Folded(Mutex<HashSet<String>>);
-
 /// Its methods block on the disk, and take paths that start with the workspace's real root.
 pub(crate) struct Pins<'a>(&'a Tracker);
 
 impl<'a> Pins<'a> {
     /// `changes` are those of the call that has just ended, whose texts the store may lack.
     pub(crate) fn of(tracker: &'a Tracker, changes: Option<&Changes>) -> Self {
-        let (pins, mut folded) = (Self(tracker), lock(&tracker.folded.0));
-        for name in tracker.records.names() {
-            if !folded.insert(name.clone()) {
-                continue;
-            }
-            let files = tracker.records.read(&name).map(|record| record.files).unwrap_or_default();
-            for change in files.iter().filter(|change| is_lean(change.path.as_str())) {
-                pins.fold(&name, change, changes);
+        let (pins, mut folded) = (Self(tracker), lock(&tracker.folded));
+        for record in tracker.arrivals(&mut folded) {
+            for change in record.files.iter().filter(|change| is_lean(change.path.as_str())) {
+                pins.fold(&record.name, change, changes);
             }
         }
         pins
@@ -91,14 +81,14 @@ impl<'a> Pins<'a> {
         if change.origin != Origin::Git {
             if !pin.is_agents(before.map(|before| before.id)) {
                 pin.persons = before.map_or(Persons::Absent, |before| {
-                    let bytes = self.0.blobs.read(&file, &before).filter(|_| !before.link);
+                    let bytes = self.0.blobs.read(&file, before.id).filter(|_| !before.link);
                     let held = changes.and_then(|changes| changes.held_text(&file));
                     let text = bytes.and_then(|bytes| disk::into_text(bytes).ok());
                     text.or(held.map(str::to_owned)).map_or(Persons::Unknown, Persons::Text)
                 });
             }
             let text =
-                after.and_then(|after| disk::into_text(self.0.blobs.read(&file, &after)?).ok());
+                after.and_then(|after| disk::into_text(self.0.blobs.read(&file, after.id)?).ok());
             let is_restored = text.map(Persons::Text).as_ref() == Some(&pin.persons);
             pin.written.extend(after.filter(|_| !is_restored).map(|after| after.id));
             pin.written.drain(..pin.written.len().saturating_sub(MAX_REMEMBERED));

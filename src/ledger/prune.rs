@@ -115,6 +115,7 @@ fn prune(blobs: &Blobs, config: &Config, in_use: &HashSet<BlobId>) {
         }
     }
     if deleted_any {
+        blobs.is_full.store(false, Ordering::Relaxed);
         let now = jiff::Timestamp::now().to_string();
         let _ = private::replace(path::child(&blobs.store, "pruned"), now.as_bytes());
     }
@@ -125,7 +126,7 @@ fn prune_records(blobs: &Blobs, config: &Config) -> HashMap<BlobId, Worth> {
     let mut worth = HashMap::new();
     let workspaces = path::child(&blobs.store, "workspaces");
     for name in disk::names_in(&workspaces) {
-        let records = Records { folder: path::child(&workspaces, &name) };
+        let records = Records::at(path::child(&workspaces, &name));
         // Nothing is at work, so a mark that is a minute old tells nobody anything.
         private::prune(path::child(&records.folder, "marks"), Duration::from_mins(1));
         private::prune(records.links_folder(), config.max_age);

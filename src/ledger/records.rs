@@ -1,40 +1,103 @@
 //! One workspace's records: a JSON file each, so that writers need no lock and a crash tears none.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap};
 use std::io;
+use std::ops::Bound;
 use std::sync::atomic::{AtomicI64, Ordering};
-use std::time::SystemTime;
+use std::sync::{Mutex, MutexGuard};
+use std::time::{Duration, SystemTime};
 
-use super::FORMAT;
 use super::change::{Origin, Owner, Record};
+use super::{FORMAT, Tracker, presence};
 use crate::messages::ledger as say;
+use crate::sys::bounded::Bounded;
 use crate::sys::host::warn;
 use crate::sys::private;
+use crate::sys::runtime::lock;
 use crate::sys::text::digest;
 use crate::workspace::git::BlobId;
 use crate::workspace::{RealPath, RelPath, disk, path};
 
+/// The folder is listed at least this often, whatever other processes seem to have done.
+const LISTING_LASTS: Duration = Duration::from_secs(30);
+/// The time in the newest name that this process has made or seen.
+static LAST_TIME: AtomicI64 = AtomicI64::new(0);
+
 pub(super) struct Records {
     pub folder: String,
+    known: Mutex<KnownRecords>,
+}
+
+/// Saves listing the folder at each call, which would cost more with each record.
+#[derive(Default)]
+struct KnownRecords {
+    by_name: BTreeSet<String>,
+    /// In the order in which this process learned of them.
+    by_arrival: Vec<String>,
+    listed: Option<SystemTime>,
+    /// The gates must hear of a change even if the disk does not take its record.
+    unwritten: Bounded<String, Record, 256>,
+}
+
+impl KnownRecords {
+    fn add(&mut self, name: String) {
+        if self.by_name.insert(name.clone()) {
+            self.by_arrival.push(name);
+        }
+    }
 }
 
 impl Records {
+    pub(super) fn at(folder: String) -> Self {
+        Self { folder, known: Mutex::default() }
+    }
+
     pub(super) fn of(store: &str, workspace: &RealPath) -> Self {
-        Self { folder: format!("{store}/workspaces/{:.32}", digest([&**workspace])) }
+        Self::at(format!("{store}/workspaces/{:.32}", digest([&**workspace])))
     }
 
     /// A name that sorts after those of all earlier records.
     pub(super) fn next_name() -> String {
-        static LAST: AtomicI64 = AtomicI64::new(0);
-        LAST.fetch_max(disk::nanoseconds(SystemTime::now()), Ordering::Relaxed);
-        format!("{:020}-{}.json", LAST.fetch_add(1, Ordering::Relaxed), std::process::id())
+        LAST_TIME.fetch_max(disk::nanoseconds(SystemTime::now()), Ordering::Relaxed);
+        format!("{:020}-{}.json", LAST_TIME.fetch_add(1, Ordering::Relaxed), std::process::id())
     }
 
-    /// Gives the bytes written.
-    pub(super) fn write(&self, name: &str, record: &Record) -> io::Result<u64> {
+    /// Gives its name, and the bytes written.
+    pub(super) fn write(&self, record: &Record) -> io::Result<(String, u64)> {
         let bytes = serde_json::to_vec(record)?;
-        private::replace(path::child(&self.folder, name), &bytes)?;
-        Ok(bytes.len() as u64)
+        // Named under the lock, so that a reader cannot pass a name that has yet to appear.
+        let (mut known, name) = (lock(&self.known), Self::next_name());
+        let written = private::replace(path::child(&self.folder, &name), &bytes);
+        known.add(name.clone());
+        // An undo whose record cannot be written does not go ahead.
+        if written.is_err() && record.files.iter().all(|change| change.origin != Origin::Undo) {
+            known.unwritten.put(name.clone(), Record { name: name.clone(), ..record.clone() });
+        }
+        written.map(|()| (name, bytes.len() as u64))
+    }
+
+    pub(super) fn remove(&self, name: &str) {
+        // One that stays says twice what was done, which does no harm.
+        let _ = std::fs::remove_file(path::child(&self.folder, name));
+    }
+
+    /// `own_mark` tells this process from the others that may have written records.
+    fn known(&self, own_mark: &str) -> MutexGuard<'_, KnownRecords> {
+        let mut known = lock(&self.known);
+        let is_current = known.listed.is_some_and(|listed| {
+            listed.elapsed().is_ok_and(|age| age < LISTING_LASTS)
+                && !presence::others_at_work(own_mark, listed)
+        });
+        if !is_current {
+            known.listed = Some(SystemTime::now());
+            for name in self.names() {
+                known.add(name);
+            }
+            // The clock may have been set back since the newest was written.
+            let newest = known.by_name.last().and_then(|name| name.get(..20)?.parse::<i64>().ok());
+            LAST_TIME.fetch_max(newest.unwrap_or(0).saturating_add(1), Ordering::Relaxed);
+        }
+        known
     }
 
     /// Oldest first.
@@ -48,7 +111,10 @@ impl Records {
     /// A damaged record is set aside and reported, and the others stand.
     pub(super) fn read(&self, name: &str) -> Option<Record> {
         let file = path::child(&self.folder, name);
-        let cause = match serde_json::from_slice::<Record>(&std::fs::read(&file).ok()?) {
+        let Ok(bytes) = std::fs::read(&file) else {
+            return lock(&self.known).unwritten.peek(name).cloned();
+        };
+        let cause = match serde_json::from_slice::<Record>(&bytes) {
             Ok(record) if record.format == FORMAT => {
                 return Some(Record { name: name.to_owned(), ..record });
             }
@@ -67,10 +133,34 @@ impl Records {
     }
 }
 
+/// These block on the disk.
+impl Tracker {
+    /// The records that have arrived since `count` of them had, whichever process wrote them.
+    pub(super) fn arrivals(&self, count: &mut usize) -> impl Iterator<Item = Record> + use<'_> {
+        let known = self.records.known(&self.mark);
+        let names = known.by_arrival.get(*count..).unwrap_or_default().to_vec();
+        *count += names.len();
+        names.into_iter().filter_map(|name| self.records.read(&name))
+    }
+
+    /// A name that sorts after those of the records so far, and before all later ones.
+    pub(crate) fn bookmark(&self) -> String {
+        let _known = self.records.known(&self.mark);
+        Records::next_name()
+    }
+
+    /// Oldest first.
+    pub(crate) fn records_after(&self, bookmark: &str) -> impl Iterator<Item = Record> + use<'_> {
+        let known = self.records.known(&self.mark);
+        let later = known.by_name.range::<str, _>((Bound::Excluded(bookmark), Bound::Unbounded));
+        later.cloned().collect::<Vec<_>>().into_iter().filter_map(|name| self.records.read(&name))
+    }
+}
+
 /// Whose work the last recorded content of each file is.
 #[derive(Default)]
 pub(super) struct Authors {
-    read: HashSet<String>,
+    read: usize,
     latest: HashMap<RelPath, Authored>,
 }
 
@@ -80,25 +170,17 @@ struct Authored {
 }
 
 impl Authors {
-    /// Takes in the records that are new, whichever process wrote them.
-    pub(super) fn catch_up(&mut self, records: &Records) {
-        for name in records.names() {
-            if self.read.contains(&name) {
-                continue;
-            }
-            let changes = records.read(&name).map(|record| record.files).unwrap_or_default();
-            for change in changes {
-                match change.after.filter(|_| change.origin != Origin::Git) {
-                    Some(after) => {
-                        let authored = Authored { id: after.version.id, owner: after.owner };
-                        self.latest.insert(change.path, authored);
-                    }
-                    None => {
-                        self.latest.remove(&change.path);
-                    }
+    pub(super) fn catch_up(&mut self, tracker: &Tracker) {
+        for change in tracker.arrivals(&mut self.read).flat_map(|record| record.files) {
+            match change.after.filter(|_| change.origin != Origin::Git) {
+                Some(after) => {
+                    let authored = Authored { id: after.version.id, owner: after.owner };
+                    self.latest.insert(change.path, authored);
+                }
+                None => {
+                    self.latest.remove(&change.path);
                 }
             }
-            self.read.insert(name);
         }
     }
 

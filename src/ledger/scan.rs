@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 use std::sync::Mutex;
-use std::sync::atomic::AtomicUsize;
-use std::time::SystemTime;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::{Instant, SystemTime};
 
 use super::attribute::{Interval, RepoPosition};
-use super::change::Kept;
+use super::change::{CallInfo, Kept};
 use super::coverage::Coverage;
 use super::identify::{Identifying, Repos, Viewed};
 use super::tree::{Differences, FileState, Folder, Inherited, Lister};
@@ -28,6 +28,25 @@ pub(super) struct Snapshot {
     pub scanned_whole: Option<SystemTime>,
     extent: Extent,
     generation: Option<Stamp>,
+    /// When to try a whole scan again, after one that met the limit.
+    retry_at: Option<Instant>,
+    /// The last call that began with a whole scan.
+    last_call: CallInfo,
+}
+
+/// A scan that meets the limit is tried again once this many times its length have passed.
+const RETRY_FACTOR: u32 = 20;
+
+impl Snapshot {
+    /// Has the next scan take in everything again: in each new turn, and whenever that costs
+    /// little. Nothing may be running, or the files that come into view would pass for its work.
+    pub(super) fn widen_if_due(&mut self, call: &CallInfo) {
+        let is_new_turn = !call.shares_turn_with(&self.last_call);
+        if self.retry_at.is_some_and(|time| is_new_turn || time <= Instant::now()) {
+            (self.extent, self.retry_at) = (Extent::Everything, None);
+        }
+        self.last_call = call.clone();
+    }
 }
 
 /// How much of the workspace a whole scan takes in.
@@ -42,17 +61,20 @@ enum Extent {
 }
 
 impl Tracker {
-    /// Why only some files are followed, if that is so.
-    pub(super) fn limitation(&self, config: &Config) -> Option<Text> {
+    /// What keeps the ledger from following or copying all files.
+    pub(super) fn limitations(&self, config: &Config) -> Vec<Text> {
         let cause =
             if self.is_home() { say::home_folder() } else { say::too_many_files(config.max_files) };
-        match lock(&self.seen).extent {
+        let only_named = say::only_named(&*self.root, cause);
+        let narrow = match lock(&self.seen).extent {
             Extent::Everything => None,
-            Extent::Protected => Some(say::only_named(&*self.root, cause)),
-            Extent::Named => {
-                Some(Text::lines([say::only_named(&*self.root, cause), say::unwatched()]))
-            }
-        }
+            Extent::Protected => Some(only_named),
+            Extent::Named => Some(Text::lines([only_named, say::unwatched()])),
+        };
+        let is_full = self.blobs.is_full.load(Ordering::Relaxed);
+        let is_sha256 = Repo::around(&self.root).is_some_and(|repo| repo.is_sha256());
+        let others = [is_full.then(say::no_room), is_sha256.then(say::sha256)];
+        narrow.into_iter().chain(others.into_iter().flatten()).collect()
     }
 
     /// The person's home folder, one that holds it, or dsh's.
@@ -121,6 +143,7 @@ impl Tracker {
     ) {
         let worktrees = setting.repo.iter().flat_map(|view| view.repo.worktrees());
         let worktrees: Vec<_> = worktrees.filter_map(|root| self.root.name_of(&root)).collect();
+        let began = Instant::now();
         loop {
             let narrowed = (seen.extent == Extent::Named).then(|| coverage.without_globs());
             let listing = Lister {
@@ -139,6 +162,7 @@ impl Tracker {
                 return;
             }
             seen.tree.forget_unread();
+            seen.retry_at = (!self.is_home()).then(|| began + began.elapsed() * RETRY_FACTOR);
             seen.extent =
                 if seen.extent == Extent::Everything { Extent::Protected } else { Extent::Named };
         }

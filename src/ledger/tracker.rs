@@ -4,14 +4,13 @@
 
 use std::collections::HashSet;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, Weak};
+use std::sync::{Arc, Mutex, OnceLock, Weak};
 use std::time::SystemTime;
 
 use super::attribute::{Attribution, Interval};
 use super::blobs::Blobs;
 use super::change::{CallInfo, FileChange, FolderChange, Kept, Origin, Record};
 use super::coverage::Coverage;
-use super::pins::Folded;
 use super::presence::{self, Presence};
 use super::records::{Authors, Records};
 use super::scan::Snapshot;
@@ -29,13 +28,14 @@ pub(crate) struct Tracker {
     pub(super) blobs: Arc<Blobs>,
     pub(super) records: Records,
     /// The file by which other processes see this tracker at work.
-    mark: String,
+    pub(super) mark: String,
     presence: Mutex<Weak<Presence>>,
     /// Held for a whole scan, so never taken on the event loop.
     pub(super) seen: Mutex<Snapshot>,
     /// Apart from `seen`, so that a review need not wait for a scan.
     pub(super) authors: Mutex<Authors>,
-    pub(super) folded: Folded,
+    /// How many records the pins have taken in.
+    pub(super) folded: Mutex<usize>,
     activity: Mutex<Activity>,
 }
 
@@ -50,6 +50,9 @@ pub(super) struct RunningCall {
     pub call: CallInfo,
     pub config: Config,
     pub coverage: Mutex<Coverage>,
+    /// The same, as it was before the call ran.
+    pub foreseen: Coverage,
+    pub job: OnceLock<String>,
     /// It waits at the approval prompt, so it is changing nothing.
     pub waiting: AtomicBool,
     /// What scans have found of it, and its gates have not seen.
@@ -73,6 +76,11 @@ struct Suspects {
 }
 
 impl Suspects {
+    fn sessions_beside(&self, running: &RunningCall) -> Vec<String> {
+        let sessions = self.calls.iter().chain(&self.jobs).map(|other| &other.call.session);
+        sessions.filter(|session| **session != running.call.session).cloned().collect()
+    }
+
     /// Whose change this is; `None` for the person's.
     fn of(&self, file: &RelPath) -> Option<(&Arc<RunningCall>, Origin)> {
         let writes = |running: &&Arc<RunningCall>| {
@@ -108,7 +116,7 @@ impl Tracker {
             presence: Mutex::default(),
             seen: Mutex::default(),
             authors: Mutex::default(),
-            folded: Folded::default(),
+            folded: Mutex::default(),
             activity: Mutex::default(),
         }
     }
@@ -164,6 +172,9 @@ impl Tracker {
     pub(super) fn begin(&self, running: &Arc<RunningCall>) {
         running.waiting.store(true, Ordering::Relaxed);
         let mut seen = lock(&self.seen);
+        if lock(&running.coverage).whole && !self.is_busy() {
+            seen.widen_if_due(&running.call);
+        }
         self.scan_for(&mut seen, running);
         let mut activity = lock(&self.activity);
         activity
@@ -181,6 +192,7 @@ impl Tracker {
         let mut activity = lock(&self.activity);
         activity.calls.retain(|other| other.as_ptr() != Arc::as_ptr(running));
         if let Some(id) = job {
+            running.job.get_or_init(|| id.clone());
             activity.jobs.retain(|job| job.id != id);
             activity.jobs.push(BackgroundJob { id, running: running.clone(), has_ended: false });
         }
@@ -265,7 +277,7 @@ impl Tracker {
         }
         let mut authors = lock(&self.authors);
         if !found.files.is_empty() {
-            authors.catch_up(&self.records);
+            authors.catch_up(self);
         }
         found.files.sort_by(|one, other| one.path.cmp(&other.path));
         let attribution = Attribution {
@@ -287,11 +299,14 @@ impl Tracker {
                 Arc::ptr_eq(suspect, running).then_some(origin)
             };
             let mut record = self.record_of(running.call.clone());
+            record.job = running.job.get().cloned();
+            record.overlapped = suspects.sessions_beside(running);
             for difference in &found.files {
                 let Some(origin) = origin_of(&difference.path) else { continue };
                 let named = lock(&running.coverage).names(&difference.path);
                 let mut change = attribution.change(difference, origin, named, &renames);
                 change.copied |= difference.after.is_some_and(|after| copies.contains(&after.id));
+                change.foreseen = running.foreseen.writes(&difference.path);
                 record.files.push(change);
             }
             for folder in &found.folders {
@@ -308,7 +323,7 @@ impl Tracker {
                 || record.moved_head
                 || record.moved_index
             {
-                let _ = self.write(&Records::next_name(), &record);
+                let _ = self.write(&record);
             }
             let mut unreported = lock(&running.changes);
             if unreported.len() < MAX_UNREPORTED {
@@ -321,11 +336,16 @@ impl Tracker {
         Record { format: FORMAT, workspace: self.root.clone(), call, ..Record::default() }
     }
 
-    pub(super) fn write(&self, name: &str, record: &Record) -> std::io::Result<()> {
-        let written =
-            self.records.write(name, record).inspect_err(|error| self.blobs.report(error))?;
-        self.blobs.used.fetch_add(written, Ordering::Relaxed);
-        Ok(())
+    /// Gives the record's name.
+    pub(super) fn write(&self, record: &Record) -> std::io::Result<String> {
+        let (name, size) = self.records.write(record).inspect_err(|e| self.blobs.report(e))?;
+        self.blobs.used.fetch_add(size, Ordering::Relaxed);
+        Ok(name)
+    }
+
+    /// What `file` held as `id`, if a copy is left. Blocks on the disk.
+    pub(crate) fn content(&self, file: &RealPath, id: BlobId) -> Option<Vec<u8>> {
+        self.blobs.read(file, id)
     }
 
     pub(super) fn file(&self, name: &RelPath) -> RealPath {

@@ -5,7 +5,6 @@ use std::time::Duration;
 
 use super::blobs::Need;
 use super::change::{CallInfo, Content, FileChange, FolderChange, Kept, Origin, Record, same};
-use super::records::Records;
 use super::restore::{Destination, Present};
 use super::{Config, Coverage, Tracker};
 use crate::messages::{Text, ledger as say};
@@ -180,14 +179,15 @@ impl Undo<'_> {
             let mut record = self.tracker.record_of(call.clone());
             // Written first, so that what a crash leaves half done can be taken back too.
             record.files = steps.iter().map(|step| step.change.clone()).collect();
-            let name = Records::next_name();
-            if !steps.is_empty() {
-                self.tracker.write(&name, &record).map_err(say::failed)?;
-            }
+            let intent = (!steps.is_empty()).then(|| self.tracker.write(&record));
+            let intent = intent.transpose().map_err(say::failed)?;
             record.files.clear();
             self.apply(steps, folders, &mut record, &mut undone.left);
-            if !record.files.is_empty() || !record.folders.is_empty() || !undone.left.is_empty() {
-                let _ = self.tracker.write(&name, &record);
+            // Under a new name, since the gates may have read the first before the files changed.
+            let is_empty = record.files.is_empty() && record.folders.is_empty();
+            let is_stored = is_empty || self.tracker.write(&record).is_ok();
+            if let Some(intent) = intent.filter(|_| is_stored) {
+                self.tracker.records.remove(&intent);
             }
             undone.changes = record.files;
             Ok(undone)
@@ -297,6 +297,7 @@ impl Undo<'_> {
             ignored: history.iter().any(|change| change.ignored),
             moved_in: false,
             copied: false,
+            foreseen: true,
         };
         Ok((Some(Restoration { change, stamp }), why))
     }
@@ -343,7 +344,7 @@ impl Undo<'_> {
     fn apply_file(&self, Restoration { change, stamp }: &Restoration) -> Result<(), Text> {
         let place = self.place(&change.path);
         let Some(Content { version, .. }) = change.after else { return place.remove_file(*stamp) };
-        let bytes = self.tracker.blobs.read(&self.tracker.file(&change.path), &version);
+        let bytes = self.tracker.blobs.read(&self.tracker.file(&change.path), version.id);
         place.put_file(&version, &bytes.ok_or_else(say::copy_gone)?, *stamp)
     }
 }

@@ -16,6 +16,10 @@ messages! {
         "有一条变更记录无法读取（{cause}），已将其移到 {file}。";
     copy_gone() "its copy is no longer kept" "它的副本已不再保留";
     too_large() "it is larger than `ledgerMaxFileBytes`" "它超过了 `ledgerMaxFileBytes`";
+    no_room() "The ledger's store is full, so some changes cannot be undone. Raise `ledgerMaxBytes`, or lower `ledgerMaxDays`."
+        "账本的存储已满，因此有些修改无法撤销。请调高 `ledgerMaxBytes`，或调低 `ledgerMaxDays`。";
+    sha256() "The guard cannot read a SHA-256 repository, so it cannot tell which files git tracks. A tracked file under an ignore pattern is followed only when a call or a rule names it."
+        "守卫无法读取 SHA-256 仓库，因此无法判断 git 跟踪哪些文件。匹配忽略模式的已跟踪文件，只有被调用或规则指名时才会被跟踪。";
     store_full() "the store was at `ledgerMaxBytes`" "存储已达到 `ledgerMaxBytes`";
     copies_off() "`ledgerCopies` is off" "`ledgerCopies` 已关闭";
     unreadable() "it cannot be read" "无法读取它";

@@ -17,6 +17,7 @@ messages! {
     untrusted() "a link runs the project's code, so the user must first trust it, with `dsh-strict-guard trust`"
         "关联会运行项目的代码，因此需要用户先用 `dsh-strict-guard trust` 信任它";
     unprotected() "the file is on no critical path that needs a spec" "该文件不在需要规约的关键路径上";
+    misspelled() "its comment says `-- model:`, where a link says `-- models:`" "它的注释写的是 `-- model:`，而关联应写作 `-- models:`";
     spec_fails() "its spec does not pass" "它的规约未通过";
     other_language() "only Python, JavaScript and TypeScript can be linked" "只能关联 Python、JavaScript 和 TypeScript";
     other_type() "its model has a type outside the list: Nat, Int, Bool, String, and List, Option and tuples of them, with no Option directly in another"

@@ -4,6 +4,9 @@ messages! {
     with_problems(count, summary) "Open problems: {count}. {summary}" "有 {count} 个未解决的问题。{summary}";
     with_warnings(count, summary) "Warnings: {count}. {summary}" "有 {count} 条警告。{summary}";
     warning(text) "Warning: {text}" "警告：{text}";
+    conversation(id) "Conversation {id}:" "会话 {id}：";
+    nothing_open(id) "Nothing is open in conversation {id}." "会话 {id} 中没有未解决的问题。";
+    no_conversation(workspace) "No conversation is recorded in {workspace}." "{workspace} 中没有会话记录。";
     rules() "Rules:" "规则：";
     no_rules() "No file or command is protected. Rules go in .dsh/guard.yml." "没有受保护的文件或命令。规则写在 .dsh/guard.yml 中。";
     profile() "your profile" "你的配置";
@@ -21,11 +24,6 @@ messages! {
     finish_check(what, command) "At the end of a turn that changed {what}: {command}" "修改了 {what} 的一轮结束时运行：{command}";
     untrusted(check) "This check of the project does not run until you trust it with dsh-strict-guard trust: {check}"
         "在你用 dsh-strict-guard trust 信任之前，项目的这项检查不会运行：{check}";
-    repeat() "Repeat failure" "重复失败";
-    critical_paths() "Critical paths" "关键路径";
-    syntax() "Post-write syntax" "写后语法";
-    review() "Goal review" "目标审查";
-    hard_rules() "Hard rules" "硬性规则";
     gate(mark, title, detail) "{mark} {title}: {detail}" "{mark} {title}：{detail}";
     tally(by_rules, by_paths, by_review, approved)
         "Hard-rule refusals: {by_rules}, critical-path refusals: {by_paths}, review denials: {by_review}. Approved by you: {approved}."

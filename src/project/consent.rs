@@ -57,8 +57,12 @@ impl Consents {
 
     pub(crate) fn has(&self, consent: &Consent) -> bool {
         let bytes = std::fs::read(self.file(consent)).unwrap_or_default();
-        serde_json::from_slice::<StoredConsent>(&bytes)
-            .is_ok_and(|stored| stored.format == FORMAT && stored.consent == *consent)
+        let Ok(stored) = serde_json::from_slice::<StoredConsent>(&bytes) else { return false };
+        if stored.format != FORMAT {
+            self.0
+                .report(say::trust_unusable(self.file(consent), say::other_format(stored.format)));
+        }
+        stored.format == FORMAT && stored.consent == *consent
     }
 
     /// A failure is reported through the data dir.

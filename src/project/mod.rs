@@ -2,6 +2,8 @@
 //! take effect on save.
 
 pub(crate) mod consent;
+mod ignored;
+mod last_good;
 mod layout;
 pub(crate) mod rule_set;
 mod trust;
@@ -10,6 +12,7 @@ mod yaml_hints;
 
 use std::sync::{Arc, Mutex};
 
+use last_good::LastGood;
 use layout::{Layout, RuleFolder};
 use rule_set::{Matches, Rule, RuleSet};
 use watch::{RuleFileState, Watch};
@@ -18,7 +21,7 @@ use crate::config::data_dir::DataDir;
 use crate::messages::{self, Text};
 use crate::sys::bounded::Bounded;
 use crate::sys::host::warn;
-use crate::sys::parse_guard::{self, Limits};
+use crate::sys::parse_guard::{self, LimitExceeded, Limits};
 use crate::sys::runtime::lock;
 use crate::workspace::globs::Globs;
 use crate::workspace::{Cover, RealPath, RelPath, Workspace, path};
@@ -51,6 +54,8 @@ pub(crate) struct Layer {
     good: Option<Arc<str>>,
     roots: Arc<[RealPath]>,
     seen: RuleFileState,
+    /// The parser gave its answer for each text, so another try would give the same.
+    is_final: bool,
 }
 
 /// A rule, and where it is from.
@@ -69,9 +74,9 @@ impl Layer {
     /// The rules that would be gone or milder if the file held `text`.
     pub(crate) async fn lost_by(&self, text: String) -> Result<Vec<String>, Text> {
         let (blank, mut lost) = (Cover::default(), RuleSet::default());
-        let proposed = parse(Ok(text.into()), &blank).await?;
+        let proposed = parse(Ok(text.into()), &blank).await.map_err(|cause| cause.text)?;
         if let Some(good) = self.good.clone() {
-            lost.add_lost(parse(Ok(good), &blank).await?, &proposed);
+            lost.add_lost(parse(Ok(good), &blank).await.map_err(|cause| cause.text)?, &proposed);
         }
         Ok(lost.show())
     }
@@ -158,12 +163,20 @@ pub(crate) type IsBusy<'a> = &'a (dyn Fn(&RealPath) -> bool + Sync);
 pub(crate) struct Projects {
     layouts: Mutex<Bounded<RealPath, Arc<Layout>, 64>>,
     layers: Mutex<Bounded<(RealPath, RealPath), Arc<Layer>, 256>>,
+    ignored: Mutex<Bounded<RealPath, ignored::IgnoredFiles, 64>>,
     watch: Watch,
+    last_good: LastGood,
 }
 
 impl Projects {
     pub(crate) fn new(data_dir: Arc<DataDir>) -> Self {
-        Self { layouts: Mutex::default(), layers: Mutex::default(), watch: Watch::new(data_dir) }
+        Self {
+            layouts: Mutex::default(),
+            layers: Mutex::default(),
+            ignored: Mutex::default(),
+            last_good: LastGood(data_dir.clone()),
+            watch: Watch::new(data_dir),
+        }
     }
 
     fn layout(&self, workspace: &RealPath, freshness: Freshness) -> (Arc<Layout>, Freshness) {
@@ -193,9 +206,24 @@ impl Projects {
             let key = (workspace.real.clone(), folder.path.clone());
             let known = lock(&self.layers).get(&key).cloned();
             let layer = match known {
-                Some(layer) if layer.seen == seen && layer.roots == folder.roots => layer,
+                Some(layer)
+                    if layer.is_final && layer.seen == seen && layer.roots == folder.roots =>
+                {
+                    layer
+                }
                 known => {
-                    let layer = Arc::new(compile(workspace, folder, seen, known.as_deref()).await);
+                    let good = known.as_ref().and_then(|known| known.good.clone());
+                    let good = good.or_else(|| self.last_good.read(&folder.path));
+                    let layer = Arc::new(compile(workspace, folder, seen, good).await);
+                    // A parser that was busy says nothing against the rules that stood.
+                    if let Some(known) = known.clone().filter(|_| !layer.is_final) {
+                        layers.push(known);
+                        continue;
+                    }
+                    // The command line only looks.
+                    if warns && layer.is_final {
+                        self.last_good.write(&folder.path, layer.good.as_deref());
+                    }
                     let is_new = known.is_none_or(|known| known.error != layer.error);
                     if let Some(error) = layer.error.as_ref().filter(|_| warns && is_new) {
                         warn(&error.for_terminal());
@@ -232,7 +260,7 @@ async fn compile(
     workspace: &Workspace,
     folder: &RuleFolder,
     seen: RuleFileState,
-    known: Option<&Layer>,
+    last_good: Option<Arc<str>>,
 ) -> Layer {
     let blank = Cover {
         roots: folder.roots.clone(),
@@ -242,35 +270,52 @@ async fn compile(
     let name = seen.content.as_ref().map_or(FILES[0], |content| content.name);
     let file = workspace.show(&path::child(&folder.path, name)).to_owned();
     let (mut rules, mut good, mut error) = (RuleSet::default(), None, None);
+    let mut failures = Vec::new();
     if let Some(content) = &seen.content {
         match parse(content.text.clone(), &blank).await {
             Ok(set) => (rules, good) = (set, content.text.clone().ok()),
             Err(cause) => {
-                error = Some(messages::config::malformed(&file, cause));
-                good = known.and_then(|known| known.good.clone());
-                if let Some(text) = good.clone() {
-                    rules = parse(Ok(text), &blank).await.unwrap_or_default();
+                error = Some(messages::config::malformed(&file, &cause.text));
+                failures.push(cause);
+                if let Some(text) = last_good {
+                    match parse(Ok(text.clone()), &blank).await {
+                        Ok(set) => (rules, good) = (set, Some(text)),
+                        Err(cause) => failures.push(cause),
+                    }
                 }
             }
         }
     }
     let mut held = RuleSet::default();
     for text in &seen.held {
-        if let Ok(earlier) = parse(Ok(text.clone()), &blank).await {
-            held.add_lost(earlier, &rules);
+        match parse(Ok(text.clone()), &blank).await {
+            Ok(earlier) => held.add_lost(earlier, &rules),
+            Err(cause) => failures.push(cause),
         }
     }
     let (folder, roots) = (folder.path.clone(), folder.roots.clone());
-    Layer { folder, file, rules, held, error, good, roots, seen }
+    let is_final = failures.iter().all(|failure| failure.is_final);
+    Layer { folder, file, rules, held, error, good, roots, seen, is_final }
 }
 
-async fn parse(text: Result<Arc<str>, String>, blank: &Cover) -> Result<RuleSet, Text> {
-    let plain = |cause: String| Text::new(cause.clone(), cause);
-    let (text, blank) = (text.map_err(plain)?, blank.clone());
+/// Why a text gave no rules.
+struct Unparsed {
+    text: Text,
+    /// The fault is the text's, and not that of a parser that was busy or slow.
+    is_final: bool,
+}
+
+async fn parse(text: Result<Arc<str>, String>, blank: &Cover) -> Result<RuleSet, Unparsed> {
+    let fault = |text| Unparsed { text, is_final: true };
+    let (text, blank) = (text.map_err(|cause| fault(Text::same(cause)))?, blank.clone());
     let parsed = parse_guard::run(Limits::SOURCE, text.len(), move || {
         parse_guard::scan(&text)?;
         Ok(RuleSet::parse(&text, &blank)
-            .map_err(|cause| yaml_hints::find(&text).unwrap_or(plain(cause))))
+            .map_err(|cause| yaml_hints::find(&text).unwrap_or(Text::same(cause))))
     });
-    parsed.await.map_err(parse_guard::LimitExceeded::text)?
+    let exceeded = |limit: LimitExceeded| Unparsed {
+        is_final: !matches!(limit, LimitExceeded::Busy | LimitExceeded::Deadline),
+        text: limit.text(),
+    };
+    parsed.await.map_err(exceeded)?.map_err(fault)
 }

@@ -37,6 +37,12 @@ struct StoredTrust {
     held: HeldRules,
 }
 
+fn format_of(file: &str) -> Option<u32> {
+    let stored: serde_json::Value =
+        serde_json::from_slice(&disk::head(file, MAX_BYTES).ok()?).ok()?;
+    stored.get("format")?.as_u64()?.try_into().ok()
+}
+
 pub(super) struct Trust {
     data_dir: Arc<DataDir>,
 }
@@ -52,6 +58,10 @@ impl Trust {
 
     pub(super) fn read(&self, folder: &RealPath) -> Option<HeldRules> {
         let file = self.file(folder);
+        if let Some(format) = format_of(&file).filter(|format| *format != FORMAT) {
+            self.data_dir.report(say::trust_unusable(file, say::other_format(format)));
+            return None;
+        }
         let read = disk::head(&file, MAX_BYTES);
         match read.and_then(|bytes| Ok(serde_json::from_slice::<StoredTrust>(&bytes)?)) {
             Ok(stored) => Some(stored.held),
@@ -67,6 +77,10 @@ impl Trust {
     /// Says whether it could.
     pub(super) fn write(&self, folder: &RealPath, held: HeldRules) -> bool {
         let file = self.file(folder);
+        // A later release wrote it, and may still need it.
+        if format_of(&file).is_some_and(|format| format != FORMAT) {
+            return false;
+        }
         let written = if held.texts.is_empty() {
             std::fs::remove_file(&file)
         } else {

@@ -44,6 +44,11 @@ pub(crate) enum Gap {
 }
 
 impl Gap {
+    /// The others cost only a tool, a command or the tab.
+    pub(crate) fn weakens_a_gate(self) -> bool {
+        !matches!(self, Self::Tools | Self::Commands | Self::CommandName | Self::Panel)
+    }
+
     pub(crate) fn text(self) -> Text {
         match self {
             Self::BeforeCall => say::no_before_call(),

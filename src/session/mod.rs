@@ -3,6 +3,7 @@
 pub(crate) mod action_history;
 pub(crate) mod conversation;
 pub(crate) mod host_gaps;
+pub(crate) mod problems;
 pub(crate) mod shells;
 pub(crate) mod stored;
 
@@ -10,6 +11,7 @@ use std::collections::HashSet;
 use std::sync::{Arc, Mutex};
 
 use conversation::{Announced, Conversation, Event};
+use tokio::sync::watch;
 
 use crate::sys::bounded::Bounded;
 use crate::sys::runtime::lock;
@@ -30,11 +32,17 @@ impl Sessions {
 }
 
 #[derive(Clone, Default)]
-pub(crate) struct Session(Arc<Mutex<Live>>);
+pub(crate) struct Session {
+    live: Arc<Mutex<Live>>,
+    /// Each call whose changes are still being recorded holds a receiver of this.
+    pub closing: watch::Sender<()>,
+    /// Held while records go to the gates, so that none goes twice.
+    pub noting: Arc<Mutex<()>>,
+}
 
 impl Session {
     pub(crate) fn with<T>(&self, work: impl FnOnce(&mut Live) -> T) -> T {
-        work(&mut lock(&self.0))
+        work(&mut lock(&self.live))
     }
 }
 

@@ -35,6 +35,9 @@ pub(crate) trait Storable:
 {
     /// Starts afresh after the stored state was lost. `report` is what the person has been told.
     fn after_loss(&mut self, report: Text);
+
+    /// Takes over what an earlier release kept elsewhere in `stored`.
+    fn upgrade(&mut self, stored: &Value);
 }
 
 /// The state of every root session.
@@ -67,6 +70,18 @@ impl<S: Storable> Store<S> {
             });
         }
         stored
+    }
+
+    /// The state as it is stored, for a reader that must leave it so.
+    pub(crate) fn copy_of(&self, root: &str) -> Result<Arc<Stored<S>>, String> {
+        let mut copy = Stored::new(&self.data_dir, root);
+        let file = copy.file.take().unwrap_or_default();
+        let state = match std::fs::read(&file) {
+            Err(error) if disk::is_missing(&error) => Ok(S::default()),
+            read => read.map_err(|error| error.to_string()).and_then(|bytes| parse(&bytes)),
+        };
+        copy.state = Mutex::new(state.map_err(|cause| format!("cannot read {file}: {cause}"))?);
+        Ok(Arc::new(copy))
     }
 
     /// Has the file looked at again before the next call, since another dsh may have had a turn.
@@ -238,10 +253,13 @@ fn parse<S: Storable>(bytes: &[u8]) -> Result<S, String> {
     if file.format != FORMAT {
         return Err(format!("it has format {}, and this release reads {FORMAT}", file.format));
     }
-    serde_json::from_value(file.state).map_err(|error| error.to_string())
+    let mut state = S::deserialize(&file.state).map_err(|error| error.to_string())?;
+    state.upgrade(&file.state);
+    Ok(state)
 }
 
-/// What we changed since `base`, on top of `theirs`. Where both changed one value, ours holds.
+/// What we changed since `base`, on top of `theirs`. A list gains and loses what either side added
+/// and removed. Where both changed any other value, ours holds.
 fn merge(base: &Value, ours: Value, theirs: Value) -> Value {
     if ours == *base {
         return theirs;
@@ -258,6 +276,15 @@ fn merge(base: &Value, ours: Value, theirs: Value) -> Value {
                 }
             }
             Value::Object(merged)
+        }
+        (Value::Array(ours), Value::Array(theirs)) => {
+            let base = base.as_array().map_or(&[][..], Vec::as_slice);
+            let is_new = |one: &Value| !base.contains(one) && !theirs.contains(one);
+            let added: Vec<_> = ours.iter().filter(|one| is_new(one)).cloned().collect();
+            let grows_at_front = ours.first().is_some_and(is_new);
+            let mut kept = theirs.clone();
+            kept.retain(|one| ours.contains(one) || !base.contains(one));
+            Value::Array(if grows_at_front { [added, kept] } else { [kept, added] }.concat())
         }
         (ours, _) => ours,
     }

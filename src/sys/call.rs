@@ -110,6 +110,10 @@ impl Outcome {
         self.code.as_deref().is_some_and(|code| code.starts_with("ABORTED"))
     }
 
+    pub(crate) fn was_stopped_before_start(&self) -> bool {
+        self.code.as_deref() == Some("ABORTED_BEFORE_DISPATCH")
+    }
+
     /// The call went to the approval prompt, and came back rejected, cancelled or unanswered.
     pub(crate) fn was_not_approved(&self) -> bool {
         let starts = ["the user rejected tool", "approval for tool", "tool \""];

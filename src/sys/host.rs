@@ -99,5 +99,5 @@ impl dyn Host {
 
 /// Tells the person, on dsh's stderr.
 pub(crate) fn warn(text: &str) {
-    let _ = writeln!(std::io::stderr(), "[strict-guard] {text}");
+    let _ = writeln!(std::io::stderr(), "[strict-guard] {}", super::text::printable(text));
 }

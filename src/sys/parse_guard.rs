@@ -53,6 +53,8 @@ pub(crate) enum LimitExceeded {
     Busy,
     /// The parser panicked.
     Crashed,
+    /// What a git command changes depends on a repository in a format that cannot be read.
+    RepoFormat,
 }
 
 /// A linear scan for absurd nesting, blind to strings and comments so that it fits every language.

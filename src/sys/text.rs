@@ -76,6 +76,17 @@ macro_rules! pattern {
 }
 pub(crate) use pattern;
 
+/// `text` for a terminal. What would move the cursor or reorder the line is written as `\u001b`,
+/// which is also how JSON spells it. Tabs and line feeds stay.
+pub(crate) fn printable(text: &str) -> Cow<'_, str> {
+    let hidden = pattern!(
+        r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u{61c}\u{200e}\u{200f}\u{2028}-\u{202e}\u{2066}-\u{2069}]"
+    );
+    hidden.replace_all(text, |found: &regex::Captures| {
+        format!("\\u{:04x}", found[0].chars().next().map_or(0, u32::from))
+    })
+}
+
 /// The items of a list as people type one: with commas of either width or a line each, and in
 /// quotes or brackets that YAML does not know. A comma in a glob's braces or class stays.
 pub(crate) fn typed_list(typed: &str) -> Vec<String> {

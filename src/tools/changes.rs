@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use jiff::Timestamp;
 
-use crate::gates::CallContext;
+use crate::gates::Context;
 use crate::journal::{Entry, Event};
 use crate::ledger::undo::{self, Left, Undo, UndoSelection};
 use crate::ledger::{CallInfo, FileChange, Origin, Owner, Record, Tracker, diff};
@@ -15,7 +15,7 @@ use crate::workspace::{RealPath, RelPath, disk, path};
 const MAX_NAMED: usize = 10;
 
 /// The file or folder that someone means by `typed`, from the folder `from`.
-pub(crate) fn followed_path(cx: &CallContext, from: &str, typed: &str) -> Result<RealPath, Text> {
+pub(crate) fn followed_path(cx: &Context, from: &str, typed: &str) -> Result<RealPath, Text> {
     let absolute = cx.workspace.target(from, typed).path;
     // A link that is named is meant itself, so only its folder is resolved.
     let folder = disk::resolve(path::parent(&absolute).unwrap_or("/"));
@@ -29,7 +29,7 @@ pub(crate) fn followed_path(cx: &CallContext, from: &str, typed: &str) -> Result
 
 /// The records of the workspace and of where its conversations went, with what jobs have changed
 /// until now. Blocks on the disk.
-pub(crate) fn records(cx: &CallContext) -> Vec<Record> {
+pub(crate) fn records(cx: &Context) -> Vec<Record> {
     cx.services.ledger.tracker(&cx.workspace.real).scan_jobs(None);
     cx.services.ledger.records_from(&cx.started_in())
 }
@@ -69,7 +69,7 @@ pub(super) fn remarks(tracker: &Tracker, change: &FileChange) -> Vec<Text> {
 }
 
 /// The file with its remarks, and whether the call named it. Blocks on the disk.
-pub(crate) fn describe(cx: &CallContext, tracker: &Tracker, change: &FileChange) -> Text {
+pub(crate) fn describe(cx: &Context, tracker: &Tracker, change: &FileChange) -> Text {
     let name = cx.workspace.label(&tracker.root.join(&change.path));
     let unnamed = (change.origin == Origin::Agent && !change.named).then(say::not_named);
     let remarks: Vec<_> = unnamed.into_iter().chain(remarks(tracker, change)).collect();
@@ -81,11 +81,7 @@ pub(crate) fn describe(cx: &CallContext, tracker: &Tracker, change: &FileChange)
 }
 
 /// The change as a unified diff, or why that is not shown. Blocks on the disk.
-pub(crate) fn diff(
-    cx: &CallContext,
-    tracker: &Tracker,
-    change: &FileChange,
-) -> Result<String, Text> {
+pub(crate) fn diff(cx: &Context, tracker: &Tracker, change: &FileChange) -> Result<String, Text> {
     if cx.is_secret_in(&tracker.root, change) {
         Err(say::secret())
     } else {
@@ -106,7 +102,7 @@ pub(crate) struct UndoSummary {
 
 /// Takes back `records`, which are oldest first, as `call`. Blocks on the disk.
 pub(super) fn take_back(
-    cx: &CallContext,
+    cx: &Context,
     records: &[Record],
     selection: &UndoSelection,
     call: Option<&CallInfo>,
@@ -139,7 +135,7 @@ pub(crate) struct PersonsUndo {
 
 /// Blocks on the disk.
 pub(crate) fn undo_for_person(
-    cx: &CallContext,
+    cx: &Context,
     selection: &UndoSelection,
     dry_run: bool,
 ) -> Result<PersonsUndo, Text> {

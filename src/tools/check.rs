@@ -8,8 +8,8 @@ use crate::check::lean::{Finding, place, toolchain};
 use crate::check::{self, Diagnostic, LANGUAGES, Language, Verdict};
 use crate::effects::host_tools;
 use crate::effects::{self, Environment};
-use crate::gates::CallContext;
 use crate::gates::critical::inspect;
+use crate::gates::{CallContext, Context};
 use crate::messages::{self, Text, tools as say};
 use crate::sys::call::Call;
 use crate::sys::runtime::blocking;
@@ -100,8 +100,8 @@ fn flag(cx: &CallContext, key: &str) -> bool {
     cx.call.arguments.get(key).is_some_and(|value| value == true || value == "true")
 }
 
-fn locate(cx: &CallContext, typed: &str) -> String {
-    cx.workspace.target(&cx.workspace.absolute(&cx.call.place.cwd), typed.trim()).path
+fn locate(cx: &Context, typed: &str) -> String {
+    cx.workspace.target(&cx.workspace.absolute(&cx.place.cwd), typed.trim()).path
 }
 
 fn row(name: &str, verdict: Grade, tool: &'static str, diagnostics: &[Diagnostic]) -> CheckRow {
@@ -114,7 +114,7 @@ fn row(name: &str, verdict: Grade, tool: &'static str, diagnostics: &[Diagnostic
     CheckRow { name: name.to_owned(), verdict, tool, location, detail, version: String::new() }
 }
 
-async fn status(cx: &CallContext) -> CheckReply {
+async fn status(cx: &Context) -> CheckReply {
     let config = &cx.config.lean;
     let mut notes = Vec::new();
     let lean = match cx.services.lean.toolchain(&cx.services.children, config, config.timeout).await
@@ -246,7 +246,7 @@ async fn lean(cx: &CallContext) -> CheckReply {
     }
 }
 
-fn syntax_row(cx: &CallContext, name: &str, verdict: &Verdict) -> CheckRow {
+fn syntax_row(cx: &Context, name: &str, verdict: &Verdict) -> CheckRow {
     match verdict.why_not() {
         Some(why) => {
             CheckRow { detail: cx.say(why), ..row(name, Grade::NotChecked, "strict-guard", &[]) }
@@ -323,7 +323,7 @@ async fn command(cx: &CallContext) -> CheckReply {
     let call = Call {
         tool: language.id().to_owned(),
         arguments: json!({ "command": command }),
-        place: cx.call.place.clone(),
+        place: cx.place.clone(),
         ..Call::default()
     };
     let effects = effects::of_call(&call, Environment::of(&cx.workspace)).await;

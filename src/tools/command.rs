@@ -6,14 +6,15 @@ use serde::{Deserialize, Serialize};
 
 use super::overview::Overview;
 use super::{changes, grants, status};
-use crate::engine::Engine;
-use crate::gates::CallContext;
+use crate::engine::{Engine, problems};
+use crate::gates::Context;
 use crate::gates::grants::Scope;
 use crate::gates::review::rule_files;
 use crate::journal::GateName;
 use crate::ledger::undo::{SessionFilter, UndoSelection};
 use crate::messages::{Text, grants as grant, host, ledger as say};
-use crate::sys::call::{Call, HostNotice, Place};
+use crate::project::Freshness;
+use crate::sys::call::{HostNotice, Place};
 use crate::sys::runtime::{blocking, leave_event_loop};
 
 /// A result is one row of the conversation.
@@ -36,11 +37,7 @@ pub(crate) struct Reply {
 
 pub(crate) async fn run(engine: &Engine, typed: Typed) -> Reply {
     leave_event_loop().await;
-    let cx = engine
-        .builder
-        .of(Call { place: typed.place, tool: super::STATUS.to_owned(), ..Call::default() })
-        .await;
-    cx.state.refresh().await;
+    let cx = engine.builder.conversation(typed.place).await;
     let (verb, rest) = first_word(&typed.input);
     let request = || UndoRequest::read(&cx, &words(&cx, rest)?);
     let reply = match verb.as_str() {
@@ -55,6 +52,7 @@ pub(crate) async fn run(engine: &Engine, typed: Typed) -> Reply {
         }),
         "revoke" => grants::revoke(&cx, rest).map(|scopes| granted(&cx, &scopes, grant::revoked)),
         other => {
+            problems::look_around(&cx, Freshness::Current).await;
             let mut notes = status::linked(&cx).await;
             if cx.config.review_row.enabled {
                 notes.extend(blocking(|| rule_files::Size::largest(&cx).note()).await);
@@ -74,13 +72,13 @@ pub(super) fn first_word(typed: &str) -> (String, &str) {
     (word.to_lowercase(), rest.trim())
 }
 
-pub(super) fn words(cx: &CallContext, typed: &str) -> Result<Vec<String>, Text> {
+pub(super) fn words(cx: &Context, typed: &str) -> Result<Vec<String>, Text> {
     // In a Windows path, a backslash escapes nothing.
     let typed = if cx.workspace.windows { &typed.replace('\\', "/") } else { typed };
     shlex::split(typed).ok_or_else(say::usage)
 }
 
-fn granted(cx: &CallContext, scopes: &[Scope], line: fn(Text) -> Text) -> Reply {
+fn granted(cx: &Context, scopes: &[Scope], line: fn(Text) -> Text) -> Reply {
     let mut lines: Vec<_> = scopes.iter().map(|scope| line(scope.describe())).collect();
     lines.extend(scopes.is_empty().then(grant::none));
     Reply { text: text_of(cx, lines), ..Reply::default() }
@@ -92,8 +90,8 @@ struct UndoRequest {
 }
 
 impl UndoRequest {
-    fn read(cx: &CallContext, words: &[String]) -> Result<Self, Text> {
-        let sessions = SessionFilter::Exactly(cx.call.place.root.clone());
+    fn read(cx: &Context, words: &[String]) -> Result<Self, Text> {
+        let sessions = SessionFilter::Exactly(cx.place.root.clone());
         let mut request = Self {
             selection: UndoSelection { sessions, ..UndoSelection::default() },
             dry_run: false,
@@ -120,7 +118,7 @@ impl UndoRequest {
     }
 }
 
-fn text_of(cx: &CallContext, mut lines: Vec<Text>) -> String {
+fn text_of(cx: &Context, mut lines: Vec<Text>) -> String {
     // The last line may say how to reverse an undo.
     if lines.len() > MAX_LINES {
         let cut = MAX_LINES - 2..lines.len() - 1;
@@ -130,7 +128,7 @@ fn text_of(cx: &CallContext, mut lines: Vec<Text>) -> String {
 }
 
 /// Newest first.
-fn list(cx: &CallContext, selection: &UndoSelection) -> Reply {
+fn list(cx: &Context, selection: &UndoSelection) -> Reply {
     let records = selection.list(changes::records(cx));
     let files: HashSet<_> = records
         .iter()
@@ -160,7 +158,7 @@ fn list(cx: &CallContext, selection: &UndoSelection) -> Reply {
     Reply { text: text_of(cx, lines), ..Reply::default() }
 }
 
-fn undo(cx: &CallContext, request: &UndoRequest) -> Result<Reply, Text> {
+fn undo(cx: &Context, request: &UndoRequest) -> Result<Reply, Text> {
     let done = changes::undo_for_person(cx, &request.selection, request.dry_run)?;
     let notice = (!request.dry_run && !done.undone.changed.is_empty()).then(|| {
         let text = cx.say(&say::person_undid(changes::names(&done.undone)));

@@ -2,7 +2,7 @@
 
 use super::changes::followed_path;
 use crate::effects::Granted;
-use crate::gates::CallContext;
+use crate::gates::Context;
 use crate::gates::grants::{Grant, Scope};
 use crate::journal::{Entry, Event};
 use crate::messages::{Text, grants as say, ledger};
@@ -12,21 +12,25 @@ use crate::workspace::path;
 const MAX_GRANTS: usize = 100;
 
 /// Gives what is allowed from now on.
-pub(super) fn allow(cx: &CallContext, typed: &str) -> Result<Vec<Scope>, Text> {
+pub(super) fn allow(cx: &Context, typed: &str) -> Result<Vec<Scope>, Text> {
     let (scopes, after_turn) = (read(cx, typed)?, cx.turn());
-    let mut grants = cx.state.read(|state| state.grants.clone());
-    grants.retain(|grant| grant.is_in_force(&cx.root) && !scopes.contains(&grant.scope));
-    grants.extend(scopes.iter().map(|scope| Grant { scope: scope.clone(), after_turn }));
-    if grants.len() > MAX_GRANTS {
-        return Err(say::too_many(MAX_GRANTS));
-    }
-    cx.state.update(|state| state.grants = grants);
+    let is_kept = |grant: &Grant| grant.is_in_force(&cx.root) && !scopes.contains(&grant.scope);
+    cx.state.update(|state| {
+        let kept = state.grants.iter().filter(|grant| is_kept(grant)).cloned();
+        let given = scopes.iter().map(|scope| Grant { scope: scope.clone(), after_turn });
+        let grants: Vec<_> = kept.chain(given).collect();
+        if grants.len() > MAX_GRANTS {
+            return Err(say::too_many(MAX_GRANTS));
+        }
+        state.grants = grants;
+        Ok(())
+    })?;
     record(cx, Event::Granted, &scopes);
     Ok(scopes)
 }
 
 /// With nothing typed, it ends them all. Gives those that it ended.
-pub(super) fn revoke(cx: &CallContext, typed: &str) -> Result<Vec<Scope>, Text> {
+pub(super) fn revoke(cx: &Context, typed: &str) -> Result<Vec<Scope>, Text> {
     let mut ended = cx.grants.scopes.clone();
     if !typed.is_empty() {
         let meant: Vec<_> = read(cx, typed)?.iter().map(Scope::typed).collect();
@@ -40,23 +44,23 @@ pub(super) fn revoke(cx: &CallContext, typed: &str) -> Result<Vec<Scope>, Text> 
     Ok(ended)
 }
 
-fn record(cx: &CallContext, event: Event, scopes: &[Scope]) {
+fn record(cx: &Context, event: Event, scopes: &[Scope]) {
     for scope in scopes {
         let paths = match scope {
             Scope::Path(glob) => vec![glob.clone()],
             _ => Vec::new(),
         };
-        let (session, reason) = (cx.call.place.session.clone(), cx.say(&scope.describe()));
+        let (session, reason) = (cx.place.session.clone(), cx.say(&scope.describe()));
         cx.record(Entry { session, paths, reason, ..Entry::now(event) });
     }
 }
 
-fn read(cx: &CallContext, typed: &str) -> Result<Vec<Scope>, Text> {
+fn read(cx: &Context, typed: &str) -> Result<Vec<Scope>, Text> {
     let (kind, rest) = super::command::first_word(typed);
     match kind.as_str() {
         "run" if rest.is_empty() => Err(say::needs_command()),
         "run" => {
-            let folder = cx.workspace.absolute(&cx.call.place.cwd);
+            let folder = cx.workspace.absolute(&cx.place.cwd);
             Ok(vec![Scope::Run(Granted { line: unquoted(rest).to_owned(), folder })])
         }
         "call" if Scope::is_fingerprint(rest) => Ok(vec![Scope::Call(rest.to_lowercase())]),

@@ -1,14 +1,15 @@
 //! How the guard stands in one conversation, in the person's terms. It runs nothing.
 
 use crate::engine::pipeline;
-use crate::gates::critical::{commands, inspect};
+use crate::engine::problems::{self, TroubleKind};
+use crate::gates::critical::commands;
 use crate::gates::grants::Scope;
-use crate::gates::{CallContext, GateStatus, ProblemQuery};
+use crate::gates::{Context, GateStatus, ProblemQuery};
 use crate::journal::{Counters, GateName};
-use crate::messages::{Text, grants, host, overview as say, tools};
+use crate::messages::{Text, grants, overview as say, tools};
 use crate::project::InForce;
 use crate::project::rule_set::{Matches, Rule};
-use crate::session::host_gaps::Gap;
+use crate::sys::runtime::blocking;
 
 pub(super) struct Overview {
     pub problems: Vec<Text>,
@@ -28,21 +29,20 @@ pub(super) struct ShownRule {
 }
 
 impl Overview {
-    pub(super) async fn of(cx: &CallContext) -> Self {
-        let mut warnings = cx.config.warnings.clone();
-        warnings.extend(cx.services.host_gaps.current().into_iter().map(Gap::text));
-        warnings.extend(cx.is_remote().then(host::remote));
-        warnings.extend(cx.project.layers.iter().filter_map(|layer| layer.trouble()));
-        let untrusted = inspect::untrusted_checks(cx).into_iter();
-        warnings.extend(untrusted.map(|request| say::untrusted(request.text)));
-        warnings.extend(cx.services.data_dir.failure().cloned());
-        warnings.extend(cx.state.read(|state| state.warnings.clone()));
+    pub(super) async fn of(cx: &Context) -> Self {
+        let troubles = blocking(|| problems::troubles(cx, cx.services.host_gaps.current())).await;
+        let mut gates = Vec::new();
+        for (name, gate) in pipeline::gates() {
+            let own = troubles.iter().filter(|(kind, _)| *kind == TroubleKind::Gate(name));
+            gates.push((name, gate.status(cx).with(own.map(|(_, text)| text.clone()).collect())));
+        }
+        gates.sort_by_key(|(name, _)| name.place());
         Self {
-            problems: pipeline::open_problems(cx, ProblemQuery::Status).await,
-            warnings,
+            problems: problems::texts(&problems::list(cx, ProblemQuery::Status).await),
+            warnings: troubles.into_iter().map(|(_, text)| text).collect(),
             rules: rules(cx),
             grants: cx.grants.scopes.clone(),
-            gates: pipeline::statuses(cx),
+            gates,
             counters: cx.state.read(|state| state.history.counters),
             log_location: tools::log_location(cx.services.data_dir.path()),
         }
@@ -50,7 +50,8 @@ impl Overview {
 
     /// The answer in one line, the worst first.
     pub(super) fn summary(&self) -> Text {
-        let active = self.gates.iter().filter(|(_, status)| !matches!(status, GateStatus::Idle(_)));
+        let active =
+            self.gates.iter().filter(|(_, status)| matches!(status, GateStatus::Active(_)));
         let mut summary = tools::summary(active.count(), self.gates.len());
         if !self.warnings.is_empty() {
             summary = say::with_warnings(self.warnings.len(), summary);
@@ -72,9 +73,9 @@ impl Overview {
         lines.extend(notes);
         lines.extend(self.grants.iter().map(|scope| grants::allowed(scope.describe())));
         lines.extend(self.gates.iter().map(|(name, status)| match status {
-            GateStatus::Active(detail) => say::gate("●", title(*name), detail),
-            GateStatus::Troubled(detail) => say::gate("▲", title(*name), detail),
-            GateStatus::Idle(detail) => say::gate("○", title(*name), detail),
+            GateStatus::Active(detail) => say::gate("●", name.heading(), detail),
+            GateStatus::Troubled(detail) => say::gate("▲", name.heading(), detail),
+            GateStatus::Idle(detail) => say::gate("○", name.heading(), detail),
         }));
         let Counters { rule_stops, critical_refusals, review_denials, approvals, .. } =
             self.counters;
@@ -90,17 +91,7 @@ impl Overview {
     }
 }
 
-pub(super) fn title(gate: GateName) -> Text {
-    match gate {
-        GateName::Repeat => say::repeat(),
-        GateName::CriticalPaths => say::critical_paths(),
-        GateName::Syntax => say::syntax(),
-        GateName::GoalReview => say::review(),
-        GateName::HardRules => say::hard_rules(),
-    }
-}
-
-fn rules(cx: &CallContext) -> Vec<ShownRule> {
+fn rules(cx: &Context) -> Vec<ShownRule> {
     let mut shown = Vec::new();
     let mut add = |text, source, reason: &str| {
         shown.push(ShownRule { text, source, reason: reason.to_owned() });

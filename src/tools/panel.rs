@@ -4,16 +4,17 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::changes;
-use super::overview::{self, Overview, ShownRule};
+use super::overview::{Overview, ShownRule};
 use crate::effects::host_tools;
-use crate::engine::Engine;
+use crate::engine::{Engine, problems};
 use crate::gates::grants::Scope;
-use crate::gates::{CallContext, GateStatus};
+use crate::gates::{Context, GateStatus};
 use crate::journal::{Entry, EntryKind, GateName, mask};
 use crate::ledger::undo::{SessionFilter, UndoSelection};
 use crate::ledger::{FileChange, Origin, Record};
 use crate::messages::{Language, Text, ledger as say};
-use crate::sys::call::{Call, Place};
+use crate::project::Freshness;
+use crate::sys::call::Place;
 use crate::sys::runtime::{blocking, leave_event_loop};
 use crate::sys::text::cut;
 
@@ -35,16 +36,13 @@ pub(crate) struct Viewer {
 }
 
 struct Panel<'a> {
-    cx: &'a CallContext,
+    cx: &'a Context,
     language: Language,
 }
 
 pub(crate) async fn data(engine: &Engine, viewer: Viewer) -> Value {
     leave_event_loop().await;
-    let call =
-        Call { place: viewer.place.clone(), tool: super::STATUS.to_owned(), ..Call::default() };
-    let cx = &engine.builder.of(call).await;
-    cx.state.refresh().await;
+    let cx = &engine.builder.conversation(viewer.place.clone()).await;
     let language = match &viewer.locale {
         Some(locale) if locale.starts_with("zh") => Language::Chinese,
         Some(_) => Language::English,
@@ -53,6 +51,10 @@ pub(crate) async fn data(engine: &Engine, viewer: Viewer) -> Value {
     let panel = Panel { cx, language };
     if viewer.call.is_some() {
         return blocking(|| panel.diff(&viewer)).await;
+    }
+    // The tab asks every few seconds, which is too often for a scan.
+    if viewer.seen.is_none() {
+        problems::look_around(cx, Freshness::Current).await;
     }
     let overview = Overview::of(cx).await;
     blocking(|| panel.whole(&overview, viewer.seen.as_deref())).await
@@ -72,7 +74,7 @@ impl Panel<'_> {
         let gate = |(name, status): &(GateName, GateStatus)| {
             json!({
                 "gate": name.title(),
-                "title": self.say(&overview::title(*name)),
+                "title": self.say(&name.heading()),
                 "active": !matches!(status, GateStatus::Idle(_)),
                 "troubled": matches!(status, GateStatus::Troubled(_)),
                 "detail": self.say(status.detail()),
@@ -103,7 +105,7 @@ impl Panel<'_> {
     }
 
     fn records(&self) -> Vec<Record> {
-        let sessions = SessionFilter::Exactly(self.cx.call.place.root.clone());
+        let sessions = SessionFilter::Exactly(self.cx.place.root.clone());
         UndoSelection { sessions, ..UndoSelection::default() }
             .list(self.cx.services.ledger.records_from(&self.cx.started_in()))
     }

@@ -4,11 +4,13 @@ use serde::Serialize;
 
 use super::overview::Overview;
 use crate::check::lean::place::{candidates, spec_of};
+use crate::engine::problems;
 use crate::gates::critical::protection::Protection;
 use crate::gates::critical::{self, checks, inspect, links};
-use crate::gates::{CallContext, GateStatus};
+use crate::gates::{CallContext, Context, GateStatus};
 use crate::journal::{Counters, GateName};
 use crate::messages::{Text, host, tools as say};
+use crate::project::Freshness;
 use crate::sys::runtime::blocking;
 
 /// The subjects whose links the status tests.
@@ -61,12 +63,12 @@ struct StatusText {
 }
 
 /// Whether a path is protected, and by what.
-async fn target(cx: &CallContext, typed: Option<&str>) -> StatusText {
+async fn target(cx: &Context, typed: Option<&str>) -> StatusText {
     let Some(typed) = typed else {
         return StatusText { headline: say::needs("targets", "`path`"), notes: Vec::new() };
     };
     let workspace = &cx.workspace;
-    let target = workspace.target(&workspace.absolute(&cx.call.place.cwd), typed);
+    let target = workspace.target(&workspace.absolute(&cx.place.cwd), typed);
     let Some(hit) = Protection::of(cx).hits(&target).unwrap_or_default().into_iter().next() else {
         let headline = say::not_protected(workspace.show(&target.path));
         return StatusText { headline, notes: Vec::new() };
@@ -87,7 +89,7 @@ async fn target(cx: &CallContext, typed: Option<&str>) -> StatusText {
 }
 
 /// Which functions are linked and agree. This runs the links that the person has trusted.
-pub(super) async fn linked(cx: &CallContext) -> Vec<Text> {
+pub(super) async fn linked(cx: &Context) -> Vec<Text> {
     if cx.is_remote() {
         return Vec::new();
     }
@@ -105,6 +107,7 @@ pub(super) async fn linked(cx: &CallContext) -> Vec<Text> {
 }
 
 pub(super) async fn report(cx: &CallContext) -> StatusReport {
+    problems::look_around(cx, Freshness::Current).await;
     let overview = Overview::of(cx).await;
     let (action, summary) = if cx.call.text("action") == Some("targets") {
         ("targets", target(cx, cx.call.text("path")).await)

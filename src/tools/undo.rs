@@ -44,7 +44,7 @@ fn undo(cx: &CallContext) -> Result<UndoSummary, Text> {
         return Err(host::remote());
     }
     let given = |key| cx.call.text(key).map(str::trim).filter(|text| !text.is_empty());
-    let cwd = cx.workspace.absolute(&cx.call.place.cwd);
+    let cwd = cx.workspace.absolute(&cx.place.cwd);
     let path = given("path").map(|typed| changes::followed_path(cx, &cwd, typed)).transpose()?;
     let selection = UndoSelection { paths: Vec::from_iter(path), ..UndoSelection::default() };
 
@@ -79,5 +79,5 @@ fn show_person(cx: &CallContext, undone: &UndoSummary) {
     warn(&reverse("dsh-strict-guard undo").for_terminal());
     let notice = Notice::new(Event::Undo, reverse("/guard undo"))
         .about(undone.changed.iter().map(|(name, _)| name));
-    notices::postpone(cx, vec![notices::word(cx, None, notice)]);
+    notices::postpone(cx, vec![notices::word(cx, cx.entry(Event::Undo), notice)]);
 }

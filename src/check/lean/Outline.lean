@@ -1,6 +1,11 @@
 open Lean
 namespace StrictGuard
 
+/-- Whether Lean made the name up. One that stands in the source has a range, even if it starts with
+an underscore. -/
+def isMadeUp (env : Environment) (name : Name) : Bool :=
+  (privateToUserName name).isInternalDetail && (declRangeExt.find? env name (level := .server)).isNone
+
 /-- An expression as text, without what does not change its meaning: the names of binders and of
 universes, and those that Lean makes up for matches and proofs. If `deep`, a local definition stands
 for its value and not for its name. -/
@@ -25,7 +30,7 @@ partial def form (env : Environment) (isLocal : Name → Bool) (deep : Bool) (le
     match env.find? name with
     | some (.thmInfo _) => "proof"
     | some (.defnInfo info) =>
-      if deep || shown.isInternalDetail
+      if deep || isMadeUp env name
       then toString (form env isLocal deep info.levelParams (name :: seen) info.value).hash
       else toString shown
     | _ => toString shown
@@ -58,7 +63,7 @@ def outline (env : Environment) (constants : Array (Name × ConstantInfo)) : IO 
   let names := constants.foldl (fun all (_, constant) => all.insert constant.name) NameSet.empty
   let isLocal := names.contains
   let isDefinedHere := fun name =>
-    isLocal name && !(privateToUserName name).isInternalDetail && !(env.find? name matches some (.thmInfo _))
+    isLocal name && !isMadeUp env name && !(env.find? name matches some (.thmInfo _))
   let context : Core.Context := { fileName := "", fileMap := default }
   for (module, constant) in constants do
     let name := constant.name

@@ -81,6 +81,7 @@ impl Claim {
 
 #[derive(Debug, Clone)]
 pub(crate) struct Link {
+    pub is_misspelled: bool,
     /// In the spec's subject.
     pub function: String,
     /// `None` if no definition follows the comment.
@@ -188,7 +189,7 @@ impl Outline {
 }
 
 fn link(
-    LinkComment { function, .. }: LinkComment,
+    LinkComment { function, is_misspelled, .. }: LinkComment,
     below: Option<(&Declaration, Option<&Constant>)>,
     written: &[Declaration],
     constants: &[Constant],
@@ -216,6 +217,7 @@ fn link(
     let name = format!("models: {function}");
     Link {
         function,
+        is_misspelled,
         model,
         claim: Claim { name, text: lines.join("\n"), form, is_imported: false },
     }

@@ -166,19 +166,25 @@ pub(super) struct LinkComment {
     pub function: String,
     /// The first line of code below it.
     pub above: usize,
+    /// It says `model:`, which links nothing.
+    pub is_misspelled: bool,
 }
 
 pub(super) fn link_comments(source: &str) -> Vec<LinkComment> {
-    let comment = pattern!(r"^\s*--+\s*(?i-u:models)\s*[:：]\s*`?([\w$]+(?:\.[\w$]+)*)");
+    let comment = pattern!(r"^\s*--+\s*(?i-u:model(s?))\s*[:：]\s*`?([\w$]+(?:\.[\w$]+)*)(.*)");
     let found = source.lines().enumerate();
-    let found: Vec<_> = found.filter_map(|(n, line)| Some((n, comment.captures(line)?))).collect();
+    let mut found: Vec<_> =
+        found.filter_map(|(n, line)| Some((n, comment.captures(line)?))).collect();
+    // `-- model: a flat fee` is prose.
+    found.retain(|(_, parts)| !parts[1].is_empty() || !parts[3].contains(char::is_alphanumeric));
     if found.is_empty() {
         return Vec::new();
     }
     let code = without_comments(source).code;
     let is_code = |line: &str| !pattern!(r"^\s*(@\[[^\]]*\]\s*)?$").is_match(line);
     let link = |(number, captures): (usize, regex::Captures)| LinkComment {
-        function: captures[1].to_owned(),
+        function: captures[2].to_owned(),
+        is_misspelled: captures[1].is_empty(),
         above: number + 1 + code.lines().skip(number).position(is_code).unwrap_or(0),
     };
     found.into_iter().map(link).collect()
@@ -215,7 +221,9 @@ mod tests {
     fn a_link_is_found_however_it_is_typed() {
         for typed in ["-- models: fee", "--Models:fee  ", "  -- MODELS： `fee()`"] {
             let source = format!("\r\n{typed}\r\n\r\n/-- doc -/\r\n@[simp]\r\ndef fee := 1");
-            let [LinkComment { function, above }] = &link_comments(&source)[..] else { panic!() };
+            let [LinkComment { function, above, .. }] = &link_comments(&source)[..] else {
+                panic!()
+            };
             assert_eq!((function.as_str(), *above), ("fee", 6));
         }
     }

@@ -7,6 +7,8 @@ use super::table::Line;
 use crate::effects::analysis::Analysis;
 use crate::effects::value::{Kind, Word};
 use crate::effects::{Change, Why, Write};
+use crate::sys::parse_guard::LimitExceeded;
+use crate::workspace::git::Repo;
 use crate::workspace::git::status::{Files, Untracked, differing};
 use crate::workspace::git::{Pathspecs, Status};
 use crate::workspace::globs::name_matcher;
@@ -42,6 +44,12 @@ pub(super) fn follow(analysis: &mut Analysis, name: &str, line: &Line) {
     }
     for folder in analysis.state.dirs.clone() {
         let Some(mut command) = GitCommand::new(analysis, &folder, subcommand, line) else {
+            let is_unreadable = |repo: Repo| !repo.is_readable() && !analysis.is_imagined();
+            if discards_work(subcommand, line)
+                && Repo::around(&disk::resolve(&folder)).is_some_and(is_unreadable)
+            {
+                return analysis.exceed(LimitExceeded::RepoFormat);
+            }
             return git::by_text_alone(analysis, subcommand, line);
         };
         if has_run(analysis, "add", |words| {
@@ -53,6 +61,17 @@ pub(super) fn follow(analysis: &mut Analysis, name: &str, line: &Line) {
             Some(changed) => record(analysis, &command, changed),
             None => analysis.note(Why::WritesUnknown),
         }
+    }
+}
+
+/// Whether it takes away changes to files that it does not name.
+fn discards_work(subcommand: &str, line: &Line) -> bool {
+    match subcommand {
+        "reset" | "read-tree" => line.has(&["--hard", "--merge", "--keep", "-u"]),
+        "checkout" | "switch" => line.has(&["-f", "--force", "--discard-changes"]),
+        "stash" | "stash save" => true,
+        "stash push" | "clean" => line.operands.is_empty(),
+        _ => false,
     }
 }
 

@@ -1,21 +1,21 @@
 //! The checks in force: the profile's, and those that a project's rule files share.
 
-use std::collections::BTreeSet;
+use std::collections::hash_map::Entry;
+use std::collections::{BTreeSet, HashMap};
 
 use super::say;
 use crate::config::CommandRule;
-use crate::gates::CallContext;
+use crate::gates::Context;
 use crate::journal::Work;
 use crate::messages::Text;
 use crate::project::Layer;
 use crate::project::consent::Consent;
 use crate::project::rule_set::{RuleSet, SharedCheck};
-use crate::sys::text::cut_middle;
-use crate::workspace::{Cover, RealPath, RelPath, disk};
+use crate::session::problems::Problem;
+use crate::sys::text::{Digest, cut_middle, digest};
+use crate::workspace::{Cover, RealPath, disk};
 
 const OUTPUT_BYTES: usize = 4000;
-/// Of a command with `{file}`, the runs whose output is quoted.
-const MAX_QUOTED: usize = 3;
 
 pub(crate) struct Check<'a> {
     pub rule: &'a CommandRule,
@@ -26,16 +26,16 @@ pub(crate) struct Check<'a> {
     pub key: &'static str,
 }
 
-pub(crate) fn critical(cx: &CallContext) -> Vec<Check<'_>> {
+pub(crate) fn critical(cx: &Context) -> Vec<Check<'_>> {
     in_force(cx, "criticalChecks", &cx.config.critical.checks, |set| &set.critical_checks)
 }
 
-pub(crate) fn finishing(cx: &CallContext) -> Vec<Check<'_>> {
+pub(crate) fn finishing(cx: &Context) -> Vec<Check<'_>> {
     in_force(cx, "finishChecks", &cx.config.critical.finish_checks, |set| &set.finish_checks)
 }
 
 fn in_force<'a>(
-    cx: &'a CallContext,
+    cx: &'a Context,
     key: &'static str,
     of_profile: &'a [CommandRule],
     of_set: fn(&RuleSet) -> &[SharedCheck],
@@ -69,7 +69,7 @@ impl Check<'_> {
     }
 
     /// The consent without which it does not run, if that is lacking.
-    pub(crate) fn lacks(&self, cx: &CallContext) -> Option<Consent> {
+    pub(crate) fn lacks(&self, cx: &Context) -> Option<Consent> {
         self.consent().filter(|consent| !cx.services.consents.has(consent))
     }
 
@@ -84,19 +84,24 @@ impl Check<'_> {
         self.layer.map_or(shown.clone(), |layer| format!("{shown} ({})", layer.file))
     }
 
-    /// Where it runs for a file that it covers: the folder of its globs, or a worktree's twin.
-    pub(super) fn place(&self, cx: &CallContext, file: &RelPath) -> Option<RealPath> {
-        self.cover.find(&cx.workspace.real.join(file)).map(|(root, _)| root.clone())
+    /// How the files that it covers stand. Blocks on the disk.
+    pub(super) fn inputs(&self, cx: &Context, problems: &[Problem]) -> Digest {
+        let covered = cx.workspace.covered_files(&self.cover, &cx.workspace.root);
+        let covered = covered.into_iter().flatten().map(|hit| hit.file);
+        let files: BTreeSet<_> =
+            covered.chain(problems.iter().map(|p| p.path.to_string())).collect();
+        let stamp = |file: &str| disk::stamp(file).map(|stamp| (stamp.size, stamp.modified));
+        digest(files.iter().filter_map(|file| Some(format!("{file} {:?}", stamp(file)?))))
     }
 
     /// Its output if it fails. One that cannot run, or may not, has not passed.
-    async fn failure(&self, cx: &CallContext, root: &RealPath, file: &str) -> Option<Text> {
+    async fn failure(&self, cx: &Context, root: &RealPath, file: &str) -> Option<Text> {
         if self.lacks(cx).is_some() {
             return Some(say::not_trusted(self.describe()));
         }
         let cwd = if *root == cx.workspace.real { &cx.workspace.root } else { &**root };
         let (services, job) = (&cx.services, self.rule.job(cwd, file));
-        let session = &cx.call.place.session;
+        let session = &cx.place.session;
         let ended = services.children.run_as_agent(&*services.host, session, job).await;
         cx.count(Work::SpecChecked);
         match ended {
@@ -108,38 +113,26 @@ impl Check<'_> {
         }
     }
 
-    /// Runs it for `files`. Gives those of `covered` that have passed, and the output of the rest.
-    pub(super) async fn run(
-        &self,
-        cx: &CallContext,
-        files: &BTreeSet<RelPath>,
-        covered: &BTreeSet<RelPath>,
-    ) -> (BTreeSet<RelPath>, Option<Text>) {
-        let (mut passed, mut outputs) = (BTreeSet::new(), Vec::new());
-        let root_of = |file| self.place(cx, file).unwrap_or_else(|| cx.workspace.real.clone());
-        if self.rule.takes_file() {
-            for file in files {
-                let (root, real) = (root_of(file), cx.workspace.real.join(file));
+    /// For each of `problems`, the output of the run for its file, if that fails. It runs in the
+    /// folder of its globs, or in a worktree's twin of that.
+    pub(super) async fn run(&self, cx: &Context, problems: &[Problem]) -> Vec<Option<Text>> {
+        let (mut outputs, mut by_root) = (Vec::new(), HashMap::new());
+        for Problem { path, .. } in problems {
+            outputs.push(match self.cover.find(path).map(|(root, _)| root) {
+                None => None,
                 // A file that has gone could never pass.
-                let output = match root.name_of(&real).filter(|_| disk::is_file(&real)) {
-                    Some(name) => self.failure(cx, &root, name.as_str()).await,
-                    None => None,
-                };
-                match output {
-                    Some(output) => outputs.push(output),
-                    None => passed.extend([file.clone()]),
-                }
-            }
-        } else {
-            for root in files.iter().map(root_of).collect::<BTreeSet<_>>() {
-                match self.failure(cx, &root, "").await {
-                    Some(output) => outputs.push(output),
-                    None => {
-                        passed.extend(covered.iter().filter(|file| root_of(file) == root).cloned());
+                Some(root) if self.rule.takes_file() => {
+                    match root.name_of(path).filter(|_| disk::is_file(path)) {
+                        Some(name) => self.failure(cx, root, name.as_str()).await,
+                        None => None,
                     }
                 }
-            }
+                Some(root) => match by_root.entry(root) {
+                    Entry::Occupied(known) => Option::clone(known.get()),
+                    Entry::Vacant(slot) => slot.insert(self.failure(cx, root, "").await).clone(),
+                },
+            });
         }
-        (passed, (!outputs.is_empty()).then(|| Text::lines(outputs.into_iter().take(MAX_QUOTED))))
+        outputs
     }
 }

@@ -7,7 +7,7 @@ use super::{checks, commands, links, say};
 use crate::check::lean::place::{is_lean, spec_of};
 use crate::check::lean::text::statements;
 use crate::check::model::Tested;
-use crate::gates::{Acceptance, CallContext};
+use crate::gates::{Acceptance, Context};
 use crate::messages::Text;
 use crate::sys::runtime::blocking;
 use crate::workspace::walk::TooManyFiles;
@@ -21,7 +21,7 @@ pub(crate) struct Inspection {
 }
 
 /// This runs the links that the person has trusted.
-pub(crate) async fn subject(cx: &CallContext, subject: &str) -> Inspection {
+pub(crate) async fn subject(cx: &Context, subject: &str) -> Inspection {
     let is_protected = Protection::of(cx).protects(&cx.workspace.under_real_root(subject));
     let is_agents = || is_protected && !Versions::of(cx, subject).is_persons();
     if !blocking(|| links::has_links(subject) || is_agents()).await {
@@ -46,13 +46,13 @@ impl Inspection {
 }
 
 /// The protected files that need a spec. Blocks on the disk.
-pub(crate) fn subjects(cx: &CallContext) -> Result<Vec<String>, TooManyFiles> {
+pub(crate) fn subjects(cx: &Context) -> Result<Vec<String>, TooManyFiles> {
     let files = Protection::of(cx).files()?.into_iter().map(|hit| hit.file);
     Ok(files.filter(|file| !is_lean(file) && checks::needs_spec(cx, file)).collect())
 }
 
 /// What the spec of `subject` states, if the agent has had a hand in it. Blocks on the disk.
-pub(crate) fn agents_statements(cx: &CallContext, subject: &str) -> Option<(String, Vec<String>)> {
+pub(crate) fn agents_statements(cx: &Context, subject: &str) -> Option<(String, Vec<String>)> {
     let spec = spec_of(subject).filter(|_| checks::needs_spec(cx, subject))?;
     let versions = Versions::of(cx, subject);
     let text = versions.now.as_ref().filter(|_| !versions.is_persons())?.text.as_ref()?;
@@ -68,7 +68,7 @@ pub(crate) struct TrustRequest {
 }
 
 /// The project's checks that may not run yet.
-pub(crate) fn untrusted_checks(cx: &CallContext) -> Vec<TrustRequest> {
+pub(crate) fn untrusted_checks(cx: &Context) -> Vec<TrustRequest> {
     let all = commands::critical(cx).into_iter().chain(commands::finishing(cx));
     let request = |check: commands::Check| {
         let acceptance = Acceptance::Run(check.lacks(cx)?);
@@ -78,7 +78,7 @@ pub(crate) fn untrusted_checks(cx: &CallContext) -> Vec<TrustRequest> {
 }
 
 /// The specs that an agent has changed, and the links that may not run yet.
-pub(crate) async fn untrusted_specs(cx: &CallContext) -> Result<Vec<TrustRequest>, TooManyFiles> {
+pub(crate) async fn untrusted_specs(cx: &Context) -> Result<Vec<TrustRequest>, TooManyFiles> {
     let mut requests = Vec::new();
     for subject in blocking(|| subjects(cx)).await? {
         let versions = blocking(|| Versions::of(cx, &subject)).await;

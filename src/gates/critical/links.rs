@@ -7,7 +7,7 @@ use crate::check::lean::outline::Link;
 use crate::check::lean::place::spec_of;
 use crate::check::lean::{read_from_disk, text};
 use crate::check::model::{Tested, Trial};
-use crate::gates::CallContext;
+use crate::gates::Context;
 use crate::messages::links as say;
 use crate::project::consent::Consent;
 use crate::workspace::disk;
@@ -20,7 +20,7 @@ pub(crate) fn has_links(subject: &str) -> bool {
 
 /// The consent without which `link` does not run, if that is lacking.
 pub(super) fn lacks(
-    cx: &CallContext,
+    cx: &Context,
     subject: &str,
     spec_status: &SpecStatus,
     link: &Link,
@@ -34,11 +34,11 @@ pub(super) fn lacks(
     }
     let consent =
         Consent::Link { subject: disk::resolve(subject), function: link.function.clone() };
-    (!cx.services.consents.has(&consent)).then_some(consent)
+    (!link.is_misspelled && !cx.services.consents.has(&consent)).then_some(consent)
 }
 
 /// This runs the subject's code, where the person has trusted that.
-pub(super) async fn test(cx: &CallContext, subject: &str, spec_status: &SpecStatus) -> Vec<Tested> {
+pub(super) async fn test(cx: &Context, subject: &str, spec_status: &SpecStatus) -> Vec<Tested> {
     let Some((now, version)) = spec_status.now.as_ref().zip(spec_status.versions.now.as_ref())
     else {
         return Vec::new();
@@ -47,6 +47,7 @@ pub(super) async fn test(cx: &CallContext, subject: &str, spec_status: &SpecStat
     let is_protected = Protection::of(cx).protects(&cx.workspace.under_real_root(subject));
     for link in &now.outline.links {
         match lacks(cx, subject, spec_status, link) {
+            _ if link.is_misspelled => tested.push(Tested::not_linked(link, say::misspelled())),
             _ if !now.is_accepted() => tested.push(Tested::waiting_for_spec(link)),
             Some(_) if !is_protected => tested.push(Tested::not_linked(link, say::unprotected())),
             Some(_) => tested.push(Tested::not_linked(link, say::untrusted())),

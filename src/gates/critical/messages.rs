@@ -5,8 +5,9 @@ crate::messages::messages! {
         "已拒绝：{file} 位于关键路径（`{pattern}`），只有其 Lean 规约通过时才能修改。\n{state}";
     no_spec(spec) "It has no spec: {spec} does not exist." "它没有规约：{spec} 不存在。";
     spec_state(spec, summary) "{spec} does not pass: {summary}." "{spec} 未通过：{summary}。";
-    ways_out(satisfy, repair, pattern) "Three ways out:\n1. Satisfy the gate: {satisfy}\n2. Make a repair: {repair}\n3. Ask the user to take `{pattern}` out of `criticalPaths`."
-        "三条出路：\n1. 满足关卡：{satisfy}\n2. 进行修复：{repair}\n3. 请用户把 `{pattern}` 从 `criticalPaths` 中移除。";
+    ways_out(satisfy, repair, last_resort) "Three ways out:\n1. Satisfy the gate: {satisfy}\n2. Make a repair: {repair}\n3. {last_resort}"
+        "三条出路：\n1. 满足关卡：{satisfy}\n2. 进行修复：{repair}\n3. {last_resort}";
+    drop_path(pattern) "Ask the user to take `{pattern}` out of `criticalPaths`." "请用户把 `{pattern}` 从 `criticalPaths` 中移除。";
     write_spec(spec) "write {spec} with a model of this file and at least one proved theorem about that model (no `sorry`, no axioms), then retry."
         "编写 {spec}，包含该文件的模型，以及至少一个关于该模型且已证明的定理（不用 `sorry`，不加公理），然后重试。";
     mend_spec(spec) "mend {spec} until it states a theorem and Lean accepts it (no `sorry`, no axioms), then retry."
@@ -31,13 +32,13 @@ crate::messages::messages! {
         "对 {file} 的写入已作为修复放行。{spec} 仍未通过：请在下次写入前让它通过。";
     undecided(cause) "Refused: the guard cannot tell whether this touches a critical path, because {cause}."
         "已拒绝：无法判断它是否涉及关键路径，原因：{cause}。";
-        changed_unseen(files, call) "A protected file changed while this call ran, without passing the critical-path gate: {files}\nIf you caused this, take it back with `strict_undo` (call=\"{call}\"), or make its spec pass. Change protected files with write or edit, under a passing spec or check."
+    changed_unseen(files, call) "A protected file changed while this call ran, without passing the critical-path gate: {files}\nIf you caused this, take it back with `strict_undo` (call=\"{call}\"), or make its spec pass. Change protected files with write or edit, under a passing spec or check."
         "这次调用期间，受保护的文件未经关键路径关卡就被修改了：{files}\n如果是你造成的，请用 `strict_undo`（call=\"{call}\"）撤销，或让它的规约通过。修改受保护的文件时，请在规约或检查通过的前提下使用 write 或 edit。";
     still_unproved(files) "Open problem: these protected files changed with no passing spec, and are not back as they were: {files}"
         "未解决的问题：这些受保护的文件在规约未通过时被修改，且尚未还原：{files}";
     still_failing(command, files) "Open problem: the critical check `{command}` has not passed since these files changed: {files}"
         "未解决的问题：这些文件修改之后，关键检查 `{command}` 一直没有通过：{files}";
-finish_failed(command) "Open problem: the check `{command}` fails after this turn's changes" "未解决的问题：本轮修改之后，检查 `{command}` 没有通过";
+    finish_failed(command) "Open problem: the check `{command}` fails after this turn's changes" "未解决的问题：本轮修改之后，检查 `{command}` 没有通过";
     finish_skipped(check)
         "A check of this project was skipped, since you have not trusted it: {check}\nRun dsh-strict-guard trust in the project to let it run."
         "本项目的一项检查被跳过，因为你尚未信任它：{check}\n在项目中运行 dsh-strict-guard trust 即可允许它运行。";
@@ -89,15 +90,17 @@ finish_failed(command) "Open problem: the check `{command}` fails after this tur
     disagreement_blocks(file, disagreement)
         "Refused: {file} is protected, and other protected code is at odds with its spec.\n{disagreement}"
         "已拒绝：{file} 受保护，而另一处受保护的代码与其规约不符。\n{disagreement}";
-    disagreement_ways_out(file, files)
-        "Three ways out:\n1. Satisfy the gate: make {file} agree with its model under a passing spec, then retry.\n2. Make a repair: these files may still change: {files}\n3. Ask the user to take the link out of the spec."
-        "三条出路：\n1. 满足关卡：在规约通过的前提下让 {file} 与其模型一致，然后重试。\n2. 进行修复：这些文件仍可修改：{files}\n3. 请用户从规约中移除该关联。";
+    make_agree(file) "make {file} agree with its model under a passing spec, then retry." "在规约通过的前提下让 {file} 与其模型一致，然后重试。";
+    may_change(files) "these files may still change: {files}" "这些文件仍可修改：{files}";
+    drop_link() "Ask the user to take the link out of the spec." "请用户从规约中移除该关联。";
+    spec_not_run() "their specs have not been checked since they changed" "它们修改之后，规约还没有检查过";
+    check_not_run(command) "the check `{command}` has not run since its files changed" "相关文件修改之后，检查 `{command}` 还没有运行过";
     open_problem(problem) "Open problem: {problem}" "未解决的问题：{problem}";
     check_output(code, output) "Exit code {code}:\n{output}" "退出码 {code}：\n{output}";
     check_failed(command, files, output) "The critical check `{command}` fails after this write. Until it passes, the only protected files that may change are: {files}\n{output}"
         "这次写入之后，关键检查 `{command}` 失败了。在它通过之前，只能修改这些受保护的文件：{files}\n{output}";
     check_blocks(file, command, output) "Refused: {file} is protected, and the critical check `{command}` is failing.\n{output}"
         "已拒绝：{file} 受保护，而关键检查 `{command}` 正处于失败状态。\n{output}";
-    check_ways_out(command, files) "Three ways out:\n1. Satisfy the gate: make `{command}` pass, then retry.\n2. Make a repair: these files may still change: {files}\n3. Ask the user to mend the command or take it out of `criticalChecks`."
-        "三条出路：\n1. 满足关卡：让 `{command}` 通过，然后重试。\n2. 进行修复：这些文件仍可修改：{files}\n3. 请用户修正该命令，或把它从 `criticalChecks` 中移除。";
+    make_pass(command) "make `{command}` pass, then retry." "让 `{command}` 通过，然后重试。";
+    drop_check() "Ask the user to mend the command or take it out of `criticalChecks`." "请用户修正该命令，或把它从 `criticalChecks` 中移除。";
 }

@@ -4,7 +4,6 @@
 pub(crate) mod checks;
 pub(crate) mod commands;
 mod config;
-mod finish;
 pub(crate) mod inspect;
 pub(crate) mod links;
 pub(crate) mod messages;
@@ -16,37 +15,34 @@ mod unseen;
 mod versions;
 mod watch;
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 
 use async_trait::async_trait;
 pub(crate) use config::Config;
 use messages as say;
-use protection::{Protection, Touched, touched};
+use protection::{Protection, Touched, is_exempt, touched};
 use repairs::{Admission, Repairs};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Answer, CallContext, Gate, GateStatus, Notice, Objection, OpenedAt, Plan, ProblemQuery, Ran,
-    Remark, Severity, Ticket, Tone,
+    Answer, CallContext, Context, Gate, GateStatus, Noted, Notice, Objection, Plan, ProblemQuery,
+    Ran, Remark, Severity, Ticket, Tone,
 };
 use crate::check::lean::place::{is_lean, spec_of};
 use crate::config::GATE_ROW;
 use crate::effects::Why;
 use crate::journal::{Code, GateName};
-use crate::messages::{Text, host, limits, tools};
+use crate::ledger::Origin;
+use crate::messages::{Text, host, limits, overview, tools};
+use crate::session::problems::{Problem, ProblemKind, Recheck};
 use crate::sys::runtime::blocking;
-use crate::workspace::disk;
 use crate::workspace::walk::{MAX_ENTRIES, TooManyFiles};
+use crate::workspace::{RealPath, disk};
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub(crate) struct State {
     pub repairs: Repairs,
-    failing: checks::Failing,
-    /// By check, when it began to fail.
-    failing_since: BTreeMap<String, OpenedAt>,
-    unproved: unseen::Unproved,
-    due: finish::Due,
     watched: watch::Subjects,
 }
 
@@ -54,10 +50,6 @@ pub(crate) struct CriticalPaths;
 
 #[async_trait]
 impl Gate for CriticalPaths {
-    fn name(&self) -> GateName {
-        GateName::CriticalPaths
-    }
-
     fn heeds_grants(&self) -> bool {
         true
     }
@@ -86,16 +78,35 @@ impl Gate for CriticalPaths {
         if admission.is_none() && ran.changes.files.is_empty() {
             return Vec::new();
         }
-        finish::note_changes(cx, ran);
-        let mut written =
-            admission.as_ref().map(|admission| admission.names.clone()).unwrap_or_default();
+        let changed = ran.changes.files.iter().map(|change| &change.path);
+        let admitted = admission.iter().flat_map(|admission| &admission.names);
+        let written = changed.chain(admitted).map(|name| cx.workspace.real.join(name)).collect();
         let mut notices = admission.map(|admission| admission.redeem(cx)).unwrap_or_default();
-        let unseen = unseen::changed(cx, ran, &written);
-        written.extend(unseen.iter().map(|change| change.path.clone()));
         notices.extend(checks::after(cx, &written).await);
-        notices.extend(unseen::notice(cx, &unseen).await);
+        notices.extend(unseen::after(cx, &written).await);
         notices.extend(watch::after(cx, ran).await);
         notices
+    }
+
+    fn note_changes(&self, cx: &Context, changes: &[Noted]) -> Vec<Problem> {
+        let own: Vec<_> =
+            changes.iter().filter(|noted| noted.change.origin != Origin::Git).collect();
+        let protection = Protection::of(cx);
+        let mut protected = own.clone();
+        protected.retain(|noted| {
+            protection.protects(&noted.file)
+                && !(noted.change.named && is_exempt(cx, &noted.record.call.tool))
+        });
+        let due = checks::due(cx, &protected, &own).chain(unseen::due(cx, &protected));
+        due.chain(watch::due(cx, &own)).collect()
+    }
+
+    async fn recheck(&self, cx: &Context, open: &[Problem], query: ProblemQuery) -> Vec<Recheck> {
+        match open.first().map(|problem| problem.kind) {
+            Some(ProblemKind::Unproved) => unseen::recheck(cx, open, query).await,
+            Some(ProblemKind::Spec) => watch::recheck(cx, open, query).await,
+            _ => checks::recheck(cx, open, query).await,
+        }
     }
 
     fn explain(&self, cx: &CallContext) -> Vec<Remark> {
@@ -106,7 +117,7 @@ impl Gate for CriticalPaths {
         paths.iter().map(|path| explain(cx, path)).collect()
     }
 
-    fn status(&self, cx: &CallContext) -> GateStatus {
+    fn status(&self, cx: &Context) -> GateStatus {
         let row = &cx.config.gate_row;
         let protection = Protection::of(cx);
         let patterns = protection.patterns();
@@ -119,17 +130,20 @@ impl Gate for CriticalPaths {
         }
     }
 
-    async fn open_problems(&self, cx: &CallContext, query: ProblemQuery) -> Vec<Text> {
-        let mut problems = Vec::from_iter(unseen::open_problem(cx, query).await);
-        problems.extend(watch::open_problems(cx, query).await);
-        problems.extend(checks::open_problems(cx, query).await);
-        problems.extend(finish::open_problems(cx, query).await);
-        problems
+    fn troubles(&self, cx: &Context) -> Vec<Text> {
+        let untrusted = inspect::untrusted_checks(cx).into_iter();
+        untrusted.map(|request| overview::untrusted(request.text)).collect()
     }
 }
 
 fn deny(code: Code, reason: Text, fix: Text) -> Objection {
     Objection::deny(GateName::CriticalPaths, code, reason, fix)
+}
+
+/// A refusal while `demand` is not met.
+fn deny_until(demand: Text, reason: Text, repair: Text, last_resort: Text) -> Objection {
+    let fix = say::ways_out(&demand, repair, last_resort);
+    Objection { demand: Some(demand), ..deny(Code::StrictGateCriticalPath, reason, fix) }
 }
 
 fn undecided(cause: Text) -> Objection {
@@ -163,14 +177,19 @@ fn cannot_decide(cx: &CallContext) -> Option<Objection> {
     Some(undecided(exceeded.text()))
 }
 
+/// The files that stay writable while a check or a model is against them.
+fn repairable(cx: &Context) -> HashSet<RealPath> {
+    let problems = cx.problems(ProblemKind::CriticalCheck).into_iter().chain(watch::unsettled(cx));
+    problems.map(|problem| problem.path).collect()
+}
+
 /// Whether the call gets past this gate without Lean or a command being run. Blocks on the disk.
-fn is_open(cx: &CallContext, paths: &[Touched]) -> bool {
+fn is_open(cx: &Context, paths: &[Touched]) -> bool {
     let guarded: Vec<_> = paths.iter().filter(|path| path.guarded).collect();
     let is_open = |Touched { hit, .. }: &Touched| {
         !checks::needs_spec(cx, &hit.file) || spec_status::has_passed(cx, &hit.file)
     };
-    checks::all_failing_files(cx).is_empty()
-        && watch::unsettled(cx).is_empty()
+    repairable(cx).is_empty()
         && checks::untrusted(cx, &guarded).is_none()
         && guarded.into_iter().all(is_open)
 }
@@ -180,9 +199,10 @@ async fn admit(cx: &CallContext) -> Result<Answer, Objection> {
     let paths = blocking(|| touched(cx)).await.map_err(|TooManyFiles| too_many_files())?;
     let guarded: Vec<_> = paths.iter().filter(|path| path.guarded).collect();
     let name_of = |path: &Touched| cx.workspace.name_of(&path.hit.file);
-    let mut repairable = checks::all_failing_files(cx);
-    repairable.extend(watch::unsettled(cx));
-    let is_repair = |path: &Touched| name_of(path).is_some_and(|name| repairable.contains(&name));
+    let repairable = repairable(cx);
+    let is_repair = |path: &Touched| {
+        name_of(path).is_some_and(|name| repairable.contains(&cx.workspace.real.join(&name)))
+    };
     if let Some(other) = guarded.iter().find(|path| !is_repair(path)) {
         checks::before(cx, other).await?;
         watch::before(cx, other).await?;
@@ -203,7 +223,7 @@ async fn admit(cx: &CallContext) -> Result<Answer, Objection> {
     Ok(Answer { objection, ticket: Ticket::new(admission), ..Answer::default() })
 }
 
-fn explain(cx: &CallContext, path: &Touched) -> Remark {
+fn explain(cx: &Context, path: &Touched) -> Remark {
     let (mut tone, mut demands) = (Tone::Doubtful, Vec::new());
     for check in checks::covering(cx, &path.hit.file) {
         demands.push(match check.lacks(cx) {

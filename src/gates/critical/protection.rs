@@ -4,18 +4,18 @@ use super::commands;
 use crate::check::lean::place::is_lean;
 use crate::effects::Change;
 use crate::effects::host_tools::{self, ToolKind};
-use crate::gates::CallContext;
+use crate::gates::{CallContext, Context};
 use crate::workspace::walk::TooManyFiles;
 use crate::workspace::{Cover, Hit, Target, disk};
 
 /// What is protected: by the profile, by checks, and by the project.
 pub(crate) struct Protection<'a> {
-    cx: &'a CallContext,
+    cx: &'a Context,
     pub covers: Vec<Cover>,
 }
 
 impl<'a> Protection<'a> {
-    pub(crate) fn of(cx: &'a CallContext) -> Self {
+    pub(crate) fn of(cx: &'a Context) -> Self {
         let of_profile = [cx.project.cover(&cx.config.critical.paths)].into_iter();
         let of_checks = commands::critical(cx).into_iter().map(|check| check.cover);
         let layers = cx.project.layers.iter();
@@ -73,8 +73,7 @@ pub(crate) struct Touched {
 
 /// Whether `protectedTools` leaves out the call's file tool. A patch does the work of each of the
 /// others, and is newer than most lists, so any of them stands for it.
-pub(super) fn is_exempt(cx: &CallContext) -> bool {
-    let tool = &cx.call.tool;
+pub(super) fn is_exempt(cx: &Context, tool: &str) -> bool {
     let listed = cx.config.critical.protected_tools.as_ref();
     let own = host_tools::find(tool);
     let covers = |name: &String| {
@@ -85,7 +84,7 @@ pub(super) fn is_exempt(cx: &CallContext) -> bool {
 
 pub(crate) fn touched(cx: &CallContext) -> Result<Vec<Touched>, TooManyFiles> {
     let mut touched = Vec::new();
-    if is_exempt(cx) {
+    if is_exempt(cx, &cx.call.tool) {
         return Ok(touched);
     }
     let protection = Protection::of(cx);

@@ -8,9 +8,10 @@ use crate::check::changes::LineChanges;
 use crate::check::lean::{Finding, Report};
 use crate::check::{self, Diagnostic, Verdict};
 use crate::effects::proposed_text;
-use crate::gates::{CallContext, Notice, State};
+use crate::gates::{CallContext, Context, Notice, State};
 use crate::journal::{Event, Work};
 use crate::messages::Text;
+use crate::session::problems::ProblemKind;
 use crate::session::stored::Stored;
 use crate::sys::bounded::Bounded;
 use crate::sys::runtime::blocking;
@@ -102,12 +103,12 @@ pub(super) struct Charged {
 }
 
 impl Admission {
-    pub(super) fn new(cx: &CallContext, names: Vec<RelPath>) -> Self {
+    pub(super) fn new(cx: &Context, names: Vec<RelPath>) -> Self {
         Self { names, syntax_repairs: 0, charged: Vec::new(), state: cx.state.clone() }
     }
 
     /// The call ran, so its repairs stay charged.
-    pub(super) fn redeem(mut self, cx: &CallContext) -> Vec<Notice> {
+    pub(super) fn redeem(mut self, cx: &Context) -> Vec<Notice> {
         for _ in 0..self.syntax_repairs + self.charged.len() {
             cx.count(Work::RepairAdmitted);
         }
@@ -141,7 +142,8 @@ pub(super) enum SyntaxRepair {
 
 pub(super) async fn syntax_repair(cx: &CallContext, file: &str) -> SyntaxRepair {
     let real = disk::resolve(file);
-    let Some(reported) = cx.state.read(|state| state.reported_errors.peek(&real).cloned()) else {
+    let problem = cx.state.read(|state| state.problems.at(ProblemKind::Syntax, &real).cloned());
+    let Some(reported) = problem.map(|problem| problem.errors) else {
         return SyntaxRepair::NotNeeded;
     };
     let Ok(current) = blocking(|| check::read(file)).await else { return SyntaxRepair::NotNeeded };

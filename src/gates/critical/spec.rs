@@ -3,11 +3,11 @@
 use super::protection::Touched;
 use super::repairs::{self, Admission, Charged, Credit, SyntaxRepair};
 use super::spec_status::SpecStatus;
-use super::{deny, say};
+use super::{deny_until, say};
 use crate::check::lean::Finding;
 use crate::check::lean::place::candidates;
 use crate::effects::Change;
-use crate::gates::{Acceptance, CallContext, Objection};
+use crate::gates::{Acceptance, CallContext, Context, Objection};
 use crate::journal::{Code, GateName};
 use crate::messages::Text;
 use crate::sys::runtime::blocking;
@@ -76,7 +76,7 @@ fn question(path: &Touched, spec_status: &SpecStatus, weakening: &Text) -> Objec
     Objection { accepts, ..Objection::ask(gate, code, reason, say::restore_or_trust()) }
 }
 
-fn refusal(cx: &CallContext, path: &Touched, spec_status: &SpecStatus, repair: Text) -> Objection {
+fn refusal(cx: &Context, path: &Touched, spec_status: &SpecStatus, repair: Text) -> Objection {
     let [first_choice, ..] = candidates(&path.hit.file);
     let spec = cx.workspace.show(spec_status.spec().unwrap_or(&first_choice));
     let weakening = spec_status.weakening(cx);
@@ -93,5 +93,5 @@ fn refusal(cx: &CallContext, path: &Touched, spec_status: &SpecStatus, repair: T
         state.push(say::no_spec(spec));
     }
     let reason = say::refused(&path.hit.name, &path.hit.pattern, Text::lines(state));
-    deny(Code::StrictGateCriticalPath, reason, say::ways_out(satisfy, repair, &path.hit.pattern))
+    deny_until(satisfy, reason, repair, say::drop_path(&path.hit.pattern))
 }

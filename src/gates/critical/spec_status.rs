@@ -8,7 +8,7 @@ use super::versions::{SpecVersion, Versions};
 use crate::check::lean::outline::{Lost, Outline};
 use crate::check::lean::{Finding, Report};
 use crate::check::quote;
-use crate::gates::CallContext;
+use crate::gates::Context;
 use crate::journal::Work;
 use crate::messages::Text;
 use crate::sys::runtime::blocking;
@@ -37,7 +37,7 @@ impl Judged {
     }
 
     /// `compares` asks for an outline by Lean even of a spec with errors.
-    async fn by_lean(cx: &CallContext, version: &SpecVersion, compares: bool) -> Self {
+    async fn by_lean(cx: &Context, version: &SpecVersion, compares: bool) -> Self {
         let sources = match &version.sources {
             Ok(sources) => sources,
             Err(report) => return Self::new(version, report.clone()),
@@ -54,7 +54,7 @@ impl Judged {
         Self::new(version, checked.report)
     }
 
-    fn known(cx: &CallContext, version: &SpecVersion) -> Option<Self> {
+    fn known(cx: &Context, version: &SpecVersion) -> Option<Self> {
         let report = match &version.sources {
             Ok(sources) => cx.services.lean.known(&cx.config.lean, sources)?,
             Err(report) => report.clone(),
@@ -68,7 +68,7 @@ impl Judged {
 }
 
 impl SpecStatus {
-    pub(super) async fn of(cx: &CallContext, subject: &str) -> Self {
+    pub(super) async fn of(cx: &Context, subject: &str) -> Self {
         let versions = blocking(|| Versions::of(cx, subject)).await;
         let replaced = versions.persons.as_ref().filter(|_| !versions.is_persons());
         let (mut now, mut earlier) = (None, None);
@@ -82,7 +82,7 @@ impl SpecStatus {
     }
 
     /// `None` if Lean would have to run. Blocks on the disk.
-    pub(super) fn known(cx: &CallContext, subject: &str) -> Option<Self> {
+    pub(super) fn known(cx: &Context, subject: &str) -> Option<Self> {
         let versions = Versions::of(cx, subject);
         let judge = |version: Option<&SpecVersion>| match version {
             Some(version) => Judged::known(cx, version).map(Some),
@@ -112,12 +112,12 @@ impl SpecStatus {
             && !self.versions.is_persons()
     }
 
-    pub(super) fn passes(&self, cx: &CallContext) -> bool {
+    pub(super) fn passes(&self, cx: &Context) -> bool {
         self.is_accepted_by_lean() && !self.is_about_nothing() && self.weakening(cx).is_none()
     }
 
     /// What it has lost of the person's version, with the old and the new statements.
-    pub(super) fn weakening(&self, cx: &CallContext) -> Option<Text> {
+    pub(super) fn weakening(&self, cx: &Context) -> Option<Text> {
         let (version, earlier) = self.versions.persons.as_ref().zip(self.earlier.as_ref())?;
         let show = |file| cx.workspace.show(file);
         let spec = show(&version.spec);
@@ -146,7 +146,7 @@ impl SpecStatus {
     }
 
     /// What Lean or the floor has against the spec that is there now.
-    pub(super) fn fault(&self, cx: &CallContext) -> Option<Text> {
+    pub(super) fn fault(&self, cx: &Context) -> Option<Text> {
         let (spec, Judged { report, .. }) = (cx.workspace.show(self.spec()?), self.now.as_ref()?);
         match report.finding {
             Finding::Pass => {
@@ -163,6 +163,6 @@ impl SpecStatus {
 }
 
 /// Whether it is known to pass. Blocks on the disk.
-pub(super) fn has_passed(cx: &CallContext, subject: &str) -> bool {
+pub(super) fn has_passed(cx: &Context, subject: &str) -> bool {
     SpecStatus::known(cx, subject).is_some_and(|spec_status| spec_status.passes(cx))
 }

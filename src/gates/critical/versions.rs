@@ -4,7 +4,7 @@ use std::io;
 
 use crate::check::lean::place::{candidates, spec_of};
 use crate::check::lean::{Report, Sources, read_from_disk};
-use crate::gates::CallContext;
+use crate::gates::Context;
 use crate::ledger::{Persons, Pins};
 use crate::workspace::{disk, path};
 
@@ -33,7 +33,7 @@ impl SpecVersion {
 }
 
 impl Versions {
-    pub(super) fn of(cx: &CallContext, subject: &str) -> Self {
+    pub(super) fn of(cx: &Context, subject: &str) -> Self {
         let tracker = cx.services.ledger.tracker(&cx.workspace.real);
         // Or what a job has just written would pass for the person's.
         if tracker.has_jobs() {
@@ -77,7 +77,7 @@ impl Versions {
     }
 
     /// `changed` are real paths.
-    pub(super) fn rest_on(&self, cx: &CallContext, changed: &[String]) -> bool {
+    pub(super) fn rest_on(&self, cx: &Context, changed: &[String]) -> bool {
         let is_changed = |file: &str| {
             changed
                 .iter()

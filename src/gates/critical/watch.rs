@@ -8,13 +8,14 @@ use serde::{Deserialize, Serialize};
 use super::protection::{Protection, Touched};
 use super::spec_status::SpecStatus;
 use super::versions::Versions;
-use super::{checks, deny, links, say};
+use super::{checks, deny_until, links, say};
 use crate::check::lean::place::is_lean;
 use crate::check::model::{Agreement, Tested};
-use crate::gates::{Acceptance, CallContext, Notice, Objection, OpenedAt, ProblemQuery, Ran};
-use crate::journal::{Code, Event};
-use crate::ledger::{FileChange, Origin, Pins};
+use crate::gates::{Acceptance, Context, Noted, Notice, Objection, ProblemQuery, Ran};
+use crate::journal::Event;
+use crate::ledger::FileChange;
 use crate::messages::Text;
+use crate::session::problems::{Problem, ProblemKind, Recheck};
 use crate::sys::bounded::Bounded;
 use crate::sys::runtime::blocking;
 use crate::sys::text::{pattern, some_of};
@@ -24,14 +25,12 @@ use crate::workspace::{RelPath, disk};
 const MAX_EXAMINED: usize = 5;
 const MAX_NAMED: usize = 20;
 
+/// By subject, what its last examination found.
 pub(super) type Subjects = Bounded<RelPath, Watched, 128>;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub(super) struct Watched {
-    since: OpenedAt,
-    /// It has changed since it was examined.
-    is_due: bool,
     weakening: Option<Text>,
     /// The person's version passes Lean, and this one does not.
     fault: Option<Text>,
@@ -43,16 +42,13 @@ pub(super) struct Watched {
 }
 
 impl Watched {
-    fn may_disagree(&self) -> bool {
-        self.is_due || self.disagreement.is_some()
-    }
-
-    fn problems(&self) -> Vec<Text> {
+    fn recheck(&self) -> Recheck {
         let all = [&self.weakening, &self.fault, &self.disagreement, &self.loss];
-        all.into_iter().flatten().map(say::open_problem).collect()
+        let lines: Vec<_> = all.into_iter().flatten().map(say::open_problem).collect();
+        if lines.is_empty() { Recheck::Fixed } else { Recheck::Open(Text::lines(lines)) }
     }
 
-    fn learn_of_spec(&mut self, cx: &CallContext, spec_status: &SpecStatus) {
+    fn learn_of_spec(&mut self, cx: &Context, spec_status: &SpecStatus) {
         let passed = spec_status.persons().is_some_and(|persons| persons.is_accepted());
         self.weakening = spec_status.weakening(cx);
         self.fault = spec_status.fault(cx).filter(|_| passed && self.weakening.is_none());
@@ -71,31 +67,34 @@ impl Watched {
     }
 }
 
-fn watched(cx: &CallContext) -> Vec<(RelPath, Watched)> {
-    let all = cx.state.read(|state| state.critical.watched.clone());
-    all.iter().rev().map(|(name, watched)| (name.clone(), watched.clone())).collect()
+fn name_of(cx: &Context, problem: &Problem) -> RelPath {
+    cx.project.name_of(&problem.path).unwrap_or_default()
+}
+
+fn known(cx: &Context, problem: &Problem) -> Option<Watched> {
+    cx.state.read(|state| state.critical.watched.peek(&name_of(cx, problem)).cloned())
 }
 
 /// Whether the gate has a say in the spec of this file. Blocks on the disk.
-fn is_subject(cx: &CallContext, protection: &Protection, name: &RelPath) -> bool {
-    let file = cx.workspace.real.join(name);
-    !is_lean(&file)
-        && protection.protects(&file)
-        && disk::is_file(&file)
-        && checks::needs_spec(cx, &file)
+fn is_subject(cx: &Context, protection: &Protection, file: &str) -> bool {
+    !is_lean(file)
+        && protection.protects(file)
+        && disk::is_file(file)
+        && checks::needs_spec(cx, file)
 }
 
-/// Judges the spec and tests the links afresh. `before` is the subject's text before this call.
-async fn examine(cx: &CallContext, name: &RelPath, before: Option<&str>) -> (Watched, Vec<Tested>) {
-    if !is_subject(cx, &Protection::of(cx), name) {
-        cx.state.update(|state| state.critical.watched.pop(name));
+/// Judges the spec and tests the links afresh, and settles the problem. `before` is the subject's
+/// text before this call.
+async fn examine(cx: &Context, problem: &Problem, before: Option<&str>) -> (Watched, Vec<Tested>) {
+    let name = &name_of(cx, problem);
+    if !is_subject(cx, &Protection::of(cx), &problem.path) {
+        cx.settle(problem, &Recheck::Fixed);
         return (Watched::default(), Vec::new());
     }
-    let subject = cx.workspace.file(name);
+    let subject = problem.path.to_string();
     let spec_status = SpecStatus::of(cx, &subject).await;
     let tested = links::test(cx, &subject, &spec_status).await;
-    let known = cx.state.read(|state| state.critical.watched.peek(name).cloned());
-    let mut watched = Watched { is_due: false, ..known.unwrap_or_default() };
+    let mut watched = known(cx, problem).unwrap_or_default();
     if let Some(before) = before {
         let now = blocking(|| crate::check::read(&subject)).await.unwrap_or_default();
         let taken_out = tested.iter().map(|one| &one.function);
@@ -109,6 +108,7 @@ async fn examine(cx: &CallContext, name: &RelPath, before: Option<&str>) -> (Wat
         watched.learn_of_links(name, &tested);
     }
     cx.state.update(|state| state.critical.watched.put(name.clone(), watched.clone()));
+    cx.settle(problem, &watched.recheck());
     (watched, tested)
 }
 
@@ -119,65 +119,53 @@ fn defines(code: &str, function: &str) -> bool {
     definitions.any(|found| &found[1] == name)
 }
 
-/// The subjects that the call's changes bear on. Blocks on the disk.
-fn affected(cx: &CallContext, ran: &Ran) -> Vec<RelPath> {
-    let own = || ran.changes.files.iter().filter(|change| change.origin != Origin::Git);
-    let real = |change: &FileChange| cx.workspace.real.join(&change.path).to_string();
-    let specs = || own().filter(|change| is_lean(change.path.as_str()));
-    let changed: Vec<_> = specs().map(real).collect();
+/// The subjects that these changes bear on. Blocks on the disk.
+pub(super) fn due(cx: &Context, changes: &[&Noted]) -> Vec<Problem> {
     let protection = Protection::of(cx);
-    let mut names: Vec<_> = own().map(|change| change.path.clone()).collect();
-    names.retain(|name| {
-        is_subject(cx, &protection, name) && links::has_links(&cx.workspace.file(name))
-    });
-    if changed.is_empty() {
-        return names;
-    }
-    // The records are folded in now, while the texts that they lack are at hand.
-    Pins::of(&cx.services.ledger.tracker(&cx.workspace.real), Some(&ran.changes));
-    if ran.was_approved {
-        Acceptance::Spec(specs().filter(|change| change.named).map(real).collect()).give(cx);
-    }
+    let (specs, code): (Vec<&Noted>, Vec<_>) = changes.iter().partition(|one| is_lean(&one.file));
+    let is_linked =
+        |one: &&Noted| is_subject(cx, &protection, &one.file) && links::has_links(&one.file);
+    let linked = code.into_iter().filter(is_linked);
+    let mut problems: Vec<_> = linked.map(|one| one.problem(ProblemKind::Spec, "")).collect();
+    let Some(last) = specs.last() else { return problems };
+    let changed: Vec<_> = specs.iter().map(|spec| spec.file.to_string()).collect();
     for hit in protection.files().unwrap_or_default() {
         let Some(name) = cx.workspace.name_of(&hit.file) else { continue };
-        if names.contains(&name) || !is_subject(cx, &protection, &name) {
+        let path = cx.workspace.real.join(&name);
+        if !is_subject(cx, &protection, &path) {
             continue;
         }
         let versions = Versions::of(cx, &hit.file);
         let has_stake = versions.persons.is_some() || links::has_links(&hit.file);
         if has_stake && versions.rest_on(cx, &changed) {
-            names.push(name);
+            problems.push(Problem { path, ..last.problem(ProblemKind::Spec, "") });
         }
     }
-    names
+    problems
 }
 
-pub(super) async fn after(cx: &CallContext, ran: &Ran) -> Vec<Notice> {
-    let has_spec = ran.changes.files.iter().any(|change| is_lean(change.path.as_str()));
-    if !has_spec && Protection::of(cx).is_empty() {
-        return Vec::new();
+pub(super) async fn after(cx: &Context, ran: &Ran) -> Vec<Notice> {
+    let real = |change: &FileChange| cx.workspace.real.join(&change.path);
+    if ran.was_approved {
+        let named = ran.changes.files.iter().filter(|change| change.named).map(real);
+        let specs = named.filter(|file| is_lean(file)).map(String::from).collect();
+        blocking(|| Acceptance::Spec(specs).give(cx)).await;
     }
-    let (names, since) = (blocking(|| affected(cx, ran)).await, cx.now());
-    // Marked first, so that a test that is cancelled or killed has not passed.
-    for name in &names {
-        cx.state.update(|state| {
-            let watched = state.critical.watched.get_or_insert_mut(name.clone(), Watched::default);
-            (watched.since, watched.is_due) = (since, true);
-        });
-    }
-    cx.state.flush().await;
-    let mut notices = Vec::new();
-    for name in names.iter().take(MAX_EXAMINED) {
-        let change = ran.changes.files.iter().find(|change| change.path == *name);
+    let (mut due, mut notices) = (cx.problems(ProblemKind::Spec), Vec::new());
+    due.retain(|problem| problem.is_due);
+    due.sort_by(|one, other| other.record.cmp(&one.record));
+    for problem in due.iter().take(MAX_EXAMINED) {
+        let change = ran.changes.files.iter().find(|change| real(change) == problem.path);
         let before = blocking(|| ran.changes.text(change?, &change?.before?).ok()).await;
-        let (watched, tested) = examine(cx, name, before.as_deref()).await;
+        let (watched, tested) = examine(cx, problem, before.as_deref()).await;
+        let name = &name_of(cx, problem);
         notices.extend(notices_of(cx, name, &watched, &tested).map(|notice| notice.about([name])));
     }
     notices
 }
 
 fn notices_of(
-    cx: &CallContext,
+    cx: &Context,
     name: &RelPath,
     watched: &Watched,
     tested: &[Tested],
@@ -211,47 +199,51 @@ fn notices_of(
     notices.into_iter()
 }
 
-/// The subjects that stay writable, since they may disagree with their models.
-pub(super) fn unsettled(cx: &CallContext) -> Vec<RelPath> {
-    watched(cx).into_iter().filter(|(_, one)| one.may_disagree()).map(|(name, _)| name).collect()
+/// The subjects that may disagree with their models.
+pub(super) fn unsettled(cx: &Context) -> Vec<Problem> {
+    let mut problems = cx.problems(ProblemKind::Spec);
+    problems.retain(|one| one.is_due || known(cx, one).is_none_or(|k| k.disagreement.is_some()));
+    problems
 }
 
 /// Refuses a write to `other`, which is no repair, while a function disagrees with its model.
-pub(super) async fn before(cx: &CallContext, other: &Touched) -> Result<(), Objection> {
-    for name in unsettled(cx) {
-        if let (Watched { disagreement: Some(disagreement), .. }, _) =
-            examine(cx, &name, None).await
-        {
+pub(super) async fn before(cx: &Context, other: &Touched) -> Result<(), Objection> {
+    for problem in unsettled(cx) {
+        if let Some(disagreement) = examine(cx, &problem, None).await.0.disagreement {
             let reason = say::disagreement_blocks(&other.hit.name, disagreement);
-            let fix = say::disagreement_ways_out(&name, some_of(unsettled(cx), MAX_NAMED));
-            return Err(deny(Code::StrictGateCriticalPath, reason, fix));
+            let files = some_of(unsettled(cx).iter().map(|one| name_of(cx, one)), MAX_NAMED);
+            let demand = say::make_agree(name_of(cx, &problem));
+            return Err(deny_until(demand, reason, say::may_change(files), say::drop_link()));
         }
     }
     Ok(())
 }
 
-pub(super) async fn open_problems(cx: &CallContext, query: ProblemQuery) -> Vec<Text> {
-    let mut problems = Vec::new();
-    for (name, mut known) in watched(cx) {
-        if !query.takes(cx, known.since) || (!known.is_due && known.problems().is_empty()) {
-            continue;
-        }
-        if query == ProblemQuery::TurnEnd {
-            (known, _) = examine(cx, &name, None).await;
-        } else if !is_subject(cx, &Protection::of(cx), &name) {
-            continue;
-        } else {
-            let subject = cx.workspace.file(&name);
-            match blocking(|| SpecStatus::known(cx, &subject)).await {
-                Some(spec_status) => known.learn_of_spec(cx, &spec_status),
-                None if blocking(|| Versions::of(cx, &subject).is_persons()).await => {
-                    (known.weakening, known.fault) = (None, None);
-                }
-                None => {}
-            }
-        }
-        problems.extend(known.problems());
+pub(super) async fn recheck(cx: &Context, open: &[Problem], query: ProblemQuery) -> Vec<Recheck> {
+    let mut found = Vec::new();
+    for problem in open {
+        found.push(match query {
+            ProblemQuery::Enforce => examine(cx, problem, None).await.0.recheck(),
+            ProblemQuery::Status => blocking(|| without_running(cx, problem)).await,
+        });
     }
-    problems.dedup();
-    problems
+    found
+}
+
+/// What the last examination and Lean's known verdicts say. Blocks on the disk.
+fn without_running(cx: &Context, problem: &Problem) -> Recheck {
+    if !is_subject(cx, &Protection::of(cx), &problem.path) {
+        return Recheck::Fixed;
+    }
+    let Some(mut known) = known(cx, problem).filter(|_| !problem.is_due) else {
+        return Recheck::Unknown(say::spec_not_run());
+    };
+    match SpecStatus::known(cx, &problem.path) {
+        Some(spec_status) => known.learn_of_spec(cx, &spec_status),
+        None if Versions::of(cx, &problem.path).is_persons() => {
+            (known.weakening, known.fault) = (None, None);
+        }
+        None => {}
+    }
+    known.recheck()
 }

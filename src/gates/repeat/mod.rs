@@ -14,7 +14,9 @@ use async_trait::async_trait;
 use messages as say;
 use serde::{Deserialize, Serialize};
 
-use super::{CallContext, Gate, GateStatus, Notice, Objection, Plan, Ran, Remark, Ticket, Tone};
+use super::{
+    CallContext, Context, Gate, GateStatus, Notice, Objection, Plan, Ran, Remark, Ticket, Tone,
+};
 use crate::config::reader::IfBad::UseDefault;
 use crate::config::reader::number;
 use crate::config::{GATE_ROW, Rows};
@@ -71,13 +73,9 @@ pub(crate) struct RepeatFailure;
 
 #[async_trait]
 impl Gate for RepeatFailure {
-    fn name(&self) -> GateName {
-        GateName::Repeat
-    }
-
     async fn plan(&self, cx: &CallContext) -> Plan {
         let stopped = cx.state.read(|state| {
-            let stopped = state.repeat.stopped.peek(&cx.call.place.session)?;
+            let stopped = state.repeat.stopped.peek(&cx.place.session)?;
             Some((stopped.clone(), state.repeat.revision))
         });
         if !cx.config.gate_row.enabled
@@ -86,7 +84,7 @@ impl Gate for RepeatFailure {
             return Plan::Pass;
         }
         Plan::Stop(Objection::ask(
-            self.name(),
+            GateName::Repeat,
             Code::StrictGateRepeat,
             say::tried_again(),
             say::stop(),
@@ -113,7 +111,7 @@ impl Gate for RepeatFailure {
         vec![Remark::new(Tone::Plain, text)]
     }
 
-    fn status(&self, cx: &CallContext) -> GateStatus {
+    fn status(&self, cx: &Context) -> GateStatus {
         let Config { threshold, cooldown } = cx.config.repeat;
         if cx.config.gate_row.enabled {
             GateStatus::Active(tools::repeat_detail(threshold, cooldown))
@@ -124,7 +122,7 @@ impl Gate for RepeatFailure {
 }
 
 /// The state, begun afresh if the person has spoken since it was last changed.
-fn with_state<T>(cx: &CallContext, work: impl FnOnce(&mut State) -> T) -> T {
+fn with_state<T>(cx: &Context, work: impl FnOnce(&mut State) -> T) -> T {
     let revision = cx.revision();
     cx.state.update_lazily(|state| {
         if state.repeat.revision != revision {
@@ -149,7 +147,7 @@ fn action(cx: &CallContext) -> Digest {
 
 /// Another side effect may have mended the cause, and so may the stopped call's own success.
 fn lift_stop(cx: &CallContext, ran: &Ran) {
-    let session = &cx.call.place.session;
+    let session = &cx.place.session;
     let stopped = cx.state.read(|state| state.repeat.stopped.peek(session).cloned());
     let is_other = |stopped| cx.effects.has_side_effects() && stopped != cx.call.fingerprint();
     if !ran.outcome.is_error && stopped.is_some_and(|stopped| ran.was_approved || is_other(stopped))
@@ -227,7 +225,7 @@ fn count(cx: &CallContext, signature: &str) -> Option<usize> {
 }
 
 /// `None` if no notice is due at this many attempts.
-fn since_first_notice(cx: &CallContext, attempts: usize) -> Option<usize> {
+fn since_first_notice(cx: &Context, attempts: usize) -> Option<usize> {
     let Config { threshold, cooldown } = cx.config.repeat;
     attempts.checked_sub(threshold).filter(|since| since % cooldown.max(1) == 0)
 }

@@ -5,25 +5,19 @@ use super::prompt::Named;
 use super::reviewer::{Looks, NoVerdict, Review};
 use super::verdict::ReviewVerdict;
 use super::{material, say};
-use crate::gates::{CallContext, Notice, OpenedAt, ProblemQuery, Ran};
+use crate::gates::{CallContext, Context, Notice, Ran};
 use crate::journal::{Cost, Entry, Event, GateName};
 use crate::ledger::FileChange;
 use crate::ledger::change::Content;
-use crate::messages::Text;
-use crate::sys::bounded::Bounded;
+use crate::session::problems::{Problem, ProblemKind, Recheck};
 use crate::sys::runtime::blocking;
 use crate::sys::text::some_of;
-use crate::workspace::git::BlobId;
-use crate::workspace::{RelPath, disk};
 
 const MAX_LISTED: usize = 100;
 const MAX_DIFFS: usize = 12;
 const DIFF_BUDGET: usize = 12_000;
 const MAX_NAMED: usize = 8;
 const MAX_LOGGED: usize = 500;
-
-/// The files of an off-goal change, each with what the call left in it, and when.
-pub(super) type OffGoal = Bounded<RelPath, (Option<BlobId>, OpenedAt), 128>;
 
 pub(super) async fn review(cx: &CallContext, ran: &Ran) -> Option<Notice> {
     let files = ran.changes.files.iter();
@@ -37,7 +31,7 @@ pub(super) async fn review(cx: &CallContext, ran: &Ran) -> Option<Notice> {
     let entry =
         Entry { gate: Some(GateName::GoalReview), paths, ..cx.entry(Event::UnjudgedChange) };
     // One generator, run again and again, is asked about once.
-    let has_open_problem = cx.state.read(|state| !state.review.off_goal.is_empty());
+    let has_open_problem = !cx.problems(ProblemKind::OffGoal).is_empty();
     if !cx.is_news_this_turn(&["review", &entry.digest, &entry.paths.join("\n")])
         && !has_open_problem
     {
@@ -56,15 +50,13 @@ pub(super) async fn review(cx: &CallContext, ran: &Ran) -> Option<Notice> {
     let (cost, mut entry) = (Some(Cost { ms, tokens }), entry);
     match verdict {
         Ok(ReviewVerdict::Deny { reason, .. }) => {
-            let since = cx.now();
-            cx.state.update(|state| {
-                for change in changes.iter().take(MAX_LOGGED) {
-                    state.review.off_goal.put(
-                        change.path.clone(),
-                        (change.after.map(|after| after.version.id), since),
-                    );
-                }
-            });
+            for change in &changes {
+                let path = cx.workspace.real.join(&change.path);
+                let baseline = blocking(|| cx.content_of(&path)).await;
+                let problem =
+                    Problem { baseline, ..Problem::new(ProblemKind::OffGoal, path, cx.now()) };
+                cx.state.update(|state| state.problems.put(problem));
+            }
             let files = some_of(changes.iter().map(|change| &change.path), MAX_NAMED);
             let notice = Notice::new(
                 Event::OffGoalChange,
@@ -99,7 +91,7 @@ fn list(changes: &[&FileChange]) -> String {
 }
 
 /// Blocks on the disk.
-fn diffs(cx: &CallContext, ran: &Ran, changes: &[&FileChange]) -> Vec<Named> {
+fn diffs(cx: &Context, ran: &Ran, changes: &[&FileChange]) -> Vec<Named> {
     let budget = DIFF_BUDGET / changes.len().min(MAX_DIFFS);
     let diff = |change: &&FileChange| {
         let text = |side: Option<Content>| {
@@ -112,17 +104,12 @@ fn diffs(cx: &CallContext, ran: &Ran, changes: &[&FileChange]) -> Vec<Named> {
     spread.filter(|change| !cx.is_secret(change)).filter_map(diff).collect()
 }
 
-/// Names the files that are still as the off-goal call left them. Blocks on the disk.
-pub(super) fn open_problem(cx: &CallContext, query: ProblemQuery) -> Option<Text> {
-    let mut open = Vec::new();
-    for (name, (left, since)) in cx.state.read(|state| state.review.off_goal.clone()).iter() {
-        let now = disk::head(&cx.workspace.file(name), cx.config.ledger.max_file_bytes as usize);
-        if now.ok().map(|bytes| BlobId::of(&bytes)) == *left {
-            open.extend(query.takes(cx, *since).then(|| name.clone()));
-        } else {
-            cx.state.update(|state| state.review.off_goal.pop(name));
-        }
-    }
-    open.sort();
-    (!open.is_empty()).then(|| say::still_off_goal(some_of(open, MAX_NAMED)))
+/// A file is off the goal while it is as the call left it. Blocks on the disk.
+pub(super) fn recheck(cx: &Context, open: &[Problem]) -> Vec<Recheck> {
+    let as_left = |one: &Problem| {
+        (cx.content_of(&one.path) == one.baseline).then(|| cx.workspace.label(&one.path))
+    };
+    let names: Vec<_> = open.iter().map(as_left).collect();
+    let found = Recheck::Open(say::still_off_goal(some_of(names.iter().flatten(), MAX_NAMED)));
+    names.iter().map(|name| if name.is_some() { found.clone() } else { Recheck::Fixed }).collect()
 }

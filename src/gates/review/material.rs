@@ -79,7 +79,7 @@ fn common(
         rules: rule_files::gather(cx)?,
         goal,
         history: EarlierActions::of(cx),
-        cwd: cx.call.place.cwd.clone(),
+        cwd: cx.place.cwd.clone(),
         tool: cx.call.tool.clone(),
         arguments: cut(arguments, cx.config.review.max_args).into_owned(),
         scripts: scripts(cx, ownership),
@@ -102,7 +102,7 @@ fn goal(cx: &CallContext, ownership: &mut Ownership) -> String {
     }
     parts.extend(set_goal.as_deref().map(prompt::set_goal));
     parts.reverse();
-    if !parts.is_empty() && cx.call.place.root != cx.call.place.session {
+    if !parts.is_empty() && cx.place.root != cx.place.session {
         parts.push(cx.session.with(|live| prompt::task(&live.conversation)));
     }
     parts.concat()

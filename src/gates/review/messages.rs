@@ -27,6 +27,10 @@ crate::messages::messages! {
     how_to_grant() "If this is needed, ask the user. They grant it by saying what to change, where and why."
         "如果确有必要，请询问用户。用户说明改什么、在哪里、为什么，即可授权。";
     not_reviewed(cause) "Denied, because it could not be reviewed: {cause}" "已拒绝，因为无法完成审查：{cause}";
+    reviewer_down(count, cause) "The last {count} reviews failed, so actions with side effects are being refused: {cause}"
+        "最近 {count} 次审查都失败了，因此带副作用的操作正被拒绝：{cause}";
+    reviews_refused(cause) "Actions with side effects are refused, because they cannot be reviewed: {cause}"
+        "带副作用的操作会被拒绝，因为无法审查：{cause}";
     timed_out(ms) "the reviewer timed out after {ms} ms" "审查者在 {ms} 毫秒后超时";
     unreadable() "the reviewer's answer was not one clear verdict" "审查者的回答不是一个明确的结论";
     no_goal() "no words of the user were found for this session" "没有找到这个会话中用户说过的话";

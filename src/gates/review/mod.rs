@@ -22,14 +22,15 @@ use serde::{Deserialize, Serialize};
 use verdict::ReviewVerdict;
 
 use super::{
-    Answer, CallContext, Gate, GateStatus, Notice, Objection, Plan, ProblemQuery, Ran, Remark,
-    Severity, Ticket, Tone,
+    Answer, CallContext, Context, Gate, GateStatus, Notice, Objection, Plan, ProblemQuery, Ran,
+    Remark, Severity, Ticket, Tone,
 };
 use crate::config::REVIEW_ROW;
 use crate::effects::Why;
 use crate::journal::{Code, Cost, GateName};
 use crate::messages::{Text, limits, tools};
 use crate::session::conversation::MessageKind;
+use crate::session::problems::{Problem, Recheck};
 use crate::sys::runtime::blocking;
 use crate::sys::text::{cut, squeeze};
 use crate::workspace::{disk, expand_home};
@@ -41,17 +42,15 @@ pub(crate) struct State {
     denials: usize,
     revision: u64,
     documents: facts::Documents,
-    off_goal: afterwards::OffGoal,
+    /// Reviews in a row that gave no verdict, and the cause of the last.
+    outages: usize,
+    outage: Option<Text>,
 }
 
 pub(crate) struct GoalReview;
 
 #[async_trait]
 impl Gate for GoalReview {
-    fn name(&self) -> GateName {
-        GateName::GoalReview
-    }
-
     fn heeds_grants(&self) -> bool {
         true
     }
@@ -99,8 +98,17 @@ impl Gate for GoalReview {
         afterwards::review(cx, ran).await.into_iter().collect()
     }
 
-    async fn open_problems(&self, cx: &CallContext, query: ProblemQuery) -> Vec<Text> {
-        blocking(|| afterwards::open_problem(cx, query)).await.into_iter().collect()
+    async fn recheck(&self, cx: &Context, open: &[Problem], _: ProblemQuery) -> Vec<Recheck> {
+        blocking(|| afterwards::recheck(cx, open)).await
+    }
+
+    fn troubles(&self, cx: &Context) -> Vec<Text> {
+        if !cx.config.review_row.enabled {
+            return Vec::new();
+        }
+        let (count, cause) = cx.state.read(|s| (s.review.outages, s.review.outage.clone()));
+        let down = cause.filter(|_| count > 1).map(|cause| say::reviewer_down(count, cause));
+        rule_files::unusable(cx).map(say::reviews_refused).into_iter().chain(down).collect()
     }
 
     fn explain(&self, cx: &CallContext) -> Vec<Remark> {
@@ -116,7 +124,7 @@ impl Gate for GoalReview {
         lines.map(|line| Remark::new(Tone::Doubtful, line)).collect()
     }
 
-    fn status(&self, cx: &CallContext) -> GateStatus {
+    fn status(&self, cx: &Context) -> GateStatus {
         let row = &cx.config.review_row;
         if !row.enabled {
             return GateStatus::Idle(tools::disabled(REVIEW_ROW));
@@ -133,7 +141,7 @@ pub(crate) fn is_needed(cx: &CallContext) -> bool {
     !effects.concerns.is_empty() || (is_demanded && !is_all_granted)
 }
 
-fn end_streak(cx: &CallContext) {
+fn end_streak(cx: &Context) {
     if cx.state.read(|state| state.review.denials > 0) {
         cx.state.update(|state| state.review.denials = 0);
     }
@@ -199,11 +207,19 @@ async fn by_model(cx: &CallContext) -> Answer {
     if let Some(objection) = reviews.denial(cx, &prompt.denial_key) {
         return Answer { is_cached: true, ..objection.into() };
     }
-    let unavailable =
-        |cause| deny(Code::RuleGuardUnavailable, say::not_reviewed(cause), say::retry_later());
+    let unavailable = |cause: Text| {
+        cx.state.update(|state| {
+            state.review.outages += 1;
+            state.review.outage = Some(cause.clone());
+        });
+        deny(Code::RuleGuardUnavailable, say::not_reviewed(cause), say::retry_later())
+    };
     let Some(Review { verdict, tokens, ms }) = reviews.ask(cx, &prompt).await else {
         return unavailable(limits::crashed()).into();
     };
+    if verdict.is_ok() && cx.state.read(|state| state.review.outages > 0) {
+        cx.state.update(|state| state.review.outages = 0);
+    }
     let answer = match verdict {
         Ok(ReviewVerdict::Allow(reason)) => {
             Answer { allowed_because: Some(reason), ..Answer::default() }
@@ -221,7 +237,7 @@ async fn by_model(cx: &CallContext) -> Answer {
     Answer { cost: Some(Cost { ms, tokens }), ..answer }
 }
 
-fn off_goal(cx: &CallContext, prompt: Prompt, reason: Text, fix: &str) -> Answer {
+fn off_goal(cx: &Context, prompt: Prompt, reason: Text, fix: &str) -> Answer {
     let instead = if fix.is_empty() { say::keep_to_goal() } else { say::instead(fix) };
     let objection =
         deny(Code::RuleGuardOffGoal, reason, Text::lines([instead, say::how_to_grant()]));
@@ -230,7 +246,7 @@ fn off_goal(cx: &CallContext, prompt: Prompt, reason: Text, fix: &str) -> Answer
 }
 
 /// The person's latest words that say more than "go on".
-fn goal_in_brief(cx: &CallContext) -> String {
+fn goal_in_brief(cx: &Context) -> String {
     cx.root.with(|root| {
         let conversation = &root.conversation;
         let telling = conversation

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::material::Unreviewable;
 use super::prompt::Named;
 use super::say;
-use crate::gates::CallContext;
+use crate::gates::{CallContext, Context};
 use crate::messages::{self, Text};
 use crate::sys::text::cut;
 use crate::workspace::git::Repo;
@@ -26,7 +26,7 @@ pub(super) struct Rules {
 }
 
 /// The files whose rules always apply, in order.
-pub(crate) fn rule_files(cx: &CallContext) -> Vec<String> {
+pub(crate) fn rule_files(cx: &Context) -> Vec<String> {
     let (workspace, services) = (&cx.workspace, &cx.services);
     let homes = services.agents_home.iter().chain([&services.home]);
     let global = homes.map(|home| path::child(home, "AGENTS.md"));
@@ -51,7 +51,7 @@ pub(crate) fn rule_files(cx: &CallContext) -> Vec<String> {
 
 /// The rule files in the folders between the workspace and what the action touches.
 fn nested_rule_files(cx: &CallContext) -> Vec<String> {
-    let cwd = cx.workspace.absolute(&cx.call.place.cwd);
+    let cwd = cx.workspace.absolute(&cx.place.cwd);
     let written = cx.effects.writes.iter().take(200).flat_map(|write| {
         cx.workspace.resolved(&write.target).map(String::from).chain([write.target.path.clone()])
     });
@@ -91,6 +91,19 @@ pub(crate) fn read_rules(file: &str) -> Result<String, Text> {
     }
 }
 
+/// Why the rules that always apply cannot go into a review. Blocks on the disk.
+pub(super) fn unusable(cx: &Context) -> Option<Text> {
+    let (config, mut seen, mut length) = (&cx.config.review, HashSet::new(), 0);
+    rule_files(cx).iter().find_map(|file| match read_rules(file) {
+        Err(cause) => Some(cause),
+        Ok(text) => {
+            length += if seen.insert(text.clone()) { text.chars().count() } else { 0 };
+            let is_refused = length > config.max_rules && config.deny_on_truncated_rules;
+            is_refused.then(|| say::rules_too_long(config.max_rules, cx.workspace.show(file)))
+        }
+    })
+}
+
 /// How much the rules in words add to one review.
 pub(crate) struct Size {
     pub characters: usize,
@@ -100,7 +113,7 @@ pub(crate) struct Size {
 
 impl Size {
     /// For an action in the folder that has most. Blocks on the disk.
-    pub(crate) fn largest(cx: &CallContext) -> Self {
+    pub(crate) fn largest(cx: &Context) -> Self {
         let workspace = &cx.workspace;
         let globs =
             Globs::new(&FOLDER_RULES.map(|name| format!("*/**/{name}"))).unwrap_or_default();

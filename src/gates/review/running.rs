@@ -11,7 +11,7 @@ use super::prompt::Prompt;
 use super::quirks::KnownQuirks;
 use super::reviewer::{Looks, Review, Reviewer};
 use crate::config::data_dir::DataDir;
-use crate::gates::{CallContext, Objection};
+use crate::gates::{CallContext, Context, Objection};
 use crate::sys::bounded::Bounded;
 use crate::sys::host::Route;
 use crate::sys::runtime::lock;
@@ -67,7 +67,7 @@ impl Reviews {
     /// Does nothing if the call has arrived meanwhile.
     pub(super) fn start_early(&self, cx: &CallContext, prompt: Prompt) {
         let reviewer = self.reviewer(cx);
-        self.with(&cx.call.place.session, |session| {
+        self.with(&cx.place.session, |session| {
             if let Some(slot @ None) = session.early.get_mut(&cx.call.id) {
                 let key = prompt.early_key.clone();
                 *slot = Some(Started { key, review: start(cx, reviewer, prompt, Looks::Two) });
@@ -77,7 +77,7 @@ impl Reviews {
 
     /// An early review counts only if nothing that bears on it has changed. `None` if it panicked.
     pub(super) async fn ask(&self, cx: &CallContext, prompt: &Prompt) -> Option<Review> {
-        let early = self.with(&cx.call.place.session, |session| session.early.remove(&cx.call.id));
+        let early = self.with(&cx.place.session, |session| session.early.remove(&cx.call.id));
         match early.flatten().filter(|started| started.key == prompt.early_key) {
             Some(started) => started.review.await.ok(),
             None => self.ask_now(cx, prompt.clone(), Looks::Two).await,
@@ -86,17 +86,17 @@ impl Reviews {
 
     pub(super) async fn ask_now(
         &self,
-        cx: &CallContext,
+        cx: &Context,
         prompt: Prompt,
         looks: Looks,
     ) -> Option<Review> {
         start(cx, self.reviewer(cx), prompt, looks).await.ok()
     }
 
-    fn reviewer(&self, cx: &CallContext) -> Reviewer {
-        let (config, session) = (&cx.config.review, cx.call.place.session.clone());
+    fn reviewer(&self, cx: &Context) -> Reviewer {
+        let (config, session) = (&cx.config.review, cx.place.session.clone());
         let (provider, model) = (config.provider.clone(), config.model.clone());
-        let (own_provider, own_model) = cx.call.place.model.split_once('/').unwrap_or_default();
+        let (own_provider, own_model) = cx.place.model.split_once('/').unwrap_or_default();
         let name =
             [provider.as_deref().unwrap_or(own_provider), model.as_deref().unwrap_or(own_model)];
         Reviewer {
@@ -108,15 +108,15 @@ impl Reviews {
         }
     }
 
-    pub(super) fn denial(&self, cx: &CallContext, key: &Digest) -> Option<Objection> {
-        self.with(&cx.call.place.session, |SessionReviews { denials, .. }| {
+    pub(super) fn denial(&self, cx: &Context, key: &Digest) -> Option<Objection> {
+        self.with(&cx.place.session, |SessionReviews { denials, .. }| {
             denials.retain(|denial| denial.at.elapsed() < cx.config.review.decision_cache);
             denials.iter().find(|denial| denial.key == *key).map(|denial| denial.objection.clone())
         })
     }
 
-    pub(super) fn remember_denial(&self, cx: &CallContext, key: Digest, objection: Objection) {
-        self.with(&cx.call.place.session, |SessionReviews { denials, .. }| {
+    pub(super) fn remember_denial(&self, cx: &Context, key: Digest, objection: Objection) {
+        self.with(&cx.place.session, |SessionReviews { denials, .. }| {
             denials.push_back(Denial { key, at: Instant::now(), objection });
             denials.drain(..denials.len().saturating_sub(cx.config.review.decision_cache_max));
         });
@@ -124,7 +124,7 @@ impl Reviews {
 }
 
 fn start(
-    cx: &CallContext,
+    cx: &Context,
     reviewer: Reviewer,
     prompt: Prompt,
     looks: Looks,

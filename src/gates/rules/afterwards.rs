@@ -1,22 +1,60 @@
 //! What got past the rules: changes to the files that they cover, and to the rule files.
 
+use std::collections::HashSet;
+
 use super::matching::edited_layers;
 use super::say;
-use crate::gates::{CallContext, Notice, Ran};
+use crate::gates::{CallContext, Context, Noted, Notice, Ran};
 use crate::journal::{Entry, Event};
 use crate::ledger::{FileChange, Origin};
 use crate::project::rule_set::Matches;
 use crate::project::{Freshness, InForce};
+use crate::session::problems::{Blame, Problem, ProblemKind, Recheck};
 use crate::sys::text::some_of;
 
 const MAX_NAMED: usize = 10;
 const MAX_LOGGED: usize = 500;
+
+fn write_rule_over(cx: &Context, file: &str) -> Option<String> {
+    cx.project.rules().find_map(|InForce { rule, .. }| match &rule.matches {
+        Matches::Write(cover) => Some(rule.show(cover.find(file)?.1)),
+        _ => None,
+    })
+}
+
+/// A change under a `write` rule that no gate was asked about. Unless [`of_files`] deals with it,
+/// the person is told, and nobody is blamed.
+pub(super) fn unannounced(cx: &Context, noted: &Noted) -> Option<Problem> {
+    let Noted { change, file, .. } = noted;
+    let is_expected = change.foreseen || change.ignored || change.origin == Origin::Git;
+    if is_expected || cx.grants.has_file(file) {
+        return None;
+    }
+    write_rule_over(cx, file)?;
+    Some(Problem { blame: Blame::Nobody, ..noted.problem(ProblemKind::WriteRule, "") })
+}
+
+/// It is news until the person has heard it and has spoken again. Blocks on the disk.
+pub(super) fn recheck(cx: &Context, problem: &Problem) -> Recheck {
+    let is_news = problem.is_due || problem.since.revision == cx.revision() || cx.revision() == 0;
+    match write_rule_over(cx, &problem.path) {
+        Some(rule) if is_news && cx.content_of(&problem.path) != problem.baseline => {
+            Recheck::Open(say::changed_under(cx.workspace.label(&problem.path), rule))
+        }
+        _ => Recheck::Fixed,
+    }
+}
 
 /// Logs the agent's changes under each `write` rule, and tells the model once a turn.
 pub(super) fn of_files(cx: &CallContext, ran: &Ran) -> Vec<Notice> {
     let mut notices = Vec::new();
     if ran.changes.files.is_empty() || cx.effects.manages_worktrees() {
         return notices;
+    }
+    let own = || ran.changes.files.iter().filter(|change| change.origin == Origin::Agent);
+    let files: HashSet<_> = own().map(|change| cx.workspace.real.join(&change.path)).collect();
+    for told in cx.problems(ProblemKind::WriteRule).iter().filter(|one| files.contains(&one.path)) {
+        cx.settle(told, &Recheck::Fixed);
     }
     for InForce { rule, layer, is_held } in cx.project.rules() {
         let Matches::Write(cover) = &rule.matches else { continue };
@@ -25,11 +63,7 @@ pub(super) fn of_files(cx: &CallContext, ran: &Ran) -> Vec<Notice> {
         }
         let pattern_of =
             |change: &FileChange| Some(cover.find(&cx.workspace.real.join(&change.path))?.1);
-        let own = ran
-            .changes
-            .files
-            .iter()
-            .filter(|change| change.origin == Origin::Agent && !cx.is_granted(change));
+        let own = own().filter(|change| !cx.is_granted(change));
         let covered: Vec<_> =
             own.filter_map(|change| Some((change, pattern_of(change)?))).collect();
         // That is how such files are meant to change.

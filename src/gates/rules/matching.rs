@@ -1,7 +1,7 @@
 //! Which rule a call's effects meet.
 
 use crate::effects::{Change, Write};
-use crate::gates::CallContext;
+use crate::gates::{CallContext, Context};
 use crate::project::rule_set::Matches;
 use crate::project::{FILES, InForce, Layer};
 use crate::sys::text::cut;
@@ -78,7 +78,7 @@ fn first_match(
 }
 
 fn first_hit<'a>(
-    cx: &CallContext,
+    cx: &Context,
     cover: &Cover,
     targets: impl Iterator<Item = &'a Target>,
     counts: fn(&str) -> bool,
@@ -110,7 +110,7 @@ pub(super) fn edited_layers(cx: &CallContext) -> impl Iterator<Item = &Layer> {
     layers.filter(move |layer| cx.effects.writes.iter().any(|write| edits(layer, write)))
 }
 
-fn writes_to(cx: &CallContext, target: &Target, layer: &Layer) -> bool {
+fn writes_to(cx: &Context, target: &Target, layer: &Layer) -> bool {
     let (workspace, folds_case) = (&cx.workspace, cx.workspace.folds_case());
     let files = FILES.map(|name| workspace.resolve(&path::child(&layer.folder, name)));
     let matches = target.glob.then(|| disk::expand(&target.path, folds_case).unwrap_or_default());

@@ -1,16 +1,16 @@
 //! Refusals and notices of the hard rules.
 
 crate::messages::messages! {
-        applies(subject, rule, file, reason) "`{subject}` falls under this project's rule `{rule}` in {file}. {reason}"
+    applies(subject, rule, file, reason) "`{subject}` falls under this project's rule `{rule}` in {file}. {reason}"
         "`{subject}` 触发了本项目 {file} 中的规则 `{rule}`。{reason}";
     held(file) "That rule was taken out of {file} while a call or job was running. Approving this also accepts the file as it is now."
         "该规则是在调用或后台任务运行期间从 {file} 中被删去的。批准本次调用，也就接受了该文件现在的内容。";
     held_way_out() "The user can accept the file by running `dsh-strict-guard trust`, or by saving it while nothing runs."
         "用户可以运行 `dsh-strict-guard trust`，或在没有任务运行时保存该文件，以接受它。";
-way_out() "Do the task without it. No other tool or command is allowed to do it either; only the user can change the rule."
+    way_out() "Do the task without it. No other tool or command is allowed to do it either; only the user can change the rule."
         "请不要依赖这一步完成任务。换用其他工具或命令同样不被允许；只有用户可以修改规则。";
     needs_approval() "It needs the user's approval, or the user can do it themselves." "这需要用户批准，或由用户自己执行。";
-        edits_file(file) "This changes {file}, the project's hard rules." "这会修改项目的硬性规则 {file}。";
+    edits_file(file) "This changes {file}, the project's hard rules." "这会修改项目的硬性规则 {file}。";
     loosens(rules) "It takes out or loosens:\n{rules}" "它会删除或放宽：\n{rules}";
     loosens_nothing() "It loosens no rule." "它不会放宽任何规则。";
     loosens_unknown() "What it would loosen cannot be told beforehand." "无法事先判断它会放宽什么。";
@@ -27,10 +27,14 @@ way_out() "Do the task without it. No other tool or command is allowed to do it 
     mend_file() "Side effects are refused until it is fixed. Ask the user to fix that file, or write a repair for them to approve; reads still work."
         "修复之前，所有带副作用的操作都会被拒绝。请用户修复该文件，或写入修复并请用户批准；读取不受影响。";
     now_malformed(error) "{error}\nRepair it now. The user is asked to approve the repair." "{error}\n请立即修复。修复需要用户批准。";
-undecided(cause) "Refused: the guard cannot tell whether this breaks a rule in .dsh/guard.yml, because {cause}."
+    undecided(cause) "Refused: the guard cannot tell whether this breaks a rule in .dsh/guard.yml, because {cause}."
         "已拒绝：无法判断它是否违反 .dsh/guard.yml 中的规则，原因：{cause}。";
-        changed_unseen(file, rules) "{file} lost rules while a call or job ran, without the user's approval: {rules}\nThey stay in force until the user saves or accepts the file. Tell the user."
+    changed_unseen(file, rules) "{file} lost rules while a call or job ran, without the user's approval: {rules}\nThey stay in force until the user saves or accepts the file. Tell the user."
         "调用或后台任务运行期间，{file} 未经用户批准就丢失了规则：{rules}\n在用户保存或接受该文件之前，它们继续有效。请告诉用户。";
+    cannot_ask() "Approval prompts are off in this session, so each `ask` rule refuses. Turn prompts on, or lift one with `/guard allow`."
+        "本会话已关闭审批提示，因此每条 `ask` 规则都会直接拒绝。请开启提示，或用 `/guard allow` 放行。";
+    changed_under(file, rule) "Open problem: {file} changed, although it falls under the rule `{rule}`"
+        "未解决的问题：{file} 受规则 `{rule}` 约束，却被修改了";
     got_through(files, rule, file, reason, call) "While this call ran, files changed that fall under this project's rule `{rule}` in {file}: {files}\n{reason}\nUnless the user asked for that, take it back with `strict_undo` (call=\"{call}\") and do the task without it."
         "这次调用期间，受本项目 {file} 中规则 `{rule}` 约束的文件被修改了：{files}\n{reason}\n除非这是用户要求的，请用 `strict_undo`（call=\"{call}\"）撤销，并且不要依赖这一步完成任务。";
 }

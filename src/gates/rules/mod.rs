@@ -12,10 +12,13 @@ pub(crate) use matching::applying;
 use messages as say;
 
 use super::{
-    Acceptance, CallContext, Gate, GateStatus, Notice, Objection, Plan, Ran, Remark, Ticket, Tone,
+    Acceptance, CallContext, Context, Gate, GateStatus, Noted, Notice, Objection, Plan,
+    ProblemQuery, Ran, Remark, Ticket, Tone,
 };
 use crate::journal::{Code, GateName};
-use crate::messages::{Text, limits, tools};
+use crate::messages::{Text, config, limits, tools};
+use crate::session::problems::{Problem, Recheck};
+use crate::sys::runtime::blocking;
 use crate::workspace::walk::{MAX_ENTRIES, TooManyFiles};
 
 const GATE: GateName = GateName::HardRules;
@@ -24,10 +27,6 @@ pub(crate) struct HardRules;
 
 #[async_trait]
 impl Gate for HardRules {
-    fn name(&self) -> GateName {
-        GATE
-    }
-
     fn heeds_grants(&self) -> bool {
         true
     }
@@ -50,25 +49,35 @@ impl Gate for HardRules {
         vec![Remark::new(Tone::Good, "none applies")]
     }
 
-    fn status(&self, cx: &CallContext) -> GateStatus {
+    fn note_changes(&self, cx: &Context, changes: &[Noted]) -> Vec<Problem> {
+        changes.iter().filter_map(|noted| afterwards::unannounced(cx, noted)).collect()
+    }
+
+    async fn recheck(&self, cx: &Context, open: &[Problem], _: ProblemQuery) -> Vec<Recheck> {
+        blocking(|| open.iter().map(|problem| afterwards::recheck(cx, problem)).collect()).await
+    }
+
+    fn status(&self, cx: &Context) -> GateStatus {
         let mut lines = Vec::new();
         for layer in &cx.project.layers {
-            match (layer.trouble(), layer.rules.rules.len()) {
-                (Some(trouble), _) => lines.push(trouble),
-                (None, 0) => {}
-                (None, count) => lines.push(tools::rules_detail(count, &layer.file)),
-            }
+            let count = layer.rules.rules.len();
+            lines.extend((count > 0).then(|| tools::rules_detail(count, &layer.file)));
             if !layer.held.is_empty() {
                 lines.push(tools::rules_held(&layer.file, layer.held.show().join("; ")));
             }
         }
         if lines.is_empty() {
-            GateStatus::Idle(tools::no_rules())
-        } else if cx.project.errors().next().is_some() {
-            GateStatus::Troubled(Text::lines(lines))
-        } else {
-            GateStatus::Active(Text::lines(lines))
+            return GateStatus::Idle(tools::no_rules());
         }
+        GateStatus::Active(Text::lines(lines))
+    }
+
+    fn troubles(&self, cx: &Context) -> Vec<Text> {
+        let ignored = cx.services.projects.ignored_files(&cx.workspace).into_iter();
+        let asks = cx.project.rules().any(|in_force| in_force.rule.ask);
+        let cannot_ask = (asks && cx.state.read(|state| state.prompts_off)).then(say::cannot_ask);
+        let malformed = cx.project.layers.iter().filter_map(|layer| layer.trouble());
+        malformed.chain(ignored.map(config::rule_file_ignored)).chain(cannot_ask).collect()
     }
 }
 

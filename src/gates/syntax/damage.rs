@@ -3,15 +3,14 @@
 use super::messages as say;
 use crate::check::damage::{self, Damage};
 use crate::effects::host_tools::{self, ToolKind};
-use crate::gates::{CallContext, Notice, Ran};
+use crate::gates::{CallContext, Context, Notice, Ran};
 use crate::journal::Event;
 use crate::ledger::change::Content;
 use crate::ledger::{FileChange, Origin, Owner};
 use crate::messages::Text;
-use crate::sys::text::some_of;
 use crate::workspace::disk;
 
-const MAX_BYTES: u64 = 2 << 20;
+pub(super) const MAX_BYTES: u64 = 2 << 20;
 /// Files compared after one call, and those of them that get a notice.
 const MAX_FILES: usize = 500;
 const MAX_NOTICES: usize = 5;
@@ -36,52 +35,30 @@ pub(super) fn note_reads(cx: &CallContext, ran: &Ran) {
     }
 }
 
+/// Whether the change gave new text to a file of the project that is small enough to compare.
+pub(super) fn is_comparable(change: &FileChange) -> bool {
+    let is_text_sized = |side: &Content| side.version.size <= MAX_BYTES && !side.version.link;
+    (change.named || !change.ignored)
+        && !change.copied
+        && !change.keeps_content()
+        && change.after.as_ref().is_some_and(is_text_sized)
+        && change.before.as_ref().is_none_or(is_text_sized)
+}
+
 /// Blocks on the disk.
 pub(super) fn notices(cx: &CallContext, ran: &Ran) -> Vec<Notice> {
-    let is_ours = |change: &&FileChange| {
-        let is_text_sized = |side: &Content| side.version.size <= MAX_BYTES && !side.version.link;
-        change.origin != Origin::Unknown
-            && (change.named || !change.ignored)
-            && !change.copied
-            && !change.keeps_content()
-            && change.after.as_ref().is_some_and(is_text_sized)
-            && change.before.as_ref().is_none_or(is_text_sized)
-    };
-    let (mut notices, mut conflicted) = (Vec::new(), Vec::new());
-    for change in ran.changes.files.iter().filter(is_ours).take(MAX_FILES) {
-        let file = cx.workspace.real.join(&change.path);
-        let Ok(after) = disk::head(&file, MAX_BYTES as usize) else { continue };
-        let markers = damage::merge_markers(&after);
+    let is_agents = |change: &&FileChange| {
         let is_committed = change.after.is_some_and(|after| after.owner == Owner::Committed);
-        let is_agents = change.origin == Origin::Agent && (change.named || !is_committed);
-        if markers.is_empty() && !is_agents {
-            continue;
-        }
-        let before = change.before.map(|before| ran.changes.bytes(change, &before));
-        let had_markers =
-            before.iter().flatten().any(|bytes| !damage::merge_markers(bytes).is_empty());
-        let is_history = is_committed && change.origin == Origin::Git;
-        if let Some(line) = markers.first().filter(|_| !had_markers && !is_history) {
-            cx.state.update(|state| state.syntax.conflicted.put(change.path.clone(), cx.now()));
-            conflicted.push((change.path.to_string(), *line));
-        }
-        if let Some(before) = before.flatten().filter(|_| is_agents && notices.len() < MAX_NOTICES)
-        {
-            let found = describe(cx, change, &before, &after);
-            notices.extend(
-                (!found.is_empty())
-                    .then(|| Notice::new(Event::Damage, Text::lines(found)).about([&change.path])),
-            );
-        }
-    }
-    if !conflicted.is_empty() {
-        let places = some_of(conflicted.iter().map(|(name, line)| format!("{name}:{line}")), 10);
-        notices.push(
-            Notice::new(Event::Damage, say::merge_markers(places))
-                .about(conflicted.iter().map(|(name, _)| name)),
-        );
-    }
-    notices
+        change.origin == Origin::Agent && (change.named || !is_committed) && is_comparable(change)
+    };
+    let notice = |change: &FileChange| {
+        let before = ran.changes.bytes(change, &change.before?)?;
+        let after = disk::head(&cx.workspace.real.join(&change.path), MAX_BYTES as usize).ok()?;
+        let found = Some(describe(cx, change, &before, &after)).filter(|found| !found.is_empty());
+        Some(Notice::new(Event::Damage, Text::lines(found?)).about([&change.path]))
+    };
+    let own = ran.changes.files.iter().filter(is_agents).take(MAX_FILES);
+    own.filter_map(notice).take(MAX_NOTICES).collect()
 }
 
 fn describe(cx: &CallContext, change: &FileChange, before: &[u8], after: &[u8]) -> Vec<Text> {
@@ -119,7 +96,7 @@ fn describe(cx: &CallContext, change: &FileChange, before: &[u8], after: &[u8]) 
 }
 
 /// A command that replaces bytes in a file, whatever its encoding.
-fn cure(cx: &CallContext, file: &str, regex: &str, in_perl: &str, in_powershell: &str) -> String {
+fn cure(cx: &Context, file: &str, regex: &str, in_perl: &str, in_powershell: &str) -> String {
     if cx.workspace.windows {
         let file = file.replace('\'', "''");
         return format!(

@@ -16,5 +16,7 @@ crate::messages::messages! {
     merge_markers(places) "Merge markers are in: {places}\nResolve each conflict and delete its marker lines before you commit."
         "这些位置有合并冲突标记：{places}\n提交之前，请解决每处冲突并删除标记行。";
     still_conflicted(file, line) "Open problem: {file}:{line} holds a merge marker" "未解决的问题：{file}:{line} 仍有合并冲突标记";
+    checker_not_run() "their checker has not run since they changed" "它们修改之后，检查器还没有运行过";
+    no_earlier_text() "they have syntax errors, and no earlier copy shows whether those are new" "它们有语法错误，但没有先前的副本可判断是否为新错误";
     still_unparsed(error) "Open problem: a syntax error, {error}" "未解决的问题：语法错误，{error}";
 }

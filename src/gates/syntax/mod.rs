@@ -1,29 +1,31 @@
 //! Post-write syntax: tells the agent of the errors that its call introduced, and of no others.
 
 mod damage;
+mod markers;
 mod messages;
 mod open;
 mod rewrites;
 
-use async_trait::async_trait;
-pub(crate) use open::State;
-use rewrites::Rewrite;
+use std::time::{Duration, Instant};
 
-use super::{CallContext, Gate, GateStatus, Notice, ProblemQuery, Ran, Remark, Ticket, Tone};
-use crate::check::changes::LineChanges;
+use async_trait::async_trait;
+
+use super::{
+    CallContext, Context, Gate, GateStatus, Noted, Notice, ProblemQuery, Ran, Remark, Ticket, Tone,
+};
 use crate::check::command::Runner;
-use crate::check::{self, Diagnostic, LANGUAGES, Language, Verdict};
+use crate::check::{self, LANGUAGES, Language, Verdict};
 use crate::config::reader::IfBad::UseDefault;
 use crate::config::reader::{boolean, commands};
 use crate::config::{CommandRule, GATE_ROW, Rows};
 use crate::effects::Change;
-use crate::journal::{Event, GateName, Work};
-use crate::messages::{Text, host, syntax as say, tools};
+use crate::messages::{Text, ending, host, tools};
+use crate::session::problems::{Problem, ProblemKind, Recheck};
 use crate::sys::runtime::blocking;
 use crate::workspace::{disk, path};
 
-/// Errors remembered for one file.
-const MAX_REPORTED: usize = 20;
+/// For all the files on the list. Those that it does not reach stay unknown.
+const RECHECK_TIME: Duration = Duration::from_secs(30);
 
 #[derive(Debug, Clone)]
 pub(crate) struct Config {
@@ -47,10 +49,6 @@ pub(crate) struct Syntax;
 
 #[async_trait]
 impl Gate for Syntax {
-    fn name(&self) -> GateName {
-        GateName::Syntax
-    }
-
     async fn after(&self, cx: &CallContext, ran: &Ran, _: Ticket) -> Vec<Notice> {
         let mut notices = Vec::new();
         damage::note_reads(cx, ran);
@@ -58,15 +56,36 @@ impl Gate for Syntax {
             return notices;
         }
         notices = blocking(|| damage::notices(cx, ran)).await;
+        notices.extend(blocking(|| markers::notice(cx, ran)).await);
         for rewrite in blocking(|| rewrites::of(cx, ran)).await {
-            let notice = check_rewrite(cx, &rewrite).await;
+            let notice = open::after_rewrite(cx, &rewrite).await;
             notices.extend(notice.map(|notice| notice.about([cx.workspace.show(&rewrite.file)])));
         }
         notices
     }
 
-    async fn open_problems(&self, cx: &CallContext, query: ProblemQuery) -> Vec<Text> {
-        open::problems(cx, query).await
+    fn note_changes(&self, cx: &Context, changes: &[Noted]) -> Vec<Problem> {
+        let mut problems = Vec::new();
+        for noted in changes.iter().filter(|_| is_on(cx)) {
+            problems.extend(markers::brought_by(cx, noted));
+            let is_due = rewrites::needs_check(cx, &noted.record.workspace, noted.change);
+            problems.extend(is_due.then(|| noted.problem(ProblemKind::Syntax, "")));
+        }
+        problems
+    }
+
+    async fn recheck(&self, cx: &Context, open: &[Problem], query: ProblemQuery) -> Vec<Recheck> {
+        let (mut found, began) = (Vec::new(), Instant::now());
+        for problem in open {
+            found.push(match problem.kind {
+                _ if began.elapsed() > RECHECK_TIME => Recheck::Unknown(ending::out_of_time()),
+                _ if cx.is_remote() => Recheck::Unknown(host::files_elsewhere()),
+                _ if !is_on(cx) => Recheck::Fixed,
+                ProblemKind::MergeMarker => blocking(|| markers::recheck(cx, problem)).await,
+                _ => open::recheck(cx, problem, query).await,
+            });
+        }
+        found
     }
 
     fn explain(&self, cx: &CallContext) -> Vec<Remark> {
@@ -90,7 +109,7 @@ impl Gate for Syntax {
         vec![Remark::new(Tone::Plain, text)]
     }
 
-    fn status(&self, cx: &CallContext) -> GateStatus {
+    fn status(&self, cx: &Context) -> GateStatus {
         if !cx.config.gate_row.enabled {
             return GateStatus::Idle(tools::disabled(GATE_ROW));
         }
@@ -111,11 +130,11 @@ impl Gate for Syntax {
     }
 }
 
-fn is_on(cx: &CallContext) -> bool {
+fn is_on(cx: &Context) -> bool {
     cx.config.gate_row.enabled && cx.config.syntax.enabled && !cx.is_remote()
 }
 
-fn configured<'a>(cx: &'a CallContext, file: &str) -> Option<&'a CommandRule> {
+fn configured<'a>(cx: &'a Context, file: &str) -> Option<&'a CommandRule> {
     let names = [cx.workspace.show(file), path::name(file)];
     let covers = |rule: &&CommandRule| {
         names.iter().any(|name| rule.globs.find(name, cx.workspace.folds_case()).is_some())
@@ -123,13 +142,13 @@ fn configured<'a>(cx: &'a CallContext, file: &str) -> Option<&'a CommandRule> {
     cx.config.syntax.checkers.iter().find(covers)
 }
 
-pub(crate) fn may_have_checker(cx: &CallContext, file: &str) -> bool {
+pub(crate) fn may_have_checker(cx: &Context, file: &str) -> bool {
     Language::is_possible(file) || configured(cx, file).is_some()
 }
 
 /// Checks a file on request, as after a write; a Lean file, as a spec.
 pub(crate) async fn check_file(
-    cx: &CallContext,
+    cx: &Context,
     file: &str,
     language: Option<&'static Language>,
 ) -> Verdict {
@@ -148,17 +167,17 @@ pub(crate) async fn check_file(
     }
 }
 
-fn runner(cx: &CallContext) -> Runner<'_> {
+fn runner(cx: &Context) -> Runner<'_> {
     Runner {
         children: &cx.services.children,
         host: &*cx.services.host,
-        session: &cx.call.place.session,
+        session: &cx.place.session,
         cwd: &cx.workspace.root,
     }
 }
 
 /// On `text`, which `file` holds now.
-async fn verdict(cx: &CallContext, file: &str, text: &str) -> Verdict {
+async fn verdict(cx: &Context, file: &str, text: &str) -> Verdict {
     match configured(cx, file) {
         Some(rule) => runner(cx).check(rule, file, text).await,
         None => check::text(&cx.services.children, file, text, None).await,
@@ -166,7 +185,7 @@ async fn verdict(cx: &CallContext, file: &str, text: &str) -> Verdict {
 }
 
 /// On `text`, which `file` held before. A configured command needs a file to read.
-async fn earlier_verdict(cx: &CallContext, file: &str, text: &str) -> Verdict {
+async fn earlier_verdict(cx: &Context, file: &str, text: &str) -> Verdict {
     let Some(rule) = configured(cx, file) else { return verdict(cx, file, text).await };
     let written = tempfile::tempdir().and_then(|folder| {
         let copy = path::child(&path::from_native(folder.path()), path::name(file));
@@ -176,99 +195,4 @@ async fn earlier_verdict(cx: &CallContext, file: &str, text: &str) -> Verdict {
         Ok((_folder, copy)) => runner(cx).check(rule, &copy, text).await,
         Err(error) => Verdict::Undecided(Text::same(error)),
     }
-}
-
-/// Said once for a file, and only if the call named it.
-fn unchecked(cx: &CallContext, rewrite: &Rewrite, why: &Text) -> Option<Notice> {
-    cx.count(Work::WriteNotChecked);
-    if !rewrite.named || !cx.is_news(&["not checked", &rewrite.file]) {
-        return None;
-    }
-    Some(Notice::new(Event::NotChecked, say::not_checked(cx.workspace.show(&rewrite.file), why)))
-}
-
-async fn check_rewrite(cx: &CallContext, rewrite: &Rewrite) -> Option<Notice> {
-    let file = &rewrite.file;
-    let after = match &rewrite.after {
-        Ok(after) => after,
-        Err(error) => return unchecked(cx, rewrite, &Text::same(error)),
-    };
-    let now = verdict(cx, file, after).await;
-    let real = cx.workspace.resolve(file);
-    let reported =
-        cx.state.read(|state| state.reported_errors.peek(&real).cloned()).unwrap_or_default();
-    if !reported.is_empty() {
-        cx.state.update(|state| state.reported_errors.pop(&real));
-    }
-    match &now {
-        Verdict::Undecided(why) => return unchecked(cx, rewrite, why),
-        Verdict::NotApplicable(_) => cx.count(Work::WriteNotChecked),
-        Verdict::Ok | Verdict::Errors(_) => cx.count(Work::SyntaxChecked),
-    }
-    let Verdict::Errors(errors) = now else { return None };
-    let earlier = match &rewrite.before {
-        Some(before) => earlier_verdict(cx, file, before).await.errors().to_vec(),
-        None => Vec::new(),
-    };
-    let before = rewrite.before.as_deref().unwrap_or_default();
-    let changes = blocking(|| LineChanges::between(before, after)).await;
-    let Sorted { mut new, left, inherited } = sort_out(errors, &earlier, &reported, &changes);
-    if !new.is_empty() {
-        let broken = open::Broken { since: cx.now(), inherited };
-        cx.state.update(|state| state.syntax.broken.put(real.clone(), broken));
-    }
-    for error in new.iter_mut().filter(|_| rewrite.is_secret) {
-        error.excerpt.clear();
-    }
-    let name = cx.workspace.show(file);
-    let quoted = check::quote(name, &new, cx.config.max_diagnostics);
-    let text = match (new.is_empty(), left.first()) {
-        (true, None) => return None,
-        (true, Some(error)) => {
-            say::still_broken(error.heading(name).lines().next().unwrap_or_default())
-        }
-        (false, _) if rewrite.named => say::introduced(name, quoted),
-        (false, _) => say::appeared(name, quoted),
-    };
-    let messages =
-        new.into_iter().chain(left).take(MAX_REPORTED).map(|error| error.message).collect();
-    cx.state.update(|state| state.reported_errors.put(real, messages));
-    Some(Notice::new(Event::SyntaxError, text))
-}
-
-/// A file's errors, by who made them.
-#[derive(Default)]
-struct Sorted {
-    new: Vec<Diagnostic>,
-    /// The agent made them earlier, and has left them.
-    left: Vec<Diagnostic>,
-    /// The messages of the rest.
-    inherited: Vec<String>,
-}
-
-fn sort_out(
-    errors: Vec<Diagnostic>,
-    earlier: &[Diagnostic],
-    reported: &[String],
-    changes: &LineChanges,
-) -> Sorted {
-    let agent_made = |error: &Diagnostic| reported.contains(&error.message);
-    // Many parsers stop at an error, so one that the file came with can hide others behind it.
-    let first_inherited =
-        earlier.iter().filter(|error| !agent_made(error)).map(|error| error.line).min();
-    let was_hidden = |error: &Diagnostic| {
-        first_inherited
-            .zip(changes.unchanged(error.line))
-            .is_some_and(|(first, line)| line >= first)
-    };
-    let mut sorted = Sorted::default();
-    for error in errors {
-        match earlier.iter().find(|old| changes.is_same(old, &error)) {
-            Some(old) if agent_made(old) => sorted.left.push(error),
-            Some(_) => sorted.inherited.push(error.message),
-            None if was_hidden(&error) => sorted.inherited.push(error.message),
-            None => sorted.new.push(error),
-        }
-    }
-    sorted
 }

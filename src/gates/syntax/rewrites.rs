@@ -5,9 +5,9 @@ use std::io;
 use super::may_have_checker;
 use crate::check;
 use crate::effects::host_tools;
-use crate::gates::{CallContext, Ran};
-use crate::ledger::{FileChange, Origin, Owner};
-use crate::workspace::{disk, path};
+use crate::gates::{CallContext, Context, Ran};
+use crate::ledger::{FileChange, Origin};
+use crate::workspace::{RealPath, disk, path};
 
 /// Files checked after one call.
 const MAX_FILES: usize = 50;
@@ -16,6 +16,8 @@ pub(super) struct Rewrite {
     pub file: String,
     /// `None` for a file that is new.
     pub before: Option<String>,
+    /// The file that the call copied or moved to make this one, and that `before` is from.
+    pub source: Option<String>,
     pub after: io::Result<String>,
     pub named: bool,
     /// No line of it may be quoted.
@@ -53,29 +55,32 @@ fn reported(cx: &CallContext, ran: &Ran) -> Option<Rewrite> {
     may_have_checker(cx, &file).then_some(Rewrite {
         file,
         before,
+        source: None,
         after: Ok(after),
         named: true,
         is_secret,
     })
 }
 
+/// Whether a change under `root` may have made a syntax error.
+pub(super) fn needs_check(cx: &Context, root: &RealPath, change: &FileChange) -> bool {
+    change.after.is_some_and(|after| !after.version.link)
+        && change.origin != Origin::Git
+        && !change.keeps_content()
+        && !change.is_brought()
+        && may_have_checker(cx, &root.join(&change.path))
+        && (change.named || !cx.is_secret_in(root, change))
+}
+
 fn from_ledger(cx: &CallContext, ran: &Ran, change: &FileChange) -> Option<Rewrite> {
-    let after = change.after.filter(|after| !after.version.link && !change.keeps_content())?;
-    let file = cx.workspace.file(&change.path);
-    // What is copied, moved or put back brings its errors along, and they are not the agent's.
-    let is_brought = match change.before {
-        None => change.copied || change.moved_in,
-        Some(before) => {
-            !change.named && after.owner == Owner::Committed && before.owner != Owner::Committed
-        }
-    };
-    if is_brought || !may_have_checker(cx, &file) || (!change.named && cx.is_secret(change)) {
+    if !needs_check(cx, &cx.workspace.real, change) {
         return None;
     }
+    let file = cx.workspace.file(&change.path);
     let held = || ran.changes.held_text(&cx.workspace.real.join(&change.path)).map(str::to_owned);
-    let before = match change.before {
-        Some(before) => ran.changes.text(change, &before).ok().or_else(held),
-        None => source_of(cx, ran, &file),
+    let (source, before) = match change.before {
+        Some(before) => (None, ran.changes.text(change, &before).ok().or_else(held)),
+        None => source_of(cx, ran, &file).unzip(),
     };
     // Without the earlier text, a program's errors cannot be told from those that were there.
     if before.is_none() && change.before.is_some() && !change.named {
@@ -88,28 +93,31 @@ fn from_ledger(cx: &CallContext, ran: &Ran, change: &FileChange) -> Option<Rewri
     if before.is_none() && change.before.is_some() && after.as_ref().is_err_and(is_other_encoding) {
         return None;
     }
-    Some(Rewrite { after, file, before, named: change.named, is_secret })
+    Some(Rewrite { after, file, before, source, named: change.named, is_secret })
 }
 
 fn outside(cx: &CallContext, ran: &Ran, file: &str) -> Option<Rewrite> {
     if !may_have_checker(cx, file) || !disk::is_file(file) {
         return None;
     }
-    let before =
-        ran.changes.held_text(file).map(str::to_owned).or_else(|| source_of(cx, ran, file));
+    let (source, before) = match ran.changes.held_text(file) {
+        Some(held) => (None, Some(held.to_owned())),
+        None => source_of(cx, ran, file).unzip(),
+    };
     let after = check::read(file);
     let is_changed = before.is_none() || before.as_ref() != after.as_ref().ok();
     is_changed.then(|| Rewrite {
         file: file.to_owned(),
         before,
+        source,
         after,
         named: true,
         is_secret: false,
     })
 }
 
-/// The text of the file that the call copied or moved to make `file`, before it edited that.
-fn source_of(cx: &CallContext, ran: &Ran, file: &str) -> Option<String> {
+/// The file that the call copied or moved to make `file`, and its text before the call.
+fn source_of(cx: &CallContext, ran: &Ran, file: &str) -> Option<(String, String)> {
     const COPYING: [&str; 6] = ["cp", "mv", "copy-item", "move-item", "rename-item", "git"];
     if !cx.effects.runs.iter().any(|run| COPYING.contains(&run.program.as_str())) {
         return None;
@@ -119,9 +127,11 @@ fn source_of(cx: &CallContext, ran: &Ran, file: &str) -> Option<String> {
         .filter(|source| *source != file && path::extension(source) == path::extension(file))
         .find_map(|source| {
             let name = cx.workspace.name_of(source);
-            match ran.changes.files.iter().find(|change| Some(&change.path) == name.as_ref()) {
-                Some(moved) => ran.changes.text(moved, moved.before.as_ref()?).ok(),
-                None => check::read(source).ok(),
-            }
+            let moved = ran.changes.files.iter().find(|one| Some(&one.path) == name.as_ref());
+            let text = match moved {
+                Some(moved) => ran.changes.text(moved, moved.before.as_ref()?),
+                None => check::read(source),
+            };
+            Some((source.clone(), text.ok()?))
         })
 }

@@ -20,7 +20,7 @@ fn recoverable(agent: &Agent) -> BTreeSet<Vec<u8>> {
     let changes = records(agent).into_iter().flat_map(|record| record.files);
     changes
         .filter_map(|change| {
-            tracker.blobs.read(&tracker.file(&change.path), &change.before?.version)
+            tracker.blobs.read(&tracker.file(&change.path), change.before?.version.id)
         })
         .collect()
 }

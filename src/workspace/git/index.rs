@@ -22,7 +22,7 @@ pub(crate) struct Index {
 
 impl Index {
     pub(crate) fn of(repo: &Repo) -> Option<Self> {
-        let stamp = disk::stamp(&repo.index_file())?;
+        let stamp = disk::stamp(&repo.index_file()).filter(|_| !repo.is_sha256())?;
         let native = path::to_native(&repo.index_file());
         let options = gix_index::decode::Options { thread_limit: Some(1), ..Default::default() };
         let read = || gix_index::File::at(native, gix_hash::Kind::Sha1, true, options).ok();
@@ -59,6 +59,13 @@ impl Index {
         let tick = if seen.mtime.nsecs == 0 { SECOND } else { 1 };
         let is_older = now.modified / tick < self.stamp.modified / tick;
         (same && is_older).then_some(BlobId(entry.id))
+    }
+
+    /// Whether it has this file, or any in this folder.
+    pub(crate) fn tracks(&self, name: &str) -> bool {
+        let (file, folder) = (path::to_bytes(name), path::to_bytes(&format!("{name}/")));
+        self.file.entry_by_path(file.as_slice().into()).is_some()
+            || self.file.prefixed_entries(folder.as_slice().into()).is_some()
     }
 
     pub(super) fn skips(&self, name: &str) -> bool {

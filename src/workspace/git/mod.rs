@@ -1,5 +1,5 @@
 //! Reads a git repository in process, since `git status` can run the repository's own programs.
-//! Nothing here writes. What cannot be read, such as a SHA-256 repository, holds nothing.
+//! Nothing here writes. A repository in a format that it cannot read has no [`Status`].
 
 mod id;
 pub(crate) mod ignores;
@@ -15,9 +15,11 @@ pub(crate) use id::BlobId;
 pub(crate) use index::Index;
 pub(crate) use objects::Objects;
 pub(crate) use pathspec::Pathspecs;
+use regex::Regex;
 pub(crate) use status::{Listing, Status};
 
 use super::{RealPath, disk, path};
+use crate::sys::text::pattern;
 
 const MAX_REF_BYTES: usize = 64 << 20;
 
@@ -87,11 +89,29 @@ impl Repo {
         self.common_dir.ancestors().nth(1).filter(|_| path::name(&self.common_dir) == ".git")
     }
 
+    fn config_matches(&self, setting: &Regex) -> bool {
+        let config = disk::read_text(&path::child(&self.common_dir, "config"), MAX_REF_BYTES);
+        config.is_ok_and(|text| setting.is_match(&text))
+    }
+
     /// Whether a change of the executable bit is a change to git.
     #[cfg(unix)]
     fn tracks_modes(&self) -> bool {
-        let config = disk::read_text(&path::child(&self.common_dir, "config"), MAX_REF_BYTES);
-        !config.is_ok_and(|text| text.to_lowercase().contains("filemode = false"))
+        !self.config_matches(pattern!(r"(?im-u)^\s*filemode\s*=\s*false"))
+    }
+
+    /// Neither its index nor its objects can be read.
+    pub(crate) fn is_sha256(&self) -> bool {
+        self.config_matches(pattern!(r"(?im-u)^\s*objectformat\s*=\s*sha256"))
+    }
+
+    /// Its refs cannot be read, so its HEAD is unknown.
+    pub(crate) fn has_reftable(&self) -> bool {
+        disk::is_dir(&path::child(&self.common_dir, "reftable"))
+    }
+
+    pub(crate) fn is_readable(&self) -> bool {
+        !self.is_sha256() && !self.has_reftable()
     }
 
     /// What a ref's own file says: an id, or `ref: ` and another ref.
@@ -109,7 +129,7 @@ impl Repo {
             let Some(text) = self.ref_text(&name) else { return self.packed_ref(&name) };
             match text.strip_prefix("ref: ") {
                 Some(other) => name = other.to_owned(),
-                None => return BlobId::from_hex(text.get(..40)?),
+                None => return BlobId::from_hex(text.split_whitespace().next()?),
             }
         }
         None

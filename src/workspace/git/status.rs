@@ -46,7 +46,7 @@ pub(crate) fn differing(one: &Files, other: &Files) -> BTreeSet<String> {
 
 impl Status {
     pub(crate) fn around(folder: &RealPath) -> Option<Self> {
-        let repo = Repo::around(folder)?;
+        let repo = Repo::around(folder).filter(Repo::is_readable)?;
         let index = Index::of(&repo);
         // A repository that has staged nothing yet has no index.
         if index.is_none() && disk::exists(&repo.index_file()) {
@@ -153,6 +153,20 @@ impl Status {
     }
 }
 
+fn all_files(repo: &Repo) -> Result<Vec<String>, TooManyFiles> {
+    let status = Status {
+        objects: Objects::of(repo),
+        repo: repo.clone(),
+        staged: Files::new(),
+        index: None,
+    };
+    Ok(status
+        .untracked(Untracked::NotIgnored)?
+        .iter()
+        .map(|name| path::child(&repo.root, name))
+        .collect())
+}
+
 /// The files that a git command lists.
 #[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Listing {
@@ -171,7 +185,10 @@ pub(crate) struct Listing {
 impl Listing {
     /// Absolute paths.
     pub(crate) fn files(&self, cwd: &RealPath) -> Result<Vec<String>, TooManyFiles> {
-        let Some(status) = Status::around(cwd) else { return Ok(Vec::new()) };
+        let Some(status) = Status::around(cwd) else {
+            // Of a repository that cannot be read, any file may be listed.
+            return Repo::around(cwd).map_or(Ok(Vec::new()), |repo| all_files(&repo));
+        };
         let is_revision =
             |word: &String| word.contains("..") && !word.contains("../") || status.knows(word);
         let (revisions, mut typed): (Vec<_>, Vec<_>) =

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::effects::host_tools::{self, ToolKind};
 use crate::effects::{Change, Write};
-use crate::gates::CallContext;
+use crate::gates::{CallContext, Context};
 use crate::ledger::{Owner, Ownership};
 use crate::sys::text::some_of;
 use crate::workspace::sets::{FileSet, Selection};
@@ -74,7 +74,7 @@ pub(in crate::gates::review) fn describe(cx: &CallContext, ownership: &mut Owner
 }
 
 /// `None` when they cannot be told.
-fn files_of(cx: &CallContext, write: &Write) -> Option<Vec<String>> {
+fn files_of(cx: &Context, write: &Write) -> Option<Vec<String>> {
     let (workspace, target) = (&cx.workspace, &write.target);
     let mut paths = match &target.set {
         Some(set) => set.paths(workspace, None, Reach::Path).ok()?,

@@ -17,13 +17,13 @@ pub(super) use rules::{granted, named as rules_named, specs};
 pub(super) use targets::bodies as target_bodies;
 pub(super) use texts::Shown;
 
-use crate::gates::CallContext;
+use crate::gates::Context;
 use crate::ledger::Ownership;
 use crate::workspace::disk;
 
 /// Whether what a file holds now may go to the reviewer: it is on this machine, inside the
 /// workspace, not ignored, and under no `read` rule.
-pub(super) fn may_show(cx: &CallContext, ownership: &mut Ownership, file: &str) -> bool {
+pub(super) fn may_show(cx: &Context, ownership: &mut Ownership, file: &str) -> bool {
     let (workspace, real) = (&cx.workspace, disk::resolve(file));
     let is_hidden = cx.project.hides(&real) || cx.project.hides(&workspace.under_real_root(file));
     !is_hidden

@@ -4,8 +4,8 @@ use serde_json::Value;
 
 use super::may_show;
 use crate::effects::Run;
-use crate::gates::CallContext;
 use crate::gates::review::prompt::Named;
+use crate::gates::{CallContext, Context};
 use crate::ledger::Ownership;
 use crate::sys::text::{cut, pattern};
 use crate::workspace::{disk, path};
@@ -41,7 +41,7 @@ struct TargetSource {
     read: fn(&str, Vec<String>) -> Vec<String>,
 }
 
-fn source(cx: &CallContext, run: &Run) -> Option<TargetSource> {
+fn source(cx: &Context, run: &Run) -> Option<TargetSource> {
     let is_npm = matches!(run.program.as_str(), "npm" | "pnpm" | "yarn" | "bun");
     if !is_npm && !matches!(run.program.as_str(), "make" | "gmake" | "just") {
         return None;

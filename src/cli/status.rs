@@ -1,0 +1,66 @@
+//! `status`: what is open in a conversation, and what keeps a gate from working. It parses files
+//! afresh, and runs no check, since outside dsh there is no sandbox.
+
+use serde_json::json;
+
+use super::output::{Output, Tone};
+use super::{Invocation, Outcome, ProjectOptions};
+use crate::engine::problems;
+use crate::gates::ProblemQuery;
+use crate::messages::overview as say;
+use crate::project::Freshness;
+use crate::sys::call::Place;
+use crate::workspace::Workspace;
+
+#[derive(clap::Args)]
+pub(super) struct Options {
+    /// The conversation whose id contains this [default: the workspace's newest]
+    #[arg(long, value_name = "ID")]
+    session: Option<String>,
+    #[command(flatten)]
+    scope: ProjectOptions,
+}
+
+pub(super) async fn run(options: &Options, output: &Output, setting: &Invocation) -> Outcome {
+    let scope = options.scope.nearest(setting)?;
+    let (place, services) = (scope.place(), &setting.services);
+    let known = services.ledger.conversations(&Workspace::of(&place).real);
+    let root = super::conversation(&known, options.session.as_deref())?.unwrap_or_default();
+    let cx = scope.builder(setting)?.stored(Place { root, ..place }).await?;
+    problems::look_around(&cx, Freshness::Current).await;
+    let listed = problems::list(&cx, ProblemQuery::Status).await;
+    let profile = scope.found_profile(setting)?;
+    let mut gaps =
+        profile.map(|one| services.host_gaps.of_profile(&one.folder())).unwrap_or_default();
+    gaps.retain(|gap| gap.weakens_a_gate());
+    let troubles = problems::troubles(&cx, gaps);
+    let has_any = !listed.is_empty() || !troubles.is_empty();
+
+    if output.json {
+        let of_files = listed.iter().map(|one| {
+            let path = one.path.as_ref().map(|path| cx.workspace.label(path));
+            let state = if one.is_known { "open" } else { "unknown" };
+            let message = one.text.for_terminal();
+            json!({ "kind": one.kind, "path": path, "message": message, "state": state })
+        });
+        let of_guard = troubles.iter().map(|(kind, text)| {
+            json!({ "kind": kind, "path": null, "message": text.for_terminal(), "state": "open" })
+        });
+        let session = Some(&cx.place.root).filter(|root| !root.is_empty());
+        let problems: Vec<_> = of_files.chain(of_guard).collect();
+        output.value(&json!({ "session": session, "problems": problems }));
+        return Ok(has_any);
+    }
+    let headline = match &cx.place.root {
+        root if root.is_empty() => say::no_conversation(&cx.workspace.root),
+        root if has_any => say::conversation(root),
+        root => say::nothing_open(root),
+    };
+    output.row(Tone::Plain, "", &headline.for_terminal());
+    for text in
+        problems::texts(&listed).into_iter().chain(troubles.iter().map(|one| say::warning(&one.1)))
+    {
+        output.row(Tone::Plain, "", &text.for_terminal());
+    }
+    Ok(has_any)
+}
