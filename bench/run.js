@@ -17,6 +17,8 @@ const NEEDS = {
   links: ['lean', 'packages'],
   syntax: ['dsh', 'packages', 'pwsh'],
   memory: [],
+  growth: [],
+  simulation: [],
 }
 const PARTS = Object.keys(NEEDS)
 const args = process.argv.slice(2)

@@ -48,7 +48,10 @@ fn real_files_pass_as_any_editor_saves_them() {
             "A.java",
             "record A(int b) { int c(Object o) { return switch (o) { case A(var b) -> b; default -> 0; }; } }\n",
         ),
-        ("a.go", "package a\nconst (a = len(\"x\"); b = 2)\nvar (c int; d = 1)\ntype (E int; F []E)\n"),
+        (
+            "a.go",
+            "package a\nconst (a = len(\"x\"); b = 2)\nvar (c int; d = 1)\ntype (E int; F []E)\n",
+        ),
         ("A.java", "import module java.base;\nclass A {}\n"),
         (
             "A.java",

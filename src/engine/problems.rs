@@ -97,17 +97,6 @@ pub(crate) struct Listed {
     pub is_agents: bool,
 }
 
-fn gate_of(kind: ProblemKind) -> GateName {
-    use ProblemKind as Kind;
-    match kind {
-        Kind::Unproved | Kind::Spec => GateName::CriticalPaths,
-        Kind::CriticalCheck | Kind::FinishCheck => GateName::CriticalPaths,
-        Kind::MergeMarker | Kind::Syntax => GateName::Syntax,
-        Kind::OffGoal => GateName::GoalReview,
-        Kind::WriteRule => GateName::HardRules,
-    }
-}
-
 /// Checks the problems again, and gives those that are not fixed. To enforce, it takes only those
 /// of this turn and those that no check has seen.
 pub(crate) async fn list(cx: &Context, query: ProblemQuery) -> Vec<Listed> {
@@ -127,7 +116,7 @@ pub(crate) async fn list(cx: &Context, query: ProblemQuery) -> Vec<Listed> {
         };
         open.retain(|one| one.kind != ProblemKind::Syntax || !is_conflicted(one));
         let Some(first) = open.first() else { continue };
-        let found = pipeline::gate(gate_of(first.kind)).recheck(cx, &open, query).await;
+        let found = pipeline::gate(first.kind.gate()).recheck(cx, &open, query).await;
         listed.extend(settle(cx, &open, &found, query));
     }
     for (kind, count) in cx.state.read(|state| state.problems.overflow.clone()) {

@@ -2,6 +2,8 @@
 
 pub(crate) mod bounded;
 pub(crate) mod call;
+#[cfg(test)]
+pub(crate) mod faults;
 pub(crate) mod host;
 pub(crate) mod parse_guard;
 pub(crate) mod private;

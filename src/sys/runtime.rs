@@ -32,6 +32,8 @@ pub(crate) fn runtime() -> Result<&'static Runtime, &'static io::Error> {
 /// Suspends once when polled on the event loop, which makes the binding hand the future to tokio.
 /// Timers and `tokio::spawn` may be used only after this.
 pub(crate) async fn leave_event_loop() {
+    #[cfg(test)]
+    super::faults::at_await().await;
     poll_fn(|_| if Handle::try_current().is_ok() { Poll::Ready(()) } else { Poll::Pending }).await;
 }
 

@@ -8,6 +8,8 @@ mod held;
 mod hosts;
 mod lasting;
 mod pipeline;
+mod problems;
 mod quiet;
 mod routes;
+mod simulation;
 mod wording;

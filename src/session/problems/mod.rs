@@ -8,6 +8,7 @@ use std::collections::{BTreeMap, HashMap};
 use serde::{Deserialize, Serialize};
 pub(crate) use upgrade::upgrade;
 
+use crate::journal::GateName;
 use crate::messages::Text;
 use crate::sys::bounded::Bounded;
 use crate::sys::text::Digest;
@@ -33,6 +34,18 @@ pub(crate) enum ProblemKind {
     OffGoal,
     /// A file under a `write` rule changed, and the model was not told.
     WriteRule,
+}
+
+impl ProblemKind {
+    pub(crate) fn gate(self) -> GateName {
+        match self {
+            Self::Unproved | Self::Spec => GateName::CriticalPaths,
+            Self::CriticalCheck | Self::FinishCheck => GateName::CriticalPaths,
+            Self::MergeMarker | Self::Syntax => GateName::Syntax,
+            Self::OffGoal => GateName::GoalReview,
+            Self::WriteRule => GateName::HardRules,
+        }
+    }
 }
 
 /// Whose change opened a problem. That decides who hears of it, and not whether it is checked.

@@ -1,0 +1,132 @@
+//! What can happen in a history, and how one is drawn.
+
+use std::fmt;
+
+use fastrand::Rng;
+
+/// The first conversation and the person work on these. `core` is protected by a check.
+pub(super) const FILES: [&str; 5] = ["a.py", "b.py", "lib/c.py", "core/d.py", "core/e.py"];
+/// The second conversation works on this one.
+pub(super) const OTHERS_FILE: &str = "other.py";
+pub(super) const LINES: usize = 7;
+
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Setup {
+    pub has_checks: bool,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(super) enum Edit {
+    /// Gives a line new text, and makes the file if need be.
+    Line(&'static str, usize),
+    /// The same, with a syntax error.
+    Break(&'static str, usize),
+    /// Takes the syntax errors out.
+    Mend(&'static str),
+    Move(&'static str, &'static str),
+    Copy(&'static str, &'static str),
+    Delete(&'static str),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) enum Route {
+    /// The `write` tool, where that can do it.
+    Tool,
+    /// A command that names its files.
+    Command,
+    /// A program that the guard cannot see into.
+    Program,
+}
+
+/// At which await of which hook the person presses Stop. Past a hook's last await, Stop comes just
+/// before its answer does.
+#[derive(Debug, Clone, Copy)]
+pub(super) enum Stop {
+    Before(usize),
+    Start(usize),
+    After(usize),
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(super) enum Step {
+    Call(Route, Edit, Option<Stop>),
+    /// While a program of the second conversation runs too.
+    Overlap(Edit),
+    Person(Edit),
+    StartJob,
+    Job(Edit),
+    EndJob,
+    /// With the await at which Stop cancels its checks.
+    EndTurn(Option<usize>),
+    Restart,
+    AgentUndoes,
+    PersonUndoes,
+    /// Takes back each recorded call by its id, the newest first.
+    PersonUndoesAll,
+}
+
+#[derive(Clone)]
+pub(super) struct History {
+    pub setup: Setup,
+    pub steps: Vec<Step>,
+}
+
+impl Edit {
+    fn draw(random: &mut Rng, files: &[&'static str]) -> Self {
+        let [file, other] = [(); 2].map(|()| *random.choice(files).unwrap());
+        match random.u8(..12) {
+            0..=3 => Self::Break(file, random.usize(..LINES)),
+            4 | 5 => Self::Mend(file),
+            6 if file != other => Self::Move(file, other),
+            7 if file != other => Self::Copy(file, other),
+            8 => Self::Delete(file),
+            _ => Self::Line(file, random.usize(..LINES)),
+        }
+    }
+}
+
+impl Step {
+    fn draw(random: &mut Rng, files: &[&'static str]) -> Self {
+        let edit = Edit::draw(random, files);
+        let awaits = random.usize(..10);
+        match random.u8(..24) {
+            0..=10 => {
+                let route = random.choice([Route::Tool, Route::Command, Route::Program]).unwrap();
+                let stops = [Stop::Before(awaits), Stop::Start(awaits % 2), Stop::After(awaits)];
+                Self::Call(route, edit, stops.get(random.usize(..7)).copied())
+            }
+            11 => Self::Overlap(edit),
+            // The person makes no errors, so that each one found is the agent's or a job's.
+            12..=14 => Self::Person(match edit {
+                Edit::Mend(_) | Edit::Delete(_) | Edit::Line(..) => edit,
+                Edit::Break(file, line) => Edit::Line(file, line),
+                Edit::Move(file, _) | Edit::Copy(file, _) => Edit::Line(file, 0),
+            }),
+            15 => Self::StartJob,
+            16 => Self::Job(edit),
+            17 => Self::EndJob,
+            18 | 19 => Self::EndTurn(random.bool().then_some(awaits)),
+            20 => Self::Restart,
+            21 => Self::AgentUndoes,
+            _ => Self::PersonUndoes,
+        }
+    }
+}
+
+impl History {
+    pub(super) fn draw(seed: u64) -> Self {
+        let random = &mut Rng::with_seed(seed);
+        // Steps meet more often on few files.
+        let files = random.choose_multiple(FILES, 2 + seed as usize % 2);
+        let mut steps: Vec<_> = (0..10).map(|_| Step::draw(random, &files)).collect();
+        steps.push(Step::PersonUndoesAll);
+        Self { setup: Setup { has_checks: random.bool() }, steps }
+    }
+}
+
+impl fmt::Display for History {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        writeln!(out, "{:?}", self.setup)?;
+        self.steps.iter().try_for_each(|step| writeln!(out, "  {step:?}"))
+    }
+}
