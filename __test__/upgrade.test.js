@@ -67,7 +67,7 @@ test('the conversation keeps its problems, grant, counters, held rule and truste
   const agent = mount(t, { root: cwd, home, gate: GATE, session: 'session-kept' })
   const { text } = await agent.guard.command(0, { place: agent.place, input: '' })
   for (const kept of [
-    /critical check `sh -c ! grep bad core\/\*`.*core\/a/,
+    /Open problem: .*`sh -c ! grep bad core\/\*`.*core\/a/,
     /Open problem: .*`sh -c ! grep -r FIXME notes`/,
     /merge\.txt:2 holds a merge marker/,
     /b\.py:2:5: `\(` was never closed/,
