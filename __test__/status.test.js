@@ -8,7 +8,8 @@ import { bash, write } from './support/calls.js'
 import { mount } from './support/guard.js'
 import { cli, folder } from './support/scratch.js'
 
-const manyFiles = (count) => Object.fromEntries(Array.from({ length: count }, (_, n) => [`many/${n % 50}/${n}`, `${n}`]))
+const manyFiles = (count) =>
+  Object.fromEntries(Array.from({ length: count }, (_, n) => [`many/${n % 50}/${n}`, `${n}`]))
 
 function statusOf({ home, cwd }, ...args) {
   const { status, stdout, stderr } = cli(['status', '--json', ...args], { home, cwd })

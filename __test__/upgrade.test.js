@@ -62,6 +62,16 @@ test('the ledger lists what it did, and takes back its oldest turn', () => {
   )
 })
 
+test('its turns rewind, and its undo is not reversed on the way', () => {
+  const at = restored()
+  const files = () =>
+    ['a.txt', 'gone.txt', 'made/new.txt', 'b.py', 'scratch.txt'].map((name) => readIfThere(at.cwd, name))
+  const before = files()
+  const { status, stdout } = cli(['rewind', '--to', '1'], at)
+  assert.deepEqual([status, files()], [0, ['one\n', 'mine\n', undefined, undefined, undefined]], stdout)
+  assert.deepEqual([cli(['redo'], at).status, files()], [0, before])
+})
+
 test('the conversation keeps its problems, grant, counters, held rule and trusted check', async (t) => {
   const { cwd, home } = restored()
   const agent = mount(t, { root: cwd, home, gate: GATE, session: 'session-kept' })

@@ -25,7 +25,8 @@ for (const [name, [usual, line]] of Object.entries(KINDS)) {
     const plugin = await mountPlugin(root, [], { review })
     const texts = Array.from({ length: 10 }, (_, version) => Array.from({ length: count }, (_, n) => line(n, version)))
     const versions = texts.map((lines) => lines.join(''))
-    const call = () => plugin.call(bash(`./generate > ${name}`), () => writeFileSync(join(root, name), versions.pop()) ?? {})
+    const call = () =>
+      plugin.call(bash(`./generate > ${name}`), () => writeFileSync(join(root, name), versions.pop()) ?? {})
     await call()
     times.push(await medianTime(9, call))
     plugin.close()

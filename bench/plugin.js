@@ -3,8 +3,7 @@ import { join } from 'node:path'
 import { folder, staged } from '../__test__/support/scratch.js'
 
 /** `review` answers as the reviewer. `gate` is that row's config. */
-export async function mountPlugin(cwd, disabled = [], { review, gate } = {}) {
-  const home = folder()
+export async function mountPlugin(cwd, disabled = [], { review, gate, home = folder() } = {}) {
   process.env.DSH_HOME = home
   const listeners = {}
   const closers = []
@@ -52,6 +51,7 @@ export async function mountPlugin(cwd, disabled = [], { review, gate } = {}) {
   return {
     home,
     agentOf,
+    startTurn: (turn) => listeners['session/event'](only.session, { type: 'turn/start', data: { turn } }),
     close: () => closers.map((close) => close()),
     /** The first hook alone, with the ledger's look before the call. It throws on a refusal. */
     async judge([name, args]) {

@@ -12,6 +12,7 @@ const NEEDS = {
   calls: [],
   host: ['dsh'],
   ledger: [],
+  rewind: [],
   routes: [],
   damage: [],
   links: ['lean', 'packages'],

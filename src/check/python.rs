@@ -154,7 +154,7 @@ impl<'a> Visitor<'a> for Compiler<'a> {
                     self.visit_arguments(arguments);
                 }
                 self.within(ScopeKind::Class, &class.body, None, |this| {
-                    this.visit_body(&class.body)
+                    this.visit_body(&class.body);
                 });
             }
             Stmt::For(each) => {

@@ -5,9 +5,12 @@ use serde_json::{Value, json};
 use super::output::{Output, Tone};
 use super::{Invocation, Outcome, ProjectOptions, absolute};
 use crate::gates::Context;
-use crate::ledger::undo::{self, SessionFilter, UndoSelection};
-use crate::ledger::{CallInfo, FileChange, Tracker};
-use crate::messages::{Text, ledger as say};
+use crate::ledger::timeline::Timeline;
+use crate::ledger::undo::{self, Selection, SessionFilter};
+use crate::ledger::{FileChange, Record};
+use crate::messages::Text;
+use crate::sys::call::Place;
+use crate::sys::host::warn;
 use crate::tools::changes;
 use crate::workspace::disk;
 
@@ -38,16 +41,22 @@ pub(super) struct Which {
 
 impl Which {
     pub(super) async fn context(&self, setting: &Invocation) -> Result<Context, String> {
-        self.scope.nearest(setting)?.context(setting).await
+        let scope = self.scope.nearest(setting)?;
+        // The newest conversation knows what the ledger could not follow.
+        let root = scope.conversation(setting, None)?;
+        match scope.builder(setting)?.stored(Place { root, ..scope.place() }).await {
+            Ok(cx) => Ok(cx),
+            Err(_) => scope.context(setting).await,
+        }
     }
 
     /// Paths are from the current folder, or from the workspace when that is elsewhere.
-    pub(super) fn selection(&self, cx: &Context) -> Result<UndoSelection, String> {
+    pub(super) fn selection(&self, cx: &Context) -> Result<Selection, String> {
         let here = disk::resolve(&absolute("."));
         let from =
             if cx.workspace.real.name_of(&here).is_some() { &here } else { &cx.workspace.real };
         let paths = self.paths.iter().map(|typed| changes::followed_path(cx, from, typed));
-        Ok(UndoSelection {
+        Ok(Selection {
             turn: None,
             paths: paths.collect::<Result<_, _>>().map_err(|why| why.for_terminal())?,
             calls: self.call.clone(),
@@ -58,13 +67,14 @@ impl Which {
 
 pub(super) async fn run(options: &Options, output: &Output, setting: &Invocation) -> Outcome {
     let cx = options.which.context(setting).await?;
-    let records = options.which.selection(&cx)?.list(changes::records(&cx));
+    let timeline = changes::timeline(&cx);
+    let records = options.which.selection(&cx)?.list(&timeline.records);
     if records.is_empty() && !output.json {
-        output.line(Tone::Plain, &say::no_changes().for_terminal());
+        output.row(Tone::Plain, "", &changes::nothing_recorded(&cx).for_terminal());
     }
     for turn in records.chunk_by(|one, other| one.call.shares_turn_with(&other.call)) {
         if let Some(first) = turn.first().filter(|_| !output.json) {
-            output.line(Tone::Doubtful, &changes::turn_heading(&first.call).for_terminal());
+            output.line(Tone::Doubtful, &changes::turn_line(&timeline, first).for_terminal());
         }
         for record in turn {
             if !output.json {
@@ -75,15 +85,22 @@ pub(super) async fn run(options: &Options, output: &Output, setting: &Invocation
                 let diff = options.diff.then(|| changes::diff(&cx, &tracker, change));
                 let name = cx.workspace.label(&tracker.root.join(&change.path));
                 if output.json {
-                    output.value(&as_json(&tracker, &record.call, change, &name, diff));
+                    output.value(&as_json(&cx, &timeline, record, change, diff));
                 } else {
                     let (verb, file) =
-                        (changes::verb(change), changes::describe(&cx, &tracker, change));
+                        (changes::verb(change), changes::describe(&cx, &tracker, record, change));
                     output.line(
                         Tone::Plain,
                         &format!("    {:<9}{}", verb.for_terminal(), file.for_terminal()),
                     );
                     show_diff(output, &name, diff);
+                }
+            }
+            for line in changes::lasting_effects(&cx, record) {
+                if output.json {
+                    warn(&line.for_terminal());
+                } else {
+                    output.line(Tone::Plain, &format!("    {}", line.for_terminal()));
                 }
             }
         }
@@ -92,13 +109,14 @@ pub(super) async fn run(options: &Options, output: &Output, setting: &Invocation
 }
 
 fn as_json(
-    tracker: &Tracker,
-    call: &CallInfo,
+    cx: &Context,
+    timeline: &Timeline,
+    record: &Record,
     change: &FileChange,
-    name: &str,
     diff: Option<Result<String, Text>>,
 ) -> Value {
-    let why_not = undo::why_not(tracker, change);
+    let (call, name) = (&record.call, cx.workspace.label(&record.workspace.join(&change.path)));
+    let why_not = undo::why_not(&cx.services.ledger.tracker(&record.workspace), record, change);
     let mut line = json!({
         "call": call.id,
         "path": name,
@@ -111,6 +129,8 @@ fn as_json(
         "after": change.after.map(|after| after.owner),
         "session": call.session,
         "turn": call.turn,
+        "message": call.message,
+        "stands": timeline.stands(record, &change.path),
         "tool": call.tool,
         "ts": format!("{:.3}", call.started),
     });

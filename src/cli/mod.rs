@@ -20,6 +20,7 @@ use profiles::FoundProfile;
 
 use crate::engine::ContextBuilder;
 use crate::gates::{Context, Services};
+use crate::ledger::change::UndoKind;
 use crate::sys::call::{Call, Place};
 use crate::workspace::{disk, path};
 
@@ -50,7 +51,11 @@ enum Subcommands {
     /// List the files that agents' calls have changed, by turn and call
     Changes(changes::Options),
     /// Take back the last turn that changed files, or the calls that you choose
-    Undo(undo::Options),
+    Undo(undo::UndoOptions),
+    /// Take back the newest turn that stands, or all turns from one on, and keep later edits
+    Rewind(undo::RewindOptions),
+    /// Reverse the newest rewind or undo
+    Redo(undo::StepOptions),
     /// Accept the project's checks, links, specs and .dsh/guard.yml as they are now
     Trust(trust::Options),
     /// Show the audit log
@@ -124,6 +129,20 @@ impl ProjectOptions {
         Ok(Self { workspace, profile: self.profile.clone() })
     }
 
+    /// The one whose id contains `typed`, or else the newest. Empty if there is none at all.
+    fn conversation(&self, setting: &Invocation, typed: Option<&str>) -> Result<String, String> {
+        let known = setting.services.ledger.conversations(&disk::resolve(&self.place().workspace));
+        let Some(typed) = typed else { return Ok(known.first().cloned().unwrap_or_default()) };
+        let matching: Vec<_> = known.iter().filter(|id| id.contains(typed)).collect();
+        match (matching.iter().find(|id| **id == typed), matching.as_slice()) {
+            (Some(id), _) | (None, [id]) => Ok((*id).clone()),
+            (None, []) => Err(format!("no conversation of this workspace has `{typed}` in its id")),
+            (None, all) => {
+                Err(format!("`{typed}` fits {} conversations: give more of the id", all.len()))
+            }
+        }
+    }
+
     fn place(&self) -> Place {
         let workspace = absolute(&self.workspace);
         Place { cwd: workspace.clone(), workspace, ..Place::default() }
@@ -131,19 +150,6 @@ impl ProjectOptions {
 
     fn call(&self, tool: &str, arguments: serde_json::Value) -> Call {
         Call { place: self.place(), tool: tool.to_owned(), arguments, ..Call::default() }
-    }
-}
-
-/// Of the `known` conversations, which are newest first, the one that `typed` means.
-fn conversation(known: &[String], typed: Option<&str>) -> Result<Option<String>, String> {
-    let Some(typed) = typed else { return Ok(known.first().cloned()) };
-    let matching: Vec<_> = known.iter().filter(|id| id.contains(typed)).collect();
-    match (matching.iter().find(|id| **id == typed), matching.as_slice()) {
-        (Some(id), _) | (None, [id]) => Ok(Some((*id).clone())),
-        (None, []) => Err(format!("no conversation of this workspace has `{typed}` in its id")),
-        (None, all) => {
-            Err(format!("`{typed}` fits {} conversations: give more of the id", all.len()))
-        }
     }
 }
 
@@ -175,7 +181,13 @@ pub(crate) async fn run(arguments: Vec<String>, setting: Invocation) -> i32 {
         Subcommands::Doctor(options) => doctor::run(&options, &output, &setting).await,
         Subcommands::Status(options) => status::run(&options, &output, &setting).await,
         Subcommands::Changes(options) => changes::run(&options, &output, &setting).await,
-        Subcommands::Undo(options) => undo::run(&options, &output, &setting).await,
+        Subcommands::Undo(options) => undo::undo(&options, &output, &setting).await,
+        Subcommands::Rewind(options) => {
+            undo::step(UndoKind::Rewind, options.to, &options.step, &output, &setting).await
+        }
+        Subcommands::Redo(options) => {
+            undo::step(UndoKind::Redo, None, &options, &output, &setting).await
+        }
         Subcommands::Trust(options) => trust::run(&options, &output, &setting).await,
         Subcommands::Log(options) => log::run(&options, &output, &setting.services.data_dir),
         Subcommands::Eval(options) => eval::run(&options, &output, &setting.services.host).await,

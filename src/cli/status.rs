@@ -10,7 +10,6 @@ use crate::gates::ProblemQuery;
 use crate::messages::overview as say;
 use crate::project::Freshness;
 use crate::sys::call::Place;
-use crate::workspace::Workspace;
 
 #[derive(clap::Args)]
 pub(super) struct Options {
@@ -24,8 +23,7 @@ pub(super) struct Options {
 pub(super) async fn run(options: &Options, output: &Output, setting: &Invocation) -> Outcome {
     let scope = options.scope.nearest(setting)?;
     let (place, services) = (scope.place(), &setting.services);
-    let known = services.ledger.conversations(&Workspace::of(&place).real);
-    let root = super::conversation(&known, options.session.as_deref())?.unwrap_or_default();
+    let root = scope.conversation(setting, options.session.as_deref())?;
     let cx = scope.builder(setting)?.stored(Place { root, ..place }).await?;
     problems::look_around(&cx, Freshness::Current).await;
     let listed = problems::list(&cx, ProblemQuery::Status).await;

@@ -36,6 +36,13 @@ const MANAGERS: &[Manager] = &[
     Manager { programs: &["nix"], lock_files: &["flake.lock"] },
 ];
 
+/// Whether a change to the file calls for packages to be installed again.
+pub(crate) fn lists_dependencies(file: &str) -> bool {
+    let name = path::name(file);
+    let manifests = ["package.json", "requirements.txt", "Pipfile", "Gemfile", "composer.json"];
+    manifests.contains(&name) || MANAGERS.iter().any(|manager| manager.lock_files.contains(&name))
+}
+
 impl Effects {
     /// Whether `file` is the lock file of a package manager that the call runs.
     pub(crate) fn keeps_lock_file(&self, file: &str) -> bool {

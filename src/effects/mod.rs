@@ -11,7 +11,7 @@ mod code;
 mod differential;
 mod granted;
 pub(crate) mod host_tools;
-mod lock_files;
+pub(crate) mod lock_files;
 mod other_tools;
 mod patch;
 mod paths;

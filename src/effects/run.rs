@@ -181,7 +181,7 @@ impl Effects {
             let mut words = [run.program.as_str()].into_iter().chain(arguments());
             let is_run = runs_guard && !only_looks && words.any(is_guard);
             let subcommand = words.find(|word| !word.starts_with('-')).filter(|_| is_run);
-            subcommand.filter(|word| matches!(*word, "trust" | "undo"))
+            subcommand.filter(|word| matches!(*word, "trust" | "undo" | "rewind" | "redo"))
         })
     }
 }

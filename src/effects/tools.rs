@@ -239,7 +239,7 @@ fn other_tool(analysis: &mut Analysis, call: &Call, kind: ToolKind, more_writers
             if call.text("action").is_some_and(|is| is.starts_with("list_")) => {}
         ToolKind::Fetch => analysis.note(Why::Network),
         ToolKind::Control | ToolKind::CloseTerminal | ToolKind::ManagePlugins => {
-            analysis.note(Why::Changes)
+            analysis.note(Why::Changes);
         }
         ToolKind::Delegate => analysis.note(Why::Opaque),
         ToolKind::Bookkeeping | ToolKind::Poll | ToolKind::AskQuestion | ToolKind::AskApproval => {}

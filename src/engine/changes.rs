@@ -20,6 +20,7 @@ const MAX_NAMED: usize = 8;
 /// Paths in one line of the log. A call that changed more gets several.
 const PATHS_PER_ENTRY: usize = 500;
 const MAX_ENTRIES: usize = 40;
+const MAX_FOLDERS_OUTSIDE: usize = 32;
 
 pub(super) fn may_change_files(cx: &CallContext) -> bool {
     !cx.is_remote() && (cx.effects.may_write_more || !cx.effects.writes.is_empty())
@@ -37,7 +38,23 @@ pub(super) fn capture(cx: &CallContext) -> Capture {
         let (root, bookmark) = (tracker.root.clone(), tracker.bookmark());
         cx.state.update(|state| state.bookmarks.entry(root).or_insert(bookmark).len());
     }
-    Capture::new(tracker, cx.call_info(), coverage, cx.config.ledger)
+    let (folders, info) = (coverage.folders_outside(), cx.call_info());
+    let mut capture = Capture::new(tracker, info.clone(), coverage, cx.config.ledger);
+    // The guard's own data is no work of anybody's.
+    let mut taken = vec![cx.workspace.real.clone(), disk::resolve(cx.services.data_dir.path())];
+    // The deepest first, so that each file is followed from its own folder.
+    for folder in folders.into_iter().rev().take(MAX_FOLDERS_OUTSIDE) {
+        if taken.iter().any(|other| other.holds(&folder)) {
+            continue;
+        }
+        let is_taken = |file: &str| taken.iter().any(|other| other.holds(file));
+        let named = Coverage::outside_in(&folder, &cx.effects, is_taken);
+        cx.services.ledger.link(&cx.started_in(), &folder, &cx.place.root);
+        let tracker = cx.services.ledger.tracker(&folder);
+        capture.outside.push(Capture::new(tracker, info.clone(), named, cx.config.ledger));
+        taken.push(folder);
+    }
+    capture
 }
 
 /// What changes from now on is the call's. Blocks on the disk.
@@ -58,6 +75,9 @@ pub(super) fn close(cx: &CallContext, capture: Capture, job: Option<String>) -> 
         ledger.tracker(&cx.workspace.real).scan_jobs(Some(&job));
     }
     note_scripts(cx, &changes);
+    if ledger.tracker(&cx.workspace.real).copies_are_news() {
+        cx.warn_once(&say::copies_ignored(ledger.folder()));
+    }
     changes
 }
 

@@ -6,7 +6,7 @@ use super::pipeline;
 use crate::gates::{Context, Noted, ProblemQuery};
 use crate::journal::GateName;
 use crate::ledger::{Origin, Record};
-use crate::messages::{Text, ending as say, host};
+use crate::messages::{Text, ending as say, host, ledger};
 use crate::project::Freshness;
 use crate::session::host_gaps::Gap;
 use crate::session::problems::{Blame, MAX_LISTED, OpenedAt, Problem, ProblemKind, Recheck};
@@ -33,7 +33,9 @@ pub(super) fn note_records(cx: &Context) {
         cx.state.update(|state| state.problems.place(resolve));
     }
     for (root, bookmark) in cx.state.read(|state| state.bookmarks.clone()) {
-        for record in cx.services.ledger.tracker(&root).records_after(&bookmark) {
+        let tracker = cx.services.ledger.tracker(&root);
+        tracker.recover();
+        for record in tracker.records_after(&bookmark) {
             note_record(cx, &Record { workspace: root.clone(), ..record });
         }
     }
@@ -51,7 +53,9 @@ fn note_record(cx: &Context, record: &Record) {
         _ => Blame::Nobody,
     };
     let mut changes = Vec::new();
-    for change in record.files.iter().filter(|change| concerns_it(change.origin)) {
+    for change in
+        record.files.iter().filter(|change| concerns_it(change.origin) && !change.incidental)
+    {
         let (file, blame) = (record.workspace.join(&change.path), blame(change.origin));
         let noted = Noted { record, change, file, blame, since: now };
         changes.extend((change.foreseen || !call.manages_worktrees).then_some(noted));
@@ -60,10 +64,14 @@ fn note_record(cx: &Context, record: &Record) {
     let due: Vec<_> = gates.flat_map(|(_, gate)| gate.note_changes(cx, &changes)).collect();
     cx.state.update_lazily(|state| {
         state.problems.follow(changes.iter().map(|noted| {
-            (noted.problem(ProblemKind::Syntax, ""), noted.change.origin == Origin::Undo)
+            let is_restored = noted.change.origin == Origin::Undo && !noted.change.merged;
+            (noted.problem(ProblemKind::Syntax, ""), is_restored)
         }));
         for problem in due {
             state.problems.open(problem);
+        }
+        if is_own && record.was_killed {
+            state.warnings.push(ledger::killed(&call.id));
         }
         state.bookmarks.insert(record.workspace.clone(), record.name.clone());
     });

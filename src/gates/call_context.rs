@@ -9,12 +9,14 @@ use super::Context;
 use crate::effects::{Effects, host_tools};
 use crate::journal::{self, Entry, Event, mask};
 use crate::ledger::{CallInfo, FileChange};
+use crate::session::conversation::MessageKind;
 use crate::sys::call::Call;
 use crate::sys::runtime::blocking;
-use crate::sys::text::cut;
+use crate::sys::text::{cut, squeeze};
 
 /// Paths in the entry of a call.
 const MAX_LOGGED_PATHS: usize = 20;
+const MAX_MESSAGE_CHARS: usize = 80;
 
 #[derive(Clone)]
 pub(crate) struct CallContext {
@@ -71,6 +73,12 @@ impl CallContext {
             turn: Some(self.turn()),
             tool: cut(&call.tool, 80).into_owned(),
             summary: cut(&mask(&cut(first_line, 800)), 200).into_owned(),
+            message: self.root.with(|root| {
+                let said =
+                    root.conversation.said().filter(|said| said.kind == MessageKind::Message);
+                let words = said.last().map_or("", |said| &said.person);
+                cut(&mask(&squeeze(&cut(words, 400))), MAX_MESSAGE_CHARS).into_owned()
+            }),
             manages_worktrees: self.effects.manages_worktrees(),
         }
     }

@@ -1,15 +1,17 @@
 //! Turns the differences that a scan found into changes: whose content each was, and what git did.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
+use std::sync::Arc;
 
-use super::Config;
 use super::blobs::{Blobs, Need};
-use super::change::{Content, FileChange, Kept, Origin, Owner, Version};
-use super::identify::{CLOCK_TICK, RepoView};
+use super::change::{Content, FileChange, Kept, Origin, Owner, RefChange, Version};
+use super::identify::{CLOCK_TICK, Hashed, RepoView};
 use super::records::Authors;
 use super::tree::Difference;
+use super::{Config, merge};
 use crate::sys::text::Digest;
 use crate::workspace::disk::{self, Stamp};
+use crate::workspace::git::refs::Refs;
 use crate::workspace::git::{BlobId, Move};
 use crate::workspace::{RealPath, RelPath, path};
 
@@ -25,6 +27,7 @@ pub(super) struct RepoPosition {
     /// The other side of a merge or rebase that has stopped.
     merging: Option<BlobId>,
     stash: Option<BlobId>,
+    refs: Arc<Refs>,
     index_stamp: Option<Stamp>,
     staged: Option<Digest>,
 }
@@ -50,7 +53,8 @@ impl Interval {
             branch: repo.ref_text("HEAD"),
             head: view.head,
             reflog_length: repo.reflog_length(),
-            merging: repo.commit_of("MERGE_HEAD").or_else(|| repo.commit_of("REBASE_HEAD")),
+            merging: repo.merging(),
+            refs: Refs::of(repo, earlier.map(|earlier| &earlier.refs)),
             stash: repo.commit_of("refs/stash"),
             index_stamp,
             staged,
@@ -75,6 +79,21 @@ impl Interval {
         self.earlier.as_ref().is_some_and(|earlier| {
             earlier.staged != self.now.staged || earlier.stash != self.now.stash
         })
+    }
+
+    pub(super) fn branch(&self) -> String {
+        self.view.repo.branch()
+    }
+
+    /// `root` is the repository's. A linked worktree shares the refs of the main one.
+    pub(super) fn moved_refs(&self, root: &RelPath) -> Vec<RefChange> {
+        let is_own = root.is_root() || self.view.repo.git_dir == self.view.repo.common_dir;
+        let earlier =
+            self.earlier.iter().filter(|one| is_own && !Arc::ptr_eq(&one.refs, &self.now.refs));
+        let moved = earlier.flat_map(|earlier| self.now.refs.moved_since(&earlier.refs));
+        moved
+            .map(|(name, before, after)| RefChange { repo: root.clone(), name, before, after })
+            .collect()
     }
 
     fn earlier_head(&self) -> Option<BlobId> {
@@ -182,8 +201,12 @@ impl Attribution<'_> {
         let owner = self.owner_before(difference);
         let is_committed_now = repo
             .is_some_and(|repo| self.is_in(repo, repo.now.head, &file, difference.after.as_ref()));
-        let is_gits = matches!(owner, None | Some(Owner::Committed))
-            && repo.is_some_and(|repo| repo.brought(&file, is_committed_now));
+        let is_gits = repo.is_some_and(|repo| match owner {
+            None | Some(Owner::Committed) => repo.brought(&file, is_committed_now),
+            _ => {
+                repo.brought(&file, true) && self.is_carried_over(repo, difference).unwrap_or(false)
+            }
+        });
         let origin = if is_gits { Origin::Git } else { origin };
 
         let renamed = difference.after.and_then(|after| renames.by_content.get(&after.id).copied());
@@ -194,6 +217,10 @@ impl Attribution<'_> {
         let owner_after = match owner.or(renamed) {
             _ if is_committed_now => Owner::Committed,
             _ if origin == Origin::Unknown || moved_in => Owner::Person,
+            // It comes back from a stash, say.
+            _ if difference.after.is_some_and(|after| self.authors.was_persons(after.id)) => {
+                Owner::Person
+            }
             Some(Owner::Person | Owner::Both) => Owner::Both,
             Some(Owner::Committed | Owner::Agent) | None => Owner::Agent,
         };
@@ -207,18 +234,30 @@ impl Attribution<'_> {
             after: difference.after.map(|version| Content { version, owner: owner_after }),
             origin,
             named,
-            ignored: difference.ignored,
+            ignored: difference.ignored && !repo.is_some_and(|repo| repo.view.tracks(&file)),
+            incidental: false,
+            merged: false,
             moved_in,
             copied: renamed.is_some(),
             foreseen: false,
         }
     }
 
+    /// Whether git only put uncommitted work on top of the new HEAD, as `--autostash` does.
+    fn is_carried_over(&self, repo: &Interval, difference: &Difference) -> Option<bool> {
+        let file = self.root.join(&difference.path);
+        let at = |commit| repo.view.objects().blob(repo.view.in_commit(commit, &file)?);
+        let uncommitted = self.blobs.copy_of(difference.before?.id)?;
+        let merged =
+            merge::three_way(&at(repo.earlier_head())?, &uncommitted, &at(repo.now.head)?)?;
+        Some(BlobId::of(&merged) == difference.after?.id)
+    }
+
     /// The commit that holds it may be rewritten and collected before anyone undoes the change.
     fn copied_from_git(&self, repo: &Interval, version: Version) -> Version {
         let bytes =
             (version.kept == Kept::InGit).then(|| repo.view.objects().blob(version.id)).flatten();
-        match bytes.map(|bytes| self.blobs.keep(version.id, &bytes, Need::Now, self.config)) {
+        match bytes.map(|bytes| self.blobs.keep(&Hashed::of(bytes), Need::Now, self.config)) {
             Some(Kept::Stored) => Version { kept: Kept::Stored, ..version },
             _ => version,
         }

@@ -1,14 +1,18 @@
 //! The copies: one private file for each content, named by its id and shared by all workspaces.
 
 use std::io;
+use std::path::Path;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
-use super::change::{Kept, Version};
+use super::change::Kept;
+use super::identify::Hashed;
 use super::{Config, FORMAT, prune};
 use crate::config::data_dir::DataDir;
 use crate::messages::ledger as say;
 use crate::sys::private;
+use crate::workspace::disk::Stamp;
 use crate::workspace::git::{BlobId, Objects, Repo};
 use crate::workspace::{RealPath, disk, path};
 
@@ -33,6 +37,8 @@ pub(super) struct Blobs {
     has_failed: AtomicBool,
     /// The last copy that a change needed found no room.
     pub is_full: AtomicBool,
+    /// A copy that a record names has been given up, and nobody has been told.
+    pub has_evicted: AtomicBool,
     pub last_pruning: Mutex<Option<prune::Pruning>>,
 }
 
@@ -45,6 +51,7 @@ impl Blobs {
             used: AtomicU64::new(0),
             has_failed: AtomicBool::new(false),
             is_full: AtomicBool::new(false),
+            has_evicted: AtomicBool::new(false),
             last_pruning: Mutex::default(),
         }
     }
@@ -66,14 +73,19 @@ impl Blobs {
         disk::is_file(&self.file(id))
     }
 
-    pub(super) fn keep(&self, id: BlobId, bytes: &[u8], need: Need, config: &Config) -> Kept {
+    /// Keeps a copy from ageing out, and says whether there is one.
+    pub(super) fn refresh(&self, id: BlobId, size: u64) -> bool {
+        let file = self.file(id);
+        // A power cut can leave a copy empty.
+        disk::stamp(&file).is_some_and(|stamp| stamp.size == size) && private::touch(&file).is_ok()
+    }
+
+    pub(super) fn keep(&self, content: &Hashed, need: Need, config: &Config) -> Kept {
         if !config.copies {
             return Kept::Off;
         }
-        let (file, size) = (self.file(id), bytes.len() as u64);
-        // A power cut can leave a copy empty.
-        let is_whole = disk::stamp(&file).is_some_and(|stamp| stamp.size == size);
-        if is_whole && private::touch(&file).is_ok() {
+        let (file, size) = (self.file(content.id), content.size);
+        if self.refresh(content.id, size) {
             return Kept::Stored;
         }
         let limit = match need {
@@ -90,10 +102,16 @@ impl Blobs {
         if is_full {
             return Kept::StoreFull;
         }
-        let written = private::replace(&file, bytes);
+        let written = match &content.bytes {
+            Some(bytes) => private::replace(&file, bytes).map(|()| true),
+            None => private::copy(&path::to_native(content.file), file.as_ref(), |copy| {
+                is_true_copy(content, copy)
+            }),
+        };
         self.has_failed.store(written.is_err(), Ordering::Relaxed);
         match written {
-            Ok(()) => Kept::Stored,
+            Ok(true) => Kept::Stored,
+            Ok(false) => Kept::Unreadable,
             Err(error) => {
                 self.report(&error);
                 Kept::Unwritable
@@ -116,12 +134,26 @@ impl Blobs {
 
     /// What `file` held as `id`: from the store, or else from its repository.
     pub(super) fn read(&self, file: &RealPath, id: BlobId) -> Option<Vec<u8>> {
-        self.copy_of(id).or_else(|| Objects::of(&Repo::around(file)?).blob(id))
+        self.copy_of(id).or_else(|| repositories(file).find_map(|objects| objects.blob(id)))
     }
 
     /// Whether [`Self::read`] would find it.
-    pub(super) fn can_read(&self, file: &RealPath, version: &Version) -> bool {
-        let in_git = |repo: Repo| Objects::of(&repo).sizes()(version.id).is_some();
-        self.has(version.id) || Repo::around(file).is_some_and(in_git)
+    pub(super) fn can_read(&self, file: &RealPath, id: BlobId) -> bool {
+        self.has(id) || repositories(file).any(|objects| objects.sizes()(id).is_some())
     }
+}
+
+/// The repository around `file`, and then those of its submodules, whose folders may be gone.
+fn repositories(file: &RealPath) -> impl Iterator<Item = Objects> {
+    let around = Repo::around(file);
+    let modules = around.clone().into_iter().flat_map(|repo| repo.modules().collect::<Vec<_>>());
+    around.into_iter().chain(modules).map(|repo| Objects::of(&repo))
+}
+
+/// Whether `copy` holds what was hashed. Only a file that was written lately can have changed.
+fn is_true_copy(content: &Hashed, copy: &Path) -> bool {
+    let lately = disk::nanoseconds(content.read_at - Duration::from_millis(50));
+    let is_old = |stamp: Stamp| stamp.changed != 0 && stamp.changed < lately;
+    disk::stamp(content.file).is_some_and(is_old)
+        || BlobId::of_file(copy, content.size).is_ok_and(|id| id == content.id)
 }

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use super::change::{CallInfo, Content, FileChange};
 use super::tracker::RunningCall;
-use super::{Config, Coverage, Pins, Tracker};
+use super::{Config, Coverage, Pins, Record, Tracker};
 use crate::check;
 use crate::check::lean::place::is_lean;
 use crate::effects::{Change, Write};
@@ -26,6 +26,8 @@ pub(crate) struct Capture {
     running: Arc<RunningCall>,
     scanned: Instant,
     held: Vec<HeldText>,
+    /// One for each folder outside the workspace in which the call names a file.
+    pub outside: Vec<Capture>,
 }
 
 /// The text of a file that the call names, in case the store has no copy of it.
@@ -38,7 +40,7 @@ struct HeldText {
 #[derive(Default)]
 pub(crate) struct Changes {
     pub files: Vec<FileChange>,
-    /// The files outside the workspace that it names as written. The ledger does not follow them.
+    /// The files outside the workspace that it names as written.
     pub outside: Vec<String>,
     /// What keeps the ledger from following or copying all files. `None` if it was not tried.
     pub limitations: Option<Vec<Text>>,
@@ -59,11 +61,12 @@ impl Capture {
             coverage: Mutex::new(coverage.clone()),
             foreseen: coverage,
             job: OnceLock::new(),
+            unfinished: Mutex::default(),
             waiting: AtomicBool::new(true),
             changes: Mutex::default(),
             presence: Mutex::default(),
         });
-        Self { tracker, running, scanned: Instant::now(), held: Vec::new() }
+        Self { tracker, running, scanned: Instant::now(), held: Vec::new(), outside: Vec::new() }
     }
 
     /// Makes the workspace's first scan, which is the slow one, without following the call yet.
@@ -78,6 +81,14 @@ impl Capture {
     pub(crate) fn begin(&mut self, writes: &[Write]) {
         *lock(&self.running.presence) = self.tracker.acquire(&self.running.config);
         self.tracker.begin(&self.running);
+        let record = Record {
+            is_outside: self.running.foreseen.is_outside,
+            ..self.tracker.record_of(self.running.call.clone())
+        };
+        *lock(&self.running.unfinished) = self.tracker.announce(&record).ok();
+        for other in &mut self.outside {
+            other.begin(&[]);
+        }
         self.scanned = Instant::now();
 
         let outside = lock(&self.running.coverage).outside.clone();
@@ -93,6 +104,10 @@ impl Capture {
     pub(crate) fn pause(&self) {
         self.running.waiting.store(true, Ordering::Relaxed);
         lock(&self.running.presence).take();
+        lock(&self.running.unfinished).take();
+        for other in &self.outside {
+            other.pause();
+        }
     }
 
     pub(crate) fn is_running(&self) -> bool {
@@ -111,7 +126,10 @@ impl Capture {
         writes: &[Write],
         job: Option<String>,
     ) -> Changes {
-        let Self { tracker, running, held, .. } = self;
+        let Self { tracker, running, held, outside, .. } = self;
+        for other in outside {
+            other.tracker.end(&other.running, None);
+        }
         lock(&running.coverage).add_writes(workspace, writes);
         tracker.end(&running, job);
         let own = std::mem::take(&mut *lock(&running.changes));

@@ -1,5 +1,6 @@
 //! What the ledger says of a change. These types are stored, as format 1.
 
+use std::collections::BTreeMap;
 use std::ops::Not;
 
 use jiff::Timestamp;
@@ -126,6 +127,12 @@ pub(crate) struct FileChange {
     /// The gates knew before the call that it would write the file.
     #[serde(default, skip_serializing_if = "Not::not")]
     pub foreseen: bool,
+    /// It is ignored, and the call did not point at it, so a server may have written it meanwhile.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub incidental: bool,
+    /// An undo merged it around later edits, so its content is new.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub merged: bool,
 }
 
 impl FileChange {
@@ -152,10 +159,15 @@ impl FileChange {
         let is_committed =
             |side: Option<Content>| side.is_some_and(|s| s.owner == Owner::Committed);
         match self.before {
-            _ if self.origin == Origin::Undo => true,
+            _ if self.origin == Origin::Undo => !self.merged,
             None => self.copied || self.moved_in,
             Some(_) => !self.named && is_committed(self.after) && !is_committed(self.before),
         }
+    }
+
+    /// Whether an undo takes it back without being given its path.
+    pub(crate) fn is_agents(&self) -> bool {
+        matches!(self.origin, Origin::Agent | Origin::Undo) && !self.incidental
     }
 
     /// Whether only the mode differs.
@@ -188,6 +200,9 @@ pub(crate) struct CallInfo {
     /// It adds, moves or removes a git worktree, with all the files in that.
     #[serde(default, skip_serializing_if = "Not::not")]
     pub manages_worktrees: bool,
+    /// The start of the person's message that the turn answers, masked.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub message: String,
 }
 
 impl CallInfo {
@@ -219,4 +234,68 @@ pub(crate) struct Record {
     pub moved_head: bool,
     /// A repository's index or stash holds something else.
     pub moved_index: bool,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub refs: Vec<RefChange>,
+    /// By the root of each repository, the branch that it was on.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub branches: BTreeMap<RelPath, String>,
+    /// What it deleted that is not followed, such as `node_modules` or a `.git`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub lost: Vec<RelPath>,
+    /// `workspace` is only the folder of a file outside the real one, which the call named.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub is_outside: bool,
+    /// dsh was killed during the call, so what that changed is not recorded.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub was_killed: bool,
+    /// `None` also for an undo by release 0.2.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub undoing: Option<Undoing>,
+}
+
+impl Record {
+    pub(crate) fn is_undo(&self) -> bool {
+        self.undoing.is_some() || self.files.iter().any(|change| change.origin == Origin::Undo)
+    }
+
+    /// Whether it did something that an undo can only name.
+    pub(crate) fn has_lasting_effect(&self) -> bool {
+        self.moved_head || self.was_killed || !self.refs.is_empty() || !self.lost.is_empty()
+    }
+}
+
+/// A ref that was moved or deleted, or a stash entry that was dropped.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct RefChange {
+    /// The root of its repository.
+    pub repo: RelPath,
+    pub name: String,
+    pub before: BlobId,
+    pub after: Option<BlobId>,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum UndoKind {
+    #[default]
+    Undo,
+    Rewind,
+    Redo,
+}
+
+/// What an undo took back. The timeline is derived from these.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(crate) struct Undoing {
+    pub kind: UndoKind,
+    /// By file, the names of the records whose change to it no longer stands.
+    pub took_back: BTreeMap<RelPath, Vec<String>>,
+    /// The turns that no longer stand, whatever is left of them.
+    pub closes: Vec<u64>,
+    /// The ids of the undos that it reverses.
+    pub reverses: Vec<String>,
+    /// The conversation's latest turn, where that is known.
+    pub after_turn: Option<u64>,
+    /// It was killed with only these files done.
+    pub was_interrupted: bool,
 }

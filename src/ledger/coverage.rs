@@ -1,6 +1,6 @@
 //! Which files a scan looks at.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use crate::effects::{Change, Effects, Write};
 use crate::workspace::sets::FileSet;
@@ -10,6 +10,8 @@ use crate::workspace::{Cover, Reach, RealPath, RelPath, Workspace, disk, path};
 pub(crate) struct Coverage {
     /// Beside what the call writes: every file that is not ignored, and those in `covers`.
     pub(super) whole: bool,
+    /// Its root is no workspace, but the folder of a file outside one.
+    pub(super) is_outside: bool,
     /// What rules and critical paths name. Those files are followed even where they are ignored.
     covers: Vec<Cover>,
     root: Option<RealPath>,
@@ -23,6 +25,8 @@ pub(crate) struct Coverage {
     trees: HashSet<RelPath>,
     /// Those of `files` and `trees` that its text names.
     named: HashSet<RelPath>,
+    /// The files that it hands to programs which the guard cannot see into.
+    mentioned: HashSet<RelPath>,
     /// What it removes or overwrites, inside the workspace or not.
     endangered: Vec<RealPath>,
     /// The files outside the workspace whose content it writes.
@@ -40,6 +44,11 @@ impl Coverage {
             whole: effects.may_write_more,
             bases: covers.iter().flat_map(Cover::bases).filter_map(inside).collect(),
             covers,
+            mentioned: effects
+                .mentions
+                .iter()
+                .filter_map(|one| workspace.name_of(&one.path))
+                .collect(),
             root: Some(workspace.real.clone()),
             fold_case: workspace.folds_case(),
             ..Self::default()
@@ -133,6 +142,33 @@ impl Coverage {
 
     pub(super) fn names(&self, file: &RelPath) -> bool {
         self.named.contains(file) || self.folders_written(file).next().is_some()
+    }
+
+    /// Whether the call's text or the person's rules point at the file.
+    pub(super) fn points_at(&self, file: &RelPath) -> bool {
+        self.writes(file) || self.mentioned.contains(file) || self.protects(file)
+    }
+
+    /// The folders of what it names outside the workspace, where those exist.
+    pub(crate) fn folders_outside(&self) -> BTreeSet<RealPath> {
+        let is_outside = |file: &&RealPath| {
+            self.root.as_ref().is_some_and(|root| !root.holds(file) && !file.holds(root))
+                && !["/dev/", "/proc/", "/sys/"].iter().any(|system| file.starts_with(system))
+        };
+        let folder = |file: &RealPath| file.ancestors().skip(1).find(|above| disk::is_dir(above));
+        self.endangered.iter().filter(is_outside).filter_map(folder).collect()
+    }
+
+    /// What the call names in `folder`, apart from what lies in the folders that `is_taken` knows.
+    pub(crate) fn outside_in(
+        folder: &RealPath,
+        effects: &Effects,
+        is_taken: impl Fn(&str) -> bool,
+    ) -> Self {
+        let mut writes = effects.writes.clone();
+        writes.retain(|write| !write.implied && !is_taken(&disk::resolve(&write.target.path)));
+        let named = Effects { writes, ..Effects::default() };
+        Self { is_outside: true, ..Self::of_call(&Workspace::new(folder), &named, Vec::new()) }
     }
 
     pub(super) fn protects(&self, file: &RelPath) -> bool {

@@ -4,6 +4,7 @@
 use std::collections::BTreeMap;
 use std::fs;
 use std::sync::{Arc, LazyLock, Mutex, OnceLock};
+use std::time::SystemTime;
 
 use rayon::prelude::*;
 
@@ -11,13 +12,16 @@ use super::Config;
 use super::blobs::{Blobs, Need};
 use super::change::{Kept, Version};
 use super::coverage::Coverage;
+use super::known_ids::KnownIds;
 use super::tree::{Difference, Differences, File, FileState, Folder};
 use crate::sys::runtime::lock;
 use crate::workspace::disk::{self, Stamp};
-use crate::workspace::git::{BlobId, Index, Objects, Repo};
+use crate::workspace::git::{BlobId, Index, Objects, Repo, Tracked};
 use crate::workspace::{RealPath, RelPath, path};
 
 const SECOND: i64 = 1_000_000_000;
+/// From this size on, a file is streamed, and its id is remembered across restarts.
+pub(super) const LARGE: u64 = 64 << 10;
 /// How far a file's time can lag the clock, where the file system keeps fractions of a second.
 pub(super) const CLOCK_TICK: i64 = SECOND / 50;
 
@@ -27,6 +31,7 @@ pub(super) struct Viewed {
     pub head: Option<BlobId>,
     objects: OnceLock<Objects>,
     index: OnceLock<Option<Index>>,
+    tracked: OnceLock<Arc<Tracked>>,
 }
 
 pub(super) type RepoView = Arc<Viewed>;
@@ -34,7 +39,13 @@ pub(super) type RepoView = Arc<Viewed>;
 impl Viewed {
     pub(super) fn new(repo: Repo) -> RepoView {
         let head = repo.commit_of("HEAD");
-        Arc::new(Self { repo, head, objects: OnceLock::new(), index: OnceLock::new() })
+        Arc::new(Self {
+            repo,
+            head,
+            objects: OnceLock::new(),
+            index: OnceLock::new(),
+            tracked: OnceLock::new(),
+        })
     }
 
     pub(super) fn objects(&self) -> &Objects {
@@ -45,11 +56,11 @@ impl Viewed {
         self.index.get_or_init(|| Index::of(&self.repo)).as_ref()
     }
 
-    pub(super) fn has_in_head(&self, file: &str) -> bool {
-        self.repo.name_of(file).is_some_and(|name| match self.head {
-            Some(_) => self.objects().entry(self.head, name).is_some(),
-            // Before the first commit, or with refs that cannot be read.
-            None => self.index().is_some_and(|index| index.tracks(name)),
+    /// Whether the index or HEAD has this file or folder.
+    pub(super) fn tracks(&self, file: &str) -> bool {
+        self.repo.name_of(file).is_some_and(|name| {
+            self.tracked.get_or_init(|| Tracked::of(&self.repo)).has(name)
+                || self.objects().entry(self.head, name).is_some()
         })
     }
 
@@ -87,6 +98,41 @@ pub(super) fn read_bytes(file: &str, link: bool, limit: u64) -> Result<Vec<u8>, 
     if bytes.len() as u64 > limit { Err(Kept::TooLarge) } else { Ok(bytes) }
 }
 
+/// A file's content, as it has been hashed.
+pub(super) struct Hashed<'a> {
+    pub id: BlobId,
+    pub size: u64,
+    pub file: &'a str,
+    /// `None` for a large file, which is streamed.
+    pub bytes: Option<Vec<u8>>,
+    pub read_at: SystemTime,
+}
+
+impl<'a> Hashed<'a> {
+    pub(super) fn read(file: &'a str, link: bool, size: u64) -> Result<Self, Kept> {
+        let read_at = SystemTime::now();
+        if size >= LARGE
+            && !link
+            && let Ok(id) = BlobId::of_file(&path::to_native(file), size)
+        {
+            return Ok(Self { id, size, file, bytes: None, read_at });
+        }
+        // A large file that grew while it was streamed is taken as one moment shows it.
+        let bytes = read_bytes(file, link, size.saturating_mul(2) + LARGE)?;
+        Ok(Self { file, ..Self::of(bytes) })
+    }
+
+    pub(super) fn of(bytes: Vec<u8>) -> Self {
+        Self {
+            id: BlobId::of(&bytes),
+            size: bytes.len() as u64,
+            file: "",
+            bytes: Some(bytes),
+            read_at: SystemTime::now(),
+        }
+    }
+}
+
 pub(super) struct Identifying<'a> {
     pub root: &'a RealPath,
     pub coverage: &'a Coverage,
@@ -96,6 +142,7 @@ pub(super) struct Identifying<'a> {
     /// When the scan began, in nanoseconds.
     pub began: i64,
     pub found: &'a Mutex<Differences>,
+    pub known_ids: &'a KnownIds,
 }
 
 impl Identifying<'_> {
@@ -139,29 +186,34 @@ impl Identifying<'_> {
         let committed = view
             .and_then(|view| view.in_commit(view.head, &absolute))
             .filter(|id| size_in_git(*id) == Some(file.stamp.size));
-        let is_first_sight = file.version.is_none() && file.status == FileState::Stale;
+        let was_unread =
+            file.version.is_some_and(|old| old.id == unread(&file.stamp) && old.mode == file.mode);
+        let is_first_sight =
+            was_unread || (file.version.is_none() && file.status == FileState::Stale);
         // The index is worth reading for a first scan, and not for a few changed files.
         let is_clean = is_first_sight
             && self.coverage.whole
             && committed.is_some()
             && view.is_some_and(|view| staged_as_is(view, &absolute, &file.stamp) == committed);
 
+        // A stand-in for its id would pass for a change.
+        let has_real_id = file
+            .version
+            .is_some_and(|old| old.kept != Kept::StoreFull || old.size == file.stamp.size)
+            && !was_unread;
         let (id, kept) = match committed {
             _ if file.stamp.size > self.config.max_file_bytes => {
                 (unread(&file.stamp), Kept::TooLarge)
             }
             Some(id) if is_clean => (id, Kept::InGit),
-            _ => match read_bytes(&absolute, file.link, self.config.max_file_bytes) {
-                Err(why) => (unread(&file.stamp), why),
-                Ok(bytes) => {
-                    let id = BlobId::of(&bytes);
-                    let need = if is_written || !is_first_sight { Need::Now } else { Need::InCase };
-                    if committed == Some(id) {
-                        (id, Kept::InGit)
-                    } else {
-                        (id, self.blobs.keep(id, &bytes, need, self.config))
-                    }
+            _ if file.is_over_budget && !is_written && !has_real_id => {
+                (unread(&file.stamp), Kept::StoreFull)
+            }
+            _ => match self.known_ids.get(&file.stamp).filter(|_| is_first_sight) {
+                Some(id) if self.config.copies && self.blobs.refresh(id, file.stamp.size) => {
+                    (id, Kept::Stored)
                 }
+                _ => self.read_and_keep(file, &absolute, committed, is_written, is_first_sight),
             },
         };
         let now = Version { id, size: file.stamp.size, mode: file.mode, link: file.link, kept };
@@ -176,6 +228,25 @@ impl Identifying<'_> {
         }
         file.version = Some(now);
         file.status = if self.is_young(&file.stamp) { FileState::Young } else { FileState::Known };
+    }
+
+    fn read_and_keep(
+        &self,
+        file: &File,
+        absolute: &str,
+        committed: Option<BlobId>,
+        is_written: bool,
+        is_first_sight: bool,
+    ) -> (BlobId, Kept) {
+        let content = match Hashed::read(absolute, file.link, file.stamp.size) {
+            Ok(content) if committed == Some(content.id) => return (content.id, Kept::InGit),
+            Ok(content) => content,
+            Err(why) => return (unread(&file.stamp), why),
+        };
+        let has_changed = !is_first_sight && file.version.is_none_or(|old| old.id != content.id);
+        let need =
+            if is_written || (has_changed && !file.ignored) { Need::Now } else { Need::InCase };
+        (content.id, self.blobs.keep(&content, need, self.config))
     }
 
     fn is_young(&self, stamp: &Stamp) -> bool {
@@ -193,6 +264,6 @@ fn staged_as_is(view: &Viewed, file: &str, stamp: &Stamp) -> Option<BlobId> {
 }
 
 /// Stands in for the id of a file that is not read. A rename or a new mode leaves it the same.
-fn unread(stamp: &Stamp) -> BlobId {
+pub(super) fn unread(stamp: &Stamp) -> BlobId {
     BlobId::of(format!("\0unread {} {} {}", stamp.size, stamp.modified, stamp.inode).as_bytes())
 }

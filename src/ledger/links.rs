@@ -75,12 +75,25 @@ impl Ledger {
     /// The root sessions that have worked in `workspace`, the most recent first.
     pub(crate) fn conversations(&self, workspace: &RealPath) -> Vec<String> {
         let records = self.records_in(workspace);
-        let mut sessions: Vec<_> = records.all().into_iter().map(|one| one.call.session).collect();
+        let mut sessions: Vec<_> = records
+            .all()
+            .into_iter()
+            .filter(|one| !one.is_outside)
+            .map(|one| one.call.session)
+            .collect();
         sessions.extend(records.links().into_iter().map(|link| link.session));
         sessions.reverse();
         let mut met = HashSet::from([String::new()]);
         sessions.retain(|session| met.insert(session.clone()));
         sessions
+    }
+
+    /// When a turn of `session` last changed files or ended.
+    pub(crate) fn last_at_work(&self, workspace: &RealPath, session: &str) -> Option<i64> {
+        let folder = self.records_in(workspace).links_folder();
+        let stamp =
+            |to: &RealPath| disk::stamp(&format!("{folder}/{:.32}.json", digest([&**to, session])));
+        self.reached_from(workspace).iter().filter_map(stamp).map(|stamp| stamp.modified).max()
     }
 
     /// Differs once one of [`Self::records_from`] has come or gone.
@@ -97,7 +110,7 @@ impl Ledger {
             let (records, workspace) = (self.records_in(root).all(), root.clone());
             records.into_iter().map(move |one| Record { workspace: workspace.clone(), ..one })
         };
-        let mut records: Vec<_> = all_in(workspace).collect();
+        let mut records: Vec<_> = all_in(workspace).filter(|one| !one.is_outside).collect();
         let links = self.records_in(workspace).links();
         for link in links.iter().filter(|link| link.workspace != *workspace) {
             records.extend(all_in(&link.workspace).filter(|one| one.call.session == link.session));

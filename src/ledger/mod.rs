@@ -8,25 +8,29 @@
 
 mod attribute;
 mod blobs;
+mod by_products;
 mod capture;
 pub(crate) mod change;
 mod config;
 mod coverage;
 pub(crate) mod diff;
 mod identify;
+mod known_ids;
 mod links;
+mod merge;
 mod ownership;
 mod pins;
 mod presence;
 mod prune;
 mod records;
-mod restore;
 mod scan;
 #[cfg(test)]
 mod tests;
+pub(crate) mod timeline;
 mod tracker;
 mod tree;
 pub(crate) mod undo;
+mod unfinished;
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
@@ -49,6 +53,7 @@ use crate::workspace::RealPath;
 const FORMAT: u32 = 1;
 /// Idle workspaces whose files are remembered. One that was dropped is scanned afresh.
 const MAX_IDLE_WORKSPACES: usize = 4;
+const MAX_TRACKERS: usize = 64;
 
 pub(crate) struct Ledger {
     blobs: Arc<Blobs>,
@@ -70,7 +75,11 @@ impl Ledger {
         }
         let is_idle =
             |tracker: &Arc<Tracker>| Arc::strong_count(tracker) == 1 && !tracker.is_busy();
-        if trackers.values().filter(|tracker| is_idle(tracker)).count() >= MAX_IDLE_WORKSPACES {
+        // One that has only looked at a few named files has little to remember.
+        let is_large = |tracker: &Arc<Tracker>| is_idle(tracker) && tracker.is_warm();
+        if trackers.values().filter(|tracker| is_large(tracker)).count() >= MAX_IDLE_WORKSPACES
+            || trackers.len() >= MAX_TRACKERS
+        {
             trackers.retain(|_, tracker| !is_idle(tracker));
         }
         let tracker = Arc::new(Tracker::new(self.blobs.clone(), workspace.clone()));

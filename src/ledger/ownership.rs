@@ -4,6 +4,7 @@ use std::cell::OnceCell;
 use std::collections::HashMap;
 
 use super::change::Kept;
+use super::identify::Hashed;
 use super::{Config, Owner, Tracker};
 use crate::sys::runtime::lock;
 use crate::workspace::git::ignores::Ignores;
@@ -33,7 +34,7 @@ struct View {
 /// What holds for the files of one folder.
 #[derive(Clone, Default)]
 struct FolderFacts {
-    /// A place in `Stakes::views`.
+    /// A place in `Ownership::views`.
     view: Option<usize>,
     ignores: Ignores,
     is_ignored: bool,
@@ -77,18 +78,15 @@ impl<'a> Ownership<'a> {
             index.unchanged(view.repo.name_of(&file)?, &stamp)
         });
         let committed = self.in_head(&folder, &file);
-        let read = || is_small.then(|| disk::head(&file, stamp.size as usize).ok()).flatten();
-        let owner = match committed.filter(|id| staged == Some(*id)).ok_or_else(read) {
-            Ok(_) => Owner::Committed,
-            Err(None) => Owner::Person,
-            Err(Some(bytes)) => match BlobId::of(&bytes) {
-                id if committed
-                    .is_some_and(|head| head == id || head == BlobId::of_with_lf(&bytes)) =>
-                {
-                    Owner::Committed
-                }
-                id => lock(&self.tracker.authors).owner(name, id),
-            },
+        let is_committed = |id| {
+            let with_lf = || disk::head(&file, stamp.size as usize).map(|b| BlobId::of_with_lf(&b));
+            committed.is_some_and(|head| head == id || with_lf().is_ok_and(|other| other == head))
+        };
+        let read = || is_small.then(|| Hashed::read(&file, false, stamp.size).ok()).flatten();
+        let owner = match staged.filter(|_| staged == committed).or_else(|| Some(read()?.id)) {
+            None => Owner::Person,
+            Some(id) if is_committed(id) => Owner::Committed,
+            Some(id) => lock(&self.tracker.authors).owner(name, id),
         };
         let not_kept = match () {
             () if owner == Owner::Committed => None,

@@ -1,5 +1,6 @@
 //! Keeps the store within its age and size. The person's uncommitted work goes last.
 
+use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant, SystemTime};
@@ -7,9 +8,9 @@ use std::time::{Duration, Instant, SystemTime};
 use walkdir::WalkDir;
 
 use super::blobs::Blobs;
-use super::change::Owner;
+use super::change::{Content, Origin, Owner, Record};
 use super::records::Records;
-use super::{Config, presence};
+use super::{Config, presence, unfinished};
 use crate::sys::private;
 use crate::sys::runtime::lock;
 use crate::workspace::disk::{self, Stamp};
@@ -29,6 +30,10 @@ pub(super) struct Pruning {
 enum Worth {
     /// No record names it.
     Spare,
+    /// The same, and a file holds it now, so it may be needed yet.
+    InUse,
+    /// It came and went within one turn.
+    Middle,
     Committed,
     Agents,
     Persons,
@@ -39,6 +44,7 @@ struct Copy {
     worth: Worth,
     written: SystemTime,
     size: u64,
+    is_in_use: bool,
 }
 
 pub(super) fn bytes_under(folder: &str) -> u64 {
@@ -80,36 +86,40 @@ fn prune(blobs: &Blobs, config: &Config, in_use: &HashSet<BlobId>) {
     {
         let id = entry.file_name().to_str().and_then(BlobId::from_hex);
         let Ok(metadata) = entry.metadata() else { continue };
-        if !id.is_some_and(|id| in_use.contains(&id)) {
-            copies.push(Copy {
-                worth: id.and_then(|id| worth.get(&id).copied()).unwrap_or(Worth::Spare),
-                written: metadata.modified().unwrap_or(SystemTime::UNIX_EPOCH),
-                size: metadata.len(),
-                file: entry.into_path(),
-            });
-        }
+        let is_in_use = id.is_some_and(|id| in_use.contains(&id));
+        let unnamed = if is_in_use { Worth::InUse } else { Worth::Spare };
+        copies.push(Copy {
+            worth: id.and_then(|id| worth.get(&id).copied()).unwrap_or(unnamed),
+            written: metadata.modified().unwrap_or(SystemTime::UNIX_EPOCH),
+            size: metadata.len(),
+            file: entry.into_path(),
+            is_in_use,
+        });
     }
-    copies.sort_by_key(|copy| (copy.worth, copy.written));
+    // Sizes count by their power of two, so that among files of one kind the oldest goes first.
+    copies.sort_by_key(|copy| (copy.worth, Reverse(copy.size.checked_ilog2()), copy.written));
 
+    let tenths = |count: u64| config.max_bytes / 10 * count;
     let mut used = bytes_under(&blobs.store);
-    let persons = copies.iter().filter(|copy| copy.worth == Worth::Persons);
-    let mut persons: u64 = persons.map(|copy| copy.size).sum();
-    let is_crowded = used > config.max_bytes / 10 * 7;
+    let unnamed = copies.iter().filter(|copy| copy.worth <= Worth::InUse);
+    let mut needed = used.saturating_sub(unnamed.map(|copy| copy.size).sum());
+    let (is_crowded, lacks_room) = (used > tenths(7), needed > tenths(8));
     let mut deleted_any = false;
     for copy in copies {
-        let needs_room = is_crowded && used > config.max_bytes / 2;
         let goes = match copy.worth {
             Worth::Spare => {
-                needs_room || copy.written.elapsed().is_ok_and(|age| age > config.max_age)
+                is_crowded || copy.written.elapsed().is_ok_and(|age| age > config.max_age)
             }
-            Worth::Committed | Worth::Agents => needs_room,
-            // It may be the only copy, so it gives way only to the person's newer work.
-            Worth::Persons => needs_room && persons > config.max_bytes / 2,
+            // What is made only in case stops at eight tenths, so it is not simply made again.
+            Worth::InUse => used > tenths(8),
+            // Only copies that records need can push one of their own kind out.
+            _ => lacks_room && needed > tenths(6) && !copy.is_in_use,
         };
-        if goes && std::fs::remove_file(&copy.file).is_ok() {
+        if goes && private::remove(&copy.file).is_ok() {
             used = used.saturating_sub(copy.size);
-            if copy.worth == Worth::Persons {
-                persons -= copy.size;
+            if copy.worth > Worth::InUse {
+                needed = needed.saturating_sub(copy.size);
+                blobs.has_evicted.store(true, Ordering::Relaxed);
             }
             deleted_any = true;
         }
@@ -131,18 +141,43 @@ fn prune_records(blobs: &Blobs, config: &Config) -> HashMap<BlobId, Worth> {
         private::prune(path::child(&records.folder, "marks"), Duration::from_mins(1));
         private::prune(records.links_folder(), config.max_age);
         private::prune(&records.folder, config.max_age);
-        let changes = records.names().into_iter().filter_map(|name| records.read(&name));
-        for change in changes.flat_map(|record| record.files) {
-            for content in [change.before, change.after].into_iter().flatten() {
-                let here = match content.owner {
-                    Owner::Committed => Worth::Committed,
-                    Owner::Agent => Worth::Agents,
-                    Owner::Both | Owner::Person => Worth::Persons,
-                };
-                let highest = worth.entry(content.version.id).or_insert(here);
+        let unfinished =
+            records.unfinished().into_iter().filter_map(|(_, open, _)| unfinished::read(&open));
+        let all: Vec<_> = records.all().into_iter().chain(unfinished).collect();
+        for turn in all.chunk_by(|one, other| one.call.shares_turn_with(&other.call)) {
+            for (id, here) in worth_in_turn(turn) {
+                let highest = worth.entry(id).or_insert(here);
                 *highest = here.max(*highest);
             }
         }
     }
     worth
+}
+
+fn worth_in_turn(turn: &[Record]) -> Vec<(BlobId, Worth)> {
+    let mut sides: Vec<(BlobId, Worth)> = Vec::new();
+    // By file, the place in `sides` of what its last change left.
+    let mut latest = HashMap::<_, usize>::new();
+    for change in turn.iter().flat_map(|record| &record.files) {
+        let side = |content: Content| {
+            let worth = match content.owner {
+                Owner::Committed => Worth::Committed,
+                Owner::Agent => Worth::Agents,
+                Owner::Both | Owner::Person => Worth::Persons,
+            };
+            (content.version.id, worth)
+        };
+        let left = latest.remove(&change.path).and_then(|place| sides.get_mut(place));
+        match (change.before.map(side), left) {
+            // Attribution can be wrong, so what an undo displaces is kept as the person's.
+            (Some((id, _)), _) if change.origin == Origin::Undo => sides.push((id, Worth::Persons)),
+            (Some((id, _)), Some(left)) if left.0 == id => left.1 = Worth::Middle,
+            (before, _) => sides.extend(before),
+        }
+        if let Some(after) = change.after {
+            latest.insert(&change.path, sides.len());
+            sides.push(side(after));
+        }
+    }
+    sides
 }

@@ -1,13 +1,13 @@
 //! One workspace's records: a JSON file each, so that writers need no lock and a crash tears none.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::io;
 use std::ops::Bound;
 use std::sync::atomic::{AtomicI64, Ordering};
 use std::sync::{Mutex, MutexGuard};
 use std::time::{Duration, SystemTime};
 
-use super::change::{Origin, Owner, Record};
+use super::change::{Content, Origin, Owner, Record};
 use super::{FORMAT, Tracker, presence};
 use crate::messages::ledger as say;
 use crate::sys::bounded::Bounded;
@@ -69,16 +69,11 @@ impl Records {
         let (mut known, name) = (lock(&self.known), Self::next_name());
         let written = private::replace(path::child(&self.folder, &name), &bytes);
         known.add(name.clone());
-        // An undo whose record cannot be written does not go ahead.
-        if written.is_err() && record.files.iter().all(|change| change.origin != Origin::Undo) {
+        // An undo is recorded later, from what it said beforehand that it would do.
+        if written.is_err() && !record.is_undo() {
             known.unwritten.put(name.clone(), Record { name: name.clone(), ..record.clone() });
         }
         written.map(|()| (name, bytes.len() as u64))
-    }
-
-    pub(super) fn remove(&self, name: &str) {
-        // One that stays says twice what was done, which does no harm.
-        let _ = std::fs::remove_file(path::child(&self.folder, name));
     }
 
     /// `own_mark` tells this process from the others that may have written records.
@@ -162,6 +157,8 @@ impl Tracker {
 pub(super) struct Authors {
     read: usize,
     latest: HashMap<RelPath, Authored>,
+    /// The person's content that calls have replaced.
+    persons: HashSet<BlobId>,
 }
 
 struct Authored {
@@ -172,6 +169,10 @@ struct Authored {
 impl Authors {
     pub(super) fn catch_up(&mut self, tracker: &Tracker) {
         for change in tracker.arrivals(&mut self.read).flat_map(|record| record.files) {
+            let is_persons = |old: &Content| {
+                matches!(old.owner, Owner::Person | Owner::Both) && old.version.size > 0
+            };
+            self.persons.extend(change.before.filter(is_persons).map(|old| old.version.id));
             match change.after.filter(|_| change.origin != Origin::Git) {
                 Some(after) => {
                     let authored = Authored { id: after.version.id, owner: after.owner };
@@ -182,6 +183,10 @@ impl Authors {
                 }
             }
         }
+    }
+
+    pub(super) fn was_persons(&self, id: BlobId) -> bool {
+        self.persons.contains(&id)
     }
 
     /// For content that is not in HEAD.

@@ -9,6 +9,7 @@ use super::attribute::{Interval, RepoPosition};
 use super::change::{CallInfo, Kept};
 use super::coverage::Coverage;
 use super::identify::{Identifying, Repos, Viewed};
+use super::known_ids::KnownIds;
 use super::tree::{Differences, FileState, Folder, Inherited, Lister};
 use super::{Config, Tracker, prune};
 use crate::messages::{Text, ledger as say};
@@ -16,7 +17,7 @@ use crate::sys::runtime::{in_parallel, lock};
 use crate::workspace::disk::{self, Stamp};
 use crate::workspace::git::Repo;
 use crate::workspace::git::ignores::Ignores;
-use crate::workspace::{RealPath, RelPath, user_home};
+use crate::workspace::{RealPath, RelPath, path, user_home};
 
 /// The workspace at the last scan.
 #[derive(Default)]
@@ -28,6 +29,7 @@ pub(super) struct Snapshot {
     pub scanned_whole: Option<SystemTime>,
     extent: Extent,
     generation: Option<Stamp>,
+    known_ids: KnownIds,
     /// When to try a whole scan again, after one that met the limit.
     retry_at: Option<Instant>,
     /// The last call that began with a whole scan.
@@ -54,6 +56,8 @@ impl Snapshot {
 enum Extent {
     #[default]
     Everything,
+    /// With the ignored files it is past the limit, so those are followed only when named.
+    NotIgnored,
     /// It is a home folder or past the limit: only what calls, rules and critical paths name.
     Protected,
     /// Even that is past the limit: only what calls name.
@@ -68,12 +72,18 @@ impl Tracker {
         let only_named = say::only_named(&*self.root, cause);
         let narrow = match lock(&self.seen).extent {
             Extent::Everything => None,
+            Extent::NotIgnored => Some(say::too_many_ignored(config.max_files)),
             Extent::Protected => Some(only_named),
             Extent::Named => Some(Text::lines([only_named, say::unwatched()])),
         };
         let is_full = self.blobs.is_full.load(Ordering::Relaxed);
         let is_sha256 = Repo::around(&self.root).is_some_and(|repo| repo.is_sha256());
-        let others = [is_full.then(say::no_room), is_sha256.then(say::sha256)];
+        let has_evicted = self.blobs.has_evicted.swap(false, Ordering::Relaxed);
+        let others = [
+            is_full.then(say::no_room),
+            has_evicted.then(say::evicted),
+            is_sha256.then(say::sha256),
+        ];
         narrow.into_iter().chain(others.into_iter().flatten()).collect()
     }
 
@@ -94,13 +104,21 @@ impl Tracker {
         if coverage.whole && seen.scanned_whole.is_none() && self.is_home() {
             seen.extent = Extent::Protected;
         }
+        let ids_file = path::child(&self.records.folder, "hashes");
+        if coverage.whole && seen.scanned_whole.is_none() {
+            seen.known_ids = KnownIds::read(&ids_file);
+        }
         self.notice_pruning(seen);
         let repos = Repos { root: &self.root, met: Mutex::default() };
         let setting = self.setting_at_root(&repos);
         let found = Mutex::default();
         in_parallel(|| {
             self.list(seen, coverage, config, &repos, &setting, &found);
+            if coverage.whole {
+                self.share_out_budget(&mut seen.tree, config);
+            }
             let identifying = Identifying {
+                known_ids: &seen.known_ids,
                 root: &self.root,
                 coverage,
                 repos: &repos,
@@ -125,10 +143,33 @@ impl Tracker {
         seen.scanned = Some(began);
         if coverage.whole {
             seen.scanned_whole = Some(began);
+            seen.known_ids.update(&mut seen.tree, &ids_file);
             seen.repos =
                 intervals.iter().map(|(root, repo)| (root.clone(), repo.now.clone())).collect();
         }
         (std::mem::take(&mut *lock(&found)), intervals)
+    }
+
+    /// Ignored files are copied smallest first, within a quarter of the store.
+    fn share_out_budget(&self, tree: &mut Folder, config: &Config) {
+        let mut ignored = Vec::new();
+        tree.each_file(&mut |file| {
+            ignored
+                .extend((file.ignored && file.stamp.size <= config.max_file_bytes).then_some(file));
+        });
+        ignored.sort_by_key(|file| file.stamp.size);
+        self.copies_ignored.store(config.copies && !ignored.is_empty(), Ordering::Relaxed);
+        let mut total = 0;
+        for file in ignored {
+            total += file.stamp.size;
+            file.is_over_budget = total > config.max_bytes / 4;
+        }
+    }
+
+    /// Whether the person has yet to hear that ignored files are copied. Says so only once.
+    pub(crate) fn copies_are_news(&self) -> bool {
+        let marker = path::child(&self.blobs.store, "told-of-ignored");
+        self.copies_ignored.load(Ordering::Relaxed) && std::fs::File::create_new(marker).is_ok()
     }
 
     /// Lists as much as fits the limit on files.
@@ -149,7 +190,9 @@ impl Tracker {
             let listing = Lister {
                 root: &self.root,
                 coverage: narrowed.as_ref().unwrap_or(coverage),
-                everything: coverage.whole && seen.extent == Extent::Everything,
+                everything: coverage.whole
+                    && matches!(seen.extent, Extent::Everything | Extent::NotIgnored),
+                follows_ignored: seen.extent == Extent::Everything,
                 repos,
                 worktrees: worktrees.clone(),
                 dsh_home: self.root.name_of(&self.blobs.dsh_home()),
@@ -163,8 +206,11 @@ impl Tracker {
             }
             seen.tree.forget_unread();
             seen.retry_at = (!self.is_home()).then(|| began + began.elapsed() * RETRY_FACTOR);
-            seen.extent =
-                if seen.extent == Extent::Everything { Extent::Protected } else { Extent::Named };
+            seen.extent = match seen.extent {
+                Extent::Everything => Extent::NotIgnored,
+                Extent::NotIgnored => Extent::Protected,
+                Extent::Protected | Extent::Named => Extent::Named,
+            };
         }
     }
 

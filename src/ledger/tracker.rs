@@ -4,7 +4,7 @@
 
 use std::collections::HashSet;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, OnceLock, Weak};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, Weak};
 use std::time::SystemTime;
 
 use super::attribute::{Attribution, Interval};
@@ -15,13 +15,16 @@ use super::presence::{self, Presence};
 use super::records::{Authors, Records};
 use super::scan::Snapshot;
 use super::tree::{Differences, Folder};
+use super::unfinished::Unfinished;
 use super::{Config, FORMAT, prune};
 use crate::sys::runtime::lock;
 use crate::workspace::git::BlobId;
-use crate::workspace::{RealPath, RelPath, disk, path};
+use crate::workspace::{RealPath, RelPath, disk};
 
 /// What jobs have changed is kept for the gates up to this many files.
 const MAX_UNREPORTED: usize = 10_000;
+/// In one record, the deleted names that were not followed.
+const MAX_LOST: usize = 100;
 
 pub(crate) struct Tracker {
     pub root: RealPath,
@@ -37,6 +40,7 @@ pub(crate) struct Tracker {
     /// How many records the pins have taken in.
     pub(super) folded: Mutex<usize>,
     activity: Mutex<Activity>,
+    pub(super) copies_ignored: AtomicBool,
 }
 
 #[derive(Default)]
@@ -53,6 +57,7 @@ pub(super) struct RunningCall {
     /// The same, as it was before the call ran.
     pub foreseen: Coverage,
     pub job: OnceLock<String>,
+    pub unfinished: Mutex<Option<Unfinished>>,
     /// It waits at the approval prompt, so it is changing nothing.
     pub waiting: AtomicBool,
     /// What scans have found of it, and its gates have not seen.
@@ -65,6 +70,21 @@ struct BackgroundJob {
     running: Arc<RunningCall>,
     /// It stays listed until its changes have been handed over.
     has_ended: bool,
+}
+
+pub(super) struct Apart<'a> {
+    tracker: &'a Tracker,
+    seen: MutexGuard<'a, Snapshot>,
+    files: Coverage,
+    config: &'a Config,
+}
+
+impl Drop for Apart<'_> {
+    fn drop(&mut self) {
+        if self.seen.scanned.is_some() {
+            self.tracker.scan(&mut self.seen, &self.files, self.config);
+        }
+    }
 }
 
 /// Who may have changed files since the last scan.
@@ -97,6 +117,8 @@ impl Suspects {
             return Some((last, if is_alone { Origin::Agent } else { Origin::Unknown }));
         }
         match self.jobs.iter().rfind(writes) {
+            // A job that goes on to run a server may be long done with the files that it names.
+            Some(writer) if writer.foreseen.whole => Some((writer, Origin::Unknown)),
             Some(writer) => Some((writer, Origin::Agent)),
             None => Some((self.jobs.last()?, Origin::Unknown)),
         }
@@ -118,6 +140,7 @@ impl Tracker {
             authors: Mutex::default(),
             folded: Mutex::default(),
             activity: Mutex::default(),
+            copies_ignored: AtomicBool::new(false),
         }
     }
 
@@ -196,6 +219,7 @@ impl Tracker {
             activity.jobs.retain(|job| job.id != id);
             activity.jobs.push(BackgroundJob { id, running: running.clone(), has_ended: false });
         }
+        lock(&running.unfinished).take();
         lock(&running.presence).take();
     }
 
@@ -229,16 +253,13 @@ impl Tracker {
         lock(&self.seen).scanned_whole.is_some()
     }
 
-    /// Runs `work`, which changes `files`, with no scan taking that for a call's doing.
-    pub(super) fn apart<T>(&self, files: Coverage, config: &Config, work: impl FnOnce() -> T) -> T {
+    /// Until the result is dropped, no scan takes a change to `files` for a call's doing.
+    pub(super) fn apart<'a>(&'a self, files: Coverage, config: &'a Config) -> Apart<'a> {
         let mut seen = lock(&self.seen);
-        if seen.scanned.is_none() {
-            return work();
+        if seen.scanned.is_some() {
+            self.scan_and_record(&mut seen, &files, config, None);
         }
-        self.scan_and_record(&mut seen, &files, config, None);
-        let result = work();
-        self.scan(&mut seen, &files, config);
-        result
+        Apart { tracker: self, seen, files, config }
     }
 
     pub(super) fn scan_for(&self, seen: &mut Snapshot, running: &Arc<RunningCall>) {
@@ -292,6 +313,9 @@ impl Tracker {
         };
         let renames = attribution.renames();
         let copies = copied_content(&mut seen.tree, &found);
+        // Where ignored files come and go together, a database may be managing them.
+        let written = found.files.iter().filter(|one| one.ignored && one.after.is_some());
+        let in_use: HashSet<_> = written.filter_map(|one| one.path.parents().next()).collect();
 
         for running in suspects.calls.iter().chain(&suspects.jobs) {
             let origin_of = |path: &RelPath| {
@@ -299,6 +323,8 @@ impl Tracker {
                 Arc::ptr_eq(suspect, running).then_some(origin)
             };
             let mut record = self.record_of(running.call.clone());
+            let mut for_gates = Vec::new();
+            record.is_outside = running.foreseen.is_outside;
             record.job = running.job.get().cloned();
             record.overlapped = suspects.sessions_beside(running);
             for difference in &found.files {
@@ -306,7 +332,18 @@ impl Tracker {
                 let named = lock(&running.coverage).names(&difference.path);
                 let mut change = attribution.change(difference, origin, named, &renames);
                 change.copied |= difference.after.is_some_and(|after| copies.contains(&after.id));
-                change.foreseen = running.foreseen.writes(&difference.path);
+                change.foreseen = running.foreseen.writes(&change.path);
+                // A file outside the workspace may well be a secret.
+                change.ignored |= running.foreseen.is_outside;
+                let is_unasked =
+                    change.ignored && !named && !running.foreseen.points_at(&change.path);
+                let folder = change.path.parents().next().unwrap_or_default();
+                change.incidental =
+                    is_unasked && (change.after.is_some() || in_use.contains(&folder));
+                if is_unasked && change.before.is_none() {
+                    continue;
+                }
+                for_gates.extend((!is_unasked).then(|| change.clone()));
                 record.files.push(change);
             }
             for folder in &found.folders {
@@ -314,20 +351,24 @@ impl Tracker {
                 let (path, before, after) = (folder.path.clone(), folder.before, folder.after);
                 record.folders.push(FolderChange { path, before, after, origin });
             }
-            if origin_of(&RelPath::default().child(".git")) == Some(Origin::Agent) {
+            let is_own = |path: &&RelPath| origin_of(path) == Some(Origin::Agent);
+            if is_own(&&RelPath::default().child(".git")) {
                 record.moved_head = repos.values().any(Interval::moved_head);
                 record.moved_index = repos.values().any(Interval::moved_index);
+                record.refs = repos.iter().flat_map(|(root, repo)| repo.moved_refs(root)).collect();
             }
-            if !record.files.is_empty()
-                || !record.folders.is_empty()
-                || record.moved_head
-                || record.moved_index
-            {
+            if !running.call.manages_worktrees {
+                record.lost = found.lost.iter().filter(is_own).take(MAX_LOST).cloned().collect();
+            }
+            let has_changes = !record.files.is_empty() || !record.folders.is_empty();
+            if has_changes || record.moved_index || record.has_lasting_effect() {
+                record.branches =
+                    repos.iter().map(|(root, repo)| (root.clone(), repo.branch())).collect();
                 let _ = self.write(&record);
             }
             let mut unreported = lock(&running.changes);
             if unreported.len() < MAX_UNREPORTED {
-                unreported.extend(record.files);
+                unreported.extend(for_gates);
             }
         }
     }
@@ -354,9 +395,9 @@ impl Tracker {
 
     /// Whether the ledger has ever recorded anything here.
     pub(crate) fn has_records(&self) -> bool {
-        disk::is_dir(path::parent(&self.mark).unwrap_or_default())
-            || disk::is_dir(&self.records.links_folder())
-            || !self.records.names().is_empty()
+        let mut records =
+            self.records.names().into_iter().filter_map(|name| self.records.read(&name));
+        disk::is_dir(&self.records.links_folder()) || records.any(|record| !record.is_outside)
     }
 }
 

@@ -1,13 +1,13 @@
 //! The files that are followed, and the first half of a scan: listing folders and comparing stamps.
 
 use std::fs::{DirEntry, Metadata};
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::SystemTime;
 
 use rayon::prelude::*;
 
+use super::by_products;
 use super::change::Version;
 use super::coverage::Coverage;
 use super::identify::{RepoView, Repos};
@@ -30,12 +30,13 @@ pub(super) struct Folder {
     /// Both sorted by name.
     pub files: Vec<File>,
     pub folders: Vec<Folder>,
-    /// Sorted hashes of the names that were here and not followed. If one comes into view, as when
+    /// The sorted names that were here and not followed. If one comes into view, as when
     /// `.gitignore` changes, it is nobody's new file. `None` until the folder has been listed.
-    passed_over: Option<Vec<u64>>,
+    passed_over: Option<Vec<Box<str>>>,
     /// It is the root of a repository.
     pub has_git: bool,
     holds_dependencies: bool,
+    is_ignored: bool,
 }
 
 pub(super) struct File {
@@ -44,6 +45,8 @@ pub(super) struct File {
     pub mode: u32,
     pub link: bool,
     pub ignored: bool,
+    /// It is ignored, and smaller ones have used up the room for copies of such files.
+    pub is_over_budget: bool,
     pub version: Option<Version>,
     pub status: FileState,
 }
@@ -80,6 +83,8 @@ pub(super) struct FolderDifference {
 pub(super) struct Differences {
     pub files: Vec<Difference>,
     pub folders: Vec<FolderDifference>,
+    /// What has gone and was not followed.
+    pub lost: Vec<RelPath>,
 }
 
 pub(super) fn mode_of(metadata: &Metadata) -> u32 {
@@ -92,16 +97,14 @@ pub(super) fn mode_of(metadata: &Metadata) -> u32 {
     return if metadata.permissions().readonly() { 0o444 } else { 0o666 };
 }
 
-fn hash(name: &str) -> u64 {
-    BuildHasherDefault::<DefaultHasher>::default().hash_one(name)
-}
-
 /// One listing of the workspace.
 pub(super) struct Lister<'a> {
     pub root: &'a RealPath,
     pub coverage: &'a Coverage,
     /// Follow what is not ignored. Off for a file tool, and in a workspace past the limit.
     pub everything: bool,
+    /// Follow what is ignored too, but for by-products.
+    pub follows_ignored: bool,
     pub repos: &'a Repos<'a>,
     /// Linked worktrees are followed although their folder is usually ignored.
     pub worktrees: Vec<RelPath>,
@@ -120,6 +123,8 @@ pub(super) struct Inherited {
     pub repo: Option<RepoView>,
     /// It is ignored, or holds dependencies.
     pub excluded: bool,
+    /// It holds dependencies, or is an ignored by-product.
+    pub is_by_product: bool,
     /// The call writes all that it holds.
     pub written: bool,
     /// It was not there at the last scan, so nothing in it was.
@@ -150,12 +155,19 @@ impl Lister<'_> {
         let has =
             |name: &str| entries.binary_search_by(|(other, _)| other.as_str().cmp(name)).is_ok();
 
-        let may_be_root = !setting.excluded || self.worktrees.contains(&setting.path);
+        let may_be_root = !setting.is_by_product || self.worktrees.contains(&setting.path);
         let repo = if may_be_root && has(".git") { self.repos.at(&setting.path) } else { None };
+        if folder.has_git && !has(".git") {
+            lock(self.found).lost.push(setting.path.child(".git"));
+        }
+        let gone = folder.passed_over.iter().flatten().filter(|name| !has(name));
+        self.note_lost(&setting.path, gone);
         folder.has_git = repo.is_some();
         if let Some(view) = repo {
             setting.ignores = Ignores::of_repo(&view.repo);
-            setting.excluded = false;
+            // A clone in an ignored folder is still ignored, and a linked worktree is not.
+            setting.excluded &= !self.worktrees.contains(&setting.path);
+            setting.is_by_product = false;
             setting.repo = Some(view);
         }
         if !setting.excluded && has(".gitignore") {
@@ -196,7 +208,9 @@ impl Lister<'_> {
             let is_new = || {
                 let earlier = old.passed_over.as_ref();
                 setting.is_new
-                    || earlier.is_some_and(|names| names.binary_search(&hash(&name)).is_err())
+                    || earlier.is_some_and(|names| {
+                        names.binary_search_by(|one| (**one).cmp(&name)).is_err()
+                    })
             };
             let is_followed = if kind.is_dir() {
                 let known = old_folders.next_if(|old| *old.name == *name);
@@ -220,7 +234,7 @@ impl Lister<'_> {
             };
             // A file tool's scan leaves other new names for the scan of the call that made them.
             if !is_followed && (self.coverage.whole || !is_new()) {
-                passed_over.push(hash(&name));
+                passed_over.push(name.into());
             }
         }
         if !self.coverage.whole {
@@ -250,10 +264,15 @@ impl Lister<'_> {
         );
 
         self.followed.fetch_add(files.len(), Ordering::Relaxed);
-        passed_over.sort_unstable();
         files.shrink_to_fit();
         *folder = Folder { files, folders, passed_over: Some(passed_over), ..old };
         to_enter
+    }
+
+    fn note_lost<'n>(&self, within: &RelPath, names: impl Iterator<Item = &'n Box<str>>) {
+        for name in names.filter(|name| by_products::is_missed(name)) {
+            lock(self.found).lost.push(within.child(name));
+        }
     }
 
     fn note_gone(
@@ -273,6 +292,8 @@ impl Lister<'_> {
         }
         for folder in folders.collect::<Vec<_>>() {
             let path = within.child(&folder.name);
+            let git = folder.has_git.then(|| ".git".into());
+            self.note_lost(&path, folder.passed_over.iter().flatten().chain(&git));
             self.note_gone(&path, folder.files.into_iter(), folder.folders.into_iter());
             lock(self.found).folders.push(FolderDifference {
                 path,
@@ -318,7 +339,8 @@ impl Lister<'_> {
         let is_excluded =
             setting.excluded || setting.ignores.ignores(&self.root.join(&path), false);
         let ignored = is_excluded && !self.is_tracked(&path, setting);
-        if !is_wanted && ignored {
+        let is_data = self.follows_ignored && !setting.is_by_product && !by_products::is_file(name);
+        if !is_wanted && ignored && !is_data {
             return None;
         }
         let metadata = entry.metadata().ok()?;
@@ -328,6 +350,7 @@ impl Lister<'_> {
             mode: mode_of(&metadata),
             link: metadata.is_symlink(),
             ignored,
+            is_over_budget: false,
             version: None,
             status: if is_new { FileState::New } else { FileState::Stale },
         })
@@ -335,7 +358,7 @@ impl Lister<'_> {
 
     /// git ignores nothing that it tracks.
     fn is_tracked(&self, path: &RelPath, setting: &Inherited) -> bool {
-        setting.repo.as_ref().is_some_and(|view| view.has_in_head(&self.root.join(path)))
+        setting.repo.as_ref().is_some_and(|view| view.tracks(&self.root.join(path)))
     }
 
     /// The folder, if it is followed; and its setting, if this scan enters it.
@@ -360,11 +383,14 @@ impl Lister<'_> {
             || (!is_plain && disk::is_dependency_folder(&absolute));
         let excluded =
             outer.excluded || holds_dependencies || outer.ignores.ignores(&absolute, true);
+        let is_by_product =
+            outer.is_by_product || holds_dependencies || (excluded && by_products::is_folder(name));
         let is_entered = starts_inside
             || (!holds_dependencies && (is_written || coverage.may_protect_under(&path)))
             || (self.everything
                 && (known.is_some()
                     || !excluded
+                    || (self.follows_ignored && !is_by_product)
                     || self.worktrees.iter().any(|worktree| path.holds(worktree))
                     || self.is_tracked(&path, outer)));
         let Some(metadata) = is_entered.then(|| entry.metadata().ok()).flatten() else {
@@ -379,10 +405,13 @@ impl Lister<'_> {
         }
         let known = known.unwrap_or_else(|| Folder { name: name.into(), ..Folder::default() });
         let written = outer.written && !holds_dependencies;
-        let setting = Inherited { path, excluded, written, is_new, ..outer.clone() };
+        let setting = Inherited { path, excluded, is_by_product, written, is_new, ..outer.clone() };
         let stamp = Stamp::of(&metadata);
         let is_listed = known.is_listed && known.stamp == stamp;
-        Some((Folder { mode, stamp, is_listed, holds_dependencies, ..known }, Some(setting)))
+        Some((
+            Folder { mode, stamp, is_listed, holds_dependencies, is_ignored: excluded, ..known },
+            Some(setting),
+        ))
     }
 }
 
@@ -398,7 +427,7 @@ impl Folder {
             && disk::have_stamps(absolute, self.files.iter().map(|file| (&*file.name, file.stamp)))
     }
 
-    pub(super) fn each_file(&mut self, visit: &mut impl FnMut(&mut File)) {
+    pub(super) fn each_file<'a>(&'a mut self, visit: &mut impl FnMut(&'a mut File)) {
         for file in &mut self.files {
             visit(file);
         }
@@ -409,14 +438,16 @@ impl Folder {
 
     /// Lets go of the files that a listing has found and nobody has read.
     pub(super) fn forget_unread(&mut self) {
-        let names = self.passed_over.get_or_insert_default();
-        names.extend(
-            self.files.extract_if(.., |file| file.version.is_none()).map(|file| hash(&file.name)),
-        );
-        names.sort_unstable();
-        self.files.shrink_to_fit();
         for folder in self.folders.iter_mut().filter(|folder| folder.passed_over.is_some()) {
             folder.forget_unread();
         }
+        let files = self.files.extract_if(.., |file| file.version.is_none());
+        let is_idle =
+            |one: &mut Self| one.is_ignored && one.files.is_empty() && one.folders.is_empty();
+        let names = self.passed_over.get_or_insert_default();
+        names.extend(files.map(|file| file.name));
+        names.extend(self.folders.extract_if(.., is_idle).map(|folder| folder.name));
+        names.sort_unstable();
+        self.files.shrink_to_fit();
     }
 }

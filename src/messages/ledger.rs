@@ -20,13 +20,33 @@ messages! {
         "账本的存储已满，因此有些修改无法撤销。请调高 `ledgerMaxBytes`，或调低 `ledgerMaxDays`。";
     sha256() "The guard cannot read a SHA-256 repository, so it cannot tell which files git tracks. A tracked file under an ignore pattern is followed only when a call or a rule names it."
         "守卫无法读取 SHA-256 仓库，因此无法判断 git 跟踪哪些文件。匹配忽略模式的已跟踪文件，只有被调用或规则指名时才会被跟踪。";
+    evicted() "The ledger's store ran out of room and gave up some copies, so those changes cannot be undone. `changes` marks them. Raise `ledgerMaxBytes` to keep more."
+        "账本的存储空间不足，已放弃一些副本，因此相应的修改无法撤销。`changes` 会标出它们。调高 `ledgerMaxBytes` 可保留更多。";
+    too_many_ignored(limit) "With its ignored files the workspace holds more than `ledgerMaxFiles` ({limit}) files, so those are followed only when a call or a rule names them."
+        "加上被忽略的文件，工作区的文件数超过了 `ledgerMaxFiles`（{limit}），因此它们只有被调用或规则指名时才会被跟踪。";
+    copies_ignored(folder) "The guard keeps copies of files that git ignores, such as .env, so that it can restore them. They are in {folder}, which only you can read. To stop that, set `ledgerCopies: false` and delete that folder."
+        "守卫会保存被 git 忽略的文件（如 .env）的副本，以便恢复它们。副本位于 {folder}，只有你能读取。若要停止，请设置 `ledgerCopies: false` 并删除该目录。";
+    killed(call) "dsh was killed during the call {call}, so what that changed is not recorded, checked or undoable." "dsh 在调用 {call} 期间被终止，因此它的修改没有记录、未经检查，也无法撤销。";
+    interrupted(count) "An undo or rewind was interrupted. Files that it had changed by then: {count}. Run it again to finish it, or run `redo` to reverse it."
+        "一次撤销或回退被中断，当时已修改 {count} 个文件。再次运行即可完成，或运行 `redo` 恢复。";
     store_full() "the store was at `ledgerMaxBytes`" "存储已达到 `ledgerMaxBytes`";
     copies_off() "`ledgerCopies` is off" "`ledgerCopies` 已关闭";
     unreadable() "it cannot be read" "无法读取它";
     store_unwritable() "no copy of it could be written" "无法写入它的副本";
     moved_in() "it was moved here, not created" "它是被移动到这里的，而不是新建的";
     changed_since() "it has changed since" "它此后又被修改过";
-    changed_between() "someone else changed it in between, and it is now as they left it" "其间有别人修改过它，现在它保持为那次修改后的样子";
+    changed_by_hand() "it has changed since, by your edit or a program's, and the two changes are in conflict"
+        "它此后被你或某个程序修改过，两处修改相互冲突";
+    changed_by_turn(turn) "it has changed since, in turn {turn}, and the two changes are in conflict" "它此后在第 {turn} 轮被修改过，两处修改相互冲突";
+    changed_by_other(session) "it has changed since, in conversation {session}, and the two changes are in conflict"
+        "它此后在会话 {session} 中被修改过，两处修改相互冲突";
+    other_branch(branch) "it was changed on the branch {branch}, and another is checked out now" "它是在分支 {branch} 上修改的，而现在检出的是另一个分支";
+    conflict_resolved() "that would bring back the markers of a merge or rebase that has been finished" "那会带回已完成的合并或变基的冲突标记";
+    only_copy() "something that the call deleted cannot come back, and this may be its only copy" "该调用删除的某些内容无法恢复，而这可能是它唯一的副本";
+    in_use(program) "it is in use: {program} has it open for writing. Stop that, then undo it by its path" "它正在使用中：{program} 以写入方式打开了它。请先停止该程序，再按路径撤销";
+    has_journal() "it is a database with a journal beside it, which would corrupt an older version. Close the database, then undo it by its path"
+        "它是数据库，旁边的日志文件会损坏较早的版本。请先关闭数据库，再按路径撤销";
+    one_unit() "a database and its journal go back together, and the other file was left" "数据库和它的日志必须一起还原，而另一个文件未能还原";
     no_longer_a_folder(folder) "{folder} is no longer a plain folder" "{folder} 已不再是普通目录";
     failed(cause) "it could not be written: {cause}" "无法写入：{cause}";
     undo_running() "another undo is still running in this workspace; try again when it has ended" "此工作区中还有另一次撤销在进行；请等它结束后再试";
@@ -37,8 +57,8 @@ messages! {
     modified() "modified" "修改";
     deleted() "deleted" "删除";
     remarked(file, remarks) "{file} ({remarks})" "{file}（{remarks}）";
-    usage() "Use /guard, /guard changes [PATH…], /guard undo [PATH…] [--turn N] [--call ID] [--dry-run], /guard allow [GLOB… | run COMMAND] or /guard revoke."
-        "用法：/guard、/guard changes [路径…]、/guard undo [路径…] [--turn N] [--call ID] [--dry-run]、/guard allow [模式… | run 命令] 或 /guard revoke。";
+    usage() "Use /guard, /guard changes [PATH…], /guard undo [PATH…] [--turn N] [--call ID] [--dry-run], /guard rewind [--to N] [--partial] [--dry-run], /guard redo, /guard allow [GLOB… | run COMMAND] or /guard revoke."
+        "用法：/guard、/guard changes [路径…]、/guard undo [路径…] [--turn N] [--call ID] [--dry-run]、/guard rewind [--to N] [--partial] [--dry-run]、/guard redo、/guard allow [模式… | run 命令] 或 /guard revoke。";
     not_named() "not named by the call" "调用未指名";
     by_git() "brought by git" "由 git 带来";
     by_unknown() "author unknown" "作者不明";
@@ -46,6 +66,35 @@ messages! {
     cannot_undo(why) "cannot be undone: {why}" "无法撤销：{why}";
     turn(turn, session, time) "Turn {turn} of {session}, {time}" "{session} 的第 {turn} 轮，{time}";
     own_undo(time) "Your undo, {time}" "你的撤销，{time}";
+    own_rewind(time) "Your rewind, {time}" "你的回退，{time}";
+    own_redo(time) "Your redo, {time}" "你的重做，{time}";
+    with_message(heading, message) "{heading}: “{message}”" "{heading}：“{message}”";
+    stands() "stands" "仍然有效";
+    partly_taken_back() "partly taken back" "已部分撤销";
+    taken_back() "taken back" "已撤销";
+    incidental() "ignored, and restored only if you name it" "被忽略，只有你指名时才会恢复";
+    ref_moved(name, id, command) "{name} was moved from {id}. To bring that back: {command}" "{name} 已从 {id} 移走。恢复方法：{command}";
+    ref_dropped(name, id, command) "{name} at {id} was dropped. To bring it back: {command}" "位于 {id} 的 {name} 已被删除。恢复方法：{command}";
+    lost(files) "Deleted and not followed, so it cannot be brought back: {files}" "已被删除且未被跟踪，因此无法恢复：{files}";
+    lost_history(folders) "A git repository was deleted, and its history is not back: {folders}" "有 git 仓库被删除，其历史没有恢复：{folders}";
+    reinstall(files) "Installed packages, as in node_modules, are not taken back. Reinstall them to match {files}." "已安装的包（如 node_modules 中的）不会被还原。请重新安装，使其与 {files} 一致。";
+    not_followed() "Dependency, build and cache folders and logs are not followed." "依赖、构建和缓存目录以及日志不在跟踪之列。";
+    refused() "Nothing was changed, since not all of it can be taken back. Resolve what is listed, or add --partial to do the rest."
+        "没有做任何修改，因为无法全部还原。请解决下列问题，或加上 --partial 还原其余部分。";
+    nothing_to_rewind() "No turn that stands is left to rewind in this conversation." "这个会话中已没有可回退的轮次。";
+    nothing_to_redo() "There is nothing to redo." "没有可重做的操作。";
+    too_late_to_redo(call) "The agent has changed files since the last rewind or undo, so it cannot be redone. `undo --call {call}` merges it back in."
+        "上次回退或撤销之后，智能体又修改了文件，因此无法重做。`undo --call {call}` 可以把它合并回来。";
+    still_running() "The last turn is still running, so nothing was changed. Stop it or wait for it to end." "最后一轮仍在进行，因此没有做任何修改。请停止它，或等它结束。";
+    no_files_in_turn() "The last turn has no recorded change to a file, so nothing was changed. `rewind` goes back from there."
+        "最后一轮没有记录到文件修改，因此没有做任何修改。`rewind` 可以从那里继续回退。";
+    reversed_undo() "This reversed your last undo. To go further back instead, use `rewind`." "这次操作恢复了你上一次的撤销。若要继续往前回退，请使用 `rewind`。";
+    not_a_path(typed) "`{typed}` is no recorded file. To take a turn back by its number, use `rewind --to N`, or `/guard undo --turn N`."
+        "`{typed}` 不是有记录的文件。要按编号撤销某一轮，请使用 `rewind --to N` 或 `/guard undo --turn N`。";
+    how_to_redo(command) "To reverse this: {command} redo" "要恢复到回退之前：{command} redo";
+    later_edits_kept() "later edits are kept" "保留了之后的编辑";
+    folders_put_back(count) "Folders put back as they were: {count}." "已还原 {count} 个目录。";
+    person_redid(files) "The user has put changes back into these files: {files}\nRead them again before you edit them." "用户已恢复对这些文件的修改：{files}\n编辑前请重新读取。";
     no_changes() "No changes are recorded." "没有记录到修改。";
     changes_summary(files, calls) "Changed files: {files}, in calls: {calls}." "{calls} 次调用修改了 {files} 个文件。";
     more_lines(count) "…and {count} more lines. `dsh-strict-guard changes` lists them all." "……另有 {count} 行。`dsh-strict-guard changes` 会列出全部。";

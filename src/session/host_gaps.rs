@@ -133,7 +133,8 @@ impl HostGaps {
         if !lock(&self.current).iter().flatten().any(|gap| *gap == Gap::CommandName) {
             return text.to_owned();
         }
-        let command = pattern!(r"(^|[\s`：、])/guard( (?:allow|revoke|changes|undo)|[,、])");
+        let command =
+            pattern!(r"(^|[\s`：、])/guard( (?:allow|revoke|changes|undo|rewind|redo)|[,、])");
         command.replace_all(text, "$1/strict-guard$2").into_owned()
     }
 }

@@ -58,6 +58,8 @@ pub(crate) struct Live {
     /// dsh's number for the turn, once it has given one.
     turn: Option<u64>,
     pub has_turn_ended: bool,
+    /// This process has seen the turn start, and not end.
+    pub is_running: bool,
 }
 
 /// The model's latest step.
@@ -72,7 +74,7 @@ pub(crate) struct Step {
 
 impl Live {
     pub(crate) fn apply_events(&mut self, events: Vec<Event>, least_messages: usize) {
-        self.replayed = true;
+        let is_live = std::mem::replace(&mut self.replayed, true);
         for event in events {
             self.conversation.apply_event(&event, least_messages);
             match event {
@@ -83,8 +85,11 @@ impl Live {
                     self.action_history.end_step();
                 }
                 Event::StepEnd => self.step.announced.clear(),
-                Event::TurnStart { turn } => (self.turn, self.has_turn_ended) = (Some(turn), false),
-                Event::TurnEnd => self.has_turn_ended = true,
+                Event::TurnStart { turn } => {
+                    (self.turn, self.has_turn_ended, self.is_running) =
+                        (Some(turn), false, is_live);
+                }
+                Event::TurnEnd => (self.has_turn_ended, self.is_running) = (true, false),
                 _ => {}
             }
         }

@@ -1,9 +1,14 @@
-//! Lets a test press Stop at a chosen await of a hook.
+//! Lets a test press Stop at a chosen await of a hook, or kill the process at a chosen write.
 
 use std::cell::Cell;
 use std::future::{Future, pending, poll_fn};
+use std::io;
+use std::path::{Path, PathBuf};
 use std::pin::pin;
+use std::sync::Mutex;
 use std::task::Poll;
+
+use super::runtime::lock;
 
 thread_local! {
     /// How many more awaits the hook on this thread gets through.
@@ -16,7 +21,7 @@ pub(super) async fn at_await() {
         None => {}
         Some(0) => {
             IS_STOPPED.set(true);
-            pending().await
+            pending::<()>().await;
         }
         Some(left) => AWAITS_LEFT.set(Some(left - 1)),
     }
@@ -32,4 +37,25 @@ pub(crate) fn stopped_at<T>(awaits: usize, hook: impl Future<Output = T>) -> Opt
     }));
     AWAITS_LEFT.set(None);
     result
+}
+
+/// By folder, how many more writes beneath it succeed. `None` once one has failed.
+static WRITES_LEFT: Mutex<Vec<(PathBuf, Option<usize>)>> = Mutex::new(Vec::new());
+
+pub(crate) fn about_to_write(file: &Path) -> io::Result<()> {
+    let mut folders = lock(&WRITES_LEFT);
+    let Some((_, left)) = folders.iter_mut().find(|(folder, _)| file.starts_with(folder)) else {
+        return Ok(());
+    };
+    *left = left.and_then(|left| left.checked_sub(1));
+    left.map(drop).ok_or_else(|| io::Error::other("the process is dead"))
+}
+
+/// After `writes` more, nothing beneath `folder` is written until [`revive`].
+pub(crate) fn kill_after(writes: usize, folder: &Path) {
+    lock(&WRITES_LEFT).push((folder.to_owned(), Some(writes)));
+}
+
+pub(crate) fn revive(folder: &Path) {
+    lock(&WRITES_LEFT).retain(|(dead, _)| dead != folder);
 }

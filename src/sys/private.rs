@@ -2,7 +2,7 @@
 
 use std::fs::{DirBuilder, File, OpenOptions, TryLockError};
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant, SystemTime};
 
 pub(crate) fn create_folder(folder: impl AsRef<Path>) -> io::Result<()> {
@@ -27,8 +27,64 @@ pub(crate) fn replace(file: impl AsRef<Path>, bytes: &[u8]) -> io::Result<()> {
     create_folder(folder)?;
     let mut fresh = tempfile::NamedTempFile::new_in(folder)?;
     fresh.write_all(bytes)?;
-    fresh.persist(file)?;
+    rename(fresh.into_temp_path(), file.as_ref())
+}
+
+/// The same with the content of `source`, by reflink where the disk can. Says whether the copy
+/// passed `verify`, without which it is not kept.
+pub(crate) fn copy(source: &Path, file: &Path, verify: impl Fn(&Path) -> bool) -> io::Result<bool> {
+    let folder = file.parent().ok_or(io::ErrorKind::InvalidInput)?;
+    create_folder(folder)?;
+    let fresh = tempfile::NamedTempFile::new_in(folder)?;
+    let private_mode = fresh.as_file().metadata()?.permissions();
+    let fresh = fresh.into_temp_path();
+    // macOS clones only to a name that is free.
+    std::fs::remove_file(&fresh)?;
+    std::fs::copy(source, &fresh)?;
+    std::fs::set_permissions(&fresh, private_mode)?;
+    touch(&fresh)?;
+    if !verify(&fresh) {
+        return Ok(false);
+    }
+    rename(fresh, file).map(|()| true)
+}
+
+fn rename(fresh: tempfile::TempPath, file: &Path) -> io::Result<()> {
+    about_to_write(file)?;
+    Ok(fresh.persist(file)?)
+}
+
+pub(crate) fn remove(file: impl AsRef<Path>) -> io::Result<()> {
+    about_to_write(file.as_ref())?;
+    std::fs::remove_file(file)
+}
+
+/// The simulation crashes the process at these points.
+#[cfg(test)]
+pub(crate) use super::faults::about_to_write;
+
+#[cfg(not(test))]
+#[expect(clippy::unnecessary_wraps, reason = "it fails only in the simulation")]
+pub(crate) fn about_to_write(_: &Path) -> io::Result<()> {
     Ok(())
+}
+
+/// Has these files reach the disk. Many are synced quicker with their whole file system.
+pub(crate) fn sync(files: &[PathBuf]) -> io::Result<()> {
+    #[cfg(target_os = "linux")]
+    if files.len() > 64 {
+        use std::os::unix::fs::MetadataExt;
+        let mut devices = std::collections::HashSet::new();
+        for file in files {
+            if devices.insert(file.metadata()?.dev()) {
+                rustix::fs::syncfs(File::open(file)?)?;
+            }
+        }
+        return Ok(());
+    }
+    // Windows flushes only a file that is open for writing.
+    let open = |file| OpenOptions::new().read(true).write(cfg!(windows)).open(file);
+    files.iter().try_for_each(|file| open(file)?.sync_all())
 }
 
 /// Tries for a lock until `patience` runs out, since a stopped process can hold one for ever.

@@ -5,17 +5,20 @@ use std::collections::HashSet;
 use serde::{Deserialize, Serialize};
 
 use super::overview::Overview;
+use super::take_back::{self, Order};
 use super::{changes, grants, status};
 use crate::engine::{Engine, problems};
 use crate::gates::Context;
 use crate::gates::grants::Scope;
 use crate::gates::review::rule_files;
 use crate::journal::GateName;
-use crate::ledger::undo::{SessionFilter, UndoSelection};
+use crate::ledger::change::UndoKind;
+use crate::ledger::undo::{Selection, SessionFilter};
 use crate::messages::{Text, grants as grant, host, ledger as say};
 use crate::project::Freshness;
 use crate::sys::call::{HostNotice, Place};
 use crate::sys::runtime::{blocking, leave_event_loop};
+use crate::sys::text::pattern;
 
 /// A result is one row of the conversation.
 const MAX_LINES: usize = 200;
@@ -39,11 +42,11 @@ pub(crate) async fn run(engine: &Engine, typed: Typed) -> Reply {
     leave_event_loop().await;
     let cx = engine.builder.conversation(typed.place).await;
     let (verb, rest) = first_word(&typed.input);
-    let request = || UndoRequest::read(&cx, &words(&cx, rest)?);
+    let request = || read_order(&cx, &verb, &words(&cx, rest)?);
     let reply = match verb.as_str() {
-        "changes" | "undo" if cx.is_remote() => Err(host::remote()),
+        "changes" | "undo" | "rewind" | "redo" if cx.is_remote() => Err(host::remote()),
         "changes" => blocking(|| Ok(list(&cx, &request()?.selection))).await,
-        "undo" => blocking(|| undo(&cx, &request()?)).await,
+        "undo" | "rewind" | "redo" => blocking(|| undo(&cx, &request()?)).await,
         "allow" if rest.is_empty() => Ok(granted(&cx, &cx.grants.scopes, grant::allowed)),
         "allow" => grants::allow(&cx, rest).map(|scopes| {
             let told = Text::lines(scopes.iter().map(|scope| grant::tell_model(scope.describe())));
@@ -75,7 +78,8 @@ pub(super) fn first_word(typed: &str) -> (String, &str) {
 pub(super) fn words(cx: &Context, typed: &str) -> Result<Vec<String>, Text> {
     // In a Windows path, a backslash escapes nothing.
     let typed = if cx.workspace.windows { &typed.replace('\\', "/") } else { typed };
-    shlex::split(typed).ok_or_else(say::usage)
+    // Nor does `#` start a comment.
+    shlex::split(&pattern!(r"(^|\s)#").replace_all(typed, r"$1\#")).ok_or_else(say::usage)
 }
 
 fn granted(cx: &Context, scopes: &[Scope], line: fn(Text) -> Text) -> Reply {
@@ -84,38 +88,32 @@ fn granted(cx: &Context, scopes: &[Scope], line: fn(Text) -> Text) -> Reply {
     Reply { text: text_of(cx, lines), ..Reply::default() }
 }
 
-struct UndoRequest {
-    selection: UndoSelection,
-    dry_run: bool,
-}
-
-impl UndoRequest {
-    fn read(cx: &Context, words: &[String]) -> Result<Self, Text> {
-        let sessions = SessionFilter::Exactly(cx.place.root.clone());
-        let mut request = Self {
-            selection: UndoSelection { sessions, ..UndoSelection::default() },
-            dry_run: false,
-        };
-        let mut words = words.iter();
-        while let Some(word) = words.next() {
-            match word.as_str() {
-                "--dry-run" => request.dry_run = true,
-                "--call" => {
-                    request.selection.calls.push(words.next().ok_or_else(say::usage)?.clone());
-                }
-                "--turn" => {
-                    let turn = words.next().and_then(|turn| turn.parse().ok());
-                    request.selection.turn = Some(turn.ok_or_else(say::usage)?);
-                }
-                flag if flag.starts_with("--") => return Err(say::usage()),
-                typed => {
-                    let name = changes::followed_path(cx, &cx.workspace.root, typed)?;
-                    request.selection.paths.push(name);
-                }
+fn read_order(cx: &Context, verb: &str, words: &[String]) -> Result<Order, Text> {
+    let kind = match verb {
+        "rewind" => UndoKind::Rewind,
+        "redo" => UndoKind::Redo,
+        _ => UndoKind::Undo,
+    };
+    let sessions = SessionFilter::Exactly(cx.place.root.clone());
+    let selection = Selection { sessions, ..Selection::default() };
+    let (mut order, mut words) = (Order { kind, selection, ..Order::default() }, words.iter());
+    while let Some(word) = words.next() {
+        let mut value = || words.next().ok_or_else(say::usage);
+        let number =
+            |typed: &String| typed.trim_start_matches('#').parse().map_err(|_| say::usage());
+        match (word.as_str(), kind) {
+            ("--dry-run", _) => order.is_dry_run = true,
+            ("--partial", UndoKind::Rewind | UndoKind::Redo) => order.is_partial = true,
+            ("--to", UndoKind::Rewind) => order.to = Some(number(value()?)?),
+            ("--call", UndoKind::Undo) => order.selection.calls.push(value()?.clone()),
+            ("--turn", UndoKind::Undo) => order.selection.turn = Some(number(value()?)?),
+            (typed, UndoKind::Undo) if !typed.starts_with("--") => {
+                order.selection.paths.push(changes::followed_path(cx, &cx.workspace.root, typed)?);
             }
+            _ => return Err(say::usage()),
         }
-        Ok(request)
     }
+    Ok(order)
 }
 
 fn text_of(cx: &Context, mut lines: Vec<Text>) -> String {
@@ -128,20 +126,21 @@ fn text_of(cx: &Context, mut lines: Vec<Text>) -> String {
 }
 
 /// Newest first.
-fn list(cx: &Context, selection: &UndoSelection) -> Reply {
-    let records = selection.list(changes::records(cx));
+fn list(cx: &Context, selection: &Selection) -> Reply {
+    let timeline = changes::timeline(cx);
+    let records = selection.list(&timeline.records);
     let files: HashSet<_> = records
         .iter()
         .flat_map(|record| record.files.iter().map(|change| record.workspace.join(&change.path)))
         .collect();
     let calls: HashSet<_> = records.iter().map(|record| &record.call.id).collect();
     let mut lines = vec![if records.is_empty() {
-        say::no_changes()
+        changes::nothing_recorded(cx)
     } else {
         say::changes_summary(files.len(), calls.len())
     }];
     for turn in records.chunk_by(|one, other| one.call.shares_turn_with(&other.call)).rev() {
-        lines.extend(turn.first().map(|record| changes::turn_heading(&record.call)));
+        lines.extend(turn.first().map(|record| changes::turn_line(&timeline, record)));
         for record in turn {
             lines.push(Text::same(format!("  {}", changes::call_heading(&record.call))));
             let tracker = cx.services.ledger.tracker(&record.workspace);
@@ -149,20 +148,27 @@ fn list(cx: &Context, selection: &UndoSelection) -> Reply {
                 let parts = [
                     Text::same("   "),
                     changes::verb(change),
-                    changes::describe(cx, &tracker, change),
+                    changes::describe(cx, &tracker, record, change),
                 ];
                 lines.push(Text::joined(parts, " "));
             }
+            let lasting = changes::lasting_effects(cx, record).into_iter();
+            lines.extend(lasting.map(|line| Text::joined([Text::same("   "), line], " ")));
         }
     }
     Reply { text: text_of(cx, lines), ..Reply::default() }
 }
 
-fn undo(cx: &Context, request: &UndoRequest) -> Result<Reply, Text> {
-    let done = changes::undo_for_person(cx, &request.selection, request.dry_run)?;
-    let notice = (!request.dry_run && !done.undone.changed.is_empty()).then(|| {
-        let text = cx.say(&say::person_undid(changes::names(&done.undone)));
-        HostNotice::new(GateName::tag(None), &text)
+fn undo(cx: &Context, order: &Order) -> Result<Reply, Text> {
+    let report = take_back::run(cx, order, "/guard")?;
+    let notice = (!order.is_dry_run && !report.undone.changed.is_empty()).then(|| {
+        let files = take_back::names(cx, &report.undone);
+        let text = if order.kind == UndoKind::Redo {
+            say::person_redid(files)
+        } else {
+            say::person_undid(files)
+        };
+        HostNotice::new(GateName::tag(None), &cx.say(&text))
     });
-    Ok(Reply { failed: false, text: text_of(cx, done.lines("/guard undo")), notice })
+    Ok(Reply { failed: report.undone.is_refused, text: text_of(cx, report.lines), notice })
 }

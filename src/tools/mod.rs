@@ -8,6 +8,7 @@ mod hazards;
 mod overview;
 pub(crate) mod panel;
 mod status;
+pub(crate) mod take_back;
 mod undo;
 
 use serde_json::{Value, json};

@@ -10,7 +10,7 @@ use crate::engine::{Engine, problems};
 use crate::gates::grants::Scope;
 use crate::gates::{Context, GateStatus};
 use crate::journal::{Entry, EntryKind, GateName, mask};
-use crate::ledger::undo::{SessionFilter, UndoSelection};
+use crate::ledger::undo::{Selection, SessionFilter};
 use crate::ledger::{FileChange, Origin, Record};
 use crate::messages::{Language, Text, ledger as say};
 use crate::project::Freshness;
@@ -106,13 +106,14 @@ impl Panel<'_> {
 
     fn records(&self) -> Vec<Record> {
         let sessions = SessionFilter::Exactly(self.cx.place.root.clone());
-        UndoSelection { sessions, ..UndoSelection::default() }
-            .list(self.cx.services.ledger.records_from(&self.cx.started_in()))
+        Selection { sessions, ..Selection::default() }
+            .list(&self.cx.services.ledger.records_from(&self.cx.started_in()))
     }
 
     /// Newest first.
     fn turns(&self) -> Vec<Value> {
         let mut records = self.records();
+        records.retain(|record| !record.files.is_empty());
         // A job's changes are recorded long after its call.
         records.sort_by_key(|record| record.call.started);
         let turns = records.chunk_by(|one, other| one.call.shares_turn_with(&other.call));
@@ -155,7 +156,7 @@ impl Panel<'_> {
             "path": self.name(record, change),
             "change": self.say(&changes::verb(change)),
             "unnamed": change.origin == Origin::Agent && !change.named,
-            "remarks": self.say_all(&changes::remarks(&tracker, change)),
+            "remarks": self.say_all(&changes::remarks(&tracker, record, change)),
         })
     }
 

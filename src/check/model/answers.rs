@@ -155,7 +155,7 @@ impl Known {
                 }
                 match self.answers.get(&text).cloned() {
                     Some(ModelAnswer::Gives(answer)) => {
-                        chosen.examples.push(Example { input, answer })
+                        chosen.examples.push(Example { input, answer });
                     }
                     Some(ModelAnswer::Excluded) => chosen.excluded += 1,
                     Some(ModelAnswer::Unreached) | None => chosen.unreached += 1,

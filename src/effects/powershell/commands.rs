@@ -325,7 +325,7 @@ impl PowerShellScript<'_, '_> {
                 return Vec::new();
             }
             CmdletKind::Write => {
-                analysis.write_all(&or_unknown(paths), Change::Content, Reach::Path)
+                analysis.write_all(&or_unknown(paths), Change::Content, Reach::Path);
             }
             CmdletKind::New => files::new_item(analysis, name, bound, paths),
             CmdletKind::Remove => files::remove(analysis, bound, paths),

@@ -152,7 +152,7 @@ fn the_ledger_widens_again() {
     next_turn(&agent, 7);
     agent.call(script("echo new > a"));
     assert!(!agent.guard("").contains("ledgerMaxFiles"));
-    agent.guard("undo");
+    agent.guard("undo a");
     assert_eq!(agent.file("a").unwrap(), "old");
 }
 

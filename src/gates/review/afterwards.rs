@@ -16,6 +16,7 @@ use crate::sys::text::some_of;
 const MAX_LISTED: usize = 100;
 const MAX_DIFFS: usize = 12;
 const DIFF_BUDGET: usize = 12_000;
+const MAX_DIFFED_BYTES: u64 = 2 << 20;
 const MAX_NAMED: usize = 8;
 const MAX_LOGGED: usize = 500;
 
@@ -53,8 +54,11 @@ pub(super) async fn review(cx: &CallContext, ran: &Ran) -> Option<Notice> {
             for change in &changes {
                 let path = cx.workspace.real.join(&change.path);
                 let baseline = blocking(|| cx.content_of(&path)).await;
-                let problem =
-                    Problem { baseline, ..Problem::new(ProblemKind::OffGoal, path, cx.now()) };
+                let problem = Problem {
+                    baseline,
+                    record: cx.call.id.clone(),
+                    ..Problem::new(ProblemKind::OffGoal, path, cx.now())
+                };
                 cx.state.update(|state| state.problems.put(problem));
             }
             let files = some_of(changes.iter().map(|change| &change.path), MAX_NAMED);
@@ -101,7 +105,12 @@ fn diffs(cx: &Context, ran: &Ran, changes: &[&FileChange]) -> Vec<Named> {
         Some(Named { name: change.path.to_string(), text })
     };
     let spread = changes.iter().step_by(changes.len().div_ceil(MAX_DIFFS));
-    spread.filter(|change| !cx.is_secret(change)).filter_map(diff).collect()
+    let is_small =
+        |side: Option<Content>| side.is_none_or(|side| side.version.size <= MAX_DIFFED_BYTES);
+    spread
+        .filter(|change| !cx.is_secret(change) && is_small(change.before) && is_small(change.after))
+        .filter_map(diff)
+        .collect()
 }
 
 /// A file is off the goal while it is as the call left it. Blocks on the disk.

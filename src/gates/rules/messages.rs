@@ -17,8 +17,8 @@ crate::messages::messages! {
     would_be_malformed(cause) "It would leave the file malformed: {cause}" "它会使该文件格式有误：{cause}";
     runs_trust() "This runs `dsh-strict-guard trust`, which accepts the project's rules, checks and specs as they are now, in the user's name."
         "这会运行 `dsh-strict-guard trust`，以用户的名义按现状接受项目的规则、检查和规约。";
-    runs_undo() "This runs `dsh-strict-guard undo`, which can take back changes of any turn. The agent has `strict_undo` for its own."
-        "这会运行 `dsh-strict-guard undo`，它可以撤销任意一轮的修改。智能体可以用 `strict_undo` 撤销自己的修改。";
+    runs_undo(command) "This runs `dsh-strict-guard {command}`, which can take back changes of any turn. The agent has `strict_undo` for its own."
+        "这会运行 `dsh-strict-guard {command}`，它可以撤销任意一轮的修改。智能体可以用 `strict_undo` 撤销自己的修改。";
     switches_guard() "This switches off, removes or replaces the guard itself." "这会关闭、移除或替换守卫本身。";
     writes_data(folder) "This writes in {folder}, where the guard keeps its log, its copies and what the user has trusted."
         "这会写入 {folder}，守卫在那里保存日志、副本以及用户信任过的内容。";

@@ -16,7 +16,7 @@ const SCRIPT_BYTES: usize = 64 << 10;
 pub(crate) fn reason(cx: &CallContext) -> Option<Text> {
     match cx.effects.persons_command() {
         Some("trust") => Some(say::runs_trust()),
-        Some(_) => Some(say::runs_undo()),
+        Some(command) => Some(say::runs_undo(command)),
         None if switches_guard(cx) => Some(say::switches_guard()),
         None if writes_data_dir(cx) => Some(say::writes_data(cx.services.data_dir.path())),
         None => addresses_gui(cx).then(say::addresses_gui),

@@ -6,15 +6,17 @@ use super::{project, recorded, with_limits};
 use crate::engine::tests::agent::{Agent, bash, script, write};
 
 #[test]
-fn a_file_too_large_to_copy_is_recorded_and_never_removed() {
+fn a_file_too_large_to_copy_is_moved_back() {
     let mut agent = Agent::new(
         with_limits(json!({ "ledgerMaxFileBytes": 10 })),
         &[("big", "more than ten bytes")],
     );
     agent.call(script("mv big moved"));
-    assert_eq!(agent.guard("changes").matches("cannot be undone: it is larger").count(), 2);
-    agent.guard("undo");
-    assert_eq!(agent.file("moved").unwrap(), "more than ten bytes");
+    assert!(!agent.guard("changes").contains("cannot be undone"));
+    for (input, name) in [("undo", "big"), ("redo", "moved")] {
+        agent.guard(input);
+        assert_eq!(agent.sh("echo *; cat *"), format!("{name}\nmore than ten bytes"));
+    }
 }
 
 #[test]

@@ -3,7 +3,9 @@
 mod limits;
 mod property;
 mod recording;
+mod rewinding;
 mod undoing;
+mod unfollowed;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};

@@ -35,7 +35,7 @@ fn each_change_is_recorded_with_whose_content_it_took() {
 #[test]
 fn a_read_scans_nothing_and_a_clean_checkout_is_not_copied() {
     let mut agent = project(json!({}));
-    agent.sh("git add . && git commit -qm all");
+    agent.sh("rm .env && git add . && git commit -qm all");
     agent.call(read("notes.txt"));
     agent.call(bash("git log | head"));
     assert!(!agent.data_dir().join("ledger").exists());

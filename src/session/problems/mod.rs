@@ -85,7 +85,7 @@ pub(crate) struct Problem {
     pub blame: Blame,
     /// The file has changed since it was last checked.
     pub is_due: bool,
-    /// The record of its latest change, and the content which that left.
+    /// The record or the call of its latest change, and the content which that left.
     pub record: String,
     pub content: Option<BlobId>,
     /// The content that the file is compared with; `None` for no file.

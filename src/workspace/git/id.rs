@@ -1,6 +1,9 @@
 //! git's name for content. The ledger uses it too, so a clean file is known without being read.
 
 use std::fmt::{self, Display};
+use std::fs::File;
+use std::io::{self, BufReader, Read};
+use std::path::Path;
 
 use gix_hash::ObjectId;
 use serde::{Deserialize, Serialize};
@@ -14,6 +17,16 @@ impl BlobId {
     pub(crate) fn of(bytes: &[u8]) -> Self {
         let hash = Sha1::new_with_prefix(format!("blob {}\0", bytes.len())).chain_update(bytes);
         Self(ObjectId::Sha1(hash.finalize().into()))
+    }
+
+    /// The same for a file of `size` bytes, which is not held in memory.
+    pub(crate) fn of_file(file: &Path, size: u64) -> io::Result<Self> {
+        let mut hash = Sha1::new_with_prefix(format!("blob {size}\0"));
+        let mut reader = BufReader::with_capacity(1 << 16, File::open(file)?.take(size + 1));
+        if io::copy(&mut reader, &mut hash)? != size {
+            return Err(io::Error::other("it changed while it was read"));
+        }
+        Ok(Self(ObjectId::Sha1(hash.finalize().into())))
     }
 
     /// The id that git gives text when it stores CRLF as LF.

@@ -8,7 +8,7 @@ use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use super::Repo;
 use crate::sys::bounded::Bounded;
 use crate::sys::runtime::lock;
-use crate::sys::text::without_bom;
+use crate::sys::text::{pattern, without_bom};
 use crate::workspace::{RealPath, disk, path};
 
 const MAX_BYTES: usize = 1 << 20;
@@ -78,7 +78,8 @@ fn compile(bytes: Vec<u8>) -> Arc<Gitignore> {
     let mut builder = GitignoreBuilder::new("");
     for line in without_bom(&path::from_bytes(&bytes)).lines() {
         // As for git, a pattern that makes no sense matches nothing.
-        let _ = builder.add_line(None, line);
+        // git has no `{a,b}`, which the library would expand.
+        let _ = builder.add_line(None, &pattern!(r"\\?([{}])").replace_all(line, r"\$1"));
     }
     let patterns = Arc::new(builder.build().unwrap_or_else(|_| Gitignore::empty()));
     lock(&COMPILED).put(bytes, patterns.clone());

@@ -1,13 +1,19 @@
 //! A repository's index: which files are tracked, and how each stood when git last looked.
 
+use std::collections::BTreeSet;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::sync::{Arc, LazyLock, Mutex, OnceLock};
+
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
 use super::status::{Blob, Files};
 use super::{BlobId, Repo};
+use crate::sys::bounded::Bounded;
 use crate::sys::parse_guard;
-use crate::sys::text::{Digest, digest};
+use crate::sys::runtime::lock;
+use crate::sys::text::{Digest, digest, pattern};
 use crate::workspace::disk::{self, Stamp};
-use crate::workspace::{path, user_home};
+use crate::workspace::{expand_home, path, user_home};
 
 const SECOND: i64 = 1_000_000_000;
 /// Attributes under which a file and its blob can differ and yet be of one size.
@@ -17,7 +23,8 @@ pub(crate) struct Index {
     file: gix_index::File,
     stamp: Stamp,
     /// For each attributes file, its folder and the patterns in it that convert content.
-    converted: Vec<(String, Gitignore)>,
+    converted: OnceLock<Vec<(String, Gitignore)>>,
+    repo: Repo,
 }
 
 impl Index {
@@ -28,19 +35,29 @@ impl Index {
         let read = || gix_index::File::at(native, gix_hash::Kind::Sha1, true, options).ok();
         let file = parse_guard::catch(read).ok()??;
 
-        let names = file.entries().iter().map(|entry| entry.path(&file));
-        let tracked = names.filter_map(|name| name.strip_suffix(b".gitattributes"));
-        let in_tree = tracked
-            .map(path::from_bytes)
+        Some(Self { file, stamp, repo: repo.clone(), converted: OnceLock::new() })
+    }
+
+    /// An attributes file counts whether git tracks it or not.
+    fn find_conversions(&self) -> Vec<(String, Gitignore)> {
+        let names = self.names();
+        let folders: BTreeSet<_> = names
+            .flat_map(|name| {
+                let ends: Vec<_> = name.match_indices('/').map(|(at, _)| at + 1).collect();
+                ends.into_iter().filter_map(move |end| name.get(..end).map(str::to_owned))
+            })
             .chain([String::new()])
-            .map(|folder| (path::child(&repo.root, &format!("{folder}.gitattributes")), folder));
-        let elsewhere = [
-            path::child(&repo.common_dir, "info/attributes"),
-            path::child(&user_home(), ".config/git/attributes"),
-        ];
-        let sources = in_tree.chain(elsewhere.map(|file| (file, String::new())));
-        let converted = sources.filter_map(|(file, folder)| Some((folder, conversions(&file)?)));
-        Some(Self { converted: converted.collect(), file, stamp })
+            .collect();
+        let in_tree = folders.into_iter().map(|folder| {
+            (path::child(&self.repo.root, &format!("{folder}.gitattributes")), folder)
+        });
+        let elsewhere = attributes_files(&self.repo).into_iter().map(|file| (file, String::new()));
+        let sources = in_tree.chain(elsewhere);
+        sources.filter_map(|(file, folder)| Some((folder, conversions(&file)?))).collect()
+    }
+
+    fn names(&self) -> impl Iterator<Item = String> {
+        self.file.entries().iter().map(|entry| path::from_bytes(entry.path(&self.file)))
     }
 
     /// The staged blob of a file that git has seen with this very stamp.
@@ -61,13 +78,6 @@ impl Index {
         (same && is_older).then_some(BlobId(entry.id))
     }
 
-    /// Whether it has this file, or any in this folder.
-    pub(crate) fn tracks(&self, name: &str) -> bool {
-        let (file, folder) = (path::to_bytes(name), path::to_bytes(&format!("{name}/")));
-        self.file.entry_by_path(file.as_slice().into()).is_some()
-            || self.file.prefixed_entries(folder.as_slice().into()).is_some()
-    }
-
     pub(super) fn skips(&self, name: &str) -> bool {
         let entry = self.file.entry_by_path(path::to_bytes(name).as_slice().into());
         entry.is_some_and(|entry| entry.flags.contains(gix_index::entry::Flags::SKIP_WORKTREE))
@@ -86,7 +96,7 @@ impl Index {
 
     /// Whether a filter stands between the file and its blob.
     pub(crate) fn is_converted(&self, name: &str) -> bool {
-        self.converted.iter().any(|(folder, patterns)| {
+        self.converted.get_or_init(|| self.find_conversions()).iter().any(|(folder, patterns)| {
             name.strip_prefix(folder).is_some_and(|rest| patterns.matched(rest, false).is_ignore())
         })
     }
@@ -96,6 +106,63 @@ impl Index {
         let entries = self.file.entries().iter();
         digest(entries.flat_map(|entry| [&**entry.path(&self.file), entry.id.as_bytes()]))
     }
+}
+
+/// The files and folders that an index has, as hashes, so that each scan can ask cheaply.
+pub(crate) struct Tracked(Vec<u64>);
+
+fn hash(name: &str) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::default().hash_one(name)
+}
+
+impl Tracked {
+    pub(crate) fn of(repo: &Repo) -> Arc<Self> {
+        type Cache = Bounded<String, (Option<Stamp>, Arc<Tracked>), 32>;
+        static KNOWN: LazyLock<Mutex<Cache>> = LazyLock::new(Mutex::default);
+        let (file, stamp) = (repo.index_file(), disk::stamp(&repo.index_file()));
+        if let Some((_, known)) = lock(&KNOWN).get(&file).filter(|(read, _)| *read == stamp) {
+            return known.clone();
+        }
+        let mut hashes = Vec::new();
+        for name in Index::of(repo).iter().flat_map(Index::names) {
+            hashes.extend(std::iter::successors(Some(&*name), |one| path::parent(one)).map(hash));
+        }
+        hashes.sort_unstable();
+        hashes.dedup();
+        hashes.shrink_to_fit();
+        let tracked = Arc::new(Self(hashes));
+        lock(&KNOWN).put(file, (stamp, tracked.clone()));
+        tracked
+    }
+
+    pub(crate) fn has(&self, name: &str) -> bool {
+        self.0.binary_search(&hash(name)).is_ok()
+    }
+}
+
+/// Those outside the work tree: the usual ones, and any that a config file or its includes name.
+fn attributes_files(repo: &Repo) -> Vec<String> {
+    let variable = |name| std::env::var_os(name).map(|value| path::from_native(value.as_ref()));
+    let xdg = variable("XDG_CONFIG_HOME").unwrap_or_else(|| path::child(&user_home(), ".config"));
+    let own = |name| path::child(&repo.common_dir, name);
+    let mut files = vec![own("info/attributes"), path::child(&xdg, "git/attributes")];
+    let mut configs = vec![own("config"), path::child(&xdg, "git/config")];
+    configs.extend([path::child(&user_home(), ".gitconfig"), "/etc/gitconfig".to_owned()]);
+    configs.extend(["GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM"].into_iter().filter_map(variable));
+    let setting = pattern!(r#"(?m)^\s*((?i-u:attributesfile|path))\s*=\s*"?([^"\r\n#;]+)"#);
+    // Includes can form a circle.
+    for _ in 0..32 {
+        let Some(config) = configs.pop() else { break };
+        for found in setting.captures_iter(&disk::read_text(&config, 1 << 20).unwrap_or_default()) {
+            let from = |base| path::join(base, &expand_home(found[2].trim()), cfg!(windows));
+            if found[1].eq_ignore_ascii_case("path") {
+                configs.push(from(path::parent(&config).unwrap_or_default()));
+            } else {
+                files.push(from(&repo.root));
+            }
+        }
+    }
+    files
 }
 
 fn conversions(attributes_file: &str) -> Option<Gitignore> {

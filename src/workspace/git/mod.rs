@@ -6,13 +6,14 @@ pub(crate) mod ignores;
 mod index;
 mod objects;
 mod pathspec;
+pub(crate) mod refs;
 mod revisions;
 pub(crate) mod status;
 
 use std::io::{Read, Seek, SeekFrom};
 
 pub(crate) use id::BlobId;
-pub(crate) use index::Index;
+pub(crate) use index::{Index, Tracked};
 pub(crate) use objects::Objects;
 pub(crate) use pathspec::Pathspecs;
 use regex::Regex;
@@ -82,6 +83,28 @@ impl Repo {
         let dot_git = |name: &String| pointed_to(&path::child(&folder, name), "gitdir");
         let names = disk::names_in(&folder);
         names.iter().filter_map(|name| dot_git(name)?.ancestors().nth(1)).collect()
+    }
+
+    /// Its submodules' repositories, which outlast their work trees.
+    pub(crate) fn modules(&self) -> impl Iterator<Item = Self> + use<'_> {
+        let folder = path::to_native(&path::child(&self.common_dir, "modules"));
+        let walk = walkdir::WalkDir::new(folder).into_iter();
+        let entries = walk.filter_entry(|entry| entry.file_name() != "objects").flatten();
+        entries.filter(|entry| entry.file_name() == "config").filter_map(|config| {
+            let git_dir = disk::resolve(&path::from_native(config.path().parent()?));
+            Some(Self { root: self.root.clone(), common_dir: git_dir.clone(), git_dir })
+        })
+    }
+
+    /// The branch that is checked out, or `HEAD` if none is.
+    pub(crate) fn branch(&self) -> String {
+        let head = self.ref_text("HEAD").unwrap_or_default();
+        head.strip_prefix("ref: refs/heads/").unwrap_or("HEAD").to_owned()
+    }
+
+    /// The other side of a merge or rebase that has stopped.
+    pub(crate) fn merging(&self) -> Option<BlobId> {
+        self.commit_of("MERGE_HEAD").or_else(|| self.commit_of("REBASE_HEAD"))
     }
 
     /// The root of the work tree that holds the repository itself.

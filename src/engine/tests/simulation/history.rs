@@ -13,6 +13,49 @@ pub(super) const LINES: usize = 7;
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Setup {
     pub has_checks: bool,
+    /// The store has room for a few files only.
+    pub is_store_small: bool,
+    pub git: Git,
+}
+
+/// Each history starts with an empty store, since a copy from another would hide a loss.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) enum Git {
+    None,
+    Committed,
+    /// A filter of `core.attributesFile` makes each blob differ from its file, at the same size.
+    Filtered,
+    /// `lib` is a submodule.
+    Submodule,
+    /// The files are under an ignore pattern, and are staged with `add -f`.
+    ForceAdded,
+    /// `lib` is ignored.
+    IgnoresLib,
+    Sha256,
+}
+
+impl Git {
+    pub(super) fn script(self) -> &'static str {
+        match self {
+            Self::None => "",
+            Self::Committed => "git init -q && git add . && git commit -qm first",
+            Self::Filtered => {
+                "git init -q && echo '* filter=x' > ../attributes && git config filter.x.clean 'tr 1 2' \
+                && git config core.attributesFile ../attributes \
+                && sleep 0.02 && git add . && git commit -qm first"
+            }
+            Self::Submodule => {
+                "(cd lib && git init -q && git add . && git commit -qm first) && git init -q \
+                && git submodule -q add ./lib lib && git submodule -q absorbgitdirs \
+                && git add . && git commit -qm first"
+            }
+            Self::ForceAdded => "git init -q && echo '*.py' > .gitignore && git add -f .",
+            Self::IgnoresLib => "echo lib > .gitignore",
+            Self::Sha256 => {
+                "git init -q --object-format=sha256 && git add . && git commit -qm first"
+            }
+        }
+    }
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -61,6 +104,11 @@ pub(super) enum Step {
     Restart,
     AgentUndoes,
     PersonUndoes,
+    Rewind,
+    RewindAndRedo,
+    /// dsh is killed at this write of a call.
+    KilledCall(usize, Edit),
+    KilledRewind(usize),
     /// Takes back each recorded call by its id, the newest first.
     PersonUndoesAll,
 }
@@ -72,6 +120,15 @@ pub(super) struct History {
 }
 
 impl Edit {
+    pub(super) fn files(self) -> [&'static str; 2] {
+        match self {
+            Self::Move(from, to) | Self::Copy(from, to) => [from, to],
+            Self::Line(file, _) | Self::Break(file, _) | Self::Mend(file) | Self::Delete(file) => {
+                [file; 2]
+            }
+        }
+    }
+
     fn draw(random: &mut Rng, files: &[&'static str]) -> Self {
         let [file, other] = [(); 2].map(|()| *random.choice(files).unwrap());
         match random.u8(..12) {
@@ -89,7 +146,7 @@ impl Step {
     fn draw(random: &mut Rng, files: &[&'static str]) -> Self {
         let edit = Edit::draw(random, files);
         let awaits = random.usize(..10);
-        match random.u8(..24) {
+        match random.u8(..29) {
             0..=10 => {
                 let route = random.choice([Route::Tool, Route::Command, Route::Program]).unwrap();
                 let stops = [Stop::Before(awaits), Stop::Start(awaits % 2), Stop::After(awaits)];
@@ -108,7 +165,11 @@ impl Step {
             18 | 19 => Self::EndTurn(random.bool().then_some(awaits)),
             20 => Self::Restart,
             21 => Self::AgentUndoes,
-            _ => Self::PersonUndoes,
+            22 | 23 => Self::PersonUndoes,
+            24 | 25 => Self::Rewind,
+            26 => Self::RewindAndRedo,
+            27 => Self::KilledCall(awaits, edit),
+            _ => Self::KilledRewind(awaits),
         }
     }
 }
@@ -120,7 +181,19 @@ impl History {
         let files = random.choose_multiple(FILES, 2 + seed as usize % 2);
         let mut steps: Vec<_> = (0..10).map(|_| Step::draw(random, &files)).collect();
         steps.push(Step::PersonUndoesAll);
-        Self { setup: Setup { has_checks: random.bool() }, steps }
+        let gits = [
+            Git::Committed,
+            Git::Filtered,
+            Git::Submodule,
+            Git::ForceAdded,
+            Git::IgnoresLib,
+            Git::Sha256,
+        ];
+        let git = gits.get(random.usize(..12)).copied().unwrap_or(Git::None);
+        Self {
+            setup: Setup { has_checks: random.bool(), is_store_small: random.u8(..5) == 0, git },
+            steps,
+        }
     }
 }
 

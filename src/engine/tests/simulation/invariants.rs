@@ -1,20 +1,62 @@
 //! The promises, each judged by the text of the files and not by the ledger.
 
+use super::history::Git;
 use super::world::{ERROR, Tree, World};
 use crate::engine::problems;
 use crate::gates::ProblemQuery;
+use crate::ledger::{FileChange, Record, undo};
 use crate::project::Freshness;
 use crate::session::problems::ProblemKind;
 use crate::sys::runtime::block_on;
+use crate::tools::changes;
+use crate::workspace::git::BlobId;
+
+pub(super) fn holds(promise: bool, fault: &str, said: &str) -> Result<(), String> {
+    if promise { Ok(()) } else { Err(format!("{fault}:\n{said}")) }
+}
+
+/// What has left the disk can be restored byte for byte, unless the guard says that it cannot. With
+/// room in the store, it says so only of a call during which dsh was killed.
+pub(super) fn nothing_is_lost(world: &World) -> Result<(), String> {
+    let cx = world.context();
+    let (tracker, records) =
+        (cx.services.ledger.tracker(&cx.workspace.real), changes::timeline(&cx).records);
+    if records.iter().any(|record| record.was_killed) {
+        return Ok(());
+    }
+    for text in &world.displaced {
+        let id = BlobId::of(text.as_bytes());
+        let changes =
+            records.iter().flat_map(|record| record.files.iter().map(move |one| (record, one)));
+        let replaced =
+            |(_, one): &(&Record, &FileChange)| one.before.is_some_and(|old| old.version.id == id);
+        let Some((record, change)) = changes.clone().find(replaced) else {
+            // An ignored file past its share of a small store is known only by its stamp.
+            holds(
+                world.setup.is_store_small && world.setup.git == Git::IgnoresLib,
+                "no record has",
+                text,
+            )?;
+            continue;
+        };
+        let copy = tracker.content(&cx.workspace.real.join(&change.path), id);
+        let is_moved =
+            record.files.iter().any(|one| one.after.is_some_and(|new| new.version.id == id));
+        let is_said = is_moved || undo::why_not(&tracker, record, change).is_some();
+        let is_excused = world.setup.is_store_small && is_said;
+        holds(copy.as_deref() == Some(text.as_bytes()) || is_excused, "no copy is left of", text)?;
+    }
+    Ok(())
+}
 
 /// An edit made while nothing ran is never taken back. `before` is the tree before an undo.
 pub(super) fn persons_edits_stay(world: &World, before: &Tree) -> Result<(), String> {
     let after = world.tree();
-    let holds = |tree: &Tree, file: &str, line: &String| {
+    let has = |tree: &Tree, file: &str, line: &String| {
         tree.get(file).is_some_and(|text| text.contains(line))
     };
     let mut lines = world.persons_lines.iter();
-    let lost = lines.find(|(file, line)| holds(before, file, line) && !holds(&after, file, line));
+    let lost = lines.find(|(file, line)| has(before, file, line) && !has(&after, file, line));
     lost.map_or(Ok(()), |(file, line)| {
         Err(format!("an undo took the person's {line:?} from {file}"))
     })
@@ -26,6 +68,10 @@ pub(super) fn problems_are_listed(world: &World) -> Result<(), String> {
     let cx = world.context();
     block_on(problems::look_around(&cx, Freshness::Recent));
     let listed = block_on(problems::list(&cx, ProblemQuery::Status));
+    // The status then says that a call went unchecked.
+    if cx.state.read(|state| !state.warnings.is_empty()) {
+        return Ok(());
+    }
     let has = |kind, file: Option<&str>| {
         let is_at = |path: &str| file.is_none_or(|file| cx.workspace.label(path) == file);
         listed.iter().any(|one| one.kind == kind && one.path.as_deref().is_some_and(is_at))

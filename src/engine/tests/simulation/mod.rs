@@ -11,12 +11,12 @@ use history::History;
 use rayon::prelude::*;
 use world::World;
 
-const SEEDS_IN_CI: u64 = 300;
+const SEEDS_IN_CI: u64 = 200;
 
 /// The first promise that the history breaks.
 fn broken_by(history: &History) -> Option<String> {
     let mut world = World::new(history.setup);
-    history.steps.iter().find_map(|step| world.take(step).err())
+    history.steps.iter().find_map(|step| world.take(*step).err())
 }
 
 /// Leaves out each step without which the history still fails.

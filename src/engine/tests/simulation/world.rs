@@ -6,12 +6,12 @@ use std::fs;
 
 use serde_json::{Value, json};
 
-use super::history::{Edit, FILES, LINES, OTHERS_FILE, Route, Setup, Step, Stop};
+use super::history::{Edit, FILES, Git, LINES, OTHERS_FILE, Route, Setup, Step, Stop};
 use super::invariants;
 use crate::engine::CallKey;
 use crate::engine::tests::agent::{Agent, ToolCall, bash, from_json, script, tool, write};
 use crate::gates::Context;
-use crate::sys::faults::stopped_at;
+use crate::sys::faults::{self, stopped_at};
 use crate::sys::runtime::block_on;
 
 /// By name, the text of each file.
@@ -24,6 +24,13 @@ pub(super) struct World {
     /// The lines that the person wrote while nothing ran, each with its file, until a call or a
     /// job moves or removes them.
     pub persons_lines: BTreeSet<(&'static str, String)>,
+    /// What calls and undos have taken off the disk.
+    pub displaced: BTreeSet<String>,
+    /// The tree before each of the latest turns in which nothing but the agent's calls changed it.
+    turn_starts: Vec<(u64, Tree)>,
+    /// The last turn in which something else did.
+    mixed_turn: u64,
+    pub setup: Setup,
     lines_written: usize,
     turn: u64,
     job: Option<String>,
@@ -34,13 +41,28 @@ pub(super) struct World {
 impl World {
     pub(super) fn new(setup: Setup) -> Self {
         let check = json!({ "core/**": ["sh", "-c", format!("! grep -rqs '{ERROR}' core/*.py")] });
-        let gate = if setup.has_checks { json!({ "criticalChecks": check }) } else { json!({}) };
-        let agent = Agent::new(json!({ "policy-strict-gate": gate }), &[]);
-        let persons_lines = BTreeSet::new();
-        let mut world =
-            Self { agent, persons_lines, lines_written: 0, turn: 0, job: None, is_stopping: false };
+        let mut gate =
+            json!({ "ledgerMaxBytes": if setup.is_store_small { 3000 } else { 1 << 30 } });
+        if setup.has_checks {
+            gate["criticalChecks"] = check;
+        }
+        let mut world = Self {
+            agent: Agent::new(json!({ "policy-strict-gate": gate }), &[]),
+            persons_lines: BTreeSet::new(),
+            displaced: BTreeSet::new(),
+            turn_starts: Vec::new(),
+            mixed_turn: 0,
+            setup,
+            lines_written: 0,
+            turn: 0,
+            job: None,
+            is_stopping: false,
+        };
         for file in FILES {
             world.as_person(Edit::Line(file, 0));
+        }
+        if setup.git != Git::None {
+            world.agent.sh(setup.git.script());
         }
         world.next_turn();
         world
@@ -56,50 +78,153 @@ impl World {
     }
 
     /// An `Err` is a promise that the step has broken.
-    pub(super) fn take(&mut self, step: &Step) -> Result<(), String> {
-        // The person's hands are quicker than dsh's last event.
-        if self.is_stopping && !matches!(step, Step::Person(_)) {
+    pub(super) fn take(&mut self, step: Step) -> Result<(), String> {
+        let before = self.tree();
+        match step {
+            // The person's hands are quicker than dsh's last event.
+            Step::Person(edit) => self.as_person(edit),
+            Step::PersonUndoes
+            | Step::PersonUndoesAll
+            | Step::Rewind
+            | Step::RewindAndRedo
+            | Step::KilledRewind(_) => {
+                self.agent.hear(json!({ "type": "turnEnd" }));
+                self.is_stopping = true;
+                self.take_back(step)?;
+            }
+            _ => self.work(step)?,
+        }
+        let after = self.tree();
+        self.persons_lines
+            .retain(|(file, line)| after.get(file).is_some_and(|text| text.contains(line)));
+        if !matches!(step, Step::Person(_)) {
+            self.displaced.extend(
+                before.values().filter(|old| !after.values().any(|new| new == *old)).cloned(),
+            );
+        }
+        match step {
+            Step::Call(..) if self.job.is_none() && self.mixed_turn != self.turn => {
+                if before != after && self.turn_starts.last().is_none_or(|last| last.0 != self.turn)
+                {
+                    self.turn_starts.push((self.turn, before));
+                }
+            }
+            Step::EndTurn(_) | Step::Restart | Step::Rewind => {}
+            _ => (self.turn_starts, self.mixed_turn) = (Vec::new(), self.turn),
+        }
+        invariants::problems_are_listed(self)?;
+        invariants::nothing_is_lost(self)
+    }
+
+    fn work(&mut self, step: Step) -> Result<(), String> {
+        if self.is_stopping {
             self.next_turn();
         }
-        match *step {
-            Step::Call(route, edit, stop) => self.call(route, edit, stop),
-            Step::Overlap(edit) => self.overlap(edit),
-            Step::Person(edit) => self.as_person(edit),
+        // A program's change to an ignored file is left to the person, by design.
+        let is_followed =
+            |edit: Edit| self.setup.git != Git::IgnoresLib || !edit.files().contains(&"lib/c.py");
+        match step {
+            Step::Call(route, edit, stop)
+                if is_followed(edit) || matches!(edit, Edit::Delete(_)) =>
+            {
+                self.call(route, edit, stop);
+            }
+            Step::Call(_, edit, stop) => self.call(Route::Command, edit, stop),
+            Step::KilledCall(writes, edit) => {
+                self.killed_at(writes, |world| world.call(Route::Command, edit, None));
+            }
+            Step::Overlap(edit) if is_followed(edit) => self.overlap(edit),
             Step::StartJob if self.job.is_none() => self.start_job(),
-            Step::Job(edit) if self.job.is_some() => self.apply(edit, "job"),
+            Step::Job(edit) if self.job.is_some() && is_followed(edit) => self.apply(edit, "job"),
             Step::EndJob => self.end_job(),
-            Step::StartJob | Step::Job(_) => {}
             Step::EndTurn(stop) => {
                 let stopping = self.agent.engine.turn_stopping(from_json(self.agent.place()));
                 stopped_at(stop.unwrap_or(usize::MAX), stopping);
                 self.next_turn();
             }
             Step::Restart => self.restart(),
-            Step::AgentUndoes => self.undo(|agent| {
-                let (call, _) = agent.begin(&tool("strict_undo", json!({})));
-                block_on(crate::tools::run(&agent.engine, from_json(call.clone())));
-                agent.end(call, json!({}));
-            })?,
-            Step::PersonUndoes => self.undo(|agent| drop(agent.guard("undo")))?,
+            Step::AgentUndoes => {
+                let (before, (call, _)) =
+                    (self.tree(), self.agent.begin(&tool("strict_undo", json!({}))));
+                block_on(crate::tools::run(&self.agent.engine, from_json(call.clone())));
+                self.agent.end(call, json!({}));
+                invariants::persons_edits_stay(self, &before)?;
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// Types `/guard` and `input`. Gives the answer, and whether that was a refusal.
+    fn undo(&self, input: &str) -> Result<(String, bool), String> {
+        let (before, said) = (self.tree(), self.agent.guard(input));
+        invariants::persons_edits_stay(self, &before)?;
+        let is_refused = said.starts_with("Nothing was changed");
+        invariants::holds(!is_refused || self.tree() == before, "a refusal changed files", &said)?;
+        Ok((said, is_refused))
+    }
+
+    fn take_back(&mut self, step: Step) -> Result<(), String> {
+        let before = self.tree();
+        match step {
+            Step::Rewind => {
+                let (said, is_refused) = self.undo("rewind")?;
+                let Some((_, start)) = self.turn_starts.pop() else { return Ok(()) };
+                if is_refused && self.setup.is_store_small {
+                    self.turn_starts.clear();
+                    return Ok(());
+                }
+                invariants::holds(
+                    self.tree() == start,
+                    "a rewind did not give the tree back",
+                    &said,
+                )
+            }
+            Step::RewindAndRedo => {
+                self.undo("rewind")?;
+                self.redo_to(&before)
+            }
+            Step::KilledRewind(writes) => {
+                self.killed_at(writes, |world| drop(world.agent.guard("rewind")));
+                self.agent.hear(json!({ "type": "turnEnd" }));
+                self.is_stopping = true;
+                self.redo_to(&before)
+            }
             Step::PersonUndoesAll => {
                 let cx = self.context();
                 let records = cx.services.ledger.records_from(&cx.workspace.real);
-                for record in records.iter().rev().filter(|record| record.call.turn.is_some()) {
-                    self.undo(|agent| {
-                        drop(agent.guard(&format!("undo --call {}", record.call.id)))
-                    })?;
-                }
+                let mut calls = records.iter().rev().filter(|record| !record.is_undo());
+                calls.try_for_each(|record| {
+                    self.undo(&format!("undo --call {}", record.call.id)).map(drop)
+                })
             }
+            _ => self.undo("undo").map(drop),
         }
-        let after = self.tree();
-        self.persons_lines.retain(|(file, line)| after.get(file).is_some_and(|t| t.contains(line)));
-        invariants::problems_are_listed(self)
     }
 
-    fn undo(&mut self, undo: impl FnOnce(&mut Agent)) -> Result<(), String> {
-        let before = self.tree();
-        undo(&mut self.agent);
-        invariants::persons_edits_stay(self, &before)
+    /// A rewind and its redo leave the tree as it was.
+    fn redo_to(&self, before: &Tree) -> Result<(), String> {
+        if self.tree() == *before {
+            return Ok(());
+        }
+        let (said, is_refused) = self.undo("redo")?;
+        let is_excused = is_refused && self.setup.is_store_small;
+        invariants::holds(
+            is_excused || self.tree() == *before,
+            "a redo did not give the tree back",
+            &said,
+        )
+    }
+
+    fn killed_at(&mut self, writes: usize, work: impl FnOnce(&mut Self)) {
+        self.end_job();
+        let scratch = self.agent.root().parent().unwrap().to_owned();
+        faults::kill_after(writes, &scratch);
+        work(self);
+        self.agent.engine.close();
+        crate::sys::writer::finish();
+        faults::revive(&scratch);
+        self.start_again();
     }
 
     fn next_turn(&mut self) {
@@ -113,6 +238,10 @@ impl World {
         self.end_job();
         self.agent.engine.close();
         crate::sys::writer::finish();
+        self.start_again();
+    }
+
+    fn start_again(&mut self) {
         self.agent = self.agent.another_dsh();
         // dsh replays the conversation.
         for _ in 0..self.turn {
@@ -179,11 +308,14 @@ impl World {
             (_, _, Some((file, _))) => bash(&format!("./generate > {file}")),
             (_, Edit::Move(from, to), _) => bash(&format!("mv {from} {to}")),
             (_, Edit::Copy(from, to), _) => bash(&format!("cp {from} {to}")),
-            (_, Edit::Delete(file), _) => bash(&format!("rm {file}")),
-            _ => unreachable!(),
+            _ => bash(&format!("rm {}", edit.files()[0])),
         };
         self.is_stopping = stop.is_some();
         let Some(announced) = self.admit(&call, stop) else { return };
+        // A dsh that is dead starts no command.
+        if faults::about_to_write(&self.agent.root()).is_err() {
+            return;
+        }
         let mut outcome = json!({});
         match written {
             Some(_) if call.tool == "write" => outcome = self.agent.execute(&call),

@@ -31,7 +31,7 @@ impl Shown {
         match host_tools::find(&cx.call.tool).kind {
             _ if cx.is_remote() => {}
             ToolKind::Write | ToolKind::Edit | ToolKind::Editor => {
-                shown.of_file_tool(cx, ownership)
+                shown.of_file_tool(cx, ownership);
             }
             ToolKind::Patch => shown.of_patch(cx, ownership),
             _ => shown.of_command(cx, ownership),

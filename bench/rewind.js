@@ -1,0 +1,113 @@
+// Ignored data, a large rewind and a growing file, each beside the plain tool that does the same.
+import { execFileSync } from 'node:child_process'
+import { randomBytes } from 'node:crypto'
+import { appendFileSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { setTimeout as sleep } from 'node:timers/promises'
+import { bash } from '../__test__/support/calls.js'
+import { cli, folder, sh } from '../__test__/support/scratch.js'
+import { verdict } from '../scripts/harness/model.js'
+import { mountPlugin } from './plugin.js'
+import { duration, median, medianTime, report, timed } from './report.js'
+
+const review = () => verdict('allow')
+const nameOf = (n) => `${Math.floor(n / 25)}/${n}.txt`
+const beside = (ours, tool, theirs) => `${duration(ours)}; ${tool} ${duration(theirs)}`
+const megabytes = (field) => new RegExp(`${field}:\\s+(\\d+)`).exec(readFileSync('/proc/self/status', 'utf8'))[1] / 1024
+
+function fill(root, count) {
+  for (let n = 0; n < count; n++) {
+    if (n % 25 === 0) mkdirSync(join(root, nameOf(n), '..'), { recursive: true })
+    writeFileSync(join(root, nameOf(n)), `line ${n}\n`.repeat(1000).slice(0, 4096))
+  }
+}
+
+async function checkout(count) {
+  const root = folder({ '.gitignore': 'data/\nbuild/\n' })
+  fill(root, count)
+  await sleep(1100)
+  sh(root, 'git init -q && git add . && git -c gc.auto=0 commit -qm first && git repack -qd')
+  return root
+}
+
+async function growingFile() {
+  const root = folder()
+  sh(root, 'yes "a line of the log" | head -c 10000000 > growing.txt')
+  const plugin = await mountPlugin(root, [], { review })
+  await plugin.call(['web_fetch', {}])
+  writeFileSync('/proc/self/clear_refs', '5')
+  const idle = megabytes('VmRSS')
+  const append = () => appendFileSync(join(root, 'growing.txt'), 'more\n') ?? {}
+  for (let n = 0; n < 40; n++) await plugin.call(bash(n % 2 ? 'make' : 'make >> growing.txt'), append)
+  plugin.close()
+  const peak = megabytes('VmHWM') - idle
+  report('memory at its peak while a 10 MB file grows', `${peak.toFixed(0)} MB`, 'under 100', peak < 100)
+}
+
+async function ignoredData() {
+  const root = await checkout(10_000)
+  const firstCall = async (home) => {
+    const plugin = await mountPlugin(root, [], { review, home })
+    return [await timed(() => plugin.judge(bash('make'))), plugin]
+  }
+  const [withoutData, plain] = await firstCall()
+  plain.close()
+  fill(join(root, 'build'), 20_000)
+  mkdirSync(join(root, 'data'))
+  for (let n = 0; n < 100; n++) writeFileSync(join(root, `data/${n}`), randomBytes(2_000_000))
+  await sleep(2100)
+  const cp = await medianTime(3, () => execFileSync('cp', ['-r', join(root, 'data'), folder()]))
+  const [withData, first] = await firstCall()
+  first.close()
+  const copying = withData - withoutData
+  report('copying 200 MB of ignored data', beside(copying, 'cp', cp), '4 times', copying <= 4 * cp)
+  const plugin = await mountPlugin(root, [], { review, home: first.home })
+  const again = await timed(() => plugin.call(bash('make')))
+  report(
+    'the first call after a restart',
+    beside(again, 'with no data', withoutData),
+    'twice',
+    again <= 2 * withoutData,
+  )
+
+  let edits = 0
+  const edit = () => appendFileSync(join(root, nameOf(edits++ * 97)), 'more\n')
+  const wait = await medianTime(15, () => plugin.call(bash('make'), edit))
+  plugin.close()
+  const shadow = folder()
+  const git = (...args) => execFileSync('git', ['--git-dir', shadow, '--work-tree', root, ...args], { cwd: root })
+  const snapshot = () => git('add', '-A') && git('write-tree')
+  git('init', '-q')
+  snapshot()
+  const theirs = await medianTime(15, () => [snapshot(), edit(), snapshot()])
+  report('the wait of a reviewed call there', beside(wait, 'a shadow repository', theirs), 'half', wait < theirs / 2)
+}
+
+async function largeRewind() {
+  const root = await checkout(2000)
+  const plugin = await mountPlugin(root, [], { review })
+  const change = (from, to) => {
+    for (let n = from; n < to; n++) appendFileSync(join(root, nameOf(n)), 'more\n')
+  }
+  for (let turn = 1; turn <= 20; turn++) {
+    plugin.startTurn(turn)
+    await plugin.call(bash('make'), () => change(turn * 100 - 100, turn * 100) ?? {})
+  }
+  plugin.close()
+  const [ours, theirs, at] = [[], [], { home: plugin.home, cwd: root }]
+  for (let round = 0; round < 3; round++) {
+    sh(root, 'sync')
+    ours.push(await timed(() => cli(['rewind', '--to', '1'], at)))
+    if (sh(root, 'git status --porcelain')) throw new Error('the rewind left changes')
+    cli(['redo'], at)
+    sh(root, 'sync')
+    theirs.push(await timed(() => execFileSync('git', ['restore', '.'], { cwd: root })))
+    change(0, 2000)
+  }
+  const [time, restore] = [ours, theirs].map(median)
+  report('rewinding 20 turns over 2,000 files', beside(time, 'git restore', restore), '5 times', time <= 5 * restore)
+}
+
+await growingFile()
+await ignoredData()
+await largeRewind()

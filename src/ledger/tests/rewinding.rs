@@ -1,0 +1,206 @@
+//! Turns go back and forth, around the person's edits.
+
+use serde_json::json;
+
+use super::{project, recorded, with_limits, without_git};
+use crate::engine::tests::agent::{Agent, bash, script, write};
+use crate::engine::tests::fake_host::{ALLOW, DENY, Reviewer};
+use crate::sys::faults;
+
+/// The agent runs `command` in a turn of its own.
+pub(super) fn turn(agent: &mut Agent, command: &str) {
+    agent.say(&format!("Please run {command}"));
+    assert_eq!(agent.call(script(command)).kind, "allow");
+    agent.end_turn();
+}
+
+pub(super) fn says(agent: &Agent, input: &str, part: &str) {
+    let said = agent.guard(input);
+    assert!(said.contains(part), "`{input}` does not say `{part}`:\n{said}");
+}
+
+#[test]
+fn turns_are_rewound_one_by_one_or_together_and_redone_until_the_agent_goes_on() {
+    let mut agent = project(json!({}));
+    let mut trees = vec![without_git(&agent.root())];
+    for command in ["echo 1 > src/a.txt", "mv src lib", "mkdir new; rm notes.txt"] {
+        turn(&mut agent, command);
+        trees.push(without_git(&agent.root()));
+    }
+    for (input, expected) in [
+        ("rewind", 2),
+        ("rewind", 1),
+        ("redo", 2),
+        ("rewind --to 2", 0),
+        ("rewind", 0),
+        ("redo", 2),
+        ("redo", 3),
+        ("redo", 3),
+        ("rewind", 2),
+    ] {
+        let said = agent.guard(input);
+        assert_eq!(without_git(&agent.root()), trees[expected], "{input}: {said}");
+    }
+    says(&agent, "changes", "“Please run mkdir new; rm notes.txt” (taken back)");
+    says(&agent, "changes", "“Please run mv src lib” (stands)");
+    turn(&mut agent, "touch more");
+    says(&agent, "redo", "cannot be redone");
+}
+
+#[test]
+fn an_undo_is_reversed_only_straight_after_it_or_by_its_id() {
+    let mut agent = Agent::new(json!({}), &[("db", "rows")]);
+    turn(&mut agent, "rm db");
+    agent.guard("undo");
+    says(&agent, "undo --dry-run", "use `rewind`");
+    turn(&mut agent, "true");
+    says(&agent, "undo", "nothing to undo");
+    for n in 1..=3 {
+        turn(&mut agent, &format!("echo {n} > b"));
+    }
+    agent.guard("undo --turn 6");
+    agent.guard("undo --turn 5");
+    agent.guard("undo b");
+    assert_eq!((agent.file("b"), agent.file("db").is_some()), (None, true));
+    agent.say("Next.");
+    for text in ["bad", "worse"] {
+        agent.call(write("db", text));
+    }
+    let oks = [(); 3].map(|()| agent.use_tool("strict_undo", json!({}))["ok"] == true);
+    assert_eq!((oks, agent.file("db").unwrap()), ([true, true, false], "rows".to_owned()));
+}
+
+#[test]
+fn later_edits_are_merged_for_the_person_and_a_conflict_stops_a_rewind() {
+    let mut agent = Agent::new(json!({}), &[]);
+    agent.sh("seq 700 | sed 's/$/\\r/' > long; echo old > main");
+    turn(&mut agent, "sed -i 92s/92/agent/ long");
+    agent.sh("sed -i 689s/689/person/ long");
+    assert_eq!(agent.use_tool("strict_undo", json!({}))["ok"], false);
+    says(&agent, "rewind", "restored long (later edits are kept)");
+    assert_eq!(agent.sh("sed -n '92p;689p' long"), "92\r\nperson\r\n");
+
+    turn(&mut agent, "touch helper; echo import > main");
+    turn(&mut agent, "echo again > main");
+    says(&agent, "undo --turn 3 --dry-run", "left main: it has changed since, in turn 4");
+    agent.guard("rewind");
+    agent.save("main", "mine");
+    says(&agent, "rewind", "Nothing was changed");
+    assert!(agent.file("helper").is_some());
+    says(&agent, "rewind --partial", "removed helper");
+    says(&agent, "rewind", "No turn that stands");
+    assert_eq!(agent.file("main").unwrap(), "mine");
+}
+
+#[test]
+fn what_a_call_added_stays_if_what_it_deleted_cannot_come_back() {
+    let mut agent = Agent::new(with_limits(json!({ "ledgerMaxFileBytes": 1000 })), &[]);
+    agent.sh("yes | head -5000 > results.csv; mkdir node_modules; echo patched > node_modules/a");
+    turn(&mut agent, "gzip results.csv");
+    for input in ["undo results.csv.gz", "rewind --partial"] {
+        says(&agent, input, "left results.csv.gz: something that the call deleted");
+    }
+    turn(&mut agent, "tar czf packed.tgz node_modules; rm -r node_modules");
+    says(&agent, "rewind", "cannot be brought back: node_modules");
+    assert_eq!(agent.sh("echo *"), "packed.tgz results.csv.gz\n");
+}
+
+#[test]
+fn a_last_turn_with_no_files_or_a_stray_number_takes_no_older_turn_back() {
+    let mut agent = project(json!({}));
+    turn(&mut agent, "touch kept");
+    for command in ["mkdir folder", "git commit -qm more"] {
+        turn(&mut agent, command);
+        says(&agent, "undo", "so nothing was changed");
+    }
+    for input in ["undo #2", "undo 3", "rewind 3"] {
+        says(&agent, input, "rewind");
+    }
+    let (running, _) = agent.begin(&script("sleep 100"));
+    says(&agent, "undo", "still running");
+    let scratch = agent.root().parent().unwrap().to_owned();
+    faults::kill_after(0, &scratch);
+    agent.end(running, json!({}));
+    faults::revive(&scratch);
+    says(&agent.another_dsh(), "changes", "dsh was killed during the call");
+    assert!(agent.file("kept").is_some());
+}
+
+#[test]
+fn a_killed_rewind_is_told_and_can_be_finished_and_leaves_nothing_behind() {
+    let mut agent = Agent::new(json!({}), &[("a", "old"), ("b", "old")]);
+    turn(&mut agent, "echo new | tee a b");
+    let scratch = agent.root().parent().unwrap().to_owned();
+    // The intent, two staged files and one rename.
+    faults::kill_after(4, &scratch);
+    agent.guard("rewind");
+    faults::revive(&scratch);
+    agent.save(".strict-undo-AbCdEf", "staged");
+    says(&agent, "changes", "was interrupted. Files that it had changed by then: 1");
+    agent.guard("rewind");
+    assert_eq!(agent.sh("ls -A; cat a b"), "a\nb\noldold");
+}
+
+#[test]
+fn after_a_denial_the_agent_takes_back_only_what_the_notice_named() {
+    let mut agent = Agent::new(json!({}), &[("saved", "old")]);
+    agent.set_reviewer(Reviewer::InTurn([ALLOW, DENY].map(|text| json!({ "text": text })).into()));
+    agent.call(script("echo new | tee saved made"));
+    agent.use_tool("strict_undo", json!({}));
+    assert_eq!(agent.sh("cat saved made"), "oldnew\n");
+}
+
+#[test]
+fn the_persons_work_stays_theirs_through_a_stash_and_beside_a_job() {
+    let mut agent = project(json!({}));
+    for command in ["git stash -q", "git stash pop -q", "rm src/c.txt"] {
+        agent.call(bash(command));
+    }
+    assert_eq!(recorded(&agent).last().unwrap(), "deleted src/c.txt Agent Person");
+    let (call, _) = agent.begin(&bash("prettier --write src && npm run dev"));
+    agent.end(call, json!({ "job": "dev" }));
+    agent.save("src/a.txt", "mine");
+    agent.guard("undo");
+    assert_eq!(agent.file("src/a.txt").unwrap(), "mine");
+}
+
+#[test]
+fn neither_a_finished_rebase_nor_a_pull_is_unpicked() {
+    let mut agent = project(json!({}));
+    agent.sh("seq 9 > n; git add -A; git commit -qm n; git clone -q . ../up; cd ../up; sed -i 1s/1/up/ n; git commit -qam up");
+    agent.sh("sed -i 9s/9/mine/ n");
+    turn(&mut agent, "git pull -q --rebase --autostash ../up main");
+    agent.guard("rewind");
+    assert_eq!(agent.sh("sed -n '1p;9p' n"), "up\nmine\n");
+
+    agent.sh("git commit -qam mine; cd ../up; sed -i 9s/9/theirs/ n; git commit -qam theirs");
+    turn(&mut agent, "git pull -q --rebase ../up main");
+    agent.call(script("echo resolved > n; git add n; GIT_EDITOR=true git rebase --continue"));
+    let said = agent.guard("undo");
+    assert!(
+        said.contains("left n: that would bring back") && !said.contains("name them: n"),
+        "{said}"
+    );
+}
+
+#[test]
+fn nothing_is_made_or_merged_on_another_branch() {
+    let mut agent = project(json!({}));
+    agent.sh("seq 9 > n; git add -A; git commit -qm n; git branch other; touch only; git add .; git commit -qm only");
+    turn(&mut agent, "rm only; sed -i 1s/1/agent/ n");
+    agent.sh("git checkout -qf other; sed -i '1s/1/agent/;9s/9/mine/' n");
+    assert_eq!(agent.guard("undo").matches("on the branch main").count(), 2);
+}
+
+#[test]
+fn a_dropped_branch_or_stash_is_listed_with_the_command_that_brings_it_back() {
+    let mut agent = project(json!({}));
+    agent.sh("git branch idea; git pack-refs --all; git stash -q");
+    let refs = agent.sh("git for-each-ref");
+    turn(&mut agent, "git branch -qD idea; git stash drop -q; git commit -q --allow-empty -m more");
+    for (_, command) in agent.guard("changes").lines().filter_map(|line| line.split_once("back: "))
+    {
+        agent.sh(command);
+    }
+    assert_eq!(agent.sh("git for-each-ref"), refs);
+}

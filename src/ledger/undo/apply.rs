@@ -1,0 +1,237 @@
+//! Carries a plan out. No file is replaced or removed until all new content is staged and synced,
+//! all that it displaces is copied, and the store says what is about to happen.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::path::PathBuf;
+
+use rayon::prelude::*;
+use tempfile::TempPath;
+
+use super::plan::{Plan, Source, Step};
+use super::restore::Destination;
+use super::{Left, Request, Undone};
+use crate::ledger::blobs::Need;
+use crate::ledger::change::{CallInfo, Kept, UndoKind, Undoing, same};
+use crate::ledger::identify::Hashed;
+use crate::ledger::{Config, Coverage, Ledger, Record};
+use crate::messages::{Text, ledger as say};
+use crate::sys::private;
+use crate::sys::runtime::in_parallel;
+use crate::workspace::{RealPath, path};
+
+pub(super) struct Applying<'a> {
+    pub ledger: &'a Ledger,
+    pub request: &'a Request<'a>,
+    pub call: &'a CallInfo,
+    pub config: &'a Config,
+}
+
+impl Applying<'_> {
+    pub(super) fn apply(&self, mut plan: Plan) -> Result<Undone, Text> {
+        let roots: BTreeSet<_> = self.request.records.iter().map(|one| &one.workspace).collect();
+        let trackers: Vec<_> = roots.iter().map(|root| self.ledger.tracker(root)).collect();
+        let _presence: Vec<_> = trackers.iter().map(|one| one.acquire(self.config)).collect();
+        let (mut apart, mut intents) = (Vec::new(), Vec::new());
+        for tracker in &trackers {
+            let intent = self.record(&plan, tracker.record_of(self.call.clone()));
+            let files = intent.files.iter().map(|change| &change.path);
+            let folders = intent.folders.iter().map(|change| &change.path);
+            apart.push(tracker.apart(Coverage::of_files(files.chain(folders)), self.config));
+            intents.push(tracker.announce(&intent).map_err(say::failed)?);
+        }
+
+        let (mut staged, mut failed) = (HashMap::new(), HashMap::new());
+        let steps: Vec<_> = plan.steps.iter().filter(|step| step.changes_file()).collect();
+        for (step, result) in in_parallel(|| {
+            steps.par_iter().map(|step| (step, self.stage(step))).collect::<Vec<_>>()
+        }) {
+            match result {
+                Ok(fresh) => staged.extend(fresh.map(|fresh| (step.file.clone(), fresh))),
+                Err(why) => failed.extend([(step.file.clone(), why)]),
+            }
+        }
+        let mut to_sync = self.copies(&steps);
+        to_sync.extend(intents.iter().map(|intent| intent.file.clone()));
+        to_sync
+            .extend(staged.values().filter(|one| !one.is_symlink()).map(|one| one.to_path_buf()));
+        private::sync(&to_sync).map_err(say::failed)?;
+        plan.leave(|step| {
+            let why = failed
+                .get(&step.file)
+                .cloned()
+                .or_else(|| step.place().check_unchanged(step.stamp).err());
+            Some((why?, true))
+        });
+        if self.request.is_all_or_nothing && plan.left.iter().any(|left| left.blocks) {
+            return Ok(Undone { left: plan.left, is_refused: true, ..Undone::default() });
+        }
+        plan.leave_dependents(&self.request.records, |_, _| false);
+        Self::change_files(&mut plan, staged);
+
+        let mut is_recorded = false;
+        for (tracker, intent) in trackers.iter().zip(&mut intents) {
+            let record = self.record(&plan, tracker.record_of(self.call.clone()));
+            let says_more = |one: &Undoing| {
+                !one.took_back.is_empty() || !one.closes.is_empty() || !one.reverses.is_empty()
+            };
+            if !record.folders.is_empty() || record.undoing.as_ref().is_some_and(says_more) {
+                is_recorded = true;
+                intent.stays = tracker.write(&record).is_err();
+            }
+        }
+        Ok(Undone { is_recorded, ..plan.outcome() })
+    }
+
+    /// Fills in `record` with what `plan` does in its workspace.
+    fn record(&self, plan: &Plan, mut record: Record) -> Record {
+        let mut undoing = self.request.undoing.clone();
+        // A turn of which an undo had to leave something still stands, and so does a reversed undo.
+        if undoing.kind == UndoKind::Undo && !plan.left.is_empty() {
+            undoing.closes.clear();
+            undoing.reverses.clear();
+        }
+        for step in plan.steps.iter().filter(|step| *step.root == record.workspace) {
+            let names = step.takes.iter().map(|taken| taken.name.clone()).collect();
+            undoing.took_back.insert(step.change.path.clone(), names);
+            record.files.extend(step.changes_file().then(|| step.change.clone()));
+        }
+        for chosen in self.request.records.iter().filter(|one| one.workspace == record.workspace) {
+            record.is_outside = chosen.is_outside;
+            record.branches.extend(chosen.branches.clone());
+            // An undo also takes back changes that had come to nothing, and those stand again too.
+            let reversed =
+                chosen.undoing.iter().filter(|_| undoing.reverses.contains(&chosen.call.id));
+            let changed: BTreeSet<_> = chosen.files.iter().map(|change| &change.path).collect();
+            let unchanged: Vec<_> = reversed
+                .flat_map(|one| one.took_back.keys())
+                .filter(|path| !changed.contains(path))
+                .collect();
+            for path in unchanged {
+                undoing.took_back.entry(path.clone()).or_default().push(chosen.name.clone());
+            }
+        }
+        let folders = plan.folders.iter().filter(|(root, _)| **root == record.workspace);
+        record.folders = folders.map(|(_, change)| change.clone()).collect();
+        Record { undoing: Some(undoing), ..record }
+    }
+
+    /// Copies what the file holds, and writes what it will hold under a temporary name.
+    fn stage(&self, step: &Step) -> Result<Option<TempPath>, Text> {
+        let blobs = &self.ledger.blobs;
+        let keep = |content: &Hashed| match blobs.keep(content, Need::Absolute, self.config) {
+            Kept::Stored => Ok(()),
+            kept => Err(kept.why_not()),
+        };
+        let displaced = step.change.before.filter(|_| !matches!(step.source, Source::MovedAway));
+        if let Some(old) =
+            displaced.map(|old| old.version).filter(|old| !blobs.refresh(old.id, old.size))
+        {
+            let now = Hashed::read(&step.file, old.link, old.size).map_err(Kept::why_not)?;
+            if now.id != old.id {
+                return Err(say::changed_since());
+            }
+            keep(&now)?;
+        }
+        let Some(wanted) = step.change.after.map(|after| after.version) else { return Ok(None) };
+        let bytes = match &step.source {
+            Source::Merged(bytes) => keep(&Hashed::of(bytes.clone())).map(|()| bytes.clone())?,
+            Source::Copy => blobs.read(&step.file, wanted.id).ok_or_else(say::copy_gone)?,
+            Source::MovedFrom(_) | Source::MovedAway => return Ok(None),
+        };
+        step.place().stage(&wanted, &bytes).map(Some).map_err(say::failed)
+    }
+
+    /// The copies of what `steps` displace.
+    fn copies(&self, steps: &[&Step]) -> Vec<PathBuf> {
+        let ids = steps.iter().filter_map(|step| Some(step.change.before?.version.id));
+        ids.filter(|id| self.ledger.blobs.has(*id))
+            .map(|id| path::to_native(&self.ledger.blobs.file(id)))
+            .collect()
+    }
+
+    /// Takes out of `plan` what fails. New content goes in before anything is removed, unless a
+    /// file must take a folder's place, or a folder a file's.
+    fn change_files(plan: &mut Plan, mut staged: HashMap<RealPath, TempPath>) {
+        let mut results = BTreeMap::new();
+        let mut put = |step: &Step| {
+            let wanted = step.change.after?.version;
+            Some(match &step.source {
+                Source::MovedFrom(source) => step.place().move_here(source, &wanted, step.stamp),
+                _ => step.place().put_file(staged.remove(&step.file)?, &wanted, step.stamp),
+            })
+        };
+        let steps = || plan.steps.iter().filter(|step| step.changes_file());
+        for step in steps().filter(|step| step.place().is_free()) {
+            results.extend(put(step).map(|result| (step.file.clone(), result)));
+        }
+        let has_failed = results.values().any(Result::is_err);
+        for step in steps().filter(|step| step.change.after.is_none()) {
+            let result = match step.source {
+                Source::MovedAway => continue,
+                // What could not come back may have no other copy than this.
+                _ if has_failed => Err(say::only_copy()),
+                _ => step.place().remove_file(step.stamp),
+            };
+            results.insert(step.file.clone(), result);
+        }
+        let (removed, made): (Vec<_>, Vec<_>) =
+            plan.folders.drain(..).rev().partition(|(_, change)| change.after.is_none());
+        // A folder that holds other files stays without a word.
+        let mut done: Vec<_> = removed
+            .into_iter()
+            .filter(|(root, change)| {
+                Destination { root, name: &change.path }.remove_folder().is_ok()
+            })
+            .collect();
+        for step in plan.steps.iter().filter(|step| step.changes_file()) {
+            if !results.contains_key(&step.file) {
+                results.extend(put(step).map(|result| (step.file.clone(), result)));
+            }
+        }
+        done.extend(made.into_iter().filter(|(root, change)| {
+            change.after.is_some_and(|mode| {
+                Destination { root, name: &change.path }.put_folder(mode).is_ok()
+            })
+        }));
+        plan.folders = done;
+        let mut left = Vec::new();
+        plan.steps.retain(|step| {
+            let is_still_here = matches!(step.source, Source::MovedAway)
+                && crate::workspace::disk::exists(&step.file);
+            let why = results
+                .remove(&step.file)
+                .and_then(Result::err)
+                .or_else(|| is_still_here.then(say::only_copy));
+            let is_done = why.is_none();
+            left.extend(why.map(|why| Left { file: step.file.clone(), why, blocks: true }));
+            is_done
+        });
+        plan.left.extend(left);
+    }
+}
+
+/// Turns what a killed undo meant to do into what it did, and clears its temporary files away.
+pub(in crate::ledger) fn keep_what_was_done(record: &mut Record) {
+    let Record { workspace: root, files, folders, undoing: Some(undoing), .. } = record else {
+        return;
+    };
+    let mut swept = BTreeSet::new();
+    files.retain(|change| {
+        let place = Destination { root, name: &change.path };
+        place.sweep(&mut swept);
+        let now = place
+            .present(u64::MAX, [change.after].into_iter())
+            .ok()
+            .map(|now| now.map(|(version, _)| version));
+        let is_done =
+            now.is_some_and(|now| same(now.as_ref(), change.after.map(|one| one.version).as_ref()));
+        if !is_done {
+            undoing.took_back.remove(&change.path);
+        }
+        is_done
+    });
+    folders.retain(|change| Destination { root, name: &change.path }.folder_mode() == change.after);
+    undoing.closes.clear();
+    undoing.reverses.clear();
+    undoing.was_interrupted = true;
+}

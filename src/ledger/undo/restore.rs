@@ -1,0 +1,242 @@
+//! The only code that writes to a workspace. It follows no symlink, and replaces files atomically.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use tempfile::TempPath;
+
+use crate::ledger::change::{Content, Kept, Version};
+use crate::ledger::identify::{Hashed, unread};
+use crate::ledger::tree::mode_of;
+use crate::messages::{Text, ledger as say};
+use crate::sys::private::about_to_write;
+use crate::workspace::disk::{self, Stamp};
+use crate::workspace::{RealPath, RelPath, path};
+
+/// The names of temporary files start with this.
+const STAGED: &str = ".strict-undo-";
+
+pub(super) struct Destination<'a> {
+    pub root: &'a RealPath,
+    pub name: &'a RelPath,
+}
+
+impl Destination<'_> {
+    fn native(&self) -> PathBuf {
+        path::to_native(&self.root.join(self.name))
+    }
+
+    /// The folder on the way that is now a file or a link, if there is one.
+    pub(super) fn obstacle(&self) -> Option<RelPath> {
+        let is_no_folder = |folder: &RelPath| {
+            fs::symlink_metadata(path::to_native(&self.root.join(folder)))
+                .is_ok_and(|found| !found.is_dir())
+        };
+        self.name.parents().filter(is_no_folder).last()
+    }
+
+    fn check_way(&self) -> io::Result<()> {
+        let is_gits = self.name.as_str().split('/').any(|part| part.eq_ignore_ascii_case(".git"));
+        if is_gits || self.obstacle().is_some() {
+            return Err(io::ErrorKind::NotADirectory.into());
+        }
+        Ok(())
+    }
+
+    /// Whether a file can be put here with nothing else removed first.
+    pub(super) fn is_free(&self) -> bool {
+        self.obstacle().is_none() && self.folder_mode().is_none()
+    }
+
+    fn before_change(&self) -> io::Result<()> {
+        about_to_write(&self.native())?;
+        self.check_way()
+    }
+
+    /// The file that is here now. One of `recorded` may know it by its stamp alone.
+    pub(super) fn present(
+        &self,
+        max_bytes: u64,
+        recorded: impl Iterator<Item = Option<Content>>,
+    ) -> Result<Option<(Version, Stamp)>, Text> {
+        let metadata = match fs::symlink_metadata(self.native()) {
+            _ if self.obstacle().is_some() => return Ok(None),
+            Ok(metadata) if metadata.is_dir() => return Ok(None),
+            Ok(metadata) if metadata.is_file() || metadata.is_symlink() => metadata,
+            Ok(_) => return Err(say::unreadable()),
+            Err(error) if disk::is_missing(&error) => return Ok(None),
+            Err(error) => return Err(say::failed(error)),
+        };
+        let (stamp, link, mode) = (Stamp::of(&metadata), metadata.is_symlink(), mode_of(&metadata));
+        let by_stamp = unread(&stamp);
+        let known = recorded.flatten().map(|side| side.version).find(|one| one.id == by_stamp);
+        let (id, kept) = match known {
+            Some(version) => (by_stamp, version.kept),
+            None if stamp.size > max_bytes => (by_stamp, Kept::TooLarge),
+            None => {
+                let file = self.root.join(self.name);
+                (Hashed::read(&file, link, stamp.size).map_err(Kept::why_not)?.id, Kept::Stored)
+            }
+        };
+        Ok(Some((Version { id, size: stamp.size, mode, link, kept }, stamp)))
+    }
+
+    /// Fails unless the file is still as it was when it was copied, or still absent.
+    pub(super) fn check_unchanged(&self, expected: Option<Stamp>) -> Result<(), Text> {
+        let now = fs::symlink_metadata(self.native())
+            .ok()
+            .filter(|found| !found.is_dir() && self.obstacle().is_none());
+        let now = now.map(|metadata| Stamp::of(&metadata));
+        // Unlinking one name of a file changes the `changed` time under its other names.
+        let comparable = |stamp: Stamp| Stamp { changed: 0, ..stamp };
+        if now.map(comparable) == expected.map(comparable) {
+            Ok(())
+        } else {
+            Err(say::changed_since())
+        }
+    }
+
+    pub(super) fn remove_file(&self, expected: Option<Stamp>) -> Result<(), Text> {
+        self.before_change().map_err(say::failed)?;
+        self.check_unchanged(expected)?;
+        fs::remove_file(self.native()).map_err(say::failed)
+    }
+
+    fn make_way(&self, expected: Option<Stamp>) -> Result<(), Text> {
+        self.before_change().map_err(say::failed)?;
+        self.check_unchanged(expected)?;
+        self.native().parent().map_or(Ok(()), fs::create_dir_all).map_err(say::failed)
+    }
+
+    pub(super) fn put_file(
+        &self,
+        fresh: TempPath,
+        version: &Version,
+        expected: Option<Stamp>,
+    ) -> Result<(), Text> {
+        self.make_way(expected)?;
+        replace(fresh, &self.native(), version).map_err(say::failed)
+    }
+
+    pub(super) fn move_here(
+        &self,
+        source: &str,
+        version: &Version,
+        expected: Option<Stamp>,
+    ) -> Result<(), Text> {
+        self.make_way(expected)?;
+        fs::rename(path::to_native(source), self.native()).map_err(say::failed)?;
+        if version.link {
+            Ok(())
+        } else {
+            set_mode(&self.native(), version.mode).map_err(say::failed)
+        }
+    }
+
+    /// The folders above it, nearest first, that are there and are reached through no link.
+    fn folders(&self) -> impl Iterator<Item = PathBuf> {
+        let is_plain =
+            |name: &RelPath| Destination { root: self.root, name }.folder_mode().is_some();
+        let folders = self.name.parents().filter(is_plain).chain([RelPath::default()]);
+        folders.map(|name| path::to_native(&self.root.join(&name)))
+    }
+
+    /// The new file under a temporary name, in the nearest folder that exists.
+    pub(super) fn stage(&self, version: &Version, bytes: &[u8]) -> io::Result<TempPath> {
+        about_to_write(&self.native())?;
+        let folder = self.folders().next().ok_or(io::ErrorKind::InvalidInput)?;
+        fs::create_dir_all(&folder)?;
+        let mut builder = tempfile::Builder::new();
+        builder.prefix(STAGED);
+        if version.link {
+            let to = path::to_native(&path::from_bytes(bytes));
+            return Ok(builder.make_in(folder, |link| symlink(&to, link))?.into_temp_path());
+        }
+        let mut fresh = builder.tempfile_in(folder)?;
+        fresh.write_all(bytes)?;
+        // On Windows `replace` sets it, since a read-only file cannot be synced.
+        if cfg!(unix) {
+            set_mode(fresh.path(), version.mode)?;
+        }
+        Ok(fresh.into_temp_path())
+    }
+
+    /// Deletes what a killed undo may have staged for it, in the folders that are not `swept` yet.
+    pub(super) fn sweep(&self, swept: &mut BTreeSet<PathBuf>) {
+        for folder in self.folders().filter(|folder| swept.insert(folder.clone())) {
+            for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+                if entry.file_name().as_encoded_bytes().starts_with(STAGED.as_bytes()) {
+                    let _ = fs::remove_file(entry.path());
+                }
+            }
+        }
+    }
+
+    /// Only an empty folder goes.
+    pub(super) fn remove_folder(&self) -> io::Result<()> {
+        self.before_change()?;
+        fs::remove_dir(self.native())
+    }
+
+    pub(super) fn folder_mode(&self) -> Option<u32> {
+        self.check_way().ok()?;
+        let metadata = fs::symlink_metadata(self.native()).ok().filter(fs::Metadata::is_dir)?;
+        Some(mode_of(&metadata))
+    }
+
+    pub(super) fn put_folder(&self, mode: u32) -> io::Result<()> {
+        self.before_change()?;
+        if self.folder_mode().is_none() {
+            fs::create_dir_all(self.native().parent().ok_or(io::ErrorKind::InvalidInput)?)?;
+            fs::create_dir(self.native())?;
+        }
+        set_mode(&self.native(), mode)
+    }
+}
+
+#[cfg(unix)]
+fn replace(fresh: TempPath, file: &Path, _: &Version) -> io::Result<()> {
+    Ok(fresh.persist(file)?)
+}
+
+/// Windows replaces no read-only file, and `persist` clears that flag on the new one.
+#[cfg(windows)]
+fn replace(fresh: TempPath, file: &Path, version: &Version) -> io::Result<()> {
+    let old = fs::symlink_metadata(file).ok().filter(fs::Metadata::is_file);
+    if old.is_some() {
+        set_mode(file, 0o666)?;
+    }
+    if let Err(failure) = fresh.persist(file) {
+        if let Some(old) = old {
+            set_mode(file, mode_of(&old))?;
+        }
+        return Err(failure.error);
+    }
+    if version.link { Ok(()) } else { set_mode(file, version.mode) }
+}
+
+#[cfg(unix)]
+use std::os::unix::fs::symlink;
+
+#[cfg(windows)]
+fn symlink(to: &Path, link: &Path) -> io::Result<()> {
+    if link.parent().is_some_and(|folder| folder.join(to).is_dir()) {
+        std::os::windows::fs::symlink_dir(to, link)
+    } else {
+        std::os::windows::fs::symlink_file(to, link)
+    }
+}
+
+#[cfg(unix)]
+fn set_mode(file: &Path, mode: u32) -> io::Result<()> {
+    fs::set_permissions(file, std::os::unix::fs::PermissionsExt::from_mode(mode))
+}
+
+#[cfg(not(unix))]
+fn set_mode(file: &Path, mode: u32) -> io::Result<()> {
+    let mut permissions = fs::metadata(file)?.permissions();
+    permissions.set_readonly(mode & 0o200 == 0);
+    fs::set_permissions(file, permissions)
+}
