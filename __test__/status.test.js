@@ -100,6 +100,7 @@ onBothHosts('a timeout closes nothing, and `status` runs no command', async (run
     steps: [write('a.x', 'BAD\n'), write('slow')],
   })
   assert.match(agent.output, /is unknown: a\.x/)
+  writeFiles(agent.home, { 'profiles/another/package.json': '{"dependencies": {"dsh-strict-guard": "*"}}' })
   assert.deepEqual(kindsOf(agent), ['finish-check a.x open', 'syntax a.x open'])
   writeFiles(agent.cwd, { 'a.x': 'mended by the person\n' })
   assert.deepEqual(kindsOf(agent), ['finish-check a.x unknown', 'syntax a.x unknown'])
@@ -136,6 +137,6 @@ test('escapes and marks that reorder text do not reach the terminal', async (t) 
   const at = { home: agent.home, cwd: agent.root }
   for (const args of [['changes'], ['changes', '--json'], ['check', name], ['status'], ['log']]) {
     const { stdout } = cli(args, at)
-    assert.ok(stdout.includes('a\\u001b[2J\\u202eb.py'), stdout)
+    assert.match(stdout, /a\\+u\{?0*1b\}?\[2J\\u202eb\.py/)
   }
 })

@@ -42,7 +42,10 @@ test('undo previews, exits 1 for a file that has changed since, and 2 for a mist
   await agent.call(bash('echo new | tee a b'))
   agent.save({ b: 'mine' })
   const undo = (...args) => cli(['undo', ...args], { home: agent.home, cwd: agent.root })
-  assert.match(undo('--dry-run').stdout, /Nothing was changed\.\n.*\nleft b: it has changed since\nrestore a\n$/)
+  assert.match(
+    undo('--dry-run').stdout,
+    /Nothing was changed\.\n.*\nleft b: it has changed since, by your edit.*\nrestore a\n$/,
+  )
   assert.deepEqual([undo('--call', 'none').status, undo('../x').status, agent.file('a')], [2, 2, 'new\n'])
   const { status, stdout } = undo('--json')
   const [restored, left] = jsonLines(stdout)

@@ -68,7 +68,7 @@ test('its turns rewind, and its undo is not reversed on the way', () => {
     ['a.txt', 'gone.txt', 'made/new.txt', 'b.py', 'scratch.txt'].map((name) => readIfThere(at.cwd, name))
   const before = files()
   const { status, stdout } = cli(['rewind', '--to', '1'], at)
-  assert.deepEqual([status, files()], [0, ['one\n', 'mine\n', undefined, undefined, undefined]], stdout)
+  assert.deepEqual([status, files()], [0, ['one\n', 'mine\n', undefined, 'x = 1\n', undefined]], stdout)
   assert.deepEqual([cli(['redo'], at).status, files()], [0, before])
 })
 

@@ -10,7 +10,6 @@ use crate::ledger::undo::{self, Selection, SessionFilter};
 use crate::ledger::{FileChange, Record};
 use crate::messages::Text;
 use crate::sys::call::Place;
-use crate::sys::host::warn;
 use crate::tools::changes;
 use crate::workspace::disk;
 
@@ -96,12 +95,8 @@ pub(super) async fn run(options: &Options, output: &Output, setting: &Invocation
                     show_diff(output, &name, diff);
                 }
             }
-            for line in changes::lasting_effects(&cx, record) {
-                if output.json {
-                    warn(&line.for_terminal());
-                } else {
-                    output.line(Tone::Plain, &format!("    {}", line.for_terminal()));
-                }
+            for line in changes::lasting_effects(&cx, record).iter().filter(|_| !output.json) {
+                output.line(Tone::Plain, &format!("    {}", line.for_terminal()));
             }
         }
     }

@@ -4,7 +4,7 @@
 use serde_json::json;
 
 use super::output::{Output, Tone};
-use super::{Invocation, Outcome, ProjectOptions};
+use super::{Invocation, Outcome, ProjectOptions, profiles};
 use crate::engine::problems;
 use crate::gates::ProblemQuery;
 use crate::messages::overview as say;
@@ -21,10 +21,16 @@ pub(super) struct Options {
 }
 
 pub(super) async fn run(options: &Options, output: &Output, setting: &Invocation) -> Outcome {
-    let scope = options.scope.nearest(setting)?;
+    let mut scope = options.scope.nearest(setting)?;
     let (place, services) = (scope.place(), &setting.services);
     let root = scope.conversation(setting, options.session.as_deref())?;
-    let cx = scope.builder(setting)?.stored(Place { root, ..place }).await?;
+    let place = Place { root, ..place };
+    // Under another profile's config, a check that fails would seem to be gone.
+    let own =
+        scope.builder(setting)?.stored(place.clone()).await?.state.read(|s| s.profile.clone());
+    let exists = |name: &String| profiles::all(&services.home).iter().any(|one| one.name == *name);
+    scope.profile = scope.profile.or(own.filter(exists));
+    let cx = scope.builder(setting)?.stored(place).await?;
     problems::look_around(&cx, Freshness::Current).await;
     let listed = problems::list(&cx, ProblemQuery::Status).await;
     let profile = scope.found_profile(setting)?;

@@ -38,6 +38,9 @@ pub(super) fn capture(cx: &CallContext) -> Capture {
         let (root, bookmark) = (tracker.root.clone(), tracker.bookmark());
         cx.state.update(|state| state.bookmarks.entry(root).or_insert(bookmark).len());
     }
+    if cx.state.read(|state| state.profile != cx.config.profile) {
+        cx.state.update(|state| state.profile.clone_from(&cx.config.profile));
+    }
     let (folders, info) = (coverage.folders_outside(), cx.call_info());
     let mut capture = Capture::new(tracker, info.clone(), coverage, cx.config.ledger);
     // The guard's own data is no work of anybody's.

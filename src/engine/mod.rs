@@ -57,6 +57,8 @@ impl Engine {
     pub(crate) fn configure(&self, rows: &[Row], profile: Option<&str>) -> Arc<Config> {
         let mut config = Config::new(rows, &self.builder.services.home);
         config.warnings.extend(profile.map(Profile::ignored_overrides).unwrap_or_default());
+        let name = profile.and_then(|folder| std::path::Path::new(folder).file_name()?.to_str());
+        config.profile = name.map(str::to_owned);
         let warnings: Vec<_> = config.warnings.iter().map(Text::for_terminal).collect();
         let mut warned = lock(&self.warned);
         for warning in warnings.iter().filter(|warning| !warned.contains(*warning)) {

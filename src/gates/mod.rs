@@ -52,6 +52,8 @@ pub(crate) struct Config {
     pub finish_rounds: usize,
     pub expose_status_tool: bool,
     pub log_allows: bool,
+    /// The name of the dsh profile that the rows are from.
+    pub profile: Option<String>,
     pub gate_row: RowState,
     pub check_row: RowState,
     pub review_row: RowState,
@@ -89,6 +91,7 @@ impl Config {
                 .get("exposeStatusTool", IfBad::UseDefault, boolean)
                 .unwrap_or(true),
             log_allows: rows.review.get("logAllows", IfBad::UseDefault, boolean).unwrap_or(true),
+            profile: None,
             gate_row: RowState::default(),
             check_row: RowState::default(),
             review_row: RowState::default(),
@@ -116,6 +119,8 @@ pub(crate) struct State {
     pub shells: Shells,
     /// Its files are on another machine.
     pub is_remote: bool,
+    /// The profile of its last call, by whose config `status` judges it.
+    pub profile: Option<String>,
     /// No approval prompt can reach the person.
     pub prompts_off: bool,
     pub ledger_limitations: Vec<Text>,

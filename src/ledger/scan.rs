@@ -158,7 +158,7 @@ impl Tracker {
                 .extend((file.ignored && file.stamp.size <= config.max_file_bytes).then_some(file));
         });
         ignored.sort_by_key(|file| file.stamp.size);
-        self.copies_ignored.store(config.copies && !ignored.is_empty(), Ordering::Relaxed);
+        self.copies_ignored.fetch_or(config.copies && !ignored.is_empty(), Ordering::Relaxed);
         let mut total = 0;
         for file in ignored {
             total += file.stamp.size;

@@ -37,7 +37,14 @@ impl Records {
         let look = |name: &String| {
             let file = path::child(&folder, name);
             let open = File::open(&file).ok()?;
-            let is_live = matches!(open.try_lock(), Err(TryLockError::WouldBlock));
+            let is_live = match open.try_lock() {
+                Ok(()) => false,
+                Err(TryLockError::WouldBlock) => true,
+                // On a file system without locks, a process knows only its own.
+                Err(TryLockError::Error(_)) => {
+                    name.ends_with(&format!("-{}.json", std::process::id()))
+                }
+            };
             // Its owner may have finished between the listing and the lock.
             disk::exists(&file).then_some((file, open, is_live))
         };

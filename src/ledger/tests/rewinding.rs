@@ -93,6 +93,15 @@ fn later_edits_are_merged_for_the_person_and_a_conflict_stops_a_rewind() {
 }
 
 #[test]
+fn a_folder_in_a_files_place_is_a_conflict() {
+    let mut agent = Agent::new(json!({}), &[("a", "old"), ("b", "old")]);
+    turn(&mut agent, "rm a b");
+    agent.save("b/mine", "mine");
+    says(&agent, "rewind", "Nothing was changed");
+    assert_eq!(agent.file("a"), None);
+}
+
+#[test]
 fn what_a_call_added_stays_if_what_it_deleted_cannot_come_back() {
     let mut agent = Agent::new(with_limits(json!({ "ledgerMaxFileBytes": 1000 })), &[]);
     agent.sh("yes | head -5000 > results.csv; mkdir node_modules; echo patched > node_modules/a");

@@ -194,6 +194,12 @@ impl<'a> Planner<'a> {
         }
         self.find_copies(&mut plan);
         Self::leave_files_in_use(&mut plan);
+        let going = plan.folders.iter().filter(|(_, change)| change.after.is_none());
+        let going: HashSet<_> = going.map(|(root, change)| root.join(&change.path)).collect();
+        plan.leave(|step| {
+            let is_blocked = step.place().folder_mode().is_some() && !going.contains(&step.file);
+            is_blocked.then(|| (say::changed_by_hand(), true))
+        });
         let without_copy: HashSet<_> = self.calls_without_copy(&plan);
         plan.leave_dependents(&self.request.records, |record, step| {
             // An archive of a folder that is not followed may be all that is left of it.
@@ -392,11 +398,11 @@ impl<'a> Planner<'a> {
                 .workspace
                 .name_of(file)
                 .filter(|_| record.name > after.name && !record.is_undo());
-            let is_requested = self.request.records.iter().any(|one| one.name == record.name);
+            let is_requested = || self.request.records.iter().any(|one| one.name == record.name);
             name.is_some_and(|name| {
-                !is_requested
+                record.files.iter().any(|one| one.path == name)
                     && self.timeline.stands(record, &name)
-                    && record.files.iter().any(|one| one.path == name)
+                    && !is_requested()
             })
         };
         match self.timeline.records.iter().rfind(has_changed).map(|record| &record.call) {
