@@ -167,6 +167,10 @@ impl Coverage {
     ) -> Self {
         let mut writes = effects.writes.clone();
         writes.retain(|write| !write.implied && !is_taken(&disk::resolve(&write.target.path)));
+        // A folder there may be of any size, so only its own entry is followed.
+        for write in &mut writes {
+            (write.target.reach, write.target.set) = (Reach::Path, None);
+        }
         let named = Effects { writes, ..Effects::default() };
         Self { is_outside: true, ..Self::of_call(&Workspace::new(folder), &named, Vec::new()) }
     }

@@ -70,6 +70,9 @@ fn a_named_file_outside_the_workspace_is_taken_back() {
     agent.call(bash("echo new > ../out/a; rm ../out/deep/b; mv c ../out/c"));
     agent.guard("rewind");
     assert_eq!(agent.sh("cat ../out/a ../out/deep/b c; ls ../out"), "abca\ndeep\n");
+    agent.say("Next.");
+    agent.call(bash("rm -r ../out/deep"));
+    says(&agent, "changes", "cannot be brought back");
 }
 
 #[test]
