@@ -13,6 +13,7 @@ use super::known_ids::KnownIds;
 use super::tree::{Differences, FileState, Folder, Inherited, Lister};
 use super::{Config, Tracker, prune};
 use crate::messages::{Text, ledger as say};
+use crate::sys::private;
 use crate::sys::runtime::{in_parallel, lock};
 use crate::workspace::disk::{self, Stamp};
 use crate::workspace::git::Repo;
@@ -169,7 +170,9 @@ impl Tracker {
     /// Whether the person has yet to hear that ignored files are copied. Says so only once.
     pub(crate) fn copies_are_news(&self) -> bool {
         let marker = path::child(&self.blobs.store, "told-of-ignored");
-        self.copies_ignored.load(Ordering::Relaxed) && std::fs::File::create_new(marker).is_ok()
+        self.copies_ignored.load(Ordering::Relaxed)
+            && !disk::exists(&marker)
+            && private::open(marker).is_ok()
     }
 
     /// Lists as much as fits the limit on files.
