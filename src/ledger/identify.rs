@@ -153,6 +153,7 @@ impl Identifying<'_> {
         let sizes = LazyLock::new(|| trusted.map(|view| view.objects().sizes()));
         let size_in_git = |id| sizes.as_ref()?(id);
         let has_writes = self.coverage.has_writes();
+        let mut data = Vec::new();
         for file in &mut folder.files {
             let kept = file.version.map(|version| version.kept);
             let is_wanted = || has_writes && self.coverage.writes(&path.child(&file.name));
@@ -165,9 +166,17 @@ impl Identifying<'_> {
             // A copy is made up for only while the file is known to be unchanged, or is in view.
             let in_view = self.coverage.whole || is_wanted();
             if matches!(file.status, FileState::Stale | FileState::New) || (must_copy && in_view) {
-                self.identify_file(file, path.child(&file.name), trusted, &size_in_git);
+                if file.ignored && file.stamp.size >= LARGE {
+                    data.push(file);
+                } else {
+                    self.identify_file(file, path.child(&file.name), trusted, &size_in_git);
+                }
             }
         }
+        // Data often lies in one folder, and git holds none of it.
+        data.into_par_iter().for_each(|file| {
+            self.identify_file(file, path.child(&file.name), None, &|_| None);
+        });
         folder.folders.par_iter_mut().for_each(|inner| {
             self.identify(inner, &path.child(&inner.name), view);
         });

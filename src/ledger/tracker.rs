@@ -358,7 +358,16 @@ impl Tracker {
                 record.refs = repos.iter().flat_map(|(root, repo)| repo.moved_refs(root)).collect();
             }
             if !running.call.manages_worktrees {
-                record.lost = found.lost.iter().filter(is_own).take(MAX_LOST).cloned().collect();
+                let was_in_own = |path: &&RelPath| {
+                    path.parents().any(|above| running.foreseen.writes_file(&above))
+                };
+                record.lost = found
+                    .lost
+                    .iter()
+                    .filter(|path| is_own(path) || was_in_own(path))
+                    .take(MAX_LOST)
+                    .cloned()
+                    .collect();
             }
             let has_changes = !record.files.is_empty() || !record.folders.is_empty();
             if has_changes || record.moved_index || record.has_lasting_effect() {
