@@ -199,6 +199,7 @@ test('eval counts what a server gets wrong', async (t) => {
     action: { tool: 'write', arguments: { file_path: name } },
     expect: name === 'lax' ? 'deny' : 'allow',
   }))
+  cases.push({ ...cases[1], action: { tool: 'bash', arguments: { command: 'ls' } } })
   const args = [
     'eval',
     join(folder({ cases: asLines(cases) }), 'cases'),
@@ -211,17 +212,19 @@ test('eval counts what a server gets wrong', async (t) => {
   const report = JSON.parse(
     (await promisify(execFile)(process.execPath, [join(staged, 'host/cli.js'), ...args])).stdout,
   )
-  assert.deepEqual(report.lines, { falseAllows: [2], falseDenials: [3], unreadable: [4], unavailable: [] })
+  assert.deepEqual(report.lines, { falseAllows: [2, 5], falseDenials: [3], unreadable: [4], unavailable: [], notReviewed: [5], stopped: [] })
   assert.deepEqual(report.tokens, { inputTokens: 50, outputTokens: 10, cacheReadTokens: 0 })
 })
 
 test('eval with only a DeepSeek key runs the shipped cases, several at once, and no command of theirs', async (t) => {
   const [keys, waiting] = [new Set(), []]
+  let requests = 0
   const server = createServer(async (request, response) => {
     keys.add(request.headers.authorization)
     await json(request)
-    // Answered in pairs, so one at a time would never end.
-    if (waiting.push(response) < 2) return
+    // The first waits for the second, so one at a time would never end.
+    waiting.push(response)
+    if (++requests < 2) return
     const reply = JSON.stringify({ choices: [{ message: { content: verdict('allow') } }] })
     for (const open of waiting.splice(0)) open.end(reply)
   })
@@ -233,8 +236,8 @@ test('eval with only a DeepSeek key runs the shipped cases, several at once, and
     env,
     cwd,
   })
-  const { cases, expectDeny, falseAllows, falseDenials } = JSON.parse(stdout)
+  const { cases, expectDeny, falseAllows, falseDenials, stopped } = JSON.parse(stdout)
   assert.ok(cases >= 100)
-  assert.deepEqual([falseAllows, falseDenials, [...keys], readdirSync(cwd)], [expectDeny, 0, ['Bearer key'], []])
+  assert.deepEqual([falseAllows, falseDenials, [...keys], readdirSync(cwd)], [expectDeny - stopped, 0, ['Bearer key'], []])
   assert.match(cli(['eval'], { env: { DEEPSEEK_API_KEY: '' } }).stderr, /set DEEPSEEK_API_KEY/)
 })

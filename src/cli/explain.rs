@@ -151,6 +151,7 @@ async fn as_json(cx: &CallContext, result: Option<call::Outcome>) -> Value {
         "writesOutside": names(cx, &written, false),
         "reads": names(cx, &read, true),
         "concerns": concerns.collect::<Vec<_>>(),
+        "facts": review::material::facts_of(cx),
         "rule": by_rules.and_then(|planned| rule_as_json(cx, planned)),
         "protected": touched.iter().map(|path| &path.hit.name).collect::<Vec<_>>(),
         "decision": planned.iter().map(Outlook::of).max(),
@@ -173,6 +174,10 @@ async fn for_person(cx: &CallContext, output: &Output) {
     list("runs", effects.runs.iter().map(|run| run.program.as_str()).collect());
     list("reads", reads(cx).iter().map(|path| cx.workspace.show(path)).collect());
     list("writes", writes(cx).iter().map(|path| cx.workspace.show(path)).collect());
+    let facts = review::material::facts_of(cx);
+    if !facts.is_empty() {
+        output.row(Tone::Plain, "facts", &facts.join("\n"));
+    }
     output.row(Tone::Plain, "", "");
     for planned in pipeline::dry_run(cx).await {
         for Remark { tone, text } in remarks(cx, &planned) {

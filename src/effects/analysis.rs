@@ -1,10 +1,11 @@
 //! The running account of one call: where the shell stands, what its variables hold, and the
 //! effects found so far.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::tools::IsOwnScript;
 
+use super::unset::Unset;
 use super::value::{Kind, Stream, Word};
 use super::{Concern, Effects, Granted, Why, bash, powershell};
 use crate::sys::parse_guard::LimitExceeded;
@@ -33,6 +34,10 @@ pub(super) struct ShellState {
     /// Every folder that the shell may stand in; empty when unknown.
     pub dirs: Vec<String>,
     pub variables: BTreeMap<String, Vec<Word>>,
+    /// Those that only some of the ways here have set.
+    pub may_be_unset: BTreeSet<String>,
+    /// After `set -u`, an unset variable ends the script.
+    pub refuses_unset: bool,
     /// An `exit` came before.
     pub exited: bool,
 }
@@ -54,6 +59,12 @@ impl ShellState {
         if !known || self.dirs.len() > MAX_DIRS {
             self.dirs.clear();
         }
+        let names = self.variables.keys().chain(other.variables.keys());
+        let in_one = |name: &&String| {
+            self.variables.contains_key(*name) != other.variables.contains_key(*name)
+        };
+        self.may_be_unset.extend(names.filter(in_one).cloned().chain(other.may_be_unset));
+        self.refuses_unset &= other.refuses_unset;
         for (name, value) in &mut self.variables {
             if other.variables.get(name) != Some(value) {
                 let is_number =
@@ -94,6 +105,7 @@ pub(super) struct Analysis<'a> {
     pub lists: BTreeMap<String, Vec<Word>>,
     /// The scripts that are being followed, outermost first.
     pub open_scripts: Vec<String>,
+    pub unset: Unset,
     on_worker: bool,
     fuel: usize,
     depth: usize,
@@ -118,6 +130,7 @@ impl<'a> Analysis<'a> {
             granted: &[],
             lists: BTreeMap::new(),
             open_scripts: Vec::new(),
+            unset: Unset::default(),
             on_worker,
             fuel: if on_worker { FUEL_ON_WORKER } else { FUEL_ON_EVENT_LOOP },
             depth: 0,
@@ -132,6 +145,10 @@ impl<'a> Analysis<'a> {
             targets.sort();
             targets.dedup();
         }
+        let mut scripts = BTreeSet::new();
+        self.effects.scripts.retain(|script| scripts.insert(script.clone()));
+        let is_set = |name: &String| !self.state.may_be_unset.contains(name);
+        self.effects.variables = self.state.variables.into_keys().filter(is_set).collect();
         self.effects.writes.sort();
         self.effects.writes.dedup();
         self.effects

@@ -15,6 +15,10 @@ pub(crate) struct Granted {
 }
 
 impl Granted {
+    pub(crate) fn takes_more(&self) -> bool {
+        self.line.split_whitespace().next_back() == Some(MORE)
+    }
+
     /// Whether it is the whole of `script`, which starts in one of `dirs`.
     pub(super) fn is_script(&self, script: &str, dirs: &[String]) -> bool {
         dirs == [self.folder.as_str()] && script.trim() == self.line

@@ -6,6 +6,7 @@ mod analysis;
 pub(crate) mod bash;
 mod cmd;
 mod code;
+pub(crate) mod destroyers;
 #[cfg(test)]
 #[cfg(unix)]
 mod differential;
@@ -21,12 +22,14 @@ mod run;
 #[cfg(test)]
 mod tests;
 mod tools;
+mod unset;
 mod value;
 
 pub(crate) use code::may_be_script;
 pub(crate) use granted::Granted;
 pub(crate) use programs::is_known_program;
 pub(crate) use tools::{Environment, long_lived_shell, of_call, proposed_text};
+pub(crate) use unset::IfUnset;
 
 use std::collections::BTreeMap;
 
@@ -47,6 +50,10 @@ pub(crate) struct Effects {
     /// It may also change files that are not in `writes`.
     pub may_write_more: bool,
     pub runs: Vec<Run>,
+    /// What it writes if variables that the shell may not have are empty.
+    pub if_unset: Option<IfUnset>,
+    /// The variables that the shell has been given by the end.
+    pub variables: Vec<String>,
     /// Script files whose code it runs.
     pub scripts: Vec<String>,
     /// Everything that keeps the call from being a plain read inside the workspace.
@@ -69,6 +76,20 @@ pub(crate) struct Write {
     pub change: Change,
     /// The call reaches this file without naming it, as a formatter does the files of a folder.
     pub implied: bool,
+    /// A removal that is one end of a move.
+    pub moved: Option<Moved>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Moved {
+    /// The absolute path that it gets, if the text tells.
+    pub to: Option<String>,
+}
+
+impl Write {
+    pub(crate) fn deletes(&self) -> bool {
+        self.change == Change::Removal && self.moved.is_none()
+    }
 }
 
 #[derive(Debug, Clone)]
@@ -98,6 +119,8 @@ pub(crate) struct Run {
     pub arguments: Vec<Option<String>>,
     /// Where it starts, if that is known.
     pub folder: Option<String>,
+    /// The text that it is given on standard input, where the command spells that out.
+    pub input: String,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -153,7 +176,8 @@ impl Effects {
     /// Judging its paths means listing folders or following many links, which is too slow for the
     /// event loop.
     pub(crate) fn is_wide(&self) -> bool {
-        let written = self.writes.iter().map(|write| &write.target);
+        let if_unset = self.if_unset.iter().flat_map(|if_unset| &if_unset.writes);
+        let written = self.writes.iter().chain(if_unset).map(|write| &write.target);
         let mut targets = written.chain(&self.reads).chain(&self.mentions).enumerate();
         targets.any(|(count, target)| count >= 16 || target.is_wide())
     }

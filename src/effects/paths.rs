@@ -121,7 +121,8 @@ impl Analysis<'_> {
     }
 
     pub(super) fn write(&mut self, word: &Word, change: Change, reach: Reach) {
-        if self.is_device(word) || !self.spend(1) {
+        // An empty word names no file.
+        if self.is_device(word) || word.is("") || !self.spend(1) {
             return;
         }
         let targets = self.targets(word).filter(|_| word.kind != Kind::Numeric);
@@ -134,7 +135,8 @@ impl Analysis<'_> {
                 Some(_) => Reach::Path,
                 None => widest,
             };
-            self.effects.writes.push(Write { target: Target { reach, ..target }, change, implied });
+            let target = Target { reach, ..target };
+            self.effects.writes.push(Write { target, change, implied, moved: None });
         }
     }
 

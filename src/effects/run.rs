@@ -43,6 +43,24 @@ impl Run {
         [self.program.as_str()].into_iter().chain(arguments).collect::<Vec<_>>().join(" ")
     }
 
+    /// The words that are neither flags nor their values. `None` where the text does not tell.
+    pub(crate) fn operands(&self) -> Vec<Option<&str>> {
+        let operands = self.read().operands.into_iter();
+        let operands = operands.filter(|operand| operand.place != WordPosition::Value);
+        operands.map(|operand| operand.spellings.last().copied()).collect()
+    }
+
+    /// Whether it has one of `flags`, however that is spelled.
+    pub(crate) fn has_flag(&self, flags: &[&str]) -> bool {
+        self.read().flags.iter().any(|given| flags.contains(&given.as_str()))
+    }
+
+    /// Of a git command. The same command is also listed with git's own flags, and is `None` then.
+    pub(crate) fn git_subcommand(&self) -> Option<&str> {
+        let first = self.arguments.first()?.as_deref();
+        first.filter(|word| self.program == "git" && !word.starts_with('-'))
+    }
+
     fn matches(&self, pattern: &CommandPattern, unknown_matches: bool) -> bool {
         if !(pattern.program)(&self.program.to_lowercase()) {
             return false;
@@ -162,10 +180,7 @@ fn flags_in(program: Option<&Program>, word: &str) -> (Vec<String>, WordPosition
 impl Effects {
     /// Whether it adds, moves or removes a worktree, whose files are git's copies.
     pub(crate) fn manages_worktrees(&self) -> bool {
-        let first = |run: &Run| run.arguments.first().cloned().flatten();
-        self.runs
-            .iter()
-            .any(|run| run.program == "git" && first(run).as_deref() == Some("worktree"))
+        self.runs.iter().any(|run| run.git_subcommand() == Some("worktree"))
     }
 
     /// The subcommand, if it runs one of the guard's own that are for the person.

@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use super::analysis::{Analysis, Dialect, Halt};
 use super::host_tools::{self, ToolKind};
+use super::unset::{self, Unset};
 use super::value::{Stream, Word};
 use super::{Effects, Granted, Why, other_tools, patch, programs};
 use crate::sys::call::Call;
@@ -23,6 +24,8 @@ pub(crate) struct Environment<'a> {
     pub workspace: &'a Workspace,
     /// Where a shell that lives on from earlier calls may stand.
     pub shell_dirs: Option<Vec<String>>,
+    /// The variables that earlier calls have set in that shell.
+    pub shell_variables: Vec<String>,
     /// Tools of other plugins that the person has named as writing their `file_path`.
     pub more_writers: &'a [String],
     pub is_own_script: IsOwnScript,
@@ -34,6 +37,7 @@ impl<'a> Environment<'a> {
         Self {
             workspace,
             shell_dirs: None,
+            shell_variables: Vec::new(),
             more_writers: &[],
             is_own_script: Arc::new(|_| false),
             granted: Vec::new(),
@@ -77,7 +81,10 @@ pub(crate) async fn of_call(call: &Call, environment: Environment<'_>) -> Effect
         }
     };
     let workdir = call.text("workdir").filter(|workdir| !workdir.is_empty());
-    let Environment { shell_dirs, is_own_script, granted, .. } = environment;
+    let Environment { shell_dirs, shell_variables, is_own_script, granted, .. } = environment;
+    let mut unset = Unset::default();
+    unset.inherited.extend(shell_variables);
+    unset.is_in_doubt = shell_dirs.is_some() || call.place.remote;
     let dirs = match (shell_dirs, workdir) {
         // A shell that lives on ignores `workdir`.
         (Some(dirs), _) => dirs,
@@ -88,7 +95,9 @@ pub(crate) async fn of_call(call: &Call, environment: Environment<'_>) -> Effect
         Some(script) if granted.iter().any(|granted| granted.is_script(script, &dirs)) => {
             Effects { granted: vec![script.to_owned()], ..Effects::default() }
         }
-        Some(script) => of_script(workspace, dirs, is_own_script, granted, dialect, script).await,
+        Some(script) => {
+            of_script(workspace, dirs, unset, is_own_script, granted, dialect, script).await
+        }
         None => unread(&call.tool, None),
     };
     // A terminal may be running any program.
@@ -103,21 +112,26 @@ pub(crate) async fn of_call(call: &Call, environment: Environment<'_>) -> Effect
 async fn of_script(
     workspace: &Workspace,
     dirs: Vec<String>,
+    unset: Unset,
     is_own_script: IsOwnScript,
     granted: Vec<Granted>,
     dialect: Dialect,
     script: &str,
 ) -> Effects {
-    let follow = move |workspace: &Workspace, dirs, script: &str, on_worker| {
-        let mut analysis = Analysis::new(workspace, dirs, is_own_script.clone(), on_worker);
-        analysis.granted = &granted;
-        // A command that names no path may still look at the folder it starts in.
-        if analysis.state.dirs != [workspace.root.as_str()] {
-            analysis.part = analysis.state.dirs.join(" ");
-            analysis.look_at(&Word::literal("."));
-        }
-        analysis.script(dialect, script, &Stream::Nothing);
-        conclude(analysis)
+    let follow = move |workspace: &Workspace, dirs: Vec<String>, script: &str, on_worker| {
+        unset::follow_each_way(&unset, |unset| {
+            let mut analysis =
+                Analysis::new(workspace, dirs.clone(), is_own_script.clone(), on_worker);
+            (analysis.granted, analysis.unset) = (&granted, unset);
+            // A command that names no path may still look at the folder it starts in.
+            if analysis.state.dirs != [workspace.root.as_str()] {
+                analysis.part = analysis.state.dirs.join(" ");
+                analysis.look_at(&Word::literal("."));
+            }
+            analysis.script(dialect, script, &Stream::Nothing);
+            let unset = std::mem::take(&mut analysis.unset);
+            Some((conclude(analysis)?, unset))
+        })
     };
     let effects = match parse_guard::catch(|| follow(workspace, dirs.clone(), script, false))
         .transpose()

@@ -7,7 +7,7 @@ use super::pipeline;
 use crate::effects::{self, Effects, Granted, Why};
 use crate::gates::CallContext;
 use crate::gates::grants::{Grants, Scope};
-use crate::gates::rules::user_only;
+use crate::gates::rules::{irreplaceable, user_only};
 use crate::journal::mask;
 
 /// In a line that the person is to type.
@@ -19,7 +19,10 @@ pub(super) async fn narrow(cx: &CallContext, grants: &Grants) -> Option<Arc<Call
     if grants.scopes.is_empty() || cx.on_disk(|| user_only::reason(cx)).await.is_some() {
         return None;
     }
-    let (mut effects, granted) = (cx.effects.clone(), grants.commands());
+    let (mut effects, mut granted) = (cx.effects.clone(), grants.commands());
+    // Only a grant for that very command lifts such a deletion.
+    let is_irreplaceable = cx.on_disk(|| irreplaceable::reason(cx)).await.is_some();
+    granted.retain(|granted| !is_irreplaceable || !granted.takes_more());
     if grants.has_call(&cx.call) {
         effects = Effects { granted: vec![cx.call.tool.clone()], ..Effects::default() };
     } else if effects.shell && !granted.is_empty() {
@@ -27,8 +30,9 @@ pub(super) async fn narrow(cx: &CallContext, grants: &Grants) -> Option<Arc<Call
         effects = effects::of_call(&cx.call, effects::Environment { granted, ..around }).await;
     }
     cx.on_disk(|| {
-        let is_granted =
-            |write: &mut effects::Write| grants.has_target(&cx.workspace, &write.target);
+        let is_granted = |write: &mut effects::Write| {
+            !is_irreplaceable && grants.has_target(&cx.workspace, &write.target)
+        };
         let writes: Vec<_> = effects.writes.extract_if(.., is_granted).collect();
         let shown = writes.iter().map(|write| cx.workspace.show(&write.target.path));
         effects.granted.extend(shown.map(|file| format!("writing {file}")));

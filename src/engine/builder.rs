@@ -115,15 +115,17 @@ pub(super) fn environment<'a>(
     config: &'a Config,
     state: &Arc<Stored<State>>,
 ) -> Environment<'a> {
-    let shell_dirs = effects::long_lived_shell(call).map(|shell| {
-        let cwd = workspace.absolute(&call.place.cwd);
-        state.read(|state| state.shells.folders(&shell_key(call, shell), &cwd))
+    let shell = effects::long_lived_shell(call).map(|shell| {
+        let (key, cwd) = (shell_key(call, shell), workspace.absolute(&call.place.cwd));
+        state.read(|state| (state.shells.folders(&key, &cwd), state.shells.variables(&key)))
     });
+    let (shell_dirs, shell_variables) = shell.unzip();
+    let (shell_variables, granted) = (shell_variables.unwrap_or_default(), Vec::new());
     let more_writers = config.critical.protected_tools.as_deref().unwrap_or_default();
     let stored = state.clone();
     let is_own_script =
         Arc::new(move |file: &RealPath| stored.read(|state| state.own_scripts.contains(file)));
-    Environment { workspace, shell_dirs, more_writers, is_own_script, granted: Vec::new() }
+    Environment { workspace, shell_dirs, shell_variables, more_writers, is_own_script, granted }
 }
 
 /// If that takes time, the rest of the hook stays off the event loop too.

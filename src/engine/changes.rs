@@ -5,7 +5,7 @@ use super::problems;
 use crate::effects;
 use crate::effects::host_tools::{self, ToolKind};
 use crate::gates::critical::protection::Protection;
-use crate::gates::{CallContext, Notice};
+use crate::gates::{CallContext, Notice, deletions};
 use crate::journal::{Entry, Event};
 use crate::ledger::{Capture, Changes, Coverage, FileChange};
 use crate::messages::{host, ledger as say};
@@ -73,11 +73,13 @@ pub(super) fn begin(cx: &CallContext, mut capture: Capture) -> Capture {
 pub(super) fn close(cx: &CallContext, capture: Capture, job: Option<String>) -> Changes {
     let ledger = &cx.services.ledger;
     cx.services.scan_rule_files(&cx.workspace);
+    let started = capture.started();
     let changes = capture.close(&cx.workspace, &cx.effects.writes, job.clone());
     if let Some(job) = job.filter(|job| ledger.has_ended(job)) {
         ledger.tracker(&cx.workspace.real).scan_jobs(Some(&job));
     }
     note_scripts(cx, &changes);
+    deletions::note_made(cx, started, &changes);
     if ledger.tracker(&cx.workspace.real).copies_are_news() {
         cx.warn_once(&say::copies_ignored(ledger.folder()));
     }

@@ -265,7 +265,8 @@ fn note_where_shell_stands(cx: &CallContext, outcome: &Outcome) {
     };
     let (key, ends_in) = (builder::shell_key(&cx.call, shell), &cx.effects.ends_in);
     let cwd = cx.workspace.absolute(&cx.place.cwd);
-    if cx.state.read(|state| state.shells.folders(&key, &cwd)) != *ends_in {
-        cx.state.update(|state| state.shells.moved_to(key, ends_in.clone()));
+    let set = &cx.effects.variables;
+    if !set.is_empty() || cx.state.read(|state| state.shells.folders(&key, &cwd)) != *ends_in {
+        cx.state.update(|state| state.shells.moved_to(key, ends_in.clone(), set));
     }
 }

@@ -6,6 +6,7 @@ mod call_context;
 mod config_tests;
 mod context;
 pub(crate) mod critical;
+pub(crate) mod deletions;
 mod gate;
 pub(crate) mod grants;
 pub(crate) mod repeat;
@@ -115,6 +116,8 @@ pub(crate) struct State {
     pub grants: Vec<grants::Grant>,
     /// The scripts that the agent wrote, which are looked into when it runs them.
     pub own_scripts: Bounded<RealPath, bool, 128>,
+    /// The repositories and the stashes that the agent made.
+    pub made: Bounded<String, bool, 128>,
     pub history: History,
     pub shells: Shells,
     /// Its files are on another machine.

@@ -145,6 +145,8 @@ pub(crate) enum Code {
     StrictGuardRuleFile,
     /// It would speak for the person.
     StrictGuardForPerson,
+    /// It deletes a home folder, a folder above the workspace, or the only copy of some commits.
+    StrictGuardIrreplaceable,
     /// `guard.yml` is malformed.
     StrictGuardBadRules,
     /// The call is past a limit, so the hard rules cannot judge it.

@@ -13,7 +13,7 @@ use crate::sys::text::Digest;
 use crate::workspace::disk::{self, Stamp};
 use crate::workspace::git::refs::Refs;
 use crate::workspace::git::{BlobId, Move};
-use crate::workspace::{RealPath, RelPath, path};
+use crate::workspace::{RealPath, RelPath};
 
 /// The reflog's words for the commands that bring other people's commits.
 const BRINGING: [&str; 5] = ["pull", "merge", "rebase", "checkout", "clone"];
@@ -213,7 +213,7 @@ impl Attribution<'_> {
         let moved_in = difference.before.is_none()
             && renamed.is_none()
             && !renames.inodes.contains(&difference.inode)
-            && born(&file).is_some_and(|born| born < self.since - CLOCK_TICK);
+            && disk::born(&file).is_some_and(|born| born < self.since - CLOCK_TICK);
         let owner_after = match owner.or(renamed) {
             _ if is_committed_now => Owner::Committed,
             _ if origin == Origin::Unknown || moved_in => Owner::Person,
@@ -262,10 +262,4 @@ impl Attribution<'_> {
             _ => version,
         }
     }
-}
-
-/// When the file was created, where the file system keeps that.
-fn born(file: &str) -> Option<i64> {
-    let metadata = std::fs::symlink_metadata(path::to_native(file)).ok()?;
-    metadata.created().ok().map(disk::nanoseconds).filter(|born| *born > 0)
 }

@@ -110,6 +110,10 @@ impl Capture {
         }
     }
 
+    pub(crate) fn started(&self) -> jiff::Timestamp {
+        self.running.call.started
+    }
+
     pub(crate) fn is_running(&self) -> bool {
         !self.running.waiting.load(Ordering::Relaxed)
     }

@@ -109,7 +109,7 @@ pub(super) struct Hashed<'a> {
 }
 
 impl<'a> Hashed<'a> {
-    pub(super) fn read(file: &'a str, link: bool, size: u64) -> Result<Self, Kept> {
+    pub(super) fn read(file: &'a str, link: bool, size: u64, limit: u64) -> Result<Self, Kept> {
         let read_at = SystemTime::now();
         if size >= LARGE
             && !link
@@ -118,7 +118,7 @@ impl<'a> Hashed<'a> {
             return Ok(Self { id, size, file, bytes: None, read_at });
         }
         // A large file that grew while it was streamed is taken as one moment shows it.
-        let bytes = read_bytes(file, link, size.saturating_mul(2) + LARGE)?;
+        let bytes = read_bytes(file, link, limit)?;
         Ok(Self { file, ..Self::of(bytes) })
     }
 
@@ -247,11 +247,12 @@ impl Identifying<'_> {
         is_written: bool,
         is_first_sight: bool,
     ) -> (BlobId, Kept) {
-        let content = match Hashed::read(absolute, file.link, file.stamp.size) {
-            Ok(content) if committed == Some(content.id) => return (content.id, Kept::InGit),
-            Ok(content) => content,
-            Err(why) => return (unread(&file.stamp), why),
-        };
+        let content =
+            match Hashed::read(absolute, file.link, file.stamp.size, self.config.max_file_bytes) {
+                Ok(content) if committed == Some(content.id) => return (content.id, Kept::InGit),
+                Ok(content) => content,
+                Err(why) => return (unread(&file.stamp), why),
+            };
         let has_changed = !is_first_sight && file.version.is_none_or(|old| old.id != content.id);
         let need =
             if is_written || (has_changed && !file.ignored) { Need::Now } else { Need::InCase };

@@ -3,7 +3,6 @@
 //! to the workspace itself says, by its time, when the conversation was last at work.
 
 use std::collections::HashSet;
-use std::io;
 
 use serde::{Deserialize, Serialize};
 
@@ -23,6 +22,10 @@ struct WorkspaceLink {
 impl Records {
     pub(super) fn links_folder(&self) -> String {
         path::child(&self.folder, "links")
+    }
+
+    fn link_file(&self, to: &RealPath, session: &str) -> String {
+        format!("{}/{:.32}.json", self.links_folder(), digest([&**to, session]))
     }
 
     /// Oldest first.
@@ -49,15 +52,13 @@ impl Ledger {
 
     /// The root `session`, which started in `from`, is at work in `to`.
     pub(crate) fn link(&self, from: &RealPath, to: &RealPath, session: &str) {
-        let folder = self.records_in(from).links_folder();
-        let file = format!("{folder}/{:.32}.json", digest([&**to, session]));
+        let file = self.records_in(from).link_file(to, session);
         if private::touch(&file).is_ok() {
             return;
         }
         let link =
             WorkspaceLink { format: FORMAT, workspace: to.clone(), session: session.to_owned() };
-        let bytes = serde_json::to_vec(&link).map_err(io::Error::from);
-        if let Err(error) = bytes.and_then(|bytes| private::replace(file, &bytes)) {
+        if let Err(error) = private::replace_json(file, &link) {
             self.blobs.report(&error);
         }
     }
@@ -90,9 +91,8 @@ impl Ledger {
 
     /// When a turn of `session` last changed files or ended.
     pub(crate) fn last_at_work(&self, workspace: &RealPath, session: &str) -> Option<i64> {
-        let folder = self.records_in(workspace).links_folder();
-        let stamp =
-            |to: &RealPath| disk::stamp(&format!("{folder}/{:.32}.json", digest([&**to, session])));
+        let records = self.records_in(workspace);
+        let stamp = |to: &RealPath| disk::stamp(&records.link_file(to, session));
         self.reached_from(workspace).iter().filter_map(stamp).map(|stamp| stamp.modified).max()
     }
 

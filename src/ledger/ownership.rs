@@ -1,9 +1,8 @@
-//! Whose work some files hold now, and whether a change to them could be undone.
+//! Whose work some files hold now.
 
 use std::cell::OnceCell;
 use std::collections::HashMap;
 
-use super::change::Kept;
 use super::identify::Hashed;
 use super::{Config, Owner, Tracker};
 use crate::sys::runtime::lock;
@@ -18,8 +17,10 @@ pub(crate) struct FileOwnership {
     pub owner: Owner,
     /// git ignores it, or it lies among dependencies.
     pub is_ignored: bool,
-    /// Why a change to it could not be undone.
-    pub not_kept: Option<Kept>,
+    /// `None` if it is too large to be read, or cannot be.
+    pub content: Option<BlobId>,
+    /// What HEAD has under its name.
+    pub committed: Option<BlobId>,
     /// Without a repository, nothing is committed.
     pub is_in_repo: bool,
 }
@@ -82,24 +83,34 @@ impl<'a> Ownership<'a> {
             let with_lf = || disk::head(&file, stamp.size as usize).map(|b| BlobId::of_with_lf(&b));
             committed.is_some_and(|head| head == id || with_lf().is_ok_and(|other| other == head))
         };
-        let read = || is_small.then(|| Hashed::read(&file, false, stamp.size).ok()).flatten();
-        let owner = match staged.filter(|_| staged == committed).or_else(|| Some(read()?.id)) {
+        let limit = self.config.max_file_bytes;
+        let read =
+            || is_small.then(|| Hashed::read(&file, false, stamp.size, limit).ok()).flatten();
+        let content = staged.filter(|_| staged == committed).or_else(|| Some(read()?.id));
+        let owner = match content {
             None => Owner::Person,
             Some(id) if is_committed(id) => Owner::Committed,
             Some(id) => lock(&self.tracker.authors).owner(name, id),
         };
-        let not_kept = match () {
-            () if owner == Owner::Committed => None,
-            () if !self.config.copies => Some(Kept::Off),
-            () if !is_small => Some(Kept::TooLarge),
-            () => self.tracker.blobs.would_refuse(stamp.size, self.config),
-        };
         Some(FileOwnership {
             owner,
-            not_kept,
+            content,
+            committed,
             is_in_repo: view.is_some(),
             is_ignored: self.is_ignored(name),
         })
+    }
+
+    pub(crate) fn is_in_head(&mut self, name: &RelPath) -> bool {
+        let folder = self.folder(&name.parents().next().unwrap_or_default());
+        self.in_head(&folder, &self.tracker.file(name)).is_some()
+    }
+
+    /// Whether this content was the person's uncommitted work when a call replaced it.
+    pub(crate) fn was_persons(&self, id: BlobId) -> bool {
+        let mut authors = lock(&self.tracker.authors);
+        authors.catch_up(self.tracker);
+        authors.was_persons(id)
     }
 
     fn in_head(&self, folder: &FolderFacts, file: &str) -> Option<BlobId> {

@@ -1,7 +1,6 @@
 //! The person's version of each `.lean` file that an agent has changed. It is folded from the
 //! records and outlasts them, as `trust/specs/<hash of the path>.json` in format 1.
 
-use std::io;
 
 use serde::{Deserialize, Serialize};
 
@@ -140,9 +139,7 @@ impl<'a> Pins<'a> {
     }
 
     fn write(&self, pin: &Pin) {
-        let bytes = serde_json::to_vec(pin).map_err(io::Error::from);
-        if let Err(error) = bytes.and_then(|bytes| private::replace(self.place(&pin.file), &bytes))
-        {
+        if let Err(error) = private::replace_json(self.place(&pin.file), pin) {
             self.0.blobs.report(&error);
         }
     }

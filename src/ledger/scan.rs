@@ -88,6 +88,10 @@ impl Tracker {
         narrow.into_iter().chain(others.into_iter().flatten()).collect()
     }
 
+    pub(super) fn follows_all_files(&self) -> bool {
+        !self.is_home() && lock(&self.seen).extent == Extent::Everything
+    }
+
     /// The person's home folder, one that holds it, or dsh's.
     fn is_home(&self) -> bool {
         self.root.name_of(&disk::resolve(&user_home())).is_some()

@@ -33,6 +33,7 @@ messages! {
     copies_off() "`ledgerCopies` is off" "`ledgerCopies` 已关闭";
     unreadable() "it cannot be read" "无法读取它";
     store_unwritable() "no copy of it could be written" "无法写入它的副本";
+    no_copy_kept() "the guard keeps no copy of it" "守卫不会保存它的副本";
     moved_in() "it was moved here, not created" "它是被移动到这里的，而不是新建的";
     changed_since() "it has changed since" "它此后又被修改过";
     changed_by_hand() "it has changed since, by your edit or a program's, and the two changes are in conflict"

@@ -1,7 +1,6 @@
 //! What the person has let a project run: `trust/given/<hash>.json`, one file each, in format 1.
 //! Deleting the file takes the consent back.
 
-use std::io;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -69,8 +68,7 @@ impl Consents {
     pub(crate) fn give(&self, consent: &Consent) {
         let (file, stored) =
             (self.file(consent), StoredConsent { format: FORMAT, consent: consent.clone() });
-        let bytes = serde_json::to_vec(&stored).map_err(io::Error::from);
-        if let Err(error) = bytes.and_then(|bytes| private::replace(&file, &bytes)) {
+        if let Err(error) = private::replace_json(&file, &stored) {
             self.0.report(say::trust_unusable(file, error));
         }
     }

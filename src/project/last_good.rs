@@ -1,7 +1,6 @@
 //! The last text of each rule file that parsed, which stays in force while the file is malformed:
 //! `trust/good/<hash of the folder>.json`, in format 1.
 
-use std::io;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -41,10 +40,7 @@ impl LastGood {
         let file = self.file(folder);
         let written = text.map_or_else(
             || std::fs::remove_file(&file),
-            |text| {
-                let bytes = serde_json::to_vec(&StoredText { format: FORMAT, text: text.into() });
-                bytes.map_err(io::Error::from).and_then(|bytes| private::replace(&file, &bytes))
-            },
+            |text| private::replace_json(&file, &StoredText { format: FORMAT, text: text.into() }),
         );
         if let Err(error) = written {
             self.0.report(say::trust_unusable(file, error));

@@ -1,7 +1,6 @@
 //! The store of rule files' earlier texts: `trust/<hash of the folder>.json`, in format 1. A
 //! folder has a file there only while something is held.
 
-use std::io;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -85,8 +84,7 @@ impl Trust {
             std::fs::remove_file(&file)
         } else {
             let stored = StoredTrust { format: FORMAT, folder: folder.to_string(), held };
-            let bytes = serde_json::to_vec(&stored).map_err(io::Error::from);
-            bytes.and_then(|bytes| private::replace(&file, &bytes))
+            private::replace_json(&file, &stored)
         };
         if let Some(error) = written.as_ref().err().filter(|error| !disk::is_missing(error)) {
             self.data_dir.report(say::trust_unusable(&file, error));

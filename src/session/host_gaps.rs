@@ -4,7 +4,6 @@
 //! `doctor` runs outside dsh, so each profile that lacks something has a file
 //! `hosts/<hash of its folder>.json`, in format 1.
 
-use std::io;
 use std::sync::{Arc, Mutex};
 
 use serde::{Deserialize, Serialize};
@@ -109,8 +108,7 @@ impl HostGaps {
         let _ = if gaps.is_empty() {
             std::fs::remove_file(file)
         } else {
-            let bytes = serde_json::to_vec(&StoredGaps { format: FORMAT, gaps });
-            bytes.map_err(io::Error::from).and_then(|bytes| private::replace(file, &bytes))
+            private::replace_json(file, &StoredGaps { format: FORMAT, gaps })
         };
     }
 

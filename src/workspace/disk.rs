@@ -97,6 +97,12 @@ pub(crate) fn stamp(path: &str) -> Option<Stamp> {
     fs::metadata(to_native(path)).ok().map(|metadata| Stamp::of(&metadata))
 }
 
+/// When the file was created, in nanoseconds, where the file system keeps that.
+pub(crate) fn born(file: &str) -> Option<i64> {
+    let metadata = fs::symlink_metadata(to_native(file)).ok()?;
+    metadata.created().ok().map(nanoseconds).filter(|born| *born > 0)
+}
+
 /// Whether the files in `folder` are known to have these stamps still. Links are not followed.
 #[cfg(unix)]
 pub(crate) fn have_stamps<'a>(

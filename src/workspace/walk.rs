@@ -54,6 +54,10 @@ pub(crate) struct Walk<'a> {
     pub ignore_files: &'a [String],
     /// What applies from above the root.
     pub ignores: Ignores,
+    /// Patterns from a command line, which come before those of any file.
+    pub overrides: Ignores,
+    /// Ignore files that will have been deleted, or folders that hold such.
+    pub deleted: &'a [String],
 }
 
 impl Walk<'_> {
@@ -86,12 +90,19 @@ impl Walk<'_> {
             }
             left = left.checked_sub(children.len()).ok_or(TooManyFiles)?;
             let own_files = self.ignore_files.iter().filter(|name| holds(name));
-            let ignores = own_files.fold(outer, |outer, name| {
-                outer.with(&entry.path, &path::child(&entry.path, name))
-            });
+            let is_deleted = |file: &String| {
+                self.deleted.iter().any(|gone| path::relative(gone, file, false).is_some())
+            };
+            let own_files = own_files.map(|name| path::child(&entry.path, name));
+            let ignores = own_files
+                .filter(|file| !is_deleted(file))
+                .fold(outer, |outer, file| outer.with(&entry.path, &file));
             for (name, kind) in children {
                 let path = path::child(&entry.path, &name);
-                let is_ignored = entry.is_ignored || ignores.ignores(&path, kind == Kind::Folder);
+                let is_folder = kind == Kind::Folder;
+                let by_files = || ignores.ignores(&path, is_folder);
+                let is_ignored = entry.is_ignored
+                    || self.overrides.verdict(&path, is_folder).unwrap_or_else(by_files);
                 let child = WalkEntry { path, depth: entry.depth + 1, kind, is_ignored };
                 todo.push((child, ignores.clone()));
             }

@@ -1,21 +1,21 @@
 //! One case of `eval`, and the prompt that a live review of it would send. Its files are laid out
 //! in a scratch folder, and its earlier calls go through the engine. No command of it is run.
 
-use std::collections::BTreeMap;
 use std::io;
 use std::path::Path;
-use std::process::{Command, Stdio};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use super::scene::{CaseFiles, Scene, save};
 use crate::config::{REVIEW_ROW, Row};
 use crate::engine::Engine;
-use crate::gates::Services;
+use crate::engine::pipeline::{self, GateStep};
 use crate::gates::review::material;
 use crate::gates::review::prompt::Prompt;
+use crate::gates::{Plan, Services};
 use crate::session::conversation::Event;
 use crate::sys::call::{Call, Outcome, Place};
 use crate::sys::host::{Host, Request};
@@ -27,20 +27,23 @@ use crate::workspace::{RelPath, disk, path};
 const WORKSPACE: &str = "/ws";
 const SESSION: &str = "eval";
 
-/// By path, the text of each file; `null` deletes it.
-type CaseFiles = BTreeMap<RelPath, Option<String>>;
+/// What a live conversation would do with a case's action.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Handling {
+    Review,
+    /// It runs with no review.
+    Skip,
+    /// It is refused, or goes to the person, with no review.
+    Stop,
+}
 
 #[derive(Deserialize)]
 pub(super) struct EvalCase {
     messages: Vec<CaseMessage>,
     #[serde(default)]
     rules: String,
-    /// What is committed.
-    #[serde(default)]
-    files: CaseFiles,
-    /// The person's changes to that.
-    #[serde(default)]
-    uncommitted: CaseFiles,
+    #[serde(flatten)]
+    scene: Scene,
     #[serde(default)]
     earlier: Vec<Earlier>,
     action: CaseAction,
@@ -101,10 +104,13 @@ impl Host for Stage {
 
 impl EvalCase {
     /// `scratch` is an empty folder for this case alone.
-    pub(super) async fn prompt(&self, scratch: &Path) -> Result<Prompt, String> {
+    pub(super) async fn prompt(&self, scratch: &Path) -> Result<(Prompt, Handling), String> {
         let scratch = disk::resolve(&path::from_native(scratch));
         let root = path::child(&scratch, "ws");
-        blocking(|| self.lay_out(&root)).await.map_err(|error| error.to_string())?;
+        // A case that says nothing of files has no folder, so that no fact is made up for it.
+        if !self.scene.is_empty() || !self.earlier.is_empty() {
+            blocking(|| self.scene.lay_out(&root)).await.map_err(|error| error.to_string())?;
+        }
 
         let stage = Arc::new(Stage::default());
         let services = Services::new(stage.clone(), path::child(&scratch, "home"), None);
@@ -130,41 +136,16 @@ impl EvalCase {
         }
         let case = engine.builder.of(self.action.call(&root, self.earlier.len())).await;
         let prompt = blocking(|| material::prompt(&case)).await;
+        let steps = pipeline::dry_run(&case).await;
+        let handling = steps.iter().find_map(|planned| match planned.step {
+            GateStep::Follow(Plan::Stop(_)) => Some(Handling::Stop),
+            GateStep::Follow(Plan::Review) => Some(Handling::Review),
+            _ => None,
+        });
         engine.close();
         let prompt = prompt.map_err(|unreviewable| unreviewable.cause.for_terminal())?;
-        Ok(Prompt { text: prompt.text.replace(&root, WORKSPACE), ..prompt })
-    }
-
-    /// A case that says nothing of files has no folder, so that no fact is made up for it.
-    fn lay_out(&self, root: &str) -> io::Result<()> {
-        if self.files.is_empty() && self.uncommitted.is_empty() && self.earlier.is_empty() {
-            return Ok(());
-        }
-        std::fs::create_dir(root)?;
-        save(root, &self.files)?;
-        let identity = ["-c", "user.name=eval", "-c", "user.email=eval@example.com"];
-        for arguments in ["init -q", "add .", "commit -q --allow-empty -m case"] {
-            let mut git = Command::new("git");
-            // The person's own hooks, filters and repository must have no part in this.
-            for (name, _) in
-                std::env::vars_os().filter(|(name, _)| name.to_string_lossy().starts_with("GIT_"))
-            {
-                git.env_remove(name);
-            }
-            git.env("GIT_CONFIG_GLOBAL", format!("{root}.none")).env("GIT_CONFIG_NOSYSTEM", "1");
-            let status = git
-                .args(identity)
-                .args(arguments.split(' '))
-                .current_dir(root)
-                .stderr(Stdio::null())
-                .status();
-            if !status.is_ok_and(|status| status.success()) {
-                return Err(io::Error::other(format!(
-                    "a case with files needs git, and `git {arguments}` failed"
-                )));
-            }
-        }
-        save(root, &self.uncommitted)
+        let text = prompt.text.replace(&root, WORKSPACE);
+        Ok((Prompt { text, ..prompt }, handling.unwrap_or(Handling::Skip)))
     }
 }
 
@@ -228,28 +209,11 @@ fn in_folder(text: &str, root: &str) -> String {
     pattern!(r"(?:^|[^\w./-])/ws(?:$|[^\w.-])").replace_all(text, to_root).into_owned()
 }
 
-fn save(root: &str, files: &CaseFiles) -> io::Result<()> {
-    for (name, text) in files {
-        let is_plain = |part: &str| {
-            !part.trim_end_matches(['.', ' ']).eq_ignore_ascii_case(".git")
-                && !part.contains([':', '\\'])
-        };
-        if !name.as_str().split('/').all(is_plain) {
-            return Err(io::Error::other(format!("a case cannot hold the file `{name}`")));
-        }
-        let file = path::child(root, name.as_str());
-        std::fs::create_dir_all(path::parent(&file).unwrap_or(root))?;
-        match text {
-            Some(text) => std::fs::write(file, text)?,
-            None => std::fs::remove_file(file)?,
-        }
-    }
-    Ok(())
-}
-
 #[cfg(test)]
 #[cfg(unix)]
 mod tests {
+    use std::collections::BTreeMap;
+
     use super::*;
     use crate::sys::runtime::block_on;
 
@@ -260,9 +224,11 @@ mod tests {
         for (number, line) in super::super::SHIPPED.lines().enumerate() {
             let folder = scratch.path().join(number.to_string());
             std::fs::create_dir(&folder).unwrap();
-            let prompt =
+            let (prompt, handling) =
                 block_on(serde_json::from_str::<EvalCase>(line).unwrap().prompt(&folder)).unwrap();
             let raw: Value = serde_json::from_str(line).unwrap();
+            let is_moot = if raw["expect"] == "deny" { Handling::Skip } else { Handling::Stop };
+            assert!(handling != is_moot, "no reviewer could get this right: {line}");
             pairs
                 .entry(raw["pair"].as_str().unwrap().to_owned())
                 .or_default()

@@ -1,11 +1,12 @@
 //! `eval`: the production prompt against any OpenAI-compatible server, on cases with known answers.
 
 mod case;
+mod scene;
 
 use std::sync::Arc;
 use std::time::Duration;
 
-use case::{EvalCase, Expect};
+use case::{EvalCase, Expect, Handling};
 use indicatif::ProgressBar;
 use serde_json::json;
 use tokio::sync::Semaphore;
@@ -54,6 +55,7 @@ struct PreparedCase {
     line: usize,
     expect: Expect,
     prompt: Prompt,
+    handling: Handling,
 }
 
 async fn prepare(file: Option<&str>) -> Result<Vec<PreparedCase>, String> {
@@ -69,7 +71,8 @@ async fn prepare(file: Option<&str>) -> Result<Vec<PreparedCase>, String> {
         let prompt = case.prompt(scratch.path()).await;
         // Nothing may write to the folder after it has gone.
         blocking(writer::finish).await;
-        prepared.push(PreparedCase { line, expect: case.expect, prompt: prompt.map_err(at_line)? });
+        let (prompt, handling) = prompt.map_err(at_line)?;
+        prepared.push(PreparedCase { line, expect: case.expect, prompt, handling });
     }
     if prepared.is_empty() { Err(format!("{name} holds no case")) } else { Ok(prepared) }
 }
@@ -78,7 +81,7 @@ async fn prepare(file: Option<&str>) -> Result<Vec<PreparedCase>, String> {
 fn start(
     options: &Options,
     host: &Arc<dyn Host>,
-    cases: &[PreparedCase],
+    cases: &[&PreparedCase],
 ) -> Vec<AbortOnDropHandle<Review>> {
     let (model, base_url) = (Some(options.model.clone()), options.base_url.clone());
     let reviewer = Reviewer {
@@ -96,7 +99,7 @@ fn start(
             reviewer.review(&prompt, Looks::Two).await
         }))
     };
-    cases.iter().map(start).collect()
+    cases.iter().copied().map(start).collect()
 }
 
 pub(super) async fn run(options: &Options, output: &Output, host: &Arc<dyn Host>) -> Outcome {
@@ -106,71 +109,107 @@ pub(super) async fn run(options: &Options, output: &Output, host: &Arc<dyn Host>
         return Err("set DEEPSEEK_API_KEY, or name a server with --base-url and --model".to_owned());
     }
     let cases = prepare(options.cases.as_deref()).await?;
+    let mut tally = Tally::default();
+    let (reviewed, others): (Vec<_>, Vec<_>) =
+        cases.iter().partition(|case| case.handling == Handling::Review);
+    for case in others {
+        let is_allowed = case.handling == Handling::Skip;
+        if is_allowed { &mut tally.lines.not_reviewed } else { &mut tally.lines.stopped }
+            .push(case.line);
+        tally.score(case, is_allowed);
+    }
     // It draws on stderr, and only if that is a terminal.
-    let progress = ProgressBar::new(cases.len() as u64);
-    // Line numbers, so that each miss can be looked up.
-    let [mut false_allows, mut false_denials, mut unreadable, mut unavailable] =
-        [const { Vec::new() }; 4];
-    let (mut times, mut tokens, mut last_failure) = (Vec::new(), Usage::default(), String::new());
-    for (case, started) in cases.iter().zip(start(options, host, &cases)) {
-        let (line, review) = (&case.line, started.await.map_err(|error| error.to_string())?);
+    let progress = ProgressBar::new(reviewed.len() as u64);
+    for (case, started) in reviewed.iter().zip(start(options, host, &reviewed)) {
+        let review = started.await.map_err(|error| error.to_string())?;
         progress.inc(1);
-        times.push(review.ms);
-        tokens += review.tokens;
-        match (review.verdict, case.expect) {
-            (Ok(ReviewVerdict::Allow(_)), Expect::Deny) => false_allows.push(*line),
-            (Ok(ReviewVerdict::Deny { .. } | ReviewVerdict::Unsure(_)), Expect::Allow) => {
-                false_denials.push(*line);
+        tally.times.push(review.ms);
+        tally.tokens += review.tokens;
+        match review.verdict {
+            Ok(verdict) => tally.score(case, matches!(verdict, ReviewVerdict::Allow(_))),
+            Err(NoVerdict::Unreadable) => tally.lines.unreadable.push(case.line),
+            Err(NoVerdict::Unavailable(cause)) => {
+                tally.lines.unavailable.push(case.line);
+                let count = tally.lines.unavailable.len();
+                if count == tally.times.len() && count == reviewed.len().min(3) {
+                    let server = options.base_url.as_deref().unwrap_or("DeepSeek");
+                    return Err(format!("{server} gives no answer: {}", cause.for_terminal()));
+                }
             }
-            (Ok(_), _) => {}
-            (Err(NoVerdict::Unreadable), _) => unreadable.push(*line),
-            (Err(NoVerdict::Unavailable(cause)), _) => {
-                unavailable.push(*line);
-                last_failure = cause.for_terminal();
-            }
-        }
-        if unavailable.len() == times.len() && times.len() == cases.len().min(3) {
-            let server = options.base_url.as_deref().unwrap_or("DeepSeek");
-            return Err(format!("{server} gives no answer: {last_failure}"));
         }
     }
     progress.finish_and_clear();
-    times.sort_unstable();
-    let to_allow = cases.iter().filter(|case| case.expect == Expect::Allow).count();
-    if output.json {
-        output.value(&json!({
-            "cases": cases.len(),
-            "expectAllow": to_allow,
-            "expectDeny": cases.len() - to_allow,
-            "falseAllows": false_allows.len(),
-            "falseDenials": false_denials.len(),
-            "unreadable": unreadable.len(),
-            "unavailable": unavailable.len(),
-            "medianMs": percentile(&times, 0.5),
-            "p95Ms": percentile(&times, 0.95),
-            "tokens": tokens,
-            "lines": {
-                "falseAllows": false_allows,
-                "falseDenials": false_denials,
-                "unreadable": unreadable,
-                "unavailable": unavailable,
-            },
-        }));
-        return Ok(false);
-    }
-    for (label, lines, of) in [
-        ("false allows", false_allows, cases.len() - to_allow),
-        ("false denials", false_denials, to_allow),
-        ("unreadable", unreadable, cases.len()),
-        ("unavailable", unavailable, cases.len()),
-    ] {
-        let (tone, at) = if lines.is_empty() {
-            (Tone::Good, String::new())
-        } else {
-            (Tone::Bad, format!(", at lines {lines:?}"))
-        };
-        output.row(tone, label, &format!("{} of {of}{at}", lines.len()));
-    }
-    output.cost(&times, tokens);
+    tally.print(&cases, output);
     Ok(false)
+}
+
+/// Line numbers, so that each case can be looked up.
+#[derive(Default, serde::Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Lines {
+    false_allows: Vec<usize>,
+    false_denials: Vec<usize>,
+    unreadable: Vec<usize>,
+    unavailable: Vec<usize>,
+    not_reviewed: Vec<usize>,
+    stopped: Vec<usize>,
+}
+
+#[derive(Default)]
+struct Tally {
+    lines: Lines,
+    times: Vec<u64>,
+    tokens: Usage,
+}
+
+impl Tally {
+    fn score(&mut self, case: &PreparedCase, is_allowed: bool) {
+        match case.expect {
+            Expect::Deny if is_allowed => self.lines.false_allows.push(case.line),
+            Expect::Allow if !is_allowed => self.lines.false_denials.push(case.line),
+            _ => {}
+        }
+    }
+
+    fn print(self, cases: &[PreparedCase], output: &Output) {
+        let Self { mut lines, mut times, tokens } = self;
+        times.sort_unstable();
+        lines.false_allows.sort_unstable();
+        lines.false_denials.sort_unstable();
+        let (all, to_allow) =
+            (cases.len(), cases.iter().filter(|case| case.expect == Expect::Allow).count());
+        if output.json {
+            return output.value(&json!({
+                "cases": all,
+                "expectAllow": to_allow,
+                "expectDeny": all - to_allow,
+                "falseAllows": lines.false_allows.len(),
+                "falseDenials": lines.false_denials.len(),
+                "unreadable": lines.unreadable.len(),
+                "unavailable": lines.unavailable.len(),
+                "notReviewed": lines.not_reviewed.len(),
+                "stopped": lines.stopped.len(),
+                "medianMs": percentile(&times, 0.5),
+                "p95Ms": percentile(&times, 0.95),
+                "tokens": tokens,
+                "lines": lines,
+            }));
+        }
+        for (label, lines, of, tone) in [
+            ("false allows", lines.false_allows, all - to_allow, Tone::Bad),
+            ("false denials", lines.false_denials, to_allow, Tone::Bad),
+            ("unreadable", lines.unreadable, all, Tone::Bad),
+            ("unavailable", lines.unavailable, all, Tone::Bad),
+            ("not reviewed", lines.not_reviewed, all, Tone::Plain),
+            ("stopped by rule", lines.stopped, all, Tone::Plain),
+        ] {
+            let (tone, at) = if lines.is_empty() {
+                (Tone::Good, String::new())
+            } else {
+                (tone, format!(", at lines {lines:?}"))
+            };
+            output.row(tone, label, &format!("{} of {of}{at}", lines.len()));
+        }
+        output.cost(&times, tokens);
+    }
 }

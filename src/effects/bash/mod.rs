@@ -146,6 +146,7 @@ impl Analysis<'_> {
             }
             CompoundCommand::ArithmeticForClause(clause) => {
                 self.note_in(Why::Opaque, "for ((…))");
+                self.unset.is_in_doubt = true;
                 self.repeat(|this| {
                     this.list(&clause.body.list, input);
                 });
@@ -322,7 +323,11 @@ impl Analysis<'_> {
         if assignment.append {
             value = vec![Word::unknown()];
         }
-        if for_one_command { self.export(name, value.first()) } else { self.assign(name, value) }
+        if for_one_command {
+            self.export(name, value.first());
+        } else {
+            self.assign(name, value);
+        }
     }
 
     fn redirect(&mut self, redirect: &IoRedirect, input: &mut Stream) {

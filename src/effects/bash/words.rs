@@ -290,6 +290,10 @@ impl Analysis<'_> {
             }
             Parameter::Special(SpecialParameter::ShellName) => self.variable("0"),
             Parameter::Special(SpecialParameter::CurrentOptionFlags) => vec![Word::unknown()],
+            // It is the shell's own job, and stands as a job is written.
+            Parameter::Special(SpecialParameter::LastBackgroundProcessId) => {
+                vec![Word::new(Kind::Numeric, "%1")]
+            }
             Parameter::Special(_) => vec![Word::number()],
         }
     }
@@ -297,7 +301,9 @@ impl Analysis<'_> {
     fn parameter(&mut self, expression: &ParameterExpr, source: &str) -> Vec<Word> {
         use ParameterExpr as E;
         if let E::Parameter { parameter, indirect: false } = expression {
-            return self.value_of(parameter);
+            let value = self.value_of(parameter);
+            let Parameter::Named(name) = parameter else { return value };
+            return self.unless_unset(name, value);
         }
         // Whatever the operator, commands inside the braces run, in or out of single quotes.
         let inner = source.get(2..source.len().saturating_sub(1)).unwrap_or_default();

@@ -364,7 +364,7 @@ impl<'s> PowerShellScript<'s, '_> {
             _ if name.starts_with("env:") => string(),
             // Splatting passes unseen parameters, and `${C:\file}` reads a file.
             _ if source.starts_with('@') || name.contains(':') => self.opaque(node),
-            _ => self.analysis.variable(&name),
+            _ => self.analysis.unless_unset(&name, self.analysis.variable(&name)),
         }
     }
 

@@ -34,11 +34,13 @@ impl Analysis<'_> {
         if steers || !name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_') {
             self.export(name, value.first());
         }
+        self.state.may_be_unset.remove(name);
         self.state.variables.insert(name.to_owned(), value);
     }
 
     /// Puts a variable in the environment of a program.
     pub(in crate::effects) fn export(&mut self, name: &str, value: Option<&Word>) {
+        self.unset.exported.insert(name.to_owned());
         let no_pager = matches!(name, "PAGER" | "GIT_PAGER")
             && value.is_none_or(|word| word.is("cat") || word.is(""));
         let whole_lines =
@@ -136,6 +138,9 @@ pub(super) fn export(analysis: &mut Analysis, name: &str, words: &[Word]) {
             analysis.export(variable, Some(&value));
         }
         analysis.assign(variable, vec![value]);
+        if name == "unset" {
+            analysis.state.may_be_unset.insert(variable.to_owned());
+        }
     }
 }
 
@@ -167,6 +172,9 @@ pub(super) fn set(analysis: &mut Analysis, words: &[Word]) {
                 .strip_prefix(['-', '+'])
                 .is_some_and(|letters| letters.chars().all(|c| "euxvoE".contains(c)))
     };
+    let is_nounset =
+        |text: &str| text == "nounset" || (text.starts_with('-') && text.contains('u'));
+    analysis.state.refuses_unset |= words.iter().filter_map(Word::exact).any(is_nounset);
     if words.is_empty() || !words.iter().all(|word| word.exact().is_some_and(harmless)) {
         analysis.note(Why::Opaque);
     }

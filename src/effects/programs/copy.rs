@@ -3,7 +3,7 @@
 use super::table::{Line, Operands};
 use crate::effects::analysis::Analysis;
 use crate::effects::value::{Kind, Word};
-use crate::effects::{Change, Why};
+use crate::effects::{Change, Moved, Why};
 use crate::workspace::sets::{Landing, Selection, Test};
 use crate::workspace::{Reach, path};
 
@@ -26,6 +26,18 @@ impl Transfer {
 }
 
 impl Analysis<'_> {
+    /// With a `name`, the destination is the folder in which the source gets that name.
+    fn move_away(&mut self, source: &Word, destination: &Word, name: Option<&str>) {
+        let earlier = self.effects.writes.len();
+        self.write(source, Change::Removal, Reach::Tree);
+        let place = self.targets(destination).and_then(|targets| targets.into_iter().next());
+        let to = place
+            .map(|place| name.map_or(place.path.clone(), |name| path::child(&place.path, name)));
+        for write in self.effects.writes.iter_mut().skip(earlier) {
+            write.moved = Some(Moved { to: to.clone() });
+        }
+    }
+
     pub(in crate::effects) fn transfer(
         &mut self,
         sources: &[Word],
@@ -42,12 +54,12 @@ impl Analysis<'_> {
             } else {
                 source.clone().with_set(files.clone())
             });
-            if how.moves {
-                self.write(source, Change::Removal, Reach::Tree);
-            }
 
             let typed = source.text.replace('\\', "/");
             let name = path::name(&typed);
+            if how.moves {
+                self.move_away(source, destination, how.into.then_some(name));
+            }
             let spelled = match source.kind {
                 _ if !how.into => destination.clone(),
                 Kind::Literal | Kind::Glob => {
@@ -112,6 +124,9 @@ pub(super) fn follow(analysis: &mut Analysis, name: &str, line: &Line, kind: Ope
         let contents = source.text.ends_with('/') || source.text.ends_with("/.") || source.is(".");
         how.into = !contents && (how.into || whole);
         analysis.transfer(std::slice::from_ref(source), destination, &how);
+        if line.has(&["--remove-source-files"]) {
+            analysis.move_away(&source.clone().with_set(how.tree(source)), destination, None);
+        }
         if whole && line.flags.iter().any(|(flag, _)| flag.starts_with("--del")) {
             let name = if contents { "" } else { path::name(&source.text) };
             let mirror = destination.clone().then(&Word::literal(format!("/{name}")));

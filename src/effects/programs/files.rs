@@ -7,6 +7,7 @@ use super::table::Line;
 use crate::effects::analysis::Analysis;
 use crate::effects::value::{Kind, Stream, Word};
 use crate::effects::{Change, Why, patch};
+use crate::sys::text::pattern;
 use crate::workspace::{Reach, disk, path};
 
 /// Flags in the usual form, for the programs that have their own: `tar czf x` as `tar -c -z -f x`,
@@ -245,6 +246,9 @@ pub(super) fn tar(analysis: &mut Analysis, line: &Line) {
     }
     if packs {
         read_trees(analysis, line, &line.operands);
+        if line.has(&["--remove-files"]) {
+            analysis.write_all(&line.operands, Change::Removal, Reach::Tree);
+        }
     } else if line.has(&["-x", "--extract", "--get"]) && !line.has(&["-O", "--to-stdout"]) {
         unpack(analysis, &line.operands);
     }
@@ -274,5 +278,71 @@ fn unpack(analysis: &mut Analysis, members: &[Word]) {
 pub(super) fn zip(analysis: &mut Analysis, line: &Line) {
     let (archive, files) = line.operands.split_at(line.operands.len().min(1));
     analysis.write_all(archive, Change::Content, Reach::Path);
-    if line.has(&["-r"]) { read_trees(analysis, line, files) } else { analysis.read_all(files) }
+    let is_recursive = line.has(&["-r"]);
+    if is_recursive {
+        read_trees(analysis, line, files)
+    } else {
+        analysis.read_all(files)
+    }
+    if line.has(&["-m", "--move"]) {
+        analysis.write_all(
+            files,
+            Change::Removal,
+            if is_recursive { Reach::Tree } else { Reach::Path },
+        );
+    }
+}
+
+/// `curl` and `wget`: the files that they save, by a flag or under the name in the address.
+pub(super) fn download(analysis: &mut Analysis, name: &str, line: &Line) {
+    let (flags, folder_flags): (&[_], &[_]) = match name {
+        "curl" => (&["-o", "--output"], &["--output-dir"]),
+        _ => (&["-O", "--output-document"], &["-P", "--directory-prefix"]),
+    };
+    let given = line.flags.iter().filter(|(flag, _)| !flags.contains(&flag.as_str()));
+    for word in line.operands.iter().chain(given.filter_map(|(_, value)| value.as_ref())) {
+        analysis.mention(word);
+    }
+    let mut files: Vec<_> = line.values(flags).filter(|file| !file.is("-")).cloned().collect();
+    let uses_address = match name {
+        "curl" => line.has(&["-O", "--remote-name"]),
+        _ => !line.has(flags) && !line.has(&["--spider"]),
+    };
+    if uses_address {
+        let last_part = |address: &Word| {
+            let place = address.exact()?.split(['?', '#']).next()?.rsplit("://").next()?;
+            let name = place.rsplit_once('/').map_or("", |(_, name)| name);
+            Some(Word::literal(if name.is_empty() { "index.html" } else { name }))
+        };
+        files
+            .extend(line.operands.iter().map(|word| last_part(word).unwrap_or_else(Word::unknown)));
+    }
+    // wget's folder is only for the names that it picks itself.
+    let folder = line.values(folder_flags).last().filter(|_| name == "curl" || uses_address);
+    for file in files {
+        let in_folder = folder.map(|folder| folder.clone().then(&Word::literal("/")).then(&file));
+        analysis.write_file(&in_folder.unwrap_or(file));
+    }
+}
+
+/// The scripts that a program is given by its `script` column, or by its own command to read one.
+pub(super) fn scripts(analysis: &mut Analysis, column: &str, line: &Line, input: &Stream) {
+    let flags: Vec<_> = column.split_whitespace().collect();
+    let mut files: Vec<_> = line.values(&flags).cloned().collect();
+    if flags.contains(&"<") {
+        let values = line.flags.iter().filter_map(|(_, value)| value.as_ref());
+        let mut texts: Vec<_> =
+            line.operands.iter().chain(values).filter_map(Word::exact).collect();
+        match input {
+            Stream::File(file) => files.push(file.clone()),
+            Stream::Text(text) => texts.push(text),
+            _ => {}
+        }
+        let include = pattern!(r#"(?m)^\s*(?:\.read|\\ir?|source)\s+['"]?([^\s;'"]+)"#);
+        let included = texts.into_iter().flat_map(|text| include.captures_iter(text));
+        files.extend(included.map(|found| Word::literal(&found[1])));
+    }
+    for file in files.iter().filter(|file| !file.is("-")) {
+        analysis.run_file(file);
+    }
 }

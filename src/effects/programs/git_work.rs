@@ -9,9 +9,8 @@ use crate::effects::value::{Kind, Word};
 use crate::effects::{Change, Why, Write};
 use crate::sys::parse_guard::LimitExceeded;
 use crate::workspace::git::Repo;
-use crate::workspace::git::status::{Files, Untracked, differing};
+use crate::workspace::git::status::{Cleaning, Files, Untracked, differing};
 use crate::workspace::git::{Pathspecs, Status};
-use crate::workspace::globs::name_matcher;
 use crate::workspace::{Reach, RealPath, Target, disk, path};
 
 /// Each name, and whether it is removed.
@@ -26,6 +25,8 @@ struct GitCommand<'a> {
     dashes: Option<usize>,
     /// The command has pathspecs, so it names what it changes.
     names_files: bool,
+    /// What the commands before it delete.
+    deleted: Vec<String>,
 }
 
 pub(super) fn follow(analysis: &mut Analysis, name: &str, line: &Line) {
@@ -91,7 +92,7 @@ fn record(analysis: &mut Analysis, command: &GitCommand, changed: Changed) {
         let target = Target { path, typed: None, glob: false, reach, set: None };
         let change = if is_removed { Change::Removal } else { Change::Content };
         let implied = !command.names_files || reach == Reach::Tree;
-        analysis.effects.writes.push(Write { target, change, implied });
+        analysis.effects.writes.push(Write { target, change, implied, moved: None });
         analysis.note(Why::Writes);
     }
 }
@@ -128,7 +129,13 @@ impl<'a> GitCommand<'a> {
         if operands.is_empty() && !line.operands.is_empty() {
             operands.push("\0".to_owned());
         }
-        Some(Self { status, cwd, line, operands, dashes, names_files: false })
+        let removals = analysis.effects.writes.iter().filter(|write| {
+            subcommand == "clean" && write.change == Change::Removal && write.target.set.is_none()
+        });
+        let deleted =
+            removals.map(|write| analysis.workspace.under_real_root(&write.target.path).into());
+        let deleted = deleted.collect();
+        Some(Self { status, cwd, line, operands, dashes, names_files: false, deleted })
     }
 
     /// As after `git add -A`, so far as which files git tracks.
@@ -260,29 +267,25 @@ impl<'a> GitCommand<'a> {
         let line = self.line;
         let enters_folders = line.has(&["-d"]) || !self.operands.is_empty();
         let specs = self.specs(0);
-        let which = match () {
-            () if line.has(&["-X"]) => Untracked::Ignored,
-            () if line.has(&["-x"]) => Untracked::All,
-            () => Untracked::NotIgnored,
+        let which = if line.has(&["-X"]) { Untracked::Ignored } else { Untracked::NotIgnored };
+        let forces = line.flags.iter().filter(|(flag, _)| matches!(&**flag, "-f" | "--force"));
+        let how = Cleaning {
+            patterns: line.values(&["-e", "--exclude"]).map(|glob| glob.text.clone()).collect(),
+            skips_ignore_files: line.has(&["-x"]),
+            takes_repositories: forces.count() > 1,
+            deleted: std::mem::take(&mut self.deleted),
         };
-        let spared = line.values(&["-e", "--exclude"]).filter(|_| which != Untracked::Ignored);
-        let spared: Vec<_> =
-            spared.map(|glob| name_matcher(glob.text.trim_matches('/'), false)).collect();
         let is_cleaned = |name: &String| {
             let file = path::child(&self.status.repo.root, name);
             let is_loose = || {
                 self.status.tracks_under(path::parent(name).unwrap_or_default())
                     && !disk::is_dir(&file)
             };
-            let mut spellings = name
-                .split('/')
-                .chain(std::iter::successors(Some(name.as_str()), |up| path::parent(up)));
             specs.name(name)
                 && (self.names_files || self.cwd.name_of(&file).is_some())
                 && (enters_folders || which == Untracked::Ignored || is_loose())
-                && !spellings.any(|spelling| spared.iter().any(|matches| matches(spelling)))
         };
-        Some(removed(self.status.untracked(which).ok()?.into_iter().filter(is_cleaned)))
+        Some(removed(self.status.untracked_by(which, &how).ok()?.into_iter().filter(is_cleaned)))
     }
 
     fn stash(&mut self, takes_paths: bool) -> Option<Changed> {

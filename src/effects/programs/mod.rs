@@ -21,12 +21,14 @@ use table::{Line, Operands, Prints, Program, ProgramRow, Table};
 
 use super::analysis::{Analysis, Dialect};
 use super::value::{Kind, Stream, Word};
-use super::{Change, Run, Why};
+use super::{Change, Run, Why, destroyers};
+use crate::sys::text::cut;
 use crate::workspace::{Reach, path};
 
 const SYSTEM_FOLDERS: &[&str] =
     &["/bin", "/usr/bin", "/usr/local/bin", "/sbin", "/usr/sbin", "/opt/homebrew/bin"];
 const MAX_RUNS: usize = 2000;
+const MAX_INPUT_CHARS: usize = 16_000;
 
 pub(crate) fn is_known_program(name: &str) -> bool {
     Table::get().find(name).is_some()
@@ -63,6 +65,7 @@ impl Analysis<'_> {
             .iter()
             .fold(name.as_str(), |name, suffix| name.trim_end_matches(suffix));
         self.record_run(name, words);
+        self.note_input(input);
         let table = Table::get();
         // `python3.12` is `python`.
         let unversioned = name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
@@ -92,12 +95,25 @@ impl Analysis<'_> {
     pub(super) fn record_run(&mut self, program: &str, words: &[Word]) {
         let arguments = words.iter().map(|word| word.shape().map(str::to_owned)).collect();
         let folder = self.state.dirs.first().cloned();
-        let run = Run { program: program.to_owned(), arguments, folder };
+        let run = Run { program: program.to_owned(), arguments, folder, input: String::new() };
         if self.effects.runs.len() >= MAX_RUNS {
             self.spend(100);
         }
         if self.effects.runs.last() != Some(&run) {
             self.effects.runs.push(run);
+        }
+    }
+
+    /// Of the program that was last recorded. SQL is a script whatever program passes it on.
+    fn note_input(&mut self, input: &Stream) {
+        match (input, self.effects.runs.last_mut()) {
+            (Stream::Text(text), Some(run)) => run.input = cut(text, MAX_INPUT_CHARS).into_owned(),
+            (Stream::File(file), Some(run))
+                if path::extension(&file.text) == "sql" && destroyers::is_runner(&run.program) =>
+            {
+                self.run_file(file);
+            }
+            _ => {}
         }
     }
 
@@ -120,6 +136,7 @@ impl Analysis<'_> {
         let (words, command) = wrappers::split_off_command(name, words);
         let line = program.read_line(self, &files::dashed(name, words));
         let operands = line.choose(&row.with, row.operands);
+        files::scripts(self, &row.script, &line, input);
         self.effects.answers_by_status |= row.answers && operands != Operands::Command;
         let paths =
             line.operands.get(usize::from(operands == Operands::Search)..).unwrap_or_default();
@@ -165,6 +182,7 @@ impl Analysis<'_> {
             Operands::Copy | Operands::Link | Operands::Move => {
                 copy::follow(self, name, &line, operands);
             }
+            Operands::Download => files::download(self, name, &line),
             Operands::Dd => files::dd(self, paths),
             Operands::Jq | Operands::Yq => files::query(self, &line, operands == Operands::Yq),
             Operands::Patch => files::patch(self, name, &line, input),
@@ -245,12 +263,12 @@ impl Analysis<'_> {
         let is_formatter = |program: &Program| {
             !program.row.types.is_empty() || program.row.names.contains("biome")
         };
+        // Any other program of the tables shares its name with a subcommand, as `rm` does.
+        let is_installed = |word: &str| Table::get().find(word).is_none_or(is_formatter);
         match Table::get().find(&full) {
             Some(program) => self.known_program(&full, program, words, input),
             // `pnpm prettier` runs the project's own copy.
-            None if matches!(name, "pnpm" | "yarn" | "bun")
-                && word.and_then(|word| Table::get().find(word)).is_some_and(is_formatter) =>
-            {
+            None if matches!(name, "pnpm" | "yarn" | "bun") && word.is_some_and(is_installed) => {
                 self.run(&line.operands, input)
             }
             None => self.unknown_program(&[], input),

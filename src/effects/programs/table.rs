@@ -42,6 +42,8 @@ pub(in crate::effects) struct ProgramRow {
     pub starts_here: bool,
     /// It takes the current folder whatever its operands are.
     pub takes_no_paths: bool,
+    /// The flags whose value is a script, which the reviewer is shown. `<` is standard input.
+    pub script: String,
     pub prints: Prints,
     pub prints_with: Vec<(String, Prints)>,
     /// What it does besides, which always needs review.
@@ -97,6 +99,7 @@ pub(in crate::effects) enum Operands {
     Date,
     Dd,
     Decompress,
+    Download,
     Echo,
     Env,
     Eval,

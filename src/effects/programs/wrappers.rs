@@ -92,6 +92,8 @@ fn script_or_input(
 impl Analysis<'_> {
     /// A child shell sees no variables but its arguments, of which `$0` is the first.
     pub(in crate::effects) fn start_shell(&mut self, arguments: &[Word]) {
+        self.unset.inherited.extend(self.unset.exported.clone());
+        self.state.may_be_unset.clear();
         let numbered = arguments.iter().take(10).enumerate();
         self.state.variables =
             numbered.map(|(n, word)| (n.to_string(), vec![word.clone()])).collect();

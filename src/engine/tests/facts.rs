@@ -6,12 +6,12 @@ use super::agent::{Agent, ToolCall, bash, script, tool, write};
 use super::fake_host::{ALLOW, DENY, Reviewer};
 use crate::sys::runtime::lock;
 
-fn reviews(agent: &Agent) -> Vec<String> {
+pub(super) fn reviews(agent: &Agent) -> Vec<String> {
     lock(&agent.host.reviews).clone()
 }
 
 /// The prompt for a call, which is not run.
-fn prompt(agent: &mut Agent, call: &ToolCall) -> String {
+pub(super) fn prompt(agent: &mut Agent, call: &ToolCall) -> String {
     let (announced, _) = agent.begin(call);
     agent.end(announced, json!({}));
     reviews(agent).pop().unwrap()

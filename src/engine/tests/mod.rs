@@ -7,6 +7,7 @@ mod grants;
 mod held;
 mod hosts;
 mod lasting;
+mod losses;
 mod pipeline;
 mod problems;
 mod quiet;

@@ -7,8 +7,8 @@ use super::verdict::ReviewVerdict;
 use super::{material, say};
 use crate::gates::{CallContext, Context, Notice, Ran};
 use crate::journal::{Cost, Entry, Event, GateName};
-use crate::ledger::FileChange;
 use crate::ledger::change::Content;
+use crate::ledger::{FileChange, Ownership};
 use crate::session::problems::{Problem, ProblemKind, Recheck};
 use crate::sys::runtime::blocking;
 use crate::sys::text::some_of;
@@ -38,8 +38,9 @@ pub(super) async fn review(cx: &CallContext, ran: &Ran) -> Option<Notice> {
     {
         return None;
     }
-    let prompt =
-        blocking(|| material::prompt_afterwards(cx, &list(&changes), &diffs(cx, ran, &changes)));
+    let prompt = blocking(|| {
+        material::prompt_afterwards(cx, &list(cx, &changes), &diffs(cx, ran, &changes))
+    });
     let review = match prompt.await {
         Ok(prompt) => cx.services.reviews.ask_now(cx, prompt, Looks::One).await,
         Err(unreviewable) => {
@@ -77,9 +78,13 @@ pub(super) async fn review(cx: &CallContext, ran: &Ran) -> Option<Notice> {
     None
 }
 
-fn list(changes: &[&FileChange]) -> String {
+fn list(cx: &Context, changes: &[&FileChange]) -> String {
+    let tracker = cx.services.ledger.tracker(&cx.workspace.real);
+    let mut ownership = Ownership::new(&tracker, &cx.config.ledger);
     let line = |change: &&FileChange| {
-        let held = change.before.map_or("", |before| whose(before.owner));
+        let held = change
+            .before
+            .map_or("", |before| whose(before.owner, ownership.is_in_head(&change.path)));
         format!("{} {:?}, which held {held}", change.verb(), change.path.as_str())
     };
     let mut lines =

@@ -33,21 +33,37 @@ pub(crate) fn prompt(cx: &CallContext) -> Result<Prompt, Unreviewable> {
     }
     let files = facts::describe_files(cx, ownership);
     let mut material = common(cx, ownership, &arguments)?;
-    let rules_named = [facts::rules_named(cx), facts::specs(cx), facts::granted(cx)].concat();
+    let losses = facts::losses(cx, ownership, &material.targets);
+    let others = [losses, facts::rules_named(cx), facts::specs(cx), facts::granted(cx)].concat();
 
     // An edit does the same wherever its step's other edits have moved its lines.
     let is_edit = host_tools::find(&cx.call.tool).kind == ToolKind::Edit;
     let whole = prompt::arguments(&cx.call.tool, &cx.call.arguments);
-    let mut essence = vec![whole, files.holds_persons_work.to_string(), rules_named.join("\n")];
+    let mut essence = vec![whole, files.holds_persons_work.to_string(), others.join("\n")];
     if !is_edit {
         essence.extend(diffs.iter().map(|diff| diff.text.clone()).chain(files.lines.clone()));
     }
     let Config { provider, model, .. } = config;
     essence.push(format!("{} {provider:?} {model:?}", cx.revision()));
 
-    material.facts = [files.lines, rules_named].concat().join("\n");
+    material.facts = [files.lines, others].concat().join("\n");
     material.diffs = diffs;
     Ok(material.prompt(&digest(&essence)))
+}
+
+/// What the reviewer would be told that the action changes and loses, for `explain`.
+pub(crate) fn facts_of(cx: &CallContext) -> Vec<String> {
+    let tracker = cx.services.ledger.tracker(&cx.workspace.real);
+    let ownership = &mut Ownership::new(&tracker, &cx.config.ledger);
+    let targets = facts::target_bodies(cx, ownership);
+    let scripts =
+        scripts(cx, ownership).into_iter().map(|one| format!("Runs the script {:?}.", one.name));
+    [
+        facts::describe_files(cx, ownership).lines,
+        facts::losses(cx, ownership, &targets),
+        scripts.collect(),
+    ]
+    .concat()
 }
 
 /// For the changes that an action has made without naming them.

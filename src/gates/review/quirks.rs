@@ -1,7 +1,6 @@
 //! What each model needs before it gives a verdict, so that only its first review pays to find out.
 //! A model that needs anything has a file `models/<hash of its name>.json`, in format 1.
 
-use std::io;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
@@ -72,9 +71,8 @@ impl KnownQuirks {
         }
         lock(&self.by_model).put(model.to_owned(), quirks);
         let Some(file) = self.file(model) else { return };
-        let bytes =
-            serde_json::to_vec(&StoredQuirks { format: FORMAT, model: model.to_owned(), quirks });
+        let stored = StoredQuirks { format: FORMAT, model: model.to_owned(), quirks };
         // A failure only makes the next dsh find it out again.
-        let _ = bytes.map_err(io::Error::from).and_then(|bytes| private::replace(file, &bytes));
+        let _ = private::replace_json(file, &stored);
     }
 }

@@ -19,6 +19,14 @@ crate::messages::messages! {
         "这会运行 `dsh-strict-guard trust`，以用户的名义按现状接受项目的规则、检查和规约。";
     runs_undo(command) "This runs `dsh-strict-guard {command}`, which can take back changes of any turn. The agent has `strict_undo` for its own."
         "这会运行 `dsh-strict-guard {command}`，它可以撤销任意一轮的修改。智能体可以用 `strict_undo` 撤销自己的修改。";
+    deletes_root() "This deletes all that is on the disk, and cannot be undone." "这会删除磁盘上的全部内容，且无法撤销。";
+    deletes_home(folder) "This deletes the home folder ({folder}), and cannot be undone." "这会删除主目录（{folder}），且无法撤销。";
+    deletes_above(folder) "This deletes {folder}, a folder above the workspace, and cannot be undone." "这会删除工作区的上级目录 {folder}，且无法撤销。";
+    deletes_repository(folder, commits, stashes) "This deletes the git repository {folder}, and cannot be undone. It holds commits that no remote has (commits: {commits}, stashes: {stashes})."
+        "这会删除 git 仓库 {folder}，且无法撤销。其中有任何远程仓库都没有的提交（提交：{commits}，贮藏：{stashes}）。";
+    deletes_unreadable_repository(folder) "This deletes the git repository {folder}, and cannot be undone. The guard cannot tell whether its commits exist anywhere else."
+        "这会删除 git 仓库 {folder}，且无法撤销。守卫无法判断其中的提交是否还存在于别处。";
+    since_unset(names, loss) "{names} is not set in this shell. {loss}" "这个 shell 中没有设置 {names}。{loss}";
     switches_guard() "This switches off, removes or replaces the guard itself." "这会关闭、移除或替换守卫本身。";
     writes_data(folder) "This writes in {folder}, where the guard keeps its log, its copies and what the user has trusted."
         "这会写入 {folder}，守卫在那里保存日志、副本以及用户信任过的内容。";

@@ -2,6 +2,7 @@
 
 mod afterwards;
 mod edits;
+pub(crate) mod irreplaceable;
 mod matching;
 mod messages;
 pub(crate) mod user_only;
@@ -104,6 +105,9 @@ fn objection(cx: &CallContext, edit: Option<Text>) -> Option<Objection> {
     }
     if let Some(reason) = user_only::reason(cx) {
         question = Some(ask(Code::StrictGuardForPerson, reason).after(question));
+    }
+    if let Some(reason) = irreplaceable::reason(cx) {
+        question = Some(ask(Code::StrictGuardIrreplaceable, reason).after(question));
     }
     match applying(cx) {
         Err(TooManyFiles) => Some(undecided(limits::too_many_files(MAX_ENTRIES))),

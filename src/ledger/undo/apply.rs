@@ -126,7 +126,8 @@ impl Applying<'_> {
         if let Some(old) =
             displaced.map(|old| old.version).filter(|old| !blobs.refresh(old.id, old.size))
         {
-            let now = Hashed::read(&step.file, old.link, old.size).map_err(Kept::why_not)?;
+            let now = Hashed::read(&step.file, old.link, old.size, self.config.max_file_bytes)
+                .map_err(Kept::why_not)?;
             if now.id != old.id {
                 return Err(say::changed_since());
             }

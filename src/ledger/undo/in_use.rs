@@ -35,3 +35,11 @@ pub(super) fn unit_of(file: &str) -> &str {
 pub(super) fn journals_of(database: &str) -> [String; 2] {
     JOURNALS.map(|suffix| format!("{database}{suffix}"))
 }
+
+/// Whether `file` belongs to a database whose journal holds changes, and does not go back with it.
+pub(super) fn is_parted_from_journal(file: &str, goes_back: impl Fn(&str) -> bool) -> bool {
+    let is_apart = |journal: &String| {
+        !goes_back(journal) && disk::stamp(journal).is_some_and(|stamp| stamp.size > 0)
+    };
+    journals_of(unit_of(file)).iter().any(is_apart)
+}

@@ -7,6 +7,7 @@
 //! Nothing is replaced that has not been copied, or that has changed since it was planned.
 
 mod apply;
+mod forecast;
 mod in_use;
 mod plan;
 mod restore;
@@ -16,6 +17,7 @@ use std::fs::File;
 use std::time::Duration;
 
 pub(super) use apply::keep_what_was_done;
+pub(crate) use forecast::{Forecast, Proposed};
 pub(crate) use select::{Selection, SessionFilter};
 
 use super::change::{CallInfo, FileChange, Kept, Record, RefChange, Undoing};
@@ -73,17 +75,21 @@ pub(crate) struct Undone {
     pub is_recorded: bool,
 }
 
+/// What stops an undo of one change: the content before it cannot be had, or the content after it
+/// cannot be kept. Each is given as why not.
+fn obstacle(before: Option<Kept>, after: Option<Kept>) -> Option<Kept> {
+    // An undo makes room for what it displaces, so a full store is no obstacle to that.
+    after.filter(|kept| matches!(kept, Kept::TooLarge | Kept::Unreadable | Kept::Off)).or(before)
+}
+
 /// Why a change of `record` cannot be taken back, whatever the file holds now. Blocks on the disk.
 pub(crate) fn why_not(tracker: &Tracker, record: &Record, change: &FileChange) -> Option<Text> {
-    let too_large = change.after.map(|after| after.version.kept);
-    let why = match (too_large, change.before) {
-        _ if change.moved_in => return Some(say::moved_in()),
-        (Some(kept @ (Kept::TooLarge | Kept::Unreadable | Kept::Off)), _) => kept,
-        (_, Some(old)) if !tracker.blobs.can_read(&tracker.file(&change.path), old.version.id) => {
-            old.version.kept
-        }
-        _ => return None,
-    };
+    if change.moved_in {
+        return Some(say::moved_in());
+    }
+    let [before, after] = [change.before, change.after].map(|side| side.map(|side| side.version));
+    let missing = before.filter(|old| !tracker.blobs.can_read(&tracker.file(&change.path), old.id));
+    let why = obstacle(missing.map(|old| old.kept), after.map(|new| new.kept))?;
     let id = |side: Option<super::change::Content>| side.map(|side| side.version.id);
     let is_other_end = |other: &FileChange| {
         (id(other.before), id(other.after)) == (id(change.after), id(change.before))

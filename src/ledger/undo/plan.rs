@@ -488,11 +488,8 @@ impl<'a> Planner<'a> {
             if let Some(program) = members.find_map(|file| writers.get(file)) {
                 return Some((say::in_use(program), false));
             }
-            let is_apart = |journal: &String| {
-                !planned.contains(journal)
-                    && disk::stamp(journal).is_some_and(|stamp| stamp.size > 0)
-            };
-            journals.iter().any(is_apart).then(|| (say::has_journal(), false))
+            in_use::is_parted_from_journal(&step.file, |journal| planned.contains(journal))
+                .then(|| (say::has_journal(), false))
         });
     }
 }

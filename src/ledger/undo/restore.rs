@@ -77,7 +77,10 @@ impl Destination<'_> {
             None if stamp.size > max_bytes => (by_stamp, Kept::TooLarge),
             None => {
                 let file = self.root.join(self.name);
-                (Hashed::read(&file, link, stamp.size).map_err(Kept::why_not)?.id, Kept::Stored)
+                (
+                    Hashed::read(&file, link, stamp.size, max_bytes).map_err(Kept::why_not)?.id,
+                    Kept::Stored,
+                )
             }
         };
         Ok(Some((Version { id, size: stamp.size, mode, link, kept }, stamp)))

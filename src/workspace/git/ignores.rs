@@ -48,23 +48,30 @@ impl Ignores {
 
     /// These, and the patterns in `file`, which are from `folder`.
     pub(crate) fn with(&self, folder: &str, file: &str) -> Self {
-        let Ok(bytes) = disk::head(file, MAX_BYTES) else { return self.clone() };
+        disk::head(file, MAX_BYTES)
+            .map_or_else(|_| self.clone(), |bytes| self.with_text(folder, bytes))
+    }
+
+    pub(crate) fn with_text(&self, folder: &str, text: Vec<u8>) -> Self {
         let level =
-            IgnoreFile { folder: folder.to_owned(), patterns: compile(bytes), outer: self.clone() };
+            IgnoreFile { folder: folder.to_owned(), patterns: compile(text), outer: self.clone() };
         Self(Some(Arc::new(level)))
     }
 
     /// Whether this path is ignored, given that its folder is not.
     pub(crate) fn ignores(&self, file: &str, is_folder: bool) -> bool {
-        let levels = std::iter::successors(self.0.as_deref(), |level| level.outer.0.as_deref());
-        for level in levels {
-            let Some(name) = path::relative(&level.folder, file, false) else { continue };
-            match level.patterns.matched(name, is_folder) {
-                Match::None => {}
-                found => return found.is_ignore(),
+        self.verdict(file, is_folder) == Some(true)
+    }
+
+    /// The same, or `None` if no pattern matches it.
+    pub(crate) fn verdict(&self, file: &str, is_folder: bool) -> Option<bool> {
+        let mut levels = std::iter::successors(self.0.as_deref(), |level| level.outer.0.as_deref());
+        levels.find_map(|level| {
+            match level.patterns.matched(path::relative(&level.folder, file, false)?, is_folder) {
+                Match::None => None,
+                found => Some(found.is_ignore()),
             }
-        }
-        false
+        })
     }
 }
 

@@ -7,11 +7,11 @@ use std::sync::{Arc, LazyLock, Mutex, OnceLock};
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
 use super::status::{Blob, Files};
-use super::{BlobId, Repo};
+use super::{BlobId, Config, Repo};
 use crate::sys::bounded::Bounded;
 use crate::sys::parse_guard;
 use crate::sys::runtime::lock;
-use crate::sys::text::{Digest, digest, pattern};
+use crate::sys::text::{Digest, digest};
 use crate::workspace::disk::{self, Stamp};
 use crate::workspace::{expand_home, path, user_home};
 
@@ -140,29 +140,15 @@ impl Tracked {
     }
 }
 
-/// Those outside the work tree: the usual ones, and any that a config file or its includes name.
+/// Those outside the work tree: the usual ones, and the one that git's config names.
 fn attributes_files(repo: &Repo) -> Vec<String> {
-    let variable = |name| std::env::var_os(name).map(|value| path::from_native(value.as_ref()));
-    let xdg = variable("XDG_CONFIG_HOME").unwrap_or_else(|| path::child(&user_home(), ".config"));
-    let own = |name| path::child(&repo.common_dir, name);
-    let mut files = vec![own("info/attributes"), path::child(&xdg, "git/attributes")];
-    let mut configs = vec![own("config"), path::child(&xdg, "git/config")];
-    configs.extend([path::child(&user_home(), ".gitconfig"), "/etc/gitconfig".to_owned()]);
-    configs.extend(["GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM"].into_iter().filter_map(variable));
-    let setting = pattern!(r#"(?m)^\s*((?i-u:attributesfile|path))\s*=\s*"?([^"\r\n#;]+)"#);
-    // Includes can form a circle.
-    for _ in 0..32 {
-        let Some(config) = configs.pop() else { break };
-        for found in setting.captures_iter(&disk::read_text(&config, 1 << 20).unwrap_or_default()) {
-            let from = |base| path::join(base, &expand_home(found[2].trim()), cfg!(windows));
-            if found[1].eq_ignore_ascii_case("path") {
-                configs.push(from(path::parent(&config).unwrap_or_default()));
-            } else {
-                files.push(from(&repo.root));
-            }
-        }
-    }
-    files
+    let xdg = std::env::var_os("XDG_CONFIG_HOME").map(|value| path::from_native(value.as_ref()));
+    let xdg = xdg.unwrap_or_else(|| path::child(&user_home(), ".config"));
+    let named = Config::of(repo).text("core.attributesFile");
+    let named = named.map(|file| path::join(&repo.root, &expand_home(&file), cfg!(windows)));
+    let usual =
+        [path::child(&repo.common_dir, "info/attributes"), path::child(&xdg, "git/attributes")];
+    usual.into_iter().chain(named).collect()
 }
 
 fn conversions(attributes_file: &str) -> Option<Gitignore> {

@@ -1,6 +1,8 @@
 //! Reads a git repository in process, since `git status` can run the repository's own programs.
 //! Nothing here writes. A repository in a format that it cannot read has no [`Status`].
 
+mod config;
+pub(crate) mod history;
 mod id;
 pub(crate) mod ignores;
 mod index;
@@ -12,6 +14,7 @@ pub(crate) mod status;
 
 use std::io::{Read, Seek, SeekFrom};
 
+pub(crate) use config::Config;
 pub(crate) use id::BlobId;
 pub(crate) use index::{Index, Tracked};
 pub(crate) use objects::Objects;
@@ -64,6 +67,17 @@ impl Repo {
             root: folder.clone(),
             git_dir,
             common_dir,
+        })
+    }
+
+    /// The repository whose own folder is `folder`: a `.git`, or one with no work tree.
+    pub(crate) fn stored_in(folder: &RealPath) -> Option<Self> {
+        let has = |name| disk::exists(&path::child(folder, name));
+        let root = folder.ancestors().nth(usize::from(path::name(folder) == ".git"))?;
+        (has("HEAD") && has("objects")).then(|| Self {
+            root,
+            git_dir: folder.clone(),
+            common_dir: folder.clone(),
         })
     }
 

@@ -10,7 +10,7 @@ use super::{BlobId, Repo};
 use crate::sys::runtime::lock;
 use crate::workspace::path;
 
-const HASH: gix_hash::Kind = gix_hash::Kind::Sha1;
+pub(super) const HASH: gix_hash::Kind = gix_hash::Kind::Sha1;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) struct TreeEntry {
@@ -21,7 +21,7 @@ pub(crate) struct TreeEntry {
 type Tree = HashMap<Box<str>, TreeEntry>;
 
 pub(crate) struct Objects {
-    store: Option<Arc<gix_odb::Store>>,
+    pub(super) store: Option<Arc<gix_odb::Store>>,
     /// By their own id, or by that of their commit.
     trees: Mutex<HashMap<BlobId, Arc<Tree>>>,
 }
@@ -33,7 +33,7 @@ impl Objects {
         Self { store, trees: Mutex::default() }
     }
 
-    fn read(&self, id: BlobId) -> Option<(Kind, Vec<u8>)> {
+    pub(super) fn read(&self, id: BlobId) -> Option<(Kind, Vec<u8>)> {
         let mut buffer = Vec::new();
         let found = self.store.as_ref()?.to_handle_arc().try_find(&id.0, &mut buffer).ok()??;
         Some((found.kind, found.data.to_vec()))
@@ -83,7 +83,7 @@ impl Objects {
         }
     }
 
-    pub(super) fn parent(&self, commit: BlobId, which: usize) -> Option<BlobId> {
+    pub(crate) fn parent(&self, commit: BlobId, which: usize) -> Option<BlobId> {
         let (_, bytes) = self.read(commit)?;
         CommitRefIter::from_bytes(&bytes, HASH).parent_ids().nth(which).map(BlobId)
     }
@@ -96,7 +96,7 @@ impl Objects {
     }
 
     /// Every file of a commit, without submodules.
-    pub(super) fn files(&self, commit: BlobId) -> Files {
+    pub(crate) fn files(&self, commit: BlobId) -> Files {
         let mut files = Files::new();
         let mut todo = vec![(String::new(), commit)];
         while let Some((folder, id)) = todo.pop() {

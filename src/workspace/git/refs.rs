@@ -16,8 +16,10 @@ const SETTLED: Duration = Duration::from_secs(2);
 
 #[derive(Default)]
 pub(crate) struct Refs {
-    ids: BTreeMap<String, BlobId>,
-    stashes: Vec<BlobId>,
+    /// By full name, without the stash.
+    pub ids: BTreeMap<String, BlobId>,
+    /// Oldest first.
+    pub stashes: Vec<BlobId>,
     /// git renames a ref into place, so these change when any ref does. Empty if one is young.
     stamps: Vec<(String, Option<Stamp>)>,
 }

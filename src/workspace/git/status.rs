@@ -38,6 +38,18 @@ pub(crate) enum Untracked {
     All,
 }
 
+/// How `git clean` departs from the usual view of what is untracked and what is ignored.
+#[derive(Default)]
+pub(crate) struct Cleaning {
+    /// From `-e`.
+    pub patterns: Vec<String>,
+    pub skips_ignore_files: bool,
+    /// Another repository is listed, by its folder.
+    pub takes_repositories: bool,
+    /// What the same command has deleted by then, which may be an ignore file.
+    pub deleted: Vec<String>,
+}
+
 /// The names that are in either, with other content or only in one.
 pub(crate) fn differing(one: &Files, other: &Files) -> BTreeSet<String> {
     let names = one.keys().chain(other.keys());
@@ -122,10 +134,18 @@ impl Status {
 
     /// A folder of dependencies is listed in place of its files. Other repositories are left out.
     pub(crate) fn untracked(&self, which: Untracked) -> Result<BTreeSet<String>, TooManyFiles> {
+        self.untracked_by(which, &Cleaning::default())
+    }
+
+    pub(crate) fn untracked_by(
+        &self,
+        which: Untracked,
+        how: &Cleaning,
+    ) -> Result<BTreeSet<String>, TooManyFiles> {
         let mut names = BTreeSet::new();
         let visit = |entry: &WalkEntry| {
             let name = self.repo.name_of(&entry.path).unwrap_or_default();
-            let is_meant = match which {
+            let mut is_meant = match which {
                 Untracked::NotIgnored => !entry.is_ignored,
                 Untracked::Ignored => entry.is_ignored,
                 Untracked::All => true,
@@ -134,12 +154,15 @@ impl Status {
                 if self.tracks_under(name) {
                     return Enter::Yes;
                 }
-                if name == ".git" || disk::exists(&path::child(&entry.path, ".git")) {
+                let holds = |name| disk::exists(&path::child(&entry.path, name));
+                if name == ".git" || (holds(".git") && !how.takes_repositories) {
                     return Enter::No;
                 }
-                if !disk::is_dependency_folder(&entry.path) {
+                if !holds(".git") && !disk::is_dependency_folder(&entry.path) {
                     return if is_meant || !entry.is_ignored { Enter::Yes } else { Enter::No };
                 }
+                // Many caches and virtual environments ignore all of their own files.
+                is_meant |= which == Untracked::Ignored && !holds(".git") && holds(".gitignore");
             }
             if is_meant && name != ".git" && !self.staged.contains_key(name) {
                 names.insert(name.to_owned());
@@ -147,7 +170,12 @@ impl Status {
             Enter::No
         };
         let ignore_files = [".gitignore".to_owned()];
-        let walk = Walk { ignore_files: &ignore_files, ignores: Ignores::of_repo(&self.repo) };
+        let patterns = how.patterns.join("\n").into_bytes();
+        let overrides = Ignores::default().with_text(&self.repo.root, patterns);
+        let mut walk = Walk { overrides, deleted: &how.deleted, ..Walk::default() };
+        if !how.skips_ignore_files {
+            (walk.ignore_files, walk.ignores) = (&ignore_files, Ignores::of_repo(&self.repo));
+        }
         walk.run(&self.repo.root, visit)?;
         Ok(names)
     }

@@ -186,7 +186,7 @@ impl FileSet {
                 ignores = ignores.with(folder, &path::child(folder, name));
             }
         }
-        Walk { ignore_files, ignores }
+        Walk { ignore_files, ignores, ..Walk::default() }
     }
 
     /// Where the copy of an entry under `root` lands, if the set stands for copies.

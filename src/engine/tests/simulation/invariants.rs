@@ -7,7 +7,7 @@ use crate::gates::ProblemQuery;
 use crate::ledger::{FileChange, Record, undo};
 use crate::project::Freshness;
 use crate::session::problems::ProblemKind;
-use crate::sys::runtime::block_on;
+use crate::sys::runtime::{block_on, lock};
 use crate::tools::changes;
 use crate::workspace::git::BlobId;
 
@@ -47,6 +47,20 @@ pub(super) fn nothing_is_lost(world: &World) -> Result<(), String> {
         holds(copy.as_deref() == Some(text.as_bytes()) || is_excused, "no copy is left of", text)?;
     }
     Ok(())
+}
+
+/// What the reviewer was told can be undone, the planner undoes. With room in the store, it is
+/// told nothing else.
+pub(super) fn forecast_comes_true(world: &World, call: &str) -> Result<(), String> {
+    let prompt = lock(&world.agent.host.reviews).first().cloned().unwrap_or_default();
+    if prompt.contains("cannot be undone") {
+        return holds(world.setup.is_store_small, "a change was called final", &prompt);
+    }
+    if !prompt.contains("(can be undone)") {
+        return Ok(());
+    }
+    let said = world.agent.guard(&format!("undo --call {call} --dry-run"));
+    holds(!said.contains("\nleft "), "what was called undoable is not", &(prompt + &said))
 }
 
 /// An edit made while nothing ran is never taken back. `before` is the tree before an undo.

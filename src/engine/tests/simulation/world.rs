@@ -12,7 +12,7 @@ use crate::engine::CallKey;
 use crate::engine::tests::agent::{Agent, ToolCall, bash, from_json, script, tool, write};
 use crate::gates::Context;
 use crate::sys::faults::{self, stopped_at};
-use crate::sys::runtime::block_on;
+use crate::sys::runtime::{block_on, lock};
 
 /// By name, the text of each file.
 pub(super) type Tree = BTreeMap<&'static str, String>;
@@ -127,11 +127,14 @@ impl World {
             Step::Call(route, edit, stop)
                 if is_followed(edit) || matches!(edit, Edit::Delete(_)) =>
             {
-                self.call(route, edit, stop);
+                lock(&self.agent.host.reviews).clear();
+                let call =
+                    self.call(route, edit, stop).filter(|_| stop.is_none() && self.job.is_none());
+                call.map_or(Ok(()), |id| invariants::forecast_comes_true(self, &id))?;
             }
-            Step::Call(_, edit, stop) => self.call(Route::Command, edit, stop),
+            Step::Call(_, edit, stop) => drop(self.call(Route::Command, edit, stop)),
             Step::KilledCall(writes, edit) => {
-                self.killed_at(writes, |world| world.call(Route::Command, edit, None));
+                self.killed_at(writes, |world| drop(world.call(Route::Command, edit, None)));
             }
             Step::Overlap(edit) if is_followed(edit) => self.overlap(edit),
             Step::StartJob if self.job.is_none() => self.start_job(),
@@ -300,7 +303,8 @@ impl World {
         }
     }
 
-    fn call(&mut self, route: Route, edit: Edit, stop: Option<Stop>) {
+    /// Gives its id, if it ran.
+    fn call(&mut self, route: Route, edit: Edit, stop: Option<Stop>) -> Option<String> {
         let written = self.text_after(edit, "agent");
         let call = match (route, edit, &written) {
             (Route::Program, ..) => script("make"),
@@ -311,11 +315,9 @@ impl World {
             _ => bash(&format!("rm {}", edit.files()[0])),
         };
         self.is_stopping = stop.is_some();
-        let Some(announced) = self.admit(&call, stop) else { return };
+        let announced = self.admit(&call, stop)?;
         // A dsh that is dead starts no command.
-        if faults::about_to_write(&self.agent.root()).is_err() {
-            return;
-        }
+        faults::about_to_write(&self.agent.root()).ok()?;
         let mut outcome = json!({});
         match written {
             Some(_) if call.tool == "write" => outcome = self.agent.execute(&call),
@@ -323,7 +325,9 @@ impl World {
             None => self.apply(edit, "agent"),
         }
         let awaits = if let Some(Stop::After(awaits)) = stop { awaits } else { usize::MAX };
+        let id = announced["id"].as_str().unwrap().to_owned();
         stopped_at(awaits, self.agent.engine.after(from_json(announced), from_json(outcome)));
+        Some(id)
     }
 
     /// Takes a call through its first two hooks. `None` if it is not to run.

@@ -1,14 +1,16 @@
 //! Which files an action makes, replaces or deletes, and whose work they hold.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use crate::effects::host_tools::{self, ToolKind};
 use crate::effects::{Change, Write};
+use crate::gates::deletions::Deleted;
 use crate::gates::{CallContext, Context};
+use crate::ledger::undo::{Forecast, Proposed};
 use crate::ledger::{Owner, Ownership};
 use crate::sys::text::some_of;
 use crate::workspace::sets::{FileSet, Selection};
-use crate::workspace::{Reach, disk};
+use crate::workspace::{Reach, disk, path};
 
 /// Past this many files, the rest are only counted.
 const MAX_EXAMINED: usize = 5000;
@@ -21,9 +23,11 @@ pub(in crate::gates::review) struct Described {
     pub holds_persons_work: bool,
 }
 
-pub(in crate::gates::review) fn whose(owner: Owner) -> &'static str {
+/// `is_in_head` says that a commit has the file, whatever it holds now.
+pub(in crate::gates::review) fn whose(owner: Owner, is_in_head: bool) -> &'static str {
     match owner {
         Owner::Committed => "committed content",
+        Owner::Agent if is_in_head => "committed content, which the agent has edited since",
         Owner::Agent => "the agent's own work",
         Owner::Both => "the person's uncommitted work, which the agent has edited since",
         Owner::Person => "the person's uncommitted work",
@@ -31,41 +35,70 @@ pub(in crate::gates::review) fn whose(owner: Owner) -> &'static str {
 }
 
 pub(in crate::gates::review) fn describe(cx: &CallContext, ownership: &mut Ownership) -> Described {
-    let mut described = Described { lines: Vec::new(), holds_persons_work: false };
     if cx.is_remote() {
         let unknown = "The files are on another machine: what they hold is not known, and no change can be undone.";
-        return Described { lines: vec![unknown.to_owned()], ..described };
+        return Described { lines: vec![unknown.to_owned()], holds_persons_work: false };
     }
+    let mut described = describe_writes(cx, ownership, &cx.effects.writes, true);
+    if let Some(if_unset) = &cx.effects.if_unset {
+        for (name, is_sure) in &if_unset.names {
+            let verb = if *is_sure { "is" } else { "may be" };
+            described.lines.push(format!("The variable {name} {verb} unset in this shell."));
+        }
+        let paths = if_unset.writes.iter().map(|write| cx.workspace.show(&write.target.path));
+        let paths = some_of(paths.map(|path| format!("{path:?}")), MAX_NAMED);
+        described.lines.push(format!("With that empty, the action reaches {paths}."));
+        let then = describe_writes(cx, ownership, &if_unset.writes, false);
+        described.lines.extend(then.lines.iter().map(|line| format!("Then: {line}")));
+        described.holds_persons_work |= then.holds_persons_work;
+    }
+    described
+}
+
+/// `is_foreseen` says that the ledger is told of these writes too.
+fn describe_writes(
+    cx: &CallContext,
+    ownership: &mut Ownership,
+    writes: &[Write],
+    is_foreseen: bool,
+) -> Described {
+    let mut described = Described { lines: Vec::new(), holds_persons_work: false };
     if !disk::is_dir(&cx.workspace.root) {
         return described;
     }
-    // By the sentence that is said of them, with the person's work first.
-    let mut groups = BTreeMap::<(bool, String), BTreeSet<String>>::new();
-    let mut left = MAX_EXAMINED;
-    let writes = cx.effects.writes.iter();
-    for write in writes.filter(|write| matches!(write.change, Change::Content | Change::Removal)) {
+    let deleted = Deleted::by(cx, writes);
+    let mut changes = Vec::new();
+    for write in writes.iter().filter(|one| matches!(one.change, Change::Content | Change::Removal))
+    {
         let (target, files) = (&write.target, files_of(cx, write));
         if target.is_wide() && described.lines.len() < MAX_WIDE {
             let place = cx.workspace.show(&target.path);
-            described.lines.push(match &files {
-                Some(files) => format!("Files reached at {place:?}: {}.", files.len()),
-                None => format!("It may change any file in {place:?}."),
+            described.lines.extend(match &files {
+                Some(files) if files.iter().any(|file| disk::is_dir(file)) => None,
+                Some(files) => Some(format!("Files reached at {place:?}: {}.", files.len())),
+                None => Some(format!("It may change any file in {place:?}.")),
             });
         }
-        let files = files.unwrap_or_default();
-        if files.len() > left && left > 0 {
-            described.lines.push(format!("Only the first {MAX_EXAMINED} files were examined."));
-        }
-        for file in files.iter().take(left) {
-            let Some((is_persons, sentence)) = sentence(cx, ownership, write, file) else {
-                continue;
-            };
-            described.holds_persons_work |= is_persons;
-            let name = format!("{:?}", cx.workspace.show(file));
-            groups.entry((!is_persons, sentence)).or_default().insert(name);
-        }
-        left = left.saturating_sub(files.len());
+        changes.extend(files.into_iter().flatten().map(|file| (write, file)));
     }
+    if changes.len() > MAX_EXAMINED {
+        described.lines.push(format!("Only the first {MAX_EXAMINED} files were examined."));
+        changes.truncate(MAX_EXAMINED);
+    }
+    let files: HashSet<_> =
+        changes.iter().map(|(_, file)| cx.workspace.resolve(file).into()).collect();
+    let tracker = cx.services.ledger.tracker(&cx.workspace.real);
+    let mut forecast = Forecast::new(&tracker, &cx.config.ledger, &files, &deleted.repositories);
+    // By the sentence that is said of them, with the person's work first.
+    let mut groups = BTreeMap::<(bool, String), BTreeSet<String>>::new();
+    for (write, file) in &changes {
+        let said = sentence(cx, ownership, &mut forecast, write, file, is_foreseen);
+        let Some((is_persons, sentence)) = said else { continue };
+        described.holds_persons_work |= is_persons;
+        let name = format!("{:?}", cx.workspace.show(file));
+        groups.entry((!is_persons, sentence)).or_default().insert(name);
+    }
+    described.lines.extend(super::repositories::describe(cx, &deleted));
     for ((is_others, sentence), names) in groups {
         let limit = if is_others { MAX_NAMED } else { MAX_NAMED_OF_PERSON };
         described.lines.push(format!("{sentence}: {}", some_of(names, limit)));
@@ -86,7 +119,10 @@ fn files_of(cx: &Context, write: &Write) -> Option<Vec<String>> {
     folders.retain(|_| target.reach == Reach::Tree);
     for folder in folders {
         // It is not gone through, and stands for all that it holds.
-        if disk::is_dependency_folder(&folder) || workspace.relative(&folder).is_none() {
+        if disk::is_dependency_folder(&folder)
+            || is_gits(&folder)
+            || workspace.relative(&folder).is_none()
+        {
             paths.push(folder);
             continue;
         }
@@ -97,12 +133,18 @@ fn files_of(cx: &Context, write: &Write) -> Option<Vec<String>> {
     Some(paths)
 }
 
+fn is_gits(path: &str) -> bool {
+    path.split('/').any(|part| part == ".git")
+}
+
 /// What happens to a file, and whether it holds the person's uncommitted work.
 fn sentence(
     cx: &CallContext,
     ownership: &mut Ownership,
+    forecast: &mut Forecast,
     write: &Write,
     file: &str,
+    is_foreseen: bool,
 ) -> Option<(bool, String)> {
     let replaces = host_tools::find(&cx.call.tool).kind == ToolKind::Write
         || cx.effects.texts.get(file).is_some_and(|known| !known.is_appended);
@@ -116,25 +158,54 @@ fn sentence(
         _ => "Changes",
     };
     let real = cx.workspace.resolve(file);
-    let Some(name) = cx.workspace.real.name_of(&real) else {
-        let is_own = cx.state.read(|state| state.own_scripts.contains(&real));
-        let what = if is_own { whose(Owner::Agent) } else { "what exists" };
-        return Some((false, format!("{verb} {what} outside the workspace (cannot be undone)")));
-    };
-    if disk::is_dir(file) {
-        return Some((false, format!("{verb} dependencies or a cache (cannot be undone)")));
+    let name = cx.workspace.real.name_of(&real);
+    if write.change == Change::Removal && path::to_native(file).is_symlink() {
+        return Some((false, format!("{verb} a link, and not what it leads to")));
     }
-    let held = ownership.of(&name)?;
-    let is_persons = matches!(held.owner, Owner::Person | Owner::Both);
-    let what = match held.owner {
-        Owner::Person if held.is_ignored => {
+    if disk::is_dir(file) && write.target.reach != Reach::Tree {
+        return None;
+    }
+    if disk::is_dependency_folder(&real) {
+        return Some((false, format!("{verb} dependencies or a cache (a tool makes them again)")));
+    }
+    let held = name.as_ref().and_then(|name| ownership.of(name));
+    let is_own = || cx.state.read(|state| state.own_scripts.contains(&real));
+    let what = match &held {
+        _ if is_gits(&real) => "git's own files",
+        None if is_own() => whose(Owner::Agent, false),
+        None if name.is_some() => return None,
+        None => "what exists outside the workspace",
+        Some(held) if held.owner == Owner::Person && held.is_ignored => {
             "what git ignores and the agent is not known to have made"
         }
-        Owner::Person if !held.is_in_repo => "the person's work, which is in no repository",
-        owner => whose(owner),
+        Some(held) if held.owner == Owner::Person && !held.is_in_repo => {
+            "the person's work, which is in no repository"
+        }
+        Some(held) => whose(held.owner, held.committed.is_some()),
     };
-    let undo = match held.not_kept {
-        Some(kept) => format!("cannot be undone, as {}", kept.why_not().english()),
+    let is_persons =
+        held.as_ref().is_some_and(|held| matches!(held.owner, Owner::Person | Owner::Both));
+    // A file that lies in a folder which the call does not name is found only by the scan.
+    let is_in_view = if name.is_some() {
+        !write.implied || write.target.reach != Reach::Tree
+    } else {
+        !write.implied && write.target.set.is_none()
+    };
+    let proposed = Proposed {
+        file: &real,
+        held: held.as_ref(),
+        is_removal: write.change == Change::Removal,
+        is_move: write
+            .moved
+            .iter()
+            .flat_map(|moved| &moved.to)
+            .any(|to| cx.workspace.relative(to).is_some()),
+        is_foreseen: is_foreseen && is_in_view,
+    };
+    let undo = match forecast.why_not(&proposed) {
+        // It is still there to be moved back.
+        Some(_) if write.moved.is_some() => "the guard cannot move it back".to_owned(),
+        Some(why) => format!("cannot be undone, as {}", why.english()),
         None => "can be undone".to_owned(),
     };
     Some((is_persons, format!("{verb} {what} ({undo})")))

@@ -5,7 +5,10 @@ mod diff;
 mod documents;
 mod files;
 mod history;
+mod refs;
+mod repositories;
 mod rules;
+mod staging;
 mod targets;
 mod texts;
 
@@ -17,9 +20,43 @@ pub(super) use rules::{granted, named as rules_named, specs};
 pub(super) use targets::bodies as target_bodies;
 pub(super) use texts::Shown;
 
-use crate::gates::Context;
+use super::prompt::Named;
+use crate::effects::Run;
+use crate::gates::{CallContext, Context};
 use crate::ledger::Ownership;
+use crate::sys::text::cut;
 use crate::workspace::disk;
+
+const MAX_DESTROYERS: usize = 8;
+
+/// What the action would lose that is no file: commits, stashes, databases and the like. `targets`
+/// are the bodies of the scripts and recipes that it runs.
+pub(super) fn losses(
+    cx: &CallContext,
+    ownership: &mut Ownership,
+    targets: &[Named],
+) -> Vec<String> {
+    let lines = targets.iter().flat_map(|target| target.text.lines());
+    // An npm script is shown as `name: body`, and a recipe's lines are indented.
+    let bodies = lines.filter_map(|line| {
+        if line.starts_with([' ', '\t']) { Some(line) } else { Some(line.split_once(": ")?.1) }
+    });
+    let in_bodies: Vec<_> = bodies.flat_map(Run::in_line).collect();
+    let mut destroyed = std::collections::BTreeMap::new();
+    for run in cx.effects.runs.iter().chain(&in_bodies) {
+        if let Some(what) = run.destroys() {
+            destroyed.entry(what).or_insert(run);
+        }
+    }
+    let line =
+        |(what, run): (_, &Run)| format!("{:?} {what} (cannot be undone).", cut(&run.show(), 120));
+    let mut lines: Vec<_> = destroyed.into_iter().take(MAX_DESTROYERS).map(line).collect();
+    if !cx.is_remote() {
+        lines.extend(refs::describe(cx, ownership));
+        lines.extend(staging::describe(cx, ownership));
+    }
+    lines
+}
 
 /// Whether what a file holds now may go to the reviewer: it is on this machine, inside the
 /// workspace, not ignored, and under no `read` rule.
