@@ -1,7 +1,6 @@
 //! The person's version of each `.lean` file that an agent has changed. It is folded from the
 //! records and outlasts them, as `trust/specs/<hash of the path>.json` in format 1.
 
-
 use serde::{Deserialize, Serialize};
 
 use super::identify::read_bytes;
