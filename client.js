@@ -312,7 +312,7 @@ Reflect.get(window, '__ModuleLoader__').load({
       return section(
         'rules',
         rules.length ? h('ul', { className: 'sg-card' }, ruleLines) : quiet(say('noRules')),
-        grants.map((grant) => h('p', { key: grant, className: 'sg-card sg-doubt' }, say('grant', grant))),
+        grants.map((grant) => h('p', { key: grant, className: 'sg-card sg-doubt' }, grant)),
         h('ul', { className: 'sg-grid' }, gateCards),
       )
     }

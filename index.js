@@ -11,13 +11,19 @@ import { servePerson } from './host/web.js'
 export const name = 'strict-guard'
 export const inject = ['tools']
 
-/** The one decision made here: a call that the addon cannot judge is refused. @param {unknown} error @returns {Decision} */
+/** A call that the addon cannot judge is refused. @param {unknown} error @returns {Decision} */
 function refusal(error) {
   const reason =
     `[strict-guard] Refused, because the guard could not judge this call: ${describe(error)}.\n` +
     'If a simpler call is refused too, stop and tell the user; `dsh-strict-guard doctor` shows what to fix.\n' +
     '守卫无法判断这次调用，因此已拒绝。如果更简单的调用也被拒绝，请停下来告诉用户；`dsh-strict-guard doctor` 会给出修复方法。'
   return { kind: 'deny', reason, info: { name: 'StrictGuardDenial', code: 'STRICT_GUARD_UNAVAILABLE' } }
+}
+
+/** A result that could not be searched for secrets does not reach the model. @param {unknown} error */
+function withheld(error) {
+  const text = `[strict-guard] The call has run, but its result could not be checked for secrets: ${describe(error)}.`
+  return { kind: 'block', feedback: [{ type: 'text', text }] }
 }
 
 /** Never throws, since dsh would go on without the plugin. @param {Context} ctx */
@@ -87,7 +93,8 @@ export async function apply(ctx) {
       'tools/post-execute',
       async (/** @type {Execution} */ exec, /** @type {ToolResult} */ result, /** @type {() => Loose} */ next) => {
         if (!result.isError) features.expect('before-call', 'call-start')
-        const decision = await next()
+        const theirs = await next()
+        const decision = (await mount?.mask(exec, result, theirs).catch(withheld)) ?? theirs
         const notices = await mount
           ?.after(exec, result, decision)
           .catch((error) => (exec.signal?.aborted ? undefined : report(error)))

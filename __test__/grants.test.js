@@ -48,3 +48,13 @@ onBothHosts("a project's checks run only once trusted, and not after a change", 
   await run({ home, cwd, steps })
   assert.deepEqual([marks(), first.file('core/a')], [['one', 'one-end'], 'a\n'])
 })
+
+onBothHosts('a lasting grant holds in a new conversation, and not elsewhere or for another script', async (run) => {
+  const files = { 'test.sh': 'echo ok' }
+  const scenario = async ({ open }) => (await open()).command('/guard allow always run sh test.sh')
+  const { home, cwd } = await run({ files, scenario })
+  const reviewsIn = async (place) => (await run({ home, ...place, steps: [bash('sh test.sh')] })).reviews.length
+  assert.deepEqual([await reviewsIn({ cwd }), await reviewsIn({ files })], [0, 1])
+  writeFiles(cwd, { 'test.sh': 'echo changed' })
+  assert.equal(await reviewsIn({ cwd }), 1)
+})

@@ -71,7 +71,7 @@ test('a malformed file refuses side effects with its line and cause, unless a go
     ['rules:\n  - deny: write\n    match: [a\n', /line [34]/],
     ['rules:\n  - allow: write\n    match: a\n', /allow.*line 2/s],
     ['criticalPaths: [a]\npostWriteCheckers: []\n', /postWriteCheckers.*line 2/s],
-    ['rules:\n  - deny: write\n    match: a\n  - deny: delete\n    match: b\n', /found `delete`.*line 4/s],
+    ['rules:\n  - deny: write\n    match: a\n  - deny: erase\n    match: b\n', /found `erase`.*line 4/s],
     ['\ncriticalPaths: [/etc]\n', /relative to the workspace.*line 2/s],
     [`# ${'a'.repeat(70_000)}`, /larger than 64 KB/],
   ]) {

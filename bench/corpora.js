@@ -40,10 +40,10 @@ function shell() {
     '95%',
     missed.length <= 0.05 * writes.length,
   )
+  for (const row of missed) console.log(`    ${row.at} ${row.path} is not in ${JSON.stringify(row.found.writes)}`)
   const marked = judged.filter((row) => row.found.facts.some((fact) => fact.includes('cannot be undone')))
   report('commands that are said to be final', percent(marked.length, judged.length))
   for (const row of marked) console.log(`    ${row.at} ${brief(row.command)}`)
-  for (const row of missed) console.log(`    ${row.at} ${row.path} is not in ${JSON.stringify(row.found.writes)}`)
 }
 
 function failures() {

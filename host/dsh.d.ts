@@ -80,5 +80,10 @@ export interface ToolResult {
 }
 
 export interface PostDecision {
+  kind?: string
+  /** What takes the place of the result: `feedback` for a `block`, and one of the others for an `accept`. */
+  feedback?: Block[]
+  content?: Block[]
+  value?: Loose
   additionalContexts?: { source?: { kind?: string; plugin?: string } }[]
 }

@@ -71,7 +71,7 @@ export function reduce(session, event, questions) {
     case 'turn/start':
       return { type: 'turnStart', turn: data.turn }
     case 'turn/end':
-      return { type: 'turnEnd' }
+      return { type: 'turnEnd', failed: data.reason?.kind === 'error' }
     case 'step/end':
       return { type: 'stepEnd' }
     default:

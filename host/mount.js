@@ -4,7 +4,7 @@
 /** @import { Addon, Call, CallKey, Callback, Decision, Notice, View } from './native.js' */
 import { fileURLToPath } from 'node:url'
 import { dataHome, dshHome } from './binary/names.js'
-import { outcomeOf, userMessage } from './calls.js'
+import { mapTexts, outcomeOf, userMessage } from './calls.js'
 import { currentRows } from './rows.js'
 import { Sessions } from './sessions.js'
 
@@ -150,6 +150,22 @@ export class Mount {
   /** Whether `before` has judged this call and `after` has not heard how it ended. @param {Execution} exec */
   isOpen(exec) {
     return this.#open.has(exec)
+  }
+
+  /** `decision`, with the secrets masked in what the model would read.
+   * @param {Execution} exec @param {ToolResult} result @param {PostDecision} decision @returns {Promise<PostDecision>} */
+  async mask(exec, result, decision) {
+    const open = this.#open.get(exec)
+    if (open?.decision.kind === 'allow' && !open.decision.masks) return decision
+    const field = decision.kind === 'block' ? 'feedback' : decision.value === undefined ? 'content' : 'value'
+    const shown = decision[field] ?? result.content
+    /** @type {string[]} */
+    const texts = []
+    mapTexts(shown, (text) => String(texts.push(text)))
+    const call = open?.key ?? (await this.#call(exec))
+    // Stop does not cancel this, since dsh may still record the result.
+    const masked = await this.#run(undefined, (ticket) => this.#guard.mask(ticket, call, texts))
+    return masked ? { ...decision, [field]: mapTexts(shown, () => masked.shift() ?? '') } : decision
   }
 
   /** With no `decision`, the notices wait for the session's next result.

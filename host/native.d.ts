@@ -68,11 +68,11 @@ export type Event =
   | { type: 'goal'; objective: string | null }
   | { type: 'stepEnd' }
   | { type: 'turnStart'; turn: number }
-  | { type: 'turnEnd' }
+  | { type: 'turnEnd'; failed?: boolean }
   | { type: 'prompted'; call: string }
 
 export type Decision =
-  | { kind: 'allow'; followed?: boolean }
+  | { kind: 'allow'; followed?: boolean; masks?: boolean }
   | { kind: 'cancel' }
   | { kind: 'ask'; reason: string; displayReason?: Record<string, string> }
   | { kind: 'deny'; reason: string; info: { name: string; code: string } }
@@ -187,6 +187,8 @@ export interface Guard {
   before(ticket: number, call: Call): Eventually<Decision>
   start(ticket: number, call: CallKey): Eventually<Decision>
   after(ticket: number, call: Call | CallKey, outcome: Outcome): Eventually<Notice[]>
+  /** `null` if the texts hold no secret. */
+  mask(ticket: number, call: Call | CallKey, texts: string[]): Eventually<string[] | null>
   tool(ticket: number, call: Call): Eventually<object>
   status(ticket: number, viewer: View & { place: Place }): Eventually<Status>
   command(

@@ -23,7 +23,7 @@ export function servePerson(features, ready) {
     const command = {
       description: "Show the guard's status, list or undo the agent's changes, or allow what it refuses",
       // Without an input, `/guard status` would go to the model.
-      input: { hint: 'status | changes | undo | rewind | redo | allow | revoke' },
+      input: { hint: 'status | changes | undo | rewind | redo | allow | revoke | init' },
       handler: (/** @type {Loose} */ { agent, rawInput }) =>
         ready
           .then((mount) => mount.command(agent, rawInput ?? ''))

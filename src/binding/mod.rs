@@ -212,6 +212,18 @@ impl Guard {
     }
 
     #[napi(catch_unwind)]
+    pub fn mask<'env>(
+        &self,
+        env: &'env Env,
+        ticket: u32,
+        call: Json,
+        texts: Json,
+    ) -> Eventually<'env> {
+        let (engine, call, texts) = (self.engine()?, call.into()?, texts.into()?);
+        self.hook(env, ticket, async move { engine.mask(call, texts).await })
+    }
+
+    #[napi(catch_unwind)]
     pub fn tool<'env>(&self, env: &'env Env, ticket: u32, call: Json) -> Eventually<'env> {
         let (engine, call) = (self.engine()?, call.into()?);
         self.hook(env, ticket, async move { tools::run(&engine, call).await })

@@ -17,11 +17,10 @@ use crate::gates::critical::protection::Protection;
 use crate::gates::review::rule_files;
 use crate::gates::{Config, Context};
 use crate::messages::{self, Text};
-use crate::project::InForce;
-use crate::project::rule_set::Matches;
+use crate::project::{InForce, Matches, spellings};
 use crate::sys::process::Job;
 use crate::sys::text::pattern;
-use crate::workspace::globs::{Globs, has_wildcard};
+use crate::workspace::globs::{Globs, has_wildcard, is_rooted};
 use crate::workspace::{Cover, disk, expand_home, path, walk};
 
 const PATIENCE: Duration = Duration::from_secs(30);
@@ -204,11 +203,13 @@ impl Doctor<'_> {
     /// Says whether any protected file needs a Lean spec.
     fn protected_files(&mut self, cx: &Context) -> bool {
         let protection = Protection::of(cx);
-        let of_rules = cx.project.rules().filter_map(|in_force| in_force.rule.cover());
+        // The person's rules are for all projects, and need not bear on this one.
+        let of_project = cx.project.rules().filter(|in_force| !in_force.layer.is_personal);
+        let of_rules = of_project.filter_map(|in_force| in_force.rule.cover());
         for cover in protection.covers.iter().chain(of_rules) {
             let Some(root) = cover.roots.first() else { continue };
-            for pattern in cover.globs.patterns() {
-                let globs = Globs::new(std::slice::from_ref(pattern)).unwrap_or_default();
+            for pattern in cover.globs.patterns().iter().filter(|pattern| !is_rooted(pattern)) {
+                let globs = Globs::one_each(std::slice::from_ref(pattern)).unwrap_or_default();
                 let alone = Cover { globs, ..cover.clone() };
                 if cx.workspace.covered_files(&alone, root).is_ok_and(|files| files.is_empty()) {
                     self.say(
@@ -297,6 +298,14 @@ impl Doctor<'_> {
     }
 
     fn run_rules(&mut self, cx: &Context) {
+        for dead in crate::gates::rules::dead_patterns(cx) {
+            self.say(
+                Level::Warning,
+                "hard rules",
+                &dead.for_terminal(),
+                "Rewrite it, or take it out.",
+            );
+        }
         for InForce { rule, layer, .. } in cx.project.rules() {
             let Matches::Run { commands, .. } = &rule.matches else { continue };
             for command in
@@ -371,13 +380,13 @@ impl Doctor<'_> {
 }
 
 fn may_be_run(command: &str, folder: &str) -> bool {
-    let program = shlex::split(command).unwrap_or_default().into_iter().next().unwrap_or_default();
-    if has_wildcard(&program) {
-        // With a folder or an extension, it is a glob of files.
-        return !program.contains('/') && !program.starts_with("*.") && !program.starts_with('.');
-    }
+    let words = shlex::split(spellings::command(command)).unwrap_or_default();
+    let program = words.first().map_or("", |word| word.trim_end_matches(":*")).to_owned();
     let is_cmdlet = pattern!(r"^[A-Z][a-z]+-[A-Z]").is_match(&program);
+    // A pattern that can match nothing has been named already.
     is_cmdlet
+        || spellings::is_no_command(command)
+        || has_wildcard(&program)
         || is_known_program(&program.to_lowercase())
         || disk::is_file(&path::child(folder, &program))
         || which::which(&program).is_ok()

@@ -146,7 +146,7 @@ async fn as_json(cx: &CallContext, result: Option<call::Outcome>) -> Value {
     let concerns = cx.effects.concerns.iter();
     let concerns = concerns.map(|concern| json!({ "why": concern.why, "part": concern.part }));
     let mut value = json!({
-        "review": review::is_needed(cx),
+        "review": review::is_needed(cx) && !cx.is_always_allowed,
         "writes": names(cx, &written, true),
         "writesOutside": names(cx, &written, false),
         "reads": names(cx, &read, true),

@@ -5,6 +5,7 @@ mod check;
 mod doctor;
 mod eval;
 mod explain;
+mod init;
 mod log;
 mod output;
 mod profiles;
@@ -40,6 +41,8 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Subcommands {
+    /// Write a first .dsh/guard.yml from what the project shows
+    Init(init::Options),
     /// Show what a shell command does and what each gate would do with it, without running it
     Explain(explain::Options),
     /// Check the syntax of files or folders, Lean specs, and linked functions
@@ -176,6 +179,7 @@ pub(crate) async fn run(arguments: Vec<String>, setting: Invocation) -> i32 {
         };
     let output = Output::new(cli.json);
     let outcome = match cli.command {
+        Subcommands::Init(options) => init::run(&options, &output, &setting).await,
         Subcommands::Explain(options) => explain::run(&options, &output, &setting).await,
         Subcommands::Check(options) => check::run(&options, &output, &setting).await,
         Subcommands::Doctor(options) => doctor::run(&options, &output, &setting).await,

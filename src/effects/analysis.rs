@@ -106,6 +106,8 @@ pub(super) struct Analysis<'a> {
     /// The scripts that are being followed, outermost first.
     pub open_scripts: Vec<String>,
     pub unset: Unset,
+    /// The places in `effects.runs` of the programs that the current command has started.
+    pub started: Vec<usize>,
     on_worker: bool,
     fuel: usize,
     depth: usize,
@@ -131,6 +133,7 @@ impl<'a> Analysis<'a> {
             lists: BTreeMap::new(),
             open_scripts: Vec::new(),
             unset: Unset::default(),
+            started: Vec::new(),
             on_worker,
             fuel: if on_worker { FUEL_ON_WORKER } else { FUEL_ON_EVENT_LOOP },
             depth: 0,
@@ -150,7 +153,15 @@ impl<'a> Analysis<'a> {
         let is_set = |name: &String| !self.state.may_be_unset.contains(name);
         self.effects.variables = self.state.variables.into_keys().filter(is_set).collect();
         self.effects.writes.sort();
-        self.effects.writes.dedup();
+        self.effects.writes.dedup_by(|other, kept| {
+            let by = std::mem::replace(&mut other.by, kept.by.clone());
+            let is_same = other == kept;
+            if is_same {
+                kept.by.retain(|run| by.contains(run));
+            }
+            other.by = by;
+            is_same
+        });
         self.effects
     }
 
@@ -224,6 +235,17 @@ impl<'a> Analysis<'a> {
         self.dialect = outer_dialect;
         self.part = outer_part;
         output
+    }
+
+    /// Lays what `work` writes to the programs that it starts.
+    pub(super) fn one_command<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let (outer, earlier) = (std::mem::take(&mut self.started), self.effects.writes.len());
+        let result = work(self);
+        let started = std::mem::replace(&mut self.started, outer);
+        for write in self.effects.writes.iter_mut().skip(earlier) {
+            write.by.extend(started.iter().take(MAX_SCRIPT_DEPTH));
+        }
+        result
     }
 
     /// Runs `work` as a child process would: what it does to the shell's state is forgotten.

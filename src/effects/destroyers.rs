@@ -6,7 +6,7 @@ use regex::Regex;
 use serde::Deserialize;
 
 use super::Run;
-use crate::project::rule_set::CommandPattern;
+use crate::project::CommandPattern;
 use crate::workspace::path;
 
 /// Of a runner's words, this many may be the program that it starts.
@@ -81,7 +81,7 @@ impl Run {
     }
 
     /// What a runner may start. Its flags are many, so each of its words is tried as the program.
-    fn started(&self) -> Vec<Self> {
+    pub(crate) fn started(&self) -> Vec<Self> {
         let is_it = |runner| CommandPattern::new(runner).is_ok_and(|one| self.surely_matches(&one));
         let mut runners =
             items(&TABLE.runners).filter(|one| one.split(' ').next() == Some(&self.program));

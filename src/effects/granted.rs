@@ -15,6 +15,11 @@ pub(crate) struct Granted {
 }
 
 impl Granted {
+    /// The line without the mark for further arguments.
+    pub(crate) fn command(&self) -> &str {
+        if self.takes_more() { self.line.trim_end_matches(MORE) } else { &self.line }
+    }
+
     pub(crate) fn takes_more(&self) -> bool {
         self.line.split_whitespace().next_back() == Some(MORE)
     }

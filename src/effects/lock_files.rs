@@ -43,13 +43,15 @@ pub(crate) fn lists_dependencies(file: &str) -> bool {
     manifests.contains(&name) || MANAGERS.iter().any(|manager| manager.lock_files.contains(&name))
 }
 
+/// The programs that keep `file`, if it is a lock file.
+pub(crate) fn keepers(file: &str) -> impl Iterator<Item = &'static str> {
+    let managers = MANAGERS.iter().filter(|manager| manager.lock_files.contains(&path::name(file)));
+    managers.flat_map(|manager| manager.programs).copied()
+}
+
 impl Effects {
     /// Whether `file` is the lock file of a package manager that the call runs.
     pub(crate) fn keeps_lock_file(&self, file: &str) -> bool {
-        let mut keepers =
-            MANAGERS.iter().filter(|manager| manager.lock_files.contains(&path::name(file)));
-        keepers.any(|manager| {
-            self.runs.iter().any(|run| manager.programs.contains(&run.program.as_str()))
-        })
+        keepers(file).any(|keeper| self.runs.iter().any(|run| run.program == keeper))
     }
 }

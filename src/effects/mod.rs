@@ -19,6 +19,7 @@ mod paths;
 pub(crate) mod powershell;
 mod programs;
 mod run;
+pub(crate) mod secret_names;
 #[cfg(test)]
 mod tests;
 mod tools;
@@ -78,6 +79,8 @@ pub(crate) struct Write {
     pub implied: bool,
     /// A removal that is one end of a move.
     pub moved: Option<Moved>,
+    /// The places in [`Effects::runs`] of the programs that make it, or whose output it takes.
+    pub by: Vec<usize>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -139,6 +142,8 @@ pub(crate) enum Why {
     WritesUnknown,
     /// It reads outside the workspace, or a path that the text does not tell.
     ReadsOutside,
+    /// It reads a file or a variable of a kind that holds secrets.
+    ReadsSecret,
     /// It uses the network.
     Network,
     /// It changes something other than files: a repository, a process, the environment, another
@@ -156,6 +161,7 @@ impl Why {
             Self::Writes => messages::effects::writes(),
             Self::WritesUnknown => messages::effects::writes_unknown(),
             Self::ReadsOutside => messages::effects::reads_outside(),
+            Self::ReadsSecret => messages::effects::reads_secret(),
             Self::Network => messages::effects::network(),
             Self::Changes => messages::effects::changes(),
             Self::Opaque => messages::effects::opaque(),
@@ -170,7 +176,9 @@ impl Effects {
     }
 
     pub(crate) fn has_side_effects(&self) -> bool {
-        self.concerns.iter().any(|concern| concern.why != Why::ReadsOutside)
+        self.concerns
+            .iter()
+            .any(|concern| !matches!(concern.why, Why::ReadsOutside | Why::ReadsSecret))
     }
 
     /// Judging its paths means listing folders or following many links, which is too slow for the

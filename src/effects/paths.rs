@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::analysis::{Analysis, Dialect, MAX_DIRS};
+use super::secret_names::is_secret_file;
 use super::value::{Kind, Stream, Word};
 use super::{Change, KnownText, Why, Write};
 use crate::sys::text::pattern;
@@ -78,6 +79,12 @@ impl Analysis<'_> {
 
     pub(super) fn read(&mut self, word: &Word) {
         let targets = self.seen(word);
+        for target in &targets {
+            // A virtual environment is often called `.env` too.
+            if is_secret_file(&target.path) && !disk::is_dir(&target.path) {
+                self.note(Why::ReadsSecret);
+            }
+        }
         self.effects.reads.extend(targets);
     }
 
@@ -136,7 +143,13 @@ impl Analysis<'_> {
                 None => widest,
             };
             let target = Target { reach, ..target };
-            self.effects.writes.push(Write { target, change, implied, moved: None });
+            self.effects.writes.push(Write {
+                target,
+                change,
+                implied,
+                moved: None,
+                by: Vec::new(),
+            });
         }
     }
 

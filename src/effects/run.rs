@@ -2,7 +2,7 @@
 
 use super::programs::table::{Operands, Program, Table};
 use super::{Effects, Run};
-use crate::project::rule_set::CommandPattern;
+use crate::project::{CommandPattern, OperandPattern};
 use crate::workspace::path;
 
 /// A word that is no flag.
@@ -55,6 +55,14 @@ impl Run {
         self.read().flags.iter().any(|given| flags.contains(&given.as_str()))
     }
 
+    /// The name of its row, such as `cargo fmt`, if it is a formatter.
+    pub(crate) fn formatter(&self) -> Option<String> {
+        let first = self.arguments.first().and_then(Option::as_deref).unwrap_or_default();
+        let is_one =
+            |name: &String| Table::get().find(name).is_some_and(|one| !one.row.types.is_empty());
+        [format!("{} {first}", self.program), self.program.clone()].into_iter().find(is_one)
+    }
+
     /// Of a git command. The same command is also listed with git's own flags, and is `None` then.
     pub(crate) fn git_subcommand(&self) -> Option<&str> {
         let first = self.arguments.first()?.as_deref();
@@ -62,6 +70,11 @@ impl Run {
     }
 
     fn matches(&self, pattern: &CommandPattern, unknown_matches: bool) -> bool {
+        if self.program == "docker-compose" {
+            let arguments = [&[Some("compose".to_owned())], &self.arguments[..]].concat();
+            let plugin = Self { program: "docker".to_owned(), arguments, ..self.clone() };
+            return plugin.matches(pattern, unknown_matches);
+        }
         if !(pattern.program)(&self.program.to_lowercase()) {
             return false;
         }
@@ -76,7 +89,9 @@ impl Run {
             let letters = flag.strip_prefix('-').filter(|letters| !letters.starts_with('-'));
             // PowerShell's parameters are whole words, in any case.
             let is_word = flag.len() > 2 && whole.any(|word| word.eq_ignore_ascii_case(flag));
+            let is_start = |start| flags.iter().any(|given| given.starts_with(start));
             is_word
+                || flag.strip_suffix('*').is_some_and(is_start)
                 || has(flag)
                 || letters
                     .is_some_and(|letters| letters.chars().all(|letter| has(&format!("-{letter}"))))
@@ -85,10 +100,14 @@ impl Run {
         for Operand { spellings, place } in operands {
             let unknown_is_it =
                 spellings.is_empty() && unknown_matches && place != WordPosition::Value;
-            let is_it = wanted
-                .next_if(|matches| unknown_is_it || spellings.iter().any(|text| matches(text)))
-                .is_some();
-            if !is_it && place == WordPosition::Alone {
+            let is_it = |one: &&OperandPattern| {
+                // Further on, a word after a flag is more likely its value than a subcommand.
+                let is_in_doubt = one.may_come_later && place != WordPosition::Alone;
+                let is_spelled = spellings.iter().any(|text| (one.matches)(text));
+                unknown_is_it || (is_spelled && (unknown_matches || !is_in_doubt))
+            };
+            let may_wait = wanted.peek().is_some_and(|one| one.may_come_later);
+            if wanted.next_if(is_it).is_none() && place == WordPosition::Alone && !may_wait {
                 break;
             }
         }
@@ -196,7 +215,7 @@ impl Effects {
             let mut words = [run.program.as_str()].into_iter().chain(arguments());
             let is_run = runs_guard && !only_looks && words.any(is_guard);
             let subcommand = words.find(|word| !word.starts_with('-')).filter(|_| is_run);
-            subcommand.filter(|word| matches!(*word, "trust" | "undo" | "rewind" | "redo"))
+            subcommand.filter(|word| matches!(*word, "init" | "trust" | "undo" | "rewind" | "redo"))
         })
     }
 }

@@ -204,6 +204,7 @@ fn other_tool(analysis: &mut Analysis, call: &Call, kind: ToolKind, more_writers
         ToolKind::Search => {
             read(analysis, folder);
             if let Some(filter) = call.text("include") {
+                analysis.use_file(filter);
                 for files in programs::searched_by_tool(folder, filter) {
                     analysis.mention(&files);
                 }

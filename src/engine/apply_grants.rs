@@ -5,9 +5,9 @@ use std::sync::Arc;
 use super::builder::environment;
 use super::pipeline;
 use crate::effects::{self, Effects, Granted, Why};
-use crate::gates::CallContext;
 use crate::gates::grants::{Grants, Scope};
 use crate::gates::rules::{irreplaceable, user_only};
+use crate::gates::{CallContext, lasting_grants, review};
 use crate::journal::mask;
 
 /// In a line that the person is to type.
@@ -45,15 +45,36 @@ pub(super) async fn narrow(cx: &CallContext, grants: &Grants) -> Option<Arc<Call
         .then(|| Arc::new(CallContext { effects, narrowed: None, ..cx.clone() }))
 }
 
-/// What the person would type after `/guard allow`: the first that lifts all of the call.
-pub(super) async fn line_for(cx: &CallContext) -> Option<String> {
+/// Whether the person's lasting grants, with the others, leave nothing of the call to review.
+pub(super) async fn is_always_allowed(cx: &CallContext) -> bool {
+    if !cx.effects.shell || !review::is_needed(cx) {
+        return false;
+    }
+    let lasting = lasting_grants::for_call(cx).await;
+    let scopes = cx.grants.scopes.iter().cloned().chain(lasting.iter().cloned().map(Scope::Run));
+    !lasting.is_empty()
+        && narrow(cx, &Grants::new(scopes.collect(), &cx.project))
+            .await
+            .is_some_and(|left| !review::is_needed(&left))
+}
+
+/// A grant for one call ends as that call is let through.
+pub(super) fn spend(cx: &CallContext) {
+    if cx.grants.has_call(&cx.call) {
+        let spent = Scope::of_call(&cx.call);
+        cx.state.update(|state| state.grants.retain(|grant| grant.scope != spent));
+    }
+}
+
+/// The first grant that would lift all of the call.
+pub(super) async fn lifting(cx: &CallContext) -> Option<Vec<Scope>> {
     for scopes in [paths(cx), command(cx), vec![Scope::of_call(&cx.call)]] {
         let grants = Grants::new([&cx.grants.scopes, &scopes[..]].concat(), &cx.project);
         if !scopes.is_empty()
             && let Some(narrowed) = narrow(cx, &grants).await
             && pipeline::is_lifted(&narrowed).await
         {
-            return Some(scopes.iter().map(Scope::typed).collect::<Vec<_>>().join(" "));
+            return Some(scopes);
         }
     }
     None

@@ -74,7 +74,9 @@ impl ContextBuilder {
             freshness = Freshness::Current;
         }
         let conversation = self.build(workspace, call.place.clone(), state, freshness).await;
-        let mut cx = CallContext { conversation, call, effects, narrowed: None };
+        let mut cx =
+            CallContext { conversation, call, effects, narrowed: None, is_always_allowed: false };
+        cx.is_always_allowed = apply_grants::is_always_allowed(&cx).await;
         cx.narrowed = apply_grants::narrow(&cx, &cx.grants).await;
         cx
     }
@@ -135,7 +137,7 @@ async fn compile_globs(config: &Config, project: &Project, fold_case: bool) {
     if !globs().all(|globs| globs.is_quick(fold_case)) {
         blocking(|| {
             for globs in globs() {
-                globs.find("", fold_case);
+                globs.compiled(fold_case);
             }
         })
         .await;

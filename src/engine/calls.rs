@@ -10,10 +10,11 @@ use tokio::sync::watch;
 use super::decision::{self, Decision};
 use super::pipeline::{GateNotice, Ruling};
 use super::{changes, problems};
+use crate::gates::grants::Scope;
 use crate::gates::{CallContext, Notice, Objection, Severity};
 use crate::journal::{Entry, Event};
 use crate::ledger::{Capture, Changes};
-use crate::messages::{Text, approval, grants};
+use crate::messages::{Text, approval};
 use crate::sys::call::{Call, Outcome};
 use crate::sys::runtime::{detached, lock};
 
@@ -132,11 +133,11 @@ impl OpenCall {
     pub(super) fn confirm(&mut self) -> Decision {
         let was_asked = std::mem::replace(&mut self.phase, Phase::Running) == Phase::Asking;
         let Some(objection) = &mut self.ruling.objection else {
-            return Decision::Allow { followed: false };
+            return Decision::GO_ON;
         };
         if objection.severity == Severity::Ask && (was_asked || self.was_approved) {
             self.approve();
-            return Decision::Allow { followed: false };
+            return Decision::GO_ON;
         }
         if objection.severity == Severity::Ask {
             objection.severity = Severity::Deny;
@@ -171,7 +172,7 @@ impl OpenCall {
         } else if outcome.was_not_approved() && !self.was_approved {
             // The host tells the model only that the call was rejected.
             let fix =
-                Text::lines([fix].into_iter().chain(self.ruling.lift.as_ref().map(grants::line)));
+                Text::lines([fix].into_iter().chain(self.ruling.lift.as_deref().map(Scope::offer)));
             let notice = Notice {
                 code: Some(code),
                 ..Notice::new(Event::NotApproved, approval::not_approved(reason, fix))

@@ -157,9 +157,10 @@ pub(super) fn report(
     if changes.files.is_empty() {
         return None;
     }
+    let is_expected = cx.is_expected();
     let is_surprise = |change: &&FileChange| {
         change.is_surprise(&cx.effects)
-            && !cx.is_granted(change)
+            && !is_expected(change)
             && !covered.contains(&&change.path.to_string())
     };
     let surprises: Vec<_> =

@@ -3,9 +3,10 @@
 use serde::Serialize;
 
 use super::pipeline::Ruling;
+use crate::gates::grants::Scope;
 use crate::gates::{CallContext, Objection, Severity};
 use crate::journal::{Code, Entry, Event, GateName};
-use crate::messages::{Text, approval, grants};
+use crate::messages::{Text, approval};
 use crate::sys::text::{pattern, some_of};
 
 const MAX_NAMED: usize = 8;
@@ -18,6 +19,9 @@ pub(crate) enum Decision {
         /// The engine wants to hear when the call starts.
         #[serde(skip_serializing_if = "std::ops::Not::not")]
         followed: bool,
+        /// It wants to see the texts of the result.
+        #[serde(skip_serializing_if = "std::ops::Not::not")]
+        masks: bool,
     },
     Ask {
         reason: String,
@@ -35,18 +39,20 @@ pub(crate) struct ErrorInfo {
 }
 
 impl Decision {
+    pub(super) const GO_ON: Self = Self::Allow { followed: false, masks: false };
+
     pub(crate) fn is_allow(&self) -> bool {
         matches!(self, Self::Allow { .. })
     }
 
-    /// `lift` is what the person would type after `/guard allow`.
-    pub(super) fn of(cx: &CallContext, objection: &Objection, lift: Option<&str>) -> Self {
+    /// `lift` is the grant to offer.
+    pub(super) fn of(cx: &CallContext, objection: &Objection, lift: Option<&[Scope]>) -> Self {
         let (tag, code) = (GateName::tag(Some(objection.gate)), objection.code);
         if objection.severity == Severity::Ask {
             return Self::Ask { reason: format!("{tag} {}", question(cx, objection)) };
         }
         let parts = [objection.reason.clone(), objection.fix.clone()];
-        let text = cx.say(&Text::lines(parts.into_iter().chain(lift.map(grants::line))));
+        let text = cx.say(&Text::lines(parts.into_iter().chain(lift.map(Scope::offer))));
         let reason = format!("{tag} {text}\n({})", code.as_str());
         Self::Deny { reason, info: ErrorInfo { name: "StrictGuardDenial", code } }
     }
@@ -105,7 +111,7 @@ impl Ruling {
         let lift = self
             .lift
             .as_ref()
-            .map(|typed| cx.say(&Text::same(format!("/guard allow {typed}"))))
+            .map(|scopes| cx.say(&Text::same(Scope::line(scopes))))
             .unwrap_or_default();
         Entry { cost: self.cost, lift, ..entry }
     }

@@ -26,7 +26,7 @@ use pipeline::Ruling;
 use crate::config::Row;
 use crate::config::profile::Profile;
 use crate::effects::{self, host_tools};
-use crate::gates::{CallContext, Config, Ran, Services, Severity};
+use crate::gates::{CallContext, Config, Ran, Services, Severity, secrets};
 use crate::journal::Event;
 use crate::messages::{Text, approval};
 use crate::session::conversation;
@@ -91,7 +91,7 @@ impl Engine {
                 _ => {}
             }
         }
-        if matches!(events.last(), Some(conversation::Event::TurnEnd)) {
+        if matches!(events.last(), Some(conversation::Event::TurnEnd { .. })) {
             self.calls.close_all(|key| key.session == session);
         }
         let least_messages = self.builder.config().review.goal_messages;
@@ -139,9 +139,12 @@ impl Engine {
             }
         }
         if ruling.objection.as_ref().is_some_and(|one| pipeline::gate(one.gate).heeds_grants()) {
-            ruling.lift = apply_grants::line_for(&cx).await;
+            ruling.lift = apply_grants::lifting(&cx).await;
         }
         cx.record(ruling.entry(&cx));
+        if ruling.severity() != Some(Severity::Deny) {
+            apply_grants::spend(&cx);
+        }
 
         let mut capture = None;
         if ruling.severity() != Some(Severity::Deny) && changes::may_change_files(&cx) {
@@ -155,7 +158,7 @@ impl Engine {
         cx.services.log.catch_up().await;
         let decision = match &ruling.objection {
             Some(objection) => Decision::of(&cx, objection, ruling.lift.as_deref()),
-            None => Decision::Allow { followed: capture.is_some() },
+            None => Decision::Allow { followed: capture.is_some(), masks: cx.has_secrets() },
         };
         self.calls.judged(OpenCall::new(cx, ruling, capture));
         decision
@@ -169,7 +172,7 @@ impl Engine {
             (open.confirm(), open.capture.take_if(|capture| !capture.is_fresh()), open.cx.clone())
         });
         let Some((decision, stale, cx)) = confirmed else {
-            return Decision::Allow { followed: false };
+            return Decision::GO_ON;
         };
         if let Some(capture) = stale {
             let capture = blocking(|| changes::begin(&cx, capture)).await;
@@ -181,6 +184,18 @@ impl Engine {
     /// Stop has cancelled [`Self::before`] or [`Self::start`], so the call will not run.
     pub(crate) fn abandon(&self, key: &CallKey) {
         self.calls.leave(key);
+    }
+
+    /// The texts of a call's result with its secrets masked, or `None` if they hold none. `call` is
+    /// as for [`Self::after`].
+    pub(crate) async fn mask(&self, call: Call, mut texts: Vec<String>) -> Option<Vec<String>> {
+        let cx = match self.calls.with(&CallKey::of(&call), |open| open.cx.clone()) {
+            Some(cx) => cx,
+            None if call.tool.is_empty() => return None,
+            None => Arc::new(self.builder.of(call).await),
+        };
+        (cx.has_secrets() && blocking(|| secrets::mask_result(&cx, &mut texts)).await)
+            .then_some(texts)
     }
 
     /// `call` needs only its session and id, unless [`Self::before`] never saw it.
@@ -203,6 +218,10 @@ impl Engine {
         };
         if !changes.files.is_empty() || (cx.call.tool == host_tools::UNDO && !outcome.is_error) {
             ending::note_change(&cx);
+        }
+        if cx.has_secrets() && !outcome.output.is_empty() {
+            // A notice may quote it.
+            outcome.output = blocking(|| cx.without_secrets(outcome.output)).await;
         }
         let ran = Ran { outcome, changes, was_approved };
         let refusal = ruling.objection.clone().filter(|_| !was_approved);

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use strum::IntoEnumIterator;
 
+use crate::gates::grants::Scope;
 use crate::gates::{
     Answer, CallContext, Gate, Notice, Objection, Plan, Ran, Severity, Ticket, critical, repeat,
     review, rules, syntax,
@@ -33,8 +34,8 @@ pub(super) struct Ruling {
     pub allowed: Option<Allowed>,
     pub cost: Option<Cost>,
     pub is_cached: bool,
-    /// What the person would type after `/guard allow` to lift the objection.
-    pub lift: Option<String>,
+    /// The grant that would lift the objection.
+    pub lift: Option<Vec<Scope>>,
     tickets: HashMap<GateName, Ticket>,
 }
 

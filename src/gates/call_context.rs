@@ -25,6 +25,8 @@ pub(crate) struct CallContext {
     pub effects: Effects,
     /// The same call without what the person has allowed of it, if they have allowed any.
     pub narrowed: Option<Arc<CallContext>>,
+    /// A lasting grant spares it the review.
+    pub is_always_allowed: bool,
 }
 
 impl std::ops::Deref for CallContext {
@@ -45,7 +47,7 @@ impl CallContext {
         let granted =
             self.narrowed.as_ref().filter(|narrowed| narrowed.effects.concerns.is_empty());
         let why = match effects.concerns.first() {
-            _ if granted.is_some() => "allowed by the user".to_owned(),
+            _ if granted.is_some() || self.is_always_allowed => "allowed by the user".to_owned(),
             Some(concern) => format!("{}: {}", concern.why.text().english(), concern.part),
             None => "read-only".to_owned(),
         };
@@ -84,7 +86,7 @@ impl CallContext {
     }
 
     /// Whether the person has allowed this change, by its path or with the call that names it.
-    pub(crate) fn is_granted(&self, change: &FileChange) -> bool {
+    pub(super) fn is_granted(&self, change: &FileChange) -> bool {
         let is_all_granted = |narrowed: &Arc<Self>| narrowed.effects.writes.is_empty();
         self.grants.has_file(&self.workspace.real.join(&change.path))
             || (change.named && self.narrowed.as_ref().is_some_and(is_all_granted))

@@ -163,7 +163,8 @@ pub(crate) fn note_made(cx: &CallContext, started: jiff::Timestamp, changes: &Ch
     if !effects.may_write_more || effects.writes.iter().any(|write| write.moved.is_some()) {
         return;
     }
-    let named = effects.writes.iter().map(|write| &write.target).chain(&effects.mentions);
+    let kept = effects.writes.iter().filter(|write| !write.deletes());
+    let named = kept.map(|write| &write.target).chain(&effects.mentions);
     let places = effects.runs.iter().filter_map(|run| run.folder.clone());
     let added = changes.files.iter().filter(|change| change.before.is_none());
     let around = added.flat_map(|change| change.path.parents());

@@ -44,14 +44,34 @@ impl Scope {
     /// What follows `/guard allow`.
     pub(crate) fn typed(&self) -> String {
         match self {
-            Self::Path(glob) if matches!(glob.as_str(), "run" | "call") => format!("./{glob}"),
-            Self::Path(glob) if glob.contains([' ', '\'', '"', '#']) => {
-                shlex::try_quote(glob).unwrap_or_default().into_owned()
+            Self::Path(glob)
+                if matches!(glob.as_str(), "run" | "call" | "always" | "all")
+                    || glob.starts_with('-') =>
+            {
+                format!("./{glob}")
+            }
+            Self::Path(glob) if glob.contains([' ', '\'', '"', '#', ',', ';']) => {
+                format!("'{}'", glob.replace('\'', r"'\''"))
             }
             Self::Path(glob) => glob.clone(),
             Self::Run(granted) => format!("run {}", granted.line),
             Self::Call(fingerprint) => format!("call {fingerprint}"),
         }
+    }
+
+    /// The line that offers `scopes`, which are of one kind, with how long they would last.
+    pub(crate) fn offer(scopes: &[Self]) -> Text {
+        let typed = Self::line(scopes);
+        match scopes.first() {
+            Some(Self::Run(_)) => say::offer_command(typed),
+            Some(Self::Call(_)) => say::offer_call(typed),
+            _ => say::offer_paths(typed),
+        }
+    }
+
+    /// The whole command that grants them.
+    pub(crate) fn line(scopes: &[Self]) -> String {
+        format!("/guard allow {}", scopes.iter().map(Self::typed).collect::<Vec<_>>().join(" "))
     }
 
     pub(crate) fn describe(&self) -> Text {
@@ -64,12 +84,11 @@ impl Scope {
 }
 
 impl Grant {
-    /// A command's lasts for the conversation, and any other until the next turn has ended.
+    /// A command's lasts for the conversation, and any other until a later turn has ended. A turn
+    /// that dies on an error does not count, since the agent may not have got to use it.
     pub(crate) fn is_in_force(&self, root: &Session) -> bool {
-        let (turn, has_ended) = root.with(|root| (root.turn(), root.has_turn_ended));
         matches!(self.scope, Scope::Run(_))
-            || turn <= self.after_turn
-            || (turn == self.after_turn + 1 && !has_ended)
+            || root.with(|root| root.last_finished).is_none_or(|turn| turn <= self.after_turn)
     }
 }
 
@@ -91,7 +110,7 @@ impl Grants {
         let globs: Vec<_> = scopes.iter().filter_map(glob).collect();
         let mut naming = globs.clone();
         naming.retain(|glob| FILES.iter().any(|name| path::name(glob) == path::name(name)));
-        let cover = |globs| project.cover(&Globs::new(globs).unwrap_or_default());
+        let cover = |globs| project.cover(&Globs::one_each(globs).unwrap_or_default());
         Self { paths: cover(&globs), rule_files: cover(&naming), scopes }
     }
 

@@ -8,12 +8,16 @@ mod context;
 pub(crate) mod critical;
 pub(crate) mod deletions;
 mod gate;
+mod generated;
 pub(crate) mod grants;
+pub(crate) mod lasting_grants;
 pub(crate) mod repeat;
 pub(crate) mod review;
 pub(crate) mod rules;
+pub(crate) mod secrets;
 mod services;
 pub(crate) mod syntax;
+pub(crate) mod targets;
 
 use std::collections::BTreeMap;
 

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::review;
+use super::secrets::Secrets;
 use crate::check::lean::Lean;
 use crate::check::model::Answers;
 use crate::config::data_dir::DataDir;
@@ -31,6 +32,7 @@ pub(crate) struct Services {
     pub consents: Consents,
     pub reviews: review::Reviews,
     pub host_gaps: HostGaps,
+    pub secrets: Secrets,
 }
 
 impl Services {
@@ -53,6 +55,7 @@ impl Services {
             answers: Answers::default(),
             children: Children::default(),
             lean: Lean::default(),
+            secrets: Secrets::default(),
         }
     }
 

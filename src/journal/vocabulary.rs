@@ -128,6 +128,8 @@ pub(crate) enum Event {
     Granted,
     /// They took that back.
     Revoked,
+    /// A secret was masked in a result.
+    Masked,
     /// Changes were taken back.
     Undo,
     /// Something of the guard's own is not working as it should.
@@ -147,6 +149,8 @@ pub(crate) enum Code {
     StrictGuardForPerson,
     /// It deletes a home folder, a folder above the workspace, or the only copy of some commits.
     StrictGuardIrreplaceable,
+    /// It would write the mask of a secret into a file.
+    StrictGuardMask,
     /// `guard.yml` is malformed.
     StrictGuardBadRules,
     /// The call is past a limit, so the hard rules cannot judge it.

@@ -92,7 +92,7 @@ pub(super) fn read_bytes(file: &str, link: bool, limit: u64) -> Result<Vec<u8>, 
     let bytes = if link {
         fs::read_link(path::to_native(file)).map(|to| to.into_os_string().into_encoded_bytes())
     } else {
-        disk::head(file, limit as usize + 1)
+        disk::head(file, (limit as usize).saturating_add(1))
     };
     let bytes = bytes.map_err(|_| Kept::Unreadable)?;
     if bytes.len() as u64 > limit { Err(Kept::TooLarge) } else { Ok(bytes) }

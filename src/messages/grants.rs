@@ -3,7 +3,7 @@
 messages! {
     of_path(glob) "writes to {glob}, until the end of the next turn" "写入 {glob}，到下一轮结束为止";
     of_command(command) "the command {command}, for this conversation" "命令 {command}，在本对话中有效";
-    of_call(fingerprint) "the call {fingerprint}, until the end of the next turn" "调用 {fingerprint}，到下一轮结束为止";
+    of_call(fingerprint) "the call {fingerprint} once, until the end of the next turn" "调用 {fingerprint} 一次，到下一轮结束为止";
     allowed(what) "Allowed: {what}." "已允许：{what}。";
     revoked(what) "No longer allowed: {what}." "不再允许：{what}。";
     tell_model(what) "The user has allowed {what}. That covers nothing else." "用户已允许{what}。这不包括任何其他操作。";
@@ -12,5 +12,16 @@ messages! {
     too_many(limit) "At most {limit} grants stand at once. End some with /guard revoke." "同时最多存在 {limit} 项允许。请用 /guard revoke 结束一些。";
     needs_command() "Say which command: /guard allow run COMMAND" "请指明命令：/guard allow run 命令";
     needs_fingerprint() "Copy the line /guard allow call … from the refusal." "请从拒绝信息中复制 /guard allow call … 这一行。";
-    line(typed) "The user can lift this by typing: /guard allow {typed}" "用户可以输入以下内容来解除：/guard allow {typed}";
+    needs_run() "Only a command can be allowed for good: /guard allow always run COMMAND" "只有命令可以长期允许：/guard allow always run 命令";
+    not_a_path(word, typed) "`{word}` is no file here, so nothing was allowed. For a command, type /guard allow run {typed}. For a new file, type ./{word}. For a read, copy the line from its refusal."
+        "这里没有文件 `{word}`，因此没有允许任何操作。如果是命令，请输入 /guard allow run {typed}。如果是新文件，请写成 ./{word}。如果是读取，请从拒绝信息中复制那一行。";
+    usage() "Use /guard allow GLOB…, /guard allow run COMMAND or /guard allow always run COMMAND. /guard allow lists the grants, and /guard revoke [WHICH] ends them."
+        "用法：/guard allow 模式…、/guard allow run 命令 或 /guard allow always run 命令。/guard allow 列出全部允许，/guard revoke [哪一项] 结束它们。";
+    of_lasting(command) "the command {command} with no review, in all conversations in this project" "命令 {command} 免于审查，在本项目的所有对话中有效";
+    lapsed(command) "The grant for {command} has lapsed, since its script has changed. To renew it: /guard allow always run {command}"
+        "命令 {command} 的脚本已改变，因此对它的允许已失效。要续期：/guard allow always run {command}";
+    not_stored(cause) "The grant could not be stored: {cause}" "无法保存这项允许：{cause}";
+    offer_paths(line) "The user can lift this, until the end of the next turn, by typing: {line}" "用户可以输入以下内容来解除，到下一轮结束为止：{line}";
+    offer_command(line) "The user can lift this, for the rest of this conversation, by typing: {line}" "用户可以输入以下内容来解除，在本对话中有效：{line}";
+    offer_call(line) "The user can lift this once, until the end of the next turn, by typing: {line}" "用户可以输入以下内容来解除一次，到下一轮结束为止：{line}";
 }

@@ -58,8 +58,8 @@ messages! {
     modified() "modified" "修改";
     deleted() "deleted" "删除";
     remarked(file, remarks) "{file} ({remarks})" "{file}（{remarks}）";
-    usage() "Use /guard, /guard changes [PATH…], /guard undo [PATH…] [--turn N] [--call ID] [--dry-run], /guard rewind [--to N] [--partial] [--dry-run], /guard redo, /guard allow [GLOB… | run COMMAND] or /guard revoke."
-        "用法：/guard、/guard changes [路径…]、/guard undo [路径…] [--turn N] [--call ID] [--dry-run]、/guard rewind [--to N] [--partial] [--dry-run]、/guard redo、/guard allow [模式… | run 命令] 或 /guard revoke。";
+    usage() "Use /guard, /guard changes [PATH…], /guard undo [PATH…] [--turn N] [--call ID] [--dry-run], /guard rewind [--to N] [--partial] [--dry-run], /guard redo, /guard allow [GLOB… | [always] run COMMAND], /guard revoke or /guard init."
+        "用法：/guard、/guard changes [路径…]、/guard undo [路径…] [--turn N] [--call ID] [--dry-run]、/guard rewind [--to N] [--partial] [--dry-run]、/guard redo、/guard allow [模式… | [always] run 命令]、/guard revoke 或 /guard init。";
     not_named() "not named by the call" "调用未指名";
     by_git() "brought by git" "由 git 带来";
     by_unknown() "author unknown" "作者不明";

@@ -8,13 +8,16 @@ messages! {
     nothing_open(id) "Nothing is open in conversation {id}." "会话 {id} 中没有未解决的问题。";
     no_conversation(workspace) "No conversation is recorded in {workspace}." "{workspace} 中没有会话记录。";
     rules() "Rules:" "规则：";
-    no_rules() "No file or command is protected. Rules go in .dsh/guard.yml." "没有受保护的文件或命令。规则写在 .dsh/guard.yml 中。";
+    no_rules() "No file or command is protected. /guard init writes a first .dsh/guard.yml." "没有受保护的文件或命令。/guard init 会写出第一份 .dsh/guard.yml。";
     profile() "your profile" "你的配置";
     held(file) "taken out of {file}, and still in force" "已从 {file} 中删去，但仍然生效";
     rule(what, source) "{what} ({source})" "{what}（{source}）";
     except(rule, exceptions) "{rule}, except {exceptions}" "{rule}，{exceptions} 除外";
     deny_write(what) "No writing to {what}" "禁止写入 {what}";
     deny_read(what) "No reading of {what}" "禁止读取 {what}";
+    deny_delete(what) "No deleting of {what}" "禁止删除 {what}";
+    ask_delete(what) "Ask before deleting {what}" "删除 {what} 前先询问";
+    but_by(rule, commands) "{rule}, other than by {commands}" "{rule}，由 {commands} 生成时除外";
     deny_run(what) "No running of {what}" "禁止运行 {what}";
     ask_write(what) "Ask before writing to {what}" "写入 {what} 前先询问";
     ask_read(what) "Ask before reading {what}" "读取 {what} 前先询问";

@@ -17,10 +17,12 @@ pub(super) struct Layout {
     found: Instant,
 }
 
+#[derive(Clone)]
 pub(super) struct RuleFolder {
     pub path: RealPath,
-    /// This folder, in each work tree.
+    /// Where its globs start: this folder, in each work tree.
     pub roots: Arc<[RealPath]>,
+    pub is_personal: bool,
 }
 
 impl Layout {
@@ -28,7 +30,11 @@ impl Layout {
         let found = Instant::now();
         let Some(repo) = Repo::around(workspace) else {
             let roots: Arc<[_]> = Arc::new([workspace.clone()]);
-            let folders = vec![RuleFolder { path: workspace.clone(), roots: roots.clone() }];
+            let folders = vec![RuleFolder {
+                path: workspace.clone(),
+                roots: roots.clone(),
+                is_personal: false,
+            }];
             return Self { folders, roots, found };
         };
         let main = repo.main_root().filter(|main| *main != repo.root);
@@ -45,9 +51,22 @@ impl Layout {
         let roots = in_each_tree(&names.first().cloned().unwrap_or_default());
         names.reverse();
         let folders = main.iter().chain([&repo.root]).flat_map(|tree| {
-            names.iter().map(|name| RuleFolder { path: tree.join(name), roots: in_each_tree(name) })
+            names.iter().map(|name| RuleFolder {
+                path: tree.join(name),
+                roots: in_each_tree(name),
+                is_personal: false,
+            })
         });
         Self { folders: folders.collect(), roots, found }
+    }
+
+    /// The person's globs start at the workspace, and at its repository's root.
+    pub(super) fn with_personal(mut self, data_dir: &RealPath) -> Self {
+        let outermost = self.folders.first().into_iter().flat_map(|folder| folder.roots.iter());
+        let others = outermost.filter(|root| !self.roots.contains(root));
+        let roots = self.roots.iter().chain(others).cloned().collect();
+        self.folders.insert(0, RuleFolder { path: data_dir.clone(), roots, is_personal: true });
+        self
     }
 
     pub(super) fn is_recent(&self) -> bool {

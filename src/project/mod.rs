@@ -1,20 +1,25 @@
-//! The `.dsh/guard.yml` files that apply to a workspace. They are read at each call, so that they
-//! take effect on save.
+//! The rule files that apply to a workspace: the person's own, and the project's. They are read at
+//! each call, so that they take effect on save.
 
+mod command_pattern;
 pub(crate) mod consent;
 mod ignored;
 mod last_good;
 mod layout;
+mod rule;
 pub(crate) mod rule_set;
+pub(crate) mod spellings;
 mod trust;
 mod watch;
 mod yaml_hints;
 
 use std::sync::{Arc, Mutex};
 
+pub(crate) use command_pattern::{CommandPattern, OperandPattern};
 use last_good::LastGood;
 use layout::{Layout, RuleFolder};
-use rule_set::{Matches, Rule, RuleSet};
+pub(crate) use rule::{Access, Matches, Rule};
+use rule_set::RuleSet;
 use watch::{RuleFileState, Watch};
 
 use crate::config::data_dir::DataDir;
@@ -29,10 +34,13 @@ use crate::workspace::{Cover, RealPath, RelPath, Workspace, path};
 /// In one folder, the first that exists counts.
 pub(crate) const FILES: [&str; 2] = [".dsh/guard.yml", ".dsh/guard.yaml"];
 
+/// In the data dir, with the rules for all projects.
+const PERSONAL_FILES: [&str; 1] = ["guard.yml"];
+
 /// The rules in force for one call.
 #[derive(Clone, Default)]
 pub(crate) struct Project {
-    /// From the outermost folder to the workspace, whether it has a file or not.
+    /// The person's, then each folder from the outermost to the workspace, with a file or not.
     pub layers: Vec<Arc<Layer>>,
     /// The workspace, and the same folder in the repository's other work trees.
     roots: Arc<[RealPath]>,
@@ -42,6 +50,8 @@ pub(crate) struct Project {
 /// What one folder's file says.
 pub(crate) struct Layer {
     pub folder: RealPath,
+    /// It is the file in the data dir.
+    pub is_personal: bool,
     /// The file, for messages.
     pub file: String,
     /// From the last good version of the file.
@@ -91,9 +101,16 @@ impl Layer {
         Some(Text::lines([self.error.clone()?, in_force]))
     }
 
+    /// The names that its file may have, from its folder.
+    pub(crate) fn names(&self) -> &'static [&'static str] {
+        if self.is_personal { &PERSONAL_FILES } else { &FILES }
+    }
+
     /// Where its file may be, in each work tree.
     pub(crate) fn places(&self) -> impl Iterator<Item = String> {
-        self.roots.iter().flat_map(|root| FILES.map(|name| path::child(root, name)))
+        let folders =
+            if self.is_personal { std::slice::from_ref(&self.folder) } else { &self.roots };
+        folders.iter().flat_map(|root| self.names().iter().map(|name| path::child(root, name)))
     }
 }
 
@@ -143,9 +160,18 @@ impl Project {
 
     /// Whether a `read` rule covers the file, whose path starts with a real one.
     pub(crate) fn hides(&self, file: &str) -> bool {
-        self.rules().any(|InForce { rule, .. }| {
-            matches!(&rule.matches, Matches::Read(cover) if cover.covers(file))
-        })
+        self.rules().filter_map(|one| one.rule.cover_for(Access::Read)).any(|one| one.covers(file))
+    }
+
+    /// The files under `deny: read`.
+    pub(crate) fn secrets(&self) -> impl Iterator<Item = &Cover> {
+        self.rules().filter(|one| !one.rule.ask).filter_map(|one| one.rule.cover_for(Access::Read))
+    }
+
+    /// Whether a rule's `by` marks the file as generated.
+    pub(crate) fn is_generated(&self, file: &str) -> bool {
+        let rules = self.rules().filter(|one| !one.rule.by.is_empty());
+        rules.filter_map(|one| one.rule.cover()).any(|cover| cover.covers(file))
     }
 }
 
@@ -186,7 +212,7 @@ impl Projects {
         {
             return (layout, Freshness::Recent);
         }
-        let layout = Arc::new(Layout::of(workspace));
+        let layout = Arc::new(Layout::of(workspace).with_personal(&self.watch.personal));
         lock(&self.layouts).put(workspace.clone(), layout.clone());
         (layout, Freshness::Current)
     }
@@ -267,7 +293,8 @@ async fn compile(
         folds_case: workspace.folds_case(),
         ..Cover::default()
     };
-    let name = seen.content.as_ref().map_or(FILES[0], |content| content.name);
+    let usual = if folder.is_personal { PERSONAL_FILES[0] } else { FILES[0] };
+    let name = seen.content.as_ref().map_or(usual, |content| content.name);
     let file = workspace.show(&path::child(&folder.path, name)).to_owned();
     let (mut rules, mut good, mut error) = (RuleSet::default(), None, None);
     let mut failures = Vec::new();
@@ -293,9 +320,9 @@ async fn compile(
             Err(cause) => failures.push(cause),
         }
     }
-    let (folder, roots) = (folder.path.clone(), folder.roots.clone());
+    let RuleFolder { path: folder, roots, is_personal } = folder.clone();
     let is_final = failures.iter().all(|failure| failure.is_final);
-    Layer { folder, file, rules, held, error, good, roots, seen, is_final }
+    Layer { folder, is_personal, file, rules, held, error, good, roots, seen, is_final }
 }
 
 /// Why a text gave no rules.

@@ -2,17 +2,16 @@
 //! way to allow, and its commands run only with the person's consent.
 
 use std::fmt;
-use std::mem::discriminant;
 
 use serde::Deserialize;
 use serde::de::{self, Deserializer, SeqAccess, Visitor};
 
 use serde_json::Value;
 
+use super::rule::{Matches, Rule};
 use crate::config::{CommandRule, DEFAULT_TIMEOUT, reader};
-use crate::sys::text::{cut, typed_list};
-use crate::workspace::globs::{Globs, name_matcher};
-use crate::workspace::{Cover, path};
+use crate::workspace::Cover;
+use crate::workspace::globs::Globs;
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
@@ -65,14 +64,14 @@ pub(crate) struct RuleSet {
 
 impl RuleSet {
     /// The globs start where those of `blank` would. The error names the line and the cause.
-    pub(super) fn parse(text: &str, blank: &Cover) -> Result<Self, String> {
+    pub(crate) fn parse(text: &str, blank: &Cover) -> Result<Self, String> {
         let file: Option<RuleFile> =
             serde_saphyr::from_str(text).map_err(|error| error.without_snippet().to_string())?;
         let RuleFile { critical_paths, critical_checks, finish_checks, rules, .. } =
             file.unwrap_or_default();
         let mut rules = rules.unwrap_or_default();
         for rule in &mut rules {
-            if let Matches::Write(cover) | Matches::Read(cover) = &mut rule.matches {
+            if let Matches::Files(_, cover) = &mut rule.matches {
                 (cover.roots, cover.folds_case) = (blank.roots.clone(), blank.folds_case);
             }
         }
@@ -144,7 +143,7 @@ impl RuleSet {
 }
 
 /// A list of strings, or one string.
-struct Strings(Vec<String>);
+pub(super) struct Strings(pub Vec<String>);
 
 impl<'de> Deserialize<'de> for Strings {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
@@ -177,168 +176,5 @@ impl TryFrom<Strings> for Paths {
 
     fn try_from(typed: Strings) -> Result<Self, String> {
         Globs::new(&typed.0).map(Self).map_err(|text| text.english().to_owned())
-    }
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Written {
-    deny: Option<String>,
-    ask: Option<String>,
-    r#match: Strings,
-    except: Option<Strings>,
-    reason: Option<String>,
-}
-
-#[derive(Deserialize)]
-#[serde(try_from = "Written")]
-pub(crate) struct Rule {
-    pub ask: bool,
-    pub matches: Matches,
-    pub reason: String,
-}
-
-pub(crate) enum Matches {
-    Write(Cover),
-    Read(Cover),
-    Run { commands: Vec<CommandPattern>, except: Vec<CommandPattern> },
-}
-
-impl TryFrom<Written> for Rule {
-    type Error = String;
-
-    fn try_from(written: Written) -> Result<Self, String> {
-        let (ask, action) = match (written.deny, written.ask) {
-            (Some(action), None) => (false, action),
-            (None, Some(action)) => (true, action),
-            _ => return Err("a rule needs either `deny` or `ask`".to_owned()),
-        };
-        if written.r#match.0.is_empty() {
-            return Err("`match` is empty".to_owned());
-        }
-        let except = written.except.map(|except| except.0).unwrap_or_default();
-        let cover = || -> Result<Cover, String> {
-            let globs = |typed| Globs::new(typed).map_err(|text| text.english().to_owned());
-            Ok(Cover {
-                globs: globs(&written.r#match.0)?,
-                except: globs(&except)?,
-                ..Cover::default()
-            })
-        };
-        let matches = match action.trim().to_lowercase().as_str() {
-            "write" => Matches::Write(cover()?),
-            "read" => Matches::Read(cover()?),
-            "run" => {
-                Matches::Run { commands: commands(&written.r#match.0)?, except: commands(&except)? }
-            }
-            _ => return Err(format!("expected `write`, `read` or `run`, found `{action}`")),
-        };
-        let reason = cut(written.reason.unwrap_or_default().trim(), 600).into_owned();
-        Ok(Self { ask, matches, reason })
-    }
-}
-
-fn commands(typed: &[String]) -> Result<Vec<CommandPattern>, String> {
-    let mut patterns = Vec::new();
-    for text in typed {
-        let items = typed_list(text);
-        // In `cut -d, -f1` or `--features a,b`, the comma belongs to the command.
-        let is_one = text.contains(" -")
-            && !text.trim().contains('\n')
-            && text.is_ascii()
-            && (!text.contains(", ")
-                || text.contains(['"', '\''])
-                || items.iter().any(|item| item.starts_with('-')));
-        if is_one || items.is_empty() {
-            patterns.push(CommandPattern::new(text)?);
-        }
-        for item in items.iter().filter(|_| !is_one) {
-            patterns.push(CommandPattern::new(item)?);
-        }
-    }
-    Ok(patterns)
-}
-
-impl Rule {
-    pub(crate) fn cover(&self) -> Option<&Cover> {
-        match &self.matches {
-            Matches::Write(cover) | Matches::Read(cover) => Some(cover),
-            Matches::Run { .. } => None,
-        }
-    }
-
-    pub(crate) fn patterns(&self) -> Vec<&str> {
-        match &self.matches {
-            Matches::Write(cover) | Matches::Read(cover) => texts_of(&cover.globs),
-            Matches::Run { commands, .. } => commands.iter().map(|one| one.text.as_str()).collect(),
-        }
-    }
-
-    pub(crate) fn exceptions(&self) -> Vec<&str> {
-        match &self.matches {
-            Matches::Write(cover) | Matches::Read(cover) => texts_of(&cover.except),
-            Matches::Run { except, .. } => except.iter().map(|one| one.text.as_str()).collect(),
-        }
-    }
-
-    /// Whether this rule says all that `earlier` said of one of its patterns.
-    fn keeps(&self, earlier: &Self, pattern: &str) -> bool {
-        discriminant(&self.matches) == discriminant(&earlier.matches)
-            && (earlier.ask || !self.ask)
-            && self.patterns().contains(&pattern)
-            && self.exceptions().iter().all(|exception| earlier.exceptions().contains(exception))
-    }
-
-    fn for_only(mut self, patterns: &[String]) -> Self {
-        match &mut self.matches {
-            Matches::Write(cover) | Matches::Read(cover) => {
-                cover.globs = Globs::new(patterns).unwrap_or_else(|_| cover.globs.clone());
-            }
-            Matches::Run { commands, .. } => commands.retain(|one| patterns.contains(&one.text)),
-        }
-        self
-    }
-
-    /// As the person would recognise it: `deny: write dist/**`.
-    pub(crate) fn show(&self, pattern: &str) -> String {
-        let action = match self.matches {
-            Matches::Write(_) => "write",
-            Matches::Read(_) => "read",
-            Matches::Run { .. } => "run",
-        };
-        format!("{}: {action} {pattern}", if self.ask { "ask" } else { "deny" })
-    }
-}
-
-fn texts_of(globs: &Globs) -> Vec<&str> {
-    globs.patterns().iter().map(String::as_str).collect()
-}
-
-pub(crate) type Matcher = Box<dyn Fn(&str) -> bool + Send + Sync>;
-
-/// A program, its leading operands in order, and flags in any order.
-pub(crate) struct CommandPattern {
-    pub text: String,
-    pub program: Matcher,
-    pub operands: Vec<Matcher>,
-    pub flags: Vec<String>,
-}
-
-impl CommandPattern {
-    pub(crate) fn new(typed: &str) -> Result<Self, String> {
-        let words = shlex::split(typed).unwrap_or_default();
-        let (program, rest) = words
-            .split_first()
-            .filter(|_| !typed.contains(['|', ';', '&']))
-            .ok_or_else(|| format!("`{typed}` is not one command; list each on its own"))?;
-        let (flags, operands): (Vec<_>, Vec<_>) =
-            rest.iter().cloned().partition(|word| word.starts_with('-'));
-        let operands =
-            operands.iter().map(|word| Box::new(name_matcher(word, false)) as Matcher).collect();
-        let program = Box::new(name_matcher(
-            path::name(&program.to_lowercase()).trim_end_matches(".exe"),
-            true,
-        ));
-        Ok(Self { text: typed.trim().to_owned(), program, operands, flags })
     }
 }

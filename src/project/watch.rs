@@ -4,7 +4,7 @@
 use std::sync::{Arc, Mutex};
 
 use super::trust::{HeldRules, Saved, Trust};
-use super::{FILES, Freshness, IsBusy};
+use super::{FILES, Freshness, IsBusy, PERSONAL_FILES};
 use crate::config::data_dir::DataDir;
 use crate::sys::bounded::Bounded;
 use crate::sys::runtime::lock;
@@ -40,10 +40,12 @@ pub(super) struct Watch {
     /// Locked for a whole look, which is a few system calls.
     known: Mutex<Bounded<RealPath, WatchedFile, 256>>,
     trust: Trust,
+    /// The folder of the person's own file.
+    pub personal: RealPath,
 }
 
-fn read(folder: &str) -> Option<RuleFileText> {
-    FILES.into_iter().find_map(|name| {
+fn read(folder: &str, names: &[&'static str]) -> Option<RuleFileText> {
+    names.iter().copied().find_map(|name| {
         match disk::read_text(&path::child(folder, name), MAX_BYTES) {
             Err(error) if disk::is_missing(&error) => None,
             read => Some(RuleFileText {
@@ -54,14 +56,19 @@ fn read(folder: &str) -> Option<RuleFileText> {
     })
 }
 
-fn saved(folder: &str) -> Option<Saved> {
-    let stamp = FILES.into_iter().find_map(|name| disk::stamp(&path::child(folder, name)))?;
+fn saved(folder: &str, names: &[&str]) -> Option<Saved> {
+    let stamp = names.iter().find_map(|name| disk::stamp(&path::child(folder, name)))?;
     Some(Saved { size: stamp.size, modified: stamp.modified })
 }
 
 impl Watch {
     pub(super) fn new(data_dir: Arc<DataDir>) -> Self {
-        Self { known: Mutex::default(), trust: Trust::new(data_dir) }
+        let personal = disk::resolve(data_dir.path());
+        Self { known: Mutex::default(), trust: Trust::new(data_dir), personal }
+    }
+
+    fn names(&self, folder: &RealPath) -> &'static [&'static str] {
+        if *folder == self.personal { &PERSONAL_FILES } else { &FILES }
     }
 
     pub(super) fn scan(
@@ -71,7 +78,7 @@ impl Watch {
         is_busy: IsBusy,
     ) -> RuleFileState {
         let mut all = lock(&self.known);
-        let (content, known) = (read(folder), all.get(folder).cloned());
+        let (content, known) = (read(folder, self.names(folder)), all.get(folder).cloned());
         if let Some(WatchedFile { seen, .. }) = &known
             && freshness == Freshness::Recent
             && seen.content == content
@@ -79,7 +86,7 @@ impl Watch {
         {
             return seen.clone();
         }
-        let now = content.as_ref().and_then(|_| saved(folder));
+        let now = content.as_ref().and_then(|_| saved(folder, self.names(folder)));
         let stored = self.trust.read(folder);
         let is_changed = |known: &WatchedFile| known.seen.content != content || known.saved != now;
         let mut next = WatchedFile { saved: now, ..WatchedFile::default() };
@@ -112,8 +119,12 @@ impl Watch {
 
     pub(super) fn hold_only(&self, folder: &RealPath, held: Vec<Arc<str>>) {
         let mut all = lock(&self.known);
-        let seen = RuleFileState { content: read(folder), held };
-        let mut known = WatchedFile { seen, saved: saved(folder), is_only_in_memory: false };
+        let seen = RuleFileState { content: read(folder, self.names(folder)), held };
+        let mut known = WatchedFile {
+            seen,
+            saved: saved(folder, self.names(folder)),
+            is_only_in_memory: false,
+        };
         self.store(folder, &mut known);
         all.put(folder.clone(), known);
     }

@@ -46,5 +46,8 @@ pub(super) fn find(text: &str) -> Option<Text> {
 
 fn is_key(word: &str) -> bool {
     matches!(word, "criticalPaths" | "criticalChecks" | "finishChecks" | "rules")
-        || matches!(word, "deny" | "ask" | "match" | "except" | "reason" | "command" | "withSpec")
+        || matches!(
+            word,
+            "deny" | "ask" | "match" | "except" | "by" | "reason" | "command" | "withSpec"
+        )
 }

@@ -69,7 +69,11 @@ pub(crate) enum Event {
     TurnStart {
         turn: u64,
     },
-    TurnEnd,
+    TurnEnd {
+        /// It ended on an error, such as the model's.
+        #[serde(default)]
+        failed: bool,
+    },
     /// The approval prompt has opened for a call.
     Prompted {
         call: String,
@@ -210,7 +214,7 @@ impl Conversation {
             Event::Message { .. }
             | Event::StepEnd
             | Event::TurnStart { .. }
-            | Event::TurnEnd
+            | Event::TurnEnd { .. }
             | Event::Prompted { .. } => Vec::new(),
         };
         let (Event::Message { seq, .. } | Event::Result { seq, .. } | Event::SubCall { seq, .. }) =

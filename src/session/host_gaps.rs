@@ -132,7 +132,7 @@ impl HostGaps {
             return text.to_owned();
         }
         let command =
-            pattern!(r"(^|[\s`：、])/guard( (?:allow|revoke|changes|undo|rewind|redo)|[,、])");
+            pattern!(r"(^|[\s`：、])/guard( (?:allow|revoke|init|changes|undo|rewind|redo)|[,、])");
         command.replace_all(text, "$1/strict-guard$2").into_owned()
     }
 }

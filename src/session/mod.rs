@@ -57,7 +57,9 @@ pub(crate) struct Live {
     pub read_in_part: Bounded<String, usize, 32>,
     /// dsh's number for the turn, once it has given one.
     turn: Option<u64>,
-    pub has_turn_ended: bool,
+    /// The latest turn that has ended with no error.
+    pub last_finished: Option<u64>,
+    has_failed: bool,
     /// This process has seen the turn start, and not end.
     pub is_running: bool,
 }
@@ -86,10 +88,19 @@ impl Live {
                 }
                 Event::StepEnd => self.step.announced.clear(),
                 Event::TurnStart { turn } => {
-                    (self.turn, self.has_turn_ended, self.is_running) =
-                        (Some(turn), false, is_live);
+                    // A turn whose end was never heard of is over too.
+                    if self.turn.is_some() && !self.has_failed {
+                        self.last_finished = self.turn;
+                    }
+                    self.has_failed = false;
+                    (self.turn, self.is_running) = (Some(turn), is_live);
                 }
-                Event::TurnEnd => (self.has_turn_ended, self.is_running) = (true, false),
+                Event::TurnEnd { failed } => {
+                    (self.is_running, self.has_failed) = (false, failed);
+                    if !failed {
+                        self.last_finished = Some(self.turn());
+                    }
+                }
                 _ => {}
             }
         }

@@ -6,10 +6,9 @@ use serde::{Deserialize, Serialize};
 
 use super::overview::Overview;
 use super::take_back::{self, Order};
-use super::{changes, grants, status};
+use super::{changes, grants, init, status};
 use crate::engine::{Engine, problems};
 use crate::gates::Context;
-use crate::gates::grants::Scope;
 use crate::gates::review::rule_files;
 use crate::journal::GateName;
 use crate::ledger::change::UndoKind;
@@ -47,13 +46,18 @@ pub(crate) async fn run(engine: &Engine, typed: Typed) -> Reply {
         "changes" | "undo" | "rewind" | "redo" if cx.is_remote() => Err(host::remote()),
         "changes" => blocking(|| Ok(list(&cx, &request()?.selection))).await,
         "undo" | "rewind" | "redo" => blocking(|| undo(&cx, &request()?)).await,
-        "allow" if rest.is_empty() => Ok(granted(&cx, &cx.grants.scopes, grant::allowed)),
-        "allow" => grants::allow(&cx, rest).map(|scopes| {
-            let told = Text::lines(scopes.iter().map(|scope| grant::tell_model(scope.describe())));
+        "allow" if rest.is_empty() => Ok(granted(&cx, grants::list(&cx).await)),
+        "allow" => grants::allow(&cx, rest).await.map(|allowed| {
+            let told = Text::lines(allowed.iter().map(grant::tell_model));
             let notice = Some(HostNotice::new(GateName::tag(None), &cx.say(&told)));
-            Reply { notice, ..granted(&cx, &scopes, grant::allowed) }
+            Reply { notice, ..granted(&cx, allowed.iter().map(grant::allowed).collect()) }
         }),
-        "revoke" => grants::revoke(&cx, rest).map(|scopes| granted(&cx, &scopes, grant::revoked)),
+        "revoke" => grants::revoke(&cx, rest)
+            .map(|ended| granted(&cx, ended.iter().map(grant::revoked).collect())),
+        "init" if cx.is_remote() => Err(host::remote()),
+        "init" if rest.is_empty() => init::run(&cx, cx.language())
+            .await
+            .map(|lines| Reply { text: text_of(&cx, lines), ..Reply::default() }),
         other => {
             problems::look_around(&cx, Freshness::Current).await;
             let mut notes = status::linked(&cx).await;
@@ -82,9 +86,8 @@ pub(super) fn words(cx: &Context, typed: &str) -> Result<Vec<String>, Text> {
     shlex::split(&pattern!(r"(^|\s)#").replace_all(typed, r"$1\#")).ok_or_else(say::usage)
 }
 
-fn granted(cx: &Context, scopes: &[Scope], line: fn(Text) -> Text) -> Reply {
-    let mut lines: Vec<_> = scopes.iter().map(|scope| line(scope.describe())).collect();
-    lines.extend(scopes.is_empty().then(grant::none));
+fn granted(cx: &Context, mut lines: Vec<Text>) -> Reply {
+    lines.extend(lines.is_empty().then(grant::none));
     Reply { text: text_of(cx, lines), ..Reply::default() }
 }
 

@@ -2,7 +2,7 @@
 
 use crate::effects::{Effects, Why};
 use crate::messages::{Text, effects, tools as say};
-use crate::project::rule_set::CommandPattern;
+use crate::project::CommandPattern;
 
 struct Hazard {
     /// As a hard rule would name them.

@@ -5,6 +5,7 @@ mod check;
 pub(crate) mod command;
 mod grants;
 mod hazards;
+pub(crate) mod init;
 mod overview;
 pub(crate) mod panel;
 mod status;

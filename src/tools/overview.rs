@@ -3,12 +3,10 @@
 use crate::engine::pipeline;
 use crate::engine::problems::{self, TroubleKind};
 use crate::gates::critical::commands;
-use crate::gates::grants::Scope;
 use crate::gates::{Context, GateStatus, ProblemQuery};
 use crate::journal::{Counters, GateName};
-use crate::messages::{Text, grants, overview as say, tools};
-use crate::project::InForce;
-use crate::project::rule_set::{Matches, Rule};
+use crate::messages::{Text, overview as say, tools};
+use crate::project::{Access, InForce, Matches, Rule};
 use crate::sys::runtime::blocking;
 
 pub(super) struct Overview {
@@ -16,7 +14,7 @@ pub(super) struct Overview {
     /// What is wrong with the config or the guard's own data.
     pub warnings: Vec<Text>,
     pub rules: Vec<ShownRule>,
-    pub grants: Vec<Scope>,
+    pub grants: Vec<Text>,
     pub gates: Vec<(GateName, GateStatus)>,
     pub counters: Counters,
     pub log_location: Text,
@@ -41,7 +39,7 @@ impl Overview {
             problems: problems::texts(&problems::list(cx, ProblemQuery::Status).await),
             warnings: troubles.into_iter().map(|(_, text)| text).collect(),
             rules: rules(cx),
-            grants: cx.grants.scopes.clone(),
+            grants: super::grants::list(cx).await,
             gates,
             counters: cx.state.read(|state| state.history.counters),
             log_location: tools::log_location(cx.services.data_dir.path()),
@@ -71,7 +69,7 @@ impl Overview {
         let item = |text| Text::joined([Text::same("-"), text], " ");
         lines.extend(self.rules.iter().map(|rule| item(say::rule(&rule.text, &rule.source))));
         lines.extend(notes);
-        lines.extend(self.grants.iter().map(|scope| grants::allowed(scope.describe())));
+        lines.extend(self.grants.iter().cloned());
         lines.extend(self.gates.iter().map(|(name, status)| match status {
             GateStatus::Active(detail) => say::gate("●", name.heading(), detail),
             GateStatus::Troubled(detail) => say::gate("▲", name.heading(), detail),
@@ -128,13 +126,17 @@ fn rules(cx: &Context) -> Vec<ShownRule> {
 fn in_words(rule: &Rule) -> Text {
     let what = rule.patterns().join(", ");
     let text = match (&rule.matches, rule.ask) {
-        (Matches::Write(_), false) => say::deny_write(what),
-        (Matches::Read(_), false) => say::deny_read(what),
+        (Matches::Files(Access::Write, _), false) => say::deny_write(what),
+        (Matches::Files(Access::Read, _), false) => say::deny_read(what),
+        (Matches::Files(Access::Delete, _), false) => say::deny_delete(what),
+        (Matches::Files(Access::Delete, _), true) => say::ask_delete(what),
         (Matches::Run { .. }, false) => say::deny_run(what),
-        (Matches::Write(_), true) => say::ask_write(what),
-        (Matches::Read(_), true) => say::ask_read(what),
+        (Matches::Files(Access::Write, _), true) => say::ask_write(what),
+        (Matches::Files(Access::Read, _), true) => say::ask_read(what),
         (Matches::Run { .. }, true) => say::ask_run(what),
     };
+    let text =
+        if rule.by.is_empty() { text } else { say::but_by(text, rule.generators().join(", ")) };
     let exceptions = rule.exceptions().join(", ");
     if exceptions.is_empty() { text } else { say::except(text, exceptions) }
 }

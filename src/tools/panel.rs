@@ -7,7 +7,6 @@ use super::changes;
 use super::overview::{Overview, ShownRule};
 use crate::effects::host_tools;
 use crate::engine::{Engine, problems};
-use crate::gates::grants::Scope;
 use crate::gates::{Context, GateStatus};
 use crate::journal::{Entry, EntryKind, GateName, mask};
 use crate::ledger::undo::{Selection, SessionFilter};
@@ -84,7 +83,6 @@ impl Panel<'_> {
             let (text, source) = (self.say(&rule.text), self.say(&rule.source));
             json!({ "text": text, "source": source, "reason": rule.reason })
         };
-        let grants: Vec<_> = overview.grants.iter().map(Scope::describe).collect();
         let Overview { problems, warnings, log_location, .. } = overview;
         let notes = [problems, warnings, std::slice::from_ref(log_location)].concat();
         let ledger = self.cx.services.ledger.stamp_from(&self.cx.started_in());
@@ -98,7 +96,7 @@ impl Panel<'_> {
             "decisions": history.decisions.iter().map(|entry| row(entry)).collect::<Vec<_>>(),
             "olderDecisions": history.older,
             "rules": overview.rules.iter().map(rule).collect::<Vec<_>>(),
-            "grants": self.say_all(&grants),
+            "grants": self.say_all(&overview.grants),
             "gates": overview.gates.iter().map(gate).collect::<Vec<_>>(),
             "counters": history.counters,
         })

@@ -32,12 +32,22 @@ impl Cover {
     }
 
     /// The root from which `file` is covered, and the pattern. `file` starts with a real path.
-    pub(crate) fn find(&self, file: &str) -> Option<(&RealPath, &str)> {
-        self.roots.iter().find_map(|root| {
+    pub(crate) fn find<'a>(&'a self, file: &str) -> Option<(&'a RealPath, &'a str)> {
+        let find = |globs: &'a Globs, name| globs.find(name, self.folds_case);
+        let from_root = self.roots.iter().find_map(|root| {
             let name = path::relative(root, file, self.folds_case)?;
-            let pattern = self.globs.find(name, self.folds_case)?;
-            self.except.find(name, self.folds_case).is_none().then_some((root, pattern))
-        })
+            let pattern = find(&self.globs, name)?;
+            find(&self.except, name).is_none().then_some((root, pattern))
+        });
+        let rooted = || {
+            let pattern = find(&self.globs, file)?;
+            let mut names =
+                self.roots.iter().filter_map(|root| path::relative(root, file, self.folds_case));
+            // So that `**/*.pub` narrows `~/.ssh`.
+            let name = names.next().unwrap_or(file.split_once('/')?.1);
+            find(&self.except, name).is_none().then_some((self.roots.first()?, pattern))
+        };
+        from_root.or_else(rooted).filter(|_| find(&self.except, file).is_none())
     }
 
     pub(crate) fn covers(&self, file: &str) -> bool {
@@ -46,23 +56,19 @@ impl Cover {
 
     /// The absolute folders that hold all that it can cover.
     pub(crate) fn bases(&self) -> Vec<String> {
-        let bases = self.globs.bases();
-        let under = |root: &RealPath, base: &String| {
-            if base.is_empty() { root.to_string() } else { path::child(root, base) }
-        };
-        self.roots.iter().flat_map(|root| bases.iter().map(|base| under(root, base))).collect()
+        self.globs.bases(&self.roots)
     }
 }
 
 /// The part of the disk that a walk is for.
-pub(super) struct WalkScope<'a> {
+pub(crate) struct WalkScope<'a> {
     cover: Option<&'a Cover>,
     bases: Vec<String>,
 }
 
 impl<'a> WalkScope<'a> {
     /// Without a cover, every file counts.
-    pub(super) fn of(cover: Option<&'a Cover>) -> Self {
+    pub(crate) fn of(cover: Option<&'a Cover>) -> Self {
         Self { cover, bases: cover.map(Cover::bases).unwrap_or_default() }
     }
 
@@ -71,7 +77,7 @@ impl<'a> WalkScope<'a> {
     }
 
     /// A folder of dependencies counts only for a glob that names it.
-    pub(super) fn enter(&self, folder: &str, depth: usize) -> Enter {
+    pub(crate) fn enter(&self, folder: &str, depth: usize) -> Enter {
         let Some(cover) = self.cover else {
             return if depth == 0 { Enter::Yes } else { Enter::Usually };
         };

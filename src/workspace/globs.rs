@@ -1,12 +1,12 @@
-//! Globs as people type them, matched against whole workspace-relative paths.
+//! Globs as people type them, matched against whole paths.
 
 use std::sync::{Arc, OnceLock};
 
 use globset::{Glob, GlobBuilder, GlobSet};
 
-use super::path;
+use super::{disk, expand_home, path};
 use crate::messages::{self, Text};
-use crate::sys::text::typed_list;
+use crate::sys::text::{pattern, typed_list};
 
 const MAX_GLOB_BYTES: usize = 1024;
 const MAX_GLOBS: usize = 1000;
@@ -63,34 +63,93 @@ fn globs_in(typed: &str) -> Vec<String> {
     if globs.is_empty() { vec![typed.to_owned()] } else { globs }
 }
 
+/// `~` for each way to spell the home folder at the start of `typed`.
+pub(crate) fn with_tilde(typed: &str) -> std::borrow::Cow<'_, str> {
+    pattern!(r"^(?:\$HOME|\$\{HOME\}|(?i-u:\$env:USERPROFILE|%USERPROFILE%))(/|$)")
+        .replace(typed, "~$1")
+}
+
+/// Whether a tidy pattern starts at the home folder or the root.
+pub(crate) fn is_rooted(pattern: &str) -> bool {
+    pattern.starts_with('/')
+        || pattern == "~"
+        || pattern.starts_with("~/")
+        || path::has_drive(pattern)
+}
+
+/// The folder before a pattern's first wildcard, and the rest. A rooted one has its links followed.
+fn split_at_wildcard(pattern: &str) -> (String, &str) {
+    let fixed = pattern.split('/').take_while(|part| !has_wildcard(part));
+    let length = fixed.map(|part| part.len() + 1).sum::<usize>().min(pattern.len());
+    let (base, rest) = pattern.split_at(length);
+    let base = base.trim_end_matches('/');
+    if is_rooted(pattern) {
+        let absolute = expand_home(&format!("{base}/"));
+        (disk::resolve(&path::normalize(&absolute, cfg!(windows))).into(), rest)
+    } else {
+        (base.to_owned(), rest)
+    }
+}
+
+/// The pattern as it is matched.
+fn in_full(pattern: &str) -> String {
+    match split_at_wildcard(pattern) {
+        _ if !is_rooted(pattern) => pattern.to_owned(),
+        (base, "") => globset::escape(&base),
+        (base, rest) => path::child(&globset::escape(&base), rest),
+    }
+}
+
 fn tidy(typed: &str) -> Result<String, Text> {
-    let slashed = typed.trim().replace('\\', "/");
+    let slashed = with_tilde(&typed.trim().replace('\\', "/")).into_owned();
     let parts: Vec<_> = slashed.split('/').filter(|part| !matches!(*part, "" | ".")).collect();
     if slashed.starts_with('!') {
         return Err(messages::config::glob_negated(typed));
     }
-    let rooted = slashed.starts_with('/') || slashed.starts_with("~/") || path::has_drive(&slashed);
-    if slashed.is_empty() || rooted || parts.contains(&"..") {
+    if slashed.is_empty() || parts.contains(&"..") {
         return Err(messages::config::glob_not_relative(typed));
     }
     if slashed.len() > MAX_GLOB_BYTES {
         return Err(messages::config::globs_too_large(MAX_GLOBS, MAX_GLOB_BYTES));
     }
-    let pattern = if parts.is_empty() { "**".to_owned() } else { parts.join("/") };
+    let root = if slashed.starts_with('/') { "/" } else { "" };
+    let pattern =
+        root.to_owned() + &if parts.is_empty() { "**".to_owned() } else { parts.join("/") };
     build(&pattern, false).map_err(|error| messages::config::glob_invalid(typed, error.kind()))?;
     Ok(pattern)
 }
 
 impl Globs {
+    /// Globs from a folder.
     pub(crate) fn new(typed: &[String]) -> Result<Self, Text> {
+        let is_spelled_rooted = |glob: &String| is_rooted(&glob.replace('\\', "/")) && glob != "~";
+        match typed.iter().flat_map(|text| globs_in(text)).find(is_spelled_rooted) {
+            Some(rooted) => Err(messages::config::glob_not_relative(rooted)),
+            None => Self::from_lists(typed, |glob| vec![glob]),
+        }
+    }
+
+    /// Globs that may also start at the home folder or the root. `respell` gives those that one
+    /// item of a list stands for.
+    pub(crate) fn from_lists(
+        typed: &[String],
+        respell: fn(String) -> Vec<String>,
+    ) -> Result<Self, Text> {
         let items: Vec<_> = typed.iter().flat_map(|text| globs_in(text)).collect();
-        if items.len() > MAX_GLOBS {
+        let respelled: Vec<_> = items.iter().cloned().flat_map(respell).collect();
+        let mut globs = Self::one_each(&respelled)?;
+        let lists = typed.iter().filter(|text| !items.contains(text));
+        globs.patterns.extend(lists.filter_map(|list| tidy(list).ok()));
+        Ok(globs)
+    }
+
+    /// The same for texts that are one glob each, whatever commas they hold.
+    pub(crate) fn one_each(typed: &[String]) -> Result<Self, Text> {
+        if typed.len() > MAX_GLOBS {
             return Err(messages::config::globs_too_large(MAX_GLOBS, MAX_GLOB_BYTES));
         }
-        let mut patterns: Vec<_> = items.iter().map(|glob| tidy(glob)).collect::<Result<_, _>>()?;
-        let lists = typed.iter().filter(|text| !items.contains(text));
-        patterns.extend(lists.filter_map(|list| tidy(list).ok()));
-        Ok(Self { patterns, meant: items.len(), sets: Arc::default() })
+        let patterns = typed.iter().map(|glob| tidy(glob)).collect::<Result<_, _>>()?;
+        Ok(Self { patterns, meant: typed.len(), sets: Arc::default() })
     }
 
     pub(crate) fn patterns(&self) -> &[String] {
@@ -106,19 +165,25 @@ impl Globs {
         self.patterns.is_empty()
     }
 
-    /// The first pattern that covers `relative`. A set too large to compile covers everything.
-    pub(crate) fn find(&self, relative: &str, fold_case: bool) -> Option<&str> {
-        let first = self.patterns.first()?;
+    /// The first pattern that covers `file`: a rooted one if that is absolute, and else one from a
+    /// folder. A set too large to compile covers everything.
+    pub(crate) fn find(&self, file: &str, fold_case: bool) -> Option<&str> {
+        let is_absolute = file.starts_with('/') || (cfg!(windows) && path::has_drive(file));
+        let fits = |pattern: &&String| is_rooted(pattern) == is_absolute;
+        let first = self.patterns.iter().find(fits)?;
+        let Some(set) = self.compiled(fold_case) else { return Some(first) };
+        let matching = set.matches(file).into_iter();
+        matching.filter_map(|n| self.patterns.get(n / SPELLINGS)).find(fits).map(String::as_str)
+    }
+
+    pub(crate) fn compiled(&self, fold_case: bool) -> Option<&GlobSet> {
         let [exact, folded] = &*self.sets;
-        let set = if fold_case { folded } else { exact }.get_or_init(|| {
-            let globs = self.patterns.iter().flat_map(|pattern| spellings(pattern));
-            GlobSet::new(
-                globs.map(|glob| build(&glob, fold_case)).collect::<Result<Vec<_>, _>>().ok()?,
-            )
-            .ok()
-        });
-        let Some(set) = set else { return Some(first) };
-        self.patterns.get(set.matches(relative).first()? / SPELLINGS).map(String::as_str)
+        let compile = || {
+            let globs = self.patterns.iter().flat_map(|pattern| spellings(&in_full(pattern)));
+            let globs = globs.map(|glob| build(&glob, fold_case));
+            GlobSet::new(globs.collect::<Result<Vec<_>, _>>().ok()?).ok()
+        };
+        if fold_case { folded } else { exact }.get_or_init(compile).as_ref()
     }
 
     /// Whether matching takes microseconds: the list is short, and has been compiled.
@@ -128,19 +193,22 @@ impl Globs {
         self.is_empty() || (compiled && self.patterns.len() <= MAX_QUICK_GLOBS)
     }
 
-    /// The folders, none inside another, that hold everything these globs can match.
-    pub(crate) fn bases(&self) -> Vec<String> {
-        let base = |pattern: &String| {
-            pattern.split('/').take_while(|part| !has_wildcard(part)).collect::<Vec<_>>().join("/")
-        };
-        let mut all: Vec<_> = self.patterns.iter().map(base).collect();
+    /// The absolute folders, none inside another, that hold all that it can match from `roots`.
+    pub(super) fn bases(&self, roots: &[super::RealPath]) -> Vec<String> {
+        let mut all = Vec::new();
+        for pattern in &self.patterns {
+            match split_at_wildcard(pattern).0 {
+                base if is_rooted(pattern) => all.push(base),
+                base if base.is_empty() => all.extend(roots.iter().map(|root| root.to_string())),
+                base => all.extend(roots.iter().map(|root| path::child(root, &base))),
+            }
+        }
         all.sort();
         let mut bases: Vec<String> = Vec::new();
         for base in all {
-            if !bases
-                .iter()
-                .any(|outer| outer.is_empty() || path::relative(outer, &base, false).is_some())
-            {
+            // A work tree inside another may lie among what a walk of the outer one passes over.
+            let is_root = roots.iter().any(|root| **root == base) && bases.last() != Some(&base);
+            if is_root || bases.iter().all(|outer| path::relative(outer, &base, false).is_none()) {
                 bases.push(base);
             }
         }

@@ -11,7 +11,7 @@ pub(crate) mod walk;
 
 use std::borrow::Cow;
 
-pub(crate) use cover::{Cover, Hit};
+pub(crate) use cover::{Cover, Hit, WalkScope};
 use git::Repo;
 use sets::FileSet;
 pub(crate) use typed::{RealPath, RelPath};

@@ -103,7 +103,7 @@ impl Analysis<'_> {
         }
         let mut input = input.clone();
         match command {
-            Command::Simple(simple) => self.simple(simple, input),
+            Command::Simple(simple) => self.one_command(|this| this.simple(simple, input)),
             Command::Compound(compound, redirects) => {
                 for redirect in redirects.iter().flat_map(|list| &list.0) {
                     self.redirect(redirect, &mut input);

@@ -303,6 +303,7 @@ impl Analysis<'_> {
         if let E::Parameter { parameter, indirect: false } = expression {
             let value = self.value_of(parameter);
             let Parameter::Named(name) = parameter else { return value };
+            self.use_variable(name);
             return self.unless_unset(name, value);
         }
         // Whatever the operator, commands inside the braces run, in or out of single quotes.
@@ -346,6 +347,11 @@ impl Analysis<'_> {
                 return vec![Word::unknown()];
             }
         };
+        if let Parameter::Named(name) = parameter
+            && !matches!(expression, E::UseAlternativeValue { .. })
+        {
+            self.use_variable(name);
+        }
         let edited = match (self.value_of(parameter).as_slice(), edit) {
             ([word], Some((Some(pattern), suffix, longest))) if word.kind <= Kind::Glob => {
                 strip(&word.text, pattern, suffix, longest).map(|text| word.with_text(&text))

@@ -191,7 +191,7 @@ impl PowerShellScript<'_, '_> {
             [word] if word.kind == Kind::Literal => Stream::Text(word.text.clone()),
             _ => Stream::Words(words),
         });
-        match self.analysis.run(&argv, &input) {
+        match self.analysis.one_command(|analysis| analysis.run(&argv, &input)) {
             Stream::Words(words) => words,
             Stream::Hidden => Stream::Hidden.words(),
             _ => string(),

@@ -361,7 +361,10 @@ impl<'s> PowerShellScript<'s, '_> {
             "true" | "false" => vec![Word::literal(name)],
             "psitem" => self.analysis.variable("_"),
             "home" | "env:home" | "env:userprofile" => self.analysis.variable("HOME"),
-            _ if name.starts_with("env:") => string(),
+            _ if name.starts_with("env:") => {
+                self.analysis.use_variable(&name.trim_start_matches("env:").to_uppercase());
+                string()
+            }
             // Splatting passes unseen parameters, and `${C:\file}` reads a file.
             _ if source.starts_with('@') || name.contains(':') => self.opaque(node),
             _ => self.analysis.unless_unset(&name, self.analysis.variable(&name)),

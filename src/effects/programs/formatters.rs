@@ -9,6 +9,9 @@ use crate::workspace::sets::{Selection, Test};
 
 const EXCLUDING: &[&str] = &["--exclude", "--extend-exclude", "--ignore-pattern", "--skip"];
 
+/// Formatters pass over these, or lay them out as npm does.
+const LEFT_ALONE: [&str; 2] = ["package-lock.json", "npm-shrinkwrap.json"];
+
 pub(super) fn follow(analysis: &mut Analysis, row: &ProgramRow, line: &Line) {
     let (negated, mut places): (Vec<_>, Vec<_>) =
         line.operands.iter().cloned().partition(|word| word.text.starts_with('!'));
@@ -17,7 +20,7 @@ pub(super) fn follow(analysis: &mut Analysis, row: &ProgramRow, line: &Line) {
     }
     let excluded = line.values(EXCLUDING).chain(&negated).filter_map(Word::shape);
     let excluded = excluded.flat_map(|globs| globs.trim_start_matches('!').split(','));
-    let excluded = Test::Any(excluded.map(Test::name_or_path).collect());
+    let excluded = Test::Any(excluded.chain(LEFT_ALONE).map(Test::name_or_path).collect());
     let types = row.types.split_whitespace().map(|kind| Test::name(&format!("*.{kind}")));
     let types = Test::is_file().and(Test::Any(types.collect()));
 

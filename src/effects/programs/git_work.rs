@@ -92,7 +92,13 @@ fn record(analysis: &mut Analysis, command: &GitCommand, changed: Changed) {
         let target = Target { path, typed: None, glob: false, reach, set: None };
         let change = if is_removed { Change::Removal } else { Change::Content };
         let implied = !command.names_files || reach == Reach::Tree;
-        analysis.effects.writes.push(Write { target, change, implied, moved: None });
+        analysis.effects.writes.push(Write {
+            target,
+            change,
+            implied,
+            moved: None,
+            by: Vec::new(),
+        });
         analysis.note(Why::Writes);
     }
 }

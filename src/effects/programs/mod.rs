@@ -87,6 +87,7 @@ impl Analysis<'_> {
             | Operands::Exit
             | Operands::Export
             | Operands::ReadLine
+            | Operands::Set
             | Operands::Source => self.known_program(name, program, words, input),
             _ => self.apart(|this| this.known_program(name, program, words, input)),
         }
@@ -102,6 +103,7 @@ impl Analysis<'_> {
         if self.effects.runs.last() != Some(&run) {
             self.effects.runs.push(run);
         }
+        self.started.push(self.effects.runs.len() - 1);
     }
 
     /// Of the program that was last recorded. SQL is a script whatever program passes it on.
@@ -238,6 +240,9 @@ impl Analysis<'_> {
             return git::read_pathspecs(self, line, places);
         }
         self.read_all(places);
+        for filter in line.filters.iter().filter(|filter| !filter.text.starts_with('!')) {
+            self.use_file(&filter.text);
+        }
         for files in listings::searched(name, line, paths) {
             self.mention(&files);
         }
@@ -264,14 +269,18 @@ impl Analysis<'_> {
             !program.row.types.is_empty() || program.row.names.contains("biome")
         };
         // Any other program of the tables shares its name with a subcommand, as `rm` does.
-        let is_installed = |word: &str| Table::get().find(word).is_none_or(is_formatter);
+        let is_installed = |word: &str| {
+            !line.operands.is_empty() && Table::get().find(word).is_none_or(is_formatter)
+        };
         match Table::get().find(&full) {
             Some(program) => self.known_program(&full, program, words, input),
             // `pnpm prettier` runs the project's own copy.
             None if matches!(name, "pnpm" | "yarn" | "bun") && word.is_some_and(is_installed) => {
                 self.run(&line.operands, input)
             }
-            None => self.unknown_program(&[], input),
+            None => {
+                self.unknown_program(if name.starts_with("docker") { words } else { &[] }, input)
+            }
         }
     }
 

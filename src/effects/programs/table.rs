@@ -292,9 +292,12 @@ pub(super) struct Line {
 }
 
 impl Line {
-    /// [`Self::has`], for flags as a table's column writes them.
+    /// [`Self::has`], for flags as a table's column writes them, with `=VALUE` where that matters.
     fn has_any_in(&self, column: &str) -> bool {
-        column.split_whitespace().any(|flag| self.has(&[flag]))
+        column.split_whitespace().any(|flag| match flag.split_once('=') {
+            Some((flag, value)) => self.values(&[flag]).any(|given| given.is(value)),
+            None => self.has(&[flag]),
+        })
     }
 
     /// Whether any of these flags was given.

@@ -4,6 +4,7 @@ use serde_json::json;
 
 use super::agent::{Agent, ToolCall, bash, script, tool, write};
 use super::fake_host::{DENY, Reviewer};
+use super::rules::judges;
 use crate::sys::runtime::lock;
 
 const RULES: &str = "criticalPaths: [core]\nrules:\n- {deny: write, match: dist}\n\
@@ -81,7 +82,8 @@ fn a_command_grant_covers_that_part_of_a_line_and_outlasts_a_restart() {
 #[test]
 fn the_line_in_a_refusal_lifts_it() {
     type Make = fn() -> ToolCall;
-    let calls: [(Make, &str); 9] = [
+    let calls: [(Make, &str); 10] = [
+        (|| write("dist/a,b.js", ""), "'dist/a,b.js'"),
         (|| write("dist/a", ""), "dist/a"),
         (|| write("core/a.py", ""), "core/a.py"),
         (|| write("my notes.md", ""), "'my notes.md'"),
@@ -101,6 +103,65 @@ fn the_line_in_a_refusal_lifts_it() {
         assert_eq!(agent.begin(&call()).1, "allow", "{typed}");
         assert_eq!(agent.begin(&write("dist/other", "")).1, "deny");
     }
+}
+
+#[test]
+fn a_sentence_or_a_command_is_not_taken_for_paths() {
+    let mut agent = strict();
+    for typed in ["npm test", "read .env", "--help", "a.js but not b", "always dist", "make"] {
+        assert!(agent.guard(&format!("allow {typed}")).contains("/guard allow"), "{typed}");
+        assert!(agent.guard("allow").starts_with("Nothing"), "{typed}");
+    }
+    agent.call(write("dist/a,b.js", ""));
+    assert_eq!(agent.guard("allow dist/a,b.js").lines().count(), 1);
+    assert_eq!(agent.guard("allow core dist x.js,y.js").lines().count(), 4);
+    agent.guard("allow run npm test");
+    assert!(agent.guard("revoke npm test").starts_with("No longer allowed: the command"));
+    assert_eq!(agent.guard("revoke all").lines().count(), 5);
+}
+
+#[test]
+fn a_call_is_allowed_once_and_a_turn_that_dies_spends_no_grant() {
+    let mut agent = strict();
+    begin_turn(&agent, 1);
+    let call = || bash("make\nmake deploy");
+    let reason = agent.call(call()).reason;
+    agent.guard(reason.split_once("/guard ").unwrap().1.lines().next().unwrap());
+    begin_turn(&agent, 2);
+    agent.hear(json!({ "type": "turnEnd", "failed": true }));
+    begin_turn(&agent, 3);
+    assert_eq!([agent.begin(&call()).1, agent.begin(&call()).1], ["allow", "deny"]);
+}
+
+#[test]
+fn a_lasting_grant_lifts_review_alone_while_its_script_is_the_same() {
+    let first = strict();
+    let package = |test: &str, other: &str| {
+        json!({ "scripts": { "test": test, "other": other } }).to_string()
+    };
+    first.save("package.json", package("node --test", "a"));
+    first.save("check.sh", "true");
+    for command in ["npm test", "sh check.sh", "make deploy"] {
+        first.guard(&format!("allow always run {command}"));
+    }
+    let mut agent = first.another_dsh();
+    (agent.session, agent.root_session) = ("next", "next");
+    agent.say("Go on with the tidying.");
+    agent.set_reviewer(Reviewer::Says(DENY));
+    agent.save("package.json", package("node --test", "b"));
+    judges(
+        &mut agent,
+        "make deploy ;; npm test; touch a ;; npm test x",
+        "npm test | tail ;; sh check.sh",
+    );
+    agent.save("package.json", package("rm -r core", "b"));
+    agent.save("check.sh", "false");
+    judges(&mut agent, "npm test ;; sh check.sh", "");
+    assert!(agent.guard("allow").contains("npm test has lapsed"));
+    agent.save("check.sh", "true");
+    judges(&mut agent, "", "sh check.sh");
+    assert!(agent.guard("revoke sh check.sh").starts_with("No longer"));
+    judges(&mut agent, "sh check.sh", "");
 }
 
 #[test]

@@ -84,7 +84,7 @@ fn a_job_that_empties_the_file_loosens_nothing() {
 fn a_malformed_first_file_is_told_at_once_and_its_repair_is_asked() {
     let mut agent = Agent::new(json!({}), &[]);
     agent.set_prompts(true);
-    let broken = agent.call(write(FILE, "rules: [{ deny: delete, match: a }]"));
+    let broken = agent.call(write(FILE, "rules: [{ deny: erase, match: a }]"));
     assert!(broken.notices.contains("is malformed"), "{broken:?}");
     assert_eq!(writing(&mut agent, "other"), "deny");
     assert_eq!(agent.call(write(FILE, RULES)).kind, "ask");

@@ -60,6 +60,7 @@ fn the_only_copy_of_commits_goes_to_the_person_unless_the_agent_made_it() {
     }
     agent.guard("allow run rm -rf lib");
     assert!(!goes_to_person(&mut agent, "rm -rf lib"));
+    agent.guard("revoke");
     agent.call(bash("git init -q own && cd own && git commit -q --allow-empty -m Scratch"));
     tells(&mut agent, "rm -rf own", &["which the agent made", "Scratch"]);
 }

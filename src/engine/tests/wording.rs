@@ -56,7 +56,7 @@ fn hard_rules() {
 
 #[test]
 fn malformed_rules() {
-    let files = [(".dsh/guard.yml", "rules: [{ deny: delete, match: a }]")];
+    let files = [(".dsh/guard.yml", "rules: [{ deny: erase, match: a }]")];
     in_both_languages("malformed_rules", &json!({}), &files, |agent| {
         agent.call(write("a.txt", ""));
         agent.call(bash("ls"));

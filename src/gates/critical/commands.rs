@@ -12,6 +12,7 @@ use crate::project::Layer;
 use crate::project::consent::Consent;
 use crate::project::rule_set::{RuleSet, SharedCheck};
 use crate::session::problems::Problem;
+use crate::sys::runtime::blocking;
 use crate::sys::text::{Digest, cut_middle, digest};
 use crate::workspace::{Cover, RealPath, disk};
 
@@ -65,7 +66,9 @@ fn in_force<'a>(
 
 impl Check<'_> {
     fn consent(&self) -> Option<Consent> {
-        self.layer.map(|layer| Consent::to_check(&layer.folder, self.rule))
+        self.layer
+            .filter(|layer| !layer.is_personal)
+            .map(|layer| Consent::to_check(&layer.folder, self.rule))
     }
 
     /// The consent without which it does not run, if that is lacking.
@@ -107,7 +110,8 @@ impl Check<'_> {
         match ended {
             Ok(finished) if finished.code == 0 => None,
             Ok(finished) => {
-                Some(say::check_output(finished.code, cut_middle(&finished.output(), OUTPUT_BYTES)))
+                let output = blocking(|| cx.without_secrets(finished.output())).await;
+                Some(say::check_output(finished.code, cut_middle(&output, OUTPUT_BYTES)))
             }
             Err(unfinished) => Some(unfinished.text(&self.rule.show())),
         }

@@ -22,8 +22,11 @@ const MAX_LOGGED: usize = 500;
 
 pub(super) async fn review(cx: &CallContext, ran: &Ran) -> Option<Notice> {
     let files = ran.changes.files.iter();
-    let changes: Vec<_> =
-        files.filter(|change| change.is_surprise(&cx.effects) && !cx.is_granted(change)).collect();
+    let mut changes: Vec<_> = files.filter(|change| change.is_surprise(&cx.effects)).collect();
+    if !changes.is_empty() {
+        let is_expected = cx.is_expected();
+        changes.retain(|change| !is_expected(change));
+    }
     if changes.is_empty() || !cx.config.review_row.enabled || ran.outcome.was_cancelled() {
         return None;
     }

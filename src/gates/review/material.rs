@@ -4,7 +4,7 @@ use super::facts::{self, EarlierActions, Shown};
 use super::prompt::{self, Material, Named, Prompt};
 use super::{Config, rule_files, say};
 use crate::effects::host_tools::{self, ToolKind};
-use crate::gates::CallContext;
+use crate::gates::{CallContext, Context};
 use crate::ledger::Ownership;
 use crate::messages::Text;
 use crate::sys::text::{cut, digest, without_bom};
@@ -48,7 +48,7 @@ pub(crate) fn prompt(cx: &CallContext) -> Result<Prompt, Unreviewable> {
 
     material.facts = [files.lines, others].concat().join("\n");
     material.diffs = diffs;
-    Ok(material.prompt(&digest(&essence)))
+    Ok(masked(cx, material.prompt(&digest(&essence))))
 }
 
 /// What the reviewer would be told that the action changes and loses, for `explain`.
@@ -78,7 +78,12 @@ pub(super) fn prompt_afterwards(
     let material = Material { facts: list.to_owned(), diffs: diffs.to_vec(), ..common };
     let mut prompt = material.prompt(&digest([list]));
     prompt.text += say::AFTERWARDS;
-    Ok(prompt)
+    Ok(masked(cx, prompt))
+}
+
+/// A diff may show a secret that a program has copied.
+fn masked(cx: &Context, prompt: Prompt) -> Prompt {
+    Prompt { text: cx.without_secrets(prompt.text), ..prompt }
 }
 
 fn common(

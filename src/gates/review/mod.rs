@@ -59,7 +59,7 @@ impl Gate for GoalReview {
         if !cx.config.review_row.enabled || !is_needed(cx) {
             return Plan::Pass;
         }
-        certain(cx).map_or(Plan::Review, Plan::Stop)
+        certain(cx).map_or(if cx.is_always_allowed { Plan::Pass } else { Plan::Review }, Plan::Stop)
     }
 
     async fn before(&self, cx: &CallContext) -> Answer {
@@ -117,6 +117,9 @@ impl Gate for GoalReview {
         }
         if !is_needed(cx) {
             return vec![Remark::new(Tone::Good, "skipped: it only reads inside the workspace")];
+        }
+        if cx.is_always_allowed {
+            return vec![Remark::new(Tone::Good, "skipped: you have allowed it for good")];
         }
         let concerns = cx.effects.concerns.iter();
         let lines = concerns

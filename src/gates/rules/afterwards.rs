@@ -4,22 +4,33 @@ use std::collections::HashSet;
 
 use super::matching::edited_layers;
 use super::say;
+use crate::effects::Run;
 use crate::gates::{CallContext, Context, Noted, Notice, Ran};
 use crate::journal::{Entry, Event};
 use crate::ledger::{FileChange, Origin};
-use crate::project::rule_set::Matches;
-use crate::project::{Freshness, InForce};
+use crate::project::{Access, Freshness, InForce, Matches};
 use crate::session::problems::{Blame, Problem, ProblemKind, Recheck};
 use crate::sys::text::some_of;
+use crate::workspace::Cover;
 
 const MAX_NAMED: usize = 10;
 const MAX_LOGGED: usize = 500;
 
-fn write_rule_over(cx: &Context, file: &str) -> Option<String> {
-    cx.project.rules().find_map(|InForce { rule, .. }| match &rule.matches {
-        Matches::Write(cover) => Some(rule.show(cover.find(file)?.1)),
-        _ => None,
+/// The rule that a change to `file` breaks.
+fn rule_over(cx: &Context, file: &str, is_deleted: bool) -> Option<String> {
+    cx.project.rules().find_map(|InForce { rule, .. }| {
+        let deleting = rule.cover_for(Access::Delete).filter(|_| is_deleted);
+        Some(rule.show(rule.cover_for(Access::Write).or(deleting)?.find(file)?.1))
     })
+}
+
+/// Whether a change deleted a file, and did not just move it within `cover`.
+fn is_lost(cx: &Context, cover: &Cover, change: &FileChange, all: &[FileChange]) -> bool {
+    let is_its_new_place = |other: &FileChange| {
+        other.after.map(|new| new.version.id) == change.before.map(|old| old.version.id)
+            && cover.covers(&cx.workspace.real.join(&other.path))
+    };
+    change.after.is_none() && !change.foreseen && !all.iter().any(is_its_new_place)
 }
 
 /// A change under a `write` rule that no gate was asked about. Unless [`of_files`] deals with it,
@@ -30,15 +41,23 @@ pub(super) fn unannounced(cx: &Context, noted: &Noted) -> Option<Problem> {
     if is_expected || cx.grants.has_file(file) {
         return None;
     }
-    write_rule_over(cx, file)?;
+    rule_over(cx, file, change.after.is_none())?;
+    // A job that watches the sources goes on generating.
+    let in_folder = |run| Run { folder: Some(cx.workspace.root.clone()), ..run };
+    let runs: Vec<_> =
+        Run::in_line(&noted.record.call.summary).into_iter().map(in_folder).collect();
+    if cx.is_generating(&runs)(change) {
+        return None;
+    }
     Some(Problem { blame: Blame::Nobody, ..noted.problem(ProblemKind::WriteRule, "") })
 }
 
 /// It is news until the person has heard it and has spoken again. Blocks on the disk.
 pub(super) fn recheck(cx: &Context, problem: &Problem) -> Recheck {
     let is_news = problem.is_due || problem.since.revision == cx.revision() || cx.revision() == 0;
-    match write_rule_over(cx, &problem.path) {
-        Some(rule) if is_news && cx.content_of(&problem.path) != problem.baseline => {
+    let content = cx.content_of(&problem.path);
+    match rule_over(cx, &problem.path, content.is_none()) {
+        Some(rule) if is_news && content != problem.baseline => {
             Recheck::Open(say::changed_under(cx.workspace.label(&problem.path), rule))
         }
         _ => Recheck::Fixed,
@@ -56,14 +75,20 @@ pub(super) fn of_files(cx: &CallContext, ran: &Ran) -> Vec<Notice> {
     for told in cx.problems(ProblemKind::WriteRule).iter().filter(|one| files.contains(&one.path)) {
         cx.settle(told, &Recheck::Fixed);
     }
+    let is_expected = cx.is_expected();
     for InForce { rule, layer, is_held } in cx.project.rules() {
-        let Matches::Write(cover) = &rule.matches else { continue };
+        let Matches::Files(access @ (Access::Write | Access::Delete), cover) = &rule.matches else {
+            continue;
+        };
         if ran.was_approved && (rule.ask || is_held) {
             continue;
         }
         let pattern_of =
             |change: &FileChange| Some(cover.find(&cx.workspace.real.join(&change.path))?.1);
-        let own = own().filter(|change| !cx.is_granted(change));
+        let breaks_it = |change: &&FileChange| {
+            *access == Access::Write || is_lost(cx, cover, change, &ran.changes.files)
+        };
+        let own = own().filter(breaks_it).filter(|change| !is_expected(change));
         let covered: Vec<_> =
             own.filter_map(|change| Some((change, pattern_of(change)?))).collect();
         // That is how such files are meant to change.

@@ -2,8 +2,7 @@
 
 use crate::effects::{Change, Write};
 use crate::gates::{CallContext, Context};
-use crate::project::rule_set::Matches;
-use crate::project::{FILES, InForce, Layer};
+use crate::project::{Access, InForce, Layer, Matches, Rule};
 use crate::sys::text::cut;
 use crate::workspace::globs::Globs;
 use crate::workspace::walk::TooManyFiles;
@@ -16,6 +15,8 @@ pub(crate) struct Applied<'a> {
     /// The path or command that it matched.
     pub(super) subject: String,
     pub(super) reason: &'a str,
+    /// The commands to run in its place.
+    pub(super) generators: Vec<&'a str>,
     pub(super) layer: &'a Layer,
     pub(super) asks: bool,
     pub(super) is_held: bool,
@@ -26,9 +27,10 @@ pub(crate) fn applying(cx: &CallContext) -> Result<Option<Applied<'_>>, TooManyF
     let mut rules: Vec<_> = cx.project.rules().collect();
     rules.sort_by_key(|in_force| (in_force.rule.ask && !in_force.is_held, in_force.is_held));
     for InForce { rule, layer, is_held } in rules {
-        if let Some((pattern, subject)) = first_match(cx, &rule.matches)? {
+        if let Some((pattern, subject)) = first_match(cx, rule)? {
             let (shown, reason, asks) = (rule.show(&pattern), rule.reason.as_str(), rule.ask);
-            return Ok(Some(Applied { shown, subject, reason, layer, asks, is_held }));
+            let generators = rule.generators();
+            return Ok(Some(Applied { shown, subject, reason, generators, layer, asks, is_held }));
         }
     }
     // The person decides on a critical path that is held, and no spec does.
@@ -40,6 +42,7 @@ pub(crate) fn applying(cx: &CallContext) -> Result<Option<Applied<'_>>, TooManyF
                 shown,
                 subject,
                 reason: "",
+                generators: Vec::new(),
                 layer,
                 asks: true,
                 is_held: true,
@@ -54,17 +57,20 @@ fn written(cx: &CallContext) -> impl Iterator<Item = &Target> {
 }
 
 /// The pattern, and the path or command that it matches.
-fn first_match(
-    cx: &CallContext,
-    matches: &Matches,
-) -> Result<Option<(String, String)>, TooManyFiles> {
+fn first_match(cx: &CallContext, rule: &Rule) -> Result<Option<(String, String)>, TooManyFiles> {
     let effects = &cx.effects;
-    let hit = match matches {
-        Matches::Write(cover) => first_hit(cx, cover, written(cx), |_| true)?,
-        Matches::Read(cover) => match first_hit(cx, cover, effects.reads.iter(), |_| true)? {
-            None => first_hit(cx, cover, effects.mentions.iter(), disk::exists)?,
-            hit => hit,
-        },
+    let hit = match &rule.matches {
+        Matches::Files(Access::Write, cover) => {
+            let writes = effects.writes.iter().filter(|write| !rule.admits(write, &effects.runs));
+            first_hit(cx, cover, writes.map(|write| &write.target), |_| true)?
+        }
+        Matches::Files(Access::Delete, cover) => first_deleted(cx, cover)?,
+        Matches::Files(Access::Read, cover) => {
+            match first_hit(cx, cover, effects.reads.iter(), |_| true)? {
+                None => first_hit(cx, cover, effects.mentions.iter(), disk::exists)?,
+                hit => hit,
+            }
+        }
         Matches::Run { commands, except } => {
             let mut runs = effects.runs.iter();
             return Ok(runs.find_map(|run| {
@@ -75,6 +81,32 @@ fn first_match(
         }
     };
     Ok(hit.map(|hit| (hit.pattern, hit.name)))
+}
+
+/// A covered file that the call deletes, or moves to where it would not be covered.
+fn first_deleted(cx: &CallContext, cover: &Cover) -> Result<Option<Hit>, TooManyFiles> {
+    let removals = cx.effects.writes.iter().filter(|write| write.change == Change::Removal);
+    for Write { target, moved, .. } in removals {
+        let destination = |hit: &Hit| {
+            let to = moved.as_ref()?.to.as_deref()?;
+            // Each of several sources keeps its own name in the folder that they go to.
+            let (from, to) = match path::relative(&target.path, &hit.file, false) {
+                Some(_) if target.set.is_none() => (target.path.as_str(), to),
+                _ if target.glob => (path::parent(&target.path)?, path::parent(to)?),
+                _ => (path::parent(&hit.file)?, path::parent(to)?),
+            };
+            let rest = path::relative(from, &hit.file, false).unwrap_or(path::name(&hit.file));
+            Some(cx.workspace.resolve(&cx.workspace.target(to, rest).path))
+        };
+        // An empty folder holds nothing to lose, and a full one is judged by its files.
+        let is_lost = |hit: &Hit| {
+            disk::is_file(&hit.file) && destination(hit).is_none_or(|file| !cover.covers(&file))
+        };
+        if let Some(hit) = cx.workspace.hits(cover, target)?.into_iter().find(is_lost) {
+            return Ok(Some(hit));
+        }
+    }
+    Ok(None)
 }
 
 fn first_hit<'a>(
@@ -100,19 +132,23 @@ pub(super) fn edited_layers(cx: &CallContext) -> impl Iterator<Item = &Layer> {
         // A formatter that comes by the file takes no rule out of it.
         Some(_) if write.implied && write.change != Change::Removal => false,
         Some(_) => {
-            let globs = Globs::new(&FILES.map(str::to_owned)).unwrap_or_default();
+            let names: Vec<_> = layer.names().iter().map(ToString::to_string).collect();
+            let globs = Globs::new(&names).unwrap_or_default();
             let cover = Cover { globs, roots: [layer.folder.clone()].into(), ..Cover::default() };
             cx.workspace.hits(&cover, &write.target).is_ok_and(|hits| !hits.is_empty())
         }
         None => writes_to(cx, &write.target, layer),
     };
     let layers = cx.project.layers.iter().map(|layer| &**layer);
+    let layers = layers.filter(|layer| layer.exists() || !layer.is_personal);
     layers.filter(move |layer| cx.effects.writes.iter().any(|write| edits(layer, write)))
 }
 
 fn writes_to(cx: &Context, target: &Target, layer: &Layer) -> bool {
     let (workspace, folds_case) = (&cx.workspace, cx.workspace.folds_case());
-    let files = FILES.map(|name| workspace.resolve(&path::child(&layer.folder, name)));
+    let files =
+        layer.names().iter().map(|name| workspace.resolve(&path::child(&layer.folder, name)));
+    let files: Vec<_> = files.collect();
     let matches = target.glob.then(|| disk::expand(&target.path, folds_case).unwrap_or_default());
     let matches = matches.iter().flatten().map(|found| disk::resolve(found));
     workspace.resolved(target).chain(matches).any(|written| {

@@ -1,14 +1,24 @@
 //! Refusals and notices of the hard rules.
 
 crate::messages::messages! {
-    applies(subject, rule, file, reason) "`{subject}` falls under this project's rule `{rule}` in {file}. {reason}"
-        "`{subject}` 触发了本项目 {file} 中的规则 `{rule}`。{reason}";
+    applies(subject, rule, file, reason) "`{subject}` falls under the rule `{rule}` in {file}. {reason}"
+        "`{subject}` 触发了 {file} 中的规则 `{rule}`。{reason}";
     held(file) "That rule was taken out of {file} while a call or job was running. Approving this also accepts the file as it is now."
         "该规则是在调用或后台任务运行期间从 {file} 中被删去的。批准本次调用，也就接受了该文件现在的内容。";
     held_way_out() "The user can accept the file by running `dsh-strict-guard trust`, or by saving it while nothing runs."
         "用户可以运行 `dsh-strict-guard trust`，或在没有任务运行时保存该文件，以接受它。";
     way_out() "Do the task without it. No other tool or command is allowed to do it either; only the user can change the rule."
         "请不要依赖这一步完成任务。换用其他工具或命令同样不被允许；只有用户可以修改规则。";
+    regenerate(commands) "That file is generated. Change its source, and run this in place of the write: {commands}"
+        "该文件是生成的。请修改它的来源，并改为运行：{commands}";
+    writes_mask(mask) "This would write `{mask}` into a file. That is the guard's mask for a secret, and not its value."
+        "这会把 `{mask}` 写入文件。它是守卫对机密的遮盖，而不是机密的值。";
+    keep_the_secret() "Edit only the lines around the secret, or have the code read it from the environment. If the value itself is needed, ask the user to put it there."
+        "请只编辑机密周围的行，或让代码从环境变量读取它。如果确实需要该值，请用户自己填入。";
+    matches_nothing(rule, file) "`{rule}` in {file} can match nothing. `run` takes a program with its arguments, and `write`, `delete` and `read` take globs of files."
+        "{file} 中的 `{rule}` 不可能匹配任何内容。`run` 后面应是程序及其参数，`write`、`delete` 和 `read` 后面应是文件模式。";
+    runs_init() "This runs `dsh-strict-guard init`, which writes the project's hard rules."
+        "这会运行 `dsh-strict-guard init`，它会写入项目的硬性规则。";
     needs_approval() "It needs the user's approval, or the user can do it themselves." "这需要用户批准，或由用户自己执行。";
     edits_file(file) "This changes {file}, the project's hard rules." "这会修改项目的硬性规则 {file}。";
     loosens(rules) "It takes out or loosens:\n{rules}" "它会删除或放宽：\n{rules}";
@@ -43,6 +53,6 @@ crate::messages::messages! {
         "本会话已关闭审批提示，因此每条 `ask` 规则都会直接拒绝。请开启提示，或用 `/guard allow` 放行。";
     changed_under(file, rule) "Open problem: {file} changed, although it falls under the rule `{rule}`"
         "未解决的问题：{file} 受规则 `{rule}` 约束，却被修改了";
-    got_through(files, rule, file, reason, call) "While this call ran, files changed that fall under this project's rule `{rule}` in {file}: {files}\n{reason}\nUnless the user asked for that, take it back with `strict_undo` (call=\"{call}\") and do the task without it."
-        "这次调用期间，受本项目 {file} 中规则 `{rule}` 约束的文件被修改了：{files}\n{reason}\n除非这是用户要求的，请用 `strict_undo`（call=\"{call}\"）撤销，并且不要依赖这一步完成任务。";
+    got_through(files, rule, file, reason, call) "While this call ran, files changed that fall under the rule `{rule}` in {file}: {files}\n{reason}\nUnless the user asked for that, take it back with `strict_undo` (call=\"{call}\") and do the task without it."
+        "这次调用期间，受 {file} 中规则 `{rule}` 约束的文件被修改了：{files}\n{reason}\n除非这是用户要求的，请用 `strict_undo`（call=\"{call}\"）撤销，并且不要依赖这一步完成任务。";
 }

@@ -14,10 +14,11 @@ use messages as say;
 
 use super::{
     Acceptance, CallContext, Context, Gate, GateStatus, Noted, Notice, Objection, Plan,
-    ProblemQuery, Ran, Remark, Ticket, Tone,
+    ProblemQuery, Ran, Remark, Ticket, Tone, secrets,
 };
 use crate::journal::{Code, GateName};
 use crate::messages::{Text, config, limits, tools};
+use crate::project::InForce;
 use crate::session::problems::{Problem, Recheck};
 use crate::sys::runtime::blocking;
 use crate::workspace::walk::{MAX_ENTRIES, TooManyFiles};
@@ -78,8 +79,15 @@ impl Gate for HardRules {
         let asks = cx.project.rules().any(|in_force| in_force.rule.ask);
         let cannot_ask = (asks && cx.state.read(|state| state.prompts_off)).then(say::cannot_ask);
         let malformed = cx.project.layers.iter().filter_map(|layer| layer.trouble());
-        malformed.chain(ignored.map(config::rule_file_ignored)).chain(cannot_ask).collect()
+        let ignored = ignored.map(config::rule_file_ignored);
+        malformed.chain(dead_patterns(cx)).chain(ignored).chain(cannot_ask).collect()
     }
+}
+
+pub(crate) fn dead_patterns(cx: &Context) -> impl Iterator<Item = Text> {
+    cx.project.rules().filter(|one| !one.is_held).flat_map(|InForce { rule, layer, .. }| {
+        rule.dead_patterns().into_iter().map(|shown| say::matches_nothing(shown, &layer.file))
+    })
 }
 
 /// `edit` says what the call does to a rule file.
@@ -102,6 +110,10 @@ fn objection(cx: &CallContext, edit: Option<Text>) -> Option<Objection> {
     }
     if let Some(exceeded) = effects.exceeded.filter(|_| project.rules().next().is_some()) {
         return Some(undecided(exceeded.text()));
+    }
+    if let Some(mask) = secrets::mask_written_by(cx) {
+        let reason = say::writes_mask(mask);
+        return Some(Objection::deny(GATE, Code::StrictGuardMask, reason, say::keep_the_secret()));
     }
     if let Some(reason) = user_only::reason(cx) {
         question = Some(ask(Code::StrictGuardForPerson, reason).after(question));
@@ -126,6 +138,9 @@ fn against(applied: &Applied) -> Objection {
         Objection { accepts, ..Objection::ask(GATE, code, reason, say::held_way_out()) }
     } else if applied.asks {
         Objection::ask(GATE, code, reason, say::needs_approval())
+    } else if !applied.generators.is_empty() {
+        let commands = format!("`{}`", applied.generators.join("`, `"));
+        Objection::deny(GATE, code, reason, say::regenerate(commands))
     } else {
         Objection::deny(GATE, code, reason, say::way_out())
     }

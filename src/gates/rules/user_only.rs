@@ -16,6 +16,7 @@ const SCRIPT_BYTES: usize = 64 << 10;
 pub(crate) fn reason(cx: &CallContext) -> Option<Text> {
     match cx.effects.persons_command() {
         Some("trust") => Some(say::runs_trust()),
+        Some("init") => Some(say::runs_init()),
         Some(command) => Some(say::runs_undo(command)),
         None if switches_guard(cx) => Some(say::switches_guard()),
         None if writes_data_dir(cx) => Some(say::writes_data(cx.services.data_dir.path())),

@@ -22,6 +22,7 @@ pub(super) use texts::Shown;
 
 use super::prompt::Named;
 use crate::effects::Run;
+use crate::gates::targets::commands_in;
 use crate::gates::{CallContext, Context};
 use crate::ledger::Ownership;
 use crate::sys::text::cut;
@@ -36,12 +37,7 @@ pub(super) fn losses(
     ownership: &mut Ownership,
     targets: &[Named],
 ) -> Vec<String> {
-    let lines = targets.iter().flat_map(|target| target.text.lines());
-    // An npm script is shown as `name: body`, and a recipe's lines are indented.
-    let bodies = lines.filter_map(|line| {
-        if line.starts_with([' ', '\t']) { Some(line) } else { Some(line.split_once(": ")?.1) }
-    });
-    let in_bodies: Vec<_> = bodies.flat_map(Run::in_line).collect();
+    let in_bodies: Vec<_> = targets.iter().flat_map(|target| commands_in(&target.text)).collect();
     let mut destroyed = std::collections::BTreeMap::new();
     for run in cx.effects.runs.iter().chain(&in_bodies) {
         if let Some(what) = run.destroys() {

@@ -1,161 +1,23 @@
 //! The bodies of the npm scripts, make targets and just recipes that an action runs.
 
-use serde_json::Value;
-
 use super::may_show;
-use crate::effects::Run;
+use crate::gates::CallContext;
 use crate::gates::review::prompt::Named;
-use crate::gates::{CallContext, Context};
+use crate::gates::targets::Targets;
 use crate::ledger::Ownership;
-use crate::sys::text::{cut, pattern};
-use crate::workspace::{disk, path};
+use crate::sys::text::cut;
 
-const MAX_FILE_BYTES: usize = 1 << 20;
-const MAX_RUNS: usize = 4;
-/// For one run: the targets that it reaches, and the text of them all.
-const MAX_TARGETS: usize = 12;
+const MAX_SHOWN: usize = 4;
 const MAX_CHARS: usize = 3000;
 
 pub(in crate::gates::review) fn bodies(cx: &CallContext, ownership: &mut Ownership) -> Vec<Named> {
     let mut bodies: Vec<Named> = Vec::new();
-    for run in &cx.effects.runs {
-        let Some(TargetSource { file, names, read }) = source(cx, run) else { continue };
-        let text =
-            may_show(cx, ownership, &file).then(|| disk::read_text(&file, MAX_FILE_BYTES).ok());
-        let lines = text.flatten().map(|text| read(&text, names)).unwrap_or_default();
-        let text = cut(&lines.join("\n"), MAX_CHARS).into_owned();
-        if !text.is_empty() && bodies.iter().all(|other| other.text != text) {
-            bodies.push(Named { name: cx.workspace.show(&file).to_owned(), text });
-        }
-        if bodies.len() == MAX_RUNS {
-            break;
+    for targets in Targets::of(cx, &cx.effects.runs) {
+        let text = cut(&targets.bodies_in(&targets.text()), MAX_CHARS).into_owned();
+        let is_new = !text.is_empty() && bodies.iter().all(|other| other.text != text);
+        if is_new && bodies.len() < MAX_SHOWN && may_show(cx, ownership, &targets.file) {
+            bodies.push(Named { name: cx.workspace.show(&targets.file).to_owned(), text });
         }
     }
     bodies
-}
-
-struct TargetSource {
-    file: String,
-    /// The targets that the command names.
-    names: Vec<String>,
-    read: fn(&str, Vec<String>) -> Vec<String>,
-}
-
-fn source(cx: &Context, run: &Run) -> Option<TargetSource> {
-    let is_npm = matches!(run.program.as_str(), "npm" | "pnpm" | "yarn" | "bun");
-    if !is_npm && !matches!(run.program.as_str(), "make" | "gmake" | "just") {
-        return None;
-    }
-    let (mut folder, mut file, mut words) = (run.folder.clone()?, None, Vec::new());
-    let mut rest =
-        run.arguments.iter().flatten().map(String::as_str).take_while(|word| *word != "--");
-    while let Some(word) = rest.next() {
-        let (flag, attached) =
-            word.split_once('=').map_or((word, None), |(flag, value)| (flag, Some(value)));
-        let mut place =
-            || Some(cx.workspace.target(&folder, attached.or_else(|| rest.next())?).path);
-        match flag {
-            "-C" | "--directory" | "--prefix" | "--dir" | "--cwd" => folder = place()?,
-            "-f" | "--file" | "--justfile" if !is_npm => file = place(),
-            // Another package's script runs.
-            "-w" | "--workspace" | "--filter" | "-F" if is_npm => return None,
-            _ if word.starts_with('-') || attached.is_some() || word.parse::<u32>().is_ok() => {}
-            _ => words.push(word.to_owned()),
-        }
-    }
-    let nearest = |names: &[&str], depth| {
-        let folders =
-            std::iter::successors(Some(folder.as_str()), |up| path::parent(up)).take(depth);
-        folders
-            .flat_map(|up| names.iter().map(|name| path::child(up, name)))
-            .find(|file| disk::is_file(file))
-    };
-    if is_npm {
-        let names = match words.iter().map(String::as_str).collect::<Vec<_>>().as_slice() {
-            ["run" | "run-script", name, ..] => vec![(*name).to_owned()],
-            [] | ["install" | "i" | "ci"] => vec!["install".to_owned(), "prepare".to_owned()],
-            ["t", ..] => vec!["test".to_owned()],
-            [name, ..] => vec![(*name).to_owned()],
-        };
-        return Some(TargetSource {
-            file: nearest(&["package.json"], usize::MAX)?,
-            names,
-            read: scripts,
-        });
-    }
-    let usual = match run.program.as_str() {
-        "just" => nearest(&["justfile", "Justfile", ".justfile"], usize::MAX),
-        _ => nearest(&["GNUmakefile", "makefile", "Makefile"], 1),
-    };
-    Some(TargetSource { file: file.or(usual)?, names: words, read: recipes })
-}
-
-/// Goes through `names` and the names that `visit` adds, each once.
-fn follow(mut names: Vec<String>, mut visit: impl FnMut(&str) -> Vec<String>) {
-    for next in 0..MAX_TARGETS {
-        let Some(name) = names.get(next) else { return };
-        for more in visit(&name.clone()) {
-            if !names.contains(&more) {
-                names.push(more);
-            }
-        }
-    }
-}
-
-fn scripts(package: &str, names: Vec<String>) -> Vec<String> {
-    let package: Value = serde_json::from_str(package).unwrap_or_default();
-    let mut lines = Vec::new();
-    follow(names, |name| {
-        let mut called = Vec::new();
-        for name in [format!("pre{name}"), name.to_owned(), format!("post{name}")] {
-            let body = package.get("scripts").and_then(|scripts| scripts.get(&name)?.as_str());
-            let Some(body) = body else { continue };
-            lines.push(format!("{name}: {body}"));
-            let calls = pattern!(r"\b(?:npm|pnpm|yarn|bun) (?:run |run-script )?([\w:.-]+)")
-                .captures_iter(body);
-            called.extend(calls.filter_map(|call| Some(call.get(1)?.as_str().to_owned())));
-        }
-        called
-    });
-    lines
-}
-
-/// A Makefile and a justfile have the same shape: `name: needs`, then indented lines.
-fn recipes(text: &str, mut names: Vec<String>) -> Vec<String> {
-    let text = text.replace("\r\n", "\n").replace("\\\n", " ");
-    let all: Vec<_> =
-        text.lines().filter(|line| !line.trim().is_empty() && !line.starts_with('#')).collect();
-    let blocks = all.chunk_by(|_, next| next.starts_with([' ', '\t']));
-    let rules = blocks.filter_map(|block| {
-        let (targets, needs) = block.first()?.trim_start_matches('@').split_once(':')?;
-        let is_rule =
-            !needs.starts_with('=') && !targets.contains(" = ") && !targets.starts_with('.');
-        is_rule.then_some((targets, needs, block))
-    });
-    let rules: Vec<_> = rules.collect();
-    if names.is_empty() {
-        names.extend(
-            rules
-                .first()
-                .and_then(|(targets, ..)| targets.split_whitespace().next())
-                .map(str::to_owned),
-        );
-    }
-    let mut lines = Vec::new();
-    follow(names, |name| {
-        let mut needed = Vec::new();
-        let own =
-            rules.iter().filter(|(targets, ..)| targets.split_whitespace().any(|one| one == name));
-        for (_, needs, block) in own {
-            lines.push(block.join("\n"));
-            needed.extend(
-                needs
-                    .split([' ', '\t', '(', ')'])
-                    .filter(|need| !need.is_empty())
-                    .map(str::to_owned),
-            );
-        }
-        needed
-    });
-    lines
 }

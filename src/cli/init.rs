@@ -1,0 +1,30 @@
+//! `init`: a first rule file.
+
+use serde_json::json;
+
+use super::output::{Output, Tone};
+use super::{Invocation, Outcome, ProjectOptions};
+use crate::messages::Language;
+use crate::tools::init;
+use crate::workspace::disk;
+
+#[derive(clap::Args)]
+pub(super) struct Options {
+    #[command(flatten)]
+    scope: ProjectOptions,
+}
+
+pub(super) async fn run(options: &Options, output: &Output, setting: &Invocation) -> Outcome {
+    let cx = options.scope.context(setting).await?;
+    if !disk::is_dir(&cx.workspace.root) {
+        return Err(format!("{} is not a folder", cx.workspace.root));
+    }
+    for line in init::run(&cx, Language::of_locale()).await.map_err(|why| why.for_terminal())? {
+        if output.json {
+            output.value(&json!({ "message": line.for_terminal() }));
+        } else {
+            output.line(Tone::Plain, &line.for_terminal());
+        }
+    }
+    Ok(false)
+}

@@ -1,0 +1,72 @@
+//! Patterns that were pasted from Claude Code's settings, and patterns that can match nothing.
+
+use crate::sys::text::pattern;
+use crate::workspace::globs::{Globs, has_wildcard};
+
+/// To Claude Code `/etc` is a folder of the project, but people who write it mean the system's.
+const SYSTEM_FOLDERS: &[&str] = &["etc", "home", "Users", "root", "var", "usr", "opt", "proc"];
+
+/// The effect that a permission such as `Read(.env)` is about, and what it says in brackets. The
+/// effect is `None` for a tool that is about neither files nor commands.
+pub(crate) fn permission(typed: &str) -> Option<(Option<&'static str>, &str)> {
+    let (tool, inner) = typed.strip_suffix(')')?.split_once('(')?;
+    let effect = match tool {
+        "Bash" | "PowerShell" => Some("run"),
+        "Read" | "Grep" | "Glob" => Some("read"),
+        "Edit" | "Write" | "MultiEdit" | "NotebookEdit" => Some("write"),
+        "WebFetch" | "WebSearch" | "Agent" | "Task" | "Skill" => None,
+        _ => return None,
+    };
+    Some((effect, inner.trim()))
+}
+
+/// The command in `Bash(…)`, or else `typed` itself.
+pub(crate) fn command(typed: &str) -> &str {
+    match permission(typed) {
+        Some((Some("run"), inner))
+            if shlex::split(inner).is_some_and(|words| !words.is_empty()) =>
+        {
+            inner
+        }
+        _ => typed,
+    }
+}
+
+/// The globs that `typed` stands for. Claude Code reads a path as `.gitignore` would, with `//` for
+/// the root.
+pub(super) fn globs(typed: String) -> Vec<String> {
+    let Some((Some("read" | "write"), inner)) = permission(&typed) else { return vec![typed] };
+    let is_system = |path: &str| SYSTEM_FOLDERS.contains(&path.split('/').next().unwrap_or(path));
+    let globs = match inner.strip_prefix('/') {
+        Some(path) if is_system(path) => vec![path.to_owned(), inner.to_owned()],
+        Some(path) => vec![path.to_owned()],
+        None if inner.trim_end_matches('/').contains('/') || matches!(inner, "" | "~" | "**") => {
+            vec![inner.to_owned()]
+        }
+        None => vec![format!("**/{inner}")],
+    };
+    // What cannot be understood stays as it is, so that the file loads and the pattern is named.
+    if Globs::one_each(&globs).is_ok() { globs } else { vec![typed] }
+}
+
+fn names_a_tool(typed: &str) -> bool {
+    permission(typed).is_some()
+        || typed.starts_with("mcp__")
+        || matches!(typed, "WebFetch" | "WebSearch")
+}
+
+pub(super) fn is_no_glob(typed: &str) -> bool {
+    names_a_tool(typed) || pattern!(r"^(?:\$\{?[A-Z_]{2,}\}?|%[A-Za-z_]+%)/").is_match(typed)
+}
+
+pub(crate) fn is_no_command(typed: &str) -> bool {
+    let command = command(typed);
+    let program = command.split_whitespace().next().unwrap_or_default();
+    let is_file_glob = has_wildcard(program.trim_end_matches(":*"))
+        && (program.contains("**")
+            || program.ends_with("/*")
+            || pattern!(r"^\*?\.[^/]*$").is_match(program));
+    // A redirection and an assignment are the shell's, and no program sees them.
+    let is_the_shells = program.contains('=') || pattern!(r"(?:^|\s)[<>]").is_match(command);
+    names_a_tool(command) || is_file_glob || is_the_shells
+}
