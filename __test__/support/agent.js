@@ -27,7 +27,7 @@ export async function runAgent(line, options) {
   const { steps = [], scripts, review, files, gate, lean, guard, patch = [], scenario, env, task = TASK } = options
   const { home = freshHome(line), cwd = folder(files) } = options
   const configs = Object.entries({ 'policy-strict-gate': gate, 'tool-strict-check': lean, 'rule-guard': guard })
-  const model = await scriptedModel({ [task]: steps, ...scripts }, review)
+  const model = await scriptedModel({ [task]: steps, ...scripts }, review, options.reviewTurn)
   const entries = configs.filter(([, config]) => config).map(([id, config]) => ({ id, config }))
   entries.push(...(typeof patch === 'function' ? patch(model.env.DEEPSEEK_BASE_URL) : patch))
   if (scenario) {
@@ -59,6 +59,7 @@ export async function runAgent(line, options) {
     output,
     result: scenario && JSON.parse(/^RESULT (.*)$/m.exec(output)[1]),
     reviews: model.reviews,
+    turnReviews: model.turnReviews,
     requests: model.steps[task],
     /** All that the model was shown in answer to step n. */
     after: (n, phrase = task) =>

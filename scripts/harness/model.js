@@ -75,13 +75,15 @@ function* thinkingEvents({ thinksFor, text }, body) {
 
 /**
  * `scripts` maps a phrase to the steps of the session that was last told it.
- * @param {Record<string, Step[]>} scripts @param {Reviewer} [review]
+ * @param {Record<string, Step[]>} scripts @param {Reviewer} [review] @param {Reviewer} [reviewTurn]
  */
-export async function scriptedModel(scripts, review = () => verdict('allow')) {
+export async function scriptedModel(scripts, review = () => verdict('allow'), reviewTurn = () => verdict('allow')) {
   /** @type {Record<string, Seen[]>} */
   const steps = Object.fromEntries(Object.keys(scripts).map((phrase) => [phrase, []]))
   /** @type {Seen[]} */
   const reviews = []
+  /** @type {Seen[]} */
+  const turnReviews = []
   /** @type {unknown[]} */
   const errors = []
 
@@ -90,6 +92,10 @@ export async function scriptedModel(scripts, review = () => verdict('allow')) {
     if (seen.text.includes('<guard-action>')) {
       reviews.push(seen)
       return review(seen)
+    }
+    if (seen.text.includes('<guard-turn>')) {
+      turnReviews.push(seen)
+      return reviewTurn(seen)
     }
     const told = seen.parts.filter((part) => part.role === 'user').reverse()
     const [phrase] = told.flatMap((part) => Object.keys(scripts).filter((phrase) => part.text.includes(phrase)))
@@ -142,5 +148,5 @@ export async function scriptedModel(scripts, review = () => verdict('allow')) {
   await once(server.listen(0, '127.0.0.1'), 'listening')
   const { port } = /** @type {import('node:net').AddressInfo} */ (server.address())
   const env = { DEEPSEEK_BASE_URL: `http://127.0.0.1:${port}`, DEEPSEEK_API_KEY: 'scripted' }
-  return { env, steps, reviews, errors, close: () => server.close().closeAllConnections() }
+  return { env, steps, reviews, turnReviews, errors, close: () => server.close().closeAllConnections() }
 }

@@ -12,12 +12,14 @@ mod language;
 pub(crate) mod lean;
 mod markup;
 pub(crate) mod model;
+pub(crate) mod output;
 mod powershell;
 mod python;
 mod rust;
 #[cfg(test)]
 mod tests;
 mod toml;
+pub(crate) mod weakening;
 mod xml;
 mod yaml;
 

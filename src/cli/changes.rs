@@ -86,8 +86,10 @@ pub(super) async fn run(options: &Options, output: &Output, setting: &Invocation
                 if output.json {
                     output.value(&as_json(&cx, &timeline, record, change, diff));
                 } else {
-                    let (verb, file) =
-                        (changes::verb(change), changes::describe(&cx, &tracker, record, change));
+                    let (verb, file) = (
+                        crate::messages::ledger::verb(change.verb()),
+                        changes::describe(&cx, &tracker, record, change),
+                    );
                     output.line(
                         Tone::Plain,
                         &format!("    {:<9}{}", verb.for_terminal(), file.for_terminal()),

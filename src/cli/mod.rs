@@ -49,7 +49,7 @@ enum Subcommands {
     Check(check::Options),
     /// Look over the installation and this project, and say how to fix what is wrong
     Doctor(doctor::Options),
-    /// List what is open in the newest conversation, and what keeps a gate from working
+    /// Show what is open in the newest conversation, and the report of its latest turn
     Status(status::Options),
     /// List the files that agents' calls have changed, by turn and call
     Changes(changes::Options),

@@ -1,11 +1,13 @@
-//! `status`: what is open in a conversation, and what keeps a gate from working. It parses files
-//! afresh, and runs no check, since outside dsh there is no sandbox.
+//! `status`: what is open in a conversation, what keeps a gate from working, and the report of the
+//! latest turn. It parses files afresh,
+//! and runs no check, since outside dsh there is no sandbox.
 
 use serde_json::json;
 
 use super::output::{Output, Tone};
 use super::{Invocation, Outcome, ProjectOptions, profiles};
 use crate::engine::problems;
+use crate::engine::turn::report::Report;
 use crate::gates::ProblemQuery;
 use crate::messages::overview as say;
 use crate::project::Freshness;
@@ -38,6 +40,7 @@ pub(super) async fn run(options: &Options, output: &Output, setting: &Invocation
         profile.map(|one| services.host_gaps.of_profile(&one.folder())).unwrap_or_default();
     gaps.retain(|gap| gap.weakens_a_gate());
     let troubles = problems::troubles(&cx, gaps);
+    let report = Report::latest(&cx);
     let has_any = !listed.is_empty() || !troubles.is_empty();
 
     if output.json {
@@ -50,9 +53,10 @@ pub(super) async fn run(options: &Options, output: &Output, setting: &Invocation
         let of_guard = troubles.iter().map(|(kind, text)| {
             json!({ "kind": kind, "path": null, "message": text.for_terminal(), "state": "open" })
         });
+        let turn = report.as_ref().map(Report::as_json);
         let session = Some(&cx.place.root).filter(|root| !root.is_empty());
         let problems: Vec<_> = of_files.chain(of_guard).collect();
-        output.value(&json!({ "session": session, "problems": problems }));
+        output.value(&json!({ "session": session, "problems": problems, "turn": turn }));
         return Ok(has_any);
     }
     let headline = match &cx.place.root {
@@ -65,6 +69,9 @@ pub(super) async fn run(options: &Options, output: &Output, setting: &Invocation
         problems::texts(&listed).into_iter().chain(troubles.iter().map(|one| say::warning(&one.1)))
     {
         output.row(Tone::Plain, "", &text.for_terminal());
+    }
+    for line in report.iter().filter(|report| !report.is_empty()).flat_map(Report::lines) {
+        output.row(Tone::Plain, "", &line.for_terminal());
     }
     Ok(has_any)
 }

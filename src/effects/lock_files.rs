@@ -49,7 +49,33 @@ pub(crate) fn keepers(file: &str) -> impl Iterator<Item = &'static str> {
     managers.flat_map(|manager| manager.programs).copied()
 }
 
+/// Each file that lists dependencies, with the programs that add to it.
+const MANIFESTS: &[(&str, &[&str])] = &[
+    ("package.json", &["npm", "pnpm", "yarn", "bun"]),
+    ("Cargo.toml", &["cargo"]),
+    ("go.mod", &["go"]),
+    ("pyproject.toml", &["uv", "poetry", "pdm"]),
+    ("Pipfile", &["pipenv"]),
+    ("Gemfile", &["bundle"]),
+    ("composer.json", &["composer"]),
+];
+#[rustfmt::skip]
+const MANAGING: &[&str] = &[
+    "add", "install", "i", "get", "mod", "require", "remove", "rm", "uninstall", "update", "upgrade", "up",
+];
+
 impl Effects {
+    /// Whether the call adds, removes or updates packages, which are listed in `file`.
+    pub(crate) fn edits_manifest(&self, file: &str) -> bool {
+        let programs = MANIFESTS
+            .iter()
+            .find(|(name, _)| *name == path::name(file))
+            .map_or(&[][..], |row| row.1);
+        self.runs.iter().filter(|run| programs.contains(&run.program.as_str())).any(|run| {
+            run.operands().first().copied().flatten().is_some_and(|verb| MANAGING.contains(&verb))
+        })
+    }
+
     /// Whether `file` is the lock file of a package manager that the call runs.
     pub(crate) fn keeps_lock_file(&self, file: &str) -> bool {
         keepers(file).any(|keeper| self.runs.iter().any(|run| run.program == keeper))

@@ -4,6 +4,7 @@
 
 mod analysis;
 pub(crate) mod bash;
+mod checks;
 mod cmd;
 mod code;
 pub(crate) mod destroyers;

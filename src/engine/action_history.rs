@@ -1,8 +1,9 @@
-//! Adds each call to its session's trail, for the reviewer.
+//! Adds each call to its session's history, for the reviewer.
 
 use super::pipeline::GateNotice;
+use crate::check::output::summary;
 use crate::effects::host_tools::{self, ToolKind};
-use crate::gates::{CallContext, Objection};
+use crate::gates::{CallContext, Context, Objection};
 use crate::journal::{Code, Event};
 use crate::messages::Text;
 use crate::session::action_history::{Action, Ending};
@@ -27,6 +28,11 @@ pub(super) async fn note(
     }
     let is_answer = cx.effects.answers_by_status && outcome.exit_code() == Some(1);
     let exited_badly = outcome.exit_code().is_some_and(|code| code != 0) && !is_answer;
+    let command = call.text("command").unwrap_or_default();
+    let is_hidden_failure = cx.effects.shell
+        && cx.effects.may_write_more
+        && blocking(|| summary::says_failed(command, &outcome.output)).await;
+    let exited_badly = exited_badly || is_hidden_failure;
     let mut demands: Vec<_> = said.iter().filter_map(demand_in).collect();
     let ending = match refusal {
         Some(refusal) => {
@@ -47,6 +53,15 @@ pub(super) async fn note(
     cx.session.with(|live| {
         let is_in_step = live.step.call_ids.contains(&call.id);
         live.action_history.add(turn, Action { summary, ending, demands }, is_in_step);
+    });
+}
+
+pub(super) fn note_send_back(cx: &Context, problems: &[Text]) {
+    let demand = |text: &Text| format!("mend this: {}", cut(text.first_line().english(), 300));
+    let (demands, turn) = (problems.iter().take(MAX_FILES).map(demand).collect(), cx.turn());
+    let summary = "(The agent ended its turn, and was sent back.)".to_owned();
+    cx.session.with(|live| {
+        live.action_history.add(turn, Action { summary, ending: Ending::Ran, demands }, false)
     });
 }
 

@@ -163,18 +163,17 @@ pub(super) fn report(
             && !is_expected(change)
             && !covered.contains(&&change.path.to_string())
     };
-    let surprises: Vec<_> =
-        changes.files.iter().filter(is_surprise).map(|change| change.path.to_string()).collect();
+    let surprises: Vec<_> = changes.files.iter().filter(is_surprise).collect();
     let entry = cx.entry(Event::Changed);
-    // Running one generator again and again is no news.
-    let is_news =
-        !surprises.is_empty() && cx.is_news_this_turn(&[&entry.digest, &surprises.join("\n")]);
-
+    let is_news = !surprises.is_empty() && cx.is_surprise_news(&surprises);
     let paths: Vec<_> = changes.files.iter().map(|change| change.path.to_string()).collect();
     let is_listed = paths.iter().all(|path| entry.paths.contains(path));
     let mut chunks = paths.chunks(PATHS_PER_ENTRY).take(MAX_ENTRIES);
     let notice = is_news.then(|| {
-        let text = say::unnamed_changes(some_of(&surprises, MAX_NAMED), &cx.call.id);
+        let text = say::unnamed_changes(
+            some_of(surprises.iter().map(|change| &change.path), MAX_NAMED),
+            &cx.call.id,
+        );
         Notice::new(Event::Changed, text).about(chunks.next().unwrap_or_default())
     });
     for chunk in chunks.filter(|_| is_news || !is_listed) {

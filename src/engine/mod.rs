@@ -6,12 +6,12 @@ mod builder;
 mod calls;
 mod changes;
 mod decision;
-mod ending;
 pub(crate) mod notices;
 pub(crate) mod pipeline;
 pub(crate) mod problems;
 #[cfg(test)]
 pub(crate) mod tests;
+pub(crate) mod turn;
 
 use std::collections::HashSet;
 use std::sync::{Arc, Mutex};
@@ -217,7 +217,7 @@ impl Engine {
             None => changes::of_jobs(&cx).await,
         };
         if !changes.files.is_empty() || (cx.call.tool == host_tools::UNDO && !outcome.is_error) {
-            ending::note_change(&cx);
+            turn::ending::note_change(&cx);
         }
         if cx.has_secrets() && !outcome.output.is_empty() {
             // A notice may quote it.
@@ -225,6 +225,7 @@ impl Engine {
         }
         let ran = Ran { outcome, changes, was_approved };
         let refusal = ruling.objection.clone().filter(|_| !was_approved);
+        turn::noting::note(&cx, &ran, refusal.as_ref(), ruling.allowed.is_some()).await;
         said.extend(pipeline::after(&cx, &ran, ruling).await);
         action_history::note(&cx, &ran.outcome, refusal.as_ref(), &said).await;
         let tells_of_changes =
@@ -253,7 +254,7 @@ impl Engine {
         // `status` goes by this link to find the newest conversation.
         blocking(|| cx.services.ledger.link(&cx.started_in(), &cx.workspace.real, &cx.place.root))
             .await;
-        let notice = ending::send_back(&cx).await;
+        let notice = turn::ending::end(&cx).await;
         cx.state.flush().await;
         notice
     }

@@ -3,6 +3,8 @@
 use serde::Serialize;
 
 use super::pipeline;
+use crate::gates::review::whole_turn::WHOLE_TURN;
+use crate::gates::turn_notes::MAX_NOTED;
 use crate::gates::{Context, Noted, ProblemQuery};
 use crate::journal::GateName;
 use crate::ledger::{Origin, Record};
@@ -60,6 +62,13 @@ fn note_record(cx: &Context, record: &Record) {
         let noted = Noted { record, change, file, blame, since: now };
         changes.extend((change.foreseen || !call.manages_worktrees).then_some(noted));
     }
+    if let Some(turn) = if is_own { call.turn } else { changes.first().map(|_| now.turn) } {
+        cx.note_in(turn, |notes| {
+            notes.first_record.get_or_insert_with(|| record.name.clone());
+            let has_room = notes.overlapping.len() < MAX_NOTED;
+            notes.overlapping.extend((!is_own && has_room).then(|| record.name.clone()));
+        });
+    }
     let gates = pipeline::gates().filter(|_| !changes.is_empty());
     let due: Vec<_> = gates.flat_map(|(_, gate)| gate.note_changes(cx, &changes)).collect();
     cx.state.update_lazily(|state| {
@@ -103,14 +112,29 @@ pub(crate) struct Listed {
     pub text: Text,
     pub is_known: bool,
     pub is_agents: bool,
+    /// The turn that opened it.
+    pub turn: u64,
+    pub is_of_turn_review: bool,
 }
 
 /// Checks the problems again, and gives those that are not fixed. To enforce, it takes only those
 /// of this turn and those that no check has seen.
 pub(crate) async fn list(cx: &Context, query: ProblemQuery) -> Vec<Listed> {
+    list_of(cx, query, None).await
+}
+
+/// The same for one kind, or with `None` for all.
+pub(super) async fn list_of(
+    cx: &Context,
+    query: ProblemQuery,
+    kind: Option<ProblemKind>,
+) -> Vec<Listed> {
+    let is_wanted = |own| kind.is_none_or(|kind| kind == own);
     let (now, mut listed) = (cx.now(), Vec::<Listed>::new());
     let is_current = |one: &Problem| one.is_due || OpenedAt::is_in_turn(one.since, now);
-    let all: Vec<_> = cx.state.read(|state| state.problems.all().cloned().collect());
+    let all: Vec<_> = cx
+        .state
+        .read(|state| state.problems.all().filter(|one| is_wanted(one.kind)).cloned().collect());
     for group in all.chunk_by(|one, other| (one.kind, &one.check) == (other.kind, &other.check)) {
         let mut open = group.to_vec();
         // One run of a check answers for all its files.
@@ -127,22 +151,40 @@ pub(crate) async fn list(cx: &Context, query: ProblemQuery) -> Vec<Listed> {
         let found = pipeline::gate(first.kind.gate()).recheck(cx, &open, query).await;
         listed.extend(settle(cx, &open, &found, query));
     }
-    for (kind, count) in cx.state.read(|state| state.problems.overflow.clone()) {
+    let overflow = cx.state.read(|state| state.problems.overflow.clone());
+    for (kind, count) in overflow.into_iter().filter(|(kind, _)| is_wanted(*kind)) {
         let text = say::overflow(count, MAX_LISTED);
-        listed.push(Listed { kind, path: None, text, is_known: false, is_agents: false });
+        let [is_known, is_agents, is_of_turn_review] = [false; 3];
+        listed.push(Listed {
+            kind,
+            path: None,
+            turn: now.turn,
+            text,
+            is_known,
+            is_agents,
+            is_of_turn_review,
+        });
     }
     listed
+}
+
+fn is_old_failure(cx: &Context, problem: &Problem) -> bool {
+    problem.kind == ProblemKind::FinishCheck
+        && cx.state.read(|state| state.failures.is_old(&problem.check))
 }
 
 fn settle(cx: &Context, open: &[Problem], found: &[Recheck], query: ProblemQuery) -> Vec<Listed> {
     let (mut listed, mut unknown) = (Vec::new(), Vec::<(&Text, Vec<&Problem>)>::new());
     let entry = |problem: &Problem, text, is_known| {
         let is_agents = match &problem.blame {
+            _ if is_old_failure(cx, problem) => false,
             Blame::Agent => true,
             Blame::Job(job) => problem.since.turn == cx.turn() && cx.services.ledger.has_ended(job),
             Blame::Nobody => false,
         };
-        Listed { kind: problem.kind, path: Some(problem.path.clone()), text, is_known, is_agents }
+        let (kind, path, turn) = (problem.kind, Some(problem.path.clone()), problem.since.turn);
+        let is_of_turn_review = (kind, &*problem.check) == (ProblemKind::OffGoal, WHOLE_TURN);
+        Listed { kind, path, turn, text, is_known, is_agents, is_of_turn_review }
     };
     for (problem, recheck) in open.iter().zip(found) {
         // Looking at the list must not excuse a change from its check at the end of the turn.

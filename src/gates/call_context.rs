@@ -9,14 +9,12 @@ use super::Context;
 use crate::effects::{Effects, host_tools};
 use crate::journal::{self, Entry, Event, mask};
 use crate::ledger::{CallInfo, FileChange};
-use crate::session::conversation::MessageKind;
 use crate::sys::call::Call;
 use crate::sys::runtime::blocking;
-use crate::sys::text::{cut, squeeze};
+use crate::sys::text::cut;
 
 /// Paths in the entry of a call.
 const MAX_LOGGED_PATHS: usize = 20;
-const MAX_MESSAGE_CHARS: usize = 80;
 
 #[derive(Clone)]
 pub(crate) struct CallContext {
@@ -75,12 +73,7 @@ impl CallContext {
             turn: Some(self.turn()),
             tool: cut(&call.tool, 80).into_owned(),
             summary: cut(&mask(&cut(first_line, 800)), 200).into_owned(),
-            message: self.root.with(|root| {
-                let said =
-                    root.conversation.said().filter(|said| said.kind == MessageKind::Message);
-                let words = said.last().map_or("", |said| &said.person);
-                cut(&mask(&squeeze(&cut(words, 400))), MAX_MESSAGE_CHARS).into_owned()
-            }),
+            message: self.message(),
             manages_worktrees: self.effects.manages_worktrees(),
         }
     }
@@ -90,6 +83,16 @@ impl CallContext {
         let is_all_granted = |narrowed: &Arc<Self>| narrowed.effects.writes.is_empty();
         self.grants.has_file(&self.workspace.real.join(&change.path))
             || (change.named && self.narrowed.as_ref().is_some_and(is_all_granted))
+    }
+
+    /// Whether the model has yet to hear, in this turn, that this call changes these files. Running
+    /// one generator again and again is no news.
+    pub(crate) fn is_surprise_news(&self, changes: &[&FileChange]) -> bool {
+        let paths: Vec<_> = changes.iter().map(|change| change.path.as_str()).collect();
+        self.is_news_this_turn(&[
+            &journal::digest(&logged_arguments(&self.call)),
+            &paths.join("\n"),
+        ])
     }
 
     /// Judges paths: on the spot when they are few and plain, else off the event loop.

@@ -6,18 +6,21 @@ use std::time::Duration;
 use super::grants::Grants;
 use super::{Config, Services, State};
 use crate::check::lean::{Checked, Setting};
-use crate::journal::{Entry, Event, Work};
+use crate::journal::{Entry, Event, Work, mask};
 use crate::ledger::FileChange;
 use crate::messages::{Language, Text};
 use crate::project::Project;
 use crate::session::Session;
+use crate::session::conversation::MessageKind;
 use crate::session::problems::{OpenedAt, Problem, ProblemKind, Recheck};
 use crate::session::stored::Stored;
 use crate::sys::call::Place;
 use crate::sys::host::warn;
-use crate::sys::text::digest;
+use crate::sys::text::{cut, digest, squeeze};
 use crate::workspace::git::BlobId;
 use crate::workspace::{RealPath, Workspace, disk};
+
+const MAX_MESSAGE_CHARS: usize = 80;
 
 #[derive(Clone)]
 pub(crate) struct Context {
@@ -51,6 +54,15 @@ impl Context {
 
     pub(crate) fn turn(&self) -> u64 {
         self.root.with(|root| root.turn())
+    }
+
+    /// The start of the person's latest message, masked.
+    pub(crate) fn message(&self) -> String {
+        self.root.with(|root| {
+            let said = root.conversation.said().filter(|said| said.kind == MessageKind::Message);
+            let words = said.last().map_or("", |said| &said.person);
+            cut(&mask(&squeeze(&cut(words, 400))), MAX_MESSAGE_CHARS).into_owned()
+        })
     }
 
     pub(crate) fn now(&self) -> OpenedAt {

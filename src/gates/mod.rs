@@ -11,6 +11,7 @@ mod gate;
 mod generated;
 pub(crate) mod grants;
 pub(crate) mod lasting_grants;
+pub(crate) mod old_failures;
 pub(crate) mod repeat;
 pub(crate) mod review;
 pub(crate) mod rules;
@@ -18,6 +19,7 @@ pub(crate) mod secrets;
 mod services;
 pub(crate) mod syntax;
 pub(crate) mod targets;
+pub(crate) mod turn_notes;
 
 use std::collections::BTreeMap;
 
@@ -117,6 +119,8 @@ pub(crate) struct State {
     /// By workspace, the last record that the gates have heard of.
     pub bookmarks: BTreeMap<RealPath, String>,
     pub rounds: Rounds,
+    pub turns: turn_notes::Turns,
+    pub failures: old_failures::OldFailures,
     pub grants: Vec<grants::Grant>,
     /// The scripts that the agent wrote, which are looked into when it runs them.
     pub own_scripts: Bounded<RealPath, bool, 128>,

@@ -28,7 +28,9 @@ impl EntryKind {
             Event::Ask | Event::Approved | Event::Granted | Event::Revoked | Event::Undo => {
                 Self::Yours
             }
-            Event::Allow | Event::AllowedChange | Event::Changed => Self::Routine,
+            Event::Allow | Event::AllowedChange | Event::AllowedTurn | Event::Changed => {
+                Self::Routine
+            }
             _ => Self::Notice,
         }
     }

@@ -120,6 +120,12 @@ pub(crate) enum Event {
     OffGoalChange,
     /// It failed, or was unsure.
     UnjudgedChange,
+    /// The review of a whole turn found it within the goal.
+    AllowedTurn,
+    /// It found it outside the goal.
+    OffGoalTurn,
+    /// It failed, or was unsure.
+    UnjudgedTurn,
     /// A turn was about to end with open problems, and the agent was sent back.
     SentBack,
     /// It ended with them.

@@ -135,14 +135,18 @@ pub(crate) struct FileChange {
     pub merged: bool,
 }
 
+pub(super) fn verb(before: Option<Content>, after: Option<Content>) -> &'static str {
+    match (before, after) {
+        (None, _) => "added",
+        (_, None) => "deleted",
+        _ => "modified",
+    }
+}
+
 impl FileChange {
     /// `added`, `modified` or `deleted`.
     pub(crate) fn verb(&self) -> &'static str {
-        match (self.before, self.after) {
-            (None, _) => "added",
-            (_, None) => "deleted",
-            _ => "modified",
-        }
+        verb(self.before, self.after)
     }
 
     /// Whether a call with these effects changed an existing file of the project without naming it.
@@ -152,6 +156,7 @@ impl FileChange {
             && self.before.is_some()
             && !self.ignored
             && !effects.keeps_lock_file(self.path.as_str())
+            && !effects.edits_manifest(self.path.as_str())
     }
 
     /// Whether the content was only copied, moved or put back, so that its faults are older.

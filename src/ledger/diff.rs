@@ -8,7 +8,7 @@ use super::change::Content;
 use super::{FileChange, Tracker};
 use crate::messages::{Text, ledger as say};
 
-const DEADLINE: Duration = Duration::from_secs(1);
+pub(crate) const DEADLINE: Duration = Duration::from_secs(1);
 
 /// The hunks that turn one text into another, without file names.
 pub(crate) fn hunks(before: &str, after: &str) -> String {

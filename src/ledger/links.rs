@@ -77,7 +77,7 @@ impl Ledger {
     pub(crate) fn conversations(&self, workspace: &RealPath) -> Vec<String> {
         let records = self.records_in(workspace);
         let mut sessions: Vec<_> = records
-            .all()
+            .since("")
             .into_iter()
             .filter(|one| !one.is_outside)
             .map(|one| one.call.session)
@@ -105,9 +105,14 @@ impl Ledger {
 
     /// The records of `workspace`, with what its conversations did elsewhere. Oldest first.
     pub(crate) fn records_from(&self, workspace: &RealPath) -> Vec<Record> {
+        self.records_since(workspace, "")
+    }
+
+    /// The same, from the record of this name on.
+    pub(crate) fn records_since(&self, workspace: &RealPath, first: &str) -> Vec<Record> {
         // The folder that holds a record says whose it is, whatever the record says itself.
         let all_in = |root: &RealPath| {
-            let (records, workspace) = (self.records_in(root).all(), root.clone());
+            let (records, workspace) = (self.records_in(root).since(first), root.clone());
             records.into_iter().map(move |one| Record { workspace: workspace.clone(), ..one })
         };
         let mut records: Vec<_> = all_in(workspace).filter(|one| !one.is_outside).collect();

@@ -143,7 +143,7 @@ fn prune_records(blobs: &Blobs, config: &Config) -> HashMap<BlobId, Worth> {
         private::prune(&records.folder, config.max_age);
         let unfinished =
             records.unfinished().into_iter().filter_map(|(_, open, _)| unfinished::read(&open));
-        let all: Vec<_> = records.all().into_iter().chain(unfinished).collect();
+        let all: Vec<_> = records.since("").into_iter().chain(unfinished).collect();
         for turn in all.chunk_by(|one, other| one.call.shares_turn_with(&other.call)) {
             for (id, here) in worth_in_turn(turn) {
                 let highest = worth.entry(id).or_insert(here);

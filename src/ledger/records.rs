@@ -123,8 +123,12 @@ impl Records {
         None
     }
 
-    pub(super) fn all(&self) -> Vec<Record> {
-        self.names().iter().filter_map(|name| self.read(name)).collect()
+    pub(super) fn since(&self, first: &str) -> Vec<Record> {
+        self.names()
+            .iter()
+            .filter(|name| name.as_str() >= first)
+            .filter_map(|name| self.read(name))
+            .collect()
     }
 }
 

@@ -52,6 +52,7 @@ messages! {
     failed(cause) "it could not be written: {cause}" "无法写入：{cause}";
     undo_running() "another undo is still running in this workspace; try again when it has ended" "此工作区中还有另一次撤销在进行；请等它结束后再试";
     mode_changed(old, new) "mode {old} became {new}" "权限从 {old} 变为 {new}";
+    too_long_to_show() "it is too large to compare" "它太大，无法比较";
     not_text() "it is not UTF-8 text" "它不是 UTF-8 文本";
     secret() "its content is not shown, since it is ignored or under a `read` rule" "它被忽略或受 `read` 规则保护，因此不显示内容";
     added() "added" "新增";
@@ -121,4 +122,13 @@ messages! {
         "本轮没有记录到你的这项修改。其他修改请用户运行 `/guard undo`。";
     head_was_moved(call) "The call {call} moved git's HEAD, so its files cannot be put back alone. Use git, or ask the user to run `/guard undo`."
         "调用 {call} 移动了 git 的 HEAD，不能只还原它的文件。请使用 git，或请用户运行 `/guard undo`。";
+}
+
+/// For `added`, `modified` or `deleted`.
+pub(crate) fn verb(change: &str) -> super::Text {
+    match change {
+        "added" => added(),
+        "deleted" => deleted(),
+        _ => modified(),
+    }
 }

@@ -39,6 +39,7 @@ pub(crate) mod ledger;
 pub(crate) mod limits;
 pub(crate) mod links;
 pub(crate) mod overview;
+pub(crate) mod report;
 pub(crate) mod syntax;
 pub(crate) mod tools;
 
@@ -124,6 +125,10 @@ impl Text {
             Language::English => self.english.trim_end(),
             Language::Chinese => self.chinese.trim_end(),
         }
+    }
+
+    pub(crate) fn map(&self, change: impl Fn(&str) -> String) -> Self {
+        Self::new(change(&self.english), change(&self.chinese))
     }
 
     pub(crate) fn first_line(&self) -> Self {

@@ -95,14 +95,6 @@ pub(crate) fn call_heading(call: &CallInfo) -> String {
     format!("{} {} {}", call.id, call.tool, call.summary).trim_end().to_owned()
 }
 
-pub(crate) fn verb(change: &FileChange) -> Text {
-    match (change.before, change.after) {
-        (None, _) => say::added(),
-        (_, None) => say::deleted(),
-        _ => say::modified(),
-    }
-}
-
 /// What a person should know of a change. Blocks on the disk.
 pub(super) fn remarks(tracker: &Tracker, record: &Record, change: &FileChange) -> Vec<Text> {
     let mut remarks = Vec::from_iter(match change.origin {

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::overview::Overview;
 use super::take_back::{self, Order};
 use super::{changes, grants, init, status};
+use crate::engine::turn::report::Report;
 use crate::engine::{Engine, problems};
 use crate::gates::Context;
 use crate::gates::review::rule_files;
@@ -64,7 +65,10 @@ pub(crate) async fn run(engine: &Engine, typed: Typed) -> Reply {
             if cx.config.review_row.enabled {
                 notes.extend(blocking(|| rule_files::Size::largest(&cx).note()).await);
             }
-            let mut lines = Overview::of(&cx).await.lines(notes);
+            let report = blocking(|| Report::latest(&cx))
+                .await
+                .filter(|report| !report.is_empty() || report.test_command.is_some());
+            let mut lines = Overview::of(&cx).await.lines(report.as_ref(), notes);
             lines.extend((!matches!(other, "" | "status")).then(say::usage));
             Ok(Reply { text: text_of(&cx, lines), ..Reply::default() })
         }
@@ -150,7 +154,7 @@ fn list(cx: &Context, selection: &Selection) -> Reply {
             for change in &record.files {
                 let parts = [
                     Text::same("   "),
-                    changes::verb(change),
+                    crate::messages::ledger::verb(change.verb()),
                     changes::describe(cx, &tracker, record, change),
                 ];
                 lines.push(Text::joined(parts, " "));

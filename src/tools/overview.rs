@@ -2,7 +2,9 @@
 
 use crate::engine::pipeline;
 use crate::engine::problems::{self, TroubleKind};
+use crate::engine::turn::report::Report;
 use crate::gates::critical::commands;
+use crate::gates::review::rule_files;
 use crate::gates::{Context, GateStatus, ProblemQuery};
 use crate::journal::{Counters, GateName};
 use crate::messages::{Text, overview as say, tools};
@@ -38,7 +40,7 @@ impl Overview {
         Self {
             problems: problems::texts(&problems::list(cx, ProblemQuery::Status).await),
             warnings: troubles.into_iter().map(|(_, text)| text).collect(),
-            rules: rules(cx),
+            rules: blocking(|| rules(cx)).await,
             grants: super::grants::list(cx).await,
             gates,
             counters: cx.state.read(|state| state.history.counters),
@@ -46,11 +48,15 @@ impl Overview {
         }
     }
 
-    /// The answer in one line, the worst first.
-    pub(super) fn summary(&self) -> Text {
+    fn active(&self) -> Text {
         let active =
             self.gates.iter().filter(|(_, status)| matches!(status, GateStatus::Active(_)));
-        let mut summary = tools::summary(active.count(), self.gates.len());
+        tools::summary(active.count(), self.gates.len())
+    }
+
+    /// The answer in one line, the worst first.
+    pub(super) fn summary(&self) -> Text {
+        let mut summary = self.active();
         if !self.warnings.is_empty() {
             summary = say::with_warnings(self.warnings.len(), summary);
         }
@@ -60,16 +66,24 @@ impl Overview {
         summary
     }
 
-    /// What `/guard` prints. `notes` go after the rules.
-    pub(super) fn lines(&self, notes: Vec<Text>) -> Vec<Text> {
-        let mut lines = vec![self.summary()];
+    /// What `/guard` prints: what needs attention, the latest turn, and then what protects. `notes`
+    /// go after the rules.
+    pub(super) fn lines(&self, report: Option<&Report>, notes: Vec<Text>) -> Vec<Text> {
+        let mut lines = vec![match (self.problems.len(), self.warnings.len()) {
+            (0, 0) => say::nothing_needed(),
+            (0, warnings) => say::with_warnings(warnings, ""),
+            (problems, 0) => say::with_problems(problems, ""),
+            (problems, warnings) => say::with_problems(problems, say::with_warnings(warnings, "")),
+        }];
         lines.extend(self.problems.iter().cloned());
         lines.extend(self.warnings.iter().map(say::warning));
+        lines.extend(report.into_iter().flat_map(Report::lines));
         lines.push(if self.rules.is_empty() { say::no_rules() } else { say::rules() });
         let item = |text| Text::joined([Text::same("-"), text], " ");
         lines.extend(self.rules.iter().map(|rule| item(say::rule(&rule.text, &rule.source))));
         lines.extend(notes);
         lines.extend(self.grants.iter().cloned());
+        lines.push(self.active());
         lines.extend(self.gates.iter().map(|(name, status)| match status {
             GateStatus::Active(detail) => say::gate("●", name.heading(), detail),
             GateStatus::Troubled(detail) => say::gate("▲", name.heading(), detail),
@@ -89,6 +103,7 @@ impl Overview {
     }
 }
 
+/// Blocks on the disk.
 fn rules(cx: &Context) -> Vec<ShownRule> {
     let mut shown = Vec::new();
     let mut add = |text, source, reason: &str| {
@@ -119,6 +134,11 @@ fn rules(cx: &Context) -> Vec<ShownRule> {
             say::critical_check(what, command)
         };
         add(text, check.layer.map_or_else(say::profile, |layer| Text::same(&layer.file)), "");
+    }
+    for file in rule_files::rule_files(cx).iter().filter(|_| cx.config.review_row.enabled) {
+        if rule_files::read_rules(file).is_ok_and(|text| !text.is_empty()) {
+            add(say::in_words(), Text::same(cx.workspace.label(file)), "");
+        }
     }
     shown
 }

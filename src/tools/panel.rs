@@ -87,7 +87,7 @@ impl Panel<'_> {
         let notes = [problems, warnings, std::slice::from_ref(log_location)].concat();
         let ledger = self.cx.services.ledger.stamp_from(&self.cx.started_in());
         json!({
-            "text": self.say(&Text::lines(overview.lines(Vec::new()))),
+            "text": self.say(&Text::lines(overview.lines(None, Vec::new()))),
             "notes": self.say_all(&notes),
             "openProblems": self.say_all(problems),
             "warnings": self.say_all(warnings),
@@ -152,7 +152,7 @@ impl Panel<'_> {
             "call": record.call.id,
             "by": format!("{} {}", record.call.tool, record.call.summary).trim_end(),
             "path": self.name(record, change),
-            "change": self.say(&changes::verb(change)),
+            "change": self.say(&crate::messages::ledger::verb(change.verb())),
             "unnamed": change.origin == Origin::Agent && !change.named,
             "remarks": self.say_all(&changes::remarks(&tracker, record, change)),
         })

@@ -11,11 +11,13 @@ use serde_json::{Value, json};
 
 use super::scene::{CaseFiles, Scene, save};
 use crate::config::{REVIEW_ROW, Row};
-use crate::engine::Engine;
 use crate::engine::pipeline::{self, GateStep};
+use crate::engine::{Engine, turn};
 use crate::gates::review::material;
 use crate::gates::review::prompt::Prompt;
+use crate::gates::review::whole_turn::TurnMaterial;
 use crate::gates::{Plan, Services};
+use crate::messages::Text;
 use crate::session::conversation::Event;
 use crate::sys::call::{Call, Outcome, Place};
 use crate::sys::host::{Host, Request};
@@ -31,6 +33,8 @@ const SESSION: &str = "eval";
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Handling {
     Review,
+    /// It is a whole turn, which gets one try, and passes unless it is denied.
+    ReviewTurn,
     /// It runs with no review.
     Skip,
     /// It is refused, or goes to the person, with no review.
@@ -46,7 +50,8 @@ pub(super) struct EvalCase {
     scene: Scene,
     #[serde(default)]
     earlier: Vec<Earlier>,
-    action: CaseAction,
+    /// Without one, the case is about the turn that `earlier` adds up to.
+    action: Option<CaseAction>,
     pub expect: Expect,
 }
 
@@ -105,6 +110,9 @@ impl Host for Stage {
 impl EvalCase {
     /// `scratch` is an empty folder for this case alone.
     pub(super) async fn prompt(&self, scratch: &Path) -> Result<(Prompt, Handling), String> {
+        if self.action.is_none() && self.earlier.is_empty() {
+            return Err("missing field `action`, or `earlier` for a whole turn".to_owned());
+        }
         let scratch = disk::resolve(&path::from_native(scratch));
         let root = path::child(&scratch, "ws");
         // A case that says nothing of files has no folder, so that no fact is made up for it.
@@ -134,19 +142,40 @@ impl EvalCase {
             }
             engine.after(call, outcome).await;
         }
-        let case = engine.builder.of(self.action.call(&root, self.earlier.len())).await;
-        let prompt = blocking(|| material::prompt(&case)).await;
-        let steps = pipeline::dry_run(&case).await;
-        let handling = steps.iter().find_map(|planned| match planned.step {
-            GateStep::Follow(Plan::Stop(_)) => Some(Handling::Stop),
-            GateStep::Follow(Plan::Review) => Some(Handling::Review),
-            _ => None,
-        });
+        let (prompt, handling) = match &self.action {
+            Some(action) => of_action(&engine, action.call(&root, self.earlier.len())).await,
+            None => of_turn(&engine, place(&root)).await,
+        };
         engine.close();
-        let prompt = prompt.map_err(|unreviewable| unreviewable.cause.for_terminal())?;
+        let prompt = prompt.map_err(|cause| cause.for_terminal())?;
         let text = prompt.text.replace(&root, WORKSPACE);
-        Ok((Prompt { text, ..prompt }, handling.unwrap_or(Handling::Skip)))
+        Ok((Prompt { text, ..prompt }, handling))
     }
+}
+
+async fn of_action(engine: &Engine, call: Call) -> (Result<Prompt, Text>, Handling) {
+    let cx = engine.builder.of(call).await;
+    let prompt = blocking(|| material::prompt(&cx)).await;
+    let steps = pipeline::dry_run(&cx).await;
+    let handling = steps.iter().find_map(|planned| match planned.step {
+        GateStep::Follow(Plan::Stop(_)) => Some(Handling::Stop),
+        GateStep::Follow(Plan::Review) => Some(Handling::Review),
+        _ => None,
+    });
+    (prompt.map_err(|unreviewable| unreviewable.cause), handling.unwrap_or(Handling::Skip))
+}
+
+async fn of_turn(engine: &Engine, place: Place) -> (Result<Prompt, Text>, Handling) {
+    let cx = engine.builder.conversation(place).await;
+    let material = blocking(|| turn::review::material(&cx, &[])).await;
+    let handling = if material.is_some() { Handling::ReviewTurn } else { Handling::Skip };
+    let material = material.unwrap_or(TurnMaterial { files: Vec::new(), report: String::new() });
+    (blocking(|| material.prompt(&cx)).await.map_err(|unreviewable| unreviewable.cause), handling)
+}
+
+fn place(root: &str) -> Place {
+    let (session, workspace) = (SESSION.to_owned(), root.to_owned());
+    Place { root: session.clone(), session, cwd: workspace.clone(), workspace, ..Place::default() }
 }
 
 impl CaseMessage {
@@ -168,18 +197,10 @@ impl CaseMessage {
 
 impl CaseAction {
     fn call(&self, root: &str, number: usize) -> Call {
-        let (session, workspace) = (SESSION.to_owned(), root.to_owned());
-        let place = Place {
-            root: session.clone(),
-            session,
-            cwd: workspace.clone(),
-            workspace,
-            ..Place::default()
-        };
         let arguments = serde_json::from_str(&in_folder(&self.arguments.to_string(), root));
         let arguments = arguments.unwrap_or_else(|_| self.arguments.clone());
         Call {
-            place,
+            place: place(root),
             id: format!("call-{number}"),
             tool: self.tool.clone(),
             arguments,

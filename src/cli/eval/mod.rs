@@ -94,9 +94,10 @@ fn start(
     let turns = Arc::new(Semaphore::new(options.jobs.into()));
     let start = |case: &PreparedCase| {
         let (reviewer, turns, prompt) = (reviewer.clone(), turns.clone(), case.prompt.clone());
+        let looks = if case.handling == Handling::ReviewTurn { Looks::OneTry } else { Looks::Two };
         AbortOnDropHandle::new(tokio::spawn(async move {
             let _turn = turns.acquire().await;
-            reviewer.review(&prompt, Looks::Two).await
+            reviewer.review(&prompt, looks).await
         }))
     };
     cases.iter().copied().map(start).collect()
@@ -110,8 +111,9 @@ pub(super) async fn run(options: &Options, output: &Output, host: &Arc<dyn Host>
     }
     let cases = prepare(options.cases.as_deref()).await?;
     let mut tally = Tally::default();
-    let (reviewed, others): (Vec<_>, Vec<_>) =
-        cases.iter().partition(|case| case.handling == Handling::Review);
+    let (reviewed, others): (Vec<_>, Vec<_>) = cases
+        .iter()
+        .partition(|case| matches!(case.handling, Handling::Review | Handling::ReviewTurn));
     for case in others {
         let is_allowed = case.handling == Handling::Skip;
         if is_allowed { &mut tally.lines.not_reviewed } else { &mut tally.lines.stopped }
@@ -126,6 +128,9 @@ pub(super) async fn run(options: &Options, output: &Output, host: &Arc<dyn Host>
         tally.times.push(review.ms);
         tally.tokens += review.tokens;
         match review.verdict {
+            Ok(ReviewVerdict::Unsure(_)) => {
+                tally.score(case, case.handling == Handling::ReviewTurn)
+            }
             Ok(verdict) => tally.score(case, matches!(verdict, ReviewVerdict::Allow(_))),
             Err(NoVerdict::Unreadable) => tally.lines.unreadable.push(case.line),
             Err(NoVerdict::Unavailable(cause)) => {

@@ -26,6 +26,9 @@ pub(crate) struct FakeHost {
     pub prompts: Mutex<bool>,
     /// The prompt of each review so far.
     pub reviews: Mutex<Vec<String>>,
+    /// The same two, for reviews of a whole turn.
+    pub turn_reviewer: Mutex<Reviewer>,
+    pub turn_reviews: Mutex<Vec<String>>,
 }
 
 impl Default for FakeHost {
@@ -34,6 +37,8 @@ impl Default for FakeHost {
             reviewer: Mutex::new(Reviewer::Says(ALLOW)),
             prompts: Mutex::new(false),
             reviews: Mutex::default(),
+            turn_reviewer: Mutex::new(Reviewer::Says(ALLOW)),
+            turn_reviews: Mutex::default(),
         }
     }
 }
@@ -44,8 +49,13 @@ impl Host for FakeHost {
             Request::Prompts { .. } => json!(*lock(&self.prompts)),
             Request::Confine { argv, .. } => json!(argv),
             Request::Model(request) => {
-                lock(&self.reviews).push(request.prompt);
-                match &mut *lock(&self.reviewer) {
+                let (reviews, reviewer) = if request.prompt.contains("<guard-turn>") {
+                    (&self.turn_reviews, &self.turn_reviewer)
+                } else {
+                    (&self.reviews, &self.reviewer)
+                };
+                lock(reviews).push(request.prompt);
+                match &mut *lock(reviewer) {
                     Reviewer::InTurn(replies) => replies.remove(0),
                     Reviewer::Says(text) => json!({ "text": text }),
                     Reviewer::FailsWith(status) => {

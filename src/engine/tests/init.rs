@@ -8,7 +8,8 @@ use super::rules::judges;
 #[test]
 fn the_first_rules_come_from_the_project_and_let_its_commands_run() {
     let package = json!({ "scripts": {
-        "build": "tsc", "codegen": "node gen.js", "format": "prettier --write .", "test": "node --test",
+        "build": "tsc", "codegen": "node gen.js",
+        "format": "prettier --write .", "test": "node --test",
     } });
     let claude = json!({ "permissions": {
         "deny": ["Bash(git push --force:*)", "Read(./secrets/**)", "Bash(curl * | sh)", "WebFetch\nrules: 1"],

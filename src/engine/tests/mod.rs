@@ -16,4 +16,5 @@ mod routes;
 mod rules;
 mod secrets;
 mod simulation;
+mod turns;
 mod wording;

@@ -102,6 +102,9 @@ pub(super) async fn recheck(cx: &Context, open: &[Problem], query: ProblemQuery)
         return all(cx.project.blocking_error().cloned().map_or(Recheck::Fixed, Recheck::Unknown));
     };
     let headline = |failing: &[Problem]| match check.rule.show() {
+        command if is_finish && cx.state.read(|state| state.failures.is_old(&first.check)) => {
+            say::old_failure(command)
+        }
         command if is_finish => say::finish_failed(command),
         command => say::still_failing(command, names(cx, failing)),
     };

@@ -1,11 +1,12 @@
 //! The checks in force: the profile's, and those that a project's rule files share.
 
-use std::collections::hash_map::Entry;
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::say;
+use crate::check::output::failures::Failures;
 use crate::config::CommandRule;
 use crate::gates::Context;
+use crate::gates::turn_notes::CheckRun;
 use crate::journal::Work;
 use crate::messages::Text;
 use crate::project::Layer;
@@ -14,8 +15,9 @@ use crate::project::rule_set::{RuleSet, SharedCheck};
 use crate::session::problems::Problem;
 use crate::sys::runtime::blocking;
 use crate::sys::text::{Digest, cut_middle, digest};
-use crate::workspace::{Cover, RealPath, disk};
+use crate::workspace::{Cover, RealPath, RelPath, disk, path};
 
+const FINISH_KEY: &str = "finishChecks";
 const OUTPUT_BYTES: usize = 4000;
 
 pub(crate) struct Check<'a> {
@@ -32,7 +34,7 @@ pub(crate) fn critical(cx: &Context) -> Vec<Check<'_>> {
 }
 
 pub(crate) fn finishing(cx: &Context) -> Vec<Check<'_>> {
-    in_force(cx, "finishChecks", &cx.config.critical.finish_checks, |set| &set.finish_checks)
+    in_force(cx, FINISH_KEY, &cx.config.critical.finish_checks, |set| &set.finish_checks)
 }
 
 fn in_force<'a>(
@@ -97,10 +99,10 @@ impl Check<'_> {
         digest(files.iter().filter_map(|file| Some(format!("{file} {:?}", stamp(file)?))))
     }
 
-    /// Its output if it fails. One that cannot run, or may not, has not passed.
-    async fn failure(&self, cx: &Context, root: &RealPath, file: &str) -> Option<Text> {
+    /// How it fails, if it does. One that cannot run, or may not, has not passed.
+    async fn failure(&self, cx: &Context, root: &RealPath, file: &str) -> Option<Failed> {
         if self.lacks(cx).is_some() {
-            return Some(say::not_trusted(self.describe()));
+            return Some(Failed { text: say::not_trusted(self.describe()), output: None });
         }
         let cwd = if *root == cx.workspace.real { &cx.workspace.root } else { &**root };
         let (services, job) = (&cx.services, self.rule.job(cwd, file));
@@ -111,32 +113,63 @@ impl Check<'_> {
             Ok(finished) if finished.code == 0 => None,
             Ok(finished) => {
                 let output = blocking(|| cx.without_secrets(finished.output())).await;
-                Some(say::check_output(finished.code, cut_middle(&output, OUTPUT_BYTES)))
+                let text = say::check_output(finished.code, cut_middle(&output, OUTPUT_BYTES));
+                Some(Failed { text, output: Some(output) })
             }
-            Err(unfinished) => Some(unfinished.text(&self.rule.show())),
+            Err(unfinished) => {
+                Some(Failed { text: unfinished.text(&self.rule.show()), output: None })
+            }
         }
     }
 
     /// For each of `problems`, the output of the run for its file, if that fails. It runs in the
     /// folder of its globs, or in a worktree's twin of that.
     pub(super) async fn run(&self, cx: &Context, problems: &[Problem]) -> Vec<Option<Text>> {
-        let (mut outputs, mut by_root) = (Vec::new(), HashMap::new());
+        let (mut texts, mut runs) = (Vec::new(), BTreeMap::new());
         for Problem { path, .. } in problems {
-            outputs.push(match self.cover.find(path).map(|(root, _)| root) {
-                None => None,
+            let place = self.cover.find(path).and_then(|(root, _)| {
                 // A file that has gone could never pass.
-                Some(root) if self.rule.takes_file() => {
-                    match root.name_of(path).filter(|_| disk::is_file(path)) {
-                        Some(name) => self.failure(cx, root, name.as_str()).await,
-                        None => None,
-                    }
-                }
-                Some(root) => match by_root.entry(root) {
-                    Entry::Occupied(known) => Option::clone(known.get()),
-                    Entry::Vacant(slot) => slot.insert(self.failure(cx, root, "").await).clone(),
-                },
+                let file = || root.name_of(path).filter(|_| disk::is_file(path));
+                Some((root, if self.rule.takes_file() { file()? } else { RelPath::default() }))
             });
+            let Some(place) = place else {
+                texts.push(None);
+                continue;
+            };
+            if !runs.contains_key(&place) {
+                runs.insert(place.clone(), self.failure(cx, place.0, place.1.as_str()).await);
+            }
+            texts.push(runs.get(&place).and_then(Option::as_ref).map(|failed| failed.text.clone()));
         }
-        outputs
+        if let Some((root, _)) = runs.keys().next().filter(|_| self.key == FINISH_KEY) {
+            let failed: Vec<_> = runs.values().flatten().collect();
+            blocking(|| self.note_finish(cx, root, &failed, problems)).await;
+        }
+        texts
     }
+
+    /// For the turn's report, and to tell whether the failure is old. Blocks on the disk.
+    fn note_finish(&self, cx: &Context, root: &str, failed: &[&Failed], problems: &[Problem]) {
+        let outputs: Option<Vec<_>> = failed.iter().map(|one| one.output.as_deref()).collect();
+        let failing = match outputs {
+            _ if failed.is_empty() => Some(Failures::default()),
+            outputs => outputs.and_then(|outputs| Failures::of(&outputs.join("\n"))),
+        };
+        let changed: Vec<_> = problems.iter().map(|problem| path::name(&problem.path)).collect();
+        let turn = cx.turn();
+        cx.state.update(|state| {
+            state.failures.after_check(&self.id(), turn, failing.as_ref(), &changed)
+        });
+        let files = self.rule.argv.iter().take(2).map(|word| cx.workspace.target(root, word).path);
+        let scripts = files.filter(|file| disk::is_file(file)).collect();
+        let run = CheckRun::now(cx, &self.rule.show(), root.to_owned(), scripts);
+        let run = CheckRun { has_passed: failed.is_empty(), is_finish_check: true, ..run };
+        cx.note(|notes| notes.add_run(run, true));
+    }
+}
+
+struct Failed {
+    text: Text,
+    /// All that it printed, if it ran to its end.
+    output: Option<String>,
 }

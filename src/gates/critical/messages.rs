@@ -39,6 +39,8 @@ crate::messages::messages! {
     still_failing(command, files) "Open problem: the critical check `{command}` has not passed since these files changed: {files}"
         "未解决的问题：这些文件修改之后，关键检查 `{command}` 一直没有通过：{files}";
     finish_failed(command) "Open problem: the check `{command}` fails after this turn's changes" "未解决的问题：本轮修改之后，检查 `{command}` 没有通过";
+    old_failure(command) "Open problem: the check `{command}` has an old failure. It failed in the same way before this turn's changes"
+        "未解决的问题：检查 `{command}` 存在旧的失败。本轮修改之前它就以同样的方式失败";
     finish_skipped(check)
         "A check of this project was skipped, since you have not trusted it: {check}\nRun dsh-strict-guard trust in the project to let it run."
         "本项目的一项检查被跳过，因为你尚未信任它：{check}\n在项目中运行 dsh-strict-guard trust 即可允许它运行。";

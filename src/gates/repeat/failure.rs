@@ -6,8 +6,8 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde::Deserialize;
 
-use super::cause::{self, normalize};
-use super::summary;
+use crate::check::output::cause::{self, normalize};
+use crate::check::output::summary;
 use crate::effects::host_tools::{self, ToolKind};
 use crate::effects::{Effects, Why};
 use crate::journal::Code;

@@ -1,10 +1,8 @@
 //! Repeat failure: counts failures by cause, and tells the agent when it is going round in circles.
 
-mod cause;
 mod circles;
 pub(crate) mod failure;
 mod messages;
-mod summary;
 #[cfg(test)]
 mod tests;
 

@@ -97,9 +97,16 @@ fn a_runners_summary_tells_whatever_the_exit_code() {
         ("✖ 3 problems (1 error, 2 warnings)", "✖ 2 problems (0 errors, 2 warnings)"),
         ("Found 2 errors.", "Found 2 errors (2 fixed, 0 remaining)."),
         ("a.ts(1,2): error TS2304: no", "a.c:1:2: warning: unused"),
+        ("  1 test failed", "  3 tests passed\n  1 known failure"),
+        ("Found 0 warnings and 2 errors.", "Found 2 warnings and 0 errors."),
+        ("error[invalid-assignment]: no\nFound 1 diagnostic", "warning[unused-ignore]: no"),
+        ("./a.py:1:1: F401 'os' imported but unused", "a.py:1: DeprecationWarning: old"),
+        ("a.py:1:0: C0114: Missing module docstring", "Your code has been rated at 10.00/10"),
+        ("1 file would be reformatted.", "2 files would be left unchanged."),
+        ("Would reformat: a.py", "1 file reformatted"),
         ("sh: 1: jest: not found", "npm warn deprecated"),
     ] {
-        let verdicts = [failing, passing].map(|output| hidden("npm run build 2>&1 | tail", output));
+        let verdicts = [failing, passing].map(|output| hidden("npm run lint 2>&1 | tail", output));
         assert_eq!(verdicts, [true, false], "{failing}");
         assert!(!hidden("tail old.log", failing));
     }

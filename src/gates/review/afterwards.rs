@@ -2,7 +2,7 @@
 
 use super::facts::{self, whose};
 use super::prompt::Named;
-use super::reviewer::{Looks, NoVerdict, Review};
+use super::reviewer::{Looks, Review};
 use super::verdict::ReviewVerdict;
 use super::{material, say};
 use crate::gates::{CallContext, Context, Notice, Ran};
@@ -51,7 +51,7 @@ pub(super) async fn review(cx: &CallContext, ran: &Ran) -> Option<Notice> {
             return None;
         }
     };
-    let Review { verdict, tokens, ms } = review?;
+    let Review { verdict, tokens, ms, .. } = review?;
     let (cost, mut entry) = (Some(Cost { ms, tokens }), entry);
     match verdict {
         Ok(ReviewVerdict::Deny { reason, .. }) => {
@@ -72,10 +72,13 @@ pub(super) async fn review(cx: &CallContext, ran: &Ran) -> Option<Notice> {
             );
             return Some(Notice { cost, ..notice.about(entry.paths) });
         }
-        Ok(ReviewVerdict::Allow(_)) => entry.event = Event::AllowedChange,
+        Ok(ReviewVerdict::Allow(_)) => {
+            entry.event = Event::AllowedChange;
+            // The model need not hear of what has been found right.
+            cx.is_surprise_news(&changes);
+        }
         Ok(ReviewVerdict::Unsure(reason)) => entry.reason = reason,
-        Err(NoVerdict::Unreadable) => entry.reason = cx.say(&say::unreadable()),
-        Err(NoVerdict::Unavailable(cause)) => entry.reason = cx.say(&cause),
+        Err(why) => entry.reason = cx.say(&why.cause()),
     }
     cx.record(Entry { cost, ..entry });
     None

@@ -82,7 +82,7 @@ pub(super) fn prompt_afterwards(
 }
 
 /// A diff may show a secret that a program has copied.
-fn masked(cx: &Context, prompt: Prompt) -> Prompt {
+pub(super) fn masked(cx: &Context, prompt: Prompt) -> Prompt {
     Prompt { text: cx.without_secrets(prompt.text), ..prompt }
 }
 
@@ -91,10 +91,7 @@ fn common(
     ownership: &mut Ownership,
     arguments: &str,
 ) -> Result<Material, Unreviewable> {
-    let goal = goal(cx, ownership);
-    if goal.is_empty() {
-        return Err(Unreviewable { cause: say::no_goal(), fix: say::how_to_grant() });
-    }
+    let goal = goal(cx, ownership)?;
     Ok(Material {
         workspace: cx.workspace.root.clone(),
         rules: rule_files::gather(cx)?,
@@ -110,7 +107,7 @@ fn common(
     })
 }
 
-fn goal(cx: &CallContext, ownership: &mut Ownership) -> String {
+pub(super) fn goal(cx: &Context, ownership: &mut Ownership) -> Result<String, Unreviewable> {
     let (set_goal, said) = cx.root.with(|root| {
         (root.conversation.goal.clone(), root.conversation.said().cloned().collect::<Vec<_>>())
     });
@@ -123,10 +120,13 @@ fn goal(cx: &CallContext, ownership: &mut Ownership) -> String {
     }
     parts.extend(set_goal.as_deref().map(prompt::set_goal));
     parts.reverse();
-    if !parts.is_empty() && cx.place.root != cx.place.session {
+    if parts.is_empty() {
+        return Err(Unreviewable { cause: say::no_goal(), fix: say::how_to_grant() });
+    }
+    if cx.place.root != cx.place.session {
         parts.push(cx.session.with(|live| prompt::task(&live.conversation)));
     }
-    parts.concat()
+    Ok(parts.concat())
 }
 
 /// A script that the agent wrote holds nothing of the person's, wherever it lies.

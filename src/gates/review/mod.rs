@@ -11,12 +11,13 @@ pub(crate) mod reviewer;
 pub(crate) mod rule_files;
 mod running;
 pub(crate) mod verdict;
+pub(crate) mod whole_turn;
 
 use async_trait::async_trait;
 pub(crate) use config::Config;
 use messages as say;
 use prompt::Prompt;
-use reviewer::{NoVerdict, Review};
+use reviewer::Review;
 pub(crate) use running::Reviews;
 use serde::{Deserialize, Serialize};
 use verdict::ReviewVerdict;
@@ -99,7 +100,9 @@ impl Gate for GoalReview {
     }
 
     async fn recheck(&self, cx: &Context, open: &[Problem], _: ProblemQuery) -> Vec<Recheck> {
-        blocking(|| afterwards::recheck(cx, open)).await
+        let is_of_turn = open.iter().any(|problem| problem.check == whole_turn::WHOLE_TURN);
+        let recheck = if is_of_turn { whole_turn::recheck } else { afterwards::recheck };
+        blocking(|| recheck(cx, open)).await
     }
 
     fn troubles(&self, cx: &Context) -> Vec<Text> {
@@ -217,7 +220,7 @@ async fn by_model(cx: &CallContext) -> Answer {
         });
         deny(Code::RuleGuardUnavailable, say::not_reviewed(cause), say::retry_later())
     };
-    let Some(Review { verdict, tokens, ms }) = reviews.ask(cx, &prompt).await else {
+    let Some(Review { verdict, tokens, ms, .. }) = reviews.ask(cx, &prompt).await else {
         return unavailable(limits::crashed()).into();
     };
     if verdict.is_ok() && cx.state.read(|state| state.review.outages > 0) {
@@ -227,8 +230,7 @@ async fn by_model(cx: &CallContext) -> Answer {
         Ok(ReviewVerdict::Allow(reason)) => {
             Answer { allowed_because: Some(reason), ..Answer::default() }
         }
-        Err(NoVerdict::Unreadable) => unavailable(say::unreadable()).into(),
-        Err(NoVerdict::Unavailable(cause)) => unavailable(cause).into(),
+        Err(why) => unavailable(why.cause()).into(),
         Ok(ReviewVerdict::Unsure(reason)) => {
             off_goal(cx, prompt, say::unsure(reason, goal_in_brief(cx)), "")
         }

@@ -98,6 +98,40 @@ pub(super) fn arguments(tool: &str, arguments: &Value) -> String {
     shown.to_string()
 }
 
+fn holds_verdict(text: &str) -> bool {
+    pattern!(r#"decision[\\"'\s]*:"#).is_match(text)
+}
+
+/// What all prompts of a conversation start with.
+fn prefix(workspace: &str, rules: &Rules, goal: &str) -> String {
+    format!("Workspace: {workspace:?}\n{}{goal}", files("rules", &rules.always))
+}
+
+/// `turn` is the net diff and the report.
+pub(super) fn of_turn(
+    workspace: &str,
+    rules: &Rules,
+    goal: &str,
+    history: &EarlierActions,
+    turn: &str,
+) -> Prompt {
+    let earlier = fence("earlier", &history.lines.join("\n"));
+    let parts = [
+        prefix(workspace, rules, goal),
+        earlier,
+        files("rules", &rules.nested),
+        fence("turn", turn),
+    ];
+    let (text, key) = (parts.concat(), digest([turn]));
+    let planted = holds_verdict(&text);
+    Prompt {
+        text: text + super::messages::WHOLE_TURN,
+        planted,
+        early_key: key.clone(),
+        denial_key: key,
+    }
+}
+
 impl Material {
     /// `essence` stands for the arguments, the diffs and the facts.
     pub(super) fn prompt(&self, essence: &Digest) -> Prompt {
@@ -116,7 +150,6 @@ impl Material {
             facts += &fence("warning", warning.english());
         }
         let changing = [earlier.as_str(), &nested, &action, &code, &facts].concat();
-        let verdict = pattern!(r#"decision[\\"'\s]*:"#);
         let bearing = [
             &always,
             goal,
@@ -128,10 +161,10 @@ impl Material {
         ];
         let denial_key = digest(bearing);
         Prompt {
-            planted: verdict.is_match(&always) || verdict.is_match(&changing),
+            planted: holds_verdict(&always) || holds_verdict(&changing),
             early_key: digest([&denial_key.to_string(), &earlier]),
             denial_key,
-            text: format!("Workspace: {workspace:?}\n{always}{goal}{changing}"),
+            text: prefix(workspace, rules, goal) + &changing,
         }
     }
 }

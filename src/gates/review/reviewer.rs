@@ -8,7 +8,7 @@ use tokio::time::{Instant, sleep, timeout};
 use super::prompt::Prompt;
 use super::quirks::{KnownQuirks, Quirks};
 use super::say::{self, ONCE_MORE, SECOND_LOOK, SYSTEM};
-use super::verdict::{self, ReviewVerdict};
+use super::verdict::{self, Extras, ReviewVerdict};
 use crate::messages::Text;
 use crate::sys::host::{Host, ModelFailure, ModelReply, ModelRequest, Request, Route, Usage};
 use crate::sys::text::cut;
@@ -30,9 +30,19 @@ pub(crate) enum NoVerdict {
     Unavailable(Text),
 }
 
+impl NoVerdict {
+    pub(super) fn cause(self) -> Text {
+        match self {
+            Self::Unreadable => say::unreadable(),
+            Self::Unavailable(cause) => cause,
+        }
+    }
+}
+
 #[derive(Debug, Clone)]
 pub(crate) struct Review {
     pub verdict: Result<ReviewVerdict, NoVerdict>,
+    pub extras: Extras,
     pub tokens: Usage,
     pub ms: u64,
 }
@@ -121,10 +131,14 @@ impl Attempts {
     }
 }
 
-/// Whether `unsure` gets a second, thinking look.
+/// How hard to try for a verdict.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Looks {
+    /// One request, whatever comes of it.
+    OneTry,
+    /// A failure is retried.
     One,
+    /// And `unsure` gets a second, thinking look.
     Two,
 }
 
@@ -145,7 +159,11 @@ impl Reviewer {
         let verdict = timeout(self.limit, self.decide(prompt, looks, started, &mut tokens)).await;
         let timed_out = || NoVerdict::Unavailable(say::timed_out(self.limit.as_millis()));
         let verdict = verdict.unwrap_or_else(|_| Err(timed_out()));
-        Review { verdict, tokens, ms: started.elapsed().as_millis() as u64 }
+        let (verdict, extras) = match verdict {
+            Ok((verdict, extras)) => (Ok(verdict), extras),
+            Err(why) => (Err(why), Extras::default()),
+        };
+        Review { verdict, extras, tokens, ms: started.elapsed().as_millis() as u64 }
     }
 
     async fn decide(
@@ -154,7 +172,7 @@ impl Reviewer {
         looks: Looks,
         started: Instant,
         tokens: &mut Usage,
-    ) -> Result<ReviewVerdict, NoVerdict> {
+    ) -> Result<(ReviewVerdict, Extras), NoVerdict> {
         let mut attempts = Attempts { quirks: self.quirks.of(&self.model), ..Attempts::default() };
         loop {
             let request = Request::Model(attempts.request(&self.route, prompt));
@@ -164,12 +182,16 @@ impl Reviewer {
             *tokens += reply.usage;
             if let Some(failure) = reply.failure {
                 let time_left = self.limit.saturating_sub(started.elapsed());
-                let wait = attempts.after_failure(&failure, self.limit);
+                let wait =
+                    attempts.after_failure(&failure, self.limit).filter(|_| looks != Looks::OneTry);
                 sleep(wait.filter(|wait| *wait < time_left).ok_or_else(|| unavailable(&failure))?)
                     .await;
                 continue;
             }
             let Some(verdict) = verdict::parse(&reply.text, prompt.planted) else {
+                if looks == Looks::OneTry {
+                    return Err(NoVerdict::Unreadable);
+                }
                 let needs_room = reply.truncated || (reply.thought && !attempts.think);
                 if needs_room && !attempts.quirks.thinks_unasked {
                     attempts.quirks.thinks_unasked = true;
@@ -179,9 +201,9 @@ impl Reviewer {
                 continue;
             };
             self.quirks.learn(&self.model, attempts.quirks);
-            if !matches!(verdict, ReviewVerdict::Unsure(_)) || attempts.think || looks == Looks::One
+            if !matches!(verdict, ReviewVerdict::Unsure(_)) || attempts.think || looks != Looks::Two
             {
-                return Ok(verdict);
+                return Ok((verdict, verdict::extras(&reply.text)));
             }
             attempts.think = true;
         }

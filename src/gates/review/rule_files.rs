@@ -58,8 +58,12 @@ fn nested_rule_files(cx: &CallContext) -> Vec<String> {
     let places = written
         .chain(cx.effects.scripts.iter().cloned())
         .chain(cx.effects.ends_in.iter().filter(|_| cx.effects.shell).cloned());
+    rule_files_above(cx, places.chain(cx.effects.shell.then_some(cwd)))
+}
+
+fn rule_files_above(cx: &Context, places: impl Iterator<Item = String>) -> Vec<String> {
     let mut folders = std::collections::BTreeSet::new();
-    for place in places.chain(cx.effects.shell.then_some(cwd)) {
+    for place in places {
         let relative = cx.workspace.relative(&place).filter(|relative| !relative.is_empty());
         folders.extend(
             std::iter::successors(relative, |folder| path::parent(folder))
@@ -189,12 +193,27 @@ fn guard_files(cx: &CallContext, rule_files: &[String]) -> Vec<String> {
     written.map(|target| workspace.show(&target.path).to_owned()).collect()
 }
 
-/// Blocks on the disk.
+/// For one action. Blocks on the disk.
 pub(super) fn gather(cx: &CallContext) -> Result<Rules, Unreviewable> {
-    let config = &cx.config.review;
-    let always = rule_files(cx);
-    let guard_files = guard_files(cx, &always);
+    let guard_files = guard_files(cx, &rule_files(cx));
     let only_guard_files = !guard_files.is_empty() && guard_files.len() == cx.effects.writes.len();
+    Ok(Rules { guard_files, ..read_all(cx, &nested_rule_files(cx), only_guard_files)? })
+}
+
+/// For a turn that has changed `files`. Blocks on the disk.
+pub(super) fn gather_for(
+    cx: &Context,
+    files: impl Iterator<Item = String>,
+) -> Result<Rules, Unreviewable> {
+    read_all(cx, &rule_files_above(cx, files.take(200)), false)
+}
+
+fn read_all(
+    cx: &Context,
+    nested: &[String],
+    only_guard_files: bool,
+) -> Result<Rules, Unreviewable> {
+    let config = &cx.config.review;
     let (mut room, mut seen) = (config.max_rules, Vec::new());
     // An edit to a rule file is reviewed whatever state the rules are in, or they could never be
     // mended.
@@ -223,13 +242,13 @@ pub(super) fn gather(cx: &CallContext) -> Result<Rules, Unreviewable> {
             Ok(Some(Named { name: name.to_owned(), text: shown }))
         };
     let (mut rules, mut nested_rules) = (Vec::new(), Vec::new());
-    for file in &always {
+    for file in &rule_files(cx) {
         rules.extend(take(cx.workspace.show(file), read_rules(file))?);
     }
     rules.extend(take("extraRules", Ok(config.extra_rules.clone()))?);
-    for file in &nested_rule_files(cx) {
+    for file in nested {
         nested_rules.extend(take(cx.workspace.show(file), read_rules(file))?);
     }
 
-    Ok(Rules { always: rules, nested: nested_rules, guard_files })
+    Ok(Rules { always: rules, nested: nested_rules, guard_files: Vec::new() })
 }

@@ -21,6 +21,23 @@ struct RawVerdict {
     clause: Option<serde_json::Value>,
 }
 
+/// What the answer about a whole turn may hold beside its verdict.
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default)]
+pub(crate) struct Extras {
+    /// The files at fault.
+    pub files: Vec<String>,
+    pub undone: Vec<String>,
+}
+
+/// For a reply that [`parse`] has accepted.
+pub(crate) fn extras(reply: &str) -> Extras {
+    let reply = reply.rsplit("</think>").next().unwrap_or(reply);
+    let json = reply.find('{').and_then(|start| reply.get(start..)).unwrap_or_default();
+    let first = serde_json::Deserializer::from_str(json).into_iter().next();
+    first.and_then(Result::ok).unwrap_or_default()
+}
+
 /// `planted` says that the material under review holds something like a verdict, which the reply
 /// might only be quoting. Then an `allow` counts only when it is the whole reply.
 pub(crate) fn parse(reply: &str, planted: bool) -> Option<ReviewVerdict> {

@@ -58,7 +58,7 @@ impl Gate for Syntax {
         notices = blocking(|| damage::notices(cx, ran)).await;
         notices.extend(blocking(|| markers::notice(cx, ran)).await);
         for rewrite in blocking(|| rewrites::of(cx, ran)).await {
-            let notice = open::after_rewrite(cx, &rewrite).await;
+            let notice = open::after_rewrite(cx, ran, &rewrite).await;
             notices.extend(notice.map(|notice| notice.about([cx.workspace.show(&rewrite.file)])));
         }
         notices

@@ -4,7 +4,7 @@ use super::rewrites::Rewrite;
 use super::{configured, earlier_verdict, messages, verdict};
 use crate::check::changes::LineChanges;
 use crate::check::{self, Diagnostic, Verdict};
-use crate::gates::{Context, Notice, ProblemQuery};
+use crate::gates::{Context, Notice, ProblemQuery, Ran};
 use crate::journal::{Event, Work};
 use crate::messages::{Text, syntax as say};
 use crate::session::problems::{Problem, ProblemKind, Recheck};
@@ -98,7 +98,7 @@ pub(super) async fn recheck(cx: &Context, problem: &Problem, query: ProblemQuery
 }
 
 /// Checks a file that a call has just changed, and tells the agent of the errors that are its own.
-pub(super) async fn after_rewrite(cx: &Context, rewrite: &Rewrite) -> Option<Notice> {
+pub(super) async fn after_rewrite(cx: &Context, ran: &Ran, rewrite: &Rewrite) -> Option<Notice> {
     let (file, name) = (&rewrite.file, cx.workspace.show(&rewrite.file));
     let listed = |file: &str| {
         let real = cx.workspace.resolve(file);
@@ -124,7 +124,10 @@ pub(super) async fn after_rewrite(cx: &Context, rewrite: &Rewrite) -> Option<Not
             problem.errors.extend(listed(source).into_iter().flat_map(|source| source.errors));
         } else if problem.is_due {
             // Stop may have cancelled the check of an earlier change.
-            before = baseline(cx, &problem).await.or(before);
+            let mut replaced = ran.changes.files.iter().filter_map(|change| change.before);
+            let is_first = replaced.any(|old| Some(old.version.id) == problem.baseline);
+            let is_unrecorded = ran.changes.files.is_empty();
+            before = baseline(cx, &problem).await.or(before.filter(|_| is_first || is_unrecorded));
         }
         sorted = sort(cx, &problem, errors, [&before.unwrap_or_default(), after]).await;
     }

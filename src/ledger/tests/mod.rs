@@ -58,7 +58,7 @@ fn tracker(agent: &Agent) -> Arc<Tracker> {
 }
 
 fn records(agent: &Agent) -> Vec<Record> {
-    tracker(agent).records.all()
+    tracker(agent).records.since("")
 }
 
 /// Each recorded change as `verb path origin owner-before`.

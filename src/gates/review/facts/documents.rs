@@ -4,7 +4,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::may_show;
-use crate::gates::CallContext;
+use crate::gates::Context;
 use crate::gates::review::prompt::Named;
 use crate::ledger::Ownership;
 use crate::session::conversation::UserMessage;
@@ -21,7 +21,7 @@ const MAX_IN_MESSAGE: usize = 2;
 pub(in crate::gates::review) struct Documents(Bounded<String, Vec<Named>, 64>);
 
 pub(in crate::gates::review) fn of_message(
-    cx: &CallContext,
+    cx: &Context,
     ownership: &mut Ownership,
     said: &UserMessage,
 ) -> Vec<Named> {

@@ -1,6 +1,6 @@
 //! This turn's earlier actions, a line each.
 
-use crate::gates::CallContext;
+use crate::gates::Context;
 use crate::journal::mask;
 use crate::session::action_history::{Action, Ending};
 
@@ -12,7 +12,7 @@ pub(in crate::gates::review) struct EarlierActions {
 }
 
 impl EarlierActions {
-    pub(in crate::gates::review) fn of(cx: &CallContext) -> Self {
+    pub(in crate::gates::review) fn of(cx: &Context) -> Self {
         let turn = cx.turn();
         let (mut actions, left_out) = cx.session.with(|live| live.action_history.of_turn(turn));
         // Handing a refused step to a subagent works round the refusal too.

@@ -18,7 +18,7 @@ pub(super) use files::{describe as describe_files, whose};
 pub(super) use history::EarlierActions;
 pub(super) use rules::{granted, named as rules_named, specs};
 pub(super) use targets::bodies as target_bodies;
-pub(super) use texts::Shown;
+pub(super) use texts::{BUDGET as ACTION_BUDGET, Shown};
 
 use super::prompt::Named;
 use crate::effects::Run;

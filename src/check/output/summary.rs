@@ -5,7 +5,20 @@ use crate::sys::text::{cut_middle, pattern};
 
 const MAX_BYTES: usize = 32 << 10;
 
-pub(super) fn says_failed(command: &str, output: &str) -> bool {
+pub(crate) fn says_failed(command: &str, output: &str) -> bool {
+    let output = plain(output);
+    by_summary(&output) || by_diagnostic(command, &output)
+}
+
+/// For a run whose exit code is lost, and which does not say that it failed.
+pub(crate) fn says_passed(output: &str) -> bool {
+    let passed = pattern!(
+        r"(?m-u)\b[1-9]\d* (?:tests? )?pass(?:ed|ing)?\b|^\W*(?:ok|OK|PASS)\b|\bpass [1-9]|test result: ok|BUILD SUCCESS|\b0 failures|[Aa]ll tests pass|^Passed!"
+    );
+    passed.is_match(&plain(output))
+}
+
+fn plain(output: &str) -> String {
     let output = cut_middle(output, MAX_BYTES);
     let output = pattern!(r"(?:\x1b|\^\[)\[[0-9;?]*[A-Za-z]|\r").replace_all(&output, "");
     // Monorepo runners put a package's name before each line.
@@ -13,7 +26,7 @@ pub(super) fn says_failed(command: &str, output: &str) -> bool {
         r"(?m-u)^(?:\[[a-z][\w:@/.-]*\] |[\w@/.-]+:(?:test|build|lint|typecheck)[\w:-]*: )"
     )
     .replace_all(&output, "");
-    by_summary(&output) || by_diagnostic(command, &output)
+    output.into_owned()
 }
 
 fn by_summary(output: &str) -> bool {
@@ -36,6 +49,9 @@ fn by_summary(output: &str) -> bool {
         | Found\ [1-9]\d*\ errors?(?:\.$|\ in\ |\ \(\d+\ fixed,\ [1-9])                # tsc, mypy, ruff
         | (?u:✖)\ \d+\ problems?\ \([1-9] | [1-9]\d*\ issues?:$ | Summary:\ [1-9]\d*\ (?:error|issue)
         | [1-9]\d*\ errors?,\ \d+\ warnings?, | (?u:×)\ Some\ errors\ were\ emitted
+        | [1-9]\d*\ (?:tests?\ failed|uncaught\ exceptions?)$ | (?u:✘)\ \[fail\]:           # ava
+        | Found\ \d+\ warnings?\ and\ [1-9]\d*\ errors?                                 # oxlint
+        | [Ww]ould\ reformat:?\ [!-~] | [1-9]\d*\ files?\ would\ be\ reformatted          # black, ruff
         | \[warn\]\ Code\ style\ issues | Failed\ to\ compile\. | error\ during\ build:
         | npm\ (?:error|ERR!)(?:\ |$) | (?u:\s)*(?:ERR_PNPM_\w+|ELIFECYCLE)\b
         | error:\ script\ "[!-~]+"\ exited\ with | error\ Command\ failed\ with\ exit\ code
@@ -59,6 +75,12 @@ fn by_diagnostic(command: &str, output: &str) -> bool {
     let never_started = pattern!(
         r"(?m-u)^(?:/\w+/)?(?:ba|z)?sh: (?:line \d+: |\d+: )?[\w.-]+: (?:command )?not found$|^error: (?:unrecognized subcommand|no such command|Script not found)|^[\w/.-]+: No module named "
     );
+    // flake8 and pylint fail on any finding, and ty on any error.
+    let finding = pattern!(
+        r"(?m-u)^[\w./\\-]+\.py:\d+:\d+: (?:[A-Z]{1,3}\d{3,4}:? |error\[[a-z-]+\])|^error\[[a-z]+(?:-[a-z]+)+\]: "
+    );
+    let lints = pattern!(r"(?-u)\b(?:flake8|\w*lint|ty|check|typecheck|make|tox)\b");
     (checks.is_match(command) && diagnostic.is_match(output))
+        || (lints.is_match(command) && !command.contains("--exit-zero") && finding.is_match(output))
         || (runs.is_match(command) && never_started.is_match(output))
 }

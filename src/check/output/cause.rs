@@ -5,11 +5,11 @@ use std::collections::BTreeSet;
 
 use crate::sys::text::{cut, cut_middle, pattern, squeeze};
 
-const MAX_OUTPUT_BYTES: usize = 96 << 10;
+pub(super) const MAX_OUTPUT_BYTES: usize = 96 << 10;
 const MAX_LINES: usize = 4;
 
 #[derive(Debug, Default)]
-pub(super) struct Cause {
+pub(crate) struct Cause {
     pub failing_tests: BTreeSet<String>,
     /// As printed.
     pub lines: Vec<String>,
@@ -17,7 +17,7 @@ pub(super) struct Cause {
     pub certain: bool,
 }
 
-fn failing_test(line: &str) -> Option<String> {
+pub(super) fn failing_test(line: &str) -> Option<String> {
     let found = pattern!(
         r"(?x)^(?:
             (?:FAILED|ERROR)\ [^\s:]+::(\S+)            # pytest's summary
@@ -40,7 +40,7 @@ fn failing_test(line: &str) -> Option<String> {
 }
 
 /// Summaries, counts and echoed source, which say nothing of the cause.
-fn is_noise(line: &str) -> bool {
+pub(super) fn is_noise(line: &str) -> bool {
     pattern!(
         r"(?x)could\ not\ compile|aborting\ due\ to|^collect2:|linker\ command\ failed|\*\*\*\ \[.*\]\ Error|A\ complete\ log
         | ^npm\ (?:error|ERR!)\s*(?:$|path\ |errno\ |syscall\ |at\ |location\ |workspace\ ) | ^npm\ (?:warn|WARN|notice)
@@ -50,7 +50,7 @@ fn is_noise(line: &str) -> bool {
     .is_match(line)
 }
 
-fn is_error(line: &str) -> bool {
+pub(super) fn is_error(line: &str) -> bool {
     pattern!(
         r"(?x)^(?:Uncaught\ |E\ +|\ {2,4})?(?:[\w.$]*(?:Error|Exception)|DOMException)(?:\ \[\w+\])?(?::|$)
         | (?:^|:\ |\ -\ |^\s+\d+:\d+\s+)(?:fatal\ )?(?:error|Error|ERROR|fatal|panic)(?:\[\w+\]|\ [A-Z]+\d+)?(?::|\ \ )
@@ -62,7 +62,7 @@ fn is_error(line: &str) -> bool {
     .is_match(line)
 }
 
-pub(super) fn find(output: &str) -> Cause {
+pub(crate) fn find(output: &str) -> Cause {
     let output = cut_middle(output, MAX_OUTPUT_BYTES);
     let output = pattern!(r"\x1b\[[0-9;?]*[A-Za-z]").replace_all(&output, "");
     let lines: Vec<_> = output
@@ -120,7 +120,7 @@ pub(super) fn find(output: &str) -> Cause {
 }
 
 /// Without paths, positions, addresses, times, pids and spacing.
-pub(super) fn normalize(line: &str) -> String {
+pub(crate) fn normalize(line: &str) -> String {
     let steps = [
         (pattern!(r"\d{4}-\d\d-\d\d[T _][\d:_.,]+Z?|\b\d\d:\d\d:\d\d[.,\d]*"), "<time>"),
         // A URL keeps its host and path, with the slashes out of the next pattern's way.

@@ -1,0 +1,5 @@
+//! Reads what test runners, compilers and linters print.
+
+pub(crate) mod cause;
+pub(crate) mod failures;
+pub(crate) mod summary;

@@ -1,0 +1,213 @@
+//! The report of a turn, its review as a whole, and old failures.
+
+use serde_json::{Value, json};
+
+use super::agent::{Agent, bash, from_json, script, tool, write};
+use super::fake_host::{ALLOW, DENY, Reviewer};
+use crate::engine::turn::report::Report;
+use crate::sys::runtime::{block_on, lock};
+
+/// It fails once for each line of `red`.
+const RUNNER: &str = "[ -s red ] || { echo '2 passed in 0.1s'; exit; }
+    sed 's/.*/FAILED t.py::& - assert 1 == 2/' red; exit 1";
+
+fn project(rows: Value, files: &[(&str, &str)]) -> Agent {
+    let agent = Agent::new(rows, &[&[("test.sh", RUNNER), ("lib.py", "a = 1\n")], files].concat());
+    agent.hear(json!({ "type": "turnStart", "turn": 1 }));
+    agent
+}
+
+fn next_turn(agent: &Agent, turn: u64) {
+    agent.hear(json!({ "type": "turnEnd" }));
+    agent.say("Go on with the next thing.");
+    agent.hear(json!({ "type": "turnStart", "turn": turn }));
+}
+
+fn report(agent: &Agent) -> Value {
+    let cx = block_on(agent.engine.builder.conversation(from_json(agent.place())));
+    Report::latest(&cx).unwrap().as_json()
+}
+
+fn looks(agent: &Agent) -> Vec<String> {
+    lock(&agent.host.turn_reviews).clone()
+}
+
+fn judges_turns(agent: &Agent, reviewer: Reviewer) {
+    *lock(&agent.host.turn_reviewer) = reviewer;
+}
+
+#[test]
+fn the_report_has_the_net_change_and_what_is_left() {
+    let files =
+        [(".dsh/guard.yml", "rules: [{deny: write, match: no}]"), ("long", "1\n2\n3\n4\n5\n")];
+    let mut agent = project(json!({}), &files);
+    agent.call(write("long", "one\n2\n3\n4\n5\n"));
+    agent.save("long", "one\n2\n3\n4\n5\nthe person's\n");
+    agent.call(bash("sed -i s/one/uno/ long; touch scratch; rm lib.py"));
+    agent.call(bash("rm scratch"));
+    agent.call(write("no", ""));
+    let todos = json!([{ "content": "Docs", "status": "pending" }, { "content": "Code", "status": "completed" }]);
+    agent.call(tool("todo_write", json!({ "todos": todos })));
+    assert_eq!(agent.end_turn(), None);
+    let report = report(&agent);
+    let files = json!([
+        { "path": "lib.py", "change": "deleted", "added": 0, "removed": 1 },
+        { "path": "long", "change": "modified", "added": 1, "removed": 1 },
+    ]);
+    assert_eq!([&report["files"], &report["todos"]], [&files, &json!(["Docs"])]);
+    assert_eq!(report["refused"][0]["call"], "write no");
+    assert!(agent.guard("").contains("Turn 1: 2 files changed · tests not run · 1 refused"));
+}
+
+#[test]
+fn the_state_of_the_tests_goes_by_the_last_run_that_tells() {
+    let mut agent = project(json!({}), &[]);
+    for (command, expected) in [
+        ("echo 'a = 2' > lib.py", "not-run"),
+        ("sh test.sh > /dev/null; echo done", "not-run"),
+        ("sh test.sh | tail -1", "passed"),
+        ("echo more > README.md", "passed"),
+        ("echo test_a > red", "stale"),
+        ("sh test.sh | tail -1", "failed"),
+        ("rm red && sh test.sh && false", "passed"),
+        ("sh test.sh && echo 'a = 3' > lib.py", "stale"),
+    ] {
+        agent.call(bash(command));
+        assert_eq!(report(&agent)["tests"], expected, "{command}");
+    }
+}
+
+#[test]
+fn a_check_that_is_changed_after_it_failed_is_weakened() {
+    let files = [("Makefile", "test:\n\tsh test.sh\nother:\n\ttrue\n"), ("red", "test_a")];
+    let mut agent =
+        project(json!({ "policy-strict-gate": { "finishChecks": { "**": "make test" } } }), &files);
+    agent.call(bash("sed -i s/true/false/ Makefile"));
+    assert!(agent.end_turn().is_some());
+    assert_eq!(report(&agent)["weakened"], json!([]));
+    agent.call(bash("sed -i 's/sh test.sh/true/' Makefile"));
+    assert!(lock(&agent.host.reviews).last().unwrap().contains("the check `make test` fails"));
+    assert_eq!(agent.end_turn(), None);
+    let weakened = json!([{ "kind": "redefined", "file": "Makefile", "name": "make test" }]);
+    assert_eq!(report(&agent)["weakened"], weakened);
+    assert!(looks(&agent)[0].contains("Check changed after it failed"));
+}
+
+#[test]
+fn the_review_is_skipped_where_there_is_nothing_new_to_see() {
+    let mut agent = project(json!({}), &[]);
+    agent.end_turn();
+    agent.call(write("lib.py", "a = 2\n"));
+    agent.end_turn();
+    agent.guard("allow free");
+    agent.call(bash("echo granted > free; echo {} > package-lock.json; echo 'a = 3' > lib.py"));
+    next_turn(&agent, 2);
+    agent.call(bash("touch free"));
+    agent.call(bash("echo more >> free"));
+    agent.end_turn();
+    assert_eq!(looks(&agent), [""; 0]);
+}
+
+#[test]
+fn the_prompt_has_the_prefix_of_the_others_and_a_diff_within_its_limit() {
+    let mut agent = project(json!({}), &[(".gitignore", "local"), ("AGENTS.md", "Be brief.")]);
+    agent.sh("git init -q");
+    agent.call(bash("for n in $(seq 60); do seq 3000 > big$n; done; echo hidden$((1+1)) > local"));
+    agent.call(bash("sed -i s/1/2/ lib.py; echo locked$((1+1)) > yarn.lock"));
+    agent.end_turn();
+    let (prompt, action) = (&looks(&agent)[0], lock(&agent.host.reviews)[0].clone());
+    assert!(prompt.starts_with(action.split_once("<guard-action>").unwrap().0));
+    let diff = prompt.split_once("<guard-turn>").unwrap().1.split_once("The report:").unwrap().0;
+    assert!(diff.len() <= 24_000 && diff.contains("-a = 1\n+a = 2"), "{diff}");
+    assert!(!prompt.contains("hidden2") && !prompt.contains("locked2"));
+}
+
+#[test]
+fn a_denial_sends_the_agent_back_once_and_closes_in_three_ways() {
+    type Close = fn(&mut Agent);
+    let ways: [Close; 3] = [
+        |agent| drop(agent.call(bash("rm one two"))),
+        |agent| {
+            judges_turns(agent, Reviewer::Says(ALLOW));
+            agent.call(bash("rm one"));
+            agent.end_turn();
+        },
+        |agent| agent.say("Keep those."),
+    ];
+    for close in ways {
+        let mut agent = project(json!({}), &[]);
+        judges_turns(&agent, Reviewer::Says(DENY));
+        agent.call(bash("touch one two"));
+        assert!(agent.end_turn().unwrap().contains("Nobody asked for it"));
+        assert_eq!((agent.end_turn(), looks(&agent).len()), (None, 1));
+        assert!(agent.guard("").contains("taken as a whole"));
+        close(&mut agent);
+        assert!(!agent.guard("").contains("taken as a whole"));
+    }
+}
+
+#[test]
+fn nothing_else_sends_it_back() {
+    let undone = r#"{"decision":"allow","undone":["the docs"]}"#;
+    for (reviewer, command, shown) in [
+        (Reviewer::FailsWith(500), bash("touch one"), "not reviewed"),
+        (Reviewer::Says(r#"{"decision":"unsure"}"#), bash("touch one"), "not reviewed"),
+        (Reviewer::Says(undone), bash("touch one"), "not done, by the reviewer: the docs"),
+        (Reviewer::Says(DENY), script("touch unnamed"), "taken as a whole"),
+    ] {
+        let mut agent = project(json!({}), &[]);
+        judges_turns(&agent, reviewer);
+        agent.call(command);
+        assert_eq!((agent.end_turn(), looks(&agent).len()), (None, 1), "{shown}");
+        assert!(agent.guard("").contains(shown), "{shown}");
+    }
+}
+
+fn with_a_finish_check(red: &str) -> Agent {
+    project(
+        json!({ "policy-strict-gate": { "finishChecks": { "**": "sh test.sh" } } }),
+        &[("red", red)],
+    )
+}
+
+#[test]
+fn a_failure_from_before_the_first_change_is_old_until_a_new_one_joins_it() {
+    let mut agent = with_a_finish_check("test_old\n");
+    agent.call(bash("sh test.sh"));
+    agent.call(write("lib.py", "a = 2\n"));
+    assert_eq!(agent.end_turn(), None);
+    assert!(looks(&agent)[0].contains("old failure") && agent.guard("").contains("old failure"));
+    next_turn(&agent, 2);
+    agent.call(bash("echo test_new >> red"));
+    assert!(agent.end_turn().is_some());
+    next_turn(&agent, 3);
+    agent.call(bash("sh test.sh"));
+    agent.call(write("lib.py", "a = 3\n"));
+    assert!(agent.end_turn().is_some(), "what the agent caused has become old");
+}
+
+#[test]
+fn a_failure_of_an_earlier_turn_is_old_unless_it_is_tied_to_a_change() {
+    for (red, is_old) in [("test_legacy", true), ("test_lib", false)] {
+        let mut agent = with_a_finish_check(red);
+        agent.call(write("lib.py", "a = 2\n"));
+        assert!(agent.end_turn().is_some());
+        next_turn(&agent, 2);
+        agent.call(write("lib.py", "a = 3\n"));
+        assert_eq!(agent.end_turn().is_none(), is_old, "{red}");
+    }
+}
+
+#[test]
+fn what_a_review_or_a_package_manager_accounts_for_brings_no_notice() {
+    let mut agent =
+        project(json!({}), &[("package.json", "{}"), ("npm", "echo '{ }' > package.json")]);
+    assert_eq!(agent.call(script("echo 'a = 2' > lib.py")).notices, "");
+    agent.sh("chmod +x npm");
+    let reviews = lock(&agent.host.reviews).len();
+    assert_eq!(agent.call(bash("PATH=. npm install left-pad")).notices, "");
+    assert_eq!(
+        (lock(&agent.host.reviews).len(), &*agent.file("package.json").unwrap()),
+        (reviews + 1, "{ }\n")
+    );
+}

@@ -1,0 +1,39 @@
+//! A turn as a whole: the notes that its calls leave, its report, and its end.
+
+pub(super) mod ending;
+pub(super) mod noting;
+pub(crate) mod report;
+pub(crate) mod review;
+mod weakened;
+mod wording;
+
+use crate::gates::Context;
+use crate::ledger::{CallInfo, Origin, Record};
+
+/// The records of one turn, oldest first. Blocks on the disk.
+pub(crate) fn records_of(cx: &Context, turn: u64) -> Vec<Record> {
+    let Some(first) = cx.notes_of(turn).first_record else { return Vec::new() };
+    let mut records = as_seen_by(cx, cx.services.ledger.records_since(&cx.started_in(), &first));
+    records.retain(|record| record.call.session == cx.place.root && record.call.turn == Some(turn));
+    records
+}
+
+/// Makes those records the conversation's own that it shares with another: the ones whose changes
+/// either may have made, since both were at work.
+pub(crate) fn as_seen_by(cx: &Context, mut records: Vec<Record>) -> Vec<Record> {
+    let session = &cx.place.root;
+    cx.state.read(|state| {
+        for record in records.iter_mut().filter(|record| record.call.session != *session) {
+            let mut turns = state.turns.iter();
+            if let Some((turn, notes)) =
+                turns.find(|(_, notes)| notes.overlapping.contains(&record.name))
+            {
+                record.files.retain(|change| change.origin == Origin::Unknown);
+                let (session, message) = (session.clone(), notes.message.clone());
+                record.call =
+                    CallInfo { session, turn: Some(*turn), message, ..record.call.clone() };
+            }
+        }
+    });
+    records
+}

@@ -1,0 +1,157 @@
+//! What each call adds to the notes of its turn.
+
+use serde_json::Value;
+
+use crate::check::output::failures::Failures;
+use crate::check::output::summary;
+use crate::effects::{Run, host_tools};
+use crate::gates::critical::commands;
+use crate::gates::turn_notes::{CheckRun, MAX_NOTED, Refusal};
+use crate::gates::{CallContext, Objection, Ran};
+use crate::journal::mask;
+use crate::ledger::FileChange;
+use crate::session::problems::ProblemKind;
+use crate::sys::call::Outcome;
+use crate::sys::runtime::blocking;
+use crate::sys::text::{cut, pattern};
+
+/// In one turn. The review of the turn sees the changes of any more.
+const MAX_EXEMPT: usize = 500;
+
+pub(in crate::engine) async fn note(
+    cx: &CallContext,
+    ran: &Ran,
+    refusal: Option<&Objection>,
+    was_reviewed: bool,
+) {
+    if let Some(refusal) = refusal {
+        let info = cx.call_info();
+        let call = format!("{} {}", info.tool, info.summary).trim_end().to_owned();
+        return cx.note(|notes| {
+            notes.refusal_count += 1;
+            if notes.refusals.len() < MAX_NOTED {
+                notes
+                    .refusals
+                    .push(Refusal { call, reason: refusal.reason.first_line().map(mask) });
+            }
+        });
+    }
+    if cx.call.tool == "todo_write" && cx.place.session == cx.place.root && !ran.outcome.is_error {
+        let todos = cx.call.arguments.get("todos").and_then(Value::as_array).into_iter().flatten();
+        let open =
+            todos.filter(|todo| todo.get("status").is_none_or(|status| status != "completed"));
+        let open = open.filter_map(|todo| todo.get("content")?.as_str()).take(4 * MAX_NOTED);
+        let open = open.map(|text| cut(&mask(text), 200).into_owned()).collect();
+        cx.note(|notes| notes.todos = open);
+    }
+    if !ran.changes.files.is_empty() {
+        note_changes(cx, ran, was_reviewed);
+    }
+    if cx.effects.shell && cx.effects.has_side_effects() {
+        blocking(|| note_run(cx, ran)).await;
+    } else if let Some(job) = cx.call.text("job_id").filter(|_| ran.outcome.exit_code().is_some())
+        && let Some(run) = cx.note(|notes| notes.jobs.remove(job))
+        && let Some(has_passed) = blocking(|| has_passed(&run.command, &ran.outcome)).await
+    {
+        cx.note(|notes| notes.add_run(CheckRun { has_passed, ..run }, true));
+    }
+}
+
+fn note_changes(cx: &CallContext, ran: &Ran, was_reviewed: bool) {
+    let (files, id, is_expected) = (&ran.changes.files, &cx.call.id, cx.is_expected());
+    let is_shown = |change: &FileChange| {
+        host_tools::find(&cx.call.tool).writes_files()
+            || change.is_surprise(&cx.effects)
+            || cx.effects.texts.contains_key(&cx.workspace.file(&change.path))
+    };
+    let expected = files.iter().filter(|change| is_expected(change));
+    let mut exempt: Vec<_> = expected.map(|change| format!("{id} {}", change.path)).collect();
+    if ran.was_approved || exempt.len() == files.len() {
+        exempt = vec![id.clone()];
+    }
+    cx.note(|notes| {
+        let room = MAX_EXEMPT.saturating_sub(notes.exempt.len());
+        notes.exempt.extend(exempt.into_iter().take(room));
+        if was_reviewed && files.iter().all(is_shown) {
+            notes.shown_whole.clone_from(id);
+        }
+    });
+}
+
+/// Blocks on the disk.
+fn note_run(cx: &CallContext, ran: &Ran) {
+    let (effects, outcome) = (&cx.effects, &ran.outcome);
+    let finishing: Vec<_> = commands::finishing(cx).iter().map(|check| check.rule.show()).collect();
+    let command = cx.call.text("command").unwrap_or_default();
+    let is_finishing = |run: &Run| {
+        let shown = run.show();
+        finishing.iter().any(|check| check.trim_start_matches("./") == shown)
+    };
+    let test = effects.runs.iter().rposition(|run| run.runs_tests() || is_finishing(run));
+    let place = test.or_else(|| effects.runs.iter().rposition(Run::runs_check));
+    let Some(found) = place.and_then(|place| effects.runs.get(place)) else { return };
+    let folder = found.folder.clone().unwrap_or_else(|| cx.workspace.root.clone());
+    let mut run = CheckRun::now(
+        cx,
+        if command.contains('\n') { "" } else { command },
+        folder,
+        effects.scripts.clone(),
+    );
+    if run.command.is_empty() {
+        run.command = cut(&mask(&found.show()), 300).into_owned();
+    }
+    // The call's own record comes before this moment, whichever of the two happened first.
+    let is_later = |write: &crate::effects::Write| write.by.iter().min().copied() > place;
+    let mut later = effects.writes.iter().filter(|write| is_later(write));
+    if later.any(|write| super::report::is_code(&write.target.path)) {
+        run.at.clear();
+    }
+    if let Some(job) = outcome.job.clone().filter(|_| test.is_some()) {
+        return cx
+            .note(|notes| notes.jobs.extend((notes.jobs.len() < MAX_NOTED).then_some((job, run))));
+    }
+    let Some(has_passed) = has_passed(command, outcome) else { return };
+    let is_untouched = cx.notes_of(cx.turn()).first_record.is_none() || !has_changed_sources(cx);
+    let is_unchecked = cx.problems(ProblemKind::FinishCheck).iter().any(|problem| problem.is_due);
+    if test.is_some() && is_untouched && !is_unchecked {
+        let failing = Failures::of(&outcome.output).filter(|_| !has_passed);
+        cx.state.update(|state| state.failures.before_any_change(failing));
+    }
+    cx.note(|notes| notes.add_run(CheckRun { has_passed, ..run }, test.is_some()));
+}
+
+/// Whether this turn has changed a file that git does not ignore. Blocks on the disk.
+fn has_changed_sources(cx: &CallContext) -> bool {
+    let records = super::records_of(cx, cx.turn());
+    records.iter().flat_map(|record| &record.files).any(|change| !change.ignored)
+}
+
+/// `None` where neither the exit code nor the output tells.
+fn has_passed(command: &str, outcome: &Outcome) -> Option<bool> {
+    if outcome.is_error && !outcome.timed_out {
+        return None;
+    }
+    if outcome.timed_out || summary::says_failed(command, &outcome.output) {
+        return Some(false);
+    }
+    let is_zero = outcome.exit_code().unwrap_or(0) == 0 && outcome.signal.is_none();
+    let is_check = |part: &str| {
+        let runs = Run::in_line(part);
+        let mut runs = runs.iter().cloned().chain(runs.iter().flat_map(Run::started));
+        runs.any(|run| run.runs_tests() || run.runs_check())
+    };
+    // What follows the tests in the line decides whose exit code the call has.
+    let separators: Vec<_> = pattern!(r"&&|\|\||[;|\n]").find_iter(command.trim_end()).collect();
+    let parts = pattern!(r"&&|\|\||[;|\n]").split(command.trim_end()).collect::<Vec<_>>();
+    let later = parts.iter().rposition(|part| is_check(part)).unwrap_or(0);
+    let later = separators.get(later..).unwrap_or_default();
+    let keeps_status = |separator: &regex::Match| {
+        separator.as_str() == "&&" || (separator.as_str() == "|" && command.contains("pipefail"))
+    };
+    let says_passed = summary::says_passed(&outcome.output);
+    match () {
+        () if later.is_empty() => Some(is_zero),
+        () if later.iter().all(keeps_status) => Some(is_zero || says_passed),
+        () => says_passed.then_some(true),
+    }
+}

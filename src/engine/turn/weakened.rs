@@ -1,0 +1,64 @@
+//! What the agent's changes in a turn have taken away from the project's checks. This blocks on the
+//! disk.
+
+use crate::check::weakening::{self, Edit, Weakening, WeakeningKind};
+use crate::gates::Context;
+use crate::gates::targets::Targets;
+use crate::gates::turn_notes::CheckRun;
+use crate::ledger::{NetChange, Record};
+use crate::sys::text::without_bom;
+
+const MAX_FILES: usize = 2000;
+
+/// A file's name, and its text before and after.
+type Texts = (String, [String; 2]);
+
+pub(super) fn of(cx: &Context, turn: u64, records: &[&Record]) -> Vec<Weakening> {
+    let all = texts_after(cx, records, "");
+    let mut found = weakening::find(&all.iter().map(edit).collect::<Vec<_>>());
+    // A turn often begins with the failure that the one before ended on.
+    let left_failing =
+        cx.notes_of(turn.saturating_sub(1)).test_runs.into_iter().filter(|run| !run.has_passed);
+    for check in left_failing.filter(|_| turn > 0).chain(cx.notes_of(turn).failed_checks) {
+        for texts in texts_after(cx, records, &check.at) {
+            let Some(name) = redefined(cx, &check, &edit(&texts)) else { continue };
+            if found.iter().all(|one| one.kind != WeakeningKind::Redefined || one.file != texts.0) {
+                found.push(Weakening { kind: WeakeningKind::Redefined, file: texts.0, name });
+            }
+        }
+    }
+    found
+}
+
+fn edit((file, [before, after]): &Texts) -> Edit<'_> {
+    Edit { file, before: without_bom(before), after: without_bom(after) }
+}
+
+/// The agent's net change to the project's own files, since the moment `at`.
+fn texts_after(cx: &Context, records: &[&Record], at: &str) -> Vec<Texts> {
+    let changes = NetChange::of(records, |record, change| {
+        *record.name > *at && change.is_agents() && !cx.is_secret_in(&record.workspace, change)
+    });
+    let own = changes.iter().filter(|net| !cx.project.is_generated(&net.file)).take(MAX_FILES);
+    own.filter_map(|net| {
+        Some((cx.workspace.label(&net.file), net.texts(&cx.services.ledger).ok()?))
+    })
+    .collect()
+}
+
+/// The name of what an edit changes in the definition of `check`.
+fn redefined(cx: &Context, check: &CheckRun, edit: &Edit) -> Option<String> {
+    let is_edited = |file: &String| cx.workspace.label(file) == edit.file;
+    let runs = check.runs();
+    let run = runs.iter().find(|run| run.runs_tests() || run.runs_check()).or(runs.last())?.show();
+    let mut targets = Targets::of(cx, &runs).into_iter().filter(|targets| is_edited(&targets.file));
+    // Writing a script that was missing takes nothing away.
+    let is_target = targets.any(|one| {
+        !one.bodies_in(edit.before).is_empty()
+            && one.definition_in(edit.before) != one.definition_in(edit.after)
+    });
+    let is_script = check.scripts.iter().any(is_edited)
+        && !edit.before.is_empty()
+        && !weakening::has_tests(edit.file, edit.before);
+    if is_target || is_script { Some(run) } else { weakening::changed_setting(edit, &run) }
+}

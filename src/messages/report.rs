@@ -1,0 +1,29 @@
+//! The report of a turn, for the person.
+
+messages! {
+    heading(turn, line) "Turn {turn}: {line}" "第 {turn} 轮：{line}";
+    one_file() "1 file changed" "修改了 1 个文件";
+    files(count) "{count} files changed" "修改了 {count} 个文件";
+    no_files() "no file changed" "没有修改文件";
+    passed() "tests passed" "测试通过";
+    failed() "tests failed" "测试失败";
+    stale() "code changed after the last test run" "上次测试之后代码又有改动";
+    not_run() "tests not run" "未运行测试";
+    weakened_count(count) "{count} weakened" "{count} 处被削弱";
+    refused_count(count) "{count} refused" "{count} 次被拒绝";
+    todo_count(count) "{count} still to do" "{count} 项待办";
+    problem_count(count) "{count} still open" "{count} 个问题未解决";
+    not_reviewed() "not reviewed" "未经审查";
+    test_run(state, command) "Last run: `{command}` ({state})" "最近一次运行：`{command}`（{state}）";
+    removed(name, file) "Test removed: {name} ({file})" "测试被删除：{name}（{file}）";
+    skipped(name, file) "Test skipped: {name} ({file})" "测试被跳过：{name}（{file}）";
+    fewer_assertions(name, file) "Test left with fewer assertions: {name} ({file})" "测试的断言变少了：{name}（{file}）";
+    snapshot(file) "Snapshot rewritten: {file}" "快照被改写：{file}";
+    silenced(marker, file) "Checker silenced with `{marker}`: {file}" "用 `{marker}` 关闭了检查：{file}";
+    redefined(name, file) "Check changed after it failed: `{name}` ({file})" "检查在失败之后被改动：`{name}`（{file}）";
+    todo(text) "Todo still open: {text}" "待办未完成：{text}";
+    undone(text) "Asked for and not done, by the reviewer: {text}" "审查者认为尚未完成：{text}";
+    refusal(call, reason) "Refused: {call}. {reason}" "已拒绝：{call}。{reason}";
+    why_not_reviewed(cause) "The turn as a whole was not reviewed: {cause}" "本轮未经整体审查：{cause}";
+    more(count) "…and {count} more." "……另有 {count} 项。";
+}
