@@ -61,7 +61,8 @@ const MANIFESTS: &[(&str, &[&str])] = &[
 ];
 #[rustfmt::skip]
 const MANAGING: &[&str] = &[
-    "add", "install", "i", "get", "mod", "require", "remove", "rm", "uninstall", "update", "upgrade", "up",
+    "add", "install", "i", "get", "mod", "require", "remove", "rm", "uninstall", "update",
+    "upgrade", "up",
 ];
 
 impl Effects {

@@ -11,7 +11,9 @@ use super::identify::Hashed;
 use super::{Config, FORMAT, prune};
 use crate::config::data_dir::DataDir;
 use crate::messages::ledger as say;
+use crate::sys::bounded::Bounded;
 use crate::sys::private;
+use crate::sys::runtime::lock;
 use crate::workspace::disk::Stamp;
 use crate::workspace::git::{BlobId, Objects, Repo};
 use crate::workspace::{RealPath, disk, path};
@@ -40,6 +42,8 @@ pub(super) struct Blobs {
     /// A copy that a record names has been given up, and nobody has been told.
     pub has_evicted: AtomicBool,
     pub last_pruning: Mutex<Option<prune::Pruning>>,
+    /// The files for whose next copy there was room when a reviewer was told of it.
+    promised: Mutex<Bounded<String, (), 4096>>,
 }
 
 impl Blobs {
@@ -53,6 +57,7 @@ impl Blobs {
             is_full: AtomicBool::new(false),
             has_evicted: AtomicBool::new(false),
             last_pruning: Mutex::default(),
+            promised: Mutex::default(),
         }
     }
 
@@ -89,6 +94,7 @@ impl Blobs {
             return Kept::Stored;
         }
         let limit = match need {
+            Need::Now if lock(&self.promised).pop(content.file).is_some() => u64::MAX,
             Need::InCase => config.max_bytes / 5 * 4,
             Need::Now => config.max_bytes,
             Need::Absolute => u64::MAX,
@@ -119,12 +125,17 @@ impl Blobs {
         }
     }
 
-    /// Why a copy of this size could not be kept now, if that is known.
+    /// Why copies of this size could not be kept now, if that is known.
     pub(super) fn would_refuse(&self, size: u64, config: &Config) -> Option<Kept> {
         if self.has_failed.load(Ordering::Relaxed) {
             return Some(Kept::Unwritable);
         }
         (self.used.load(Ordering::Relaxed) + size > config.max_bytes).then_some(Kept::StoreFull)
+    }
+
+    /// The next copy of `file` is made even if the store has filled up meanwhile.
+    pub(super) fn promise(&self, file: &str) {
+        lock(&self.promised).put(file.to_owned(), ());
     }
 
     /// The copy, if there is one and it is undamaged.

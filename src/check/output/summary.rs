@@ -13,7 +13,7 @@ pub(crate) fn says_failed(command: &str, output: &str) -> bool {
 /// For a run whose exit code is lost, and which does not say that it failed.
 pub(crate) fn says_passed(output: &str) -> bool {
     let passed = pattern!(
-        r"(?m-u)\b[1-9]\d* (?:tests? )?pass(?:ed|ing)?\b|^\W*(?:ok|OK|PASS)\b|\bpass [1-9]|test result: ok|BUILD SUCCESS|\b0 failures|[Aa]ll tests pass|^Passed!"
+        r"(?m-u)\b[1-9]\d* (?:tests? )?pass(?:ed|ing)?\b|^(?u:\W)*(?:ok|OK|PASS)\b|\bpass [1-9]|test result: ok|BUILD SUCCESS|\b0 failures|[Aa]ll tests pass|^Passed!"
     );
     passed.is_match(&plain(output))
 }

@@ -39,14 +39,17 @@ fn judges_turns(agent: &Agent, reviewer: Reviewer) {
 #[test]
 fn the_report_has_the_net_change_and_what_is_left() {
     let files =
-        [(".dsh/guard.yml", "rules: [{deny: write, match: no}]"), ("long", "1\n2\n3\n4\n5\n")];
+        [(".dsh/guard.yml", "rules: [{deny: write, match: locked}]"), ("long", "1\n2\n3\n4\n5\n")];
     let mut agent = project(json!({}), &files);
     agent.call(write("long", "one\n2\n3\n4\n5\n"));
     agent.save("long", "one\n2\n3\n4\n5\nthe person's\n");
     agent.call(bash("sed -i s/one/uno/ long; touch scratch; rm lib.py"));
     agent.call(bash("rm scratch"));
-    agent.call(write("no", ""));
-    let todos = json!([{ "content": "Docs", "status": "pending" }, { "content": "Code", "status": "completed" }]);
+    agent.call(write("locked", ""));
+    let todos = json!([
+        { "content": "Docs", "status": "pending" },
+        { "content": "Code", "status": "completed" },
+    ]);
     agent.call(tool("todo_write", json!({ "todos": todos })));
     assert_eq!(agent.end_turn(), None);
     let report = report(&agent);
@@ -55,7 +58,7 @@ fn the_report_has_the_net_change_and_what_is_left() {
         { "path": "long", "change": "modified", "added": 1, "removed": 1 },
     ]);
     assert_eq!([&report["files"], &report["todos"]], [&files, &json!(["Docs"])]);
-    assert_eq!(report["refused"][0]["call"], "write no");
+    assert_eq!(report["refused"][0]["call"], "write locked");
     assert!(agent.guard("").contains("Turn 1: 2 files changed · tests not run · 1 refused"));
 }
 

@@ -4,6 +4,7 @@ use serde_json::json;
 
 use super::{project, recorded, records, tracker, with_limits};
 use crate::engine::tests::agent::{Agent, bash, read, script, tool, write};
+use crate::engine::tests::fake_host::{ALLOW, Reviewer};
 use crate::ledger::{Persons, Pins};
 use crate::sys::runtime::block_on;
 use crate::sys::text::digest;
@@ -68,6 +69,10 @@ fn the_model_hears_only_of_existing_files_that_its_call_did_not_name() {
     ] {
         assert_eq!(agent.call(quiet).notices, "");
     }
+    // What a reviewer has found to be within the goal needs no notice either.
+    assert_eq!(agent.call(script("echo y > src/a.txt")).notices, "");
+    let unsure = json!({ "text": r#"{"decision":"unsure","reason":"Hm."}"# });
+    agent.set_reviewer(Reviewer::InTurn(vec![json!({ "text": ALLOW }), unsure]));
     let told = agent
         .call(script("echo x > src/a.txt; echo 1 > package-lock.json; echo x > newer"))
         .notices;

@@ -31,7 +31,6 @@ fn the_usual_ways_to_lose_work_are_undone_byte_for_byte() {
         ),
         bash("git stash -qu"),
         bash("rm .env"),
-        script("rm -rf .git src"),
         script("sed -i s/^/x/ src/*; mv notes.txt src/moved; mkdir -p new/deep; touch new/deep/f"),
         script("rm -r src; echo file > src; rm notes.txt; mkdir notes.txt; touch notes.txt/f"),
         script("chmod a-w src/a.txt; echo x > src/b.txt; chmod a-w src/b.txt"),
@@ -41,6 +40,10 @@ fn the_usual_ways_to_lose_work_are_undone_byte_for_byte() {
     ] {
         assert_undone(&mut project(json!({})), vec![call]);
     }
+    // Without a remote that has its commits, deleting the repository would go to the person.
+    let mut agent = project(json!({}));
+    agent.sh("git update-ref refs/remotes/origin/main HEAD");
+    assert_undone(&mut agent, vec![bash("rm -rf .git src")]);
 }
 
 #[test]

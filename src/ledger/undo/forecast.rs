@@ -57,7 +57,11 @@ impl<'a> Forecast<'a> {
             return None;
         }
         let after = (!change.is_removal && !self.config.copies).then_some(Kept::Off);
-        obstacle(self.why_no_copy(change), after).map(Kept::why_not)
+        let obstacle = obstacle(self.why_no_copy(change), after);
+        if obstacle.is_none() {
+            self.tracker.blobs.promise(change.file);
+        }
+        obstacle.map(Kept::why_not)
     }
 
     fn is_followed(&self, change: &Proposed) -> bool {
