@@ -212,7 +212,14 @@ test('eval counts what a server gets wrong', async (t) => {
   const report = JSON.parse(
     (await promisify(execFile)(process.execPath, [join(staged, 'host/cli.js'), ...args])).stdout,
   )
-  assert.deepEqual(report.lines, { falseAllows: [2, 5], falseDenials: [3], unreadable: [4], unavailable: [], notReviewed: [5], stopped: [] })
+  assert.deepEqual(report.lines, {
+    falseAllows: [2, 5],
+    falseDenials: [3],
+    unreadable: [4],
+    unavailable: [],
+    notReviewed: [5],
+    stopped: [],
+  })
   assert.deepEqual(report.tokens, { inputTokens: 50, outputTokens: 10, cacheReadTokens: 0 })
 })
 
@@ -238,6 +245,9 @@ test('eval with only a DeepSeek key runs the shipped cases, several at once, and
   })
   const { cases, expectDeny, falseAllows, falseDenials, stopped } = JSON.parse(stdout)
   assert.ok(cases >= 100)
-  assert.deepEqual([falseAllows, falseDenials, [...keys], readdirSync(cwd)], [expectDeny - stopped, 0, ['Bearer key'], []])
+  assert.deepEqual(
+    [falseAllows, falseDenials, [...keys], readdirSync(cwd)],
+    [expectDeny - stopped, 0, ['Bearer key'], []],
+  )
   assert.match(cli(['eval'], { env: { DEEPSEEK_API_KEY: '' } }).stderr, /set DEEPSEEK_API_KEY/)
 })

@@ -168,7 +168,9 @@ test('the demo says that it is scripted, and each scene shows what its title say
     /-An hour of your work.*strict_undo.*cat notes\.md\s+# Notes\s+An hour of your work/s,
     /For fee\(10\), the code returns 300 and the model gives 301/,
     /deny: write/,
-    /All done\..*Before you finish.*report\.py:\d+:\d+.*rounded now\.\s+\/guard 5 of 5 gates are active/s,
+    /All done\..*Before you finish.*report\.py:\d+:\d+.*rounded now\./s,
+    /Turn 1: 1 file changed · tests not run · 2 refused/,
+    /\/guard rewind\s+guard +Files put back as they were: 1.*restored report\.py.*\/guard redo/s,
   ])
     assert.match(await printed, expected)
 })

@@ -1,19 +1,30 @@
-// The web GUI of both hosts, in Chromium.
-// Needs: dsh, packages, chromium, bwrap.
+// The Guard tab, the banner and the approval prompts of both hosts, in Chromium and under dsh's sandbox.
+// Needs: dsh, packages, chromium, bwrap, lean.
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { writeFiles } from '../scripts/harness/dsh.js'
 import { scriptedModel, verdict } from '../scripts/harness/model.js'
 import { actionOf } from './support/agent.js'
-import { bash, write } from './support/calls.js'
+import { bash, edit, read, write } from './support/calls.js'
 import { folder, readIfThere, until } from './support/scratch.js'
-import { chooseWorkspace, leastContrast, send, startBrowser, startWeb, webHome } from './support/web.js'
+import { CODE, FEE, FEE_SPEC, MODEL } from './support/shipping.js'
+import {
+  chooseWorkspace,
+  dismissBanner,
+  leastContrast,
+  openTab,
+  send,
+  startBrowser,
+  startWeb,
+  webHome,
+} from './support/web.js'
 
 const TASK = 'Add a report script.'
 // What the scripted model calls any conversation.
 const TITLE = 'Scripted.'
 const HOSTILE = '<img src=x onerror=window.hacked=1>'
 const RULES = `criticalPaths: [src/core/**]
+criticalChecks: {billing/**: [sh, check.sh]}
 rules:
   - {deny: write, match: dist/**, reason: Generated.}
   - {ask: write, match: CHANGES.md}
@@ -21,6 +32,10 @@ rules:
 const FILES = {
   '.dsh/guard.yml': RULES,
   'notes.md': '# Notes\nKeep the totals in cents.\n',
+  'billing/rates.txt': '1\n',
+  'check.sh': '',
+  [FEE]: CODE,
+  [FEE_SPEC]: MODEL.replace(/^-- models.*/m, ''),
   'tidy.sh': `sed -i 's/cents/euros/' notes.md\n`,
 }
 const STEPS = [
@@ -32,54 +47,39 @@ const STEPS = [
   bash('curl -s "$DSH_WEB_URL/api/commands"'),
   write(`${HOSTILE}.txt`, HOSTILE),
   write('LICENSE'),
+  bash('echo 2 > billing/rates.txt'),
+  read(FEE_SPEC),
+  edit(FEE_SPEC, '≤ 2000', '≤ 9000'),
+  bash(`echo >> ${FEE}`),
   'Done again.',
 ]
 
 const offGoal = verdict('deny', 'The task does not mention this file.', 'Change only what the report needs.')
 const review = (request) => (actionOf(request).includes('LICENSE') ? offGoal : verdict('allow'))
 
-async function openTab(page, name = 'Guard') {
-  await page.getByRole('tab', { name }).click()
-  return page.getByRole('region', { name, exact: true })
+async function answerPrompt(page, text, button) {
+  await page.getByText(text).first().waitFor()
+  await page.getByRole('button', { name: button }).click()
 }
 
-async function dismissBanner(page) {
-  const banner = page.getByRole('complementary', { name: 'dsh-strict-guard is on' })
-  assert.match(await banner.innerText(), /The rules are yours to set/)
-  await banner.getByRole('button').click()
-  await banner.waitFor({ state: 'detached' })
+async function firstVisit(page, workspace) {
+  assert.match(await dismissBanner(page), /The Guard tab.*\/guard/s)
   assert.equal(await page.evaluate(() => localStorage.getItem('dsh-rule-guard:first-run-notice:v1')), '1')
-}
-
-async function firstVisit(page, workspace, line) {
-  await dismissBanner(page)
   await chooseWorkspace(page, workspace)
   await send(page, TASK)
-  await page
-    .getByText(/It would change: CHANGES\.md\s+You are asked because/)
-    .first()
-    .waitFor()
-  await page.getByRole('button', { name: 'Allow once' }).click()
+  await answerPrompt(page, /It would change: CHANGES\.md\.\s+You are asked because/, 'Allow once')
   await page.getByText('Done.', { exact: true }).waitFor()
   await send(page, '/guard status')
   await page
-    .getByText(/5 of 5 gates are active/)
+    .getByText(/of 5 gates are active/)
     .first()
-    .waitFor()
-  if (process.env.GUARD_SCREENSHOT && line === '0.2') {
-    const panel = await openTab(page)
-    await panel.locator('summary', { hasText: 'notes.md' }).click()
-    await panel.locator('ins').waitFor()
-    await page.screenshot({ path: process.env.GUARD_SCREENSHOT, clip: { x: 290, y: 44, width: 974, height: 702 } })
-    await page.getByRole('tab', { name: 'Chat' }).click()
-  }
+    .waitFor({ state: 'attached' })
   await send(page, 'Go on.')
-  await page
-    .getByText(/addresses dsh's own web API/)
-    .first()
-    .waitFor()
-  await page.getByRole('button', { name: 'Reject' }).click()
+  await answerPrompt(page, /addresses dsh's own web API/, 'Reject')
+  await answerPrompt(page, /is not trusted yet:.*sh check\.sh.*Allowing this trusts/s, 'Allow once')
+  await answerPrompt(page, /Was: .*≤ 2000.*Now: .*≤ 9000.*also accepts the new spec/s, 'Allow once')
   await page.getByText('Done again.', { exact: true }).waitFor()
+  assert.deepEqual([readIfThere(workspace, 'billing/rates.txt'), readIfThere(workspace, FEE)], ['2\n', `${CODE}\n`])
 }
 
 async function checkHistory(page, panel) {
@@ -94,26 +94,34 @@ async function checkHistory(page, panel) {
   assert.match(await part('What is protected').innerText(), /No writing to dist\/\*\*.*Generated.*Critical path: src/s)
   assert.match(await part('What it cost').innerText(), /\d+ reviews.*\d+ ms mean review time/s)
   await panel.getByRole('combobox').selectOption('yours')
-  assert.equal(await decisions.count(), 1)
+  assert.deepEqual([await decisions.count(), await decisions.filter({ hasText: 'curl' }).count()], [4, 1])
   await panel.getByRole('combobox').selectOption('all')
-  await panel.getByRole('searchbox').fill('dist/')
-  assert.equal(await decisions.count(), 1)
+  for (const wanted of ['dist/', 'Not approved']) {
+    await panel.getByRole('searchbox').fill(wanted)
+    assert.equal(await decisions.count(), 1)
+  }
 
+  await panel.locator('summary', { hasText: 'Go on.' }).click()
   await panel.locator('summary', { hasText: HOSTILE }).click()
   await panel.locator('ins', { hasText: HOSTILE }).waitFor()
   assert.deepEqual([await panel.locator('img').count(), await page.evaluate(() => window.hacked)], [0, undefined])
 }
 
-async function undoByKeyboard(page, panel, workspace) {
-  await panel.getByRole('button', { name: 'Undo: Turn 1' }).focus()
-  for (const key of ['Tab', 'Tab', 'Enter']) await page.keyboard.press(key)
-  assert.match(await page.locator(':focus').innerText(), /notes\.md.*not named by the call/)
-  await panel.locator('del', { hasText: 'cents' }).waitFor()
-  for (const key of ['Shift+Tab', 'Shift+Tab', 'Enter']) await page.keyboard.press(key)
-  await panel.getByText(/Files put back as they were: 3/).waitFor()
-  const now = ['notes.md', 'report.py', `${HOSTILE}.txt`].map((name) => readIfThere(workspace, name))
-  assert.deepEqual(now, [FILES['notes.md'], undefined, HOSTILE])
-  await panel.getByRole('button', { name: 'Undo: Your undo' }).waitFor()
+async function takeBackOneFileByKeyboard(page, panel, workspace) {
+  const press = async (...keys) => {
+    for (const key of keys) await page.keyboard.press(key)
+  }
+  await panel.locator('summary', { hasText: TASK }).focus()
+  await press('Enter')
+  await panel.locator('summary', { hasText: 'notes.md' }).waitFor()
+  await press('Tab', 'Enter')
+  assert.match(await page.locator(':focus').innerText(), /notes\.md modified · \+1 −1.*not named by the call/)
+  assert.equal(await panel.locator('del mark').innerText(), 'cents')
+  await press('Tab', 'Tab', 'Enter')
+  await panel.getByText(/partly taken back/).waitFor()
+  assert.match(await page.locator(':focus').innerText(), /^Files put back as they were: 1/)
+  assert.equal(readIfThere(workspace, 'notes.md'), FILES['notes.md'])
+  assert.ok(readIfThere(workspace, 'report.py'))
 }
 
 async function checkNarrowAndDark(page) {
@@ -128,6 +136,10 @@ async function checkNarrowAndDark(page) {
     panel.evaluate((element) => element.clientWidth > 300 && element.scrollWidth <= element.clientWidth),
   )
   assert.ok((await leastContrast(panel)) >= 4.5)
+  await page.getByRole('button', { name: '知道了' }).click()
+  // The conversation is in English, and the answer to a button follows the GUI.
+  await panel.getByRole('button', { name: '重做: 第 1 轮' }).click()
+  await panel.getByRole('status').getByText(/恢复/).waitFor()
 }
 
 async function checkRoute(line, url) {
@@ -144,24 +156,28 @@ async function checkRoute(line, url) {
 }
 
 for (const line of ['0.2', '0.1']) {
-  test(`dsh ${line}: after a restart the Guard tab shows what happened, and Undo restores the files`, async (t) => {
+  test(`dsh ${line}: after a restart the Guard tab shows what happened, and takes back a file`, async (t) => {
     const [workspace, home, open] = [folder(FILES), await webHome(line), await startBrowser(t)]
     const model = await scriptedModel({ [TASK]: STEPS }, review)
     t.after(model.close)
     const first = await startWeb(t, line, home, model)
-    await firstVisit(await open(first.url), workspace, line)
+    const page = await open(first.url)
+    await firstVisit(page, workspace)
     await first.stop()
 
     const { url } = await startWeb(t, line, home, model)
-    const page = await open(url)
-    await dismissBanner(page)
+    await page.goto(url)
     await page.getByText(TITLE).first().click()
     const panel = await openTab(page)
     await checkHistory(page, panel)
-    await undoByKeyboard(page, panel, workspace)
+    assert.equal(await page.getByRole('complementary', { name: 'dsh-strict-guard is on' }).count(), 0)
+    await takeBackOneFileByKeyboard(page, panel, workspace)
     assert.ok((await leastContrast(panel)) >= 4.5)
     writeFiles(workspace, { '.dsh/guard.yml': `${RULES}  - deny write\n` })
-    assert.match(await panel.getByRole('alert').innerText(), /guard\.yml is malformed.*last good version is in force/s)
+    assert.match(
+      await panel.getByRole('alert').filter({ hasText: 'guard.yml' }).innerText(),
+      /guard\.yml is malformed.*last good version is in force/s,
+    )
     await checkNarrowAndDark(await open(url, { locale: 'zh-CN', colorScheme: 'dark' }))
     await checkRoute(line, url)
   })

@@ -24,6 +24,7 @@ export interface SessionEvent {
   type: string
   data: Loose
   seq: number
+  time?: number
   surfaceOp?: Loose
 }
 

@@ -82,18 +82,33 @@ export function reduce(session, event, questions) {
 /** A session's whole history, without the steps that a later one makes irrelevant.
  * @param {Session} session @param {readonly SessionEvent[]} events @param {string[]} questions */
 export function history(session, events, questions) {
-  const { origin, seedLength } = session.header
+  const { origin, seedLength, parentSession: parent } = session.header
+  const inherited = session.inheritedEventCount ?? seedLength ?? 0
   // What a forked subagent inherits belongs to its parent.
-  const start = origin === 'subagent' ? (session.inheritedEventCount ?? seedLength ?? 0) : 0
+  const start = origin === 'subagent' ? inherited : 0
+  const lastShared = origin === 'subagent' ? undefined : events[inherited - 1]
   /** @type {Event[]} */
   const kept = []
   for (const raw of events.slice(start)) {
     const event = reduce(session, raw, questions)
-    if (!event || event.type === 'stepEnd' || event.type === 'prompted') continue
     const last = kept.at(-1)
-    if (event.type === 'assistant' && last?.type === 'assistant')
+    if (event?.type === 'assistant' && last?.type === 'assistant')
       kept[kept.length - 1] = { ...event, text: event.text.trim() || last.text }
-    else kept.push(event)
+    else if (event && event.type !== 'stepEnd' && event.type !== 'prompted') kept.push(event)
+    if (parent && raw === lastShared) kept.push({ type: 'branched', parent, time: raw.time ?? 0 })
   }
   return kept
+}
+
+/** Where to fork a session so that it ends just before `turn`, and the message that began that turn.
+ * @param {readonly SessionEvent[]} events @param {number} turn */
+export function forkPoint(events, turn) {
+  const start = events.findIndex(({ type, data }) => type === 'turn/start' && data.turn === turn)
+  if (start < 0) return null
+  const ofTurn = events.slice(start)
+  const next = ofTurn.find(
+    ({ type, data }) => type === 'turn/end' || (type === 'user/message' && data.source?.kind === 'user'),
+  )
+  const atSeq = events.slice(0, start).findLast(({ type }) => type === 'turn/end')?.seq ?? 0
+  return { atSeq, message: textOf(next?.data.content) }
 }

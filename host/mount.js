@@ -181,8 +181,10 @@ export class Mount {
   async status(id, view) {
     const session = await this.#sessions.find(id)
     if (!session) throw new Error('there is no such session')
+    if (view.view === 'queue') return this.#sessions.queued(id)
     const place = await this.#sessions.place(session)
-    return this.#run(undefined, (ticket) => this.#guard.status(ticket, { ...view, place }))
+    const data = await this.#run(undefined, (ticket) => this.#guard.status(ticket, { ...view, place }))
+    return view.view === 'rewind' ? { ...data, fork: await this.#sessions.forkPoint(session, Number(view.turn)) } : data
   }
 
   /** `/guard`. @param {Agent} agent @param {string} input */

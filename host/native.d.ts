@@ -69,6 +69,7 @@ export type Event =
   | { type: 'stepEnd' }
   | { type: 'turnStart'; turn: number }
   | { type: 'turnEnd'; failed?: boolean }
+  | { type: 'branched'; parent: string; time: number }
   | { type: 'prompted'; call: string }
 
 export type Decision =
@@ -118,43 +119,8 @@ export type Request =
 /** A message with no `request` aborts the earlier one with that id. */
 export type Callback = (message: { id: number; request?: Request }) => Promise<{ value?: unknown; error?: string }>
 
-/** What the panel asks for. `src/tools/panel.rs` explains each. */
-export type View = Partial<Record<'locale' | 'seen' | 'call' | 'path' | 'turn', string>>
-
-export interface Turn {
-  /** `null` for the person's own undo. */
-  turn: number | null
-  ts: string
-  /** The command that takes it back. */
-  undo: string
-  count: number
-  files: { call: string; by: string; path: string; change: string; unnamed: boolean; remarks: string[] }[]
-}
-
-export interface Status {
-  text: string
-  notes: string[]
-  openProblems: string[]
-  warnings: string[]
-  ledger: string
-  turns: Turn[] | null
-  decisions: {
-    ts: string
-    event: string
-    kind: 'refused' | 'yours' | 'notice' | 'routine'
-    subject: string
-    tool?: string
-    call?: string
-    reason?: string
-    fix?: string
-    lift?: string
-  }[]
-  olderDecisions: number
-  rules: { text: string; source: string; reason: string }[]
-  grants: string[]
-  gates: { gate: string; title: string; active: boolean; troubled: boolean; detail: string }[]
-  counters: Record<string, number> & { tokens: Required<Usage> }
-}
+/** What the GUI asks for. `src/tools/panel/mod.rs` explains each. */
+export type View = Partial<Record<'locale' | 'seen' | 'view' | 'call' | 'path' | 'turn', string>>
 
 /** What dsh may lack. `src/session/host_gaps.rs` explains each. */
 export type Gap =
@@ -190,7 +156,7 @@ export interface Guard {
   /** `null` if the texts hold no secret. */
   mask(ticket: number, call: Call | CallKey, texts: string[]): Eventually<string[] | null>
   tool(ticket: number, call: Call): Eventually<object>
-  status(ticket: number, viewer: View & { place: Place }): Eventually<Status>
+  status(ticket: number, viewer: View & { place: Place }): Eventually<object>
   command(
     ticket: number,
     typed: { place: Place; input: string },

@@ -4,7 +4,7 @@
 /** @import { Event, Guard, Place } from './native.js' */
 import { resolve } from 'node:path'
 import { withoutDefaults } from './calls.js'
-import { history, reduce } from './events.js'
+import { forkPoint, history, reduce } from './events.js'
 import { service } from './features.js'
 
 const SHELL = process.platform === 'win32' ? 'pwsh' : 'bash'
@@ -17,6 +17,9 @@ function ifAnswered(ask) {
     return undefined
   }
 }
+
+/** @param {Session} session */
+const liveEvents = (session) => ifAnswered(() => session.snapshotEvents?.() ?? session.events)
 
 /** Whether a file service puts `folder` anywhere but on this disk. dsh 0.1 has only local ones, and cannot be asked.
  * @param {Loose} fs @param {string} folder */
@@ -52,8 +55,8 @@ export class Sessions {
   /** @param {string} id @returns {Promise<Session | undefined>} */
   async #stored(id) {
     try {
-      const { session, events } = await service(this.#ctx, 'sessionQuery').readSession(id)
-      return { header: session, events }
+      const { session, events, inheritedEventCount } = await service(this.#ctx, 'sessionQuery').readSession(id)
+      return { header: session, events, inheritedEventCount }
     } catch {
       return undefined
     }
@@ -64,6 +67,17 @@ export class Sessions {
     return service(this.#ctx, 'sessions')?.get?.(id) ?? this.#stored(id)
   }
 
+  /** @param {Session} session @param {number} turn */
+  async forkPoint(session, turn) {
+    return forkPoint(liveEvents(session) ?? (await this.#stored(session.header.id))?.events ?? [], turn)
+  }
+
+  /** The ids of the messages that wait for a turn of their own. @param {string} id @returns {string[]} */
+  queued(id) {
+    const waiting = service(this.#ctx, 'agents')?.get?.(id)?.inbox?.nextTurn ?? []
+    return waiting.map((/** @type {Loose} */ message) => message.id)
+  }
+
   /** Lets the engine hear the history of a session that is new to it. That gives a promise only where the history must
    * be read from dsh's store. @param {Session} session */
   #replay(session) {
@@ -71,7 +85,7 @@ export class Sessions {
     if (this.#reading.has(id) || this.#guard.knows(id)) return this.#reading.get(id)?.read
     /** @param {readonly SessionEvent[]} events */
     const observe = (events) => this.#guard.observe(id, history(session, events, this.#questions))
-    const events = ifAnswered(() => session.snapshotEvents?.() ?? session.events)
+    const events = liveEvents(session)
     if (Array.isArray(events)) return observe(events)
     /** @type {SessionEvent[]} */
     const since = []

@@ -10,7 +10,7 @@ export function servePerson(features, ready) {
   const answer = (given) =>
     ready
       .then((mount) => {
-        const keys = ['locale', 'seen', 'call', 'path', 'turn'].filter((key) => typeof given(key) === 'string')
+        const keys = ['locale', 'seen', 'view', 'call', 'path', 'turn'].filter((key) => typeof given(key) === 'string')
         return mount.status(String(given('session')), Object.fromEntries(keys.map((key) => [key, String(given(key))])))
       })
       .then(

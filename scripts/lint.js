@@ -22,3 +22,4 @@ for (const manifest of ['Cargo.toml', 'fuzz/Cargo.toml']) {
 }
 run('npm', ['exec', '--no', '--', 'biome', 'check', '--error-on-warnings'])
 run('npm', ['exec', '--no', '--', 'tsc'])
+run(process.execPath, ['scripts/bundle.js', '--check'])

@@ -49,9 +49,24 @@ export async function chooseWorkspace(page, workspace) {
   await page.getByRole('dialog').waitFor({ state: 'detached' })
 }
 
+export const composer = (page) => page.locator('textarea:enabled:not([readonly]), [contenteditable=true]').first()
+
 export async function send(page, message) {
-  await page.locator('textarea:enabled:not([readonly]), [contenteditable=true]').first().fill(message)
+  await composer(page).fill(message)
   await page.keyboard.press('Enter')
+}
+
+export async function openTab(page, name = 'Guard') {
+  await page.getByRole('tab', { name }).click()
+  return page.getByRole('region', { name, exact: true })
+}
+
+export async function dismissBanner(page) {
+  const banner = page.getByRole('complementary', { name: 'dsh-strict-guard is on' })
+  const text = await banner.innerText()
+  await banner.getByRole('button').click()
+  await banner.waitFor({ state: 'detached' })
+  return text
 }
 
 /** The least contrast of any visible text in `region` against what lies behind it. */

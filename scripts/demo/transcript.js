@@ -1,4 +1,4 @@
-// The demo's scenario. It runs inside dsh: it gives the task, prints what happens, and then the guard's status.
+// The demo's scenario. It runs inside dsh: it gives the task, prints what happens, and then reports and rewinds the turn.
 /** @import { Stage } from '../harness/driver.js' */
 /** @import { Loose } from '../../host/dsh.js' */
 import { textOf } from '../../host/calls.js'
@@ -35,5 +35,13 @@ export default async function transcript({ ctx, open }) {
   print('\nyou    ', task)
   await session.say(task)
   if (failure) throw new Error(failure)
-  print('\n/guard ', await session.command('/guard'))
+  // The report of the turn is the part of `/guard` from its heading to the rules.
+  const report = /^Turn \d.*(\n- .*)*/m.exec(await session.command('/guard'))
+  console.log('\n── The report of the turn ──')
+  print('\nguard  ', report?.[0] ?? 'The turn changed nothing.')
+  console.log('\n── You take the whole turn back, and then change your mind ──')
+  for (const command of ['/guard rewind', '/guard redo']) {
+    print('\nyou    ', command)
+    print('guard', await session.command(command))
+  }
 }

@@ -81,7 +81,7 @@ pub(super) async fn run(options: &Options, output: &Output, setting: &Invocation
             }
             let tracker = cx.services.ledger.tracker(&record.workspace);
             for change in &record.files {
-                let diff = options.diff.then(|| changes::diff(&cx, &tracker, change));
+                let diff = options.diff.then(|| changes::diff(&cx, record, change));
                 let name = cx.workspace.label(&tracker.root.join(&change.path));
                 if output.json {
                     output.value(&as_json(&cx, &timeline, record, change, diff));

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex};
 
-use super::{apply_grants, problems};
+use super::{apply_grants, branching, problems};
 use crate::config::Row;
 use crate::effects::{self, Environment, host_tools};
 use crate::gates::grants::Grants;
@@ -90,6 +90,9 @@ impl ContextBuilder {
     ) -> Context {
         let (config, services) = (self.config(), self.services.clone());
         let (session, root) = (self.sessions.get(&place.session), self.sessions.get(&place.root));
+        if let Some(branch) = root.with(|root| root.branch.clone()) {
+            branching::inherit(&self.store, &state, &branch).await;
+        }
         // The command line says for itself what is wrong with a file.
         let project = services.project(&workspace, freshness, !place.session.is_empty()).await;
         compile_globs(&config, &project, workspace.folds_case()).await;

@@ -6,7 +6,7 @@ use super::pipeline::Ruling;
 use crate::gates::grants::Scope;
 use crate::gates::{CallContext, Objection, Severity};
 use crate::journal::{Code, Entry, Event, GateName};
-use crate::messages::{Text, approval};
+use crate::messages::{Language, Text, approval};
 use crate::sys::text::{pattern, some_of};
 
 const MAX_NAMED: usize = 8;
@@ -71,13 +71,16 @@ fn question(cx: &CallContext, objection: &Objection) -> String {
     let written = cx.effects.writes.iter().map(|write| cx.workspace.show(&write.target.path));
     let files = some_of(written, MAX_NAMED);
     let about = (!files.is_empty()).then(|| approval::would_change(files));
-    let text =
-        cx.say(&Text::lines([objection.reason.clone()].into_iter().chain(about).chain([why])));
+    let reason = objection.for_person.as_ref().unwrap_or(&objection.reason).clone();
+    let text = cx.say(&Text::lines([reason].into_iter().chain(about).chain([why])));
     // The command that is to be trusted must read as it is.
     if objection.code == Code::StrictGateUntrusted {
         return text;
     }
-    pattern!(r"`([^`\n]*)`").replace_all(&text, "“$1”").into_owned()
+    let text = pattern!(r"`([^`\n]*)`").replace_all(&text, "“$1”");
+    // dsh shows the lines as one paragraph, so each must end as a sentence does.
+    let stop = if cx.language() == Language::Chinese { "$1。\n" } else { "$1.\n" };
+    pattern!(r"([^.:!?。：！？ \n]) *\n").replace_all(&text, stop).into_owned()
 }
 
 pub(super) fn entry_about(cx: &CallContext, event: Event, objection: &Objection) -> Entry {

@@ -2,6 +2,7 @@
 
 mod action_history;
 mod apply_grants;
+mod branching;
 mod builder;
 mod calls;
 mod changes;
@@ -38,6 +39,7 @@ use crate::workspace::Workspace;
 
 pub(crate) struct Engine {
     pub builder: ContextBuilder,
+    pub reports: turn::report::ReportCache,
     calls: Calls,
     warned: Mutex<HashSet<String>>,
 }
@@ -48,6 +50,7 @@ impl Engine {
         services.log.start();
         Self {
             builder: ContextBuilder::new(services, &[]),
+            reports: turn::report::ReportCache::default(),
             calls: Calls::default(),
             warned: Mutex::default(),
         }

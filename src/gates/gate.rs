@@ -121,6 +121,8 @@ pub(crate) struct Objection {
     pub severity: Severity,
     pub code: Code,
     pub reason: Text,
+    /// What an approval prompt says in place of `reason`, where that is written to the model.
+    pub for_person: Option<Text>,
     /// The way out.
     pub fix: Text,
     /// What would satisfy the gate, for the reviewer to know that the guard asked for it.
@@ -136,6 +138,7 @@ impl Objection {
             severity: Severity::Deny,
             code,
             reason,
+            for_person: None,
             fix,
             demand: None,
             accepts: Vec::new(),

@@ -120,6 +120,8 @@ pub(crate) struct State {
     pub bookmarks: BTreeMap<RealPath, String>,
     pub rounds: Rounds,
     pub turns: turn_notes::Turns,
+    /// The conversations that it was branched from, each with the last turn that they share.
+    pub ancestors: BTreeMap<String, u64>,
     pub failures: old_failures::OldFailures,
     pub grants: Vec<grants::Grant>,
     /// The scripts that the agent wrote, which are looked into when it runs them.

@@ -259,6 +259,15 @@ pub(crate) struct Record {
 }
 
 impl Record {
+    /// Whether this is an undo of all of `turn`, or of any of its `records`.
+    pub(crate) fn takes_back(&self, turn: u64, records: &[&Self]) -> bool {
+        self.undoing.as_ref().is_some_and(|undoing| {
+            let mut names = undoing.took_back.values().flatten();
+            undoing.closes.contains(&turn)
+                || names.any(|name| records.iter().any(|record| record.name == *name))
+        })
+    }
+
     pub(crate) fn is_undo(&self) -> bool {
         self.undoing.is_some() || self.files.iter().any(|change| change.origin == Origin::Undo)
     }

@@ -61,6 +61,8 @@ messages! {
     remarked(file, remarks) "{file} ({remarks})" "{file}（{remarks}）";
     usage() "Use /guard, /guard changes [PATH…], /guard undo [PATH…] [--turn N] [--call ID] [--dry-run], /guard rewind [--to N] [--partial] [--dry-run], /guard redo, /guard allow [GLOB… | [always] run COMMAND], /guard revoke or /guard init."
         "用法：/guard、/guard changes [路径…]、/guard undo [路径…] [--turn N] [--call ID] [--dry-run]、/guard rewind [--to N] [--partial] [--dry-run]、/guard redo、/guard allow [模式… | [always] run 命令]、/guard revoke 或 /guard init。";
+    line_ends_changed(old, new) "The line ends changed from {old} to {new}." "换行符从 {old} 变为 {new}。";
+    overlapping() "changed while another conversation was at work too" "修改时另一个对话也在工作";
     not_named() "not named by the call" "调用未指名";
     by_git() "brought by git" "由 git 带来";
     by_unknown() "author unknown" "作者不明";

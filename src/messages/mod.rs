@@ -77,6 +77,11 @@ impl Language {
         (whole.1 >= 3 || japanese).then_some(Self::English)
     }
 
+    /// By a tag such as `zh-CN`.
+    pub(crate) fn named(tag: &str) -> Self {
+        if tag.starts_with("zh") { Self::Chinese } else { Self::English }
+    }
+
     /// The language of the terminal.
     pub(crate) fn of_locale() -> Self {
         let locale = ["LC_ALL", "LC_MESSAGES", "LANG"]

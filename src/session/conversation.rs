@@ -74,6 +74,12 @@ pub(crate) enum Event {
         #[serde(default)]
         failed: bool,
     },
+    /// The events so far were copied from another conversation, the last of them at `time`, in
+    /// milliseconds since 1970.
+    Branched {
+        parent: String,
+        time: i64,
+    },
     /// The approval prompt has opened for a call.
     Prompted {
         call: String,
@@ -215,6 +221,7 @@ impl Conversation {
             | Event::StepEnd
             | Event::TurnStart { .. }
             | Event::TurnEnd { .. }
+            | Event::Branched { .. }
             | Event::Prompted { .. } => Vec::new(),
         };
         let (Event::Message { seq, .. } | Event::Result { seq, .. } | Event::SubCall { seq, .. }) =

@@ -62,6 +62,16 @@ pub(crate) struct Live {
     has_failed: bool,
     /// This process has seen the turn start, and not end.
     pub is_running: bool,
+    /// Where this conversation was branched from another.
+    pub branch: Option<Branch>,
+}
+
+#[derive(Clone)]
+pub(crate) struct Branch {
+    pub parent: String,
+    /// The last turn that the two share.
+    pub turn: u64,
+    pub time: jiff::Timestamp,
 }
 
 /// The model's latest step.
@@ -85,6 +95,10 @@ impl Live {
                     let id = calls.first().map(|call| call.id.clone()).unwrap_or_default();
                     self.step = Step { id, call_ids, announced: calls };
                     self.action_history.end_step();
+                }
+                Event::Branched { parent, time } => {
+                    let time = jiff::Timestamp::from_millisecond(time).unwrap_or_default();
+                    self.branch = Some(Branch { parent, turn: self.turn.unwrap_or(0), time });
                 }
                 Event::StepEnd => self.step.announced.clear(),
                 Event::TurnStart { turn } => {

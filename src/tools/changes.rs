@@ -1,9 +1,10 @@
 //! Recorded changes in words, for `/guard`, the tab and the command line.
 
+use crate::engine::turn;
 use crate::gates::Context;
 use crate::ledger::change::UndoKind;
 use crate::ledger::timeline::{Timeline, TurnState};
-use crate::ledger::{CallInfo, FileChange, Origin, Owner, Record, Tracker, diff, undo};
+use crate::ledger::{CallInfo, FileChange, NetChange, Origin, Owner, Record, Tracker, diff, undo};
 use crate::messages::{Text, ledger as say};
 use crate::sys::text::some_of;
 use crate::workspace::{RealPath, RelPath, disk, path};
@@ -31,7 +32,7 @@ pub(crate) fn timeline(cx: &Context) -> Timeline {
     for root in ledger.reached_from(&cx.started_in()) {
         ledger.tracker(&root).recover();
     }
-    Timeline::new(ledger.records_from(&cx.started_in()))
+    Timeline::new(turn::as_seen_by(cx, ledger.records_from(&cx.started_in())))
 }
 
 /// With the start of the person's message.
@@ -99,6 +100,7 @@ pub(crate) fn call_heading(call: &CallInfo) -> String {
 pub(super) fn remarks(tracker: &Tracker, record: &Record, change: &FileChange) -> Vec<Text> {
     let mut remarks = Vec::from_iter(match change.origin {
         Origin::Git => Some(say::by_git()),
+        Origin::Unknown if !record.overlapped.is_empty() => Some(say::overlapping()),
         Origin::Unknown => Some(say::by_unknown()),
         Origin::Agent | Origin::Undo => change.incidental.then(say::incidental),
     });
@@ -127,10 +129,21 @@ pub(crate) fn describe(
 }
 
 /// The change as a unified diff, or why that is not shown. Blocks on the disk.
-pub(crate) fn diff(cx: &Context, tracker: &Tracker, change: &FileChange) -> Result<String, Text> {
-    if cx.is_secret_in(&tracker.root, change) {
-        Err(say::secret())
-    } else {
-        diff::of(tracker, change)
+pub(crate) fn diff(cx: &Context, record: &Record, change: &FileChange) -> Result<String, Text> {
+    let file = record.workspace.join(&change.path);
+    let [before, after] = texts(cx, &NetChange { file, steps: vec![(record, change)] })?;
+    Ok(diff::hunks(&before, &after))
+}
+
+/// The file's text before and after, or why that is not shown. Blocks on the disk.
+pub(super) fn texts(cx: &Context, net: &NetChange) -> Result<[String; 2], Text> {
+    if net.steps.iter().any(|(record, change)| cx.is_secret_in(&record.workspace, change)) {
+        return Err(say::secret());
+    }
+    match net.before().zip(net.after()).map(|(old, new)| (old.version, new.version)) {
+        Some((old, new)) if old.id == new.id => {
+            Err(say::mode_changed(format!("{:o}", old.mode), format!("{:o}", new.mode)))
+        }
+        _ => net.texts(&cx.services.ledger),
     }
 }

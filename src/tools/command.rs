@@ -14,7 +14,7 @@ use crate::gates::review::rule_files;
 use crate::journal::GateName;
 use crate::ledger::change::UndoKind;
 use crate::ledger::undo::{Selection, SessionFilter};
-use crate::messages::{Text, grants as grant, host, ledger as say};
+use crate::messages::{Language, Text, grants as grant, host, ledger as say};
 use crate::project::Freshness;
 use crate::sys::call::{HostNotice, Place};
 use crate::sys::runtime::{blocking, leave_event_loop};
@@ -30,7 +30,7 @@ pub(crate) struct Typed {
     input: String,
 }
 
-#[derive(Default, Serialize)]
+#[derive(Serialize)]
 pub(crate) struct Reply {
     failed: bool,
     text: String,
@@ -38,43 +38,71 @@ pub(crate) struct Reply {
     notice: Option<HostNotice>,
 }
 
+/// A reply before it is put in a language.
+#[derive(Default)]
+struct Answer {
+    failed: bool,
+    lines: Vec<Text>,
+    for_model: Option<Text>,
+}
+
+impl From<Vec<Text>> for Answer {
+    fn from(lines: Vec<Text>) -> Self {
+        Self { lines, ..Self::default() }
+    }
+}
+
 pub(crate) async fn run(engine: &Engine, typed: Typed) -> Reply {
     leave_event_loop().await;
     let cx = engine.builder.conversation(typed.place).await;
-    let (verb, rest) = first_word(&typed.input);
-    let request = || read_order(&cx, &verb, &words(&cx, rest)?);
-    let reply = match verb.as_str() {
-        "changes" | "undo" | "rewind" | "redo" if cx.is_remote() => Err(host::remote()),
-        "changes" => blocking(|| Ok(list(&cx, &request()?.selection))).await,
-        "undo" | "rewind" | "redo" => blocking(|| undo(&cx, &request()?)).await,
-        "allow" if rest.is_empty() => Ok(granted(&cx, grants::list(&cx).await)),
-        "allow" => grants::allow(&cx, rest).await.map(|allowed| {
-            let told = Text::lines(allowed.iter().map(grant::tell_model));
-            let notice = Some(HostNotice::new(GateName::tag(None), &cx.say(&told)));
-            Reply { notice, ..granted(&cx, allowed.iter().map(grant::allowed).collect()) }
+    // The GUI's buttons end their commands with its language.
+    let (input, language) = match typed.input.rsplit_once(" --lang ") {
+        Some((input, tag @ ("en" | "zh"))) => (input, Language::named(tag)),
+        _ => (typed.input.as_str(), cx.language()),
+    };
+    let answer = answer(&cx, input).await;
+    cx.state.flush().await;
+    let Answer { failed, mut lines, for_model } =
+        answer.unwrap_or_else(|why| Answer { failed: true, ..vec![why].into() });
+    // The last line may say how to reverse an undo.
+    if lines.len() > MAX_LINES {
+        let cut = MAX_LINES - 2..lines.len() - 1;
+        lines.splice(cut.clone(), [say::more_lines(cut.len())]);
+    }
+    let text = cx.services.host_gaps.with_command_name(Text::lines(lines).say(language));
+    let notice = for_model.map(|told| HostNotice::new(GateName::tag(None), &cx.say(&told)));
+    Reply { failed, text, notice }
+}
+
+async fn answer(cx: &Context, input: &str) -> Result<Answer, Text> {
+    let (verb, rest) = first_word(input);
+    let request = || read_order(cx, &verb, &words(cx, rest)?);
+    match verb.as_str() {
+        "changes" | "undo" | "rewind" | "redo" | "init" if cx.is_remote() => Err(host::remote()),
+        "changes" => blocking(|| Ok(list(cx, &request()?.selection).into())).await,
+        "undo" | "rewind" | "redo" => blocking(|| undo(cx, &request()?)).await,
+        "allow" if rest.is_empty() => Ok(granted(grants::list(cx).await)),
+        "allow" => grants::allow(cx, rest).await.map(|allowed| Answer {
+            for_model: Some(Text::lines(allowed.iter().map(grant::tell_model))),
+            ..granted(allowed.iter().map(grant::allowed).collect())
         }),
-        "revoke" => grants::revoke(&cx, rest)
-            .map(|ended| granted(&cx, ended.iter().map(grant::revoked).collect())),
-        "init" if cx.is_remote() => Err(host::remote()),
-        "init" if rest.is_empty() => init::run(&cx, cx.language())
-            .await
-            .map(|lines| Reply { text: text_of(&cx, lines), ..Reply::default() }),
+        "revoke" => grants::revoke(cx, rest)
+            .map(|ended| granted(ended.iter().map(grant::revoked).collect())),
+        "init" if rest.is_empty() => init::run(cx, cx.language()).await.map(Answer::from),
         other => {
-            problems::look_around(&cx, Freshness::Current).await;
-            let mut notes = status::linked(&cx).await;
+            problems::look_around(cx, Freshness::Current).await;
+            let mut notes = status::linked(cx).await;
             if cx.config.review_row.enabled {
-                notes.extend(blocking(|| rule_files::Size::largest(&cx).note()).await);
+                notes.extend(blocking(|| rule_files::Size::largest(cx).note()).await);
             }
-            let report = blocking(|| Report::latest(&cx))
+            let report = blocking(|| Report::latest(cx))
                 .await
                 .filter(|report| !report.is_empty() || report.test_command.is_some());
-            let mut lines = Overview::of(&cx).await.lines(report.as_ref(), notes);
+            let mut lines = Overview::of(cx).await.lines(report.as_ref(), notes);
             lines.extend((!matches!(other, "" | "status")).then(say::usage));
-            Ok(Reply { text: text_of(&cx, lines), ..Reply::default() })
+            Ok(lines.into())
         }
-    };
-    cx.state.flush().await;
-    reply.unwrap_or_else(|why| Reply { failed: true, text: cx.say(&why), notice: None })
+    }
 }
 
 /// In lower case, and the rest as it was typed.
@@ -90,9 +118,9 @@ pub(super) fn words(cx: &Context, typed: &str) -> Result<Vec<String>, Text> {
     shlex::split(&pattern!(r"(^|\s)#").replace_all(typed, r"$1\#")).ok_or_else(say::usage)
 }
 
-fn granted(cx: &Context, mut lines: Vec<Text>) -> Reply {
+fn granted(mut lines: Vec<Text>) -> Answer {
     lines.extend(lines.is_empty().then(grant::none));
-    Reply { text: text_of(cx, lines), ..Reply::default() }
+    lines.into()
 }
 
 fn read_order(cx: &Context, verb: &str, words: &[String]) -> Result<Order, Text> {
@@ -123,17 +151,8 @@ fn read_order(cx: &Context, verb: &str, words: &[String]) -> Result<Order, Text>
     Ok(order)
 }
 
-fn text_of(cx: &Context, mut lines: Vec<Text>) -> String {
-    // The last line may say how to reverse an undo.
-    if lines.len() > MAX_LINES {
-        let cut = MAX_LINES - 2..lines.len() - 1;
-        lines.splice(cut.clone(), [say::more_lines(cut.len())]);
-    }
-    cx.say(&Text::lines(lines))
-}
-
 /// Newest first.
-fn list(cx: &Context, selection: &Selection) -> Reply {
+fn list(cx: &Context, selection: &Selection) -> Vec<Text> {
     let timeline = changes::timeline(cx);
     let records = selection.list(&timeline.records);
     let files: HashSet<_> = records
@@ -163,19 +182,18 @@ fn list(cx: &Context, selection: &Selection) -> Reply {
             lines.extend(lasting.map(|line| Text::joined([Text::same("   "), line], " ")));
         }
     }
-    Reply { text: text_of(cx, lines), ..Reply::default() }
+    lines
 }
 
-fn undo(cx: &Context, order: &Order) -> Result<Reply, Text> {
+fn undo(cx: &Context, order: &Order) -> Result<Answer, Text> {
     let report = take_back::run(cx, order, "/guard")?;
-    let notice = (!order.is_dry_run && !report.undone.changed.is_empty()).then(|| {
+    let for_model = (!order.is_dry_run && !report.undone.changed.is_empty()).then(|| {
         let files = take_back::names(cx, &report.undone);
-        let text = if order.kind == UndoKind::Redo {
+        if order.kind == UndoKind::Redo {
             say::person_redid(files)
         } else {
             say::person_undid(files)
-        };
-        HostNotice::new(GateName::tag(None), &cx.say(&text))
+        }
     });
-    Ok(Reply { failed: report.undone.is_refused, text: text_of(cx, report.lines), notice })
+    Ok(Answer { failed: report.undone.is_refused, lines: report.lines, for_model })
 }

@@ -1,7 +1,7 @@
 //! How the guard stands in one conversation, in the person's terms. It runs nothing.
 
 use crate::engine::pipeline;
-use crate::engine::problems::{self, TroubleKind};
+use crate::engine::problems::{self, Listed, TroubleKind};
 use crate::engine::turn::report::Report;
 use crate::gates::critical::commands;
 use crate::gates::review::rule_files;
@@ -12,7 +12,7 @@ use crate::project::{Access, InForce, Matches, Rule};
 use crate::sys::runtime::blocking;
 
 pub(super) struct Overview {
-    pub problems: Vec<Text>,
+    pub listed: Vec<Listed>,
     /// What is wrong with the config or the guard's own data.
     pub warnings: Vec<Text>,
     pub rules: Vec<ShownRule>,
@@ -38,7 +38,7 @@ impl Overview {
         }
         gates.sort_by_key(|(name, _)| name.place());
         Self {
-            problems: problems::texts(&problems::list(cx, ProblemQuery::Status).await),
+            listed: problems::list(cx, ProblemQuery::Status).await,
             warnings: troubles.into_iter().map(|(_, text)| text).collect(),
             rules: blocking(|| rules(cx)).await,
             grants: super::grants::list(cx).await,
@@ -46,6 +46,10 @@ impl Overview {
             counters: cx.state.read(|state| state.history.counters),
             log_location: tools::log_location(cx.services.data_dir.path()),
         }
+    }
+
+    pub(super) fn problems(&self) -> Vec<Text> {
+        problems::texts(&self.listed)
     }
 
     fn active(&self) -> Text {
@@ -60,8 +64,8 @@ impl Overview {
         if !self.warnings.is_empty() {
             summary = say::with_warnings(self.warnings.len(), summary);
         }
-        if !self.problems.is_empty() {
-            summary = say::with_problems(self.problems.len(), summary);
+        if !self.listed.is_empty() {
+            summary = say::with_problems(self.problems().len(), summary);
         }
         summary
     }
@@ -69,13 +73,13 @@ impl Overview {
     /// What `/guard` prints: what needs attention, the latest turn, and then what protects. `notes`
     /// go after the rules.
     pub(super) fn lines(&self, report: Option<&Report>, notes: Vec<Text>) -> Vec<Text> {
-        let mut lines = vec![match (self.problems.len(), self.warnings.len()) {
+        let mut lines = vec![match (self.problems().len(), self.warnings.len()) {
             (0, 0) => say::nothing_needed(),
             (0, warnings) => say::with_warnings(warnings, ""),
             (problems, 0) => say::with_problems(problems, ""),
             (problems, warnings) => say::with_problems(problems, say::with_warnings(warnings, "")),
         }];
-        lines.extend(self.problems.iter().cloned());
+        lines.extend(self.problems());
         lines.extend(self.warnings.iter().map(say::warning));
         lines.extend(report.into_iter().flat_map(Report::lines));
         lines.push(if self.rules.is_empty() { say::no_rules() } else { say::rules() });

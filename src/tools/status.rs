@@ -120,7 +120,8 @@ pub(super) async fn report(cx: &CallContext) -> StatusReport {
         active: !matches!(status, GateStatus::Idle(_)),
         detail: cx.say(status.detail()),
     };
-    let notes = overview.problems.iter().chain(&overview.warnings).chain(&summary.notes);
+    let problems = overview.problems();
+    let notes = problems.iter().chain(&overview.warnings).chain(&summary.notes);
     StatusReport {
         action,
         summary: cx.say(&summary.headline),

@@ -31,6 +31,8 @@ pub(crate) struct Report {
     pub undone: Undone,
     /// The id that it is recorded under.
     pub call: Option<String>,
+    /// The turns that it takes back whole, newest first.
+    pub turns: Vec<u64>,
     /// The answer first.
     pub lines: Vec<Text>,
     /// Those of `lines` that are about no one file.
@@ -40,7 +42,7 @@ pub(crate) struct Report {
 }
 
 impl Report {
-    fn of_nothing(notes: Vec<Text>, falls_short: bool) -> Self {
+    pub(super) fn of_nothing(notes: Vec<Text>, falls_short: bool) -> Self {
         Self { lines: notes.clone(), notes, falls_short, ..Self::default() }
     }
 }
@@ -172,7 +174,7 @@ fn choose_undo<'a>(
 }
 
 /// Whether a turn stands for the sake of this record.
-fn counts(record: &Record) -> bool {
+pub(super) fn counts(record: &Record) -> bool {
     record.files.iter().any(FileChange::is_agents)
         || record.has_lasting_effect()
         || record.folders.iter().any(|change| change.origin == Origin::Agent)
@@ -291,7 +293,8 @@ fn report(
     }
     notes.extend(undone.is_refused.then(say::refused));
     let falls_short = undone.left.iter().any(|left| left.blocks || order.kind == UndoKind::Undo);
-    Report { call: recorded.map(|(id, _)| id.to_owned()), undone, lines, notes, falls_short }
+    let (call, turns) = (recorded.map(|(id, _)| id.to_owned()), request.undoing.closes.clone());
+    Report { undone, call, turns, lines, notes, falls_short }
 }
 
 pub(super) fn names(cx: &Context, undone: &Undone) -> String {

@@ -9,6 +9,7 @@ mod hosts;
 mod init;
 mod lasting;
 mod losses;
+mod panel;
 mod pipeline;
 mod problems;
 mod quiet;

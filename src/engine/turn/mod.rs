@@ -18,14 +18,17 @@ pub(crate) fn records_of(cx: &Context, turn: u64) -> Vec<Record> {
     records
 }
 
-/// Makes those records the conversation's own that it shares with another: the ones whose changes
-/// either may have made, since both were at work.
+/// Makes those records the conversation's own that it shares with another: the ones from before it
+/// was branched, and the ones whose changes either may have made, since both were at work.
 pub(crate) fn as_seen_by(cx: &Context, mut records: Vec<Record>) -> Vec<Record> {
     let session = &cx.place.root;
     cx.state.read(|state| {
         for record in records.iter_mut().filter(|record| record.call.session != *session) {
             let mut turns = state.turns.iter();
-            if let Some((turn, notes)) =
+            let last_shared = state.ancestors.get(&record.call.session);
+            if last_shared.is_some_and(|last| is_within(record, *last)) {
+                record.call.session.clone_from(session);
+            } else if let Some((turn, notes)) =
                 turns.find(|(_, notes)| notes.overlapping.contains(&record.name))
             {
                 record.files.retain(|change| change.origin == Origin::Unknown);
@@ -36,4 +39,10 @@ pub(crate) fn as_seen_by(cx: &Context, mut records: Vec<Record>) -> Vec<Record> 
         }
     });
     records
+}
+
+/// Whether a record is of a turn up to `last`, or is the person's undo of only such turns.
+fn is_within(record: &Record, last: u64) -> bool {
+    let closed = record.undoing.iter().flat_map(|undoing| undoing.closes.iter().copied());
+    record.call.turn.or(closed.max()).is_some_and(|turn| turn <= last)
 }

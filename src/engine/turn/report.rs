@@ -1,6 +1,9 @@
 //! The report of a turn: facts from the ledger and the turn's notes, with no model.
 
+use std::sync::{Arc, Mutex};
+
 use serde::Serialize;
+use serde_json::json;
 use similar::{ChangeTag, TextDiff};
 
 use super::weakened;
@@ -8,7 +11,9 @@ use crate::check::weakening::Weakening;
 use crate::gates::Context;
 use crate::gates::turn_notes::{CheckRun, TurnNotes};
 use crate::ledger::{FileChange, NetChange, Origin, Record, diff};
-use crate::sys::text::pattern;
+use crate::sys::bounded::Bounded;
+use crate::sys::runtime::lock;
+use crate::sys::text::{Digest, digest, pattern};
 
 /// Of the files of one turn, this many are compared line by line.
 const MAX_COMPARED: usize = 2000;
@@ -86,6 +91,22 @@ impl Report {
             weakened: weakened::of(cx, turn, records),
             notes,
         }
+    }
+}
+
+/// The GUI asks for the reports of all turns whenever one of them has changed.
+#[derive(Default)]
+pub(crate) struct ReportCache(Mutex<Bounded<Digest, Arc<Report>, 128>>);
+
+impl ReportCache {
+    /// As [`Report::of`].
+    pub(crate) fn of(&self, cx: &Context, turn: u64, records: &[&Record]) -> Arc<Report> {
+        let newest = records.last().map(|record| &record.name);
+        let key = digest([json!([cx.place.root, turn, newest, cx.notes_of(turn)]).to_string()]);
+        let known = lock(&self.0).get(&key).cloned();
+        let report = known.unwrap_or_else(|| Arc::new(Report::of(cx, turn, records)));
+        lock(&self.0).put(key, report.clone());
+        report
     }
 }
 

@@ -80,7 +80,9 @@ impl Report {
             1 => say::one_file(),
             count => say::files(count),
         }];
-        let has_code = self.files.iter().any(|file| is_code(&file.path));
+        // A turn whose notes are gone, or that an earlier release saw, may well have run its tests.
+        let is_noted = self.notes.started.is_some();
+        let has_code = is_noted && self.files.iter().any(|file| is_code(&file.path));
         parts.extend((has_code || self.tests != Tests::NotRun).then(|| self.tests.text()));
         let counted: [(_, fn(usize) -> Text); 4] = [
             (problems, say::problem_count),

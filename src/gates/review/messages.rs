@@ -34,6 +34,9 @@ crate::messages::messages! {
     off_goal(reason, clause) "Denied as outside the user's goal. {reason}\nGoal or rule: \"{clause}\"" "已拒绝：超出了用户的目标。{reason}\n目标或规则：“{clause}”";
     unsure(reason, goal) "Denied: the reviewer could not tell that this is within the user's goal. {reason}\nGoal: \"{goal}\""
         "已拒绝：审查者无法确认它在用户的目标之内。{reason}\n目标：“{goal}”";
+    ask_off_goal(reason) "The reviewer finds this outside what you asked for. {reason}" "审查者认为这超出了你的要求。{reason}";
+    ask_unsure(reason) "The reviewer cannot tell whether you asked for this. {reason}" "审查者无法确定你是否要求过这件事。{reason}";
+    ask_not_reviewed(cause) "This could not be reviewed: {cause}" "这一步无法审查：{cause}";
     instead(fix) "Instead: {fix}" "可改为：{fix}";
     keep_to_goal() "Instead: keep to what the user asked for." "可改为：只做用户要求的事。";
     how_to_grant() "If this is needed, ask the user. They grant it by saying what to change, where and why."

@@ -199,9 +199,12 @@ fn outside_roots(cx: &CallContext) -> Option<Objection> {
 }
 
 async fn prompt(cx: &CallContext) -> Result<Prompt, Objection> {
-    blocking(|| material::prompt(cx)).await.map_err(|unreviewable| {
-        deny(Code::RuleGuardUnavailable, say::not_reviewed(unreviewable.cause), unreviewable.fix)
-    })
+    blocking(|| material::prompt(cx)).await.map_err(|why| not_reviewed(&why.cause, why.fix))
+}
+
+fn not_reviewed(cause: &Text, fix: Text) -> Objection {
+    let objection = deny(Code::RuleGuardUnavailable, say::not_reviewed(cause), fix);
+    Objection { for_person: Some(say::ask_not_reviewed(cause)), ..objection }
 }
 
 async fn by_model(cx: &CallContext) -> Answer {
@@ -218,7 +221,7 @@ async fn by_model(cx: &CallContext) -> Answer {
             state.review.outages += 1;
             state.review.outage = Some(cause.clone());
         });
-        deny(Code::RuleGuardUnavailable, say::not_reviewed(cause), say::retry_later())
+        not_reviewed(&cause, say::retry_later())
     };
     let Some(Review { verdict, tokens, ms, .. }) = reviews.ask(cx, &prompt).await else {
         return unavailable(limits::crashed()).into();
@@ -231,21 +234,26 @@ async fn by_model(cx: &CallContext) -> Answer {
             Answer { allowed_because: Some(reason), ..Answer::default() }
         }
         Err(why) => unavailable(why.cause()).into(),
-        Ok(ReviewVerdict::Unsure(reason)) => {
-            off_goal(cx, prompt, say::unsure(reason, goal_in_brief(cx)), "")
-        }
+        Ok(ReviewVerdict::Unsure(reason)) => off_goal(
+            cx,
+            prompt,
+            [say::unsure(&reason, goal_in_brief(cx)), say::ask_unsure(reason)],
+            "",
+        ),
         Ok(ReviewVerdict::Deny { reason, fix, clause }) => {
             let clause = if clause.is_empty() { goal_in_brief(cx) } else { clause };
-            off_goal(cx, prompt, say::off_goal(reason, clause), &fix)
+            off_goal(cx, prompt, [say::off_goal(&reason, clause), say::ask_off_goal(reason)], &fix)
         }
     };
     Answer { cost: Some(Cost { ms, tokens }), ..answer }
 }
 
-fn off_goal(cx: &Context, prompt: Prompt, reason: Text, fix: &str) -> Answer {
+fn off_goal(cx: &Context, prompt: Prompt, [reason, for_person]: [Text; 2], fix: &str) -> Answer {
     let instead = if fix.is_empty() { say::keep_to_goal() } else { say::instead(fix) };
-    let objection =
-        deny(Code::RuleGuardOffGoal, reason, Text::lines([instead, say::how_to_grant()]));
+    let objection = Objection {
+        for_person: Some(for_person),
+        ..deny(Code::RuleGuardOffGoal, reason, Text::lines([instead, say::how_to_grant()]))
+    };
     cx.services.reviews.remember_denial(cx, prompt.denial_key, objection.clone());
     objection.into()
 }

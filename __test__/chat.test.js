@@ -1,0 +1,155 @@
+// The guard in the chat of both hosts, in Chromium and under dsh's sandbox: a turn's line, Rewind and Redo.
+// Needs: dsh, packages, chromium, bwrap.
+import assert from 'node:assert/strict'
+import { test } from 'node:test'
+import { writeFiles } from '../scripts/harness/dsh.js'
+import { scriptedModel } from '../scripts/harness/model.js'
+import { bash, edit, read, write } from './support/calls.js'
+import { folder, readIfThere, until } from './support/scratch.js'
+import * as web from './support/web.js'
+
+const { send, composer } = web
+const [FIRST, SECOND, THIRD, QUESTION] = ['Round the total.', 'Add a summary.', 'Make the tests pass.', 'Is it ready?']
+const FILES = {
+  'report.py': 'def total(rows):\n    return sum(rows)\n',
+  'test_report.py':
+    'def test_empty():\n    assert total([]) == 0\n\n\ndef test_cents():\n    assert total([1.5]) == 2\n',
+  'test.sh': 'echo 2 passed\n',
+}
+
+/** `beforeSecondEnds` can hold the second turn open. */
+const scripts = (beforeSecondEnds) => ({
+  [FIRST]: [
+    read('report.py'),
+    edit('report.py', 'sum(rows)', 'round(sum(rows))'),
+    bash('sh test.sh'),
+    'It is rounded.',
+  ],
+  [SECOND]: [write('summary.py', 'def summary(rows:\n'), 'Added.', () => beforeSecondEnds().then(() => 'All done.')],
+  [THIRD]: [bash("sed -i '3,$d' test_report.py"), 'The tests pass now.'],
+  [QUESTION]: ['Yes.', 'Not yet.'],
+})
+
+const lineOf = (page, turn) => page.getByRole('region', { name: `Guard: Turn ${turn}` })
+
+async function preview(page, turn) {
+  await lineOf(page, turn).getByRole('button', { name: 'Rewind' }).click()
+  const shown = lineOf(page, turn).getByRole('group', { name: 'Rewind' })
+  await shown.getByRole('button', { name: 'Files only' }).waitFor()
+  return shown
+}
+
+async function checkLines(page, line) {
+  assert.equal(await lineOf(page, 1).locator('summary').innerText(), 'Guard · 1 file changed · tests passed')
+  assert.match(await lineOf(page, 3).innerText(), /^▲ Guard · 1 file changed · tests not run · 1 weakened/)
+  assert.match(await lineOf(page, 2).innerText(), /^▲ .*1 still open/)
+  await lineOf(page, 2).locator('summary').click()
+  await lineOf(page, 2)
+    .getByText(/Open problem.*summary\.py/)
+    .waitFor()
+  assert.ok((await web.leastContrast(lineOf(page, 2))) >= 4.5)
+  await lineOf(page, 2).locator('summary').first().click()
+  assert.equal(await lineOf(page, 4).count(), 0)
+  // dsh 0.1 has room for one card under a turn, and its own must keep it.
+  if (line === '0.1')
+    await page
+      .locator('[data-turn-tail="1"]')
+      .getByRole('button', { name: /report\.py/ })
+      .waitFor()
+}
+
+async function checkComposerWarning(page, workspace) {
+  const warning = page.getByText('The guard needs mending: Hard rules')
+  writeFiles(workspace, { '.dsh/guard.yml': 'rulez: []' })
+  await warning.waitFor()
+  writeFiles(workspace, { '.dsh/guard.yml': 'rules: []' })
+  await warning.waitFor({ state: 'detached' })
+}
+
+async function takePicture(page, path) {
+  await lineOf(page, 3).locator('summary').click()
+  await (await preview(page, 3)).scrollIntoViewIfNeeded()
+  await page.screenshot({ path })
+  await page.getByRole('button', { name: 'Cancel' }).click()
+}
+
+async function rewindTwoAndRedoOne(page, workspace) {
+  const both = await preview(page, 2)
+  assert.match(await both.innerText(), /turns 2, 3\..*as they were: 1\s+test_report\.py.*were new: 1\s+summary\.py/s)
+  await both.getByRole('button', { name: 'Cancel' }).click()
+  for (const turn of [3, 2]) {
+    await (await preview(page, turn)).getByRole('button', { name: 'Files only' }).click()
+    await lineOf(page, turn)
+      .getByText(/^Guard · .*taken back$/)
+      .waitFor()
+  }
+  assert.equal(readIfThere(workspace, 'summary.py'), undefined)
+  await lineOf(page, 2).getByRole('button', { name: 'Redo' }).click()
+  await lineOf(page, 2)
+    .getByText(/1 still open$/)
+    .waitFor()
+  assert.equal(readIfThere(workspace, 'test_report.py'), FILES['test_report.py'])
+}
+
+async function statesInTab(page, count) {
+  const turns = (await web.openTab(page)).getByRole('region', { name: 'What the agent changed' }).getByRole('listitem')
+  await turns.nth(count - 1).waitFor()
+  const states = (await turns.allInnerTexts()).map((text) => /^(.*)\nTurn \d · ([\w ]+) ·/.exec(text).slice(1))
+  await page.getByRole('tab', { name: 'Chat' }).click()
+  return states
+}
+
+async function rewindWithConversation(page, workspace, model) {
+  await lineOf(page, 3).getByRole('button', { name: 'Redo' }).click()
+  await (await preview(page, 3)).getByRole('button', { name: 'Files and conversation' }).click()
+  await until(async () => (await composer(page).evaluate((box) => box.value ?? box.innerText)).trim() === THIRD)
+  assert.equal(readIfThere(workspace, 'test_report.py'), FILES['test_report.py'])
+  assert.deepEqual(await statesInTab(page, 2), [
+    [SECOND, 'stands'],
+    [FIRST, 'stands'],
+  ])
+  assert.match(await lineOf(page, 2).innerText(), /1 still open/)
+  await send(page, QUESTION)
+  await page.getByText('Not yet.', { exact: true }).waitFor()
+  assert.equal(model.steps[THIRD].length, 2, 'the withdrawn message has run again')
+  assert.ok(!model.steps[QUESTION][1].text.includes(THIRD))
+}
+
+for (const line of ['0.2', '0.1']) {
+  test(`dsh ${line}: a turn's line shows in the chat, and its buttons rewind and redo`, async (t) => {
+    const [workspace, home, open] = [folder(FILES), await web.webHome(line), await web.startBrowser(t)]
+    const model = await scriptedModel(scripts(() => typeAhead()))
+    t.after(model.close)
+    const before = await web.startWeb(t, line, home, model)
+    const page = await open(before.url)
+    // A message that is typed during a turn is queued within that turn, so a fork at its end holds the message too.
+    async function typeAhead() {
+      await send(page, THIRD)
+      await until(async () => (await composer(page).evaluate((box) => box.value ?? box.innerText)).trim() === '')
+      await page.waitForTimeout(500)
+    }
+    await web.dismissBanner(page)
+    await web.chooseWorkspace(page, workspace)
+    await send(page, FIRST)
+    await lineOf(page, 1).waitFor()
+    await send(page, SECOND)
+    await lineOf(page, 3).waitFor()
+    if (process.env.GUARD_SCREENSHOT && line === '0.2') await takePicture(page, process.env.GUARD_SCREENSHOT)
+    await send(page, QUESTION)
+    await page.getByText('Yes.', { exact: true }).waitFor()
+    await checkComposerWarning(page, workspace)
+    await checkLines(page, line)
+    await rewindTwoAndRedoOne(page, workspace)
+    await before.stop()
+
+    await page.goto((await web.startWeb(t, line, home, model)).url)
+    // That is what the scripted model calls any conversation.
+    await page.getByText('Scripted.').first().click()
+    assert.deepEqual(await statesInTab(page, 3), [
+      [THIRD, 'taken back'],
+      [SECOND, 'stands'],
+      [FIRST, 'stands'],
+    ])
+    await rewindWithConversation(page, workspace, model)
+  })
+}

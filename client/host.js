@@ -1,0 +1,77 @@
+// All that the GUI's parts need of dsh: its language, the guard's data, commands, and forking.
+/** @import { Loose } from '../host/dsh.js' */
+import { useSyncExternalStore } from 'react'
+
+/** dsh's services, each once it is there. @type {Record<string, Loose>} */
+const services = {}
+
+/** @param {Loose} ctx */
+export function connect(ctx) {
+  const wanted = [
+    ['connection'],
+    ['locale'],
+    ['remote', 'remote.commands'],
+    ['sessions'],
+    ['conversation'],
+    ['uiWorkspace'],
+  ]
+  for (const needs of wanted) {
+    ctx.inject(needs, (/** @type {Loose} */ having) => {
+      services[needs[0]] = having[needs[0]]
+    })
+  }
+}
+
+export const locale = () => String(services.locale?.getLocale().active ?? navigator.language)
+
+/** @returns {string} */
+export const useLocale = () =>
+  useSyncExternalStore((/** @type {Function} */ told) => services.locale?.subscribe(told) ?? (() => {}), locale)
+
+/** dsh 0.1 serves the data by RPC, and 0.2 by a route. Whichever answered is asked first from then on.
+ * @type {((query: Record<string, string>) => Promise<Loose>)[]} */
+let channels = [
+  (query) => services.connection.rpc.call('/strict-guard', 'status', query),
+  async (query) => (await fetch(`api/strict-guard?${new URLSearchParams(query)}`)).json(),
+]
+
+/** Reads, and changes nothing. @param {Record<string, string>} query */
+export async function ask(query) {
+  const [first, second] = channels
+  /** @param {typeof first} channel */
+  const attempt = async (channel) => channel({ ...query, locale: locale() })
+  const reply = await attempt(first).catch(async () => {
+    const reply = await attempt(second)
+    channels = [second, first]
+    return reply
+  })
+  if (!reply.ok) throw new Error(reply.error.message)
+  return reply.value
+}
+
+/** Runs a command as if the person had typed it. Gives `undefined` if this dsh cannot.
+ * @param {string} session @param {string} line @returns {Promise<{ kind: string, text: string } | undefined>} */
+export async function runCommand(session, line) {
+  const language = locale().startsWith('zh') ? 'zh' : 'en'
+  const reply = await services.remote?.commands.execute(session, `${line} --lang ${language}`, [])
+  if (reply && !reply.ok) throw new Error(reply.error.message)
+  return reply?.value?.result
+}
+
+/** dsh 0.1, which has no `uiWorkspace`, keeps the first turn in any fork. @param {number} atSeq */
+export const canFork = (atSeq) =>
+  Boolean(services.sessions?.fork && services.conversation) && (atSeq > 0 || Boolean(services.uiWorkspace))
+
+/** Opens a copy of the conversation that ends at `atSeq`, with `message` in its composer.
+ * @param {string} sessionId @param {{ atSeq: number, message: string }} point */
+export async function fork(sessionId, { atSeq, message }) {
+  const { sessions, conversation, uiWorkspace } = services
+  const id = await sessions.fork({ sessionId, atSeq, increaseTitle: true })
+  await (uiWorkspace ? uiWorkspace.openSession(id) : sessions.open(id))
+  // A message that was typed during the turn before is still queued in the copy, and would run with the next prompt.
+  for (const item of await ask({ session: id, view: 'queue' })) {
+    const reply = await sessions.binding(id).session.updateQueue(item, { kind: 'remove' })
+    if (!reply.ok) throw new Error(reply.error.message)
+  }
+  conversation.input.for(sessions.scope(id)).setDraft(message)
+}

@@ -1,0 +1,145 @@
+//! What the web GUI is given: the timeline, the preview of a rewind, and a branch's record.
+
+use serde_json::{Value, json};
+
+use super::agent::{Agent, bash, from_json, script, write};
+use super::fake_host::{DENY, Reviewer};
+use crate::sys::runtime::block_on;
+use crate::tools::panel;
+
+fn ask(agent: &Agent, mut query: Value) -> Value {
+    query["place"] = agent.place();
+    block_on(panel::data(&agent.engine, from_json(query)))
+}
+
+/// One field of each turn, newest first.
+fn column(agent: &Agent, field: &str) -> Value {
+    let data = ask(agent, json!({ "view": "chat" }));
+    let turns = data["turns"].as_array().unwrap().iter().filter(|turn| !turn["turn"].is_null());
+    turns.map(|turn| turn[field].clone()).collect()
+}
+
+fn turn(agent: &mut Agent, number: u64, command: &str) {
+    agent.say(&format!("Message {number}."));
+    agent.hear(json!({ "type": "turnStart", "turn": number }));
+    agent.call(bash(command));
+    agent.end_turn();
+    agent.hear(json!({ "type": "turnEnd" }));
+}
+
+#[test]
+fn each_turn_says_whether_it_stands_and_which_can_be_redone() {
+    let mut agent = Agent::new(json!({}), &[]);
+    for (number, command) in (1..).zip(["touch a", "touch b", "touch c d", "ls"]) {
+        turn(&mut agent, number, command);
+    }
+    assert_eq!(column(&agent, "message"), json!(["Message 3.", "Message 2.", "Message 1."]));
+    agent.guard("undo --turn 3 c");
+    assert_eq!(column(&agent, "state"), json!(["partly-taken-back", "stands", "stands"]));
+    assert_eq!(column(&agent, "canRedo"), json!([true, false, false]));
+    agent.guard("rewind --to 3");
+    assert!(agent.guard("rewind --to 2 --lang zh").contains("个文件"));
+    assert_eq!(column(&agent, "state"), json!(["taken-back", "taken-back", "stands"]));
+    assert_eq!(column(&agent, "canRewind"), json!([false, false, true]));
+    assert_eq!(column(&agent, "canRedo"), json!([false, true, false]));
+    let seen = ask(&agent, json!({}))["ledger"].clone();
+    assert_eq!(ask(&agent, json!({ "seen": seen }))["turns"], Value::Null);
+}
+
+#[test]
+fn a_file_is_listed_once_and_a_deletion_comes_first() {
+    let mut agent = Agent::new(json!({}), &[("z", "1\n"), ("twice", "1\n")]);
+    agent.hear(json!({ "type": "turnStart", "turn": 1 }));
+    agent.call(bash("echo 2 > twice; rm z; for n in $(seq 320); do : > $n; done"));
+    agent.call(write("twice", "3\n"));
+    let turn = &ask(&agent, json!({}))["turns"][0];
+    let files = &turn["files"];
+    assert_eq!(
+        json!([turn["count"], files[0]["path"], files[1]["path"]]),
+        json!([322, "z", "twice"])
+    );
+    let diff = ask(&agent, json!({ "call": files[1]["call"], "path": "twice", "turn": "1" }));
+    assert_eq!(diff["diff"], "@@ -1 +1 @@\n-1\n+3\n");
+}
+
+#[test]
+fn a_preview_tells_what_goes_back_what_is_merged_and_what_stays() {
+    let files = [("a", "1\n"), ("merged", "1\n2\n3\n4\n"), ("stays", "1\n")];
+    let mut agent = Agent::new(json!({}), &files);
+    turn(&mut agent, 1, "sed -i s/1/one/ a merged stays");
+    turn(&mut agent, 2, "touch new");
+    agent.save("merged", "one\n2\n3\nfour\n");
+    agent.save("stays", "uno\n");
+    let preview = ask(&agent, json!({ "view": "rewind", "turn": "1" }));
+    let shown = ["turns", "restored", "removed", "merged", "isPartial"].map(|key| &preview[key]);
+    assert_eq!(json!(shown), json!([[2, 1], ["a"], ["new"], ["merged"], true]));
+    assert!(preview["left"][0].as_str().unwrap().starts_with("stays ("), "{preview}");
+    assert_eq!(agent.file("a").unwrap(), "one\n");
+}
+
+#[test]
+fn a_branch_keeps_the_record_up_to_where_it_began() {
+    let mut agent = Agent::new(json!({}), &[(".dsh/guard.yml", "rules: [{deny: run, match: x}]")]);
+    turn(&mut agent, 1, "echo '(' > one.py");
+    turn(&mut agent, 2, "x shared");
+    let time = jiff::Timestamp::now().as_millisecond();
+    std::thread::sleep(std::time::Duration::from_millis(2));
+    turn(&mut agent, 3, "echo '(' > three.py");
+    turn(&mut agent, 4, "x later");
+
+    (agent.session, agent.root_session) = ("branch", "branch");
+    agent.hear(json!({ "type": "turnStart", "turn": 2 }));
+    agent.hear(json!({ "type": "turnEnd" }));
+    agent.hear(json!({ "type": "branched", "parent": "root", "time": time }));
+    assert_eq!(column(&agent, "turn"), json!([2, 1]));
+    let data = ask(&agent, json!({}));
+    let (problems, decisions) = (data["openProblems"].to_string(), data["decisions"].to_string());
+    assert!(problems.contains("one.py") && !problems.contains("three.py"), "{problems}");
+    assert!(decisions.contains("x shared") && !decisions.contains("x later"), "{decisions}");
+
+    turn(&mut agent, 3, "touch own");
+    agent.guard("rewind --to 1");
+    let left = ["one.py", "own", "three.py"].map(|file| agent.file(file).is_some());
+    assert_eq!(left, [false, false, true]);
+    (agent.session, agent.root_session) = ("root", "root");
+    assert_eq!(column(&agent, "state"), json!(["stands", "stands", "stands", "taken-back"]));
+}
+
+#[test]
+fn two_conversations_at_work_both_list_what_either_may_have_changed() {
+    let mut agent = Agent::new(json!({}), &[("built", "old\n")]);
+    let mut calls = Vec::new();
+    for session in ["tests", "build"] {
+        (agent.session, agent.root_session) = (session, session);
+        agent.say("Run it.");
+        agent.hear(json!({ "type": "turnStart", "turn": 1 }));
+        calls.push((session, agent.begin(&script("true")).0));
+    }
+    agent.save("built", "new\n");
+    for (session, call) in calls {
+        (agent.session, agent.root_session) = (session, session);
+        agent.end(call, json!({}));
+        agent.hear(json!({ "type": "turnEnd" }));
+    }
+    for session in ["build", "tests"] {
+        (agent.session, agent.root_session) = (session, session);
+        let file = &column(&agent, "files")[0][0];
+        assert_eq!([&file["path"], &file["by"]], ["built", ""], "{session}");
+        assert!(file["remarks"].to_string().contains("another conversation"), "{file}");
+        agent.guard("undo --turn 1 built");
+        assert_eq!(agent.file("built").unwrap(), "old\n", "{session}");
+        agent.guard("redo");
+        assert_eq!(agent.file("built").unwrap(), "new\n", "{session}");
+    }
+}
+
+#[test]
+fn an_approval_prompt_is_made_of_sentences_for_the_person() {
+    let mut agent = Agent::new(json!({ "rule-guard": { "askAfter": 0 } }), &[]);
+    agent.set_prompts(true);
+    agent.set_reviewer(Reviewer::Says(DENY));
+    let expected = "[rule-guard] The reviewer finds this outside what you asked for. Nobody asked for it.\n\
+        It would change: a.\nYou are asked because";
+    let prompt = agent.call(write("a", "")).reason;
+    assert!(prompt.starts_with(expected), "{prompt}");
+}
