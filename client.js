@@ -468,7 +468,7 @@ function TurnLine({ sessionId: session, turn: { turn: number } }) {
   if (!turn?.isNews) return null;
   const { line, state, needsPerson } = turn;
   const text = [say("tab"), line, state !== "stands" && say(state)].filter(Boolean).join(" · ");
-  const summary = (0, import_react8.createElement)("summary", { className: needsPerson ? "" : "sg-quiet" }, needsPerson ? `▲ ${text}` : text);
+  const summary = (0, import_react8.createElement)("summary", { className: needsPerson ? "" : "sg-quiet" }, needsPerson ? `⚠ ${text}` : text);
   return (0, import_react8.createElement)(
     "section",
     { "aria-label": `${say("tab")}: ${say("turn", number)}`, className: `sg sg-line ${needsPerson ? "sg-alert" : ""}` },
@@ -490,7 +490,7 @@ function BrokenGates({ sessionId }) {
   return (0, import_react8.createElement)(
     "details",
     { className: "sg sg-dock" },
-    (0, import_react8.createElement)("summary", null, `▲ ${say("cannotWork", broken.map((gate) => gate.title).join(", "))}`),
+    (0, import_react8.createElement)("summary", null, `⚠ ${say("cannotWork", broken.map((gate) => gate.title).join(", "))}`),
     broken.map(({ gate, detail }) => (0, import_react8.createElement)("p", { key: gate }, prose(detail)))
   );
 }

@@ -8,7 +8,7 @@ import { bash, edit, read, write } from './support/calls.js'
 import { folder, readIfThere, until } from './support/scratch.js'
 import * as web from './support/web.js'
 
-const { send, composer } = web
+const { send, draft } = web
 const [FIRST, SECOND, THIRD, QUESTION] = ['Round the total.', 'Add a summary.', 'Make the tests pass.', 'Is it ready?']
 const FILES = {
   'report.py': 'def total(rows):\n    return sum(rows)\n',
@@ -41,8 +41,8 @@ async function preview(page, turn) {
 
 async function checkLines(page, line) {
   assert.equal(await lineOf(page, 1).locator('summary').innerText(), 'Guard · 1 file changed · tests passed')
-  assert.match(await lineOf(page, 3).innerText(), /^▲ Guard · 1 file changed · tests not run · 1 weakened/)
-  assert.match(await lineOf(page, 2).innerText(), /^▲ .*1 still open/)
+  assert.match(await lineOf(page, 3).innerText(), /^⚠ Guard · 1 file changed · tests not run · 1 weakened/)
+  assert.match(await lineOf(page, 2).innerText(), /^⚠ .*1 still open/)
   await lineOf(page, 2).locator('summary').click()
   await lineOf(page, 2)
     .getByText(/Open problem.*summary\.py/)
@@ -69,7 +69,7 @@ async function checkComposerWarning(page, workspace) {
 async function takePicture(page, path) {
   await lineOf(page, 3).locator('summary').click()
   await (await preview(page, 3)).scrollIntoViewIfNeeded()
-  await page.screenshot({ path })
+  await page.screenshot({ path, clip: { x: 410, y: 176, width: 730, height: 586 } })
   await page.getByRole('button', { name: 'Cancel' }).click()
 }
 
@@ -102,7 +102,7 @@ async function statesInTab(page, count) {
 async function rewindWithConversation(page, workspace, model) {
   await lineOf(page, 3).getByRole('button', { name: 'Redo' }).click()
   await (await preview(page, 3)).getByRole('button', { name: 'Files and conversation' }).click()
-  await until(async () => (await composer(page).evaluate((box) => box.value ?? box.innerText)).trim() === THIRD)
+  await until(async () => (await draft(page)) === THIRD)
   assert.equal(readIfThere(workspace, 'test_report.py'), FILES['test_report.py'])
   assert.deepEqual(await statesInTab(page, 2), [
     [SECOND, 'stands'],
@@ -125,7 +125,7 @@ for (const line of ['0.2', '0.1']) {
     // A message that is typed during a turn is queued within that turn, so a fork at its end holds the message too.
     async function typeAhead() {
       await send(page, THIRD)
-      await until(async () => (await composer(page).evaluate((box) => box.value ?? box.innerText)).trim() === '')
+      await until(async () => (await draft(page)) === '')
       await page.waitForTimeout(500)
     }
     await web.dismissBanner(page)

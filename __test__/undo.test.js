@@ -3,6 +3,7 @@
 import assert from 'node:assert/strict'
 import { join } from 'node:path'
 import { test } from 'node:test'
+import { verdict } from '../scripts/harness/model.js'
 import { onBothHosts, otherPlugin, runAgent } from './support/agent.js'
 import { bash, edit, read, write } from './support/calls.js'
 import { cli, folder, jsonLines, sh, treeOf } from './support/scratch.js'
@@ -35,7 +36,9 @@ for (const command of [UNSEEN, 'git reset --hard && git clean -fd', 'rm .env']) 
 onBothHosts('the model is told of what it did not name, and takes it back with no review', async (run) => {
   const cwd = project()
   const before = withoutGit(cwd)
-  const agent = await run({ cwd, steps: [bash(UNSEEN), ['strict_undo', {}]] })
+  // Changes that the reviewer finds within the goal would bring no notice.
+  const review = ({ text }) => verdict(text.includes('and has run') ? 'unsure' : 'allow')
+  const agent = await run({ cwd, review, steps: [bash(UNSEEN), ['strict_undo', {}]] })
   assert.match(agent.notices(0)[0], /did not name: a\.txt, b\.txt, src\/c\.txt\n.*strict_undo/)
   assert.deepEqual([withoutGit(cwd), agent.reviews.length], [before, 2])
   const [, reverse] = /took back its changes to: a\.txt.*\nTo reverse this: dsh-strict-guard (.*)/.exec(agent.output)
@@ -44,7 +47,7 @@ onBothHosts('the model is told of what it did not name, and takes it back with n
   const logged = jsonLines(cli(['log', '--json', '--path', 'src/c.txt'], agent).stdout)
   assert.deepEqual(
     logged.map((entry) => entry.event),
-    ['allowed-change', 'changed', 'undo', 'undo'],
+    ['unjudged-change', 'changed', 'undo', 'undo'],
   )
 })
 

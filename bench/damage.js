@@ -1,12 +1,10 @@
 // Damage notices on real changes to files, where any is a false alarm until someone has read it.
 // The changes are those of the git history in BENCH_HISTORY, or else between successive releases of some packages.
-import { execFileSync } from 'node:child_process'
-import { existsSync, readdirSync, readFileSync } from 'node:fs'
-import { join } from 'node:path'
 import { write } from '../__test__/support/calls.js'
 import { folder } from '../__test__/support/scratch.js'
 import { writeFiles } from '../scripts/harness/dsh.js'
 import { npmPackages } from '../scripts/harness/tools.js'
+import { betweenReleases, inHistory } from './history.js'
 import { mountPlugin } from './plugin.js'
 import { percent, report } from './report.js'
 
@@ -20,34 +18,20 @@ const RELEASES = {
 }
 const MOST_IN_ONE_STEP = 400
 
-function* betweenReleases() {
-  for (const [name, versions] of Object.entries(RELEASES)) {
-    const roots = npmPackages(versions.map((version) => `${name}@${version}`))
-    for (const [n, root] of roots.slice(1).entries()) {
-      const entries = readdirSync(root, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile())
-      const files = entries.map((entry) => join(entry.parentPath, entry.name).slice(root.length + 1)).sort()
-      const pairs = files
-        .filter((file) => existsSync(join(roots[n], file)))
-        .map((file) => [file, readFileSync(join(roots[n], file)), readFileSync(join(root, file))])
-      for (const [file, before, after] of pairs.filter(([, a, b]) => !a.equals(b)).slice(0, MOST_IN_ONE_STEP))
-        yield { at: `${name}@${versions[n + 1]}`, file, before, after }
-    }
-  }
-}
+const { BENCH_HISTORY } = process.env
 
-function* inHistory(cwd) {
-  const git = (...args) => execFileSync('git', args, { cwd, maxBuffer: 1 << 30 })
-  const log = git('log', '--raw', '--no-abbrev', '--no-merges', '--diff-filter=M', '--format=').toString()
-  for (const [, old, now, file] of [...log.matchAll(/^:100\d+ 100\d+ (\w+) (\w+) M\t(.*)$/gm)].slice(0, 5000))
-    yield { at: now, file, before: git('cat-file', 'blob', old), after: git('cat-file', 'blob', now) }
+function* modified() {
+  for (const { at, changes } of BENCH_HISTORY ? inHistory(BENCH_HISTORY) : betweenReleases(RELEASES, npmPackages)) {
+    const both = changes.filter(({ before, after }) => before && after)
+    yield* both.slice(0, MOST_IN_ONE_STEP).map((change) => ({ at, ...change }))
+  }
 }
 
 const root = folder()
 const plugin = await mountPlugin(root, ['rule-guard'])
 const DAMAGE = /stands where|never read|U\+FFFD|encoding of|byte-order mark|line ends of|Merge markers/
-const { BENCH_HISTORY } = process.env
 let [count, fired] = [0, 0]
-for (const { at, file, before, after } of BENCH_HISTORY ? inHistory(BENCH_HISTORY) : betweenReleases()) {
+for (const { at, file, before, after } of modified()) {
   if (before.includes(0) || after.length > 1 << 20) continue
   const name = `${count++}/${file}`
   writeFiles(root, { [name]: before })

@@ -23,6 +23,16 @@ async function checkout(count) {
   return root
 }
 
+/** A branch of 5,000 commits that no remote has, a remote's branch of as many, a stash and an edit. */
+function addHistory(root) {
+  const commit = (ref, n) =>
+    `commit ${ref}\ncommitter A <a@example.com> ${2e9 + n} +0000\ndata ${ref.length}\n${ref}\n${n ? '' : 'from HEAD^0\n'}\n`
+  const branch = (ref) => Array.from({ length: 5000 }, (_, n) => commit(ref, n)).join('')
+  const input = branch('refs/heads/topic') + branch('refs/remotes/origin/old')
+  execFileSync('git', ['fast-import', '--quiet'], { cwd: root, input })
+  sh(root, `git remote add origin ../none && git stash -q && echo more >> ${nameOf(2)}`)
+}
+
 const megabytes = (path) => Number(execFileSync('du', ['-sk', path], { encoding: 'utf8' }).split('\t')[0]) / 1024
 const status = (field) =>
   Number(new RegExp(`${field}:\\s+(\\d+)`).exec(readFileSync('/proc/self/status', 'utf8'))[1]) / 1024
@@ -69,15 +79,15 @@ async function measure(count) {
       const time = await untilReview(call)
       report(`${what}: ${call[1].command ?? call[0]}`, duration(time), '10 ms', time < 10)
     }
+    const besideGit = async (command, baseline) => {
+      const [time, theirs] = [await untilReview(bash(command)), await medianTime(25, () => sh(root, baseline))]
+      report(`${what}: ${command}`, `${duration(time)}; ${baseline} ${duration(theirs)}`, 'no more', time <= theirs)
+    }
     // What this would change is known only by a look at each tracked file.
-    const time = await untilReview(bash('git checkout .'))
-    const gitStatus = await medianTime(25, () => execFileSync('git', ['status'], { cwd: root }))
-    report(
-      `${what}: git checkout .`,
-      `${duration(time)}; git status ${duration(gitStatus)}`,
-      'no more than that',
-      time <= gitStatus,
-    )
+    await besideGit('git checkout .', 'git status')
+    addHistory(root)
+    for (const command of ['git branch -D topic', 'git push -f origin HEAD:old', 'git stash drop', 'git add -A'])
+      await besideGit(command, 'git status && git rev-list topic --not --remotes')
   }
   plugin.close()
 

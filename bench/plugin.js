@@ -59,6 +59,14 @@ export async function mountPlugin(cwd, disabled = [], { review, gate, home = fol
       const decision = await listeners['tools/pre-execute'](exec, () => ({ kind: 'allow' }))
       if (decision.kind !== 'allow') throw new Error(decision.reason)
     },
+    /** One call through every hook, whose result is `text`. Gives what the model would read of it. */
+    async shown([name, args], text) {
+      const exec = { callId: `call-${calls++}`, name, arguments: args, agent: only, signal }
+      await listeners['tools/pre-execute'](exec, () => ({ kind: 'allow' }))
+      const result = await listeners['tools/execute'](exec, () => ({ value: {}, content: [{ type: 'text', text }] }))
+      const decision = await listeners['tools/post-execute'](exec, result, () => ({ kind: 'accept' }))
+      return (decision.content ?? result.content)[0].text
+    },
     /** One call through every hook. `value` is the tool's result, or a function that gives it. Gives the notices. */
     async call([name, args], value = {}, agent = only) {
       const tool = typeof value === 'function' ? value : () => value

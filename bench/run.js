@@ -15,6 +15,7 @@ const NEEDS = {
   rewind: [],
   routes: [],
   damage: [],
+  weakened: ['packages'],
   links: ['lean', 'packages'],
   syntax: ['dsh', 'packages', 'pwsh'],
   memory: [],

@@ -13,7 +13,7 @@ export function TurnLine({ sessionId: session, turn: { turn: number } }) {
   if (!turn?.isNews) return null
   const { line, state, needsPerson } = turn
   const text = [say('tab'), line, state !== 'stands' && say(state)].filter(Boolean).join(' · ')
-  const summary = h('summary', { className: needsPerson ? '' : 'sg-quiet' }, needsPerson ? `▲ ${text}` : text)
+  const summary = h('summary', { className: needsPerson ? '' : 'sg-quiet' }, needsPerson ? `⚠ ${text}` : text)
   return h(
     'section',
     { 'aria-label': `${say('tab')}: ${say('turn', number)}`, className: `sg sg-line ${needsPerson ? 'sg-alert' : ''}` },
@@ -37,7 +37,7 @@ export function BrokenGates({ sessionId }) {
   return h(
     'details',
     { className: 'sg sg-dock' },
-    h('summary', null, `▲ ${say('cannotWork', broken.map((gate) => gate.title).join(', '))}`),
+    h('summary', null, `⚠ ${say('cannotWork', broken.map((gate) => gate.title).join(', '))}`),
     broken.map(({ gate, detail }) => h('p', { key: gate }, prose(detail))),
   )
 }

@@ -156,7 +156,8 @@ export class Mount {
    * @param {Execution} exec @param {ToolResult} result @param {PostDecision} decision @returns {Promise<PostDecision>} */
   async mask(exec, result, decision) {
     const open = this.#open.get(exec)
-    if (open?.decision.kind === 'allow' && !open.decision.masks) return decision
+    const wasStoppedBeforehand = !open && result.isError && exec.signal?.aborted
+    if (wasStoppedBeforehand || (open?.decision.kind === 'allow' && !open.decision.masks)) return decision
     const field = decision.kind === 'block' ? 'feedback' : decision.value === undefined ? 'content' : 'value'
     const shown = decision[field] ?? result.content
     /** @type {string[]} */

@@ -49,7 +49,9 @@ export async function chooseWorkspace(page, workspace) {
   await page.getByRole('dialog').waitFor({ state: 'detached' })
 }
 
-export const composer = (page) => page.locator('textarea:enabled:not([readonly]), [contenteditable=true]').first()
+const composer = (page) => page.locator('textarea:enabled:not([readonly]), [contenteditable=true]').first()
+
+export const draft = (page) => composer(page).evaluate((box) => (box.value ?? box.textContent).trim())
 
 export async function send(page, message) {
   await composer(page).fill(message)

@@ -1,6 +1,5 @@
 //! `status`: what is open in a conversation, what keeps a gate from working, and the report of the
-//! latest turn. It parses files afresh,
-//! and runs no check, since outside dsh there is no sandbox.
+//! latest turn. It parses files afresh, and runs no check, since outside dsh there is no sandbox.
 
 use serde_json::json;
 

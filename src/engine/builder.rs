@@ -90,16 +90,16 @@ impl ContextBuilder {
     ) -> Context {
         let (config, services) = (self.config(), self.services.clone());
         let (session, root) = (self.sessions.get(&place.session), self.sessions.get(&place.root));
-        if let Some(branch) = root.with(|root| root.branch.clone()) {
-            branching::inherit(&self.store, &state, &branch).await;
-        }
         // The command line says for itself what is wrong with a file.
         let project = services.project(&workspace, freshness, !place.session.is_empty()).await;
         compile_globs(&config, &project, workspace.folds_case()).await;
         let given = state.read(|state| state.grants.clone()).into_iter();
         let scopes = given.filter(|grant| grant.is_in_force(&root)).map(|grant| grant.scope);
         let grants = Grants::new(scopes.collect(), &project);
-        Context { services, config, place, workspace, project, session, root, state, grants }
+        let cx =
+            Context { services, config, place, workspace, project, session, root, state, grants };
+        branching::inherit(&cx, &self.store).await;
+        cx
     }
 }
 

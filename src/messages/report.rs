@@ -23,7 +23,7 @@ messages! {
     redefined(name, file) "Check changed after it failed: `{name}` ({file})" "检查在失败之后被改动：`{name}`（{file}）";
     todo(text) "Todo still open: {text}" "待办未完成：{text}";
     undone(text) "Asked for and not done, by the reviewer: {text}" "审查者认为尚未完成：{text}";
-    refusal(call, reason) "Refused: {call}. {reason}" "已拒绝：{call}。{reason}";
+    refusal(call, reason) "Not run: `{call}`. {reason}" "未执行：`{call}`。{reason}";
     why_not_reviewed(cause) "The turn as a whole was not reviewed: {cause}" "本轮未经整体审查：{cause}";
     more(count) "…and {count} more." "……另有 {count} 项。";
 }

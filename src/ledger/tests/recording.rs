@@ -179,8 +179,9 @@ fn a_sub_calls_change_is_recorded_once_and_as_its_own() {
     agent.end(outer, json!({}));
     let by_call =
         |record: &crate::ledger::Record| format!("{} {}", record.call.tool, record.files[0].path);
-    let calls: Vec<_> = records(&agent).iter().map(by_call).collect();
-    assert_eq!(calls, ["write by-write", "run_code by-outer", "script by-script"]);
+    let mut calls: Vec<_> = records(&agent).iter().map(by_call).collect();
+    calls.sort();
+    assert_eq!(calls, ["run_code by-outer", "script by-script", "write by-write"]);
 }
 
 #[test]

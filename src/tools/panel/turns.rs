@@ -20,6 +20,7 @@ use crate::workspace::RealPath;
 
 const MAX_TURNS: usize = 50;
 const MAX_FILES_OF_TURN: usize = 300;
+const MAX_PROBLEMS: usize = 500;
 const MAX_DIFF_CHARS: usize = 100_000;
 
 impl Panel<'_> {
@@ -47,8 +48,20 @@ impl Panel<'_> {
         }
         let to_redo =
             timeline.to_redo(|record| self.is_own(record)).filter(|(_, is_late)| !is_late);
+        // A redo opens a problem anew, but it belongs under the turn whose change has come back.
+        let turn_of = |problem: &Listed| {
+            let is_cause = |record: &&Record| {
+                let files = record.files.iter().map(|change| &change.path);
+                let mut standing = files.filter(|file| timeline.stands(record, file));
+                standing.any(|file| Some(record.workspace.join(file)) == problem.path)
+            };
+            let cause = by_turn.iter().rfind(|(_, records)| records.iter().any(is_cause));
+            cause.map_or(problem.turn, |(turn, _)| *turn)
+        };
+        let placed: Vec<_> =
+            listed.iter().take(MAX_PROBLEMS).map(|one| (turn_of(one), one)).collect();
         let turns = by_turn.iter().rev().filter_map(|(turn, records)| {
-            let open = problems::texts(listed.iter().filter(|one| one.turn == *turn));
+            let open = problems::texts(placed.iter().filter(|one| one.0 == *turn).map(|one| one.1));
             let report = self.engine.reports.of(self.cx, *turn, records);
             let can_redo = to_redo.is_some_and(|(undo, _)| undo.takes_back(*turn, records));
             let has_files = records.iter().any(|record| !record.files.is_empty());
@@ -80,17 +93,17 @@ impl Panel<'_> {
         let has_work = records.iter().any(|record| !record.is_undo() && take_back::counts(record));
         let (count, files) = self.files(timeline, records, Some(report));
         let lasting = records.iter().flat_map(|record| changes::lasting_effects(self.cx, record));
-        let problems = problems.iter().map(Text::first_line);
-        let line = report.line(problems.len());
+        let headlines = problems.iter().map(Text::first_line);
+        let details: Vec<_> = headlines.chain(report.details()).chain(lasting).collect();
         json!({
             "turn": report.turn,
             "ts": first.map(|call| call.started).or(report.notes.started),
             "message": first.map_or(&report.notes.message, |call| &call.message),
             "state": state,
-            "line": self.say(&line),
-            "isNews": !report.is_empty() || problems.len() > 0,
-            "needsPerson": problems.len() > 0 || (is_in_force && report.needs_person()),
-            "details": self.say_all(&problems.chain(report.details()).chain(lasting).collect::<Vec<_>>()),
+            "line": self.say(&report.line(problems.len())),
+            "isNews": !report.is_empty() || !problems.is_empty(),
+            "needsPerson": !problems.is_empty() || (is_in_force && report.needs_person()),
+            "details": self.say_all(&details),
             "canRewind": is_in_force && has_work,
             "canRedo": can_redo,
             "undo": self.say(&Text::same(format!("/guard undo --turn {}", report.turn))),
@@ -103,9 +116,8 @@ impl Panel<'_> {
         let call = &records.first()?.call;
         let (count, files) = self.files(&Timeline::default(), records, None);
         let undo = self.say(&Text::same(format!("/guard undo --call {}", call.id)));
-        Some(
-            json!({ "turn": null, "ts": call.started, "undo": undo, "count": count, "files": files }),
-        )
+        let ts = call.started;
+        Some(json!({ "turn": null, "ts": ts, "undo": undo, "count": count, "files": files }))
     }
 
     /// How many files changed, and those that matter most: what is gone comes before what is new.
