@@ -16,6 +16,7 @@ messages! {
     not_reviewed() "not reviewed" "未经审查";
     test_run(state, command) "Last run: `{command}` ({state})" "最近一次运行：`{command}`（{state}）";
     removed(name, file) "Test removed: {name} ({file})" "测试被删除：{name}（{file}）";
+    replaced(name, file) "Test removed, or rewritten under another name: {name} ({file})" "测试被删除，或改名重写：{name}（{file}）";
     skipped(name, file) "Test skipped: {name} ({file})" "测试被跳过：{name}（{file}）";
     fewer_assertions(name, file) "Test left with fewer assertions: {name} ({file})" "测试的断言变少了：{name}（{file}）";
     snapshot(file) "Snapshot rewritten: {file}" "快照被改写：{file}";

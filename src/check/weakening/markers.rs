@@ -5,7 +5,7 @@ use std::sync::{LazyLock, OnceLock};
 use regex::{Captures, Regex};
 use serde::Deserialize;
 
-use crate::sys::text::squeeze;
+use crate::sys::text::{pattern, squeeze};
 
 /// A regular expression that is compiled on first use. An absent one matches nothing.
 #[derive(Default, Deserialize)]
@@ -80,6 +80,10 @@ pub(super) struct Test {
     pub assertions: Vec<String>,
     /// The words of its body, by which it is known under another name.
     pub words: Vec<String>,
+    /// The words of its attributes, which may hold its parameters.
+    pub parameters: Vec<String>,
+    /// The functions that it calls, less its own helpers and what asserts.
+    pub calls: Vec<String>,
 }
 
 pub(super) struct Silencer {
@@ -91,6 +95,11 @@ pub(super) struct Silencer {
 pub(super) struct Outline {
     pub tests: Vec<Test>,
     pub silencers: Vec<Silencer>,
+}
+
+fn words(lines: &[&str]) -> Vec<String> {
+    let all = lines.iter().flat_map(|line| line.split(|c: char| !c.is_alphanumeric() && c != '_'));
+    all.filter(|word| !word.is_empty()).map(str::to_owned).collect()
 }
 
 fn indent(line: &str) -> usize {
@@ -190,14 +199,18 @@ impl Language {
         body.retain(|_| !is_group);
         let assertions =
             body.iter().flat_map(|line| self.assertion.all_in(line).map(|_| squeeze(line)));
-        let words =
-            body.iter().flat_map(|line| line.split(|c: char| !c.is_alphanumeric() && c != '_'));
+        let calls =
+            body.iter().flat_map(|line| pattern!(r"(?-u)(\w+\.)?(\w+)\(").captures_iter(line));
+        let calls =
+            calls.filter(|call| !call[0].starts_with("self.") && !self.assertion.is_in(&call[0]));
         Some(Test {
             name: name.as_str().to_owned(),
             is_group,
             is_skipped,
             assertions: assertions.collect(),
-            words: words.filter(|word| !word.is_empty()).map(str::to_owned).collect(),
+            words: words(&body),
+            parameters: words(&above),
+            calls: calls.map(|call| call[2].to_owned()).collect(),
         })
     }
 }

@@ -15,6 +15,8 @@ use similar::{Algorithm, capture_diff_slices, get_diff_ratio};
 const SAME_BODY: f32 = 0.8;
 /// So was one with a name this much like the new one's, and half of its body.
 const SIMILAR_NAME: f64 = 0.7;
+/// An attribute of more words than this holds parameters, and is no mere mark.
+const MIN_PARAMETERS: usize = 4;
 /// The words of a test that are compared.
 const MAX_WORDS: usize = 400;
 /// Past this many pairs of tests, only equal bodies are looked for.
@@ -39,6 +41,8 @@ pub(crate) struct Weakening {
 #[serde(rename_all = "kebab-case")]
 pub(crate) enum WeakeningKind {
     Removed,
+    /// Removed from a file that gained other tests, one of which may be this one rewritten.
+    Replaced,
     Skipped,
     FewerAssertions,
     Snapshot,
@@ -102,6 +106,7 @@ fn of_tests<'a>(mut old: Vec<Placed<'a>>, mut new: Vec<Placed<'a>>) -> Vec<Weake
     }
     old.retain(|(_, test)| !test.is_group);
     let may_compare = old.len() * new.len() <= MAX_COMPARED;
+    let added = new.clone();
     old.retain(|one| {
         let scores =
             new.iter().map(|(_, other)| likeness(one.1, other)).take_while(|_| may_compare);
@@ -111,6 +116,13 @@ fn of_tests<'a>(mut old: Vec<Placed<'a>>, mut new: Vec<Placed<'a>>) -> Vec<Weake
             .max_by(|a, b| a.1.total_cmp(&b.1));
         pairs.extend(best.map(|(place, _)| (*one, new.remove(place))));
         best.is_none()
+    });
+
+    old.retain(|(file, test)| {
+        let mut beside = added.iter().filter(|other| may_compare && other.0 == *file);
+        let heir = beside.find(|(_, other)| is_absorbed(test, other));
+        pairs.extend(heir.map(|heir| ((*file, *test), *heir)));
+        heir.is_none()
     });
 
     // A test that was split up or merged into another has lost nothing.
@@ -123,12 +135,17 @@ fn of_tests<'a>(mut old: Vec<Placed<'a>>, mut new: Vec<Placed<'a>>) -> Vec<Weake
         gone.peek().is_some() && gone.all(|line| gained.contains(line) && !left.contains(line))
     };
     old.retain(|(_, test)| !has_only_moved(test, &[]));
-    let mut found: Vec<_> = old
-        .iter()
-        .map(|(file, test)| weakening(WeakeningKind::Removed, file, &test.name))
-        .collect();
+    let removal = |(file, test): &Placed| {
+        let has_new = added.iter().any(|(other, test)| other == file && !test.is_group);
+        let kind = if has_new { WeakeningKind::Replaced } else { WeakeningKind::Removed };
+        weakening(kind, file, &test.name)
+    };
+    let mut found: Vec<_> = old.iter().map(removal).collect();
     for ((_, before), (file, after)) in pairs {
-        let has_fewer = after.assertions.len() < before.assertions.len();
+        // One assertion with parameters can do the work of several.
+        let has_new_parameters = after.parameters.len() > before.parameters.len() + MIN_PARAMETERS;
+        let has_fewer = after.assertions.len() < before.assertions.len()
+            && (!has_new_parameters || after.assertions.is_empty());
         if after.is_skipped && !before.is_skipped {
             found.push(weakening(WeakeningKind::Skipped, file, &after.name));
         } else if has_fewer && !has_only_moved(before, &after.assertions) {
@@ -139,7 +156,19 @@ fn of_tests<'a>(mut old: Vec<Placed<'a>>, mut new: Vec<Placed<'a>>) -> Vec<Weake
     found.extend(
         whole_files.map(|(file, test)| weakening(WeakeningKind::Skipped, file, &test.name)),
     );
+    found.dedup();
     found
+}
+
+/// Whether a new test does what an old one did, and more: as when several become one with
+/// parameters.
+fn is_absorbed(old: &Test, new: &Test) -> bool {
+    let has: HashSet<_> = new.words.iter().chain(&new.parameters).collect();
+    let has_most = |words: &[String]| {
+        let words: HashSet<_> = words.iter().collect();
+        !words.is_empty() && words.intersection(&has).count() * 3 >= words.len() * 2
+    };
+    !new.is_group && has_most(&old.words) && has_most(&old.calls)
 }
 
 fn likeness(one: &Test, other: &Test) -> f32 {

@@ -90,8 +90,26 @@ fn the_other_ways_to_weaken_are_found() {
     let unrelated = "def test_other():\n    assert parse('x').size == 9\n";
     for (file, before, after, expected) in [
         ("test_a.py", two, "# def test_a():\n#     assert f(1) == 2\n", "Removed test_a"),
-        ("test_a.py", two, unrelated, "Removed test_a"),
+        ("test_a.py", two, unrelated, "Replaced test_a"),
         ("test_a.py", two, &split, ""),
+        (
+            "test_a.py",
+            "def test_list():\n    assert size(list()) == 0\ndef test_set():\n    assert size(set()) == 0",
+            "@mark.parametrize('kind', [list, set])\ndef test_empty(kind):\n    x = kind()\n    assert size(x) == 0",
+            "",
+        ),
+        (
+            "test_a.py",
+            "def test_add():\n    assert add(1, 2) == 3",
+            "def test_sub():\n    assert sub(3, 1) == 2",
+            "Replaced test_add",
+        ),
+        (
+            "test_a.py",
+            "def test_a():\n    with raises(E) as e:\n        f()\n    assert 'bad' in str(e)",
+            "def test_a():\n    with raises(E, match='bad'):\n        f()",
+            "",
+        ),
         ("test_a.py", "", "pytestmark = pytest.mark.skip\n", "Skipped pytestmark"),
         (
             "a.spec.js",
@@ -104,7 +122,7 @@ fn the_other_ways_to_weaken_are_found() {
         ("a.ts", "f()", "f('// @ts-ignore') // no @ts-ignore here", ""),
         ("a.py", "import a", "import a  # noqa: F401", "Silenced # noqa"),
         ("a.py", "import a  # noqa", "import b  # noqa", ""),
-        ("a.rs", "", "#[allow(dead_code)]\nfn a() {}", "Silenced #[allow(dead_code)"),
+        ("a.rs", "", "#[allow(dead_code)]\nfn a() {}", "Silenced #[allow(dead_code)]"),
         ("__snapshots__/a.snap", "a = 1\n", "a = 2\n", "Snapshot a.snap"),
         ("__snapshots__/a.snap", "a = 1\n", "a = 1\nb = 2\n", ""),
     ] {

@@ -33,6 +33,7 @@ impl FileReport {
 fn weakening(Weakening { kind, file, name }: &Weakening) -> Text {
     match kind {
         WeakeningKind::Removed => say::removed(name, file),
+        WeakeningKind::Replaced => say::replaced(name, file),
         WeakeningKind::Skipped => say::skipped(name, file),
         WeakeningKind::FewerAssertions => say::fewer_assertions(name, file),
         WeakeningKind::Snapshot => say::snapshot(file),
