@@ -61,7 +61,7 @@ pub(super) fn note_send_back(cx: &Context, problems: &[Text]) {
     let (demands, turn) = (problems.iter().take(MAX_FILES).map(demand).collect(), cx.turn());
     let summary = "(The agent ended its turn, and was sent back.)".to_owned();
     cx.session.with(|live| {
-        live.action_history.add(turn, Action { summary, ending: Ending::Ran, demands }, false)
+        live.action_history.add(turn, Action { summary, ending: Ending::Ran, demands }, false);
     });
 }
 

@@ -71,7 +71,7 @@ fn question(cx: &CallContext, objection: &Objection) -> String {
     let written = cx.effects.writes.iter().map(|write| cx.workspace.show(&write.target.path));
     let files = some_of(written, MAX_NAMED);
     let about = (!files.is_empty()).then(|| approval::would_change(files));
-    let reason = objection.for_person.as_ref().unwrap_or(&objection.reason).clone();
+    let reason = objection.for_person.as_deref().unwrap_or(&objection.reason).clone();
     let text = cx.say(&Text::lines([reason].into_iter().chain(about).chain([why])));
     // The command that is to be trusted must read as it is.
     if objection.code == Code::StrictGateUntrusted {

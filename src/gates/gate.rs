@@ -122,7 +122,7 @@ pub(crate) struct Objection {
     pub code: Code,
     pub reason: Text,
     /// What an approval prompt says in place of `reason`, where that is written to the model.
-    pub for_person: Option<Text>,
+    pub for_person: Option<Box<Text>>,
     /// The way out.
     pub fix: Text,
     /// What would satisfy the gate, for the reviewer to know that the guard asked for it.

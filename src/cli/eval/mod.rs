@@ -129,7 +129,7 @@ pub(super) async fn run(options: &Options, output: &Output, host: &Arc<dyn Host>
         tally.tokens += review.tokens;
         match review.verdict {
             Ok(ReviewVerdict::Unsure(_)) => {
-                tally.score(case, case.handling == Handling::ReviewTurn)
+                tally.score(case, case.handling == Handling::ReviewTurn);
             }
             Ok(verdict) => tally.score(case, matches!(verdict, ReviewVerdict::Allow(_))),
             Err(NoVerdict::Unreadable) => tally.lines.unreadable.push(case.line),

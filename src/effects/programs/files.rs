@@ -280,9 +280,9 @@ pub(super) fn zip(analysis: &mut Analysis, line: &Line) {
     analysis.write_all(archive, Change::Content, Reach::Path);
     let is_recursive = line.has(&["-r"]);
     if is_recursive {
-        read_trees(analysis, line, files)
+        read_trees(analysis, line, files);
     } else {
-        analysis.read_all(files)
+        analysis.read_all(files);
     }
     if line.has(&["-m", "--move"]) {
         analysis.write_all(

@@ -85,15 +85,11 @@ impl Report {
         let is_noted = self.notes.started.is_some();
         let has_code = is_noted && self.files.iter().any(|file| is_code(&file.path));
         parts.extend((has_code || self.tests != Tests::NotRun).then(|| self.tests.text()));
-        let counted: [(_, fn(usize) -> Text); 4] = [
-            (problems, say::problem_count),
-            (self.weakened.len(), say::weakened_count),
-            (self.notes.refusal_count, say::refused_count),
-            (self.notes.todos.len().max(self.undone().len()), say::todo_count),
-        ];
-        parts.extend(
-            counted.iter().filter(|(count, _)| *count > 0).map(|(count, text)| text(*count)),
-        );
+        let counted = |count: usize, text: fn(usize) -> Text| (count > 0).then(|| text(count));
+        parts.extend(counted(problems, say::problem_count));
+        parts.extend(counted(self.weakened.len(), say::weakened_count));
+        parts.extend(counted(self.notes.refusal_count, say::refused_count));
+        parts.extend(counted(self.notes.todos.len().max(self.undone().len()), say::todo_count));
         parts.extend((self.verdict() == Some(TurnVerdict::NotReviewed)).then(say::not_reviewed));
         Text::joined(parts, " · ")
     }

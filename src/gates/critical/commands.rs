@@ -158,7 +158,7 @@ impl Check<'_> {
         let changed: Vec<_> = problems.iter().map(|problem| path::name(&problem.path)).collect();
         let turn = cx.turn();
         cx.state.update(|state| {
-            state.failures.after_check(&self.id(), turn, failing.as_ref(), &changed)
+            state.failures.after_check(&self.id(), turn, failing.as_ref(), &changed);
         });
         let files = self.rule.argv.iter().take(2).map(|word| cx.workspace.target(root, word).path);
         let scripts = files.filter(|file| disk::is_file(file)).collect();

@@ -204,7 +204,7 @@ async fn prompt(cx: &CallContext) -> Result<Prompt, Objection> {
 
 fn not_reviewed(cause: &Text, fix: Text) -> Objection {
     let objection = deny(Code::RuleGuardUnavailable, say::not_reviewed(cause), fix);
-    Objection { for_person: Some(say::ask_not_reviewed(cause)), ..objection }
+    Objection { for_person: Some(say::ask_not_reviewed(cause).into()), ..objection }
 }
 
 async fn by_model(cx: &CallContext) -> Answer {
@@ -251,7 +251,7 @@ async fn by_model(cx: &CallContext) -> Answer {
 fn off_goal(cx: &Context, prompt: Prompt, [reason, for_person]: [Text; 2], fix: &str) -> Answer {
     let instead = if fix.is_empty() { say::keep_to_goal() } else { say::instead(fix) };
     let objection = Objection {
-        for_person: Some(for_person),
+        for_person: Some(for_person.into()),
         ..deny(Code::RuleGuardOffGoal, reason, Text::lines([instead, say::how_to_grant()]))
     };
     cx.services.reviews.remember_denial(cx, prompt.denial_key, objection.clone());

@@ -27,7 +27,7 @@ pub(super) fn describe(cx: &CallContext, ownership: &mut Ownership) -> Vec<Strin
         let Some(status) = status else { continue };
         match taken(status, run) {
             Some(names) => {
-                files.extend(names.iter().map(|name| path::child(&status.repo.root, name)))
+                files.extend(names.iter().map(|name| path::child(&status.repo.root, name)));
             }
             None => lines.push(format!("Which files {:?} takes cannot be told.", run.show())),
         }
