@@ -7,8 +7,12 @@ criticalPaths: [src/core/**]
 
 rules:
   - deny: write
-    match: [dist/**, package-lock.json]
+    match: [dist/**]
+    by: [npm run build]
     reason: Generated. Change the source instead.
+  - deny: write
+    match: [package-lock.json]
+    by: [npm]
   - deny: read
     match: ['**/.env*']
     except: ['**/.env.example']
