@@ -79,15 +79,19 @@ async function measure(count) {
       const time = await untilReview(call)
       report(`${what}: ${call[1].command ?? call[0]}`, duration(time), '10 ms', time < 10)
     }
-    const besideGit = async (command, baseline) => {
-      const [time, theirs] = [await untilReview(bash(command)), await medianTime(25, () => sh(root, baseline))]
-      report(`${what}: ${command}`, `${duration(time)}; ${baseline} ${duration(theirs)}`, 'no more', time <= theirs)
+    const besideGit = async (command, ...baseline) => {
+      const time = await untilReview(bash(command))
+      const theirs = await medianTime(25, () =>
+        baseline.map((args) => execFileSync('git', args.split(' '), { cwd: root })),
+      )
+      const figure = `${duration(time)}; git ${baseline.join(' and ')} ${duration(theirs)}`
+      report(`${what}: ${command}`, figure, 'no more', time <= theirs)
     }
     // What this would change is known only by a look at each tracked file.
-    await besideGit('git checkout .', 'git status')
+    await besideGit('git checkout .', 'status')
     addHistory(root)
     for (const command of ['git branch -D topic', 'git push -f origin HEAD:old', 'git stash drop', 'git add -A'])
-      await besideGit(command, 'git status && git rev-list topic --not --remotes')
+      await besideGit(command, 'status', 'rev-list topic --not --remotes')
   }
   plugin.close()
 

@@ -43,6 +43,8 @@ export class Sessions {
   /** The sessions whose stored history is being read, each with the events that have come since.
    * @type {Map<string, { read: Promise<void>, since: SessionEvent[] }>} */
   #reading = new Map()
+  /** @type {Session['header'] | undefined} */
+  #lastStored
 
   /** @param {Context} ctx @param {Guard} guard @param {Features} features @param {string[]} questions */
   constructor(ctx, guard, features, questions) {
@@ -64,7 +66,13 @@ export class Sessions {
 
   /** A live session, or else a stored one. @param {string} id @returns {Promise<Session | undefined>} */
   async find(id) {
-    return service(this.#ctx, 'sessions')?.get?.(id) ?? this.#stored(id)
+    const live = service(this.#ctx, 'sessions')?.get?.(id)
+    if (live) return live
+    // The GUI asks every few seconds, and once the engine has heard a history, its header will do.
+    if (this.#lastStored?.id === id && this.#guard.knows(id)) return { header: this.#lastStored }
+    const stored = await this.#stored(id)
+    this.#lastStored = stored?.header
+    return stored
   }
 
   /** @param {Session} session @param {number} turn */

@@ -52,7 +52,7 @@ export function sh(cwd, command) {
     [`GIT_${role}_EMAIL`, 'test@example.com'],
   ])
   const env = { ...process.env, ...Object.fromEntries(identity) }
-  return execFileSync('bash', ['-c', command], { cwd, env, encoding: 'utf8' })
+  return execFileSync('bash', ['--norc', '-c', command], { cwd, env, encoding: 'utf8' })
 }
 
 /** All that stands under `root`, with each path's mode and its bytes or where it leads. */

@@ -66,7 +66,7 @@ impl Which {
 
 pub(super) async fn run(options: &Options, output: &Output, setting: &Invocation) -> Outcome {
     let cx = options.which.context(setting).await?;
-    let timeline = changes::timeline(&cx);
+    let timeline = changes::timeline(&cx, &SessionFilter::All);
     let records = options.which.selection(&cx)?.list(&timeline.records);
     if records.is_empty() && !output.json {
         output.row(Tone::Plain, "", &changes::nothing_recorded(&cx).for_terminal());

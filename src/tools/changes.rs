@@ -4,6 +4,7 @@ use crate::engine::turn;
 use crate::gates::Context;
 use crate::ledger::change::UndoKind;
 use crate::ledger::timeline::{Timeline, TurnState};
+use crate::ledger::undo::SessionFilter;
 use crate::ledger::{CallInfo, FileChange, NetChange, Origin, Owner, Record, Tracker, diff, undo};
 use crate::messages::{Text, ledger as say};
 use crate::sys::text::some_of;
@@ -26,13 +27,15 @@ pub(crate) fn followed_path(cx: &Context, from: &str, typed: &str) -> Result<Rea
 
 /// The records of the workspace and of where its conversations went, with what jobs have changed
 /// until now. Blocks on the disk.
-pub(crate) fn timeline(cx: &Context) -> Timeline {
+pub(crate) fn timeline(cx: &Context, sessions: &SessionFilter) -> Timeline {
     let ledger = &cx.services.ledger;
     ledger.tracker(&cx.workspace.real).scan_jobs(None);
     for root in ledger.reached_from(&cx.started_in()) {
         ledger.tracker(&root).recover();
     }
-    Timeline::new(turn::as_seen_by(cx, ledger.records_from(&cx.started_in())))
+    let records = ledger.records_from(&cx.started_in());
+    let is_own = matches!(sessions, SessionFilter::Exactly(id) if *id == cx.place.root);
+    Timeline::new(if is_own { turn::as_seen_by(cx, records) } else { records })
 }
 
 /// With the start of the person's message.

@@ -153,7 +153,7 @@ fn read_order(cx: &Context, verb: &str, words: &[String]) -> Result<Order, Text>
 
 /// Newest first.
 fn list(cx: &Context, selection: &Selection) -> Vec<Text> {
-    let timeline = changes::timeline(cx);
+    let timeline = changes::timeline(cx, &selection.sessions);
     let records = selection.list(&timeline.records);
     let files: HashSet<_> = records
         .iter()
@@ -195,5 +195,7 @@ fn undo(cx: &Context, order: &Order) -> Result<Answer, Text> {
             say::person_undid(files)
         }
     });
-    Ok(Answer { failed: report.undone.is_refused, lines: report.lines, for_model })
+    let was_not_tried = report.falls_short && report.undone.left.is_empty();
+    let failed = report.undone.is_refused || was_not_tried;
+    Ok(Answer { failed, lines: report.lines, for_model })
 }

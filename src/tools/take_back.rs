@@ -54,7 +54,7 @@ type Choice<'a> = (Vec<&'a Record>, Undoing);
 pub(crate) fn run(cx: &Context, order: &Order, program: &str) -> Result<Report, Text> {
     let ledger = &cx.services.ledger;
     let _turn = (!order.is_dry_run).then(|| ledger.wait_for_other_undos()).transpose()?;
-    let timeline = changes::timeline(cx);
+    let timeline = changes::timeline(cx, &order.selection.sessions);
     check_names(cx, &timeline, &order.selection)?;
     let is_running = cx.root.with(|root| root.is_running)
         || ledger.tracker(&cx.workspace.real).has_running_call();

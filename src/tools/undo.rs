@@ -7,7 +7,7 @@ use crate::engine::notices;
 use crate::gates::{CallContext, Notice};
 use crate::journal::Event;
 use crate::ledger::change::Undoing;
-use crate::ledger::undo::{Request, Undone, Who};
+use crate::ledger::undo::{Request, SessionFilter, Undone, Who};
 use crate::ledger::{FileChange, Record};
 use crate::messages::{Text, host, ledger as say};
 use crate::session::problems::ProblemKind;
@@ -50,7 +50,7 @@ fn undo(cx: &CallContext) -> Result<(Undone, Vec<Text>), Text> {
     let cwd = cx.workspace.absolute(&cx.place.cwd);
     let path = given("path").map(|typed| changes::followed_path(cx, &cwd, typed)).transpose()?;
     let _turn = cx.services.ledger.wait_for_other_undos()?;
-    let (timeline, own) = (changes::timeline(cx), cx.call_info());
+    let (timeline, own) = (changes::timeline(cx, &SessionFilter::All), cx.call_info());
     let of_turn = || timeline.records.iter().filter(|record| record.call.shares_turn_with(&own));
     let is_meant = |record: &&Record| {
         let is_open = |change: &FileChange| {

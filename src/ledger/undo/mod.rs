@@ -10,6 +10,7 @@ mod apply;
 mod forecast;
 mod in_use;
 mod plan;
+mod planner;
 mod restore;
 mod select;
 
@@ -136,7 +137,7 @@ impl Ledger {
         call: Option<&CallInfo>,
         config: &Config,
     ) -> Result<Undone, Text> {
-        let plan = plan::Planner { ledger: self, timeline, request, config }.plan();
+        let plan = planner::Planner { ledger: self, timeline, request, config }.plan();
         let is_refused = request.is_all_or_nothing && plan.left.iter().any(|left| left.blocks);
         match call {
             _ if is_refused => Ok(Undone { left: plan.left, is_refused, ..Undone::default() }),

@@ -56,7 +56,7 @@ pub(crate) async fn data(engine: &Engine, viewer: Viewer) -> Value {
         problems::look_around(cx, Freshness::Current).await;
     }
     let overview = Overview::of(cx).await;
-    let mut data = blocking(|| panel.for_chat(&overview, viewer.seen.as_deref())).await;
+    let mut data = blocking(|| panel.for_chat(&overview, &viewer)).await;
     if viewer.view.is_none()
         && let (Some(data), Value::Object(rest)) = (data.as_object_mut(), panel.for_tab(&overview))
     {
@@ -75,7 +75,8 @@ impl Panel<'_> {
     }
 
     /// Blocks on the disk.
-    fn for_chat(&self, overview: &Overview, seen: Option<&str>) -> Value {
+    fn for_chat(&self, overview: &Overview, viewer: &Viewer) -> Value {
+        let (seen, is_chat) = (viewer.seen.as_deref(), viewer.view.is_some());
         let gate = |(name, status): &(GateName, GateStatus)| {
             json!({
                 "gate": name.title(),
@@ -86,6 +87,9 @@ impl Panel<'_> {
             })
         };
         let cx = self.cx;
+        // A subagent's turns have numbers of their own, and the reports are of its root's.
+        let is_root = cx.place.session == cx.place.root;
+        let turns = || if is_root || !is_chat { self.turns(&overview.listed) } else { Vec::new() };
         let stamp = digest([
             cx.services.ledger.stamp_from(&cx.started_in()),
             cx.state.read(|state| json!(state.turns).to_string()),
@@ -93,7 +97,7 @@ impl Panel<'_> {
         ])
         .to_string();
         json!({
-            "turns": (seen != Some(&stamp)).then(|| self.turns(&overview.listed)),
+            "turns": (seen != Some(&stamp)).then(turns),
             "ledger": stamp,
             "gates": overview.gates.iter().map(gate).collect::<Vec<_>>(),
         })

@@ -19,8 +19,10 @@ pub(super) fn holds(promise: bool, fault: &str, said: &str) -> Result<(), String
 /// room in the store, it says so only of a call during which dsh was killed.
 pub(super) fn nothing_is_lost(world: &World) -> Result<(), String> {
     let cx = world.context();
-    let (tracker, records) =
-        (cx.services.ledger.tracker(&cx.workspace.real), changes::timeline(&cx).records);
+    let (tracker, records) = (
+        cx.services.ledger.tracker(&cx.workspace.real),
+        changes::timeline(&cx, &undo::SessionFilter::All).records,
+    );
     if records.iter().any(|record| record.was_killed) {
         return Ok(());
     }
