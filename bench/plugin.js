@@ -72,7 +72,11 @@ export async function mountPlugin(cwd, disabled = [], { review, gate, home = fol
       const tool = typeof value === 'function' ? value : () => value
       const exec = { callId: `call-${calls++}`, name, arguments: args, agent, signal }
       const decision = await listeners['tools/pre-execute'](exec, () => ({ kind: 'allow' }))
-      if (decision.kind !== 'allow') throw new Error(decision.reason)
+      if (decision.kind !== 'allow') {
+        // dsh reports a refused call's result too, and the guard holds the call until then.
+        await listeners['tools/post-execute'](exec, { isError: true, error: decision }, () => ({ kind: 'accept' }))
+        throw new Error(decision.reason)
+      }
       const result = await listeners['tools/execute'](exec, async () => ({ isError: false, value: await tool() }))
       const { additionalContexts = [] } = await listeners['tools/post-execute'](exec, result, () => ({
         kind: 'accept',
