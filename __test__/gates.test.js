@@ -204,7 +204,7 @@ onBothHosts('each example rule holds under an always-allow reviewer, at no model
   const refused = [
     [write('dist/b.js'), /deny: write dist\/\*\*.*Generated\. Change the source instead\./],
     [bash('sed -i s/a/b/ package-lock.json'), /deny: write package-lock\.json/],
-    [bash('cd dist && rm a.js'), /deny: write dist/],
+    [bash('cd dist && cp ../package-lock.json a.js'), /deny: write dist/],
     [read('app/.env.local'), /deny: read/],
     [bash('cat app/.e*'), /deny: read/],
     [bash('git -C . push'), /ask: run git push/],

@@ -2,7 +2,7 @@
 // Needs: dsh.
 import assert from 'node:assert/strict'
 import { execFile } from 'node:child_process'
-import { existsSync, readdirSync, readFileSync } from 'node:fs'
+import { existsSync, readdirSync, readFileSync, symlinkSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { test } from 'node:test'
 import { promisify } from 'node:util'
@@ -41,7 +41,9 @@ test("the guide's commands run, and print what it shows", async (t) => {
   t.after(model.close)
   const [install, init, inCi] = blocks('docs/guide.md', 'sh')
   const { NODE_TEST_CONTEXT: _, ...outer } = process.env
-  const PATH = pathWith(dirname(dsh.dsh), ...dsh.folders)
+  const bin = folder()
+  symlinkSync(dsh.dsh, join(bin, 'dsh'))
+  const PATH = pathWith(bin, ...dsh.folders)
   const env = {
     ...outer,
     ...model.env,
@@ -50,7 +52,8 @@ test("the guide's commands run, and print what it shows", async (t) => {
     DSH_TELEMETRY_MODE: 'DISABLED',
     DSH_PERMISSION_MODE: 'danger-full-access',
   }
-  const inShell = async (script, cwd) => (await promisify(execFile)('bash', ['-ec', script], { cwd, env })).stdout
+  const inShell = async (script, cwd) =>
+    (await promisify(execFile)('bash', ['--norc', '-ec', script], { cwd, env })).stdout
 
   // `npm test` has built the addon already, and a release build takes minutes.
   env.PATH = (await inShell(`${install.replace('npm run build\n', '')}echo "$PATH"`, staged)).trim().split('\n').at(-1)

@@ -8,7 +8,8 @@ import { mount, savedAs } from './support/guard.js'
 import { staged } from './support/scratch.js'
 
 const FILE = '.dsh/guard.yml'
-const EXAMPLE = readFileSync(join(staged, 'examples/guard.yml'), 'utf8')
+/** The example without its generators, so that its files may not be deleted either. */
+const EXAMPLE = readFileSync(join(staged, 'examples/guard.yml'), 'utf8').replaceAll(/^ *by: .*\n/gm, '')
 const files = { [FILE]: EXAMPLE, 'dist/a.js': 'a', '.env': 'SECRET=1', 'src/a.txt': 'a' }
 const pwsh = (command) => ['pwsh', { command }]
 
