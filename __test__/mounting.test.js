@@ -310,5 +310,5 @@ onBothHosts('a failing check still blocks after a restart and a resume, and can 
   })
   assert.match(second.after(0), /Refused: core\/b/)
   assert.equal(second.file('core/b'), 'good\nlater\n')
-  assert.match(second.result, /reviews: 4/)
+  assert.match(second.result, /reviews: 5/, 'three actions and two turns')
 })

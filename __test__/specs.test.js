@@ -78,7 +78,7 @@ test('the person accepts a weaker spec at the prompt, with `trust`, or by saving
   const asked = mount(t, { gate: GATE, files, prompts: true })
   await asked.call(write(FEE_SPEC, WEAK))
   const { kind, reason } = await asked.call(touch())
-  assert.deepEqual([kind, /Was: .*2000\nNow: .*9000/.test(reason)], ['ask', true])
+  assert.deepEqual([kind, /Was: .*2000\.\nNow: .*9000/.test(reason)], ['ask', true])
   assert.equal((await asked.call(touch())).kind, 'allow')
 
   const agent = mount(t, { gate: GATE, files, home: withProfile(GATE) })
