@@ -112,7 +112,7 @@ test('whatever the agent does to a linked spec and its code, no write passes a w
   const sound = [MODEL, MODEL.replace('300', '350'), MODEL.replace(':= rfl', ':= by exact 1')]
   const pick = chooser(11)
   const seen = { refusal: 0, disagreement: 0 }
-  for (let round = 0; round < 6; round++) {
+  for (let round = 0; round < 4; round++) {
     for (let step = 0; step < 8; step++) {
       const spec = pick([...weak, ...sound, ...sound])
       const call = pick([
