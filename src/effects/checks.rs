@@ -40,6 +40,7 @@ impl Run {
             | (?:(?:ba)?sh\ (?:\S*/)?)?(?:lint|check|verify)\.sh(?:\ |$)
             )"
         );
-        command.is_match(&self.show()) && self.show() != "npm ci"
+        let shown = self.show();
+        command.is_match(&shown) && shown != "npm ci"
     }
 }

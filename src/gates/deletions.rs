@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 
 use super::{CallContext, Context};
 use crate::effects::Write;
-use crate::ledger::Changes;
+use crate::ledger::{CLOCK_TICK, Changes};
 use crate::workspace::git::refs::Refs;
 use crate::workspace::git::{BlobId, Objects, Repo};
 use crate::workspace::walk::{Enter, Kind, Walk, WalkEntry};
@@ -15,8 +15,6 @@ use crate::workspace::{Reach, RealPath, disk, path, user_home};
 const MAX_SEARCHED: usize = 100_000;
 /// The folders in which a call may have made a repository.
 const MAX_CANDIDATES: usize = 64;
-/// How far a file's time can lag the clock, in nanoseconds.
-const CLOCK_TICK: i64 = 20_000_000;
 
 pub(crate) enum GreatFolder {
     Root,

@@ -211,6 +211,11 @@ pub(crate) struct CallInfo {
 }
 
 impl CallInfo {
+    /// The tool, with its command or its file.
+    pub(crate) fn describe(&self) -> String {
+        format!("{} {}", self.tool, self.summary).trim_end().to_owned()
+    }
+
     pub(crate) fn shares_turn_with(&self, other: &Self) -> bool {
         let same_turn = self.turn.is_some() && self.turn == other.turn;
         self.session == other.session && (same_turn || (self.id == other.id && self.turn.is_none()))

@@ -23,7 +23,7 @@ const SECOND: i64 = 1_000_000_000;
 /// From this size on, a file is streamed, and its id is remembered across restarts.
 pub(super) const LARGE: u64 = 64 << 10;
 /// How far a file's time can lag the clock, where the file system keeps fractions of a second.
-pub(super) const CLOCK_TICK: i64 = SECOND / 50;
+pub(crate) const CLOCK_TICK: i64 = SECOND / 50;
 
 /// A repository, as one scan sees it. Its objects and index are read when first needed.
 pub(super) struct Viewed {

@@ -41,6 +41,7 @@ pub(crate) use capture::{Capture, Changes};
 pub(crate) use change::{CallInfo, FileChange, Origin, Owner, Record};
 pub(crate) use config::Config;
 pub(crate) use coverage::Coverage;
+pub(crate) use identify::CLOCK_TICK;
 pub(crate) use net::NetChange;
 pub(crate) use ownership::{FileOwnership, Ownership};
 pub(crate) use pins::{Persons, Pins};

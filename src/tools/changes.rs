@@ -96,7 +96,7 @@ pub(crate) fn lasting_effects(cx: &Context, record: &Record) -> Vec<Text> {
 }
 
 pub(crate) fn call_heading(call: &CallInfo) -> String {
-    format!("{} {} {}", call.id, call.tool, call.summary).trim_end().to_owned()
+    format!("{} {}", call.id, call.describe())
 }
 
 /// What a person should know of a change. Blocks on the disk.

@@ -132,7 +132,7 @@ fn of_tests<'a>(mut old: Vec<Placed<'a>>, mut new: Vec<Placed<'a>>) -> Vec<Weake
     }
     let has_only_moved = |before: &Test, left: &[String]| {
         let mut gone = before.assertions.iter().filter(|line| !left.contains(line)).peekable();
-        gone.peek().is_some() && gone.all(|line| gained.contains(line) && !left.contains(line))
+        gone.peek().is_some() && gone.all(|line| gained.contains(line))
     };
     old.retain(|(_, test)| !has_only_moved(test, &[]));
     let removal = |(file, test): &Placed| {

@@ -25,8 +25,7 @@ pub(in crate::engine) async fn note(
     was_reviewed: bool,
 ) {
     if let Some(refusal) = refusal {
-        let info = cx.call_info();
-        let call = format!("{} {}", info.tool, info.summary).trim_end().to_owned();
+        let call = cx.call_info().describe();
         return cx.note(|notes| {
             notes.refusal_count += 1;
             if notes.refusals.len() < MAX_NOTED {
@@ -91,15 +90,9 @@ fn note_run(cx: &CallContext, ran: &Ran) {
     let place = test.or_else(|| effects.runs.iter().rposition(Run::runs_check));
     let Some(found) = place.and_then(|place| effects.runs.get(place)) else { return };
     let folder = found.folder.clone().unwrap_or_else(|| cx.workspace.root.clone());
-    let mut run = CheckRun::now(
-        cx,
-        if command.contains('\n') { "" } else { command },
-        folder,
-        effects.scripts.clone(),
-    );
-    if run.command.is_empty() {
-        run.command = cut(&mask(&found.show()), 300).into_owned();
-    }
+    let is_one_line = !command.contains('\n') && !command.trim().is_empty();
+    let shown = if is_one_line { command.to_owned() } else { found.show() };
+    let mut run = CheckRun::now(cx, &shown, folder, effects.scripts.clone());
     // The call's own record comes before this moment, whichever of the two happened first.
     let is_later = |write: &crate::effects::Write| write.by.iter().min().copied() > place;
     let mut later = effects.writes.iter().filter(|write| is_later(write));
@@ -111,9 +104,8 @@ fn note_run(cx: &CallContext, ran: &Ran) {
             .note(|notes| notes.jobs.extend((notes.jobs.len() < MAX_NOTED).then_some((job, run))));
     }
     let Some(has_passed) = has_passed(command, outcome) else { return };
-    let is_untouched = cx.notes_of(cx.turn()).first_record.is_none() || !has_changed_sources(cx);
     let is_unchecked = cx.problems(ProblemKind::FinishCheck).iter().any(|problem| problem.is_due);
-    if test.is_some() && is_untouched && !is_unchecked {
+    if test.is_some() && !is_unchecked && !has_changed_sources(cx) {
         let failing = Failures::of(&outcome.output).filter(|_| !has_passed);
         cx.state.update(|state| state.failures.before_any_change(failing));
     }
@@ -141,8 +133,9 @@ fn has_passed(command: &str, outcome: &Outcome) -> Option<bool> {
         runs.any(|run| run.runs_tests() || run.runs_check())
     };
     // What follows the tests in the line decides whose exit code the call has.
-    let separators: Vec<_> = pattern!(r"&&|\|\||[;|\n]").find_iter(command.trim_end()).collect();
-    let parts = pattern!(r"&&|\|\||[;|\n]").split(command.trim_end()).collect::<Vec<_>>();
+    let separator = pattern!(r"&&|\|\||[;|\n]");
+    let separators: Vec<_> = separator.find_iter(command.trim_end()).collect();
+    let parts = separator.split(command.trim_end()).collect::<Vec<_>>();
     let later = parts.iter().rposition(|part| is_check(part)).unwrap_or(0);
     let later = separators.get(later..).unwrap_or_default();
     let keeps_status = |separator: &regex::Match| {

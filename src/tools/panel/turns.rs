@@ -143,11 +143,11 @@ impl Panel<'_> {
             }
             let counted =
                 report.and_then(|report| report.files.iter().find(|one| one.path == path));
-            let by = format!("{} {}", record.call.tool, record.call.summary);
+            let by = (last.origin != Origin::Unknown).then(|| record.call.describe());
             let stands = net.steps.iter().any(|(record, one)| timeline.stands(record, &one.path));
             Some(json!({
                 "call": record.call.id,
-                "by": if last.origin == Origin::Unknown { "" } else { by.trim_end() },
+                "by": by.unwrap_or_default(),
                 "change": self.say(&say::verb(net.verb())),
                 "counts": counted.map(|file| file.counts()).unwrap_or_default(),
                 "unnamed": net.any(|change| change.origin == Origin::Agent && !change.named),
