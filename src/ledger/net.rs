@@ -58,9 +58,14 @@ impl<'a> NetChange<'a> {
     /// The text before and after, or why there is none. What others did between the steps is merged
     /// into the first, so that it does not show as a difference. Blocks on the disk.
     pub(crate) fn texts(&self, ledger: &Ledger) -> Result<[String; 2], Text> {
+        self.texts_up_to(ledger, merge::MAX_BYTES)
+    }
+
+    /// The same, for a file of up to `max_bytes`.
+    pub(crate) fn texts_up_to(&self, ledger: &Ledger, max_bytes: u64) -> Result<[String; 2], Text> {
         let bytes = |side: Option<Content>| match side {
             None => Ok(Vec::new()),
-            Some(Content { version, .. }) if version.size > merge::MAX_BYTES => {
+            Some(Content { version, .. }) if version.size > max_bytes => {
                 Err(say::too_long_to_show())
             }
             Some(Content { version, .. }) => {
@@ -71,6 +76,7 @@ impl<'a> NetChange<'a> {
         for ((_, earlier), (_, later)) in self.steps.iter().zip(self.steps.iter().skip(1)) {
             let id = |side: Option<Content>| side.map(|side| side.version.id);
             if id(earlier.after) != id(later.before)
+                && before.len() as u64 <= merge::MAX_BYTES
                 && let (Ok(base), Ok(theirs)) = (bytes(earlier.after), bytes(later.before))
             {
                 before = merge::three_way(&base, &before, &theirs).unwrap_or(before);

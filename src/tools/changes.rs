@@ -147,6 +147,6 @@ pub(super) fn texts(cx: &Context, net: &NetChange) -> Result<[String; 2], Text> 
         Some((old, new)) if old.id == new.id => {
             Err(say::mode_changed(format!("{:o}", old.mode), format!("{:o}", new.mode)))
         }
-        _ => net.texts(&cx.services.ledger),
+        _ => net.texts_up_to(&cx.services.ledger, u64::MAX),
     }
 }

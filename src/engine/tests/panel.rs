@@ -143,3 +143,13 @@ fn an_approval_prompt_is_made_of_sentences_for_the_person() {
     let prompt = agent.call(write("a", "")).reason;
     assert!(prompt.starts_with(expected), "{prompt}");
 }
+
+#[test]
+fn a_file_too_large_to_merge_still_shows_its_diff() {
+    let long = format!("{}\n", "a".repeat(1000)).repeat(2200);
+    let mut agent = Agent::new(json!({}), &[("long", &long)]);
+    turn(&mut agent, 1, "echo last >> long");
+    let call = &column(&agent, "files")[0][0]["call"];
+    let diff = ask(&agent, json!({ "call": call, "path": "long", "turn": "1" }));
+    assert!(diff["diff"].as_str().is_some_and(|diff| diff.ends_with("+last\n")), "{}", diff["why"]);
+}
