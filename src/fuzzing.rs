@@ -29,7 +29,7 @@ pub fn shell(command: &str) {
             arguments: json!({ "command": command }),
             ..Call::default()
         };
-        let effects = block_on(effects::of_call(&call, Environment::of(&workspace)));
+        let effects = effects::of_call(&call, Environment::of(&workspace));
         assert!(
             effects.exceeded.is_none_or(|exceeded| !STALLED.contains(&exceeded)),
             "{tool}: {:?}",
@@ -40,7 +40,7 @@ pub fn shell(command: &str) {
     // line.
     let arguments = json!({ "command": format!("echo a > written\n{command}") });
     let call = Call { tool: "bash".to_owned(), arguments, ..Call::default() };
-    let effects = block_on(effects::of_call(&call, Environment::of(&workspace)));
+    let effects = effects::of_call(&call, Environment::of(&workspace));
     let is_found = effects.writes.iter().any(|write| write.target.path.ends_with("/written"));
     assert!(is_found || effects.exceeded.is_some(), "the write was lost");
 }

@@ -8,6 +8,7 @@
 )]
 
 // The ways in.
+mod app;
 #[cfg(all(feature = "binding", not(test)))]
 mod binding;
 mod cli;
@@ -15,11 +16,13 @@ mod cli;
 pub mod fuzzing;
 #[cfg(test)]
 mod source_tests;
-mod tools;
 
 mod engine;
 
+mod context;
 mod gates;
+mod grants;
+mod secrets;
 
 mod ledger;
 
@@ -35,6 +38,7 @@ mod messages;
 mod project;
 mod workspace;
 
+mod diff;
 mod sys;
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -6,54 +6,70 @@ mod host;
 use std::collections::HashMap;
 use std::future::Future;
 use std::sync::{Arc, Mutex};
-use std::task::{Context, Poll, Waker};
 
 use convert::Json;
 use host::{Callback, JsHost};
-use napi::bindgen_prelude::{Either, Object};
+use napi::bindgen_prelude::Object;
 use napi::{Env, Error, Result};
 use napi_derive::napi;
 use serde::Serialize;
 use serde_json::{Value, json};
 use tokio_util::sync::CancellationToken;
-use tokio_util::task::AbortOnDropHandle;
 
+use crate::context::Services;
 use crate::effects::host_tools::{self, HostTool};
 use crate::engine::{CallKey, Engine};
-use crate::gates::Services;
 use crate::sys::call::Call;
 use crate::sys::runtime::{lock, runtime};
 use crate::sys::writer;
 use crate::workspace::path;
-use crate::{cli, tools};
+use crate::{app, cli};
 
-/// The value itself when the work took microseconds, else a promise of it.
-type Eventually<'env> = Result<Either<Value, Object<'env>>>;
+/// A promise of what a hook gives.
+type Eventually<'env> = Result<Object<'env>>;
 
-/// Polls `work` once on the event loop. If it suspends, tokio finishes it, unless `stop` comes
-/// first.
-fn eventually<'env, T: Serialize + Send + 'static, S: Future<Output = ()> + Send + 'static>(
+/// Runs `work` on a thread of its own. This is the only place where a hook leaves the event loop.
+///
+/// On `stop` the promise is rejected at once, and `work` ends at its next await. `on_stop` then
+/// runs, if and only if JavaScript was told that the hook was cancelled.
+fn eventually<'env, T: Serialize>(
     env: &'env Env,
     work: impl Future<Output = T> + Send + 'static,
-    stop: impl FnOnce() -> S,
+    stop: CancellationToken,
+    on_stop: impl FnOnce() + Send + 'static,
 ) -> Eventually<'env> {
-    let mut work = Box::pin(work);
-    if let Poll::Ready(value) = work.as_mut().poll(&mut Context::from_waker(Waker::noop())) {
-        return Ok(Either::A(json!(value)));
-    }
     let runtime = runtime()
         .map_err(|error| Error::from_reason(format!("cannot start worker threads: {error}")))?;
     let (deferred, promise) =
         env.create_deferred::<Value, Box<dyn FnOnce(Env) -> Result<Value> + Send>>()?;
-    let (work, stop) = (AbortOnDropHandle::new(runtime.spawn(work)), stop());
-    runtime.spawn(async move {
-        let outcome = tokio::select! {
-            done = work => done.map(|value| json!(value)).map_err(|error| error.to_string()),
-            () = stop => Err("the call was cancelled".to_owned()),
-        };
-        deferred.resolve(Box::new(move |_| outcome.map_err(Error::from_reason)));
+    let until_stopped = stop.clone();
+    let mut running = runtime.spawn_blocking(move || {
+        runtime.block_on(async {
+            tokio::select! {
+                // The last hook of a call must begin even after Stop, to close its capture.
+                biased;
+                value = work => Some(json!(value)),
+                () = until_stopped.cancelled() => None,
+            }
+        })
     });
-    Ok(Either::B(promise))
+    runtime.spawn(async move {
+        let ended = stop.run_until_cancelled(&mut running).await;
+        let is_running = ended.is_none();
+        let outcome = ended.transpose().map(Option::flatten);
+        let was_stopped = matches!(outcome, Ok(None));
+        deferred.resolve(Box::new(move |_| {
+            let value = outcome.map_err(|panic| Error::from_reason(panic.to_string()))?;
+            value.ok_or_else(|| Error::from_reason("the call was cancelled"))
+        }));
+        if is_running {
+            let _ = running.await;
+        }
+        if was_stopped {
+            runtime.spawn_blocking(on_stop);
+        }
+    });
+    Ok(promise)
 }
 
 fn services(callback: Callback, home: &str, data_home: Option<String>) -> Services {
@@ -66,12 +82,12 @@ fn abandoning(engine: &Arc<Engine>, call: &Call) -> impl FnOnce() + use<> {
     move || engine.abandon(&key)
 }
 
-/// The suspended hooks, by the ticket that JavaScript gave each.
+/// The running hooks, by the ticket that JavaScript gave each.
 type Tickets = Arc<Mutex<HashMap<u32, CancellationToken>>>;
 
-struct SuspendedHook(Tickets, u32);
+struct RunningHook(Tickets, u32);
 
-impl Drop for SuspendedHook {
+impl Drop for RunningHook {
     fn drop(&mut self) {
         lock(&self.0).remove(&self.1);
     }
@@ -112,7 +128,6 @@ impl Guard {
         self.stoppable(env, ticket, work, || {})
     }
 
-    /// `on_stop` runs if, and only if, JavaScript is told that the hook was cancelled.
     fn stoppable<'env, T: Serialize + Send + 'static>(
         &self,
         env: &'env Env,
@@ -120,21 +135,19 @@ impl Guard {
         work: impl Future<Output = T> + Send + 'static,
         on_stop: impl FnOnce() + Send + 'static,
     ) -> Eventually<'env> {
-        eventually(env, work, || {
-            let token = self.closing.child_token();
-            lock(&self.tickets).insert(ticket, token.clone());
-            let ticket = SuspendedHook(self.tickets.clone(), ticket);
-            async move {
-                let _ticket = ticket;
-                token.cancelled().await;
-                on_stop();
-            }
-        })
+        let token = self.closing.child_token();
+        lock(&self.tickets).insert(ticket, token.clone());
+        let listed = RunningHook(self.tickets.clone(), ticket);
+        let work = async move {
+            let _listed = listed;
+            work.await
+        };
+        eventually(env, work, token, on_stop)
     }
 
     #[napi(catch_unwind)]
     pub fn configure(&self, rows: Json, profile: Option<String>) -> Result<Vec<Value>> {
-        Ok(tools::declarations(
+        Ok(app::declarations(
             &self.engine()?.configure(&rows.into::<Vec<_>>()?, profile.as_deref()),
         ))
     }
@@ -173,13 +186,13 @@ impl Guard {
     pub fn start<'env>(&self, env: &'env Env, ticket: u32, call: Json) -> Eventually<'env> {
         let (engine, call) = (self.engine()?, call.into()?);
         let on_stop = abandoning(&engine, &call);
-        self.stoppable(env, ticket, async move { engine.start(call).await }, on_stop)
+        self.stoppable(env, ticket, async move { engine.start(call) }, on_stop)
     }
 
     #[napi(catch_unwind)]
     pub fn job_ended<'env>(&self, env: &'env Env, ticket: u32, job: String) -> Eventually<'env> {
         let engine = self.engine()?;
-        self.hook(env, ticket, async move { engine.job_ended(job).await })
+        self.hook(env, ticket, async move { engine.job_ended(job) })
     }
 
     #[napi(catch_unwind)]
@@ -196,7 +209,7 @@ impl Guard {
     #[napi(catch_unwind)]
     pub fn command<'env>(&self, env: &'env Env, ticket: u32, typed: Json) -> Eventually<'env> {
         let (engine, typed) = (self.engine()?, typed.into()?);
-        self.hook(env, ticket, async move { tools::command::run(&engine, typed).await })
+        self.hook(env, ticket, async move { app::command::run(&engine, typed).await })
     }
 
     #[napi(catch_unwind)]
@@ -220,19 +233,19 @@ impl Guard {
         texts: Json,
     ) -> Eventually<'env> {
         let (engine, call, texts) = (self.engine()?, call.into()?, texts.into()?);
-        self.hook(env, ticket, async move { engine.mask(call, texts).await })
+        self.hook(env, ticket, async move { engine.mask(call, texts) })
     }
 
     #[napi(catch_unwind)]
     pub fn tool<'env>(&self, env: &'env Env, ticket: u32, call: Json) -> Eventually<'env> {
         let (engine, call) = (self.engine()?, call.into()?);
-        self.hook(env, ticket, async move { tools::run(&engine, call).await })
+        self.hook(env, ticket, async move { app::run(&engine, call).await })
     }
 
     #[napi(catch_unwind)]
     pub fn status<'env>(&self, env: &'env Env, ticket: u32, viewer: Json) -> Eventually<'env> {
         let (engine, viewer) = (self.engine()?, viewer.into()?);
-        self.hook(env, ticket, async move { tools::panel::data(&engine, viewer).await })
+        self.hook(env, ticket, async move { app::panel::data(&engine, viewer).await })
     }
 
     #[napi(catch_unwind)]
@@ -278,7 +291,7 @@ impl Command {
         addon: String,
     ) -> Eventually<'env> {
         let setting = cli::Invocation { services: self.services.clone(), addon };
-        eventually(env, cli::run(arguments, setting), std::future::pending)
+        eventually(env, cli::run(arguments, setting), CancellationToken::new(), || {})
     }
 
     #[napi(catch_unwind)]

@@ -14,7 +14,7 @@ pub(super) async fn check(children: &Children, text: &str) -> Result<Verdict, Li
     let text = text.replace("\r\n", "\n");
     let script = text.clone();
     let Some(FirstError { rejected, nested }) =
-        parse_guard::run(Limits::HEAVY, text.len(), move || first_error(&script)).await?
+        parse_guard::run(Limits::HEAVY, text.len(), move || first_error(&script))?
     else {
         return Ok(Verdict::Ok);
     };

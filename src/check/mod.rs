@@ -23,11 +23,10 @@ pub(crate) mod weakening;
 mod xml;
 mod yaml;
 
-use serde::Serialize;
-use unicode_width::UnicodeWidthStr;
-
 use language::Checker;
 pub(crate) use language::{LANGUAGES, Language};
+use serde::Serialize;
+use unicode_width::UnicodeWidthStr;
 
 use crate::messages::{self, Text};
 use crate::sys::parse_guard::{self, Limits};
@@ -195,13 +194,12 @@ pub(crate) async fn text(
                 parse_guard::scan(&text)?;
                 Ok(verdict(&text, parse(&text)?))
             })
-            .await
         }
     };
     checked.unwrap_or_else(|exceeded| Verdict::Undecided(exceeded.text()))
 }
 
-/// The text of a file that may have a checker. Blocks on the disk.
+/// The text of a file that may have a checker.
 pub(crate) fn read(path: &str) -> std::io::Result<String> {
     disk::read_text(path, Limits::SOURCE.max_bytes)
 }

@@ -26,9 +26,7 @@ pub(super) async fn check(children: &Children, text: &str) -> Result<Verdict, Li
     let script = text.to_owned();
     if !parse_guard::run(Limits::HEAVY, text.len(), move || {
         Ok(powershell::parse(&script)?.root_node().has_error())
-    })
-    .await?
-    {
+    })? {
         return Ok(Verdict::Ok);
     }
     let job = Job {

@@ -4,13 +4,13 @@ use serde_json::{Value, json};
 
 use super::output::{Output, Tone};
 use super::{Invocation, Outcome, ProjectOptions, absolute};
-use crate::gates::Context;
+use crate::app::changes;
+use crate::context::Context;
 use crate::ledger::timeline::Timeline;
 use crate::ledger::undo::{self, Selection, SessionFilter};
 use crate::ledger::{FileChange, Record};
 use crate::messages::Text;
 use crate::sys::call::Place;
-use crate::tools::changes;
 use crate::workspace::disk;
 
 #[derive(clap::Args)]

@@ -7,7 +7,7 @@ use super::{Invocation, Outcome, ProjectOptions, absolute};
 use crate::check::lean::place::{self, is_lean};
 use crate::check::model::{Agreement, Tested};
 use crate::check::{Diagnostic, Verdict};
-use crate::gates::Context;
+use crate::context::Context;
 use crate::gates::critical::inspect;
 use crate::gates::syntax::{check_file, may_have_checker};
 use crate::messages::Text;

@@ -6,10 +6,11 @@ use serde_json::{Value, json};
 
 use super::output::{Output, Tone};
 use super::{Invocation, Outcome, ProjectOptions, numbered};
+use crate::context::{CallContext, Context};
 use crate::engine::pipeline::{self, DryRunStep, GateStep};
 use crate::gates::critical::protection;
 use crate::gates::repeat::failure;
-use crate::gates::{CallContext, Context, Plan, Remark, Severity, review, rules};
+use crate::gates::{Plan, Remark, Severity, review, rules};
 use crate::journal::GateName;
 use crate::sys::call;
 use crate::workspace::{Reach, Target};
@@ -36,15 +37,14 @@ struct InputLine {
     result: Option<call::Outcome>,
 }
 
-pub(super) async fn run(options: &Options, output: &Output, setting: &Invocation) -> Outcome {
+pub(super) fn run(options: &Options, output: &Output, setting: &Invocation) -> Outcome {
     let builder = options.scope.builder(setting)?;
     if let Some(command) = &options.command {
-        let cx =
-            builder.of(options.scope.call(&options.shell, json!({ "command": command }))).await;
+        let cx = builder.of(options.scope.call(&options.shell, json!({ "command": command })));
         if output.json {
-            output.value(&as_json(&cx, None).await);
+            output.value(&as_json(&cx, None));
         } else {
-            for_person(&cx, output).await;
+            for_person(&cx, output);
         }
         return Ok(false);
     }
@@ -59,13 +59,10 @@ pub(super) async fn run(options: &Options, output: &Output, setting: &Invocation
     for (number, line) in numbered(lines.map(|bytes| String::from_utf8_lossy(&bytes).into_owned()))
     {
         match serde_json::from_str::<InputLine>(&line) {
-            Ok(line) => output.value(
-                &as_json(
-                    &builder.of(options.scope.call(&line.tool, line.arguments)).await,
-                    line.result,
-                )
-                .await,
-            ),
+            Ok(line) => output.value(&as_json(
+                &builder.of(options.scope.call(&line.tool, line.arguments)),
+                line.result,
+            )),
             // Still one line out for each line in.
             Err(error) => {
                 let error = unreadable.insert(format!("line {number}: {error}"));
@@ -107,7 +104,7 @@ fn names<'a>(cx: &'a Context, paths: &'a [String], inside: bool) -> Vec<&'a str>
 /// The furthest that the engine can say without running anything. Mildest first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
-enum Outlook {
+enum Prediction {
     Allow,
     Review,
     Ask,
@@ -116,7 +113,7 @@ enum Outlook {
     Deny,
 }
 
-impl Outlook {
+impl Prediction {
     fn of(planned: &DryRunStep) -> Self {
         match &planned.step {
             GateStep::LeaveToPerson
@@ -138,9 +135,9 @@ fn rule_as_json(cx: &CallContext, planned: &DryRunStep) -> Option<Value> {
     Some(json!({ "decision": objection.severity, "rule": rule, "reason": reason }))
 }
 
-async fn as_json(cx: &CallContext, result: Option<call::Outcome>) -> Value {
+fn as_json(cx: &CallContext, result: Option<call::Outcome>) -> Value {
     let (read, written) = (reads(cx), writes(cx));
-    let planned = pipeline::dry_run(cx).await;
+    let planned = pipeline::dry_run(cx);
     let by_rules = planned.iter().find(|planned| planned.gate == GateName::HardRules);
     let touched = protection::touched(cx).unwrap_or_default();
     let concerns = cx.effects.concerns.iter();
@@ -154,7 +151,7 @@ async fn as_json(cx: &CallContext, result: Option<call::Outcome>) -> Value {
         "facts": review::material::facts_of(cx),
         "rule": by_rules.and_then(|planned| rule_as_json(cx, planned)),
         "protected": touched.iter().map(|path| &path.hit.name).collect::<Vec<_>>(),
-        "decision": planned.iter().map(Outlook::of).max(),
+        "decision": planned.iter().map(Prediction::of).max(),
     });
     if let (Some(result), Some(fields)) = (result, value.as_object_mut()) {
         let failure = failure::of(&cx.call, &cx.effects, &result);
@@ -163,7 +160,7 @@ async fn as_json(cx: &CallContext, result: Option<call::Outcome>) -> Value {
     value
 }
 
-async fn for_person(cx: &CallContext, output: &Output) {
+fn for_person(cx: &CallContext, output: &Output) {
     let effects = &cx.effects;
     let list = |label, mut items: Vec<&str>| {
         items.dedup();
@@ -179,7 +176,7 @@ async fn for_person(cx: &CallContext, output: &Output) {
         output.row(Tone::Plain, "facts", &facts.join("\n"));
     }
     output.row(Tone::Plain, "", "");
-    for planned in pipeline::dry_run(cx).await {
+    for planned in pipeline::dry_run(cx) {
         for Remark { tone, text } in remarks(cx, &planned) {
             output.row(tone, planned.gate.label(), &text);
         }

@@ -19,8 +19,8 @@ use clap::{Parser, Subcommand};
 use output::Output;
 use profiles::FoundProfile;
 
+use crate::context::{Context, Services};
 use crate::engine::ContextBuilder;
-use crate::gates::{Context, Services};
 use crate::ledger::change::UndoKind;
 use crate::sys::call::{Call, Place};
 use crate::workspace::{disk, path};
@@ -167,7 +167,6 @@ fn numbered<T: AsRef<str>>(
 }
 
 pub(crate) async fn run(arguments: Vec<String>, setting: Invocation) -> i32 {
-    crate::sys::runtime::leave_event_loop().await;
     let cli =
         match Cli::try_parse_from([crate::config::PACKAGE.to_owned()].into_iter().chain(arguments))
         {
@@ -180,7 +179,7 @@ pub(crate) async fn run(arguments: Vec<String>, setting: Invocation) -> i32 {
     let output = Output::new(cli.json);
     let outcome = match cli.command {
         Subcommands::Init(options) => init::run(&options, &output, &setting).await,
-        Subcommands::Explain(options) => explain::run(&options, &output, &setting).await,
+        Subcommands::Explain(options) => explain::run(&options, &output, &setting),
         Subcommands::Check(options) => check::run(&options, &output, &setting).await,
         Subcommands::Doctor(options) => doctor::run(&options, &output, &setting).await,
         Subcommands::Status(options) => status::run(&options, &output, &setting).await,
@@ -196,7 +195,7 @@ pub(crate) async fn run(arguments: Vec<String>, setting: Invocation) -> i32 {
         Subcommands::Log(options) => log::run(&options, &output, &setting.services.data_dir),
         Subcommands::Eval(options) => eval::run(&options, &output, &setting.services.host).await,
     };
-    crate::sys::runtime::blocking(crate::sys::writer::finish).await;
+    crate::sys::writer::finish();
     outcome.map_or_else(
         |error| {
             crate::sys::host::warn(&error);

@@ -32,7 +32,7 @@ pub(super) async fn run(options: &Options, output: &Output, setting: &Invocation
     let exists = |name: &String| profiles::all(&services.home).iter().any(|one| one.name == *name);
     scope.profile = scope.profile.or(own.filter(exists));
     let cx = scope.builder(setting)?.stored(place).await?;
-    problems::look_around(&cx, Freshness::Current).await;
+    problems::refresh(&cx, Freshness::Current).await;
     let listed = problems::list(&cx, ProblemQuery::Status).await;
     let profile = scope.found_profile(setting)?;
     let mut gaps =

@@ -4,8 +4,8 @@ use serde_json::json;
 
 use super::output::{Output, Tone};
 use super::{Invocation, Outcome, ProjectOptions};
+use crate::context::{Acceptance, Context};
 use crate::gates::critical::inspect::{self, TrustRequest};
-use crate::gates::{Acceptance, Context};
 use crate::messages::{Text, limits, tools as say};
 use crate::workspace::disk;
 use crate::workspace::walk::MAX_ENTRIES;

@@ -5,11 +5,11 @@ use serde_json::json;
 use super::changes::Which;
 use super::output::{Output, Tone};
 use super::{Invocation, Outcome, ProjectOptions};
-use crate::gates::Context;
+use crate::app::take_back::{self, Order, Report};
+use crate::context::Context;
 use crate::ledger::change::UndoKind;
 use crate::ledger::undo::{Selection, SessionFilter};
 use crate::sys::host::warn;
-use crate::tools::take_back::{self, Order, Report};
 
 #[derive(clap::Args)]
 pub(super) struct UndoOptions {

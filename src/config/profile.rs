@@ -29,7 +29,6 @@ fn own_name(id: &str) -> String {
 }
 
 impl Profile {
-    /// Blocks on the disk.
     pub(crate) fn read(folder: &str) -> Self {
         let manifest = disk::read_text(&path::child(folder, "package.json"), MAX_BYTES).ok();
         let manifest: Value =

@@ -4,7 +4,6 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::tools::IsOwnScript;
-
 use super::unset::Unset;
 use super::value::{Kind, Stream, Word};
 use super::{Concern, Effects, Granted, Why, bash, powershell};

@@ -134,7 +134,7 @@ fn each_row_marks_its_examples_and_spares_the_near_ones() {
     let marks = |command: &String| {
         let arguments = serde_json::json!({ "command": command });
         let call = Call { tool: "bash".to_owned(), arguments, ..Call::default() };
-        let effects = crate::sys::runtime::block_on(of_call(&call, Environment::of(&workspace)));
+        let effects = of_call(&call, Environment::of(&workspace));
         effects.runs.iter().filter_map(Run::destroys).collect::<Vec<_>>()
     };
     let mut wrong = Vec::new();

@@ -12,7 +12,6 @@ use serde_json::json;
 use super::programs::table::{Effect, Operands, Program, Table};
 use super::{Effects, Environment, of_call};
 use crate::sys::call::Call;
-use crate::sys::runtime::block_on;
 use crate::workspace::globs::Globs;
 use crate::workspace::{Cover, Reach, Workspace, path};
 
@@ -182,7 +181,7 @@ impl Scratch {
         let workspace = &self.workspace;
         let arguments = json!({ "command": command });
         let call = Call { tool: "bash".to_owned(), arguments, ..Call::default() };
-        let effects = block_on(of_call(&call, Environment::of(workspace)));
+        let effects = of_call(&call, Environment::of(workspace));
         let globs = Globs::new(&["**".to_owned()]).unwrap();
         let all = Cover { globs, roots: [workspace.real.clone()].into(), ..Cover::default() };
         let hits =

@@ -21,19 +21,20 @@ pub(crate) mod powershell;
 mod programs;
 mod run;
 pub(crate) mod secret_names;
+pub(crate) mod targets;
 #[cfg(test)]
 mod tests;
 mod tools;
 mod unset;
 mod value;
 
+use std::collections::BTreeMap;
+
 pub(crate) use code::may_be_script;
 pub(crate) use granted::Granted;
 pub(crate) use programs::is_known_program;
 pub(crate) use tools::{Environment, long_lived_shell, of_call, proposed_text};
 pub(crate) use unset::IfUnset;
-
-use std::collections::BTreeMap;
 
 use crate::messages::{self, Text};
 use crate::sys::parse_guard::LimitExceeded;
@@ -180,14 +181,5 @@ impl Effects {
         self.concerns
             .iter()
             .any(|concern| !matches!(concern.why, Why::ReadsOutside | Why::ReadsSecret))
-    }
-
-    /// Judging its paths means listing folders or following many links, which is too slow for the
-    /// event loop.
-    pub(crate) fn is_wide(&self) -> bool {
-        let if_unset = self.if_unset.iter().flat_map(|if_unset| &if_unset.writes);
-        let written = self.writes.iter().chain(if_unset).map(|write| &write.target);
-        let mut targets = written.chain(&self.reads).chain(&self.mentions).enumerate();
-        targets.any(|(count, target)| count >= 16 || target.is_wide())
     }
 }

@@ -6,13 +6,12 @@ use super::powershell::CMDLETS;
 use super::programs::table::Table;
 use super::*;
 use crate::sys::call::Call;
-use crate::sys::runtime::block_on;
 use crate::workspace::{Workspace, path};
 
 fn effects_in(root: &str, tool: &str, arguments: Value) -> (Effects, String) {
     let workspace = Workspace::new(root);
     let call = Call { tool: tool.to_owned(), arguments, ..Call::default() };
-    let effects = block_on(of_call(&call, Environment::of(&workspace)));
+    let effects = of_call(&call, Environment::of(&workspace));
     let mut writes: Vec<_> =
         effects.writes.iter().map(|write| workspace.show(&write.target.path).to_owned()).collect();
     writes.dedup();

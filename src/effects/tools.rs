@@ -11,7 +11,6 @@ use super::value::{Stream, Word};
 use super::{Effects, Granted, Why, other_tools, patch, programs};
 use crate::sys::call::Call;
 use crate::sys::parse_guard::{self, LimitExceeded, Limits};
-use crate::sys::runtime::blocking;
 use crate::workspace::{RealPath, Workspace, expand_home, path};
 
 const LOOKING_AT_THE_DESKTOP: &[&str] = &["screenshot", "controls", "windows", "focus", "move"];
@@ -54,7 +53,7 @@ pub(crate) fn long_lived_shell(call: &Call) -> Option<&str> {
     }
 }
 
-pub(crate) async fn of_call(call: &Call, environment: Environment<'_>) -> Effects {
+pub(crate) fn of_call(call: &Call, environment: Environment<'_>) -> Effects {
     let workspace = environment.workspace;
     let cwd = workspace.absolute(&call.place.cwd);
     let kind = host_tools::find(&call.tool).kind;
@@ -63,7 +62,7 @@ pub(crate) async fn of_call(call: &Call, environment: Environment<'_>) -> Effect
         ToolKind::SendToTerminal if workspace.windows => (Dialect::PowerShell, call.text("text")),
         ToolKind::SendToTerminal => (Dialect::Bash, call.text("text")),
         ToolKind::RunCode if let Some(program) = call.text("code") => {
-            return of_program(workspace, cwd, environment.is_own_script, program).await;
+            return of_program(workspace, cwd, environment.is_own_script, program);
         }
         _ => {
             let follow = |on_worker| {
@@ -74,7 +73,7 @@ pub(crate) async fn of_call(call: &Call, environment: Environment<'_>) -> Effect
                 conclude(analysis)
             };
             let effects = match follow(false) {
-                None => blocking(|| follow(true)).await,
+                None => follow(true),
                 done => done,
             };
             return effects.unwrap_or_else(|| unread(&call.tool, Some(LimitExceeded::Crashed)));
@@ -95,9 +94,7 @@ pub(crate) async fn of_call(call: &Call, environment: Environment<'_>) -> Effect
         Some(script) if granted.iter().any(|granted| granted.is_script(script, &dirs)) => {
             Effects { granted: vec![script.to_owned()], ..Effects::default() }
         }
-        Some(script) => {
-            of_script(workspace, dirs, unset, is_own_script, granted, dialect, script).await
-        }
+        Some(script) => of_script(workspace, dirs, unset, is_own_script, granted, dialect, script),
         None => unread(&call.tool, None),
     };
     // A terminal may be running any program.
@@ -109,7 +106,7 @@ pub(crate) async fn of_call(call: &Call, environment: Environment<'_>) -> Effect
     effects
 }
 
-async fn of_script(
+fn of_script(
     workspace: &Workspace,
     dirs: Vec<String>,
     unset: Unset,
@@ -140,13 +137,13 @@ async fn of_script(
         None => {
             let (workspace, text) = (workspace.clone(), script.to_owned());
             let work = move || follow(&workspace, dirs, &text, true).ok_or(LimitExceeded::Crashed);
-            parse_guard::run(Limits::HEAVY, script.len(), work).await
+            parse_guard::run(Limits::HEAVY, script.len(), work)
         }
     };
     effects.unwrap_or_else(|exceeded| unread(script, Some(exceeded)))
 }
 
-async fn of_program(
+fn of_program(
     workspace: &Workspace,
     cwd: String,
     is_own_script: IsOwnScript,
@@ -158,7 +155,7 @@ async fn of_program(
         analysis.follow_program(&text);
         conclude(analysis).ok_or(LimitExceeded::Crashed)
     };
-    let followed = parse_guard::run(Limits::SOURCE, program.len(), work).await;
+    let followed = parse_guard::run(Limits::SOURCE, program.len(), work);
     let effects = followed.unwrap_or_else(|exceeded| unread("run_code", Some(exceeded)));
     Effects { may_write_more: effects.has_side_effects(), ..effects }
 }

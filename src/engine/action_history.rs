@@ -2,13 +2,12 @@
 
 use super::pipeline::GateNotice;
 use crate::check::output::summary;
+use crate::context::{CallContext, Context};
 use crate::effects::host_tools::{self, ToolKind};
-use crate::gates::{CallContext, Context, Objection};
+use crate::gates::{Objection, Ran};
 use crate::journal::{Code, Event};
 use crate::messages::Text;
 use crate::session::action_history::{Action, Ending};
-use crate::sys::call::Outcome;
-use crate::sys::runtime::blocking;
 use crate::sys::text::{cut, cut_middle, pattern, some_of};
 use crate::workspace::{disk, path};
 
@@ -16,13 +15,8 @@ const MAX_SEARCHED_BYTES: usize = 24_000;
 const MAX_CANDIDATES: usize = 100;
 const MAX_FILES: usize = 6;
 
-pub(super) async fn note(
-    cx: &CallContext,
-    outcome: &Outcome,
-    refusal: Option<&Objection>,
-    said: &[GateNotice],
-) {
-    let call = &cx.call;
+pub(super) fn note(cx: &CallContext, ran: &Ran, refusal: Option<&Objection>, said: &[GateNotice]) {
+    let (call, outcome) = (&cx.call, &ran.outcome);
     if matches!(host_tools::find(&call.tool).kind, ToolKind::Bookkeeping | ToolKind::Poll) {
         return;
     }
@@ -31,7 +25,7 @@ pub(super) async fn note(
     let command = call.text("command").unwrap_or_default();
     let is_hidden_failure = cx.effects.shell
         && cx.effects.may_write_more
-        && blocking(|| summary::says_failed(command, &outcome.output)).await;
+        && summary::says_failed(command, &outcome.output);
     let exited_badly = exited_badly || is_hidden_failure;
     let mut demands: Vec<_> = said.iter().filter_map(demand_in).collect();
     let ending = match refusal {
@@ -41,7 +35,7 @@ pub(super) async fn note(
             refused(refusal)
         }
         None if outcome.is_error || outcome.partial || outcome.timed_out || exited_badly => {
-            Ending::Failed(blocking(|| files_named(cx, &outcome.output)).await)
+            Ending::Failed(files_named(cx, &outcome.output))
         }
         None => Ending::Ran,
     };
@@ -92,7 +86,6 @@ fn demand_in(GateNotice { notice, .. }: &GateNotice) -> Option<String> {
     Some(if notice.paths.is_empty() { what.to_owned() } else { format!("{what}: {files}") })
 }
 
-/// Blocks on the disk.
 fn files_named(cx: &CallContext, output: &str) -> Vec<String> {
     let workspace = &cx.workspace;
     let cwd = workspace.absolute(&cx.place.cwd);

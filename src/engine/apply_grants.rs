@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use super::builder::environment;
 use super::pipeline;
+use crate::context::CallContext;
 use crate::effects::{self, Effects, Granted, Why};
-use crate::gates::grants::{Grants, Scope};
+use crate::gates::review;
 use crate::gates::rules::{irreplaceable, user_only};
-use crate::gates::{CallContext, lasting_grants, review};
+use crate::grants::{Grants, Scope, lasting};
 use crate::journal::mask;
 
 /// In a line that the person is to type.
@@ -15,29 +16,28 @@ const MAX_PATHS: usize = 5;
 const MAX_COMMAND_BYTES: usize = 300;
 
 /// What is left of the call, or `None` if no grant bears on it.
-pub(super) async fn narrow(cx: &CallContext, grants: &Grants) -> Option<Arc<CallContext>> {
-    if grants.scopes.is_empty() || cx.on_disk(|| user_only::reason(cx)).await.is_some() {
+pub(super) fn narrow(cx: &CallContext, grants: &Grants) -> Option<Arc<CallContext>> {
+    if grants.scopes.is_empty() || user_only::reason(cx).is_some() {
         return None;
     }
     let (mut effects, mut granted) = (cx.effects.clone(), grants.commands());
     // Only a grant for that very command lifts such a deletion.
-    let is_irreplaceable = cx.on_disk(|| irreplaceable::reason(cx)).await.is_some();
+    let is_irreplaceable = irreplaceable::reason(cx).is_some();
     granted.retain(|granted| !is_irreplaceable || !granted.takes_more());
     if grants.has_call(&cx.call) {
         effects = Effects { granted: vec![cx.call.tool.clone()], ..Effects::default() };
     } else if effects.shell && !granted.is_empty() {
         let around = environment(&cx.call, &cx.workspace, &cx.config, &cx.state);
-        effects = effects::of_call(&cx.call, effects::Environment { granted, ..around }).await;
+        effects = effects::of_call(&cx.call, effects::Environment { granted, ..around });
     }
-    cx.on_disk(|| {
+    {
         let is_granted = |write: &mut effects::Write| {
             !is_irreplaceable && grants.has_target(&cx.workspace, &write.target)
         };
         let writes: Vec<_> = effects.writes.extract_if(.., is_granted).collect();
         let shown = writes.iter().map(|write| cx.workspace.show(&write.target.path));
         effects.granted.extend(shown.map(|file| format!("writing {file}")));
-    })
-    .await;
+    };
     if effects.writes.is_empty() {
         effects.concerns.retain(|concern| concern.why != Why::Writes);
     }
@@ -46,15 +46,14 @@ pub(super) async fn narrow(cx: &CallContext, grants: &Grants) -> Option<Arc<Call
 }
 
 /// Whether the person's lasting grants, with the others, leave nothing of the call to review.
-pub(super) async fn is_always_allowed(cx: &CallContext) -> bool {
+pub(super) fn is_always_allowed(cx: &CallContext) -> bool {
     if !cx.effects.shell || !review::is_needed(cx) {
         return false;
     }
-    let lasting = lasting_grants::for_call(cx).await;
+    let lasting = lasting::for_call(cx);
     let scopes = cx.grants.scopes.iter().cloned().chain(lasting.iter().cloned().map(Scope::Run));
     !lasting.is_empty()
         && narrow(cx, &Grants::new(scopes.collect(), &cx.project))
-            .await
             .is_some_and(|left| !review::is_needed(&left))
 }
 
@@ -67,12 +66,12 @@ pub(super) fn spend(cx: &CallContext) {
 }
 
 /// The first grant that would lift all of the call.
-pub(super) async fn lifting(cx: &CallContext) -> Option<Vec<Scope>> {
+pub(super) fn grant_to_offer(cx: &CallContext) -> Option<Vec<Scope>> {
     for scopes in [paths(cx), command(cx), vec![Scope::of_call(&cx.call)]] {
         let grants = Grants::new([&cx.grants.scopes, &scopes[..]].concat(), &cx.project);
         if !scopes.is_empty()
-            && let Some(narrowed) = narrow(cx, &grants).await
-            && pipeline::is_lifted(&narrowed).await
+            && let Some(narrowed) = narrow(cx, &grants)
+            && pipeline::is_lifted(&narrowed)
         {
             return Some(scopes);
         }

@@ -3,18 +3,17 @@
 use std::collections::HashSet;
 
 use super::turn;
-use crate::gates::{Context, State};
+use crate::context::{Context, State};
 use crate::session::stored::Store;
-use crate::sys::runtime::blocking;
 
 /// Does nothing the second time. Grants stay with the conversation in which they were typed, and
 /// the ledger's records are shared, not copied: see [`turn::as_seen_by`].
-pub(super) async fn inherit(cx: &Context, store: &Store<State>) {
+pub(super) fn inherit(cx: &Context, store: &Store<State>) {
     let Some(branch) = cx.root.with(|root| root.branch.clone()) else { return };
     if cx.state.read(|state| state.ancestors.contains_key(&branch.parent)) {
         return;
     }
-    let parent = store.get(&branch.parent).await.read(State::clone);
+    let parent = store.get(&branch.parent).read(State::clone);
     let is_first = cx.state.update(|state| {
         if state.ancestors.insert(branch.parent.clone(), branch.turn).is_some() {
             return false;
@@ -32,7 +31,7 @@ pub(super) async fn inherit(cx: &Context, store: &Store<State>) {
     if !is_first {
         return;
     }
-    let records = blocking(|| cx.services.ledger.records_from(&cx.started_in())).await;
+    let records = cx.services.ledger.records_from(&cx.started_in());
     let records = turn::as_seen_by(cx, records);
     let own = records.iter().filter(|record| record.call.session == cx.place.root);
     let changed: HashSet<_> = own

@@ -4,14 +4,14 @@ use std::sync::{Arc, Mutex};
 
 use super::{apply_grants, branching, problems};
 use crate::config::Row;
+use crate::context::{CallContext, Config, Context, Services, State};
 use crate::effects::{self, Environment, host_tools};
-use crate::gates::grants::Grants;
-use crate::gates::{CallContext, Config, Context, Services, State};
-use crate::project::{Freshness, Project};
+use crate::grants::Grants;
+use crate::project::Freshness;
 use crate::session::Sessions;
 use crate::session::stored::{Store, Stored};
 use crate::sys::call::{Call, Place};
-use crate::sys::runtime::{blocking, lock};
+use crate::sys::runtime::lock;
 use crate::workspace::{RealPath, Workspace};
 
 pub(crate) struct ContextBuilder {
@@ -43,8 +43,8 @@ impl ContextBuilder {
 
     /// Between calls. The records so far have gone to the gates.
     pub(crate) async fn conversation(&self, place: Place) -> Context {
-        let state = self.store.get(&place.root).await;
-        state.refresh().await;
+        let state = self.store.get(&place.root);
+        state.refresh();
         self.around(place, state).await
     }
 
@@ -57,31 +57,30 @@ impl ContextBuilder {
     async fn around(&self, mut place: Place, state: Arc<Stored<State>>) -> Context {
         // An execution host shows only on a call.
         place.remote |= state.read(|state| state.is_remote);
-        let cx = self.build(Workspace::of(&place), place, state, Freshness::Current).await;
+        let cx = self.build(Workspace::of(&place), place, state, Freshness::Current);
         problems::catch_up(&cx).await;
         cx
     }
 
-    pub(crate) async fn of(&self, mut call: Call) -> CallContext {
-        let state = self.store.get(&call.place.root).await;
+    pub(crate) fn of(&self, mut call: Call) -> CallContext {
+        let state = self.store.get(&call.place.root);
         note_machine(&mut call, &state);
         let (config, workspace) = (self.config(), Workspace::of(&call.place));
-        let effects =
-            effects::of_call(&call, environment(&call, &workspace, &config, &state)).await;
+        let effects = effects::of_call(&call, environment(&call, &workspace, &config, &state));
         let mut freshness = Freshness::Recent;
         if effects.has_side_effects() {
-            state.refresh().await;
+            state.refresh();
             freshness = Freshness::Current;
         }
-        let conversation = self.build(workspace, call.place.clone(), state, freshness).await;
+        let conversation = self.build(workspace, call.place.clone(), state, freshness);
         let mut cx =
             CallContext { conversation, call, effects, narrowed: None, is_always_allowed: false };
-        cx.is_always_allowed = apply_grants::is_always_allowed(&cx).await;
-        cx.narrowed = apply_grants::narrow(&cx, &cx.grants).await;
+        cx.is_always_allowed = apply_grants::is_always_allowed(&cx);
+        cx.narrowed = apply_grants::narrow(&cx, &cx.grants);
         cx
     }
 
-    async fn build(
+    fn build(
         &self,
         workspace: Workspace,
         place: Place,
@@ -91,14 +90,13 @@ impl ContextBuilder {
         let (config, services) = (self.config(), self.services.clone());
         let (session, root) = (self.sessions.get(&place.session), self.sessions.get(&place.root));
         // The command line says for itself what is wrong with a file.
-        let project = services.project(&workspace, freshness, !place.session.is_empty()).await;
-        compile_globs(&config, &project, workspace.folds_case()).await;
+        let project = services.project(&workspace, freshness, !place.session.is_empty());
         let given = state.read(|state| state.grants.clone()).into_iter();
         let scopes = given.filter(|grant| grant.is_in_force(&root)).map(|grant| grant.scope);
         let grants = Grants::new(scopes.collect(), &project);
         let cx =
             Context { services, config, place, workspace, project, session, root, state, grants };
-        branching::inherit(&cx, &self.store).await;
+        branching::inherit(&cx, &self.store);
         cx
     }
 }
@@ -131,18 +129,4 @@ pub(super) fn environment<'a>(
     let is_own_script =
         Arc::new(move |file: &RealPath| stored.read(|state| state.own_scripts.contains(file)));
     Environment { workspace, shell_dirs, shell_variables, more_writers, is_own_script, granted }
-}
-
-/// If that takes time, the rest of the hook stays off the event loop too.
-async fn compile_globs(config: &Config, project: &Project, fold_case: bool) {
-    let of_project = || project.covers().flat_map(|cover| [&cover.globs, &cover.except]);
-    let globs = || config.critical.globs().chain(of_project());
-    if !globs().all(|globs| globs.is_quick(fold_case)) {
-        blocking(|| {
-            for globs in globs() {
-                globs.compiled(fold_case);
-            }
-        })
-        .await;
-    }
 }

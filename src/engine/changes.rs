@@ -2,16 +2,17 @@
 
 use super::pipeline::GateNotice;
 use super::problems;
+use crate::context::{CallContext, deletions};
 use crate::effects;
 use crate::effects::host_tools::{self, ToolKind};
+use crate::gates::Notice;
+use crate::gates::critical::pins;
 use crate::gates::critical::protection::Protection;
-use crate::gates::{CallContext, Notice, deletions};
 use crate::journal::{Entry, Event};
 use crate::ledger::{Capture, Changes, Coverage, FileChange};
 use crate::messages::{host, ledger as say};
 use crate::project::FILES;
 use crate::sys::call::Outcome;
-use crate::sys::runtime::blocking;
 use crate::sys::text::some_of;
 use crate::workspace::disk;
 use crate::workspace::globs::Globs;
@@ -26,7 +27,6 @@ pub(super) fn may_change_files(cx: &CallContext) -> bool {
     !cx.is_remote() && (cx.effects.may_write_more || !cx.effects.writes.is_empty())
 }
 
-/// Blocks on the disk.
 pub(super) fn capture(cx: &CallContext) -> Capture {
     let rule_files = cx.project.cover(&Globs::new(&FILES.map(str::to_owned)).unwrap_or_default());
     let covers = Protection::of(cx).covers.into_iter().chain(cx.project.covers().cloned());
@@ -60,7 +60,7 @@ pub(super) fn capture(cx: &CallContext) -> Capture {
     capture
 }
 
-/// What changes from now on is the call's. Blocks on the disk.
+/// What changes from now on is the call's.
 pub(super) fn begin(cx: &CallContext, mut capture: Capture) -> Capture {
     // Until now the call has only waited, whatever an earlier start said.
     capture.pause();
@@ -69,7 +69,7 @@ pub(super) fn begin(cx: &CallContext, mut capture: Capture) -> Capture {
     capture
 }
 
-/// With a `job`, the call's command goes on. Blocks on the disk.
+/// With a `job`, the call's command goes on.
 pub(super) fn close(cx: &CallContext, capture: Capture, job: Option<String>) -> Changes {
     let ledger = &cx.services.ledger;
     cx.services.scan_rule_files(&cx.workspace);
@@ -78,6 +78,7 @@ pub(super) fn close(cx: &CallContext, capture: Capture, job: Option<String>) -> 
     if let Some(job) = job.filter(|job| ledger.has_ended(job)) {
         ledger.tracker(&cx.workspace.real).scan_jobs(Some(&job));
     }
+    pins::note_call(cx, &changes);
     note_scripts(cx, &changes);
     deletions::note_made(cx, started, &changes);
     if ledger.tracker(&cx.workspace.real).copies_are_news() {
@@ -106,8 +107,8 @@ pub(super) async fn of_jobs(cx: &CallContext) -> Changes {
     };
     cx.services.scan_rule_files(&cx.workspace);
     match host_tools::find(&cx.call.tool).kind {
-        ToolKind::Poll => blocking(|| tracker.scan_jobs(None)).await,
-        ToolKind::CloseTerminal => blocking(|| tracker.scan_jobs(terminal(cx).as_deref())).await,
+        ToolKind::Poll => tracker.scan_jobs(None),
+        ToolKind::CloseTerminal => tracker.scan_jobs(terminal(cx).as_deref()),
         _ => {}
     }
     problems::catch_up(cx).await;

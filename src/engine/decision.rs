@@ -3,10 +3,12 @@
 use serde::Serialize;
 
 use super::pipeline::Ruling;
-use crate::gates::grants::Scope;
-use crate::gates::{CallContext, Objection, Severity};
-use crate::journal::{Code, Entry, Event, GateName};
+use crate::context::CallContext;
+use crate::gates::{Objection, Severity};
+use crate::grants::Scope;
+use crate::journal::{Code, Entry, Event};
 use crate::messages::{Language, Text, approval};
+use crate::sys::host::TAG;
 use crate::sys::text::{pattern, some_of};
 
 const MAX_NAMED: usize = 8;
@@ -47,13 +49,13 @@ impl Decision {
 
     /// `lift` is the grant to offer.
     pub(super) fn of(cx: &CallContext, objection: &Objection, lift: Option<&[Scope]>) -> Self {
-        let (tag, code) = (GateName::tag(Some(objection.gate)), objection.code);
+        let code = objection.code;
         if objection.severity == Severity::Ask {
-            return Self::Ask { reason: format!("{tag} {}", question(cx, objection)) };
+            return Self::Ask { reason: format!("{TAG} {}", question(cx, objection)) };
         }
         let parts = [objection.reason.clone(), objection.fix.clone()];
         let text = cx.say(&Text::lines(parts.into_iter().chain(lift.map(Scope::offer))));
-        let reason = format!("{tag} {text}\n({})", code.as_str());
+        let reason = format!("{TAG} {text}\n({})", code.as_str());
         Self::Deny { reason, info: ErrorInfo { name: "StrictGuardDenial", code } }
     }
 }

@@ -24,16 +24,19 @@ use calls::{Calls, OpenCall};
 use decision::Decision;
 use pipeline::Ruling;
 
+use crate::check::output::result::RunResult;
 use crate::config::Row;
 use crate::config::profile::Profile;
+use crate::context::{CallContext, Config, Services};
 use crate::effects::{self, host_tools};
-use crate::gates::{CallContext, Config, Ran, Services, Severity, secrets};
+use crate::gates::{Ran, Severity};
 use crate::journal::Event;
 use crate::messages::{Text, approval};
+use crate::secrets;
 use crate::session::conversation;
 use crate::sys::call::{Call, HostNotice, Outcome, Place};
 use crate::sys::host::{Request, warn};
-use crate::sys::runtime::{blocking, detached, leave_event_loop, lock};
+use crate::sys::runtime::{detached, lock};
 use crate::sys::writer;
 use crate::workspace::Workspace;
 
@@ -110,18 +113,18 @@ impl Engine {
             return;
         }
         for listed in announced {
-            let Ok(arguments) = blocking(|| serde_json::from_str(&listed.arguments)).await else {
+            let Ok(arguments) = serde_json::from_str(&listed.arguments) else {
                 continue;
             };
             let (id, tool) = (listed.id, listed.name);
             let call = Call { place: place.clone(), root_id: id.clone(), id, tool, arguments };
-            pipeline::start_early(&self.builder.of(call).await).await;
+            pipeline::start_early(&self.builder.of(call)).await;
         }
     }
 
     pub(crate) async fn before(&self, call: Call) -> Decision {
         self.calls.enter(CallKey::of(&call));
-        let cx = Arc::new(self.builder.of(call).await);
+        let cx = Arc::new(self.builder.of(call));
         if changes::may_change_files(&cx) {
             problems::catch_up(&cx).await;
         }
@@ -142,7 +145,7 @@ impl Engine {
             }
         }
         if ruling.objection.as_ref().is_some_and(|one| pipeline::gate(one.gate).heeds_grants()) {
-            ruling.lift = apply_grants::lifting(&cx).await;
+            ruling.lift = apply_grants::grant_to_offer(&cx);
         }
         cx.record(ruling.entry(&cx));
         if ruling.severity() != Some(Severity::Deny) {
@@ -151,14 +154,14 @@ impl Engine {
 
         let mut capture = None;
         if ruling.severity() != Some(Severity::Deny) && changes::may_change_files(&cx) {
-            let begun = blocking(|| changes::begin(&cx, changes::capture(&cx))).await;
+            let begun = changes::begin(&cx, changes::capture(&cx));
             if ruling.severity() == Some(Severity::Ask) {
                 begun.pause();
             }
             capture = Some(begun);
         }
-        cx.state.flush().await;
-        cx.services.log.catch_up().await;
+        cx.state.flush();
+        cx.services.log.catch_up();
         let decision = match &ruling.objection {
             Some(objection) => Decision::of(&cx, objection, ruling.lift.as_deref()),
             None => Decision::Allow { followed: capture.is_some(), masks: cx.has_secrets() },
@@ -169,7 +172,7 @@ impl Engine {
 
     /// The host is about to run a call that [`Self::before`] has judged. A plugin ahead of this
     /// one may have changed the decision, so this gives the last word.
-    pub(crate) async fn start(&self, call: Call) -> Decision {
+    pub(crate) fn start(&self, call: Call) -> Decision {
         let key = CallKey::of(&call);
         let confirmed = self.calls.with(&key, |open| {
             (open.confirm(), open.capture.take_if(|capture| !capture.is_fresh()), open.cx.clone())
@@ -178,7 +181,7 @@ impl Engine {
             return Decision::GO_ON;
         };
         if let Some(capture) = stale {
-            let capture = blocking(|| changes::begin(&cx, capture)).await;
+            let capture = changes::begin(&cx, capture);
             self.calls.with(&key, |open| open.capture = Some(capture));
         }
         decision
@@ -191,14 +194,13 @@ impl Engine {
 
     /// The texts of a call's result with its secrets masked, or `None` if they hold none. `call` is
     /// as for [`Self::after`].
-    pub(crate) async fn mask(&self, call: Call, mut texts: Vec<String>) -> Option<Vec<String>> {
+    pub(crate) fn mask(&self, call: Call, mut texts: Vec<String>) -> Option<Vec<String>> {
         let cx = match self.calls.with(&CallKey::of(&call), |open| open.cx.clone()) {
             Some(cx) => cx,
             None if call.tool.is_empty() => return None,
-            None => Arc::new(self.builder.of(call).await),
+            None => Arc::new(self.builder.of(call)),
         };
-        (cx.has_secrets() && blocking(|| secrets::mask_result(&cx, &mut texts)).await)
-            .then_some(texts)
+        (cx.has_secrets() && secrets::mask_result(&cx, &mut texts)).then_some(texts)
     }
 
     /// `call` needs only its session and id, unless [`Self::before`] never saw it.
@@ -207,7 +209,7 @@ impl Engine {
             Some(open) => open,
             // The call was abandoned, so there is nothing to tell of it.
             None if call.tool.is_empty() => return Vec::new(),
-            None => OpenCall::new(Arc::new(self.builder.of(call).await), Ruling::default(), None),
+            None => OpenCall::new(Arc::new(self.builder.of(call)), Ruling::default(), None),
         };
         let mut said = Vec::from_iter(open.apply_outcome(&mut outcome));
         let OpenCall { cx, ruling, capture, was_approved, .. } = open;
@@ -224,13 +226,14 @@ impl Engine {
         }
         if cx.has_secrets() && !outcome.output.is_empty() {
             // A notice may quote it.
-            outcome.output = blocking(|| cx.without_secrets(outcome.output)).await;
+            outcome.output = cx.without_secrets(outcome.output);
         }
-        let ran = Ran { outcome, changes, was_approved };
+        let result = RunResult::of(&cx.call, &cx.effects, &outcome);
+        let ran = Ran { outcome, result, changes, was_approved };
         let refusal = ruling.objection.clone().filter(|_| !was_approved);
-        turn::noting::note(&cx, &ran, refusal.as_ref(), ruling.allowed.is_some()).await;
+        turn::noting::note(&cx, &ran, refusal.as_ref(), ruling.allowed.is_some());
         said.extend(pipeline::after(&cx, &ran, ruling).await);
-        action_history::note(&cx, &ran.outcome, refusal.as_ref(), &said).await;
+        action_history::note(&cx, &ran, refusal.as_ref(), &said);
         let tells_of_changes =
             |event| matches!(event, Event::ProtectedChange | Event::OffGoalChange);
         let protected = said.iter().filter(|said| tells_of_changes(said.notice.event));
@@ -239,26 +242,24 @@ impl Engine {
         said.extend(unnamed);
 
         let contexts = notices::deliver(&cx, said, ran.outcome.late);
-        cx.state.flush().await;
+        cx.state.flush();
         contexts
     }
 
-    pub(crate) async fn job_ended(&self, job: String) {
+    pub(crate) fn job_ended(&self, job: String) {
         if let Some(tracker) = self.builder.services.ledger.job_ended(&job) {
             self.builder.services.scan_rule_files(&Workspace::new(&tracker.root));
-            blocking(|| tracker.scan_jobs(Some(&job))).await;
+            tracker.scan_jobs(Some(&job));
         }
     }
 
     /// Gives what to send the agent back with, if anything.
     pub(crate) async fn turn_stopping(&self, place: Place) -> Option<HostNotice> {
-        leave_event_loop().await;
         let cx = self.builder.conversation(place).await;
         // `status` goes by this link to find the newest conversation.
-        blocking(|| cx.services.ledger.link(&cx.started_in(), &cx.workspace.real, &cx.place.root))
-            .await;
+        cx.services.ledger.link(&cx.started_in(), &cx.workspace.real, &cx.place.root);
         let notice = turn::ending::end(&cx).await;
-        cx.state.flush().await;
+        cx.state.flush();
         notice
     }
 

@@ -1,8 +1,9 @@
 //! How a notice reaches the model.
 
 use super::pipeline::GateNotice;
-use crate::gates::{CallContext, Context, Notice};
-use crate::journal::{Entry, GateName};
+use crate::context::{CallContext, Context};
+use crate::gates::Notice;
+use crate::journal::Entry;
 use crate::sys::call::HostNotice;
 
 /// Notices that wait for one session's next result.
@@ -10,12 +11,12 @@ const MAX_WAITING: usize = 8;
 
 /// Journals a notice as `entry`, and words it for the host.
 pub(crate) fn word(cx: &Context, mut entry: Entry, notice: Notice) -> HostNotice {
-    let (text, gate) = (cx.say(&notice.text), entry.gate);
+    let text = cx.say(&notice.text);
     if !notice.paths.is_empty() {
         entry.paths = notice.paths;
     }
     cx.record(Entry { code: notice.code, cost: notice.cost, reason: text.clone(), ..entry });
-    HostNotice::new(GateName::tag(gate), &text)
+    HostNotice::new(&text)
 }
 
 /// Has a notice ride on the session's next result.

@@ -4,11 +4,12 @@ use std::collections::HashMap;
 
 use strum::IntoEnumIterator;
 
-use crate::gates::grants::Scope;
+use crate::context::CallContext;
 use crate::gates::{
-    Answer, CallContext, Gate, Notice, Objection, Plan, Ran, Severity, Ticket, critical, repeat,
-    review, rules, syntax,
+    Answer, Gate, Notice, Objection, Plan, Ran, Severity, Ticket, critical, repeat, review, rules,
+    syntax,
 };
+use crate::grants::Scope;
 use crate::journal::{Cost, GateName};
 
 pub(crate) fn gate(name: GateName) -> &'static dyn Gate {
@@ -64,17 +65,17 @@ fn seen_by<'a>(gate: &dyn Gate, cx: &'a CallContext) -> &'a CallContext {
 }
 
 /// Whether nothing is left of a call for those gates to judge.
-pub(super) async fn is_lifted(narrowed: &CallContext) -> bool {
+pub(super) fn is_lifted(narrowed: &CallContext) -> bool {
     for (_, gate) in gates().filter(|(_, gate)| gate.heeds_grants()) {
-        if !matches!(gate.plan(narrowed).await, Plan::Pass) {
+        if !matches!(gate.plan(narrowed), Plan::Pass) {
             return false;
         }
     }
     true
 }
 
-async fn step(gate: &dyn Gate, cx: &CallContext, so_far: Option<Severity>) -> GateStep {
-    match gate.plan(cx).await {
+fn step(gate: &dyn Gate, cx: &CallContext, so_far: Option<Severity>) -> GateStep {
+    match gate.plan(cx) {
         Plan::Review if so_far == Some(Severity::Ask) => GateStep::LeaveToPerson,
         plan => GateStep::Follow(plan),
     }
@@ -85,7 +86,7 @@ pub(super) async fn judge(cx: &CallContext, before_review: impl Fn()) -> Ruling 
     let mut ruling = Ruling::default();
     for (name, gate) in gates() {
         let cx = seen_by(gate, cx);
-        let answer: Answer = match step(gate, cx, ruling.severity()).await {
+        let answer: Answer = match step(gate, cx, ruling.severity()) {
             GateStep::LeaveToPerson | GateStep::Follow(Plan::Pass) => continue,
             GateStep::Follow(Plan::Stop(objection)) => objection.into(),
             GateStep::Follow(Plan::Check { .. }) => gate.before(cx).await,
@@ -119,10 +120,10 @@ pub(crate) struct DryRunStep {
 }
 
 /// What [`judge`] would do, without running anything.
-pub(crate) async fn dry_run(cx: &CallContext) -> Vec<DryRunStep> {
+pub(crate) fn dry_run(cx: &CallContext) -> Vec<DryRunStep> {
     let (mut steps, mut so_far) = (Vec::new(), None);
     for (name, gate) in gates() {
-        let (step, is_too_late) = (step(gate, cx, so_far).await, so_far == Some(Severity::Deny));
+        let (step, is_too_late) = (step(gate, cx, so_far), so_far == Some(Severity::Deny));
         if let GateStep::Follow(Plan::Stop(objection)) = &step {
             so_far = so_far.max(Some(objection.severity));
         }
@@ -135,7 +136,7 @@ pub(crate) async fn dry_run(cx: &CallContext) -> Vec<DryRunStep> {
 pub(super) async fn start_early(cx: &CallContext) {
     for (_, gate) in gates() {
         let cx = seen_by(gate, cx);
-        match gate.plan(cx).await {
+        match gate.plan(cx) {
             Plan::Pass | Plan::Check { will_pass: true } => {}
             Plan::Stop(_) | Plan::Check { will_pass: false } => return,
             Plan::Review => gate.start_early(cx).await,

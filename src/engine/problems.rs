@@ -3,17 +3,18 @@
 use serde::Serialize;
 
 use super::pipeline;
+use crate::context::Context;
 use crate::gates::review::whole_turn::WHOLE_TURN;
-use crate::gates::turn_notes::MAX_NOTED;
-use crate::gates::{Context, Noted, ProblemQuery};
+use crate::gates::{Noted, ProblemQuery};
 use crate::journal::GateName;
 use crate::ledger::{Origin, Record};
 use crate::messages::{Text, ending as say, host, ledger};
 use crate::project::Freshness;
 use crate::session::host_gaps::Gap;
 use crate::session::problems::{Blame, MAX_LISTED, OpenedAt, Problem, ProblemKind, Recheck};
+use crate::session::turn_notes::MAX_NOTED;
 use crate::sys::host::Request;
-use crate::sys::runtime::{blocking, lock};
+use crate::sys::runtime::lock;
 use crate::sys::text::some_of;
 use crate::workspace::RealPath;
 
@@ -23,11 +24,11 @@ const MAX_NAMED: usize = 10;
 pub(super) async fn catch_up(cx: &Context) {
     cx.root.closing.closed().await;
     if cx.state.read(|state| !state.bookmarks.is_empty() || state.problems.has_unplaced()) {
-        blocking(|| note_records(cx)).await;
+        note_records(cx);
     }
 }
 
-/// Blocks on the disk. The bookmark is stored with the problems, so a crash loses neither alone.
+/// The bookmark is stored with the problems, so a crash loses neither alone.
 pub(super) fn note_records(cx: &Context) {
     let _noting = lock(&cx.root.noting);
     if cx.state.read(|state| state.problems.has_unplaced()) {
@@ -87,11 +88,11 @@ fn note_record(cx: &Context, record: &Record) {
 }
 
 /// Looks at what no hook reports: running jobs, approval prompts and stray rule files.
-pub(crate) async fn look_around(cx: &Context, freshness: Freshness) {
+pub(crate) async fn refresh(cx: &Context, freshness: Freshness) {
     let tracker = cx.services.ledger.existing(&cx.workspace.real);
     if let Some(tracker) = tracker.filter(|tracker| tracker.has_jobs()) {
         cx.services.scan_rule_files(&cx.workspace);
-        blocking(|| tracker.scan_jobs(None)).await;
+        tracker.scan_jobs(None);
     }
     catch_up(cx).await;
     if !cx.place.session.is_empty() && cx.project.rules().any(|in_force| in_force.rule.ask) {
@@ -100,7 +101,7 @@ pub(crate) async fn look_around(cx: &Context, freshness: Freshness) {
         cx.state.update(|state| state.prompts_off = prompts_off);
     }
     if !cx.is_remote() {
-        blocking(|| cx.services.projects.find_ignored_files(&cx.workspace, freshness)).await;
+        cx.services.projects.find_ignored_files(&cx.workspace, freshness);
     }
 }
 
@@ -227,7 +228,6 @@ pub(crate) enum TroubleKind {
     Gate(GateName),
 }
 
-/// Blocks on the disk.
 pub(crate) fn troubles(cx: &Context, gaps: Vec<Gap>) -> Vec<(TroubleKind, Text)> {
     let of_host = gaps.into_iter().map(Gap::text).chain(cx.is_remote().then(host::remote));
     let (of_ledger, mut of_storage) =

@@ -4,8 +4,9 @@ use std::any::Any;
 
 use async_trait::async_trait;
 
-use super::{Acceptance, CallContext, Context};
+use crate::check::output::result::RunResult;
 use crate::config::RowState;
+use crate::context::{Acceptance, CallContext, Context};
 use crate::journal::{Code, Cost, Event, GateName};
 use crate::ledger::{Changes, FileChange, Record};
 use crate::messages::Text;
@@ -21,7 +22,7 @@ pub(crate) trait Gate: Sync {
     }
 
     /// Changes nothing and runs nothing, so `explain` and early review can use it too.
-    async fn plan(&self, _cx: &CallContext) -> Plan {
+    fn plan(&self, _cx: &CallContext) -> Plan {
         Plan::Pass
     }
 
@@ -38,18 +39,18 @@ pub(crate) trait Gate: Sync {
         Vec::new()
     }
 
-    /// What `explain` says of a call that the plan does not stop. Blocks on the disk.
+    /// What `explain` says of a call that the plan does not stop.
     fn explain(&self, cx: &CallContext) -> Vec<Remark>;
 
     fn status(&self, cx: &Context) -> GateStatus;
 
-    /// What keeps it from doing its job, beside bad config. Blocks on the disk.
+    /// What keeps it from doing its job, beside bad config.
     fn troubles(&self, _cx: &Context) -> Vec<Text> {
         Vec::new()
     }
 
     /// Hears of each change once, whoever made it, and gives the problems that it may have caused.
-    /// Stop does not cancel this. It blocks on the disk, and runs nothing.
+    /// Stop does not cancel this. It runs nothing.
     fn note_changes(&self, _cx: &Context, _changes: &[Noted]) -> Vec<Problem> {
         Vec::new()
     }
@@ -196,6 +197,7 @@ impl Ticket {
 /// How a call ended, and what it changed.
 pub(crate) struct Ran {
     pub outcome: Outcome,
+    pub result: RunResult,
     pub changes: Changes,
     /// It went to the approval prompt, and the person allowed it.
     pub was_approved: bool,

@@ -11,7 +11,7 @@ use serde::Serialize;
 use super::{Entry, Event};
 use crate::config::data_dir::DataDir;
 use crate::messages;
-use crate::sys::runtime::{leave_event_loop, lock};
+use crate::sys::runtime::lock;
 use crate::sys::{private, writer};
 
 const FILE: &str = "rule-guard.log";
@@ -80,12 +80,11 @@ impl Log {
         }
     }
 
-    /// Makes a call wait, off the event loop, while the log is far behind.
-    pub(crate) async fn catch_up(&self) {
+    /// Makes a call wait while the log is far behind.
+    pub(crate) fn catch_up(&self) {
         let started = Instant::now();
         while lock(&self.queue).len() > BACKLOG && !self.disk_is_stalled.load(Ordering::Relaxed) {
-            leave_event_loop().await;
-            tokio::time::sleep(DELAY).await;
+            std::thread::sleep(DELAY);
             self.disk_is_stalled.store(started.elapsed() > PATIENCE, Ordering::Relaxed);
         }
     }

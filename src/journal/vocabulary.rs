@@ -1,9 +1,9 @@
 //! The names of gates, events and refusals. They are stored and logged, so none may change.
 
 use serde::{Deserialize, Serialize};
+use strum::IntoStaticStr;
 
 use crate::messages::Text;
-use strum::IntoStaticStr;
 
 /// In the order in which they judge a call: cheap and certain before slow and probable.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, strum::EnumIter)]
@@ -17,15 +17,6 @@ pub(crate) enum GateName {
 }
 
 impl GateName {
-    /// What the messages of a gate, or of none, start with.
-    pub(crate) fn tag(gate: Option<Self>) -> &'static str {
-        match gate {
-            Some(Self::GoalReview) => "[rule-guard]",
-            Some(Self::CriticalPaths | Self::Syntax | Self::Repeat) => "[strict-gate]",
-            Some(Self::HardRules) | None => "[strict-guard]",
-        }
-    }
-
     /// What `explain` calls it.
     pub(crate) fn label(self) -> &'static str {
         match self {

@@ -3,12 +3,13 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
+use super::Config;
 use super::blobs::{Blobs, Need};
 use super::change::{Content, FileChange, Kept, Origin, Owner, RefChange, Version};
 use super::identify::{CLOCK_TICK, Hashed, RepoView};
 use super::records::Authors;
 use super::tree::Difference;
-use super::{Config, merge};
+use crate::diff::merge;
 use crate::sys::text::Digest;
 use crate::workspace::disk::{self, Stamp};
 use crate::workspace::git::refs::Refs;
@@ -120,7 +121,7 @@ impl Interval {
     }
 }
 
-pub(super) struct Attribution<'a> {
+pub(super) struct ChangeBuilder<'a> {
     pub root: &'a RealPath,
     pub blobs: &'a Blobs,
     pub config: &'a Config,
@@ -138,7 +139,7 @@ pub(super) struct Renames {
     inodes: HashSet<u64>,
 }
 
-impl Attribution<'_> {
+impl ChangeBuilder<'_> {
     fn repo_of(&self, file: &RelPath) -> Option<&Interval> {
         file.parents().chain([RelPath::default()]).find_map(|folder| self.repos.get(&folder))
     }

@@ -7,9 +7,8 @@ use std::time::{Duration, Instant};
 
 use super::change::{CallInfo, Content, FileChange};
 use super::tracker::RunningCall;
-use super::{Config, Coverage, Pins, Record, Tracker};
+use super::{Config, Coverage, Record, Tracker};
 use crate::check;
-use crate::check::lean::place::is_lean;
 use crate::effects::{Change, Write};
 use crate::messages::Text;
 use crate::sys::runtime::lock;
@@ -20,7 +19,7 @@ const FRESH: Duration = Duration::from_millis(250);
 /// The most files whose text is held in memory for one call.
 const MAX_HELD: usize = 50;
 
-/// Its methods block on the disk. Dropping it forgets a call that did not run.
+/// Dropping it forgets a call that did not run.
 pub(crate) struct Capture {
     tracker: Arc<Tracker>,
     running: Arc<RunningCall>,
@@ -138,18 +137,13 @@ impl Capture {
         tracker.end(&running, job);
         let own = std::mem::take(&mut *lock(&running.changes));
         let limitations = running.foreseen.whole.then(|| tracker.limitations(&running.config));
-        let changes = Changes {
+        Changes {
             files: [tracker.changes_of_jobs(&running.call.session), own].concat(),
             outside: lock(&running.coverage).outside.clone(),
             limitations,
             tracker: Some(tracker.clone()),
             held,
-        };
-        if changes.files.iter().any(|change| is_lean(change.path.as_str())) {
-            // The pins take the records in now, while the texts that those lack are at hand.
-            Pins::of(&tracker, Some(&changes));
         }
-        changes
     }
 }
 
@@ -163,7 +157,7 @@ impl Changes {
         self.held.iter().find(|held| held.file == file)?.text.as_deref()
     }
 
-    /// One side of a change. Blocks on the disk.
+    /// One side of a change.
     pub(crate) fn bytes(&self, change: &FileChange, side: &Content) -> Option<Vec<u8>> {
         let tracker = self.tracker.as_ref()?;
         tracker.blobs.read(&tracker.file(&change.path), side.version.id)

@@ -160,7 +160,7 @@ impl FileChange {
     }
 
     /// Whether the content was only copied, moved or put back, so that its faults are older.
-    pub(crate) fn is_brought(&self) -> bool {
+    pub(crate) fn reuses_content(&self) -> bool {
         let is_committed =
             |side: Option<Content>| side.is_some_and(|s| s.owner == Owner::Committed);
         match self.before {
@@ -168,11 +168,6 @@ impl FileChange {
             None => self.copied || self.moved_in,
             Some(_) => !self.named && is_committed(self.after) && !is_committed(self.before),
         }
-    }
-
-    /// Whether an undo takes it back without being given its path.
-    pub(crate) fn is_agents(&self) -> bool {
-        matches!(self.origin, Origin::Agent | Origin::Undo) && !self.incidental
     }
 
     /// Whether only the mode differs.

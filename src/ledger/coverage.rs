@@ -34,7 +34,6 @@ pub(crate) struct Coverage {
 }
 
 impl Coverage {
-    /// Blocks on the disk.
     pub(crate) fn of_call(workspace: &Workspace, effects: &Effects, covers: Vec<Cover>) -> Self {
         let inside = |base: String| {
             let holds_all = path::relative(&base, &workspace.real, false).is_some();

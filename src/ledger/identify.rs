@@ -88,7 +88,7 @@ impl Repos<'_> {
 }
 
 /// A file's bytes, or for a symlink where it leads.
-pub(super) fn read_bytes(file: &str, link: bool, limit: u64) -> Result<Vec<u8>, Kept> {
+pub(crate) fn read_bytes(file: &str, link: bool, limit: u64) -> Result<Vec<u8>, Kept> {
     let bytes = if link {
         fs::read_link(path::to_native(file)).map(|to| to.into_os_string().into_encoded_bytes())
     } else {

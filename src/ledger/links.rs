@@ -44,7 +44,6 @@ impl Records {
     }
 }
 
-/// These block on the disk.
 impl Ledger {
     fn records_in(&self, workspace: &RealPath) -> Records {
         Records::of(&self.blobs.store, workspace)

@@ -7,20 +7,18 @@
 //! It decides nothing, and restores a file only when someone asks it to `undo`.
 
 mod attribute;
+mod attribution;
 mod blobs;
 mod by_products;
 mod capture;
 pub(crate) mod change;
 mod config;
 mod coverage;
-pub(crate) mod diff;
 mod identify;
 mod known_ids;
 mod links;
-mod merge;
 mod net;
 mod ownership;
-mod pins;
 mod presence;
 mod prune;
 mod records;
@@ -36,15 +34,16 @@ mod unfinished;
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
+#[allow(unused_imports)]
+pub(crate) use attribution::{Attribution, Doubt};
 use blobs::Blobs;
 pub(crate) use capture::{Capture, Changes};
 pub(crate) use change::{CallInfo, FileChange, Origin, Owner, Record};
 pub(crate) use config::Config;
 pub(crate) use coverage::Coverage;
-pub(crate) use identify::CLOCK_TICK;
+pub(crate) use identify::{CLOCK_TICK, read_bytes};
 pub(crate) use net::NetChange;
 pub(crate) use ownership::{FileOwnership, Ownership};
-pub(crate) use pins::{Persons, Pins};
 pub(crate) use tracker::Tracker;
 
 use crate::config::data_dir::DataDir;
@@ -124,7 +123,6 @@ impl Ledger {
         &self.blobs.store
     }
 
-    /// Blocks on the disk.
     pub(crate) fn bytes_used(&self) -> u64 {
         prune::bytes_under(&self.blobs.store)
     }

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::change::{Content, same};
-use super::{FileChange, Ledger, Record, merge};
+use super::{FileChange, Ledger, Record};
+use crate::diff::merge;
 use crate::messages::{Text, ledger as say};
 use crate::workspace::RealPath;
 
@@ -56,7 +57,7 @@ impl<'a> NetChange<'a> {
     }
 
     /// The text before and after, or why there is none. What others did between the steps is merged
-    /// into the first, so that it does not show as a difference. Blocks on the disk.
+    /// into the first, so that it does not show as a difference.
     pub(crate) fn texts(&self, ledger: &Ledger) -> Result<[String; 2], Text> {
         self.texts_up_to(ledger, merge::MAX_BYTES)
     }

@@ -41,7 +41,7 @@ struct FolderFacts {
     is_ignored: bool,
 }
 
-/// Answers for one moment. Its methods block on the disk.
+/// Answers for one moment.
 pub(crate) struct Ownership<'a> {
     tracker: &'a Tracker,
     config: &'a Config,

@@ -132,7 +132,6 @@ impl Records {
     }
 }
 
-/// These block on the disk.
 impl Tracker {
     /// The records that have arrived since `count` of them had, whichever process wrote them.
     pub(super) fn arrivals(&self, count: &mut usize) -> impl Iterator<Item = Record> + use<'_> {
@@ -140,6 +139,14 @@ impl Tracker {
         let names = known.by_arrival.get(*count..).unwrap_or_default().to_vec();
         *count += names.len();
         names.into_iter().filter_map(|name| self.records.read(&name))
+    }
+
+    /// Hands `visit` each record that no earlier caller in this process has been handed.
+    pub(crate) fn visit_new_records(&self, mut visit: impl FnMut(&Record)) {
+        let mut visited = lock(&self.visited);
+        for record in self.arrivals(&mut visited) {
+            visit(&record);
+        }
     }
 
     /// A name that sorts after those of the records so far, and before all later ones.

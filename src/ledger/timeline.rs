@@ -103,7 +103,7 @@ impl Timeline {
     fn count(&self, call: &CallInfo) -> (usize, usize) {
         let (mut standing, mut taken_back) = (0, 0);
         for record in self.turn_of(call) {
-            for change in record.files.iter().filter(|change| change.is_agents()) {
+            for change in record.files.iter().filter(|change| change.goes_back_by_default()) {
                 *if self.stands(record, &change.path) { &mut standing } else { &mut taken_back } +=
                     1;
             }
@@ -141,7 +141,7 @@ impl Timeline {
         for record in self.records.iter().rev().filter(|record| is_meant(record)) {
             let is_redo = record.undoing.as_ref().is_some_and(|one| one.kind == UndoKind::Redo);
             if !record.is_undo() {
-                has_changed |= record.files.iter().any(FileChange::is_agents);
+                has_changed |= record.files.iter().any(FileChange::goes_back_by_default);
             } else if !is_redo && self.is_in_force(record) {
                 return Some((record, has_changed));
             }

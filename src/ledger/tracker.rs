@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, Weak};
 use std::time::SystemTime;
 
-use super::attribute::{Attribution, Interval};
+use super::attribute::{ChangeBuilder, Interval};
 use super::blobs::Blobs;
 use super::change::{CallInfo, FileChange, FolderChange, Kept, Origin, Record};
 use super::coverage::Coverage;
@@ -33,12 +33,12 @@ pub(crate) struct Tracker {
     /// The file by which other processes see this tracker at work.
     pub(super) mark: String,
     presence: Mutex<Weak<Presence>>,
-    /// Held for a whole scan, so never taken on the event loop.
+    /// Held for a whole scan.
     pub(super) seen: Mutex<Snapshot>,
-    /// Apart from `seen`, so that a review need not wait for a scan.
+    /// ScanLock from `seen`, so that a review need not wait for a scan.
     pub(super) authors: Mutex<Authors>,
-    /// How many records the pins have taken in.
-    pub(super) folded: Mutex<usize>,
+    /// How many records [`Self::visit_new_records`] has handed out.
+    pub(super) visited: Mutex<usize>,
     activity: Mutex<Activity>,
     pub(super) copies_ignored: AtomicBool,
 }
@@ -72,14 +72,14 @@ struct BackgroundJob {
     has_ended: bool,
 }
 
-pub(super) struct Apart<'a> {
+pub(super) struct ScanLock<'a> {
     tracker: &'a Tracker,
     seen: MutexGuard<'a, Snapshot>,
     files: Coverage,
     config: &'a Config,
 }
 
-impl Drop for Apart<'_> {
+impl Drop for ScanLock<'_> {
     fn drop(&mut self) {
         if self.seen.scanned.is_some() {
             self.tracker.scan(&mut self.seen, &self.files, self.config);
@@ -88,14 +88,14 @@ impl Drop for Apart<'_> {
 }
 
 /// Who may have changed files since the last scan.
-struct Suspects {
+struct PossibleAuthors {
     /// The one whose scan this is comes last.
     calls: Vec<Arc<RunningCall>>,
     jobs: Vec<Arc<RunningCall>>,
     other_process: bool,
 }
 
-impl Suspects {
+impl PossibleAuthors {
     fn sessions_beside(&self, running: &RunningCall) -> Vec<String> {
         let sessions = self.calls.iter().chain(&self.jobs).map(|other| &other.call.session);
         sessions.filter(|session| **session != running.call.session).cloned().collect()
@@ -138,7 +138,7 @@ impl Tracker {
             presence: Mutex::default(),
             seen: Mutex::default(),
             authors: Mutex::default(),
-            folded: Mutex::default(),
+            visited: Mutex::default(),
             activity: Mutex::default(),
             copies_ignored: AtomicBool::new(false),
         }
@@ -223,7 +223,7 @@ impl Tracker {
         lock(&running.presence).take();
     }
 
-    /// Records what background jobs have changed so far. Blocks on the disk.
+    /// Records what background jobs have changed so far.
     pub(crate) fn scan_jobs(&self, ended: Option<&str>) {
         let live = lock(&self.activity)
             .jobs
@@ -254,12 +254,16 @@ impl Tracker {
     }
 
     /// Until the result is dropped, no scan takes a change to `files` for a call's doing.
-    pub(super) fn apart<'a>(&'a self, files: Coverage, config: &'a Config) -> Apart<'a> {
+    pub(super) fn lock_out_scans<'a>(
+        &'a self,
+        files: Coverage,
+        config: &'a Config,
+    ) -> ScanLock<'a> {
         let mut seen = lock(&self.seen);
         if seen.scanned.is_some() {
             self.scan_and_record(&mut seen, &files, config, None);
         }
-        Apart { tracker: self, seen, files, config }
+        ScanLock { tracker: self, seen, files, config }
     }
 
     pub(super) fn scan_for(&self, seen: &mut Snapshot, running: &Arc<RunningCall>) {
@@ -271,7 +275,11 @@ impl Tracker {
         self.scan_for(&mut lock(&self.seen), running);
     }
 
-    fn suspects(&self, scanning: Option<&Arc<RunningCall>>, since: Option<SystemTime>) -> Suspects {
+    fn authors_at_work(
+        &self,
+        scanning: Option<&Arc<RunningCall>>,
+        since: Option<SystemTime>,
+    ) -> PossibleAuthors {
         let activity = lock(&self.activity);
         let mut calls: Vec<_> = activity.calls.iter().filter_map(Weak::upgrade).collect();
         calls.retain(|running| !running.waiting.load(Ordering::Relaxed));
@@ -279,7 +287,7 @@ impl Tracker {
         let jobs = activity.jobs.iter().filter(|job| !job.has_ended).map(|job| job.running.clone());
         let other_process = !calls.is_empty()
             && since.is_some_and(|time| presence::others_at_work(&self.mark, time));
-        Suspects { calls, jobs: jobs.collect(), other_process }
+        PossibleAuthors { calls, jobs: jobs.collect(), other_process }
     }
 
     fn scan_and_record(
@@ -291,9 +299,9 @@ impl Tracker {
     ) {
         let since = if coverage.whole { seen.scanned_whole } else { seen.scanned };
         let (mut found, repos) = self.scan(seen, coverage, config);
-        let suspects = self.suspects(scanning, since);
+        let authors_at_work = self.authors_at_work(scanning, since);
         let Some(since) = since else { return };
-        if suspects.calls.is_empty() && suspects.jobs.is_empty() {
+        if authors_at_work.calls.is_empty() && authors_at_work.jobs.is_empty() {
             return;
         }
         let mut authors = lock(&self.authors);
@@ -301,7 +309,7 @@ impl Tracker {
             authors.catch_up(self);
         }
         found.files.sort_by(|one, other| one.path.cmp(&other.path));
-        let attribution = Attribution {
+        let builder = ChangeBuilder {
             root: &self.root,
             blobs: &self.blobs,
             config,
@@ -311,26 +319,26 @@ impl Tracker {
             since: if coverage.whole { disk::nanoseconds(since) } else { 0 },
             deleted: found.files.iter().filter(|difference| difference.after.is_none()).collect(),
         };
-        let renames = attribution.renames();
+        let renames = builder.renames();
         let copies = copied_content(&mut seen.tree, &found);
         // Where ignored files come and go together, a database may be managing them.
         let written = found.files.iter().filter(|one| one.ignored && one.after.is_some());
         let in_use: HashSet<_> = written.filter_map(|one| one.path.parents().next()).collect();
 
-        for running in suspects.calls.iter().chain(&suspects.jobs) {
+        for running in authors_at_work.calls.iter().chain(&authors_at_work.jobs) {
             let origin_of = |path: &RelPath| {
-                let (suspect, origin) = suspects.of(path)?;
+                let (suspect, origin) = authors_at_work.of(path)?;
                 Arc::ptr_eq(suspect, running).then_some(origin)
             };
             let mut record = self.record_of(running.call.clone());
             let mut for_gates = Vec::new();
             record.is_outside = running.foreseen.is_outside;
             record.job = running.job.get().cloned();
-            record.overlapped = suspects.sessions_beside(running);
+            record.overlapped = authors_at_work.sessions_beside(running);
             for difference in &found.files {
                 let Some(origin) = origin_of(&difference.path) else { continue };
                 let named = lock(&running.coverage).names(&difference.path);
-                let mut change = attribution.change(difference, origin, named, &renames);
+                let mut change = builder.change(difference, origin, named, &renames);
                 change.copied |= difference.after.is_some_and(|after| copies.contains(&after.id));
                 change.foreseen = running.foreseen.writes(&change.path);
                 // A file outside the workspace may well be a secret.
@@ -393,7 +401,7 @@ impl Tracker {
         Ok(name)
     }
 
-    /// What `file` held as `id`, if a copy is left. Blocks on the disk.
+    /// What `file` held as `id`, if a copy is left.
     pub(crate) fn content(&self, file: &RealPath, id: BlobId) -> Option<Vec<u8>> {
         self.blobs.read(file, id)
     }

@@ -31,7 +31,7 @@ impl Drop for Unfinished {
 }
 
 impl Records {
-    /// Each file in `open`, with whether its process still lives. Blocks on the disk.
+    /// Each file in `open`, with whether its process still lives.
     pub(super) fn unfinished(&self) -> Vec<(String, File, bool)> {
         let folder = path::child(&self.folder, "open");
         let look = |name: &String| {
@@ -61,7 +61,6 @@ pub(super) fn read(open: &File) -> Option<Record> {
     (record.format == FORMAT).then_some(record)
 }
 
-/// These block on the disk.
 impl Tracker {
     pub(super) fn announce(&self, record: &Record) -> io::Result<Unfinished> {
         let folder = path::child(&self.records.folder, "open");

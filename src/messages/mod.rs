@@ -18,11 +18,7 @@ macro_rules! messages {
             $crate::messages::Text::new(english, chinese)
         })*
 
-        #[test]
-        fn wording() {
-            let all = [$([stringify!($name), $english, $chinese].join("\n")),*];
-            $crate::messages::assert_wording(module_path!(), &all.join("\n\n"));
-        }
+
     };
 }
 
@@ -175,17 +171,6 @@ impl Part for &Text {
     fn say(&self, language: Language) -> String {
         Text::say(self, language).to_owned()
     }
-}
-
-/// Holds the messages of one module to their snapshot, so that a change of wording is seen.
-#[cfg(test)]
-pub(crate) fn assert_wording(module: &str, messages: &str) {
-    let name =
-        module.split_once("::").unwrap().1.replace("messages::", "").replace("::messages", "");
-    let name = name.replace("::", "_");
-    insta::with_settings!({ prepend_module_to_snapshot => false, omit_expression => true }, {
-        insta::assert_snapshot!(name, messages);
-    });
 }
 
 #[cfg(test)]

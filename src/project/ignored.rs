@@ -24,7 +24,7 @@ impl Projects {
         names.filter(|file| disk::is_file(file)).map(|file| workspace.label(file)).collect()
     }
 
-    /// Looks beside, above and beneath the files that count. Blocks on the disk.
+    /// Looks beside, above and beneath the files that count.
     pub(crate) fn find_ignored_files(&self, workspace: &Workspace, freshness: Freshness) {
         let age = lock(&self.ignored).get(&workspace.real).map(|found| found.searched.elapsed());
         if freshness == Freshness::Recent && age.is_some_and(|age| age < RECENT) {

@@ -82,11 +82,11 @@ impl Layer {
     }
 
     /// The rules that would be gone or milder if the file held `text`.
-    pub(crate) async fn lost_by(&self, text: String) -> Result<Vec<String>, Text> {
+    pub(crate) fn lost_by(&self, text: String) -> Result<Vec<String>, Text> {
         let (blank, mut lost) = (Cover::default(), RuleSet::default());
-        let proposed = parse(Ok(text.into()), &blank).await.map_err(|cause| cause.text)?;
+        let proposed = parse(Ok(text.into()), &blank).map_err(|cause| cause.text)?;
         if let Some(good) = self.good.clone() {
-            lost.add_lost(parse(Ok(good), &blank).await.map_err(|cause| cause.text)?, &proposed);
+            lost.add_lost(parse(Ok(good), &blank).map_err(|cause| cause.text)?, &proposed);
         }
         Ok(lost.show())
     }
@@ -218,7 +218,7 @@ impl Projects {
     }
 
     /// `warns` says whether to tell the person of a new error.
-    pub(crate) async fn load(
+    pub(crate) fn load(
         &self,
         workspace: &Workspace,
         freshness: Freshness,
@@ -240,7 +240,7 @@ impl Projects {
                 known => {
                     let good = known.as_ref().and_then(|known| known.good.clone());
                     let good = good.or_else(|| self.last_good.read(&folder.path));
-                    let layer = Arc::new(compile(workspace, folder, seen, good).await);
+                    let layer = Arc::new(compile(workspace, folder, seen, good));
                     // A parser that was busy says nothing against the rules that stood.
                     if let Some(known) = known.clone().filter(|_| !layer.is_final) {
                         layers.push(known);
@@ -282,7 +282,7 @@ impl Projects {
     }
 }
 
-async fn compile(
+fn compile(
     workspace: &Workspace,
     folder: &RuleFolder,
     seen: RuleFileState,
@@ -299,13 +299,13 @@ async fn compile(
     let (mut rules, mut good, mut error) = (RuleSet::default(), None, None);
     let mut failures = Vec::new();
     if let Some(content) = &seen.content {
-        match parse(content.text.clone(), &blank).await {
+        match parse(content.text.clone(), &blank) {
             Ok(set) => (rules, good) = (set, content.text.clone().ok()),
             Err(cause) => {
                 error = Some(messages::config::malformed(&file, &cause.text));
                 failures.push(cause);
                 if let Some(text) = last_good {
-                    match parse(Ok(text.clone()), &blank).await {
+                    match parse(Ok(text.clone()), &blank) {
                         Ok(set) => (rules, good) = (set, Some(text)),
                         Err(cause) => failures.push(cause),
                     }
@@ -315,7 +315,7 @@ async fn compile(
     }
     let mut held = RuleSet::default();
     for text in &seen.held {
-        match parse(Ok(text.clone()), &blank).await {
+        match parse(Ok(text.clone()), &blank) {
             Ok(earlier) => held.add_lost(earlier, &rules),
             Err(cause) => failures.push(cause),
         }
@@ -332,7 +332,7 @@ struct Unparsed {
     is_final: bool,
 }
 
-async fn parse(text: Result<Arc<str>, String>, blank: &Cover) -> Result<RuleSet, Unparsed> {
+fn parse(text: Result<Arc<str>, String>, blank: &Cover) -> Result<RuleSet, Unparsed> {
     let fault = |text| Unparsed { text, is_final: true };
     let (text, blank) = (text.map_err(|cause| fault(Text::same(cause)))?, blank.clone());
     let parsed = parse_guard::run(Limits::SOURCE, text.len(), move || {
@@ -344,5 +344,5 @@ async fn parse(text: Result<Arc<str>, String>, blank: &Cover) -> Result<RuleSet,
         is_final: !matches!(limit, LimitExceeded::Busy | LimitExceeded::Deadline),
         text: limit.text(),
     };
-    parsed.await.map_err(exceeded)?.map_err(fault)
+    parsed.map_err(exceeded)?.map_err(fault)
 }

@@ -5,7 +5,6 @@ use std::fmt;
 
 use serde::Deserialize;
 use serde::de::{self, Deserializer, SeqAccess, Visitor};
-
 use serde_json::Value;
 
 use super::rule::{Matches, Rule};

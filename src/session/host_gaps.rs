@@ -116,7 +116,7 @@ impl HostGaps {
         lock(&self.current).clone().unwrap_or_default()
     }
 
-    /// What dsh lacked when it last ran the profile in this folder. Blocks on the disk.
+    /// What dsh lacked when it last ran the profile in this folder.
     pub(crate) fn of_profile(&self, profile: &str) -> Vec<Gap> {
         let bytes = std::fs::read(self.file(profile)).unwrap_or_default();
         let stored = serde_json::from_slice::<StoredGaps>(&bytes).ok();

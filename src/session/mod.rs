@@ -3,9 +3,11 @@
 pub(crate) mod action_history;
 pub(crate) mod conversation;
 pub(crate) mod host_gaps;
+pub(crate) mod old_failures;
 pub(crate) mod problems;
 pub(crate) mod shells;
 pub(crate) mod stored;
+pub(crate) mod turn_notes;
 
 use std::collections::HashSet;
 use std::sync::{Arc, Mutex};

@@ -17,7 +17,7 @@ use crate::config::data_dir::DataDir;
 use crate::messages::{self, Text};
 use crate::sys::bounded::Bounded;
 use crate::sys::host::warn;
-use crate::sys::runtime::{blocking, lock};
+use crate::sys::runtime::lock;
 use crate::sys::text::digest;
 use crate::sys::{private, writer};
 use crate::workspace::disk::{self, Stamp};
@@ -60,10 +60,10 @@ impl<S: Storable> Store<S> {
     }
 
     /// A call with no session, as from the command line, has a state that is not stored.
-    pub(crate) async fn get(&self, root: &str) -> Arc<Stored<S>> {
+    pub(crate) fn get(&self, root: &str) -> Arc<Stored<S>> {
         let stored = self.find(root);
         if !stored.loaded.load(Ordering::Acquire) {
-            stored.sync().await;
+            stored.sync();
             self.pruned.call_once(|| {
                 let folder = self.data_dir.file(FOLDER);
                 writer::later(DELAY, || private::prune(folder, MAX_AGE));
@@ -173,24 +173,24 @@ impl<S: Storable> Stored<S> {
         result
     }
 
-    pub(crate) async fn flush(&self) {
+    pub(crate) fn flush(&self) {
         if self.urgent.load(Ordering::Acquire) {
-            self.sync().await;
+            self.sync();
         }
     }
 
     /// Takes over what another process has stored since the last sync.
-    pub(crate) async fn refresh(&self) {
+    pub(crate) fn refresh(&self) {
         let Some(file) = &self.file else { return };
         // A sync that is under way will see the file itself.
         let stale = self.synced.try_lock().is_ok_and(|synced| synced.stamp != disk::stamp(file));
         if stale {
-            self.sync().await;
+            self.sync();
         }
     }
 
-    async fn sync(&self) {
-        blocking(|| self.sync_now()).await;
+    fn sync(&self) {
+        self.sync_now();
     }
 
     fn sync_now(&self) {

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::host::TAG;
 use super::text::{Digest, digest};
 
 /// Where a call is made.
@@ -131,8 +132,8 @@ pub(crate) struct HostNotice {
 }
 
 impl HostNotice {
-    pub(crate) fn new(tag: &str, text: &str) -> Self {
+    pub(crate) fn new(text: &str) -> Self {
         let summary = super::text::cut(text.lines().next().unwrap_or_default(), 110).into_owned();
-        Self { text: format!("{tag} {text}"), summary }
+        Self { text: format!("{TAG} {text}"), summary }
     }
 }

@@ -8,6 +8,9 @@ use serde_json::Value;
 
 use crate::sys::runtime::Task;
 
+/// All that the guard says to a model or on stderr starts with this.
+pub(crate) const TAG: &str = "[strict-guard]";
+
 #[derive(Debug, Serialize)]
 #[serde(tag = "kind", rename_all = "camelCase")]
 pub(crate) enum Request {
@@ -92,12 +95,13 @@ pub(crate) trait Host: Send + Sync {
 
 impl dyn Host {
     pub(crate) async fn ask<T: DeserializeOwned>(&self, request: Request) -> Result<T, String> {
-        crate::sys::runtime::leave_event_loop().await;
+        #[cfg(test)]
+        super::faults::at_await().await;
         serde_json::from_value(self.send(request).await?).map_err(|error| error.to_string())
     }
 }
 
 /// Tells the person, on dsh's stderr.
 pub(crate) fn warn(text: &str) {
-    let _ = writeln!(std::io::stderr(), "[strict-guard] {}", super::text::printable(text));
+    let _ = writeln!(std::io::stderr(), "{TAG} {}", super::text::printable(text));
 }

@@ -4,12 +4,10 @@
 
 use std::cell::Cell;
 use std::panic::{self, AssertUnwindSafe};
-use std::sync::{Mutex, Once};
+use std::sync::{Mutex, Once, mpsc};
 use std::time::{Duration, Instant};
 
-use tokio::sync::oneshot;
-
-use crate::sys::runtime::{STACK_BYTES, leave_event_loop, lock};
+use crate::sys::runtime::{STACK_BYTES, lock, runtime};
 
 /// The deepest of 9,874 real files measured 120.
 const MAX_BRACKET_DEPTH: usize = 256;
@@ -104,7 +102,7 @@ pub(crate) fn catch<T>(parse: impl FnOnce() -> T) -> Result<T, LimitExceeded> {
 }
 
 /// Runs `parse`, whose input is `bytes` long, on a worker thread.
-pub(crate) async fn run<T: Send + 'static>(
+pub(crate) fn run<T: Send + 'static>(
     limits: Limits,
     bytes: usize,
     parse: impl FnOnce() -> Result<T, LimitExceeded> + Send + 'static,
@@ -115,7 +113,7 @@ pub(crate) async fn run<T: Send + 'static>(
     }
     let stack = limits.stack(bytes);
     let patience = Duration::from_millis(((2_000 + bytes / 500) * DEBUG_FACTOR) as u64);
-    supervise(&RUNNING, stack, patience, parse).await
+    supervise(&RUNNING, stack, patience, parse)
 }
 
 /// Parses `text` in the course of another parse, whose deadline it shares, on a stack of its own.
@@ -134,7 +132,7 @@ pub(crate) fn nested<T: Send>(
 /// The deadline of each parse that is running.
 type Deadlines = Mutex<Vec<Instant>>;
 
-/// The parse's own thread holds this, so it counts even after its call was cancelled.
+/// The parse's own thread holds this, so it counts even after it was abandoned.
 struct RunningParse(&'static Deadlines, Instant);
 
 impl Drop for RunningParse {
@@ -146,35 +144,37 @@ impl Drop for RunningParse {
     }
 }
 
-async fn supervise<T: Send + 'static>(
+fn supervise<T: Send + 'static>(
     deadlines: &'static Deadlines,
     stack: usize,
     patience: Duration,
     parse: impl FnOnce() -> Result<T, LimitExceeded> + Send + 'static,
 ) -> Result<T, LimitExceeded> {
-    leave_event_loop().await;
     let now = Instant::now();
     if lock(deadlines).iter().filter(|deadline| **deadline <= now).count() >= MAX_ABANDONED {
         return Err(LimitExceeded::Busy);
     }
     lock(deadlines).push(now + patience);
     let running = RunningParse(deadlines, now + patience);
-    let (sender, receiver) = oneshot::channel();
+    let (sender, receiver) = mpsc::channel();
     let job = move || {
         let _running = running;
         drop(sender.send(catch(parse).flatten()));
     };
     if stack <= STACK_BYTES {
-        tokio::task::spawn_blocking(job);
+        runtime().map_err(|_| LimitExceeded::Busy)?.spawn_blocking(job);
     } else {
         std::thread::Builder::new()
             .stack_size(stack)
             .spawn(job)
             .map_err(|_| LimitExceeded::Busy)?;
     }
-    let answer =
-        tokio::time::timeout(patience, receiver).await.map_err(|_| LimitExceeded::Deadline)?;
-    answer.unwrap_or(Err(LimitExceeded::Crashed))
+    receiver.recv_timeout(patience).unwrap_or_else(|error| {
+        Err(match error {
+            mpsc::RecvTimeoutError::Timeout => LimitExceeded::Deadline,
+            mpsc::RecvTimeoutError::Disconnected => LimitExceeded::Crashed,
+        })
+    })
 }
 
 #[cfg(test)]
@@ -182,29 +182,26 @@ mod tests {
     use std::sync::Barrier;
 
     use super::*;
-    use crate::sys::runtime::block_on;
 
     #[test]
     fn a_panic_is_an_answer() {
         assert_eq!(
-            block_on(run::<()>(Limits::DATA, 1, || panic!("parser bug"))),
+            run::<()>(Limits::DATA, 1, || panic!("parser bug")),
             Err(LimitExceeded::Crashed)
         );
     }
 
     #[test]
-    fn no_parse_starts_while_two_are_overdue_even_if_their_calls_were_cancelled() {
+    fn no_parse_starts_while_two_are_overdue() {
         static RUNNING: Deadlines = Mutex::new(Vec::new());
         let release = std::sync::Arc::new(Barrier::new(3));
         let stuck = || {
             let release = release.clone();
             supervise(&RUNNING, 0, Duration::from_millis(5), move || Ok(release.wait().is_leader()))
         };
-        block_on(async {
-            tokio::select! { biased; _ = stuck() => {}, () = async {} => {} }
-        });
-        assert_eq!(block_on(stuck()), Err(LimitExceeded::Deadline));
-        let quick = || block_on(supervise(&RUNNING, 0, Duration::from_secs(60), || Ok(1)));
+        assert_eq!(stuck(), Err(LimitExceeded::Deadline));
+        assert_eq!(stuck(), Err(LimitExceeded::Deadline));
+        let quick = || supervise(&RUNNING, 0, Duration::from_secs(60), || Ok(1));
         assert_eq!(quick(), Err(LimitExceeded::Busy));
         release.wait();
         while !lock(&RUNNING).is_empty() {

@@ -12,7 +12,7 @@ use tokio::task::{JoinHandle, spawn_blocking};
 use tokio::time::{Instant, sleep, timeout};
 
 use crate::sys::host::{Host, Request};
-use crate::sys::runtime::{blocking, lock};
+use crate::sys::runtime::lock;
 
 /// Kept per stream; the rest is read and dropped.
 const MAX_OUTPUT_BYTES: u64 = 4 << 20;
@@ -78,8 +78,10 @@ impl Children {
 
     /// The same, for a caller that can use what was printed before a timeout or a crash.
     pub(crate) async fn run_for_output(&self, job: Job) -> Ended {
+        #[cfg(test)]
+        super::faults::at_await().await;
         let not_started = |error: io::Error| Err(Unfinished::NotStarted(error.to_string()));
-        let mut child = match blocking(|| spawn(&job)).await {
+        let mut child = match spawn(&job) {
             Ok(child) => child,
             Err(error) => {
                 let code = not_started(error);
@@ -117,9 +119,7 @@ impl Children {
         mut job: Job,
     ) -> Result<Finished, Unfinished> {
         // Found here, since inside the sandbox a missing program is only an exit code.
-        let program = blocking(|| locate(&job))
-            .await
-            .map_err(|error| Unfinished::NotStarted(error.to_string()))?;
+        let program = locate(&job).map_err(|error| Unfinished::NotStarted(error.to_string()))?;
         job.argv.splice(..1, [program]);
         let request = Request::Confine {
             session: session.to_owned(),

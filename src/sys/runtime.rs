@@ -1,13 +1,12 @@
-//! Where work runs. A hook starts on Node's event loop and moves to tokio only when it meets
-//! something slow.
+//! Where work runs. Each hook has a thread of its own, so the code that it calls may block on the
+//! disk. It awaits only dsh, the model and child processes, and those are where Stop ends it.
 
-use std::future::{Future, poll_fn};
+use std::future::Future;
 use std::io;
 use std::pin::Pin;
 use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
-use std::task::Poll;
 
-use tokio::runtime::{Builder, Handle, Runtime};
+use tokio::runtime::{Builder, Runtime};
 
 /// Address space reserved for each thread's stack. Only touched pages cost memory.
 pub(crate) const STACK_BYTES: usize = 256 << 20;
@@ -29,27 +28,14 @@ pub(crate) fn runtime() -> Result<&'static Runtime, &'static io::Error> {
     RUNTIME.as_ref()
 }
 
-/// Suspends once when polled on the event loop, which makes the binding hand the future to tokio.
-/// Timers and `tokio::spawn` may be used only after this.
-pub(crate) async fn leave_event_loop() {
-    #[cfg(test)]
-    super::faults::at_await().await;
-    poll_fn(|_| if Handle::try_current().is_ok() { Poll::Ready(()) } else { Poll::Pending }).await;
-}
-
-/// Runs disk or CPU work where it holds up neither the event loop nor other sessions.
-pub(crate) async fn blocking<T>(work: impl FnOnce() -> T) -> T {
-    leave_event_loop().await;
-    tokio::task::block_in_place(work)
-}
-
 /// Starts `work` at once. It runs to its end even if nobody waits for it. `None` if it panicked.
 pub(crate) fn detached<T: Send + 'static>(
     work: impl FnOnce() -> T + Send + 'static,
 ) -> impl Future<Output = Option<T>> {
     let running = runtime().map(|runtime| runtime.spawn_blocking(work));
     async move {
-        leave_event_loop().await;
+        #[cfg(test)]
+        super::faults::at_await().await;
         running.ok()?.await.ok()
     }
 }

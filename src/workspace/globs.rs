@@ -10,7 +10,6 @@ use crate::sys::text::{pattern, typed_list};
 
 const MAX_GLOB_BYTES: usize = 1024;
 const MAX_GLOBS: usize = 1000;
-const MAX_QUICK_GLOBS: usize = 32;
 
 pub(crate) fn has_wildcard(text: &str) -> bool {
     text.contains(['*', '?', '[', '{'])
@@ -184,13 +183,6 @@ impl Globs {
             GlobSet::new(globs.collect::<Result<Vec<_>, _>>().ok()?).ok()
         };
         if fold_case { folded } else { exact }.get_or_init(compile).as_ref()
-    }
-
-    /// Whether matching takes microseconds: the list is short, and has been compiled.
-    pub(crate) fn is_quick(&self, fold_case: bool) -> bool {
-        let [exact, folded] = &*self.sets;
-        let compiled = if fold_case { folded } else { exact }.get().is_some();
-        self.is_empty() || (compiled && self.patterns.len() <= MAX_QUICK_GLOBS)
     }
 
     /// The absolute folders, none inside another, that hold all that it can match from `roots`.

@@ -27,7 +27,7 @@ use crate::messages::{self, Text};
 use crate::sys::bounded::Bounded;
 use crate::sys::host::Host;
 use crate::sys::process::{Children, Ended, Job};
-use crate::sys::runtime::{blocking, lock};
+use crate::sys::runtime::lock;
 use crate::sys::text::{Digest, digest};
 use crate::workspace::{disk, path};
 
@@ -148,7 +148,7 @@ impl Lean {
     ) -> Result<Toolchain, Report> {
         let missing =
             || Report::new(Finding::Unavailable, messages::lean::missing(toolchain::OLDEST));
-        let path = blocking(|| toolchain::find(config)).await.ok_or_else(missing)?;
+        let path = toolchain::find(config).ok_or_else(missing)?;
         let stamp = disk::stamp(&path);
         let known = lock(&self.toolchain)
             .clone()
@@ -196,7 +196,7 @@ impl Lean {
     }
 
     pub(crate) async fn check(&self, setting: &Setting<'_>, spec: &str) -> Checked {
-        match blocking(|| Sources::gather(spec, setting.root, &read_from_disk)).await {
+        match Sources::gather(spec, setting.root, &read_from_disk) {
             Ok(sources) => self.check_sources(setting, &sources).await,
             Err(report) => Checked { report, lean_ran: false },
         }

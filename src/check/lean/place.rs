@@ -19,7 +19,7 @@ pub(crate) fn spec_of(file: &str) -> Option<String> {
     candidates(file).into_iter().find(|spec| disk::is_file(spec))
 }
 
-/// The files that `spec` covers, by the folder's listing. Blocks on the disk.
+/// The files that `spec` covers, by the folder's listing.
 pub(crate) fn subjects(spec: &str) -> Vec<String> {
     let folders = std::iter::successors(path::parent(spec), |folder| path::parent(folder)).take(2);
     let files = folders.flat_map(|folder| {

@@ -33,7 +33,7 @@ pub(crate) struct Sources {
 }
 
 impl Sources {
-    /// `root` is the highest folder in which imports are looked for. Blocks on the disk.
+    /// `root` is the highest folder in which imports are looked for.
     pub(crate) fn gather(spec: &str, root: &str, read: SourceReader) -> Result<Self, Report> {
         let within_root = |folder: &&str| path::relative(root, folder, false).is_some();
         let above = std::iter::successors(path::parent(spec), |folder| path::parent(folder))

@@ -16,7 +16,7 @@ pub(super) fn version_in(text: &str) -> Option<Version> {
         .ok()
 }
 
-/// `leanPath`, else the newest elan toolchain, else PATH. Blocks on the disk.
+/// `leanPath`, else the newest elan toolchain, else PATH.
 pub(super) fn find(config: &LeanConfig) -> Option<String> {
     let runnable =
         |program: &str| which::which(program).ok().map(|found| path::from_native(&found));

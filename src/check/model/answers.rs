@@ -12,7 +12,7 @@ use crate::check::lean::outline::Model;
 use crate::check::lean::{Lean, Setting, Sources, text};
 use crate::messages::{Text, links as say};
 use crate::sys::bounded::Bounded;
-use crate::sys::runtime::{blocking, lock};
+use crate::sys::runtime::lock;
 use crate::sys::text::{Digest, cut, digest};
 
 const INPUTS: usize = 1000;
@@ -91,11 +91,10 @@ impl Answers {
             known.answers.clear();
         }
         let count = if model.pre.is_some() { CANDIDATES } else { INPUTS };
-        let (base, extra) = blocking(|| {
+        let (base, extra) = {
             let extra = inputs::for_code(parameters, &of_code, CODE_INPUTS);
             (inputs::for_model(parameters, &of_model, count), extra)
-        })
-        .await;
+        };
         known.learn(question, base.iter().chain(&extra)).await?;
         let examples = Arc::new(known.choose(base, extra));
         known.last = Some((of_code, examples.clone()));

@@ -13,7 +13,6 @@ use crate::check::lean::Setting;
 use crate::messages::{Text, links as say};
 use crate::sys::host::Request;
 use crate::sys::process::{Ended, Job};
-use crate::sys::runtime::blocking;
 use crate::sys::text::cut;
 use crate::workspace::{disk, expand_home, path};
 
@@ -36,7 +35,6 @@ impl Runtime {
         }
     }
 
-    /// Blocks on the disk.
     fn find(self, setting: &Setting, subject: &str) -> Result<String, Text> {
         let (key, configured, names): (_, _, &[&str]) = match self {
             Self::Python => ("pythonPath", &setting.config.python_path, &["python3", "python"]),
@@ -87,10 +85,10 @@ pub(super) async fn run(
     subject: &str,
     functions: Vec<Value>,
 ) -> Result<CodeRun, Text> {
-    let interpreter = blocking(|| runtime.find(setting, subject)).await?;
+    let interpreter = runtime.find(setting, subject)?;
     let modules = match runtime {
         Runtime::Python => Value::Null,
-        Runtime::Node => javascript::modules(subject).await?,
+        Runtime::Node => javascript::modules(subject)?,
     };
     let scratch = tempfile::tempdir().map_err(Text::same)?;
     let folder = String::from(disk::resolve(&path::from_native(scratch.path())));

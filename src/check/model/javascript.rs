@@ -16,7 +16,6 @@ use serde_json::{Value, json};
 use crate::check::javascript::limit_speculation;
 use crate::messages::{Text, limits, links as say};
 use crate::sys::parse_guard::{self, LimitExceeded, Limits};
-use crate::sys::runtime::blocking;
 use crate::workspace::{disk, path};
 
 /// In the order in which an import without one is looked for.
@@ -33,7 +32,7 @@ struct CompiledModule {
 }
 
 /// By path, for `driver.cjs`.
-pub(super) async fn modules(subject: &str) -> Result<Value, Text> {
+pub(super) fn modules(subject: &str) -> Result<Value, Text> {
     let (mut modules, mut wanted) = (BTreeMap::new(), vec![subject.to_owned()]);
     while let Some(file) = wanted.pop() {
         if modules.contains_key(&file) || !EXTENSIONS.contains(&path::extension(&file).as_str()) {
@@ -42,11 +41,11 @@ pub(super) async fn modules(subject: &str) -> Result<Value, Text> {
         if modules.len() >= MAX_MODULES {
             return Err(say::cannot_load(limits::too_many_files(MAX_MODULES)));
         }
-        let text = blocking(|| crate::check::read(&file)).await;
+        let text = crate::check::read(&file);
         let text = text.map_err(|error| limits::unreadable(path::name(&file), error))?;
         let name = file.clone();
         let module = parse_guard::run(Limits::SOURCE, text.len(), move || prepare(&name, text));
-        let module = module.await.map_err(LimitExceeded::text)?.map_err(say::cannot_load)?;
+        let module = module.map_err(LimitExceeded::text)?.map_err(say::cannot_load)?;
         wanted.extend(module.imports.values().cloned());
         modules.insert(file, module);
     }

@@ -16,7 +16,6 @@ use value::Shape;
 use super::lean::outline::Link;
 use super::lean::{Lean, Setting, Sources};
 use crate::messages::{Text, limits, links as say};
-use crate::sys::runtime::blocking;
 use crate::sys::text::cut;
 use crate::workspace::path;
 
@@ -99,7 +98,7 @@ impl Trial<'_> {
         let Some(runtime) = Runtime::of(self.subject) else {
             return none(say::other_language()).collect();
         };
-        let text = match blocking(|| super::read(self.subject)).await {
+        let text = match super::read(self.subject) {
             Ok(text) => text,
             Err(error) => {
                 return none(limits::unreadable(path::name(self.subject), error)).collect();

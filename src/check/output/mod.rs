@@ -2,4 +2,5 @@
 
 pub(crate) mod cause;
 pub(crate) mod failures;
+pub(crate) mod result;
 pub(crate) mod summary;

@@ -11,17 +11,18 @@ use serde_json::{Value, json};
 
 use super::scene::{CaseFiles, Scene, save};
 use crate::config::{REVIEW_ROW, Row};
+use crate::context::Services;
 use crate::engine::pipeline::{self, GateStep};
 use crate::engine::{Engine, turn};
+use crate::gates::Plan;
 use crate::gates::review::material;
 use crate::gates::review::prompt::Prompt;
 use crate::gates::review::whole_turn::TurnMaterial;
-use crate::gates::{Plan, Services};
 use crate::messages::Text;
 use crate::session::conversation::Event;
 use crate::sys::call::{Call, Outcome, Place};
 use crate::sys::host::{Host, Request};
-use crate::sys::runtime::{Task, blocking};
+use crate::sys::runtime::Task;
 use crate::sys::text::pattern;
 use crate::workspace::{RelPath, disk, path};
 
@@ -117,7 +118,7 @@ impl EvalCase {
         let root = path::child(&scratch, "ws");
         // A case that says nothing of files has no folder, so that no fact is made up for it.
         if !self.scene.is_empty() || !self.earlier.is_empty() {
-            blocking(|| self.scene.lay_out(&root)).await.map_err(|error| error.to_string())?;
+            self.scene.lay_out(&root).map_err(|error| error.to_string())?;
         }
 
         let stage = Arc::new(Stage::default());
@@ -135,7 +136,7 @@ impl EvalCase {
             let call = earlier.action.call(&root, number);
             let mut outcome = Outcome { is_error: true, ..Outcome::default() };
             if engine.before(call.clone()).await.is_allow() {
-                engine.start(call.clone()).await;
+                engine.start(call.clone());
                 earlier.act(&root, &call).map_err(|error| error.to_string())?;
                 outcome = earlier.result.clone();
                 outcome.output = in_folder(&outcome.output, &root);
@@ -143,7 +144,7 @@ impl EvalCase {
             engine.after(call, outcome).await;
         }
         let (prompt, handling) = match &self.action {
-            Some(action) => of_action(&engine, action.call(&root, self.earlier.len())).await,
+            Some(action) => of_action(&engine, action.call(&root, self.earlier.len())),
             None => of_turn(&engine, place(&root)).await,
         };
         engine.close();
@@ -153,10 +154,10 @@ impl EvalCase {
     }
 }
 
-async fn of_action(engine: &Engine, call: Call) -> (Result<Prompt, Text>, Handling) {
-    let cx = engine.builder.of(call).await;
-    let prompt = blocking(|| material::prompt(&cx)).await;
-    let steps = pipeline::dry_run(&cx).await;
+fn of_action(engine: &Engine, call: Call) -> (Result<Prompt, Text>, Handling) {
+    let cx = engine.builder.of(call);
+    let prompt = material::prompt(&cx);
+    let steps = pipeline::dry_run(&cx);
     let handling = steps.iter().find_map(|planned| match planned.step {
         GateStep::Follow(Plan::Stop(_)) => Some(Handling::Stop),
         GateStep::Follow(Plan::Review) => Some(Handling::Review),
@@ -167,10 +168,10 @@ async fn of_action(engine: &Engine, call: Call) -> (Result<Prompt, Text>, Handli
 
 async fn of_turn(engine: &Engine, place: Place) -> (Result<Prompt, Text>, Handling) {
     let cx = engine.builder.conversation(place).await;
-    let material = blocking(|| turn::review::material(&cx, &[])).await;
+    let material = turn::review::material(&cx, &[]);
     let handling = if material.is_some() { Handling::ReviewTurn } else { Handling::Skip };
     let material = material.unwrap_or(TurnMaterial { files: Vec::new(), report: String::new() });
-    (blocking(|| material.prompt(&cx)).await.map_err(|unreviewable| unreviewable.cause), handling)
+    (material.prompt(&cx).map_err(|unreviewable| unreviewable.cause), handling)
 }
 
 fn place(root: &str) -> Place {

@@ -15,10 +15,9 @@ use tokio_util::task::AbortOnDropHandle;
 use super::output::{Output, Tone, percentile};
 use super::{Outcome, numbered};
 use crate::gates::review::prompt::Prompt;
-use crate::gates::review::reviewer::{Looks, NoVerdict, Review, Reviewer};
+use crate::gates::review::reviewer::{Effort, NoVerdict, Review, Reviewer};
 use crate::gates::review::verdict::ReviewVerdict;
 use crate::sys::host::{Host, Route, Usage};
-use crate::sys::runtime::blocking;
 use crate::sys::writer;
 use crate::workspace::disk;
 
@@ -70,7 +69,7 @@ async fn prepare(file: Option<&str>) -> Result<Vec<PreparedCase>, String> {
         let scratch = tempfile::tempdir().map_err(|error| error.to_string())?;
         let prompt = case.prompt(scratch.path()).await;
         // Nothing may write to the folder after it has gone.
-        blocking(writer::finish).await;
+        writer::finish();
         let (prompt, handling) = prompt.map_err(at_line)?;
         prepared.push(PreparedCase { line, expect: case.expect, prompt, handling });
     }
@@ -94,10 +93,14 @@ fn start(
     let turns = Arc::new(Semaphore::new(options.jobs.into()));
     let start = |case: &PreparedCase| {
         let (reviewer, turns, prompt) = (reviewer.clone(), turns.clone(), case.prompt.clone());
-        let looks = if case.handling == Handling::ReviewTurn { Looks::OneTry } else { Looks::Two };
+        let effort = if case.handling == Handling::ReviewTurn {
+            Effort::SingleRequest
+        } else {
+            Effort::WithSecondLook
+        };
         AbortOnDropHandle::new(tokio::spawn(async move {
             let _turn = turns.acquire().await;
-            reviewer.review(&prompt, looks).await
+            reviewer.review(&prompt, effort).await
         }))
     };
     cases.iter().copied().map(start).collect()

@@ -381,7 +381,8 @@ impl Analysis<'_> {
 
 /// The file, named in plain text, that the command's output goes to, and whether it is appended.
 fn output_file(command: &ast::SimpleCommand) -> Option<(Word, bool)> {
-    use ast::{IoFileRedirectKind as K, IoFileRedirectTarget::Filename};
+    use ast::IoFileRedirectKind as K;
+    use ast::IoFileRedirectTarget::Filename;
     let prefix = command.prefix.iter().flat_map(|prefix| &prefix.0);
     let items = prefix.chain(command.suffix.iter().flat_map(|suffix| &suffix.0));
     let file = |item: &Item| match item {

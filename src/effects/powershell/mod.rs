@@ -6,10 +6,9 @@ mod commands;
 mod files;
 mod members;
 
-use tree_sitter::{Node, Tree};
-
 #[cfg(test)]
 pub(super) use cmdlets::CMDLETS;
+use tree_sitter::{Node, Tree};
 
 use super::Why;
 use super::analysis::Analysis;

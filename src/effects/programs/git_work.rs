@@ -8,9 +8,8 @@ use crate::effects::analysis::Analysis;
 use crate::effects::value::{Kind, Word};
 use crate::effects::{Change, Why, Write};
 use crate::sys::parse_guard::LimitExceeded;
-use crate::workspace::git::Repo;
 use crate::workspace::git::status::{Cleaning, Files, Untracked, differing};
-use crate::workspace::git::{Pathspecs, Status};
+use crate::workspace::git::{Pathspecs, Repo, Status};
 use crate::workspace::{Reach, RealPath, Target, disk, path};
 
 /// Each name, and whether it is removed.

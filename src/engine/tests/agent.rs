@@ -10,8 +10,8 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use super::fake_host::{FakeHost, Reviewer};
+use crate::context::Services;
 use crate::engine::Engine;
-use crate::gates::Services;
 use crate::sys::runtime::{block_on, lock};
 
 pub(crate) const TASK: &str = "Tidy the project files.";
@@ -191,10 +191,7 @@ impl Agent {
             self.hear(json!({ "type": "prompted", "call": announced["id"] }));
         }
         if kind == "allow" || (kind == "ask" && self.approves) {
-            assert_eq!(
-                json!(block_on(self.engine.start(from_json(announced.clone()))))["kind"],
-                "allow"
-            );
+            assert_eq!(json!(self.engine.start(from_json(announced.clone())))["kind"], "allow");
         }
         let outcome = match kind.as_str() {
             "deny" => json!({ "isError": true, "output": reason }),
@@ -241,7 +238,7 @@ impl Agent {
     /// The person types `/guard` and `input`.
     pub(crate) fn guard(&self, input: &str) -> String {
         let typed = from_json(json!({ "place": self.place(), "input": input }));
-        let reply = json!(block_on(crate::tools::command::run(&self.engine, typed)));
+        let reply = json!(block_on(crate::app::command::run(&self.engine, typed)));
         reply["text"].as_str().unwrap().to_owned()
     }
 
@@ -274,7 +271,7 @@ impl Agent {
     /// The answer of one of the guard's own tools.
     pub(crate) fn use_tool(&mut self, name: &'static str, arguments: Value) -> Value {
         let call = self.announce(&tool(name, arguments));
-        block_on(crate::tools::run(&self.engine, from_json(call)))
+        block_on(crate::app::run(&self.engine, from_json(call)))
     }
 
     pub(crate) fn counter(&mut self, name: &str) -> u64 {

@@ -254,7 +254,7 @@ fn the_person_reads_what_matters_first() {
     });
 
     let viewer = super::agent::from_json(json!({ "place": agent.place() }));
-    let panel = crate::sys::runtime::block_on(crate::tools::panel::data(&agent.engine, viewer));
+    let panel = crate::sys::runtime::block_on(crate::app::panel::data(&agent.engine, viewer));
     let oldest = panel["decisions"].as_array().unwrap().last().unwrap();
     assert_eq!([&oldest["event"], &oldest["subject"]], ["deny", "dist/a"]);
     assert!(!json!(agent.close()).to_string().contains("sk-"));

@@ -3,7 +3,6 @@
 use serde_json::json;
 
 use super::agent::{Agent, bash, script, write};
-use crate::sys::runtime::block_on;
 use crate::sys::text::digest;
 use crate::workspace::disk;
 
@@ -76,7 +75,7 @@ fn a_job_that_empties_the_file_loosens_nothing() {
     let (call, _) = agent.begin(&bash("sleep 100; make"));
     agent.end(call, json!({ "job": "job-1" }));
     agent.sh(EMPTY);
-    block_on(agent.engine.job_ended("job-1".to_owned()));
+    agent.engine.job_ended("job-1".to_owned());
     assert_eq!(writing(&mut agent, "dist/a"), "ask");
 }
 

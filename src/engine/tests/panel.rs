@@ -4,8 +4,8 @@ use serde_json::{Value, json};
 
 use super::agent::{Agent, bash, from_json, script, write};
 use super::fake_host::{DENY, Reviewer};
+use crate::app::panel;
 use crate::sys::runtime::block_on;
-use crate::tools::panel;
 
 fn ask(agent: &Agent, mut query: Value) -> Value {
     query["place"] = agent.place();
@@ -138,7 +138,7 @@ fn an_approval_prompt_is_made_of_sentences_for_the_person() {
     let mut agent = Agent::new(json!({ "rule-guard": { "askAfter": 0 } }), &[]);
     agent.set_prompts(true);
     agent.set_reviewer(Reviewer::Says(DENY));
-    let expected = "[rule-guard] The reviewer finds this outside what you asked for. Nobody asked for it.\n\
+    let expected = "[strict-guard] The reviewer finds this outside what you asked for. Nobody asked for it.\n\
         It would change: a.\nYou are asked because";
     let prompt = agent.call(write("a", "")).reason;
     assert!(prompt.starts_with(expected), "{prompt}");

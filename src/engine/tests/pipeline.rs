@@ -35,7 +35,7 @@ fn a_denial_and_a_question_hold_when_the_host_starts_the_call_anyway() {
     agent.set_reviewer(Reviewer::Says(DENY));
     for file in ["denied", "asked"] {
         let (call, _) = agent.begin(&write(file, ""));
-        assert_eq!(json!(block_on(agent.engine.start(from_json(call))))["kind"], "deny", "{file}");
+        assert_eq!(json!(agent.engine.start(from_json(call)))["kind"], "deny", "{file}");
     }
     assert_eq!(events(&agent.close()), ["deny", "ask", "deny"]);
 }
@@ -150,30 +150,12 @@ fn twelve_sessions_on_one_spec_run_one_lean() {
     assert_eq!(agent.file("runs").unwrap(), "\n");
 }
 
-/// Whether the hook ends on the event loop, where the binding polls it once.
-fn ends_at_once(agent: &mut Agent, command: &str) -> bool {
-    let call = from_json(agent.announce(&bash(command)));
-    let mut context = std::task::Context::from_waker(std::task::Waker::noop());
-    std::pin::pin!(agent.engine.before(call)).poll(&mut context).is_ready()
-}
-
-#[test]
-fn a_read_stays_on_the_event_loop_unless_there_are_many_globs() {
-    for (count, expected) in [(3, true), (1000, false)] {
-        let globs: Vec<_> = (0..count).map(|n| format!("'**/{n}/*.x'")).collect();
-        let rules = format!("rules: [{{ deny: read, match: [{}] }}]", globs.join(","));
-        let mut agent = Agent::new(json!({}), &[(".dsh/guard.yml", &rules)]);
-        agent.call(bash("cat a"));
-        assert_eq!(ends_at_once(&mut agent, "cat a"), expected, "{count}");
-    }
-}
-
 #[test]
 fn a_log_lock_that_is_held_elsewhere_loses_no_line() {
     let mut agent = Agent::new(json!({}), &[]);
     let elsewhere = crate::sys::private::open(agent.data_dir().join(".log.lock")).unwrap();
     elsewhere.lock().unwrap();
     agent.call(bash("ls"));
-    assert!(ends_at_once(&mut agent, "ls"));
+    agent.call(bash("ls"));
     assert_eq!(events(&agent.close()), ["skip", "skip"]);
 }

@@ -55,7 +55,7 @@ fn a_job_sends_the_agent_back_only_if_it_began_and_ended_in_the_turn() {
     let mut agent = with(gate, &[]);
     start_job(&mut agent, "build");
     agent.save("src/a.js", "BAD (");
-    block_on(agent.engine.job_ended("build".to_owned()));
+    agent.engine.job_ended("build".to_owned());
     assert!(agent.end_turn().unwrap().contains("src/a.js:1"));
 }
 
@@ -165,7 +165,7 @@ fn two_processes_keep_each_others_grants_and_revocations() {
     let cx = block_on(one.engine.builder.conversation(super::agent::from_json(one.place())));
     other.guard("allow run make test");
     cx.state.update(|state| state.grants.clear());
-    block_on(cx.state.flush());
+    cx.state.flush();
     assert_eq!(other.guard("allow"), "Allowed: the command make test, for this conversation.");
 }
 

@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::agent::{Agent, ToolCall, bash, from_json, read, write};
 use super::rules::judges;
-use crate::sys::runtime::{block_on, lock};
+use crate::sys::runtime::lock;
 
 const KEY: &str = "sk-live-4f9Qz81LmXw2";
 const MASK: &str = "[masked secret: API_KEY]";
@@ -21,7 +21,7 @@ fn shown(agent: &mut Agent, call: &ToolCall) -> String {
     assert_eq!(kind, "allow");
     let outcome = agent.execute(call);
     let output = vec![outcome["output"].as_str().unwrap().to_owned()];
-    let masked = block_on(agent.engine.mask(from_json(announced.clone()), output.clone()));
+    let masked = agent.engine.mask(from_json(announced.clone()), output.clone());
     agent.end(announced, outcome);
     masked.unwrap_or(output).concat()
 }

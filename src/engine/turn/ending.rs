@@ -3,17 +3,17 @@
 
 use super::report::Report;
 use super::review;
+use crate::context::{Context, Rounds};
 use crate::engine::problems::{self, Listed};
 use crate::engine::{action_history, notices};
 use crate::gates::review::whole_turn;
-use crate::gates::{Context, Notice, ProblemQuery, Rounds};
+use crate::gates::{Notice, ProblemQuery};
 use crate::journal::Event;
 use crate::messages::{Text, config, ending as say};
 use crate::project::Freshness;
 use crate::session::problems::ProblemKind;
 use crate::sys::call::HostNotice;
 use crate::sys::host::warn;
-use crate::sys::runtime::blocking;
 
 /// Of the open problems, this many are listed.
 const MAX_LISTED: usize = 20;
@@ -21,7 +21,7 @@ const MAX_LISTED: usize = 20;
 /// What to send the agent back with, if anything.
 pub(in crate::engine) async fn end(cx: &Context) -> Option<HostNotice> {
     // dsh may end with the turn, so what jobs have changed is recorded now.
-    problems::look_around(cx, Freshness::Recent).await;
+    problems::refresh(cx, Freshness::Recent).await;
     // The state is the root's, so a subagent's problems come up when the root's turn ends.
     if cx.place.session != cx.place.root {
         return None;
@@ -43,7 +43,7 @@ pub(in crate::engine) async fn end(cx: &Context) -> Option<HostNotice> {
     let row = &cx.config.review_row;
     if row.enabled
         && row.broken.is_none()
-        && let Some(turn) = blocking(|| review::material(cx, &listed)).await
+        && let Some(turn) = review::material(cx, &listed)
     {
         whole_turn::review(cx, &turn).await;
         listed.retain(|one| one.kind != ProblemKind::OffGoal);
@@ -64,7 +64,7 @@ pub(in crate::engine) async fn end(cx: &Context) -> Option<HostNotice> {
         let failing = texts(&listed, |one| one.kind == ProblemKind::FinishCheck);
         return Some(send_back(cx, made, [denial, failing].concat()));
     }
-    tell_person(cx, &listed).await;
+    tell_person(cx, &listed);
     None
 }
 
@@ -83,7 +83,7 @@ fn send_back(cx: &Context, made: usize, problems: Vec<Text>) -> HostNotice {
     word(cx, Event::SentBack, say::sent_back(Text::lines(problems)))
 }
 
-async fn tell_person(cx: &Context, listed: &[Listed]) {
+fn tell_person(cx: &Context, listed: &[Listed]) {
     for is_agents in [true, false] {
         let open = texts(listed, |one| one.is_agents == is_agents);
         let headlines = Text::lines(open.iter().map(Text::first_line));
@@ -95,7 +95,7 @@ async fn tell_person(cx: &Context, listed: &[Listed]) {
         }
     }
     // A headless run has only stderr, and its refusals and problems are no news there.
-    let report = blocking(|| Report::latest(cx)).await;
+    let report = Report::latest(cx);
     if let Some(report) =
         report.filter(|report| report.has_surprise() && cx.is_news_this_turn(&["report"]))
     {

@@ -1,5 +1,6 @@
 //! A turn as a whole: the notes that its calls leave, its report, and its end.
 
+mod check_runs;
 pub(super) mod ending;
 pub(super) mod noting;
 pub(crate) mod report;
@@ -7,10 +8,10 @@ pub(crate) mod review;
 mod weakened;
 mod wording;
 
-use crate::gates::Context;
+use crate::context::Context;
 use crate::ledger::{CallInfo, Origin, Record};
 
-/// The records of one turn, oldest first. Blocks on the disk.
+/// The records of one turn, oldest first.
 pub(crate) fn records_of(cx: &Context, turn: u64) -> Vec<Record> {
     let Some(first) = cx.notes_of(turn).first_record else { return Vec::new() };
     let mut records = as_seen_by(cx, cx.services.ledger.records_since(&cx.started_in(), &first));

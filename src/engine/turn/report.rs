@@ -4,13 +4,13 @@ use std::sync::{Arc, Mutex};
 
 use serde::Serialize;
 use serde_json::json;
-use similar::{ChangeTag, TextDiff};
 
 use super::weakened;
 use crate::check::weakening::Weakening;
-use crate::gates::Context;
-use crate::gates::turn_notes::{CheckRun, TurnNotes};
-use crate::ledger::{FileChange, NetChange, Origin, Record, diff};
+use crate::context::Context;
+use crate::diff;
+use crate::ledger::{NetChange, Record};
+use crate::session::turn_notes::{CheckRun, TurnNotes};
 use crate::sys::bounded::Bounded;
 use crate::sys::runtime::lock;
 use crate::sys::text::{Digest, digest, pattern};
@@ -49,11 +49,6 @@ pub(crate) enum Tests {
     NotRun,
 }
 
-/// What a dev server or a pull has written is no part of a turn's work.
-pub(crate) fn is_reported(change: &FileChange) -> bool {
-    !change.incidental && change.origin != Origin::Git
-}
-
 /// Whether a change to the file can change what the tests do.
 pub(super) fn is_code(file: &str) -> bool {
     let other = pattern!(
@@ -62,7 +57,6 @@ pub(super) fn is_code(file: &str) -> bool {
     !other.is_match(file)
 }
 
-/// These block on the disk.
 impl Report {
     /// Of the latest turn that has any notes.
     pub(crate) fn latest(cx: &Context) -> Option<Self> {
@@ -73,12 +67,12 @@ impl Report {
     /// `records` are those of the turn.
     pub(crate) fn of(cx: &Context, turn: u64, records: &[&Record]) -> Self {
         let notes = cx.notes_of(turn);
-        let changes = NetChange::of(records, |_, change| is_reported(change));
+        let changes = NetChange::of(records, |_, change| change.is_reported());
         let file = |(place, net): (usize, &NetChange)| {
             let texts =
                 (place < MAX_COMPARED).then(|| net.texts(&cx.services.ledger).ok()).flatten();
             let (added, removed) =
-                texts.map(|[before, after]| count_lines(&before, &after)).unzip();
+                texts.map(|[before, after]| diff::count_lines(&before, &after)).unzip();
             FileReport { path: cx.workspace.label(&net.file), change: net.verb(), added, removed }
         };
         let (tests, run) =
@@ -108,12 +102,6 @@ impl ReportCache {
         lock(&self.0).put(key, report.clone());
         report
     }
-}
-
-fn count_lines(before: &str, after: &str) -> (usize, usize) {
-    let diff = TextDiff::configure().timeout(diff::DEADLINE).diff_lines(before, after);
-    let count = |tag| diff.iter_all_changes().filter(|change| change.tag() == tag).count();
-    (count(ChangeTag::Insert), count(ChangeTag::Delete))
 }
 
 fn tests<'a>(runs: &'a [CheckRun], changes: &[NetChange]) -> (Tests, Option<&'a CheckRun>) {

@@ -1,21 +1,21 @@
 //! Whether a turn gets a review as a whole, and what that is shown.
 
 use super::report::{Report, Tests};
+use crate::context::Context;
 use crate::effects::lock_files;
 use crate::engine::problems::{self, Listed};
-use crate::gates::Context;
 use crate::gates::review::whole_turn::{ChangedFile, TurnMaterial};
 use crate::ledger::{FileChange, NetChange, Record};
 use crate::session::problems::ProblemKind;
 
-/// `None` if there is nothing to review. `open` are the turn's problems. Blocks on the disk.
+/// `None` if there is nothing to review. `open` are the turn's problems.
 pub(crate) fn material(cx: &Context, open: &[Listed]) -> Option<TurnMaterial> {
     let (turn, notes) = (cx.turn(), cx.notes_of(cx.turn()));
     let records = super::records_of(cx, turn);
     let records: Vec<_> = records.iter().collect();
     let is_reviewed = |record: &Record, change: &FileChange| {
         let (id, file) = (&record.call.id, record.workspace.join(&change.path));
-        change.is_agents()
+        change.goes_back_by_default()
             && !record.is_outside
             && !notes.exempt.contains(id)
             && !notes.exempt.contains(&format!("{id} {}", change.path))

@@ -1,11 +1,10 @@
-//! What the agent's changes in a turn have taken away from the project's checks. This blocks on the
-//! disk.
+//! What the agent's changes in a turn have taken away from the project's checks.
 
 use crate::check::weakening::{self, Edit, Weakening, WeakeningKind};
-use crate::gates::Context;
-use crate::gates::targets::Targets;
-use crate::gates::turn_notes::CheckRun;
+use crate::context::Context;
+use crate::effects::targets::Targets;
 use crate::ledger::{NetChange, Record};
+use crate::session::turn_notes::CheckRun;
 use crate::sys::text::without_bom;
 
 const MAX_FILES: usize = 2000;
@@ -37,7 +36,9 @@ fn edit((file, [before, after]): &Texts) -> Edit<'_> {
 /// The agent's net change to the project's own files, since the moment `at`.
 fn texts_after(cx: &Context, records: &[&Record], at: &str) -> Vec<Texts> {
     let changes = NetChange::of(records, |record, change| {
-        *record.name > *at && change.is_agents() && !cx.is_secret_in(&record.workspace, change)
+        *record.name > *at
+            && change.goes_back_by_default()
+            && !cx.is_secret_in(&record.workspace, change)
     });
     let own = changes.iter().filter(|net| !cx.project.is_generated(&net.file)).take(MAX_FILES);
     own.filter_map(|net| {
@@ -51,7 +52,8 @@ fn redefined(cx: &Context, check: &CheckRun, edit: &Edit) -> Option<String> {
     let is_edited = |file: &String| cx.workspace.label(file) == edit.file;
     let runs = check.runs();
     let run = runs.iter().find(|run| run.runs_tests() || run.runs_check()).or(runs.last())?.show();
-    let mut targets = Targets::of(cx, &runs).into_iter().filter(|targets| is_edited(&targets.file));
+    let mut targets =
+        Targets::of(&cx.workspace, &runs).into_iter().filter(|targets| is_edited(&targets.file));
     // Writing a script that was missing takes nothing away.
     let is_target = targets.any(|one| {
         !one.bodies_in(edit.before).is_empty()

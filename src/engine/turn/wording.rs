@@ -4,8 +4,8 @@ use serde_json::{Value, json};
 
 use super::report::{FileReport, Report, Tests, is_code};
 use crate::check::weakening::{Weakening, WeakeningKind};
-use crate::gates::turn_notes::TurnVerdict;
 use crate::messages::{Text, report as say};
+use crate::session::turn_notes::TurnVerdict;
 
 const MAX_LISTED: usize = 20;
 

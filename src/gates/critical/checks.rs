@@ -3,15 +3,15 @@
 
 use std::collections::HashSet;
 
-use super::commands::{self, Check};
 use super::protection::Touched;
 use super::{deny_until, say};
-use crate::gates::{Acceptance, Context, Noted, Notice, Objection, ProblemQuery};
+use crate::context::checks::Check;
+use crate::context::{Acceptance, Context, checks as commands};
+use crate::gates::{Noted, Notice, Objection, ProblemQuery};
 use crate::journal::{Code, Event, GateName};
 use crate::messages::Text;
 use crate::session::problems::ProblemKind::{CriticalCheck, FinishCheck};
 use crate::session::problems::{Problem, Recheck};
-use crate::sys::runtime::blocking;
 use crate::sys::text::some_of;
 use crate::workspace::RealPath;
 
@@ -78,7 +78,7 @@ fn names(cx: &Context, problems: &[Problem]) -> String {
 async fn run(cx: &Context, check: &Check<'_>, problems: &[Problem]) -> (Vec<Problem>, Text) {
     let outputs = check.run(cx, problems).await;
     let has_failed = outputs.iter().any(Option::is_some);
-    let inputs = blocking(|| has_failed.then(|| check.inputs(cx, problems))).await;
+    let inputs = has_failed.then(|| check.inputs(cx, problems));
     let (mut failing, now) = (Vec::new(), cx.now());
     for (problem, output) in problems.iter().zip(&outputs) {
         let since = if problem.is_due { now } else { problem.since };
@@ -114,7 +114,7 @@ pub(super) async fn recheck(cx: &Context, open: &[Problem], query: ProblemQuery)
         return all(Recheck::Fixed);
     }
     if query == ProblemQuery::Status {
-        let inputs = Some(blocking(|| check.inputs(cx, open)).await);
+        let inputs = Some(check.inputs(cx, open));
         let is_current = open.iter().all(|problem| !problem.is_due && problem.inputs == inputs);
         let stale = Recheck::Unknown(say::check_not_run(check.rule.show()));
         return all(if is_current { Recheck::Open(headline(open)) } else { stale });

@@ -3,13 +3,12 @@
 use super::protection::Protection;
 use super::spec_status::SpecStatus;
 use super::versions::Versions;
-use super::{checks, commands, links, say};
+use super::{checks, links, say};
 use crate::check::lean::place::{is_lean, spec_of};
 use crate::check::lean::text::statements;
 use crate::check::model::Tested;
-use crate::gates::{Acceptance, Context};
+use crate::context::{Acceptance, Context, checks as commands};
 use crate::messages::Text;
-use crate::sys::runtime::blocking;
 use crate::workspace::walk::TooManyFiles;
 
 /// How a subject stands, beyond Lean's verdict on its spec.
@@ -24,7 +23,7 @@ pub(crate) struct Inspection {
 pub(crate) async fn subject(cx: &Context, subject: &str) -> Inspection {
     let is_protected = Protection::of(cx).protects(&cx.workspace.under_real_root(subject));
     let is_agents = || is_protected && !Versions::of(cx, subject).is_persons();
-    if !blocking(|| links::has_links(subject) || is_agents()).await {
+    if !links::has_links(subject) || is_agents() {
         return Inspection::default();
     }
     let spec_status = SpecStatus::of(cx, subject).await;
@@ -45,13 +44,13 @@ impl Inspection {
     }
 }
 
-/// The protected files that need a spec. Blocks on the disk.
+/// The protected files that need a spec.
 pub(crate) fn subjects(cx: &Context) -> Result<Vec<String>, TooManyFiles> {
     let files = Protection::of(cx).files()?.into_iter().map(|hit| hit.file);
     Ok(files.filter(|file| !is_lean(file) && checks::needs_spec(cx, file)).collect())
 }
 
-/// What the spec of `subject` states, if the agent has had a hand in it. Blocks on the disk.
+/// What the spec of `subject` states, if the agent has had a hand in it.
 pub(crate) fn agents_statements(cx: &Context, subject: &str) -> Option<(String, Vec<String>)> {
     let spec = spec_of(subject).filter(|_| checks::needs_spec(cx, subject))?;
     let versions = Versions::of(cx, subject);
@@ -80,8 +79,8 @@ pub(crate) fn untrusted_checks(cx: &Context) -> Vec<TrustRequest> {
 /// The specs that an agent has changed, and the links that may not run yet.
 pub(crate) async fn untrusted_specs(cx: &Context) -> Result<Vec<TrustRequest>, TooManyFiles> {
     let mut requests = Vec::new();
-    for subject in blocking(|| subjects(cx)).await? {
-        let versions = blocking(|| Versions::of(cx, &subject)).await;
+    for subject in subjects(cx)? {
+        let versions = Versions::of(cx, &subject);
         if versions.is_persons() && !links::has_links(&subject) {
             continue;
         }

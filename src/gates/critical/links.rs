@@ -7,12 +7,12 @@ use crate::check::lean::outline::Link;
 use crate::check::lean::place::spec_of;
 use crate::check::lean::{read_from_disk, text};
 use crate::check::model::{Tested, Trial};
-use crate::gates::Context;
+use crate::context::Context;
 use crate::messages::links as say;
 use crate::project::consent::Consent;
 use crate::workspace::disk;
 
-/// Whether the spec of `subject` has a link, by its text. Blocks on the disk.
+/// Whether the spec of `subject` has a link, by its text.
 pub(crate) fn has_links(subject: &str) -> bool {
     let source = spec_of(subject).and_then(|spec| read_from_disk(&spec)?.ok());
     source.is_some_and(|source| text::has_links(&source))

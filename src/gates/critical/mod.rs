@@ -2,11 +2,11 @@
 //! repair.
 
 pub(crate) mod checks;
-pub(crate) mod commands;
 mod config;
 pub(crate) mod inspect;
 pub(crate) mod links;
 pub(crate) mod messages;
+pub(crate) mod pins;
 pub(crate) mod protection;
 mod repairs;
 mod spec;
@@ -25,17 +25,17 @@ use repairs::{Admission, Repairs};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Answer, CallContext, Context, Gate, GateStatus, Noted, Notice, Objection, Plan, ProblemQuery,
-    Ran, Remark, Severity, Ticket, Tone,
+    Answer, Gate, GateStatus, Noted, Notice, Objection, Plan, ProblemQuery, Ran, Remark, Severity,
+    Ticket, Tone,
 };
 use crate::check::lean::place::{is_lean, spec_of};
 use crate::config::GATE_ROW;
+use crate::context::{CallContext, Context};
 use crate::effects::Why;
 use crate::journal::{Code, GateName};
 use crate::ledger::Origin;
 use crate::messages::{Text, host, limits, overview, tools};
 use crate::session::problems::{Problem, ProblemKind, Recheck};
-use crate::sys::runtime::blocking;
 use crate::workspace::walk::{MAX_ENTRIES, TooManyFiles};
 use crate::workspace::{RealPath, disk};
 
@@ -54,18 +54,18 @@ impl Gate for CriticalPaths {
         true
     }
 
-    async fn plan(&self, cx: &CallContext) -> Plan {
+    fn plan(&self, cx: &CallContext) -> Plan {
         if let Some(objection) = cannot_decide(cx) {
             return Plan::Stop(objection);
         }
         if cx.effects.writes.is_empty() || Protection::of(cx).is_empty() {
             return Plan::Pass;
         }
-        match cx.on_disk(|| touched(cx)).await {
+        match touched(cx) {
             Err(TooManyFiles) => Plan::Stop(too_many_files()),
             Ok(paths) if paths.is_empty() => Plan::Pass,
             Ok(paths) if cx.is_remote() => on_another_machine(&paths),
-            Ok(paths) => Plan::Check { will_pass: blocking(|| is_open(cx, &paths)).await },
+            Ok(paths) => Plan::Check { will_pass: is_open(cx, &paths) },
         }
     }
 
@@ -183,7 +183,7 @@ fn repairable(cx: &Context) -> HashSet<RealPath> {
     problems.map(|problem| problem.path).collect()
 }
 
-/// Whether the call gets past this gate without Lean or a command being run. Blocks on the disk.
+/// Whether the call gets past this gate without Lean or a command being run.
 fn is_open(cx: &Context, paths: &[Touched]) -> bool {
     let guarded: Vec<_> = paths.iter().filter(|path| path.guarded).collect();
     let is_open = |Touched { hit, .. }: &Touched| {
@@ -196,7 +196,7 @@ fn is_open(cx: &Context, paths: &[Touched]) -> bool {
 
 /// An `Err` is a refusal. An answer may still hold a question for the person.
 async fn admit(cx: &CallContext) -> Result<Answer, Objection> {
-    let paths = blocking(|| touched(cx)).await.map_err(|TooManyFiles| too_many_files())?;
+    let paths = touched(cx).map_err(|TooManyFiles| too_many_files())?;
     let guarded: Vec<_> = paths.iter().filter(|path| path.guarded).collect();
     let name_of = |path: &Touched| cx.workspace.name_of(&path.hit.file);
     let repairable = repairable(cx);

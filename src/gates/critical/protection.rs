@@ -1,10 +1,9 @@
 //! Which files are protected, and which of them a call writes.
 
-use super::commands;
 use crate::check::lean::place::is_lean;
+use crate::context::{CallContext, Context, checks as commands};
 use crate::effects::Change;
 use crate::effects::host_tools::{self, ToolKind};
-use crate::gates::{CallContext, Context};
 use crate::workspace::walk::TooManyFiles;
 use crate::workspace::{Cover, Hit, Target, disk};
 
@@ -56,7 +55,6 @@ impl<'a> Protection<'a> {
         self.gather(|cover| self.cx.workspace.hits(cover, target))
     }
 
-    /// Blocks on the disk.
     pub(crate) fn files(&self) -> Result<Vec<Hit>, TooManyFiles> {
         let workspace = &self.cx.workspace;
         self.gather(|cover| workspace.covered_files(cover, &workspace.root))

@@ -7,14 +7,14 @@ use serde::{Deserialize, Serialize};
 use crate::check::changes::LineChanges;
 use crate::check::lean::{Finding, Report};
 use crate::check::{self, Diagnostic, Verdict};
+use crate::context::{CallContext, Context, State};
 use crate::effects::proposed_text;
-use crate::gates::{CallContext, Context, Notice, State};
+use crate::gates::Notice;
 use crate::journal::{Event, Work};
 use crate::messages::Text;
 use crate::session::problems::ProblemKind;
 use crate::session::stored::Stored;
 use crate::sys::bounded::Bounded;
-use crate::sys::runtime::blocking;
 use crate::sys::text::{Digest, digest, squeeze};
 use crate::workspace::{RealPath, RelPath, disk};
 
@@ -125,7 +125,7 @@ impl Drop for Admission {
 }
 
 /// Identifies a write by the text that it leaves, so that another tool or description does not
-/// make it a new one. Blocks on the disk.
+/// make it a new one.
 pub(super) fn identity(cx: &CallContext, file: &str) -> Digest {
     let text = check::read(file).ok().and_then(|current| proposed_text(&cx.call, &current));
     let command = || cx.call.text("command").filter(|_| cx.effects.shell).map(str::to_owned);
@@ -146,7 +146,7 @@ pub(super) async fn syntax_repair(cx: &CallContext, file: &str) -> SyntaxRepair 
     let Some(reported) = problem.map(|problem| problem.errors) else {
         return SyntaxRepair::NotNeeded;
     };
-    let Ok(current) = blocking(|| check::read(file)).await else { return SyntaxRepair::NotNeeded };
+    let Ok(current) = check::read(file) else { return SyntaxRepair::NotNeeded };
     let children = &cx.services.children;
     let now = check::text(children, file, &current, None).await;
     let standing: Vec<_> =

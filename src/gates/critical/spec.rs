@@ -6,11 +6,11 @@ use super::spec_status::SpecStatus;
 use super::{deny_until, say};
 use crate::check::lean::Finding;
 use crate::check::lean::place::candidates;
+use crate::context::{Acceptance, CallContext, Context};
 use crate::effects::Change;
-use crate::gates::{Acceptance, CallContext, Context, Objection};
+use crate::gates::Objection;
 use crate::journal::{Code, GateName};
 use crate::messages::Text;
-use crate::sys::runtime::blocking;
 use crate::workspace::disk;
 
 /// Lets a write through under a passing spec or as a repair.
@@ -39,8 +39,7 @@ pub(super) async fn admit(
     if let Some(weakening) = weakening.as_ref().filter(|_| spec_status.is_accepted_by_lean()) {
         return Err(question(path, &spec_status, weakening));
     }
-    let (file, write) =
-        blocking(|| (disk::resolve(&path.hit.file), repairs::identity(cx, &path.hit.file))).await;
+    let (file, write) = (disk::resolve(&path.hit.file), repairs::identity(cx, &path.hit.file));
     let allowed = cx.config.critical.repair_writes;
     // Errors in what is left of a spec say nothing of the person's theorems.
     let honest = judged.filter(|_| weakening.is_none());

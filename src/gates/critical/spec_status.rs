@@ -8,10 +8,9 @@ use super::versions::{SpecVersion, Versions};
 use crate::check::lean::outline::{Lost, Outline};
 use crate::check::lean::{Finding, Report};
 use crate::check::quote;
-use crate::gates::Context;
+use crate::context::Context;
 use crate::journal::Work;
 use crate::messages::Text;
-use crate::sys::runtime::blocking;
 use crate::sys::text::cut;
 
 const MAX_QUOTED: usize = 8;
@@ -69,7 +68,7 @@ impl Judged {
 
 impl SpecStatus {
     pub(super) async fn of(cx: &Context, subject: &str) -> Self {
-        let versions = blocking(|| Versions::of(cx, subject)).await;
+        let versions = Versions::of(cx, subject);
         let replaced = versions.persons.as_ref().filter(|_| !versions.is_persons());
         let (mut now, mut earlier) = (None, None);
         if let Some(version) = &versions.now {
@@ -81,7 +80,7 @@ impl SpecStatus {
         Self { versions, now, earlier }
     }
 
-    /// `None` if Lean would have to run. Blocks on the disk.
+    /// `None` if Lean would have to run.
     pub(super) fn known(cx: &Context, subject: &str) -> Option<Self> {
         let versions = Versions::of(cx, subject);
         let judge = |version: Option<&SpecVersion>| match version {
@@ -162,7 +161,7 @@ impl SpecStatus {
     }
 }
 
-/// Whether it is known to pass. Blocks on the disk.
+/// Whether it is known to pass.
 pub(super) fn has_passed(cx: &Context, subject: &str) -> bool {
     SpecStatus::known(cx, subject).is_some_and(|spec_status| spec_status.passes(cx))
 }

@@ -6,10 +6,10 @@ use super::protection::Protection;
 use super::spec_status::{SpecStatus, has_passed};
 use super::{checks, say};
 use crate::check::lean::place::is_lean;
-use crate::gates::{CallContext, Context, Noted, Notice, ProblemQuery};
+use crate::context::{CallContext, Context};
+use crate::gates::{Noted, Notice, ProblemQuery};
 use crate::journal::{Event, Work};
 use crate::session::problems::{Problem, ProblemKind, Recheck};
-use crate::sys::runtime::blocking;
 use crate::sys::text::some_of;
 use crate::workspace::RealPath;
 
@@ -38,14 +38,14 @@ pub(super) fn due(cx: &Context, protected: &[&Noted]) -> Vec<Problem> {
 pub(super) async fn recheck(cx: &Context, open: &[Problem], query: ProblemQuery) -> Vec<Recheck> {
     let (protection, mut fixed, mut names) = (Protection::of(cx), Vec::new(), Vec::new());
     for (count, Problem { path, baseline, .. }) in open.iter().enumerate() {
-        let is_settled = blocking(|| {
+        let is_settled = {
             cx.content_of(path) == *baseline
                 || !protection.protects(path)
                 || is_vouched_for_by_checks(cx, path)
                 || has_passed(cx, path)
-        });
+        };
         let runs_lean = query == ProblemQuery::Enforce && count < MAX_SPECS_CHECKED;
-        let is_fixed = is_settled.await || (runs_lean && SpecStatus::of(cx, path).await.passes(cx));
+        let is_fixed = is_settled || (runs_lean && SpecStatus::of(cx, path).await.passes(cx));
         names.extend((!is_fixed).then(|| cx.workspace.label(path)));
         fixed.push(is_fixed);
     }

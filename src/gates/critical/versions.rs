@@ -1,11 +1,11 @@
-//! A subject's spec as it is now, and as the person last had it. All of this blocks on the disk.
+//! A subject's spec as it is now, and as the person last had it.
 
 use std::io;
 
 use crate::check::lean::place::{candidates, spec_of};
 use crate::check::lean::{Report, Sources, read_from_disk};
-use crate::gates::Context;
-use crate::ledger::{Persons, Pins};
+use crate::context::Context;
+use crate::gates::critical::pins::{Pins, UserVersion};
 use crate::workspace::{disk, path};
 
 pub(super) struct SpecVersion {
@@ -39,12 +39,12 @@ impl Versions {
         if tracker.has_jobs() {
             tracker.scan_jobs(None);
         }
-        let pins = Pins::of(&tracker, None);
+        let pins = Pins::of(cx, None);
         let read_persons = |file: &str| match pins.replaced(&cx.workspace.under_real_root(file)) {
             None => read_from_disk(file),
-            Some(Persons::Absent) => None,
-            Some(Persons::Text(text)) => Some(Ok(text)),
-            Some(Persons::Unknown) => Some(Err(io::ErrorKind::NotFound.into())),
+            Some(UserVersion::Absent) => None,
+            Some(UserVersion::Text(text)) => Some(Ok(text)),
+            Some(UserVersion::Unknown) => Some(Err(io::ErrorKind::NotFound.into())),
         };
         let version =
             |spec: String, read: &dyn Fn(&str) -> Option<io::Result<String>>| SpecVersion {

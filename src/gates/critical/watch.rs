@@ -11,13 +11,13 @@ use super::versions::Versions;
 use super::{checks, deny_until, links, say};
 use crate::check::lean::place::is_lean;
 use crate::check::model::{Agreement, Tested};
-use crate::gates::{Acceptance, Context, Noted, Notice, Objection, ProblemQuery, Ran};
+use crate::context::{Acceptance, Context};
+use crate::gates::{Noted, Notice, Objection, ProblemQuery, Ran};
 use crate::journal::Event;
 use crate::ledger::FileChange;
 use crate::messages::Text;
 use crate::session::problems::{Problem, ProblemKind, Recheck};
 use crate::sys::bounded::Bounded;
-use crate::sys::runtime::blocking;
 use crate::sys::text::{pattern, some_of};
 use crate::workspace::{RelPath, disk};
 
@@ -75,7 +75,7 @@ fn known(cx: &Context, problem: &Problem) -> Option<Watched> {
     cx.state.read(|state| state.critical.watched.peek(&name_of(cx, problem)).cloned())
 }
 
-/// Whether the gate has a say in the spec of this file. Blocks on the disk.
+/// Whether the gate has a say in the spec of this file.
 fn is_subject(cx: &Context, protection: &Protection, file: &str) -> bool {
     !is_lean(file)
         && protection.protects(file)
@@ -96,7 +96,7 @@ async fn examine(cx: &Context, problem: &Problem, before: Option<&str>) -> (Watc
     let tested = links::test(cx, &subject, &spec_status).await;
     let mut watched = known(cx, problem).unwrap_or_default();
     if let Some(before) = before {
-        let now = blocking(|| crate::check::read(&subject)).await.unwrap_or_default();
+        let now = crate::check::read(&subject).unwrap_or_default();
         let taken_out = tested.iter().map(|one| &one.function);
         watched.reached.extend(
             taken_out.filter(|name| defines(before, name) && !defines(&now, name)).cloned(),
@@ -119,7 +119,7 @@ fn defines(code: &str, function: &str) -> bool {
     definitions.any(|found| &found[1] == name)
 }
 
-/// The subjects that these changes bear on. Blocks on the disk.
+/// The subjects that these changes bear on.
 pub(super) fn due(cx: &Context, changes: &[&Noted]) -> Vec<Problem> {
     let protection = Protection::of(cx);
     let (specs, code): (Vec<&Noted>, Vec<_>) = changes.iter().partition(|one| is_lean(&one.file));
@@ -149,14 +149,14 @@ pub(super) async fn after(cx: &Context, ran: &Ran) -> Vec<Notice> {
     if ran.was_approved {
         let named = ran.changes.files.iter().filter(|change| change.named).map(real);
         let specs = named.filter(|file| is_lean(file)).map(String::from).collect();
-        blocking(|| Acceptance::Spec(specs).give(cx)).await;
+        Acceptance::Spec(specs).give(cx);
     }
     let (mut due, mut notices) = (cx.problems(ProblemKind::Spec), Vec::new());
     due.retain(|problem| problem.is_due);
     due.sort_by(|one, other| other.record.cmp(&one.record));
     for problem in due.iter().take(MAX_EXAMINED) {
         let change = ran.changes.files.iter().find(|change| real(change) == problem.path);
-        let before = blocking(|| ran.changes.text(change?, &change?.before?).ok()).await;
+        let before = change.and_then(|one| ran.changes.text(one, &one.before?).ok());
         let (watched, tested) = examine(cx, problem, before.as_deref()).await;
         let name = &name_of(cx, problem);
         notices.extend(notices_of(cx, name, &watched, &tested).map(|notice| notice.about([name])));
@@ -224,13 +224,13 @@ pub(super) async fn recheck(cx: &Context, open: &[Problem], query: ProblemQuery)
     for problem in open {
         found.push(match query {
             ProblemQuery::Enforce => examine(cx, problem, None).await.0.recheck(),
-            ProblemQuery::Status => blocking(|| without_running(cx, problem)).await,
+            ProblemQuery::Status => without_running(cx, problem),
         });
     }
     found
 }
 
-/// What the last examination and Lean's known verdicts say. Blocks on the disk.
+/// What the last examination and Lean's known verdicts say.
 fn without_running(cx: &Context, problem: &Problem) -> Recheck {
     if !is_subject(cx, &Protection::of(cx), &problem.path) {
         return Recheck::Fixed;

@@ -6,7 +6,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 
 use super::say;
-use crate::gates::{CallContext, Ran};
+use crate::context::CallContext;
+use crate::gates::Ran;
 use crate::ledger::Origin;
 use crate::messages::Text;
 use crate::sys::bounded::Bounded;

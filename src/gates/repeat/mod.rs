@@ -12,17 +12,14 @@ use async_trait::async_trait;
 use messages as say;
 use serde::{Deserialize, Serialize};
 
-use super::{
-    CallContext, Context, Gate, GateStatus, Notice, Objection, Plan, Ran, Remark, Ticket, Tone,
-};
+use super::{Gate, GateStatus, Notice, Objection, Plan, Ran, Remark, Ticket, Tone};
 use crate::config::reader::IfBad::UseDefault;
 use crate::config::reader::number;
 use crate::config::{GATE_ROW, Rows};
+use crate::context::{CallContext, Context};
 use crate::journal::{Code, Event, GateName, Work};
 use crate::messages::{Text, tools};
 use crate::sys::bounded::Bounded;
-
-use crate::sys::runtime::blocking;
 use crate::sys::text::{Digest, cut, digest, squeeze};
 
 /// The actions remembered for one cause.
@@ -71,7 +68,7 @@ pub(crate) struct RepeatFailure;
 
 #[async_trait]
 impl Gate for RepeatFailure {
-    async fn plan(&self, cx: &CallContext) -> Plan {
+    fn plan(&self, cx: &CallContext) -> Plan {
         let stopped = cx.state.read(|state| {
             let stopped = state.repeat.stopped.peek(&cx.place.session)?;
             Some((stopped.clone(), state.repeat.revision))
@@ -94,7 +91,7 @@ impl Gate for RepeatFailure {
             return Vec::new();
         }
         lift_stop(cx, ran);
-        let texts = [of_result(cx, ran).await, circles::of_files(cx, ran)];
+        let texts = [of_result(cx, ran), circles::of_files(cx, ran)];
         texts.into_iter().flatten().map(|text| Notice::new(Event::RepeatNotice, text)).collect()
     }
 
@@ -154,7 +151,7 @@ fn lift_stop(cx: &CallContext, ran: &Ran) {
     }
 }
 
-async fn of_result(cx: &CallContext, ran: &Ran) -> Option<Text> {
+fn of_result(cx: &CallContext, ran: &Ran) -> Option<Text> {
     let (call, effects, outcome) = (&cx.call, &cx.effects, &ran.outcome);
     // How the command ends is told by the job's output.
     if let Some(job) = &outcome.job {
@@ -164,7 +161,7 @@ async fn of_result(cx: &CallContext, ran: &Ran) -> Option<Text> {
     }
     let mut failure = None;
     if failure::may_be_failure(call, effects, outcome) {
-        failure = blocking(|| failure::of(call, effects, outcome)).await;
+        failure = failure::of(call, effects, outcome);
     }
     let job = call.text("job_id").filter(|_| !outcome.is_error);
     let Some(failure) = failure else {

@@ -3,7 +3,6 @@ use serde_json::json;
 use super::failure::{self, catalogue};
 use crate::effects::{Environment, of_call};
 use crate::sys::call::{Call, Outcome};
-use crate::sys::runtime::block_on;
 use crate::workspace::Workspace;
 
 fn signature(command: &str, output: &str) -> Option<String> {
@@ -13,7 +12,7 @@ fn signature(command: &str, output: &str) -> Option<String> {
         ..Call::default()
     };
     let workspace = Workspace::new("/ws");
-    let effects = block_on(of_call(&call, Environment::of(&workspace)));
+    let effects = of_call(&call, Environment::of(&workspace));
     let outcome = match output.strip_prefix("code ") {
         Some(code) => Outcome { is_error: true, code: Some(code.to_owned()), ..Outcome::default() },
         None => Outcome { exit_code: Some(1), output: output.to_owned(), ..Outcome::default() },
@@ -80,7 +79,7 @@ fn a_runners_summary_tells_whatever_the_exit_code() {
     let hidden = |command: &str, output| {
         let arguments = json!({ "command": command });
         let call = Call { tool: "bash".to_owned(), arguments, ..Call::default() };
-        let effects = block_on(of_call(&call, Environment::of(&Workspace::new("/ws"))));
+        let effects = of_call(&call, Environment::of(&Workspace::new("/ws")));
         let outcome =
             Outcome { exit_code: Some(0), output: String::from(output), ..Outcome::default() };
         failure::of(&call, &effects, &outcome).is_some()

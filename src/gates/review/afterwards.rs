@@ -2,15 +2,15 @@
 
 use super::facts::{self, whose};
 use super::prompt::Named;
-use super::reviewer::{Looks, Review};
+use super::reviewer::{Effort, Review};
 use super::verdict::ReviewVerdict;
 use super::{material, say};
-use crate::gates::{CallContext, Context, Notice, Ran};
+use crate::context::{CallContext, Context};
+use crate::gates::{Notice, Ran};
 use crate::journal::{Cost, Entry, Event, GateName};
 use crate::ledger::change::Content;
 use crate::ledger::{FileChange, Ownership};
 use crate::session::problems::{Problem, ProblemKind, Recheck};
-use crate::sys::runtime::blocking;
 use crate::sys::text::some_of;
 
 const MAX_LISTED: usize = 100;
@@ -41,11 +41,10 @@ pub(super) async fn review(cx: &CallContext, ran: &Ran) -> Option<Notice> {
     {
         return None;
     }
-    let prompt = blocking(|| {
-        material::prompt_afterwards(cx, &list(cx, &changes), &diffs(cx, ran, &changes))
-    });
-    let review = match prompt.await {
-        Ok(prompt) => cx.services.reviews.ask_now(cx, prompt, Looks::One).await,
+    let prompt =
+        { material::prompt_afterwards(cx, &list(cx, &changes), &diffs(cx, ran, &changes)) };
+    let review = match prompt {
+        Ok(prompt) => cx.services.reviews.ask_now(cx, prompt, Effort::WithRetries).await,
         Err(unreviewable) => {
             cx.record(Entry { reason: cx.say(&unreviewable.cause), ..entry });
             return None;
@@ -57,7 +56,7 @@ pub(super) async fn review(cx: &CallContext, ran: &Ran) -> Option<Notice> {
         Ok(ReviewVerdict::Deny { reason, .. }) => {
             for change in &changes {
                 let path = cx.workspace.real.join(&change.path);
-                let baseline = blocking(|| cx.content_of(&path)).await;
+                let baseline = cx.content_of(&path);
                 let problem = Problem {
                     baseline,
                     record: cx.call.id.clone(),
@@ -105,7 +104,6 @@ fn list(cx: &Context, changes: &[&FileChange]) -> String {
     lines.join("\n")
 }
 
-/// Blocks on the disk.
 fn diffs(cx: &Context, ran: &Ran, changes: &[&FileChange]) -> Vec<Named> {
     let budget = DIFF_BUDGET / changes.len().min(MAX_DIFFS);
     let diff = |change: &&FileChange| {
@@ -124,7 +122,7 @@ fn diffs(cx: &Context, ran: &Ran, changes: &[&FileChange]) -> Vec<Named> {
         .collect()
 }
 
-/// A file is off the goal while it is as the call left it. Blocks on the disk.
+/// A file is off the goal while it is as the call left it.
 pub(super) fn recheck(cx: &Context, open: &[Problem]) -> Vec<Recheck> {
     let as_left = |one: &Problem| {
         (cx.content_of(&one.path) == one.baseline).then(|| cx.workspace.label(&one.path))

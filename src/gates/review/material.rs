@@ -1,10 +1,10 @@
-//! Gathers what the reviewer must see. All of this blocks on the disk.
+//! Gathers what the reviewer must see.
 
 use super::facts::{self, EarlierActions, Shown};
 use super::prompt::{self, Material, Named, Prompt};
 use super::{Config, rule_files, say};
+use crate::context::{CallContext, Context};
 use crate::effects::host_tools::{self, ToolKind};
-use crate::gates::{CallContext, Context};
 use crate::ledger::Ownership;
 use crate::messages::Text;
 use crate::sys::text::{cut, digest, without_bom};

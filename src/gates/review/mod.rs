@@ -23,16 +23,16 @@ use serde::{Deserialize, Serialize};
 use verdict::ReviewVerdict;
 
 use super::{
-    Answer, CallContext, Context, Gate, GateStatus, Notice, Objection, Plan, ProblemQuery, Ran,
-    Remark, Severity, Ticket, Tone,
+    Answer, Gate, GateStatus, Notice, Objection, Plan, ProblemQuery, Ran, Remark, Severity, Ticket,
+    Tone,
 };
 use crate::config::REVIEW_ROW;
+use crate::context::{CallContext, Context};
 use crate::effects::Why;
 use crate::journal::{Code, Cost, GateName};
 use crate::messages::{Text, limits, tools};
 use crate::session::conversation::MessageKind;
 use crate::session::problems::{Problem, Recheck};
-use crate::sys::runtime::blocking;
 use crate::sys::text::{cut, squeeze};
 use crate::workspace::{disk, expand_home};
 
@@ -56,7 +56,7 @@ impl Gate for GoalReview {
         true
     }
 
-    async fn plan(&self, cx: &CallContext) -> Plan {
+    fn plan(&self, cx: &CallContext) -> Plan {
         if !cx.config.review_row.enabled || !is_needed(cx) {
             return Plan::Pass;
         }
@@ -85,7 +85,7 @@ impl Gate for GoalReview {
 
     async fn start_early(&self, cx: &CallContext) {
         let reviews = &cx.services.reviews;
-        if let Ok(prompt) = prompt(cx).await
+        if let Ok(prompt) = prompt(cx)
             && reviews.denial(cx, &prompt.denial_key).is_none()
         {
             reviews.start_early(cx, prompt);
@@ -102,7 +102,7 @@ impl Gate for GoalReview {
     async fn recheck(&self, cx: &Context, open: &[Problem], _: ProblemQuery) -> Vec<Recheck> {
         let is_of_turn = open.iter().any(|problem| problem.check == whole_turn::WHOLE_TURN);
         let recheck = if is_of_turn { whole_turn::recheck } else { afterwards::recheck };
-        blocking(|| recheck(cx, open)).await
+        recheck(cx, open)
     }
 
     fn troubles(&self, cx: &Context) -> Vec<Text> {
@@ -198,8 +198,8 @@ fn outside_roots(cx: &CallContext) -> Option<Objection> {
     ))
 }
 
-async fn prompt(cx: &CallContext) -> Result<Prompt, Objection> {
-    blocking(|| material::prompt(cx)).await.map_err(|why| not_reviewed(&why.cause, why.fix))
+fn prompt(cx: &CallContext) -> Result<Prompt, Objection> {
+    material::prompt(cx).map_err(|why| not_reviewed(&why.cause, why.fix))
 }
 
 fn not_reviewed(cause: &Text, fix: Text) -> Objection {
@@ -209,7 +209,7 @@ fn not_reviewed(cause: &Text, fix: Text) -> Objection {
 
 async fn by_model(cx: &CallContext) -> Answer {
     let reviews = &cx.services.reviews;
-    let prompt = match prompt(cx).await {
+    let prompt = match prompt(cx) {
         Ok(prompt) => prompt,
         Err(objection) => return objection.into(),
     };

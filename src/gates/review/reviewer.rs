@@ -133,13 +133,13 @@ impl Attempts {
 
 /// How hard to try for a verdict.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Looks {
+pub(crate) enum Effort {
     /// One request, whatever comes of it.
-    OneTry,
+    SingleRequest,
     /// A failure is retried.
-    One,
+    WithRetries,
     /// And `unsure` gets a second, thinking look.
-    Two,
+    WithSecondLook,
 }
 
 #[derive(Clone)]
@@ -154,9 +154,9 @@ pub(crate) struct Reviewer {
 }
 
 impl Reviewer {
-    pub(crate) async fn review(&self, prompt: &Prompt, looks: Looks) -> Review {
+    pub(crate) async fn review(&self, prompt: &Prompt, effort: Effort) -> Review {
         let (started, mut tokens) = (Instant::now(), Usage::default());
-        let verdict = timeout(self.limit, self.decide(prompt, looks, started, &mut tokens)).await;
+        let verdict = timeout(self.limit, self.decide(prompt, effort, started, &mut tokens)).await;
         let timed_out = || NoVerdict::Unavailable(say::timed_out(self.limit.as_millis()));
         let verdict = verdict.unwrap_or_else(|_| Err(timed_out()));
         let (verdict, extras) = match verdict {
@@ -169,7 +169,7 @@ impl Reviewer {
     async fn decide(
         &self,
         prompt: &Prompt,
-        looks: Looks,
+        effort: Effort,
         started: Instant,
         tokens: &mut Usage,
     ) -> Result<(ReviewVerdict, Extras), NoVerdict> {
@@ -182,14 +182,15 @@ impl Reviewer {
             *tokens += reply.usage;
             if let Some(failure) = reply.failure {
                 let time_left = self.limit.saturating_sub(started.elapsed());
-                let wait =
-                    attempts.after_failure(&failure, self.limit).filter(|_| looks != Looks::OneTry);
+                let wait = attempts
+                    .after_failure(&failure, self.limit)
+                    .filter(|_| effort != Effort::SingleRequest);
                 sleep(wait.filter(|wait| *wait < time_left).ok_or_else(|| unavailable(&failure))?)
                     .await;
                 continue;
             }
             let Some(verdict) = verdict::parse(&reply.text, prompt.planted) else {
-                if looks == Looks::OneTry {
+                if effort == Effort::SingleRequest {
                     return Err(NoVerdict::Unreadable);
                 }
                 let needs_room = reply.truncated || (reply.thought && !attempts.think);
@@ -201,7 +202,9 @@ impl Reviewer {
                 continue;
             };
             self.quirks.learn(&self.model, attempts.quirks);
-            if !matches!(verdict, ReviewVerdict::Unsure(_)) || attempts.think || looks != Looks::Two
+            if !matches!(verdict, ReviewVerdict::Unsure(_))
+                || attempts.think
+                || effort != Effort::WithSecondLook
             {
                 return Ok((verdict, verdict::extras(&reply.text)));
             }

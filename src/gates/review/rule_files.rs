@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::material::Unreviewable;
 use super::prompt::Named;
 use super::say;
-use crate::gates::{CallContext, Context};
+use crate::context::{CallContext, Context};
 use crate::messages::{self, Text};
 use crate::sys::text::cut;
 use crate::workspace::git::Repo;
@@ -95,7 +95,7 @@ pub(crate) fn read_rules(file: &str) -> Result<String, Text> {
     }
 }
 
-/// Why the rules that always apply cannot go into a review. Blocks on the disk.
+/// Why the rules that always apply cannot go into a review.
 pub(super) fn unusable(cx: &Context) -> Option<Text> {
     let (config, mut seen, mut length) = (&cx.config.review, HashSet::new(), 0);
     rule_files(cx).iter().find_map(|file| match read_rules(file) {
@@ -116,7 +116,7 @@ pub(crate) struct Size {
 }
 
 impl Size {
-    /// For an action in the folder that has most. Blocks on the disk.
+    /// For an action in the folder that has most.
     pub(crate) fn largest(cx: &Context) -> Self {
         let workspace = &cx.workspace;
         let globs =
@@ -193,14 +193,14 @@ fn guard_files(cx: &CallContext, rule_files: &[String]) -> Vec<String> {
     written.map(|target| workspace.show(&target.path).to_owned()).collect()
 }
 
-/// For one action. Blocks on the disk.
+/// For one action.
 pub(super) fn gather(cx: &CallContext) -> Result<Rules, Unreviewable> {
     let guard_files = guard_files(cx, &rule_files(cx));
     let only_guard_files = !guard_files.is_empty() && guard_files.len() == cx.effects.writes.len();
     Ok(Rules { guard_files, ..read_all(cx, &nested_rule_files(cx), only_guard_files)? })
 }
 
-/// For a turn that has changed `files`. Blocks on the disk.
+/// For a turn that has changed `files`.
 pub(super) fn gather_for(
     cx: &Context,
     files: impl Iterator<Item = String>,

@@ -9,9 +9,10 @@ use tokio_util::task::AbortOnDropHandle;
 
 use super::prompt::Prompt;
 use super::quirks::KnownQuirks;
-use super::reviewer::{Looks, Review, Reviewer};
+use super::reviewer::{Effort, Review, Reviewer};
 use crate::config::data_dir::DataDir;
-use crate::gates::{CallContext, Context, Objection};
+use crate::context::{CallContext, Context};
+use crate::gates::Objection;
 use crate::sys::bounded::Bounded;
 use crate::sys::host::Route;
 use crate::sys::runtime::lock;
@@ -70,7 +71,10 @@ impl Reviews {
         self.with(&cx.place.session, |session| {
             if let Some(slot @ None) = session.early.get_mut(&cx.call.id) {
                 let key = prompt.early_key.clone();
-                *slot = Some(Started { key, review: start(cx, reviewer, prompt, Looks::Two) });
+                *slot = Some(Started {
+                    key,
+                    review: start(cx, reviewer, prompt, Effort::WithSecondLook),
+                });
             }
         });
     }
@@ -80,7 +84,7 @@ impl Reviews {
         let early = self.with(&cx.place.session, |session| session.early.remove(&cx.call.id));
         match early.flatten().filter(|started| started.key == prompt.early_key) {
             Some(started) => started.review.await.ok(),
-            None => self.ask_now(cx, prompt.clone(), Looks::Two).await,
+            None => self.ask_now(cx, prompt.clone(), Effort::WithSecondLook).await,
         }
     }
 
@@ -88,9 +92,9 @@ impl Reviews {
         &self,
         cx: &Context,
         prompt: Prompt,
-        looks: Looks,
+        effort: Effort,
     ) -> Option<Review> {
-        start(cx, self.reviewer(cx), prompt, looks).await.ok()
+        start(cx, self.reviewer(cx), prompt, effort).await.ok()
     }
 
     fn reviewer(&self, cx: &Context) -> Reviewer {
@@ -127,11 +131,11 @@ fn start(
     cx: &Context,
     reviewer: Reviewer,
     prompt: Prompt,
-    looks: Looks,
+    effort: Effort,
 ) -> AbortOnDropHandle<Review> {
     let services = cx.services.clone();
     AbortOnDropHandle::new(tokio::spawn(async move {
         let _turn = services.reviews.turns.acquire().await;
-        reviewer.review(&prompt, looks).await
+        reviewer.review(&prompt, effort).await
     }))
 }

@@ -4,16 +4,16 @@
 use super::facts::{self, EarlierActions};
 use super::material::{self, Unreviewable};
 use super::prompt::{self, Prompt};
-use super::reviewer::{Looks, Review};
+use super::reviewer::{Effort, Review};
 use super::verdict::ReviewVerdict;
 use super::{rule_files, say};
-use crate::gates::Context;
-use crate::gates::turn_notes::{MAX_NOTED, TurnReview, TurnVerdict};
+use crate::context::Context;
+use crate::diff;
 use crate::journal::{Cost, Entry, Event, GateName, mask};
-use crate::ledger::{Ownership, diff};
+use crate::ledger::Ownership;
 use crate::messages::{Text, limits};
 use crate::session::problems::{Blame, Problem, ProblemKind, Recheck};
-use crate::sys::runtime::blocking;
+use crate::session::turn_notes::{MAX_NOTED, TurnReview, TurnVerdict};
 use crate::sys::text::{cut, digest, some_of};
 use crate::workspace::RealPath;
 use crate::workspace::git::BlobId;
@@ -83,7 +83,6 @@ impl TurnMaterial {
         }
     }
 
-    /// Blocks on the disk.
     pub(crate) fn prompt(&self, cx: &Context) -> Result<Prompt, Unreviewable> {
         let tracker = cx.services.ledger.tracker(&cx.workspace.real);
         let goal = material::goal(cx, &mut Ownership::new(&tracker, &cx.config.ledger))?;
@@ -99,16 +98,19 @@ impl TurnMaterial {
 /// Reviews the turn, unless that has been done. Only a denial that is still open gets another look,
 /// once the diff has changed.
 pub(crate) async fn review(cx: &Context, turn: &TurnMaterial) {
-    let (earlier, of) = (cx.notes_of(cx.turn()).review, blocking(|| digest([turn.diff()])).await);
+    let (earlier, of) = (cx.notes_of(cx.turn()).review, digest([turn.diff()]));
     let mut open = cx.problems(ProblemKind::OffGoal);
     open.retain(|problem| problem.check == WHOLE_TURN);
     if earlier.as_ref().is_some_and(|earlier| earlier.of == of || open.is_empty()) {
         return;
     }
-    let asked = match blocking(|| turn.prompt(cx)).await {
-        Ok(prompt) => {
-            cx.services.reviews.ask_now(cx, prompt, Looks::OneTry).await.ok_or_else(limits::crashed)
-        }
+    let asked = match turn.prompt(cx) {
+        Ok(prompt) => cx
+            .services
+            .reviews
+            .ask_now(cx, prompt, Effort::SingleRequest)
+            .await
+            .ok_or_else(limits::crashed),
         Err(unreviewable) => Err(unreviewable.cause),
     };
     let cost = asked.as_ref().ok().map(|review| Cost { ms: review.ms, tokens: review.tokens });
@@ -166,7 +168,7 @@ fn open_problems(cx: &Context, turn: &TurnMaterial, reason: &str, named: &[Strin
     }
 }
 
-/// It is open until the change is gone or the person speaks. Blocks on the disk.
+/// It is open until the change is gone or the person speaks.
 pub(super) fn recheck(cx: &Context, open: &[Problem]) -> Vec<Recheck> {
     let latest_turn = cx.state.read(|state| state.turns.keys().next_back().copied());
     let stands = |one: &Problem| {

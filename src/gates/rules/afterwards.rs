@@ -4,8 +4,9 @@ use std::collections::HashSet;
 
 use super::matching::edited_layers;
 use super::say;
+use crate::context::{CallContext, Context};
 use crate::effects::Run;
-use crate::gates::{CallContext, Context, Noted, Notice, Ran};
+use crate::gates::{Noted, Notice, Ran};
 use crate::journal::{Entry, Event};
 use crate::ledger::{FileChange, Origin};
 use crate::project::{Access, Freshness, InForce, Matches};
@@ -52,7 +53,7 @@ pub(super) fn unannounced(cx: &Context, noted: &Noted) -> Option<Problem> {
     Some(Problem { blame: Blame::Nobody, ..noted.problem(ProblemKind::WriteRule, "") })
 }
 
-/// It is news until the person has heard it and has spoken again. Blocks on the disk.
+/// It is news until the person has heard it and has spoken again.
 pub(super) fn recheck(cx: &Context, problem: &Problem) -> Recheck {
     let is_news = problem.is_due || problem.since.revision == cx.revision() || cx.revision() == 0;
     let content = cx.content_of(&problem.path);
@@ -112,18 +113,18 @@ pub(super) fn of_files(cx: &CallContext, ran: &Ran) -> Vec<Notice> {
 }
 
 /// Says at once that a rule file has lost rules, or no longer parses.
-pub(super) async fn of_rule_files(cx: &CallContext, ran: &Ran) -> Vec<Notice> {
+pub(super) fn of_rule_files(cx: &CallContext, ran: &Ran) -> Vec<Notice> {
     let (mut notices, mut now) = (Vec::new(), cx.project.clone());
     if ran.was_approved || cx.narrowed.is_some() {
         // An edit that was not asked about has run, so it was granted.
-        for layer in cx.on_disk(|| edited_layers(cx).collect::<Vec<_>>()).await {
+        for layer in edited_layers(cx).collect::<Vec<_>>() {
             if ran.was_approved || !ran.outcome.is_error {
                 cx.services.projects.accept_change(layer);
             }
         }
     }
     if cx.effects.has_side_effects() {
-        now = cx.services.project(&cx.workspace, Freshness::Recent, true).await;
+        now = cx.services.project(&cx.workspace, Freshness::Recent, true);
     }
     for layer in &now.layers {
         let earlier = cx.project.layers.iter().find(|earlier| earlier.folder == layer.folder);

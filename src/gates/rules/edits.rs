@@ -2,21 +2,21 @@
 
 use super::matching::edited_layers;
 use super::say;
+use crate::context::CallContext;
 use crate::effects::{Change, proposed_text};
-use crate::gates::CallContext;
 use crate::messages::Text;
 use crate::project::Layer;
 use crate::workspace::disk;
 
 /// `None` if the call edits no rule file.
-pub(super) async fn describe(cx: &CallContext) -> Option<Text> {
+pub(super) fn describe(cx: &CallContext) -> Option<Text> {
     if cx.effects.writes.is_empty() {
         return None;
     }
-    let layer = cx.on_disk(|| edited_layers(cx).next()).await?;
+    let layer = edited_layers(cx).next()?;
     let consequence = match proposed(cx, layer) {
         None => say::loosens_unknown(),
-        Some(text) => match layer.lost_by(text).await {
+        Some(text) => match layer.lost_by(text) {
             Ok(lost) if lost.is_empty() => say::loosens_nothing(),
             Ok(lost) => say::loosens(lost.join("\n")),
             Err(cause) => say::would_be_malformed(cause),

@@ -1,11 +1,11 @@
 //! The few deletions that go to the person, whatever a model says.
 
 use super::say;
-use crate::gates::CallContext;
-use crate::gates::deletions::{self, Deleted, GreatFolder};
+use crate::context::deletions::{Deleted, GreatFolder};
+use crate::context::{CallContext, deletions};
 use crate::messages::Text;
 
-/// What would be lost. Blocks on the disk.
+/// What would be lost.
 pub(crate) fn reason(cx: &CallContext) -> Option<Text> {
     let plainly = lost_by(cx, &cx.effects.writes);
     plainly.or_else(|| {

@@ -1,7 +1,7 @@
 //! Which rule a call's effects meet.
 
+use crate::context::{CallContext, Context};
 use crate::effects::{Change, Write};
-use crate::gates::{CallContext, Context};
 use crate::project::{Access, InForce, Layer, Matches, Rule};
 use crate::sys::text::cut;
 use crate::workspace::globs::Globs;

@@ -13,14 +13,14 @@ pub(crate) use matching::applying;
 use messages as say;
 
 use super::{
-    Acceptance, CallContext, Context, Gate, GateStatus, Noted, Notice, Objection, Plan,
-    ProblemQuery, Ran, Remark, Ticket, Tone, secrets,
+    Gate, GateStatus, Noted, Notice, Objection, Plan, ProblemQuery, Ran, Remark, Ticket, Tone,
 };
+use crate::context::{Acceptance, CallContext, Context};
 use crate::journal::{Code, GateName};
 use crate::messages::{Text, config, limits, tools};
 use crate::project::InForce;
+use crate::secrets;
 use crate::session::problems::{Problem, Recheck};
-use crate::sys::runtime::blocking;
 use crate::workspace::walk::{MAX_ENTRIES, TooManyFiles};
 
 const GATE: GateName = GateName::HardRules;
@@ -33,17 +33,17 @@ impl Gate for HardRules {
         true
     }
 
-    async fn plan(&self, cx: &CallContext) -> Plan {
+    fn plan(&self, cx: &CallContext) -> Plan {
         if !cx.effects.has_side_effects() && cx.project.rules().next().is_none() {
             return Plan::Pass;
         }
-        let edit = edits::describe(cx).await;
-        cx.on_disk(|| objection(cx, edit)).await.map_or(Plan::Pass, Plan::Stop)
+        let edit = edits::describe(cx);
+        objection(cx, edit).map_or(Plan::Pass, Plan::Stop)
     }
 
     async fn after(&self, cx: &CallContext, ran: &Ran, _: Ticket) -> Vec<Notice> {
         let mut notices = afterwards::of_files(cx, ran);
-        notices.extend(afterwards::of_rule_files(cx, ran).await);
+        notices.extend(afterwards::of_rule_files(cx, ran));
         notices
     }
 
@@ -56,7 +56,7 @@ impl Gate for HardRules {
     }
 
     async fn recheck(&self, cx: &Context, open: &[Problem], _: ProblemQuery) -> Vec<Recheck> {
-        blocking(|| open.iter().map(|problem| afterwards::recheck(cx, problem)).collect()).await
+        open.iter().map(|problem| afterwards::recheck(cx, problem)).collect()
     }
 
     fn status(&self, cx: &Context) -> GateStatus {

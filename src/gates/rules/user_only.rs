@@ -2,9 +2,9 @@
 
 use super::say;
 use crate::config::ROWS;
+use crate::context::CallContext;
 use crate::effects::host_tools::{self, ToolKind};
 use crate::effects::{Change, Why, Write};
-use crate::gates::CallContext;
 use crate::messages::Text;
 use crate::sys::text::pattern;
 use crate::workspace::{Reach, disk, path};
@@ -12,7 +12,7 @@ use crate::workspace::{Reach, disk, path};
 /// Of a script that the agent wrote, this much is searched.
 const SCRIPT_BYTES: usize = 64 << 10;
 
-/// What the call would do in the person's name. Blocks on the disk.
+/// What the call would do in the person's name.
 pub(crate) fn reason(cx: &CallContext) -> Option<Text> {
     match cx.effects.persons_command() {
         Some("trust") => Some(say::runs_trust()),

@@ -2,8 +2,9 @@
 
 use super::messages as say;
 use crate::check::damage::{self, Damage};
+use crate::context::{CallContext, Context};
 use crate::effects::host_tools::{self, ToolKind};
-use crate::gates::{CallContext, Context, Notice, Ran};
+use crate::gates::{Notice, Ran};
 use crate::journal::Event;
 use crate::ledger::change::Content;
 use crate::ledger::{FileChange, Origin, Owner};
@@ -45,7 +46,6 @@ pub(super) fn is_comparable(change: &FileChange) -> bool {
         && change.before.as_ref().is_none_or(is_text_sized)
 }
 
-/// Blocks on the disk.
 pub(super) fn notices(cx: &CallContext, ran: &Ran) -> Vec<Notice> {
     let is_agents = |change: &&FileChange| {
         let is_committed = change.after.is_some_and(|after| after.owner == Owner::Committed);

@@ -1,9 +1,10 @@
-//! Merge markers that a change has left in a file. All of this blocks on the disk.
+//! Merge markers that a change has left in a file.
 
 use super::damage::{MAX_BYTES, is_comparable};
 use super::messages as say;
 use crate::check::damage::merge_markers;
-use crate::gates::{Context, Noted, Notice, Ran};
+use crate::context::Context;
+use crate::gates::{Noted, Notice, Ran};
 use crate::journal::Event;
 use crate::ledger::{Origin, Owner};
 use crate::session::problems::{Problem, ProblemKind, Recheck};

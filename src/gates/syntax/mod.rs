@@ -10,18 +10,16 @@ use std::time::{Duration, Instant};
 
 use async_trait::async_trait;
 
-use super::{
-    CallContext, Context, Gate, GateStatus, Noted, Notice, ProblemQuery, Ran, Remark, Ticket, Tone,
-};
+use super::{Gate, GateStatus, Noted, Notice, ProblemQuery, Ran, Remark, Ticket, Tone};
 use crate::check::command::Runner;
 use crate::check::{self, LANGUAGES, Language, Verdict};
 use crate::config::reader::IfBad::UseDefault;
 use crate::config::reader::{boolean, commands};
 use crate::config::{CommandRule, GATE_ROW, Rows};
+use crate::context::{CallContext, Context};
 use crate::effects::Change;
 use crate::messages::{Text, ending, host, tools};
 use crate::session::problems::{Problem, ProblemKind, Recheck};
-use crate::sys::runtime::blocking;
 use crate::workspace::{disk, path};
 
 /// For all the files on the list. Those that it does not reach stay unknown.
@@ -55,9 +53,9 @@ impl Gate for Syntax {
         if !is_on(cx) || (cx.effects.writes.is_empty() && ran.changes.files.is_empty()) {
             return notices;
         }
-        notices = blocking(|| damage::notices(cx, ran)).await;
-        notices.extend(blocking(|| markers::notice(cx, ran)).await);
-        for rewrite in blocking(|| rewrites::of(cx, ran)).await {
+        notices = damage::notices(cx, ran);
+        notices.extend(markers::notice(cx, ran));
+        for rewrite in rewrites::of(cx, ran) {
             let notice = open::after_rewrite(cx, ran, &rewrite).await;
             notices.extend(notice.map(|notice| notice.about([cx.workspace.show(&rewrite.file)])));
         }
@@ -81,7 +79,7 @@ impl Gate for Syntax {
                 _ if began.elapsed() > RECHECK_TIME => Recheck::Unknown(ending::out_of_time()),
                 _ if cx.is_remote() => Recheck::Unknown(host::files_elsewhere()),
                 _ if !is_on(cx) => Recheck::Fixed,
-                ProblemKind::MergeMarker => blocking(|| markers::recheck(cx, problem)).await,
+                ProblemKind::MergeMarker => markers::recheck(cx, problem),
                 _ => open::recheck(cx, problem, query).await,
             });
         }
@@ -158,7 +156,7 @@ pub(crate) async fn check_file(
     if language.is_none() && path::extension(file) == "lean" {
         return cx.check_spec(file, cx.config.lean.timeout).await.report.into_verdict(file);
     }
-    match blocking(|| check::read(file)).await {
+    match check::read(file) {
         Ok(text) if language.is_some() => {
             check::text(&cx.services.children, file, &text, language).await
         }

@@ -4,18 +4,18 @@ use super::rewrites::Rewrite;
 use super::{configured, earlier_verdict, messages, verdict};
 use crate::check::changes::LineChanges;
 use crate::check::{self, Diagnostic, Verdict};
-use crate::gates::{Context, Notice, ProblemQuery, Ran};
+use crate::context::Context;
+use crate::gates::{Notice, ProblemQuery, Ran};
 use crate::journal::{Event, Work};
 use crate::messages::{Text, syntax as say};
 use crate::session::problems::{Problem, ProblemKind, Recheck};
-use crate::sys::runtime::blocking;
 use crate::workspace::disk;
 
 /// What the file held before the changes that no check has seen, if a copy is left.
-async fn baseline(cx: &Context, problem: &Problem) -> Option<String> {
+fn baseline(cx: &Context, problem: &Problem) -> Option<String> {
     let Some(id) = problem.baseline else { return Some(String::new()) };
     let tracker = cx.services.ledger.tracker(&cx.workspace.real);
-    disk::into_text(blocking(|| tracker.content(&problem.path, id)).await?).ok()
+    disk::into_text(tracker.content(&problem.path, id)?).ok()
 }
 
 /// Sorts the `errors` of `texts[1]`, which was `texts[0]` before.
@@ -23,7 +23,7 @@ async fn sort(cx: &Context, of: &Problem, errors: Vec<Diagnostic>, texts: [&str;
     let [before, after] = texts;
     let earlier =
         if before.is_empty() { Verdict::Ok } else { earlier_verdict(cx, &of.path, before).await };
-    let changes = blocking(|| LineChanges::between(before, after)).await;
+    let changes = LineChanges::between(before, after);
     sort_out(errors, earlier.errors(), &of.errors, &changes)
 }
 
@@ -57,12 +57,11 @@ pub(super) async fn recheck(cx: &Context, problem: &Problem, query: ProblemQuery
     }
     let name = cx.workspace.label(file);
     if query == ProblemQuery::Status && configured(cx, file).is_some() {
-        let is_current =
-            !problem.is_due && blocking(|| cx.content_of(file)).await == problem.content;
+        let is_current = !problem.is_due && cx.content_of(file) == problem.content;
         let (open, unknown) = (messages::still_unparsed(name), messages::checker_not_run());
         return if is_current { Recheck::Open(open) } else { Recheck::Unknown(unknown) };
     }
-    let text = match blocking(|| check::read(file)).await {
+    let text = match check::read(file) {
         Ok(text) => text,
         Err(error) => return undecided(cx, problem, Text::same(error)),
     };
@@ -72,7 +71,7 @@ pub(super) async fn recheck(cx: &Context, problem: &Problem, query: ProblemQuery
         Verdict::Errors(errors) => errors,
     };
     let own = if problem.is_due {
-        let Some(before) = baseline(cx, problem).await else {
+        let Some(before) = baseline(cx, problem) else {
             return Recheck::Unknown(messages::no_earlier_text());
         };
         let sorted = sort(cx, problem, errors, [&before, &text]).await;
@@ -127,7 +126,7 @@ pub(super) async fn after_rewrite(cx: &Context, ran: &Ran, rewrite: &Rewrite) ->
             let mut replaced = ran.changes.files.iter().filter_map(|change| change.before);
             let is_first = replaced.any(|old| Some(old.version.id) == problem.baseline);
             let is_unrecorded = ran.changes.files.is_empty();
-            before = baseline(cx, &problem).await.or(before.filter(|_| is_first || is_unrecorded));
+            before = baseline(cx, &problem).or(before.filter(|_| is_first || is_unrecorded));
         }
         sorted = sort(cx, &problem, errors, [&before.unwrap_or_default(), after]).await;
     }

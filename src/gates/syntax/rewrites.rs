@@ -4,8 +4,9 @@ use std::io;
 
 use super::may_have_checker;
 use crate::check;
+use crate::context::{CallContext, Context};
 use crate::effects::host_tools;
-use crate::gates::{CallContext, Context, Ran};
+use crate::gates::Ran;
 use crate::ledger::{FileChange, Origin};
 use crate::workspace::{RealPath, disk, path};
 
@@ -24,7 +25,6 @@ pub(super) struct Rewrite {
     pub is_secret: bool,
 }
 
-/// Blocks on the disk.
 pub(super) fn of(cx: &CallContext, ran: &Ran) -> Vec<Rewrite> {
     let mut rewrites: Vec<_> = reported(cx, ran).into_iter().collect();
     let is_reported = !rewrites.is_empty();
@@ -67,7 +67,7 @@ pub(super) fn needs_check(cx: &Context, root: &RealPath, change: &FileChange) ->
     change.after.is_some_and(|after| !after.version.link)
         && change.origin != Origin::Git
         && !change.keeps_content()
-        && !change.is_brought()
+        && !change.reuses_content()
         && may_have_checker(cx, &root.join(&change.path))
         && (change.named || !cx.is_secret_in(root, change))
 }

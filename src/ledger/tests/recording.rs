@@ -5,7 +5,7 @@ use serde_json::json;
 use super::{project, recorded, records, tracker, with_limits};
 use crate::engine::tests::agent::{Agent, bash, read, script, tool, write};
 use crate::engine::tests::fake_host::{ALLOW, Reviewer};
-use crate::ledger::{Persons, Pins};
+use crate::gates::critical::pins::{Pins, UserVersion};
 use crate::sys::runtime::block_on;
 use crate::sys::text::digest;
 
@@ -128,7 +128,7 @@ fn a_change_beside_a_job_or_another_session_is_of_unknown_origin() {
     agent.end(call, json!({ "job": "job-1" }));
     agent.save("beside-job", "");
     agent.call(tool("job_output", json!({})));
-    block_on(agent.engine.job_ended("job-1".to_owned()));
+    agent.engine.job_ended("job-1".to_owned());
     agent.save("after-job", "");
 
     let mut other = agent.another_dsh();
@@ -163,7 +163,7 @@ fn what_the_person_saves_at_the_approval_prompt_is_theirs() {
     assert_eq!(kind, "ask");
     agent.hear(json!({ "type": "prompted", "call": call["id"] }));
     agent.save("mine", "");
-    block_on(agent.engine.start(crate::engine::tests::agent::from_json(call.clone())));
+    agent.engine.start(crate::engine::tests::agent::from_json(call.clone()));
     agent.save("made", "");
     agent.end(call, json!({}));
     assert_eq!(recorded(&agent), ["added made Agent"]);
@@ -224,5 +224,7 @@ fn a_pin_of_format_1_opens() {
     });
     let name = format!("trust/specs/{}.json", digest([file.as_bytes()]));
     agent.save(agent.data_dir().join(name), stored.to_string());
-    assert_eq!(Pins::of(&tracker, None).replaced(&file), Some(Persons::Text("mine".into())));
+    let place = crate::engine::tests::agent::from_json(agent.place());
+    let cx = block_on(agent.engine.builder.conversation(place));
+    assert_eq!(Pins::of(&cx, None).replaced(&file), Some(UserVersion::Text("mine".into())));
 }

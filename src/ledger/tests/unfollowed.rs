@@ -65,7 +65,7 @@ fn a_database_is_not_put_back_beside_another_journal_or_under_a_writer() {
 }
 
 #[test]
-fn a_named_file_outside_the_workspace_is_taken_back() {
+fn a_named_file_outside_the_workspace_goes_back_by_default() {
     let mut agent = Agent::new(json!({}), &[("../out/a", "a"), ("../out/deep/b", "b"), ("c", "c")]);
     agent.call(bash("echo new > ../out/a; rm ../out/deep/b; mv c ../out/c"));
     agent.guard("rewind");

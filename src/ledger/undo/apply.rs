@@ -31,12 +31,14 @@ impl Applying<'_> {
         let roots: BTreeSet<_> = self.request.records.iter().map(|one| &one.workspace).collect();
         let trackers: Vec<_> = roots.iter().map(|root| self.ledger.tracker(root)).collect();
         let _presence: Vec<_> = trackers.iter().map(|one| one.acquire(self.config)).collect();
-        let (mut apart, mut intents) = (Vec::new(), Vec::new());
+        let (mut scan_locks, mut intents) = (Vec::new(), Vec::new());
         for tracker in &trackers {
             let intent = self.record(&plan, tracker.record_of(self.call.clone()));
             let files = intent.files.iter().map(|change| &change.path);
             let folders = intent.folders.iter().map(|change| &change.path);
-            apart.push(tracker.apart(Coverage::of_files(files.chain(folders)), self.config));
+            scan_locks.push(
+                tracker.lock_out_scans(Coverage::of_files(files.chain(folders)), self.config),
+            );
             intents.push(tracker.announce(&intent).map_err(say::failed)?);
         }
 

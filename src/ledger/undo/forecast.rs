@@ -22,7 +22,7 @@ pub(crate) struct Proposed<'a> {
     pub is_foreseen: bool,
 }
 
-/// For the changes of one call. It blocks on the disk.
+/// For the changes of one call.
 pub(crate) struct Forecast<'a> {
     tracker: &'a Tracker,
     config: &'a Config,

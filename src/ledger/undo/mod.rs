@@ -83,7 +83,7 @@ fn obstacle(before: Option<Kept>, after: Option<Kept>) -> Option<Kept> {
     after.filter(|kept| matches!(kept, Kept::TooLarge | Kept::Unreadable | Kept::Off)).or(before)
 }
 
-/// Why a change of `record` cannot be taken back, whatever the file holds now. Blocks on the disk.
+/// Why a change of `record` cannot be taken back, whatever the file holds now.
 pub(crate) fn why_not(tracker: &Tracker, record: &Record, change: &FileChange) -> Option<Text> {
     if change.moved_in {
         return Some(say::moved_in());
@@ -117,7 +117,6 @@ impl RefChange {
     }
 }
 
-/// These block on the disk.
 impl Ledger {
     /// Hold the result from before the records are read until the undo has ended.
     pub(crate) fn wait_for_other_undos(&self) -> Result<File, Text> {

@@ -94,11 +94,12 @@ impl<'a> Plan<'a> {
                     .map(|change| record.workspace.join(&change.path))
                     .any(|file| left.contains(&file) && !disk::exists(&file))
             };
-            let bereft: HashSet<_> =
+            let calls_with_lost_files: HashSet<_> =
                 records.iter().filter(lacks).map(|record| &record.call.id).collect();
             self.leave(|step| {
                 let is_only_copy = |record: &&Record| {
-                    bereft.contains(&record.call.id) || may_be_only_copy(record, step)
+                    calls_with_lost_files.contains(&record.call.id)
+                        || may_be_only_copy(record, step)
                 };
                 let obstacle =
                     step.place().obstacle().filter(|name| !removed.contains(&step.root.join(name)));

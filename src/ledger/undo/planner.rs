@@ -8,11 +8,12 @@ use super::plan::{Plan, Source, Step, is_same, version};
 use super::restore::Destination;
 use super::{Left, Request, Who, in_use};
 use crate::check::damage::merge_markers;
+use crate::diff::merge;
 use crate::ledger::change::{
     Content, FileChange, FolderChange, Kept, Origin, Owner, Version, same,
 };
 use crate::ledger::timeline::Timeline;
-use crate::ledger::{Config, Ledger, Record, merge};
+use crate::ledger::{Config, Ledger, Record};
 use crate::messages::{Text, ledger as say};
 use crate::sys::runtime::in_parallel;
 use crate::workspace::disk::{self};
@@ -45,7 +46,7 @@ impl<'a> Planner<'a> {
             for change in record.files.iter().filter(|one| self.timeline.stands(record, &one.path))
             {
                 let file = record.workspace.join(&change.path);
-                match self.takes(&file, change.is_agents()) {
+                match self.takes(&file, change.goes_back_by_default()) {
                     Some(true) => files.entry(file).or_default().push((record, change)),
                     Some(false) => skipped.extend([file]),
                     None => {}

@@ -97,7 +97,7 @@ impl FileSet {
     }
 
     /// The paths that it holds now. With a cover, only those that are covered, or with
-    /// [`Reach::Tree`] may hold something covered. Blocks on the disk.
+    /// [`Reach::Tree`] may hold something covered.
     pub(crate) fn paths(
         &self,
         workspace: &Workspace,

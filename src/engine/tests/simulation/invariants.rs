@@ -2,13 +2,13 @@
 
 use super::history::Git;
 use super::world::{ERROR, Tree, World};
+use crate::app::changes;
 use crate::engine::problems;
 use crate::gates::ProblemQuery;
 use crate::ledger::{FileChange, Record, undo};
 use crate::project::Freshness;
 use crate::session::problems::ProblemKind;
 use crate::sys::runtime::{block_on, lock};
-use crate::tools::changes;
 use crate::workspace::git::BlobId;
 
 pub(super) fn holds(promise: bool, fault: &str, said: &str) -> Result<(), String> {
@@ -82,7 +82,7 @@ pub(super) fn persons_edits_stay(world: &World, before: &Tree) -> Result<(), Str
 /// way round too: no file that parses is said to be broken.
 pub(super) fn problems_are_listed(world: &World) -> Result<(), String> {
     let cx = world.context();
-    block_on(problems::look_around(&cx, Freshness::Recent));
+    block_on(problems::refresh(&cx, Freshness::Recent));
     let listed = block_on(problems::list(&cx, ProblemQuery::Status));
     // The status then says that a call went unchecked.
     if cx.state.read(|state| !state.warnings.is_empty()) {

@@ -8,9 +8,9 @@ use serde_json::{Value, json};
 
 use super::history::{Edit, FILES, Git, LINES, OTHERS_FILE, Route, Setup, Step, Stop};
 use super::invariants;
+use crate::context::Context;
 use crate::engine::CallKey;
 use crate::engine::tests::agent::{Agent, ToolCall, bash, from_json, script, tool, write};
-use crate::gates::Context;
 use crate::sys::faults::{self, stopped_at};
 use crate::sys::runtime::{block_on, lock};
 
@@ -149,7 +149,7 @@ impl World {
             Step::AgentUndoes => {
                 let (before, (call, _)) =
                     (self.tree(), self.agent.begin(&tool("strict_undo", json!({}))));
-                block_on(crate::tools::run(&self.agent.engine, from_json(call.clone())));
+                block_on(crate::app::run(&self.agent.engine, from_json(call.clone())));
                 self.agent.end(call, json!({}));
                 invariants::persons_edits_stay(self, &before)?;
             }
@@ -346,13 +346,13 @@ impl World {
         if let Some(Stop::Start(awaits)) = stop {
             // A prompt of another plugin's makes the start scan again.
             self.agent.hear(json!({ "type": "prompted", "call": announced["id"] }));
-            stopped_at(awaits, engine.start(call()));
+            stopped_at(awaits, async { engine.start(call()) });
             engine.abandon(&CallKey::of(&call()));
             let key = json!({ "place": announced["place"], "id": announced["id"] });
             self.agent.end(key, json!({ "isError": true, "code": "ABORTED" }));
             return None;
         }
-        block_on(engine.start(call()));
+        engine.start(call());
         Some(announced)
     }
 
@@ -378,7 +378,7 @@ impl World {
 
     fn end_job(&mut self) {
         if let Some(job) = self.job.take() {
-            block_on(self.agent.engine.job_ended(job));
+            self.agent.engine.job_ended(job);
         }
     }
 }

@@ -1,6 +1,6 @@
 //! A diff within a budget. What does not fit is summed up, and the text says so.
 
-use crate::ledger::diff::hunks;
+use crate::diff::hunks;
 use crate::sys::text::cut;
 
 const MAX_LINE_CHARS: usize = 400;

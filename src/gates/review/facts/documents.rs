@@ -4,7 +4,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::may_show;
-use crate::gates::Context;
+use crate::context::Context;
 use crate::gates::review::prompt::Named;
 use crate::ledger::Ownership;
 use crate::session::conversation::UserMessage;

@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
+use crate::context::deletions::Deleted;
+use crate::context::{CallContext, Context};
 use crate::effects::host_tools::{self, ToolKind};
 use crate::effects::{Change, Write};
-use crate::gates::deletions::Deleted;
-use crate::gates::{CallContext, Context};
 use crate::ledger::undo::{Forecast, Proposed};
 use crate::ledger::{Owner, Ownership};
 use crate::sys::text::some_of;

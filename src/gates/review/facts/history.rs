@@ -1,6 +1,6 @@
 //! This turn's earlier actions, a line each.
 
-use crate::gates::Context;
+use crate::context::Context;
 use crate::journal::mask;
 use crate::session::action_history::{Action, Ending};
 

@@ -1,5 +1,5 @@
 //! What the guard establishes for the reviewer. Facts are in English, as the reviewer's
-//! instructions are. All of this blocks on the disk.
+//! instructions are.
 
 mod diff;
 mod documents;
@@ -21,9 +21,9 @@ pub(super) use targets::bodies as target_bodies;
 pub(super) use texts::{BUDGET as ACTION_BUDGET, Shown};
 
 use super::prompt::Named;
+use crate::context::{CallContext, Context};
 use crate::effects::Run;
-use crate::gates::targets::commands_in;
-use crate::gates::{CallContext, Context};
+use crate::effects::targets::commands_in;
 use crate::ledger::Ownership;
 use crate::sys::text::cut;
 use crate::workspace::disk;

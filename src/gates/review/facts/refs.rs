@@ -4,8 +4,8 @@
 use std::collections::BTreeMap;
 
 use super::repositories::list_commits;
+use crate::context::CallContext;
 use crate::effects::Run;
-use crate::gates::CallContext;
 use crate::ledger::Ownership;
 use crate::sys::text::{cut, some_of};
 use crate::workspace::git::refs::Refs;
@@ -21,7 +21,7 @@ const LOSING: &[&str] =
     &["branch", "tag", "update-ref", "reset", "checkout", "switch", "stash", "push", "worktree"];
 
 /// One repository, as the action's commands so far have left it.
-struct Outlook<'a> {
+struct PredictedRefs<'a> {
     cx: &'a CallContext,
     ownership: &'a Ownership<'a>,
     repo: Repo,
@@ -42,17 +42,19 @@ pub(super) fn describe(cx: &CallContext, ownership: &Ownership) -> Vec<String> {
     if !runs().any(|(subcommand, _)| LOSING.contains(&subcommand)) {
         return Vec::new();
     }
-    let mut outlooks = BTreeMap::new();
+    let mut predictions = BTreeMap::new();
     for (subcommand, run) in runs() {
         let repo = run.folder.as_ref().and_then(|folder| Repo::around(&disk::resolve(folder)));
         let Some(repo) = repo else { continue };
-        let outlook = outlooks.entry(repo.root.clone());
-        outlook.or_insert_with(|| Outlook::new(cx, ownership, repo)).follow(subcommand, run);
+        let prediction = predictions.entry(repo.root.clone());
+        prediction
+            .or_insert_with(|| PredictedRefs::new(cx, ownership, repo))
+            .follow(subcommand, run);
     }
-    outlooks.into_values().flat_map(Outlook::finish).collect()
+    predictions.into_values().flat_map(PredictedRefs::finish).collect()
 }
 
-impl<'a> Outlook<'a> {
+impl<'a> PredictedRefs<'a> {
     fn new(cx: &'a CallContext, ownership: &'a Ownership, repo: Repo) -> Self {
         let now = Refs::of(&repo, None);
         let (mut refs, branch) = (now.ids.clone(), repo.branch());

@@ -1,7 +1,7 @@
 //! The repositories that an action deletes, and how commits are described.
 
-use crate::gates::Context;
-use crate::gates::deletions::Deleted;
+use crate::context::Context;
+use crate::context::deletions::Deleted;
 use crate::sys::text::{cut, some_of};
 use crate::workspace::git::history::MAX_COMMITS;
 use crate::workspace::git::{BlobId, Objects};

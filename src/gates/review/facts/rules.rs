@@ -1,7 +1,7 @@
 //! The hard rules and critical paths that an action names, in any of its words, and the specs
 //! that it relies on.
 
-use crate::gates::CallContext;
+use crate::context::CallContext;
 use crate::gates::critical::inspect::agents_statements;
 use crate::gates::critical::protection::{Protection, touched};
 use crate::project::{Access, InForce, Matches};

@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::whose;
+use crate::context::CallContext;
 use crate::effects::Run;
-use crate::gates::CallContext;
 use crate::ledger::{Owner, Ownership};
 use crate::sys::text::some_of;
 use crate::workspace::git::status::{Untracked, differing};

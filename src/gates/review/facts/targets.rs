@@ -1,9 +1,9 @@
 //! The bodies of the npm scripts, make targets and just recipes that an action runs.
 
 use super::may_show;
-use crate::gates::CallContext;
+use crate::context::CallContext;
+use crate::effects::targets::Targets;
 use crate::gates::review::prompt::Named;
-use crate::gates::targets::Targets;
 use crate::ledger::Ownership;
 use crate::sys::text::cut;
 
@@ -12,7 +12,7 @@ const MAX_CHARS: usize = 3000;
 
 pub(in crate::gates::review) fn bodies(cx: &CallContext, ownership: &mut Ownership) -> Vec<Named> {
     let mut bodies: Vec<Named> = Vec::new();
-    for targets in Targets::of(cx, &cx.effects.runs) {
+    for targets in Targets::of(&cx.workspace, &cx.effects.runs) {
         let text = cut(&targets.bodies_in(&targets.text()), MAX_CHARS).into_owned();
         let is_new = !text.is_empty() && bodies.iter().all(|other| other.text != text);
         if is_new && bodies.len() < MAX_SHOWN && may_show(cx, ownership, &targets.file) {

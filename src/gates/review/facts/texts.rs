@@ -4,9 +4,9 @@ use serde_json::Value;
 
 use super::{may_show, within};
 use crate::check;
+use crate::context::CallContext;
 use crate::effects::host_tools::{self, ToolKind};
 use crate::effects::{Why, proposed_text};
-use crate::gates::CallContext;
 use crate::gates::review::prompt::Named;
 use crate::ledger::Ownership;
 use crate::workspace::disk;

@@ -1,0 +1,139 @@
+//! `/guard allow` and `/guard revoke`. Each gives the lines of its answer.
+
+use super::changes::followed_path;
+use super::command::{first_word, words};
+use crate::context::Context;
+use crate::effects::{Granted, is_known_program};
+use crate::grants::{Grant, Scope, lasting};
+use crate::journal::{Entry, Event};
+use crate::messages::{Text, grants as say, ledger};
+use crate::workspace::globs::{Globs, is_rooted};
+use crate::workspace::{disk, expand_home, path};
+
+const MAX_GRANTS: usize = 100;
+
+pub(super) fn list(cx: &Context) -> Vec<Text> {
+    let mut lines: Vec<_> =
+        cx.grants.scopes.iter().map(|one| say::allowed(one.describe())).collect();
+    for grant in lasting::all(cx) {
+        lines.push(grant.listed(cx));
+    }
+    lines
+}
+
+/// Gives what is allowed from now on.
+pub(super) fn allow(cx: &Context, typed: &str) -> Result<Vec<Text>, Text> {
+    if let ("always", rest) = (&*first_word(typed).0, first_word(typed).1) {
+        let ("run", line) = (&*first_word(rest).0, first_word(rest).1) else {
+            return Err(say::needs_run());
+        };
+        let command = command(cx, line)?;
+        let what = say::of_lasting(&command.line);
+        lasting::give(cx, command).map_err(say::not_stored)?;
+        return Ok(vec![record(cx, Event::Granted, what, None)]);
+    }
+    let (scopes, after_turn) = (read(cx, typed)?, cx.turn());
+    let is_kept = |grant: &Grant| grant.is_in_force(&cx.root) && !scopes.contains(&grant.scope);
+    cx.state.update(|state| {
+        let kept = state.grants.iter().filter(|grant| is_kept(grant)).cloned();
+        let given = scopes.iter().map(|scope| Grant { scope: scope.clone(), after_turn });
+        let grants: Vec<_> = kept.chain(given).collect();
+        if grants.len() > MAX_GRANTS {
+            return Err(say::too_many(MAX_GRANTS));
+        }
+        state.grants = grants;
+        Ok(())
+    })?;
+    Ok(scopes.iter().map(|one| record(cx, Event::Granted, one.describe(), Some(one))).collect())
+}
+
+/// With nothing typed, or `all`, it ends them all. Gives those that it ended.
+pub(super) fn revoke(cx: &Context, typed: &str) -> Result<Vec<Text>, Text> {
+    let is_all = matches!(&*typed.to_lowercase(), "" | "all");
+    let after =
+        |word: &str, typed| if first_word(typed).0 == word { first_word(typed).1 } else { typed };
+    let line = unquoted(after("run", after("always", typed)));
+    let named = read(cx, typed).unwrap_or_default();
+    let mut scopes = cx.grants.scopes.clone();
+    scopes.retain(|scope| match scope {
+        _ if is_all => true,
+        Scope::Run(granted) => granted.line == line,
+        Scope::Path(other) | Scope::Call(other) => named.contains(scope) || other == line,
+    });
+    cx.state.update(|state| state.grants.retain(|grant| !scopes.contains(&grant.scope)));
+    let mut ended: Vec<_> =
+        scopes.iter().map(|one| record(cx, Event::Revoked, one.describe(), Some(one))).collect();
+    for grant in lasting::all(cx).iter().filter(|one| is_all || one.command.line == line) {
+        grant.revoke(cx).map_err(say::not_stored)?;
+        ended.push(record(cx, Event::Revoked, say::of_lasting(&grant.command.line), None));
+    }
+    if ended.is_empty() && !is_all { Err(say::no_such(typed)) } else { Ok(ended) }
+}
+
+/// Gives `what` back.
+fn record(cx: &Context, event: Event, what: Text, scope: Option<&Scope>) -> Text {
+    let paths = match scope {
+        Some(Scope::Path(glob)) => vec![glob.clone()],
+        _ => Vec::new(),
+    };
+    cx.record(Entry { paths, reason: cx.say(&what), ..cx.plain_entry(event) });
+    what
+}
+
+fn command(cx: &Context, typed: &str) -> Result<Granted, Text> {
+    match unquoted(typed) {
+        "" | "..." => Err(say::needs_command()),
+        line => Ok(Granted { line: line.to_owned(), folder: cx.workspace.absolute(&cx.place.cwd) }),
+    }
+}
+
+fn read(cx: &Context, typed: &str) -> Result<Vec<Scope>, Text> {
+    let (kind, rest) = first_word(typed);
+    match kind.as_str() {
+        "run" => Ok(vec![Scope::Run(command(cx, rest)?)]),
+        "call" if Scope::is_fingerprint(rest) => Ok(vec![Scope::Call(rest.to_lowercase())]),
+        "call" => Err(say::needs_fingerprint()),
+        _ if kind.starts_with('-') || kind == "help" => Err(say::usage()),
+        _ => Ok(paths(cx, typed)?.into_iter().map(Scope::Path).collect()),
+    }
+}
+
+/// A sentence or a command must not pass for a list of files.
+fn paths(cx: &Context, typed: &str) -> Result<Vec<String>, Text> {
+    let is_known = |name: &str| {
+        let was_named = |entry: &Entry| entry.paths.iter().any(|path| path == name);
+        disk::exists(&cx.workspace.absolute(name))
+            || cx.state.read(|state| state.history.decisions.iter().any(|entry| was_named(entry)))
+    };
+    let (words, mut globs) = (words(cx, typed)?, Vec::new());
+    for word in &words {
+        let mut name = word.trim_matches(['`', ',']).to_owned();
+        if is_rooted(&name) || path::is_windows(&name) {
+            let file = followed_path(cx, &cx.workspace.root, &expand_home(&name))?;
+            name = cx
+                .project
+                .name_of(&file)
+                .ok_or_else(|| ledger::outside_workspace(word))?
+                .to_string();
+        }
+        let is_program = || is_known_program(&name) || which::which(&name).is_ok();
+        let is_bare = !name.contains(['/', '.', '*', ',']);
+        let is_quoted = typed.contains(&format!("'{name}'"));
+        if is_known(&name) || (is_quoted && !is_bare) {
+            globs.extend_from_slice(Globs::one_each(&[name])?.patterns());
+        } else if is_bare && (words.len() > 1 || is_program()) {
+            return Err(say::not_a_path(name, typed));
+        } else {
+            globs.extend_from_slice(Globs::new(&[name])?.patterns());
+        }
+    }
+    Ok(globs)
+}
+
+/// People put quotes round a whole command.
+fn unquoted(command: &str) -> &str {
+    let within = |quote: char| {
+        command.strip_prefix(quote)?.strip_suffix(quote).filter(|inner| !inner.contains(quote))
+    };
+    ['`', '"', '\''].into_iter().find_map(within).unwrap_or(command).trim()
+}

@@ -1,0 +1,98 @@
+//! `strict_undo`: the model takes back its own changes of this turn.
+
+use serde::Serialize;
+
+use super::{changes, take_back};
+use crate::context::CallContext;
+use crate::engine::notices;
+use crate::gates::Notice;
+use crate::journal::Event;
+use crate::ledger::change::Undoing;
+use crate::ledger::undo::{Request, SessionFilter, Undone, Who};
+use crate::ledger::{FileChange, Record};
+use crate::messages::{Text, host, ledger as say};
+use crate::session::problems::ProblemKind;
+use crate::sys::host::warn;
+
+/// Lines about single files in one answer.
+const MAX_NOTES: usize = 50;
+
+#[derive(Serialize)]
+pub(super) struct UndoReply {
+    /// All that was asked for has been taken back.
+    ok: bool,
+    summary: String,
+    notes: Vec<String>,
+}
+
+pub(super) fn run(cx: &CallContext) -> UndoReply {
+    let (undone, notes) = match undo(cx) {
+        Ok(undone) => undone,
+        Err(why) => return UndoReply { ok: false, summary: cx.say(&why), notes: Vec::new() },
+    };
+    let mut lines =
+        take_back::lines(cx, &undone, &notes, false).into_iter().map(|line| cx.say(&line));
+    let summary = lines.next().unwrap_or_default();
+    let mut notes: Vec<_> = lines.take(MAX_NOTES).collect();
+    if !undone.changed.is_empty() {
+        notes.push(cx.say(&say::read_again()));
+        show_person(cx, &undone);
+    }
+    UndoReply { ok: undone.left.is_empty(), summary, notes }
+}
+
+fn undo(cx: &CallContext) -> Result<(Undone, Vec<Text>), Text> {
+    if cx.is_remote() {
+        return Err(host::remote());
+    }
+    let given = |key| cx.call.text(key).map(str::trim).filter(|text| !text.is_empty());
+    let cwd = cx.workspace.absolute(&cx.place.cwd);
+    let path = given("path").map(|typed| changes::followed_path(cx, &cwd, typed)).transpose()?;
+    let _turn = cx.services.ledger.wait_for_other_undos()?;
+    let (timeline, own) = (changes::timeline(cx, &SessionFilter::All), cx.call_info());
+    let of_turn = || timeline.records.iter().filter(|record| record.call.shares_turn_with(&own));
+    let is_meant = |record: &&Record| {
+        let is_open = |change: &FileChange| {
+            (change.goes_back_by_default() || record.moved_head)
+                && timeline.stands(record, &change.path)
+                && path.as_ref().is_none_or(|path| path.holds(&record.workspace.join(&change.path)))
+        };
+        // An undo is reversed only when it is named.
+        given("call").map_or(!record.is_undo(), |id| record.call.id == id)
+            && record.files.iter().any(is_open)
+    };
+    let call = &of_turn().rfind(is_meant).ok_or_else(say::nothing_of_yours)?.call.id;
+    let records: Vec<_> = of_turn().filter(|record| record.call.id == *call).collect();
+    if records.iter().any(|record| record.moved_head) {
+        return Err(say::head_was_moved(call));
+    }
+    let mut paths = Vec::from_iter(path);
+    if paths.is_empty() {
+        // The reviewer's notice named these. The call's other changes may be the person's.
+        let off_goal = cx.problems(ProblemKind::OffGoal).into_iter();
+        paths
+            .extend(off_goal.filter(|problem| problem.record == *call).map(|problem| problem.path));
+    }
+    let is_reversal = paths.is_empty() && records.iter().any(|record| record.is_undo());
+    let undoing = Undoing {
+        reverses: Vec::from_iter(is_reversal.then(|| call.clone())),
+        ..Undoing::default()
+    };
+    let request = Request { records, paths, undoing, who: Who::Agent, is_all_or_nothing: false };
+    let undone = cx.services.ledger.take_back(&timeline, &request, Some(&own), &cx.config.ledger);
+    // What this did to a rule file is the agent's doing too.
+    cx.services.projects.scan(&cx.workspace.project, &|_| true);
+    let undone = undone?;
+    let notes = take_back::notes(cx, &request.records, &undone);
+    Ok((undone, notes))
+}
+
+/// In the conversation, the panel and the log; and on stderr, which is all that headless has.
+fn show_person(cx: &CallContext, undone: &Undone) {
+    let done = say::agent_undid(take_back::names(cx, undone));
+    let reverse = |command| Text::lines([done.clone(), say::how_to_reverse(command, &cx.call.id)]);
+    warn(&reverse("dsh-strict-guard undo").for_terminal());
+    let notice = Notice::new(Event::Undo, reverse("/guard undo"))
+        .about(undone.changed.iter().map(|(file, _)| cx.workspace.label(file)));
+    notices::postpone(cx, vec![notices::word(cx, cx.entry(Event::Undo), notice)]);
+}

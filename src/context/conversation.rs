@@ -1,0 +1,169 @@
+//! One conversation, with all that a gate may know of it between calls.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::{Config, Services, State};
+use crate::check::lean::{Checked, Setting};
+use crate::grants::Grants;
+use crate::journal::{Entry, Event, Work, mask};
+use crate::ledger::FileChange;
+use crate::messages::{Language, Text};
+use crate::project::Project;
+use crate::session::Session;
+use crate::session::conversation::MessageKind;
+use crate::session::problems::{OpenedAt, Problem, ProblemKind, Recheck};
+use crate::session::stored::Stored;
+use crate::sys::call::Place;
+use crate::sys::host::warn;
+use crate::sys::text::{cut, digest, squeeze};
+use crate::workspace::git::BlobId;
+use crate::workspace::{RealPath, Workspace, disk};
+
+const MAX_MESSAGE_CHARS: usize = 80;
+
+#[derive(Clone)]
+pub(crate) struct Context {
+    pub services: Arc<Services>,
+    pub config: Arc<Config>,
+    pub place: Place,
+    pub workspace: Workspace,
+    pub project: Project,
+    pub session: Session,
+    /// The same as `session`, unless that is a subagent.
+    pub root: Session,
+    /// The root session's.
+    pub state: Arc<Stored<State>>,
+    pub grants: Grants,
+}
+
+impl Context {
+    pub(crate) fn language(&self) -> Language {
+        self.root.with(|root| root.conversation.language)
+    }
+
+    /// In the person's language.
+    pub(crate) fn say(&self, text: &Text) -> String {
+        self.services.host_gaps.with_command_name(text.say(self.language()))
+    }
+
+    /// Counts the times that the person has spoken.
+    pub(crate) fn revision(&self) -> u64 {
+        self.root.with(|root| root.conversation.revision)
+    }
+
+    pub(crate) fn turn(&self) -> u64 {
+        self.root.with(|root| root.turn())
+    }
+
+    /// The start of the person's latest message, masked.
+    pub(crate) fn message(&self) -> String {
+        self.root.with(|root| {
+            let said = root.conversation.said().filter(|said| said.kind == MessageKind::Message);
+            let words = said.last().map_or("", |said| &said.person);
+            cut(&mask(&squeeze(&cut(words, 400))), MAX_MESSAGE_CHARS).into_owned()
+        })
+    }
+
+    pub(crate) fn now(&self) -> OpenedAt {
+        OpenedAt { turn: self.turn(), revision: self.revision() }
+    }
+
+    /// Whether this is the first time in the conversation that `parts` are to be said.
+    pub(crate) fn is_news(&self, parts: &[&str]) -> bool {
+        let key = digest(parts);
+        let was_told = self.state.read(|state| state.told.contains(&key));
+        if !was_told {
+            self.state.update(|state| state.told.put(key, true));
+        }
+        !was_told
+    }
+
+    /// The same, for the first time in this turn.
+    pub(crate) fn is_news_this_turn(&self, parts: &[&str]) -> bool {
+        self.is_news(&[&[self.turn().to_string().as_str()], parts].concat())
+    }
+
+    /// Tells the person, on stderr and in the journal, and says whether this was the first time.
+    pub(crate) fn warn_once(&self, text: &Text) -> bool {
+        let is_news = self.is_news(&[text.english()]);
+        if is_news {
+            warn(&text.for_terminal());
+            self.record(Entry { reason: self.say(text), ..self.plain_entry(Event::Warning) });
+        }
+        is_news
+    }
+
+    pub(crate) fn count(&self, work: Work) {
+        self.state.update_lazily(|state| state.history.count(work));
+    }
+
+    /// An entry about no call.
+    pub(crate) fn plain_entry(&self, event: Event) -> Entry {
+        Entry { session: self.place.session.clone(), ..Entry::now(event) }
+    }
+
+    /// The one way into the counters, the panel and the audit log.
+    pub(crate) fn record(&self, entry: Entry) {
+        let entry = Arc::new(entry);
+        self.state.update_lazily(|state| state.history.add(&entry));
+        if self.config.log_allows || !matches!(entry.event, Event::Skip | Event::Allow) {
+            self.services.log.append(entry);
+        }
+    }
+
+    pub(crate) fn problems(&self, kind: ProblemKind) -> Vec<Problem> {
+        self.state.read(|state| state.problems.of(kind))
+    }
+
+    /// Stores what a check has made of `problem`. One that is found open belongs to this turn.
+    pub(crate) fn settle(&self, problem: &Problem, found: &Recheck) {
+        let now = self.now();
+        match found {
+            Recheck::Fixed => self.state.update_lazily(|s| s.problems.replace(problem, None)),
+            Recheck::Open(_) => self.state.update_lazily(|s| s.problems.confirm(problem, now)),
+            Recheck::Unknown(_) => {}
+        }
+    }
+
+    /// `None` if there is no such file.
+    pub(crate) fn content_of(&self, file: &str) -> Option<BlobId> {
+        let bytes = disk::head(file, self.config.ledger.max_file_bytes as usize);
+        bytes.ok().map(|bytes| BlobId::of(&bytes))
+    }
+
+    /// Whether the content of a changed file must reach no model, log or panel.
+    pub(crate) fn is_secret(&self, change: &FileChange) -> bool {
+        self.is_secret_in(&self.workspace.real, change)
+    }
+
+    /// The same, for a change that is recorded under `root`.
+    pub(crate) fn is_secret_in(&self, root: &RealPath, change: &FileChange) -> bool {
+        change.ignored || self.project.hides(&root.join(&change.path))
+    }
+
+    /// The session's files are on another machine, so this disk says nothing of them.
+    pub(crate) fn is_remote(&self) -> bool {
+        self.place.remote
+    }
+
+    /// The folder that the session started in, from which the ledger finds all its records.
+    pub(crate) fn started_in(&self) -> RealPath {
+        Workspace::new(&self.place.workspace).real
+    }
+
+    pub(crate) fn lean_setting(&self, timeout: Duration) -> Setting<'_> {
+        Setting {
+            children: &self.services.children,
+            host: &*self.services.host,
+            config: &self.config.lean,
+            session: &self.place.session,
+            root: &self.workspace.root,
+            timeout,
+        }
+    }
+
+    pub(crate) async fn check_spec(&self, spec: &str, timeout: Duration) -> Checked {
+        self.services.lean.check(&self.lean_setting(timeout), spec).await
+    }
+}

@@ -1,0 +1,187 @@
+//! The repositories and the great folders that a call deletes. The review is told of them, and the
+//! worst go to the person.
+
+use std::collections::BTreeSet;
+
+use super::{CallContext, Context};
+use crate::effects::Write;
+use crate::ledger::{CLOCK_TICK, Changes};
+use crate::workspace::git::refs::Refs;
+use crate::workspace::git::{BlobId, Objects, Repo};
+use crate::workspace::walk::{Enter, Kind, Walk, WalkEntry};
+use crate::workspace::{Reach, RealPath, disk, path, user_home};
+
+/// The folder entries that are searched for repositories, for one call.
+const MAX_SEARCHED: usize = 100_000;
+/// The folders in which a call may have made a repository.
+const MAX_CANDIDATES: usize = 64;
+
+pub(crate) enum GreatFolder {
+    Root,
+    Home,
+    AboveWorkspace,
+}
+
+/// What exists only in one repository.
+pub(crate) struct OnlyCopy {
+    pub commits: Vec<BlobId>,
+    pub stashes: usize,
+}
+
+/// The folders that `writes` delete with all that they hold.
+fn folders(cx: &Context, writes: &[Write]) -> Vec<RealPath> {
+    let mut folders = Vec::new();
+    for Write { target, .. } in writes.iter().filter(|write| write.deletes()) {
+        let paths = match &target.set {
+            _ if target.reach != Reach::Tree => continue,
+            Some(set) => set.paths(&cx.workspace, None, Reach::Tree).unwrap_or_default(),
+            None if target.glob => {
+                disk::expand(&target.path, cx.workspace.folds_case()).unwrap_or_default()
+            }
+            None => vec![target.typed.clone().unwrap_or_else(|| target.path.clone())],
+        };
+        // Deleting a link leaves what it leads to.
+        let is_folder = |path: &&String| disk::is_dir(path) && !path::to_native(path).is_symlink();
+        folders.extend(paths.iter().filter(is_folder).map(|path| disk::resolve(path)));
+    }
+    folders
+}
+
+/// The first of these that is deleted or emptied, with its path.
+pub(crate) fn great_folder(cx: &Context, writes: &[Write]) -> Option<(GreatFolder, String)> {
+    let home = disk::resolve(&user_home());
+    let is_whole = |write: &&Write| {
+        write.deletes() && write.target.reach == Reach::Tree && write.target.set.is_none()
+    };
+    writes.iter().filter(is_whole).find_map(|Write { target, .. }| {
+        let is_emptied = target.glob && path::name(&target.path) == "*";
+        let typed = if is_emptied { path::parent(&target.path)? } else { &target.path };
+        if !is_emptied && path::to_native(typed).is_symlink() {
+            return None;
+        }
+        let folder = disk::resolve(typed);
+        let kind = match () {
+            () if path::parent(&folder).is_none() => GreatFolder::Root,
+            () if folder.holds(&home) => GreatFolder::Home,
+            () if folder.holds(&cx.workspace.real) && folder != cx.workspace.real => {
+                GreatFolder::AboveWorkspace
+            }
+            () => return None,
+        };
+        Some((kind, typed.to_owned()))
+    })
+}
+
+/// What `writes` delete of git's.
+#[derive(Default)]
+pub(crate) struct Deleted {
+    pub repositories: Vec<Repo>,
+    /// Linked worktrees and submodules, whose commits are stored elsewhere.
+    pub work_trees: Vec<Repo>,
+    /// There was too much to search, so there may be more.
+    pub is_incomplete: bool,
+}
+
+impl Deleted {
+    pub(crate) fn by(cx: &Context, writes: &[Write]) -> Self {
+        let (mut deleted, mut left) = (Self::default(), MAX_SEARCHED);
+        let folders = if cx.is_remote() { Vec::new() } else { folders(cx, writes) };
+        let mut marks = BTreeSet::new();
+        for folder in &folders {
+            // A repository is lost with its objects or its refs too.
+            if matches!(path::name(folder), "objects" | "refs") {
+                marks.extend(folder.ancestors().nth(1).map(String::from));
+            }
+            let visit = |entry: &WalkEntry| {
+                left = left.saturating_sub(1);
+                let name = path::name(&entry.path);
+                if name == ".git" || (entry.kind == Kind::Folder && name.ends_with(".git")) {
+                    marks.insert(entry.path.clone());
+                }
+                if left == 0 { Enter::No } else { Enter::Usually }
+            };
+            deleted.is_incomplete |= Walk::default().run(folder, visit).is_err() || left == 0;
+        }
+        for mark in marks {
+            let linked = || Repo::at(&disk::resolve(path::parent(&mark)?));
+            if disk::is_dir(&mark) {
+                deleted.repositories.extend(Repo::stored_in(&disk::resolve(&mark)));
+            } else {
+                deleted.work_trees.extend(linked());
+            }
+        }
+        deleted
+    }
+
+    /// What `repo` holds and neither a remote nor the workspace's repository does. `None` if its
+    /// history cannot be read.
+    pub(crate) fn only_in(&self, cx: &Context, repo: &Repo) -> Option<OnlyCopy> {
+        let refs = repo.is_readable().then(|| Refs::of(repo, None))?;
+        let under = |prefix: &'static str| {
+            refs.ids.iter().filter(move |(name, _)| name.starts_with(prefix)).map(|(_, id)| *id)
+        };
+        let elsewhere: Vec<_> = under("refs/remotes/").chain(repo.fetched()).collect();
+        let mut tips: Vec<_> =
+            repo.commit_of("HEAD").into_iter().chain(under("refs/heads/")).collect();
+        // A clone brings tags, and git does not record which.
+        tips.extend(under("refs/tags/").filter(|_| elsewhere.is_empty()));
+        let mut commits = repo.commits_only_in(&Objects::of(repo), &tips, &elsewhere)?;
+        let mut stashes = refs.stashes.clone();
+        let stays =
+            |own: &Repo| self.repositories.iter().all(|one| one.common_dir != own.common_dir);
+        if let Some(own) = Repo::around(&cx.workspace.real).filter(stays) {
+            let size_of = Objects::of(&own).sizes();
+            commits.retain(|id| size_of(*id).is_none());
+            stashes.retain(|id| size_of(*id).is_none());
+        }
+        Some(OnlyCopy { commits, stashes: stashes.len() })
+    }
+}
+
+/// Tells a repository from a later one in the same place.
+fn identity(repo: &Repo) -> Option<(String, i64)> {
+    let born = disk::born(&repo.common_dir)?;
+    Some((format!("{born} {}", &*repo.common_dir), born))
+}
+
+impl Context {
+    pub(crate) fn has_made_repository(&self, repo: &Repo) -> bool {
+        identity(repo).is_some_and(|(key, _)| self.state.read(|state| state.made.contains(&key)))
+    }
+
+    pub(crate) fn has_made_stash(&self, id: BlobId) -> bool {
+        self.state.read(|state| state.made.contains(&id.to_string()))
+    }
+}
+
+/// Remembers the repositories and the stash that a call has made.
+pub(crate) fn note_made(cx: &CallContext, started: jiff::Timestamp, changes: &Changes) {
+    let effects = &cx.effects;
+    // A move to another disk makes a new folder for an old repository.
+    if !effects.may_write_more || effects.writes.iter().any(|write| write.moved.is_some()) {
+        return;
+    }
+    let kept = effects.writes.iter().filter(|write| !write.deletes());
+    let named = kept.map(|write| &write.target).chain(&effects.mentions);
+    let places = effects.runs.iter().filter_map(|run| run.folder.clone());
+    let added = changes.files.iter().filter(|change| change.before.is_none());
+    let around = added.flat_map(|change| change.path.parents());
+    let mut folders: Vec<_> = places.chain(named.map(|target| target.path.clone())).collect();
+    folders.extend(around.map(|name| cx.workspace.file(&name)).collect::<BTreeSet<_>>());
+    folders.dedup();
+    let is_new = |born| born >= disk::nanoseconds(started.into()) - CLOCK_TICK;
+    let repos = folders.iter().take(MAX_CANDIDATES).filter_map(|folder| {
+        let folder = disk::resolve(folder);
+        identity(&Repo::at(&folder).or_else(|| Repo::stored_in(&folder))?)
+    });
+    let mut made: Vec<_> = repos.filter(|(_, born)| is_new(*born)).map(|(key, _)| key).collect();
+    let stashes = effects.runs.iter().filter(|run| run.git_subcommand() == Some("stash"));
+    made.extend(stashes.filter_map(|run| {
+        let repo = Repo::around(&disk::resolve(run.folder.as_ref()?))?;
+        let id = repo.commit_of("refs/stash")?;
+        (Objects::of(&repo).commit(id)?.time >= started.as_second()).then(|| id.to_string())
+    }));
+    for key in made {
+        cx.state.update(|state| state.made.put(key, true));
+    }
+}

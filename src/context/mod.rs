@@ -1,0 +1,21 @@
+//! What the gates know: a conversation, a call in it, and the facts that several gates share.
+
+mod acceptance;
+mod call;
+pub(crate) mod checks;
+mod config;
+#[cfg(test)]
+mod config_tests;
+mod conversation;
+pub(crate) mod deletions;
+mod generated;
+mod notes;
+mod services;
+mod state;
+
+pub(crate) use acceptance::Acceptance;
+pub(crate) use call::CallContext;
+pub(crate) use config::Config;
+pub(crate) use conversation::Context;
+pub(crate) use services::Services;
+pub(crate) use state::{Rounds, State};
