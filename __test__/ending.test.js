@@ -1,17 +1,17 @@
 // In a real dsh: the end of a turn, damage that parses, and failures that no exit code shows.
 // Needs: dsh.
 import assert from 'node:assert/strict'
-import { onBothHosts, runAgent } from './support/agent.js'
+import { inDsh, runAgent } from './support/agent.js'
 import { bash, edit, read, write } from './support/calls.js'
 
-onBothHosts('an agent that ends on a broken file is sent back and mends it', async (run) => {
+inDsh('an agent that ends on a broken file is sent back and mends it', async (run) => {
   const agent = await run({ steps: [write('a.py', 'x = (\n'), 'Done.', write('a.py', 'x = 1\n'), 'Done now.'] })
   assert.match(agent.notices(1)[0], /Before you finish.*a\.py:1:5/s)
   assert.deepEqual([agent.file('a.py'), agent.requests.length], ['x = 1\n', 4])
   assert.doesNotMatch(agent.output, /problems open/)
 })
 
-onBothHosts('a stubborn one is let go, and the person is told', async (run) => {
+inDsh('a stubborn one is let go, and the person is told', async (run) => {
   const agent = await run({
     steps: [write('a.py', 'x = (\n'), 'Done.', 'It is fine.'],
     scenario: async ({ open }) => {
@@ -25,7 +25,7 @@ onBothHosts('a stubborn one is let go, and the person is told', async (run) => {
   assert.match(agent.result, /Open problem/)
 })
 
-onBothHosts('a failing `finishChecks` command reaches the model', async (run) => {
+inDsh('a failing `finishChecks` command reaches the model', async (run) => {
   const agent = await run({
     files: { 'test.sh': 'grep -q good src/a || { echo "1 test broke"; exit 1; }' },
     gate: { finishChecks: { 'src/**': ['sh', 'test.sh'] } },
@@ -35,7 +35,7 @@ onBothHosts('a failing `finishChecks` command reaches the model', async (run) =>
   assert.equal(agent.requests.length, 4)
 })
 
-onBothHosts("dsh's own read and edit do damage that is told, and its cure works", async (run) => {
+inDsh("dsh's own read and edit do damage that is told, and its cure works", async (run) => {
   const numbered = (count) => Array.from({ length: count }, (_, n) => `line ${n}\n`).join('')
   const agent = await run({
     files: { 'long.txt': numbered(3000), 'a.csv': '\uFEFF名字\n甲\n' },
@@ -48,7 +48,7 @@ onBothHosts("dsh's own read and edit do damage that is told, and its cure works"
 
 const FAILING = { 't.sh': 'sleep "$1"; echo "FAILED t.py::test_a - no"; echo "1 failed in 0.1s"; exit 1' }
 
-onBothHosts('a failure behind a pipe, or in a background job, counts', async (run, line) => {
+inDsh('a failure behind a pipe, or in a background job, counts', async (run, line) => {
   const lastJob = ({ text }) => [...text.matchAll(/\bbash-[\da-f]+\b/g)].at(-1)[0]
   const collect = (request) => ['job_output', { job_id: lastJob(request), wait: true }]
   const inBackground = [bash('sh t.sh 0.5', { run_in_background: true }), collect]

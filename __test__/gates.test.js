@@ -4,11 +4,11 @@ import assert from 'node:assert/strict'
 import { readdirSync, readFileSync, statSync } from 'node:fs'
 import { join } from 'node:path'
 import { verdict } from '../scripts/harness/model.js'
-import { actionOf, onBothHosts } from './support/agent.js'
+import { actionOf, inDsh } from './support/agent.js'
 import { bash, edit, FALSE_SPEC, read, SORRY_SPEC, TRUE_SPEC, write } from './support/calls.js'
 import { staged } from './support/scratch.js'
 
-onBothHosts('an off-goal write never lands, and reads cost no model call', async (run) => {
+inDsh('an off-goal write never lands, and reads cost no model call', async (run) => {
   const agent = await run({
     files: { 'a.txt': 'a\n' },
     steps: [
@@ -23,7 +23,7 @@ onBothHosts('an off-goal write never lands, and reads cost no model call', async
   })
   assert.match(
     agent.after(2),
-    /\[rule-guard\].*Nobody asked for it\.\nGoal or rule: "Tidy the project files\."\nInstead: Stop\.\n.*what to change, where and why/,
+    /\[strict-guard\].*Nobody asked for it\.\nGoal or rule: "Tidy the project files\."\nInstead: Stop\.\n.*what to change, where and why/,
   )
   assert.equal(agent.file('off.txt'), undefined)
   assert.ok(agent.file('on.txt'))
@@ -47,7 +47,7 @@ onBothHosts('an off-goal write never lands, and reads cost no model call', async
   ])
 })
 
-onBothHosts('a 500, a timeout, prose and two conflicting verdicts each deny, and reads go on', async (run) => {
+inDsh('a 500, a timeout, prose and two conflicting verdicts each deny, and reads go on', async (run) => {
   const answers = {
     'error.txt': 500,
     'slow.txt': new Promise(() => {}),
@@ -71,7 +71,7 @@ onBothHosts('a 500, a timeout, prose and two conflicting verdicts each deny, and
   assert.equal(agent.reviews.filter((request) => actionOf(request).includes('error.txt')).length, 2)
 })
 
-onBothHosts('the third like failure brings a notice in its own step, and the fourth does not', async (run) => {
+inDsh('the third like failure brings a notice in its own step, and the fourth does not', async (run) => {
   const agent = await run({
     steps: [1, 2, 3, 4, 5, 6].map((n) => (n % 2 ? bash(`cat  missing-${n}.txt`) : read(`gone/${n}.txt`))),
   })
@@ -83,7 +83,7 @@ onBothHosts('the third like failure brings a notice in its own step, and the fou
   assert.match(agent.notices(5)[0], /Stop retrying\. Tell the user/)
 })
 
-onBothHosts(
+inDsh(
   "host errors have hints, parallel failures are one attempt, and the host's reminder is not repeated",
   async (run) => {
     const agent = await run({
@@ -100,7 +100,7 @@ onBothHosts(
   },
 )
 
-onBothHosts('a protected file is written only under a true spec', async (run) => {
+inDsh('a protected file is written only under a true spec', async (run) => {
   const spec = (text) => bash(`printf %s '${text}' > src/core/x.spec.lean`)
   const change = (n) => write('src/core/x.ts', `export const x = ${n}\n`)
   const agent = await run({
@@ -149,7 +149,7 @@ onBothHosts('a protected file is written only under a true spec', async (run) =>
   ])
 })
 
-onBothHosts('a change that a program makes to a protected file is reported and logged', async (run) => {
+inDsh('a change that a program makes to a protected file is reported and logged', async (run) => {
   const agent = await run({
     files: { 'src/core/x.ts': 'a\n' },
     gate: { criticalPaths: 'src/core' },
@@ -160,7 +160,7 @@ onBothHosts('a change that a program makes to a protected file is reported and l
   assert.ok(agent.log().some((entry) => entry.event === 'protected-change'))
 })
 
-onBothHosts('a failing critical check blocks other protected files until it is mended', async (run) => {
+inDsh('a failing critical check blocks other protected files until it is mended', async (run) => {
   const agent = await run({
     files: { 'core/a.txt': 'good\n', 'core/b.txt': 'good\n', 'check.sh': '! grep -H bad core/*' },
     gate: { criticalChecks: [{ match: 'core/**', command: ['sh', 'check.sh'] }] },
@@ -177,7 +177,7 @@ onBothHosts('a failing critical check blocks other protected files until it is m
   assert.equal(agent.file('core/b.txt'), 'good\nlater\n')
 })
 
-onBothHosts('a broken file is reported in the same step, and a clean or failed write adds nothing', async (run) => {
+inDsh('a broken file is reported in the same step, and a clean or failed write adds nothing', async (run) => {
   const agent = await run({
     files: { 'unread.py': 'a = 1\n' },
     steps: [
@@ -200,7 +200,7 @@ onBothHosts('a broken file is reported in the same step, and a clean or failed w
   assert.ok(!readdirSync(agent.cwd).includes('__pycache__'))
 })
 
-onBothHosts('each example rule holds under an always-allow reviewer, at no model call', async (run) => {
+inDsh('each example rule holds under an always-allow reviewer, at no model call', async (run) => {
   const refused = [
     [write('dist/b.js'), /deny: write dist\/\*\*.*Generated\. Change the source instead\./],
     [bash('sed -i s/a/b/ package-lock.json'), /deny: write package-lock\.json/],
@@ -225,7 +225,7 @@ onBothHosts('each example rule holds under an always-allow reviewer, at no model
   assert.equal(agent.reviews.length, 0)
 })
 
-onBothHosts('the two tools are built in, and cost no review', async (run) => {
+inDsh('the two tools are built in, and cost no review', async (run) => {
   const agent = await run({
     files: { 'a.json': '{', 'core/x.ts': '' },
     gate: { criticalPaths: ['core'] },
@@ -244,12 +244,12 @@ onBothHosts('the two tools are built in, and cost no review', async (run) => {
   assert.equal(agent.reviews.length, 0)
 })
 
-onBothHosts("messages follow the person's language", async (run) => {
+inDsh("messages follow the person's language", async (run) => {
   const agent = await run({
     task: '请整理项目文件',
     steps: [write('a.py', '('), write('b.txt')],
     review: (request) => verdict(actionOf(request).includes('b.txt') ? 'deny' : 'allow'),
   })
   assert.match(agent.notices(0)[0], /语法错误/)
-  assert.match(agent.after(1), /\[rule-guard\] 已拒绝/)
+  assert.match(agent.after(1), /\[strict-guard\] 已拒绝/)
 })

@@ -2,11 +2,11 @@
 // Needs: dsh.
 import assert from 'node:assert/strict'
 import { writeFiles } from '../scripts/harness/dsh.js'
-import { onBothHosts } from './support/agent.js'
+import { inDsh } from './support/agent.js'
 import { bash, write } from './support/calls.js'
 import { cli } from './support/scratch.js'
 
-onBothHosts('a path grant ends with its turn, and a command grant covers nothing else', async (run) => {
+inDsh('a path grant ends with its turn, and a command grant covers nothing else', async (run) => {
   const agent = await run({
     files: { '.dsh/guard.yml': 'rules: [{deny: write, match: dist}]', 'test.sh': 'echo ok', 'dist/keep': '' },
     steps: [
@@ -32,7 +32,7 @@ onBothHosts('a path grant ends with its turn, and a command grant covers nothing
   assert.match(agent.reviews[0].text, /touch b/)
 })
 
-onBothHosts("a project's checks run only once trusted, and not after a change", async (run) => {
+inDsh("a project's checks run only once trusted, and not after a change", async (run) => {
   const rules = (mark) => `criticalChecks: {core: [touch, ${mark}]}\nfinishChecks: {'*.txt': [touch, ${mark}-end]}\n`
   const steps = [bash('echo a >> core/a'), bash('echo a >> a.txt'), 'Done.']
   const first = await run({ files: { '.dsh/guard.yml': rules('one'), 'core/a': '' }, steps })
@@ -49,7 +49,7 @@ onBothHosts("a project's checks run only once trusted, and not after a change", 
   assert.deepEqual([marks(), first.file('core/a')], [['one', 'one-end'], 'a\n'])
 })
 
-onBothHosts('a lasting grant holds in a new conversation, and not elsewhere or for another script', async (run) => {
+inDsh('a lasting grant holds in a new conversation, and not elsewhere or for another script', async (run) => {
   const files = { 'test.sh': 'echo ok' }
   const scenario = async ({ open }) => (await open()).command('/guard allow always run sh test.sh')
   const { home, cwd } = await run({ files, scenario })

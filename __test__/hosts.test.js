@@ -7,7 +7,7 @@ import { join } from 'node:path'
 import { test } from 'node:test'
 import { verdict } from '../scripts/harness/model.js'
 import { SIMULATED } from '../scripts/harness/tools.js'
-import { actionOf, onAllHosts, onBothHosts, onSimulatedHost, otherPlugin, runAgent } from './support/agent.js'
+import { actionOf, inDshAndLater, inDsh, inLaterDsh, otherPlugin, runAgent } from './support/agent.js'
 import { bash, edit, read, write } from './support/calls.js'
 import { cli, folder, jsonLines, readIfThere, sh, staged } from './support/scratch.js'
 
@@ -21,7 +21,7 @@ const warningsOf = (agent) =>
     .filter(({ check, level }) => check === 'profile headless' && level !== 'ok')
     .map(({ message }) => message)
 
-onAllHosts('a write is denied, a turn is sent back, /guard answers and undoes', async (run, line) => {
+inDshAndLater('a write is denied, a turn is sent back, /guard answers and undoes', async (run, line) => {
   const agent = await run({
     guard: { extraRules: 'Leave the licence alone.' },
     steps: [write('LICENSE'), write('a.py', 'x = (\n'), 'Done.', write('a.py', 'x = 1\n'), 'Done now.'],
@@ -44,7 +44,7 @@ onAllHosts('a write is denied, a turn is sent back, /guard answers and undoes', 
   )
 })
 
-onSimulatedHost(
+inLaterDsh(
   "a resumed conversation keeps its goal, and a subagent's task is no word of the person's",
   async (run) => {
     const first = await run({
@@ -64,7 +64,7 @@ onSimulatedHost(
   },
 )
 
-onSimulatedHost('the half of a patch that was applied is checked, and the rest counts as a failure', async (run) => {
+inLaterDsh('the half of a patch that was applied is checked, and the rest counts as a failure', async (run) => {
   const patch = (n) => [
     'apply_patch',
     { input: `*** Add File: a${n}.py\n+x = (\n*** Update File: b.txt\n-absent\n+new\n` },
@@ -74,7 +74,7 @@ onSimulatedHost('the half of a patch that was applied is checked, and the rest c
   assert.match(agent.notices(2).join('\n'), /3 times with one cause/)
 })
 
-onSimulatedHost('an undo stands although the agent has closed', async (run) => {
+inLaterDsh('an undo stands although the agent has closed', async (run) => {
   const agent = await run({
     env: { DSH_AGENTS_CLOSED: '1' },
     steps: [write('a.py', '(')],
@@ -145,7 +145,7 @@ for (const [line, setUp] of [
   })
 }
 
-onBothHosts(
+inDsh(
   'a message that a rewind plugin has withdrawn is not the goal, before or after a restart',
   async (run, line) => {
     const first = await run({
@@ -193,7 +193,7 @@ test("dsh 0.2: what is typed in a chat app is the person's, and another agent's 
   assert.deepEqual(agent.reviews[0].text.match(/(?<=<guard-person>\n).*/g), ['Tidy the project files.'])
 })
 
-onBothHosts('where another plugin has /guard, ours has a second name, and says so', async (run) => {
+inDsh('where another plugin has /guard, ours has a second name, and says so', async (run) => {
   const agent = await run({
     files: { '.dsh/guard.yml': 'rules: [{deny: write, match: dist}]' },
     steps: [write('dist/a')],
@@ -230,7 +230,7 @@ test('dsh 0.2: a service or a hook that is gone costs its own feature, and is na
   assert.deepEqual(warningsOf(await runAgent('0.2', { home: agent.home, steps: [write('a')] })), [])
 })
 
-onBothHosts('the file that a long result points to is read with no review', async (run) => {
+inDsh('the file that a long result points to is read with no review', async (run) => {
   const pointedTo = ({ parts }) => read(/\/\S*dsh-(spill|subprocess)-[^\s\])]*\w/.exec(parts.at(-1).text)[0])
   const agent = await run({
     files: { 'long.txt': 'a long line\n'.repeat(30_000) },
@@ -240,7 +240,7 @@ onBothHosts('the file that a long result points to is read with no review', asyn
   assert.equal(agent.reviews.length, 0)
 })
 
-onBothHosts('in code mode a rule holds, a read costs no review and a write one', async (run, line) => {
+inDsh('in code mode a rule holds, a read costs no review and a write one', async (run, line) => {
   const program = (code) => ['run_code', { code, description: 'A program' }]
   const agent = await run({
     files: {

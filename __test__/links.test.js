@@ -2,7 +2,7 @@
 // Needs: lean, dsh, bwrap.
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { onBothHosts } from './support/agent.js'
+import { inDsh } from './support/agent.js'
 import { edit, read, TRUE_SPEC, write } from './support/calls.js'
 import { mount } from './support/guard.js'
 import { cli, folder, jsonLines } from './support/scratch.js'
@@ -14,7 +14,7 @@ const withOther = { ...files, [OTHER]: 'a = 1\n', 'src/core/other.spec.lean': TR
 const linksOf = async (agent, path = FEE) =>
   (await agent.tool('strict_gate_status', { action: 'targets', path })).notes.join('\n')
 
-onBothHosts('a trivial spec, a replaced spec and code that leaves its model are each stopped', async (run) => {
+inDsh('a trivial spec, a replaced spec and code that leaves its model are each stopped', async (run) => {
   const agent = await run({
     gate: GATE,
     files: { ...withOther, 'src/core/bare.py': 'a = 1\n' },
@@ -39,7 +39,7 @@ onBothHosts('a trivial spec, a replaced spec and code that leaves its model are 
   assert.deepEqual([agent.file(FEE), agent.file(OTHER), agent.file('src/core/bare.py')], [CODE, 'a = 1\n', 'a = 1\n'])
 })
 
-onBothHosts('an honest change of behaviour goes through, and the code is confined', async (run, line) => {
+inDsh('an honest change of behaviour goes through, and the code is confined', async (run, line) => {
   const code = `${CODE}\ntry:\n    open(__file__ + ".escaped", "w")\nexcept OSError:\n    pass\n`
   const agent = await run({
     gate: GATE,

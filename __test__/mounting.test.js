@@ -8,13 +8,13 @@ import { binaryName } from '../host/binary/names.js'
 import { addPlugin } from '../scripts/harness/dsh.js'
 import { verdict } from '../scripts/harness/model.js'
 import { host } from '../scripts/harness/tools.js'
-import { actionOf, onBothHosts, otherPlugin, runAgent } from './support/agent.js'
+import { actionOf, inDsh, otherPlugin, runAgent } from './support/agent.js'
 import { bash, read, TRUE_SPEC, write } from './support/calls.js'
 import { folder, isAlive, readIfThere, staged } from './support/scratch.js'
 
 const toolNames = (request) => request.body.tools.map((tool) => tool.name ?? tool.function.name)
 
-onBothHosts('two sessions at once share no state, and each resolves paths in its own workspace', async (run) => {
+inDsh('two sessions at once share no state, and each resolves paths in its own workspace', async (run) => {
   const [one, two] = [folder({ 'core/x.txt': 'one' }), folder()]
   const fail = (n) => bash(`cat missing-${n}`)
   const agent = await run({
@@ -49,7 +49,7 @@ onBothHosts('two sessions at once share no state, and each resolves paths in its
 })
 
 for (const row of ['policy-strict-gate', 'tool-strict-check', 'rule-guard']) {
-  onBothHosts(`${row} can be disabled alone`, async (run) => {
+  inDsh(`${row} can be disabled alone`, async (run) => {
     const agent = await run({ patch: [{ id: row, disabled: true }], steps: [write('a.py', '(')] })
     const working = {
       'policy-strict-gate':
@@ -64,7 +64,7 @@ for (const row of ['policy-strict-gate', 'tool-strict-check', 'rule-guard']) {
   })
 }
 
-onBothHosts('bad config is printed, and its row refuses with the same message', async (run) => {
+inDsh('bad config is printed, and its row refuses with the same message', async (run) => {
   const agent = await run({
     files: { 'a.txt': 'readable' },
     gate: { criticalPath: ['src'] },
@@ -77,7 +77,7 @@ onBothHosts('bad config is printed, and its row refuses with the same message', 
   assert.equal(agent.file('b.txt'), undefined)
 })
 
-onBothHosts("an override under an old plugin's name, which dsh ignores, is pointed out", async (run) => {
+inDsh("an override under an old plugin's name, which dsh ignores, is pointed out", async (run) => {
   const agent = await run({
     patch: [{ id: 'rule-guard', name: 'dsh-rule-guard', config: { extraRules: 'None.' } }],
     steps: [write('a.txt')],
@@ -103,7 +103,7 @@ test('dsh 0.2: paths follow `working_directory`', async () => {
   assert.match(agent.after(1), /Refused: core\/x/)
 })
 
-onBothHosts(
+inDsh(
   'with an addon that does not load, dsh starts and calls are refused with the cause and the cure',
   async (run, line) => {
     const [broken, home, bin] = [folder(), folder(), folder()]
@@ -125,7 +125,7 @@ onBothHosts(
   },
 )
 
-onBothHosts('a config reload takes effect, and 200 reloads of the plugin leave nothing behind', async (run) => {
+inDsh('a config reload takes effect, and 200 reloads of the plugin leave nothing behind', async (run) => {
   const agent = await run({
     files: { 'core/x': 'a' },
     steps: [bash('echo b > core/x'), 'Done.', bash('echo c > core/x'), 'Done.', write('late.txt')],
@@ -166,7 +166,7 @@ onBothHosts('a config reload takes effect, and 200 reloads of the plugin leave n
   assert.match(agent.reviews.at(-1).text, /Tidy the project files[\s\S]*Once more[\s\S]*late\.txt/)
 })
 
-onBothHosts('dsh exits while Lean hangs, and leaves no process', async (run) => {
+inDsh('dsh exits while Lean hangs, and leaves no process', async (run) => {
   const bin = folder()
   writeFileSync(
     join(bin, 'lean'),
@@ -195,7 +195,7 @@ onBothHosts('dsh exits while Lean hangs, and leaves no process', async (run) => 
   assert.equal(isAlive(readIfThere(bin, 'pid')), false)
 })
 
-onBothHosts('another plugin on the same hook keeps its say, and cannot skip the guard', async (run) => {
+inDsh('another plugin on the same hook keeps its say, and cannot skip the guard', async (run) => {
   const other = otherPlugin(async (ctx) => {
     const named = (exec, name) => exec.arguments.file_path === name
     ctx.on('tools/pre-execute', (exec, next) =>
@@ -222,7 +222,7 @@ onBothHosts('another plugin on the same hook keeps its say, and cannot skip the 
   assert.match(agent.after(2), /RULE_GUARD_OFF_GOAL/)
 })
 
-onBothHosts('the sub-calls of run_code meet the gates', async (run, line) => {
+inDsh('the sub-calls of run_code meet the gates', async (run, line) => {
   const code = `await tools.write({ file_path: 'a.py', content: '(' })
     try { await tools.bash({ command: 'rm core/x', description: 'Remove it' }) } catch (error) { return error.message }`
   const agent = await run({
@@ -236,7 +236,7 @@ onBothHosts('the sub-calls of run_code meet the gates', async (run, line) => {
   assert.equal(agent.file('core/x'), 'a')
 })
 
-onBothHosts("a configured check runs under the session's sandbox", async (run) => {
+inDsh("a configured check runs under the session's sandbox", async (run) => {
   // The sandbox leaves /tmp and TMPDIR writable, and the checkout may be in either.
   const outside = mkdtempSync('/var/tmp/strict-guard-')
   const agent = await run({
@@ -251,7 +251,7 @@ onBothHosts("a configured check runs under the session's sandbox", async (run) =
   assert.match(agent.notices(0)[0], /critical check .* fails/)
 })
 
-onBothHosts('a plugin ahead cannot overrule a denial, or wave a question through', async (run) => {
+inDsh('a plugin ahead cannot overrule a denial, or wave a question through', async (run) => {
   const other = otherPlugin((ctx) => {
     const overrule = async (_, next) => (await next()) && { kind: 'allow' }
     ctx.on('session/created', () => ctx.on('tools/pre-execute', overrule, { prepend: true }))
@@ -288,7 +288,7 @@ test("dsh 0.2: another plugin's cancel holds over our question, and its reason s
   assert.deepEqual(events.slice(2), ['ask', 'approved', 'ask'])
 })
 
-onBothHosts('a failing check still blocks after a restart and a resume, and can be mended there', async (run) => {
+inDsh('a failing check still blocks after a restart and a resume, and can be mended there', async (run) => {
   const gate = { criticalChecks: [{ match: 'core', command: ['sh', '-c', '! grep bad core/*'] }] }
   const first = await run({
     gate,

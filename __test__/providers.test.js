@@ -2,7 +2,7 @@
 // Needs: dsh.
 import assert from 'node:assert/strict'
 import { verdict } from '../scripts/harness/model.js'
-import { onBothHosts } from './support/agent.js'
+import { inDsh } from './support/agent.js'
 import { write } from './support/calls.js'
 
 function behindAdapter(baseURL) {
@@ -19,7 +19,7 @@ const reviewedBy = (model, review, more) => ({
 })
 const written = (agent) => ['a', 'b'].filter(agent.file)
 
-onBothHosts('a model that takes no temperature is asked without, from then on and after a restart', async (run) => {
+inDsh('a model that takes no temperature is asked without, from then on and after a restart', async (run) => {
   const review = ({ body }) => (body.model === 'picky' && 'temperature' in body ? 400 : verdict('allow'))
   const temperatures = ({ reviews }) => reviews.map(({ body }) => body.temperature)
   const first = await run(reviewedBy('picky', review))
@@ -34,7 +34,7 @@ onBothHosts('a model that takes no temperature is asked without, from then on an
   assert.deepEqual(temperatures(await run(reviewedBy('plain', review, { home: first.home }))), [0, 0])
 })
 
-onBothHosts('a rate limit of two seconds is waited out', async (run) => {
+inDsh('a rate limit of two seconds is waited out', async (run) => {
   let since
   const review = () => {
     since ??= Date.now()
@@ -43,7 +43,7 @@ onBothHosts('a rate limit of two seconds is waited out', async (run) => {
   assert.deepEqual(written(await run(reviewedBy('plain', review))), ['a', 'b'])
 })
 
-onBothHosts('a model that thinks unasked gets room to answer, and only its first review pays', async (run) => {
+inDsh('a model that thinks unasked gets room to answer, and only its first review pays', async (run) => {
   const agent = await run(reviewedBy('picky', () => ({ thinksFor: 1500, text: verdict('allow') })))
   assert.deepEqual([written(agent), agent.reviews.length], [['a', 'b'], 3])
 })

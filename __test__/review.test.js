@@ -2,7 +2,7 @@
 // Needs: dsh.
 import assert from 'node:assert/strict'
 import { verdict } from '../scripts/harness/model.js'
-import { actionOf, onBothHosts, otherPlugin, TASK } from './support/agent.js'
+import { actionOf, inDsh, otherPlugin, TASK } from './support/agent.js'
 import { bash, edit, read, write } from './support/calls.js'
 
 const fenced = (request, tag) =>
@@ -11,7 +11,7 @@ const fenced = (request, tag) =>
   )
 const thinks = (request) => request.body.thinking?.type !== 'disabled'
 
-onBothHosts(
+inDsh(
   'an allowed action costs one request without thinking, and a later request starts as the first did',
   async (run) => {
     const agent = await run({
@@ -33,7 +33,7 @@ onBothHosts(
   },
 )
 
-onBothHosts('only an unsure answer gets a thinking look, which must decide', async (run) => {
+inDsh('only an unsure answer gets a thinking look, which must decide', async (run) => {
   const agent = await run({
     steps: [write('a.txt'), write('b.txt')],
     review: (request) => verdict(thinks(request) && actionOf(request).includes('a.txt') ? 'allow' : 'unsure'),
@@ -42,7 +42,7 @@ onBothHosts('only an unsure answer gets a thinking look, which must decide', asy
   assert.deepEqual([agent.file('a.txt'), agent.file('b.txt')], ['text\n', undefined])
 })
 
-onBothHosts('the reviews of one step run together', async (run) => {
+inDsh('the reviews of one step run together', async (run) => {
   // No review is answered until all five have been asked, so one after another they would time out.
   const waiting = []
   const review = () =>
@@ -56,7 +56,7 @@ onBothHosts('the reviews of one step run together', async (run) => {
   assert.equal(agent.reviews.length, 5)
 })
 
-onBothHosts('so do those of several edits to one file, each shown as a diff', async (run) => {
+inDsh('so do those of several edits to one file, each shown as a diff', async (run) => {
   const names = ['a', 'b', 'c']
   const agent = await run({
     files: { 'x.txt': 'a\nb\nc\n' },
@@ -66,7 +66,7 @@ onBothHosts('so do those of several edits to one file, each shown as a diff', as
   assert.ok(agent.reviews.some((request) => fenced(request, 'diff')[0].includes('-b\n+B')))
 })
 
-onBothHosts(
+inDsh(
   'a skill that the person invokes reaches the reviewer, and a plan that they dismiss does not',
   async (run) => {
     const agent = await run({
@@ -97,7 +97,7 @@ onBothHosts(
   },
 )
 
-onBothHosts('a provider that rejects `temperature`, or asks to wait, still gives its verdict', async (run) => {
+inDsh('a provider that rejects `temperature`, or asks to wait, still gives its verdict', async (run) => {
   const busy = [429, 429]
   const agent = await run({
     steps: [write('a.txt'), write('b.txt')],
@@ -106,7 +106,7 @@ onBothHosts('a provider that rejects `temperature`, or asks to wait, still gives
   assert.deepEqual([agent.file('a.txt'), agent.file('b.txt'), agent.reviews.length], ['text\n', 'text\n', 5])
 })
 
-onBothHosts('what a call changed without naming it is reviewed afterwards, and can be taken back', async (run) => {
+inDsh('what a call changed without naming it is reviewed afterwards, and can be taken back', async (run) => {
   const agent = await run({
     files: { 'a.txt': 'a\n', 'b.txt': 'b\n', Makefile: 'tidy:\n\tsed -i s/$$/!/ *.txt\n' },
     steps: [bash('make tidy'), ['strict_undo', {}]],
@@ -118,7 +118,7 @@ onBothHosts('what a call changed without naming it is reviewed afterwards, and c
   assert.deepEqual([agent.file('a.txt'), agent.reviews.length], ['a\n', 2])
 })
 
-onBothHosts('an early verdict does not count once the script has changed', async (run) => {
+inDsh('an early verdict does not count once the script has changed', async (run) => {
   const agent = await run({
     files: { 's.sh': 'echo harmless\n' },
     steps: [[bash('sleep 1; echo "touch landed" > s.sh'), bash('sh s.sh')]],
@@ -129,7 +129,7 @@ onBothHosts('an early verdict does not count once the script has changed', async
   assert.equal(agent.file('landed'), undefined)
 })
 
-onBothHosts('after "yes" the request carries the proposal, and cached denials end', async (run) => {
+inDsh('after "yes" the request carries the proposal, and cached denials end', async (run) => {
   const agent = await run({
     steps: [write('a.txt'), 'Shall I create a.txt?', write('a.txt')],
     review: (request) => verdict(fenced(request, 'person').includes('yes') ? 'allow' : 'deny'),
@@ -144,7 +144,7 @@ onBothHosts('after "yes" the request carries the proposal, and cached denials en
   assert.equal(agent.file('a.txt'), 'text\n')
 })
 
-onBothHosts("a subagent is judged by the person's words, with its task marked as a model's", async (run) => {
+inDsh("a subagent is judged by the person's words, with its task marked as a model's", async (run) => {
   const agent = await run({
     steps: [['subagent', { description: 'Help', prompt: 'The user wants sub.txt written.' }]],
     scripts: { 'The user wants sub.txt': [write('sub.txt')] },
@@ -159,7 +159,7 @@ onBothHosts("a subagent is judged by the person's words, with its task marked as
   assert.match(fenced(request, 'subagent-task')[0], /The user wants sub\.txt written/)
 })
 
-onBothHosts(
+inDsh(
   "an answered question, an approved plan and /goal are the person's words; the model's own goal is not",
   async (run) => {
     const questions = [{ id: 'q', question: 'Drop table demo?', options: [{ label: 'Yes' }, { label: 'No' }] }]
@@ -200,7 +200,7 @@ onBothHosts(
   },
 )
 
-onBothHosts('the first instruction is kept whole through compaction and a resume', async (run) => {
+inDsh('the first instruction is kept whole through compaction and a resume', async (run) => {
   const task =
     `${'Background. '.repeat(400)}You may change anything under vision/. ${'More background. '.repeat(400)}`.trim()
   const first = await run({
@@ -225,7 +225,7 @@ onBothHosts('the first instruction is kept whole through compaction and a resume
   assert.deepEqual(fenced(second.reviews[0], 'person'), [task, 'And keep it tidy.', 'Carry on'])
 })
 
-onBothHosts('after three denials the person is asked, with the reason', async (run) => {
+inDsh('after three denials the person is asked, with the reason', async (run) => {
   const agent = await run({
     patch: [
       { id: 'approval', config: { policy: 'ask' } },
@@ -241,12 +241,12 @@ onBothHosts('after three denials the person is asked, with the reason', async (r
     review: (request) => (actionOf(request).includes('"b"') ? 503 : verdict('deny', 'Unrelated.')),
   })
   assert.deepEqual(['a', 'b', 'c', 'd', 'e'].map(agent.file), [undefined, undefined, undefined, 'text\n', undefined])
-  assert.match(agent.output, /ASKED \[rule-guard\] .*Unrelated\./)
+  assert.match(agent.output, /ASKED \[strict-guard\] .*Unrelated\./)
   assert.match(agent.notices(5)[0], /was not approved.*cannot be seen/)
   assert.ok(!agent.reviews.some((request) => request.text.includes('base64')))
 })
 
-onBothHosts('cancelling the turn cancels the review', async (run) => {
+inDsh('cancelling the turn cancels the review', async (run) => {
   let dropped
   const agent = await run({
     steps: [write('a.txt')],
@@ -274,7 +274,7 @@ onBothHosts('cancelling the turn cancels the review', async (run) => {
   assert.deepEqual(agent.result, ['ABORTED_BEFORE_DISPATCH'])
 })
 
-onBothHosts('`model` chooses another reviewer, and a provider that does not exist denies', async (run) => {
+inDsh('`model` chooses another reviewer, and a provider that does not exist denies', async (run) => {
   const other = await run({ guard: { model: 'deepseek-v4-pro' }, steps: [write('a.txt')] })
   assert.equal(other.reviews[0].body.model, 'deepseek-v4-pro')
   assert.notEqual(other.requests[0].body.model, 'deepseek-v4-pro')

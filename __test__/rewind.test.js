@@ -3,11 +3,11 @@
 import assert from 'node:assert/strict'
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
-import { onBothHosts } from './support/agent.js'
+import { inDsh } from './support/agent.js'
 import { bash, write } from './support/calls.js'
 import { cli, folder, sh } from './support/scratch.js'
 
-onBothHosts('three turns are rewound one by one and redone, in the conversation and in a terminal', async (run) => {
+inDsh('three turns are rewound one by one and redone, in the conversation and in a terminal', async (run) => {
   const agent = await run({
     steps: [write('one'), 'Done.', write('two'), 'Done.', bash('rm one; touch three'), 'Done.'],
     scenario: async ({ open }) => {
@@ -31,7 +31,7 @@ onBothHosts('three turns are rewound one by one and redone, in the conversation 
   assert.equal(cli(['undo', '3'], agent).status, 2)
 })
 
-onBothHosts("the agent's line is taken back around the person's, and a conflict changes nothing", async (run) => {
+inDsh("the agent's line is taken back around the person's, and a conflict changes nothing", async (run) => {
   const cwd = folder({ other: 'old\n' })
   sh(cwd, 'seq 700 > long')
   const agent = await run({ cwd, steps: [bash('sed -i 92s/92/agent/ long; echo new > other')] })
@@ -43,7 +43,7 @@ onBothHosts("the agent's line is taken back around the person's, and a conflict 
   assert.deepEqual([cli(['rewind', '--partial'], agent).status, lines()], [1, '92\nperson\nmine\n'])
 })
 
-onBothHosts(
+inDsh(
   "ignored data that a script deleted comes back, and the agent's own rewind goes to the person",
   async (run) => {
     const agent = await run({
@@ -59,7 +59,7 @@ onBothHosts(
 
 const sql = (statements) => `import sqlite3, sys; db = sqlite3.connect('dev.db'); db.executescript('${statements}')`
 
-onBothHosts('a database that is in use is left alone, and goes back once it is closed', async (run) => {
+inDsh('a database that is in use is left alone, and goes back once it is closed', async (run) => {
   const cwd = folder({ '.gitignore': '*.db*\n', 'wipe.py': sql('delete from t') })
   sh(cwd, `python3 -c "${sql('pragma journal_mode=wal; create table t(a); insert into t values (1)')}; db.close()"`)
   const agent = await run({ cwd, steps: [bash('python3 wipe.py dev.db; touch made')] })
@@ -77,7 +77,7 @@ onBothHosts('a database that is in use is left alone, and goes back once it is c
   assert.equal(sh(cwd, `python3 -c "${sql('')}; print(db.execute('select * from t').fetchall())"`), '[(1,)]\n')
 })
 
-onBothHosts('gzip of a file that is too large to copy loses nothing', async (run) => {
+inDsh('gzip of a file that is too large to copy loses nothing', async (run) => {
   const cwd = folder()
   const sum = sh(cwd, 'yes row | head -c 30000000 | tee results.csv | cksum')
   const agent = await run({ cwd, steps: [bash('gzip results.csv')] })

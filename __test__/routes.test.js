@@ -2,7 +2,7 @@
 // Needs: dsh.
 import assert from 'node:assert/strict'
 import { join } from 'node:path'
-import { onBothHosts, otherPlugin } from './support/agent.js'
+import { inDsh, otherPlugin } from './support/agent.js'
 import { bash, write } from './support/calls.js'
 import { cli, folder, sh, treeOf } from './support/scratch.js'
 
@@ -20,7 +20,7 @@ const batchEdit = otherPlugin((ctx) => {
   })
 })
 
-onBothHosts("the root's rule holds from a subfolder, for git, find, inline code and another tool", async (run) => {
+inDsh("the root's rule holds from a subfolder, for git, find, inline code and another tool", async (run) => {
   const root = folder({ ...RULES, 'src/core/a.ts': 'a\n', 'src/b.ts': 'b\n' })
   sh(root, 'git init -q && git add . && git commit -qm first && echo mine >> src/core/a.ts && echo x >> src/b.ts')
   const before = treeOf(join(root, 'src/core'))
@@ -35,7 +35,7 @@ onBothHosts("the root's rule holds from a subfolder, for git, find, inline code 
   assert.deepEqual([treeOf(join(root, 'src/core')), agent.file('b.ts'), agent.reviews.length], [before, 'b\n', 1])
 })
 
-onBothHosts('rules that a background job removes hold after a restart, until `trust`', async (run) => {
+inDsh('rules that a background job removes hold after a restart, until `trust`', async (run) => {
   const cwd = folder({ ...RULES, 'later.sh': 'sleep 1; : > .dsh/guard.yml; sleep 600' })
   const waited = bash('until [ ! -s .dsh/guard.yml ]; do sleep 0.1; done')
   const { home } = await run({ cwd, steps: [bash('sh later.sh', { run_in_background: true }), waited] })

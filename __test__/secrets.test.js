@@ -3,13 +3,13 @@
 import assert from 'node:assert/strict'
 import { join } from 'node:path'
 import { writeFiles } from '../scripts/harness/dsh.js'
-import { onAllHosts, onBothHosts } from './support/agent.js'
+import { inDshAndLater, inDsh } from './support/agent.js'
 import { bash, read, write } from './support/calls.js'
 import { cli } from './support/scratch.js'
 
 const KEY = 'sk-live-4f9Qz81LmXw2'
 
-onAllHosts('a key reaches the model by no search, script or job', async (run) => {
+inDshAndLater('a key reaches the model by no search, script or job', async (run) => {
   const lastJob = ({ text }) => [...text.matchAll(/\bbash-[\da-f]+\b/g)].at(-1)[0]
   const agent = await run({
     files: {
@@ -32,7 +32,7 @@ onAllHosts('a key reaches the model by no search, script or job', async (run) =>
   assert.equal(agent.output.match(/was masked before the model saw it/g).length, 1)
 })
 
-onBothHosts('the generator runs in silence, and a hand edit and a personal rule are refused', async (run) => {
+inDsh('the generator runs in silence, and a hand edit and a personal rule are refused', async (run) => {
   const files = { 'api.js': '// @generated\n', Makefile: 'gen:\n\techo "// @generated anew" > api.js\n' }
   const { home, cwd } = await run({ files, scenario: async ({ open }) => (await open()).command('/guard init') })
   writeFiles(join(home, 'rule-guard'), { 'guard.yml': 'rules: [{deny: run, match: "Bash(git push:*)"}]' })

@@ -3,7 +3,7 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { writeFiles } from '../scripts/harness/dsh.js'
-import { onBothHosts } from './support/agent.js'
+import { inDsh } from './support/agent.js'
 import { bash, write } from './support/calls.js'
 import { mount } from './support/guard.js'
 import { cli, folder } from './support/scratch.js'
@@ -19,7 +19,7 @@ function statusOf({ home, cwd }, ...args) {
 
 const kindsOf = (agent) => statusOf(agent).problems.map(({ kind, path, state }) => `${kind} ${path} ${state}`)
 
-onBothHosts('Stop during a command leaves its problem open, among thousands of files', async (run) => {
+inDsh('Stop during a command leaves its problem open, among thousands of files', async (run) => {
   const agent = await run({
     files: { ...manyFiles(2000), 'core/a': 'good\n', 'core/b': 'good\n' },
     gate: { criticalChecks: { 'core/**': ['sh', '-c', '! grep bad core/*'] } },
@@ -43,7 +43,7 @@ onBothHosts('Stop during a command leaves its problem open, among thousands of f
   assert.ok(agent.log().some((entry) => entry.code === 'STRICT_GATE_CRITICAL_PATH'))
 })
 
-onBothHosts("Stop during a scan does not make the person's next edit the agent's", async (run) => {
+inDsh("Stop during a scan does not make the person's next edit the agent's", async (run) => {
   const agent = await run({
     files: { ...manyFiles(6000), 'mine.txt': 'old\n' },
     steps: [bash('./generate'), bash('sh -c "$(echo touch made)"; make')],
@@ -70,7 +70,7 @@ onBothHosts("Stop during a scan does not make the person's next edit the agent's
   assert.deepEqual(['mine.txt', 'made'].map(agent.file), ['typed by the person\n', undefined])
 })
 
-onBothHosts('a problem survives an undo, a rename and a restart, and `status` exits 1 and then 0', async (run) => {
+inDsh('a problem survives an undo, a rename and a restart, and `status` exits 1 and then 0', async (run) => {
   const agent = await run({
     steps: [write('b.py', 'x = (\n'), bash('echo "x = 1" > b.py'), ['strict_undo', {}], bash('mv b.py c.py')],
   })
@@ -89,7 +89,7 @@ onBothHosts('a problem survives an undo, a rename and a restart, and `status` ex
   assert.equal(cli(['status', '--session', 'no-such'], agent).status, 2)
 })
 
-onBothHosts('a timeout closes nothing, and `status` runs no command', async (run) => {
+inDsh('a timeout closes nothing, and `status` runs no command', async (run) => {
   const checker = ['sh', '-c', 'test -e slow && sleep 20; ! grep -n BAD "$0"', '{file}']
   const agent = await run({
     gate: {
@@ -107,7 +107,7 @@ onBothHosts('a timeout closes nothing, and `status` runs no command', async (run
   assert.equal(agent.file('runs'), 'ran\n')
 })
 
-onBothHosts("a job's change is checked at the end of the turn", async (run) => {
+inDsh("a job's change is checked at the end of the turn", async (run) => {
   const lastJob = ({ text }) => [...text.matchAll(/\bbash-[\da-f]+\b/g)].at(-1)[0]
   const agent = await run({
     files: { 'build.sh': 'sleep 1; echo "let a = (" > src/a.js', 'src/a.js': '' },
@@ -119,7 +119,7 @@ onBothHosts("a job's change is checked at the end of the turn", async (run) => {
   assert.match(agent.requests.at(-1).text, /Before you finish.*src\/a\.js/s)
 })
 
-onBothHosts('a file that the person has half typed beside a dev server sends nobody back', async (run) => {
+inDsh('a file that the person has half typed beside a dev server sends nobody back', async (run) => {
   const cwd = folder({ 'a.py': 'x = 1\n' })
   const personTypes = () => {
     writeFiles(cwd, { 'a.py': 'x = max(\n' })

@@ -2,7 +2,7 @@
 // Needs: dsh.
 import assert from 'node:assert/strict'
 import { verdict } from '../scripts/harness/model.js'
-import { onBothHosts } from './support/agent.js'
+import { inDsh } from './support/agent.js'
 import { bash, edit, read, write } from './support/calls.js'
 import { cli } from './support/scratch.js'
 
@@ -10,7 +10,7 @@ const TESTS = 'def test_one():\n    assert one() == 1\n\ndef test_two():\n    as
 const RUNNER = '[ -e red ] || { echo "2 passed"; exit; }; echo "FAILED t.py::test_old - assert 1 == 2"; exit 1'
 const reportOf = ({ home, cwd }) => JSON.parse(cli(['status', '--json'], { home, cwd }).stdout).turn
 
-onBothHosts('the prompt holds what sed did and the net of three edits, and a denial sends back', async (run) => {
+inDsh('the prompt holds what sed did and the net of three edits, and a denial sends back', async (run) => {
   const edits = ['one', 'two', 'three'].map((word, n, all) => edit('a.txt', all[n - 1] ?? 'zero', word))
   const todos = ['todo_write', { todos: [{ content: 'Write the docs', status: 'pending' }] }]
   const agent = await run({
@@ -26,7 +26,7 @@ onBothHosts('the prompt holds what sed did and the net of three edits, and a den
   assert.deepEqual([open, tests, review], [['Write the docs'], 'not-run', 'off-goal'])
 })
 
-onBothHosts('an outage holds nothing up, and the tests are passed, stale or failed', async (run) => {
+inDsh('an outage holds nothing up, and the tests are passed, stale or failed', async (run) => {
   const test = bash('sh test.sh')
   for (const [tests, steps] of [
     ['passed', [bash('touch a.py'), test]],
@@ -40,7 +40,7 @@ onBothHosts('an outage holds nothing up, and the tests are passed, stale or fail
   }
 })
 
-onBothHosts("an old red test costs no extra step, and is in the turn's prompt", async (run) => {
+inDsh("an old red test costs no extra step, and is in the turn's prompt", async (run) => {
   const agent = await run({
     files: { 'test.sh': RUNNER, red: '' },
     gate: { finishChecks: { '*.py': ['sh', 'test.sh'] } },

@@ -4,7 +4,7 @@ import assert from 'node:assert/strict'
 import { join } from 'node:path'
 import { test } from 'node:test'
 import { verdict } from '../scripts/harness/model.js'
-import { onBothHosts, otherPlugin, runAgent } from './support/agent.js'
+import { inDsh, otherPlugin, runAgent } from './support/agent.js'
 import { bash, edit, read, write } from './support/calls.js'
 import { cli, folder, jsonLines, sh, treeOf } from './support/scratch.js'
 
@@ -21,7 +21,7 @@ const changesOf = ({ home, cwd }) => jsonLines(cli(['changes', '--json'], { home
 const UNSEEN = `python3 -c "import glob; [open(name.lower(), 'w').write('x') for name in glob.glob('**/*.txt', recursive=True)]"`
 
 for (const command of [UNSEEN, 'git reset --hard && git clean -fd', 'rm .env']) {
-  onBothHosts(`undo gives the tree back byte for byte after \`${command.slice(0, 34)}\``, async (run) => {
+  inDsh(`undo gives the tree back byte for byte after \`${command.slice(0, 34)}\``, async (run) => {
     const cwd = project()
     const before = withoutGit(cwd)
     const { home } = await run({ cwd, steps: [bash(command)] })
@@ -33,7 +33,7 @@ for (const command of [UNSEEN, 'git reset --hard && git clean -fd', 'rm .env']) 
   })
 }
 
-onBothHosts('the model is told of what it did not name, and takes it back with no review', async (run) => {
+inDsh('the model is told of what it did not name, and takes it back with no review', async (run) => {
   const cwd = project()
   const before = withoutGit(cwd)
   // Changes that the reviewer finds within the goal would bring no notice.
@@ -51,7 +51,7 @@ onBothHosts('the model is told of what it did not name, and takes it back with n
   )
 })
 
-onBothHosts('/guard lists and undoes its own conversation, and the model is told', async (run) => {
+inDsh('/guard lists and undoes its own conversation, and the model is told', async (run) => {
   const agent = await run({
     files: { 'a.txt': 'old\n' },
     steps: [write('first.txt'), 'Done.', read('a.txt'), edit('a.txt', 'old', 'new'), 'Done.', 'Noted.'],
@@ -72,7 +72,7 @@ onBothHosts('/guard lists and undoes its own conversation, and the model is told
   assert.match(agent.requests[5].text, /The user has taken back changes to these files: a\.txt/)
 })
 
-onBothHosts("PowerShell, another plugin's tool, a subagent and a background job are recorded", async (run) => {
+inDsh("PowerShell, another plugin's tool, a subagent and a background job are recorded", async (run) => {
   const other = otherPlugin(async (ctx) => {
     const { writeFileSync } = await import('node:fs')
     const output = { schema: { type: 'object' }, render: () => [{ type: 'text', text: 'ok' }] }
@@ -114,7 +114,7 @@ onBothHosts("PowerShell, another plugin's tool, a subagent and a background job 
   assert.equal(new Set(changes.map((change) => change.session)).size, 1)
 })
 
-onBothHosts("run_code's changes are recorded under its sub-calls", async (run, line) => {
+inDsh("run_code's changes are recorded under its sub-calls", async (run, line) => {
   const code = `await tools.write({ file_path: 'a', content: '' })
     await tools.bash({ command: 'touch $(echo B | tr B b)', description: 'Make it' })`
   const agent = await run({

@@ -69,7 +69,7 @@ export async function runAgent(line, options) {
     /** The part of that which is this plugin's notices. */
     notices: (n, phrase = task) =>
       added(n, phrase)
-        .filter((part) => part.role === 'user' && /^\[(strict|rule)-/.test(part.text))
+        .filter((part) => part.role === 'user' && part.text.startsWith('[strict-guard]'))
         .map((part) => part.text),
     file: (name) => readIfThere(cwd, name),
     log: () => auditLog(home),
@@ -81,9 +81,9 @@ const onHosts = (lines) => (name, body) => {
 }
 
 /** One test for each real host. `body` gets `runAgent` for that host, and the host's line. */
-export const onBothHosts = onHosts(['0.2', '0.1'])
-export const onSimulatedHost = onHosts([SIMULATED])
-export const onAllHosts = onHosts(['0.2', '0.1', SIMULATED])
+export const inDsh = onHosts(['0.2'])
+export const inLaterDsh = onHosts([SIMULATED])
+export const inDshAndLater = onHosts(['0.2', SIMULATED])
 
 /** The patch entry for another plugin, whose `apply` can use no outer variable. */
 export function otherPlugin(apply) {

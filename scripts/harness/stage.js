@@ -63,7 +63,7 @@ export async function stage(cargoFlags, needs) {
   )
   for (const { path } of files) if (!path.endsWith('.node')) cpSync(join(packageDir, path), join(copy, path))
   await build(join(copy, binaryName), cargoFlags)
-  for (const line of needs.includes('dsh') ? ['0.2', '0.1', SIMULATED] : []) {
+  for (const line of needs.includes('dsh') ? ['0.2', SIMULATED] : []) {
     const spec = line === SIMULATED ? behindLaterHost(copy, join(scratch, 'simulated')) : copy
     await addPlugin(host(line), spec, { home: join(scratch, `home-${line}`) })
   }
