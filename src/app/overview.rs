@@ -5,7 +5,7 @@ use crate::engine::pipeline;
 use crate::engine::problems::{self, Listed, TroubleKind};
 use crate::engine::turn::report::Report;
 use crate::gates::review::rule_files;
-use crate::gates::{GateStatus, ProblemQuery};
+use crate::gates::{GateStatus, Occasion};
 use crate::journal::{Counters, GateName};
 use crate::messages::{Text, overview as say, tools};
 use crate::project::{Access, InForce, Matches, Rule};
@@ -37,7 +37,7 @@ impl Overview {
         }
         gates.sort_by_key(|(name, _)| name.place());
         Self {
-            listed: problems::list(cx, ProblemQuery::Status).await,
+            listed: problems::list(cx, Occasion::Status).await,
             warnings: troubles.into_iter().map(|(_, text)| text).collect(),
             rules: rules(cx),
             grants: super::grants::list(cx),

@@ -7,7 +7,7 @@ use super::output::{Output, Tone};
 use super::{Invocation, Outcome, ProjectOptions, profiles};
 use crate::engine::problems;
 use crate::engine::turn::report::Report;
-use crate::gates::ProblemQuery;
+use crate::gates::Occasion;
 use crate::messages::overview as say;
 use crate::project::Freshness;
 use crate::sys::call::Place;
@@ -33,7 +33,7 @@ pub(super) async fn run(options: &Options, output: &Output, setting: &Invocation
     scope.profile = scope.profile.or(own.filter(exists));
     let cx = scope.builder(setting)?.stored(place).await?;
     problems::refresh(&cx, Freshness::Current).await;
-    let listed = problems::list(&cx, ProblemQuery::Status).await;
+    let listed = problems::list(&cx, Occasion::Status).await;
     let profile = scope.found_profile(setting)?;
     let mut gaps =
         profile.map(|one| services.host_gaps.of_profile(&one.folder())).unwrap_or_default();

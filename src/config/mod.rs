@@ -26,7 +26,7 @@ pub(crate) const ROWS: [&str; 4] = [MAIN_ROW, GATE_ROW, CHECK_ROW, REVIEW_ROW];
 pub(crate) const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
 
 /// A row as the host's loader has it.
-#[derive(Debug, Clone, Default, Deserialize)]
+#[derive(Debug, Clone, Default, Deserialize, PartialEq, serde::Serialize)]
 #[serde(default)]
 pub(crate) struct Row {
     pub id: String,

@@ -1,29 +1,44 @@
 //! What a call adds to its conversation's context.
 
 use std::borrow::Cow;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use serde_json::Value;
 
 use super::Context;
+use super::deletions::Deleted;
 use crate::effects::{Effects, host_tools};
+use crate::gates::critical::protection::Touched;
 use crate::journal::{self, Entry, Event, mask};
 use crate::ledger::{CallInfo, FileChange};
+use crate::messages::Text;
 use crate::sys::call::Call;
 use crate::sys::text::cut;
+use crate::workspace::walk::TooManyFiles;
 
 /// Paths in the entry of a call.
 const MAX_LOGGED_PATHS: usize = 20;
 
-#[derive(Clone)]
 pub(crate) struct CallContext {
     pub conversation: Context,
     pub call: Call,
+    /// What the ledger, the log and notices call it. Unlike the host's id, it is unique in its turn.
+    pub id: String,
     pub effects: Effects,
+    pub facts: Facts,
     /// The same call without what the person has allowed of it, if they have allowed any.
     pub narrowed: Option<Arc<CallContext>>,
     /// A lasting grant spares it the review.
     pub is_always_allowed: bool,
+}
+
+/// What several gates ask of a call. Each takes a walk of the disk, so it is found out only once.
+#[derive(Default)]
+pub(crate) struct Facts {
+    pub deleted: OnceLock<Deleted>,
+    pub touched: OnceLock<Result<Vec<Touched>, TooManyFiles>>,
+    pub irreplaceable: OnceLock<Option<Text>>,
+    pub user_only: OnceLock<Option<Text>>,
 }
 
 impl std::ops::Deref for CallContext {
@@ -35,6 +50,17 @@ impl std::ops::Deref for CallContext {
 }
 
 impl CallContext {
+    pub(crate) fn new(conversation: Context, call: Call, effects: Effects) -> Self {
+        let id = conversation.root.with(|root| root.unique_id(&call.id));
+        let facts = Facts::default();
+        Self { conversation, call, id, effects, facts, narrowed: None, is_always_allowed: false }
+    }
+
+    /// The repositories and work trees that it deletes.
+    pub(crate) fn deleted(&self) -> &Deleted {
+        self.facts.deleted.get_or_init(|| Deleted::by(self, &self.effects.writes))
+    }
+
     /// An entry about this call.
     pub(crate) fn entry(&self, event: Event) -> Entry {
         let (call, effects) = (&self.call, &self.effects);
@@ -50,7 +76,7 @@ impl CallContext {
         };
         Entry {
             tool: cut(&call.tool, 80).into_owned(),
-            call: call.id.clone(),
+            call: self.id.clone(),
             paths: targets
                 .map(|target| cut(self.workspace.show(&target.path), 400).into_owned())
                 .collect(),
@@ -66,7 +92,7 @@ impl CallContext {
         let subject = call.text("command").filter(|_| self.effects.shell).or(call.file());
         let first_line = subject.unwrap_or_default().lines().next().unwrap_or_default();
         CallInfo {
-            id: call.id.clone(),
+            id: self.id.clone(),
             started: jiff::Timestamp::now(),
             session: call.place.root.clone(),
             turn: Some(self.turn()),

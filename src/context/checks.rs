@@ -1,22 +1,21 @@
-//! The checks in force: the profile's, and those that a project's rule files share.
+//! The person's commands, as `criticalChecks` and `finishChecks` name them: which are in force,
+//! and how they run. They come from the profile, or from a project's rule files.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::check::output::failures::Failures;
 use crate::config::CommandRule;
 use crate::context::Context;
-use crate::gates::critical::messages as say;
 use crate::journal::Work;
-use crate::messages::Text;
+use crate::messages::{Text, checks as say};
 use crate::project::Layer;
 use crate::project::consent::Consent;
 use crate::project::rule_set::{RuleSet, SharedCheck};
-use crate::session::problems::Problem;
-use crate::session::turn_notes::CheckRun;
+use crate::session::problems::{Detail, FailingCheck, Problem, Recheck};
 use crate::sys::text::{Digest, cut_middle, digest};
-use crate::workspace::{Cover, RealPath, RelPath, disk, path};
+use crate::workspace::{Cover, RealPath, RelPath, disk};
 
-const FINISH_KEY: &str = "finishChecks";
+/// Of a command with `{file}`, the runs whose output is quoted.
+const MAX_QUOTED: usize = 3;
 const OUTPUT_BYTES: usize = 4000;
 
 pub(crate) struct Check<'a> {
@@ -33,7 +32,21 @@ pub(crate) fn critical(cx: &Context) -> Vec<Check<'_>> {
 }
 
 pub(crate) fn finishing(cx: &Context) -> Vec<Check<'_>> {
-    in_force(cx, FINISH_KEY, &cx.config.critical.finish_checks, |set| &set.finish_checks)
+    in_force(cx, "finishChecks", &cx.config.critical.finish_checks, |set| &set.finish_checks)
+}
+
+/// The one of `checks` that `problems` are about, or else the verdict on all of them.
+pub(crate) fn find<'a>(
+    cx: &Context,
+    checks: Vec<Check<'a>>,
+    problems: &[Problem],
+) -> Result<Check<'a>, Vec<Recheck>> {
+    let id = problems.first().map(Problem::group).unwrap_or_default();
+    checks.into_iter().find(|check| check.id() == id).ok_or_else(|| {
+        // A rule file that cannot be read may still hold it.
+        let error = cx.project.blocking_error().cloned();
+        vec![error.map_or(Recheck::Fixed, Recheck::Unknown); problems.len()]
+    })
 }
 
 fn in_force<'a>(
@@ -88,8 +101,8 @@ impl Check<'_> {
         self.layer.map_or(shown.clone(), |layer| format!("{shown} ({})", layer.file))
     }
 
-    /// How the files that it covers stand.
-    pub(crate) fn inputs(&self, cx: &Context, problems: &[Problem]) -> Digest {
+    /// A digest of the sizes and times of the files that it covers.
+    fn inputs(&self, cx: &Context, problems: &[Problem]) -> Digest {
         let covered = cx.workspace.covered_files(&self.cover, &cx.workspace.root);
         let covered = covered.into_iter().flatten().map(|hit| hit.file);
         let files: BTreeSet<_> =
@@ -112,7 +125,7 @@ impl Check<'_> {
             Ok(finished) if finished.code == 0 => None,
             Ok(finished) => {
                 let output = cx.without_secrets(finished.output());
-                let text = say::check_output(finished.code, cut_middle(&output, OUTPUT_BYTES));
+                let text = say::output(finished.code, cut_middle(&output, OUTPUT_BYTES));
                 Some(Failed { text, output: Some(output) })
             }
             Err(unfinished) => {
@@ -121,54 +134,92 @@ impl Check<'_> {
         }
     }
 
-    /// For each of `problems`, the output of the run for its file, if that fails. It runs in the
-    /// folder of its globs, or in a worktree's twin of that.
-    pub(crate) async fn run(&self, cx: &Context, problems: &[Problem]) -> Vec<Option<Text>> {
-        let (mut texts, mut runs) = (Vec::new(), BTreeMap::new());
+    /// What a change to one of its files leaves to be checked.
+    pub(crate) fn unchecked(&self) -> FailingCheck {
+        FailingCheck { id: self.id(), inputs: None }
+    }
+
+    /// Runs it for the files of `problems`: in the folder of its globs, or in a worktree's twin of
+    /// that, and once for each file if it takes `{file}`.
+    pub(crate) async fn run(&self, cx: &Context, problems: &[Problem]) -> CheckOutcome {
+        let (mut outcome, mut has_failed) = (CheckOutcome::default(), BTreeMap::new());
         for Problem { path, .. } in problems {
             let place = self.cover.find(path).and_then(|(root, _)| {
                 // A file that has gone could never pass.
                 let file = || root.name_of(path).filter(|_| disk::is_file(path));
                 Some((root, if self.rule.takes_file() { file()? } else { RelPath::default() }))
             });
-            let Some(place) = place else {
-                texts.push(None);
-                continue;
-            };
-            if !runs.contains_key(&place) {
-                runs.insert(place.clone(), self.failure(cx, place.0, place.1.as_str()).await);
+            let Some(place) = place else { continue };
+            if !has_failed.contains_key(&place) {
+                let failure = self.failure(cx, place.0, place.1.as_str()).await;
+                has_failed.insert(place.clone(), failure.is_some());
+                outcome.failures.extend(failure);
+                outcome.folder.get_or_insert_with(|| place.0.clone());
             }
-            texts.push(runs.get(&place).and_then(Option::as_ref).map(|failed| failed.text.clone()));
+            if has_failed.get(&place) == Some(&true) {
+                outcome.failing.insert(path.clone());
+            }
         }
-        if let Some((root, _)) = runs.keys().next().filter(|_| self.key == FINISH_KEY) {
-            let failed: Vec<_> = runs.values().flatten().collect();
-            self.note_finish(cx, root, &failed, problems);
+        if !outcome.failing.is_empty() {
+            outcome.inputs = Some(self.inputs(cx, problems));
         }
-        texts
+        outcome
     }
 
-    /// For the turn's report, and to tell whether the failure is old.
-    fn note_finish(&self, cx: &Context, root: &str, failed: &[&Failed], problems: &[Problem]) {
-        let outputs: Option<Vec<_>> = failed.iter().map(|one| one.output.as_deref()).collect();
-        let failing = match outputs {
-            _ if failed.is_empty() => Some(Failures::default()),
-            outputs => outputs.and_then(|outputs| Failures::of(&outputs.join("\n"))),
-        };
-        let changed: Vec<_> = problems.iter().map(|problem| path::name(&problem.path)).collect();
-        let turn = cx.turn();
-        cx.state.update(|state| {
-            state.failures.after_check(&self.id(), turn, failing.as_ref(), &changed);
+    /// The verdicts where it may not run: its last failure holds while its files are unchanged.
+    pub(crate) fn last_known(
+        &self,
+        cx: &Context,
+        problems: &[Problem],
+        headline: Text,
+    ) -> Vec<Recheck> {
+        let inputs = Some(self.inputs(cx, problems));
+        let is_current = problems.iter().all(|problem| match &problem.detail {
+            Detail::CriticalCheck(last) | Detail::FinishCheck(last) => {
+                !problem.is_due && last.inputs == inputs
+            }
+            _ => false,
         });
-        let files = self.rule.argv.iter().take(2).map(|word| cx.workspace.target(root, word).path);
-        let scripts = files.filter(|file| disk::is_file(file)).collect();
-        let run = CheckRun::now(cx, &self.rule.show(), root.to_owned(), scripts);
-        let run = CheckRun { has_passed: failed.is_empty(), is_finish_check: true, ..run };
-        cx.note(|notes| notes.add_run(run, true));
+        let stale = Recheck::Unknown(say::not_run(self.rule.show()));
+        vec![if is_current { Recheck::Open(headline, None) } else { stale }; problems.len()]
     }
 }
 
-struct Failed {
+/// What came of running a check for some files.
+#[derive(Default)]
+pub(crate) struct CheckOutcome {
+    /// Where it ran, if it did.
+    pub folder: Option<RealPath>,
+    pub failures: Vec<Failed>,
+    /// The files for which it failed.
+    pub failing: BTreeSet<RealPath>,
+    inputs: Option<Digest>,
+}
+
+pub(crate) struct Failed {
     text: Text,
     /// All that it printed, if it ran to its end.
-    output: Option<String>,
+    pub output: Option<String>,
+}
+
+impl CheckOutcome {
+    /// What the first few failed runs printed.
+    pub(crate) fn output(&self) -> Text {
+        let mut texts: Vec<_> = self.failures.iter().map(|failed| failed.text.clone()).collect();
+        texts.dedup();
+        Text::lines(texts.into_iter().take(MAX_QUOTED))
+    }
+
+    pub(crate) fn verdicts(&self, problems: &[Problem], headline: Text) -> Vec<Recheck> {
+        let text = Text::lines([headline, self.output()]);
+        let verdict = |problem: &Problem| {
+            let mut detail = problem.detail.clone();
+            if let Detail::CriticalCheck(last) | Detail::FinishCheck(last) = &mut detail {
+                last.inputs.clone_from(&self.inputs);
+            }
+            let is_open = self.failing.contains(&problem.path);
+            if is_open { Recheck::Open(text.clone(), Some(detail)) } else { Recheck::Fixed }
+        };
+        problems.iter().map(verdict).collect()
+    }
 }

@@ -19,8 +19,9 @@ pub(crate) struct Config {
     pub finish_rounds: usize,
     pub expose_status_tool: bool,
     pub log_allows: bool,
-    /// The name of the dsh profile that the rows are from.
-    pub profile: Option<String>,
+    /// What it was read from, and the folder of the dsh profile that has those rows.
+    pub rows: Vec<Row>,
+    pub profile_folder: Option<String>,
     pub gate_row: RowState,
     pub check_row: RowState,
     pub review_row: RowState,
@@ -29,9 +30,9 @@ pub(crate) struct Config {
 }
 
 impl Config {
-    pub(crate) fn new(rows: &[Row], home: &str) -> Self {
-        let mut rows = Rows::new(rows);
-        let mut config = Self::read(&mut rows, home);
+    pub(crate) fn new(given: &[Row], home: &str) -> Self {
+        let mut rows = Rows::new(given);
+        let mut config = Self { rows: given.to_vec(), ..Self::read(&mut rows, home) };
         let main_row = rows.main.finish();
         config.gate_row = rows.gate.finish();
         config.check_row = rows.check.finish();
@@ -58,7 +59,8 @@ impl Config {
                 .get("exposeStatusTool", IfBad::UseDefault, boolean)
                 .unwrap_or(true),
             log_allows: rows.review.get("logAllows", IfBad::UseDefault, boolean).unwrap_or(true),
-            profile: None,
+            rows: Vec::new(),
+            profile_folder: None,
             gate_row: RowState::default(),
             check_row: RowState::default(),
             review_row: RowState::default(),

@@ -94,6 +94,16 @@ impl Context {
         is_news
     }
 
+    /// Stores the config with the conversation, for the commands that run without dsh.
+    pub(crate) fn remember_config(&self) {
+        let folder = self.config.profile_folder.as_deref().map(std::path::Path::new);
+        let profile = folder.and_then(|folder| Some(folder.file_name()?.to_str()?.to_owned()));
+        let rows = Some(&self.config.rows);
+        if self.state.read(|state| state.profile != profile || state.rows.as_ref() != rows) {
+            self.state.update(|state| (state.profile, state.rows) = (profile, rows.cloned()));
+        }
+    }
+
     pub(crate) fn count(&self, work: Work) {
         self.state.update_lazily(|state| state.history.count(work));
     }
@@ -116,13 +126,15 @@ impl Context {
         self.state.read(|state| state.problems.of(kind))
     }
 
-    /// Stores what a check has made of `problem`. One that is found open belongs to this turn.
-    pub(crate) fn settle(&self, problem: &Problem, found: &Recheck) {
+    /// Stores what a check has made of each of `problems`.
+    pub(crate) fn settle(&self, problems: &[Problem], verdicts: &[Recheck]) {
         let now = self.now();
-        match found {
-            Recheck::Fixed => self.state.update_lazily(|s| s.problems.replace(problem, None)),
-            Recheck::Open(_) => self.state.update_lazily(|s| s.problems.confirm(problem, now)),
-            Recheck::Unknown(_) => {}
+        if !verdicts.is_empty() {
+            self.state.update(|state| {
+                for (problem, verdict) in problems.iter().zip(verdicts) {
+                    state.problems.settle(problem, verdict, now);
+                }
+            });
         }
     }
 

@@ -1,4 +1,4 @@
-//! The repositories and the great folders that a call deletes. The review is told of them, and the
+//! The repositories and the vital folders that a call deletes. The review is told of them, and the
 //! worst go to the person.
 
 use std::collections::BTreeSet;
@@ -16,7 +16,7 @@ const MAX_SEARCHED: usize = 100_000;
 /// The folders in which a call may have made a repository.
 const MAX_CANDIDATES: usize = 64;
 
-pub(crate) enum GreatFolder {
+pub(crate) enum VitalFolder {
     Root,
     Home,
     AboveWorkspace,
@@ -48,7 +48,7 @@ fn folders(cx: &Context, writes: &[Write]) -> Vec<RealPath> {
 }
 
 /// The first of these that is deleted or emptied, with its path.
-pub(crate) fn great_folder(cx: &Context, writes: &[Write]) -> Option<(GreatFolder, String)> {
+pub(crate) fn vital_folder(cx: &Context, writes: &[Write]) -> Option<(VitalFolder, String)> {
     let home = disk::resolve(&user_home());
     let is_whole = |write: &&Write| {
         write.deletes() && write.target.reach == Reach::Tree && write.target.set.is_none()
@@ -61,10 +61,10 @@ pub(crate) fn great_folder(cx: &Context, writes: &[Write]) -> Option<(GreatFolde
         }
         let folder = disk::resolve(typed);
         let kind = match () {
-            () if path::parent(&folder).is_none() => GreatFolder::Root,
-            () if folder.holds(&home) => GreatFolder::Home,
+            () if path::parent(&folder).is_none() => VitalFolder::Root,
+            () if folder.holds(&home) => VitalFolder::Home,
             () if folder.holds(&cx.workspace.real) && folder != cx.workspace.real => {
-                GreatFolder::AboveWorkspace
+                VitalFolder::AboveWorkspace
             }
             () => return None,
         };

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use crate::config::Row;
 use crate::gates::{critical, repeat, review};
 use crate::grants;
 use crate::journal::History;
@@ -42,8 +43,10 @@ pub(crate) struct State {
     pub shells: Shells,
     /// Its files are on another machine.
     pub is_remote: bool,
-    /// The profile of its last call, by whose config `status` judges it.
+    /// The profile of its last call.
     pub profile: Option<String>,
+    /// The config of that call, which `dsh --patch` may have given, and by which `status` judges.
+    pub rows: Option<Vec<Row>>,
     /// No approval prompt can reach the person.
     pub prompts_off: bool,
     pub ledger_limitations: Vec<Text>,
@@ -53,6 +56,16 @@ pub(crate) struct State {
     pub told: Bounded<Digest, bool, 256>,
     /// What the person should know of the guard's own state.
     pub warnings: Vec<Text>,
+    /// The first turn that ended with all of `warnings`, and the overflow of `problems`, in view.
+    pub warned_in: Option<u64>,
+}
+
+impl State {
+    pub(crate) fn drop_warnings(&mut self) {
+        self.warnings.clear();
+        self.problems.overflow.clear();
+        self.warned_in = None;
+    }
 }
 
 /// How often the agent has been sent back in one turn.

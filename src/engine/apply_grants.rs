@@ -41,8 +41,11 @@ pub(super) fn narrow(cx: &CallContext, grants: &Grants) -> Option<Arc<CallContex
     if effects.writes.is_empty() {
         effects.concerns.retain(|concern| concern.why != Why::Writes);
     }
-    (!effects.granted.is_empty())
-        .then(|| Arc::new(CallContext { effects, narrowed: None, ..cx.clone() }))
+    if effects.granted.is_empty() {
+        return None;
+    }
+    let narrowed = CallContext::new(cx.conversation.clone(), cx.call.clone(), effects);
+    Some(Arc::new(CallContext { is_always_allowed: cx.is_always_allowed, ..narrowed }))
 }
 
 /// Whether the person's lasting grants, with the others, leave nothing of the call to review.

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex};
 
-use super::{apply_grants, branching, problems};
+use super::{apply_grants, branching, records};
 use crate::config::Row;
 use crate::context::{CallContext, Config, Context, Services, State};
 use crate::effects::{self, Environment, host_tools};
@@ -41,14 +41,22 @@ impl ContextBuilder {
         *lock(&self.config) = config;
     }
 
-    /// Between calls. The records so far have gone to the gates.
+    /// The context between calls, with all records so far noted.
     pub(crate) async fn conversation(&self, place: Place) -> Context {
         let state = self.store.get(&place.root);
         state.refresh();
         self.around(place, state).await
     }
 
-    /// The same for a stored conversation, whose state it leaves as it is.
+    /// Has this builder use the config that a stored conversation had, where that is known.
+    pub(crate) fn use_config_of(&self, root: &str) {
+        let stored = self.store.copy_of(root).ok();
+        if let Some(rows) = stored.and_then(|state| state.read(|state| state.rows.clone())) {
+            self.set_config(Arc::new(Config::new(&rows, &self.services.home)));
+        }
+    }
+
+    /// The context of a stored conversation, whose state it leaves as it is.
     pub(crate) async fn stored(&self, place: Place) -> Result<Context, String> {
         let state = self.store.copy_of(&place.root)?;
         Ok(self.around(Place { session: String::new(), ..place }, state).await)
@@ -58,7 +66,7 @@ impl ContextBuilder {
         // An execution host shows only on a call.
         place.remote |= state.read(|state| state.is_remote);
         let cx = self.build(Workspace::of(&place), place, state, Freshness::Current);
-        problems::catch_up(&cx).await;
+        records::catch_up(&cx).await;
         cx
     }
 
@@ -73,8 +81,7 @@ impl ContextBuilder {
             freshness = Freshness::Current;
         }
         let conversation = self.build(workspace, call.place.clone(), state, freshness);
-        let mut cx =
-            CallContext { conversation, call, effects, narrowed: None, is_always_allowed: false };
+        let mut cx = CallContext::new(conversation, call, effects);
         cx.is_always_allowed = apply_grants::is_always_allowed(&cx);
         cx.narrowed = apply_grants::narrow(&cx, &cx.grants);
         cx

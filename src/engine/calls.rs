@@ -9,7 +9,7 @@ use tokio::sync::watch;
 
 use super::decision::{self, Decision};
 use super::pipeline::{GateNotice, Ruling};
-use super::{changes, problems};
+use super::{changes, records};
 use crate::context::CallContext;
 use crate::gates::{Notice, Objection, Severity};
 use crate::grants::Scope;
@@ -73,7 +73,7 @@ impl Calls {
         let closing = [&self.closing, &cx.root.closing].map(watch::Sender::subscribe);
         detached(move || {
             let changes = changes::close(&cx, capture, job);
-            problems::note_records(&cx);
+            records::note_records(&cx);
             drop(closing);
             changes
         })

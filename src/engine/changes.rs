@@ -1,7 +1,9 @@
 //! The engine's use of the ledger: which calls it follows, and what is said of their changes.
 
+use std::sync::Arc;
+
 use super::pipeline::GateNotice;
-use super::problems;
+use super::records;
 use crate::context::{CallContext, deletions};
 use crate::effects;
 use crate::effects::host_tools::{self, ToolKind};
@@ -9,7 +11,7 @@ use crate::gates::Notice;
 use crate::gates::critical::pins;
 use crate::gates::critical::protection::Protection;
 use crate::journal::{Entry, Event};
-use crate::ledger::{Capture, Changes, Coverage, FileChange};
+use crate::ledger::{Capture, Changes, Coverage, FileChange, Ledger, Tracker};
 use crate::messages::{host, ledger as say};
 use crate::project::FILES;
 use crate::sys::call::Outcome;
@@ -17,6 +19,8 @@ use crate::sys::text::some_of;
 use crate::workspace::disk;
 use crate::workspace::globs::Globs;
 
+/// The start of the id under which a terminal is followed as a job.
+const TERMINAL: &str = "terminal ";
 const MAX_NAMED: usize = 8;
 /// Paths in one line of the log. A call that changed more gets several.
 const PATHS_PER_ENTRY: usize = 500;
@@ -38,9 +42,7 @@ pub(super) fn capture(cx: &CallContext) -> Capture {
         let (root, bookmark) = (tracker.root.clone(), tracker.bookmark());
         cx.state.update(|state| state.bookmarks.entry(root).or_insert(bookmark).len());
     }
-    if cx.state.read(|state| state.profile != cx.config.profile) {
-        cx.state.update(|state| state.profile.clone_from(&cx.config.profile));
-    }
+    cx.remember_config();
     let (folders, info) = (coverage.folders_outside(), cx.call_info());
     let mut capture = Capture::new(tracker, info.clone(), coverage, cx.config.ledger);
     // The guard's own data is no work of anybody's.
@@ -88,7 +90,17 @@ pub(super) fn close(cx: &CallContext, capture: Capture, job: Option<String>) -> 
 }
 
 fn terminal(cx: &CallContext) -> Option<String> {
-    cx.call.text("sessionId").map(|id| format!("terminal {id}"))
+    cx.call.text("sessionId").map(|id| format!("{TERMINAL}{id}"))
+}
+
+/// The terminals of a root session that the ledger follows as jobs.
+pub(super) fn open_terminals(ledger: &Ledger, session: &str) -> Vec<(Arc<Tracker>, String)> {
+    let mut terminals = Vec::new();
+    for tracker in ledger.busy_workspaces().iter().filter_map(|root| ledger.existing(root)) {
+        let jobs = tracker.jobs_of(session).into_iter().filter(|job| job.starts_with(TERMINAL));
+        terminals.extend(jobs.map(|job| (tracker.clone(), job)));
+    }
+    terminals
 }
 
 /// The job in which a call's command goes on after its result.
@@ -111,7 +123,7 @@ pub(super) async fn of_jobs(cx: &CallContext) -> Changes {
         ToolKind::CloseTerminal => tracker.scan_jobs(terminal(cx).as_deref()),
         _ => {}
     }
-    problems::catch_up(cx).await;
+    records::catch_up(cx).await;
     let changes = Changes::of_jobs(tracker, &cx.place.root);
     note_scripts(cx, &changes);
     changes
@@ -173,7 +185,7 @@ pub(super) fn report(
     let notice = is_news.then(|| {
         let text = say::unnamed_changes(
             some_of(surprises.iter().map(|change| &change.path), MAX_NAMED),
-            &cx.call.id,
+            &cx.id,
         );
         Notice::new(Event::Changed, text).about(chunks.next().unwrap_or_default())
     });

@@ -10,8 +10,10 @@ mod decision;
 pub(crate) mod notices;
 pub(crate) mod pipeline;
 pub(crate) mod problems;
+mod records;
 #[cfg(test)]
 pub(crate) mod tests;
+mod troubles;
 pub(crate) mod turn;
 
 use std::collections::HashSet;
@@ -44,7 +46,7 @@ pub(crate) struct Engine {
     pub builder: ContextBuilder,
     pub reports: turn::report::ReportCache,
     calls: Calls,
-    warned: Mutex<HashSet<String>>,
+    warned: Arc<Mutex<HashSet<String>>>,
 }
 
 impl Engine {
@@ -55,24 +57,27 @@ impl Engine {
             builder: ContextBuilder::new(services, &[]),
             reports: turn::report::ReportCache::default(),
             calls: Calls::default(),
-            warned: Mutex::default(),
+            warned: Arc::default(),
         }
     }
 
     /// Takes the rows' config, and tells the person of each new problem in it.
     pub(crate) fn configure(&self, rows: &[Row], profile: Option<&str>) -> Arc<Config> {
         let mut config = Config::new(rows, &self.builder.services.home);
-        config.warnings.extend(profile.map(Profile::ignored_overrides).unwrap_or_default());
-        let name = profile.and_then(|folder| std::path::Path::new(folder).file_name()?.to_str());
-        config.profile = name.map(str::to_owned);
-        let warnings: Vec<_> = config.warnings.iter().map(Text::for_terminal).collect();
-        let mut warned = lock(&self.warned);
-        for warning in warnings.iter().filter(|warning| !warned.contains(*warning)) {
-            warn(warning);
-        }
-        *warned = warnings.into_iter().collect();
+        config.profile_folder = profile.map(str::to_owned);
         let config = Arc::new(config);
         self.builder.set_config(config.clone());
+        let (warned, checked) = (self.warned.clone(), config.clone());
+        writer::later(Duration::ZERO, move || {
+            let ignored = checked.profile_folder.as_deref().map(Profile::ignored_overrides);
+            let all = checked.warnings.iter().chain(ignored.iter().flatten());
+            let (warnings, mut warned): (Vec<_>, _) =
+                (all.map(Text::for_terminal).collect(), lock(&warned));
+            for warning in warnings.iter().filter(|warning| !warned.contains(*warning)) {
+                warn(warning);
+            }
+            *warned = warnings.into_iter().collect();
+        });
         config
     }
 
@@ -99,9 +104,25 @@ impl Engine {
         }
         if matches!(events.last(), Some(conversation::Event::TurnEnd { .. })) {
             self.calls.close_all(|key| key.session == session);
+            self.stop_following_terminals(session);
         }
         let least_messages = self.builder.config().review.goal_messages;
         self.builder.sessions.get(session).with(|live| live.apply_events(events, least_messages));
+    }
+
+    /// dsh never says that a terminal's command has ended, and agents seldom close a terminal. If it
+    /// were followed past its turn, all that the person saves afterwards would count as its work.
+    fn stop_following_terminals(&self, session: &str) {
+        let services = &self.builder.services;
+        for (tracker, terminal) in changes::open_terminals(&services.ledger, session) {
+            let closing = self.builder.sessions.get(session).closing.subscribe();
+            let services = services.clone();
+            drop(detached(move || {
+                services.scan_rule_files(&Workspace::new(&tracker.root));
+                tracker.scan_jobs(Some(&terminal));
+                drop(closing);
+            }));
+        }
     }
 
     /// Starts the reviews of the calls that the model has just listed.
@@ -124,9 +145,10 @@ impl Engine {
 
     pub(crate) async fn before(&self, call: Call) -> Decision {
         self.calls.enter(CallKey::of(&call));
+        self.builder.sessions.get(&call.place.root).with(|root| root.count_call(&call.id));
         let cx = Arc::new(self.builder.of(call));
         if changes::may_change_files(&cx) {
-            problems::catch_up(&cx).await;
+            records::catch_up(&cx).await;
         }
         let warm_up = || {
             if cx.effects.may_write_more && !cx.is_remote() {
@@ -233,6 +255,8 @@ impl Engine {
         let refusal = ruling.objection.clone().filter(|_| !was_approved);
         turn::noting::note(&cx, &ran, refusal.as_ref(), ruling.allowed.is_some());
         said.extend(pipeline::after(&cx, &ran, ruling).await);
+        said.extend(problems::after_call(&cx, &ran).await);
+        said.sort_by_key(|said| said.gate);
         action_history::note(&cx, &ran, refusal.as_ref(), &said);
         let tells_of_changes =
             |event| matches!(event, Event::ProtectedChange | Event::OffGoalChange);
@@ -258,6 +282,7 @@ impl Engine {
         let cx = self.builder.conversation(place).await;
         // `status` goes by this link to find the newest conversation.
         cx.services.ledger.link(&cx.started_in(), &cx.workspace.real, &cx.place.root);
+        cx.remember_config();
         let notice = turn::ending::end(&cx).await;
         cx.state.flush();
         notice
@@ -268,12 +293,12 @@ impl Engine {
         let services = &self.builder.services;
         services.children.kill_all();
         services.reviews.cancel_all();
-        for workspace in services.ledger.busy_workspaces() {
-            services.scan_rule_files(&Workspace::new(&workspace));
-        }
         self.calls.close_all(|_| true);
-        let wait = self.calls.wait_for_closing();
+        let (services, wait) = (services.clone(), self.calls.wait_for_closing());
         writer::later(Duration::ZERO, move || {
+            for workspace in services.ledger.busy_workspaces() {
+                services.scan_rule_files(&Workspace::new(&workspace));
+            }
             wait();
             // What the closing calls have noted is due at once too.
             writer::hurry();

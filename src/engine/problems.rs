@@ -1,108 +1,80 @@
-//! The one route from a change to the gates, and the one list of what is wrong.
+//! The one list of what is wrong. The engine has each problem checked by the detector of its kind,
+//! stores the verdict, and tells the agent or the person.
 
-use serde::Serialize;
+use strum::IntoEnumIterator;
 
-use super::pipeline;
-use crate::context::Context;
-use crate::gates::review::whole_turn::WHOLE_TURN;
-use crate::gates::{Noted, ProblemQuery};
-use crate::journal::GateName;
-use crate::ledger::{Origin, Record};
-use crate::messages::{Text, ending as say, host, ledger};
-use crate::project::Freshness;
-use crate::session::host_gaps::Gap;
-use crate::session::problems::{Blame, MAX_LISTED, OpenedAt, Problem, ProblemKind, Recheck};
-use crate::session::turn_notes::MAX_NOTED;
-use crate::sys::host::Request;
-use crate::sys::runtime::lock;
+use super::pipeline::GateNotice;
+pub(crate) use super::records::refresh;
+pub(crate) use super::troubles::{TroubleKind, troubles};
+use super::turn::finish_checks::FinishChecks;
+use crate::context::{CallContext, Context};
+use crate::gates::{Detector, Findings, Occasion, Ran, critical, review, rules, syntax};
+use crate::messages::{Text, ending as say};
+use crate::session::problems::{Blame, Detail, MAX_LISTED, OffGoal, Problem, ProblemKind, Recheck};
 use crate::sys::text::some_of;
 use crate::workspace::RealPath;
 
 const MAX_NAMED: usize = 10;
 
-/// Waits for the calls that are closing, and hands the gates the records that they have not heard.
-pub(super) async fn catch_up(cx: &Context) {
-    cx.root.closing.closed().await;
-    if cx.state.read(|state| !state.bookmarks.is_empty() || state.problems.has_unplaced()) {
-        note_records(cx);
+fn detector(kind: ProblemKind) -> &'static dyn Detector {
+    match kind {
+        ProblemKind::Unproved => &critical::UnprovedChanges,
+        ProblemKind::Spec => &critical::Specs,
+        ProblemKind::CriticalCheck => &critical::CriticalChecks,
+        ProblemKind::FinishCheck => &FinishChecks,
+        ProblemKind::MergeMarker => &syntax::MergeMarkers,
+        ProblemKind::Syntax => &syntax::ParseErrors,
+        ProblemKind::OffGoal => &review::OffGoalChanges,
+        ProblemKind::WriteRule => &rules::BrokenRules,
     }
 }
 
-/// The bookmark is stored with the problems, so a crash loses neither alone.
-pub(super) fn note_records(cx: &Context) {
-    let _noting = lock(&cx.root.noting);
-    if cx.state.read(|state| state.problems.has_unplaced()) {
-        let resolve = |name: &str| cx.workspace.resolve(&cx.workspace.absolute(name));
-        cx.state.update(|state| state.problems.place(resolve));
-    }
-    for (root, bookmark) in cx.state.read(|state| state.bookmarks.clone()) {
-        let tracker = cx.services.ledger.tracker(&root);
-        tracker.recover();
-        for record in tracker.records_after(&bookmark) {
-            note_record(cx, &Record { workspace: root.clone(), ..record });
-        }
-    }
+pub(super) fn detectors() -> impl Iterator<Item = &'static dyn Detector> {
+    ProblemKind::iter().map(detector)
 }
 
-fn note_record(cx: &Context, record: &Record) {
-    let (call, now) = (&record.call, cx.now());
-    let is_own = call.session == cx.place.root;
-    let concerns_it = |origin| {
-        is_own || (origin == Origin::Unknown && record.overlapped.contains(&cx.place.root))
+/// The problems of one kind that the occasion calls for, in their groups.
+fn groups(cx: &Context, kind: ProblemKind, occasion: Occasion) -> Vec<Vec<Problem>> {
+    let (now, all) = (cx.now(), cx.problems(kind));
+    let is_wanted = |problem: &&Problem| occasion.calls_for(problem, now);
+    let wanted = |group: &[Problem]| match group.iter().find(is_wanted)?.group() {
+        "" => Some(group.iter().filter(is_wanted).cloned().collect()),
+        // One run of a check answers for all its files.
+        _ => Some(group.to_vec()),
     };
-    let blame = |origin| match &record.job {
-        Some(job) if is_own && call.turn == Some(now.turn) => Blame::Job(job.clone()),
-        None if origin != Origin::Unknown && call.turn.is_some() => Blame::Agent,
-        _ => Blame::Nobody,
-    };
-    let mut changes = Vec::new();
-    for change in
-        record.files.iter().filter(|change| concerns_it(change.origin) && !change.incidental)
-    {
-        let (file, blame) = (record.workspace.join(&change.path), blame(change.origin));
-        let noted = Noted { record, change, file, blame, since: now };
-        changes.extend((change.foreseen || !call.manages_worktrees).then_some(noted));
-    }
-    if let Some(turn) = if is_own { call.turn } else { changes.first().map(|_| now.turn) } {
-        cx.note_in(turn, |notes| {
-            notes.first_record.get_or_insert_with(|| record.name.clone());
-            let has_room = notes.overlapping.len() < MAX_NOTED;
-            notes.overlapping.extend((!is_own && has_room).then(|| record.name.clone()));
-        });
-    }
-    let gates = pipeline::gates().filter(|_| !changes.is_empty());
-    let due: Vec<_> = gates.flat_map(|(_, gate)| gate.note_changes(cx, &changes)).collect();
-    cx.state.update_lazily(|state| {
-        state.problems.follow(changes.iter().map(|noted| {
-            let is_restored = noted.change.origin == Origin::Undo && !noted.change.merged;
-            (noted.problem(ProblemKind::Syntax, ""), is_restored)
-        }));
-        for problem in due {
-            state.problems.open(problem);
-        }
-        if is_own && record.was_killed {
-            state.warnings.push(ledger::killed(&call.id));
-        }
-        state.bookmarks.insert(record.workspace.clone(), record.name.clone());
-    });
+    all.chunk_by(|one, other| one.group() == other.group()).filter_map(wanted).collect()
 }
 
-/// Looks at what no hook reports: running jobs, approval prompts and stray rule files.
-pub(crate) async fn refresh(cx: &Context, freshness: Freshness) {
-    let tracker = cx.services.ledger.existing(&cx.workspace.real);
-    if let Some(tracker) = tracker.filter(|tracker| tracker.has_jobs()) {
-        cx.services.scan_rule_files(&cx.workspace);
-        tracker.scan_jobs(None);
+async fn recheck(cx: &Context, kind: ProblemKind, group: &[Problem], on: Occasion<'_>) -> Findings {
+    let findings = detector(kind).recheck(cx, group, on).await;
+    // Looking at the list must not excuse a change from its check at the end of the turn.
+    let only_if_fixed = |verdict: &Recheck| match verdict {
+        Recheck::Fixed => Recheck::Fixed,
+        _ => Recheck::Later,
+    };
+    match on {
+        Occasion::Status if findings.verdicts.iter().any(|one| matches!(one, Recheck::Fixed)) => {
+            cx.settle(group, &findings.verdicts.iter().map(only_if_fixed).collect::<Vec<_>>());
+        }
+        Occasion::Status => {}
+        Occasion::AfterCall(..) | Occasion::TurnEnd => cx.settle(group, &findings.verdicts),
     }
-    catch_up(cx).await;
-    if !cx.place.session.is_empty() && cx.project.rules().any(|in_force| in_force.rule.ask) {
-        let prompts = Request::Prompts { session: cx.place.session.clone() };
-        let prompts_off = cx.services.host.ask(prompts).await != Ok(true);
-        cx.state.update(|state| state.prompts_off = prompts_off);
+    findings
+}
+
+/// Checks what a call has made due, and gives the notices of what is open.
+pub(super) async fn after_call(cx: &CallContext, ran: &Ran) -> Vec<GateNotice> {
+    let (occasion, mut said) = (Occasion::AfterCall(cx, ran), Vec::new());
+    if ran.changes.records.is_empty() && cx.effects.writes.is_empty() {
+        return said;
     }
-    if !cx.is_remote() {
-        cx.services.projects.find_ignored_files(&cx.workspace, freshness);
+    for kind in ProblemKind::iter() {
+        for group in groups(cx, kind, occasion) {
+            let notices = recheck(cx, kind, &group, occasion).await.notices.into_iter();
+            said.extend(notices.map(|notice| GateNotice { gate: Some(kind.gate()), notice }));
+        }
     }
+    said
 }
 
 /// A problem that is open or unknown.
@@ -118,83 +90,72 @@ pub(crate) struct Listed {
     pub is_of_turn_review: bool,
 }
 
-/// Checks the problems again, and gives those that are not fixed. To enforce, it takes only those
-/// of this turn and those that no check has seen.
-pub(crate) async fn list(cx: &Context, query: ProblemQuery) -> Vec<Listed> {
-    list_of(cx, query, None).await
-}
-
-/// The same for one kind, or with `None` for all.
-pub(super) async fn list_of(
-    cx: &Context,
-    query: ProblemQuery,
-    kind: Option<ProblemKind>,
-) -> Vec<Listed> {
-    let is_wanted = |own| kind.is_none_or(|kind| kind == own);
-    let (now, mut listed) = (cx.now(), Vec::<Listed>::new());
-    let is_current = |one: &Problem| one.is_due || OpenedAt::is_in_turn(one.since, now);
-    let all: Vec<_> = cx
-        .state
-        .read(|state| state.problems.all().filter(|one| is_wanted(one.kind)).cloned().collect());
-    for group in all.chunk_by(|one, other| (one.kind, &one.check) == (other.kind, &other.check)) {
-        let mut open = group.to_vec();
-        // One run of a check answers for all its files.
-        let takes_all = query == ProblemQuery::Status
-            || open.iter().any(|one| !one.check.is_empty() && is_current(one));
-        open.retain(|one| takes_all || is_current(one));
-        // A merge marker is a syntax error too, and is said once.
-        let is_conflicted = |one: &Problem| {
-            let is_marker = |other: &&Listed| other.kind == ProblemKind::MergeMarker;
-            listed.iter().filter(is_marker).any(|other| other.path.as_ref() == Some(&one.path))
-        };
-        open.retain(|one| one.kind != ProblemKind::Syntax || !is_conflicted(one));
-        let Some(first) = open.first() else { continue };
-        let found = pipeline::gate(first.kind.gate()).recheck(cx, &open, query).await;
-        listed.extend(settle(cx, &open, &found, query));
-    }
-    let overflow = cx.state.read(|state| state.problems.overflow.clone());
-    for (kind, count) in overflow.into_iter().filter(|(kind, _)| is_wanted(*kind)) {
-        let text = say::overflow(count, MAX_LISTED);
-        let [is_known, is_agents, is_of_turn_review] = [false; 3];
-        listed.push(Listed {
-            kind,
-            path: None,
-            turn: now.turn,
-            text,
-            is_known,
-            is_agents,
-            is_of_turn_review,
-        });
+/// Checks the problems that the occasion calls for, and gives those that are not fixed.
+pub(crate) async fn list(cx: &Context, occasion: Occasion<'_>) -> Vec<Listed> {
+    let mut listed = Vec::new();
+    for kind in ProblemKind::iter() {
+        add_to_list(cx, kind, occasion, &mut listed).await;
     }
     listed
 }
 
-fn is_old_failure(cx: &Context, problem: &Problem) -> bool {
-    problem.kind == ProblemKind::FinishCheck
-        && cx.state.read(|state| state.failures.is_old(&problem.check))
+pub(super) async fn add_to_list(
+    cx: &Context,
+    kind: ProblemKind,
+    occasion: Occasion<'_>,
+    listed: &mut Vec<Listed>,
+) {
+    for mut group in groups(cx, kind, occasion) {
+        // A merge marker is a syntax error too, and is said once.
+        let is_conflicted = |one: &Problem| {
+            let mut markers = listed.iter().filter(|other| other.kind == ProblemKind::MergeMarker);
+            markers.any(|other| other.path.as_ref() == Some(&one.path))
+        };
+        group.retain(|one| kind != ProblemKind::Syntax || !is_conflicted(one));
+        let verdicts = recheck(cx, kind, &group, occasion).await.verdicts;
+        listed.extend(entries(cx, &group, &verdicts));
+    }
+    if let Some(count) = cx.state.read(|state| state.problems.overflow.get(&kind).copied()) {
+        listed.push(Listed {
+            kind,
+            path: None,
+            turn: cx.turn(),
+            text: say::overflow(count, MAX_LISTED),
+            is_known: false,
+            is_agents: false,
+            is_of_turn_review: false,
+        });
+    }
 }
 
-fn settle(cx: &Context, open: &[Problem], found: &[Recheck], query: ProblemQuery) -> Vec<Listed> {
-    let (mut listed, mut unknown) = (Vec::new(), Vec::<(&Text, Vec<&Problem>)>::new());
-    let entry = |problem: &Problem, text, is_known| {
-        let is_agents = match &problem.blame {
-            _ if is_old_failure(cx, problem) => false,
-            Blame::Agent => true,
-            Blame::Job(job) => problem.since.turn == cx.turn() && cx.services.ledger.has_ended(job),
-            Blame::Nobody => false,
-        };
-        let (kind, path, turn) = (problem.kind, Some(problem.path.clone()), problem.since.turn);
-        let is_of_turn_review = (kind, &*problem.check) == (ProblemKind::OffGoal, WHOLE_TURN);
-        Listed { kind, path, turn, text, is_known, is_agents, is_of_turn_review }
-    };
-    for (problem, recheck) in open.iter().zip(found) {
-        // Looking at the list must not excuse a change from its check at the end of the turn.
-        if query == ProblemQuery::Enforce || matches!(recheck, Recheck::Fixed) {
-            cx.settle(problem, recheck);
+/// Whether the agent is sent back for it.
+fn is_agents(cx: &Context, problem: &Problem) -> bool {
+    match (&problem.detail, &problem.blame) {
+        (Detail::FinishCheck(check), _) if cx.state.read(|s| s.failures.is_old(&check.id)) => false,
+        (_, Blame::Agent) => true,
+        (_, Blame::Job(job)) => {
+            problem.since.turn == cx.turn() && cx.services.ledger.has_ended(job)
         }
-        match recheck {
-            Recheck::Fixed => {}
-            Recheck::Open(text) => listed.push(entry(problem, text.clone(), true)),
+        (_, Blame::Nobody) => false,
+    }
+}
+
+/// The problems that are unknown for one reason share a text that names them all.
+fn entries(cx: &Context, problems: &[Problem], verdicts: &[Recheck]) -> Vec<Listed> {
+    let (mut listed, mut unknown) = (Vec::new(), Vec::<(&Text, Vec<&Problem>)>::new());
+    let entry = |problem: &Problem, text, is_known| Listed {
+        kind: problem.kind(),
+        path: Some(problem.path.clone()),
+        turn: problem.since.turn,
+        text,
+        is_known,
+        is_agents: is_agents(cx, problem),
+        is_of_turn_review: matches!(problem.detail, Detail::OffGoal(OffGoal::Turn { .. })),
+    };
+    for (problem, verdict) in problems.iter().zip(verdicts) {
+        match verdict {
+            Recheck::Fixed | Recheck::Later => {}
+            Recheck::Open(text, _) => listed.push(entry(problem, text.clone(), true)),
             Recheck::Unknown(why) => match unknown.last_mut().filter(|(last, _)| *last == why) {
                 Some((_, problems)) => problems.push(problem),
                 None => unknown.push((why, vec![problem])),
@@ -214,31 +175,4 @@ pub(crate) fn texts<'a>(listed: impl IntoIterator<Item = &'a Listed>) -> Vec<Tex
     let mut texts: Vec<_> = listed.into_iter().map(|one| one.text.clone()).collect();
     texts.dedup();
     texts
-}
-
-/// What keeps the guard from doing its job. The names are printed by `status --json`.
-#[derive(Clone, Copy, PartialEq, Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub(crate) enum TroubleKind {
-    Config,
-    Host,
-    Ledger,
-    Storage,
-    #[serde(untagged)]
-    Gate(GateName),
-}
-
-pub(crate) fn troubles(cx: &Context, gaps: Vec<Gap>) -> Vec<(TroubleKind, Text)> {
-    let of_host = gaps.into_iter().map(Gap::text).chain(cx.is_remote().then(host::remote));
-    let (of_ledger, mut of_storage) =
-        cx.state.read(|state| (state.ledger_limitations.clone(), state.warnings.clone()));
-    of_storage.extend(cx.services.data_dir.failure().cloned());
-    let of_gates =
-        pipeline::gates().map(|(name, gate)| (TroubleKind::Gate(name), gate.troubles(cx)));
-    let groups =
-        [(TroubleKind::Config, cx.config.warnings.clone()), (TroubleKind::Host, of_host.collect())];
-    let groups = groups.into_iter().chain(of_gates);
-    let groups =
-        groups.chain([(TroubleKind::Ledger, of_ledger), (TroubleKind::Storage, of_storage)]);
-    groups.flat_map(|(kind, texts)| texts.into_iter().map(move |text| (kind, text))).collect()
 }

@@ -8,9 +8,8 @@ use crate::check::output::result::RunResult;
 use crate::config::RowState;
 use crate::context::{Acceptance, CallContext, Context};
 use crate::journal::{Code, Cost, Event, GateName};
-use crate::ledger::{Changes, FileChange, Record};
+use crate::ledger::{Changes, FileChange};
 use crate::messages::Text;
-use crate::session::problems::{Blame, OpenedAt, Problem, ProblemKind, Recheck};
 use crate::sys::call::Outcome;
 use crate::workspace::RealPath;
 
@@ -34,7 +33,8 @@ pub(crate) trait Gate: Sync {
     /// Starts on a [`Plan::Review`] for a call that the model has listed and the host not reached.
     async fn start_early(&self, _cx: &CallContext) {}
 
-    /// Hears how a call ended, refused calls too. `ticket` is from this gate's own answer.
+    /// Hears how a call ended, refused calls too, and gives advice. What stays wrong until someone
+    /// fixes it is a problem, which a `Detector` finds. `ticket` is from this gate's own answer.
     async fn after(&self, _cx: &CallContext, _ran: &Ran, _ticket: Ticket) -> Vec<Notice> {
         Vec::new()
     }
@@ -48,50 +48,6 @@ pub(crate) trait Gate: Sync {
     fn troubles(&self, _cx: &Context) -> Vec<Text> {
         Vec::new()
     }
-
-    /// Hears of each change once, whoever made it, and gives the problems that it may have caused.
-    /// Stop does not cancel this. It runs nothing.
-    fn note_changes(&self, _cx: &Context, _changes: &[Noted]) -> Vec<Problem> {
-        Vec::new()
-    }
-
-    /// One answer for each of `problems`, which share their kind and their check.
-    async fn recheck(&self, _: &Context, _problems: &[Problem], _: ProblemQuery) -> Vec<Recheck> {
-        Vec::new()
-    }
-}
-
-/// A change from the ledger.
-pub(crate) struct Noted<'a> {
-    pub record: &'a Record,
-    pub change: &'a FileChange,
-    pub file: RealPath,
-    pub blame: Blame,
-    pub since: OpenedAt,
-}
-
-impl Noted<'_> {
-    /// It is due for a check, against what the file held before.
-    pub(crate) fn problem(&self, kind: ProblemKind, check: &str) -> Problem {
-        Problem {
-            check: check.to_owned(),
-            blame: self.blame.clone(),
-            is_due: true,
-            record: self.record.name.clone(),
-            content: self.change.after.map(|after| after.version.id),
-            baseline: self.change.before.map(|before| before.version.id),
-            ..Problem::new(kind, self.file.clone(), self.since)
-        }
-    }
-}
-
-/// Why problems are checked again.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum ProblemQuery {
-    /// To list them all. Files are parsed, and no command is run.
-    Status,
-    /// To hold the agent to them, after a call or at the end of a turn.
-    Enforce,
 }
 
 /// What a gate can say of a call without running anything.
@@ -201,6 +157,14 @@ pub(crate) struct Ran {
     pub changes: Changes,
     /// It went to the approval prompt, and the person allowed it.
     pub was_approved: bool,
+}
+
+impl Ran {
+    /// The latest of its changes to `file`.
+    pub(crate) fn change_to(&self, cx: &Context, file: &RealPath) -> Option<&FileChange> {
+        let name = cx.workspace.real.name_of(file)?;
+        self.changes.files.iter().rfind(|change| change.path == name)
+    }
 }
 
 /// Advice that rides on a result.

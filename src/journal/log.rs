@@ -61,11 +61,12 @@ impl Log {
     /// Logs the load, and prepares the data dir on the first run.
     pub(crate) fn start(self: &Arc<Self>) {
         self.append(Entry::now(Event::PluginLoaded).into());
-        match self.data_dir.prepare() {
-            Ok(true) => self.append(Entry::now(Event::FirstRunNotice).into()),
+        let log = self.clone();
+        writer::later(Duration::ZERO, move || match log.data_dir.prepare() {
+            Ok(true) => log.append(Entry::now(Event::FirstRunNotice).into()),
             Ok(false) => {}
-            Err(error) => self.report(error),
-        }
+            Err(error) => log.report(error),
+        });
     }
 
     pub(crate) fn append(self: &Arc<Self>, entry: Arc<Entry>) {

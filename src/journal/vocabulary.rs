@@ -6,7 +6,19 @@ use strum::IntoStaticStr;
 use crate::messages::Text;
 
 /// In the order in which they judge a call: cheap and certain before slow and probable.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, strum::EnumIter)]
+#[derive(
+    Debug,
+    Clone,
+    Copy,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Serialize,
+    Deserialize,
+    strum::EnumIter,
+)]
 #[serde(rename_all = "kebab-case")]
 pub(crate) enum GateName {
     HardRules,

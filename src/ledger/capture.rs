@@ -6,12 +6,12 @@ use std::sync::{Arc, Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
 use super::change::{CallInfo, Content, FileChange};
-use super::tracker::RunningCall;
+use super::tracker::{RunningCall, Unreported};
 use super::{Config, Coverage, Record, Tracker};
 use crate::check;
 use crate::effects::{Change, Write};
 use crate::messages::Text;
-use crate::sys::runtime::lock;
+use crate::sys::runtime::{detached, lock};
 use crate::workspace::{Workspace, disk};
 
 /// A call that starts later than this after its scan is scanned again.
@@ -39,6 +39,8 @@ struct HeldText {
 #[derive(Default)]
 pub(crate) struct Changes {
     pub files: Vec<FileChange>,
+    /// The names of the records that hold them.
+    pub records: Vec<String>,
     /// The files outside the workspace that it names as written.
     pub outside: Vec<String>,
     /// What keeps the ledger from following or copying all files. `None` if it was not tried.
@@ -102,8 +104,11 @@ impl Capture {
     /// The call waits for the person, who may edit meanwhile. This does not block.
     pub(crate) fn pause(&self) {
         self.running.waiting.store(true, Ordering::Relaxed);
-        lock(&self.running.presence).take();
-        lock(&self.running.unfinished).take();
+        // Letting go of these writes to the disk, and this may be called on the event loop.
+        let marks = (lock(&self.running.presence).take(), lock(&self.running.unfinished).take());
+        if marks.0.is_some() || marks.1.is_some() {
+            drop(detached(move || drop(marks)));
+        }
         for other in &self.outside {
             other.pause();
         }
@@ -135,10 +140,12 @@ impl Capture {
         }
         lock(&running.coverage).add_writes(workspace, writes);
         tracker.end(&running, job);
-        let own = std::mem::take(&mut *lock(&running.changes));
+        let mut unreported = tracker.changes_of_jobs(&running.call.session);
+        unreported.take_from(&running);
         let limitations = running.foreseen.whole.then(|| tracker.limitations(&running.config));
         Changes {
-            files: [tracker.changes_of_jobs(&running.call.session), own].concat(),
+            files: unreported.files,
+            records: unreported.records,
             outside: lock(&running.coverage).outside.clone(),
             limitations,
             tracker: Some(tracker.clone()),
@@ -149,7 +156,8 @@ impl Capture {
 
 impl Changes {
     pub(crate) fn of_jobs(tracker: Arc<Tracker>, session: &str) -> Self {
-        Self { files: tracker.changes_of_jobs(session), tracker: Some(tracker), ..Self::default() }
+        let Unreported { files, records } = tracker.changes_of_jobs(session);
+        Self { files, records, tracker: Some(tracker), ..Self::default() }
     }
 
     /// The text that a file which the call names had before it.

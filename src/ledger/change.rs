@@ -7,6 +7,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::effects::Effects;
+use crate::ledger::Attribution;
 use crate::messages::{Text, ledger as say};
 use crate::workspace::git::BlobId;
 use crate::workspace::{RealPath, RelPath};
@@ -151,7 +152,7 @@ impl FileChange {
 
     /// Whether a call with these effects changed an existing file of the project without naming it.
     pub(crate) fn is_surprise(&self, effects: &Effects) -> bool {
-        self.origin == Origin::Agent
+        self.attribution() == Attribution::Agent
             && !self.named
             && self.before.is_some()
             && !self.ignored
@@ -168,6 +169,14 @@ impl FileChange {
             None => self.copied || self.moved_in,
             Some(_) => !self.named && is_committed(self.after) && !is_committed(self.before),
         }
+    }
+
+    pub(crate) fn id_before(&self) -> Option<BlobId> {
+        self.before.map(|side| side.version.id)
+    }
+
+    pub(crate) fn id_after(&self) -> Option<BlobId> {
+        self.after.map(|side| side.version.id)
     }
 
     /// Whether only the mode differs.

@@ -34,7 +34,6 @@ mod unfinished;
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
-#[allow(unused_imports)]
 pub(crate) use attribution::{Attribution, Doubt};
 use blobs::Blobs;
 pub(crate) use capture::{Capture, Changes};

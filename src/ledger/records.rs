@@ -62,9 +62,9 @@ impl Records {
         format!("{:020}-{}.json", LAST_TIME.fetch_add(1, Ordering::Relaxed), std::process::id())
     }
 
-    /// Gives its name, and the bytes written.
-    pub(super) fn write(&self, record: &Record) -> io::Result<(String, u64)> {
-        let bytes = serde_json::to_vec(record)?;
+    /// Gives its name, and the number of bytes written.
+    pub(super) fn write(&self, record: &Record) -> (String, io::Result<u64>) {
+        let bytes = serde_json::to_vec(record).unwrap_or_default();
         // Named under the lock, so that a reader cannot pass a name that has yet to appear.
         let (mut known, name) = (lock(&self.known), Self::next_name());
         let written = private::replace(path::child(&self.folder, &name), &bytes);
@@ -73,7 +73,7 @@ impl Records {
         if written.is_err() && !record.is_undo() {
             known.unwritten.put(name.clone(), Record { name: name.clone(), ..record.clone() });
         }
-        written.map(|()| (name, bytes.len() as u64))
+        (name, written.map(|()| bytes.len() as u64))
     }
 
     /// `own_mark` tells this process from the others that may have written records.

@@ -61,8 +61,22 @@ pub(super) struct RunningCall {
     /// It waits at the approval prompt, so it is changing nothing.
     pub waiting: AtomicBool,
     /// What scans have found of it, and its gates have not seen.
-    pub changes: Mutex<Vec<FileChange>>,
+    pub changes: Mutex<Unreported>,
     pub presence: Mutex<Option<Arc<Presence>>>,
+}
+
+#[derive(Default)]
+pub(super) struct Unreported {
+    pub files: Vec<FileChange>,
+    pub records: Vec<String>,
+}
+
+impl Unreported {
+    pub(super) fn take_from(&mut self, running: &RunningCall) {
+        let Self { files, records } = std::mem::take(&mut *lock(&running.changes));
+        self.files.extend(files);
+        self.records.extend(records);
+    }
 }
 
 struct BackgroundJob {
@@ -239,13 +253,20 @@ impl Tracker {
     }
 
     /// What the jobs of a root session have changed since it last asked.
-    pub(super) fn changes_of_jobs(&self, session: &str) -> Vec<FileChange> {
-        let jobs = &mut lock(&self.activity).jobs;
-        let own = jobs.iter().filter(|job| job.running.call.session == session);
-        let changes =
-            own.flat_map(|job| std::mem::take(&mut *lock(&job.running.changes))).collect();
-        jobs.retain(|job| !job.has_ended || !lock(&job.running.changes).is_empty());
+    pub(super) fn changes_of_jobs(&self, session: &str) -> Unreported {
+        let (jobs, mut changes) = (&mut lock(&self.activity).jobs, Unreported::default());
+        for job in jobs.iter().filter(|job| job.running.call.session == session) {
+            changes.take_from(&job.running);
+        }
+        jobs.retain(|job| !job.has_ended || !lock(&job.running.changes).files.is_empty());
         changes
+    }
+
+    /// The jobs of a root session that are running.
+    pub(crate) fn jobs_of(&self, session: &str) -> Vec<String> {
+        let jobs = &lock(&self.activity).jobs;
+        let own = jobs.iter().filter(|job| !job.has_ended && job.running.call.session == session);
+        own.map(|job| job.id.clone()).collect()
     }
 
     /// Whether a whole scan has been made, so that the next will be quick.
@@ -381,11 +402,11 @@ impl Tracker {
             if has_changes || record.moved_index || record.has_lasting_effect() {
                 record.branches =
                     repos.iter().map(|(root, repo)| (root.clone(), repo.branch())).collect();
-                let _ = self.write(&record);
+                lock(&running.changes).records.push(self.write(&record).0);
             }
             let mut unreported = lock(&running.changes);
-            if unreported.len() < MAX_UNREPORTED {
-                unreported.extend(for_gates);
+            if unreported.files.len() < MAX_UNREPORTED {
+                unreported.files.extend(for_gates);
             }
         }
     }
@@ -394,11 +415,14 @@ impl Tracker {
         Record { format: FORMAT, workspace: self.root.clone(), call, ..Record::default() }
     }
 
-    /// Gives the record's name.
-    pub(super) fn write(&self, record: &Record) -> std::io::Result<String> {
-        let (name, size) = self.records.write(record).inspect_err(|e| self.blobs.report(e))?;
-        self.blobs.used.fetch_add(size, Ordering::Relaxed);
-        Ok(name)
+    /// Gives the record's name, and whether it has reached the disk.
+    pub(super) fn write(&self, record: &Record) -> (String, bool) {
+        let (name, written) = self.records.write(record);
+        match &written {
+            Ok(size) => drop(self.blobs.used.fetch_add(*size, Ordering::Relaxed)),
+            Err(error) => self.blobs.report(error),
+        }
+        (name, written.is_ok())
     }
 
     /// What `file` held as `id`, if a copy is left.

@@ -90,7 +90,7 @@ impl Tracker {
             } else {
                 record.was_killed = true;
             }
-            if self.write(&record).is_ok() {
+            if self.write(&record).1 {
                 let _ = private::remove(file);
             }
         }

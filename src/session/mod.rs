@@ -57,6 +57,8 @@ pub(crate) struct Live {
     pub action_history: action_history::ActionHistory,
     /// By path, the last line read of each file that was not read to its end.
     pub read_in_part: Bounded<String, usize, 32>,
+    /// By turn and id, how many calls have had that id. Some providers use one again and again.
+    call_ids: Bounded<(u64, String), u32, 512>,
     /// dsh's number for the turn, once it has given one.
     turn: Option<u64>,
     /// The latest turn that has ended with no error.
@@ -119,6 +121,19 @@ impl Live {
                 }
                 _ => {}
             }
+        }
+    }
+
+    pub(crate) fn count_call(&mut self, id: &str) {
+        let key = (self.turn(), id.to_owned());
+        *self.call_ids.get_or_insert_mut(key, || 0) += 1;
+    }
+
+    /// An id for the latest call with the host's `id` that no other call in this turn has.
+    pub(crate) fn unique_id(&self, id: &str) -> String {
+        match self.call_ids.peek(&(self.turn(), id.to_owned())) {
+            Some(count @ 2..) => format!("{id}.{count}"),
+            _ => id.to_owned(),
         }
     }
 

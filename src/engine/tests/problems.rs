@@ -2,9 +2,9 @@
 
 use serde_json::{Value, json};
 
-use super::agent::{Agent, bash, read, script, write};
+use super::agent::{Agent, bash, from_json, read, script, tool, write};
 use super::fake_host::{ALLOW, Reviewer};
-use crate::sys::runtime::block_on;
+use crate::sys::runtime::{block_on, lock};
 
 const RULES: &str = ".dsh/guard.yml";
 
@@ -162,7 +162,7 @@ fn two_processes_keep_each_others_grants_and_revocations() {
     one.guard("allow run make");
     let other = one.another_dsh();
     other.guard("");
-    let cx = block_on(one.engine.builder.conversation(super::agent::from_json(one.place())));
+    let cx = block_on(one.engine.builder.conversation(from_json(one.place())));
     other.guard("allow run make test");
     cx.state.update(|state| state.grants.clear());
     cx.state.flush();
@@ -187,4 +187,69 @@ fn a_repository_that_cannot_be_read_is_not_taken_for_a_clean_one() {
     assert!(agent.call(bash("git reset --hard")).reason.contains("cannot tell"));
     assert_eq!(agent.call(bash("git checkout -qb other")).kind, "allow");
     assert!(agent.guard("").contains("SHA-256"));
+}
+
+#[test]
+fn the_warning_of_more_changes_than_can_be_listed_closes() {
+    let mut agent = with(json!({ "finishChecks": { "**": ["true"] } }), &[]);
+    let limit = crate::session::problems::MAX_LISTED;
+    let warns = |agent: &Agent| agent.guard("").contains("50 more changes");
+    next_turn(&agent, 1);
+    agent.call(script(&format!("touch $(seq {})", limit + 50)));
+    agent.end_turn();
+    agent.hear(json!({ "type": "turnEnd" }));
+    assert!(warns(&agent));
+    agent.guard("rewind");
+    assert!(!warns(&agent));
+}
+
+#[test]
+fn the_warning_of_a_killed_call_lasts_for_one_turn() {
+    let mut killed = with(json!({}), &[]);
+    next_turn(&killed, 1);
+    let (call, _) = killed.begin(&script("make"));
+    // What a killed dsh leaves: the note that the call has begun, with no lock on it.
+    killed.sh("cp -r ../home ../left");
+    killed.end(call, json!({}));
+    killed.close();
+    killed.sh("cp -r ../left/rule-guard/ledger ../home/rule-guard");
+    let agent = killed.another_dsh();
+    for (turn, is_shown) in [(2, true), (3, false)] {
+        next_turn(&agent, turn);
+        agent.end_turn();
+        let status = agent.guard("");
+        assert_eq!(status.contains("Warning"), is_shown, "{status}");
+    }
+}
+
+#[test]
+fn calls_with_one_id_are_told_apart() {
+    let mut agent = with(json!({}), &[]);
+    next_turn(&agent, 1);
+    for file in ["a", "b"] {
+        let call = write(file, "text");
+        let mut announced = agent.announce(&call);
+        announced["id"] = "call_0".into();
+        block_on(agent.engine.before(from_json(announced.clone())));
+        agent.end(announced, agent.execute(&call));
+    }
+    agent.end_turn();
+    assert_eq!(lock(&agent.host.turn_reviews).len(), 1);
+    agent.use_tool("strict_undo", json!({}));
+    assert_eq!((agent.file("a").as_deref(), agent.file("b")), (Some("text"), None));
+}
+
+#[test]
+fn a_terminal_that_is_never_closed_is_followed_only_in_its_turn() {
+    let mut agent = with(json!({}), &[(RULES, "rules:\n  - deny: write\n    match: a\n")]);
+    next_turn(&agent, 1);
+    agent.call(tool("terminal_send", json!({ "sessionId": "1", "text": "make" })));
+    agent.save("built", "");
+    agent.hear(json!({ "type": "turnEnd" }));
+    assert!(agent.guard("changes").contains("built"));
+    agent.save("mine", "");
+    agent.save(RULES, "rules: []\n");
+    next_turn(&agent, 2);
+    assert_eq!(agent.call(write("a", "")).kind, "allow");
+    assert!(!agent.guard("changes").contains("mine"));
 }

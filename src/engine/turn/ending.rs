@@ -5,9 +5,9 @@ use super::report::Report;
 use super::review;
 use crate::context::{Context, Rounds};
 use crate::engine::problems::{self, Listed};
-use crate::engine::{action_history, notices};
+use crate::engine::{action_history, notices, troubles};
 use crate::gates::review::whole_turn;
-use crate::gates::{Notice, ProblemQuery};
+use crate::gates::{Notice, Occasion};
 use crate::journal::Event;
 use crate::messages::{Text, config, ending as say};
 use crate::project::Freshness;
@@ -28,10 +28,11 @@ pub(in crate::engine) async fn end(cx: &Context) -> Option<HostNotice> {
     }
     // Even a turn that did nothing is the one that `status` reports.
     cx.note(|_| ());
+    troubles::expire_warnings(cx);
     for file in cx.services.projects.ignored_files(&cx.workspace) {
         cx.warn_once(&config::rule_file_ignored(file));
     }
-    let mut listed = problems::list(cx, ProblemQuery::Enforce).await;
+    let mut listed = problems::list(cx, Occasion::TurnEnd).await;
     let rounds = cx.state.read(|state| state.rounds);
     let made = if rounds.turn == cx.turn() { rounds.made } else { 0 };
     let has_rounds = made < cx.config.finish_rounds;
@@ -47,8 +48,7 @@ pub(in crate::engine) async fn end(cx: &Context) -> Option<HostNotice> {
     {
         whole_turn::review(cx, &turn).await;
         listed.retain(|one| one.kind != ProblemKind::OffGoal);
-        listed
-            .extend(problems::list_of(cx, ProblemQuery::Enforce, Some(ProblemKind::OffGoal)).await);
+        problems::add_to_list(cx, ProblemKind::OffGoal, Occasion::TurnEnd, &mut listed).await;
     }
     let denial = texts(&listed, |one| one.is_agents && one.is_of_turn_review);
     let is_first = || {

@@ -2,6 +2,7 @@
 
 mod check_runs;
 pub(super) mod ending;
+pub(super) mod finish_checks;
 pub(super) mod noting;
 pub(crate) mod report;
 pub(crate) mod review;

@@ -45,7 +45,7 @@ pub(in crate::engine) fn note(
 }
 
 fn note_changes(cx: &CallContext, ran: &Ran, was_reviewed: bool) {
-    let (files, id, is_expected) = (&ran.changes.files, &cx.call.id, cx.is_expected());
+    let (files, id, is_expected) = (&ran.changes.files, &cx.id, cx.is_expected());
     let is_shown = |change: &FileChange| {
         host_tools::find(&cx.call.tool).writes_files()
             || change.is_surprise(&cx.effects)

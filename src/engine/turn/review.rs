@@ -35,7 +35,7 @@ pub(crate) fn material(cx: &Context, open: &[Listed]) -> Option<TurnMaterial> {
         texts: net.texts(&cx.services.ledger),
         before: net.before().map(|before| before.version.id),
         is_surely_agents: net.any(|change| change.named)
-            || denied.iter().any(|problem| problem.path == net.file && problem.check.is_empty()),
+            || denied.iter().any(|problem| problem.path == net.file && problem.group().is_empty()),
     };
     let files: Vec<_> = changes.iter().map(file).collect();
     let mut report = Report::of(cx, turn, &records);

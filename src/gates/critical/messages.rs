@@ -38,21 +38,12 @@ crate::messages::messages! {
         "未解决的问题：这些受保护的文件在规约未通过时被修改，且尚未还原：{files}";
     still_failing(command, files) "Open problem: the critical check `{command}` has not passed since these files changed: {files}"
         "未解决的问题：这些文件修改之后，关键检查 `{command}` 一直没有通过：{files}";
-    finish_failed(command) "Open problem: the check `{command}` fails after this turn's changes" "未解决的问题：本轮修改之后，检查 `{command}` 没有通过";
-    old_failure(command) "Open problem: the check `{command}` has an old failure. It failed in the same way before this turn's changes"
-        "未解决的问题：检查 `{command}` 存在旧的失败。本轮修改之前它就以同样的方式失败";
-    finish_skipped(check)
-        "A check of this project was skipped, since you have not trusted it: {check}\nRun dsh-strict-guard trust in the project to let it run."
-        "本项目的一项检查被跳过，因为你尚未信任它：{check}\n在项目中运行 dsh-strict-guard trust 即可允许它运行。";
     check_untrusted(file, checks)
         "{file} is protected by a check that comes with this project, and its command is not trusted yet:\n{checks}"
         "{file} 受本项目自带的检查保护，而其命令尚未被信任：\n{checks}";
     how_to_trust()
         "The user can trust it by running `dsh-strict-guard trust` in the project."
         "用户可以在项目中运行 `dsh-strict-guard trust` 来信任它。";
-    not_trusted(check)
-        "Not trusted, so it does not run until `dsh-strict-guard trust`: {check}"
-        "尚未信任，运行 `dsh-strict-guard trust` 之前不会执行：{check}";
     about_nothing()
         "none of its theorems mentions a definition of the spec or its local imports"
         "它的定理都没有提到该规约或其本地导入中的任何定义";
@@ -96,9 +87,7 @@ crate::messages::messages! {
     may_change(files) "these files may still change: {files}" "这些文件仍可修改：{files}";
     drop_link() "Ask the user to take the link out of the spec." "请用户从规约中移除该关联。";
     spec_not_run() "their specs have not been checked since they changed" "它们修改之后，规约还没有检查过";
-    check_not_run(command) "the check `{command}` has not run since its files changed" "相关文件修改之后，检查 `{command}` 还没有运行过";
     open_problem(problem) "Open problem: {problem}" "未解决的问题：{problem}";
-    check_output(code, output) "Exit code {code}:\n{output}" "退出码 {code}：\n{output}";
     check_failed(command, files, output) "The critical check `{command}` fails after this write. Until it passes, the only protected files that may change are: {files}\n{output}"
         "这次写入之后，关键检查 `{command}` 失败了。在它通过之前，只能修改这些受保护的文件：{files}\n{output}";
     check_blocks(file, command, output) "Refused: {file} is protected, and the critical check `{command}` is failing.\n{output}"

@@ -18,24 +18,25 @@ mod watch;
 use std::collections::HashSet;
 
 use async_trait::async_trait;
+pub(crate) use checks::CriticalChecks;
 pub(crate) use config::Config;
 use messages as say;
-use protection::{Protection, Touched, is_exempt, touched};
+use protection::{Protection, Touched, touched};
 use repairs::{Admission, Repairs};
 use serde::{Deserialize, Serialize};
+pub(crate) use unseen::UnprovedChanges;
+pub(crate) use watch::Specs;
 
 use super::{
-    Answer, Gate, GateStatus, Noted, Notice, Objection, Plan, ProblemQuery, Ran, Remark, Severity,
-    Ticket, Tone,
+    Answer, Gate, GateStatus, Notice, Objection, Plan, Ran, Remark, Severity, Ticket, Tone,
 };
 use crate::check::lean::place::{is_lean, spec_of};
 use crate::config::GATE_ROW;
-use crate::context::{CallContext, Context};
+use crate::context::{Acceptance, CallContext, Context};
 use crate::effects::Why;
 use crate::journal::{Code, GateName};
-use crate::ledger::Origin;
 use crate::messages::{Text, host, limits, overview, tools};
-use crate::session::problems::{Problem, ProblemKind, Recheck};
+use crate::session::problems::ProblemKind;
 use crate::workspace::walk::{MAX_ENTRIES, TooManyFiles};
 use crate::workspace::{RealPath, disk};
 
@@ -64,8 +65,8 @@ impl Gate for CriticalPaths {
         match touched(cx) {
             Err(TooManyFiles) => Plan::Stop(too_many_files()),
             Ok(paths) if paths.is_empty() => Plan::Pass,
-            Ok(paths) if cx.is_remote() => on_another_machine(&paths),
-            Ok(paths) => Plan::Check { will_pass: is_open(cx, &paths) },
+            Ok(paths) if cx.is_remote() => on_another_machine(paths),
+            Ok(paths) => Plan::Check { will_pass: is_open(cx, paths) },
         }
     }
 
@@ -74,39 +75,15 @@ impl Gate for CriticalPaths {
     }
 
     async fn after(&self, cx: &CallContext, ran: &Ran, ticket: Ticket) -> Vec<Notice> {
+        // The person who approves a call that edits a spec accepts that spec.
+        if ran.was_approved {
+            let named = ran.changes.files.iter().filter(|change| change.named);
+            let files = named.map(|change| cx.workspace.real.join(&change.path));
+            Acceptance::Spec(files.filter(|file| is_lean(file)).map(String::from).collect())
+                .give(cx);
+        }
         let admission = ticket.open::<Admission>().filter(|_| !ran.outcome.is_error);
-        if admission.is_none() && ran.changes.files.is_empty() {
-            return Vec::new();
-        }
-        let changed = ran.changes.files.iter().map(|change| &change.path);
-        let admitted = admission.iter().flat_map(|admission| &admission.names);
-        let written = changed.chain(admitted).map(|name| cx.workspace.real.join(name)).collect();
-        let mut notices = admission.map(|admission| admission.redeem(cx)).unwrap_or_default();
-        notices.extend(checks::after(cx, &written).await);
-        notices.extend(unseen::after(cx, &written).await);
-        notices.extend(watch::after(cx, ran).await);
-        notices
-    }
-
-    fn note_changes(&self, cx: &Context, changes: &[Noted]) -> Vec<Problem> {
-        let own: Vec<_> =
-            changes.iter().filter(|noted| noted.change.origin != Origin::Git).collect();
-        let protection = Protection::of(cx);
-        let mut protected = own.clone();
-        protected.retain(|noted| {
-            protection.protects(&noted.file)
-                && !(noted.change.named && is_exempt(cx, &noted.record.call.tool))
-        });
-        let due = checks::due(cx, &protected, &own).chain(unseen::due(cx, &protected));
-        due.chain(watch::due(cx, &own)).collect()
-    }
-
-    async fn recheck(&self, cx: &Context, open: &[Problem], query: ProblemQuery) -> Vec<Recheck> {
-        match open.first().map(|problem| problem.kind) {
-            Some(ProblemKind::Unproved) => unseen::recheck(cx, open, query).await,
-            Some(ProblemKind::Spec) => watch::recheck(cx, open, query).await,
-            _ => checks::recheck(cx, open, query).await,
-        }
+        admission.map(|admission| admission.redeem(cx)).unwrap_or_default()
     }
 
     fn explain(&self, cx: &CallContext) -> Vec<Remark> {
@@ -207,7 +184,7 @@ async fn admit(cx: &CallContext) -> Result<Answer, Objection> {
         checks::before(cx, other).await?;
         watch::before(cx, other).await?;
     }
-    let mut admission = Admission::new(cx, paths.iter().filter_map(name_of).collect());
+    let mut admission = Admission::new(cx);
     let (mut judged, mut objection) = (HashSet::new(), checks::untrusted(cx, &guarded));
     for path in guarded {
         let is_first = judged.insert((disk::resolve(&path.hit.file), path.change));

@@ -4,6 +4,8 @@ use crate::check::lean::place::is_lean;
 use crate::context::{CallContext, Context, checks as commands};
 use crate::effects::Change;
 use crate::effects::host_tools::{self, ToolKind};
+use crate::gates::Noted;
+use crate::ledger::Attribution;
 use crate::workspace::walk::TooManyFiles;
 use crate::workspace::{Cover, Hit, Target, disk};
 
@@ -71,7 +73,7 @@ pub(crate) struct Touched {
 
 /// Whether `protectedTools` leaves out the call's file tool. A patch does the work of each of the
 /// others, and is newer than most lists, so any of them stands for it.
-pub(super) fn is_exempt(cx: &Context, tool: &str) -> bool {
+fn is_exempt(cx: &Context, tool: &str) -> bool {
     let listed = cx.config.critical.protected_tools.as_ref();
     let own = host_tools::find(tool);
     let covers = |name: &String| {
@@ -80,7 +82,22 @@ pub(super) fn is_exempt(cx: &Context, tool: &str) -> bool {
     own.writes_files() && listed.is_some_and(|tools| !tools.iter().any(covers))
 }
 
-pub(crate) fn touched(cx: &CallContext) -> Result<Vec<Touched>, TooManyFiles> {
+/// The changes to protected files, but for what git brought and what an exempt tool named.
+pub(super) fn protected_among<'a>(cx: &Context, changes: &'a [Noted]) -> Vec<&'a Noted<'a>> {
+    let protection = Protection::of(cx);
+    let is_protected = |Noted { change, file, record, .. }: &&Noted| {
+        change.attribution() != Attribution::Git
+            && protection.protects(file)
+            && !(change.named && is_exempt(cx, &record.call.tool))
+    };
+    changes.iter().filter(is_protected).collect()
+}
+
+pub(crate) fn touched(cx: &CallContext) -> Result<&[Touched], &TooManyFiles> {
+    cx.facts.touched.get_or_init(|| find_touched(cx)).as_deref()
+}
+
+fn find_touched(cx: &CallContext) -> Result<Vec<Touched>, TooManyFiles> {
     let mut touched = Vec::new();
     if is_exempt(cx, &cx.call.tool) {
         return Ok(touched);

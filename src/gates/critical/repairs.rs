@@ -12,11 +12,11 @@ use crate::effects::proposed_text;
 use crate::gates::Notice;
 use crate::journal::{Event, Work};
 use crate::messages::Text;
-use crate::session::problems::ProblemKind;
+use crate::session::problems::{Detail, ProblemKind, SyntaxErrors};
 use crate::session::stored::Stored;
 use crate::sys::bounded::Bounded;
 use crate::sys::text::{Digest, digest, squeeze};
-use crate::workspace::{RealPath, RelPath, disk};
+use crate::workspace::{RealPath, disk};
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -36,7 +36,8 @@ pub(super) struct Credit {
 }
 
 impl Credit {
-    /// Only errors in an honest attempt buy one.
+    /// Only a spec whose proofs have errors earns a repair. One with `sorry` or an axiom does not,
+    /// since the agent could earn repairs at will by writing such specs.
     pub(super) fn of(spec: &str, report: &Report) -> Option<Self> {
         (report.finding == Finding::Errors)
             .then(|| Self { spec: disk::resolve(spec), errors: report.errors_digest() })
@@ -90,8 +91,6 @@ impl Repairs {
 
 /// What the gate let through. A repair that never lands is not charged.
 pub(super) struct Admission {
-    /// The protected paths that the call writes.
-    pub names: Vec<RelPath>,
     pub syntax_repairs: usize,
     pub charged: Vec<Charged>,
     state: Arc<Stored<State>>,
@@ -103,8 +102,8 @@ pub(super) struct Charged {
 }
 
 impl Admission {
-    pub(super) fn new(cx: &Context, names: Vec<RelPath>) -> Self {
-        Self { names, syntax_repairs: 0, charged: Vec::new(), state: cx.state.clone() }
+    pub(super) fn new(cx: &Context) -> Self {
+        Self { syntax_repairs: 0, charged: Vec::new(), state: cx.state.clone() }
     }
 
     /// The call ran, so its repairs stay charged.
@@ -143,7 +142,8 @@ pub(super) enum SyntaxRepair {
 pub(super) async fn syntax_repair(cx: &CallContext, file: &str) -> SyntaxRepair {
     let real = disk::resolve(file);
     let problem = cx.state.read(|state| state.problems.at(ProblemKind::Syntax, &real).cloned());
-    let Some(reported) = problem.map(|problem| problem.errors) else {
+    let Some(Detail::Syntax(SyntaxErrors { errors: reported, .. })) = problem.map(|one| one.detail)
+    else {
         return SyntaxRepair::NotNeeded;
     };
     let Ok(current) = check::read(file) else { return SyntaxRepair::NotNeeded };

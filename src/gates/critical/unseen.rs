@@ -1,17 +1,16 @@
 //! Protected files that changed although the call's effects did not say so.
 
-use std::collections::HashSet;
+use async_trait::async_trait;
 
-use super::protection::Protection;
+use super::protection::{Protection, protected_among};
 use super::spec_status::{SpecStatus, has_passed};
 use super::{checks, say};
 use crate::check::lean::place::is_lean;
-use crate::context::{CallContext, Context};
-use crate::gates::{Noted, Notice, ProblemQuery};
+use crate::context::Context;
+use crate::gates::{Detector, Findings, Noted, Notice, Occasion};
 use crate::journal::{Event, Work};
-use crate::session::problems::{Problem, ProblemKind, Recheck};
+use crate::session::problems::{Detail, Problem, Recheck};
 use crate::sys::text::some_of;
-use crate::workspace::RealPath;
 
 const MAX_NAMED: usize = 10;
 /// Past this many files, a spec counts only if its verdict is known already.
@@ -22,52 +21,50 @@ fn is_vouched_for_by_checks(cx: &Context, file: &str) -> bool {
         && checks::covering(cx, file).iter().all(|check| check.lacks(cx).is_none())
 }
 
-/// The existing files among `protected` that no check vouches for.
-pub(super) fn due(cx: &Context, protected: &[&Noted]) -> Vec<Problem> {
-    let needs_spec = |Noted { change, file, .. }: &&&Noted| {
-        !change.foreseen
-            && change.before.is_some()
-            && !is_lean(file)
-            && !cx.grants.has_file(file)
-            && !is_vouched_for_by_checks(cx, file)
-    };
-    protected.iter().filter(needs_spec).map(|one| one.problem(ProblemKind::Unproved, "")).collect()
-}
+pub(crate) struct UnprovedChanges;
 
-/// A file is in order when it is back as it was, or under a passing spec.
-pub(super) async fn recheck(cx: &Context, open: &[Problem], query: ProblemQuery) -> Vec<Recheck> {
-    let (protection, mut fixed, mut names) = (Protection::of(cx), Vec::new(), Vec::new());
-    for (count, Problem { path, baseline, .. }) in open.iter().enumerate() {
-        let is_settled = {
-            cx.content_of(path) == *baseline
+#[async_trait]
+impl Detector for UnprovedChanges {
+    fn due(&self, cx: &Context, changes: &[Noted]) -> Vec<Problem> {
+        let needs_spec = |Noted { change, file, .. }: &&Noted| {
+            !change.foreseen
+                && change.before.is_some()
+                && !is_lean(file)
+                && !cx.grants.has_file(file)
+                && !is_vouched_for_by_checks(cx, file)
+        };
+        let problem =
+            |one: &Noted| one.problem(Detail::Unproved { before: one.change.id_before() });
+        protected_among(cx, changes).into_iter().filter(needs_spec).map(problem).collect()
+    }
+
+    /// A file is in order when it is back as it was, or under a passing spec.
+    async fn recheck(&self, cx: &Context, problems: &[Problem], on: Occasion<'_>) -> Findings {
+        let (protection, mut is_open, mut names) = (Protection::of(cx), Vec::new(), Vec::new());
+        for (count, Problem { path, detail, .. }) in problems.iter().enumerate() {
+            let runs_lean = !matches!(on, Occasion::Status) && count < MAX_SPECS_CHECKED;
+            let is_fixed = *detail == Detail::Unproved { before: cx.content_of(path) }
                 || !protection.protects(path)
                 || is_vouched_for_by_checks(cx, path)
                 || has_passed(cx, path)
-        };
-        let runs_lean = query == ProblemQuery::Enforce && count < MAX_SPECS_CHECKED;
-        let is_fixed = is_settled || (runs_lean && SpecStatus::of(cx, path).await.passes(cx));
-        names.extend((!is_fixed).then(|| cx.workspace.label(path)));
-        fixed.push(is_fixed);
-    }
-    let found = Recheck::Open(say::still_unproved(some_of(names, MAX_NAMED)));
-    fixed
-        .into_iter()
-        .map(|is_fixed| if is_fixed { Recheck::Fixed } else { found.clone() })
-        .collect()
-}
-
-pub(super) async fn after(cx: &CallContext, written: &HashSet<RealPath>) -> Option<Notice> {
-    let mut due = cx.problems(ProblemKind::Unproved);
-    due.retain(|problem| problem.is_due && written.contains(&problem.path));
-    let found = recheck(cx, &due, ProblemQuery::Enforce).await;
-    let mut names = Vec::new();
-    for (problem, found) in due.iter().zip(found) {
-        cx.settle(problem, &found);
-        if !matches!(found, Recheck::Fixed) {
-            cx.count(Work::UnseenChange);
-            names.push(cx.workspace.label(&problem.path));
+                || (runs_lean && SpecStatus::of(cx, path).await.passes(cx));
+            if !is_fixed {
+                names.push(cx.workspace.label(path));
+            }
+            is_open.push(!is_fixed);
         }
+        let files = some_of(&names, MAX_NAMED);
+        let verdicts = Recheck::each(is_open.into_iter(), &say::still_unproved(&files));
+        let mut findings = Findings::from(verdicts);
+        if let Occasion::AfterCall(cx, _) = on
+            && !names.is_empty()
+        {
+            for _ in &names {
+                cx.count(Work::UnseenChange);
+            }
+            let text = say::changed_unseen(files, &cx.id);
+            findings.notices.push(Notice::new(Event::ProtectedChange, text).about(names));
+        }
+        findings
     }
-    let text = say::changed_unseen(some_of(&names, MAX_NAMED), &cx.call.id);
-    (!names.is_empty()).then(|| Notice::new(Event::ProtectedChange, text).about(names))
 }

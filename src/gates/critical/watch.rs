@@ -3,6 +3,7 @@
 
 use std::collections::BTreeSet;
 
+use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 
 use super::protection::{Protection, Touched};
@@ -11,12 +12,12 @@ use super::versions::Versions;
 use super::{checks, deny_until, links, say};
 use crate::check::lean::place::is_lean;
 use crate::check::model::{Agreement, Tested};
-use crate::context::{Acceptance, Context};
-use crate::gates::{Noted, Notice, Objection, ProblemQuery, Ran};
+use crate::context::Context;
+use crate::gates::{Detector, Findings, Noted, Notice, Objection, Occasion};
 use crate::journal::Event;
-use crate::ledger::FileChange;
+use crate::ledger::Attribution;
 use crate::messages::Text;
-use crate::session::problems::{Problem, ProblemKind, Recheck};
+use crate::session::problems::{Detail, Problem, ProblemKind, Recheck};
 use crate::sys::bounded::Bounded;
 use crate::sys::text::{pattern, some_of};
 use crate::workspace::{RelPath, disk};
@@ -45,7 +46,7 @@ impl Watched {
     fn recheck(&self) -> Recheck {
         let all = [&self.weakening, &self.fault, &self.disagreement, &self.loss];
         let lines: Vec<_> = all.into_iter().flatten().map(say::open_problem).collect();
-        if lines.is_empty() { Recheck::Fixed } else { Recheck::Open(Text::lines(lines)) }
+        if lines.is_empty() { Recheck::Fixed } else { Recheck::Open(Text::lines(lines), None) }
     }
 
     fn learn_of_spec(&mut self, cx: &Context, spec_status: &SpecStatus) {
@@ -83,12 +84,11 @@ fn is_subject(cx: &Context, protection: &Protection, file: &str) -> bool {
         && checks::needs_spec(cx, file)
 }
 
-/// Judges the spec and tests the links afresh, and settles the problem. `before` is the subject's
+/// Judges the spec and tests the links afresh. `before` is the subject's
 /// text before this call.
 async fn examine(cx: &Context, problem: &Problem, before: Option<&str>) -> (Watched, Vec<Tested>) {
     let name = &name_of(cx, problem);
     if !is_subject(cx, &Protection::of(cx), &problem.path) {
-        cx.settle(problem, &Recheck::Fixed);
         return (Watched::default(), Vec::new());
     }
     let subject = problem.path.to_string();
@@ -108,7 +108,6 @@ async fn examine(cx: &Context, problem: &Problem, before: Option<&str>) -> (Watc
         watched.learn_of_links(name, &tested);
     }
     cx.state.update(|state| state.critical.watched.put(name.clone(), watched.clone()));
-    cx.settle(problem, &watched.recheck());
     (watched, tested)
 }
 
@@ -119,49 +118,56 @@ fn defines(code: &str, function: &str) -> bool {
     definitions.any(|found| &found[1] == name)
 }
 
-/// The subjects that these changes bear on.
-pub(super) fn due(cx: &Context, changes: &[&Noted]) -> Vec<Problem> {
-    let protection = Protection::of(cx);
-    let (specs, code): (Vec<&Noted>, Vec<_>) = changes.iter().partition(|one| is_lean(&one.file));
-    let is_linked =
-        |one: &&Noted| is_subject(cx, &protection, &one.file) && links::has_links(&one.file);
-    let linked = code.into_iter().filter(is_linked);
-    let mut problems: Vec<_> = linked.map(|one| one.problem(ProblemKind::Spec, "")).collect();
-    let Some(last) = specs.last() else { return problems };
-    let changed: Vec<_> = specs.iter().map(|spec| spec.file.to_string()).collect();
-    for hit in protection.files().unwrap_or_default() {
-        let Some(name) = cx.workspace.name_of(&hit.file) else { continue };
-        let path = cx.workspace.real.join(&name);
-        if !is_subject(cx, &protection, &path) {
-            continue;
-        }
-        let versions = Versions::of(cx, &hit.file);
-        let has_stake = versions.persons.is_some() || links::has_links(&hit.file);
-        if has_stake && versions.rest_on(cx, &changed) {
-            problems.push(Problem { path, ..last.problem(ProblemKind::Spec, "") });
-        }
-    }
-    problems
-}
+pub(crate) struct Specs;
 
-pub(super) async fn after(cx: &Context, ran: &Ran) -> Vec<Notice> {
-    let real = |change: &FileChange| cx.workspace.real.join(&change.path);
-    if ran.was_approved {
-        let named = ran.changes.files.iter().filter(|change| change.named).map(real);
-        let specs = named.filter(|file| is_lean(file)).map(String::from).collect();
-        Acceptance::Spec(specs).give(cx);
+#[async_trait]
+impl Detector for Specs {
+    /// The subjects that these changes bear on.
+    fn due(&self, cx: &Context, changes: &[Noted]) -> Vec<Problem> {
+        let protection = Protection::of(cx);
+        let own = changes.iter().filter(|one| one.change.attribution() != Attribution::Git);
+        let (specs, code): (Vec<_>, Vec<_>) = own.partition(|one| is_lean(&one.file));
+        let is_linked =
+            |one: &&Noted| is_subject(cx, &protection, &one.file) && links::has_links(&one.file);
+        let linked = code.into_iter().filter(is_linked);
+        let mut problems: Vec<_> = linked.map(|one| one.problem(Detail::Spec)).collect();
+        let Some(last) = specs.last() else { return problems };
+        let changed: Vec<_> = specs.iter().map(|spec| spec.file.to_string()).collect();
+        for hit in protection.files().unwrap_or_default() {
+            let Some(name) = cx.workspace.name_of(&hit.file) else { continue };
+            let path = cx.workspace.real.join(&name);
+            if !is_subject(cx, &protection, &path) {
+                continue;
+            }
+            let versions = Versions::of(cx, &hit.file);
+            let has_stake = versions.persons.is_some() || links::has_links(&hit.file);
+            if has_stake && versions.rest_on(cx, &changed) {
+                problems.push(Problem { path, ..last.problem(Detail::Spec) });
+            }
+        }
+        problems
     }
-    let (mut due, mut notices) = (cx.problems(ProblemKind::Spec), Vec::new());
-    due.retain(|problem| problem.is_due);
-    due.sort_by(|one, other| other.record.cmp(&one.record));
-    for problem in due.iter().take(MAX_EXAMINED) {
-        let change = ran.changes.files.iter().find(|change| real(change) == problem.path);
-        let before = change.and_then(|one| ran.changes.text(one, &one.before?).ok());
-        let (watched, tested) = examine(cx, problem, before.as_deref()).await;
-        let name = &name_of(cx, problem);
-        notices.extend(notices_of(cx, name, &watched, &tested).map(|notice| notice.about([name])));
+
+    async fn recheck(&self, cx: &Context, problems: &[Problem], on: Occasion<'_>) -> Findings {
+        let mut findings = Findings::default();
+        for (count, problem) in problems.iter().enumerate() {
+            findings.verdicts.push(match on {
+                Occasion::Status => without_running(cx, problem),
+                Occasion::TurnEnd => examine(cx, problem, None).await.0.recheck(),
+                Occasion::AfterCall(..) if count >= MAX_EXAMINED => Recheck::Later,
+                Occasion::AfterCall(_, ran) => {
+                    let change = ran.change_to(cx, &problem.path);
+                    let before = change.and_then(|one| ran.changes.text(one, &one.before?).ok());
+                    let (watched, tested) = examine(cx, problem, before.as_deref()).await;
+                    let name = &name_of(cx, problem);
+                    let notices = notices_of(cx, name, &watched, &tested);
+                    findings.notices.extend(notices.map(|notice| notice.about([name])));
+                    watched.recheck()
+                }
+            });
+        }
+        findings
     }
-    notices
 }
 
 fn notices_of(
@@ -209,7 +215,9 @@ pub(super) fn unsettled(cx: &Context) -> Vec<Problem> {
 /// Refuses a write to `other`, which is no repair, while a function disagrees with its model.
 pub(super) async fn before(cx: &Context, other: &Touched) -> Result<(), Objection> {
     for problem in unsettled(cx) {
-        if let Some(disagreement) = examine(cx, &problem, None).await.0.disagreement {
+        let (watched, _) = examine(cx, &problem, None).await;
+        cx.settle(std::slice::from_ref(&problem), &[watched.recheck()]);
+        if let Some(disagreement) = watched.disagreement {
             let reason = say::disagreement_blocks(&other.hit.name, disagreement);
             let files = some_of(unsettled(cx).iter().map(|one| name_of(cx, one)), MAX_NAMED);
             let demand = say::make_agree(name_of(cx, &problem));
@@ -217,17 +225,6 @@ pub(super) async fn before(cx: &Context, other: &Touched) -> Result<(), Objectio
         }
     }
     Ok(())
-}
-
-pub(super) async fn recheck(cx: &Context, open: &[Problem], query: ProblemQuery) -> Vec<Recheck> {
-    let mut found = Vec::new();
-    for problem in open {
-        found.push(match query {
-            ProblemQuery::Enforce => examine(cx, problem, None).await.0.recheck(),
-            ProblemQuery::Status => without_running(cx, problem),
-        });
-    }
-    found
 }
 
 /// What the last examination and Lean's known verdicts say.

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::say;
 use crate::context::CallContext;
 use crate::gates::Ran;
-use crate::ledger::Origin;
+use crate::ledger::Attribution;
 use crate::messages::Text;
 use crate::sys::bounded::Bounded;
 use crate::sys::text::{Digest, cut};
@@ -62,11 +62,9 @@ pub(super) fn of_files(cx: &CallContext, ran: &Ran) -> Option<Text> {
     if cx.effects.runs.iter().any(|run| run.program == "git" && run.show().contains("stash")) {
         return None;
     }
-    let own = ran
-        .changes
-        .files
-        .iter()
-        .filter(|change| change.origin == Origin::Agent && change.named && !change.ignored);
+    let own = ran.changes.files.iter().filter(|change| {
+        change.attribution() == Attribution::Agent && change.named && !change.ignored
+    });
     let mut notice = None;
     for change in
         own.filter(|change| change.before.is_some() && !change.keeps_content()).take(MAX_FILES)

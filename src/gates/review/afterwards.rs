@@ -10,7 +10,7 @@ use crate::gates::{Notice, Ran};
 use crate::journal::{Cost, Entry, Event, GateName};
 use crate::ledger::change::Content;
 use crate::ledger::{FileChange, Ownership};
-use crate::session::problems::{Problem, ProblemKind, Recheck};
+use crate::session::problems::{Detail, OffGoal, Problem, ProblemKind};
 use crate::sys::text::some_of;
 
 const MAX_LISTED: usize = 100;
@@ -56,19 +56,14 @@ pub(super) async fn review(cx: &CallContext, ran: &Ran) -> Option<Notice> {
         Ok(ReviewVerdict::Deny { reason, .. }) => {
             for change in &changes {
                 let path = cx.workspace.real.join(&change.path);
-                let baseline = cx.content_of(&path);
-                let problem = Problem {
-                    baseline,
-                    record: cx.call.id.clone(),
-                    ..Problem::new(ProblemKind::OffGoal, path, cx.now())
-                };
+                let detail = Detail::OffGoal(OffGoal::Call { after: cx.content_of(&path) });
+                let problem =
+                    Problem { record: cx.id.clone(), ..Problem::new(path, cx.now(), detail) };
                 cx.state.update(|state| state.problems.put(problem));
             }
             let files = some_of(changes.iter().map(|change| &change.path), MAX_NAMED);
-            let notice = Notice::new(
-                Event::OffGoalChange,
-                say::changes_off_goal(files, reason, &cx.call.id),
-            );
+            let notice =
+                Notice::new(Event::OffGoalChange, say::changes_off_goal(files, reason, &cx.id));
             return Some(Notice { cost, ..notice.about(entry.paths) });
         }
         Ok(ReviewVerdict::Allow(_)) => {
@@ -120,14 +115,4 @@ fn diffs(cx: &Context, ran: &Ran, changes: &[&FileChange]) -> Vec<Named> {
         .filter(|change| !cx.is_secret(change) && is_small(change.before) && is_small(change.after))
         .filter_map(diff)
         .collect()
-}
-
-/// A file is off the goal while it is as the call left it.
-pub(super) fn recheck(cx: &Context, open: &[Problem]) -> Vec<Recheck> {
-    let as_left = |one: &Problem| {
-        (cx.content_of(&one.path) == one.baseline).then(|| cx.workspace.label(&one.path))
-    };
-    let names: Vec<_> = open.iter().map(as_left).collect();
-    let found = Recheck::Open(say::still_off_goal(some_of(names.iter().flatten(), MAX_NAMED)));
-    names.iter().map(|name| if name.is_some() { found.clone() } else { Recheck::Fixed }).collect()
 }

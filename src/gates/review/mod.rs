@@ -5,6 +5,7 @@ mod config;
 mod facts;
 pub(crate) mod material;
 mod messages;
+mod off_goal;
 pub(crate) mod prompt;
 mod quirks;
 pub(crate) mod reviewer;
@@ -16,6 +17,7 @@ pub(crate) mod whole_turn;
 use async_trait::async_trait;
 pub(crate) use config::Config;
 use messages as say;
+pub(crate) use off_goal::OffGoalChanges;
 use prompt::Prompt;
 use reviewer::Review;
 pub(crate) use running::Reviews;
@@ -23,8 +25,7 @@ use serde::{Deserialize, Serialize};
 use verdict::ReviewVerdict;
 
 use super::{
-    Answer, Gate, GateStatus, Notice, Objection, Plan, ProblemQuery, Ran, Remark, Severity, Ticket,
-    Tone,
+    Answer, Gate, GateStatus, Notice, Objection, Plan, Ran, Remark, Severity, Ticket, Tone,
 };
 use crate::config::REVIEW_ROW;
 use crate::context::{CallContext, Context};
@@ -32,7 +33,6 @@ use crate::effects::Why;
 use crate::journal::{Code, Cost, GateName};
 use crate::messages::{Text, limits, tools};
 use crate::session::conversation::MessageKind;
-use crate::session::problems::{Problem, Recheck};
 use crate::sys::text::{cut, squeeze};
 use crate::workspace::{disk, expand_home};
 
@@ -97,12 +97,6 @@ impl Gate for GoalReview {
             end_streak(cx);
         }
         afterwards::review(cx, ran).await.into_iter().collect()
-    }
-
-    async fn recheck(&self, cx: &Context, open: &[Problem], _: ProblemQuery) -> Vec<Recheck> {
-        let is_of_turn = open.iter().any(|problem| problem.check == whole_turn::WHOLE_TURN);
-        let recheck = if is_of_turn { whole_turn::recheck } else { afterwards::recheck };
-        recheck(cx, open)
     }
 
     fn troubles(&self, cx: &Context) -> Vec<Text> {

@@ -12,18 +12,15 @@ use crate::diff;
 use crate::journal::{Cost, Entry, Event, GateName, mask};
 use crate::ledger::Ownership;
 use crate::messages::{Text, limits};
-use crate::session::problems::{Blame, Problem, ProblemKind, Recheck};
+use crate::session::problems::{Blame, Detail, OffGoal, Problem, ProblemKind, Recheck};
 use crate::session::turn_notes::{MAX_NOTED, TurnReview, TurnVerdict};
-use crate::sys::text::{cut, digest, some_of};
+use crate::sys::text::{cut, digest};
 use crate::workspace::RealPath;
 use crate::workspace::git::BlobId;
 
-/// Marks the off-goal problems that this review has opened.
-pub(crate) const WHOLE_TURN: &str = "turn";
 const DIFF_BYTES: usize = 24_000;
 /// A file's share of that is no smaller than this.
 const LEAST_SHARE: usize = 600;
-const MAX_NAMED: usize = 8;
 
 pub(crate) struct TurnMaterial {
     pub files: Vec<ChangedFile>,
@@ -100,7 +97,7 @@ impl TurnMaterial {
 pub(crate) async fn review(cx: &Context, turn: &TurnMaterial) {
     let (earlier, of) = (cx.notes_of(cx.turn()).review, digest([turn.diff()]));
     let mut open = cx.problems(ProblemKind::OffGoal);
-    open.retain(|problem| problem.check == WHOLE_TURN);
+    open.retain(|problem| matches!(problem.detail, Detail::OffGoal(OffGoal::Turn { .. })));
     if earlier.as_ref().is_some_and(|earlier| earlier.of == of || open.is_empty()) {
         return;
     }
@@ -131,8 +128,8 @@ pub(crate) async fn review(cx: &Context, turn: &TurnMaterial) {
         }
         Err(cause) => (TurnVerdict::NotReviewed, Event::UnjudgedTurn, cause.map(mask)),
     };
-    for problem in open.iter().filter(|_| verdict != TurnVerdict::NotReviewed) {
-        cx.settle(problem, &Recheck::Fixed);
+    if verdict != TurnVerdict::NotReviewed {
+        cx.settle(&open, &vec![Recheck::Fixed; open.len()]);
     }
     if verdict == TurnVerdict::OffGoal {
         open_problems(cx, turn, reason.english(), &extras.files);
@@ -157,32 +154,11 @@ fn open_problems(cx: &Context, turn: &TurnMaterial, reason: &str, named: &[Strin
     let is_agents = files.iter().any(|file| file.is_surely_agents);
     files.retain(|file| file.is_surely_agents == is_agents);
     for file in files {
+        let detail = OffGoal::Turn { before: file.before, reasons: vec![reason.to_owned()] };
         let problem = Problem {
-            check: WHOLE_TURN.to_owned(),
             blame: if is_agents { Blame::Agent } else { Blame::Nobody },
-            baseline: file.before,
-            errors: vec![reason.to_owned()],
-            ..Problem::new(ProblemKind::OffGoal, file.path.clone(), cx.now())
+            ..Problem::new(file.path.clone(), cx.now(), Detail::OffGoal(detail))
         };
         cx.state.update(|state| state.problems.put(problem));
     }
-}
-
-/// It is open until the change is gone or the person speaks.
-pub(super) fn recheck(cx: &Context, open: &[Problem]) -> Vec<Recheck> {
-    let latest_turn = cx.state.read(|state| state.turns.keys().next_back().copied());
-    let stands = |one: &Problem| {
-        // The command line hears nobody, and knows only that another turn has come.
-        let is_unanswered = match cx.revision() {
-            0 => latest_turn <= Some(one.since.turn),
-            revision => revision == one.since.revision,
-        };
-        (is_unanswered && cx.content_of(&one.path) != one.baseline)
-            .then(|| cx.workspace.label(&one.path))
-    };
-    let names: Vec<_> = open.iter().map(stands).collect();
-    let reason = open.first().map(|one| one.errors.concat()).unwrap_or_default();
-    let found =
-        Recheck::Open(say::turn_off_goal(reason, some_of(names.iter().flatten(), MAX_NAMED)));
-    names.iter().map(|name| if name.is_some() { found.clone() } else { Recheck::Fixed }).collect()
 }

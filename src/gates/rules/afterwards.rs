@@ -1,16 +1,17 @@
-//! What got past the rules: changes to the files that they cover, and to the rule files.
+//! What got past the rules: changes to the files that they cover.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 
-use super::matching::edited_layers;
+use async_trait::async_trait;
+
 use super::say;
 use crate::context::{CallContext, Context};
 use crate::effects::Run;
-use crate::gates::{Noted, Notice, Ran};
+use crate::gates::{Detector, Findings, Noted, Notice, Occasion, Ran};
 use crate::journal::{Entry, Event};
-use crate::ledger::{FileChange, Origin};
-use crate::project::{Access, Freshness, InForce, Matches};
-use crate::session::problems::{Blame, Problem, ProblemKind, Recheck};
+use crate::ledger::{Attribution, FileChange};
+use crate::project::{Access, InForce, Matches};
+use crate::session::problems::{Blame, Detail, Problem, Recheck};
 use crate::sys::text::some_of;
 use crate::workspace::Cover;
 
@@ -34,49 +35,82 @@ fn is_lost(cx: &Context, cover: &Cover, change: &FileChange, all: &[FileChange])
     change.after.is_none() && !change.foreseen && !all.iter().any(is_its_new_place)
 }
 
-/// A change under a `write` rule that no gate was asked about. Unless [`of_files`] deals with it,
-/// the person is told, and nobody is blamed.
-pub(super) fn unannounced(cx: &Context, noted: &Noted) -> Option<Problem> {
-    let Noted { change, file, .. } = noted;
-    let is_expected = change.foreseen || change.ignored || change.origin == Origin::Git;
+/// The agent hears of its own changes after its call, and that is the end of them. What it cannot
+/// be told of stays open for the person, and nobody is blamed.
+pub(crate) struct BrokenRules;
+
+#[async_trait]
+impl Detector for BrokenRules {
+    fn due(&self, cx: &Context, changes: &[Noted]) -> Vec<Problem> {
+        changes.iter().filter_map(|noted| unannounced(cx, noted)).collect()
+    }
+
+    async fn recheck(&self, cx: &Context, problems: &[Problem], on: Occasion<'_>) -> Findings {
+        let Occasion::AfterCall(cx, ran) = on else {
+            return problems.iter().map(|one| recheck(cx, one)).collect::<Vec<_>>().into();
+        };
+        let own: HashMap<_, _> =
+            own_changes(ran).map(|one| (cx.workspace.real.join(&one.path), one)).collect();
+        let told: Vec<_> = problems.iter().filter_map(|one| own.get(&one.path).copied()).collect();
+        let verdict = |one: &Problem| {
+            if own.contains_key(&one.path) { Recheck::Fixed } else { Recheck::Later }
+        };
+        Findings {
+            verdicts: problems.iter().map(verdict).collect(),
+            notices: report(cx, ran, &told),
+        }
+    }
+}
+
+/// A change under a `write` rule that no gate was asked about.
+fn unannounced(cx: &Context, noted: &Noted) -> Option<Problem> {
+    let Noted { change, file, record, .. } = noted;
+    let is_expected = change.foreseen || change.ignored || change.attribution() == Attribution::Git;
     if is_expected || cx.grants.has_file(file) {
         return None;
     }
     rule_over(cx, file, change.after.is_none())?;
     // A job that watches the sources goes on generating.
     let in_folder = |run| Run { folder: Some(cx.workspace.root.clone()), ..run };
-    let runs: Vec<_> =
-        Run::in_line(&noted.record.call.summary).into_iter().map(in_folder).collect();
+    let runs: Vec<_> = Run::in_line(&record.call.summary).into_iter().map(in_folder).collect();
     if cx.is_generating(&runs)(change) {
         return None;
     }
-    Some(Problem { blame: Blame::Nobody, ..noted.problem(ProblemKind::WriteRule, "") })
+    let problem = noted.problem(Detail::WriteRule { before: change.id_before() });
+    Some(Problem { blame: Blame::Nobody, ..problem })
 }
 
-/// It is news until the person has heard it and has spoken again.
-pub(super) fn recheck(cx: &Context, problem: &Problem) -> Recheck {
-    let is_news = problem.is_due || problem.since.revision == cx.revision() || cx.revision() == 0;
+/// The problem closes when the change is gone, or when the person has been told of it and has sent
+/// another message.
+fn recheck(cx: &Context, problem: &Problem) -> Recheck {
+    // Outside dsh no message is heard, so the revision is 0.
+    let is_unanswered = problem.is_due || [problem.since.revision, 0].contains(&cx.revision());
     let content = cx.content_of(&problem.path);
     match rule_over(cx, &problem.path, content.is_none()) {
-        Some(rule) if is_news && content != problem.baseline => {
-            Recheck::Open(say::changed_under(cx.workspace.label(&problem.path), rule))
+        Some(rule)
+            if is_unanswered && problem.detail != (Detail::WriteRule { before: content }) =>
+        {
+            Recheck::Open(say::changed_under(cx.workspace.label(&problem.path), rule), None)
         }
         _ => Recheck::Fixed,
     }
 }
 
-/// Logs the agent's changes under each `write` rule, and tells the model once a turn.
-pub(super) fn of_files(cx: &CallContext, ran: &Ran) -> Vec<Notice> {
-    let mut notices = Vec::new();
-    if ran.changes.files.is_empty() || cx.effects.manages_worktrees() {
-        return notices;
+fn own_changes(ran: &Ran) -> impl Iterator<Item = &FileChange> {
+    ran.changes.files.iter().filter(|change| change.attribution() == Attribution::Agent)
+}
+
+/// A change to an ignored file is no problem, since that is how build output is meant to change.
+pub(super) fn log_ignored(cx: &CallContext, ran: &Ran) {
+    let ignored: Vec<_> = own_changes(ran).filter(|change| change.ignored).collect();
+    if !ignored.is_empty() && !cx.effects.manages_worktrees() {
+        report(cx, ran, &ignored);
     }
-    let own = || ran.changes.files.iter().filter(|change| change.origin == Origin::Agent);
-    let files: HashSet<_> = own().map(|change| cx.workspace.real.join(&change.path)).collect();
-    for told in cx.problems(ProblemKind::WriteRule).iter().filter(|one| files.contains(&one.path)) {
-        cx.settle(told, &Recheck::Fixed);
-    }
-    let is_expected = cx.is_expected();
+}
+
+/// Logs `changes` under each rule that they break, and tells the model once a turn.
+fn report(cx: &CallContext, ran: &Ran, changes: &[&FileChange]) -> Vec<Notice> {
+    let (mut notices, is_expected) = (Vec::new(), cx.is_expected());
     for InForce { rule, layer, is_held } in cx.project.rules() {
         let Matches::Files(access @ (Access::Write | Access::Delete), cover) = &rule.matches else {
             continue;
@@ -89,7 +123,7 @@ pub(super) fn of_files(cx: &CallContext, ran: &Ran) -> Vec<Notice> {
         let breaks_it = |change: &&FileChange| {
             *access == Access::Write || is_lost(cx, cover, change, &ran.changes.files)
         };
-        let own = own().filter(breaks_it).filter(|change| !is_expected(change));
+        let own = changes.iter().copied().filter(breaks_it).filter(|change| !is_expected(change));
         let covered: Vec<_> =
             own.filter_map(|change| Some((change, pattern_of(change)?))).collect();
         // That is how such files are meant to change.
@@ -102,43 +136,12 @@ pub(super) fn of_files(cx: &CallContext, ran: &Ran) -> Vec<Notice> {
         let paths = covered.iter().take(MAX_LOGGED).map(|(change, _)| change.path.to_string());
         if !telling.is_empty() && cx.is_news_this_turn(&[&layer.file, &shown]) {
             let files = some_of(telling.iter().map(|(change, _)| &change.path), MAX_NAMED);
-            let text = say::got_through(files, shown, &layer.file, &rule.reason, &cx.call.id);
+            let text = say::got_through(files, shown, &layer.file, &rule.reason, &cx.id);
             notices.push(Notice::new(Event::ProtectedChange, text).about(paths));
         } else {
             let (gate, entry) = (Some(super::GATE), cx.entry(Event::ProtectedChange));
             cx.record(Entry { gate, paths: paths.collect(), reason: shown, ..entry });
         }
-    }
-    notices
-}
-
-/// Says at once that a rule file has lost rules, or no longer parses.
-pub(super) fn of_rule_files(cx: &CallContext, ran: &Ran) -> Vec<Notice> {
-    let (mut notices, mut now) = (Vec::new(), cx.project.clone());
-    if ran.was_approved || cx.narrowed.is_some() {
-        // An edit that was not asked about has run, so it was granted.
-        for layer in edited_layers(cx).collect::<Vec<_>>() {
-            if ran.was_approved || !ran.outcome.is_error {
-                cx.services.projects.accept_change(layer);
-            }
-        }
-    }
-    if cx.effects.has_side_effects() {
-        now = cx.services.project(&cx.workspace, Freshness::Recent, true);
-    }
-    for layer in &now.layers {
-        let earlier = cx.project.layers.iter().find(|earlier| earlier.folder == layer.folder);
-        let is_new =
-            |error: &&_| earlier.is_none_or(|earlier| earlier.error.as_ref() != Some(error));
-        let lost = layer.held.show().join("; ");
-        let text = match layer.error.as_ref().filter(is_new) {
-            Some(error) => say::now_malformed(error),
-            None if !lost.is_empty() && cx.is_news(&[&layer.file, &lost]) => {
-                say::changed_unseen(&layer.file, lost)
-            }
-            None => continue,
-        };
-        notices.push(Notice::new(Event::ProtectedChange, text).about([&layer.file]));
     }
     notices
 }

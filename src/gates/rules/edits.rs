@@ -1,11 +1,13 @@
-//! What a call's edit of a rule file would loosen, for the person who is asked about it.
+//! A call's edit of a rule file: what it would loosen, and what it has done.
 
 use super::matching::edited_layers;
 use super::say;
 use crate::context::CallContext;
 use crate::effects::{Change, proposed_text};
+use crate::gates::{Notice, Ran};
+use crate::journal::Event;
 use crate::messages::Text;
-use crate::project::Layer;
+use crate::project::{Freshness, Layer};
 use crate::workspace::disk;
 
 /// `None` if the call edits no rule file.
@@ -37,4 +39,35 @@ fn proposed(cx: &CallContext, layer: &Layer) -> Option<String> {
     }
     proposed_text(&cx.call, &current)
         .filter(|_| effects.writes.iter().any(|write| is_it(&write.target.path)))
+}
+
+/// Says at once that a rule file has lost rules, or no longer parses.
+pub(super) fn notices(cx: &CallContext, ran: &Ran) -> Vec<Notice> {
+    let (mut notices, mut now) = (Vec::new(), cx.project.clone());
+    if ran.was_approved || cx.narrowed.is_some() {
+        // An edit that was not asked about has run, so it was granted.
+        for layer in edited_layers(cx).collect::<Vec<_>>() {
+            if ran.was_approved || !ran.outcome.is_error {
+                cx.services.projects.accept_change(layer);
+            }
+        }
+    }
+    if cx.effects.has_side_effects() {
+        now = cx.services.project(&cx.workspace, Freshness::Recent, true);
+    }
+    for layer in &now.layers {
+        let earlier = cx.project.layers.iter().find(|earlier| earlier.folder == layer.folder);
+        let is_new =
+            |error: &&_| earlier.is_none_or(|earlier| earlier.error.as_ref() != Some(error));
+        let lost = layer.held.show().join("; ");
+        let text = match layer.error.as_ref().filter(is_new) {
+            Some(error) => say::now_malformed(error),
+            None if !lost.is_empty() && cx.is_news(&[&layer.file, &lost]) => {
+                say::changed_unseen(&layer.file, lost)
+            }
+            None => continue,
+        };
+        notices.push(Notice::new(Event::ProtectedChange, text).about([&layer.file]));
+    }
+    notices
 }

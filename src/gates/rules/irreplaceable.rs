@@ -1,29 +1,37 @@
 //! The few deletions that go to the person, whatever a model says.
 
 use super::say;
-use crate::context::deletions::{Deleted, GreatFolder};
+use crate::context::deletions::{Deleted, VitalFolder};
 use crate::context::{CallContext, deletions};
+use crate::effects::Write;
 use crate::messages::Text;
 
 /// What would be lost.
 pub(crate) fn reason(cx: &CallContext) -> Option<Text> {
-    let plainly = lost_by(cx, &cx.effects.writes);
-    plainly.or_else(|| {
+    let once_unset = || {
         let if_unset = cx.effects.if_unset.as_ref().filter(|if_unset| if_unset.is_sure())?;
         let names: Vec<_> = if_unset.names.keys().map(|name| format!("${name}")).collect();
-        Some(say::since_unset(names.join(", "), lost_by(cx, &if_unset.writes)?))
+        let lost = vital_folder(cx, &if_unset.writes)
+            .or_else(|| repository(cx, &Deleted::by(cx, &if_unset.writes)))?;
+        Some(say::since_unset(names.join(", "), lost))
+    };
+    let find = || {
+        let plainly = vital_folder(cx, &cx.effects.writes).or_else(|| repository(cx, cx.deleted()));
+        plainly.or_else(once_unset)
+    };
+    cx.facts.irreplaceable.get_or_init(find).clone()
+}
+
+fn vital_folder(cx: &CallContext, writes: &[Write]) -> Option<Text> {
+    let (kind, folder) = deletions::vital_folder(cx, writes)?;
+    Some(match kind {
+        VitalFolder::Root => say::deletes_root(),
+        VitalFolder::Home => say::deletes_home(folder),
+        VitalFolder::AboveWorkspace => say::deletes_above(folder),
     })
 }
 
-fn lost_by(cx: &CallContext, writes: &[crate::effects::Write]) -> Option<Text> {
-    if let Some((kind, folder)) = deletions::great_folder(cx, writes) {
-        return Some(match kind {
-            GreatFolder::Root => say::deletes_root(),
-            GreatFolder::Home => say::deletes_home(folder),
-            GreatFolder::AboveWorkspace => say::deletes_above(folder),
-        });
-    }
-    let deleted = Deleted::by(cx, writes);
+fn repository(cx: &CallContext, deleted: &Deleted) -> Option<Text> {
     deleted.repositories.iter().filter(|repo| !cx.has_made_repository(repo)).find_map(|repo| {
         let name = cx.workspace.label(&repo.common_dir);
         let Some(only) = deleted.only_in(cx, repo) else {

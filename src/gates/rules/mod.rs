@@ -7,20 +7,18 @@ mod matching;
 mod messages;
 pub(crate) mod user_only;
 
+pub(crate) use afterwards::BrokenRules;
 use async_trait::async_trait;
 use matching::Applied;
 pub(crate) use matching::applying;
 use messages as say;
 
-use super::{
-    Gate, GateStatus, Noted, Notice, Objection, Plan, ProblemQuery, Ran, Remark, Ticket, Tone,
-};
+use super::{Gate, GateStatus, Notice, Objection, Plan, Ran, Remark, Ticket, Tone};
 use crate::context::{Acceptance, CallContext, Context};
 use crate::journal::{Code, GateName};
 use crate::messages::{Text, config, limits, tools};
 use crate::project::InForce;
 use crate::secrets;
-use crate::session::problems::{Problem, Recheck};
 use crate::workspace::walk::{MAX_ENTRIES, TooManyFiles};
 
 const GATE: GateName = GateName::HardRules;
@@ -42,21 +40,12 @@ impl Gate for HardRules {
     }
 
     async fn after(&self, cx: &CallContext, ran: &Ran, _: Ticket) -> Vec<Notice> {
-        let mut notices = afterwards::of_files(cx, ran);
-        notices.extend(afterwards::of_rule_files(cx, ran));
-        notices
+        afterwards::log_ignored(cx, ran);
+        edits::notices(cx, ran)
     }
 
     fn explain(&self, _: &CallContext) -> Vec<Remark> {
         vec![Remark::new(Tone::Good, "none applies")]
-    }
-
-    fn note_changes(&self, cx: &Context, changes: &[Noted]) -> Vec<Problem> {
-        changes.iter().filter_map(|noted| afterwards::unannounced(cx, noted)).collect()
-    }
-
-    async fn recheck(&self, cx: &Context, open: &[Problem], _: ProblemQuery) -> Vec<Recheck> {
-        open.iter().map(|problem| afterwards::recheck(cx, problem)).collect()
     }
 
     fn status(&self, cx: &Context) -> GateStatus {

@@ -14,6 +14,10 @@ const SCRIPT_BYTES: usize = 64 << 10;
 
 /// What the call would do in the person's name.
 pub(crate) fn reason(cx: &CallContext) -> Option<Text> {
+    cx.facts.user_only.get_or_init(|| find_reason(cx)).clone()
+}
+
+fn find_reason(cx: &CallContext) -> Option<Text> {
     match cx.effects.persons_command() {
         Some("trust") => Some(say::runs_trust()),
         Some("init") => Some(say::runs_init()),

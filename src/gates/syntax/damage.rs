@@ -7,7 +7,7 @@ use crate::effects::host_tools::{self, ToolKind};
 use crate::gates::{Notice, Ran};
 use crate::journal::Event;
 use crate::ledger::change::Content;
-use crate::ledger::{FileChange, Origin, Owner};
+use crate::ledger::{Attribution, FileChange, Owner};
 use crate::messages::Text;
 use crate::workspace::disk;
 
@@ -49,7 +49,9 @@ pub(super) fn is_comparable(change: &FileChange) -> bool {
 pub(super) fn notices(cx: &CallContext, ran: &Ran) -> Vec<Notice> {
     let is_agents = |change: &&FileChange| {
         let is_committed = change.after.is_some_and(|after| after.owner == Owner::Committed);
-        change.origin == Origin::Agent && (change.named || !is_committed) && is_comparable(change)
+        change.attribution() == Attribution::Agent
+            && (change.named || !is_committed)
+            && is_comparable(change)
     };
     let notice = |change: &FileChange| {
         let before = ran.changes.bytes(change, &change.before?)?;
@@ -62,7 +64,7 @@ pub(super) fn notices(cx: &CallContext, ran: &Ran) -> Vec<Notice> {
 }
 
 fn describe(cx: &CallContext, change: &FileChange, before: &[u8], after: &[u8]) -> Vec<Text> {
-    let (name, call) = (&change.path, &cx.call.id);
+    let (name, call) = (&change.path, &cx.id);
     let converts = cx.effects.runs.iter().any(|run| CONVERTERS.contains(&run.program.as_str()));
     // A command that changes nothing else is meant to do that, as the cure itself is.
     let only_flips =

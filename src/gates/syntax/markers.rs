@@ -1,50 +1,70 @@
 //! Merge markers that a change has left in a file.
 
+use async_trait::async_trait;
+
 use super::damage::{MAX_BYTES, is_comparable};
-use super::messages as say;
+use super::{is_on, messages as say, verdict_while_off};
 use crate::check::damage::merge_markers;
 use crate::context::Context;
-use crate::gates::{Noted, Notice, Ran};
+use crate::gates::{Detector, Findings, Noted, Notice, Occasion};
 use crate::journal::Event;
-use crate::ledger::{Origin, Owner};
-use crate::session::problems::{Problem, ProblemKind, Recheck};
+use crate::ledger::{Attribution, Owner};
+use crate::session::problems::{Blame, Detail, Problem, Recheck};
 use crate::sys::text::some_of;
 use crate::workspace::disk;
+
+const MAX_NAMED: usize = 10;
+
+pub(crate) struct MergeMarkers;
+
+#[async_trait]
+impl Detector for MergeMarkers {
+    fn due(&self, cx: &Context, changes: &[Noted]) -> Vec<Problem> {
+        changes.iter().filter(|_| is_on(cx)).filter_map(|noted| added_by(cx, noted)).collect()
+    }
+
+    async fn recheck(&self, cx: &Context, problems: &[Problem], on: Occasion<'_>) -> Findings {
+        if let Some(verdict) = verdict_while_off(cx) {
+            return vec![verdict; problems.len()].into();
+        }
+        let (mut findings, mut places) = (Findings::default(), Vec::new());
+        for Problem { path, blame, .. } in problems {
+            let name = cx.workspace.label(path);
+            findings.verdicts.push(match (first_marker(path), on) {
+                (None, _) => Recheck::Fixed,
+                (Some(_), Occasion::AfterCall(..)) if *blame != Blame::Agent => Recheck::Later,
+                (Some(line), _) => {
+                    places.push((name.clone(), line));
+                    Recheck::Open(say::still_conflicted(name, line), None)
+                }
+            });
+        }
+        if !places.is_empty() {
+            let lines = places.iter().map(|(name, line)| format!("{name}:{line}"));
+            let notice = Notice::new(Event::Damage, say::merge_markers(some_of(lines, MAX_NAMED)));
+            findings.notices.push(notice.about(places.iter().map(|(name, _)| name)));
+        }
+        findings
+    }
+}
 
 fn first_marker(file: &str) -> Option<usize> {
     merge_markers(&disk::head(file, MAX_BYTES as usize).ok()?).first().copied()
 }
 
-pub(super) fn brought_by(cx: &Context, noted: &Noted) -> Option<Problem> {
+fn added_by(cx: &Context, noted: &Noted) -> Option<Problem> {
     let Noted { change, file, record, .. } = noted;
-    let is_history = change.origin == Origin::Git && change.after?.owner == Owner::Committed;
-    if is_history || change.origin == Origin::Undo || !is_comparable(change) {
+    let is_old = match change.attribution() {
+        // Someone has committed those markers. Any others are from a merge that has stopped.
+        Attribution::Git => change.after?.owner == Owner::Committed,
+        attribution => attribution == Attribution::Undo,
+    };
+    if is_old || !is_comparable(change) {
         return None;
     }
     first_marker(file)?;
     let tracker = cx.services.ledger.tracker(&record.workspace);
-    let before = change.before.and_then(|before| tracker.content(file, before.version.id));
+    let before = change.id_before().and_then(|id| tracker.content(file, id));
     let is_new = before.is_none_or(|bytes| merge_markers(&bytes).is_empty());
-    is_new.then(|| noted.problem(ProblemKind::MergeMarker, ""))
-}
-
-pub(super) fn recheck(cx: &Context, Problem { path, .. }: &Problem) -> Recheck {
-    let open = |line| Recheck::Open(say::still_conflicted(cx.workspace.label(path), line));
-    first_marker(path).map_or(Recheck::Fixed, open)
-}
-
-pub(super) fn notice(cx: &Context, ran: &Ran) -> Option<Notice> {
-    let mut places = Vec::new();
-    for change in ran.changes.files.iter().filter(|change| change.origin != Origin::Unknown) {
-        let file = cx.workspace.real.join(&change.path);
-        let listed = cx.state.read(|s| s.problems.at(ProblemKind::MergeMarker, &file).cloned());
-        if let Some(problem) = listed.filter(|problem| problem.is_due) {
-            places.extend(first_marker(&file).map(|line| (&change.path, line)));
-            cx.settle(&problem, &recheck(cx, &problem));
-        }
-    }
-    let text =
-        say::merge_markers(some_of(places.iter().map(|(name, at)| format!("{name}:{at}")), 10));
-    let names = places.iter().map(|(name, _)| name);
-    (!places.is_empty()).then(|| Notice::new(Event::Damage, text).about(names))
+    is_new.then(|| noted.problem(Detail::MergeMarker { content: change.id_after() }))
 }

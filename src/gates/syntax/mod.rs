@@ -1,16 +1,16 @@
 //! Post-write syntax: tells the agent of the errors that its call introduced, and of no others.
 
 mod damage;
+mod errors;
 mod markers;
 mod messages;
-mod open;
 mod rewrites;
 
-use std::time::{Duration, Instant};
-
 use async_trait::async_trait;
+pub(crate) use errors::ParseErrors;
+pub(crate) use markers::MergeMarkers;
 
-use super::{Gate, GateStatus, Noted, Notice, ProblemQuery, Ran, Remark, Ticket, Tone};
+use super::{Gate, GateStatus, Notice, Ran, Remark, Ticket, Tone};
 use crate::check::command::Runner;
 use crate::check::{self, LANGUAGES, Language, Verdict};
 use crate::config::reader::IfBad::UseDefault;
@@ -18,12 +18,9 @@ use crate::config::reader::{boolean, commands};
 use crate::config::{CommandRule, GATE_ROW, Rows};
 use crate::context::{CallContext, Context};
 use crate::effects::Change;
-use crate::messages::{Text, ending, host, tools};
-use crate::session::problems::{Problem, ProblemKind, Recheck};
+use crate::messages::{Text, host, tools};
+use crate::session::problems::Recheck;
 use crate::workspace::{disk, path};
-
-/// For all the files on the list. Those that it does not reach stay unknown.
-const RECHECK_TIME: Duration = Duration::from_secs(30);
 
 #[derive(Debug, Clone)]
 pub(crate) struct Config {
@@ -48,42 +45,14 @@ pub(crate) struct Syntax;
 #[async_trait]
 impl Gate for Syntax {
     async fn after(&self, cx: &CallContext, ran: &Ran, _: Ticket) -> Vec<Notice> {
-        let mut notices = Vec::new();
         damage::note_reads(cx, ran);
-        if !is_on(cx) || (cx.effects.writes.is_empty() && ran.changes.files.is_empty()) {
-            return notices;
+        if !is_on(cx) {
+            return Vec::new();
         }
-        notices = damage::notices(cx, ran);
-        notices.extend(markers::notice(cx, ran));
-        for rewrite in rewrites::of(cx, ran) {
-            let notice = open::after_rewrite(cx, ran, &rewrite).await;
-            notices.extend(notice.map(|notice| notice.about([cx.workspace.show(&rewrite.file)])));
+        for problem in rewrites::unrecorded(cx, ran) {
+            cx.state.update_lazily(|state| state.problems.open(problem));
         }
-        notices
-    }
-
-    fn note_changes(&self, cx: &Context, changes: &[Noted]) -> Vec<Problem> {
-        let mut problems = Vec::new();
-        for noted in changes.iter().filter(|_| is_on(cx)) {
-            problems.extend(markers::brought_by(cx, noted));
-            let is_due = rewrites::needs_check(cx, &noted.record.workspace, noted.change);
-            problems.extend(is_due.then(|| noted.problem(ProblemKind::Syntax, "")));
-        }
-        problems
-    }
-
-    async fn recheck(&self, cx: &Context, open: &[Problem], query: ProblemQuery) -> Vec<Recheck> {
-        let (mut found, began) = (Vec::new(), Instant::now());
-        for problem in open {
-            found.push(match problem.kind {
-                _ if began.elapsed() > RECHECK_TIME => Recheck::Unknown(ending::out_of_time()),
-                _ if cx.is_remote() => Recheck::Unknown(host::files_elsewhere()),
-                _ if !is_on(cx) => Recheck::Fixed,
-                ProblemKind::MergeMarker => markers::recheck(cx, problem),
-                _ => open::recheck(cx, problem, query).await,
-            });
-        }
-        found
+        damage::notices(cx, ran)
     }
 
     fn explain(&self, cx: &CallContext) -> Vec<Remark> {
@@ -130,6 +99,14 @@ impl Gate for Syntax {
 
 fn is_on(cx: &Context) -> bool {
     cx.config.gate_row.enabled && cx.config.syntax.enabled && !cx.is_remote()
+}
+
+/// The verdict on all of the gate's problems, while it does not check files.
+fn verdict_while_off(cx: &Context) -> Option<Recheck> {
+    if cx.is_remote() {
+        return Some(Recheck::Unknown(host::files_elsewhere()));
+    }
+    (!is_on(cx)).then_some(Recheck::Fixed)
 }
 
 fn configured<'a>(cx: &'a Context, file: &str) -> Option<&'a CommandRule> {

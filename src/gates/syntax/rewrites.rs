@@ -1,123 +1,93 @@
-//! The files whose text a call has changed, each with its text before and after.
+//! What a call tells of the files that it has written, beyond the ledger's records.
 
-use std::io;
+use std::collections::HashMap;
 
 use super::may_have_checker;
 use crate::check;
-use crate::context::{CallContext, Context};
+use crate::context::CallContext;
 use crate::effects::host_tools;
 use crate::gates::Ran;
-use crate::ledger::{FileChange, Origin};
+use crate::ledger::Attribution;
+use crate::session::problems::{Detail, Problem, ProblemKind, SyntaxErrors};
+use crate::workspace::git::BlobId;
 use crate::workspace::{RealPath, disk, path};
 
-/// Files checked after one call.
+/// Files checked after one call. The rest wait for the end of the turn.
 const MAX_FILES: usize = 50;
 
 pub(super) struct Rewrite {
-    pub file: String,
-    /// `None` for a file that is new.
-    pub before: Option<String>,
-    /// The file that the call copied or moved to make this one, and that `before` is from.
-    pub source: Option<String>,
-    pub after: io::Result<String>,
+    pub file: RealPath,
     pub named: bool,
-    /// No line of it may be quoted.
-    pub is_secret: bool,
+    /// Its earlier text, for when the ledger has no copy; or the text of `source`.
+    pub before: Option<String>,
+    /// The file that the call copied or moved to make this one.
+    pub source: Option<RealPath>,
 }
 
-pub(super) fn of(cx: &CallContext, ran: &Ran) -> Vec<Rewrite> {
-    let mut rewrites: Vec<_> = reported(cx, ran).into_iter().collect();
-    let is_reported = !rewrites.is_empty();
-    let is_ours =
-        |change: &&FileChange| change.origin == Origin::Agent && !(is_reported && change.named);
-    let mut changes: Vec<_> = ran.changes.files.iter().filter(is_ours).collect();
+/// Those of `problems` that are checked now.
+pub(super) fn of(cx: &CallContext, ran: &Ran, problems: &[Problem]) -> Vec<Rewrite> {
+    let changes: HashMap<_, _> =
+        ran.changes.files.iter().map(|one| (cx.workspace.real.join(&one.path), one)).collect();
+    let mut own: Vec<_> = problems.iter().map(|one| (one, changes.get(&one.path))).collect();
+    own.retain(|(_, change)| change.is_none_or(|one| one.attribution() == Attribution::Agent));
     // Past the limit, what the call named and what was there before matter most.
-    changes.sort_by_key(|change| (!change.named, change.before.is_none()));
-    rewrites.extend(
-        changes.into_iter().filter_map(|change| from_ledger(cx, ran, change)).take(MAX_FILES),
-    );
-    if !is_reported {
-        rewrites.extend(ran.changes.outside.iter().filter_map(|file| outside(cx, ran, file)));
+    own.sort_by_key(|(_, change)| change.map(|one| (!one.named, one.before.is_none())));
+    let mut rewrites = Vec::new();
+    for (Problem { path, detail, .. }, change) in own.into_iter().take(MAX_FILES) {
+        let Detail::Syntax(known) = detail else { continue };
+        let (source, before) = match known.before {
+            None => source_of(cx, ran, path).unzip(),
+            // Stop may have cancelled the check of an earlier change, whose text this call lacks.
+            Some(id) if change.is_some_and(|one| one.id_before() != Some(id)) => (None, None),
+            Some(_) => (None, text_before(cx, ran, path)),
+        };
+        let named = change.is_none_or(|change| change.named);
+        rewrites.push(Rewrite { file: path.clone(), named, before, source });
     }
-    // A file with no extension that is not text has no checker to miss.
-    rewrites.retain(|rewrite| rewrite.after.is_ok() || !path::extension(&rewrite.file).is_empty());
-    rewrites.truncate(MAX_FILES);
     rewrites
 }
 
-/// `write` and `edit` report the text themselves, wherever the file is.
-fn reported(cx: &CallContext, ran: &Ran) -> Option<Rewrite> {
+/// The files that the call has written and that no record has made due: those outside the
+/// workspace, and one that a file tool has filled with text which the workspace already held.
+pub(super) fn unrecorded(cx: &CallContext, ran: &Ran) -> Vec<Problem> {
+    let has_changed = |file: &RealPath| {
+        let before = text_before(cx, ran, file);
+        disk::is_file(file) && (before.is_none() || before != check::read(file).ok())
+    };
+    let outside = ran.changes.outside.iter().map(|file| disk::resolve(file)).filter(has_changed);
+    let files = reported_file(cx, ran).map_or_else(|| outside.collect(), |file| vec![file]);
+    let is_due = |file: &RealPath| {
+        cx.state.read(|s| s.problems.at(ProblemKind::Syntax, file).is_some_and(|one| one.is_due))
+    };
+    let problem = |file: RealPath| {
+        let before = text_before(cx, ran, &file).map(|text| BlobId::of(text.as_bytes()));
+        let known = SyntaxErrors { before, content: cx.content_of(&file), ..Default::default() };
+        let problem = Problem::new(file, cx.now(), Detail::Syntax(known));
+        Problem { is_due: true, record: cx.id.clone(), ..problem }
+    };
+    files
+        .into_iter()
+        .filter(|file| may_have_checker(cx, file) && !is_due(file))
+        .map(problem)
+        .collect()
+}
+
+/// `write` and `edit` report the file's text themselves, wherever the file is.
+fn reported_file(cx: &CallContext, ran: &Ran) -> Option<RealPath> {
     let reports = host_tools::find(&cx.call.tool).reports_text() && !ran.outcome.is_error;
-    let after = ran.outcome.after.clone().filter(|_| reports)?;
-    let file = cx.effects.writes.first()?.target.path.clone();
-    let is_secret = cx.project.hides(&cx.workspace.under_real_root(&file));
-    let before = ran.outcome.before.clone();
-    may_have_checker(cx, &file).then_some(Rewrite {
-        file,
-        before,
-        source: None,
-        after: Ok(after),
-        named: true,
-        is_secret,
-    })
+    let written = cx.effects.writes.first().filter(|_| reports && ran.outcome.after.is_some())?;
+    Some(cx.workspace.resolve(&written.target.path))
 }
 
-/// Whether a change under `root` may have made a syntax error.
-pub(super) fn needs_check(cx: &Context, root: &RealPath, change: &FileChange) -> bool {
-    change.after.is_some_and(|after| !after.version.link)
-        && change.origin != Origin::Git
-        && !change.keeps_content()
-        && !change.reuses_content()
-        && may_have_checker(cx, &root.join(&change.path))
-        && (change.named || !cx.is_secret_in(root, change))
-}
-
-fn from_ledger(cx: &CallContext, ran: &Ran, change: &FileChange) -> Option<Rewrite> {
-    if !needs_check(cx, &cx.workspace.real, change) {
-        return None;
+fn text_before(cx: &CallContext, ran: &Ran, file: &RealPath) -> Option<String> {
+    if reported_file(cx, ran).as_ref() == Some(file) {
+        return ran.outcome.before.clone();
     }
-    let file = cx.workspace.file(&change.path);
-    let held = || ran.changes.held_text(&cx.workspace.real.join(&change.path)).map(str::to_owned);
-    let (source, before) = match change.before {
-        Some(before) => (None, ran.changes.text(change, &before).ok().or_else(held)),
-        None => source_of(cx, ran, &file).unzip(),
-    };
-    // Without the earlier text, a program's errors cannot be told from those that were there.
-    if before.is_none() && change.before.is_some() && !change.named {
-        return None;
-    }
-    let is_secret = cx.project.hides(&cx.workspace.real.join(&change.path));
-    let after = check::read(&file);
-    // A file in another encoding that stays so is none of the agent's making.
-    let is_other_encoding = |error: &io::Error| error.kind() == io::ErrorKind::InvalidData;
-    if before.is_none() && change.before.is_some() && after.as_ref().is_err_and(is_other_encoding) {
-        return None;
-    }
-    Some(Rewrite { after, file, before, source, named: change.named, is_secret })
-}
-
-fn outside(cx: &CallContext, ran: &Ran, file: &str) -> Option<Rewrite> {
-    if !may_have_checker(cx, file) || !disk::is_file(file) {
-        return None;
-    }
-    let (source, before) = match ran.changes.held_text(file) {
-        Some(held) => (None, Some(held.to_owned())),
-        None => source_of(cx, ran, file).unzip(),
-    };
-    let after = check::read(file);
-    let is_changed = before.is_none() || before.as_ref() != after.as_ref().ok();
-    is_changed.then(|| Rewrite {
-        file: file.to_owned(),
-        before,
-        source,
-        after,
-        named: true,
-        is_secret: false,
-    })
+    ran.changes.held_text(file).map(str::to_owned)
 }
 
 /// The file that the call copied or moved to make `file`, and its text before the call.
-fn source_of(cx: &CallContext, ran: &Ran, file: &str) -> Option<(String, String)> {
+fn source_of(cx: &CallContext, ran: &Ran, file: &str) -> Option<(RealPath, String)> {
     const COPYING: [&str; 6] = ["cp", "mv", "copy-item", "move-item", "rename-item", "git"];
     if !cx.effects.runs.iter().any(|run| COPYING.contains(&run.program.as_str())) {
         return None;
@@ -132,6 +102,6 @@ fn source_of(cx: &CallContext, ran: &Ran, file: &str) -> Option<(String, String)
                 Some(moved) => ran.changes.text(moved, moved.before.as_ref()?),
                 None => check::read(source),
             };
-            Some((source.clone(), text.ok()?))
+            Some((cx.workspace.resolve(source), text.ok()?))
         })
 }

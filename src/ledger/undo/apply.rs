@@ -78,7 +78,7 @@ impl Applying<'_> {
             };
             if !record.folders.is_empty() || record.undoing.as_ref().is_some_and(says_more) {
                 is_recorded = true;
-                intent.stays = tracker.write(&record).is_err();
+                intent.stays = !tracker.write(&record).1;
             }
         }
         Ok(Undone { is_recorded, ..plan.outcome() })

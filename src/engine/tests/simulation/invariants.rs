@@ -4,7 +4,7 @@ use super::history::Git;
 use super::world::{ERROR, Tree, World};
 use crate::app::changes;
 use crate::engine::problems;
-use crate::gates::ProblemQuery;
+use crate::gates::Occasion;
 use crate::ledger::{FileChange, Record, undo};
 use crate::project::Freshness;
 use crate::session::problems::ProblemKind;
@@ -83,7 +83,7 @@ pub(super) fn persons_edits_stay(world: &World, before: &Tree) -> Result<(), Str
 pub(super) fn problems_are_listed(world: &World) -> Result<(), String> {
     let cx = world.context();
     block_on(problems::refresh(&cx, Freshness::Recent));
-    let listed = block_on(problems::list(&cx, ProblemQuery::Status));
+    let listed = block_on(problems::list(&cx, Occasion::Status));
     // The status then says that a call went unchecked.
     if cx.state.read(|state| !state.warnings.is_empty()) {
         return Ok(());

@@ -66,7 +66,8 @@ fn describe_writes(
     if !disk::is_dir(&cx.workspace.root) {
         return described;
     }
-    let deleted = Deleted::by(cx, writes);
+    let once_unset = (!is_foreseen).then(|| Deleted::by(cx, writes));
+    let deleted = once_unset.as_ref().unwrap_or_else(|| cx.deleted());
     let mut changes = Vec::new();
     for write in writes.iter().filter(|one| matches!(one.change, Change::Content | Change::Removal))
     {
@@ -98,7 +99,7 @@ fn describe_writes(
         let name = format!("{:?}", cx.workspace.show(file));
         groups.entry((!is_persons, sentence)).or_default().insert(name);
     }
-    described.lines.extend(super::repositories::describe(cx, &deleted));
+    described.lines.extend(super::repositories::describe(cx, deleted));
     for ((is_others, sentence), names) in groups {
         let limit = if is_others { MAX_NAMED } else { MAX_NAMED_OF_PERSON };
         described.lines.push(format!("{sentence}: {}", some_of(names, limit)));
