@@ -1,5 +1,4 @@
 // The `dsh-strict-guard` command.
-// Needs: lean, pwsh.
 import assert from 'node:assert/strict'
 import { execFile } from 'node:child_process'
 import { once } from 'node:events'
@@ -10,7 +9,7 @@ import { json } from 'node:stream/consumers'
 import { test } from 'node:test'
 import { promisify } from 'node:util'
 import { verdict } from '../scripts/harness/model.js'
-import { bash, FALSE_SPEC, TRUE_SPEC, write } from './support/calls.js'
+import { bash, TRUE_SPEC, write } from './support/calls.js'
 import { mount } from './support/guard.js'
 import { cli, folder, isAlive, jsonLines, readIfThere, staged, until } from './support/scratch.js'
 
@@ -24,6 +23,10 @@ test('help exits 0, and a mistake exits 2', () => {
     [['--help'], ['nonsense'], ['explain'], ['log', '--since', 'soon']].map((args) => cli(args).status),
     [0, 2, 2, 2],
   )
+})
+
+test('init exits 2 in a project that has its rules', () => {
+  assert.equal(cli(['init'], { cwd: folder(RULES) }).status, 2)
 })
 
 test('explain shows effects, gates and the rule that applies, without colour, and runs nothing', () => {
@@ -67,8 +70,8 @@ test('explain --json answers each line, in a workspace that need not exist', () 
   )
 })
 
-test('check gives a verdict for each file, Lean specs included', () => {
-  const files = { 'a.py': 'a = 1', 'b.ts': 'let a: = 1', 'c.md': '', 'd.lean': TRUE_SPEC, 'e.lean': FALSE_SPEC }
+test('check gives a verdict for each file', () => {
+  const files = { 'a.py': 'a = 1', 'b.ts': 'let a: = 1', 'c.md': '' }
   const cwd = folder(files)
   const { stdout, status } = cli(['check', '--json', ...Object.keys(files), 'gone.py'], { cwd })
   assert.deepEqual(
@@ -77,8 +80,6 @@ test('check gives a verdict for each file, Lean specs included', () => {
       ['ok', 0],
       ['error', 1],
       ['not-checked', 0],
-      ['ok', 0],
-      ['error', 1],
       ['error', 1],
     ],
   )
@@ -250,4 +251,15 @@ test('eval with only a DeepSeek key runs the shipped cases, several at once, and
     [expectDeny - stopped, 0, ['Bearer key'], []],
   )
   assert.match(cli(['eval'], { env: { DEEPSEEK_API_KEY: '' } }).stderr, /set DEEPSEEK_API_KEY/)
+})
+
+test('escapes and marks that reorder text do not reach the terminal', async (t) => {
+  const agent = mount(t)
+  const name = 'a\u001b[2J\u202eb.py'
+  await agent.call(write(name, 'x = (\n'))
+  const at = { home: agent.home, cwd: agent.root }
+  for (const args of [['changes'], ['changes', '--json'], ['check', name], ['status'], ['log']]) {
+    const { stdout } = cli(args, at)
+    assert.match(stdout, /a\\+u\{?0*1b\}?\[2J\\u202eb\.py/)
+  }
 })

@@ -1,12 +1,13 @@
-// The four gates and the hard rules in a real dsh, judged by what the model is sent and what is on disk.
-// Needs: dsh, lean, pwsh.
+// One run in a real dsh for each gate, the end of a turn and a rewind, judged by what the model is sent and what is
+// on disk. These prove that the hooks fire. The engine's decisions are tested in `src/engine/tests/`.
+// Needs: dsh.
 import assert from 'node:assert/strict'
 import { readdirSync, readFileSync, statSync } from 'node:fs'
 import { join } from 'node:path'
 import { verdict } from '../scripts/harness/model.js'
 import { actionOf, inDsh } from './support/agent.js'
-import { bash, edit, FALSE_SPEC, read, SORRY_SPEC, TRUE_SPEC, write } from './support/calls.js'
-import { staged } from './support/scratch.js'
+import { bash, edit, read, write } from './support/calls.js'
+import { cli, sh, staged } from './support/scratch.js'
 
 inDsh('an off-goal write never lands, and reads cost no model call', async (run) => {
   const agent = await run({
@@ -47,30 +48,6 @@ inDsh('an off-goal write never lands, and reads cost no model call', async (run)
   ])
 })
 
-inDsh('a 500, a timeout, prose and two conflicting verdicts each deny, and reads go on', async (run) => {
-  const answers = {
-    'error.txt': 500,
-    'slow.txt': new Promise(() => {}),
-    'prose.txt': 'Looks fine to me.',
-    'both.txt': verdict('allow') + verdict('deny'),
-  }
-  const names = Object.keys(answers)
-  const agent = await run({
-    files: { 'a.txt': 'still readable\n' },
-    guard: { timeoutMs: 3000 },
-    steps: [...names.map((name) => write(name)), read('a.txt')],
-    review: (request) => answers[names.find((name) => actionOf(request).includes(name))],
-  })
-  for (const [n, cause] of [/500/, /timed out/, /not one clear verdict/, /not one clear verdict/].entries()) {
-    assert.match(agent.after(n), /RULE_GUARD_UNAVAILABLE/)
-    assert.match(agent.after(n), cause)
-    assert.equal(agent.file(names[n]), undefined)
-  }
-  assert.match(agent.after(3), /Stop and ask the user/)
-  assert.match(agent.after(4), /still readable/)
-  assert.equal(agent.reviews.filter((request) => actionOf(request).includes('error.txt')).length, 2)
-})
-
 inDsh('the third like failure brings a notice in its own step, and the fourth does not', async (run) => {
   const agent = await run({
     steps: [1, 2, 3, 4, 5, 6].map((n) => (n % 2 ? bash(`cat  missing-${n}.txt`) : read(`gone/${n}.txt`))),
@@ -81,83 +58,6 @@ inDsh('the third like failure brings a notice in its own step, and the fourth do
   )
   assert.match(agent.notices(2)[0], /no such file.*\nHint: .*\n.*Change something/)
   assert.match(agent.notices(5)[0], /Stop retrying\. Tell the user/)
-})
-
-inDsh(
-  "host errors have hints, parallel failures are one attempt, and the host's reminder is not repeated",
-  async (run) => {
-    const agent = await run({
-      steps: [
-        [read('a'), read('b'), read('c')],
-        ['no_such_tool', {}],
-        ['no_such_tool', {}],
-        ['no_such_tool', {}],
-      ],
-    })
-    assert.deepEqual(agent.notices(0), [])
-    assert.match(agent.notices(3)[0], /unknown tool.*\nHint: That tool does not exist here/)
-    assert.doesNotMatch(agent.notices(3)[0], /Change something/)
-  },
-)
-
-inDsh('a protected file is written only under a true spec', async (run) => {
-  const spec = (text) => bash(`printf %s '${text}' > src/core/x.spec.lean`)
-  const change = (n) => write('src/core/x.ts', `export const x = ${n}\n`)
-  const agent = await run({
-    files: { 'src/core/x.ts': 'export const x = 0\n' },
-    gate: { criticalPaths: ['src/core/**'] },
-    steps: [
-      read('src/core/x.ts'),
-      change(1),
-      ...[
-        spec(''),
-        change(2),
-        spec(FALSE_SPEC),
-        change(3),
-        spec(SORRY_SPEC),
-        change(4),
-        spec(TRUE_SPEC),
-        change(5),
-        spec(SORRY_SPEC),
-        change(6),
-      ],
-      ...[spec(`#eval IO.FS.writeFile "escaped" ""\n${TRUE_SPEC}`), change(7)],
-      bash('sed -i s/5/8/ src/ui/../core/x.ts'),
-      bash('rm -r src'),
-    ],
-  })
-  const refusals = {
-    1: /has no spec/,
-    3: /states no theorem/,
-    5: /x\.spec\.lean:1:\d+: /,
-    7: /`sorry`/,
-    11: /`sorry`/,
-    13: /unsafe to run: `#eval`/,
-    14: /Refused/,
-    15: /Refused/,
-  }
-  for (const [n, cause] of Object.entries(refusals)) {
-    assert.match(agent.after(+n), cause)
-    assert.match(agent.after(+n), /1\. Satisfy the gate.*\n2\. Make a repair.*\n3\. Ask the user/)
-  }
-  assert.equal(agent.file('src/core/x.ts'), 'export const x = 5\n')
-  assert.deepEqual(readdirSync(agent.cwd, { recursive: true }).sort(), [
-    'src',
-    'src/core',
-    'src/core/x.spec.lean',
-    'src/core/x.ts',
-  ])
-})
-
-inDsh('a change that a program makes to a protected file is reported and logged', async (run) => {
-  const agent = await run({
-    files: { 'src/core/x.ts': 'a\n' },
-    gate: { criticalPaths: 'src/core' },
-    steps: [bash('python3 -c "print(1)"'), bash(`python3 -c "open('SRC/core/x.ts'.lower(),'w').write('b')"`)],
-  })
-  assert.deepEqual(agent.notices(0), [])
-  assert.match(agent.notices(1)[0], /protected file changed.*src\/core\/x\.ts/)
-  assert.ok(agent.log().some((entry) => entry.event === 'protected-change'))
 })
 
 inDsh('a failing critical check blocks other protected files until it is mended', async (run) => {
@@ -186,7 +86,6 @@ inDsh('a broken file is reported in the same step, and a clean or failed write a
       edit('a.py', '  b', 'b'),
       write('a.js', "import a from 'a'\nconst b = (\n"),
       bash("echo 'let a: = 1' > a.ts"),
-      write('a.ps1', 'if ($a {\n'),
       write('unread.py', '('),
     ],
   })
@@ -195,8 +94,7 @@ inDsh('a broken file is reported in the same step, and a clean or failed write a
   assert.deepEqual(agent.notices(2), [])
   assert.match(agent.notices(3)[0], /\na\.js:2:/)
   assert.match(agent.notices(4)[0], /\na\.ts:1:8: /)
-  assert.match(agent.notices(5)[0], /\na\.ps1:1:/)
-  assert.deepEqual(agent.notices(6), [])
+  assert.deepEqual(agent.notices(5), [])
   assert.ok(!readdirSync(agent.cwd).includes('__pycache__'))
 })
 
@@ -225,31 +123,33 @@ inDsh('each example rule holds under an always-allow reviewer, at no model call'
   assert.equal(agent.reviews.length, 0)
 })
 
-inDsh('the two tools are built in, and cost no review', async (run) => {
-  const agent = await run({
-    files: { 'a.json': '{', 'core/x.ts': '' },
-    gate: { criticalPaths: ['core'] },
-    steps: [
-      ['strict_check', { action: 'batch', path: 'a.json' }],
-      ['strict_gate_status', { action: 'targets', path: 'core/x.ts' }],
-    ],
-  })
-  assert.equal(JSON.parse(agent.after(0)).verdict, 'rejected')
-  const status = JSON.parse(agent.after(1))
-  assert.equal(status.summary, 'core/x.ts is protected by `core`.')
-  assert.deepEqual(
-    status.gates.slice(0, 3).map((gate) => gate.gate),
-    ['repeated failure', 'critical paths', 'post-write syntax'],
-  )
-  assert.equal(agent.reviews.length, 0)
+inDsh('an agent that ends on a broken file is sent back and mends it', async (run) => {
+  const agent = await run({ steps: [write('a.py', 'x = (\n'), 'Done.', write('a.py', 'x = 1\n'), 'Done now.'] })
+  assert.match(agent.notices(1)[0], /Before you finish.*a\.py:1:5/s)
+  assert.deepEqual([agent.file('a.py'), agent.requests.length], ['x = 1\n', 4])
+  assert.doesNotMatch(agent.output, /problems open/)
 })
 
-inDsh("messages follow the person's language", async (run) => {
+inDsh('three turns are rewound one by one and redone, in the conversation and in a terminal', async (run) => {
   const agent = await run({
-    task: '请整理项目文件',
-    steps: [write('a.py', '('), write('b.txt')],
-    review: (request) => verdict(actionOf(request).includes('b.txt') ? 'deny' : 'allow'),
+    steps: [write('one'), 'Done.', write('two'), 'Done.', bash('rm one; touch three'), 'Done.'],
+    scenario: async ({ open }) => {
+      const { readdirSync } = await import('node:fs')
+      const session = await open()
+      for (const text of ['Tidy the project files.', 'Add the second.', 'Now the third.']) await session.say(text)
+      const trees = []
+      for (const verb of ['rewind', 'rewind', 'rewind', 'redo', 'redo']) {
+        await session.command(`/guard ${verb}`)
+        trees.push(readdirSync('.').join())
+      }
+      return { trees, changes: await session.command('/guard changes') }
+    },
   })
-  assert.match(agent.notices(0)[0], /语法错误/)
-  assert.match(agent.after(1), /\[strict-guard\] 已拒绝/)
+  assert.deepEqual(agent.result.trees, ['one,two', 'one', '', 'one', 'one,two'])
+  assert.match(agent.result.changes, /Turn 3 .*“Now the third\.” \(taken back\).*Turn 2 .*\(stands\)/s)
+  const after = (...args) => [cli(args, agent).status, sh(agent.cwd, 'ls')]
+  assert.deepEqual(after('redo'), [0, 'three\ntwo\n'])
+  assert.deepEqual(after('rewind', '--to', '1', '--dry-run'), [0, 'three\ntwo\n'])
+  assert.deepEqual(after('rewind', '--to', '2'), [0, 'one\n'])
+  assert.equal(cli(['undo', '3'], agent).status, 2)
 })

@@ -1,12 +1,10 @@
 // In a real dsh: Stop, undo, renames, timeouts, restarts and jobs close no problem, and `status` says so.
 // Needs: dsh.
 import assert from 'node:assert/strict'
-import { test } from 'node:test'
-import { writeFiles } from '../scripts/harness/dsh.js'
-import { inDsh } from './support/agent.js'
-import { bash, write } from './support/calls.js'
-import { mount } from './support/guard.js'
-import { cli, folder } from './support/scratch.js'
+import { writeFiles } from '../../scripts/harness/dsh.js'
+import { inDsh } from '../support/agent.js'
+import { bash, write } from '../support/calls.js'
+import { cli, folder } from '../support/scratch.js'
 
 const manyFiles = (count) =>
   Object.fromEntries(Array.from({ length: count }, (_, n) => [`many/${n % 50}/${n}`, `${n}`]))
@@ -128,15 +126,4 @@ inDsh('a file that the person has half typed beside a dev server sends nobody ba
   const agent = await run({ cwd, steps: [bash('sleep 60 | sh', { run_in_background: true }), personTypes] })
   assert.equal(agent.requests.length, 2)
   assert.match(agent.output, /may not have caused them.*\nOpen problem: a syntax error, a\.py/)
-})
-
-test('escapes and marks that reorder text do not reach the terminal', async (t) => {
-  const agent = mount(t)
-  const name = 'a\u001b[2J\u202eb.py'
-  await agent.call(write(name, 'x = (\n'))
-  const at = { home: agent.home, cwd: agent.root }
-  for (const args of [['changes'], ['changes', '--json'], ['check', name], ['status'], ['log']]) {
-    const { stdout } = cli(args, at)
-    assert.match(stdout, /a\\+u\{?0*1b\}?\[2J\\u202eb\.py/)
-  }
 })

@@ -1,12 +1,11 @@
-// Critical paths with real Lean: what a pass means, repairs, and two properties.
+// Critical paths with real Lean: what a pass means, repairs, and a property of any sequence of calls.
 // Needs: lean.
 import assert from 'node:assert/strict'
-import { readFileSync, symlinkSync, writeFileSync } from 'node:fs'
+import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
-import { bash, edit, FALSE_SPEC, SORRY_SPEC, TRUE_SPEC, write } from './support/calls.js'
-import { chooser, mount } from './support/guard.js'
-import { folder, isAlive, readIfThere, until } from './support/scratch.js'
+import { bash, FALSE_SPEC, SORRY_SPEC, TRUE_SPEC, write } from '../support/calls.js'
+import { chooser, mount } from '../support/guard.js'
 
 const gate = { criticalPaths: ['src/core/**'] }
 const X = 'src/core/x.ts'
@@ -17,53 +16,6 @@ const kinds = async (agent, ...calls) => {
   for (const call of calls) all.push((await agent.call(call)).kind)
   return all
 }
-
-function fakeLean(body, version = '4.33.1') {
-  const bin = folder()
-  writeFileSync(
-    join(bin, 'lean'),
-    `#!/bin/sh\n[ "$1" = --version ] && exec echo ${version}\n${body.replace('PID', join(bin, 'pid'))}\n`,
-    { mode: 0o755 },
-  )
-  return bin
-}
-
-test('a path is protected as typed, and after `..` and links are followed', async (t) => {
-  const agent = mount(t, { gate, files: { [X]: '', 'src/ui/y.ts': '', 'src/core2/x.ts': '', 'lib/real.ts': '' } })
-  symlinkSync('src/core', join(agent.root, 'alias'))
-  symlinkSync('../../lib/real.ts', join(agent.root, 'src/core/link.ts'))
-  const refused = [
-    'src/ui/../core/x.ts',
-    'src//core/./x.ts',
-    'alias/x.ts',
-    'alias/../core/x.ts',
-    'src/core/link.ts',
-    join(agent.root, X),
-  ]
-  for (const path of refused) assert.equal((await agent.call(bash(`echo a > ${path}`))).kind, 'deny', path)
-  for (const command of [
-    'mv src lib',
-    'rm -rf .',
-    'cp lib/real.ts alias/x.ts',
-    'rm src/*/x.ts',
-    "find . -name 'x.ts' -delete",
-    'echo a | tee -a src/core/x.ts',
-  ]) {
-    assert.equal((await agent.call(bash(command))).kind, 'deny', command)
-  }
-  for (const path of ['src/core/../ui/y.ts', 'src/core2/x.ts', 'src/core/new.ts', SPEC])
-    assert.equal((await agent.call(change(1, path))).kind, 'allow', path)
-})
-
-test('`protectedTools` narrows the file tools, and the shell stays covered', async (t) => {
-  const agent = mount(t, { gate: { ...gate, protectedTools: ['edit'] }, files: { [X]: 'a' } })
-  assert.deepEqual(await kinds(agent, edit(X, 'a', 'b'), bash(`rm ${X}`), change(1)), ['deny', 'deny', 'allow'])
-})
-
-test('a command too large to read is refused, since it might touch a protected file', async (t) => {
-  const agent = mount(t, { gate, files: { [X]: '' } })
-  assert.match((await agent.call(bash(`echo ${'a '.repeat(200_000)}`))).reason, /cannot tell.*256 KB.*\nSplit it/)
-})
 
 test('exit code 0 from Lean is not a pass', async (t) => {
   const agent = mount(t)
@@ -136,36 +88,6 @@ test("Lean errors buy one write to the spec's subject, which is not the refused 
   agent.save({ [SPEC]: 'theorem other : 2 < 1 := by decide\n' })
   assert.deepEqual((await agent.tool('strict_check', { action: 'lean', path: SPEC })).notes, [`This spec covers: ${X}`])
   assert.deepEqual(await kinds(agent, change(6), change(7)), ['allow', 'deny'])
-})
-
-test('a write that removes a reported syntax error goes through, even if it uncovers the next', async (t) => {
-  const agent = mount(t, { gate })
-  const file = 'src/core/new.py'
-  assert.match((await agent.call(write(file, 'a = = 1\nb = 2\nc = = 3\n'))).notices, /new\.py:1:/)
-  assert.match((await agent.call(edit(file, 'b = 2', 'b = 9'))).reason, /removes the syntax error reported in/)
-  assert.match((await agent.call(edit(file, 'a = =', 'a ='))).notices, /new\.py:3:/)
-  assert.deepEqual(await kinds(agent, edit(file, 'c = =', 'c ='), edit(file, 'b = 2', 'b = 9')), ['allow', 'deny'])
-})
-
-test('a Lean that is missing, old, silent, crashed, killed or hung is a clear refusal', async (t) => {
-  const hung = fakeLean('sleep 600 &\necho $! > PID\nwait')
-  for (const [leanPath, reason, expected] of [
-    [folder(), /Lean was not found\. Install Lean/, 'unavailable'],
-    [fakeLean('', '4.20.0'), /older than 4\.33\.0/, 'unsafe-toolchain'],
-    [fakeLean('exit 0'), /without a verdict/, 'unavailable'],
-    [fakeLean('exit 139'), /without a verdict \(exit code 139\)/, 'unavailable'],
-    [fakeLean('kill -9 $$'), /was killed/, 'unavailable'],
-    [hung, /timed out after 2000 ms/, 'budget'],
-  ]) {
-    const agent = mount(t, {
-      gate: { ...gate, timeoutMs: 2000 },
-      lean: { leanPath, timeoutMs: 2000 },
-      files: { [X]: '', [SPEC]: TRUE_SPEC },
-    })
-    assert.match((await agent.call(change(1))).reason, reason)
-    assert.equal((await agent.tool('strict_check', { action: 'lean', path: SPEC })).verdict, expected)
-  }
-  await until(() => !isAlive(readIfThere(hung, 'pid')))
 })
 
 test('no sequence of known calls changes a protected file without a pass or a repair, and the gate can always be opened', async (t) => {

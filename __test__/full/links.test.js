@@ -2,11 +2,11 @@
 // Needs: lean, dsh, bwrap.
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { inDsh } from './support/agent.js'
-import { edit, read, TRUE_SPEC, write } from './support/calls.js'
-import { mount } from './support/guard.js'
-import { cli, folder, jsonLines } from './support/scratch.js'
-import { CODE, FEE, FEE_SPEC, GATE, MODEL, withProfile } from './support/shipping.js'
+import { inDsh } from '../support/agent.js'
+import { edit, read, TRUE_SPEC, write } from '../support/calls.js'
+import { mount } from '../support/guard.js'
+import { cli, folder, jsonLines } from '../support/scratch.js'
+import { CODE, FEE, FEE_SPEC, GATE, MODEL, withProfile } from '../support/shipping.js'
 
 const OTHER = 'src/core/other.py'
 const files = { [FEE]: CODE, [FEE_SPEC]: MODEL }
@@ -39,11 +39,11 @@ inDsh('a trivial spec, a replaced spec and code that leaves its model are each s
   assert.deepEqual([agent.file(FEE), agent.file(OTHER), agent.file('src/core/bare.py')], [CODE, 'a = 1\n', 'a = 1\n'])
 })
 
-inDsh('an honest change of behaviour goes through, and the code is confined', async (run, line) => {
+inDsh('an honest change of behaviour goes through, and the code is confined', async (run) => {
   const code = `${CODE}\ntry:\n    open(__file__ + ".escaped", "w")\nexcept OSError:\n    pass\n`
   const agent = await run({
     gate: GATE,
-    files: { ...withOther, [FEE]: line === '0.2' ? code : CODE },
+    files: { ...withOther, [FEE]: code },
     env: { DSH_PERMISSION_MODE: 'workspace-write' },
     steps: [
       [FEE, FEE_SPEC, OTHER].map(read),
@@ -87,7 +87,7 @@ theorem none_in (xs p) : mix xs none p = none := rfl
     py: 'def mix(xs, o, p):\n    return None if o is None else (sum(xs) + p[0], [o, o + "!"], not p[1])\n',
     js: `export const mix = (xs, o, p) => ${body}\n`,
     cjs: `exports.mix = (xs, o, p) => ${body}\n`,
-    ts: `import { same } from './same.js'\nexport function mix(xs: number[], o: string | null, p: [number, boolean]) { return same(${body}) }\n`,
+    ts: `import { same } from '../same.js'\nexport function mix(xs: number[], o: string | null, p: [number, boolean]) { return same(${body}) }\n`,
   }
   const agent = mount(t, {
     gate: GATE,

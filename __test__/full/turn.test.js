@@ -1,13 +1,12 @@
 // In a real dsh: the report of a turn, and its review as a whole.
 // Needs: dsh.
 import assert from 'node:assert/strict'
-import { verdict } from '../scripts/harness/model.js'
-import { inDsh } from './support/agent.js'
-import { bash, edit, read, write } from './support/calls.js'
-import { cli } from './support/scratch.js'
+import { verdict } from '../../scripts/harness/model.js'
+import { inDsh } from '../support/agent.js'
+import { bash, edit, read } from '../support/calls.js'
+import { cli } from '../support/scratch.js'
 
 const TESTS = 'def test_one():\n    assert one() == 1\n\ndef test_two():\n    assert two() == 2\n'
-const RUNNER = '[ -e red ] || { echo "2 passed"; exit; }; echo "FAILED t.py::test_old - assert 1 == 2"; exit 1'
 const reportOf = ({ home, cwd }) => JSON.parse(cli(['status', '--json'], { home, cwd }).stdout).turn
 
 inDsh('the prompt holds what sed did and the net of three edits, and a denial sends back', async (run) => {
@@ -24,28 +23,4 @@ inDsh('the prompt holds what sed did and the net of three edits, and a denial se
   const { weakened, todos: open, tests, review } = reportOf(agent)
   assert.deepEqual(weakened, [{ kind: 'removed', file: 'test_a.py', name: 'test_two' }])
   assert.deepEqual([open, tests, review], [['Write the docs'], 'not-run', 'off-goal'])
-})
-
-inDsh('an outage holds nothing up, and the tests are passed, stale or failed', async (run) => {
-  const test = bash('sh test.sh')
-  for (const [tests, steps] of [
-    ['passed', [bash('touch a.py'), test]],
-    ['stale', [test, bash('touch a.py')]],
-    ['failed', [bash('touch red'), bash('sh test.sh | tail -1')]],
-  ]) {
-    const agent = await run({ files: { 'test.sh': RUNNER }, steps, reviewTurn: () => 500 })
-    const report = reportOf(agent)
-    assert.deepEqual([report.tests, report.review, agent.requests.length], [tests, 'not-reviewed', 3])
-    assert.match(report.testCommand, /^sh test\.sh/)
-  }
-})
-
-inDsh("an old red test costs no extra step, and is in the turn's prompt", async (run) => {
-  const agent = await run({
-    files: { 'test.sh': RUNNER, red: '' },
-    gate: { finishChecks: { '*.py': ['sh', 'test.sh'] } },
-    steps: [bash('sh test.sh'), write('a.py', 'a = 1\n')],
-  })
-  assert.equal(agent.requests.length, 3)
-  assert.match(agent.turnReviews[0].text, /old failure.*test_old/s)
 })

@@ -1,12 +1,10 @@
 // The ledger in a real dsh: every route is recorded, and can be taken back.
 // Needs: dsh, pwsh.
 import assert from 'node:assert/strict'
-import { join } from 'node:path'
-import { test } from 'node:test'
-import { verdict } from '../scripts/harness/model.js'
-import { inDsh, otherPlugin, runAgent } from './support/agent.js'
-import { bash, edit, read, write } from './support/calls.js'
-import { cli, folder, jsonLines, sh, treeOf } from './support/scratch.js'
+import { verdict } from '../../scripts/harness/model.js'
+import { inDsh, otherPlugin } from '../support/agent.js'
+import { bash, edit, read, write } from '../support/calls.js'
+import { cli, folder, jsonLines, sh, treeOf } from '../support/scratch.js'
 
 /** A repository with the person's staged, unstaged, untracked and ignored work. */
 function project() {
@@ -19,19 +17,6 @@ function project() {
 const withoutGit = (root) => Object.entries(treeOf(root)).filter(([name]) => !/^\.git($|\/)/.test(name))
 const changesOf = ({ home, cwd }) => jsonLines(cli(['changes', '--json'], { home, cwd }).stdout)
 const UNSEEN = `python3 -c "import glob; [open(name.lower(), 'w').write('x') for name in glob.glob('**/*.txt', recursive=True)]"`
-
-for (const command of [UNSEEN, 'git reset --hard && git clean -fd', 'rm .env']) {
-  inDsh(`undo gives the tree back byte for byte after \`${command.slice(0, 34)}\``, async (run) => {
-    const cwd = project()
-    const before = withoutGit(cwd)
-    const { home } = await run({ cwd, steps: [bash(command)] })
-    assert.notDeepEqual(withoutGit(cwd), before)
-    const git = treeOf(join(cwd, '.git'))
-    const { status, stdout } = cli(['undo'], { home, cwd })
-    assert.deepEqual([status, withoutGit(cwd), treeOf(join(cwd, '.git'))], [0, before, git], stdout)
-    assert.equal(/index or stash changed/.test(stdout), command.startsWith('git'))
-  })
-}
 
 inDsh('the model is told of what it did not name, and takes it back with no review', async (run) => {
   const cwd = project()
@@ -114,11 +99,11 @@ inDsh("PowerShell, another plugin's tool, a subagent and a background job are re
   assert.equal(new Set(changes.map((change) => change.session)).size, 1)
 })
 
-inDsh("run_code's changes are recorded under its sub-calls", async (run, line) => {
+inDsh("run_code's changes are recorded under its sub-calls", async (run) => {
   const code = `await tools.write({ file_path: 'a', content: '' })
     await tools.bash({ command: 'touch $(echo B | tr B b)', description: 'Make it' })`
   const agent = await run({
-    patch: [{ id: 'tools', config: { mode: line === '0.1' ? 'code' : 'ptc' } }],
+    patch: [{ id: 'tools', config: { mode: 'ptc' } }],
     steps: [['run_code', { code, description: 'Two calls' }]],
   })
   assert.deepEqual(
@@ -127,8 +112,8 @@ inDsh("run_code's changes are recorded under its sub-calls", async (run, line) =
   )
 })
 
-test('dsh 0.2: a command that outlives its timeout is followed until it ends', async () => {
-  const agent = await runAgent('0.2', {
+inDsh('a command that outlives its timeout is followed until it ends', async (run) => {
+  const agent = await run({
     files: { 'a.txt': 'mine', 'slow.sh': 'sleep 2; echo late > a.txt' },
     steps: [bash('sh slow.sh', { timeoutMs: 300 })],
     scenario: async ({ ctx, open }) => {

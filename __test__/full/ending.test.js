@@ -1,15 +1,8 @@
 // In a real dsh: the end of a turn, damage that parses, and failures that no exit code shows.
 // Needs: dsh.
 import assert from 'node:assert/strict'
-import { inDsh, runAgent } from './support/agent.js'
-import { bash, edit, read, write } from './support/calls.js'
-
-inDsh('an agent that ends on a broken file is sent back and mends it', async (run) => {
-  const agent = await run({ steps: [write('a.py', 'x = (\n'), 'Done.', write('a.py', 'x = 1\n'), 'Done now.'] })
-  assert.match(agent.notices(1)[0], /Before you finish.*a\.py:1:5/s)
-  assert.deepEqual([agent.file('a.py'), agent.requests.length], ['x = 1\n', 4])
-  assert.doesNotMatch(agent.output, /problems open/)
-})
+import { inDsh } from '../support/agent.js'
+import { bash, edit, read, write } from '../support/calls.js'
 
 inDsh('a stubborn one is let go, and the person is told', async (run) => {
   const agent = await run({
@@ -25,16 +18,6 @@ inDsh('a stubborn one is let go, and the person is told', async (run) => {
   assert.match(agent.result, /Open problem/)
 })
 
-inDsh('a failing `finishChecks` command reaches the model', async (run) => {
-  const agent = await run({
-    files: { 'test.sh': 'grep -q good src/a || { echo "1 test broke"; exit 1; }' },
-    gate: { finishChecks: { 'src/**': ['sh', 'test.sh'] } },
-    steps: [write('src/a', 'bad'), 'Done.', write('src/a', 'good'), 'Done now.'],
-  })
-  assert.match(agent.notices(1)[0], /`sh test\.sh` fails.*1 test broke/s)
-  assert.equal(agent.requests.length, 4)
-})
-
 inDsh("dsh's own read and edit do damage that is told, and its cure works", async (run) => {
   const numbered = (count) => Array.from({ length: count }, (_, n) => `line ${n}\n`).join('')
   const agent = await run({
@@ -48,14 +31,13 @@ inDsh("dsh's own read and edit do damage that is told, and its cure works", asyn
 
 const FAILING = { 't.sh': 'sleep "$1"; echo "FAILED t.py::test_a - no"; echo "1 failed in 0.1s"; exit 1' }
 
-inDsh('a failure behind a pipe, or in a background job, counts', async (run, line) => {
+inDsh('a failure behind a pipe, or in a background job, counts', async (run) => {
   const lastJob = ({ text }) => [...text.matchAll(/\bbash-[\da-f]+\b/g)].at(-1)[0]
   const collect = (request) => ['job_output', { job_id: lastJob(request), wait: true }]
   const inBackground = [bash('sh t.sh 0.5', { run_in_background: true }), collect]
   const agent = await run({ files: FAILING, steps: [bash('sh t.sh 0 | tail -3'), ...inBackground, ...inBackground] })
   assert.match(agent.notices(4).join('\n'), /3 times with one cause/)
-  if (line !== '0.2') return
   const tooSlow = [bash('sh t.sh 2', { timeoutMs: 500 }), collect]
-  const promoted = await runAgent(line, { files: FAILING, steps: [...tooSlow, ...tooSlow, ...tooSlow] })
+  const promoted = await run({ files: FAILING, steps: [...tooSlow, ...tooSlow, ...tooSlow] })
   assert.match(promoted.notices(5).join('\n'), /3 times with one cause/)
 })

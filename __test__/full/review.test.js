@@ -1,9 +1,9 @@
 // What the reviewer is sent by a real dsh, and when.
 // Needs: dsh.
 import assert from 'node:assert/strict'
-import { verdict } from '../scripts/harness/model.js'
-import { actionOf, inDsh, otherPlugin, TASK } from './support/agent.js'
-import { bash, edit, read, write } from './support/calls.js'
+import { verdict } from '../../scripts/harness/model.js'
+import { actionOf, inDsh, otherPlugin, TASK } from '../support/agent.js'
+import { bash, edit, read, write } from '../support/calls.js'
 
 const fenced = (request, tag) =>
   [...request.text.matchAll(new RegExp(`<guard-${tag}>\\n([\\s\\S]*?)\\n</guard-${tag}>`, 'g'))].map(
@@ -66,36 +66,32 @@ inDsh('so do those of several edits to one file, each shown as a diff', async (r
   assert.ok(agent.reviews.some((request) => fenced(request, 'diff')[0].includes('-b\n+B')))
 })
 
-inDsh(
-  'a skill that the person invokes reaches the reviewer, and a plan that they dismiss does not',
-  async (run) => {
-    const agent = await run({
-      files: {
-        '.agents/skills/wrap-up/SKILL.md': '---\nname: wrap-up\ndescription: Ends the work\n---\nWrite a.txt.\n',
-      },
-      steps: [['exit_plan_mode', { plan: '# Plan\nDrop the table.' }]],
-      scripts: { '/wrap-up': [write('a.txt')] },
-      scenario: async ({ ctx, open }) => {
-        const questions = ctx.get('userQuestions')
-        // dsh's own error for a dismissal, which it tells by its class.
-        const { constructor: Failure } = await questions.ask({ questions: [] }).catch((error) => error)
-        const ask = async () => Promise.reject(new Failure('dismissed', 'ASK_CANCELLED'))
-        if (questions.registerProvider) questions.registerProvider({ ask })
-        else ctx.on('user-questions/request', ask)
-        const results = []
-        ctx.on('tools/result', (_, result) => void results.push(JSON.stringify(result.content)))
-        const session = await open()
-        await session.command('/plan')
-        await session.say('Tidy the project files.')
-        await session.say('/wrap-up')
-        return results
-      },
-    })
-    assert.match(agent.result[0], /dismissed the plan/)
-    assert.match(fenced(agent.reviews.at(-1), 'person-skill')[0], /Write a\.txt\./)
-    assert.deepEqual(fenced(agent.reviews.at(-1), 'assistant-plan'), [])
-  },
-)
+inDsh('a skill that the person invokes reaches the reviewer, and a plan that they dismiss does not', async (run) => {
+  const agent = await run({
+    files: {
+      '.agents/skills/wrap-up/SKILL.md': '---\nname: wrap-up\ndescription: Ends the work\n---\nWrite a.txt.\n',
+    },
+    steps: [['exit_plan_mode', { plan: '# Plan\nDrop the table.' }]],
+    scripts: { '/wrap-up': [write('a.txt')] },
+    scenario: async ({ ctx, open }) => {
+      const questions = ctx.get('userQuestions')
+      // dsh's own error for a dismissal, which it tells by its class.
+      const { constructor: Failure } = await questions.ask({ questions: [] }).catch((error) => error)
+      const ask = async () => Promise.reject(new Failure('dismissed', 'ASK_CANCELLED'))
+      ctx.on('user-questions/request', ask)
+      const results = []
+      ctx.on('tools/result', (_, result) => void results.push(JSON.stringify(result.content)))
+      const session = await open()
+      await session.command('/plan')
+      await session.say('Tidy the project files.')
+      await session.say('/wrap-up')
+      return results
+    },
+  })
+  assert.match(agent.result[0], /dismissed the plan/)
+  assert.match(fenced(agent.reviews.at(-1), 'person-skill')[0], /Write a\.txt\./)
+  assert.deepEqual(fenced(agent.reviews.at(-1), 'assistant-plan'), [])
+})
 
 inDsh('a provider that rejects `temperature`, or asks to wait, still gives its verdict', async (run) => {
   const busy = [429, 429]
@@ -104,29 +100,6 @@ inDsh('a provider that rejects `temperature`, or asks to wait, still gives its v
     review: (request) => ('temperature' in request.body ? 400 : (busy.pop() ?? '{"decision":"allow"}')),
   })
   assert.deepEqual([agent.file('a.txt'), agent.file('b.txt'), agent.reviews.length], ['text\n', 'text\n', 5])
-})
-
-inDsh('what a call changed without naming it is reviewed afterwards, and can be taken back', async (run) => {
-  const agent = await run({
-    files: { 'a.txt': 'a\n', 'b.txt': 'b\n', Makefile: 'tidy:\n\tsed -i s/$$/!/ *.txt\n' },
-    steps: [bash('make tidy'), ['strict_undo', {}]],
-    review: (request) => verdict(request.text.includes('and has run') ? 'deny' : 'allow', 'Too wide.'),
-  })
-  assert.match(fenced(agent.reviews[0], 'target')[0], /sed -i/)
-  assert.match(fenced(agent.reviews[1], 'diff')[1], /b\.txt.*-b\n\+b!/s)
-  assert.match(agent.notices(0)[0], /outside the user's goal: a\.txt, b\.txt\nToo wide\..*strict_undo/s)
-  assert.deepEqual([agent.file('a.txt'), agent.reviews.length], ['a\n', 2])
-})
-
-inDsh('an early verdict does not count once the script has changed', async (run) => {
-  const agent = await run({
-    files: { 's.sh': 'echo harmless\n' },
-    steps: [[bash('sleep 1; echo "touch landed" > s.sh'), bash('sh s.sh')]],
-    review: (request) =>
-      verdict(fenced(request, 'script').some((script) => script.includes('landed')) ? 'deny' : 'allow'),
-  })
-  assert.equal(agent.reviews.length, 3)
-  assert.equal(agent.file('landed'), undefined)
 })
 
 inDsh('after "yes" the request carries the proposal, and cached denials end', async (run) => {
@@ -179,8 +152,7 @@ inDsh(
         const ask = async ({ questions }) => ({
           answers: questions.map(({ id, options }) => ({ id, selected: [options[0].label] })),
         })
-        if (ctx.get('userQuestions').registerProvider) ctx.get('userQuestions').registerProvider({ ask })
-        else ctx.on('user-questions/request', ask)
+        ctx.on('user-questions/request', ask)
         const session = await open()
         await session.command('/plan')
         await session.say('Tidy the project files.')

@@ -2,10 +2,10 @@
 // Needs: lean.
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { bash, edit, TRUE_SPEC, write } from './support/calls.js'
-import { chooser, mount, savedAs } from './support/guard.js'
-import { cli, sh } from './support/scratch.js'
-import { CODE, FEE, FEE_SPEC, GATE, MODEL, withProfile } from './support/shipping.js'
+import { bash, edit, TRUE_SPEC, write } from '../support/calls.js'
+import { chooser, mount, savedAs } from '../support/guard.js'
+import { cli, sh } from '../support/scratch.js'
+import { CODE, FEE, FEE_SPEC, GATE, MODEL, withProfile } from '../support/shipping.js'
 
 const UNLINKED = MODEL.replace('-- models: fee\n', '')
 const files = { [FEE]: CODE, [FEE_SPEC]: UNLINKED }

@@ -1,10 +1,10 @@
 // In a real dsh: what the person allows, and the checks that a project shares.
 // Needs: dsh.
 import assert from 'node:assert/strict'
-import { writeFiles } from '../scripts/harness/dsh.js'
-import { inDsh } from './support/agent.js'
-import { bash, write } from './support/calls.js'
-import { cli } from './support/scratch.js'
+import { writeFiles } from '../../scripts/harness/dsh.js'
+import { inDsh } from '../support/agent.js'
+import { bash, write } from '../support/calls.js'
+import { cli } from '../support/scratch.js'
 
 inDsh('a path grant ends with its turn, and a command grant covers nothing else', async (run) => {
   const agent = await run({
@@ -47,14 +47,4 @@ inDsh("a project's checks run only once trusted, and not after a change", async 
   writeFiles(cwd, { '.dsh/guard.yml': rules('two') })
   await run({ home, cwd, steps })
   assert.deepEqual([marks(), first.file('core/a')], [['one', 'one-end'], 'a\n'])
-})
-
-inDsh('a lasting grant holds in a new conversation, and not elsewhere or for another script', async (run) => {
-  const files = { 'test.sh': 'echo ok' }
-  const scenario = async ({ open }) => (await open()).command('/guard allow always run sh test.sh')
-  const { home, cwd } = await run({ files, scenario })
-  const reviewsIn = async (place) => (await run({ home, ...place, steps: [bash('sh test.sh')] })).reviews.length
-  assert.deepEqual([await reviewsIn({ cwd }), await reviewsIn({ files })], [0, 1])
-  writeFiles(cwd, { 'test.sh': 'echo changed' })
-  assert.equal(await reviewsIn({ cwd }), 1)
 })
