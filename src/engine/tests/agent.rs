@@ -183,6 +183,26 @@ impl Agent {
     }
 
     pub(crate) fn call(&mut self, call: ToolCall) -> Reply {
+        self.call_with(call, Self::execute)
+    }
+
+    /// Calls dsh's `edit`, which replaces the first `old` in the file.
+    pub(crate) fn edit(&mut self, file: &str, old: &str, new: &str) -> Reply {
+        let call = tool("edit", json!({ "file_path": file, "old_string": old, "new_string": new }));
+        self.call_with(call, |agent, _| {
+            let before = agent.file(file).unwrap();
+            let after = before.replacen(old, new, 1);
+            agent.save(file, &after);
+            json!({ "before": before, "after": after })
+        })
+    }
+
+    /// If the call is let through, `run` carries it out and gives its outcome.
+    pub(crate) fn call_with(
+        &mut self,
+        call: ToolCall,
+        run: impl FnOnce(&Self, &ToolCall) -> Value,
+    ) -> Reply {
         let announced = self.announce(&call);
         let decision = json!(block_on(self.engine.before(from_json(announced.clone()))));
         let kind = decision["kind"].as_str().unwrap().to_owned();
@@ -201,7 +221,7 @@ impl Agent {
             "ask" if !self.approves => {
                 json!({ "isError": true, "output": "the user rejected tool" })
             }
-            _ => self.execute(&call),
+            _ => run(self, &call),
         };
         let notices = block_on(self.engine.after(from_json(announced), from_json(outcome)));
         let notices: Vec<_> = notices.into_iter().map(|notice| notice.text).collect();

@@ -18,6 +18,8 @@ pub(crate) enum Reviewer {
     Hangs,
     /// Gives these replies, one for each request.
     InTurn(Vec<Value>),
+    /// Chooses what it says by the prompt.
+    Decides(fn(&str) -> &'static str),
 }
 
 pub(crate) struct FakeHost {
@@ -54,10 +56,11 @@ impl Host for FakeHost {
                 } else {
                     (&self.reviews, &self.reviewer)
                 };
-                lock(reviews).push(request.prompt);
+                lock(reviews).push(request.prompt.clone());
                 match &mut *lock(reviewer) {
                     Reviewer::InTurn(replies) => replies.remove(0),
                     Reviewer::Says(text) => json!({ "text": text }),
+                    Reviewer::Decides(decide) => json!({ "text": decide(&request.prompt) }),
                     Reviewer::FailsWith(status) => {
                         let failure =
                             json!({ "code": "HTTP", "status": status, "message": "down" });

@@ -11,6 +11,7 @@ mod lasting;
 mod losses;
 mod panel;
 mod pipeline;
+mod policy;
 mod problems;
 mod quiet;
 mod routes;
