@@ -53,7 +53,7 @@ jobs:
           cp "target/$TARGET/release/libdsh_strict_guard.so" "$BINARY"
       - name: Build
         if: ${{ !matrix.image }}
-        run: npm run build
+        run: node scripts/release/build.js
       - run: node scripts/release/portable.js "$BINARY"
       - name: Test the path logic, Windows paths included
         run: cargo test --locked -- workspace windows_paths host_tools

@@ -9,6 +9,9 @@ import { packageDir } from './names.js'
 import { sourceDigest } from './source.js'
 import { store } from './store.js'
 
+/** How a user builds. The release's profile takes minutes longer, for the sake of its full link-time optimisation. */
+export const QUICK_BUILD = ['--profile', 'quick']
+
 /** Runs cargo, with its progress on stderr, and stores the addon as `file`.
  * @param {string} file @param {string[]} flags @param {{ signal?: AbortSignal, env?: NodeJS.ProcessEnv }} [options] */
 export async function build(file, flags, options) {
@@ -46,7 +49,7 @@ export async function buildIntoCache(file, signal) {
     // Cargo goes by file times, which pnpm's store keeps old, so it would take an earlier build of other source as
     // up to date. `build.rs` makes it go by this too.
     const env = { ...process.env, STRICT_GUARD_SOURCE: sourceDigest() }
-    await build(file, ['--release', '--target-dir', process.env.CARGO_TARGET_DIR || folder], { signal: stop, env })
+    await build(file, [...QUICK_BUILD, '--target-dir', process.env.CARGO_TARGET_DIR || folder], { signal: stop, env })
   } catch (error) {
     if (stamp() === earlier) throw error
   } finally {
