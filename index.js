@@ -1,24 +1,27 @@
 // The cordis plugin: it registers the listeners and forwards each hook. The addon makes the decisions.
-/** @import { Context, Execution, Loose, ToolResult } from './host/dsh.js' */
+/** @import { Context, Execution, Loose, Session, ToolResult } from './host/dsh.js' */
 /** @import { Decision } from './host/native.js' */
 import { describe, loadAddon } from './host/binary/load.js'
 import { failure, strictest, userMessage } from './host/calls.js'
 import { Features } from './host/features.js'
 import { Mount, watchWork } from './host/mount.js'
+import { isOnOutdatedDsh, UPGRADE_DSH } from './host/outdated.js'
 import { watchRows } from './host/rows.js'
 import { servePerson } from './host/web.js'
 
 export const name = 'strict-guard'
 export const inject = ['tools']
 
-/** A call that the addon cannot judge is refused. @param {unknown} error @returns {Decision} */
-function refusal(error) {
-  const reason =
-    `[strict-guard] Refused, because the guard could not judge this call: ${describe(error)}.\n` +
-    'If a simpler call is refused too, stop and tell the user; `dsh-strict-guard doctor` shows what to fix.\n' +
-    '守卫无法判断这次调用，因此已拒绝。如果更简单的调用也被拒绝，请停下来告诉用户；`dsh-strict-guard doctor` 会给出修复方法。'
+/** Refuses a call that the guard cannot judge. @param {string} reason @returns {Decision} */
+function unavailable(reason) {
   return { kind: 'deny', reason, info: { name: 'StrictGuardDenial', code: 'STRICT_GUARD_UNAVAILABLE' } }
 }
+
+/** @param {unknown} error */
+const couldNotJudge = (error) =>
+  `[strict-guard] Refused, because the guard could not judge this call: ${describe(error)}.\n` +
+  'If a simpler call is refused too, stop and tell the user; `dsh-strict-guard doctor` shows what to fix.\n' +
+  '守卫无法判断这次调用，因此已拒绝。如果更简单的调用也被拒绝，请停下来告诉用户；`dsh-strict-guard doctor` 会给出修复方法。'
 
 /** A result that could not be searched for secrets does not reach the model. @param {unknown} error */
 function withheld(error) {
@@ -43,12 +46,18 @@ export async function apply(ctx) {
     if (!unloaded.signal.aborted) console.error(`[strict-guard] ${describe(error)}`)
   }
   const loaded = ready.catch((error) => report(`Every tool call will be refused: ${describe(error)}`))
-  /** A call that the person has stopped needs no decision: dsh ends it as cancelled.
-   * @param {'before' | 'start'} hook @param {Execution} exec @returns {Promise<Decision>} */
-  const judge = (hook, exec) =>
-    ready
-      .then((mount) => mount[hook](exec))
-      .catch((error) => (exec.signal?.aborted ? { kind: 'cancel' } : refusal(error)))
+  /** The engine, if it has loaded and can follow this session. @param {Session | undefined} session */
+  const mountFor = (session) => (isOnOutdatedDsh(session) ? undefined : mount)
+  /** @param {'before' | 'start'} hook @param {Execution} exec @returns {Promise<Decision>} */
+  const judge = async (hook, exec) => {
+    try {
+      if (isOnOutdatedDsh(exec.agent?.session)) return unavailable(UPGRADE_DSH)
+      return await (await ready)[hook](exec)
+    } catch (error) {
+      // A call that the person has stopped needs no refusal: dsh ends it as cancelled.
+      return exec.signal?.aborted ? { kind: 'cancel' } : unavailable(couldNotJudge(error))
+    }
+  }
 
   try {
     ctx.effect(() => {
@@ -70,9 +79,7 @@ export async function apply(ctx) {
       'tools/pre-execute',
       async (/** @type {Execution} */ exec, /** @type {() => Promise<Decision>} */ next) => {
         const ours = await judge('before', exec)
-        // dsh 0.1 has no `cancel`, and looks at the signal itself after an `allow`.
-        if (ours.kind === 'cancel') return { kind: 'allow' }
-        return ours.kind === 'deny' ? ours : strictest(ours, await next())
+        return ours.kind === 'deny' || ours.kind === 'cancel' ? ours : strictest(ours, await next())
       },
       first,
     )
@@ -94,12 +101,13 @@ export async function apply(ctx) {
       async (/** @type {Execution} */ exec, /** @type {ToolResult} */ result, /** @type {() => Loose} */ next) => {
         if (!result.isError) features.expect('before-call', 'call-start')
         const theirs = await next()
-        const decision = (await mount?.mask(exec, result, theirs).catch(withheld)) ?? theirs
-        const notices = await mount
+        const mounted = mountFor(exec.agent?.session)
+        const decision = (await mounted?.mask(exec, result, theirs).catch(withheld)) ?? theirs
+        const notices = await mounted
           ?.after(exec, result, decision)
           .catch((error) => (exec.signal?.aborted ? undefined : report(error)))
         if (!notices?.length) return decision
-        const messages = notices.map(({ text, summary }) => userMessage(exec.agent?.session.header, text, summary))
+        const messages = notices.map(({ text, summary }) => userMessage(text, summary))
         return { ...decision, additionalContexts: [...(decision.additionalContexts ?? []), ...messages] }
       },
       first,
@@ -117,9 +125,9 @@ export async function apply(ctx) {
     features.listen(
       'session-events',
       'session/event',
-      (session, event) => void mount?.hear(session, event).catch(report),
+      (session, event) => void mountFor(session)?.hear(session, event).catch(report),
     )
-    watchWork(features, () => mount, report)
+    watchWork(features, mountFor, report)
     servePerson(features, ready)
     const reconfigure = () => queueMicrotask(() => void loaded.then(() => mount?.configure()).catch(report))
     features.changed = reconfigure

@@ -7,10 +7,11 @@ import { dirname, join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { compileFunction, SourceTextModule } from 'node:vm'
 import ts from 'typescript'
-import { cached, conda, host, npmPackages, onPath, run } from '../scripts/harness/tools.js'
+import { cached, conda, npmPackages, onPath, outdatedDshModules, run } from '../scripts/harness/tools.js'
 
 export const python = join(conda('python=3.14'), 'python3')
-const hostModules = join(dirname(host('0.1').dsh), '../.pnpm')
+// The packages that dsh 0.1 depends on serve only as a large sample of real JavaScript, TypeScript, JSON and YAML.
+const hostModules = join(outdatedDshModules(), '.pnpm')
 const yaml = createRequire(join(hostModules, 'any.js'))('yaml')
 const crates = join(process.env.CARGO_HOME ?? join(homedir(), '.cargo'), 'registry/src')
 

@@ -1,4 +1,4 @@
-// Figures from inside a real dsh, on both hosts.
+// Figures from inside a real dsh.
 import { setTimeout as sleep } from 'node:timers/promises'
 import { otherPlugin, runAgent } from '../__test__/support/agent.js'
 import { bash, write } from '../__test__/support/calls.js'
@@ -9,8 +9,8 @@ const ROWS = ['strict-guard', 'policy-strict-gate', 'tool-strict-check', 'rule-g
 const GUARD_OFF = ROWS.map((id) => ({ id, disabled: true }))
 
 /** The medians for a read-only command: of the time in all plugins' hooks, and of the whole call. */
-async function timeCalls(line, patch) {
-  const { result } = await runAgent(line, {
+async function timeCalls(patch) {
+  const { result } = await runAgent('0.2', {
     patch,
     steps: Array.from({ length: 150 }, (_, n) => bash(`ls | head -${n + 1}`)),
     scenario: async ({ ctx, open }) => {
@@ -40,38 +40,38 @@ async function timeCalls(line, patch) {
   return { hooks: median(result.map((call) => call.hooks)), whole: median(result.map((call) => call.whole)) }
 }
 
-async function oneCall(line) {
+async function oneCall() {
   // dsh's own plugins listen to the same hooks, so their time is taken off.
-  const [guarded, bare] = [await timeCalls(line, []), await timeCalls(line, GUARD_OFF)]
+  const [guarded, bare] = [await timeCalls([]), await timeCalls(GUARD_OFF)]
   const [guard, dsh] = [guarded.hooks - bare.hooks, bare.whole]
   report(
-    `dsh ${line}, the guard's hooks for a read-only command`,
+    "dsh 0.2, the guard's hooks for a read-only command",
     `${duration(guard)}; dsh itself ${duration(dsh)}`,
     'under a tenth of that',
     guard < dsh / 10,
   )
 }
 
-async function fiveWrites(line) {
+async function fiveWrites() {
   const waited = async (steps) => {
     const times = []
     const clocked = [...steps, 'Done.'].map((step) => () => times.push(performance.now()) && step)
-    await runAgent(line, { steps: clocked, review: () => sleep(1000, verdict('allow')) })
+    await runAgent('0.2', { steps: clocked, review: () => sleep(1000, verdict('allow')) })
     return times.at(-1) - times[0]
   }
   const writes = [...'abcde'].map((name) => write(`${name}.txt`))
   const [together, apart] = [await waited([writes]), await waited(writes)]
   report(
-    `dsh ${line}, a step of 5 writes with a 1 s reviewer`,
+    'dsh 0.2, a step of 5 writes with a 1 s reviewer',
     `${duration(together)}; as five steps ${duration(apart)}`,
     'under a third of that',
     together < apart / 3,
   )
 }
 
-async function longSession(line) {
+async function longSession() {
   const writes = (from) => Array.from({ length: 15 }, (_, n) => write(`${from + n}.txt`))
-  const { result } = await runAgent(line, {
+  const { result } = await runAgent('0.2', {
     scripts: { 'Short session': writes(0), 'Long session': writes(100), 'Warm up': writes(200) },
     scenario: async ({ ctx, open }) => {
       let times
@@ -105,18 +105,18 @@ async function longSession(line) {
   })
   const [, short, long] = result.map((times) => median(times))
   report(
-    `dsh ${line}, a reviewed call at 100 and at 100,000 events`,
+    'dsh 0.2, a reviewed call at 100 and at 100,000 events',
     `${duration(short)} and ${duration(long)}`,
     'no growth',
     long < 1.5 * short,
   )
 }
 
-async function loading(line) {
+async function loading() {
   const empty = ROWS.map((_, n) => ({ ...otherPlugin(() => {}).insert[0], id: `empty-${n}`, disabled: true }))
   const runs = []
   for (let n = 0; n < 15; n++) {
-    const { result } = await runAgent(line, {
+    const { result } = await runAgent('0.2', {
       patch: [...GUARD_OFF, { insert: empty }],
       // Switched on in an idle dsh, since the start itself varies by far more than this adds.
       scenario: async ({ ctx }) => {
@@ -140,12 +140,11 @@ async function loading(line) {
   }
   const [start, nothing, ours] = [0, 1, 2].map((n) => median(runs.map((run) => run[n])))
   report(
-    `dsh ${line}, importing and mounting the four rows`,
+    'dsh 0.2, importing and mounting the four rows',
     `${duration(ours)}; four empty plugins ${duration(nothing)}; dsh's start ${duration(start)}`,
     "under 3% of dsh's start",
     ours < 0.03 * start,
   )
 }
 
-for (const measure of [oneCall, fiveWrites, longSession, loading])
-  for (const line of ['0.2', '0.1']) await measure(line)
+for (const measure of [oneCall, fiveWrites, longSession, loading]) await measure()

@@ -20,7 +20,7 @@ export async function mountPlugin(cwd, disabled = [], { review, gate, home = fol
     },
     commands: { register() {} },
     approval: {},
-    jobs: { onJobDone() {} },
+    jobs: { events: { subscribe() {} } },
     loader: {
       entries: () => [
         { options: { id: 'policy-strict-gate', config: gate } },
@@ -43,7 +43,7 @@ export async function mountPlugin(cwd, disabled = [], { review, gate, home = fol
       data: { source: { kind: 'user' }, content: [{ type: 'text', text: 'Tidy the project files.' }] },
     },
   ]
-  const agentOf = (id) => ({ session: { header: { version: 4, id, cwd }, events } })
+  const agentOf = (id) => ({ session: { header: { version: 4, id, cwd }, snapshotEvents: () => events } })
   const { signal } = new AbortController()
   const only = agentOf('one')
   listeners['session/event'](only.session, { type: 'step/start', data: {} })

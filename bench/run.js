@@ -17,7 +17,7 @@ const NEEDS = {
   damage: [],
   weakened: ['packages'],
   links: ['lean', 'packages'],
-  syntax: ['dsh', 'packages', 'pwsh'],
+  syntax: ['packages', 'pwsh'],
   memory: [],
   growth: [],
   simulation: [],

@@ -1,13 +1,10 @@
 // Copies what the engine needs out of dsh's results, and puts its notices in dsh's shape.
-/** @import { Block, Header, Loose, PostDecision, ToolResult } from './dsh.js' */
+/** @import { Block, Loose, PostDecision, ToolResult } from './dsh.js' */
 /** @import { Decision, Outcome } from './native.js' */
 
 /** @param {readonly Block[] | undefined} blocks @returns {string} */
 export function textOf(blocks = []) {
-  const parts = blocks.flatMap((block) =>
-    block.type === 'tool-result' ? textOf(block.content) : block.type === 'text' ? (block.text ?? '') : [],
-  )
-  return parts.join('\n')
+  return blocks.flatMap((block) => (block.type === 'text' ? (block.text ?? '') : [])).join('\n')
 }
 
 /** @param {unknown} value */
@@ -52,9 +49,7 @@ export function outcomeOf({ isError, error, value, content }, mayWrite, decision
       : undefined,
     terminal: string(value?.sessionId),
     job: value?.kind === 'background' || value?.kind === 'promoted' ? string(value.jobId) : undefined,
-    reminded: decision?.additionalContexts?.some(({ source }) =>
-      `${source?.kind} ${source?.plugin}`.includes('repeat-tool-reminder'),
-    ),
+    reminded: decision?.additionalContexts?.some(({ source }) => source?.kind?.includes('repeat-tool-reminder')),
     late: !decision,
   })
 }
@@ -89,11 +84,9 @@ export function failure(decision) {
 }
 
 /** A user-role message from this plugin. With a `summary`, the GUI shows it as a notice.
- * @param {Header | undefined} header @param {string} text @param {string} [summary] */
-export function userMessage(header, text, summary) {
-  // The older form fails the whole turn in a newer session.
-  const source =
-    (header?.version ?? 0) >= 4 ? { kind: 'plugin:strict-guard' } : { kind: 'plugin', plugin: 'strict-guard' }
+ * @param {string} text @param {string} [summary] */
+export function userMessage(text, summary) {
   const form = summary === undefined ? {} : { form: 'notice', summary }
-  return { id: crypto.randomUUID(), role: 'user', content: [{ type: 'text', text }], source: { ...source, ...form } }
+  const source = { kind: 'plugin:strict-guard', ...form }
+  return { id: crypto.randomUUID(), role: 'user', content: [{ type: 'text', text }], source }
 }

@@ -29,19 +29,17 @@ export interface SessionEvent {
 }
 
 export interface Header {
+  /** Of the session's format. */
   version: number
   id: string
   cwd?: string
   origin?: string
   parentSession?: string
-  seedLength?: number
 }
 
 export interface Session {
   header: Header
-  /** dsh 0.1 */
-  events?: readonly SessionEvent[]
-  /** dsh 0.2 */
+  /** Deprecated in dsh 0.2, so a later one may lack it. */
   snapshotEvents?(): readonly SessionEvent[]
   inheritedEventCount?: number
   requestHeader?(): { config: { provider: string; model: string } } | undefined
@@ -70,7 +68,6 @@ export interface Execution {
 export interface Block {
   type: string
   text?: string
-  content?: Block[]
 }
 
 export interface ToolResult {
@@ -86,5 +83,5 @@ export interface PostDecision {
   feedback?: Block[]
   content?: Block[]
   value?: Loose
-  additionalContexts?: { source?: { kind?: string; plugin?: string } }[]
+  additionalContexts?: { source?: { kind?: string } }[]
 }

@@ -11,9 +11,9 @@ const asked = new WeakMap()
  * @param {SessionEvent} event @returns {Event | undefined} */
 function withdrawal({ type, data, surfaceOp }) {
   const { content, source } = data.message ?? data
-  const isMarker = /rewind/i.test(`${source?.kind} ${source?.plugin}`) || !/[^\s\u200b]/.test(textOf(content))
+  const isMarker = /rewind/i.test(String(source?.kind)) || !/[^\s\u200b]/.test(textOf(content))
   if (!type.endsWith('/message') || !isMarker) return undefined
-  const [from, to] = [surfaceOp.startSeq ?? surfaceOp.start, surfaceOp.endSeq ?? surfaceOp.end]
+  const { startSeq: from, endSeq: to } = surfaceOp
   return Number.isInteger(from) && Number.isInteger(to) ? { type: 'withdrawn', from, to } : undefined
 }
 
@@ -48,16 +48,9 @@ export function reduce(session, event, questions) {
     case 'tool/result': {
       const { source, content, isError } = data.message
       if (!asked.get(session)?.includes(source?.callId)) return undefined
-      return {
-        type: 'result',
-        id: source.callId,
-        text: textOf(content),
-        failed: Boolean(isError ?? content[0]?.isError),
-        seq,
-      }
+      return { type: 'result', id: source.callId, text: textOf(content), failed: Boolean(isError), seq }
     }
-    case 'tool/ptc-dispatch':
-    case 'tool/code-dispatch': {
+    case 'tool/ptc-dispatch': {
       if (!questions.includes(data.name)) return undefined
       const call = { id: data.subCallId, name: data.name, arguments: JSON.stringify(data.arguments) }
       return { type: 'subCall', call, text: textOf(data.content), failed: Boolean(data.isError), seq }
@@ -82,8 +75,8 @@ export function reduce(session, event, questions) {
 /** A session's whole history, without the steps that a later one makes irrelevant.
  * @param {Session} session @param {readonly SessionEvent[]} events @param {string[]} questions */
 export function history(session, events, questions) {
-  const { origin, seedLength, parentSession: parent } = session.header
-  const inherited = session.inheritedEventCount ?? seedLength ?? 0
+  const { origin, parentSession: parent } = session.header
+  const inherited = session.inheritedEventCount ?? 0
   // What a forked subagent inherits belongs to its parent.
   const start = origin === 'subagent' ? inherited : 0
   const lastShared = origin === 'subagent' ? undefined : events[inherited - 1]

@@ -16,7 +16,7 @@ const SERVICES = [
   ['loader', (get) => has(get('loader'), 'entries')],
   ['commands', (get) => has(get('commands'), 'register')],
   ['approval', (get) => Boolean(get('approval'))],
-  ['jobs', (get) => has(get('jobs')?.events, 'subscribe') || has(get('jobs'), 'onJobDone')],
+  ['jobs', (get) => has(get('jobs')?.events, 'subscribe')],
   ['sandbox', (get) => usableIfThere(get('sandboxPolicy'), 'resolve') && usableIfThere(get('sandbox'), 'confine')],
   ['working-directory', (get) => usableIfThere(get('workingDirectory'), 'ensure')],
 ]

@@ -8,11 +8,14 @@ import { mapTexts, outcomeOf, userMessage } from './calls.js'
 import { currentRows } from './rows.js'
 import { Sessions } from './sessions.js'
 
+/** Stands for the session of a call that a plugin makes with no agent. @type {Session} */
+const NO_SESSION = { header: { version: 0, id: '' }, snapshotEvents: () => [] }
+
 /** Hands the model a notice, unless dsh is shutting its agent down.
  * @param {Agent} agent @param {'inject' | 'steer'} how @param {Notice} notice */
 function tell(agent, how, { text, summary }) {
   try {
-    agent[how](userMessage(agent.session.header, text, summary))
+    agent[how](userMessage(text, summary))
   } catch (error) {
     if (/** @type {Loose} */ (error)?.code !== 'AGENT_CLOSED') throw error
   }
@@ -87,22 +90,25 @@ export class Mount {
   }
 
   /** Runs one hook of the engine, and cancels it on `signal`.
-   * @template T @param {AbortSignal | undefined} signal @param {(ticket: number) => T | Promise<T>} hook */
-  #run(signal, hook) {
+   * @template T @param {AbortSignal | undefined} signal @param {(ticket: number) => Promise<T>} hook */
+  async #run(signal, hook) {
     const ticket = ++this.#ticket >>> 0
     const answer = hook(ticket)
-    if (!(answer instanceof Promise) || !signal) return answer
     const cancel = () => this.#guard.cancel(ticket)
-    if (signal.aborted) cancel()
-    signal.addEventListener('abort', cancel)
-    return answer.finally(() => signal.removeEventListener('abort', cancel))
+    if (signal?.aborted) cancel()
+    signal?.addEventListener('abort', cancel)
+    try {
+      return await answer
+    } finally {
+      signal?.removeEventListener('abort', cancel)
+    }
   }
 
   /** @param {Execution} exec @returns {Promise<Call>} */
   async #call(exec) {
     const { agent, callId, rootCallId, name, arguments: args } = exec
     if (agent) this.#features.expect('session-events')
-    const place = await this.#sessions.place(agent?.session ?? { header: { version: 0, id: '' }, events: [] }, exec)
+    const place = await this.#sessions.place(agent?.session ?? NO_SESSION, exec)
     return { place, id: callId, rootId: rootCallId ?? callId, tool: name, arguments: args }
   }
 
@@ -223,11 +229,11 @@ export class Mount {
 
 /** Tells the engine when work that no tool hook shows starts and ends. No listener here throws, since that would fail
  * the turn.
- * @param {Features} features @param {() => Mount | undefined} mount
+ * @param {Features} features @param {(session?: Session) => Mount | undefined} mountFor
  * @param {(error: unknown) => void} report */
-export function watchWork(features, mount, report) {
+export function watchWork(features, mountFor, report) {
   features.listen('turn-stopping', 'agent/turn-stopping', ({ agent, signal }) =>
-    mount()
+    mountFor(agent?.session)
       ?.turnStopping(agent, signal)
       .catch((error) => void (signal?.aborted || report(error))),
   )
@@ -237,16 +243,16 @@ export function watchWork(features, mount, report) {
     'approval/request',
     async ({ agent, callId }, next) => {
       const outcome = await next()
-      if (outcome === 'allowed-once' && callId) await mount()?.resume(agent, callId).catch(report)
+      if (outcome === 'allowed-once' && callId) await mountFor(agent?.session)?.resume(agent, callId).catch(report)
       return outcome
     },
     { prepend: true },
   )
   features.use('jobs', 'jobs', (jobs, ctx) => {
-    /** @param {Loose} job */
-    const ended = (job) => void mount()?.jobEnded(String(job.id)).catch(report)
     /** @param {Loose} event */
-    const hear = (event) => event.type === 'settled' && ended(event.job)
-    ctx.effect(() => (jobs.events ? jobs.events.subscribe({ owners: 'all' }, hear) : jobs.onJobDone(ended)))
+    const hear = (event) => {
+      if (event.type === 'settled') mountFor()?.jobEnded(String(event.job.id)).catch(report)
+    }
+    ctx.effect(() => jobs.events.subscribe({ owners: 'all' }, hear))
   })
 }

@@ -1,8 +1,5 @@
 // The addon's interface, as `src/binding` defines it. It is private to this package.
 
-/** The value itself when the work took microseconds. A cancelled or closed hook throws or rejects. */
-type Eventually<T> = T | Promise<T>
-
 export interface Row {
   id: string
   name?: string
@@ -119,7 +116,7 @@ export type Request =
 /** A message with no `request` aborts the earlier one with that id. */
 export type Callback = (message: { id: number; request?: Request }) => Promise<{ value?: unknown; error?: string }>
 
-/** What the GUI asks for. `src/tools/panel/mod.rs` explains each. */
+/** What the GUI asks for. `src/app/panel/mod.rs` explains each. */
 export type View = Partial<Record<'locale' | 'seen' | 'view' | 'call' | 'path' | 'turn', string>>
 
 /** What dsh may lack. `src/session/host_gaps.rs` explains each. */
@@ -131,7 +128,6 @@ export type Gap =
   | 'session-events'
   | 'turn-stopping'
   | 'history'
-  | 'live-history'
   | 'model'
   | 'loader'
   | 'tools'
@@ -143,26 +139,27 @@ export type Gap =
   | 'working-directory'
   | 'panel'
 
+/** A method that takes a `ticket` is a hook. It runs off the event loop, and rejects if it is cancelled or the guard closes. */
 export interface Guard {
   /** Gives the tools to declare. */
   configure(rows: Row[], profile?: string): { name: string; description: string; parameters: object }[]
   hostLacks(gaps: Gap[], profile?: string): void
   knows(session: string): boolean
   observe(session: string, events: Event[]): void
-  reviewEarly(ticket: number, place: Place): Eventually<null>
-  before(ticket: number, call: Call): Eventually<Decision>
-  start(ticket: number, call: CallKey): Eventually<Decision>
-  after(ticket: number, call: Call | CallKey, outcome: Outcome): Eventually<Notice[]>
+  reviewEarly(ticket: number, place: Place): Promise<null>
+  before(ticket: number, call: Call): Promise<Decision>
+  start(ticket: number, call: CallKey): Promise<Decision>
+  after(ticket: number, call: Call | CallKey, outcome: Outcome): Promise<Notice[]>
   /** `null` if the texts hold no secret. */
-  mask(ticket: number, call: Call | CallKey, texts: string[]): Eventually<string[] | null>
-  tool(ticket: number, call: Call): Eventually<object>
-  status(ticket: number, viewer: View & { place: Place }): Eventually<object>
+  mask(ticket: number, call: Call | CallKey, texts: string[]): Promise<string[] | null>
+  tool(ticket: number, call: Call): Promise<object>
+  status(ticket: number, viewer: View & { place: Place }): Promise<object>
   command(
     ticket: number,
     typed: { place: Place; input: string },
-  ): Eventually<{ failed: boolean; text: string; notice: Notice | null }>
-  jobEnded(ticket: number, job: string): Eventually<null>
-  turnStopping(ticket: number, place: Place): Eventually<Notice | null>
+  ): Promise<{ failed: boolean; text: string; notice: Notice | null }>
+  jobEnded(ticket: number, job: string): Promise<null>
+  turnStopping(ticket: number, place: Place): Promise<Notice | null>
   cancel(ticket: number): void
   unload(): void
   /** Unloads, and blocks until all is written. */
@@ -171,7 +168,7 @@ export interface Guard {
 
 export interface Command {
   /** Gives the exit code. `addon` is where the binary was loaded from. */
-  run(args: string[], addon: string): Eventually<number>
+  run(args: string[], addon: string): Promise<number>
   killChildren(): void
 }
 

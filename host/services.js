@@ -43,7 +43,7 @@ async function askModel(ctx, session, request, signal) {
     provider,
     model,
     system: request.system,
-    messages: [userMessage(session?.header, request.prompt)],
+    messages: [userMessage(request.prompt)],
     ...(request.temperature !== undefined && { temperature: request.temperature }),
     maxTokens: thinks ? request.maxTokensThinking : request.maxTokens,
     ...(reasoningEffort && { reasoningEffort }),

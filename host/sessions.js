@@ -18,10 +18,10 @@ function ifAnswered(ask) {
   }
 }
 
-/** @param {Session} session */
-const liveEvents = (session) => ifAnswered(() => session.snapshotEvents?.() ?? session.events)
+/** @param {Session | undefined} session */
+const eventsOf = (session) => ifAnswered(() => session?.snapshotEvents?.())
 
-/** Whether a file service puts `folder` anywhere but on this disk. dsh 0.1 has only local ones, and cannot be asked.
+/** Whether a file service puts `folder` anywhere but on this disk. One that cannot be asked counts as local.
  * @param {Loose} fs @param {string} folder */
 const isElsewhere = (fs, folder) =>
   Boolean(fs?.processPathFromHostPath) &&
@@ -31,7 +31,7 @@ const isElsewhere = (fs, folder) =>
  * @param {Execution | undefined} exec @param {string} folder */
 function runsElsewhere(exec, folder) {
   const host = exec?.host ?? exec?.environment
-  if (!host || [host, host.kind, host.id, host.name].includes('local')) return false
+  if (!host || [host, host.kind, host.id, host.name, host.handle].includes('local')) return false
   return !host.fs?.processPathFromHostPath || isElsewhere(host.fs, folder)
 }
 
@@ -58,7 +58,7 @@ export class Sessions {
   async #stored(id) {
     try {
       const { session, events, inheritedEventCount } = await service(this.#ctx, 'sessionQuery').readSession(id)
-      return { header: session, events, inheritedEventCount }
+      return { header: session, snapshotEvents: () => events, inheritedEventCount }
     } catch {
       return undefined
     }
@@ -77,7 +77,7 @@ export class Sessions {
 
   /** @param {Session} session @param {number} turn */
   async forkPoint(session, turn) {
-    return forkPoint(liveEvents(session) ?? (await this.#stored(session.header.id))?.events ?? [], turn)
+    return forkPoint(eventsOf(session) ?? eventsOf(await this.#stored(session.header.id)) ?? [], turn)
   }
 
   /** The ids of the messages that wait for a turn of their own. @param {string} id @returns {string[]} */
@@ -93,15 +93,16 @@ export class Sessions {
     if (this.#reading.has(id) || this.#guard.knows(id)) return this.#reading.get(id)?.read
     /** @param {readonly SessionEvent[]} events */
     const observe = (events) => this.#guard.observe(id, history(session, events, this.#questions))
-    const events = liveEvents(session)
+    const events = eventsOf(session)
     if (Array.isArray(events)) return observe(events)
     /** @type {SessionEvent[]} */
     const since = []
     const read = this.#stored(id).then((stored) => {
       this.#reading.delete(id)
-      this.#features.lacks(service(this.#ctx, 'sessionQuery')?.readSession ? 'live-history' : 'history')
-      const last = stored?.events?.at(-1)?.seq ?? -1
-      observe([...(stored?.events ?? []), ...since.filter(({ seq }) => seq > last)])
+      if (!stored) this.#features.lacks('history')
+      const earlier = eventsOf(stored) ?? []
+      const last = earlier.at(-1)?.seq ?? -1
+      observe([...earlier, ...since.filter(({ seq }) => seq > last)])
     })
     this.#reading.set(id, { read, since })
     return read
