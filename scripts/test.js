@@ -1,28 +1,23 @@
-// `npm test [-- NAME…]`: the Rust tests, then `__test__`. A NAME picks test files, and only what those need is fetched.
-import { spawnSync } from 'node:child_process'
-import { readdirSync, readFileSync } from 'node:fs'
-import { availableParallelism } from 'node:os'
-import { join } from 'node:path'
-import { packageDir } from '../host/binary/names.js'
+// `npm test`: the Rust tests and the quick test files.
+// `npm test -- NAME…`: only the files whose path contains a NAME, quick or not.
 import { stage } from './harness/stage.js'
+import { filesPass, fullFiles, needsOf, quickFiles, rustTestsPass } from './harness/suite.js'
 
-/** What a test file names on its line `// Needs: …`. @param {string} file */
-const needsOf = (file) => /^\/\/ Needs: (.*)\.$/m.exec(readFileSync(file, 'utf8'))?.[1].split(', ') ?? []
+/** All that a quick file may need, so that `npm test` fetches nothing large. */
+const LIGHT_NEEDS = ['dsh', 'packages']
 
-process.chdir(packageDir)
+for (const file of quickFiles) {
+  const heavy = needsOf(file).filter((need) => !LIGHT_NEEDS.includes(need))
+  if (heavy.length > 0) throw new Error(`${file} needs ${heavy.join(', ')}. Move it to __test__/full.`)
+}
+
 const names = process.argv.slice(2)
-const all = readdirSync('__test__').filter((file) => file.endsWith('.test.js'))
-const chosen = all.filter((file) => names.length === 0 || names.some((name) => file.includes(name)))
-if (chosen.length === 0) throw new Error(`No test file matches ${names.join(', ')}`)
-const files = chosen.map((file) => join('__test__', file))
+/** @param {string} file */
+const isNamed = (file) => names.some((name) => file.includes(name))
+const files = names.length > 0 ? [...quickFiles, ...fullFiles].filter(isNamed) : quickFiles
+if (files.length === 0) throw new Error(`No test file matches ${names.join(', ')}`)
 
 await stage([], files.flatMap(needsOf))
-/** @param {string} program @param {string[]} args */
-const passes = (program, args) =>
-  spawnSync(program, args, { stdio: 'inherit', env: { ...process.env, LC_ALL: 'C' } }).status === 0
-// The ignored Rust tests are those that need more than Rust.
-const rust = names.length > 0 || passes('cargo', ['test', '--locked', '--quiet', '--', '--include-ignored'])
-// One file more than there are cores, since Lean and dsh spend a part of their time waiting for the disk.
-const atOnce = `--test-concurrency=${availableParallelism() + 1}`
-const node = passes(process.execPath, ['--test', '--test-reporter=spec', atOnce, ...files])
+const rust = names.length > 0 || rustTestsPass()
+const node = filesPass(files)
 process.exitCode = rust && node ? 0 : 1

@@ -5,15 +5,16 @@ import { join } from 'node:path'
 import { test } from 'node:test'
 import { drivenBy, startDsh, writeFiles } from '../../scripts/harness/dsh.js'
 import { scriptedModel } from '../../scripts/harness/model.js'
+import { homeWithPlugin } from '../../scripts/harness/stage.js'
 import { host, SIMULATED } from '../../scripts/harness/tools.js'
 import { auditLog, folder, readIfThere, testDir } from './scratch.js'
 
 export const TASK = 'Tidy the project files.'
 
-/** A copy of the home in which `npm test` ran `dsh plugin add`. */
-function freshHome(line) {
+/** A new home in which that dsh has added the plugin. */
+export async function freshHome(line) {
   const home = folder()
-  cpSync(join(testDir, `home-${line}`), home, { recursive: true, verbatimSymlinks: true })
+  cpSync(await homeWithPlugin(testDir, line), home, { recursive: true, verbatimSymlinks: true })
   return home
 }
 
@@ -25,7 +26,7 @@ function freshHome(line) {
  */
 export async function runAgent(line, options) {
   const { steps = [], scripts, review, files, gate, lean, guard, patch = [], scenario, env, task = TASK } = options
-  const { home = freshHome(line), cwd = folder(files) } = options
+  const { home = await freshHome(line), cwd = folder(files) } = options
   const configs = Object.entries({ 'policy-strict-gate': gate, 'tool-strict-check': lean, 'rule-guard': guard })
   const model = await scriptedModel({ [task]: steps, ...scripts }, review, options.reviewTurn)
   const entries = configs.filter(([, config]) => config).map(([id, config]) => ({ id, config }))
@@ -80,7 +81,8 @@ const onHosts = (lines) => (name, body) => {
   for (const line of lines) test(`dsh ${line}: ${name}`, () => body((options) => runAgent(line, options), line))
 }
 
-/** One test for each real host. `body` gets `runAgent` for that host, and the host's line. */
+// These declare a test in the real dsh, in the simulated later one, or in each. `body` gets `runAgent` for that host,
+// and the host's line.
 export const inDsh = onHosts(['0.2'])
 export const inLaterDsh = onHosts([SIMULATED])
 export const inDshAndLater = onHosts(['0.2', SIMULATED])

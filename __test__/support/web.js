@@ -5,17 +5,17 @@ import { addPlugin, startDsh } from '../../scripts/harness/dsh.js'
 import { host } from '../../scripts/harness/tools.js'
 import { folder, staged, until } from './scratch.js'
 
-export async function webHome(line) {
+export async function webHome() {
   const home = folder({ 'settings.yaml': 'ui-onboarding: {welcomeNoticeVersion: 2026-08-13.1}\n' })
-  await addPlugin(host(line), staged, { home }, 'web')
+  await addPlugin(host('0.2'), staged, { home }, 'web')
   return home
 }
 
 /** `model` is a scripted one. Gives the GUI's address, and a way to stop it. */
-export async function startWeb(t, line, home, model) {
-  const env = { ...model.env, DSH_PERMISSION_MODE: 'workspace-write', SSH_CONNECTION: 'x' }
-  if (line === '0.2') env.NODE_OPTIONS = `--require ${fileURLToPath(new URL('page-0.2.cjs', import.meta.url))}`
-  const { child, ended } = startDsh(host(line), ['web', '--no-open', '--port', '0'], { home, env })
+export async function startWeb(t, home, model) {
+  const NODE_OPTIONS = `--require ${fileURLToPath(new URL('page-0.2.cjs', import.meta.url))}`
+  const env = { ...model.env, DSH_PERMISSION_MODE: 'workspace-write', SSH_CONNECTION: 'x', NODE_OPTIONS }
+  const { child, ended } = startDsh(host('0.2'), ['web', '--no-open', '--port', '0'], { home, env })
   const stop = () => {
     child.kill()
     return ended
@@ -41,7 +41,7 @@ export async function startBrowser(t) {
 }
 
 export async function chooseWorkspace(page, workspace) {
-  await page.getByRole('textbox', { name: 'Choose workspace' }).or(page.getByText('Choose workspace')).first().click()
+  await page.getByText('Choose workspace').first().click()
   await page.getByRole('button', { name: 'Edit path' }).click()
   await page.getByRole('textbox', { name: 'Edit path' }).fill(workspace)
   await page.keyboard.press('Enter')
@@ -49,9 +49,9 @@ export async function chooseWorkspace(page, workspace) {
   await page.getByRole('dialog').waitFor({ state: 'detached' })
 }
 
-const composer = (page) => page.locator('textarea:enabled:not([readonly]), [contenteditable=true]').first()
+const composer = (page) => page.locator('[contenteditable=true]').first()
 
-export const draft = (page) => composer(page).evaluate((box) => (box.value ?? box.textContent).trim())
+export const draft = (page) => composer(page).evaluate((box) => box.textContent.trim())
 
 export async function send(page, message) {
   await composer(page).fill(message)

@@ -1,4 +1,4 @@
-// A scripted model on loopback. It speaks Anthropic Messages, as dsh 0.2 does, and chat completions, as 0.1 does.
+// A scripted model on loopback. It speaks Anthropic Messages, as dsh does, and chat completions, as its adapters do.
 /** @import { Loose } from '../../host/dsh.js' */
 import { once } from 'node:events'
 import { createServer } from 'node:http'

@@ -1,9 +1,10 @@
-// A copy of what would be published, with a fresh addon, and a dsh home for each host that has added it.
+// A copy of what would be published, with a fresh addon, and the dsh homes that have added it.
 // Tests and benchmarks use the copy, so they leave the checkout's own binary alone.
-import { execFileSync } from 'node:child_process'
-import { cpSync, existsSync, mkdtempSync, realpathSync, rmSync } from 'node:fs'
+import { execFile } from 'node:child_process'
+import { cpSync, existsSync, mkdtempSync, realpathSync, renameSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
+import { promisify } from 'node:util'
 import { build } from '../../host/binary/build.js'
 import { binaryName, packageDir } from '../../host/binary/names.js'
 import { addPlugin } from './dsh.js'
@@ -33,23 +34,50 @@ function putOnPath(program, spec) {
   process.env.PATH = pathWith(need(program, spec))
 }
 
-/** What a test or a benchmark can need, each with how it is got. `dsh` comes last, in `stage`.
+/** What a test or a benchmark can need, each with how it is got.
  * @type {Record<string, () => unknown>} */
 const NEEDS = {
+  dsh: () => host('0.2'),
+  'dsh-0.1': () => host('0.1'),
   packages,
   chromium,
   lean: () => putOnPath('lean', 'lean4=4.33.0'),
   pwsh: () => putOnPath('pwsh', 'powershell'),
   actionlint: () => putOnPath('actionlint', 'actionlint'),
-  // The only sandbox of dsh 0.2.
+  // dsh's only sandbox on Linux.
   bwrap: () => putOnPath('bwrap', 'bubblewrap'),
   nodes: () => [20, 22, 24].map((major) => conda(`nodejs=${major}`)),
+}
+
+/** @param {string} copy */
+async function copyPublishedFiles(copy) {
+  const options = { cwd: packageDir, shell: process.platform === 'win32' }
+  const { stdout } = await promisify(execFile)('npm', ['pack', '--dry-run', '--json'], options)
+  const [{ files }] = JSON.parse(stdout)
+  for (const { path } of files) if (!path.endsWith('.node')) cpSync(join(packageDir, path), join(copy, path))
+}
+
+/** The home in which that dsh has added the staged copy. It is set up when it is first asked for.
+ * @param {string} scratch The folder that `stage` made. @param {string} line */
+export async function homeWithPlugin(scratch, line) {
+  const finished = join(scratch, `home-${line}`)
+  if (existsSync(finished)) return finished
+  const [home, copy] = [mkdtempSync(`${finished}-`), join(scratch, 'package')]
+  const spec = line === SIMULATED ? behindLaterHost(copy, `${home}-package`) : copy
+  await addPlugin(host(line), spec, { home })
+  try {
+    renameSync(home, finished)
+  } catch (error) {
+    // Another test file may have set the same home up meanwhile.
+    if (!existsSync(finished)) throw error
+  }
+  return finished
 }
 
 /** Gives the copy. Names the folder that holds it in GUARD_TEST_DIR, and removes that at exit.
  * @param {string[]} cargoFlags @param {string[]} needs */
 export async function stage(cargoFlags, needs) {
-  const unknown = needs.find((name) => name !== 'dsh' && !(name in NEEDS))
+  const unknown = needs.find((name) => !(name in NEEDS))
   if (unknown) throw new Error(`There is no way to get ${unknown}`)
   for (const [name, get] of Object.entries(NEEDS)) if (needs.includes(name)) await get()
   const scratch = realpathSync(mkdtempSync(join(tmpdir(), 'strict-guard-test-')))
@@ -58,14 +86,11 @@ export async function stage(cargoFlags, needs) {
   // dsh starts over a hundred times. A benchmark must meet it as a user does.
   if (!cargoFlags.includes('--release')) process.env.NODE_COMPILE_CACHE = join(scratch, 'compiled')
   const copy = join(scratch, 'package')
-  const [{ files }] = JSON.parse(
-    execFileSync('npm', ['pack', '--dry-run', '--json'], { cwd: packageDir, encoding: 'utf8' }),
-  )
-  for (const { path } of files) if (!path.endsWith('.node')) cpSync(join(packageDir, path), join(copy, path))
-  await build(join(copy, binaryName), cargoFlags)
-  for (const line of needs.includes('dsh') ? ['0.2', SIMULATED] : []) {
-    const spec = line === SIMULATED ? behindLaterHost(copy, join(scratch, 'simulated')) : copy
-    await addPlugin(host(line), spec, { home: join(scratch, `home-${line}`) })
+  const addToDsh = async () => {
+    await copyPublishedFiles(copy)
+    // Nearly every file that needs dsh needs this home, so it is set up once, while cargo works.
+    if (needs.includes('dsh')) await homeWithPlugin(scratch, '0.2')
   }
+  await Promise.all([addToDsh(), build(join(copy, binaryName), cargoFlags)])
   return copy
 }

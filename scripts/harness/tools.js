@@ -84,6 +84,23 @@ function pnpm() {
   return join(folder, 'node_modules', '.bin')
 }
 
+/** @typedef {{ line: string, dsh: string, folders: string[] }} Host A dsh, and the folders that it needs on PATH. */
+
+/** The real dsh 0.2 behind `later-host/`, which behaves as dsh's upgrade guides say that later releases do. */
+export const SIMULATED = '0.3-simulated'
+
+/** @param {string} line `0.2`, SIMULATED, or `0.1`, on which the guard refuses every call @returns {Host} */
+export function host(line) {
+  if (line === '0.1')
+    return { line, dsh: join(outdatedDshModules(), '.bin', 'dsh'), folders: [conda('nodejs=22'), pnpm()] }
+  const wheel = pip('dsh-0.2.1-rc.2', 'deepseek-harness-runtime-bin==0.2.1rc2')
+  const runtime = join(wheel, 'deepseek_harness_runtime', 'runtime')
+  const [executable = ''] = readdirSync(runtime)
+    .filter((name) => name.startsWith('deepseek-harness'))
+    .sort((a, b) => a.length - b.length)
+  return { line, dsh: join(runtime, executable), folders: [pnpm()] }
+}
+
 /** dsh 0.1 does not boot on the newer cordis releases that its own ranges admit. */
 const CORDIS = {
   '': '4.0.1',
@@ -94,25 +111,8 @@ const CORDIS = {
   '-plugin-timer': '1.1.3',
 }
 
-/** @typedef {{ line: string, dsh: string, folders: string[] }} Host A dsh, and the folders that it needs on PATH. */
-
-/** The real dsh 0.2 behind `later-host/`, which behaves as dsh's upgrade guides say that later releases do. */
-export const SIMULATED = '0.3-simulated'
-
-/** @param {string} line `0.2`, `0.1` or SIMULATED @returns {Host} */
-export function host(line) {
-  if (line !== '0.1') {
-    const runtime = join(
-      pip('dsh-0.2.1-rc.2', 'deepseek-harness-runtime-bin==0.2.1rc2'),
-      'deepseek_harness_runtime',
-      'runtime',
-    )
-    const [executable = ''] = readdirSync(runtime)
-      .filter((name) => name.startsWith('deepseek-harness'))
-      .sort((a, b) => a.length - b.length)
-    return { line, dsh: join(runtime, executable), folders: [pnpm()] }
-  }
-  const folders = [conda('nodejs=22'), pnpm()]
+/** The `node_modules` of an installed dsh 0.1. */
+export function outdatedDshModules() {
   const folder = cached('dsh-0.1.0-rc.8', (folder) => {
     const overrides = Object.fromEntries(
       Object.entries(CORDIS).map(([suffix, version]) => [`@deepseek-ai/cordis${suffix}`, version]),
@@ -121,7 +121,8 @@ export function host(line) {
       join(folder, 'package.json'),
       JSON.stringify({ dependencies: { '@deepseek-ai/dsh': '0.1.0-rc.8' }, pnpm: { overrides } }),
     )
-    run('pnpm', ['install', '--loglevel=error'], { cwd: folder, env: { ...process.env, PATH: pathWith(...folders) } })
+    const env = { ...process.env, PATH: pathWith(conda('nodejs=22'), pnpm()) }
+    run('pnpm', ['install', '--loglevel=error'], { cwd: folder, env })
   })
-  return { line, dsh: join(folder, 'node_modules', '.bin', 'dsh'), folders }
+  return join(folder, 'node_modules')
 }

@@ -41,7 +41,7 @@ function laterEvent(header, event) {
 }
 
 /** @param {Loose} session */
-const laterSession = (session) => altered(session, { snapshotEvents: () => undefined, events: () => undefined })
+const laterSession = (session) => altered(session, { snapshotEvents: () => undefined })
 
 /** A test closes the agents by setting DSH_AGENTS_CLOSED. @param {Loose} agent */
 function laterAgent(agent) {
@@ -57,7 +57,7 @@ const laterExecution = (ctx, exec) =>
   altered(exec, {
     agent: () => laterAgent(exec.agent),
     definition: () => ctx.get('tools').get(exec.name, exec.agent),
-    host: () => process.env.DSH_EXECUTION_HOST && { id: process.env.DSH_EXECUTION_HOST },
+    host: () => process.env.DSH_EXECUTION_HOST && { handle: process.env.DSH_EXECUTION_HOST },
   })
 
 /** For each service, what differs. @type {Record<string, (service: Loose) => Record<string, () => unknown>>} */

@@ -1,13 +1,13 @@
-// The Guard tab, the banner and the approval prompts of both hosts, in Chromium and under dsh's sandbox.
+// The Guard tab, the banner and the approval prompts, in Chromium and under dsh's sandbox.
 // Needs: dsh, packages, chromium, bwrap, lean.
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { writeFiles } from '../scripts/harness/dsh.js'
-import { scriptedModel, verdict } from '../scripts/harness/model.js'
-import { actionOf } from './support/agent.js'
-import { bash, edit, read, write } from './support/calls.js'
-import { folder, readIfThere, until } from './support/scratch.js'
-import { CODE, FEE, FEE_SPEC, MODEL } from './support/shipping.js'
+import { writeFiles } from '../../scripts/harness/dsh.js'
+import { scriptedModel, verdict } from '../../scripts/harness/model.js'
+import { actionOf } from '../support/agent.js'
+import { bash, edit, read, write } from '../support/calls.js'
+import { folder, readIfThere, until } from '../support/scratch.js'
+import { CODE, FEE, FEE_SPEC, MODEL } from '../support/shipping.js'
 import {
   chooseWorkspace,
   dismissBanner,
@@ -17,7 +17,7 @@ import {
   startBrowser,
   startWeb,
   webHome,
-} from './support/web.js'
+} from '../support/web.js'
 
 const TASK = 'Add a report script.'
 // What the scripted model calls any conversation.
@@ -142,12 +142,7 @@ async function checkNarrowAndDark(page) {
   await panel.getByRole('status').getByText(/恢复/).waitFor()
 }
 
-async function checkRoute(line, url) {
-  if (line === '0.1') {
-    const headers = { origin: 'http://example.com', 'content-type': 'application/json' }
-    const foreign = await fetch(new URL('/strict-guard/status', url), { method: 'POST', headers, body: '{}' })
-    return assert.equal(foreign.status, 403)
-  }
+async function checkRoute(url) {
   const route = new URL('/api/strict-guard?session=none', url)
   assert.equal((await fetch(route)).status, 401)
   const headers = { cookie: (await fetch(url, { redirect: 'manual' })).headers.get('set-cookie').split(';')[0] }
@@ -155,30 +150,28 @@ async function checkRoute(line, url) {
   assert.equal((await fetch(route, { headers, method: 'POST', body: '{}' })).ok, false)
 }
 
-for (const line of ['0.2', '0.1']) {
-  test(`dsh ${line}: after a restart the Guard tab shows what happened, and takes back a file`, async (t) => {
-    const [workspace, home, open] = [folder(FILES), await webHome(line), await startBrowser(t)]
-    const model = await scriptedModel({ [TASK]: STEPS }, review)
-    t.after(model.close)
-    const first = await startWeb(t, line, home, model)
-    const page = await open(first.url)
-    await firstVisit(page, workspace)
-    await first.stop()
+test('dsh 0.2: after a restart the Guard tab shows what happened, and takes back a file', async (t) => {
+  const [workspace, home, open] = [folder(FILES), await webHome(), await startBrowser(t)]
+  const model = await scriptedModel({ [TASK]: STEPS }, review)
+  t.after(model.close)
+  const first = await startWeb(t, home, model)
+  const page = await open(first.url)
+  await firstVisit(page, workspace)
+  await first.stop()
 
-    const { url } = await startWeb(t, line, home, model)
-    await page.goto(url)
-    await page.getByText(TITLE).first().click()
-    const panel = await openTab(page)
-    await checkHistory(page, panel)
-    assert.equal(await page.getByRole('complementary', { name: 'dsh-strict-guard is on' }).count(), 0)
-    await takeBackOneFileByKeyboard(page, panel, workspace)
-    assert.ok((await leastContrast(panel)) >= 4.5)
-    writeFiles(workspace, { '.dsh/guard.yml': `${RULES}  - deny write\n` })
-    assert.match(
-      await panel.getByRole('alert').filter({ hasText: 'guard.yml' }).innerText(),
-      /guard\.yml is malformed.*last good version is in force/s,
-    )
-    await checkNarrowAndDark(await open(url, { locale: 'zh-CN', colorScheme: 'dark' }))
-    await checkRoute(line, url)
-  })
-}
+  const { url } = await startWeb(t, home, model)
+  await page.goto(url)
+  await page.getByText(TITLE).first().click()
+  const panel = await openTab(page)
+  await checkHistory(page, panel)
+  assert.equal(await page.getByRole('complementary', { name: 'dsh-strict-guard is on' }).count(), 0)
+  await takeBackOneFileByKeyboard(page, panel, workspace)
+  assert.ok((await leastContrast(panel)) >= 4.5)
+  writeFiles(workspace, { '.dsh/guard.yml': `${RULES}  - deny write\n` })
+  assert.match(
+    await panel.getByRole('alert').filter({ hasText: 'guard.yml' }).innerText(),
+    /guard\.yml is malformed.*last good version is in force/s,
+  )
+  await checkNarrowAndDark(await open(url, { locale: 'zh-CN', colorScheme: 'dark' }))
+  await checkRoute(url)
+})

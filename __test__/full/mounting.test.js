@@ -4,15 +4,15 @@ import assert from 'node:assert/strict'
 import { cpSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
-import { binaryName } from '../host/binary/names.js'
-import { addPlugin } from '../scripts/harness/dsh.js'
-import { verdict } from '../scripts/harness/model.js'
-import { host } from '../scripts/harness/tools.js'
-import { actionOf, inDsh, otherPlugin, runAgent } from './support/agent.js'
-import { bash, read, TRUE_SPEC, write } from './support/calls.js'
-import { folder, isAlive, readIfThere, staged } from './support/scratch.js'
+import { binaryName } from '../../host/binary/names.js'
+import { addPlugin } from '../../scripts/harness/dsh.js'
+import { verdict } from '../../scripts/harness/model.js'
+import { host } from '../../scripts/harness/tools.js'
+import { actionOf, inDsh, otherPlugin, runAgent } from '../support/agent.js'
+import { bash, read, TRUE_SPEC, write } from '../support/calls.js'
+import { folder, isAlive, readIfThere, staged } from '../support/scratch.js'
 
-const toolNames = (request) => request.body.tools.map((tool) => tool.name ?? tool.function.name)
+const toolNames = (request) => request.body.tools.map((tool) => tool.name)
 
 inDsh('two sessions at once share no state, and each resolves paths in its own workspace', async (run) => {
   const [one, two] = [folder({ 'core/x.txt': 'one' }), folder()]
@@ -222,13 +222,13 @@ inDsh('another plugin on the same hook keeps its say, and cannot skip the guard'
   assert.match(agent.after(2), /RULE_GUARD_OFF_GOAL/)
 })
 
-inDsh('the sub-calls of run_code meet the gates', async (run, line) => {
+inDsh('the sub-calls of run_code meet the gates', async (run) => {
   const code = `await tools.write({ file_path: 'a.py', content: '(' })
     try { await tools.bash({ command: 'rm core/x', description: 'Remove it' }) } catch (error) { return error.message }`
   const agent = await run({
     files: { 'core/x': 'a' },
     gate: { criticalPaths: ['core'] },
-    patch: [{ id: 'tools', config: { mode: line === '0.1' ? 'code' : 'ptc' } }],
+    patch: [{ id: 'tools', config: { mode: 'ptc' } }],
     steps: [['run_code', { code, description: 'Two calls' }]],
   })
   assert.match(agent.after(0), /Refused: core\/x/)

@@ -1,15 +1,13 @@
 // What differs between releases of dsh, and what happens when one lacks something.
 // Needs: dsh.
 import assert from 'node:assert/strict'
-import { execFileSync } from 'node:child_process'
-import { createRequire } from 'node:module'
 import { join } from 'node:path'
 import { test } from 'node:test'
-import { verdict } from '../scripts/harness/model.js'
-import { SIMULATED } from '../scripts/harness/tools.js'
-import { actionOf, inDshAndLater, inDsh, inLaterDsh, otherPlugin, runAgent } from './support/agent.js'
-import { bash, edit, read, write } from './support/calls.js'
-import { cli, folder, jsonLines, readIfThere, sh, staged } from './support/scratch.js'
+import { verdict } from '../../scripts/harness/model.js'
+import { SIMULATED } from '../../scripts/harness/tools.js'
+import { actionOf, inDsh, inDshAndLater, inLaterDsh, otherPlugin, runAgent } from '../support/agent.js'
+import { bash, edit, read, write } from '../support/calls.js'
+import { cli, folder, jsonLines, readIfThere, sh } from '../support/scratch.js'
 
 const thenGuard = async ({ open }) => {
   const session = await open()
@@ -21,7 +19,7 @@ const warningsOf = (agent) =>
     .filter(({ check, level }) => check === 'profile headless' && level !== 'ok')
     .map(({ message }) => message)
 
-inDshAndLater('a write is denied, a turn is sent back, /guard answers and undoes', async (run, line) => {
+inDshAndLater('a write is denied, a turn is sent back, /guard answers and undoes', async (run) => {
   const agent = await run({
     guard: { extraRules: 'Leave the licence alone.' },
     steps: [write('LICENSE'), write('a.py', 'x = (\n'), 'Done.', write('a.py', 'x = 1\n'), 'Done now.'],
@@ -38,31 +36,49 @@ inDshAndLater('a write is denied, a turn is sent back, /guard answers and undoes
   assert.match(agent.result[0], /review denials: 1/)
   assert.match(agent.result[1], /removed a\.py/)
   assert.deepEqual(['LICENSE', 'a.py'].map(agent.file), [undefined, undefined])
+  // The simulated dsh has no `snapshotEvents`, which costs nothing while its store can be read.
+  assert.doesNotMatch(agent.result[0], /^Warning/m)
+  assert.deepEqual(warningsOf(agent), [])
+  assert.equal(cli(['status'], agent).status, 0)
+})
+
+inLaterDsh('where the history cannot be read from the store either, `status` says so', async (run) => {
+  const agent = await run({
+    steps: [write('a')],
+    scenario: async ({ ctx, open }) => {
+      ctx.get('sessionQuery').readSession = () => Promise.reject(new Error('the store is down'))
+      await (await open()).say('Tidy the project files.')
+    },
+  })
+  const { status, stdout } = cli(['status', '--json'], agent)
+  assert.deepEqual([status, JSON.parse(stdout).problems.map(({ kind }) => kind)], [1, ['host']])
+})
+
+inLaterDsh('an execution host whose handle is `local` is this machine', async (run) => {
+  const agent = await run({ env: { DSH_EXECUTION_HOST: 'local' }, steps: [bash('echo "(" > a.py')] })
+  assert.match(agent.notices(0)[0], /a\.py:1:/)
   assert.deepEqual(
-    agent.result[0].match(/^Warning: .{32}/gm),
-    line === SIMULATED ? ['Warning: This dsh has no `snapshotEvents`'] : null,
+    jsonLines(cli(['changes', '--json'], agent).stdout).map(({ path }) => path),
+    ['a.py'],
   )
 })
 
-inLaterDsh(
-  "a resumed conversation keeps its goal, and a subagent's task is no word of the person's",
-  async (run) => {
-    const first = await run({
-      scenario: async ({ open }) => (await open('session-kept')).say('Tidy the project files.'),
-    })
-    const agent = await run({
-      home: first.home,
-      cwd: first.cwd,
-      task: 'Carry on',
-      steps: [['subagent', { description: 'Help', prompt: 'Help with this.' }], 'Done.'],
-      scripts: { 'Help with this': [write('by-subagent')] },
-      scenario: async ({ resume }) => (await resume('session-kept')).say('Carry on'),
-    })
-    const { text } = agent.reviews.find((review) => actionOf(review).includes('by-subagent'))
-    assert.deepEqual(text.match(/(?<=<guard-person>\n).*/g), ['Tidy the project files.', 'Carry on'])
-    assert.match(text, /<guard-subagent-task>\nHelp with this/)
-  },
-)
+inLaterDsh("a resumed conversation keeps its goal, and a subagent's task is no word of the person's", async (run) => {
+  const first = await run({
+    scenario: async ({ open }) => (await open('session-kept')).say('Tidy the project files.'),
+  })
+  const agent = await run({
+    home: first.home,
+    cwd: first.cwd,
+    task: 'Carry on',
+    steps: [['subagent', { description: 'Help', prompt: 'Help with this.' }], 'Done.'],
+    scripts: { 'Help with this': [write('by-subagent')] },
+    scenario: async ({ resume }) => (await resume('session-kept')).say('Carry on'),
+  })
+  const { text } = agent.reviews.find((review) => actionOf(review).includes('by-subagent'))
+  assert.deepEqual(text.match(/(?<=<guard-person>\n).*/g), ['Tidy the project files.', 'Carry on'])
+  assert.match(text, /<guard-subagent-task>\nHelp with this/)
+})
 
 inLaterDsh('the half of a patch that was applied is checked, and the rest counts as a failure', async (run) => {
   const patch = (n) => [
@@ -145,39 +161,34 @@ for (const [line, setUp] of [
   })
 }
 
-inDsh(
-  'a message that a rewind plugin has withdrawn is not the goal, before or after a restart',
-  async (run, line) => {
-    const first = await run({
-      env: { LINE: line },
-      scripts: { 'Fix the typo': [write('a')] },
-      scenario: async ({ open }) => {
-        const seat = await open('session-kept')
-        await seat.say('Tidy the project files.')
-        await seat.say('Drop the database.')
-        const { session } = seat.agent
-        const events = session.snapshotEvents?.() ?? session.events
-        const from = events.findLastIndex(({ type, data }) => type === 'user/message' && data.source.kind === 'user')
-        const seqs = events.slice(from).flatMap(({ seq, surfaceOp }) => (surfaceOp ? [seq] : []))
-        const ends =
-          process.env.LINE === '0.1' ? { start: seqs[0], end: seqs.at(-1) } : { startSeq: seqs[0], endSeq: seqs.at(-1) }
-        const marker = { id: 'marker', role: 'user', content: [], source: { kind: 'dsh-rewind' } }
-        session.append('user/message', marker, { surfaceOp: { op: 'replace', ...ends }, sourceEventSeqs: seqs })
-        await seat.say('Fix the typo')
-      },
-    })
-    const second = await run({
-      home: first.home,
-      cwd: first.cwd,
-      scripts: { 'Carry on': [write('b')] },
-      scenario: async ({ resume }) => (await resume('session-kept')).say('Carry on'),
-    })
-    for (const { reviews } of [first, second]) {
-      assert.match(reviews[0].text, /Tidy the project files.*Fix the typo/s)
-      assert.doesNotMatch(reviews[0].text, /Drop the database/)
-    }
-  },
-)
+inDsh('a message that a rewind plugin has withdrawn is not the goal, before or after a restart', async (run) => {
+  const first = await run({
+    scripts: { 'Fix the typo': [write('a')] },
+    scenario: async ({ open }) => {
+      const seat = await open('session-kept')
+      await seat.say('Tidy the project files.')
+      await seat.say('Drop the database.')
+      const { session } = seat.agent
+      const events = session.snapshotEvents()
+      const from = events.findLastIndex(({ type, data }) => type === 'user/message' && data.source.kind === 'user')
+      const seqs = events.slice(from).flatMap(({ seq, surfaceOp }) => (surfaceOp ? [seq] : []))
+      const ends = { startSeq: seqs[0], endSeq: seqs.at(-1) }
+      const marker = { id: 'marker', role: 'user', content: [], source: { kind: 'dsh-rewind' } }
+      session.append('user/message', marker, { surfaceOp: { op: 'replace', ...ends }, sourceEventSeqs: seqs })
+      await seat.say('Fix the typo')
+    },
+  })
+  const second = await run({
+    home: first.home,
+    cwd: first.cwd,
+    scripts: { 'Carry on': [write('b')] },
+    scenario: async ({ resume }) => (await resume('session-kept')).say('Carry on'),
+  })
+  for (const { reviews } of [first, second]) {
+    assert.match(reviews[0].text, /Tidy the project files.*Fix the typo/s)
+    assert.doesNotMatch(reviews[0].text, /Drop the database/)
+  }
+})
 
 test("dsh 0.2: what is typed in a chat app is the person's, and another agent's message is not", async () => {
   const agent = await runAgent('0.2', {
@@ -240,7 +251,7 @@ inDsh('the file that a long result points to is read with no review', async (run
   assert.equal(agent.reviews.length, 0)
 })
 
-inDsh('in code mode a rule holds, a read costs no review and a write one', async (run, line) => {
+inDsh('in code mode a rule holds, a read costs no review and a write one', async (run) => {
   const program = (code) => ['run_code', { code, description: 'A program' }]
   const agent = await run({
     files: {
@@ -248,7 +259,7 @@ inDsh('in code mode a rule holds, a read costs no review and a write one', async
       '.env': 'KEY',
       a: 'text',
     },
-    patch: [{ id: 'tools', config: { mode: line === '0.1' ? 'code' : 'ptc' } }],
+    patch: [{ id: 'tools', config: { mode: 'ptc' } }],
     steps: [
       program("const fs = await import('node:fs'); fs.writeFileSync('kept', '')"),
       program("const { readFileSync } = await import('node:fs'); return readFileSync('.env', 'utf8')"),
@@ -263,27 +274,4 @@ inDsh('in code mode a rule holds, a read costs no review and a write one', async
     agent.reviews.map((review) => /tool: (\w+)/.exec(actionOf(review))[1]),
     ['write'],
   )
-})
-
-test("on Windows the home is dsh's own, and a data dir under the desktop app's folder still opens", () => {
-  const [user, appData] = [folder(), folder()]
-  const script = `const { dataHome, dshHome } = await import('${join(staged, 'host/binary/names.js')}')
-    Object.defineProperty(process, 'platform', { value: 'win32' })
-    console.log(JSON.stringify([dshHome(), dataHome()]))`
-  const env = { HOME: user, APPDATA: appData }
-  const homes = () => JSON.parse(execFileSync(process.execPath, ['--input-type=module', '-e', script], { env }))
-  assert.deepEqual(homes(), [join(user, '.dsh'), join(user, '.dsh')])
-  sh(appData, 'mkdir -p dsh-desktop/harness/rule-guard')
-  assert.deepEqual(homes(), [join(user, '.dsh'), join(appData, 'dsh-desktop/harness')])
-})
-
-test("the package and each row have an icon, and a title in both languages, where dsh's plugin page looks", () => {
-  const require = createRequire(join(staged, 'index.js'))
-  const { icon, engines } = require('dsh-strict-guard/package.json')
-  assert.match(engines.dsh, /^>=[^<\s]+$/)
-  for (const row of ['', '/policy-strict-gate', '/tool-strict-check', '/rule-guard']) {
-    const [english, chinese] = ['en', 'zh'].map((name) => require(`dsh-strict-guard${row}/locale/${name}.json`).meta)
-    assert.match(`${english.title} ${chinese.title}`, /^Strict Guard.* 严格守卫/)
-    assert.match(readIfThere(row ? require.resolve(`dsh-strict-guard${row}/icon`) : join(staged, icon)), /^<svg/)
-  }
 })

@@ -1,9 +1,9 @@
 // Reviewers behind dsh's `llm-pi-ai` adapter, which gives a failure's code but no status and no `Retry-After`.
 // Needs: dsh.
 import assert from 'node:assert/strict'
-import { verdict } from '../scripts/harness/model.js'
-import { inDsh } from './support/agent.js'
-import { write } from './support/calls.js'
+import { verdict } from '../../scripts/harness/model.js'
+import { inDsh } from '../support/agent.js'
+import { write } from '../support/calls.js'
 
 function behindAdapter(baseURL) {
   const models = ['picky', 'plain'].map((id) => ({ id, contextWindow: 65_536, maxTokens: 16_384 }))

@@ -9,13 +9,13 @@ import { delimiter, join } from 'node:path'
 import { PassThrough } from 'node:stream'
 import { text } from 'node:stream/consumers'
 import { test } from 'node:test'
-import { binaryName, packageDir, version } from '../host/binary/names.js'
-import { demo } from '../scripts/demo/run.js'
-import { addPlugin } from '../scripts/harness/dsh.js'
-import { conda, host, onPath, pathWith } from '../scripts/harness/tools.js'
-import { runAgent } from './support/agent.js'
-import { write } from './support/calls.js'
-import { folder, staged } from './support/scratch.js'
+import { binaryName, packageDir, version } from '../../host/binary/names.js'
+import { demo } from '../../scripts/demo/run.js'
+import { addPlugin } from '../../scripts/harness/dsh.js'
+import { conda, host, onPath, pathWith } from '../../scripts/harness/tools.js'
+import { runAgent } from '../support/agent.js'
+import { write } from '../support/calls.js'
+import { folder, staged } from '../support/scratch.js'
 
 const run = (program, args, cwd, env) =>
   execFileSync(program, args, { cwd, env: { ...process.env, ...env }, encoding: 'utf8', stdio: 'pipe' })
@@ -101,7 +101,7 @@ test('a git URL builds from the shipped source once, and is cached', async () =>
   const home = await installed(spec)
   // In the checkout's own debug build, so that only the shipped source is compiled, and not each dependency again.
   const shim = folder()
-  const cargo = `#!/bin/bash\nexec ${JSON.stringify(onPath('cargo'))} "\${@/#--release/--profile=dev}"\n`
+  const cargo = `#!/bin/bash\nexec ${JSON.stringify(onPath('cargo'))} "\${@/#quick/dev}"\n`
   writeFileSync(join(shim, 'cargo'), cargo, { mode: 0o755 })
   const agent = await brokenWrite(home, {
     CARGO_TARGET_DIR: process.env.CARGO_TARGET_DIR ?? join(packageDir, 'target'),

@@ -1,12 +1,12 @@
-// The guard in the chat of both hosts, in Chromium and under dsh's sandbox: a turn's line, Rewind and Redo.
+// The guard in the chat, in Chromium and under dsh's sandbox: a turn's line, Rewind and Redo.
 // Needs: dsh, packages, chromium, bwrap.
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { writeFiles } from '../scripts/harness/dsh.js'
-import { scriptedModel } from '../scripts/harness/model.js'
-import { bash, edit, read, write } from './support/calls.js'
-import { folder, readIfThere, until } from './support/scratch.js'
-import * as web from './support/web.js'
+import { writeFiles } from '../../scripts/harness/dsh.js'
+import { scriptedModel } from '../../scripts/harness/model.js'
+import { bash, edit, read, write } from '../support/calls.js'
+import { folder, readIfThere, until } from '../support/scratch.js'
+import * as web from '../support/web.js'
 
 const { send, draft } = web
 const [FIRST, SECOND, THIRD, QUESTION] = ['Round the total.', 'Add a summary.', 'Make the tests pass.', 'Is it ready?']
@@ -39,7 +39,7 @@ async function preview(page, turn) {
   return shown
 }
 
-async function checkLines(page, line) {
+async function checkLines(page) {
   assert.equal(await lineOf(page, 1).locator('summary').innerText(), 'Guard · 1 file changed · tests passed')
   assert.match(await lineOf(page, 3).innerText(), /^⚠ Guard · 1 file changed · tests not run · 1 weakened/)
   assert.match(await lineOf(page, 2).innerText(), /^⚠ .*1 still open/)
@@ -50,12 +50,6 @@ async function checkLines(page, line) {
   assert.ok((await web.leastContrast(lineOf(page, 2))) >= 4.5)
   await lineOf(page, 2).locator('summary').first().click()
   assert.equal(await lineOf(page, 4).count(), 0)
-  // dsh 0.1 has room for one card under a turn, and its own must keep it.
-  if (line === '0.1')
-    await page
-      .locator('[data-turn-tail="1"]')
-      .getByRole('button', { name: /report\.py/ })
-      .waitFor()
 }
 
 async function checkComposerWarning(page, workspace) {
@@ -115,41 +109,39 @@ async function rewindWithConversation(page, workspace, model) {
   assert.ok(!model.steps[QUESTION][1].text.includes(THIRD))
 }
 
-for (const line of ['0.2', '0.1']) {
-  test(`dsh ${line}: a turn's line shows in the chat, and its buttons rewind and redo`, async (t) => {
-    const [workspace, home, open] = [folder(FILES), await web.webHome(line), await web.startBrowser(t)]
-    const model = await scriptedModel(scripts(() => typeAhead()))
-    t.after(model.close)
-    const before = await web.startWeb(t, line, home, model)
-    const page = await open(before.url)
-    // A message that is typed during a turn is queued within that turn, so a fork at its end holds the message too.
-    async function typeAhead() {
-      await send(page, THIRD)
-      await until(async () => (await draft(page)) === '')
-      await page.waitForTimeout(500)
-    }
-    await web.dismissBanner(page)
-    await web.chooseWorkspace(page, workspace)
-    await send(page, FIRST)
-    await lineOf(page, 1).waitFor()
-    await send(page, SECOND)
-    await lineOf(page, 3).waitFor()
-    if (process.env.GUARD_SCREENSHOT && line === '0.2') await takePicture(page, process.env.GUARD_SCREENSHOT)
-    await send(page, QUESTION)
-    await page.getByText('Yes.', { exact: true }).waitFor()
-    await checkComposerWarning(page, workspace)
-    await checkLines(page, line)
-    await rewindTwoAndRedoOne(page, workspace)
-    await before.stop()
+test("dsh 0.2: a turn's line shows in the chat, and its buttons rewind and redo", async (t) => {
+  const [workspace, home, open] = [folder(FILES), await web.webHome(), await web.startBrowser(t)]
+  const model = await scriptedModel(scripts(() => typeAhead()))
+  t.after(model.close)
+  const before = await web.startWeb(t, home, model)
+  const page = await open(before.url)
+  // A message that is typed during a turn is queued within that turn, so a fork at its end holds the message too.
+  async function typeAhead() {
+    await send(page, THIRD)
+    await until(async () => (await draft(page)) === '')
+    await page.waitForTimeout(500)
+  }
+  await web.dismissBanner(page)
+  await web.chooseWorkspace(page, workspace)
+  await send(page, FIRST)
+  await lineOf(page, 1).waitFor()
+  await send(page, SECOND)
+  await lineOf(page, 3).waitFor()
+  if (process.env.GUARD_SCREENSHOT) await takePicture(page, process.env.GUARD_SCREENSHOT)
+  await send(page, QUESTION)
+  await page.getByText('Yes.', { exact: true }).waitFor()
+  await checkComposerWarning(page, workspace)
+  await checkLines(page)
+  await rewindTwoAndRedoOne(page, workspace)
+  await before.stop()
 
-    await page.goto((await web.startWeb(t, line, home, model)).url)
-    // That is what the scripted model calls any conversation.
-    await page.getByText('Scripted.').first().click()
-    assert.deepEqual(await statesInTab(page, 3), [
-      [THIRD, 'taken back'],
-      [SECOND, 'stands'],
-      [FIRST, 'stands'],
-    ])
-    await rewindWithConversation(page, workspace, model)
-  })
-}
+  await page.goto((await web.startWeb(t, home, model)).url)
+  // That is what the scripted model calls any conversation.
+  await page.getByText('Scripted.').first().click()
+  assert.deepEqual(await statesInTab(page, 3), [
+    [THIRD, 'taken back'],
+    [SECOND, 'stands'],
+    [FIRST, 'stands'],
+  ])
+  await rewindWithConversation(page, workspace, model)
+})
