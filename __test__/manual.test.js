@@ -33,7 +33,7 @@ test('each link in the manual leads to a file and a heading', () => {
       .toLowerCase()
       .replace(/[^\w -]/g, '')
       .replaceAll(' ', '-')
-  for (const name of ['README.md', 'README.zh.md', ...pages.map((name) => `docs/${name}`)]) {
+  for (const name of ['README.md', 'README.zh.md', 'CHANGELOG.md', ...pages.map((name) => `docs/${name}`)]) {
     for (const [link, file, heading] of page(name).matchAll(/\]\((?!https:)([^)#]*)(?:#([^)]*))?\)/g)) {
       const target = file ? join(dirname(name), file) : name
       assert.ok(existsSync(join(staged, target)), `${name}: ${link}`)

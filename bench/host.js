@@ -45,7 +45,7 @@ async function oneCall() {
   const [guarded, bare] = [await timeCalls([]), await timeCalls(GUARD_OFF)]
   const [guard, dsh] = [guarded.hooks - bare.hooks, bare.whole]
   report(
-    "dsh 0.2, the guard's hooks for a read-only command",
+    "the guard's hooks for a read-only command",
     `${duration(guard)}; dsh itself ${duration(dsh)}`,
     'under a tenth of that',
     guard < dsh / 10,
@@ -62,7 +62,7 @@ async function fiveWrites() {
   const writes = [...'abcde'].map((name) => write(`${name}.txt`))
   const [together, apart] = [await waited([writes]), await waited(writes)]
   report(
-    'dsh 0.2, a step of 5 writes with a 1 s reviewer',
+    'a step of 5 writes with a 1 s reviewer',
     `${duration(together)}; as five steps ${duration(apart)}`,
     'under a third of that',
     together < apart / 3,
@@ -105,7 +105,7 @@ async function longSession() {
   })
   const [, short, long] = result.map((times) => median(times))
   report(
-    'dsh 0.2, a reviewed call at 100 and at 100,000 events',
+    'a reviewed call at 100 and at 100,000 events',
     `${duration(short)} and ${duration(long)}`,
     'no growth',
     long < 1.5 * short,
@@ -140,7 +140,7 @@ async function loading() {
   }
   const [start, nothing, ours] = [0, 1, 2].map((n) => median(runs.map((run) => run[n])))
   report(
-    'dsh 0.2, importing and mounting the four rows',
+    'importing and mounting the four rows',
     `${duration(ours)}; four empty plugins ${duration(nothing)}; dsh's start ${duration(start)}`,
     "under 3% of dsh's start",
     ours < 0.03 * start,
