@@ -234,6 +234,7 @@ impl ChangeBuilder<'_> {
             before: before.zip(owner).map(|(version, owner)| Content { version, owner }),
             after: difference.after.map(|version| Content { version, owner: owner_after }),
             origin,
+            doubt: None,
             named,
             ignored: difference.ignored && !repo.is_some_and(|repo| repo.view.tracks(&file)),
             incidental: false,

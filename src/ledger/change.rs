@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::effects::Effects;
-use crate::ledger::Attribution;
+use crate::ledger::{Attribution, Doubt};
 use crate::messages::{Text, ledger as say};
 use crate::workspace::git::BlobId;
 use crate::workspace::{RealPath, RelPath};
@@ -99,11 +99,11 @@ pub(crate) struct Content {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub(crate) enum Origin {
-    /// It happened during the call, so the person may also have saved it then.
+    /// The call made it. Until release 0.4, this was said of all that changed during a call.
     Agent,
     /// A pull, merge, rebase or switch brought it from commits that the call did not write.
     Git,
-    /// Only a background job was running, or another session's call was too.
+    /// Someone else may have made it.
     Unknown,
     /// An undo made it.
     Undo,
@@ -116,6 +116,9 @@ pub(crate) struct FileChange {
     pub before: Option<Content>,
     pub after: Option<Content>,
     pub origin: Origin,
+    /// Why `origin` is unknown. Without it, a job or another conversation was at work.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub doubt: Option<Doubt>,
     /// The call's text names the file, or a folder or glob that holds it.
     pub named: bool,
     /// git ignores it, or it lies among dependencies.

@@ -25,6 +25,7 @@ macro_rules! messages {
 pub(crate) use messages;
 
 pub(crate) mod approval;
+pub(crate) mod attribution;
 pub(crate) mod checks;
 pub(crate) mod config;
 pub(crate) mod effects;

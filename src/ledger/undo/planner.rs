@@ -139,6 +139,7 @@ impl<'a> Planner<'a> {
             before: now,
             after: now,
             origin: Origin::Undo,
+            doubt: None,
             named: true,
             foreseen: true,
             ignored: history.iter().any(|(_, change)| change.ignored),
