@@ -16,7 +16,7 @@ thread_local! {
     static IS_STOPPED: Cell<bool> = const { Cell::new(false) };
 }
 
-pub(super) async fn at_await() {
+pub(crate) async fn at_await() {
     match AWAITS_LEFT.get() {
         None => {}
         Some(0) => {

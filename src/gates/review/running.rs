@@ -94,7 +94,10 @@ impl Reviews {
         prompt: Prompt,
         effort: Effort,
     ) -> Option<Review> {
-        start(cx, self.reviewer(cx), prompt, effort).await.ok()
+        let review = start(cx, self.reviewer(cx), prompt, effort);
+        #[cfg(test)]
+        crate::sys::faults::at_await().await;
+        review.await.ok()
     }
 
     fn reviewer(&self, cx: &Context) -> Reviewer {

@@ -82,12 +82,60 @@ pub(super) enum Route {
 }
 
 /// At which await of which hook the person presses Stop. Past a hook's last await, Stop comes just
-/// before its answer does.
+/// before its answer does. The second hook has no await.
 #[derive(Debug, Clone, Copy)]
 pub(super) enum Stop {
     Before(usize),
-    Start(usize),
+    Start,
     After(usize),
+}
+
+/// A command that runs for longer than it takes the person to save a file.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) enum LongCommand {
+    /// `npm test`, which changes nothing.
+    Tests,
+    /// `sed -i … FILE && npm test`
+    EditThenTests,
+    /// `npm test && sed -i … FILE`
+    TestsThenEdit,
+    /// The same, with tests that fail, so that the edit is never made.
+    FailingTestsThenEdit,
+    /// A script that changes a file which the command does not mention.
+    Script,
+    /// A script that is handed the file which it changes.
+    ScriptOnFile,
+}
+
+/// A long call, during which someone else saves a file.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct SaveDuring {
+    pub command: LongCommand,
+    /// The agent's, if the command makes one.
+    pub edit: Edit,
+    pub save: Edit,
+    /// The second conversation makes the save with its `write` tool. Otherwise the person does.
+    pub is_by_other_conversation: bool,
+    /// The person takes the call back straight afterwards.
+    pub is_undone: bool,
+}
+
+/// What befalls the store or the repository between calls.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) enum Mishap {
+    /// The person adds files that take up most of a small store.
+    BulkArrives,
+    /// No copy can be written until the turn ends.
+    DiskFills,
+    /// The copies are older than `ledgerMaxDays` when dsh next starts, and the records are not.
+    CopiesAge,
+    /// Each copy is filled with zeros, as after a power cut.
+    CopiesAreZeroed,
+    StoreIsDeleted,
+    /// `rm -rf .git; git init`
+    GitStartsAfresh,
+    /// The only commit is replaced by an empty one, and `git gc --prune=now` drops its files.
+    GitIsCollected,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -95,7 +143,10 @@ pub(super) enum Step {
     Call(Route, Edit, Option<Stop>),
     /// While a program of the second conversation runs too.
     Overlap(Edit),
+    /// Between calls, and perhaps while a job runs.
     Person(Edit),
+    SaveDuring(SaveDuring),
+    Mishap(Mishap),
     StartJob,
     Job(Edit),
     EndJob,
@@ -142,18 +193,66 @@ impl Edit {
     }
 }
 
+impl SaveDuring {
+    fn draw(random: &mut Rng, files: &[&'static str]) -> Self {
+        use LongCommand as Command;
+        let commands = [
+            Command::Tests,
+            Command::EditThenTests,
+            Command::EditThenTests,
+            Command::TestsThenEdit,
+            Command::FailingTestsThenEdit,
+            Command::Script,
+            Command::ScriptOnFile,
+        ];
+        let command = random.choice(commands).unwrap();
+        let (edited, line) = (*random.choice(files).unwrap(), random.usize(..LINES));
+        let edit =
+            if random.u8(..4) == 0 { Edit::Break(edited, line) } else { Edit::Line(edited, line) };
+        let others = random.choose_multiple(FILES.into_iter().filter(|file| *file != edited), 2);
+        // Nothing can tell a save from the work of a script that was handed that very file.
+        let is_same_file = random.bool() && command != Command::ScriptOnFile;
+        let saved = if is_same_file { edited } else { others[0] };
+        // Edits on adjacent lines conflict, as they do in git.
+        let apart: Vec<_> = (0..LINES).filter(|other| other.abs_diff(line) > 1).collect();
+        let (saved_line, kind) = (random.choice(apart).unwrap(), random.u8(..8));
+        let save = match kind {
+            0 | 1 => Edit::Break(saved, saved_line),
+            2 => Edit::Move(others[0], others[1]),
+            _ => Edit::Line(saved, saved_line),
+        };
+        Self { command, edit, save, is_by_other_conversation: kind == 3, is_undone: random.bool() }
+    }
+}
+
+impl Mishap {
+    fn draw(random: &mut Rng) -> Self {
+        let all = [
+            Self::BulkArrives,
+            Self::DiskFills,
+            Self::CopiesAge,
+            Self::CopiesAreZeroed,
+            Self::StoreIsDeleted,
+            Self::GitStartsAfresh,
+            Self::GitIsCollected,
+        ];
+        random.choice(all).unwrap()
+    }
+}
+
 impl Step {
     fn draw(random: &mut Rng, files: &[&'static str]) -> Self {
         let edit = Edit::draw(random, files);
-        let awaits = random.usize(..10);
-        match random.u8(..29) {
+        // A hook has few awaits, and a call or a rewind makes about this many writes.
+        let (awaits, writes) = (random.usize(..3), random.usize(..10));
+        match random.u8(..35) {
             0..=10 => {
                 let route = random.choice([Route::Tool, Route::Command, Route::Program]).unwrap();
-                let stops = [Stop::Before(awaits), Stop::Start(awaits % 2), Stop::After(awaits)];
+                let stops = [Stop::Before(awaits), Stop::Start, Stop::After(awaits)];
                 Self::Call(route, edit, stops.get(random.usize(..7)).copied())
             }
             11 => Self::Overlap(edit),
-            // The person makes no errors, so that each one found is the agent's or a job's.
+            // What the person breaks between calls is not recorded, and so is on no list.
             12..=14 => Self::Person(match edit {
                 Edit::Mend(_) | Edit::Delete(_) | Edit::Line(..) => edit,
                 Edit::Break(file, line) => Edit::Line(file, line),
@@ -168,8 +267,10 @@ impl Step {
             22 | 23 => Self::PersonUndoes,
             24 | 25 => Self::Rewind,
             26 => Self::RewindAndRedo,
-            27 => Self::KilledCall(awaits, edit),
-            _ => Self::KilledRewind(awaits),
+            27 => Self::KilledCall(writes, edit),
+            28 => Self::KilledRewind(writes),
+            29..=32 => Self::SaveDuring(SaveDuring::draw(random, files)),
+            _ => Self::Mishap(Mishap::draw(random)),
         }
     }
 }

@@ -1,106 +1,173 @@
 //! The promises, each judged by the text of the files and not by the ledger.
 
 use super::history::Git;
-use super::world::{ERROR, Tree, World};
+use super::truth::{ERROR, Owed, Tree, gone, lines_of};
+use super::world::World;
 use crate::app::changes;
-use crate::engine::problems;
+use crate::engine::problems::{self, Listed};
 use crate::gates::Occasion;
-use crate::ledger::{FileChange, Record, undo};
+use crate::ledger::{Record, undo};
 use crate::project::Freshness;
 use crate::session::problems::ProblemKind;
 use crate::sys::runtime::{block_on, lock};
 use crate::workspace::git::BlobId;
 
-pub(super) fn holds(promise: bool, fault: &str, said: &str) -> Result<(), String> {
-    if promise { Ok(()) } else { Err(format!("{fault}:\n{said}")) }
+/// A promise that was broken.
+pub(super) struct Fault {
+    pub what: &'static str,
+    pub detail: String,
 }
 
-/// What has left the disk can be restored byte for byte, unless the guard says that it cannot. With
-/// room in the store, it says so only of a call during which dsh was killed.
-pub(super) fn nothing_is_lost(world: &World) -> Result<(), String> {
+pub(super) type Verdict = Result<(), Fault>;
+
+pub(super) fn holds(promise: bool, what: &'static str, detail: &str) -> Verdict {
+    if promise { Ok(()) } else { Err(Fault { what, detail: detail.to_owned() }) }
+}
+
+pub(super) fn records(world: &World) -> Vec<Record> {
+    changes::timeline(&world.context(), &undo::SessionFilter::All).records
+}
+
+fn listed(world: &World) -> Vec<Listed> {
     let cx = world.context();
-    let (tracker, records) = (
-        cx.services.ledger.tracker(&cx.workspace.real),
-        changes::timeline(&cx, &undo::SessionFilter::All).records,
-    );
-    if records.iter().any(|record| record.was_killed) {
-        return Ok(());
+    block_on(problems::refresh(&cx, Freshness::Recent));
+    block_on(problems::list(&cx, Occasion::Status))
+}
+
+fn is_about(listed: &Listed, file: &str) -> bool {
+    listed.path.as_deref().is_some_and(|path| path.ends_with(&format!("/ws/{file}")))
+}
+
+/// What the guard has of some content that has left the disk.
+#[derive(PartialEq)]
+enum Found {
+    Copy,
+    /// It says that the change cannot be undone.
+    Word,
+    Nothing,
+    NoRecord,
+}
+
+fn look_for(world: &World, records: &[Record], text: &str) -> Found {
+    let id = BlobId::of(text.as_bytes());
+    let changes =
+        records.iter().flat_map(|record| record.files.iter().map(move |one| (record, one)));
+    let Some((record, change)) = changes.rev().find(|(_, change)| change.id_before() == Some(id))
+    else {
+        return Found::NoRecord;
+    };
+    let tracker = world.agent.engine.builder.services.ledger.tracker(&record.workspace);
+    let copy = tracker.content(&record.workspace.join(&change.path), id);
+    let is_moved = record.files.iter().any(|one| one.id_after() == Some(id));
+    if copy.as_deref() == Some(text.as_bytes()) {
+        Found::Copy
+    } else if is_moved || undo::why_not(&tracker, record, change).is_some() {
+        Found::Word
+    } else {
+        Found::Nothing
     }
-    for text in &world.displaced {
-        let id = BlobId::of(text.as_bytes());
-        let changes =
-            records.iter().flat_map(|record| record.files.iter().map(move |one| (record, one)));
-        let replaced =
-            |(_, one): &(&Record, &FileChange)| one.before.is_some_and(|old| old.version.id == id);
-        let Some((record, change)) = changes.clone().find(replaced) else {
-            // An ignored file past its share of a small store is known only by its stamp.
-            holds(
-                world.setup.is_store_small && world.setup.git == Git::IgnoresLib,
-                "no record has",
-                text,
-            )?;
-            continue;
-        };
-        let copy = tracker.content(&cx.workspace.real.join(&change.path), id);
-        let is_moved =
-            record.files.iter().any(|one| one.after.is_some_and(|new| new.version.id == id));
-        let is_said = is_moved || undo::why_not(&tracker, record, change).is_some();
-        let is_excused = world.setup.is_store_small && is_said;
-        holds(copy.as_deref() == Some(text.as_bytes()) || is_excused, "no copy is left of", text)?;
+}
+
+/// What has left the disk can be restored byte for byte. A store that was short of room or had met
+/// a mishap by then may say that it cannot.
+pub(super) fn nothing_is_lost(world: &World) -> Verdict {
+    let records = records(world);
+    for (text, owed) in &world.truth.displaced {
+        match look_for(world, &records, text) {
+            Found::Copy => {}
+            Found::Word => holds(*owed == Owed::CopyOrWord, "a copy that had room is gone", text)?,
+            Found::Nothing => holds(false, "a copy is gone, and that is not said", text)?,
+            Found::NoRecord => {
+                // An ignored file past its share of a small store is known only by its stamp.
+                let is_unread = world.setup.is_store_small && world.setup.git == Git::IgnoresLib;
+                holds(is_unread, "content has gone with no record", text)?;
+            }
+        }
     }
     Ok(())
 }
 
-/// What the reviewer was told can be undone, the planner undoes. With room in the store, it is
-/// told nothing else.
-pub(super) fn forecast_comes_true(world: &World, call: &str) -> Result<(), String> {
+/// What the reviewer was told can be undone has a whole copy, and the planner undoes it. With a
+/// sound and roomy store, the reviewer is told nothing else. `before` is the tree before the call.
+pub(super) fn forecast_comes_true(world: &mut World, call: &str, before: &Tree) -> Verdict {
     let prompt = lock(&world.agent.host.reviews).first().cloned().unwrap_or_default();
     if prompt.contains("cannot be undone") {
-        return holds(world.setup.is_store_small, "a change was called final", &prompt);
+        return holds(world.may_lack_copies, "a change was called final", &prompt);
     }
     if !prompt.contains("(can be undone)") {
         return Ok(());
+    }
+    let (records, after) = (records(world), world.tree());
+    for text in gone(before, &after) {
+        let has_copy = look_for(world, &records, text) == Found::Copy;
+        holds(has_copy, "what was called undoable has no copy", &format!("{prompt}{text}"))?;
+        // A small store may give the copy up later, and say so.
+        if !world.setup.is_store_small {
+            world.truth.displaced.insert(text.clone(), Owed::Copy);
+        }
     }
     let said = world.agent.guard(&format!("undo --call {call} --dry-run"));
     holds(!said.contains("\nleft "), "what was called undoable is not", &(prompt + &said))
 }
 
-/// An edit made while nothing ran is never taken back. `before` is the tree before an undo.
-pub(super) fn persons_edits_stay(world: &World, before: &Tree) -> Result<(), String> {
+/// No undo takes back a line of the person's. `before` is the tree before an undo.
+pub(super) fn persons_edits_stay(world: &World, before: &Tree) -> Verdict {
     let after = world.tree();
     let has = |tree: &Tree, file: &str, line: &String| {
         tree.get(file).is_some_and(|text| text.contains(line))
     };
-    let mut lines = world.persons_lines.iter();
-    let lost = lines.find(|(file, line)| has(before, file, line) && !has(&after, file, line));
-    lost.map_or(Ok(()), |(file, line)| {
-        Err(format!("an undo took the person's {line:?} from {file}"))
+    world.truth.persons_lines.iter().try_for_each(|(file, line)| {
+        let stays = !has(before, file, line) || has(&after, file, line);
+        holds(stays, "an undo took the person's line", &format!("{file}: {line}"))
     })
 }
 
-/// With no problem listed, a fresh check finds none. This holds it for each file, and the other
-/// way round too: no file that parses is said to be broken.
-pub(super) fn problems_are_listed(world: &World) -> Result<(), String> {
-    let cx = world.context();
-    block_on(problems::refresh(&cx, Freshness::Recent));
-    let listed = block_on(problems::list(&cx, Occasion::Status));
-    // The status then says that a call went unchecked.
-    if cx.state.read(|state| !state.warnings.is_empty()) {
-        return Ok(());
-    }
-    let has = |kind, file: Option<&str>| {
-        let is_at = |path: &str| file.is_none_or(|file| cx.workspace.label(path) == file);
-        listed.iter().any(|one| one.kind == kind && one.path.as_deref().is_some_and(is_at))
-    };
+/// The guard writes no damaged copy and no merge marker into a file.
+pub(super) fn each_line_was_written(world: &World) -> Verdict {
+    world.tree().iter().try_for_each(|(file, text)| {
+        let is_sound =
+            !text.is_empty() && lines_of(text).all(|one| world.truth.lines.contains(one));
+        holds(is_sound, "a file holds what nobody wrote", &format!("{file}: {text:?}"))
+    })
+}
+
+/// A broken file is on the list of problems, and a sound one is not.
+pub(super) fn problems_are_listed(world: &World) -> Verdict {
+    let listed = listed(world);
+    let of_kind = |kind| listed.iter().filter(move |one| one.kind == kind);
     for (file, text) in world.tree() {
-        let is_broken = text.contains(ERROR);
-        if is_broken != has(ProblemKind::Syntax, Some(file)) {
-            return Err(format!("whether {file} is broken is {is_broken}, and the list disagrees"));
-        }
-        let is_checked = file.starts_with("core/") && !cx.config.critical.checks.is_empty();
-        if is_broken && is_checked && !has(ProblemKind::CriticalCheck, None) {
-            return Err(format!("the critical check fails for {file}, and that is not listed"));
+        let is_listed = of_kind(ProblemKind::Syntax).any(|one| is_about(one, file));
+        if !text.contains(ERROR) {
+            holds(!is_listed, "a sound file is listed as broken", file)?;
+        } else if !lines_of(&text).any(|line| world.truth.unchecked.contains(line)) {
+            holds(is_listed, "a broken file is not listed", file)?;
+            let is_checked = file.starts_with("core/") && world.setup.has_checks;
+            let fails = of_kind(ProblemKind::CriticalCheck).next().is_some();
+            holds(!is_checked || fails, "a failing critical check is not listed", file)?;
         }
     }
     Ok(())
+}
+
+/// The agent is neither told to mend the syntax of `file`, nor sent back for it.
+pub(super) fn agent_is_not_blamed(world: &World, file: &str, notices: &str) -> Verdict {
+    let is_blamed =
+        |one: &Listed| one.kind == ProblemKind::Syntax && is_about(one, file) && one.is_agents;
+    let is_told = notices.contains(&format!("{file}:"));
+    let is_fair = !is_told && !listed(world).iter().any(is_blamed);
+    holds(
+        is_fair,
+        "the agent is blamed for what the person half typed",
+        &format!("{file}\n{notices}"),
+    )
+}
+
+pub(super) fn is_recorded_as_killed(world: &World, call: &str) -> bool {
+    records(world).iter().any(|record| record.was_killed && record.call.id == call)
+}
+
+pub(super) fn status_warns_of(world: &World, call: &str) -> Verdict {
+    let warnings = world.context().state.read(|state| state.warnings.clone());
+    let is_told = warnings.iter().any(|warning| warning.english().contains(call));
+    holds(is_told, "the person is not told of a killed call", call)
 }

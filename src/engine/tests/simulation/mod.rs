@@ -1,50 +1,84 @@
 //! Draws a history from a seed, runs it against the real engine on a real folder, and holds the
-//! guard to its promises after each step. A history that fails is shrunk and printed.
+//! guard to its promises after each step. The truth is who wrote each line, and full copies of the
+//! tree. For each promise that is broken, one history is shrunk and printed.
 //!
 //! `SEEDS=20000` runs more histories, and `FIRST_SEED` starts elsewhere.
 
+mod calls;
 mod history;
 mod invariants;
+mod mishaps;
+mod saves;
+mod truth;
+mod undos;
 mod world;
 
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicU64, Ordering};
+
 use history::History;
-use rayon::prelude::*;
-use world::World;
+use invariants::Fault;
+use strum::IntoEnumIterator;
+use world::{Interruption, World};
+
+use crate::sys::runtime::lock;
 
 const SEEDS_IN_CI: u64 = 200;
 
-/// The first promise that the history breaks.
-fn broken_by(history: &History) -> Option<String> {
+/// The first promise that the history breaks, and what has really interrupted the guard in it.
+fn run(history: &History) -> (Option<Fault>, BTreeSet<Interruption>) {
     let mut world = World::new(history.setup);
-    history.steps.iter().find_map(|step| world.take(*step).err())
+    let fault = history.steps.iter().find_map(|step| world.take(*step).err());
+    (fault, std::mem::take(&mut world.interruptions))
 }
 
-/// Leaves out each step without which the history still fails.
-fn shrink(mut history: History, mut fault: String) -> (History, String) {
+/// Leaves out each step without which the history still breaks the same promise.
+fn shrink(mut history: History, mut fault: Fault) -> (History, Fault) {
     for place in (0..history.steps.len()).rev() {
         let mut shorter = history.clone();
         shorter.steps.remove(place);
-        if let Some(still) = broken_by(&shorter) {
+        if let Some(still) = run(&shorter).0.filter(|still| still.what == fault.what) {
             (history, fault) = (shorter, still);
         }
     }
     (history, fault)
 }
 
+/// `faults` are of one kind, by their seeds.
+fn describe(mut faults: BTreeMap<u64, Fault>) -> String {
+    let (count, seeds): (_, Vec<_>) = (faults.len(), faults.keys().copied().take(12).collect());
+    let (seed, fault) = faults.pop_first().unwrap();
+    let (history, Fault { what, detail }) = shrink(History::draw(seed), fault);
+    format!("== {what}, in {count} histories: seeds {seeds:?}\n{detail}\n{history}")
+}
+
 #[test]
 fn the_guard_keeps_its_word() {
     let setting = |name| std::env::var(name).ok().map(|value| value.parse::<u64>().unwrap());
-    let first = setting("FIRST_SEED").unwrap_or(0);
-    let seeds: Vec<_> = (first..first + setting("SEEDS").unwrap_or(SEEDS_IN_CI)).collect();
-    let run = |seed: &u64| Some((*seed, broken_by(&History::draw(*seed))?));
-    // Each batch is run whole, so that the seed reported is the first that fails.
-    let failure = seeds.chunks(16).find_map(|batch| {
-        let run_apart =
-            |seed| std::thread::scope(|scope| scope.spawn(|| run(seed)).join().unwrap());
-        batch.par_iter().filter_map(run_apart).min()
+    let (first, count) = (setting("FIRST_SEED"), setting("SEEDS").unwrap_or(SEEDS_IN_CI));
+    let (next, end) = (AtomicU64::new(first.unwrap_or(0)), first.unwrap_or(0) + count);
+    let faults = Mutex::new(BTreeMap::<_, BTreeMap<_, _>>::new());
+    let interruptions = Mutex::new(BTreeSet::new());
+    let work = || {
+        let seeds = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
+        for seed in seeds.take_while(|seed| *seed < end) {
+            let (fault, met) = run(&History::draw(seed));
+            lock(&interruptions).extend(met);
+            if let Some(fault) = fault {
+                lock(&faults).entry(fault.what).or_default().insert(seed, fault);
+            }
+        }
+    };
+    std::thread::scope(|scope| {
+        for _ in 0..std::thread::available_parallelism().map_or(2, usize::from) {
+            scope.spawn(work);
+        }
     });
-    if let Some((seed, fault)) = failure {
-        let (history, fault) = shrink(History::draw(seed), fault);
-        panic!("seed {seed}: {fault}\n{history}");
+    let reports: Vec<_> = faults.into_inner().unwrap().into_values().map(describe).collect();
+    assert!(reports.is_empty(), "\n{}", reports.join("\n"));
+    if first.is_none() && count >= SEEDS_IN_CI {
+        // A draw of Stop or of a crash that comes after a hook's last await or write tests nothing.
+        assert_eq!(*lock(&interruptions), Interruption::iter().collect());
     }
 }
