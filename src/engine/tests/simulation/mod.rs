@@ -14,6 +14,7 @@ mod undos;
 mod world;
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -29,7 +30,9 @@ const SEEDS_IN_CI: u64 = 200;
 /// The first promise that the history breaks, and what has really interrupted the guard in it.
 fn run(history: &History) -> (Option<Fault>, BTreeSet<Interruption>) {
     let mut world = World::new(history.setup);
-    let fault = history.steps.iter().find_map(|step| world.take(*step).err());
+    let play = || history.steps.iter().find_map(|step| world.take(*step).err());
+    let panicked = |_| Some(Fault { what: "something panicked", detail: String::new() });
+    let fault = catch_unwind(AssertUnwindSafe(play)).unwrap_or_else(panicked);
     (fault, std::mem::take(&mut world.interruptions))
 }
 
