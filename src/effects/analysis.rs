@@ -3,6 +3,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::marks::{EarlyExit, Pipefail, RunMarks};
 use super::tools::IsOwnScript;
 use super::unset::Unset;
 use super::value::{Kind, Stream, Word};
@@ -15,11 +16,7 @@ const MAX_SCRIPT_DEPTH: usize = 16;
 pub(super) const MAX_DIRS: usize = 4;
 const MAX_CONCERNS: usize = 32;
 /// Words and commands followed in one call, loops unrolled.
-const FUEL_ON_EVENT_LOOP: usize = 200;
-const FUEL_ON_WORKER: usize = 200_000;
-/// The most that is parsed on the event loop, where no deadline can apply.
-const MAX_INLINE_BYTES: usize = 1500;
-const MAX_INLINE_OPENERS: usize = 6;
+const FUEL: usize = 200_000;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Dialect {
@@ -39,16 +36,20 @@ pub(super) struct ShellState {
     pub refuses_unset: bool,
     /// An `exit` came before.
     pub exited: bool,
+    /// Whether any of the ways here may have ended the shell.
+    pub early_exit: EarlyExit,
+    pub pipefail: Pipefail,
 }
 
 impl ShellState {
     /// Keeps only what holds whether the shell came this way or the `other`.
     pub(super) fn merge(&mut self, other: Self) {
+        self.early_exit = self.early_exit.max(other.early_exit);
         if other.exited {
             return;
         }
         if self.exited {
-            *self = other;
+            *self = Self { early_exit: self.early_exit, ..other };
             return;
         }
         let known = !self.dirs.is_empty() && !other.dirs.is_empty();
@@ -64,6 +65,9 @@ impl ShellState {
         };
         self.may_be_unset.extend(names.filter(in_one).cloned().chain(other.may_be_unset));
         self.refuses_unset &= other.refuses_unset;
+        if self.pipefail != other.pipefail {
+            self.pipefail = Pipefail::Unknown;
+        }
         for (name, value) in &mut self.variables {
             if other.variables.get(name) != Some(value) {
                 let is_number =
@@ -80,14 +84,6 @@ impl ShellState {
     }
 }
 
-/// Why an analysis stopped early.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub(super) enum Halt {
-    /// It is too much for the event loop and must start again on a worker.
-    NeedsWorker,
-    LimitExceeded(LimitExceeded),
-}
-
 pub(super) struct Analysis<'a> {
     pub workspace: &'a Workspace,
     pub effects: Effects,
@@ -97,7 +93,6 @@ pub(super) struct Analysis<'a> {
     pub part: String,
     /// The state before a `cd` into a folder that does not exist.
     pub failed_cd: Option<ShellState>,
-    pub halt: Option<Halt>,
     pub is_own_script: IsOwnScript,
     pub granted: &'a [Granted],
     /// By path, the lists of names that the command has put in files.
@@ -107,7 +102,8 @@ pub(super) struct Analysis<'a> {
     pub unset: Unset,
     /// The places in `effects.runs` of the programs that the current command has started.
     pub started: Vec<usize>,
-    on_worker: bool,
+    /// What holds of a program at the place in the line that is being followed.
+    pub marks: RunMarks,
     fuel: usize,
     depth: usize,
 }
@@ -117,7 +113,6 @@ impl<'a> Analysis<'a> {
         workspace: &'a Workspace,
         dirs: Vec<String>,
         is_own_script: IsOwnScript,
-        on_worker: bool,
     ) -> Self {
         Self {
             workspace,
@@ -126,20 +121,22 @@ impl<'a> Analysis<'a> {
             dialect: Dialect::Bash,
             part: String::new(),
             failed_cd: None,
-            halt: None,
             is_own_script,
             granted: &[],
             lists: BTreeMap::new(),
             open_scripts: Vec::new(),
             unset: Unset::default(),
             started: Vec::new(),
-            on_worker,
-            fuel: if on_worker { FUEL_ON_WORKER } else { FUEL_ON_EVENT_LOOP },
+            marks: RunMarks::ALONE,
+            fuel: FUEL,
             depth: 0,
         }
     }
 
     pub(super) fn finish(mut self) -> Effects {
+        if self.effects.exceeded.is_some() {
+            self.note(Why::Opaque);
+        }
         self.effects.ends_in = self.state.dirs;
         for targets in
             [&mut self.effects.reads, &mut self.effects.looks, &mut self.effects.mentions]
@@ -168,34 +165,19 @@ impl<'a> Analysis<'a> {
     pub(super) fn spend(&mut self, steps: usize) -> bool {
         match self.fuel.checked_sub(steps) {
             Some(left) => self.fuel = left,
-            None if self.on_worker => self.exceed(LimitExceeded::TooDeep),
-            None => self.halt = Some(Halt::NeedsWorker),
+            None => self.exceed(LimitExceeded::TooDeep),
         }
-        self.halt.is_none()
+        self.effects.exceeded.is_none()
     }
 
+    /// Stops the analysis.
     pub(super) fn exceed(&mut self, exceeded: LimitExceeded) {
-        self.halt.get_or_insert(Halt::LimitExceeded(exceeded));
+        self.effects.exceeded.get_or_insert(exceeded);
     }
 
-    /// Whether work that may be slow can be done on this thread.
-    pub(super) fn may_be_slow(&mut self) -> bool {
-        if !self.on_worker {
-            self.halt = Some(Halt::NeedsWorker);
-        }
-        self.halt.is_none()
-    }
-
-    /// Whether `text` can be handed to a parser on this thread.
+    /// Pays for parsing `text`, and says whether to go on.
     pub(super) fn may_parse(&mut self, text: &str) -> bool {
-        let openers = || {
-            let nesting_words = text.split(|c: char| !c.is_ascii_alphabetic()).filter(|word| {
-                matches!(*word, "case" | "if" | "while" | "until" | "for" | "coproc")
-            });
-            text.matches(['(', '{', '[']).count() + nesting_words.count()
-        };
-        let light = text.len() <= MAX_INLINE_BYTES && openers() <= MAX_INLINE_OPENERS;
-        (light || self.may_be_slow()) && self.spend(1 + text.len() / 64)
+        self.spend(1 + text.len() / 64)
     }
 
     /// Follows a whole script in `dialect`, in the current shell state.
@@ -218,13 +200,13 @@ impl<'a> Analysis<'a> {
                 .split(['\n', ';', '|', '&'])
                 .filter(|piece| !piece.trim().is_empty())
                 .collect();
-            if pieces != [text] && self.may_be_slow() {
+            if pieces != [text] {
                 for piece in pieces {
                     let piece = ["do ", "then ", "else "]
                         .iter()
                         .fold(piece.trim(), |rest, word| rest.trim_start_matches(word));
                     if self.may_parse(piece) {
-                        follow(self, piece, &Stream::Unknown);
+                        self.unmarked(|this| follow(this, piece, &Stream::Unknown));
                     }
                 }
             }
@@ -236,7 +218,7 @@ impl<'a> Analysis<'a> {
         output
     }
 
-    /// Lays what `work` writes to the programs that it starts.
+    /// Records the programs that `work` starts as the writers of what it writes.
     pub(super) fn one_command<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
         let (outer, earlier) = (std::mem::take(&mut self.started), self.effects.writes.len());
         let result = work(self);
@@ -259,7 +241,7 @@ impl<'a> Analysis<'a> {
     /// Runs `work`, which the shell may or may not reach.
     pub(super) fn maybe<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
         let skipped = self.saved_state();
-        let result = work(self);
+        let result = self.unmarked(work);
         self.state.merge(skipped);
         result
     }

@@ -3,15 +3,12 @@
 use super::analysis::{Analysis, Dialect};
 use super::programs::Transfer;
 use super::value::{Kind, Stream, Word};
-use super::{Change, Why};
+use super::{Change, RunMarks, Why};
 use crate::sys::text::pattern;
 use crate::workspace::Reach;
 
 pub(super) fn follow(analysis: &mut Analysis, words: &[Word]) {
     analysis.note(Why::Opaque);
-    if !analysis.may_be_slow() {
-        return;
-    }
     let script: Vec<_> = words.iter().skip_while(|word| word.text.starts_with('/')).collect();
     let quote = |word: &&Word| match word.shape() {
         Some(text) if script.len() > 1 && text.contains(' ') => format!("\"{text}\""),
@@ -21,7 +18,10 @@ pub(super) fn follow(analysis: &mut Analysis, words: &[Word]) {
     let script = script.iter().map(quote).collect::<Vec<_>>().join(" ");
     // Its paths are spelled as PowerShell's are.
     let outer = std::mem::replace(&mut analysis.dialect, Dialect::PowerShell);
-    for command in script.replace(">&", ">nul ").split(['&', '|', '\n']) {
+    let script = script.replace(">&", ">nul ");
+    let commands: Vec<_> = script.split(['&', '|', '\n']).collect();
+    let marks = if commands.len() == 1 { analysis.marks } else { RunMarks::default() };
+    for command in commands {
         let mut argv = Vec::new();
         for token in pattern!(r#"(\d?>>?\s*)?(?:"([^"]*)"|([^\s>]+))"#).captures_iter(command) {
             let text = token.get(2).or(token.get(3)).map_or("", |text| text.as_str());
@@ -36,7 +36,7 @@ pub(super) fn follow(analysis: &mut Analysis, words: &[Word]) {
                 None => argv.push(word),
             }
         }
-        one_command(analysis, &argv);
+        analysis.marked(marks, |analysis| one_command(analysis, &argv));
     }
     analysis.dialect = outer;
 }

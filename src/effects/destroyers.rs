@@ -7,10 +7,6 @@ use serde::Deserialize;
 
 use super::Run;
 use crate::project::CommandPattern;
-use crate::workspace::path;
-
-/// Of a runner's words, this many may be the program that it starts.
-const MAX_STARTS: usize = 16;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -52,9 +48,9 @@ fn is_one_of(run: &Run, commands: &str) -> bool {
     })
 }
 
-/// Whether some command of this program starts another that its arguments spell out.
-pub(super) fn is_runner(program: &str) -> bool {
-    items(&TABLE.runners).any(|runner| runner.split(' ').next() == Some(program))
+/// The commands of this program that start another, which their arguments spell out.
+pub(super) fn runners_of(program: &str) -> impl Iterator<Item = &'static str> {
+    items(&TABLE.runners).filter(move |runner| runner.split(' ').next() == Some(program))
 }
 
 impl Row {
@@ -78,49 +74,6 @@ impl Run {
         let directly = |run: &Self| TABLE.program.iter().find(|row| row.applies_to(run));
         let row = directly(self).or_else(|| self.started().iter().find_map(directly))?;
         Some(&row.destroys)
-    }
-
-    /// What a runner may start. Its flags are many, so each of its words is tried as the program.
-    pub(crate) fn started(&self) -> Vec<Self> {
-        let is_it = |runner| CommandPattern::new(runner).is_ok_and(|one| self.surely_matches(&one));
-        let mut runners =
-            items(&TABLE.runners).filter(|one| one.split(' ').next() == Some(&self.program));
-        if !runners.any(is_it) {
-            return Vec::new();
-        }
-        let starting_at = |(at, word): (usize, &Option<String>)| {
-            let word = word.as_deref()?;
-            let arguments = self.arguments.get(at + 1..)?.to_vec();
-            let mut runs = Self::in_line(word);
-            match runs.as_mut_slice() {
-                [only] if only.arguments.is_empty() => only.arguments = arguments,
-                // A command in quotes, as `ssh` and `sh -c` take one.
-                _ if self.program == "ssh" || self.has_flag(&["-c"]) => {}
-                _ => return None,
-            }
-            Some(runs.into_iter().map(|run| Self { input: self.input.clone(), ..run }))
-        };
-        self.arguments
-            .iter()
-            .enumerate()
-            .take(MAX_STARTS)
-            .filter_map(starting_at)
-            .flatten()
-            .collect()
-    }
-
-    /// The commands of a line that is not analysed, such as the body of an npm script, as far as
-    /// its words tell.
-    pub(crate) fn in_line(line: &str) -> Vec<Self> {
-        let words = shlex::split(&line.replace(';', " ; ")).unwrap_or_default();
-        let commands = words.split(|word| matches!(word.as_str(), "&&" | "||" | ";" | "|"));
-        let run = |words: &[String]| {
-            let mut words = words.iter().skip_while(|word| word.contains('='));
-            let program = path::name(words.next()?.trim_start_matches(['@', '-'])).to_owned();
-            let arguments = words.cloned().map(Some).collect();
-            Some(Self { program, arguments, folder: None, input: String::new() })
-        };
-        commands.filter_map(run).collect()
     }
 }
 

@@ -7,13 +7,16 @@ pub(crate) mod bash;
 mod checks;
 mod cmd;
 mod code;
-pub(crate) mod destroyers;
+mod destroyers;
 #[cfg(test)]
 #[cfg(unix)]
 mod differential;
 mod granted;
 pub(crate) mod host_tools;
 pub(crate) mod lock_files;
+mod marks;
+#[cfg(test)]
+mod marks_tests;
 mod other_tools;
 mod patch;
 mod paths;
@@ -32,6 +35,7 @@ use std::collections::BTreeMap;
 
 pub(crate) use code::may_be_script;
 pub(crate) use granted::Granted;
+pub(crate) use marks::RunMarks;
 pub(crate) use programs::is_known_program;
 pub(crate) use tools::{Environment, long_lived_shell, of_call, proposed_text};
 pub(crate) use unset::IfUnset;
@@ -52,6 +56,7 @@ pub(crate) struct Effects {
     pub texts: BTreeMap<String, KnownText>,
     /// It may also change files that are not in `writes`.
     pub may_write_more: bool,
+    /// In the order of the line. A wrapper such as `timeout` comes before what it starts.
     pub runs: Vec<Run>,
     /// What it writes if variables that the shell may not have are empty.
     pub if_unset: Option<IfUnset>,
@@ -126,6 +131,7 @@ pub(crate) struct Run {
     pub folder: Option<String>,
     /// The text that it is given on standard input, where the command spells that out.
     pub input: String,
+    pub marks: RunMarks,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]

@@ -1,9 +1,12 @@
-//! Whether a program, as it is started, is one that a rule names.
+//! A program as it is started: what its words mean, whether a rule names it, and what it starts.
 
 use super::programs::table::{Operands, Program, Table};
-use super::{Effects, Run};
+use super::{Effects, Run, RunMarks, destroyers, tools};
 use crate::project::{CommandPattern, OperandPattern};
 use crate::workspace::path;
+
+/// Of a runner's words, this many may be the program that it starts.
+const MAX_STARTS: usize = 16;
 
 /// A word that is no flag.
 struct Operand<'a> {
@@ -29,6 +32,44 @@ struct Reading<'a> {
 }
 
 impl Run {
+    /// The programs in a bash line that is no call of its own, such as the body of an npm script.
+    pub(crate) fn in_line(line: &str) -> Vec<Self> {
+        tools::runs_of_line(line)
+    }
+
+    /// What a runner such as `docker exec` may start. Its flags are many, so each of its words is
+    /// tried as the program.
+    pub(crate) fn started(&self) -> Vec<Self> {
+        let is_it = |runner| CommandPattern::new(runner).is_ok_and(|one| self.surely_matches(&one));
+        if !destroyers::runners_of(&self.program).any(is_it) {
+            return Vec::new();
+        }
+        let takes_line = self.program == "ssh" || self.has_flag(&["-c"]);
+        let (input, marks) = (&self.input, RunMarks::default());
+        let mut started = Vec::new();
+        for (at, word) in self.arguments.iter().enumerate().take(MAX_STARTS) {
+            let Some(word) = word else { continue };
+            if word.contains(char::is_whitespace) {
+                let runs = if takes_line { Self::in_line(word) } else { Vec::new() };
+                for run in runs {
+                    let input = if run.input.is_empty() { input.clone() } else { run.input };
+                    started.push(Self { input, marks, ..run });
+                }
+            } else if !word.starts_with('-') && !word.contains('=') {
+                let program = path::name(word).to_owned();
+                let arguments = self.arguments.iter().skip(at + 1).cloned().collect();
+                started.push(Self {
+                    program,
+                    arguments,
+                    folder: None,
+                    input: input.clone(),
+                    marks,
+                });
+            }
+        }
+        started
+    }
+
     /// A word that the text does not tell may be the one that the pattern wants.
     pub(crate) fn may_match(&self, pattern: &CommandPattern) -> bool {
         self.matches(pattern, true)

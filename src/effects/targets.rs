@@ -46,10 +46,21 @@ impl Targets {
 
 /// The commands in what [`Targets::bodies_in`] gives.
 pub(crate) fn commands_in(bodies: &str) -> impl Iterator<Item = Run> {
-    let lines = bodies.lines().filter_map(|line| {
-        if line.starts_with([' ', '\t']) { Some(line) } else { Some(line.split_once(": ")?.1) }
-    });
-    lines.flat_map(Run::in_line)
+    bodies.lines().flat_map(|line| {
+        if line.starts_with([' ', '\t']) {
+            Run::in_line(&recipe_as_bash(line))
+        } else {
+            line.split_once(": ").map(|(_, script)| Run::in_line(script)).unwrap_or_default()
+        }
+    })
+}
+
+/// A line of a recipe as make hands it to the shell, with `{NAME}` for the value of a variable.
+fn recipe_as_bash(line: &str) -> String {
+    let line = line.trim_start_matches([' ', '\t', '@', '-', '+']);
+    let variable = pattern!(r"\$[({]([A-Za-z0-9_.-]+)[)}]");
+    let parts = line.split("$$").map(|part| variable.replace_all(part, "{${1}}"));
+    parts.collect::<Vec<_>>().join("$")
 }
 
 /// `runs`, and the programs that their scripts and targets start.

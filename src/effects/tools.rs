@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::analysis::{Analysis, Dialect, Halt};
+use super::analysis::{Analysis, Dialect};
 use super::host_tools::{self, ToolKind};
 use super::unset::{self, Unset};
 use super::value::{Stream, Word};
-use super::{Effects, Granted, Why, other_tools, patch, programs};
+use super::{Effects, Granted, Run, Why, other_tools, patch, programs};
 use crate::sys::call::Call;
 use crate::sys::parse_guard::{self, LimitExceeded, Limits};
 use crate::workspace::{RealPath, Workspace, expand_home, path};
@@ -65,18 +65,9 @@ pub(crate) fn of_call(call: &Call, environment: Environment<'_>) -> Effects {
             return of_program(workspace, cwd, environment.is_own_script, program);
         }
         _ => {
-            let follow = |on_worker| {
-                let is_own_script = environment.is_own_script.clone();
-                let mut analysis =
-                    Analysis::new(workspace, vec![cwd.clone()], is_own_script, on_worker);
-                other_tool(&mut analysis, call, kind, environment.more_writers);
-                conclude(analysis)
-            };
-            let effects = match follow(false) {
-                None => follow(true),
-                done => done,
-            };
-            return effects.unwrap_or_else(|| unread(&call.tool, Some(LimitExceeded::Crashed)));
+            let mut analysis = Analysis::new(workspace, vec![cwd], environment.is_own_script);
+            other_tool(&mut analysis, call, kind, environment.more_writers);
+            return analysis.finish();
         }
     };
     let workdir = call.text("workdir").filter(|workdir| !workdir.is_empty());
@@ -115,32 +106,30 @@ fn of_script(
     dialect: Dialect,
     script: &str,
 ) -> Effects {
-    let follow = move |workspace: &Workspace, dirs: Vec<String>, script: &str, on_worker| {
-        unset::follow_each_way(&unset, |unset| {
-            let mut analysis =
-                Analysis::new(workspace, dirs.clone(), is_own_script.clone(), on_worker);
-            (analysis.granted, analysis.unset) = (&granted, unset);
-            // A command that names no path may still look at the folder it starts in.
-            if analysis.state.dirs != [workspace.root.as_str()] {
-                analysis.part = analysis.state.dirs.join(" ");
-                analysis.look_at(&Word::literal("."));
-            }
-            analysis.script(dialect, script, &Stream::Nothing);
-            let unset = std::mem::take(&mut analysis.unset);
-            Some((conclude(analysis)?, unset))
-        })
-    };
-    let effects = match parse_guard::catch(|| follow(workspace, dirs.clone(), script, false))
-        .transpose()
-    {
-        Some(done) => done,
-        None => {
-            let (workspace, text) = (workspace.clone(), script.to_owned());
-            let work = move || follow(&workspace, dirs, &text, true).ok_or(LimitExceeded::Crashed);
-            parse_guard::run(Limits::HEAVY, script.len(), work)
+    let (workspace, text) = (workspace.clone(), script.to_owned());
+    let follow = move |unset| {
+        let mut analysis = Analysis::new(&workspace, dirs.clone(), is_own_script.clone());
+        (analysis.granted, analysis.unset) = (&granted, unset);
+        // A command that names no path may still look at the folder it starts in.
+        if analysis.state.dirs != [workspace.root.as_str()] {
+            analysis.part = analysis.state.dirs.join(" ");
+            analysis.look_at(&Word::literal("."));
         }
+        analysis.script(dialect, &text, &Stream::Nothing);
+        let unset = std::mem::take(&mut analysis.unset);
+        (analysis.finish(), unset)
     };
+    let work = move || Ok(unset::follow_each_way(&unset, follow));
+    let effects = parse_guard::run(Limits::HEAVY, script.len(), work);
     effects.unwrap_or_else(|exceeded| unread(script, Some(exceeded)))
+}
+
+/// The runs of a bash line that starts in an unknown folder, outside any workspace.
+pub(super) fn runs_of_line(line: &str) -> Vec<Run> {
+    let nowhere = Workspace::new("/nonexistent/workspace");
+    let Environment { is_own_script, granted, .. } = Environment::of(&nowhere);
+    let (dirs, unset) = (Vec::new(), Unset::default());
+    of_script(&nowhere, dirs, unset, is_own_script, granted, Dialect::Bash, line).runs
 }
 
 fn of_program(
@@ -151,26 +140,13 @@ fn of_program(
 ) -> Effects {
     let (workspace, text) = (workspace.clone(), program.to_owned());
     let work = move || {
-        let mut analysis = Analysis::new(&workspace, vec![cwd], is_own_script, true);
+        let mut analysis = Analysis::new(&workspace, vec![cwd], is_own_script);
         analysis.follow_program(&text);
-        conclude(analysis).ok_or(LimitExceeded::Crashed)
+        Ok(analysis.finish())
     };
     let followed = parse_guard::run(Limits::SOURCE, program.len(), work);
     let effects = followed.unwrap_or_else(|exceeded| unread("run_code", Some(exceeded)));
     Effects { may_write_more: effects.has_side_effects(), ..effects }
-}
-
-/// `None` when the work must be done again on a worker.
-fn conclude(mut analysis: Analysis) -> Option<Effects> {
-    match analysis.halt {
-        Some(Halt::NeedsWorker) => return None,
-        Some(Halt::LimitExceeded(exceeded)) => {
-            analysis.effects.exceeded = Some(exceeded);
-            analysis.note(Why::Opaque);
-        }
-        None => {}
-    }
-    Some(analysis.finish())
 }
 
 fn unread(part: &str, exceeded: Option<LimitExceeded>) -> Effects {
@@ -229,10 +205,7 @@ fn other_tool(analysis: &mut Analysis, call: &Call, kind: ToolKind, more_writers
         ToolKind::Patch => {
             let values = call.arguments.as_object().into_iter().flat_map(|fields| fields.values());
             let texts: Vec<_> = values.chain([&call.arguments]).filter_map(Value::as_str).collect();
-            let is_short = texts.iter().map(|text| text.len()).sum::<usize>() < 32 << 10;
-            if is_short || analysis.may_be_slow() {
-                patch::follow(analysis, &texts.join("\n"), 1);
-            }
+            patch::follow(analysis, &texts.join("\n"), 1);
         }
         ToolKind::OpenTerminal => {
             analysis.note(Why::Changes);

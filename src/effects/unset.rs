@@ -66,28 +66,28 @@ impl Analysis<'_> {
     }
 }
 
-/// `follow` makes one pass. `None` from it, and from this, asks for a worker.
+/// `follow` makes one pass.
 pub(super) fn follow_each_way(
     start: &Unset,
-    follow: impl Fn(Unset) -> Option<(Effects, Unset)>,
-) -> Option<Effects> {
-    let (mut effects, Unset { met, .. }) = follow(start.clone())?;
+    follow: impl Fn(Unset) -> (Effects, Unset),
+) -> Effects {
+    let (mut effects, Unset { met, .. }) = follow(start.clone());
     if met.is_empty() || effects.concern(Why::WritesUnknown).is_none() {
-        return Some(effects);
+        return effects;
     }
     let all: BTreeSet<_> = met.keys().cloned().collect();
-    let writes_without = |emptied| Some(follow(Unset { emptied, ..start.clone() })?.0.writes);
-    let mut writes = writes_without(all.clone())?;
+    let writes_without = |emptied| follow(Unset { emptied, ..start.clone() }).0.writes;
+    let mut writes = writes_without(all.clone());
     let mut names = BTreeMap::new();
     for (index, (name, is_sure)) in met.into_iter().enumerate() {
         let others = all.iter().filter(|other| **other != name).cloned().collect();
         // One that stands in no path makes no difference to the writes.
-        if index >= MAX_NAMES || writes_without(others)? != writes {
+        if index >= MAX_NAMES || writes_without(others) != writes {
             names.insert(name, is_sure);
         }
     }
     writes.retain(|write| !effects.writes.contains(write));
     effects.if_unset =
         (!names.is_empty() && !writes.is_empty()).then_some(IfUnset { names, writes });
-    Some(effects)
+    effects
 }

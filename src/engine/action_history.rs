@@ -1,7 +1,6 @@
 //! Adds each call to its session's history, for the reviewer.
 
 use super::pipeline::GateNotice;
-use crate::check::output::summary;
 use crate::context::{CallContext, Context};
 use crate::effects::host_tools::{self, ToolKind};
 use crate::gates::{Objection, Ran};
@@ -20,13 +19,6 @@ pub(super) fn note(cx: &CallContext, ran: &Ran, refusal: Option<&Objection>, sai
     if matches!(host_tools::find(&call.tool).kind, ToolKind::Bookkeeping | ToolKind::Poll) {
         return;
     }
-    let is_answer = cx.effects.answers_by_status && outcome.exit_code() == Some(1);
-    let exited_badly = outcome.exit_code().is_some_and(|code| code != 0) && !is_answer;
-    let command = call.text("command").unwrap_or_default();
-    let is_hidden_failure = cx.effects.shell
-        && cx.effects.may_write_more
-        && summary::says_failed(command, &outcome.output);
-    let exited_badly = exited_badly || is_hidden_failure;
     let mut demands: Vec<_> = said.iter().filter_map(demand_in).collect();
     let ending = match refusal {
         Some(refusal) => {
@@ -34,10 +26,8 @@ pub(super) fn note(cx: &CallContext, ran: &Ran, refusal: Option<&Objection>, sai
             demands.extend(refusal.demand.as_ref().map(demand));
             refused(refusal)
         }
-        None if outcome.is_error || outcome.partial || outcome.timed_out || exited_badly => {
-            Ending::Failed(files_named(cx, &outcome.output))
-        }
-        None => Ending::Ran,
+        None if ran.result.has_succeeded() => Ending::Ran,
+        None => Ending::Failed(files_named(cx, &outcome.output)),
     };
     let subject = call.text("command").filter(|_| cx.effects.shell).or(call.file());
     // Later lines are mostly the text of a file.

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use crate::effects::Run;
+use crate::effects::{Run, RunMarks};
 use crate::messages::Text;
 
 pub(crate) const MAX_TURNS: usize = 50;
@@ -51,6 +51,8 @@ pub(crate) struct CheckRun {
     pub scripts: Vec<String>,
     /// It saw the changes of the records whose names sort before this.
     pub at: String,
+    /// How its exit code bears on that of its job, which a later call shows.
+    pub marks: RunMarks,
     pub has_passed: bool,
     pub is_finish_check: bool,
 }

@@ -3,4 +3,4 @@
 pub(crate) mod cause;
 pub(crate) mod failures;
 pub(crate) mod result;
-pub(crate) mod summary;
+mod summary;

@@ -1,12 +1,154 @@
-//! Whether a call failed.
+//! Whether a call failed, and whether the tests or other checks in it passed.
 
-use crate::effects::Effects;
+use super::{cause, summary};
+use crate::effects::host_tools::{self, ToolKind};
+use crate::effects::{Effects, Run, RunMarks, Why};
 use crate::sys::call::{Call, Outcome};
+use crate::sys::text::pattern;
 
-pub(crate) struct RunResult {}
+/// The exit code of a program that wrote to a closed pipe, as before `| head`.
+const CLOSED_PIPE: i64 = 141;
+/// How `xargs` passes on an exit code of 1.
+const XARGS_FAILURE: i64 = 123;
+
+pub(crate) struct RunResult {
+    status: Status,
+    exit: Exit,
+    summary: Summary,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Status {
+    Succeeded,
+    Failed,
+    /// The person stopped the turn.
+    Cancelled,
+}
+
+/// How the command ended.
+#[derive(Clone, Copy, PartialEq)]
+enum Exit {
+    Zero,
+    /// With another code, or by a signal.
+    NonZero,
+    TimedOut,
+    /// The host refused the call or gave it up.
+    Unseen,
+}
+
+/// What a test runner, a linter or a build says of itself in the output.
+#[derive(Clone, Copy, PartialEq)]
+enum Summary {
+    Passed,
+    Failed,
+    Absent,
+}
 
 impl RunResult {
-    pub(crate) fn of(_call: &Call, _effects: &Effects, _outcome: &Outcome) -> Self {
-        Self {}
+    pub(crate) fn of(call: &Call, effects: &Effects, outcome: &Outcome) -> Self {
+        // A command that only reads or copies may be showing the summary in an old log.
+        let starts_runner = effects.shell
+            && effects.has_side_effects()
+            && (effects.concern(Why::Opaque).is_some() || effects.runs.iter().any(Run::runs_check));
+        let summary = if starts_runner || call.text("job_id").is_some() {
+            Summary::of(&effects.runs, &outcome.output)
+        } else {
+            Summary::Absent
+        };
+        let status = if outcome.was_cancelled() {
+            Status::Cancelled
+        } else if summary == Summary::Failed
+            || (ended_badly(call, outcome) && !is_answer(effects, outcome))
+        {
+            Status::Failed
+        } else {
+            Status::Succeeded
+        };
+        Self { status, exit: Exit::of(outcome), summary }
     }
+
+    /// The result of a call that shows the end of a job, read as the output of the job's `runs`.
+    pub(crate) fn of_job(&self, runs: &[Run], outcome: &Outcome) -> Self {
+        Self { summary: Summary::of(runs, &outcome.output), ..*self }
+    }
+
+    /// A call that the person cancelled has neither failed nor succeeded.
+    pub(crate) fn has_failed(&self) -> bool {
+        self.status == Status::Failed
+    }
+
+    pub(crate) fn has_succeeded(&self) -> bool {
+        self.status == Status::Succeeded
+    }
+
+    /// Whether the check with these marks passed. `None` where neither the exit code nor the output
+    /// tells.
+    pub(crate) fn has_passed(&self, check: RunMarks) -> Option<bool> {
+        match (self.exit, self.summary) {
+            (Exit::Unseen, _) => None,
+            (Exit::TimedOut, _) | (_, Summary::Failed) => Some(false),
+            (Exit::Zero, _) if check.must_pass => Some(true),
+            (Exit::NonZero, _) if check.decides_call => Some(false),
+            (_, Summary::Passed) => Some(true),
+            // In `check && other`, nothing shows that the line got past the check.
+            (Exit::NonZero, Summary::Absent) if check.must_pass => Some(false),
+            (_, Summary::Absent) => None,
+        }
+    }
+}
+
+impl Exit {
+    fn of(outcome: &Outcome) -> Self {
+        if outcome.timed_out {
+            Self::TimedOut
+        } else if outcome.is_error {
+            Self::Unseen
+        } else if outcome.exit_code().unwrap_or(0) == 0 && outcome.signal.is_none() {
+            Self::Zero
+        } else {
+            Self::NonZero
+        }
+    }
+}
+
+impl Summary {
+    fn of(runs: &[Run], output: &str) -> Self {
+        if summary::says_failed(runs, output) {
+            Self::Failed
+        } else if summary::says_passed(runs, output) {
+            Self::Passed
+        } else {
+            Self::Absent
+        }
+    }
+}
+
+/// Whether the host or the exit code says that the call failed.
+fn ended_badly(call: &Call, outcome: &Outcome) -> bool {
+    let is_poll = host_tools::find(&call.tool).kind == ToolKind::Poll;
+    // A poll's own exit code is that of work that it only looks at. A job's last line is final.
+    let code = if is_poll && outcome.exit_code.is_some() { None } else { outcome.exit_code() };
+    outcome.is_error
+        || outcome.partial
+        || code.is_some_and(|code| code != 0 && code != CLOSED_PIPE)
+        || (!is_poll && (outcome.timed_out || outcome.signal.is_some()))
+}
+
+/// Whether the exit code is an answer, such as grep's "no match", and the output shows no error.
+fn is_answer(effects: &Effects, outcome: &Outcome) -> bool {
+    let may_be_answer = effects.answers_by_status
+        && matches!(outcome.exit_code(), Some(1 | XARGS_FAILURE))
+        && !outcome.is_error
+        && !outcome.timed_out;
+    if !may_be_answer {
+        return false;
+    }
+    if effects.has_side_effects() {
+        return !cause::find(&outcome.output).certain;
+    }
+    // What a read prints is the content of files, where only the shell's own complaints are errors.
+    let complaint = pattern!(
+        r"(?m)^(?:[\w/.-]+: (?:.*: )?(?:No such file|Permission denied|command not found|Not a directory)|[A-Z][a-z]+-[A-Z]\w+ ?: )"
+    );
+    !complaint.is_match(&outcome.output)
 }

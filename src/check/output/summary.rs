@@ -1,21 +1,31 @@
 //! Whether a test, build or lint runner says in its own words that it failed. An exit code is lost
 //! behind `| tail`, and a passing run may log any error, so only a runner's own formats count.
 
+use regex::Regex;
+
+use crate::effects::Run;
 use crate::sys::text::{cut_middle, pattern};
 
 const MAX_BYTES: usize = 32 << 10;
 
-pub(crate) fn says_failed(command: &str, output: &str) -> bool {
+pub(super) fn says_failed(runs: &[Run], output: &str) -> bool {
     let output = plain(output);
-    by_summary(&output) || by_diagnostic(command, &output)
+    by_summary(&output) || by_diagnostic(runs, &output)
 }
 
 /// For a run whose exit code is lost, and which does not say that it failed.
-pub(crate) fn says_passed(output: &str) -> bool {
-    let passed = pattern!(
-        r"(?m-u)\b[1-9]\d* (?:tests? )?pass(?:ed|ing)?\b|^(?u:\W)*(?:ok|OK|PASS)\b|\bpass [1-9]|test result: ok|BUILD SUCCESS|\b0 failures|[Aa]ll tests pass|^Passed!"
+pub(super) fn says_passed(runs: &[Run], output: &str) -> bool {
+    let output = plain(output);
+    let of_tests = pattern!(
+        r"(?m-u)\b[1-9]\d* (?:tests? )?pass(?:ed|ing)?\b|\bpass [1-9]|test result: ok|\b0 failures|[Aa]ll tests pass|^Passed!|^ok +\t"
     );
-    passed.is_match(&plain(output))
+    let of_anything = pattern!(r"(?m-u)^(?u:\W)*(?:ok|OK|PASS)\b|BUILD SUCCESS");
+    // Where a linter runs beside the tests, a bare "ok" may be the linter's.
+    let is_ambiguous = || {
+        runs.iter().any(Run::runs_tests)
+            && runs.iter().any(|run| run.runs_check() && !run.runs_tests())
+    };
+    of_tests.is_match(&output) || (of_anything.is_match(&output) && !is_ambiguous())
 }
 
 fn plain(output: &str) -> String {
@@ -62,10 +72,10 @@ fn by_summary(output: &str) -> bool {
 }
 
 /// Tools with no summary, or whose summary a pipe has cut off.
-fn by_diagnostic(command: &str, output: &str) -> bool {
-    let checks =
+fn by_diagnostic(runs: &[Run], output: &str) -> bool {
+    let compiles =
         pattern!(r"(?-u)\b(?:go (?:vet|build)|tsc|typecheck|build|gcc|clang|javac|mypy|\w*lint)\b");
-    let runs = pattern!(r"(?-u)\b(?:\w*tests?|jest|build|\w*lint|check|typecheck|tsc|make)\b");
+    let is_runner = pattern!(r"(?-u)\b(?:\w*tests?|jest|build|\w*lint|check|typecheck|tsc|make)\b");
     let diagnostic = pattern!(
         r"(?mx-u)^(?:vet(?:\.exe)?:\ )?[\w./\\-]+(?:
             \.go:\d+:\d+:\ [!-~] | (?:\(\d+,\d+\):|:\d+:\d+\ -)\ error\ [A-Z]+\d
@@ -80,7 +90,10 @@ fn by_diagnostic(command: &str, output: &str) -> bool {
         r"(?m-u)^[\w./\\-]+\.py:\d+:\d+: (?:[A-Z]{1,3}\d{3,4}:? |error\[[a-z-]+\])|^error\[[a-z]+(?:-[a-z]+)+\]: "
     );
     let lints = pattern!(r"(?-u)\b(?:flake8|\w*lint|ty|check|typecheck|make|tox)\b");
-    (checks.is_match(command) && diagnostic.is_match(output))
-        || (lints.is_match(command) && !command.contains("--exit-zero") && finding.is_match(output))
-        || (runs.is_match(command) && never_started.is_match(output))
+    let commands: Vec<_> = runs.iter().map(Run::show).collect();
+    let has = |kind: &Regex| commands.iter().any(|command| kind.is_match(command));
+    let ignores_findings = || runs.iter().any(|run| run.has_flag(&["--exit-zero"]));
+    (has(compiles) && diagnostic.is_match(output))
+        || (has(lints) && !ignores_findings() && finding.is_match(output))
+        || (has(is_runner) && never_started.is_match(output))
 }

@@ -7,9 +7,10 @@ use brush_parser::ast::{
     self, AndOr, Command, CommandPrefixOrSuffixItem as Item, CompoundCommand, IoRedirect,
 };
 
-use super::Why;
 use super::analysis::{Analysis, Dialect, ShellState};
+use super::marks::Operator;
 use super::value::{Kind, Stream, Word};
+use super::{RunMarks, Why};
 use crate::sys::text::cut;
 
 /// A longer `for` list is followed once, with a variable of unknown value.
@@ -27,29 +28,55 @@ pub(super) fn follow(analysis: &mut Analysis, text: &str, input: &Stream) -> Opt
     };
     let program = parsed.map_err(|exceeded| analysis.exceed(exceeded)).ok()?.ok()?;
     analysis.part = cut(text, 200).into_owned();
-    Some(
-        program
-            .complete_commands
-            .iter()
-            .fold(Stream::Nothing, |output, list| output.then(analysis.list(list, input))),
-    )
+    let items = program.complete_commands.iter().flat_map(|list| &list.0);
+    Some(analysis.sequence(items, input))
 }
 
 impl Analysis<'_> {
     fn list(&mut self, list: &ast::CompoundList, input: &Stream) -> Stream {
-        list.0.iter().fold(Stream::Nothing, |output, ast::CompoundListItem(chain, separator)| {
-            output.then(match separator {
-                ast::SeparatorOperator::Async => self.apart(|this| this.chain(chain, input)),
-                ast::SeparatorOperator::Sequence => self.chain(chain, input),
-            })
-        })
+        self.sequence(list.0.iter(), input)
+    }
+
+    /// `a; b & c`, whose exit code is that of the last command, unless that runs in the background.
+    fn sequence<'t>(
+        &mut self,
+        items: impl Iterator<Item = &'t ast::CompoundListItem>,
+        input: &Stream,
+    ) -> Stream {
+        let (mut items, mut output) = (items.peekable(), Stream::Nothing);
+        while let Some(ast::CompoundListItem(chain, separator)) = items.next() {
+            let follow = |this: &mut Self| this.chain(chain, input);
+            let ignored = self.marks.without_exit_code();
+            output = output.then(match separator {
+                ast::SeparatorOperator::Async => self.marked(ignored, |this| this.apart(follow)),
+                ast::SeparatorOperator::Sequence if items.peek().is_some() => {
+                    self.marked(ignored, follow)
+                }
+                ast::SeparatorOperator::Sequence => follow(self),
+            });
+        }
+        output
+    }
+
+    /// `$(…)` or `<(…)`: a subshell whose exit code the command around it ignores.
+    fn substitution(&mut self, work: impl FnOnce(&mut Self) -> Stream) -> Stream {
+        self.unmarked(|this| this.apart(work))
     }
 
     /// `a && b || c`: `self.state` follows success, and `failed` follows failure.
     fn chain(&mut self, chain: &ast::AndOrList, input: &Stream) -> Stream {
         self.effects.answers_by_status = false;
-        let (mut output, mut failed) = self.step(&chain.first, input);
-        for next in &chain.additional {
+        let operator = |next: &AndOr| match next {
+            AndOr::And(_) => Operator::And,
+            AndOr::Or(_) => Operator::Or,
+        };
+        let operators: Vec<_> = chain.additional.iter().map(operator).collect();
+        let marks_at = self.marks.in_chain(&operators);
+        let step = |this: &mut Self, index, pipeline: &ast::Pipeline| {
+            this.marked(marks_at(index), |this| this.step(pipeline, input))
+        };
+        let (mut output, mut failed) = step(self, 0, &chain.first);
+        for (index, next) in chain.additional.iter().enumerate() {
             let (AndOr::And(pipeline) | AndOr::Or(pipeline)) = next;
             let succeeded = matches!(next, AndOr::Or(_)).then(|| {
                 let start = failed
@@ -57,7 +84,7 @@ impl Analysis<'_> {
                     .unwrap_or_else(|| ShellState { exited: true, ..self.saved_state() });
                 std::mem::replace(&mut self.state, start)
             });
-            let (more, failure) = self.step(pipeline, input);
+            let (more, failure) = step(self, index + 1, pipeline);
             output = output.then(more);
             if let Some(state) = succeeded {
                 self.state.merge(state);
@@ -78,12 +105,17 @@ impl Analysis<'_> {
     fn step(&mut self, pipeline: &ast::Pipeline, input: &Stream) -> (Stream, Option<ShellState>) {
         self.failed_cd = None;
         let dirs = self.state.dirs.clone();
+        let marks = if pipeline.bang { self.marks.without_exit_code() } else { self.marks };
         let output = match pipeline.seq.as_slice() {
-            [only] => self.command(only, input),
-            commands => commands.iter().fold(input.clone(), |piped, command| {
-                let output = self.apart(|this| this.command(command, &piped));
-                if output == Stream::Nothing { Stream::Unknown } else { output }
-            }),
+            [only] => self.marked(marks, |this| this.command(only, input)),
+            commands => {
+                commands.iter().enumerate().fold(input.clone(), |piped, (index, command)| {
+                    let marks = marks.in_pipe(index + 1 == commands.len(), self.state.pipefail);
+                    let follow = |this: &mut Self| this.command(command, &piped);
+                    let output = self.marked(marks, |this| this.apart(follow));
+                    if output == Stream::Nothing { Stream::Unknown } else { output }
+                })
+            }
         };
         let failed_cd = self.failed_cd.take();
         if pipeline.bang {
@@ -142,7 +174,7 @@ impl Analysis<'_> {
             // The parser also reads `( ( cmd ) )` as arithmetic, where bash runs the command.
             CompoundCommand::Arithmetic(arithmetic) => {
                 self.note_in(Why::Opaque, &format!("(({}))", arithmetic.expr.value));
-                self.apart(|this| this.script(Dialect::Bash, &arithmetic.expr.value, input));
+                self.substitution(|this| this.script(Dialect::Bash, &arithmetic.expr.value, input));
             }
             CompoundCommand::ArithmeticForClause(clause) => {
                 self.note_in(Why::Opaque, "for ((…))");
@@ -170,14 +202,17 @@ impl Analysis<'_> {
                     .flatten()
                     .map(|other| (other.condition.as_ref(), &other.body));
                 let mut ends = Vec::new();
+                let mut condition_marks = self.marks.without_exit_code();
                 for (condition, body) in
                     [(Some(&clause.condition), &clause.then)].into_iter().chain(others)
                 {
                     if let Some(condition) = condition {
-                        self.list(condition, input);
+                        self.marked(condition_marks, |this| this.list(condition, input));
+                        // The condition of an `elif` may not be reached.
+                        condition_marks = RunMarks::default();
                     }
                     ends.push(self.apart(|this| {
-                        this.list(body, input);
+                        this.marked(this.marks.in_branch(), |this| this.list(body, input));
                         this.saved_state()
                     }));
                     self.state.exited |= condition.is_none();
@@ -193,7 +228,8 @@ impl Analysis<'_> {
                 }),
             CompoundCommand::Coprocess(coprocess) => {
                 self.note_in(Why::Opaque, "coproc");
-                self.apart(|this| this.command(&coprocess.body, &Stream::Unknown));
+                let follow = |this: &mut Self| this.command(&coprocess.body, &Stream::Unknown);
+                self.unmarked(|this| this.apart(follow));
             }
         }
         Stream::Unknown
@@ -287,7 +323,8 @@ impl Analysis<'_> {
                     argv.extend(self.expand(&word.value));
                 }
                 Item::ProcessSubstitution(_, subshell) => {
-                    let output = self.apart(|this| this.list(&subshell.list, &Stream::Unknown));
+                    let output =
+                        self.substitution(|this| this.list(&subshell.list, &Stream::Unknown));
                     argv.push(Word::literal("/dev/stdin"));
                     input = if input == Stream::Nothing { output } else { input.then(output) };
                 }
@@ -340,7 +377,7 @@ impl Analysis<'_> {
         match redirect {
             IoRedirect::File(_, _, T::Fd(_)) => {}
             IoRedirect::File(_, kind, T::ProcessSubstitution(_, subshell)) => {
-                let output = self.apart(|this| this.list(&subshell.list, &Stream::Unknown));
+                let output = self.substitution(|this| this.list(&subshell.list, &Stream::Unknown));
                 if matches!(kind, K::Read) {
                     *input = output;
                 }

@@ -243,7 +243,7 @@ impl Analysis<'_> {
     }
 
     fn substitute(&mut self, script: &str) -> Vec<Word> {
-        match self.apart(|this| this.script(Dialect::Bash, script, &Stream::Unknown)) {
+        match self.substitution(|this| this.script(Dialect::Bash, script, &Stream::Unknown)) {
             Stream::Text(text) => vec![Word::literal(text.trim_end_matches('\n'))],
             Stream::Nothing => vec![Word::unknown()],
             output => output.words(),

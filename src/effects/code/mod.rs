@@ -10,9 +10,9 @@ mod python;
 use machine::Machine;
 use pure::Purity;
 
-use super::Why;
 use super::analysis::{Analysis, Dialect};
 use super::value::{Kind, Stream, Word};
+use super::{RunMarks, Why};
 use crate::sys::parse_guard::{self, LimitExceeded, Limits};
 use crate::workspace::{disk, path};
 
@@ -66,19 +66,23 @@ pub(super) struct Snippet<'a> {
 
 impl Analysis<'_> {
     pub(super) fn follow_code(&mut self, code: &Snippet) {
-        if code.text.len() > MAX_SCRIPT_BYTES || !self.may_be_slow() {
+        if code.text.len() > MAX_SCRIPT_BYTES {
             return;
         }
+        // Only a bash script ends with the exit code of its last command.
+        let is_bash = code.language == CodeLanguage::Shell(Dialect::Bash);
+        let marks = if is_bash { self.marks } else { RunMarks::default() };
+        let follow = |this: &mut Self| match code.language {
+            CodeLanguage::Python => python::follow(Machine::new(this, code), code.text),
+            CodeLanguage::JavaScript => javascript::follow(Machine::new(this, code), code.text),
+            CodeLanguage::Shell(dialect) => {
+                let name = Word::literal(code.file.unwrap_or_default());
+                this.start_shell(&[&[name], code.arguments].concat());
+                this.script(dialect, code.text, &Stream::Unknown);
+            }
+        };
         parse_guard::nested(Limits::HEAVY, code.text, || {
-            self.apart(|this| match code.language {
-                CodeLanguage::Python => python::follow(Machine::new(this, code), code.text),
-                CodeLanguage::JavaScript => javascript::follow(Machine::new(this, code), code.text),
-                CodeLanguage::Shell(dialect) => {
-                    let name = Word::literal(code.file.unwrap_or_default());
-                    this.start_shell(&[&[name], code.arguments].concat());
-                    this.script(dialect, code.text, &Stream::Unknown);
-                }
-            });
+            self.marked(marks, |this| this.apart(follow));
         });
     }
 
@@ -117,10 +121,7 @@ impl Analysis<'_> {
                 continue;
             }
             let mut text = self.effects.texts.get(&file).map(|known| known.text.clone());
-            if text.is_none()
-                && (self.is_own_script)(&self.workspace.resolve(&file))
-                && self.may_be_slow()
-            {
+            if text.is_none() && (self.is_own_script)(&self.workspace.resolve(&file)) {
                 text = disk::read_text(&file, MAX_SCRIPT_BYTES).ok();
             }
             let Some(text) = text else { continue };

@@ -6,6 +6,7 @@ use tree_sitter::Node;
 use super::cmdlets::{CMDLETS, COMMON, Cmdlet, CmdletKind};
 use super::{PowerShellScript, children, files, innermost, members, or_unknown, string};
 use crate::effects::analysis::Dialect;
+use crate::effects::marks::EarlyExit;
 use crate::effects::value::{Kind, Stream, Word};
 use crate::effects::{Change, Why};
 use crate::sys::text::cut;
@@ -161,6 +162,9 @@ impl PowerShellScript<'_, '_> {
                     self.analysis.record_run(name, &words);
                 }
                 let bound = self.bind(cmdlet, arguments);
+                if bound.has(&["erroraction", "ea"]) {
+                    self.analysis.may_exit(EarlyExit::Failing);
+                }
                 self.cmdlet(cmdlet.does, &lower, &bound, input)
             }
             None if is_range && arguments.is_empty() => vec![Word::number()],
@@ -343,7 +347,8 @@ impl PowerShellScript<'_, '_> {
                 for code in
                     [bound.words(&["command"]), piped].concat().iter().filter_map(Word::exact)
                 {
-                    analysis.script(Dialect::PowerShell, code, &Stream::Unknown);
+                    analysis
+                        .unmarked(|this| this.script(Dialect::PowerShell, code, &Stream::Unknown));
                 }
             }
         }

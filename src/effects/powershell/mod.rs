@@ -10,9 +10,10 @@ mod members;
 pub(super) use cmdlets::CMDLETS;
 use tree_sitter::{Node, Tree};
 
-use super::Why;
 use super::analysis::Analysis;
+use super::marks::{EarlyExit, Operator, Pipefail};
 use super::value::{Kind, Stream, Word};
+use super::{RunMarks, Why};
 use crate::sys::parse_guard::LimitExceeded;
 use crate::sys::text::{cut, pattern};
 use crate::sys::tree;
@@ -20,11 +21,11 @@ use crate::sys::tree;
 /// Nodes that only hold other nodes, or whose value does not matter.
 #[rustfmt::skip]
 const TRANSPARENT: &[&str] = &[
-    "program", "statement_list", "script_block", "script_block_body", "parenthesized_expression",
+    "program", "script_block", "script_block_body", "parenthesized_expression",
     "sub_expression", "array_expression", "array_literal_expression", "while_condition",
     "for_initializer", "for_condition", "for_iterator", "empty_statement", "elseif_clauses",
     "elseif_clause", "else_clause", "catch_clauses", "catch_clause", "catch_type_list",
-    "finally_clause", "try_statement", "if_statement", "flow_control_statement", "argument_list",
+    "finally_clause", "try_statement", "if_statement", "argument_list",
     "argument_expression_list", "argument_expression", "switch_body", "switch_clauses",
     "switch_clause", "switch_clause_condition", "switch_parameters", "switch_parameter",
     "hash_literal_body", "key_expression", "simple_name", "comparison_operator", "format_operator",
@@ -67,9 +68,6 @@ fn respell(text: &str) -> String {
 
 /// Follows `text` and gives its output, or `None` when it does not parse.
 pub(super) fn follow(analysis: &mut Analysis, text: &str, _input: &Stream) -> Option<Stream> {
-    if text.len() > 400 && !analysis.may_be_slow() {
-        return Some(Stream::Unknown);
-    }
     analysis.part = cut(text, 200).into_owned();
     // PowerShell reads these as quotes, dashes, spaces and line ends, and the grammar does not.
     let odd = |c: char| "‘’‚‛“”„–—―".contains(c) || (c.is_whitespace() && !" \t\n".contains(c));
@@ -147,9 +145,6 @@ impl<'s> PowerShellScript<'s, '_> {
 
     /// Follows `node` and gives the objects that it yields.
     fn value(&mut self, node: Node) -> Vec<Word> {
-        if self.depth > 24 && !self.analysis.may_be_slow() {
-            return Vec::new();
-        }
         if self.depth > 400 {
             self.analysis.exceed(LimitExceeded::TooDeep);
         }
@@ -157,7 +152,14 @@ impl<'s> PowerShellScript<'s, '_> {
             return Vec::new();
         }
         self.depth += 1;
-        let value = self.evaluate(innermost(node));
+        let node = innermost(node);
+        // What runs inside any other node may be skipped, or have its exit code thrown away.
+        let keeps_marks = matches!(
+            node.kind(),
+            "program" | "statement_list" | "pipeline" | "pipeline_chain" | "command"
+        );
+        let marks = if keeps_marks { self.analysis.marks } else { RunMarks::default() };
+        let value = self.marked(marks, |this| this.evaluate(node));
         self.depth -= 1;
         value
     }
@@ -165,12 +167,11 @@ impl<'s> PowerShellScript<'s, '_> {
     fn evaluate(&mut self, node: Node) -> Vec<Word> {
         let source = self.source(node);
         match node.kind() {
-            "pipeline" => {
-                let mut chains = children(node).into_iter();
-                let mut output = chains.next().map(|first| self.value(first)).unwrap_or_default();
-                for chain in chains {
-                    output.extend(self.maybe(|this| this.value(chain)));
-                }
+            "statement_list" => self.statements(node),
+            "pipeline" => self.chain(node),
+            "flow_control_statement" => {
+                let output = self.all(node);
+                self.analysis.may_exit(EarlyExit::Any);
                 output
             }
             "pipeline_chain" => self.pipeline(node),
@@ -261,6 +262,51 @@ impl<'s> PowerShellScript<'s, '_> {
         self.analysis.maybe(|analysis| work(&mut PowerShellScript { analysis, text, depth }))
     }
 
+    fn marked(
+        &mut self,
+        marks: RunMarks,
+        work: impl FnOnce(&mut PowerShellScript) -> Vec<Word>,
+    ) -> Vec<Word> {
+        let (text, depth) = (self.text, self.depth);
+        self.analysis
+            .marked(marks, |analysis| work(&mut PowerShellScript { analysis, text, depth }))
+    }
+
+    /// `a; b`, which passes or fails as its last statement does.
+    fn statements(&mut self, node: Node) -> Vec<Word> {
+        let (statements, marks) = (children(node), self.analysis.marks);
+        let last =
+            statements.iter().rposition(|one| !matches!(one.kind(), "comment" | "empty_statement"));
+        let mut output = Vec::new();
+        for (index, statement) in statements.into_iter().enumerate() {
+            let marks = if Some(index) == last { marks } else { marks.without_exit_code() };
+            output.extend(self.marked(marks, |this| this.value(statement)));
+        }
+        output
+    }
+
+    /// `a && b || c`.
+    fn chain(&mut self, node: Node) -> Vec<Word> {
+        let parts = children(node);
+        let is_operator = |part: &Node| part.kind() == "pipeline_chain_tail";
+        let operator =
+            |part: &Node| if self.source(*part) == "&&" { Operator::And } else { Operator::Or };
+        let operators: Vec<_> =
+            parts.iter().filter(|part| is_operator(part)).map(operator).collect();
+        let mut output = Vec::new();
+        let marks_at = self.analysis.marks.in_chain(&operators);
+        for (index, between) in parts.split(is_operator).enumerate() {
+            let marks = marks_at(index);
+            let follow = |this: &mut PowerShellScript| {
+                this.marked(marks, |this| {
+                    between.iter().flat_map(|part| this.value(*part)).collect()
+                })
+            };
+            output.extend(if index == 0 { follow(self) } else { self.maybe(follow) });
+        }
+        output
+    }
+
     fn operator(&mut self, node: Node) -> Vec<Word> {
         let parts = children(node);
         let operator = parts
@@ -298,9 +344,18 @@ impl<'s> PowerShellScript<'s, '_> {
 
     fn pipeline(&mut self, node: Node) -> Vec<Word> {
         let mut flowing: Option<Vec<Word>> = None;
-        for part in children(node) {
+        let parts = children(node);
+        let last = parts.iter().rposition(|part| part.kind() == "command");
+        for (index, part) in parts.into_iter().enumerate() {
             match part.kind() {
-                "command" => flowing = Some(self.command(part, flowing)),
+                "command" => {
+                    let mut marks = self.analysis.marks;
+                    // Whether an earlier command's failure fails a pipeline depends on its kind.
+                    if last != Some(0) {
+                        marks = marks.in_pipe(Some(index) == last, Pipefail::Unknown);
+                    }
+                    flowing = Some(self.marked(marks, |this| this.command(part, flowing)));
+                }
                 "redirections" | "comment" => {
                     self.value(part);
                 }
@@ -397,6 +452,9 @@ impl<'s> PowerShellScript<'s, '_> {
                 if !name.contains(':')
                     && (PREFERENCES.contains(&name) || !name.starts_with("ps")) =>
             {
+                if name == "erroractionpreference" {
+                    self.analysis.may_exit(EarlyExit::Failing);
+                }
                 self.analysis.state.variables.insert(name.to_owned(), value);
             }
             _ if source.ends_with("console]::outputencoding") => {}

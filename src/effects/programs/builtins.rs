@@ -2,6 +2,7 @@
 
 use crate::effects::Why;
 use crate::effects::analysis::Analysis;
+use crate::effects::marks::{EarlyExit, Pipefail};
 use crate::effects::value::{Kind, Stream, Word};
 
 /// Environment variables that change only how output looks.
@@ -165,6 +166,13 @@ pub(super) fn read_line(analysis: &mut Analysis, names: &[Word], input: &Stream)
     Stream::Nothing
 }
 
+pub(super) fn exit(analysis: &mut Analysis, words: &[Word]) {
+    let code = words.first().and_then(Word::exact).and_then(|code| code.parse::<u8>().ok());
+    let fails = code.is_some_and(|code| code != 0);
+    analysis.may_exit(if fails { EarlyExit::Failing } else { EarlyExit::Any });
+    analysis.state.exited = true;
+}
+
 pub(super) fn set(analysis: &mut Analysis, words: &[Word]) {
     let harmless = |text: &str| {
         matches!(text, "pipefail" | "errexit" | "nounset" | "xtrace")
@@ -175,6 +183,17 @@ pub(super) fn set(analysis: &mut Analysis, words: &[Word]) {
     let is_nounset =
         |text: &str| text == "nounset" || (text.starts_with('-') && text.contains('u'));
     analysis.state.refuses_unset |= words.iter().filter_map(Word::exact).any(is_nounset);
+    let is_errexit =
+        |text: &str| text == "errexit" || (text.starts_with('-') && text.contains('e'));
+    if analysis.state.refuses_unset || words.iter().filter_map(Word::exact).any(is_errexit) {
+        analysis.may_exit(EarlyExit::Failing);
+    }
+    for (flag, option) in words.iter().zip(words.iter().skip(1)) {
+        if option.is("pipefail") {
+            analysis.state.pipefail =
+                if flag.text.starts_with('-') { Pipefail::On } else { Pipefail::Off };
+        }
+    }
     if words.is_empty() || !words.iter().all(|word| word.exact().is_some_and(harmless)) {
         analysis.note(Why::Opaque);
     }

@@ -214,7 +214,7 @@ pub(super) fn patch(analysis: &mut Analysis, name: &str, line: &Line, input: &St
         .or(line.values(&["-i", "--input"]).next())
         .or(if let Stream::File(file) = input { Some(file) } else { None });
     let text = match (file, input) {
-        (Some(file), _) if analysis.may_be_slow() => analysis
+        (Some(file), _) => analysis
             .targets(file)
             .unwrap_or_default()
             .first()

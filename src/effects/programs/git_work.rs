@@ -36,9 +36,6 @@ pub(super) fn follow(analysis: &mut Analysis, name: &str, line: &Line) {
     if matches!(subcommand, "stash pop" | "stash apply") && has_run(analysis, "stash", pushed) {
         return;
     }
-    if !analysis.may_be_slow() {
-        return;
-    }
     if analysis.state.dirs.is_empty() {
         analysis.note(Why::WritesUnknown);
     }

@@ -38,7 +38,7 @@ impl Analysis<'_> {
     /// Follows one program and gives its output.
     pub(super) fn run(&mut self, argv: &[Word], input: &Stream) -> Stream {
         let Some((first, words)) = argv.split_first() else { return Stream::Nothing };
-        if !((Table::is_loaded() || self.may_be_slow()) && self.spend(1 + words.len() / 8)) {
+        if !self.spend(1 + words.len() / 8) {
             return Stream::Unknown;
         }
         // What is piped into a program can be its script.
@@ -96,12 +96,17 @@ impl Analysis<'_> {
     pub(super) fn record_run(&mut self, program: &str, words: &[Word]) {
         let arguments = words.iter().map(|word| word.shape().map(str::to_owned)).collect();
         let folder = self.state.dirs.first().cloned();
-        let run = Run { program: program.to_owned(), arguments, folder, input: String::new() };
+        let (program, marks) = (program.to_owned(), self.marks_here());
+        let run = Run { program, arguments, folder, input: String::new(), marks };
         if self.effects.runs.len() >= MAX_RUNS {
             self.spend(100);
         }
-        if self.effects.runs.last() != Some(&run) {
-            self.effects.runs.push(run);
+        match self.effects.runs.last_mut() {
+            // The same command twice in a row is listed once.
+            Some(last) if (Run { marks, ..last.clone() }) == run => {
+                last.marks = last.marks.union(marks);
+            }
+            _ => self.effects.runs.push(run),
         }
         self.started.push(self.effects.runs.len() - 1);
     }
@@ -111,7 +116,8 @@ impl Analysis<'_> {
         match (input, self.effects.runs.last_mut()) {
             (Stream::Text(text), Some(run)) => run.input = cut(text, MAX_INPUT_CHARS).into_owned(),
             (Stream::File(file), Some(run))
-                if path::extension(&file.text) == "sql" && destroyers::is_runner(&run.program) =>
+                if path::extension(&file.text) == "sql"
+                    && destroyers::runners_of(&run.program).next().is_some() =>
             {
                 self.run_file(file);
             }
@@ -172,7 +178,7 @@ impl Analysis<'_> {
             Operands::Subcommand => return self.subcommand(name, &line, input),
             Operands::Awk => awk::follow(self, &line),
             Operands::Sed => sed::follow(self, &line),
-            Operands::Find => return find::follow(self, paths),
+            Operands::Find => return self.unmarked(|this| find::follow(this, paths)),
             Operands::WorkTree => git_work::follow(self, name, &line),
             Operands::GitConfig => git::config(self, &line),
             Operands::Pathspec => git::pathspecs(self, name, row, &line),
@@ -194,7 +200,7 @@ impl Analysis<'_> {
             Operands::Cd => return cd(self, name, paths),
             Operands::Date => builtins::date(self, paths),
             Operands::Echo => return builtins::echo(paths),
-            Operands::Exit => self.state.exited = true,
+            Operands::Exit => builtins::exit(self, paths),
             Operands::Export => builtins::export(self, name, paths),
             Operands::Printf => return builtins::printf(self, paths),
             Operands::Pwd => return Stream::Words(self.variable("PWD")),
@@ -211,16 +217,17 @@ impl Analysis<'_> {
             Operands::Shell | Operands::Source => return wrappers::shell(self, &line, input),
             Operands::Timeout => return self.run(paths.get(1..).unwrap_or_default(), input),
             Operands::Trap => {
-                wrappers::code(self, Dialect::Bash, paths.get(..1).unwrap_or_default(), input);
+                let handler = paths.get(..1).unwrap_or_default();
+                self.unmarked(|this| wrappers::code(this, Dialect::Bash, handler, input));
             }
-            Operands::Xargs => return wrappers::xargs(self, &line, input),
+            Operands::Xargs => return self.unmarked(|this| wrappers::xargs(this, &line, input)),
         }
         let printed =
             match output(name, line.choose(&row.prints_with, row.prints), &line, paths, input) {
                 Stream::File(file) => self.content_of(file),
                 other => other,
             };
-        wrappers::run_on_names(self, command, printed)
+        self.unmarked(|this| wrappers::run_on_names(this, command, printed))
     }
 
     fn read_operands(

@@ -229,10 +229,6 @@ pub(in crate::effects) struct Table {
 static TABLE: OnceLock<Table> = OnceLock::new();
 
 impl Table {
-    pub(super) fn is_loaded() -> bool {
-        TABLE.get().is_some()
-    }
-
     #[expect(
         clippy::expect_used,
         reason = "the tables are part of the source, and a test loads them"

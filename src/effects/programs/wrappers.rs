@@ -3,6 +3,7 @@
 use super::table::Line;
 use crate::effects::analysis::{Analysis, Dialect};
 use crate::effects::code::{CodeLanguage, Snippet};
+use crate::effects::marks::{EarlyExit, Pipefail};
 use crate::effects::value::{Kind, Stream, Word};
 use crate::effects::{Change, Why};
 use crate::workspace::Reach;
@@ -13,10 +14,17 @@ pub(super) fn command(
     argv: &[Word],
     input: &Stream,
 ) -> Stream {
-    if matches!(name, "command" | "builtin" | "time") {
-        analysis.run(argv, input)
-    } else {
-        analysis.apart(|child| child.run(argv, input))
+    let in_child = |analysis: &mut Analysis| analysis.apart(|child| child.run(argv, input));
+    match name {
+        "command" | "builtin" | "time" => analysis.run(argv, input),
+        // These end without waiting for the command, or whatever its exit code is.
+        "setsid" | "watch" => analysis.marked(analysis.marks.without_exit_code(), in_child),
+        "exec" if !argv.is_empty() => {
+            let output = in_child(analysis);
+            analysis.may_exit(EarlyExit::Any);
+            output
+        }
+        _ => in_child(analysis),
     }
 }
 
@@ -77,7 +85,7 @@ fn script_or_input(
         }
         (None, Stream::Hidden, _) => analysis.note(Why::Invisible),
         (None, Stream::Text(text), Some(CodeLanguage::Shell(dialect))) => {
-            analysis.script(dialect, text, &Stream::Unknown);
+            analysis.unmarked(|analysis| analysis.script(dialect, text, &Stream::Unknown));
         }
         (None, Stream::Text(text), Some(language)) => {
             analysis.follow_code(&Snippet { language, text, file: None, arguments });
@@ -94,6 +102,7 @@ impl Analysis<'_> {
     pub(in crate::effects) fn start_shell(&mut self, arguments: &[Word]) {
         self.unset.inherited.extend(self.unset.exported.clone());
         self.state.may_be_unset.clear();
+        self.state.pipefail = Pipefail::Off;
         let numbered = arguments.iter().take(10).enumerate();
         self.state.variables =
             numbered.map(|(n, word)| (n.to_string(), vec![word.clone()])).collect();
@@ -102,9 +111,15 @@ impl Analysis<'_> {
 }
 
 pub(super) fn shell(analysis: &mut Analysis, line: &Line, input: &Stream) -> Stream {
+    if line.has(&["-e", "-u"]) || line.values(&["-o"]).any(|option| !option.is("pipefail")) {
+        analysis.may_exit(EarlyExit::Failing);
+    }
     match line.operands.split_first() {
         Some((script, arguments)) if line.has(&["-c"]) => {
             analysis.start_shell(arguments);
+            if line.values(&["-o"]).any(|option| option.is("pipefail")) {
+                analysis.state.pipefail = Pipefail::On;
+            }
             code(analysis, Dialect::Bash, std::slice::from_ref(script), input)
         }
         Some((script, _)) if line.has(&["-n"]) && !script.text.starts_with('+') => {
@@ -154,7 +169,7 @@ pub(super) fn powershell(analysis: &mut Analysis, words: &[Word], input: &Stream
     }
     // Bare words are a file to pwsh and a command to Windows PowerShell.
     script_or_input(analysis, Some(CodeLanguage::Shell(Dialect::PowerShell)), rest, input);
-    code(analysis, Dialect::PowerShell, rest, input)
+    analysis.unmarked(|analysis| code(analysis, Dialect::PowerShell, rest, input))
 }
 
 pub(super) fn interpreter(

@@ -81,6 +81,31 @@ fn the_state_of_the_tests_goes_by_the_last_run_that_tells() {
 }
 
 #[test]
+fn the_tests_pass_only_by_their_own_exit_code_or_summary() {
+    let files = [("run_tests.sh", "test ! -f red"), ("lint.sh", "echo ok"), ("ok", "")];
+    for (command, is_red, expected) in [
+        ("sh run_tests.sh > t.log 2>&1; sh lint.sh", true, "not-run"),
+        ("sh run_tests.sh > t.log 2>&1 & sh lint.sh", true, "not-run"),
+        ("test -f ok || sh run_tests.sh", true, "not-run"),
+        ("test -f gone || sh run_tests.sh", true, "failed"),
+        ("bash -c 'sh run_tests.sh; true'", true, "not-run"),
+        ("sh lint.sh && sh run_tests.sh && echo done", true, "failed"),
+        ("set -o pipefail; sh run_tests.sh | cat", true, "failed"),
+        ("set -o pipefail; sh run_tests.sh | cat", false, "passed"),
+        ("sh run_tests.sh > t.log 2>&1 && sh lint.sh", false, "passed"),
+        ("sh run_tests.sh 'a|b'", false, "passed"),
+        ("sh test.sh; sh lint.sh", false, "passed"),
+    ] {
+        let mut agent = project(json!({}), &files);
+        if is_red {
+            agent.save("red", "");
+        }
+        agent.call(bash(command));
+        assert_eq!(report(&agent)["tests"], expected, "{command}");
+    }
+}
+
+#[test]
 fn a_check_that_is_changed_after_it_failed_is_weakened() {
     let files = [("Makefile", "test:\n\tsh test.sh\nother:\n\ttrue\n"), ("red", "test_a")];
     let mut agent =

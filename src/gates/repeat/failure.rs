@@ -1,4 +1,4 @@
-//! Whether a result is a failure, and the signature that it shares with others of the same cause.
+//! The class of a failure, and the signature that it shares with others of the same cause.
 
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
@@ -7,9 +7,8 @@ use regex::Regex;
 use serde::Deserialize;
 
 use crate::check::output::cause::{self, normalize};
-use crate::check::output::summary;
-use crate::effects::host_tools::{self, ToolKind};
-use crate::effects::{Effects, Why};
+use crate::check::output::result::RunResult;
+use crate::effects::{Effects, Run};
 use crate::journal::Code;
 use crate::messages::Text;
 use crate::sys::call::{Call, Outcome};
@@ -88,57 +87,27 @@ pub(crate) struct Failure {
     pub(super) tests: BTreeSet<String>,
 }
 
-/// Whether the host or the exit code says that the call failed.
-fn is_plain_failure(call: &Call, outcome: &Outcome) -> bool {
-    let is_poll = host_tools::find(&call.tool).kind == ToolKind::Poll;
-    // A poll's own exit code is that of work that it only looks at. A job's last line is final.
-    let code = if is_poll && outcome.exit_code.is_some() { None } else { outcome.exit_code() };
-    // A closed pipe, as after `| head`, is no fault.
-    let exited_badly = code.is_some_and(|code| code != 0 && code != 141);
-    outcome.is_error
-        || outcome.partial
-        || exited_badly
-        || (!is_poll && (outcome.timed_out || outcome.signal.is_some()))
-}
-
-/// A cheap first look: `false` is final. A command that only reads may be showing an old log.
-pub(crate) fn may_be_failure(call: &Call, effects: &Effects, outcome: &Outcome) -> bool {
-    let runs_program = effects.shell && effects.concern(Why::Opaque).is_some();
-    let may_hide_one =
-        (runs_program || call.text("job_id").is_some()) && !outcome.output.is_empty();
-    !outcome.was_cancelled() && (is_plain_failure(call, outcome) || may_hide_one)
-}
-
+/// `None` if the call did not fail.
 pub(crate) fn of(call: &Call, effects: &Effects, outcome: &Outcome) -> Option<Failure> {
-    if !may_be_failure(call, effects, outcome) {
-        return None;
+    let has_failed = RunResult::of(call, effects, outcome).has_failed();
+    if has_failed { classify(call, effects, outcome) } else { None }
+}
+
+/// The commands of a call, without those that only lead up to the rest, as in `cd src && …`.
+fn main_commands(call: &Call, effects: &Effects) -> String {
+    let leads_up = |run: &&Run| run.marks.must_pass && !run.marks.decides_call;
+    // Two scripts that are given to one interpreter differ only in its input.
+    let show = |run: &Run| format!("{} {}", run.show(), run.input).trim_end().to_owned();
+    let commands: Vec<_> = effects.runs.iter().skip_while(leads_up).map(show).collect();
+    if commands.is_empty() {
+        return call.text("command").unwrap_or(&call.tool).trim().to_owned();
     }
-    let says_failed = (effects.has_side_effects() || !effects.shell)
-        && summary::says_failed(call.text("command").unwrap_or_default(), &outcome.output);
-    if !says_failed && !is_plain_failure(call, outcome) {
-        return None;
-    }
+    commands.join("; ")
+}
+
+/// Describes a call that is known to have failed.
+pub(super) fn classify(call: &Call, effects: &Effects, outcome: &Outcome) -> Option<Failure> {
     let mut cause = cause::find(&outcome.output);
-    // 123 is how `xargs` passes on a 1.
-    if effects.answers_by_status
-        && matches!(outcome.exit_code(), Some(1 | 123))
-        && !outcome.is_error
-        && !says_failed
-    {
-        // What a read prints is the content of files, where only the shell's own complaints are
-        // errors.
-        let complaint = pattern!(
-            r"(?m)^(?:[\w/.-]+: (?:.*: )?(?:No such file|Permission denied|command not found|Not a directory)|[A-Z][a-z]+-[A-Z]\w+ ?: )"
-        );
-        let shows_error = if effects.has_side_effects() {
-            cause.certain
-        } else {
-            complaint.is_match(&outcome.output)
-        };
-        if !shows_error {
-            return None;
-        }
-    }
     let marker = match (&outcome.code, &outcome.signal) {
         (Some(code), _) => code.clone(),
         _ if outcome.timed_out => "TIMED_OUT".to_owned(),
@@ -147,13 +116,8 @@ pub(crate) fn of(call: &Call, effects: &Effects, outcome: &Outcome) -> Option<Fa
     };
     // With no output, or cut off, only the command itself tells one failure from another.
     if outcome.timed_out || (cause.lines.is_empty() && cause.failing_tests.is_empty()) {
-        let command = call.text("command").unwrap_or(&call.tool);
-        let command = command.rsplit("&&").next().unwrap_or(command);
-        cause.lines = vec![format!(
-            "`{}` ({})",
-            cut(command.trim(), 200),
-            outcome.exit_code().unwrap_or_default()
-        )];
+        let (commands, code) = (main_commands(call, effects), outcome.exit_code().unwrap_or(0));
+        cause.lines = vec![format!("`{}` ({code})", cut(&commands, 200))];
     }
     let tests = cause.failing_tests.iter().map(|test| format!("FAILING_TEST {test}"));
     let text = [marker.clone()]

@@ -159,10 +159,8 @@ fn of_result(cx: &CallContext, ran: &Ran) -> Option<Text> {
         with_state(cx, |state| state.jobs.put(job.clone(), started_by));
         return None;
     }
-    let mut failure = None;
-    if failure::may_be_failure(call, effects, outcome) {
-        failure = failure::of(call, effects, outcome);
-    }
+    let failure =
+        if ran.result.has_failed() { failure::classify(call, effects, outcome) } else { None };
     let job = call.text("job_id").filter(|_| !outcome.is_error);
     let Some(failure) = failure else {
         if !outcome.is_error && (job.is_none() || outcome.exit_code() == Some(0)) {

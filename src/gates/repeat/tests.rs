@@ -54,6 +54,18 @@ fn outputs_share_a_signature_exactly_when_they_share_a_cause() {
 }
 
 #[test]
+fn a_silent_failure_is_known_by_its_commands() {
+    assert_eq!(signature("cd src && ./run a", ""), signature("./run a", ""));
+    for (one, other) in [
+        ("./run 'a && c'", "./run 'b && c'"),
+        ("cd src && ./one | ./show", "cd src && ./other | ./show"),
+        ("./run <<E\na\nE", "./run <<E\nb\nE"),
+    ] {
+        assert_ne!(signature(one, ""), signature(other, ""), "{one}");
+    }
+}
+
+#[test]
 fn an_answer_by_exit_code_is_no_failure() {
     for (command, output) in [
         ("grep -rn todo src", ""),
