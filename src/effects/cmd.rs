@@ -1,11 +1,15 @@
 //! `cmd /c`: always reviewed, and searched for the files that its common commands write.
 
 use super::analysis::{Analysis, Dialect};
+use super::marks::{Operator, Pipefail};
 use super::programs::Transfer;
 use super::value::{Kind, Stream, Word};
 use super::{Change, RunMarks, Why};
 use crate::sys::text::pattern;
 use crate::workspace::Reach;
+
+/// The commands of a longer line get no marks.
+const MAX_MARKED: usize = 64;
 
 pub(super) fn follow(analysis: &mut Analysis, words: &[Word]) {
     analysis.note(Why::Opaque);
@@ -19,9 +23,18 @@ pub(super) fn follow(analysis: &mut Analysis, words: &[Word]) {
     // Its paths are spelled as PowerShell's are.
     let outer = std::mem::replace(&mut analysis.dialect, Dialect::PowerShell);
     let script = script.replace(">&", ">nul ");
-    let commands: Vec<_> = script.split(['&', '|', '\n']).collect();
-    let marks = if commands.len() == 1 { analysis.marks } else { RunMarks::default() };
-    for command in commands {
+    let separator = pattern!(r"&&|\|\||[&|\n]");
+    let separators: Vec<_> = separator.find_iter(&script).map(|found| found.as_str()).collect();
+    // The separators alone do not tell what runs when there are groups, escapes or conditions.
+    // Unlike bash, cmd also reads `a || b && c` as `a || (b && c)`.
+    let intricate =
+        pattern!(r#"(?i-u)[(^\n]|"(?u:[^"])*[&|](?u:.)*"|\b(?:if|for|exit)\b|\|\|(?u:.)*&&"#);
+    let is_plain = separators.len() < MAX_MARKED && !intricate.is_match(&script);
+    for (index, command) in separator.split(&script).enumerate() {
+        let marks = match separators.split_at_checked(index) {
+            Some((before, after)) if is_plain => marks_between(analysis.marks, before, after),
+            _ => RunMarks::default(),
+        };
         let mut argv = Vec::new();
         for token in pattern!(r#"(\d?>>?\s*)?(?:"([^"]*)"|([^\s>]+))"#).captures_iter(command) {
             let text = token.get(2).or(token.get(3)).map_or("", |text| text.as_str());
@@ -39,6 +52,20 @@ pub(super) fn follow(analysis: &mut Analysis, words: &[Word]) {
         analysis.marked(marks, |analysis| one_command(analysis, &argv));
     }
     analysis.dialect = outer;
+}
+
+/// The marks of a command that has these separators before and after it in the line.
+fn marks_between(of_line: RunMarks, before: &[&str], after: &[&str]) -> RunMarks {
+    let marks = if after.contains(&"&") { of_line.without_exit_code() } else { of_line };
+    let in_chain = |separator: &&&str| **separator != "&";
+    let parse = |separator: &&str| Operator::parse(separator);
+    let mut operators: Vec<_> =
+        before.iter().rev().take_while(in_chain).filter_map(parse).collect();
+    operators.reverse();
+    let index = operators.len();
+    operators.extend(after.iter().take_while(in_chain).filter_map(parse));
+    let marks_at = marks.in_chain(&operators);
+    marks_at(index).in_pipe(after.first() != Some(&"|"), Pipefail::Off)
 }
 
 fn one_command(analysis: &mut Analysis, argv: &[Word]) {

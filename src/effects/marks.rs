@@ -23,13 +23,23 @@ pub(super) enum Operator {
     Or,
 }
 
+impl Operator {
+    pub(super) fn parse(text: &str) -> Option<Self> {
+        match text {
+            "&&" => Some(Self::And),
+            "||" => Some(Self::Or),
+            _ => None,
+        }
+    }
+}
+
 impl RunMarks {
     /// Of the only command in a line.
     pub(super) const ALONE: Self =
         Self { surely_starts: true, decides_call: true, must_pass: true };
 
     /// The marks that hold of at least one of two runs.
-    pub(crate) fn union(self, other: Self) -> Self {
+    pub(super) fn union(self, other: Self) -> Self {
         Self {
             surely_starts: self.surely_starts || other.surely_starts,
             decides_call: self.decides_call || other.decides_call,

@@ -79,8 +79,6 @@ fn a_run_is_marked_by_its_place_in_a_bash_line() {
         ("find . -exec t {} +", ""),
         ("trap t EXIT", ""),
         ("python -c 'import os; os.system(\"t\")'", ""),
-        ("cmd /c t", "SDP"),
-        ("cmd /c 't & a'", ""),
         ("t; fi", ""),
     ];
     assert_marks("bash", &cases);
@@ -113,12 +111,35 @@ fn a_run_is_marked_by_its_place_in_a_powershell_line() {
 }
 
 #[test]
+fn a_run_is_marked_by_its_place_in_a_cmd_line() {
+    let cases = [
+        ("cmd /c t", "SDP"),
+        ("cmd /c 't > log 2>&1'", "SDP"),
+        ("cmd /c 'a || b & t'", "SDP"),
+        ("cmd /c 't & a'", "S"),
+        ("cmd /c 'cd src && t'", "DP"),
+        ("cmd /c 't && a | b'", "SP"),
+        ("cmd /c 'a || t'", "D"),
+        ("cmd /c 't || a'", "S"),
+        ("cmd /c 'a | t'", "SDP"),
+        ("cmd /c 't | a'", "S"),
+        ("cmd /c 'a || b && t'", ""),
+        ("cmd /c 'if exist x a & t'", ""),
+        ("cmd /c 'echo \"a & t \"'", ""),
+        ("cmd /c t; a", "S"),
+    ];
+    assert_marks("pwsh", &cases);
+}
+
+#[test]
 fn a_line_that_is_no_call_is_read_by_the_same_parser() {
     let shown = |runs: Vec<Run>| runs.iter().map(Run::show).collect::<Vec<_>>();
     assert_eq!(
         shown(Run::in_line("A=1 ./bin/a 'x; y'>log&&(b|c) & if d; then npx e; fi")),
         ["a x; y", "b", "c", "d", "npx e", "e"]
     );
+    let script = Run::in_line("psql -c \"DROP DATABASE ${NAME}\" $URL");
+    assert_eq!(shown(script), ["psql -c DROP DATABASE $NAME $URL"]);
     let recipe = "reset:\n\t@-psql -c \"DROP DATABASE $(NAME)\"\n\tkill $$(pidof app)";
     assert_eq!(
         shown(targets::commands_in(recipe).collect()),
@@ -126,7 +147,7 @@ fn a_line_that_is_no_call_is_read_by_the_same_parser() {
     );
 }
 
-/// `@` is a part of the line, and `#` is one in quotes.
+/// `@` stands for a drawn line, and `#` for a drawn line in quotes.
 #[cfg(unix)]
 #[rustfmt::skip]
 const FORMS: &[&str] = &[

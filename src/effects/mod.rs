@@ -132,6 +132,8 @@ pub(crate) struct Run {
     /// The text that it is given on standard input, where the command spells that out.
     pub input: String,
     pub marks: RunMarks,
+    /// A script file starts it, and not the command line itself.
+    pub is_in_script: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]

@@ -58,13 +58,7 @@ impl Run {
             } else if !word.starts_with('-') && !word.contains('=') {
                 let program = path::name(word).to_owned();
                 let arguments = self.arguments.iter().skip(at + 1).cloned().collect();
-                started.push(Self {
-                    program,
-                    arguments,
-                    folder: None,
-                    input: input.clone(),
-                    marks,
-                });
+                started.push(Self { program, arguments, folder: None, marks, ..self.clone() });
             }
         }
         started

@@ -11,6 +11,7 @@ use super::value::{Stream, Word};
 use super::{Effects, Granted, Run, Why, other_tools, patch, programs};
 use crate::sys::call::Call;
 use crate::sys::parse_guard::{self, LimitExceeded, Limits};
+use crate::sys::text::pattern;
 use crate::workspace::{RealPath, Workspace, expand_home, path};
 
 const LOOKING_AT_THE_DESKTOP: &[&str] = &["screenshot", "controls", "windows", "focus", "move"];
@@ -124,12 +125,22 @@ fn of_script(
     effects.unwrap_or_else(|exceeded| unread(script, Some(exceeded)))
 }
 
-/// The runs of a bash line that starts in an unknown folder, outside any workspace.
+/// The runs of a bash line that starts in an unknown folder, outside any workspace. A variable that
+/// the line does not set stays as `$NAME`, so that the rest of its word can still be read.
 pub(super) fn runs_of_line(line: &str) -> Vec<Run> {
-    let nowhere = Workspace::new("/nonexistent/workspace");
-    let Environment { is_own_script, granted, .. } = Environment::of(&nowhere);
-    let (dirs, unset) = (Vec::new(), Unset::default());
-    of_script(&nowhere, dirs, unset, is_own_script, granted, Dialect::Bash, line).runs
+    let text = line.to_owned();
+    let work = move || {
+        let nowhere = Workspace::new("/nonexistent/workspace");
+        let mut analysis = Analysis::new(&nowhere, Vec::new(), Arc::new(|_| false));
+        for found in pattern!(r"\$\{?([A-Za-z0-9_]+)").captures_iter(&text) {
+            let (_, [name]) = found.extract();
+            let value = vec![Word::literal(format!("${name}"))];
+            analysis.state.variables.insert(name.to_owned(), value);
+        }
+        analysis.script(Dialect::Bash, &text, &Stream::Nothing);
+        Ok(analysis.effects.runs)
+    };
+    parse_guard::run(Limits::HEAVY, line.len(), work).unwrap_or_default()
 }
 
 fn of_program(

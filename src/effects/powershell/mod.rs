@@ -289,8 +289,7 @@ impl<'s> PowerShellScript<'s, '_> {
     fn chain(&mut self, node: Node) -> Vec<Word> {
         let parts = children(node);
         let is_operator = |part: &Node| part.kind() == "pipeline_chain_tail";
-        let operator =
-            |part: &Node| if self.source(*part) == "&&" { Operator::And } else { Operator::Or };
+        let operator = |part: &Node| Operator::parse(self.source(*part)).unwrap_or(Operator::Or);
         let operators: Vec<_> =
             parts.iter().filter(|part| is_operator(part)).map(operator).collect();
         let mut output = Vec::new();

@@ -97,7 +97,8 @@ impl Analysis<'_> {
         let arguments = words.iter().map(|word| word.shape().map(str::to_owned)).collect();
         let folder = self.state.dirs.first().cloned();
         let (program, marks) = (program.to_owned(), self.marks_here());
-        let run = Run { program, arguments, folder, input: String::new(), marks };
+        let is_in_script = !self.open_scripts.is_empty();
+        let run = Run { program, arguments, folder, input: String::new(), marks, is_in_script };
         if self.effects.runs.len() >= MAX_RUNS {
             self.spend(100);
         }

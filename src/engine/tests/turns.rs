@@ -93,6 +93,7 @@ fn the_tests_pass_only_by_their_own_exit_code_or_summary() {
         ("set -o pipefail; sh run_tests.sh | cat", true, "failed"),
         ("set -o pipefail; sh run_tests.sh | cat", false, "passed"),
         ("sh run_tests.sh > t.log 2>&1 && sh lint.sh", false, "passed"),
+        ("sh run_tests.sh && touch red && sh run_tests.sh | cat", false, "not-run"),
         ("sh run_tests.sh 'a|b'", false, "passed"),
         ("sh test.sh; sh lint.sh", false, "passed"),
     ] {

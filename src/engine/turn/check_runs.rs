@@ -2,7 +2,7 @@
 
 use crate::check::output::failures::Failures;
 use crate::context::{CallContext, checks as commands};
-use crate::effects::{Run, RunMarks, Write};
+use crate::effects::{Run, Write};
 use crate::gates::Ran;
 use crate::session::problems::ProblemKind;
 use crate::session::turn_notes::{CheckRun, MAX_NOTED};
@@ -34,12 +34,10 @@ fn note_run(cx: &CallContext, ran: &Ran) {
     let is_one_line = !command.contains('\n') && !command.trim().is_empty();
     let shown = if is_one_line { command.to_owned() } else { found.show() };
     let mut run = CheckRun::now(cx, &shown, folder, effects.scripts.clone());
-    // A script and the runner that it starts are both listed, and either may tell the result.
-    let checks = effects
-        .runs
-        .iter()
-        .filter(|run| if test.is_some() { is_test(run) } else { run.runs_check() });
-    run.marks = checks.map(|run| run.marks).fold(RunMarks::default(), RunMarks::union);
+    // A test script is judged by its own exit code, and not by that of a runner inside it.
+    let is_alike = |run: &Run| if test.is_some() { is_test(run) } else { run.runs_check() };
+    let in_line = effects.runs.iter().rfind(|run| !run.is_in_script && is_alike(run));
+    run.marks = in_line.unwrap_or(found).marks;
     // The bookmark comes after all of this call's changes, but the check has not seen those that
     // come after it in the line.
     let is_later = |write: &Write| write.by.iter().min().copied() > place;
