@@ -22,7 +22,8 @@ const MAX_LOGGED_PATHS: usize = 20;
 pub(crate) struct CallContext {
     pub conversation: Context,
     pub call: Call,
-    /// What the ledger, the log and notices call it. Unlike the host's id, it is unique in its turn.
+    /// What the ledger, the log and notices call it. It is unique in its turn, which the host's
+    /// id need not be.
     pub id: String,
     pub effects: Effects,
     pub facts: Facts,

@@ -110,8 +110,8 @@ impl Engine {
         self.builder.sessions.get(session).with(|live| live.apply_events(events, least_messages));
     }
 
-    /// dsh never says that a terminal's command has ended, and agents seldom close a terminal. If it
-    /// were followed past its turn, all that the person saves afterwards would count as its work.
+    /// dsh never says that a terminal's command has ended, and agents seldom close a terminal. If
+    /// it were followed past its turn, all that the person saves later would count as its work.
     fn stop_following_terminals(&self, session: &str) {
         let services = &self.builder.services;
         for (tracker, terminal) in changes::open_terminals(&services.ledger, session) {

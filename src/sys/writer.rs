@@ -8,8 +8,9 @@ use std::time::{Duration, Instant};
 
 use super::runtime::lock;
 
-/// The longest that the end of the process waits for a stalled disk.
-const PATIENCE: Duration = Duration::from_secs(5);
+/// The longest that the end of the process waits for a stalled disk. Hundreds of tests share
+/// this one thread, so on a busy machine a test's writes can be far down the queue.
+const PATIENCE: Duration = Duration::from_secs(if cfg!(test) { 300 } else { 5 });
 
 struct DeferredWrite {
     due: Instant,

@@ -291,8 +291,9 @@ fn what_gets_through_is_told_once_a_turn_and_a_build_is_only_logged() {
     assert!(agent.call(script("echo 3 >> src/core/a.ts")).notices.contains("Ours."));
     let log = agent.close();
     let logged: Vec<_> = log.iter().filter(|entry| entry["event"] == "protected-change").collect();
-    assert_eq!(logged.len(), 4);
-    assert_eq!(logged[0]["paths"], json!(["dist/a", "yarn.lock"]));
+    let paths: Vec<_> = logged.iter().map(|entry| entry["paths"].clone()).collect();
+    let expected = ["dist/a", "yarn.lock", "src/core/a.ts", "src/core/a.ts", "src/core/a.ts"];
+    assert_eq!(paths, expected.map(|path| json!([path])));
 }
 
 #[test]
