@@ -101,6 +101,7 @@ fn the_tests_pass_only_by_their_own_exit_code_or_summary() {
         if is_red {
             agent.save("red", "");
         }
+        agent.call(write("lib.py", "a = 2\n"));
         agent.call(bash(command));
         assert_eq!(report(&agent)["tests"], expected, "{command}");
     }
