@@ -1,10 +1,8 @@
 //! Damage that parses, found by comparing a text file with what it held before.
 
 use std::collections::HashSet;
-use std::time::Duration;
 
-use similar::{DiffTag, TextDiff};
-
+use crate::diff::{self, Hunk};
 use crate::sys::text::{cut, pattern};
 
 const BOM: &[u8] = b"\xEF\xBB\xBF";
@@ -118,13 +116,11 @@ fn placeholder(old: &str, new: &str) -> Option<Damage> {
     if !new.iter().any(is_new_placeholder) {
         return None;
     }
-    let diff = TextDiff::configure().timeout(Duration::from_millis(500)).diff_slices(&old, &new);
-    diff.grouped_ops(2).into_iter().find_map(|hunk| {
-        let changed = || hunk.iter().filter(|op| op.tag() != DiffTag::Equal);
-        let went: usize = changed().map(|op| op.old_range().len()).sum();
-        let came: usize = changed().map(|op| op.new_range().len()).sum();
+    Hunk::group(&diff::changes(&old, &new), 2, old.len()).into_iter().find_map(|hunk| {
+        let went: usize = hunk.changes.iter().map(|change| change.before.len()).sum();
+        let came: usize = hunk.changes.iter().map(|change| change.after.len()).sum();
         let lost = went.checked_sub(came).filter(|lost| *lost >= LEAST_LOST)?;
-        let mut added = changed().flat_map(similar::DiffOp::new_range);
+        let mut added = hunk.changes.iter().flat_map(|change| change.after.clone());
         let (index, text) = added.find_map(|index| {
             Some((index, new.get(index).filter(|line| is_new_placeholder(line))?))
         })?;

@@ -1,23 +1,33 @@
 //! The folder for the person's own rules and for all that the guard stores.
 
+use std::collections::HashSet;
 use std::fs::File;
 use std::io::{self, Write};
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock};
 
 use crate::messages::{self, Text};
 use crate::sys::host::warn;
 use crate::sys::private;
+use crate::sys::runtime::lock;
 use crate::workspace::{disk, path};
 
 #[derive(Debug)]
 pub(crate) struct DataDir {
     path: String,
     failure: OnceLock<Text>,
+    /// The stored files that could not be read, and what was said of the first.
+    unreadable_files: Mutex<HashSet<String>>,
+    first_unreadable: OnceLock<Text>,
 }
 
 impl DataDir {
     pub(crate) fn under(home: &str) -> Self {
-        Self { path: path::child(home, "rule-guard"), failure: OnceLock::new() }
+        Self {
+            path: path::child(home, "rule-guard"),
+            failure: OnceLock::new(),
+            unreadable_files: Mutex::default(),
+            first_unreadable: OnceLock::new(),
+        }
     }
 
     pub(crate) fn path(&self) -> &str {
@@ -40,8 +50,17 @@ impl DataDir {
         });
     }
 
+    /// Tells the person of a stored file that cannot be read, once for each file.
+    pub(super) fn report_file(&self, file: &str, notice: Text) {
+        if lock(&self.unreadable_files).insert(file.to_owned()) {
+            warn(&notice.for_terminal());
+            self.first_unreadable.get_or_init(|| notice);
+        }
+    }
+
+    /// The first write that failed, or else the first stored file that could not be read.
     pub(crate) fn failure(&self) -> Option<&Text> {
-        self.failure.get()
+        self.failure.get().or(self.first_unreadable.get())
     }
 
     /// Writes the first-run files, none over an existing one. Says whether this was the first run.

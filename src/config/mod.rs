@@ -4,6 +4,7 @@
 pub(crate) mod data_dir;
 pub(crate) mod profile;
 pub(crate) mod reader;
+pub(crate) mod store;
 
 use std::time::Duration;
 

@@ -1,21 +1,141 @@
-//! A change as a unified diff.
+//! Diffs and merges of text. A *change* is a run of lines that replaces another. A *hunk* is one or
+//! more changes that lie close together, with the unchanged lines around them.
 
+mod align;
+mod ambiguity;
 pub(crate) mod merge;
+#[cfg(test)]
+mod tests;
 
-use std::time::Duration;
+use std::borrow::Cow;
+use std::ops::Range;
 
-use similar::{ChangeTag, TextDiff};
+pub(crate) use align::{Change, changes, similarity};
 
-pub(crate) const DEADLINE: Duration = Duration::from_secs(1);
+/// How many unchanged lines a hunk shows before and after its changes.
+pub(crate) const CONTEXT_LINES: usize = 3;
 
-/// The hunks that turn one text into another, without file names.
+/// The ranges are of lines, from 0, and include the unchanged lines around the changes.
+pub(crate) struct Hunk<'a> {
+    pub before: Range<usize>,
+    pub after: Range<usize>,
+    pub changes: &'a [Change],
+}
+
+impl<'a> Hunk<'a> {
+    /// `length` is the number of lines that the text had before.
+    pub(crate) fn group(changes: &'a [Change], context: usize, length: usize) -> Vec<Self> {
+        let hunk = |changes: &'a [Change]| {
+            let (first, last) = (changes.first()?, changes.last()?);
+            let above = context.min(first.before.start);
+            let below = context.min(length - last.before.end);
+            Some(Self {
+                before: first.before.start - above..last.before.end + below,
+                after: first.after.start - above..last.after.end + below,
+                changes,
+            })
+        };
+        let close = changes.chunk_by(|one, next| next.before.start - one.before.end <= 2 * context);
+        close.filter_map(hunk).collect()
+    }
+
+    /// The hunk from top to bottom: some unchanged lines, the lines that the next change removes,
+    /// and those that it adds. The last step has only unchanged lines.
+    pub(crate) fn steps<'b, T>(&self, before: &'b [T], after: &'b [T]) -> Vec<[&'b [T]; 3]> {
+        let (mut steps, mut next) = (Vec::new(), self.before.start);
+        for change in self.changes {
+            let unchanged = part(before, next..change.before.start);
+            let removed = part(before, change.before.clone());
+            steps.push([unchanged, removed, part(after, change.after.clone())]);
+            next = change.before.end;
+        }
+        steps.push([part(before, next..self.before.end), &[], &[]]);
+        steps
+    }
+}
+
+fn part<T>(items: &[T], range: Range<usize>) -> &[T] {
+    items.get(range).unwrap_or_default()
+}
+
+/// Each with its line end, if it has one.
+pub(crate) fn lines(text: &str) -> Vec<&str> {
+    text.split_inclusive('\n').collect()
+}
+
+fn byte_lines(text: &[u8]) -> Vec<&[u8]> {
+    gix_imara_diff::sources::byte_lines(text).collect()
+}
+
+/// The unified diff that turns one text into another, without file names.
 pub(crate) fn hunks(before: &str, after: &str) -> String {
-    TextDiff::configure().timeout(DEADLINE).diff_lines(before, after).unified_diff().to_string()
+    let position = |lines: &Range<usize>| match lines.len() {
+        0 => format!("{},0", lines.start),
+        1 => lines.end.to_string(),
+        count => format!("{},{count}", lines.start + 1),
+    };
+    let (before, after) = (lines(before), lines(after));
+    let mut text = String::new();
+    for hunk in Hunk::group(&changes(&before, &after), CONTEXT_LINES, before.len()) {
+        text += &format!("@@ -{} +{} @@\n", position(&hunk.before), position(&hunk.after));
+        let steps = hunk.steps(&before, &after).into_iter();
+        for (sign, lines) in steps.flat_map(|step| [' ', '-', '+'].into_iter().zip(step)) {
+            for line in lines {
+                text.push(sign);
+                text += line;
+                if !line.ends_with('\n') {
+                    text += "\n\\ No newline at end of file\n";
+                }
+            }
+        }
+    }
+    text
 }
 
 /// How many lines were added, and how many removed.
 pub(crate) fn count_lines(before: &str, after: &str) -> (usize, usize) {
-    let diff = TextDiff::configure().timeout(DEADLINE).diff_lines(before, after);
-    let count = |tag| diff.iter_all_changes().filter(|change| change.tag() == tag).count();
-    (count(ChangeTag::Insert), count(ChangeTag::Delete))
+    let changes = changes(&lines(before), &lines(after));
+    let added = changes.iter().map(|change| change.after.len()).sum();
+    (added, changes.iter().map(|change| change.before.len()).sum())
+}
+
+/// Whether a line has changed if only its end has, between LF and CRLF.
+#[derive(Clone, Copy, PartialEq)]
+#[allow(dead_code, reason = "no command takes back single hunks yet")]
+pub(crate) enum LineEnds {
+    /// As in [`hunks`].
+    Compared,
+    /// As in the diff that the GUI shows.
+    Ignored,
+}
+
+/// `after`, with the `chosen` hunks as they were in `before`. Hunks count from 0, in the diff that
+/// treats line ends as `ends` says. `None` if there is no such hunk.
+#[allow(dead_code, reason = "no command takes back single hunks yet")]
+pub(crate) fn revert_hunks(
+    before: &[u8],
+    after: &[u8],
+    chosen: &[usize],
+    ends: LineEnds,
+) -> Option<Vec<u8>> {
+    let (before, after) = (byte_lines(before), byte_lines(after));
+    let [old, new] = [&before, &after].map(|lines| {
+        let compared = lines.iter().map(|line| match line.strip_suffix(b"\r\n") {
+            Some(text) if ends == LineEnds::Ignored => Cow::Owned([text, b"\n"].concat()),
+            _ => Cow::Borrowed(*line),
+        });
+        compared.collect::<Vec<_>>()
+    });
+    let changes = changes(&old, &new);
+    let hunks = Hunk::group(&changes, CONTEXT_LINES, before.len());
+    let (mut text, mut next) = (Vec::new(), 0);
+    for index in std::collections::BTreeSet::from_iter(chosen) {
+        for change in hunks.get(*index)?.changes {
+            text.extend(part(&after, next..change.after.start).concat());
+            text.extend(part(&before, change.before.clone()).concat());
+            next = change.after.end;
+        }
+    }
+    text.extend(part(&after, next..after.len()).concat());
+    Some(text)
 }

@@ -1,25 +1,21 @@
 //! The commands that the person has freed from review in a project, with `/guard allow always`.
-//! Each is a file `grants/<hash of the project>/<hash of the command>.json`, in format 1.
+//! Each is a file `grants/<hash of the project>/<hash of the command>.json`.
 
 use std::io;
 
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
+use crate::config::store::StoredFile;
 use crate::context::{CallContext, Context};
 use crate::effects::targets::Targets;
 use crate::effects::{self, Environment, Granted};
 use crate::messages::{Text, grants as say};
 use crate::sys::call::{Call, Place};
-use crate::sys::private;
 use crate::sys::text::{Digest, digest};
-use crate::workspace::{disk, path};
-
-const FORMAT: u32 = 1;
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct LastingGrant {
-    format: u32,
     pub command: Granted,
     /// Of the scripts and targets that the command names, as they were when it was granted.
     scripts: Digest,
@@ -29,19 +25,18 @@ fn folder(cx: &Context) -> String {
     cx.services.data_dir.file(&format!("grants/{:.32}", digest([&*cx.workspace.project])))
 }
 
-fn file(cx: &Context, command: &Granted) -> String {
-    format!("{}/{:.32}.json", folder(cx), digest([&command.folder, &command.line]))
+fn file<'a>(cx: &'a Context, command: &Granted) -> StoredFile<'a, LastingGrant> {
+    let path = format!("{}/{:.32}.json", folder(cx), digest([&command.folder, &command.line]));
+    StoredFile::at(&cx.services.data_dir, path)
 }
 
 /// What is on another machine cannot be compared, so no grant holds there.
 pub(crate) fn all(cx: &Context) -> Vec<LastingGrant> {
-    let folder = folder(cx);
-    let read = |name: &String| {
-        let bytes = std::fs::read(path::child(&folder, name)).ok()?;
-        serde_json::from_slice::<LastingGrant>(&bytes).ok().filter(|grant| grant.format == FORMAT)
-    };
-    let mut grants: Vec<_> = disk::names_in(&folder).iter().filter_map(read).collect();
-    grants.retain(|_| !cx.is_remote());
+    if cx.is_remote() {
+        return Vec::new();
+    }
+    let files = StoredFile::<LastingGrant>::all_in(&cx.services.data_dir, &folder(cx));
+    let mut grants: Vec<_> = files.iter().filter_map(|file| file.read().ok()).collect();
     grants.sort_by(|one, other| one.command.line.cmp(&other.command.line));
     grants
 }
@@ -59,8 +54,8 @@ pub(crate) fn for_call(cx: &CallContext) -> Vec<Granted> {
 }
 
 pub(crate) fn give(cx: &Context, command: Granted) -> io::Result<()> {
-    let grant = LastingGrant { format: FORMAT, scripts: scripts(cx, &command), command };
-    private::replace_json(file(cx, &grant.command), &grant)
+    let grant = LastingGrant { scripts: scripts(cx, &command), command };
+    file(cx, &grant.command).write(&grant)
 }
 
 impl LastingGrant {
@@ -75,7 +70,7 @@ impl LastingGrant {
     }
 
     pub(crate) fn revoke(&self, cx: &Context) -> io::Result<()> {
-        private::remove(file(cx, &self.command))
+        file(cx, &self.command).remove()
     }
 }
 
@@ -93,9 +88,7 @@ fn scripts(cx: &Context, granted: &Granted) -> Digest {
         // Further arguments can name any other target.
         if granted.takes_more() && !is_one_script { text } else { targets.definition_in(&text) }
     };
-    {
-        let files = effects.scripts.iter().map(|file| std::fs::read(file).unwrap_or_default());
-        let targets = Targets::of(&cx.workspace, &effects.runs).into_iter().map(definition);
-        digest(files.chain(targets.map(String::into_bytes)))
-    }
+    let files = effects.scripts.iter().map(|file| std::fs::read(file).unwrap_or_default());
+    let targets = Targets::of(&cx.workspace, &effects.runs).into_iter().map(definition);
+    digest(files.chain(targets.map(String::into_bytes)))
 }

@@ -51,7 +51,7 @@ impl Interval {
             _ => view.index().map(|index| index.digest()),
         };
         let now = RepoPosition {
-            branch: repo.ref_text("HEAD"),
+            branch: Some(repo.branch()),
             head: view.head,
             reflog_length: repo.reflog_length(),
             merging: repo.merging(),
@@ -60,7 +60,7 @@ impl Interval {
             index_stamp,
             staged,
         };
-        let moves = repo.moves_since(earlier.map_or(0, |earlier| earlier.reflog_length));
+        let moves = repo.moves_since("HEAD", earlier.map_or(0, |earlier| earlier.reflog_length));
         Self { earlier: earlier.cloned(), now, moves, view }
     }
 
@@ -156,7 +156,8 @@ impl ChangeBuilder<'_> {
             (Some(id), Some(version)) => {
                 let with_lf =
                     || self.blobs.copy_of(version.id).map(|bytes| BlobId::of_with_lf(&bytes));
-                id == version.id || with_lf() == Some(id)
+                let committed = repo.view.objects().content_id(id);
+                committed.is_some_and(|id| id == version.id || with_lf() == Some(id))
             }
             (id, version) => id.is_none() && version.is_none(),
         }

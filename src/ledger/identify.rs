@@ -149,7 +149,10 @@ impl Identifying<'_> {
     pub(super) fn identify(&self, folder: &mut Folder, path: &RelPath, outer: Option<&RepoView>) {
         let own = if folder.has_git { self.repos.at(path) } else { None };
         let view = own.as_ref().or(outer);
-        let trusted = view.filter(|view| !self.coverage.endangers(&view.repo.common_dir));
+        // A committed file needs no copy only if git can be relied on to give it back by its id.
+        let trusted = view.filter(|view| {
+            view.repo.shares_ledger_ids() && !self.coverage.endangers(&view.repo.common_dir)
+        });
         let sizes = LazyLock::new(|| trusted.map(|view| view.objects().sizes()));
         let size_in_git = |id| sizes.as_ref()?(id);
         let has_writes = self.coverage.has_writes();

@@ -1,20 +1,20 @@
 //! Leads from the workspace that a conversation started in to the others that it has changed files
-//! in. Each link is a file `links/<hash>.json` beside that workspace's records, in format 1. A link
-//! to the workspace itself says, by its time, when the conversation was last at work.
+//! in. Each link is a file `links/<hash>.json` beside that workspace's records. A link to the
+//! workspace itself says, by its time, when the conversation was last at work.
 
 use std::collections::HashSet;
 
 use serde::{Deserialize, Serialize};
 
 use super::records::Records;
-use super::{FORMAT, Ledger, Record};
+use super::{Ledger, Record};
+use crate::config::store::StoredFile;
 use crate::sys::private;
 use crate::sys::text::digest;
 use crate::workspace::{RealPath, disk, path};
 
 #[derive(Serialize, Deserialize)]
 struct WorkspaceLink {
-    format: u32,
     workspace: RealPath,
     session: String,
 }
@@ -27,26 +27,23 @@ impl Records {
     fn link_file(&self, to: &RealPath, session: &str) -> String {
         format!("{}/{:.32}.json", self.links_folder(), digest([&**to, session]))
     }
-
-    /// Oldest first.
-    fn links(&self) -> Vec<WorkspaceLink> {
-        let folder = self.links_folder();
-        let read = |name: &String| {
-            let link: WorkspaceLink =
-                serde_json::from_slice(&std::fs::read(path::child(&folder, name)).ok()?).ok()?;
-            (link.format == FORMAT).then_some(link)
-        };
-        let mut names = disk::names_in(&folder);
-        names.sort_by_cached_key(|name| {
-            disk::stamp(&path::child(&folder, name)).map(|s| s.modified)
-        });
-        names.iter().filter_map(read).collect()
-    }
 }
 
 impl Ledger {
     fn records_in(&self, workspace: &RealPath) -> Records {
         Records::of(&self.blobs.store, workspace)
+    }
+
+    /// The links that lead from `workspace`, each with when it was last used. Oldest first.
+    fn links(&self, workspace: &RealPath) -> Vec<(i64, WorkspaceLink)> {
+        let folder = self.records_in(workspace).links_folder();
+        let read = |file: StoredFile<WorkspaceLink>| {
+            Some((disk::stamp(&file.path)?.modified, file.read().ok()?))
+        };
+        let files = StoredFile::all_in(&self.blobs.data_dir, &folder);
+        let mut links: Vec<_> = files.into_iter().filter_map(read).collect();
+        links.sort_by_key(|(used, _)| *used);
+        links
     }
 
     /// The root `session`, which started in `from`, is at work in `to`.
@@ -55,9 +52,8 @@ impl Ledger {
         if private::touch(&file).is_ok() {
             return;
         }
-        let link =
-            WorkspaceLink { format: FORMAT, workspace: to.clone(), session: session.to_owned() };
-        if let Err(error) = private::replace_json(file, &link) {
+        let link = WorkspaceLink { workspace: to.clone(), session: session.to_owned() };
+        if let Err(error) = StoredFile::at(&self.blobs.data_dir, file).write(&link) {
             self.blobs.report(&error);
         }
     }
@@ -65,7 +61,7 @@ impl Ledger {
     /// `workspace`, and the others that conversations have gone on to from there.
     pub(crate) fn reached_from(&self, workspace: &RealPath) -> Vec<RealPath> {
         let mut others: Vec<_> =
-            self.records_in(workspace).links().into_iter().map(|link| link.workspace).collect();
+            self.links(workspace).into_iter().map(|(_, link)| link.workspace).collect();
         others.retain(|other| other != workspace);
         others.sort();
         others.dedup();
@@ -74,14 +70,14 @@ impl Ledger {
 
     /// The root sessions that have worked in `workspace`, the most recent first.
     pub(crate) fn conversations(&self, workspace: &RealPath) -> Vec<String> {
-        let records = self.records_in(workspace);
-        let mut sessions: Vec<_> = records
-            .since("")
-            .into_iter()
-            .filter(|one| !one.is_outside)
-            .map(|one| one.call.session)
-            .collect();
-        sessions.extend(records.links().into_iter().map(|link| link.session));
+        let (records, links) = (self.records_in(workspace), self.links(workspace));
+        // Early releases wrote no links, so the records from before the oldest link are read too.
+        // A record's name starts with its time.
+        let oldest_link = format!("{:020}", links.first().map_or(i64::MAX, |(used, _)| *used));
+        let earlier = records.names().into_iter().take_while(|name| *name < oldest_link);
+        let earlier = earlier.filter_map(|name| records.read(&name)).filter(|one| !one.is_outside);
+        let mut sessions: Vec<_> = earlier.map(|record| record.call.session).collect();
+        sessions.extend(links.into_iter().map(|(_, link)| link.session));
         sessions.reverse();
         let mut met = HashSet::from([String::new()]);
         sessions.retain(|session| met.insert(session.clone()));
@@ -115,8 +111,8 @@ impl Ledger {
             records.into_iter().map(move |one| Record { workspace: workspace.clone(), ..one })
         };
         let mut records: Vec<_> = all_in(workspace).filter(|one| !one.is_outside).collect();
-        let links = self.records_in(workspace).links();
-        for link in links.iter().filter(|link| link.workspace != *workspace) {
+        let links = self.links(workspace);
+        for (_, link) in links.iter().filter(|(_, link)| link.workspace != *workspace) {
             records.extend(all_in(&link.workspace).filter(|one| one.call.session == link.session));
         }
         records.sort_by(|one, other| one.name.cmp(&other.name));

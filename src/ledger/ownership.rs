@@ -19,7 +19,8 @@ pub(crate) struct FileOwnership {
     pub is_ignored: bool,
     /// `None` if it is too large to be read, or cannot be.
     pub content: Option<BlobId>,
-    /// What HEAD has under its name.
+    /// git's id of what HEAD has under its name. It equals `content` only where git can give that
+    /// content back, and so never in a SHA-256 repository.
     pub committed: Option<BlobId>,
     /// Without a repository, nothing is committed.
     pub is_in_repo: bool,
@@ -80,14 +81,19 @@ impl<'a> Ownership<'a> {
         });
         let committed = self.in_head(&folder, &file);
         let is_committed = |id| {
-            let with_lf = || disk::head(&file, stamp.size as usize).map(|b| BlobId::of_with_lf(&b));
-            committed.is_some_and(|head| head == id || with_lf().is_ok_and(|other| other == head))
+            let is_same = |head: BlobId| {
+                disk::head(&file, stamp.size as usize).is_ok_and(|bytes| head.is_id_of(&bytes))
+            };
+            committed.is_some_and(|head| head == id || is_same(head))
         };
         let limit = self.config.max_file_bytes;
         let read =
             || is_small.then(|| Hashed::read(&file, false, stamp.size, limit).ok()).flatten();
-        let content = staged.filter(|_| staged == committed).or_else(|| Some(read()?.id));
+        let clean = staged.filter(|_| staged == committed);
+        let shares_ids = view.is_some_and(|view| view.repo.shares_ledger_ids());
+        let content = clean.filter(|_| shares_ids).or_else(|| Some(read()?.id));
         let owner = match content {
+            _ if clean.is_some() => Owner::Committed,
             None => Owner::Person,
             Some(id) if is_committed(id) => Owner::Committed,
             Some(id) => lock(&self.tracker.authors).owner(name, id),

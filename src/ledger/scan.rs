@@ -12,6 +12,7 @@ use super::identify::{Identifying, Repos, Viewed};
 use super::known_ids::KnownIds;
 use super::tree::{Differences, FileState, Folder, Inherited, Lister};
 use super::{Config, Tracker, prune};
+use crate::config::store::StoredFile;
 use crate::messages::{Text, ledger as say};
 use crate::sys::private;
 use crate::sys::runtime::{in_parallel, lock};
@@ -77,15 +78,14 @@ impl Tracker {
             Extent::Protected => Some(only_named),
             Extent::Named => Some(Text::lines([only_named, say::unwatched()])),
         };
-        let is_full = self.blobs.is_full.load(Ordering::Relaxed);
-        let is_sha256 = Repo::around(&self.root).is_some_and(|repo| repo.is_sha256());
-        let has_evicted = self.blobs.has_evicted.swap(false, Ordering::Relaxed);
-        let others = [
-            is_full.then(say::no_room),
-            has_evicted.then(say::evicted),
-            is_sha256.then(say::sha256),
-        ];
-        narrow.into_iter().chain(others.into_iter().flatten()).collect()
+        let mut limitations = Vec::from_iter(narrow);
+        if self.blobs.is_full.load(Ordering::Relaxed) {
+            limitations.push(say::no_room());
+        }
+        if self.blobs.has_evicted.swap(false, Ordering::Relaxed) {
+            limitations.push(say::evicted());
+        }
+        limitations
     }
 
     pub(super) fn follows_all_files(&self) -> bool {
@@ -109,9 +109,10 @@ impl Tracker {
         if coverage.whole && seen.scanned_whole.is_none() && self.is_home() {
             seen.extent = Extent::Protected;
         }
-        let ids_file = path::child(&self.records.folder, "hashes");
+        let ids_file =
+            StoredFile::at(&self.blobs.data_dir, path::child(&self.records.folder, "hashes"));
         if coverage.whole && seen.scanned_whole.is_none() {
-            seen.known_ids = KnownIds::read(&ids_file);
+            seen.known_ids = ids_file.read().unwrap_or_default();
         }
         self.notice_pruning(seen);
         let repos = Repos { root: &self.root, met: Mutex::default() };
@@ -159,8 +160,9 @@ impl Tracker {
     fn share_out_budget(&self, tree: &mut Folder, config: &Config) {
         let mut ignored = Vec::new();
         tree.each_file(&mut |file| {
-            ignored
-                .extend((file.ignored && file.stamp.size <= config.max_file_bytes).then_some(file));
+            if file.ignored && file.stamp.size <= config.max_file_bytes {
+                ignored.push(file);
+            }
         });
         ignored.sort_by_key(|file| file.stamp.size);
         self.copies_ignored.fetch_or(config.copies && !ignored.is_empty(), Ordering::Relaxed);

@@ -38,7 +38,6 @@ messages! {
         "修复之前，带副作用的操作会被拒绝，其中的 `read` 规则也不生效。";
     rule_file_ignored(file) "{file} is not in force here. Only one rule file counts in each folder from the repository's root down to the workspace, and guard.yml before guard.yaml. Move its rules into that one."
         "{file} 在这里不生效。从仓库根目录到工作区，每个目录只有一个规则文件有效，且 guard.yml 优先于 guard.yaml。请把它的规则移到那个文件中。";
-    other_format(format) "it has format {format}, which this release cannot read" "它的格式为 {format}，本版本无法读取";
     malformed(file, cause) "{file} is malformed: {cause}" "{file} 格式有误：{cause}";
     at_line(line, cause) "line {line}: {cause}" "第 {line} 行：{cause}";
     slip_tab(line) "line {line} is indented with a tab. Use spaces." "第 {line} 行用制表符缩进。请改用空格。";
@@ -50,8 +49,12 @@ messages! {
         "第 {line} 行再次出现了 `{key}:`。请把所有条目都写在第一个下面。";
     slip_unquoted(line, glob) "line {line} has a glob that starts with `*`, which YAML reads as an alias. Put it in quotes: '{glob}'"
         "第 {line} 行的模式以 `*` 开头，YAML 会把它当作别名。请加上引号：'{glob}'";
-    trust_unusable(file, cause) "{file} cannot be used ({cause}), so rules that a program removes from .dsh/guard.yml hold only until dsh restarts."
-        "无法使用 {file}（{cause}），因此被程序从 .dsh/guard.yml 中删去的规则只在 dsh 重启前有效。";
+    later_format(file, format) "{file} was written by a later release of the guard (it has format {format}), so it is left alone and not used. Upgrade dsh-strict-guard, or delete the file."
+        "{file} 由更新版本的守卫写入（格式为 {format}），因此不会使用，也不会改动。请升级 dsh-strict-guard，或删除该文件。";
+    file_damaged(file, cause) "A file that the guard had stored is damaged ({cause}), and was set aside as {file}. The guard goes on without it."
+        "守卫保存的一个文件已损坏（{cause}），已将其移到 {file}。守卫将在没有它的情况下继续工作。";
+    file_unwritable(file, cause) "{file} cannot be written ({cause}), so the guard cannot remember what belongs in it. Free some space or fix the folder's permissions."
+        "无法写入 {file}（{cause}），因此守卫无法记住应保存在其中的内容。请释放空间或修正该目录的权限。";
     rules_template() "Rules for every project go below this comment, one a line, in your own words. Edits take effect at once."
         "适用于所有项目的规则写在这段注释下面，每行一条，用你自己的话即可。修改立即生效。";
     install_notice(file) "dsh-strict-guard is installed. It checks each action of the agent against your goal and your rules.\nThe rules are yours to set, by hand or by asking the AI: in a project's AGENTS.md or .dsh/rules.md, or for every project in {file}.\nWith no rules, your goal alone decides. A reviewer can be fooled, so keep dsh's sandbox on."

@@ -9,7 +9,7 @@ messages! {
     too_deep() "it is nested or repeated past the limit" "嵌套或重复超过了上限";
     deadline() "parsing it took too long" "解析耗时过长";
     busy() "no parser is free; if this lasts, restart dsh" "没有空闲的解析器；如果持续如此，请重启 dsh";
-    repo_format() "it cannot read a SHA-256 or reftable repository, so it does not know which files this changes" "它无法读取 SHA-256 或 reftable 仓库，因此不知道这会修改哪些文件";
+    repo_format() "it cannot read a reftable repository, so it does not know which files this changes" "它无法读取 reftable 仓库，因此不知道这会修改哪些文件";
     crashed() "the guard failed on it" "守卫在处理时出错";
     too_many_files(limit) "it reaches more than {limit} files" "涉及的文件超过 {limit} 个";
     simplify() "Split it into shorter, plainer commands that name their files, or use the write and edit tools."

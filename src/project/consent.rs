@@ -1,4 +1,4 @@
-//! What the person has let a project run: `trust/given/<hash>.json`, one file each, in format 1.
+//! What the person has let a project run: `trust/given/<hash>.json`, one file each.
 //! Deleting the file takes the consent back.
 
 use std::sync::Arc;
@@ -7,12 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::config::CommandRule;
 use crate::config::data_dir::DataDir;
-use crate::messages::config as say;
-use crate::sys::private;
+use crate::config::store::StoredFile;
 use crate::sys::text::{Digest, digest};
 use crate::workspace::RealPath;
-
-const FORMAT: u32 = 1;
 
 /// It holds for exactly these values, so a change to any of them needs it again.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -43,34 +40,23 @@ impl Consent {
 
 #[derive(Serialize, Deserialize)]
 struct StoredConsent {
-    format: u32,
     consent: Consent,
 }
 
 pub(crate) struct Consents(pub Arc<DataDir>);
 
 impl Consents {
-    fn file(&self, consent: &Consent) -> String {
-        self.0.file(&format!("trust/given/{}.json", consent.digest()))
+    fn file(&self, consent: &Consent) -> StoredFile<'_, StoredConsent> {
+        StoredFile::named(&self.0, &format!("trust/given/{}.json", consent.digest()))
     }
 
     pub(crate) fn has(&self, consent: &Consent) -> bool {
-        let bytes = std::fs::read(self.file(consent)).unwrap_or_default();
-        let Ok(stored) = serde_json::from_slice::<StoredConsent>(&bytes) else { return false };
-        if stored.format != FORMAT {
-            self.0
-                .report(say::trust_unusable(self.file(consent), say::other_format(stored.format)));
-        }
-        stored.format == FORMAT && stored.consent == *consent
+        self.file(consent).read().is_ok_and(|stored| stored.consent == *consent)
     }
 
     /// A failure is reported through the data dir.
     pub(crate) fn give(&self, consent: &Consent) {
-        let (file, stored) =
-            (self.file(consent), StoredConsent { format: FORMAT, consent: consent.clone() });
-        if let Err(error) = private::replace_json(&file, &stored) {
-            self.0.report(say::trust_unusable(file, error));
-        }
+        self.file(consent).set_or_report(Some(&StoredConsent { consent: consent.clone() }));
     }
 }
 
@@ -91,8 +77,8 @@ fn format_1_opens() {
     for (name, text) in samples {
         let consent = serde_json::from_str::<StoredConsent>(text).unwrap().consent;
         assert!(!consents.has(&consent));
-        private::replace(consents.0.file(&format!("trust/given/{name}.json")), text.as_bytes())
-            .unwrap();
+        let file = consents.0.file(&format!("trust/given/{name}.json"));
+        crate::sys::private::replace(file, text.as_bytes()).unwrap();
         assert!(consents.has(&consent), "{text}");
     }
 }

@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex};
 use super::trust::{HeldRules, Saved, Trust};
 use super::{FILES, Freshness, IsBusy, PERSONAL_FILES};
 use crate::config::data_dir::DataDir;
+use crate::config::store::ReadError;
 use crate::sys::bounded::Bounded;
 use crate::sys::runtime::lock;
 use crate::workspace::{RealPath, disk, path};
@@ -87,7 +88,15 @@ impl Watch {
             return seen.clone();
         }
         let now = content.as_ref().and_then(|_| saved(folder, self.names(folder)));
-        let stored = self.trust.read(folder);
+        let stored = match self.trust.read(folder) {
+            Ok(stored) => Some(stored),
+            Err(ReadError::Missing) => None,
+            // A file that cannot be read must not pass for the person's acceptance of the change.
+            Err(_) => known.clone().filter(|known| !known.seen.held.is_empty()).map(|mut known| {
+                self.store(folder, &mut known);
+                HeldRules { texts: known.seen.held, saved: known.saved }
+            }),
+        };
         let is_changed = |known: &WatchedFile| known.seen.content != content || known.saved != now;
         let mut next = WatchedFile { saved: now, ..WatchedFile::default() };
         match (stored, known) {

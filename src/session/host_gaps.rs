@@ -2,21 +2,21 @@
 //! `host/features.js` finds that out.
 //!
 //! `doctor` runs outside dsh, so each profile that lacks something has a file
-//! `hosts/<hash of its folder>.json`, in format 1.
+//! `hosts/<hash of its folder>.json`.
 
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
 use crate::config::data_dir::DataDir;
+use crate::config::store::StoredFile;
 use crate::messages::{Text, host as say};
 use crate::sys::host::warn;
-use crate::sys::private;
 use crate::sys::runtime::lock;
 use crate::sys::text::{digest, pattern};
+use crate::sys::writer;
 use crate::workspace::{disk, path};
-
-const FORMAT: u32 = 1;
 
 /// Something that dsh lacks. [`Gap::text`] says what each costs.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -29,7 +29,6 @@ pub(crate) enum Gap {
     SessionEvents,
     TurnStopping,
     History,
-    LiveHistory,
     Model,
     Loader,
     Tools,
@@ -57,7 +56,6 @@ impl Gap {
             Self::SessionEvents => say::no_session_events(),
             Self::TurnStopping => say::no_turn_stopping(),
             Self::History => say::no_history(),
-            Self::LiveHistory => say::no_live_history(),
             Self::Model => say::no_model(),
             Self::Loader => say::no_loader(),
             Self::Tools => say::no_tools(),
@@ -74,8 +72,12 @@ impl Gap {
 
 #[derive(Serialize, Deserialize)]
 struct StoredGaps {
-    format: u32,
     gaps: Vec<Gap>,
+}
+
+fn file<'a>(data_dir: &'a DataDir, profile: &str) -> StoredFile<'a, StoredGaps> {
+    let folder = disk::resolve(&path::from_native(profile.as_ref()));
+    StoredFile::named(data_dir, &format!("hosts/{:.32}.json", digest([&*folder])))
 }
 
 pub(crate) struct HostGaps {
@@ -89,11 +91,6 @@ impl HostGaps {
         Self { data_dir, current: Mutex::default() }
     }
 
-    fn file(&self, profile: &str) -> String {
-        let folder = disk::resolve(&path::from_native(profile.as_ref()));
-        self.data_dir.file(&format!("hosts/{:.32}.json", digest([&*folder])))
-    }
-
     /// Tells the person of each gap that is new, and stores them for the folder `profile`.
     pub(crate) fn set(&self, gaps: Vec<Gap>, profile: Option<&str>) {
         let earlier = lock(&self.current).replace(gaps.clone());
@@ -103,13 +100,14 @@ impl HostGaps {
         for gap in gaps.iter().filter(|gap| !earlier.iter().flatten().any(|known| known == *gap)) {
             warn(&gap.text().for_terminal());
         }
-        let Some(file) = profile.map(|profile| self.file(profile)) else { return };
-        // The person has been told above, so a failure loses only `doctor`'s copy.
-        let _ = if gaps.is_empty() {
-            std::fs::remove_file(file)
-        } else {
-            private::replace_json(file, &StoredGaps { format: FORMAT, gaps })
-        };
+        let Some(profile) = profile.map(str::to_owned) else { return };
+        let data_dir = self.data_dir.clone();
+        // This is called on Node's event loop, which must not wait for the disk.
+        writer::later(Duration::ZERO, move || {
+            let file = file(&data_dir, &profile);
+            // The person has been told above, so a failure loses only `doctor`'s copy.
+            let _ = if gaps.is_empty() { file.remove() } else { file.write(&StoredGaps { gaps }) };
+        });
     }
 
     pub(crate) fn current(&self) -> Vec<Gap> {
@@ -118,12 +116,7 @@ impl HostGaps {
 
     /// What dsh lacked when it last ran the profile in this folder.
     pub(crate) fn of_profile(&self, profile: &str) -> Vec<Gap> {
-        let bytes = std::fs::read(self.file(profile)).unwrap_or_default();
-        let stored = serde_json::from_slice::<StoredGaps>(&bytes).ok();
-        stored
-            .filter(|stored| stored.format == FORMAT)
-            .map(|stored| stored.gaps)
-            .unwrap_or_default()
+        file(&self.data_dir, profile).read().map(|stored| stored.gaps).unwrap_or_default()
     }
 
     /// `text`, with `/guard` under the name that the command has in this dsh.
@@ -135,4 +128,17 @@ impl HostGaps {
             pattern!(r"(^|[\s`：、])/guard( (?:allow|revoke|init|changes|undo|rewind|redo)|[,、])");
         command.replace_all(text, "$1/strict-guard$2").into_owned()
     }
+}
+
+#[test]
+fn gaps_are_stored_and_a_word_that_is_no_longer_one_is_passed_over() {
+    let home = tempfile::tempdir().unwrap();
+    let profile = home.path().to_str().unwrap();
+    let gaps = HostGaps::new(Arc::new(DataDir::under(profile)));
+    gaps.set(vec![Gap::Panel], Some(profile));
+    writer::finish();
+    let stored = file(&gaps.data_dir, profile).path;
+    assert_eq!(std::fs::read_to_string(&stored).unwrap(), r#"{"format":1,"gaps":["panel"]}"#);
+    std::fs::write(stored, r#"{"format":1,"gaps":["live-history","jobs"]}"#).unwrap();
+    assert_eq!(gaps.of_profile(profile), [Gap::Jobs]);
 }

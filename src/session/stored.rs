@@ -14,6 +14,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::config::data_dir::DataDir;
+use crate::config::store::{self, ReadError};
 use crate::messages::{self, Text};
 use crate::sys::bounded::Bounded;
 use crate::sys::host::warn;
@@ -22,7 +23,6 @@ use crate::sys::text::digest;
 use crate::sys::{private, writer};
 use crate::workspace::disk::{self, Stamp};
 
-const FORMAT: u32 = 1;
 const FOLDER: &str = "sessions";
 const MAX_AGE: Duration = Duration::from_hours(90 * 24);
 /// How long what enforces nothing, such as a counter, may wait to be written.
@@ -76,9 +76,9 @@ impl<S: Storable> Store<S> {
     pub(crate) fn copy_of(&self, root: &str) -> Result<Arc<Stored<S>>, String> {
         let mut copy = Stored::new(&self.data_dir, root);
         let file = copy.file.take().unwrap_or_default();
-        let state = match std::fs::read(&file) {
-            Err(error) if disk::is_missing(&error) => Ok(S::default()),
-            read => read.map_err(|error| error.to_string()).and_then(|bytes| parse(&bytes)),
+        let state = match read_state(&file) {
+            Err(ReadError::Missing) => Ok(S::default()),
+            state => state,
         };
         copy.state = Mutex::new(state.map_err(|cause| format!("cannot read {file}: {cause}"))?);
         Ok(Arc::new(copy))
@@ -125,11 +125,12 @@ pub(crate) struct Stored<S> {
 struct Synced<S> {
     state: S,
     stamp: Option<Stamp>,
+    /// A later release has written the file, so from now on the state is kept only in memory.
+    is_left_alone: bool,
 }
 
 #[derive(Serialize, Deserialize)]
 struct StateFile<S> {
-    format: u32,
     state: S,
 }
 
@@ -167,7 +168,7 @@ impl<S: Storable> Stored<S> {
             let stored = self.clone();
             writer::later(DELAY, move || {
                 stored.scheduled.store(false, Ordering::Release);
-                stored.sync_now();
+                stored.sync();
             });
         }
         result
@@ -190,10 +191,6 @@ impl<S: Storable> Stored<S> {
     }
 
     fn sync(&self) {
-        self.sync_now();
-    }
-
-    fn sync_now(&self) {
         let Some(file) = &self.file else { return };
         self.urgent.store(false, Ordering::Release);
         if let Err(error) = self.merge_with(file) {
@@ -204,57 +201,57 @@ impl<S: Storable> Stored<S> {
 
     fn merge_with(&self, file: &str) -> io::Result<()> {
         let mut synced = lock(&self.synced);
+        if synced.is_left_alone {
+            return Ok(());
+        }
         // A data dir that cannot be written may still be read.
         let turn = private::open(self.data_dir.file(&format!("{FOLDER}/.lock")));
         if let Ok(turn) = &turn {
             private::wait_for(LOCK_PATIENCE, || turn.try_lock());
         }
         let stamp = disk::stamp(file);
-        if stamp != synced.stamp
-            && let Some(theirs) = self.load(file)?
-        {
-            let mut state = lock(&self.state);
-            let merged = merge(&json!(synced.state), json!(*state), json!(theirs));
-            *state = serde_json::from_value(merged)?;
-            *synced = Synced { state: theirs, stamp };
+        if stamp != synced.stamp {
+            match read_state::<S>(file) {
+                Ok(theirs) => {
+                    let mut state = lock(&self.state);
+                    let merged = merge(&json!(synced.state), json!(*state), json!(theirs));
+                    *state = serde_json::from_value(merged)?;
+                    (synced.state, synced.stamp) = (theirs, stamp);
+                }
+                Err(ReadError::Missing) => {}
+                Err(ReadError::Io(error)) => return Err(error),
+                Err(ReadError::Damaged(cause)) => {
+                    let aside = store::set_aside(file)?;
+                    self.report_loss(messages::config::state_damaged(aside, cause));
+                }
+                Err(ReadError::LaterFormat(format)) => {
+                    self.report_loss(messages::config::later_format(file, format));
+                    synced.is_left_alone = true;
+                    return Ok(());
+                }
+            }
         }
         let ours = self.read(S::clone);
-        let bytes = |state| serde_json::to_vec(&StateFile { format: FORMAT, state });
+        let bytes = |state| store::encode(&StateFile { state });
         let whole = bytes(&ours)?;
         if whole != bytes(&synced.state)? {
             private::replace(file, &whole)?;
-            *synced = Synced { state: ours, stamp: disk::stamp(file) };
+            (synced.state, synced.stamp) = (ours, disk::stamp(file));
         }
         Ok(())
     }
 
-    /// `None` when there is no file, or it was damaged and has now been set aside.
-    fn load(&self, file: &str) -> io::Result<Option<S>> {
-        let bytes = match std::fs::read(file) {
-            Err(error) if disk::is_missing(&error) => return Ok(None),
-            bytes => bytes?,
-        };
-        let cause = match parse(&bytes) {
-            Ok(state) => return Ok(Some(state)),
-            Err(cause) => cause,
-        };
-        let aside = format!("{file}.damaged");
-        std::fs::rename(file, &aside)?;
-        let report = messages::config::state_damaged(aside, cause);
+    /// The report goes into the conversation's own state, since it concerns no other.
+    fn report_loss(&self, report: Text) {
         warn(&report.for_terminal());
         lock(&self.state).after_loss(report);
-        Ok(None)
     }
 }
 
-fn parse<S: Storable>(bytes: &[u8]) -> Result<S, String> {
-    let file: StateFile<Value> =
-        serde_json::from_slice(bytes).map_err(|error| error.to_string())?;
-    if file.format != FORMAT {
-        return Err(format!("it has format {}, and this release reads {FORMAT}", file.format));
-    }
-    let mut state = S::deserialize(&file.state).map_err(|error| error.to_string())?;
-    state.upgrade(&file.state);
+fn read_state<S: Storable>(file: &str) -> Result<S, ReadError> {
+    let mut stored = store::peek::<StateFile<Value>>(file)?.state;
+    let mut state: S = store::without_unknown_rows(&mut stored)?;
+    state.upgrade(&stored);
     Ok(state)
 }
 

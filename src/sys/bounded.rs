@@ -5,7 +5,7 @@ use std::num::NonZeroUsize;
 use std::ops::{Deref, DerefMut};
 
 use lru::LruCache;
-use serde::de::DeserializeOwned;
+use serde::de::{MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 /// A map that drops its least recently used entry past `N`, and allocates only as it fills.
@@ -54,15 +54,30 @@ impl<K: Hash + Eq + Serialize, V: Serialize, const N: usize> Serialize for Bound
 
 impl<'de, K, V, const N: usize> Deserialize<'de> for Bounded<K, V, N>
 where
-    K: Hash + Eq + DeserializeOwned,
-    V: DeserializeOwned,
+    K: Hash + Eq + Deserialize<'de>,
+    V: Deserialize<'de>,
 {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let mut map = Self::default();
-        for (key, value) in serde_json::Map::deserialize(deserializer)? {
-            let key = serde_json::from_value(key.into()).map_err(serde::de::Error::custom)?;
-            map.put(key, serde_json::from_value(value).map_err(serde::de::Error::custom)?);
+        deserializer.deserialize_map(Self::default())
+    }
+}
+
+/// An empty map fills itself entry by entry, so that an error has the path of its entry.
+impl<'de, K, V, const N: usize> Visitor<'de> for Bounded<K, V, N>
+where
+    K: Hash + Eq + Deserialize<'de>,
+    V: Deserialize<'de>,
+{
+    type Value = Self;
+
+    fn expecting(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.write_str("a map")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(mut self, mut entries: A) -> Result<Self, A::Error> {
+        while let Some((key, value)) = entries.next_entry()? {
+            self.put(key, value);
         }
-        Ok(map)
+        Ok(self)
     }
 }

@@ -30,13 +30,6 @@ pub(crate) fn replace(file: impl AsRef<Path>, bytes: &[u8]) -> io::Result<()> {
     rename(fresh.into_temp_path(), file.as_ref())
 }
 
-pub(crate) fn replace_json(
-    file: impl AsRef<Path>,
-    value: &impl serde::Serialize,
-) -> io::Result<()> {
-    replace(file, &serde_json::to_vec(value)?)
-}
-
 /// The same with the content of `source`, by reflink where the disk can. Says whether the copy
 /// passed `verify`, without which it is not kept.
 pub(crate) fn copy(source: &Path, file: &Path, verify: impl Fn(&Path) -> bool) -> io::Result<bool> {

@@ -1,14 +1,17 @@
 //! A diff for people to read: the words that changed are marked, and long lines are shortened
 //! around them.
 
-use serde::Serialize;
-use similar::{ChangeTag, DiffTag, TextDiff};
+use std::ops::Range;
+use std::time::{Duration, Instant};
 
-use crate::diff::DEADLINE;
+use serde::Serialize;
+
+use crate::diff::{self, CONTEXT_LINES, Hunk};
 use crate::messages::{Text, ledger as say};
 use crate::sys::text::pattern;
 
-const CONTEXT_LINES: usize = 3;
+/// After this long, the remaining lines are shown without marks.
+const MARKING_TIME: Duration = Duration::from_secs(1);
 const MAX_LINES: usize = 2000;
 /// A run of text that is longer than twice this many characters loses its middle.
 const KEPT_UNCHANGED: usize = 120;
@@ -61,29 +64,24 @@ pub(super) fn line_ends(before: &str, after: &str) -> Option<Text> {
 
 pub(super) fn lines(before: &str, after: &str) -> Vec<Line> {
     let [before, after] = [before, after].map(|text| text.replace("\r\n", "\n"));
-    let diff = TextDiff::configure().timeout(DEADLINE).diff_lines(&before, &after);
-    let deadline = std::time::Instant::now() + DEADLINE;
+    let (before, after) = (diff::lines(&before), diff::lines(&after));
+    let changes = diff::changes(&before, &after);
+    let started = Instant::now();
     let mut lines = Vec::new();
-    for hunk in diff.grouped_ops(CONTEXT_LINES) {
-        lines.extend(
-            hunk.first().map(|op| Line::new('@', &[(op.new_range().start + 1).to_string()])),
-        );
-        for op in hunk {
-            let parts = |all: &[&str], range| -> Vec<Vec<String>> {
-                let chosen: &[&str] = all.get(range).unwrap_or_default();
-                chosen.iter().take(MAX_LINES).map(|line| vec![(*line).to_owned()]).collect()
-            };
-            let mut old = parts(diff.old_slices(), op.old_range());
-            let mut new = parts(diff.new_slices(), op.new_range());
-            if op.tag() == DiffTag::Equal {
-                lines.extend(old.iter().map(|parts| Line::new(' ', parts)));
-                continue;
-            }
+    for hunk in Hunk::group(&changes, CONTEXT_LINES, before.len()) {
+        lines.push(Line::new('@', &[(hunk.after.start + 1).to_string()]));
+        for step in hunk.steps(&before, &after) {
+            let [unchanged, mut old, mut new] = step.map(|lines| -> Vec<Vec<String>> {
+                lines.iter().take(MAX_LINES).map(|line| vec![(*line).to_owned()]).collect()
+            });
             for (old, new) in old.iter_mut().zip(&mut new) {
-                if let Some(marked) = mark_words(&old.concat(), &new.concat(), deadline) {
+                if started.elapsed() < MARKING_TIME
+                    && let Some(marked) = mark_words(&old.concat(), &new.concat())
+                {
                     [*old, *new] = marked;
                 }
             }
+            lines.extend(unchanged.iter().map(|parts| Line::new(' ', parts)));
             lines.extend(old.iter().map(|parts| Line::new('-', parts)));
             lines.extend(new.iter().map(|parts| Line::new('+', parts)));
         }
@@ -97,25 +95,34 @@ pub(super) fn lines(before: &str, after: &str) -> Vec<Line> {
 }
 
 /// The parts of both lines, or `None` if they have too little in common for marks to help.
-fn mark_words(old: &str, new: &str, deadline: std::time::Instant) -> Option<[Vec<String>; 2]> {
+fn mark_words(old: &str, new: &str) -> Option<[Vec<String>; 2]> {
     let [old, new] = [old, new].map(|line| {
         let words = pattern!(r"(?s)[A-Za-z0-9_]+|.").find_iter(line);
         words.map(|word| word.as_str()).collect::<Vec<_>>()
     });
-    let diff = TextDiff::configure().deadline(deadline).diff_slices(&old, &new);
-    let side = |other: ChangeTag| {
-        let mut parts = vec![String::new()];
-        for change in diff.iter_all_changes().filter(|change| change.tag() != other) {
-            if (change.tag() == ChangeTag::Equal) == (parts.len() % 2 == 0) {
-                parts.push(String::new());
-            }
-            parts.last_mut()?.push_str(change.value());
-        }
-        // One part alone would be shown whole, however long.
-        parts.resize(parts.len().max(2), String::new());
-        (parts.len() <= MAX_PARTS).then_some(parts)
-    };
-    Some([side(ChangeTag::Insert)?, side(ChangeTag::Delete)?]).filter(|_| diff.ratio() >= 0.5)
+    let changes = diff::changes(&old, &new);
+    let changed: usize = changes.iter().map(|one| one.before.len() + one.after.len()).sum();
+    if changed * 2 > old.len() + new.len() {
+        return None;
+    }
+    let removed = split(&old, changes.iter().map(|change| change.before.clone()))?;
+    Some([removed, split(&new, changes.iter().map(|change| change.after.clone()))?])
+}
+
+/// The words as parts that are unmarked and `marked` by turns. `None` if they are too many.
+fn split(words: &[&str], marked: impl Iterator<Item = Range<usize>>) -> Option<Vec<String>> {
+    let (mut parts, mut next) = (Vec::new(), 0);
+    for range in marked.filter(|range| !range.is_empty()) {
+        parts.push(words.get(next..range.start)?.concat());
+        next = range.end;
+        parts.push(words.get(range)?.concat());
+    }
+    if next < words.len() {
+        parts.push(words.get(next..)?.concat());
+    }
+    // One part alone would be shown whole, however long.
+    parts.resize(parts.len().max(2), String::new());
+    (parts.len() <= MAX_PARTS).then_some(parts)
 }
 
 #[cfg(test)]

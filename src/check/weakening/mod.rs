@@ -9,7 +9,6 @@ use std::collections::{HashMap, HashSet};
 
 use markers::{Language, MARKERS, Outline, Test};
 use serde::Serialize;
-use similar::{Algorithm, capture_diff_slices, get_diff_ratio};
 
 /// A test whose words are this much like those of a new one was renamed.
 const SAME_BODY: f32 = 0.8;
@@ -176,8 +175,7 @@ fn likeness(one: &Test, other: &Test) -> f32 {
     if other.is_group || old.len().min(new.len()) * 3 < old.len().max(new.len()) {
         return 0.0;
     }
-    let ratio =
-        get_diff_ratio(&capture_diff_slices(Algorithm::Myers, old, new), old.len(), new.len());
+    let ratio = crate::diff::similarity(old, new);
     let is_named_alike = strsim::sorensen_dice(&one.name, &other.name) >= SIMILAR_NAME;
     if is_named_alike { ratio + SAME_BODY - 0.5 } else { ratio }
 }

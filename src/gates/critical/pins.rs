@@ -1,5 +1,5 @@
 //! The person's version of each `.lean` file that an agent has changed. It is folded from the
-//! records and outlasts them, as `trust/specs/<hash of the path>.json` in format 1.
+//! records and outlasts them, as `trust/specs/<hash of the path>.json`.
 
 use std::sync::Arc;
 
@@ -8,15 +8,13 @@ use serde::{Deserialize, Serialize};
 use crate::check::lean::MAX_SPEC_BYTES;
 use crate::check::lean::place::is_lean;
 use crate::config::data_dir::DataDir;
+use crate::config::store::{ReadError, StoredFile};
 use crate::context::Context;
 use crate::ledger::{Changes, FileChange, Origin, Tracker, read_bytes};
-use crate::messages::config;
-use crate::sys::private;
 use crate::sys::text::digest;
 use crate::workspace::git::BlobId;
 use crate::workspace::{disk, path};
 
-const FORMAT: u32 = 1;
 const MAX_BYTES: u64 = MAX_SPEC_BYTES as u64;
 const MAX_REMEMBERED: usize = 64;
 
@@ -33,7 +31,6 @@ pub(crate) enum UserVersion {
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Pin {
-    format: u32,
     file: String,
     /// The name of the last record that this takes in.
     record: String,
@@ -46,7 +43,7 @@ struct Pin {
 impl Pin {
     fn new(file: &str, record: String) -> Self {
         let (file, persons) = (file.to_owned(), UserVersion::Absent);
-        Self { format: FORMAT, file, record, persons, written: Vec::new(), is_deleted: false }
+        Self { file, record, persons, written: Vec::new(), is_deleted: false }
     }
 
     fn is_agents(&self, content: Option<BlobId>) -> bool {
@@ -129,30 +126,30 @@ impl<'a> Pins<'a> {
         }
     }
 
-    fn place(&self, file: &str) -> String {
-        self.data_dir.file(&format!("trust/specs/{}.json", digest([file])))
+    fn stored(&self, file: &str) -> StoredFile<'_, Pin> {
+        StoredFile::named(self.data_dir, &format!("trust/specs/{}.json", digest([file])))
     }
 
-    /// A pin that is damaged still says that an agent has been at the file.
     fn read(&self, file: &str) -> Option<Pin> {
-        let bytes = std::fs::read(self.place(file)).ok()?;
-        let pin = serde_json::from_slice::<Pin>(&bytes).ok().filter(|pin| pin.format == FORMAT);
-        Some(pin.unwrap_or_else(|| {
-            let now = read_bytes(file, false, MAX_BYTES).ok().map(|bytes| BlobId::of(&bytes));
-            let (written, is_deleted) = (Vec::from_iter(now), now.is_none());
-            Pin {
-                persons: UserVersion::Unknown,
-                written,
-                is_deleted,
-                ..Pin::new(file, String::new())
+        let stored = self.stored(file);
+        match stored.read() {
+            Ok(pin) => Some(pin),
+            Err(ReadError::Missing | ReadError::Io(_)) if !stored.was_set_aside() => None,
+            // That there was a pin still says that an agent has been at the file.
+            Err(_) => {
+                let now = read_bytes(file, false, MAX_BYTES).ok().map(|bytes| BlobId::of(&bytes));
+                Some(Pin {
+                    persons: UserVersion::Unknown,
+                    written: Vec::from_iter(now),
+                    is_deleted: now.is_none(),
+                    ..Pin::new(file, String::new())
+                })
             }
-        }))
+        }
     }
 
     fn write(&self, pin: &Pin) {
-        if let Err(error) = private::replace_json(self.place(&pin.file), pin) {
-            self.data_dir.report(config::trust_unusable(self.place(&pin.file), error));
-        }
+        self.stored(&pin.file).set_or_report(Some(pin));
     }
 }
 
@@ -162,3 +159,7 @@ pub(crate) fn note_call(cx: &Context, changes: &Changes) {
         Pins::of(cx, Some(changes));
     }
 }
+
+#[cfg(test)]
+#[path = "pins_tests.rs"]
+mod tests;

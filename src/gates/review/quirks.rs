@@ -1,5 +1,5 @@
 //! What each model needs before it gives a verdict, so that only its first review pays to find out.
-//! A model that needs anything has a file `models/<hash of its name>.json`, in format 1.
+//! A model that needs anything has a file `models/<hash of its name>.json`.
 
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
@@ -7,12 +7,12 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use crate::config::data_dir::DataDir;
+use crate::config::store::StoredFile;
 use crate::sys::bounded::Bounded;
 use crate::sys::private;
 use crate::sys::runtime::lock;
 use crate::sys::text::digest;
 
-const FORMAT: u32 = 1;
 const FOLDER: &str = "models";
 /// A provider can put another model behind a name, so what was learnt is tested again after this.
 const MAX_AGE: Duration = Duration::from_hours(30 * 24);
@@ -27,7 +27,6 @@ pub(super) struct Quirks {
 
 #[derive(Serialize, Deserialize)]
 struct StoredQuirks {
-    format: u32,
     model: String,
     quirks: Quirks,
 }
@@ -44,15 +43,14 @@ impl KnownQuirks {
         Self { data_dir: Some(data_dir), ..Self::default() }
     }
 
-    fn file(&self, model: &str) -> Option<String> {
-        Some(self.data_dir.as_ref()?.file(&format!("{FOLDER}/{:.32}.json", digest([model]))))
+    fn file(&self, model: &str) -> Option<StoredFile<'_, StoredQuirks>> {
+        let name = format!("{FOLDER}/{:.32}.json", digest([model]));
+        Some(StoredFile::named(self.data_dir.as_ref()?, &name))
     }
 
     fn read(&self, model: &str) -> Option<Quirks> {
         private::prune(self.data_dir.as_ref()?.file(FOLDER), MAX_AGE);
-        let stored: StoredQuirks =
-            serde_json::from_slice(&std::fs::read(self.file(model)?).ok()?).ok()?;
-        (stored.format == FORMAT).then_some(stored.quirks)
+        self.file(model)?.read().ok().map(|stored| stored.quirks)
     }
 
     pub(super) fn of(&self, model: &str) -> Quirks {
@@ -71,8 +69,7 @@ impl KnownQuirks {
         }
         lock(&self.by_model).put(model.to_owned(), quirks);
         let Some(file) = self.file(model) else { return };
-        let stored = StoredQuirks { format: FORMAT, model: model.to_owned(), quirks };
         // A failure only makes the next dsh find it out again.
-        let _ = private::replace_json(file, &stored);
+        let _ = file.write(&StoredQuirks { model: model.to_owned(), quirks });
     }
 }

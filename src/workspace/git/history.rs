@@ -3,7 +3,6 @@
 use gix_object::CommitRef;
 use gix_traverse::commit::Simple;
 
-use super::objects::HASH;
 use super::{BlobId, MAX_REF_BYTES, Objects, Repo};
 use crate::workspace::{disk, path};
 
@@ -21,7 +20,7 @@ pub(crate) struct Commit {
 impl Objects {
     pub(crate) fn commit(&self, id: BlobId) -> Option<Commit> {
         let (_, bytes) = self.read(self.peel(id)?)?;
-        let commit = CommitRef::from_bytes(&bytes, HASH).ok()?;
+        let commit = CommitRef::from_bytes(&bytes, self.hash).ok()?;
         let author = commit.author().ok()?.trim();
         Some(Commit {
             subject: commit.message().summary().to_string(),
@@ -50,7 +49,7 @@ impl Repo {
         let tips = tips.into_iter().filter_map(|id| Some(objects.peel(*id)?.0));
         let info = path::to_native(&path::child(&self.common_dir, "objects/info"));
         let walk = Simple::new(tips, objects.store.as_ref()?.to_cache_arc())
-            .commit_graph(gix_commitgraph::Graph::from_info_dir(&info, HASH).ok())
+            .commit_graph(gix_commitgraph::Graph::from_info_dir(&info, objects.hash).ok())
             .hide(hidden)
             .ok()?;
         walk.take(MAX_COMMITS).map(|commit| Some(BlobId(commit.ok()?.id))).collect()
@@ -59,7 +58,7 @@ impl Repo {
     /// The commits that a clone or the last fetch brought. No ref need name them, as when a tag was
     /// cloned.
     pub(crate) fn fetched(&self) -> Vec<BlobId> {
-        let moves = self.moves_since(0).into_iter();
+        let moves = self.moves_since("HEAD", 0).into_iter();
         let cloned = moves.filter(|step| step.message.starts_with("clone:"));
         cloned.filter_map(|step| step.to).chain(self.ids_listed_in("FETCH_HEAD")).collect()
     }

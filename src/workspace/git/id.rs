@@ -1,13 +1,17 @@
 //! git's name for content. The ledger uses it too, so a clean file is known without being read.
+//!
+//! The ledger's ids are always SHA-1. An id from a SHA-256 repository never equals one of them, so
+//! compare it by [`BlobId::is_id_of`], or convert it by [`super::Objects::content_id`].
 
 use std::fmt::{self, Display};
 use std::fs::File;
 use std::io::{self, BufReader, Read};
 use std::path::Path;
 
-use gix_hash::ObjectId;
+use gix_hash::{Kind, ObjectId};
 use serde::{Deserialize, Serialize};
 use sha1::{Digest, Sha1};
+use sha2::Sha256;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
@@ -31,21 +35,33 @@ impl BlobId {
 
     /// The id that git gives text when it stores CRLF as LF.
     pub(crate) fn of_with_lf(bytes: &[u8]) -> Self {
-        let lines = bytes.split_inclusive(|byte| *byte == b'\n');
-        let parts = lines.flat_map(|line| match line.strip_suffix(b"\r\n") {
-            Some(text) => [text, b"\n"],
-            None => [line, b""],
-        });
-        Self::of(&parts.collect::<Vec<_>>().concat())
+        Self::of(&with_lf(bytes))
+    }
+
+    /// Whether this id, of either hash, is that of `bytes` as they are or with CRLF stored as LF.
+    pub(crate) fn is_id_of(self, bytes: &[u8]) -> bool {
+        let id_of = |bytes: &[u8]| {
+            if self.0.kind() == Kind::Sha1 {
+                return Self::of(bytes);
+            }
+            let hash = Sha256::new_with_prefix(format!("blob {}\0", bytes.len()));
+            Self(ObjectId::Sha256(hash.chain_update(bytes).finalize().into()))
+        };
+        id_of(bytes) == self || id_of(&with_lf(bytes)) == self
     }
 
     pub(crate) fn from_hex(text: &str) -> Option<Self> {
         ObjectId::from_hex(text.as_bytes()).ok().map(Self)
     }
+}
 
-    pub(super) fn is_null(&self) -> bool {
-        self.0.is_null()
-    }
+fn with_lf(bytes: &[u8]) -> Vec<u8> {
+    let lines = bytes.split_inclusive(|byte| *byte == b'\n');
+    let parts = lines.flat_map(|line| match line.strip_suffix(b"\r\n") {
+        Some(text) => [text, b"\n"],
+        None => [line, b""],
+    });
+    parts.collect::<Vec<_>>().concat()
 }
 
 impl Display for BlobId {

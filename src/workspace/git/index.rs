@@ -4,10 +4,11 @@ use std::collections::BTreeSet;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::{Arc, LazyLock, Mutex, OnceLock};
 
+use gix_index::entry::{Flags, Mode, Stat};
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
 use super::status::{Blob, Files};
-use super::{BlobId, Config, Repo};
+use super::{BlobId, Config, Objects, Repo};
 use crate::sys::bounded::Bounded;
 use crate::sys::parse_guard;
 use crate::sys::runtime::lock;
@@ -29,12 +30,12 @@ pub(crate) struct Index {
 
 impl Index {
     pub(crate) fn of(repo: &Repo) -> Option<Self> {
-        let stamp = disk::stamp(&repo.index_file()).filter(|_| !repo.is_sha256())?;
+        let stamp = disk::stamp(&repo.index_file())?;
         let native = path::to_native(&repo.index_file());
         let options = gix_index::decode::Options { thread_limit: Some(1), ..Default::default() };
-        let read = || gix_index::File::at(native, gix_hash::Kind::Sha1, true, options).ok();
-        let file = parse_guard::catch(read).ok()??;
-
+        let read = || gix_index::File::at(native, repo.hash(), true, options).ok();
+        let mut file = parse_guard::catch(read).ok()??;
+        expand_sparse_folders(&mut file, repo);
         Some(Self { file, stamp, repo: repo.clone(), converted: OnceLock::new() })
     }
 
@@ -80,12 +81,11 @@ impl Index {
 
     pub(super) fn skips(&self, name: &str) -> bool {
         let entry = self.file.entry_by_path(path::to_bytes(name).as_slice().into());
-        entry.is_some_and(|entry| entry.flags.contains(gix_index::entry::Flags::SKIP_WORKTREE))
+        entry.is_some_and(|entry| entry.flags.contains(Flags::SKIP_WORKTREE))
     }
 
     /// The staged files, without submodules.
     pub(super) fn files(&self) -> Files {
-        use gix_index::entry::Mode;
         let files = self.file.entries().iter().filter(|entry| entry.mode != Mode::COMMIT);
         let named = files.map(|entry| {
             let is_executable = entry.mode == Mode::FILE_EXECUTABLE;
@@ -106,6 +106,30 @@ impl Index {
         let entries = self.file.entries().iter();
         digest(entries.flat_map(|entry| [&**entry.path(&self.file), entry.id.as_bytes()]))
     }
+}
+
+/// A sparse index has one entry for each folder outside the checkout. This puts the folder's files
+/// in its place, as a full index has them.
+fn expand_sparse_folders(index: &mut gix_index::State, repo: &Repo) {
+    let folders = index.entries().iter().filter(|entry| entry.mode.is_sparse());
+    let folders: Vec<_> =
+        folders.map(|entry| (path::from_bytes(entry.path(index)), BlobId(entry.id))).collect();
+    if folders.is_empty() {
+        return;
+    }
+    index.remove_entries(|_, _, entry| entry.mode.is_sparse());
+    let objects = Objects::of(repo);
+    for (folder, tree) in folders {
+        for (name, blob) in objects.files(tree) {
+            let mode = if blob.is_executable { Mode::FILE_EXECUTABLE } else { Mode::FILE };
+            // The folder's name ends with a slash.
+            let name = format!("{folder}{name}");
+            let name = path::to_bytes(&name);
+            let (stat, flags) = (Stat::default(), Flags::EXTENDED | Flags::SKIP_WORKTREE);
+            index.dangerously_push_entry(stat, blob.id.0, flags, mode, name.as_slice().into());
+        }
+    }
+    index.sort_entries();
 }
 
 /// The files and folders that an index has, as hashes, so that each scan can ask cheaply.

@@ -10,7 +10,8 @@ use super::{BlobId, Repo};
 use crate::sys::runtime::lock;
 use crate::workspace::path;
 
-pub(super) const HASH: gix_hash::Kind = gix_hash::Kind::Sha1;
+/// A larger blob is not read only to be hashed.
+const MAX_REHASHED_BYTES: u64 = 64 << 20;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) struct TreeEntry {
@@ -22,6 +23,7 @@ type Tree = HashMap<Box<str>, TreeEntry>;
 
 pub(crate) struct Objects {
     pub(super) store: Option<Arc<gix_odb::Store>>,
+    pub(super) hash: gix_hash::Kind,
     /// By their own id, or by that of their commit.
     trees: Mutex<HashMap<BlobId, Arc<Tree>>>,
 }
@@ -29,11 +31,14 @@ pub(crate) struct Objects {
 impl Objects {
     pub(crate) fn of(repo: &Repo) -> Self {
         let folder = path::to_native(&path::child(&repo.common_dir, "objects"));
-        let store = gix_odb::at(folder, HASH).ok().map(|handle| handle.store());
-        Self { store, trees: Mutex::default() }
+        let store = gix_odb::at(folder, repo.hash()).ok().map(|handle| handle.store());
+        Self { store, hash: repo.hash(), trees: Mutex::default() }
     }
 
     pub(super) fn read(&self, id: BlobId) -> Option<(Kind, Vec<u8>)> {
+        if id.0.kind() != self.hash {
+            return None;
+        }
         let mut buffer = Vec::new();
         let found = self.store.as_ref()?.to_handle_arc().try_find(&id.0, &mut buffer).ok()??;
         Some((found.kind, found.data.to_vec()))
@@ -46,7 +51,21 @@ impl Objects {
     /// A function that gives the size of a blob. It is quicker when it is used for many.
     pub(crate) fn sizes(&self) -> impl Fn(BlobId) -> Option<u64> + use<> {
         let handle = self.store.as_ref().map(gix_odb::Store::to_handle_arc);
-        move |id| Some(handle.as_ref()?.try_header(&id.0).ok()??.size)
+        let hash = self.hash;
+        move |id| {
+            let handle = handle.as_ref().filter(|_| id.0.kind() == hash)?;
+            Some(handle.try_header(&id.0).ok()??.size)
+        }
+    }
+
+    /// The id that the ledger gives to the content of the blob `id`. In a SHA-256 repository, this
+    /// reads the blob.
+    pub(crate) fn content_id(&self, id: BlobId) -> Option<BlobId> {
+        if self.hash == gix_hash::Kind::Sha1 {
+            return Some(id);
+        }
+        self.sizes()(id).filter(|size| *size <= MAX_REHASHED_BYTES)?;
+        Some(BlobId::of(&self.blob(id)?))
     }
 
     /// `id` is that of a tree, or of a commit.
@@ -56,10 +75,10 @@ impl Objects {
         }
         let tree = match self.read(id)? {
             (Kind::Commit, bytes) => {
-                self.tree(BlobId(CommitRefIter::from_bytes(&bytes, HASH).tree_id().ok()?))?
+                self.tree(BlobId(CommitRefIter::from_bytes(&bytes, self.hash).tree_id().ok()?))?
             }
             (Kind::Tree, bytes) => {
-                let entries = TreeRefIter::from_bytes(&bytes, HASH).map_while(Result::ok);
+                let entries = TreeRefIter::from_bytes(&bytes, self.hash).map_while(Result::ok);
                 let named = entries.map(|entry| {
                     let id = BlobId(entry.oid.to_owned());
                     (path::from_bytes(entry.filename).into(), TreeEntry { id, mode: entry.mode })
@@ -77,7 +96,7 @@ impl Objects {
         match self.read(id)? {
             (Kind::Commit, _) => Some(id),
             (Kind::Tag, bytes) => {
-                Some(BlobId(TagRefIter::from_bytes(&bytes, HASH).target_id().ok()?))
+                Some(BlobId(TagRefIter::from_bytes(&bytes, self.hash).target_id().ok()?))
             }
             _ => None,
         }
@@ -85,12 +104,14 @@ impl Objects {
 
     pub(crate) fn parent(&self, commit: BlobId, which: usize) -> Option<BlobId> {
         let (_, bytes) = self.read(commit)?;
-        CommitRefIter::from_bytes(&bytes, HASH).parent_ids().nth(which).map(BlobId)
+        CommitRefIter::from_bytes(&bytes, self.hash).parent_ids().nth(which).map(BlobId)
     }
 
     /// The one object whose id starts with `hex`.
     pub(super) fn by_prefix(&self, hex: &str) -> Option<BlobId> {
-        let prefix = gix_hash::Prefix::from_hex(hex).ok()?;
+        let padded = BlobId::from_hex(&format!("{hex:0<0$}", self.hash.len_in_hex()))?;
+        let padded = Some(padded.0).filter(|id| id.kind() == self.hash)?;
+        let prefix = gix_hash::Prefix::new(&padded, hex.len()).ok()?;
         let found = self.store.as_ref()?.to_handle_arc().lookup_prefix(prefix, None).ok()??;
         found.ok().map(BlobId)
     }

@@ -1,12 +1,14 @@
-//! All of a repository's refs and stash entries at one moment.
+//! A repository's refs and their logs.
 
 use std::collections::BTreeMap;
+use std::io::{Read, Seek, SeekFrom};
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
+use gix_ref::file::{ReferenceExt, Store, log};
 use walkdir::WalkDir;
 
-use super::{BlobId, MAX_REF_BYTES, Repo};
+use super::{BlobId, Repo};
 use crate::workspace::disk::{self, Stamp};
 use crate::workspace::path;
 
@@ -14,6 +16,77 @@ pub(crate) const STASH: &str = "refs/stash";
 /// A folder that has changed more recently could change again and keep its stamp.
 const SETTLED: Duration = Duration::from_secs(2);
 
+/// One move of a ref, from its reflog.
+pub(crate) struct Move {
+    /// `None` before the first commit.
+    pub from: Option<BlobId>,
+    pub to: Option<BlobId>,
+    /// Such as `commit: …` or `pull: Fast-forward`.
+    pub message: String,
+}
+
+impl Repo {
+    fn ref_store(&self) -> Store {
+        let [own, common] = [&self.git_dir, &self.common_dir].map(|folder| path::to_native(folder));
+        if own == common {
+            Store::at(own, self.hash())
+        } else {
+            Store::for_linked_worktree(own, common, self.hash())
+        }
+    }
+
+    /// The commit of `HEAD`, `refs/heads/main`, `origin/main` and the like.
+    pub(crate) fn commit_of(&self, name: &str) -> Option<BlobId> {
+        let (store, name) = (self.ref_store(), path::to_bytes(name));
+        let packed = store.open_packed_buffer().ok().flatten();
+        let name = gix_object::bstr::BStr::new(&name);
+        let mut found = store.try_find_packed(name, packed.as_ref()).ok()??;
+        found.follow_to_object_packed(&store, packed.as_ref()).ok().map(BlobId)
+    }
+
+    /// The branch that is checked out, or `HEAD` if none is.
+    pub(crate) fn branch(&self) -> String {
+        let head = self.ref_store().find_loose("HEAD").ok();
+        let target = head.as_ref().and_then(|head| head.target.try_name());
+        let branch = target.and_then(|name| name.as_bstr().strip_prefix(b"refs/heads/"));
+        branch.map_or_else(|| "HEAD".to_owned(), path::from_bytes)
+    }
+
+    /// The other side of a merge or rebase that has stopped.
+    pub(crate) fn merging(&self) -> Option<BlobId> {
+        let exists = |name: &&str| disk::is_file(&path::child(&self.git_dir, name));
+        self.commit_of(["MERGE_HEAD", "REBASE_HEAD"].into_iter().find(exists)?)
+    }
+
+    fn reflog_file(&self, name: &str) -> String {
+        let folder = if name == "HEAD" { &self.git_dir } else { &self.common_dir };
+        path::child(folder, &format!("logs/{name}"))
+    }
+
+    /// Of HEAD's reflog, in bytes.
+    pub(crate) fn reflog_length(&self) -> u64 {
+        disk::stamp(&self.reflog_file("HEAD")).map_or(0, |stamp| stamp.size)
+    }
+
+    /// How the ref of this full name has moved since its reflog was `length` bytes long.
+    pub(crate) fn moves_since(&self, name: &str, length: u64) -> Vec<Move> {
+        let (file, mut added) = (self.reflog_file(name), Vec::new());
+        if disk::is_file(&file)
+            && let Ok(mut log) = std::fs::File::open(path::to_native(&file))
+        {
+            let _ = log.seek(SeekFrom::Start(length)).and_then(|_| log.read_to_end(&mut added));
+        }
+        let commit = |id: gix_hash::ObjectId| (!id.is_null()).then_some(BlobId(id));
+        let moves = log::iter::forward(&added).flatten().map(|line| Move {
+            from: commit(line.previous_oid()),
+            to: commit(line.new_oid()),
+            message: line.message.to_string(),
+        });
+        moves.collect()
+    }
+}
+
+/// All of a repository's refs and stash entries at one moment.
 #[derive(Default)]
 pub(crate) struct Refs {
     /// By full name, without the stash.
@@ -33,25 +106,18 @@ impl Refs {
             return refs.clone();
         }
         let mut refs = Self::default();
-        let mut read = |name: &str| {
-            let file = path::child(&repo.common_dir, name);
-            refs.stamps.push((file.clone(), disk::stamp(&file)));
-            disk::read_text(&file, MAX_REF_BYTES).unwrap_or_default()
-        };
-        let (packed, stash_log) = (read("packed-refs"), read("logs/refs/stash"));
-        for (id, name) in packed.lines().filter_map(|line| line.split_once(' ')) {
-            refs.ids.extend(BlobId::from_hex(id).map(|id| (name.to_owned(), id)));
+        let folders = WalkDir::new(path::to_native(&path::child(&repo.common_dir, "refs")));
+        let folders = folders.into_iter().flatten().filter(|entry| entry.file_type().is_dir());
+        let files = [path::child(&repo.common_dir, "packed-refs"), repo.reflog_file(STASH)];
+        for watched in folders.map(|folder| path::from_native(folder.path())).chain(files) {
+            refs.stamps.push((watched.clone(), disk::stamp(&watched)));
         }
-        let entry = |line: &str| BlobId::from_hex(line.split(' ').nth(1)?);
-        refs.stashes = stash_log.lines().filter_map(entry).collect();
-        let folder = path::to_native(&path::child(&repo.common_dir, "refs"));
-        for entry in WalkDir::new(folder).into_iter().flatten() {
-            let file = path::from_native(entry.path());
-            if entry.file_type().is_dir() {
-                refs.stamps.push((file.clone(), disk::stamp(&file)));
-            } else if let Some(name) = path::relative(&repo.common_dir, &file, false) {
-                let id = repo.ref_text(name).and_then(|text| BlobId::from_hex(&text));
-                refs.ids.extend(id.map(|id| (name.to_owned(), id)));
+        refs.stashes = repo.moves_since(STASH, 0).iter().filter_map(|entry| entry.to).collect();
+        let store = Store::at(path::to_native(&repo.common_dir), repo.hash());
+        let packed = store.open_packed_buffer().ok().flatten();
+        for found in store.iter_packed(packed.as_ref()).into_iter().flatten().flatten() {
+            if let Some(id) = found.target.try_id() {
+                refs.ids.insert(path::from_bytes(found.name.as_bstr()), BlobId(id.to_owned()));
             }
         }
         refs.ids.remove(STASH);

@@ -1,9 +1,7 @@
 //! The commit that a revision such as `origin/main~2` or `stash@{1}` names.
 
-use super::{BlobId, MAX_REF_BYTES, Objects, Repo};
-use crate::workspace::{disk, path};
-
-const PREFIXES: [&str; 5] = ["", "refs/", "refs/tags/", "refs/heads/", "refs/remotes/"];
+use super::refs::STASH;
+use super::{BlobId, Objects, Repo};
 
 impl Repo {
     /// `None` for a revision that does not exist, or that is spelled in a way not known here.
@@ -32,30 +30,23 @@ impl Repo {
                 _ => self.earlier(name, back.parse().ok()?),
             };
         }
-        if name.contains("..") {
-            return None;
-        }
         let name = if name == "@" { "HEAD" } else { name };
-        let refs = PREFIXES.iter().map(|prefix| format!("{prefix}{name}"));
-        let mut refs = refs.chain([format!("refs/remotes/{name}/HEAD")]);
-        refs.find_map(|full| self.commit_of(&full)).or_else(|| objects.by_prefix(name))
+        self.commit_of(name).or_else(|| objects.by_prefix(name))
     }
 
     /// The branch of the same name at `origin`.
     fn upstream_guess(&self) -> Option<String> {
-        let head = self.ref_text("HEAD")?;
-        Some(format!("refs/remotes/origin/{}", head.strip_prefix("ref: refs/heads/")?))
+        let branch = self.branch();
+        (branch != "HEAD").then(|| format!("refs/remotes/origin/{branch}"))
     }
 
     /// Where a ref stood `back` moves ago.
     fn earlier(&self, name: &str, back: usize) -> Option<BlobId> {
-        let file = match name {
-            "" | "HEAD" => self.reflog_file(),
-            "stash" => path::child(&self.common_dir, "logs/refs/stash"),
-            branch => path::child(&self.common_dir, &format!("logs/refs/heads/{branch}")),
+        let name = match name {
+            "" | "HEAD" => "HEAD".to_owned(),
+            "stash" => STASH.to_owned(),
+            branch => format!("refs/heads/{branch}"),
         };
-        let log = disk::head(&file, MAX_REF_BYTES).ok()?;
-        let text = String::from_utf8_lossy(&log);
-        BlobId::from_hex(text.lines().nth_back(back)?.split(' ').nth(1)?)
+        self.moves_since(&name, 0).iter().nth_back(back)?.to
     }
 }

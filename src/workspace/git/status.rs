@@ -105,9 +105,7 @@ impl Status {
             Ok(link) => Ok(link.into_os_string().into_encoded_bytes()),
             Err(_) => disk::head(&file, MAX_HASHED_BYTES),
         };
-        !content.is_ok_and(|bytes| {
-            BlobId::of(&bytes) == wanted.id || BlobId::of_with_lf(&bytes) == wanted.id
-        })
+        !content.is_ok_and(|bytes| wanted.id.is_id_of(&bytes))
     }
 
     /// The files that `specs` name and that would change if they were made as `files` has them.

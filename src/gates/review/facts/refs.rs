@@ -225,7 +225,8 @@ impl<'a> PredictedRefs<'a> {
         let holds_persons_work = names
             .iter()
             .filter_map(|name| files.get(name))
-            .any(|blob| self.ownership.was_persons(blob.id));
+            .filter_map(|blob| objects.content_id(blob.id))
+            .any(|content| self.ownership.was_persons(content));
         let whose = match (self.cx.has_made_stash(id), holds_persons_work) {
             (true, false) => "The agent made it in this conversation".to_owned(),
             (true, true) => "The agent made it, from the person's uncommitted work".to_owned(),
@@ -325,7 +326,9 @@ impl<'a> PredictedRefs<'a> {
         }
         let more = self.lines.len().saturating_sub(MAX_LINES);
         self.lines.truncate(MAX_LINES);
-        self.lines.extend((more > 0).then(|| format!("…and {more} more such facts.")));
+        if more > 0 {
+            self.lines.push(format!("…and {more} more such facts."));
+        }
         if !self.lines.is_empty() {
             self.lines.push(self.config.user().map_or_else(
                 || "git's config does not say who the person is.".to_owned(),
