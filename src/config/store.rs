@@ -241,7 +241,3 @@ fn pointer(steps: &[&Segment]) -> String {
 #[cfg(test)]
 #[path = "store_tests.rs"]
 mod tests;
-
-#[cfg(test)]
-#[path = "../engine/tests/stores.rs"]
-mod engine_tests;

@@ -15,8 +15,6 @@ messages! {
         "这个 dsh 没有为守卫运行 `agent/turn-stopping` 钩子，因此 `finishChecks` 不会运行，智能体也不会被要求回去解决未决问题。";
     no_history() "This dsh gives no history of a conversation (`snapshotEvents`, `sessionQuery`). After a restart, say again what you want, or reviewed actions are denied."
         "这个 dsh 不提供对话历史（`snapshotEvents`、`sessionQuery`）。重启之后请重新说明你的要求，否则需要审查的操作会被拒绝。";
-    no_live_history() "This dsh has no `snapshotEvents`, so the history of a conversation is read from its store, which may lack the last moments."
-        "这个 dsh 没有 `snapshotEvents`，因此对话历史从存储中读取，可能缺少最近的内容。";
     no_model() "This dsh gives the guard no model to ask (`llm.stream`, `sessions.get`), so each action that needs review is denied."
         "这个 dsh 没有给守卫提供可询问的模型（`llm.stream`、`sessions.get`），因此每个需要审查的操作都会被拒绝。";
     no_loader() "This dsh does not list its rows (`loader.entries`), so a row of the guard that you have disabled still runs."

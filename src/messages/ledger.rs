@@ -18,8 +18,6 @@ messages! {
     too_large() "it is larger than `ledgerMaxFileBytes`" "它超过了 `ledgerMaxFileBytes`";
     no_room() "The ledger's store is full, so some changes cannot be undone. Raise `ledgerMaxBytes`, or lower `ledgerMaxDays`."
         "账本的存储已满，因此有些修改无法撤销。请调高 `ledgerMaxBytes`，或调低 `ledgerMaxDays`。";
-    sha256() "The guard cannot read a SHA-256 repository, so it cannot tell which files git tracks. A tracked file under an ignore pattern is followed only when a call or a rule names it."
-        "守卫无法读取 SHA-256 仓库，因此无法判断 git 跟踪哪些文件。匹配忽略模式的已跟踪文件，只有被调用或规则指名时才会被跟踪。";
     evicted() "The ledger's store ran out of room and gave up some copies, so those changes cannot be undone. `changes` marks them. Raise `ledgerMaxBytes` to keep more."
         "账本的存储空间不足，已放弃一些副本，因此相应的修改无法撤销。`changes` 会标出它们。调高 `ledgerMaxBytes` 可保留更多。";
     too_many_ignored(limit) "With its ignored files the workspace holds more than `ledgerMaxFiles` ({limit}) files, so those are followed only when a call or a rule names them."

@@ -18,5 +18,6 @@ mod routes;
 mod rules;
 mod secrets;
 mod simulation;
+mod stores;
 mod turns;
 mod wording;

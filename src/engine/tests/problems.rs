@@ -183,10 +183,10 @@ fn trust_in_a_later_format_is_refused_said_and_left() {
 fn a_repository_that_cannot_be_read_is_not_taken_for_a_clean_one() {
     let files = [(RULES, "rules:\n  - deny: write\n    match: a\n"), ("a", "a")];
     let mut agent = with(json!({}), &files);
-    agent.sh("git init -q --object-format=sha256 && git add . && git commit -qm a && echo b > a");
-    assert!(agent.call(bash("git reset --hard")).reason.contains("cannot tell"));
+    agent.sh("git init -q --ref-format=reftable && git add . && git commit -qm a && echo b > a");
+    let reason = agent.call(bash("git reset --hard")).reason;
+    assert!(reason.contains("cannot tell") && reason.contains("reftable"), "{reason}");
     assert_eq!(agent.call(bash("git checkout -qb other")).kind, "allow");
-    assert!(agent.guard("").contains("SHA-256"));
 }
 
 #[test]
