@@ -5,7 +5,8 @@
 //!
 //! - A file in a later format belongs to a later release. It is never overwritten, removed or set
 //!   aside, and the person is told once.
-//! - A damaged file is set aside as `<name>.damaged`, and the person is told.
+//! - A damaged file is set aside as `<name>.damaged`, and the person is told. A cache is only
+//!   replaced.
 //! - An unknown word, which is a variant of an enum that this release lacks, costs only its own
 //!   row. Nothing else is ever dropped, so a list of strings, such as the rules that stay in force
 //!   or the words of a trusted command, is read whole or not at all. Keep it so: where losing a row
@@ -92,6 +93,11 @@ impl<'a, T: DeserializeOwned> StoredFile<'a, T> {
         })
     }
 
+    /// For a cache, whose loss is not worth a notice. The next write replaces a damaged one.
+    pub(crate) fn read_cache(&self) -> Option<T> {
+        peek(&self.path).ok()
+    }
+
     /// Whether a file of this name has ever been found damaged.
     pub(crate) fn was_set_aside(&self) -> bool {
         disk::exists(&aside_name(&self.path))
@@ -104,11 +110,9 @@ impl<'a, T: DeserializeOwned> StoredFile<'a, T> {
     }
 
     fn refuse_later_format(&self) -> io::Result<()> {
-        if disk::head(&self.path, 32).is_ok_and(|start| is_current_format(&start)) {
-            return Ok(());
-        }
-        match StoredFile::<IgnoredAny>::at(self.data_dir, self.path.clone()).read() {
-            Err(error @ ReadError::LaterFormat(_)) => {
+        match peek::<IgnoredAny>(&self.path) {
+            Err(error @ ReadError::LaterFormat(format)) => {
+                self.data_dir.report_file(&self.path, say::later_format(&self.path, format));
                 Err(io::Error::new(io::ErrorKind::AlreadyExists, error.to_string()))
             }
             _ => Ok(()),
@@ -126,7 +130,7 @@ impl<T: Serialize + DeserializeOwned> StoredFile<'_, T> {
     /// Writes `content`, or with `None` removes the file. Says whether it could, and tells the
     /// person if not.
     pub(crate) fn set_or_report(&self, content: Option<&T>) -> bool {
-        // The person has been told of a later format already.
+        // A later format has a notice of its own.
         if self.refuse_later_format().is_err() {
             return false;
         }
@@ -194,8 +198,12 @@ pub(crate) fn without_unknown_rows<T: DeserializeOwned>(json: &mut Value) -> Res
             Ok(content) => return Ok(content),
             Err(error) => error,
         };
-        let mut steps: Vec<_> = error.path().iter().collect();
-        if error.inner().to_string().starts_with("unknown variant") {
+        let mut steps: Vec<_> = error.path().iter().cloned().collect();
+        if let Some(word) = unknown_word(error.inner()) {
+            // Where the word is the key of an entry, the path does not name it.
+            if let Some(last @ Segment::Unknown) = steps.last_mut() {
+                *last = Segment::Map { key: word };
+            }
             let item = steps.iter().rposition(|step| matches!(step, Segment::Seq { .. }));
             steps.truncate(item.map_or(steps.len(), |item| item + 1));
         } else if shortened != Some(pointer(&steps)) {
@@ -209,8 +217,14 @@ pub(crate) fn without_unknown_rows<T: DeserializeOwned>(json: &mut Value) -> Res
     Err(ReadError::Damaged(format!("it has more than {MAX_DROPPED} unknown words")))
 }
 
+/// serde gives the word only in its message.
+fn unknown_word(error: &serde_json::Error) -> Option<String> {
+    let message = error.to_string();
+    Some(message.strip_prefix("unknown variant `")?.split_once("`, ")?.0.to_owned())
+}
+
 /// Removes what `steps` lead to, and gives the pointer to what held it.
-fn drop_part(json: &mut Value, steps: &[&Segment]) -> Option<String> {
+fn drop_part(json: &mut Value, steps: &[Segment]) -> Option<String> {
     let (last, outer) = steps.split_last()?;
     let outer = pointer(outer);
     match (json.pointer_mut(&outer)?, last) {
@@ -227,8 +241,8 @@ fn drop_part(json: &mut Value, steps: &[&Segment]) -> Option<String> {
 }
 
 /// The path as a JSON Pointer (RFC 6901).
-fn pointer(steps: &[&Segment]) -> String {
-    let token = |step: &&Segment| match step {
+fn pointer(steps: &[Segment]) -> String {
+    let token = |step: &Segment| match step {
         Segment::Seq { index } => format!("/{index}"),
         Segment::Map { key } | Segment::Enum { variant: key } => {
             format!("/{}", key.replace('~', "~0").replace('/', "~1"))

@@ -82,6 +82,16 @@ fn a_damaged_file_is_set_aside_and_never_read_in_part() {
 }
 
 #[test]
+fn a_damaged_cache_is_replaced_without_a_notice() {
+    with_file("", |data_dir, file| {
+        assert!(file.read_cache().is_none());
+        file.write(&Sample::default()).unwrap();
+        assert!(file.read_cache().is_some() && !file.was_set_aside());
+        assert!(data_dir.failure().is_none());
+    });
+}
+
+#[test]
 fn a_later_format_is_left_alone() {
     for text in [r#"{"format":2,"rows":7}"#, r#"{"format":10,"rows":[]}"#, r#"{ "format": 2 }"#] {
         with_file(text, |data_dir, file| {

@@ -81,14 +81,18 @@ fn a_conflict_keeps_our_lines_and_the_rest_is_merged() {
 #[test]
 fn an_edit_never_lands_in_a_function_that_only_looks_alike() {
     let file = |views: [(&str, u32); 2]| {
-        format!("import a\n\n{}main()\n", views.map(|(name, limit)| view(name, limit)).concat())
+        format!(
+            "import a\nimport b\n\n{}main()\n",
+            views.map(|(name, limit)| view(name, limit)).concat()
+        )
     };
     let base = file([("b", 10), ("c", 10)]);
     let theirs = file([("a", 10), ("b", 10)]).replace("import a", "import z");
     for ours in [file([("b", 99), ("c", 10)]), file([("b", 10), ("c", 99)])] {
         let Merged { text, conflicts } = merged(&base, &ours, &theirs);
         assert_eq!(String::from_utf8(text).unwrap(), ours.replace("import a", "import z"));
-        assert_eq!(conflicts.iter().map(|conflict| conflict.line).collect::<Vec<_>>(), [3]);
+        let [conflict] = &conflicts[..] else { panic!("{conflicts:?}") };
+        assert!(String::from_utf8_lossy(&conflict.ours).contains("99"));
     }
     let elsewhere = |text: &str| format!("{text}exit()\n");
     assert_eq!(merged(&base, &elsewhere(&base), &theirs), clean(&elsewhere(&theirs)));

@@ -112,7 +112,7 @@ impl Tracker {
         let ids_file =
             StoredFile::at(&self.blobs.data_dir, path::child(&self.records.folder, "hashes"));
         if coverage.whole && seen.scanned_whole.is_none() {
-            seen.known_ids = ids_file.read().unwrap_or_default();
+            seen.known_ids = ids_file.read_cache().unwrap_or_default();
         }
         self.notice_pruning(seen);
         let repos = Repos { root: &self.root, met: Mutex::default() };

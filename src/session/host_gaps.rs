@@ -116,7 +116,7 @@ impl HostGaps {
 
     /// What dsh lacked when it last ran the profile in this folder.
     pub(crate) fn of_profile(&self, profile: &str) -> Vec<Gap> {
-        file(&self.data_dir, profile).read().map(|stored| stored.gaps).unwrap_or_default()
+        file(&self.data_dir, profile).read_cache().map(|stored| stored.gaps).unwrap_or_default()
     }
 
     /// `text`, with `/guard` under the name that the command has in this dsh.

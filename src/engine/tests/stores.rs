@@ -87,7 +87,7 @@ fn a_committed_file_of_a_sha256_repository_comes_back_from_a_copy() {
 
 #[test]
 fn without_copies_a_sha256_repository_is_not_relied_on_for_an_undo() {
-    let rows = json!({ "rule-guard": { "ledgerCopies": false } });
+    let rows = json!({ "policy-strict-gate": { "ledgerCopies": false } });
     let mut agent = sha256(rows, &[("a", "committed\n")]);
     agent.call(bash("rm a"));
     let prompt = lock(&agent.host.reviews).first().unwrap().clone();

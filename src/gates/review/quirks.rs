@@ -50,7 +50,7 @@ impl KnownQuirks {
 
     fn read(&self, model: &str) -> Option<Quirks> {
         private::prune(self.data_dir.as_ref()?.file(FOLDER), MAX_AGE);
-        self.file(model)?.read().ok().map(|stored| stored.quirks)
+        self.file(model)?.read_cache().map(|stored| stored.quirks)
     }
 
     pub(super) fn of(&self, model: &str) -> Quirks {
