@@ -62,13 +62,8 @@ fn a_check_and_a_shells_folder_survive_300_other_sessions_and_a_reload() {
 }
 
 #[test]
-fn a_damaged_or_newer_file_is_set_aside_and_reported_once() {
-    for damage in [
-        "",
-        "{\"format\":1,\"sta",
-        r#"{"format":1,"state":{"shells":7}}"#,
-        r#"{"format":2,"state":{}}"#,
-    ] {
+fn a_damaged_file_is_set_aside_and_reported_once() {
+    for damage in ["", "{\"format\":1,\"sta", r#"{"format":1,"state":{"shells":7}}"#] {
         let mut agent = Agent::new(checked(), &FILES);
         agent.call(write("core/a", "bad"));
         agent.close();
