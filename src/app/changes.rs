@@ -1,17 +1,119 @@
-//! Recorded changes in words, for `/guard`, the tab and the command line.
+//! What a person is told of a recorded change, in the GUI, by `/guard` and on the command line.
 
+use jiff::Timestamp;
+use serde::{Serialize, Serializer};
+
+use super::view::View;
 use crate::context::Context;
-use crate::diff;
 use crate::engine::turn;
 use crate::ledger::change::UndoKind;
-use crate::ledger::timeline::{Timeline, TurnState};
+use crate::ledger::timeline::Timeline;
 use crate::ledger::undo::SessionFilter;
-use crate::ledger::{CallInfo, FileChange, NetChange, Origin, Owner, Record, Tracker, undo};
+use crate::ledger::{Attribution, Doubt, FileChange, NetChange, Origin, Owner, Record, undo};
 use crate::messages::{Text, ledger as say};
 use crate::sys::text::some_of;
 use crate::workspace::{RealPath, RelPath, disk, path};
 
 pub(super) const MAX_NAMED: usize = 10;
+
+/// What one call, or all the calls of a turn, did to one file. It serialises to a line of
+/// `changes --json`.
+#[derive(Serialize)]
+pub(crate) struct Change {
+    /// The last call that changed the file.
+    pub call: String,
+    pub path: String,
+    /// `added`, `modified` or `deleted`.
+    #[serde(rename = "change")]
+    pub verb: &'static str,
+    pub undoable: bool,
+    /// Why it cannot be undone.
+    pub reason: Option<String>,
+    pub origin: Origin,
+    pub named: bool,
+    pub before: Option<Owner>,
+    pub after: Option<Owner>,
+    pub session: String,
+    pub turn: Option<u64>,
+    pub message: String,
+    pub stands: bool,
+    pub tool: String,
+    pub ts: String,
+    /// If a diff was asked for: its hunks, or why they are not shown.
+    #[serde(skip_serializing_if = "Option::is_none", serialize_with = "hunks_or_null")]
+    pub diff: Option<Result<String, Text>>,
+    /// The tool and command of `call`, unless someone else may have made the change.
+    #[serde(skip)]
+    pub made_by: Option<String>,
+    /// It counts as the agent's, although the call did not name the file.
+    #[serde(skip)]
+    pub is_unnamed: bool,
+    #[serde(skip)]
+    pub remarks: Vec<Text>,
+}
+
+fn hunks_or_null<S: Serializer>(
+    diff: &Option<Result<String, Text>>,
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    diff.as_ref().and_then(|diff| diff.as_ref().ok()).serialize(serializer)
+}
+
+impl Change {
+    /// `None` only if `net` has no steps.
+    pub(super) fn of(view: View, timeline: &Timeline, net: &NetChange) -> Option<Self> {
+        let (mut reason, mut all_remarks) = (None, Vec::new());
+        for (record, change) in &net.steps {
+            let tracker = view.cx.services.ledger.tracker(&record.workspace);
+            let why_not = undo::why_not(&tracker, record, change);
+            for remark in remarks(record, change, why_not.as_ref()) {
+                if !all_remarks.contains(&remark) {
+                    all_remarks.push(remark);
+                }
+            }
+            reason = reason.or(why_not);
+        }
+        let (Record { call, .. }, last) = net.steps.last()?;
+        let is_doubtful = matches!(last.attribution(), Attribution::Doubtful(_));
+        Some(Self {
+            call: call.id.clone(),
+            path: view.cx.workspace.label(&net.file),
+            verb: net.verb(),
+            undoable: reason.is_none(),
+            reason: reason.map(|why| view.say(&why)),
+            origin: last.origin,
+            named: last.named,
+            before: net.before().map(|before| before.owner),
+            after: net.after().map(|after| after.owner),
+            session: call.session.clone(),
+            turn: call.turn,
+            message: call.message.clone(),
+            stands: net.steps.iter().any(|(record, one)| timeline.stands(record, &one.path)),
+            tool: call.tool.clone(),
+            ts: format!("{:.3}", call.started),
+            diff: None,
+            made_by: (!is_doubtful).then(|| call.describe()),
+            is_unnamed: net.any(|one| one.attribution() == Attribution::Agent && !one.named),
+            remarks: all_remarks,
+        })
+    }
+}
+
+/// What a person should know before they take a change back.
+fn remarks(record: &Record, change: &FileChange, why_not: Option<&Text>) -> Vec<Text> {
+    let mut remarks = match change.attribution() {
+        Attribution::Agent | Attribution::Undo => Vec::new(),
+        Attribution::Git => vec![say::by_git()],
+        Attribution::Doubtful(Doubt::IgnoredFile) => vec![say::incidental()],
+        Attribution::Doubtful(_) if record.overlapped.is_empty() => vec![say::by_unknown()],
+        Attribution::Doubtful(_) => vec![say::overlapping()],
+    };
+    if change.before.is_some_and(|before| matches!(before.owner, Owner::Person | Owner::Both)) {
+        remarks.push(say::persons_work());
+    }
+    remarks.extend(why_not.map(say::cannot_undo));
+    remarks
+}
 
 /// The file or folder that someone means by `typed`, from the folder `from`.
 pub(crate) fn followed_path(cx: &Context, from: &str, typed: &str) -> Result<RealPath, Text> {
@@ -39,48 +141,49 @@ pub(crate) fn timeline(cx: &Context, sessions: &SessionFilter) -> Timeline {
     Timeline::new(if is_own { turn::as_seen_by(cx, records) } else { records })
 }
 
-/// With the start of the person's message.
-pub(crate) fn turn_heading(record: &Record) -> Text {
-    let (call, time) = (&record.call, format!("{:.0}", record.call.started));
-    match (call.turn, record.undoing.as_ref().map(|undoing| undoing.kind)) {
-        (Some(turn), _) if call.message.is_empty() => say::turn(turn, &call.session, time),
-        (Some(turn), _) => say::with_message(say::turn(turn, &call.session, time), &call.message),
-        (None, Some(UndoKind::Rewind)) => say::own_rewind(time),
-        (None, Some(UndoKind::Redo)) => say::own_redo(time),
-        (None, _) => say::own_undo(time),
+/// Which turn a record belongs to, when it was, and how the person's message began.
+pub(super) fn turn_heading(cx: &Context, Record { call, undoing, .. }: &Record) -> Text {
+    let name = match (call.turn, undoing.as_ref().map(|undoing| undoing.kind)) {
+        // The command line is in no conversation, so there the heading says which one is meant.
+        (Some(turn), _) if cx.place.session.is_empty() => say::turn_of(turn, &call.session),
+        (Some(turn), _) => say::turn(turn),
+        (None, Some(UndoKind::Rewind)) => say::own_rewind(),
+        (None, Some(UndoKind::Redo)) => say::own_redo(),
+        (None, _) => say::own_undo(),
+    };
+    let mut parts = vec![name, age(Timestamp::now().duration_since(call.started).as_mins())];
+    if !call.message.is_empty() {
+        parts.push(Text::same(format!("“{}”", call.message)));
+    }
+    Text::joined(parts, " · ")
+}
+
+fn age(minutes: i64) -> Text {
+    const HOUR: i64 = 60;
+    const DAY: i64 = 24 * HOUR;
+    match minutes {
+        ..2 => say::just_now(),
+        _ if minutes < 2 * HOUR => say::minutes_ago(minutes),
+        _ if minutes < 2 * DAY => say::hours_ago(minutes / HOUR),
+        _ => say::days_ago(minutes / DAY),
     }
 }
 
-/// The same, with whether the turn stands.
-pub(crate) fn turn_line(timeline: &Timeline, record: &Record) -> Text {
-    let state = match timeline.state(&record.call) {
-        _ if record.call.turn.is_none() => return turn_heading(record),
-        TurnState::Stands => say::stands(),
-        TurnState::PartlyTakenBack => say::partly_taken_back(),
-        TurnState::TakenBack => say::taken_back(),
-    };
-    say::remarked(turn_heading(record), state)
-}
-
-/// What is said in place of an empty list, since not all files are followed.
-pub(crate) fn nothing_recorded(cx: &Context) -> Text {
-    let limitations = cx.state.read(|state| state.ledger_limitations.clone());
-    Text::lines([say::no_changes(), say::not_followed()].into_iter().chain(limitations))
-}
-
 /// What a call did that no undo takes back.
-pub(crate) fn lasting_effects(cx: &Context, record: &Record) -> Vec<Text> {
+pub(super) fn lasting_effects(cx: &Context, record: &Record) -> Vec<Text> {
     let label = |name: &RelPath| cx.workspace.label(&record.workspace.join(name));
-    let mut lines = Vec::from_iter(record.was_killed.then(|| say::killed(&record.call.id)));
+    let mut lines = Vec::new();
+    if record.was_killed {
+        lines.push(say::killed(&record.call.id));
+    }
     let (repos, others): (Vec<_>, Vec<_>) =
         record.lost.iter().partition(|name| path::name(name.as_str()) == ".git");
-    lines.extend(
-        (!repos.is_empty())
-            .then(|| say::lost_history(some_of(repos.into_iter().map(label), MAX_NAMED))),
-    );
-    lines.extend(
-        (!others.is_empty()).then(|| say::lost(some_of(others.into_iter().map(label), MAX_NAMED))),
-    );
+    if !repos.is_empty() {
+        lines.push(say::lost_history(some_of(repos.into_iter().map(label), MAX_NAMED)));
+    }
+    if !others.is_empty() {
+        lines.push(say::lost(some_of(others.into_iter().map(label), MAX_NAMED)));
+    }
     for change in &record.refs {
         let (name, id, command) =
             (&change.name, change.before, change.command(&label(&change.repo)));
@@ -96,49 +199,6 @@ pub(crate) fn lasting_effects(cx: &Context, record: &Record) -> Vec<Text> {
     lines
 }
 
-pub(crate) fn call_heading(call: &CallInfo) -> String {
-    format!("{} {}", call.id, call.describe())
-}
-
-/// What a person should know of a change.
-pub(super) fn remarks(tracker: &Tracker, record: &Record, change: &FileChange) -> Vec<Text> {
-    let mut remarks = Vec::from_iter(match change.origin {
-        Origin::Git => Some(say::by_git()),
-        Origin::Unknown if !record.overlapped.is_empty() => Some(say::overlapping()),
-        Origin::Unknown => Some(say::by_unknown()),
-        Origin::Agent | Origin::Undo => change.incidental.then(say::incidental),
-    });
-    if change.before.is_some_and(|before| matches!(before.owner, Owner::Person | Owner::Both)) {
-        remarks.push(say::persons_work());
-    }
-    remarks.extend(undo::why_not(tracker, record, change).map(say::cannot_undo));
-    remarks
-}
-
-/// The file with its remarks, and whether the call named it.
-pub(crate) fn describe(
-    cx: &Context,
-    tracker: &Tracker,
-    record: &Record,
-    change: &FileChange,
-) -> Text {
-    let name = cx.workspace.label(&tracker.root.join(&change.path));
-    let unnamed = (change.origin == Origin::Agent && !change.named).then(say::not_named);
-    let remarks: Vec<_> = unnamed.into_iter().chain(remarks(tracker, record, change)).collect();
-    if remarks.is_empty() {
-        Text::same(name)
-    } else {
-        say::remarked(name, Text::joined(remarks, "; "))
-    }
-}
-
-/// The change as a unified diff, or why that is not shown.
-pub(crate) fn diff(cx: &Context, record: &Record, change: &FileChange) -> Result<String, Text> {
-    let file = record.workspace.join(&change.path);
-    let [before, after] = texts(cx, &NetChange { file, steps: vec![(record, change)] })?;
-    Ok(diff::hunks(&before, &after))
-}
-
 /// The file's text before and after, or why that is not shown.
 pub(super) fn texts(cx: &Context, net: &NetChange) -> Result<[String; 2], Text> {
     if net.steps.iter().any(|(record, change)| cx.is_secret_in(&record.workspace, change)) {
@@ -149,5 +209,18 @@ pub(super) fn texts(cx: &Context, net: &NetChange) -> Result<[String; 2], Text> 
             Err(say::mode_changed(format!("{:o}", old.mode), format!("{:o}", new.mode)))
         }
         _ => net.texts_up_to(&cx.services.ledger, u64::MAX),
+    }
+}
+
+#[test]
+fn an_age_is_told_in_the_largest_unit_that_it_has_two_of() {
+    for (minutes, expected) in [
+        (-5, "just now"),
+        (1, "just now"),
+        (119, "119 minutes ago"),
+        (120, "2 hours ago"),
+        (48 * 60, "2 days ago"),
+    ] {
+        assert_eq!(age(minutes).english(), expected);
     }
 }

@@ -1,12 +1,12 @@
 //! `/guard allow` and `/guard revoke`. Each gives the lines of its answer.
 
 use super::changes::followed_path;
-use super::command::{first_word, words};
+use super::command::parse::{first_word, words};
 use crate::context::Context;
 use crate::effects::{Granted, is_known_program};
 use crate::grants::{Grant, Scope, lasting};
 use crate::journal::{Entry, Event};
-use crate::messages::{Text, grants as say, ledger};
+use crate::messages::{Text, grants as say, ledger, overview};
 use crate::workspace::globs::{Globs, is_rooted};
 use crate::workspace::{disk, expand_home, path};
 
@@ -23,10 +23,8 @@ pub(super) fn list(cx: &Context) -> Vec<Text> {
 
 /// Gives what is allowed from now on.
 pub(super) fn allow(cx: &Context, typed: &str) -> Result<Vec<Text>, Text> {
-    if let ("always", rest) = (&*first_word(typed).0, first_word(typed).1) {
-        let ("run", line) = (&*first_word(rest).0, first_word(rest).1) else {
-            return Err(say::needs_run());
-        };
+    if let Some(rest) = after_word("always", typed) {
+        let line = after_word("run", rest).ok_or_else(say::needs_run)?;
         let command = command(cx, line)?;
         let what = say::of_lasting(&command.line);
         lasting::give(cx, command).map_err(say::not_stored)?;
@@ -50,9 +48,8 @@ pub(super) fn allow(cx: &Context, typed: &str) -> Result<Vec<Text>, Text> {
 /// With nothing typed, or `all`, it ends them all. Gives those that it ended.
 pub(super) fn revoke(cx: &Context, typed: &str) -> Result<Vec<Text>, Text> {
     let is_all = matches!(&*typed.to_lowercase(), "" | "all");
-    let after =
-        |word: &str, typed| if first_word(typed).0 == word { first_word(typed).1 } else { typed };
-    let line = unquoted(after("run", after("always", typed)));
+    let line = after_word("always", typed).unwrap_or(typed);
+    let line = unquoted(after_word("run", line).unwrap_or(line));
     let named = read(cx, typed).unwrap_or_default();
     let mut scopes = cx.grants.scopes.clone();
     scopes.retain(|scope| match scope {
@@ -70,7 +67,13 @@ pub(super) fn revoke(cx: &Context, typed: &str) -> Result<Vec<Text>, Text> {
     if ended.is_empty() && !is_all { Err(say::no_such(typed)) } else { Ok(ended) }
 }
 
-/// Gives `what` back.
+/// The rest of `typed`, if its first word is `word`.
+fn after_word<'a>(word: &str, typed: &'a str) -> Option<&'a str> {
+    let (first, rest) = first_word(typed);
+    (first == word).then_some(rest)
+}
+
+/// Logs that `what` was granted or revoked, and gives it back.
 fn record(cx: &Context, event: Event, what: Text, scope: Option<&Scope>) -> Text {
     let paths = match scope {
         Some(Scope::Path(glob)) => vec![glob.clone()],
@@ -93,7 +96,7 @@ fn read(cx: &Context, typed: &str) -> Result<Vec<Scope>, Text> {
         "run" => Ok(vec![Scope::Run(command(cx, rest)?)]),
         "call" if Scope::is_fingerprint(rest) => Ok(vec![Scope::Call(rest.to_lowercase())]),
         "call" => Err(say::needs_fingerprint()),
-        _ if kind.starts_with('-') || kind == "help" => Err(say::usage()),
+        _ if kind.starts_with('-') || kind == "help" => Err(overview::help_allow()),
         _ => Ok(paths(cx, typed)?.into_iter().map(Scope::Path).collect()),
     }
 }

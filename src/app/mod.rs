@@ -1,5 +1,7 @@
 //! The tools that the model can call, and what people see of the guard inside dsh.
 
+pub(crate) mod arguments;
+pub(crate) mod change_list;
 pub(crate) mod changes;
 mod check;
 pub(crate) mod command;
@@ -8,9 +10,11 @@ mod hazards;
 pub(crate) mod init;
 mod overview;
 pub(crate) mod panel;
-mod status;
+pub(crate) mod status;
+mod status_tool;
 pub(crate) mod take_back;
 mod undo;
+pub(crate) mod view;
 
 use serde_json::{Value, json};
 
@@ -38,6 +42,6 @@ pub(crate) async fn run(engine: &Engine, call: Call) -> Value {
     match cx.call.tool.as_str() {
         CHECK => check::run(&cx).await,
         UNDO => json!(undo::run(&cx)),
-        _ => json!(status::report(&cx).await),
+        _ => json!(status_tool::run(&cx).await),
     }
 }

@@ -1,115 +1,70 @@
-//! How the guard stands in one conversation, in the person's terms. It runs nothing.
+//! The status together with the rules in force, as a bare `/guard` prints it.
 
-use crate::context::{Context, checks as commands};
-use crate::engine::pipeline;
-use crate::engine::problems::{self, Listed, TroubleKind};
-use crate::engine::turn::report::Report;
+use serde::Serialize;
+
+use super::grants;
+use super::status::Status;
+use super::view::View;
+use crate::context::checks as commands;
 use crate::gates::review::rule_files;
-use crate::gates::{GateStatus, ProblemQuery};
-use crate::journal::{Counters, GateName};
+use crate::journal::Counters;
 use crate::messages::{Text, overview as say, tools};
 use crate::project::{Access, InForce, Matches, Rule};
 
-pub(super) struct Overview {
-    pub listed: Vec<Listed>,
-    /// What is wrong with the config or the guard's own data.
-    pub warnings: Vec<Text>,
-    pub rules: Vec<ShownRule>,
-    pub grants: Vec<Text>,
-    pub gates: Vec<(GateName, GateStatus)>,
-    pub counters: Counters,
-    pub log_location: Text,
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub(super) struct RuleInForce {
+    text: String,
+    /// The file that it is in, or the profile.
+    source: String,
+    reason: String,
 }
 
-pub(super) struct ShownRule {
-    pub text: Text,
-    pub source: Text,
-    pub reason: String,
+/// What needs attention comes first, and then what is protected. `notes` go after the rules.
+pub(super) fn lines(
+    view: View,
+    status: &Status,
+    rules: &[RuleInForce],
+    notes: &[Text],
+) -> Vec<String> {
+    let cx = view.cx;
+    let headline = if status.findings.is_empty() {
+        say::nothing_needed()
+    } else {
+        status.headline(Text::same(""))
+    };
+    let mut rest = vec![if rules.is_empty() { say::no_rules() } else { say::rules() }];
+    rest.extend(rules.iter().map(|rule| say::rule(&rule.text, &rule.source)));
+    rest.extend_from_slice(notes);
+    rest.extend(grants::list(cx));
+    rest.push(status.active_gates());
+    for gate in &status.gates {
+        let mark = match (gate.troubled, gate.active) {
+            (true, _) => "▲",
+            (false, true) => "●",
+            (false, false) => "○",
+        };
+        rest.push(say::gate(mark, &gate.title, &gate.detail));
+    }
+    let counters = cx.state.read(|state| state.history.counters);
+    let Counters { rule_stops, critical_refusals, review_denials, approvals, tokens, .. } =
+        counters;
+    let tokens = tokens.input_tokens + tokens.cache_read_tokens + tokens.output_tokens;
+    let seconds = format!("{:.1}", counters.review_ms as f64 / 1000.0);
+    rest.extend([
+        say::tally(rule_stops, critical_refusals, review_denials, approvals),
+        say::cost(counters.reviews, seconds, tokens),
+        tools::log_location(cx.services.data_dir.path()),
+    ]);
+    [vec![view.say(&headline)], status.lines(view), view.say_all(&rest)].concat()
 }
 
-impl Overview {
-    pub(super) async fn of(cx: &Context) -> Self {
-        let troubles = problems::troubles(cx, cx.services.host_gaps.current());
-        let mut gates = Vec::new();
-        for (name, gate) in pipeline::gates() {
-            let own = troubles.iter().filter(|(kind, _)| *kind == TroubleKind::Gate(name));
-            gates.push((name, gate.status(cx).with(own.map(|(_, text)| text.clone()).collect())));
-        }
-        gates.sort_by_key(|(name, _)| name.place());
-        Self {
-            listed: problems::list(cx, ProblemQuery::Status).await,
-            warnings: troubles.into_iter().map(|(_, text)| text).collect(),
-            rules: rules(cx),
-            grants: super::grants::list(cx),
-            gates,
-            counters: cx.state.read(|state| state.history.counters),
-            log_location: tools::log_location(cx.services.data_dir.path()),
-        }
-    }
-
-    pub(super) fn problems(&self) -> Vec<Text> {
-        problems::texts(&self.listed)
-    }
-
-    fn active(&self) -> Text {
-        let active =
-            self.gates.iter().filter(|(_, status)| matches!(status, GateStatus::Active(_)));
-        tools::summary(active.count(), self.gates.len())
-    }
-
-    /// The answer in one line, the worst first.
-    pub(super) fn summary(&self) -> Text {
-        let mut summary = self.active();
-        if !self.warnings.is_empty() {
-            summary = say::with_warnings(self.warnings.len(), summary);
-        }
-        if !self.listed.is_empty() {
-            summary = say::with_problems(self.problems().len(), summary);
-        }
-        summary
-    }
-
-    /// What `/guard` prints: what needs attention, the latest turn, and then what protects. `notes`
-    /// go after the rules.
-    pub(super) fn lines(&self, report: Option<&Report>, notes: Vec<Text>) -> Vec<Text> {
-        let mut lines = vec![match (self.problems().len(), self.warnings.len()) {
-            (0, 0) => say::nothing_needed(),
-            (0, warnings) => say::with_warnings(warnings, ""),
-            (problems, 0) => say::with_problems(problems, ""),
-            (problems, warnings) => say::with_problems(problems, say::with_warnings(warnings, "")),
-        }];
-        lines.extend(self.problems());
-        lines.extend(self.warnings.iter().map(say::warning));
-        lines.extend(report.into_iter().flat_map(Report::lines));
-        lines.push(if self.rules.is_empty() { say::no_rules() } else { say::rules() });
-        let item = |text| Text::joined([Text::same("-"), text], " ");
-        lines.extend(self.rules.iter().map(|rule| item(say::rule(&rule.text, &rule.source))));
-        lines.extend(notes);
-        lines.extend(self.grants.iter().cloned());
-        lines.push(self.active());
-        lines.extend(self.gates.iter().map(|(name, status)| match status {
-            GateStatus::Active(detail) => say::gate("●", name.heading(), detail),
-            GateStatus::Troubled(detail) => say::gate("▲", name.heading(), detail),
-            GateStatus::Idle(detail) => say::gate("○", name.heading(), detail),
-        }));
-        let Counters { rule_stops, critical_refusals, review_denials, approvals, .. } =
-            self.counters;
-        let Counters { tokens, review_ms, reviews, .. } = self.counters;
-        let tokens = tokens.input_tokens + tokens.cache_read_tokens + tokens.output_tokens;
-        let seconds = format!("{:.1}", review_ms as f64 / 1000.0);
-        lines.extend([
-            say::tally(rule_stops, critical_refusals, review_denials, approvals),
-            say::cost(reviews, seconds, tokens),
-            self.log_location.clone(),
-        ]);
-        lines
-    }
-}
-
-fn rules(cx: &Context) -> Vec<ShownRule> {
-    let mut shown = Vec::new();
-    let mut add = |text, source, reason: &str| {
-        shown.push(ShownRule { text, source, reason: reason.to_owned() });
+/// The hard rules, critical paths, checks, and files of rules for the reviewer.
+pub(super) fn rules(view: View) -> Vec<RuleInForce> {
+    let (cx, mut shown) = (view.cx, Vec::new());
+    let mut add = |text: Text, source: Text, reason: &str| {
+        let (text, source) = (view.say(&text), view.say(&source));
+        shown.push(RuleInForce { text, source, reason: reason.to_owned() });
     };
     let source = |file: &str, is_held| if is_held { say::held(file) } else { Text::same(file) };
     for InForce { rule, layer, is_held } in cx.project.rules() {

@@ -1,132 +1,160 @@
-//! `strict_gate_status`, for the model.
+//! How things stand in one conversation. `/guard`, `strict_gate_status`, the GUI and the command
+//! line all show this. Building it runs none of the person's commands.
 
 use serde::Serialize;
 
-use super::overview::Overview;
-use crate::check::lean::place::{candidates, spec_of};
-use crate::context::{CallContext, Context};
-use crate::engine::problems;
-use crate::gates::GateStatus;
-use crate::gates::critical::protection::Protection;
-use crate::gates::critical::{self, checks, inspect, links};
-use crate::journal::{Counters, GateName};
-use crate::messages::{Text, host, tools as say};
-use crate::project::Freshness;
+use super::view::View;
+use crate::engine::pipeline;
+use crate::engine::problems::{self, Listed, TroubleKind};
+use crate::engine::turn::report::Report;
+use crate::gates::{GateStatus, ProblemQuery};
+use crate::messages::{Text, overview as say, tools};
+use crate::session::host_gaps::Gap;
+use crate::session::problems::ProblemKind;
+use crate::workspace::RealPath;
 
-/// The subjects whose links the status tests.
-const MAX_LINKED: usize = 5;
+/// It serialises to what `status --json` prints.
+#[derive(Serialize)]
+pub(crate) struct Status {
+    /// `None` in a workspace that has no conversation.
+    pub session: Option<String>,
+    /// The problems in the project's files, and then the warnings about the guard itself.
+    #[serde(rename = "problems")]
+    pub findings: Vec<Finding>,
+    /// The latest turn's report, if [`Status::with_latest_turn`] has added it.
+    turn: Option<Report>,
+    #[serde(skip)]
+    pub gates: Vec<Gate>,
+}
+
+/// An open problem or a warning.
+#[derive(Serialize)]
+pub(crate) struct Finding {
+    kind: FindingKind,
+    path: Option<String>,
+    pub message: String,
+    /// `open`, or `unknown` if its check could not run.
+    state: &'static str,
+    #[serde(skip)]
+    pub file: Option<RealPath>,
+    /// The turn that opened it. `None` for a warning.
+    #[serde(skip)]
+    pub turn: Option<u64>,
+}
 
 #[derive(Serialize)]
-pub(super) struct StatusReport {
-    action: &'static str,
-    summary: String,
-    gates: Vec<GateState>,
-    counters: Vec<String>,
-    /// Open problems come first.
-    notes: Vec<String>,
+#[serde(untagged)]
+enum FindingKind {
+    Problem(ProblemKind),
+    Warning(TroubleKind),
 }
 
-#[derive(Serialize)]
-struct GateState {
-    gate: &'static str,
-    active: bool,
-    detail: String,
+#[derive(Clone, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub(crate) struct Gate {
+    /// Its name for scripts, which is the same in every language.
+    pub gate: &'static str,
+    pub title: String,
+    pub active: bool,
+    /// It is active, but does not work as the person meant it to.
+    pub troubled: bool,
+    pub detail: String,
 }
 
-fn counters(counters: &Counters) -> Vec<String> {
-    let named = [
-        ("failures observed", counters.failures),
-        ("repeat notices sent", counters.repeat_notices),
-        ("critical-path refusals", counters.critical_refusals),
-        ("repair writes allowed through", counters.repairs),
-        ("spec checks run by the gate", counters.spec_checks),
-        ("post-write checks run", counters.syntax_checks),
-        ("writes not checked", counters.not_checked),
-        ("protected files changed unseen", counters.unseen_changes),
-        ("hard-rule stops", counters.rule_stops),
-        ("reviews", counters.reviews),
-        ("reviews skipped", counters.skips),
-        ("review denials", counters.review_denials),
-        ("cached denials", counters.cached_denials),
-        ("review latency, total ms", counters.review_ms),
-        ("review input tokens", counters.tokens.input_tokens),
-        ("review cached tokens", counters.tokens.cache_read_tokens),
-        ("review output tokens", counters.tokens.output_tokens),
-        ("approvals", counters.approvals),
-    ];
-    named.iter().map(|(name, count)| format!("{name}: {count}")).collect()
+impl Status {
+    /// `gaps` are what the conversation's dsh lacks.
+    pub(crate) async fn of(view: View<'_>, gaps: Vec<Gap>) -> Self {
+        let cx = view.cx;
+        let listed = problems::list(cx, ProblemQuery::Status).await;
+        let troubles = problems::troubles(cx, gaps);
+        let problem = |listed: Listed| Finding {
+            kind: FindingKind::Problem(listed.kind),
+            path: listed.path.as_ref().map(|file| cx.workspace.label(file)),
+            message: view.say(&listed.text),
+            state: if listed.is_known { "open" } else { "unknown" },
+            file: listed.path,
+            turn: Some(listed.turn),
+        };
+        let warning = |(kind, text): &(TroubleKind, Text)| Finding {
+            kind: FindingKind::Warning(*kind),
+            path: None,
+            message: view.say(text),
+            state: "open",
+            file: None,
+            turn: None,
+        };
+        Self {
+            session: Some(cx.place.root.clone()).filter(|root| !root.is_empty()),
+            findings: listed.into_iter().map(problem).chain(troubles.iter().map(warning)).collect(),
+            turn: None,
+            gates: gates(view, &troubles),
+        }
+    }
+
+    /// This is a separate step because the report compares each file that the turn changed.
+    pub(crate) fn with_latest_turn(self, view: View) -> Self {
+        Self { turn: Report::latest(view.cx), ..self }
+    }
+
+    pub(super) fn problems(&self) -> Vec<String> {
+        messages(self.findings.iter().filter(|one| matches!(one.kind, FindingKind::Problem(_))))
+    }
+
+    pub(super) fn warnings(&self) -> Vec<String> {
+        messages(self.findings.iter().filter(|one| matches!(one.kind, FindingKind::Warning(_))))
+    }
+
+    pub(super) fn active_gates(&self) -> Text {
+        let working = self.gates.iter().filter(|gate| gate.active && !gate.troubled);
+        tools::summary(working.count(), self.gates.len())
+    }
+
+    /// Counts the problems and the warnings, if there are any, and then says `rest`.
+    pub(super) fn headline(&self, mut rest: Text) -> Text {
+        let (problems, warnings) = (self.problems().len(), self.warnings().len());
+        if warnings > 0 {
+            rest = say::with_warnings(warnings, rest);
+        }
+        if problems > 0 {
+            rest = say::with_problems(problems, rest);
+        }
+        rest
+    }
+
+    /// The problems, the warnings, and the latest turn if it has anything to report.
+    pub(crate) fn lines(&self, view: View) -> Vec<String> {
+        let mut lines = self.problems();
+        lines.extend(self.warnings().iter().map(|warning| view.say(&say::warning(warning))));
+        if let Some(report) = &self.turn
+            && (!report.is_empty() || report.test_command.is_some())
+        {
+            lines.extend(view.say_all(&report.lines()));
+        }
+        lines
+    }
 }
 
-struct StatusText {
-    headline: Text,
-    notes: Vec<Text>,
+/// The files that fail one check share a message, which is given once.
+pub(super) fn messages<'a>(findings: impl Iterator<Item = &'a Finding>) -> Vec<String> {
+    let mut messages: Vec<_> = findings.map(|finding| finding.message.clone()).collect();
+    messages.dedup();
+    messages
 }
 
-/// Whether a path is protected, and by what.
-async fn target(cx: &Context, typed: Option<&str>) -> StatusText {
-    let Some(typed) = typed else {
-        return StatusText { headline: say::needs("targets", "`path`"), notes: Vec::new() };
-    };
-    let workspace = &cx.workspace;
-    let target = workspace.target(&workspace.absolute(&cx.place.cwd), typed);
-    let Some(hit) = Protection::of(cx).hits(&target).unwrap_or_default().into_iter().next() else {
-        let headline = say::not_protected(workspace.show(&target.path));
-        return StatusText { headline, notes: Vec::new() };
-    };
-    let covering = checks::covering(cx, &hit.file);
-    let mut notes: Vec<_> = covering.iter().map(|check| say::check_is(check.rule.show())).collect();
-    if cx.is_remote() {
-        notes.push(host::remote());
-    } else if checks::needs_spec(cx, &hit.file) {
-        let [first_choice, ..] = candidates(&hit.file);
-        notes.push(match spec_of(&hit.file) {
-            Some(spec) => say::spec_is(workspace.show(&spec)),
-            None => critical::messages::no_spec(workspace.show(&first_choice)),
+fn gates(view: View, troubles: &[(TroubleKind, Text)]) -> Vec<Gate> {
+    let mut all: Vec<_> = pipeline::gates().collect();
+    all.sort_by_key(|(name, _)| name.place());
+    let mut gates = Vec::new();
+    for (name, gate) in all {
+        let own = troubles.iter().filter(|(kind, _)| *kind == TroubleKind::Gate(name));
+        let status = gate.status(view.cx).with(own.map(|(_, text)| text.clone()).collect());
+        gates.push(Gate {
+            gate: name.title(),
+            title: view.say(&name.heading()),
+            active: !matches!(status, GateStatus::Idle(_)),
+            troubled: matches!(status, GateStatus::Troubled(_)),
+            detail: view.say(status.detail()),
         });
-        notes.extend(inspect::subject(cx, &hit.file).await.lines(&hit.name));
     }
-    StatusText { headline: say::protected(&hit.name, &hit.pattern), notes }
-}
-
-/// Which functions are linked and agree. This runs the links that the person has trusted.
-pub(super) async fn linked(cx: &Context) -> Vec<Text> {
-    if cx.is_remote() {
-        return Vec::new();
-    }
-    let mut subjects = inspect::subjects(cx).unwrap_or_default();
-    subjects.retain(|subject| links::has_links(subject));
-    let mut lines = Vec::new();
-    for subject in subjects.iter().take(MAX_LINKED) {
-        let tested = inspect::subject(cx, subject).await.links;
-        lines.extend(tested.iter().map(|link| link.text(cx.workspace.show(subject))));
-    }
-    lines.extend(
-        (subjects.len() > MAX_LINKED).then(|| say::more_linked(subjects.len() - MAX_LINKED)),
-    );
-    lines
-}
-
-pub(super) async fn report(cx: &CallContext) -> StatusReport {
-    problems::refresh(cx, Freshness::Current).await;
-    let overview = Overview::of(cx).await;
-    let (action, summary) = if cx.call.text("action") == Some("targets") {
-        ("targets", target(cx, cx.call.text("path")).await)
-    } else {
-        let notes = [linked(cx).await, vec![overview.log_location.clone()]].concat();
-        ("status", StatusText { headline: overview.summary(), notes })
-    };
-    let state = |(name, status): &(GateName, GateStatus)| GateState {
-        gate: name.title(),
-        active: !matches!(status, GateStatus::Idle(_)),
-        detail: cx.say(status.detail()),
-    };
-    let problems = overview.problems();
-    let notes = problems.iter().chain(&overview.warnings).chain(&summary.notes);
-    StatusReport {
-        action,
-        summary: cx.say(&summary.headline),
-        gates: overview.gates.iter().map(state).collect(),
-        counters: counters(&overview.counters),
-        notes: notes.map(|note| cx.say(note)).collect(),
-    }
+    gates
 }

@@ -16,7 +16,7 @@ use crate::workspace::{RealPath, path};
 
 /// What the person has typed.
 #[derive(Default)]
-pub(crate) struct Order {
+pub(crate) struct UndoCommand {
     pub kind: UndoKind,
     pub selection: Selection,
     /// The oldest turn that a rewind takes.
@@ -25,9 +25,9 @@ pub(crate) struct Order {
     pub is_dry_run: bool,
 }
 
-/// What came of it.
+/// What an [`UndoCommand`] did, or on a dry run would do.
 #[derive(Default)]
-pub(crate) struct Report {
+pub(crate) struct UndoResult {
     pub undone: Undone,
     /// The id that it is recorded under.
     pub call: Option<String>,
@@ -41,8 +41,9 @@ pub(crate) struct Report {
     pub falls_short: bool,
 }
 
-impl Report {
-    pub(super) fn of_nothing(notes: Vec<Text>, falls_short: bool) -> Self {
+impl UndoResult {
+    /// The result of a command that changed nothing, for the reasons in `notes`.
+    pub(super) fn unchanged(notes: Vec<Text>, falls_short: bool) -> Self {
         Self { lines: notes.clone(), notes, falls_short, ..Self::default() }
     }
 }
@@ -51,24 +52,24 @@ impl Report {
 type Choice<'a> = (Vec<&'a Record>, Undoing);
 
 /// `program` is how the person runs the guard.
-pub(crate) fn run(cx: &Context, order: &Order, program: &str) -> Result<Report, Text> {
+pub(crate) fn run(cx: &Context, command: &UndoCommand, program: &str) -> Result<UndoResult, Text> {
     let ledger = &cx.services.ledger;
-    let _turn = (!order.is_dry_run).then(|| ledger.wait_for_other_undos()).transpose()?;
-    let timeline = changes::timeline(cx, &order.selection.sessions);
-    check_names(cx, &timeline, &order.selection)?;
+    let _lock = if command.is_dry_run { None } else { Some(ledger.wait_for_other_undos()?) };
+    let timeline = changes::timeline(cx, &command.selection.sessions);
+    check_names(cx, &timeline, &command.selection)?;
     let is_running = cx.root.with(|root| root.is_running)
         || ledger.tracker(&cx.workspace.real).has_running_call();
-    if is_running && order.selection.is_bare() {
-        return Ok(Report::of_nothing(vec![say::still_running()], true));
+    if is_running && command.selection.is_bare() {
+        return Ok(UndoResult::unchanged(vec![say::still_running()], true));
     }
-    let choice = match order.kind {
-        UndoKind::Undo => choose_undo(cx, &timeline, &order.selection),
-        UndoKind::Rewind => choose_rewind(&timeline, order),
-        UndoKind::Redo => choose_redo(&timeline, &order.selection),
+    let choice = match command.kind {
+        UndoKind::Undo => choose_undo(cx, &timeline, &command.selection),
+        UndoKind::Rewind => choose_rewind(&timeline, command),
+        UndoKind::Redo => choose_redo(&timeline, &command.selection),
     };
     let (records, undoing) = match choice {
         Ok(choice) => choice,
-        Err(report) => return Ok(*report),
+        Err(result) => return Ok(*result),
     };
     let started = Timestamp::now();
     let call = CallInfo {
@@ -78,25 +79,25 @@ pub(crate) fn run(cx: &Context, order: &Order, program: &str) -> Result<Report, 
         tool: "undo".to_owned(),
         ..CallInfo::default()
     };
-    let after_turn = (!cx.place.session.is_empty()).then(|| cx.turn());
     let request = Request {
         records,
-        paths: order.selection.paths.clone(),
-        undoing: Undoing { kind: order.kind, after_turn, ..undoing },
+        paths: command.selection.paths.clone(),
+        undoing: Undoing { kind: command.kind, ..undoing },
         who: Who::Person,
-        is_all_or_nothing: order.kind != UndoKind::Undo && !order.is_partial,
+        is_all_or_nothing: command.kind != UndoKind::Undo && !command.is_partial,
     };
-    let recorded_as = (!order.is_dry_run).then_some(&call);
+    let recorded_as = (!command.is_dry_run).then_some(&call);
     let undone = ledger.take_back(&timeline, &request, recorded_as, &cx.config.ledger)?;
-    if !order.is_dry_run && !undone.changed.is_empty() {
+    if !command.is_dry_run && !undone.changed.is_empty() {
         let paths = undone.changed.iter().map(|(file, _)| cx.workspace.label(file)).collect();
         let CallInfo { tool, session, id, .. } = call.clone();
         cx.record(Entry { tool, session, call: id, paths, ..Entry::now(Event::Undo) });
     }
-    Ok(report(cx, order, &request, undone, recorded_as.map(|call| (&*call.id, program))))
+    Ok(describe(cx, command, &request, undone, recorded_as.map(|call| (&*call.id, program))))
 }
 
-/// A call or a number that names nothing is a slip, and must not pass for "nothing to undo".
+/// An unknown call, or a turn's number given as a path, is a typing mistake. It gets an error, and
+/// not the answer that there is nothing to undo.
 fn check_names(cx: &Context, timeline: &Timeline, selection: &Selection) -> Result<(), Text> {
     let records = || timeline.records.iter().filter(|record| selection.is_in_scope(record));
     if let Some(id) = selection.calls.iter().find(|id| records().all(|one| one.call.id != **id)) {
@@ -111,6 +112,7 @@ fn check_names(cx: &Context, timeline: &Timeline, selection: &Selection) -> Resu
     stray.map_or(Ok(()), |typed| Err(say::not_a_path(cx.workspace.label(typed))))
 }
 
+/// Chooses the records of `undo` itself, so that taking them back reverses it.
 fn reversal<'a>(timeline: &'a Timeline, undo: &Record) -> Choice<'a> {
     let is_its =
         |one: &&Record| one.call.id == undo.call.id && one.call.shares_turn_with(&undo.call);
@@ -118,37 +120,15 @@ fn reversal<'a>(timeline: &'a Timeline, undo: &Record) -> Choice<'a> {
     (records, Undoing { reverses: vec![undo.call.id.clone()], ..Undoing::default() })
 }
 
-/// The person's last `undo`, if nothing has happened in its conversation since.
-fn undo_just_made<'a>(
-    cx: &Context,
-    timeline: &'a Timeline,
-    selection: &Selection,
-) -> Option<&'a Record> {
-    // What a job writes meanwhile is no turn.
-    let last =
-        timeline.records.iter().rfind(|one| selection.is_in_scope(one) && one.job.is_none())?;
-    let undoing = last.undoing.clone().unwrap_or_default();
-    let at_work = cx.services.ledger.last_at_work(&cx.started_in(), &last.call.session);
-    let has_had_turn = at_work
-        .is_some_and(|time| i128::from(time) > last.call.started.as_nanosecond())
-        || (!cx.place.session.is_empty()
-            && undoing.after_turn.is_some_and(|turn| turn != cx.turn()));
-    let is_undo = last.is_undo() && last.call.turn.is_none() && undoing.kind == UndoKind::Undo;
-    (is_undo && !undoing.was_interrupted && !has_had_turn).then_some(last)
-}
-
 fn choose_undo<'a>(
     cx: &Context,
     timeline: &'a Timeline,
     selection: &Selection,
-) -> Result<Choice<'a>, Box<Report>> {
-    if let Some(undo) = undo_just_made(cx, timeline, selection).filter(|_| selection.is_bare()) {
-        return Ok(reversal(timeline, undo));
-    }
+) -> Result<Choice<'a>, Box<UndoResult>> {
     let (records, mut undoing) = (selection.choose(timeline), Undoing::default());
     let Some(last) = records.last() else {
         let limitations = cx.state.read(|state| state.ledger_limitations.clone());
-        return Err(Report::of_nothing(
+        return Err(UndoResult::unchanged(
             [vec![say::nothing_to_undo()], limitations].concat(),
             false,
         )
@@ -156,38 +136,40 @@ fn choose_undo<'a>(
     };
     if selection.is_bare() && records.iter().all(|record| record.files.is_empty()) {
         let lines = [
-            vec![say::no_files_in_turn(), changes::turn_heading(last)],
+            vec![say::no_files_in_turn(), changes::turn_heading(cx, last)],
             notes(cx, &records, &Undone::default()),
         ];
-        return Err(Report::of_nothing(lines.concat(), false).into());
+        return Err(UndoResult::unchanged(lines.concat(), false).into());
     }
     if selection.paths.is_empty() {
         let undos = records.iter().filter(|record| record.is_undo());
         undoing.reverses = undos.map(|record| record.call.id.clone()).collect();
-        undoing.closes.extend(
-            last.call
-                .turn
-                .filter(|_| selection.calls.is_empty() && records.iter().any(|one| counts(one))),
-        );
+        if selection.calls.is_empty() && records.iter().any(|record| has_agents_work(record)) {
+            undoing.closes.extend(last.call.turn);
+        }
     }
     Ok((records, undoing))
 }
 
-/// Whether a turn stands for the sake of this record.
-pub(super) fn counts(record: &Record) -> bool {
+/// Whether a rewind has anything to take back in this record, or to warn of.
+pub(super) fn has_agents_work(record: &Record) -> bool {
     record.files.iter().any(FileChange::goes_back_by_default)
         || record.has_lasting_effect()
         || record.folders.iter().any(|change| change.origin == Origin::Agent)
 }
 
-fn choose_rewind<'a>(timeline: &'a Timeline, order: &Order) -> Result<Choice<'a>, Box<Report>> {
-    let turns = timeline.open_turns(|record| order.selection.is_in_scope(record) && counts(record));
-    let mut turns: Vec<_> = match order.to {
+fn choose_rewind<'a>(
+    timeline: &'a Timeline,
+    command: &UndoCommand,
+) -> Result<Choice<'a>, Box<UndoResult>> {
+    let turns = timeline
+        .open_turns(|record| command.selection.is_in_scope(record) && has_agents_work(record));
+    let mut turns: Vec<_> = match command.to {
         Some(oldest) => turns.filter(|call| call.turn >= Some(oldest)).collect(),
         None => turns.take(1).collect(),
     };
     if turns.is_empty() {
-        return Err(Report::of_nothing(vec![say::nothing_to_rewind()], false).into());
+        return Err(UndoResult::unchanged(vec![say::nothing_to_rewind()], false).into());
     }
     turns.dedup_by_key(|call| call.turn);
     let is_taken =
@@ -202,11 +184,11 @@ fn choose_rewind<'a>(timeline: &'a Timeline, order: &Order) -> Result<Choice<'a>
 fn choose_redo<'a>(
     timeline: &'a Timeline,
     selection: &Selection,
-) -> Result<Choice<'a>, Box<Report>> {
+) -> Result<Choice<'a>, Box<UndoResult>> {
     match timeline.to_redo(|record| selection.is_in_scope(record)) {
-        None => Err(Report::of_nothing(vec![say::nothing_to_redo()], false).into()),
+        None => Err(UndoResult::unchanged(vec![say::nothing_to_redo()], false).into()),
         Some((undo, true)) => {
-            Err(Report::of_nothing(vec![say::too_late_to_redo(&undo.call.id)], true).into())
+            Err(UndoResult::unchanged(vec![say::too_late_to_redo(&undo.call.id)], true).into())
         }
         Some((undo, false)) => Ok(reversal(timeline, undo)),
     }
@@ -220,8 +202,13 @@ pub(super) fn notes(cx: &Context, records: &[&Record], undone: &Undone) -> Vec<T
     };
     let manifests =
         undone.changed.iter().map(|(file, _)| file).filter(|file| lists_dependencies(file));
-    let mut notes = Vec::from_iter(records.iter().any(|one| one.moved_head).then(say::moved_head));
-    notes.extend(records.iter().any(|one| one.moved_index).then(say::moved_index));
+    let mut notes = Vec::new();
+    if records.iter().any(|record| record.moved_head) {
+        notes.push(say::moved_head());
+    }
+    if records.iter().any(|record| record.moved_index) {
+        notes.push(say::moved_index());
+    }
     let calls = records.iter().filter(|record| !record.is_undo());
     notes.extend(calls.flat_map(|record| changes::lasting_effects(cx, record)));
     notes.extend(names(manifests.collect()).map(say::reinstall));
@@ -262,39 +249,35 @@ pub(super) fn lines(cx: &Context, undone: &Undone, notes: &[Text], is_dry_run: b
 }
 
 /// `recorded` is the id of the undo, and how the person runs the guard.
-fn report(
+fn describe(
     cx: &Context,
-    order: &Order,
+    command: &UndoCommand,
     request: &Request,
     undone: Undone,
     recorded: Option<(&str, &str)>,
-) -> Report {
+) -> UndoResult {
     let mut notes =
         if undone.is_refused { Vec::new() } else { notes(cx, &request.records, &undone) };
-    if order.kind == UndoKind::Undo
-        && order.selection.is_bare()
-        && !request.undoing.reverses.is_empty()
-    {
-        notes.insert(0, say::reversed_undo());
-    }
-    let mut lines = lines(cx, &undone, &notes, order.is_dry_run);
+    let mut lines = lines(cx, &undone, &notes, command.is_dry_run);
     let mut headings = request.records.clone();
     headings.sort_by_key(|record| std::cmp::Reverse(record.call.started));
     headings.dedup_by(|one, other| one.call.shares_turn_with(&other.call));
-    lines.splice(1..1, headings.into_iter().map(changes::turn_heading));
+    lines.splice(1..1, headings.into_iter().map(|record| changes::turn_heading(cx, record)));
     match recorded.filter(|_| undone.is_recorded) {
-        Some((_, program)) if order.kind == UndoKind::Rewind => {
-            lines.push(say::how_to_redo(program));
+        Some((_, program)) if command.kind != UndoKind::Redo => {
+            lines.push(say::how_to_redo(program))
         }
         Some((id, program)) if !undone.changed.is_empty() => {
             lines.push(say::how_to_reverse(format!("{program} undo"), id));
         }
         _ => {}
     }
-    notes.extend(undone.is_refused.then(say::refused));
-    let falls_short = undone.left.iter().any(|left| left.blocks || order.kind == UndoKind::Undo);
+    if undone.is_refused {
+        notes.push(say::refused());
+    }
+    let falls_short = undone.left.iter().any(|left| left.blocks || command.kind == UndoKind::Undo);
     let (call, turns) = (recorded.map(|(id, _)| id.to_owned()), request.undoing.closes.clone());
-    Report { undone, call, turns, lines, notes, falls_short }
+    UndoResult { undone, call, turns, lines, notes, falls_short }
 }
 
 pub(super) fn names(cx: &Context, undone: &Undone) -> String {

@@ -48,7 +48,7 @@ fn undo(cx: &CallContext) -> Result<(Undone, Vec<Text>), Text> {
     let given = |key| cx.call.text(key).map(str::trim).filter(|text| !text.is_empty());
     let cwd = cx.workspace.absolute(&cx.place.cwd);
     let path = given("path").map(|typed| changes::followed_path(cx, &cwd, typed)).transpose()?;
-    let _turn = cx.services.ledger.wait_for_other_undos()?;
+    let _lock = cx.services.ledger.wait_for_other_undos()?;
     let (timeline, own) = (changes::timeline(cx, &SessionFilter::All), cx.call_info());
     let of_turn = || timeline.records.iter().filter(|record| record.call.shares_turn_with(&own));
     let is_meant = |record: &&Record| {
@@ -75,7 +75,7 @@ fn undo(cx: &CallContext) -> Result<(Undone, Vec<Text>), Text> {
     }
     let is_reversal = paths.is_empty() && records.iter().any(|record| record.is_undo());
     let undoing = Undoing {
-        reverses: Vec::from_iter(is_reversal.then(|| call.clone())),
+        reverses: if is_reversal { vec![call.clone()] } else { Vec::new() },
         ..Undoing::default()
     };
     let request = Request { records, paths, undoing, who: Who::Agent, is_all_or_nothing: false };

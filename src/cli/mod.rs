@@ -21,7 +21,6 @@ use profiles::FoundProfile;
 
 use crate::context::{Context, Services};
 use crate::engine::ContextBuilder;
-use crate::ledger::change::UndoKind;
 use crate::sys::call::{Call, Place};
 use crate::workspace::{disk, path};
 
@@ -55,10 +54,10 @@ enum Subcommands {
     Changes(changes::Options),
     /// Take back the last turn that changed files, or the calls that you choose
     Undo(undo::UndoOptions),
-    /// Take back the newest turn that stands, or all turns from one on, and keep later edits
+    /// Take back the newest turn, or all turns from one on, and keep later edits
     Rewind(undo::RewindOptions),
     /// Reverse the newest rewind or undo
-    Redo(undo::StepOptions),
+    Redo(undo::RedoOptions),
     /// Accept the project's checks, links, specs and .dsh/guard.yml as they are now
     Trust(trust::Options),
     /// Show the audit log
@@ -185,12 +184,8 @@ pub(crate) async fn run(arguments: Vec<String>, setting: Invocation) -> i32 {
         Subcommands::Status(options) => status::run(&options, &output, &setting).await,
         Subcommands::Changes(options) => changes::run(&options, &output, &setting).await,
         Subcommands::Undo(options) => undo::undo(&options, &output, &setting).await,
-        Subcommands::Rewind(options) => {
-            undo::step(UndoKind::Rewind, options.to, &options.step, &output, &setting).await
-        }
-        Subcommands::Redo(options) => {
-            undo::step(UndoKind::Redo, None, &options, &output, &setting).await
-        }
+        Subcommands::Rewind(options) => undo::rewind(&options, &output, &setting).await,
+        Subcommands::Redo(options) => undo::redo(&options, &output, &setting).await,
         Subcommands::Trust(options) => trust::run(&options, &output, &setting).await,
         Subcommands::Log(options) => log::run(&options, &output, &setting.services.data_dir),
         Subcommands::Eval(options) => eval::run(&options, &output, &setting.services.host).await,

@@ -3,7 +3,7 @@
 use std::io::{IsTerminal, Write};
 
 use clap::builder::styling::{AnsiColor, Style};
-use serde_json::Value;
+use serde::Serialize;
 
 pub(super) use crate::gates::Tone;
 use crate::sys::host::Usage;
@@ -28,8 +28,8 @@ impl Output {
         }
     }
 
-    pub(super) fn value(&self, value: &Value) {
-        print(&printable(&value.to_string()));
+    pub(super) fn value(&self, value: &impl Serialize) {
+        print(&printable(&serde_json::to_string(value).unwrap_or_default()));
     }
 
     /// One line of text, with its control characters escaped.

@@ -5,10 +5,12 @@ use std::hash::Hash;
 
 use serde::Serialize;
 
-use super::change::{CallInfo, FileChange, Origin, Record, UndoKind, same};
+use super::Attribution;
+use super::change::{CallInfo, FileChange, Record, UndoKind, same};
 use crate::workspace::RelPath;
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "kebab-case")]
 pub(crate) enum TurnState {
     Stands,
@@ -39,7 +41,8 @@ impl Timeline {
             let took_back: Vec<_> = match &record.undoing {
                 Some(undoing) => undoing.took_back.clone().into_iter().collect(),
                 None => {
-                    let undone = record.files.iter().filter(|one| one.origin == Origin::Undo);
+                    let undone =
+                        record.files.iter().filter(|one| one.attribution() == Attribution::Undo);
                     undone.map(|one| (one.path.clone(), timeline.taken_back_by(one))).collect()
                 }
             };
@@ -55,7 +58,8 @@ impl Timeline {
         timeline
     }
 
-    /// An undo of release 0.2 does not say what it took back, but its content does.
+    /// An undo that release 0.2 recorded does not list what it took back, so this finds those
+    /// records by comparing contents.
     fn taken_back_by(&self, undo: &FileChange) -> Vec<String> {
         let mut names = Vec::new();
         let changes = self.records.iter().rev().flat_map(|record| {
@@ -90,6 +94,7 @@ impl Timeline {
         self.records.iter().filter(|one| one.call.shares_turn_with(call) && !one.is_undo())
     }
 
+    /// Whether an undo that is still in force took back the turn of `call` as a whole.
     fn is_closed(&self, call: &CallInfo) -> bool {
         self.records.iter().any(|undo| {
             let closes = undo.undoing.iter().flat_map(|undoing| &undoing.closes);
@@ -104,8 +109,11 @@ impl Timeline {
         let (mut standing, mut taken_back) = (0, 0);
         for record in self.turn_of(call) {
             for change in record.files.iter().filter(|change| change.goes_back_by_default()) {
-                *if self.stands(record, &change.path) { &mut standing } else { &mut taken_back } +=
-                    1;
+                if self.stands(record, &change.path) {
+                    standing += 1;
+                } else {
+                    taken_back += 1;
+                }
             }
         }
         (standing, taken_back)

@@ -15,8 +15,6 @@ messages! {
     needs_run() "Only a command can be allowed for good: /guard allow always run COMMAND" "只有命令可以长期允许：/guard allow always run 命令";
     not_a_path(word, typed) "`{word}` is no file here, so nothing was allowed. For a command, type /guard allow run {typed}. For a new file, type ./{word}. For a read, copy the line from its refusal."
         "这里没有文件 `{word}`，因此没有允许任何操作。如果是命令，请输入 /guard allow run {typed}。如果是新文件，请写成 ./{word}。如果是读取，请从拒绝信息中复制那一行。";
-    usage() "Use /guard allow GLOB…, /guard allow run COMMAND or /guard allow always run COMMAND. /guard allow lists the grants, and /guard revoke [WHICH] ends them."
-        "用法：/guard allow 模式…、/guard allow run 命令 或 /guard allow always run 命令。/guard allow 列出全部允许，/guard revoke [哪一项] 结束它们。";
     of_lasting(command) "the command {command} with no review, in all conversations in this project" "命令 {command} 免于审查，在本项目的所有对话中有效";
     lapsed(command) "The grant for {command} has lapsed, since its script has changed. To renew it: /guard allow always run {command}"
         "命令 {command} 的脚本已改变，因此对它的允许已失效。要续期：/guard allow always run {command}";

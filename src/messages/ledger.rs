@@ -59,20 +59,22 @@ messages! {
     modified() "modified" "修改";
     deleted() "deleted" "删除";
     remarked(file, remarks) "{file} ({remarks})" "{file}（{remarks}）";
-    usage() "Use /guard, /guard changes [PATH…], /guard undo [PATH…] [--turn N] [--call ID] [--dry-run], /guard rewind [--to N] [--partial] [--dry-run], /guard redo, /guard allow [GLOB… | [always] run COMMAND], /guard revoke or /guard init."
-        "用法：/guard、/guard changes [路径…]、/guard undo [路径…] [--turn N] [--call ID] [--dry-run]、/guard rewind [--to N] [--partial] [--dry-run]、/guard redo、/guard allow [模式… | [always] run 命令]、/guard revoke 或 /guard init。";
     line_ends_changed(old, new) "The line ends changed from {old} to {new}." "换行符从 {old} 变为 {new}。";
     overlapping() "changed while another conversation was at work too" "修改时另一个对话也在工作";
-    not_named() "not named by the call" "调用未指名";
+    not_named() "changed while this call ran" "在这次调用期间被修改";
     by_git() "brought by git" "由 git 带来";
     by_unknown() "author unknown" "作者不明";
     persons_work() "held your uncommitted work" "原有你未提交的工作";
     cannot_undo(why) "cannot be undone: {why}" "无法撤销：{why}";
-    turn(turn, session, time) "Turn {turn} of {session}, {time}" "{session} 的第 {turn} 轮，{time}";
-    own_undo(time) "Your undo, {time}" "你的撤销，{time}";
-    own_rewind(time) "Your rewind, {time}" "你的回退，{time}";
-    own_redo(time) "Your redo, {time}" "你的重做，{time}";
-    with_message(heading, message) "{heading}: “{message}”" "{heading}：“{message}”";
+    turn(turn) "Turn {turn}" "第 {turn} 轮";
+    turn_of(turn, session) "Turn {turn} of {session}" "{session} 的第 {turn} 轮";
+    own_undo() "Your undo" "你的撤销";
+    own_rewind() "Your rewind" "你的回退";
+    own_redo() "Your redo" "你的重做";
+    just_now() "just now" "刚刚";
+    minutes_ago(count) "{count} minutes ago" "{count} 分钟前";
+    hours_ago(count) "{count} hours ago" "{count} 小时前";
+    days_ago(count) "{count} days ago" "{count} 天前";
     stands() "stands" "仍然有效";
     partly_taken_back() "partly taken back" "已部分撤销";
     taken_back() "taken back" "已撤销";
@@ -85,17 +87,16 @@ messages! {
     not_followed() "Dependency, build and cache folders and logs are not followed." "依赖、构建和缓存目录以及日志不在跟踪之列。";
     refused() "Nothing was changed, since not all of it can be taken back. Resolve what is listed, or add --partial to do the rest."
         "没有做任何修改，因为无法全部还原。请解决下列问题，或加上 --partial 还原其余部分。";
-    nothing_to_rewind() "No turn that stands is left to rewind in this conversation." "这个会话中已没有可回退的轮次。";
+    nothing_to_rewind() "Nothing left to rewind." "已没有可回退的轮次。";
     nothing_to_redo() "There is nothing to redo." "没有可重做的操作。";
     too_late_to_redo(call) "The agent has changed files since the last rewind or undo, so it cannot be redone. `undo --call {call}` merges it back in."
         "上次回退或撤销之后，智能体又修改了文件，因此无法重做。`undo --call {call}` 可以把它合并回来。";
     still_running() "The last turn is still running, so nothing was changed. Stop it or wait for it to end." "最后一轮仍在进行，因此没有做任何修改。请停止它，或等它结束。";
     no_files_in_turn() "The last turn has no recorded change to a file, so nothing was changed. `rewind` goes back from there."
         "最后一轮没有记录到文件修改，因此没有做任何修改。`rewind` 可以从那里继续回退。";
-    reversed_undo() "This reversed your last undo. To go further back instead, use `rewind`." "这次操作恢复了你上一次的撤销。若要继续往前回退，请使用 `rewind`。";
     not_a_path(typed) "`{typed}` is no recorded file. To take a turn back by its number, use `rewind --to N`, or `/guard undo --turn N`."
         "`{typed}` 不是有记录的文件。要按编号撤销某一轮，请使用 `rewind --to N` 或 `/guard undo --turn N`。";
-    how_to_redo(command) "To reverse this: {command} redo" "要恢复到回退之前：{command} redo";
+    how_to_redo(command) "To reverse this: {command} redo" "要恢复到这次操作之前：{command} redo";
     later_edits_kept() "later edits are kept" "保留了之后的编辑";
     folders_put_back(count) "Folders put back as they were: {count}." "已还原 {count} 个目录。";
     person_redid(files) "The user has put changes back into these files: {files}\nRead them again before you edit them." "用户已恢复对这些文件的修改：{files}\n编辑前请重新读取。";

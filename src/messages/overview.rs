@@ -13,7 +13,7 @@ messages! {
     no_rules() "No file or command is protected. /guard init writes a first .dsh/guard.yml." "没有受保护的文件或命令。/guard init 会写出第一份 .dsh/guard.yml。";
     profile() "your profile" "你的配置";
     held(file) "taken out of {file}, and still in force" "已从 {file} 中删去，但仍然生效";
-    rule(what, source) "{what} ({source})" "{what}（{source}）";
+    rule(what, source) "- {what} ({source})" "- {what}（{source}）";
     except(rule, exceptions) "{rule}, except {exceptions}" "{rule}，{exceptions} 除外";
     deny_write(what) "No writing to {what}" "禁止写入 {what}";
     deny_read(what) "No reading of {what}" "禁止读取 {what}";
@@ -35,4 +35,21 @@ messages! {
         "硬性规则拒绝 {by_rules} 次，关键路径拒绝 {by_paths} 次，审查拒绝 {by_review} 次。经你批准 {approved} 次。";
     cost(reviews, seconds, tokens) "Goal reviews: {reviews}, which took {seconds} s and {tokens} tokens."
         "审查 {reviews} 次，共用时 {seconds} 秒、{tokens} 个 token。";
+    unknown_command(word) "`{word}` is not a command of the guard." "`{word}` 不是守卫的命令。";
+    unknown_argument(word) "This command does not take `{word}`." "这个命令不接受 `{word}`。";
+    bad_value(flag) "The value of `{flag}` is missing or not valid." "`{flag}` 的值缺失或无效。";
+    did_you_mean(mistake, meant) "{mistake} Did you mean `{meant}`?" "{mistake}你是想输入 `{meant}` 吗？";
+    open_quote() "A quote is not closed. If a name has a ' in it, put the name in double quotes." "有引号没有闭合。如果名称中含有 '，请用双引号把名称括起来。";
+    help_status() "On its own or with `status`, this command shows open problems, the latest turn and the rules."
+        "单独输入这个命令，或加上 `status`，会显示未解决的问题、最近一轮和规则。";
+    help_changes() "/guard changes [PATH…] [--turn N] [--call ID] lists what the agent changed." "/guard changes [路径…] [--turn N] [--call ID] 列出智能体的修改。";
+    help_undo() "/guard undo [PATH…] [--turn N] [--call ID] [--dry-run] takes back the last turn that changed files, or what you name."
+        "/guard undo [路径…] [--turn N] [--call ID] [--dry-run] 撤销最近修改了文件的一轮，或你指定的修改。";
+    help_rewind() "/guard rewind [--to N] [--partial] [--dry-run] takes back the newest turn, or turn N and all after it."
+        "/guard rewind [--to N] [--partial] [--dry-run] 回退最新的一轮，或第 N 轮及其后的所有轮次。";
+    help_redo() "/guard redo [--partial] [--dry-run] reverses the newest rewind or undo." "/guard redo [--partial] [--dry-run] 取消最近一次回退或撤销。";
+    help_allow() "/guard allow [GLOB… | call ID | [always] run COMMAND] allows what the guard would refuse. On its own, it lists what is allowed."
+        "/guard allow [模式… | call ID | [always] run 命令] 允许守卫本会拒绝的操作。不带参数时列出全部允许。";
+    help_revoke() "/guard revoke [GLOB | COMMAND] ends that grant. On its own, it ends them all." "/guard revoke [模式 | 命令] 结束这项允许。不带参数时结束全部允许。";
+    help_init() "/guard init writes a first .dsh/guard.yml." "/guard init 写出第一份 .dsh/guard.yml。";
 }

@@ -3,28 +3,36 @@
 
 mod marked_diff;
 mod turns;
+#[cfg(test)]
+mod typescript_tests;
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+use turns::TimelineEntry;
 
-use super::overview::{Overview, ShownRule};
-use crate::context::Context;
+use super::grants;
+use super::overview::{self, RuleInForce};
+use super::status::{Gate, Status};
+use super::view::View;
 use crate::effects::host_tools;
 use crate::engine::{Engine, problems};
-use crate::gates::GateStatus;
-use crate::journal::{Entry, EntryKind, GateName, mask};
-use crate::messages::{Language, Text};
+use crate::journal::{Counters, Entry, EntryKind, mask};
+use crate::messages::{Language, tools};
 use crate::project::Freshness;
 use crate::sys::call::Place;
 use crate::sys::text::{cut, digest};
 
+const MAX_SUBJECT_CHARS: usize = 400;
+
+/// The parameters of the route `api/strict-guard`.
 #[derive(Deserialize)]
-pub(crate) struct Viewer {
+pub(crate) struct Query {
     place: Place,
     /// The GUI's language; without it, the conversation's.
     locale: Option<String>,
-    /// The `ledger` of an earlier answer. While that is the same, `turns` is left out.
-    seen: Option<String>,
+    /// The `ledger` of the previous answer. Empty or absent in the first request.
+    #[serde(default)]
+    seen: String,
     /// `chat` for only what the chat shows, or `rewind` for what a rewind of `turn` would do.
     view: Option<String>,
     /// With these two, the answer is the net diff of a file in that call's turn.
@@ -33,112 +41,137 @@ pub(crate) struct Viewer {
     turn: Option<String>,
 }
 
-struct Panel<'a> {
-    engine: &'a Engine,
-    cx: &'a Context,
-    language: Language,
+/// What the chat shows.
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+struct ChatData {
+    /// Newest first. It is `null` if nothing has changed since the answer that `seen` names.
+    turns: Option<Vec<TimelineEntry>>,
+    /// A hash of all that `turns` is built from.
+    ledger: String,
+    gates: Vec<Gate>,
 }
 
-pub(crate) async fn data(engine: &Engine, viewer: Viewer) -> Value {
-    let cx = &engine.builder.conversation(viewer.place.clone()).await;
-    let language = viewer.locale.as_deref().map_or_else(|| cx.language(), Language::named);
-    let panel = Panel { engine, cx, language };
-    let turn = viewer.turn.as_ref().and_then(|turn| turn.parse().ok());
-    if let Some(call) = &viewer.call {
-        return panel.diff(call, turn, viewer.path.as_deref());
+/// What the Guard tab shows.
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+struct TabData {
+    #[serde(flatten)]
+    chat: ChatData,
+    /// What `/guard` prints, without the latest turn.
+    text: String,
+    /// The problems, the warnings, and last where the log is.
+    notes: Vec<String>,
+    open_problems: Vec<String>,
+    warnings: Vec<String>,
+    #[cfg_attr(
+        test,
+        ts(
+            type = "Array<Decision & Record<'ts' | 'event', string> & Partial<Record<'tool' | 'call' | 'reason' | 'fix' | 'lift', string>>>"
+        )
+    )]
+    decisions: Vec<Decision>,
+    older_decisions: u64,
+    rules: Vec<RuleInForce>,
+    grants: Vec<String>,
+    #[cfg_attr(
+        test,
+        ts(
+            type = "Record<string, number> & { tokens: Record<'inputTokens' | 'cacheReadTokens' | 'outputTokens', number> }"
+        )
+    )]
+    counters: Counters,
+}
+
+/// What the tab adds to an entry of the audit log.
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+struct Decision {
+    #[serde(flatten)]
+    #[cfg_attr(test, ts(skip))]
+    entry: Entry,
+    version: &'static str,
+    shell: bool,
+    #[cfg_attr(test, ts(type = "'refused' | 'yours' | 'notice' | 'routine'"))]
+    kind: EntryKind,
+    /// The command or the files that it is about.
+    subject: String,
+}
+
+pub(crate) async fn data(engine: &Engine, query: Query) -> Value {
+    let cx = &engine.builder.conversation(query.place.clone()).await;
+    let language = query.locale.as_deref().map_or_else(|| cx.language(), Language::named);
+    let view = View { cx, language };
+    let turn = query.turn.as_ref().and_then(|turn| turn.parse().ok());
+    if let Some(call) = &query.call {
+        return json!(turns::diff(view, call, turn, query.path.as_deref()));
     }
-    if viewer.view.as_deref() == Some("rewind") {
-        return panel.rewind_preview(turn);
+    if query.view.as_deref() == Some("rewind") {
+        return json!(turns::rewind_preview(view, turn));
     }
-    // The GUI asks every few seconds, which is too often for a scan.
-    if viewer.seen.is_none() {
+    // The GUI asks every few seconds, which is too often to scan for what a job has changed. So
+    // only its first request does.
+    if query.seen.is_empty() {
         problems::refresh(cx, Freshness::Current).await;
     }
-    let overview = Overview::of(cx).await;
-    let mut data = panel.for_chat(&overview, &viewer);
-    if viewer.view.is_none()
-        && let (Some(data), Value::Object(rest)) = (data.as_object_mut(), panel.for_tab(&overview))
-    {
-        data.extend(rest);
-    }
-    data
+    let status = Status::of(view, cx.services.host_gaps.current()).await;
+    let chat = for_chat(engine, view, &status, &query);
+    if query.view.is_some() { json!(chat) } else { json!(for_tab(view, &status, chat)) }
 }
 
-impl Panel<'_> {
-    fn say(&self, text: &Text) -> String {
-        self.cx.services.host_gaps.with_command_name(text.say(self.language))
-    }
+fn for_chat(engine: &Engine, view: View, status: &Status, query: &Query) -> ChatData {
+    let cx = view.cx;
+    let ledger = digest([
+        cx.services.ledger.stamp_from(&cx.started_in()),
+        cx.state.read(|state| json!(state.turns).to_string()),
+        status.problems().concat(),
+    ])
+    .to_string();
+    let turns = if query.seen == ledger {
+        None
+    } else if query.view.is_some() && cx.place.session != cx.place.root {
+        // A subagent numbers its own turns, so its chat must not show the root's reports.
+        Some(Vec::new())
+    } else {
+        Some(turns::timeline_entries(view, &engine.reports, status))
+    };
+    ChatData { turns, ledger, gates: status.gates.clone() }
+}
 
-    fn say_all(&self, texts: &[Text]) -> Vec<String> {
-        texts.iter().map(|text| self.say(text)).collect()
-    }
-
-    fn for_chat(&self, overview: &Overview, viewer: &Viewer) -> Value {
-        let (seen, is_chat) = (viewer.seen.as_deref(), viewer.view.is_some());
-        let gate = |(name, status): &(GateName, GateStatus)| {
-            json!({
-                "gate": name.title(),
-                "title": self.say(&name.heading()),
-                "active": !matches!(status, GateStatus::Idle(_)),
-                "troubled": matches!(status, GateStatus::Troubled(_)),
-                "detail": self.say(status.detail()),
-            })
-        };
-        let cx = self.cx;
-        // A subagent's turns have numbers of their own, and the reports are of its root's.
-        let is_root = cx.place.session == cx.place.root;
-        let turns = || if is_root || !is_chat { self.turns(&overview.listed) } else { Vec::new() };
-        let stamp = digest([
-            cx.services.ledger.stamp_from(&cx.started_in()),
-            cx.state.read(|state| json!(state.turns).to_string()),
-            self.say_all(&overview.problems()).concat(),
-        ])
-        .to_string();
-        json!({
-            "turns": (seen != Some(&stamp)).then(turns),
-            "ledger": stamp,
-            "gates": overview.gates.iter().map(gate).collect::<Vec<_>>(),
-        })
-    }
-
-    fn for_tab(&self, overview: &Overview) -> Value {
-        let history = self.cx.state.read(|state| state.history.clone());
-        let rule = |rule: &ShownRule| {
-            let (text, source) = (self.say(&rule.text), self.say(&rule.source));
-            json!({ "text": text, "source": source, "reason": rule.reason })
-        };
-        let (problems, Overview { warnings, log_location, .. }) = (&overview.problems(), overview);
-        let notes = [problems, warnings, std::slice::from_ref(log_location)].concat();
-        json!({
-            "text": self.say(&Text::lines(overview.lines(None, Vec::new()))),
-            "notes": self.say_all(&notes),
-            "openProblems": self.say_all(problems),
-            "warnings": self.say_all(warnings),
-            "decisions": history.decisions.iter().map(|entry| row(entry)).collect::<Vec<_>>(),
-            "olderDecisions": history.older,
-            "rules": overview.rules.iter().map(rule).collect::<Vec<_>>(),
-            "grants": self.say_all(&overview.grants),
-            "counters": history.counters,
-        })
+fn for_tab(view: View, status: &Status, chat: ChatData) -> TabData {
+    let cx = view.cx;
+    let history = cx.state.read(|state| state.history.clone());
+    let rules = overview::rules(view);
+    let log_location = view.say(&tools::log_location(cx.services.data_dir.path()));
+    TabData {
+        chat,
+        text: overview::lines(view, status, &rules, &[]).join("\n"),
+        notes: [status.problems(), status.warnings(), vec![log_location]].concat(),
+        open_problems: status.problems(),
+        warnings: status.warnings(),
+        decisions: history.decisions.iter().map(|entry| decision(entry)).collect(),
+        older_decisions: history.older,
+        rules,
+        grants: view.say_all(&grants::list(cx)),
+        counters: history.counters,
     }
 }
 
-/// An entry as the log has it, with its kind and what it is about in plain text.
-fn row(entry: &Entry) -> Value {
-    let is_shell = host_tools::find(&entry.tool).is_shell();
-    let subject = if is_shell || entry.paths.is_empty() {
+fn decision(entry: &Entry) -> Decision {
+    let shell = host_tools::find(&entry.tool).is_shell();
+    let subject = if shell || entry.paths.is_empty() {
         plain(&mask(&entry.digest))
     } else {
         entry.paths.join(", ")
     };
-    let mut row = json!(entry);
-    if let Some(fields) = row.as_object_mut() {
-        fields.insert("version".to_owned(), crate::VERSION.into());
-        fields.insert("shell".to_owned(), is_shell.into());
-        fields.insert("kind".to_owned(), json!(EntryKind::of(entry.event)));
-        fields.insert("subject".to_owned(), cut(&subject, 400).into());
+    Decision {
+        entry: entry.clone(),
+        version: crate::VERSION,
+        shell,
+        kind: EntryKind::of(entry.event),
+        subject: cut(&subject, MAX_SUBJECT_CHARS).into_owned(),
     }
-    row
 }
 
 /// The texts in a call's arguments, which may be cut short and so be no JSON any more.

@@ -1,10 +1,10 @@
-//! What the web GUI is given: the timeline, the preview of a rewind, and a branch's record.
+//! What the person sees inside dsh: the GUI's data, and how `/guard` reads what they type.
 
 use serde_json::{Value, json};
 
 use super::agent::{Agent, bash, from_json, script, write};
 use super::fake_host::{DENY, Reviewer};
-use crate::app::panel;
+use crate::app::{command, panel};
 use crate::sys::runtime::block_on;
 
 fn ask(agent: &Agent, mut query: Value) -> Value {
@@ -152,4 +152,71 @@ fn a_file_too_large_to_merge_still_shows_its_diff() {
     let call = &column(&agent, "files")[0][0]["call"];
     let diff = ask(&agent, json!({ "call": call, "path": "long", "turn": "1" }));
     assert!(diff["diff"].as_str().is_some_and(|diff| diff.ends_with("+last\n")), "{}", diff["why"]);
+}
+
+#[test]
+fn a_tab_that_opens_while_a_job_runs_shows_what_the_job_has_changed() {
+    // The GUI's first request has an empty `seen`, and a script's may have none.
+    for query in [json!({ "seen": "" }), json!({})] {
+        let mut agent = Agent::new(json!({}), &[("built", "old\n")]);
+        agent.hear(json!({ "type": "turnStart", "turn": 1 }));
+        let (call, _) = agent.begin(&bash("npm run dev"));
+        agent.end(call, json!({ "job": "dev" }));
+        agent.hear(json!({ "type": "turnEnd" }));
+        agent.save("built", "by the job\n");
+        assert_eq!(ask(&agent, query.clone())["turns"][0]["files"][0]["path"], "built", "{query}");
+    }
+}
+
+/// Whether `/guard` and `input` failed, and what it said.
+fn typed(agent: &Agent, input: &str) -> (bool, String) {
+    let typed = from_json(json!({ "place": agent.place(), "input": input }));
+    let reply = json!(block_on(command::run(&agent.engine, typed)));
+    (reply["failed"] == true, reply["text"].as_str().unwrap().to_owned())
+}
+
+#[test]
+fn a_mistyped_command_fails_says_what_was_meant_and_changes_nothing() {
+    let mut agent = Agent::new(json!({}), &[]);
+    turn(&mut agent, 1, "touch a");
+    for (input, expected) in [
+        ("rewnd", "`rewnd` is not a command of the guard. Did you mean `rewind`?\n"),
+        ("undo --dryrun", "This command does not take `--dryrun`. Did you mean `--dry-run`?\n"),
+        ("undo -n", "This command does not take `-n`.\n/guard undo ["),
+        ("rewind 1", "This command does not take `1`.\n/guard rewind [--to N]"),
+        ("rewind --to", "The value of `--to <N>` is missing or not valid."),
+        ("undo --turn last", "The value of `--turn <N>` is missing or not valid."),
+        ("undo it's", "A quote is not closed."),
+        ("init now", "This command does not take `now`."),
+        ("chnages --lang zh", "`chnages` 不是守卫的命令。你是想输入 `changes` 吗？"),
+    ] {
+        let (failed, said) = typed(&agent, input);
+        assert!(failed && said.starts_with(expected), "{input}: {said}");
+    }
+    assert!(agent.file("a").is_some());
+}
+
+#[test]
+fn help_is_no_error_and_a_command_is_read_as_people_type_it() {
+    let mut agent = Agent::new(json!({}), &[]);
+    turn(&mut agent, 1, "touch a");
+    for (input, expected) in [
+        ("help", "\n/guard rewind [--to N]"),
+        ("--help", "\n/guard init writes"),
+        ("HELP --lang zh", "列出智能体的修改"),
+        ("help redo", "/guard redo ["),
+        ("undo -h", "/guard undo ["),
+        ("revoke --help", "/guard revoke ["),
+        ("--lang zh", "没有未解决的问题"),
+        (
+            "Changes --turn #1",
+            "Turn 1 · just now · “Message 1.” (stands)\n  call-1 bash touch a\n    added a",
+        ),
+        ("REWIND --to #1 --dry-run", "remove a"),
+        ("allow run grep  -h 'it is' -- #1", "the command grep  -h 'it is' -- #1,"),
+    ] {
+        let (failed, said) = typed(&agent, input);
+        assert!(!failed && said.contains(expected), "{input}: {said}");
+    }
+    assert!(agent.file("a").is_some());
 }

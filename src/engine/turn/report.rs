@@ -9,7 +9,7 @@ use super::weakened;
 use crate::check::weakening::Weakening;
 use crate::context::Context;
 use crate::diff;
-use crate::ledger::{NetChange, Record};
+use crate::ledger::{Attribution, Doubt, NetChange, Record};
 use crate::session::turn_notes::{CheckRun, TurnNotes};
 use crate::sys::bounded::Bounded;
 use crate::sys::runtime::lock;
@@ -75,8 +75,11 @@ impl Report {
                 texts.map(|[before, after]| diff::count_lines(&before, &after)).unzip();
             FileReport { path: cx.workspace.label(&net.file), change: net.verb(), added, removed }
         };
-        let (tests, run) =
-            tests(&notes.test_runs, &NetChange::of(records, |_, change| !change.incidental));
+        // What a pull brought is no work of the turn, but it can still make a test run stale.
+        let may_affect_tests = NetChange::of(records, |_, change| {
+            change.attribution() != Attribution::Doubtful(Doubt::IgnoredFile)
+        });
+        let (tests, run) = tests(&notes.test_runs, &may_affect_tests);
         Self {
             turn,
             files: changes.iter().enumerate().map(file).collect(),

@@ -1,6 +1,6 @@
 //! A turn's report in words, and as `status --json` prints it.
 
-use serde_json::{Value, json};
+use serde::{Serialize, Serializer};
 
 use super::report::{FileReport, Report, Tests, is_code};
 use crate::check::weakening::{Weakening, WeakeningKind};
@@ -42,10 +42,24 @@ fn weakening(Weakening { kind, file, name }: &Weakening) -> Text {
     }
 }
 
-/// `all` is how many there are, of which `texts` may be only some.
+/// The same in a few words, for the report's one line.
+fn weakening_in_short(kind: WeakeningKind) -> Text {
+    match kind {
+        WeakeningKind::Removed | WeakeningKind::Replaced => say::one_removed(),
+        WeakeningKind::Skipped => say::one_skipped(),
+        WeakeningKind::FewerAssertions => say::one_with_fewer_assertions(),
+        WeakeningKind::Snapshot => say::one_snapshot(),
+        WeakeningKind::Silenced => say::one_silenced(),
+        WeakeningKind::Redefined => say::one_redefined(),
+    }
+}
+
+/// The first few of `texts`, and how many of `all` that leaves out.
 fn some(texts: impl Iterator<Item = Text>, all: usize) -> Vec<Text> {
     let mut shown: Vec<_> = texts.take(MAX_LISTED).collect();
-    shown.extend((all > shown.len()).then(|| say::more(all - shown.len())));
+    if all > shown.len() {
+        shown.push(say::more(all - shown.len()));
+    }
     shown
 }
 
@@ -58,12 +72,12 @@ impl Report {
         self.notes.review.as_ref().map_or(&[], |review| &review.undone)
     }
 
-    /// Whether it changed nothing, and met neither the guard nor a failing test.
+    /// Whether the turn changed no file, had no call refused, and left no test failing.
     pub(crate) fn is_empty(&self) -> bool {
         self.files.is_empty() && self.notes.refusal_count == 0 && self.tests != Tests::Failed
     }
 
-    /// Whether it holds something that the agent's last words may not have owned up to.
+    /// Whether the turn has a fault that the agent's last message may not mention.
     pub(super) fn has_surprise(&self) -> bool {
         (self.tests == Tests::Failed && !self.files.is_empty())
             || !self.weakened.is_empty()
@@ -84,13 +98,29 @@ impl Report {
         // A turn whose notes are gone, or that an earlier release saw, may well have run its tests.
         let is_noted = self.notes.started.is_some();
         let has_code = is_noted && self.files.iter().any(|file| is_code(&file.path));
-        parts.extend((has_code || self.tests != Tests::NotRun).then(|| self.tests.text()));
-        let counted = |count: usize, text: fn(usize) -> Text| (count > 0).then(|| text(count));
-        parts.extend(counted(problems, say::problem_count));
-        parts.extend(counted(self.weakened.len(), say::weakened_count));
-        parts.extend(counted(self.notes.refusal_count, say::refused_count));
-        parts.extend(counted(self.notes.todos.len().max(self.undone().len()), say::todo_count));
-        parts.extend((self.verdict() == Some(TurnVerdict::NotReviewed)).then(say::not_reviewed));
+        if has_code || self.tests != Tests::NotRun {
+            parts.push(self.tests.text());
+        }
+        match problems {
+            0 => {}
+            1 => parts.push(say::one_problem()),
+            count => parts.push(say::problem_count(count)),
+        }
+        match self.weakened.as_slice() {
+            [] => {}
+            [only] => parts.push(weakening_in_short(only.kind)),
+            several => parts.push(say::weakened_count(several.len())),
+        }
+        if self.notes.refusal_count > 0 {
+            parts.push(say::refused_count(self.notes.refusal_count));
+        }
+        let todos = self.notes.todos.len().max(self.undone().len());
+        if todos > 0 {
+            parts.push(say::todo_count(todos));
+        }
+        if self.verdict() == Some(TurnVerdict::NotReviewed) {
+            parts.push(say::not_reviewed());
+        }
         Text::joined(parts, " · ")
     }
 
@@ -125,20 +155,49 @@ impl Report {
         [say::heading(self.turn, self.line(0))].into_iter().chain(rest).collect()
     }
 
-    pub(crate) fn as_json(&self) -> Value {
-        let refused = self.notes.refusals.iter();
-        let refused =
-            refused.map(|one| json!({ "call": one.call, "reason": one.reason.for_terminal() }));
-        json!({
-            "number": self.turn,
-            "files": self.files,
-            "tests": self.tests,
-            "testCommand": self.test_command,
-            "weakened": self.weakened,
-            "todos": self.notes.todos,
-            "refused": refused.collect::<Vec<_>>(),
-            "review": self.verdict(),
-            "undone": self.undone(),
-        })
+    #[cfg(test)]
+    pub(crate) fn as_json(&self) -> serde_json::Value {
+        serde_json::to_value(self).unwrap()
+    }
+}
+
+/// The field `turn` of `status --json`.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct PrintedReport<'a> {
+    number: u64,
+    files: &'a [FileReport],
+    tests: Tests,
+    test_command: Option<&'a str>,
+    weakened: &'a [Weakening],
+    todos: &'a [String],
+    refused: Vec<PrintedRefusal<'a>>,
+    review: Option<TurnVerdict>,
+    undone: &'a [String],
+}
+
+#[derive(Serialize)]
+struct PrintedRefusal<'a> {
+    call: &'a str,
+    reason: String,
+}
+
+impl Serialize for Report {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let refusals = self.notes.refusals.iter();
+        let refused = refusals
+            .map(|one| PrintedRefusal { call: &one.call, reason: one.reason.for_terminal() });
+        let printed = PrintedReport {
+            number: self.turn,
+            files: &self.files,
+            tests: self.tests,
+            test_command: self.test_command.as_deref(),
+            weakened: &self.weakened,
+            todos: &self.notes.todos,
+            refused: refused.collect(),
+            review: self.verdict(),
+            undone: self.undone(),
+        };
+        printed.serialize(serializer)
     }
 }

@@ -83,7 +83,8 @@ fn no_content_of_the_persons_is_ever_lost() {
                         call.unwrap_or_default(),
                         random.choice(FILES).unwrap().to_owned(),
                     ];
-                    agent.guard(&format!("undo {}", random.choice(which).unwrap()));
+                    let undo = format!("undo {}", random.choice(which).unwrap());
+                    agent.guard(if random.usize(..5) == 0 { "redo --partial" } else { &undo });
                     undos_that_changed_files += usize::from(on_disk(&agent) != before);
                 }
             }

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{project, recorded, with_limits, without_git};
+use super::{project, recorded, records, with_limits, without_git};
 use crate::engine::tests::agent::{Agent, bash, script, write};
 use crate::engine::tests::fake_host::{ALLOW, DENY, Reviewer};
 use crate::sys::faults;
@@ -48,11 +48,31 @@ fn turns_are_rewound_one_by_one_or_together_and_redone_until_the_agent_goes_on()
 }
 
 #[test]
-fn an_undo_is_reversed_only_straight_after_it_or_by_its_id() {
+fn each_undo_walks_back_a_turn_and_redo_or_its_id_reverses_it() {
+    let mut agent = Agent::new(json!({}), &[("n", "0\n")]);
+    for n in 1..=3 {
+        turn(&mut agent, &format!("echo {n} > n"));
+    }
+    says(&agent, "undo", "To reverse this: /guard redo");
+    for (input, expected) in
+        [("undo", 1), ("redo", 2), ("undo", 1), ("undo", 0), ("undo", 0), ("redo", 1), ("undo", 0)]
+    {
+        let said = agent.guard(input);
+        assert_eq!(agent.file("n").unwrap(), format!("{expected}\n"), "{input}: {said}");
+    }
+    let last_undo = records(&agent).pop().unwrap().call.id;
+    says(&agent, &format!("undo --call {last_undo}"), "To reverse this: /guard redo");
+    assert_eq!(agent.file("n").unwrap(), "1\n");
+    agent.guard("redo");
+    assert_eq!(agent.file("n").unwrap(), "0\n");
+}
+
+#[test]
+fn an_undo_that_names_no_call_never_reverses_an_earlier_undo() {
     let mut agent = Agent::new(json!({}), &[("db", "rows")]);
     turn(&mut agent, "rm db");
     agent.guard("undo");
-    says(&agent, "undo --dry-run", "use `rewind`");
+    says(&agent, "undo --dry-run", "nothing to undo");
     turn(&mut agent, "true");
     says(&agent, "undo", "nothing to undo");
     for n in 1..=3 {
@@ -88,7 +108,7 @@ fn later_edits_are_merged_for_the_person_and_a_conflict_stops_a_rewind() {
     says(&agent, "rewind", "Nothing was changed");
     assert!(agent.file("helper").is_some());
     says(&agent, "rewind --partial", "removed helper");
-    says(&agent, "rewind", "No turn that stands");
+    says(&agent, "rewind", "Nothing left to rewind");
     assert_eq!(agent.file("main").unwrap(), "mine");
 }
 

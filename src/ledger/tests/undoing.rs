@@ -5,7 +5,7 @@ use serde_json::json;
 use super::{project, recorded, records, snapshot, without_git};
 use crate::engine::tests::agent::{Agent, ToolCall, bash, script, write};
 
-/// After the calls, `undo` gives the tree as it was and leaves `.git` alone. Another gives it back.
+/// After the calls, `undo` gives the tree as it was and leaves `.git` alone. `redo` reverses that.
 fn assert_undone(agent: &mut Agent, calls: Vec<ToolCall>) {
     agent.say("Next.");
     let before = without_git(&agent.root());
@@ -15,8 +15,8 @@ fn assert_undone(agent: &mut Agent, calls: Vec<ToolCall>) {
     let (after, git) = (without_git(&agent.root()), agent.root().join(".git"));
     assert_ne!(before, after, "{}", agent.transcript);
     let git_after = git.exists().then(|| snapshot(&git));
-    for expected in [&before, &after, &before] {
-        let said = agent.guard("undo");
+    for (input, expected) in [("undo", &before), ("redo", &after), ("undo", &before)] {
+        let said = agent.guard(input);
         assert_eq!(without_git(&agent.root()), *expected, "{}{said}", agent.transcript);
         assert!(git.exists().then(|| snapshot(&git)) == git_after);
     }

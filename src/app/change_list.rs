@@ -1,0 +1,131 @@
+//! The list of changes by turn and call, which `/guard changes` and `changes` print.
+
+use std::collections::HashSet;
+
+use super::changes::{self, Change};
+use super::view::View;
+use crate::diff;
+use crate::gates::Tone;
+use crate::ledger::timeline::{Timeline, TurnState};
+use crate::ledger::undo::Selection;
+use crate::ledger::{NetChange, Record};
+use crate::messages::{Text, ledger as say};
+
+/// One turn, or one undo by the person.
+pub(crate) struct ListedTurn {
+    heading: Text,
+    calls: Vec<ListedCall>,
+}
+
+struct ListedCall {
+    id: String,
+    description: String,
+    changes: Vec<Change>,
+    lasting_effects: Vec<Text>,
+}
+
+impl ListedTurn {
+    pub(crate) fn changes(&self) -> impl Iterator<Item = &Change> {
+        self.calls.iter().flat_map(|call| &call.changes)
+    }
+}
+
+/// The chosen changes, oldest first.
+pub(crate) fn of(view: View, selection: &Selection, with_diffs: bool) -> Vec<ListedTurn> {
+    let cx = view.cx;
+    let timeline = changes::timeline(cx, &selection.sessions);
+    let call = |record: &Record| {
+        let mut listed = Vec::new();
+        for change in &record.files {
+            let file = record.workspace.join(&change.path);
+            let net = NetChange { file, steps: vec![(record, change)] };
+            let diff = with_diffs
+                .then(|| changes::texts(cx, &net).map(|[old, new]| diff::hunks(&old, &new)));
+            listed.extend(Change::of(view, &timeline, &net).map(|one| Change { diff, ..one }));
+        }
+        ListedCall {
+            id: record.call.id.clone(),
+            description: record.call.describe(),
+            changes: listed,
+            lasting_effects: changes::lasting_effects(cx, record),
+        }
+    };
+    let turn = |records: &[Record]| {
+        let heading = heading(view, &timeline, records.first()?);
+        Some(ListedTurn { heading, calls: records.iter().map(call).collect() })
+    };
+    let records = selection.list(&timeline.records);
+    records.chunk_by(|one, other| one.call.shares_turn_with(&other.call)).filter_map(turn).collect()
+}
+
+fn heading(view: View, timeline: &Timeline, record: &Record) -> Text {
+    let heading = changes::turn_heading(view.cx, record);
+    let state = match timeline.state(&record.call) {
+        _ if record.call.turn.is_none() => return heading,
+        TurnState::Stands => say::stands(),
+        TurnState::PartlyTakenBack => say::partly_taken_back(),
+        TurnState::TakenBack => say::taken_back(),
+    };
+    say::remarked(heading, state)
+}
+
+/// Counts the files and the calls, if there are any.
+pub(super) fn summary(turns: &[ListedTurn]) -> Option<Text> {
+    let files: HashSet<_> =
+        turns.iter().flat_map(ListedTurn::changes).map(|change| &change.path).collect();
+    let calls: HashSet<_> = turns.iter().flat_map(|turn| &turn.calls).map(|one| &one.id).collect();
+    (!turns.is_empty()).then(|| say::changes_summary(files.len(), calls.len()))
+}
+
+/// The list as text. Each line has the tone that a terminal shows it in.
+pub(crate) fn lines(view: View, turns: &[ListedTurn]) -> Vec<(Tone, String)> {
+    if turns.is_empty() {
+        // Not all files are followed, so an empty list must not pass for "nothing changed".
+        let limitations = view.cx.state.read(|state| state.ledger_limitations.clone());
+        let texts = [say::no_changes(), say::not_followed()].into_iter().chain(limitations);
+        return texts.map(|text| (Tone::Plain, view.say(&text))).collect();
+    }
+    let mut lines = Vec::new();
+    for turn in turns {
+        lines.push((Tone::Doubtful, view.say(&turn.heading)));
+        for call in &turn.calls {
+            lines.push((Tone::Plain, format!("  {} {}", call.id, call.description)));
+            for change in &call.changes {
+                lines.push((Tone::Plain, format!("    {}", change_line(view, change))));
+                lines.extend(diff_lines(view, change));
+            }
+            for effect in &call.lasting_effects {
+                lines.push((Tone::Plain, format!("    {}", view.say(effect))));
+            }
+        }
+    }
+    lines
+}
+
+fn change_line(view: View, change: &Change) -> String {
+    let mut remarks = change.remarks.clone();
+    if change.is_unnamed {
+        remarks.insert(0, say::not_named());
+    }
+    let line = format!("{} {}", view.say(&say::verb(change.verb)), change.path);
+    if remarks.is_empty() {
+        line
+    } else {
+        view.say(&say::remarked(line, Text::joined(remarks, "; ")))
+    }
+}
+
+fn diff_lines(view: View, Change { path, diff, .. }: &Change) -> Vec<(Tone, String)> {
+    let toned = |line: &str| match line.chars().next() {
+        Some('+') => (Tone::Good, line.to_owned()),
+        Some('-') => (Tone::Bad, line.to_owned()),
+        _ => (Tone::Plain, line.to_owned()),
+    };
+    match diff {
+        None => Vec::new(),
+        Some(Err(why)) => vec![(Tone::Plain, format!("      {}", view.say(why)))],
+        Some(Ok(hunks)) => {
+            format!("--- a/{path}\n+++ b/{path}\n{hunks}").lines().map(toned).collect()
+        }
+    }
+}

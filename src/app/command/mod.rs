@@ -1,0 +1,145 @@
+//! The `/guard` command, which acts on its own conversation alone.
+
+pub(super) mod parse;
+
+use parse::{Command, Parsed};
+use serde::{Deserialize, Serialize};
+
+use super::status::Status;
+use super::take_back::{self, UndoCommand};
+use super::view::View;
+use super::{change_list, grants, init, overview, status_tool};
+use crate::engine::{Engine, problems};
+use crate::gates::review::rule_files;
+use crate::ledger::change::UndoKind;
+use crate::ledger::undo::{Selection, SessionFilter};
+use crate::messages::{Language, Text, grants as grant, host, ledger as say};
+use crate::project::Freshness;
+use crate::sys::call::{HostNotice, Place};
+
+/// A reply is one row of the conversation, so it is kept short.
+const MAX_LINES: usize = 200;
+
+#[derive(Deserialize)]
+pub(crate) struct Typed {
+    place: Place,
+    /// What follows `/guard`.
+    input: String,
+}
+
+#[derive(Serialize)]
+pub(crate) struct Reply {
+    failed: bool,
+    text: String,
+    /// What the model must be told.
+    notice: Option<HostNotice>,
+}
+
+impl Reply {
+    fn new(view: View, mut lines: Vec<String>) -> Self {
+        // The last line is kept, since it may say how to reverse an undo.
+        if lines.len() > MAX_LINES {
+            let cut = MAX_LINES - 2..lines.len() - 1;
+            lines.splice(cut.clone(), [view.say(&say::more_lines(cut.len()))]);
+        }
+        Self { failed: false, text: lines.join("\n"), notice: None }
+    }
+
+    fn saying(view: View, lines: &[Text]) -> Self {
+        Self::new(view, view.say_all(lines))
+    }
+
+    /// The model is told in the conversation's language, which may not be the GUI's.
+    fn telling_model(self, view: View, told: &Text) -> Self {
+        Self { notice: Some(HostNotice::new(&view.cx.say(told))), ..self }
+    }
+}
+
+pub(crate) async fn run(engine: &Engine, typed: Typed) -> Reply {
+    let cx = &engine.builder.conversation(typed.place).await;
+    // The GUI's buttons end their commands with its language.
+    let input = format!(" {}", typed.input.trim());
+    let (input, language) = match input.rsplit_once(" --lang ") {
+        Some((input, tag @ ("en" | "zh"))) => (input, Language::named(tag)),
+        _ => (input.as_str(), cx.language()),
+    };
+    let view = View { cx, language };
+    let reply = answer(view, input).await;
+    cx.state.flush();
+    reply.unwrap_or_else(|why| Reply { failed: true, ..Reply::saying(view, &[why]) })
+}
+
+async fn answer(view: View<'_>, input: &str) -> Result<Reply, Text> {
+    let cx = view.cx;
+    let command = match parse::parse(cx, input)? {
+        Parsed::Command(command) => command,
+        Parsed::Help(help) => return Ok(Reply::saying(view, &[help])),
+    };
+    let own = SessionFilter::Exactly(cx.place.root.clone());
+    match command {
+        Command::Status => Ok(status(view).await),
+        Command::Allow { line: None } => Ok(of_grants(view, &grants::list(cx))),
+        Command::Allow { line: Some(line) } => {
+            let allowed = grants::allow(cx, &line)?;
+            let reply = of_grants(view, &allowed.iter().map(grant::allowed).collect::<Vec<_>>());
+            Ok(reply.telling_model(view, &Text::lines(allowed.iter().map(grant::tell_model))))
+        }
+        Command::Revoke { line } => {
+            let ended = grants::revoke(cx, &line.unwrap_or_default())?;
+            Ok(of_grants(view, &ended.iter().map(grant::revoked).collect::<Vec<_>>()))
+        }
+        // The commands below need the project's files.
+        _ if cx.is_remote() => Err(host::remote()),
+        Command::Changes(changes) => Ok(list(view, &changes.selection(cx)?)),
+        Command::Undo { changes, arguments } => {
+            undo(view, &arguments.command(changes.selection(cx)?))
+        }
+        Command::Rewind(arguments) => undo(view, &arguments.command(own)),
+        Command::Redo(arguments) => undo(view, &arguments.command(own)),
+        Command::Init => Ok(Reply::saying(view, &init::run(cx, cx.language())?)),
+    }
+}
+
+async fn status(view: View<'_>) -> Reply {
+    let cx = view.cx;
+    problems::refresh(cx, Freshness::Current).await;
+    let mut notes = status_tool::linked(cx).await;
+    if cx.config.review_row.enabled {
+        notes.extend(rule_files::Size::largest(cx).note());
+    }
+    let status = Status::of(view, cx.services.host_gaps.current()).await.with_latest_turn(view);
+    Reply::new(view, overview::lines(view, &status, &overview::rules(view), &notes))
+}
+
+fn of_grants(view: View, lines: &[Text]) -> Reply {
+    if lines.is_empty() {
+        Reply::saying(view, &[grant::none()])
+    } else {
+        Reply::saying(view, lines)
+    }
+}
+
+/// The newest turn comes first, since a long reply loses its end.
+fn list(view: View, selection: &Selection) -> Reply {
+    let mut turns = change_list::of(view, selection, false);
+    turns.reverse();
+    let summary = change_list::summary(&turns).map(|summary| view.say(&summary));
+    let lines = change_list::lines(view, &turns).into_iter().map(|(_, line)| line);
+    Reply::new(view, summary.into_iter().chain(lines).collect())
+}
+
+fn undo(view: View, command: &UndoCommand) -> Result<Reply, Text> {
+    let result = take_back::run(view.cx, command, "/guard")?;
+    let was_not_tried = result.falls_short && result.undone.left.is_empty();
+    let failed = result.undone.is_refused || was_not_tried;
+    let reply = Reply { failed, ..Reply::saying(view, &result.lines) };
+    if command.is_dry_run || result.undone.changed.is_empty() {
+        return Ok(reply);
+    }
+    let files = take_back::names(view.cx, &result.undone);
+    let told = match command.kind {
+        UndoKind::Redo => say::person_redid(files),
+        UndoKind::Undo | UndoKind::Rewind => say::person_undid(files),
+    };
+    Ok(reply.telling_model(view, &told))
+}
