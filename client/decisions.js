@@ -1,6 +1,7 @@
 // The tab's list of what was refused or approved, with its filter and its search.
 /** @import { Loose } from '../host/dsh.js' */
-/** @import { Decision, Status } from './data.js' */
+/** @import { TabData } from './data.js' */
+/** @typedef {TabData['decisions'][number]} Decision */
 import { createElement as h, useState } from 'react'
 import { prose, quiet, section, time } from './elements.js'
 import { say } from './words.js'
@@ -33,7 +34,7 @@ function DecisionCard({ decision: { ts, event, kind, tool, subject, reason, fix,
   )
 }
 
-/** @param {{ status: Status }} props */
+/** @param {{ status: TabData }} props */
 export function Decisions({ status: { decisions, olderDecisions } }) {
   const [wanted, setWanted] = useState('notable')
   const [search, setSearch] = useState('')

@@ -7,7 +7,7 @@ use super::view::View;
 use crate::engine::pipeline;
 use crate::engine::problems::{self, Listed, TroubleKind};
 use crate::engine::turn::report::Report;
-use crate::gates::{GateStatus, ProblemQuery};
+use crate::gates::{GateStatus, Occasion};
 use crate::messages::{Text, overview as say, tools};
 use crate::session::host_gaps::Gap;
 use crate::session::problems::ProblemKind;
@@ -65,7 +65,7 @@ impl Status {
     /// `gaps` are what the conversation's dsh lacks.
     pub(crate) async fn of(view: View<'_>, gaps: Vec<Gap>) -> Self {
         let cx = view.cx;
-        let listed = problems::list(cx, ProblemQuery::Status).await;
+        let listed = problems::list(cx, Occasion::Status).await;
         let troubles = problems::troubles(cx, gaps);
         let problem = |listed: Listed| Finding {
             kind: FindingKind::Problem(listed.kind),

@@ -90,7 +90,7 @@ fn undo(cx: &CallContext) -> Result<(Undone, Vec<Text>), Text> {
 /// In the conversation, the panel and the log; and on stderr, which is all that headless has.
 fn show_person(cx: &CallContext, undone: &Undone) {
     let done = say::agent_undid(take_back::names(cx, undone));
-    let reverse = |command| Text::lines([done.clone(), say::how_to_reverse(command, &cx.call.id)]);
+    let reverse = |command| Text::lines([done.clone(), say::how_to_reverse(command, &cx.id)]);
     warn(&reverse("dsh-strict-guard undo").for_terminal());
     let notice = Notice::new(Event::Undo, reverse("/guard undo"))
         .about(undone.changed.iter().map(|(file, _)| cx.workspace.label(file)));

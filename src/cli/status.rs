@@ -22,7 +22,12 @@ pub(super) struct Options {
 pub(super) async fn run(options: &Options, output: &Output, setting: &Invocation) -> Outcome {
     let mut scope = options.scope.nearest(setting)?;
     let root = scope.conversation(setting, options.session.as_deref())?;
-    let cx = scope.builder(setting)?.stored(Place { root, ..scope.place() }).await?;
+    let builder = scope.builder(setting)?;
+    // Config from `dsh --patch` is in no profile, so only the conversation knows of it.
+    if scope.profile.is_none() {
+        builder.use_config_of(&root);
+    }
+    let cx = builder.stored(Place { root, ..scope.place() }).await?;
     problems::refresh(&cx, Freshness::Current).await;
 
     // What dsh lacks is stored by profile, so look under the one that the conversation ran in.
@@ -51,4 +56,35 @@ pub(super) async fn run(options: &Options, output: &Output, setting: &Invocation
         output.row(Tone::Plain, "", &line);
     }
     Ok(has_findings)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    use serde_json::json;
+
+    use crate::cli::{Invocation, run};
+    use crate::engine::tests::agent::{Agent, script};
+    use crate::sys::runtime::block_on;
+
+    #[test]
+    fn a_conversation_is_judged_by_its_own_config_unless_a_profile_is_named() {
+        let rows = json!({ "policy-strict-gate": { "criticalPaths": ["core/**"] } });
+        let mut agent = Agent::new(rows, &[("core/fee.js", "export const fee = 1\n")]);
+        agent.call(script("echo 'export const fee = 2' > core/fee.js"));
+        agent.close();
+        let services = agent.engine.builder.services.clone();
+        let profile = format!("{}/profiles/plain", services.home);
+        fs::create_dir_all(&profile).unwrap();
+        fs::write(format!("{profile}/package.json"), "{}").unwrap();
+        let root = agent.root();
+        let exit_code = |more: &[&str]| {
+            let words = [&["status", "--workspace", root.to_str().unwrap()], more].concat();
+            let setting = Invocation { services: services.clone(), addon: String::new() };
+            block_on(run(words.into_iter().map(String::from).collect(), setting))
+        };
+        assert_eq!(exit_code(&[]), 1);
+        assert_eq!(exit_code(&["--profile", "plain"]), 0);
+    }
 }
