@@ -38,14 +38,7 @@ var import_react2 = require("react");
 var import_react = require("react");
 var services = {};
 function connect(ctx) {
-  const wanted = [
-    ["connection"],
-    ["locale"],
-    ["remote", "remote.commands"],
-    ["sessions"],
-    ["conversation"],
-    ["uiWorkspace"]
-  ];
+  const wanted = [["locale"], ["remote", "remote.commands"], ["sessions"], ["conversation"], ["uiWorkspace"]];
   for (const needs of wanted) {
     ctx.inject(needs, (having) => {
       services[needs[0]] = having[needs[0]];
@@ -55,18 +48,8 @@ function connect(ctx) {
 var locale = () => String(services.locale?.getLocale().active ?? navigator.language);
 var useLocale = () => (0, import_react.useSyncExternalStore)((told) => services.locale?.subscribe(told) ?? (() => {
 }), locale);
-var channels = [
-  (query) => services.connection.rpc.call("/strict-guard", "status", query),
-  async (query) => (await fetch(`api/strict-guard?${new URLSearchParams(query)}`)).json()
-];
 async function ask(query) {
-  const [first, second] = channels;
-  const attempt = async (channel) => channel({ ...query, locale: locale() });
-  const reply = await attempt(first).catch(async () => {
-    const reply2 = await attempt(second);
-    channels = [second, first];
-    return reply2;
-  });
+  const reply = await (await fetch(`api/strict-guard?${new URLSearchParams({ ...query, locale: locale() })}`)).json();
   if (!reply.ok) throw new Error(reply.error.message);
   return reply.value;
 }
@@ -76,11 +59,11 @@ async function runCommand(session, line) {
   if (reply && !reply.ok) throw new Error(reply.error.message);
   return reply?.value?.result;
 }
-var canFork = (atSeq) => Boolean(services.sessions?.fork && services.conversation) && (atSeq > 0 || Boolean(services.uiWorkspace));
+var canFork = () => Boolean(services.sessions?.fork && services.conversation && services.uiWorkspace);
 async function fork(sessionId, { atSeq, message }) {
   const { sessions, conversation, uiWorkspace } = services;
   const id = await sessions.fork({ sessionId, atSeq, increaseTitle: true });
-  await (uiWorkspace ? uiWorkspace.openSession(id) : sessions.open(id));
+  await uiWorkspace.openSession(id);
   for (const item of await ask({ session: id, view: "queue" })) {
     const reply = await sessions.binding(id).session.updateQueue(item, { kind: "remove" });
     if (!reply.ok) throw new Error(reply.error.message);
@@ -111,7 +94,7 @@ var WORDS = {
   earlierTurns: ["{} earlier turns", "更早的 {} 轮"],
   takeBackFile: ["Take back this file", "撤销这个文件"],
   line: ["line {}", "第 {} 行"],
-  unnamed: ["not named by the call", "调用未指名"],
+  unnamed: ["changed while this call ran", "在这次调用期间被修改"],
   changedBy: ["By: {}", "来自：{}"],
   moreFiles: [
     "…and {} more. dsh-strict-guard changes lists them.",
@@ -238,14 +221,13 @@ function Banner() {
 
 // client/chat.js
 var import_react8 = require("react");
-var import_react_dom = require("react-dom");
 
 // client/polling.js
 var import_react4 = require("react");
 var PAUSE_MS = { tab: 1500, chat: 3e3 };
 var pollers = /* @__PURE__ */ new Map();
 var Poller = class {
-  /** @type {{ status?: Status, error?: string }} */
+  /** @type {{ status?: TabData, error?: string }} */
   state = {};
   /** @type {Set<() => void>} */
   #listeners = /* @__PURE__ */ new Set();
@@ -304,6 +286,7 @@ function useStatus(session, view) {
   (0, import_react4.useEffect)(() => void poller.refresh(), [poller]);
   return state;
 }
+var turnsOf = (status) => status?.turns?.filter((entry) => entry.turn !== null) ?? [];
 
 // client/turn.js
 var import_react7 = require("react");
@@ -381,7 +364,7 @@ function RewindPreview({ session, turn, cancel, confirm }) {
   }, [session, turn]);
   const { turns = [], notes = [], fork: fork2, isPartial } = preview ?? {};
   const flags = `--to ${turn}${isPartial ? " --partial" : ""}`;
-  const canBranch = turns.length > 0 && fork2 && canFork(fork2.atSeq);
+  const canBranch = turns.length > 0 && fork2 && canFork();
   const kinds = (
     /** @type {const} */
     ["left", "merged", "restored", "removed"]
@@ -464,7 +447,7 @@ function TurnView({ session, turn, summary }) {
 
 // client/chat.js
 function TurnLine({ sessionId: session, turn: { turn: number } }) {
-  const turn = useStatus(session, "chat").status?.turns.find((one) => one.turn === number);
+  const turn = turnsOf(useStatus(session, "chat").status).find((one) => one.turn === number);
   if (!turn?.isNews) return null;
   const { line, state, needsPerson } = turn;
   const text = [say("tab"), line, state !== "stands" && say(state)].filter(Boolean).join(" · ");
@@ -474,15 +457,6 @@ function TurnLine({ sessionId: session, turn: { turn: number } }) {
     { "aria-label": `${say("tab")}: ${say("turn", number)}`, className: `sg sg-line ${needsPerson ? "sg-alert" : ""}` },
     (0, import_react8.createElement)(TurnView, { session, turn, summary })
   );
-}
-function TurnLineBesideCard({ sessionId }) {
-  const [anchor, setAnchor] = (0, import_react8.useState)(null);
-  const tail = (
-    /** @type {Loose} */
-    anchor?.closest("[data-turn-tail]")
-  );
-  const line = tail && (0, import_react8.createElement)(TurnLine, { sessionId, turn: { turn: Number(tail.dataset.turnTail) } });
-  return (0, import_react8.createElement)("span", { hidden: true, ref: setAnchor }, line && (0, import_react_dom.createPortal)(line, tail));
 }
 function BrokenGates({ sessionId }) {
   const broken = useStatus(sessionId, "chat").status?.gates.filter((gate) => gate.troubled) ?? [];
@@ -757,12 +731,12 @@ function turnCard(session, turn) {
     message || say("turn", turn.turn)
   );
   const facts = (0, import_react10.createElement)("span", { className: "sg-quiet" }, [say("turn", turn.turn), say(state), line, ""].join(" · "));
-  const summary = (0, import_react10.createElement)("summary", null, title, (0, import_react10.createElement)("br"), facts, time(ts));
+  const summary = (0, import_react10.createElement)("summary", null, title, (0, import_react10.createElement)("br"), facts, ts && time(ts));
   const className = `sg-card ${needsPerson ? "sg-doubt" : ""}`;
   return (0, import_react10.createElement)("li", { key: turn.turn, className }, (0, import_react10.createElement)(TurnView, { session, turn, summary }));
 }
-function Timeline({ session, status: { turns } }) {
-  const cards = turns.filter(({ turn }) => turn !== null).map((turn) => turnCard(session, turn));
+function Timeline({ session, status }) {
+  const cards = turnsOf(status).map((turn) => turnCard(session, turn));
   const earlier = cards.splice(LATEST_TURNS);
   return section(
     "changes",
@@ -816,7 +790,6 @@ function Tab({ sessionId: session }) {
 }
 
 // client/index.js
-var UNDER_TURN = "conversation.chat.turnTail";
 var inject = ["slots"];
 function apply(ctx) {
   connect(ctx);
@@ -829,10 +802,7 @@ function apply(ctx) {
   fill("shell.overlay", Banner);
   fill("conversation.view", Tab, { order: 60, label: () => say("tab") });
   fill("conversation.input.dock", BrokenGates);
-  ctx.slots.inject(
-    UNDER_TURN,
-    () => ctx.slots.spec?.(UNDER_TURN)?.kind === "chain" ? fill("conversation.chat.assistant-actions", TurnLineBesideCard) : fill(UNDER_TURN, TurnLine, { order: 60 })
-  );
+  fill("conversation.chat.turnTail", TurnLine, { order: 60 });
 }
 return module.exports;
 } });

@@ -1,76 +1,114 @@
-// What the guard answers the GUI, as `src/tools/panel` builds it.
+// biome-ignore-all format: this file is generated.
+// What the guard answers the GUI, generated from the types in `src/app`. To update it, run
+// `INSTA_UPDATE=always cargo test --lib typescript`.
 
-export interface ChangedFile {
-  call: string
-  /** The call that last changed it. Empty where that is not known. */
-  by: string
-  path: string
-  change: string
-  counts: string
-  unnamed: boolean
-  remarks: string[]
-  stands: boolean
-}
+/**
+ * What the chat shows.
+ */
+export type ChatData = {
+/**
+ * Newest first. It is `null` if nothing has changed since the answer that `seen` names.
+ */
+turns: Array<TimelineEntry> | null,
+/**
+ * A hash of all that `turns` is built from.
+ */
+ledger: string, gates: Array<Gate>, };
 
-export interface Turn {
-  /** `null` for the person's own undo, which has only `ts`, `undo`, `count` and `files`. */
-  turn: number | null
-  ts: string
-  message: string
-  state: 'stands' | 'partly-taken-back' | 'taken-back'
-  line: string
-  details: string[]
-  /** Whether it has a line in the chat. */
-  isNews: boolean
-  needsPerson: boolean
-  canRewind: boolean
-  canRedo: boolean
-  /** The command that takes it back. */
-  undo: string
-  count: number
-  files: ChangedFile[]
-}
+/**
+ * What the Guard tab shows.
+ */
+export type TabData = {
+/**
+ * What `/guard` prints, without the latest turn.
+ */
+text: string,
+/**
+ * The problems, the warnings, and last where the log is.
+ */
+notes: Array<string>, openProblems: Array<string>, warnings: Array<string>, decisions: Array<Decision & Record<'ts' | 'event', string> & Partial<Record<'tool' | 'call' | 'reason' | 'fix' | 'lift', string>>>, olderDecisions: number, rules: Array<RuleInForce>, grants: Array<string>, counters: Record<string, number> & { tokens: Record<'inputTokens' | 'cacheReadTokens' | 'outputTokens', number> },
+/**
+ * Newest first. It is `null` if nothing has changed since the answer that `seen` names.
+ */
+turns: Array<TimelineEntry> | null,
+/**
+ * A hash of all that `turns` is built from.
+ */
+ledger: string, gates: Array<Gate>, };
 
-export interface Diff {
-  /** Every second part of a line is marked. */
-  lines?: { sign: '+' | '-' | ' ' | '@'; parts: string[] }[]
-  why?: string
-}
+export type Gate = {
+/**
+ * Its name for scripts, which is the same in every language.
+ */
+gate: string, title: string, active: boolean,
+/**
+ * It is active, but does not work as the person meant it to.
+ */
+troubled: boolean, detail: string, };
 
-export interface Preview {
-  turns: number[]
-  restored: string[]
-  removed: string[]
-  merged: string[]
-  left: string[]
-  isPartial: boolean
-  notes: string[]
-  fork: { atSeq: number; message: string } | null
-}
+export type RuleInForce = { text: string,
+/**
+ * The file that it is in, or the profile.
+ */
+source: string, reason: string, };
 
-export interface Decision {
-  ts: string
-  event: string
-  kind: 'refused' | 'yours' | 'notice' | 'routine'
-  subject: string
-  tool?: string
-  call?: string
-  reason?: string
-  fix?: string
-  lift?: string
-}
+/**
+ * What the tab adds to an entry of the audit log.
+ */
+export type Decision = { version: string, shell: boolean, kind: 'refused' | 'yours' | 'notice' | 'routine',
+/**
+ * The command or the files that it is about.
+ */
+subject: string, };
 
-/** The chat gets only the first three. */
-export interface Status {
-  ledger: string
-  turns: Turn[]
-  gates: { gate: string; title: string; active: boolean; troubled: boolean; detail: string }[]
-  notes: string[]
-  openProblems: string[]
-  warnings: string[]
-  decisions: Decision[]
-  olderDecisions: number
-  rules: { text: string; source: string; reason: string }[]
-  grants: string[]
-  counters: Record<string, number> & { tokens: Record<'inputTokens' | 'cacheReadTokens' | 'outputTokens', number> }
-}
+export type TimelineEntry = Turn | PersonsUndo;
+
+export type Turn = { turn: number, ts: string | null,
+/**
+ * The start of the person's message.
+ */
+message: string, state: TurnState,
+/**
+ * The report in one line.
+ */
+line: string,
+/**
+ * Whether it gets a line in the chat.
+ */
+isNews: boolean, needsPerson: boolean, details: Array<string>, canRewind: boolean, canRedo: boolean,
+/**
+ * The command that takes it back.
+ */
+undo: string,
+/**
+ * How many files it changed. `files` may list fewer.
+ */
+count: number, files: Array<ChangedFile>, };
+
+export type TurnState = "stands" | "partly-taken-back" | "taken-back";
+
+/**
+ * The person's own undo, rewind or redo.
+ */
+export type PersonsUndo = { turn: null, ts: string, undo: string, count: number, files: Array<ChangedFile>, };
+
+/**
+ * A turn's net change to one file, in the reader's words.
+ */
+export type ChangedFile = { call: string,
+/**
+ * The call that last changed it. Empty if someone else may have.
+ */
+by: string, path: string, change: string, counts: string, unnamed: boolean, remarks: Array<string>, stands: boolean, };
+
+export type Diff = { diff?: string,
+/**
+ * Every second part of a line is marked as changed.
+ */
+lines?: Array<{ sign: '+' | '-' | ' ' | '@', parts: string[] }>,
+/**
+ * Why there are no lines, or what they do not show.
+ */
+why: string | null, };
+
+export type RewindPreview = { turns: Array<number>, restored: Array<string>, removed: Array<string>, merged: Array<string>, left: Array<string>, isPartial: boolean, notes: Array<string>, };

@@ -7,13 +7,7 @@ const services = {}
 
 /** @param {Loose} ctx */
 export function connect(ctx) {
-  const wanted = [
-    ['locale'],
-    ['remote', 'remote.commands'],
-    ['sessions'],
-    ['conversation'],
-    ['uiWorkspace'],
-  ]
+  const wanted = [['locale'], ['remote', 'remote.commands'], ['sessions'], ['conversation'], ['uiWorkspace']]
   for (const needs of wanted) {
     ctx.inject(needs, (/** @type {Loose} */ having) => {
       services[needs[0]] = having[needs[0]]

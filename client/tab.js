@@ -27,7 +27,7 @@ function turnCard(session, turn) {
     message || say('turn', turn.turn),
   )
   const facts = h('span', { className: 'sg-quiet' }, [say('turn', turn.turn), say(state), line, ''].join(' · '))
-  const summary = h('summary', null, title, h('br'), facts, time(ts))
+  const summary = h('summary', null, title, h('br'), facts, ts && time(ts))
   const className = `sg-card ${needsPerson ? 'sg-doubt' : ''}`
   return h('li', { key: turn.turn, className }, h(TurnView, { session, turn, summary }))
 }

@@ -26,7 +26,7 @@ const WORDS = {
   earlierTurns: ['{} earlier turns', '更早的 {} 轮'],
   takeBackFile: ['Take back this file', '撤销这个文件'],
   line: ['line {}', '第 {} 行'],
-  unnamed: ['not named by the call', '调用未指名'],
+  unnamed: ['changed while this call ran', '在这次调用期间被修改'],
   changedBy: ['By: {}', '来自：{}'],
   moreFiles: [
     '…and {} more. dsh-strict-guard changes lists them.',

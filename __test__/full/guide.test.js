@@ -66,7 +66,7 @@ test("the guide's commands run, and print what it shows", async (t) => {
   })
   const printed = [agent.after(0), ...agent.result].join('\n')
   for (const line of linesOf('text')) assert.ok(printed.includes(line), `${line}\nis not in:\n${printed}`)
-  assert.doesNotMatch(printed, /Use \/guard/)
+  assert.doesNotMatch(printed, /is not a command of the guard|does not take `/)
   assert.match(agent.result.slice(-3).join('\n'), /would be put back: 2.*as they were: 2.*as they were: 2/s)
 
   writeFiles(home, { 'profiles/headless/cordis.patch.yml': '[]' })

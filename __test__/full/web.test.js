@@ -115,7 +115,7 @@ async function takeBackOneFileByKeyboard(page, panel, workspace) {
   await press('Enter')
   await panel.locator('summary', { hasText: 'notes.md' }).waitFor()
   await press('Tab', 'Enter')
-  assert.match(await page.locator(':focus').innerText(), /notes\.md modified · \+1 −1.*not named by the call/)
+  assert.match(await page.locator(':focus').innerText(), /notes\.md modified · \+1 −1.*changed while this call ran/)
   assert.equal(await panel.locator('del mark').innerText(), 'cents')
   await press('Tab', 'Tab', 'Enter')
   await panel.getByText(/partly taken back/).waitFor()
