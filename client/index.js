@@ -1,13 +1,11 @@
 // The guard in dsh's web GUI: which part fills which of dsh's slots.
 /** @import { Loose } from '../host/dsh.js' */
 import { Banner } from './banner.js'
-import { BrokenGates, TurnLine, TurnLineBesideCard } from './chat.js'
+import { BrokenGates, TurnLine } from './chat.js'
 import { connect } from './host.js'
 import style from './style.css'
 import { Tab } from './tab.js'
 import { say } from './words.js'
-
-const UNDER_TURN = 'conversation.chat.turnTail'
 
 export const inject = ['slots']
 
@@ -25,9 +23,5 @@ export function apply(ctx) {
   fill('shell.overlay', Banner)
   fill('conversation.view', Tab, { order: 60, label: () => say('tab') })
   fill('conversation.input.dock', BrokenGates)
-  ctx.slots.inject(UNDER_TURN, () =>
-    ctx.slots.spec?.(UNDER_TURN)?.kind === 'chain'
-      ? fill('conversation.chat.assistant-actions', TurnLineBesideCard)
-      : fill(UNDER_TURN, TurnLine, { order: 60 }),
-  )
+  fill('conversation.chat.turnTail', TurnLine, { order: 60 })
 }

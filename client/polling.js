@@ -1,5 +1,5 @@
 // The guard's data of one conversation, asked for again and again while anything on the page shows it.
-/** @import { Status } from './data.js' */
+/** @import { ChatData, TabData, Turn } from './data.js' */
 import { useEffect, useMemo, useSyncExternalStore } from 'react'
 import { ask, useLocale } from './host.js'
 
@@ -9,7 +9,7 @@ const PAUSE_MS = { tab: 1500, chat: 3000 }
 const pollers = new Map()
 
 class Poller {
-  /** @type {{ status?: Status, error?: string }} */
+  /** @type {{ status?: TabData, error?: string }} */
   state = {}
   /** @type {Set<() => void>} */
   #listeners = new Set()
@@ -73,3 +73,6 @@ export function useStatus(session, view) {
   useEffect(() => void poller.refresh(), [poller])
   return state
 }
+
+/** Newest first, without the person's own undos. @param {ChatData} [status] @returns {Turn[]} */
+export const turnsOf = (status) => status?.turns?.filter((entry) => entry.turn !== null) ?? []

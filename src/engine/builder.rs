@@ -4,6 +4,7 @@ use std::sync::{Arc, Mutex};
 
 use super::{apply_grants, branching, records};
 use crate::config::Row;
+use crate::config::profile::Profile;
 use crate::context::{CallContext, Config, Context, Services, State};
 use crate::effects::{self, Environment, host_tools};
 use crate::grants::Grants;
@@ -12,7 +13,7 @@ use crate::session::Sessions;
 use crate::session::stored::{Store, Stored};
 use crate::sys::call::{Call, Place};
 use crate::sys::runtime::lock;
-use crate::workspace::{RealPath, Workspace};
+use crate::workspace::{RealPath, Workspace, disk};
 
 pub(crate) struct ContextBuilder {
     pub services: Arc<Services>,
@@ -50,8 +51,12 @@ impl ContextBuilder {
 
     /// Has this builder use the config that a stored conversation had, where that is known.
     pub(crate) fn use_config_of(&self, root: &str) {
-        let stored = self.store.copy_of(root).ok();
-        if let Some(rows) = stored.and_then(|state| state.read(|state| state.rows.clone())) {
+        let Ok(stored) = self.store.copy_of(root) else { return };
+        let (rows, profile) = stored.read(|state| (state.rows.clone(), state.profile.clone()));
+        // Releases before 0.5 stored only the name of the profile.
+        let folder = profile.map(|name| format!("{}/profiles/{name}", self.services.home));
+        let of_profile = || Some(Profile::read(&folder.filter(|one| disk::is_dir(one))?).rows);
+        if let Some(rows) = rows.or_else(of_profile) {
             self.set_config(Arc::new(Config::new(&rows, &self.services.home)));
         }
     }
