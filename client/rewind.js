@@ -1,5 +1,6 @@
 // What a rewind would do, with the choice between the files alone and the conversation too.
-/** @import { Preview } from './data.js' */
+/** @import { RewindPreview as Plan } from './data.js' */
+/** @import { ForkPoint } from './host.js' */
 import { createElement as h, useEffect, useState } from 'react'
 import { button, prose, quiet } from './elements.js'
 import { ask, canFork } from './host.js'
@@ -15,9 +16,9 @@ function group(key, files) {
 }
 
 /** @param {{ session: string, turn: number, cancel: () => void,
- *   confirm: (flags: string, fork?: Preview['fork']) => unknown }} props */
+ *   confirm: (flags: string, fork?: ForkPoint) => unknown }} props */
 export function RewindPreview({ session, turn, cancel, confirm }) {
-  /** @type {[{ preview?: Preview, why?: string }, Function]} */
+  /** @type {[{ preview?: Plan & { fork?: ForkPoint }, why?: string }, Function]} */
   const [{ preview, why }, setState] = useState({ why: say('loading') })
   useEffect(() => {
     ask({ session, view: 'rewind', turn: String(turn) }).then(
@@ -28,7 +29,7 @@ export function RewindPreview({ session, turn, cancel, confirm }) {
   const { turns = [], notes = [], fork, isPartial } = preview ?? {}
   // The person has seen what stays, so it need not hold up the rest.
   const flags = `--to ${turn}${isPartial ? ' --partial' : ''}`
-  const canBranch = turns.length > 0 && fork && canFork(fork.atSeq)
+  const canBranch = turns.length > 0 && fork && canFork()
   const kinds = /** @type {const} */ (['left', 'merged', 'restored', 'removed'])
   return h(
     'div',

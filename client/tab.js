@@ -1,16 +1,16 @@
 // The Guard tab. Its sections come in the order of a person's questions.
-/** @import { Status, Turn } from './data.js' */
+/** @import { TabData, Turn } from './data.js' */
 import { createElement as h } from 'react'
 import { Decisions } from './decisions.js'
 import { prose, quiet, section, time } from './elements.js'
-import { useStatus } from './polling.js'
+import { turnsOf, useStatus } from './polling.js'
 import { TurnView } from './turn.js'
 import { say } from './words.js'
 
 /** Earlier turns are folded, so that the sections below them stay near. */
 const LATEST_TURNS = 6
 
-/** @param {{ status: Status }} props */
+/** @param {{ status: TabData }} props */
 function Problems({ status: { openProblems, warnings } }) {
   /** @param {string} tone @returns {(text: string) => unknown} */
   const card = (tone) => (text) => h('p', { key: text, role: 'alert', className: `sg-card ${tone}` }, prose(text))
@@ -27,14 +27,14 @@ function turnCard(session, turn) {
     message || say('turn', turn.turn),
   )
   const facts = h('span', { className: 'sg-quiet' }, [say('turn', turn.turn), say(state), line, ''].join(' · '))
-  const summary = h('summary', null, title, h('br'), facts, time(ts))
+  const summary = h('summary', null, title, h('br'), facts, ts && time(ts))
   const className = `sg-card ${needsPerson ? 'sg-doubt' : ''}`
   return h('li', { key: turn.turn, className }, h(TurnView, { session, turn, summary }))
 }
 
-/** @param {{ session: string, status: Status }} props */
-function Timeline({ session, status: { turns } }) {
-  const cards = turns.filter(({ turn }) => turn !== null).map((turn) => turnCard(session, turn))
+/** @param {{ session: string, status: TabData }} props */
+function Timeline({ session, status }) {
+  const cards = turnsOf(status).map((turn) => turnCard(session, turn))
   const earlier = cards.splice(LATEST_TURNS)
   return section(
     'changes',
@@ -44,7 +44,7 @@ function Timeline({ session, status: { turns } }) {
   )
 }
 
-/** @param {{ status: Status }} props */
+/** @param {{ status: TabData }} props */
 function Rules({ status: { rules, grants, gates } }) {
   const ruleLines = rules.map(({ text, source, reason }, key) =>
     h(
@@ -66,7 +66,7 @@ function Rules({ status: { rules, grants, gates } }) {
   )
 }
 
-/** @param {{ status: Status }} props */
+/** @param {{ status: TabData }} props */
 function Cost({ status: { counters, notes } }) {
   const { reviews, reviewMs, skips, specChecks, syntaxChecks, tokens } = counters
   const figures = Object.entries({

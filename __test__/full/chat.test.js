@@ -41,8 +41,8 @@ async function preview(page, turn) {
 
 async function checkLines(page) {
   assert.equal(await lineOf(page, 1).locator('summary').innerText(), 'Guard · 1 file changed · tests passed')
-  assert.match(await lineOf(page, 3).innerText(), /^⚠ Guard · 1 file changed · tests not run · 1 weakened/)
-  assert.match(await lineOf(page, 2).innerText(), /^⚠ .*1 still open/)
+  assert.match(await lineOf(page, 3).innerText(), /^⚠ Guard · 1 file changed · tests not run · 1 test removed/)
+  assert.match(await lineOf(page, 2).innerText(), /^⚠ .*1 open problem/)
   await lineOf(page, 2).locator('summary').click()
   await lineOf(page, 2)
     .getByText(/Open problem.*summary\.py/)
@@ -80,7 +80,7 @@ async function rewindTwoAndRedoOne(page, workspace) {
   assert.equal(readIfThere(workspace, 'summary.py'), undefined)
   await lineOf(page, 2).getByRole('button', { name: 'Redo' }).click()
   await lineOf(page, 2)
-    .getByText(/1 still open$/)
+    .getByText(/1 open problem$/)
     .waitFor()
   assert.equal(readIfThere(workspace, 'test_report.py'), FILES['test_report.py'])
 }
@@ -102,7 +102,7 @@ async function rewindWithConversation(page, workspace, model) {
     [SECOND, 'stands'],
     [FIRST, 'stands'],
   ])
-  assert.match(await lineOf(page, 2).innerText(), /1 still open/)
+  assert.match(await lineOf(page, 2).innerText(), /1 open problem/)
   await send(page, QUESTION)
   await page.getByText('Not yet.', { exact: true }).waitFor()
   assert.equal(model.steps[THIRD].length, 2, 'the withdrawn message has run again')
