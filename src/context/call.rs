@@ -52,7 +52,8 @@ impl std::ops::Deref for CallContext {
 
 impl CallContext {
     pub(crate) fn new(conversation: Context, call: Call, effects: Effects) -> Self {
-        let id = conversation.root.with(|root| root.unique_id(&call.id));
+        let turn = conversation.turn();
+        let id = conversation.root.with(|root| root.unique_id(turn, &call.id));
         let facts = Facts::default();
         Self { conversation, call, id, effects, facts, narrowed: None, is_always_allowed: false }
     }

@@ -52,12 +52,26 @@ impl Context {
         self.root.with(|root| root.conversation.revision)
     }
 
-    pub(crate) fn turn(&self) -> u64 {
-        self.root.with(|root| root.turn())
+    pub(crate) fn is_subagent(&self) -> bool {
+        // The command line has no session of its own.
+        !self.place.session.is_empty() && self.place.session != self.place.root
     }
 
-    /// The start of the person's latest message, masked.
+    /// The root's turn. For a subagent, the one in which it got its task.
+    pub(crate) fn turn(&self) -> u64 {
+        self.root.turn_for(&self.session)
+    }
+
+    /// Whether the root has gone on to a later turn than [`Self::turn`].
+    pub(crate) fn is_in_earlier_turn(&self) -> bool {
+        self.turn() != self.root.with(|root| root.turn())
+    }
+
+    /// The start of the person's message that the turn answers, masked.
     pub(crate) fn message(&self) -> String {
+        if self.is_in_earlier_turn() {
+            return self.notes_of(self.turn()).message;
+        }
         self.root.with(|root| {
             let said = root.conversation.said().filter(|said| said.kind == MessageKind::Message);
             let words = said.last().map_or("", |said| &said.person);

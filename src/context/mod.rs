@@ -18,4 +18,4 @@ pub(crate) use call::CallContext;
 pub(crate) use config::Config;
 pub(crate) use conversation::Context;
 pub(crate) use services::Services;
-pub(crate) use state::{Rounds, State};
+pub(crate) use state::State;

@@ -29,7 +29,7 @@ pub(crate) struct State {
     pub problems: Problems,
     /// By workspace, the last record that the gates have heard of.
     pub bookmarks: BTreeMap<RealPath, String>,
-    pub rounds: Rounds,
+    pub rounds: turn_notes::Rounds,
     pub turns: turn_notes::Turns,
     /// The conversations that it was branched from, each with the last turn that they share.
     pub ancestors: BTreeMap<String, u64>,
@@ -66,15 +66,6 @@ impl State {
         self.problems.overflow.clear();
         self.warned_in = None;
     }
-}
-
-/// How often the agent has been sent back in one turn.
-#[derive(Clone, Copy, Default, Serialize, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-pub(crate) struct Rounds {
-    pub turn: u64,
-    pub made: usize,
-    pub has_changed_since: bool,
 }
 
 impl Storable for State {

@@ -148,6 +148,7 @@ impl<'a> Analysis<'a> {
         self.effects.scripts.retain(|script| scripts.insert(script.clone()));
         let is_set = |name: &String| !self.state.may_be_unset.contains(name);
         self.effects.variables = self.state.variables.into_keys().filter(is_set).collect();
+        self.effects.writes_in_order.clone_from(&self.effects.writes);
         self.effects.writes.sort();
         self.effects.writes.dedup_by(|other, kept| {
             let by = std::mem::replace(&mut other.by, kept.by.clone());

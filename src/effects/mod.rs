@@ -23,6 +23,7 @@ mod paths;
 pub(crate) mod powershell;
 mod programs;
 mod run;
+mod run_kinds;
 pub(crate) mod secret_names;
 pub(crate) mod targets;
 #[cfg(test)]
@@ -37,6 +38,7 @@ pub(crate) use code::may_be_script;
 pub(crate) use granted::Granted;
 pub(crate) use marks::RunMarks;
 pub(crate) use programs::is_known_program;
+pub(crate) use run_kinds::{Moment, RunKinds};
 pub(crate) use tools::{Environment, long_lived_shell, of_call, proposed_text};
 pub(crate) use unset::IfUnset;
 
@@ -52,6 +54,8 @@ pub(crate) struct Effects {
     /// Arguments of programs that we cannot see into, which may be files that they read.
     pub mentions: Vec<Target>,
     pub writes: Vec<Write>,
+    /// The same as the line has them: unsorted, and once for each time that a file is written.
+    pub writes_in_order: Vec<Write>,
     /// By path, what a shell command puts in a file, where its text tells.
     pub texts: BTreeMap<String, KnownText>,
     /// It may also change files that are not in `writes`.

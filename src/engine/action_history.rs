@@ -19,7 +19,7 @@ pub(super) fn note(cx: &CallContext, ran: &Ran, refusal: Option<&Objection>, sai
     if matches!(host_tools::find(&call.tool).kind, ToolKind::Bookkeeping | ToolKind::Poll) {
         return;
     }
-    let mut demands: Vec<_> = said.iter().filter_map(demand_in).collect();
+    let mut demands: Vec<_> = said.iter().filter_map(|one| demand_in(one, ran)).collect();
     let ending = match refusal {
         Some(refusal) => {
             let demand = |text: &Text| format!("Satisfy the gate: {}", cut(text.english(), 222));
@@ -61,7 +61,7 @@ fn refused(refusal: &Objection) -> Ending {
     }
 }
 
-fn demand_in(GateNotice { notice, .. }: &GateNotice) -> Option<String> {
+fn demand_in(GateNotice { notice, .. }: &GateNotice, ran: &Ran) -> Option<String> {
     let what = match notice.event {
         Event::SyntaxError => "mend the syntax error that this left",
         Event::Damage => "mend the damage that this did",
@@ -69,7 +69,10 @@ fn demand_in(GateNotice { notice, .. }: &GateNotice) -> Option<String> {
         Event::SpecWeakened => "put the person's theorems and links back in the spec of",
         Event::ModelDisagrees => "make the code and its Lean model agree",
         Event::Repair => "make the file's Lean spec pass",
-        Event::ProtectedChange | Event::OffGoalChange => "take back or put right what this changed",
+        Event::ProtectedChange if notice.paths.iter().all(|name| ran.is_doubtful(name)) => {
+            "put right, without reverting it, what changed meanwhile"
+        }
+        Event::ProtectedChange => "take back or put right what this changed",
         _ => return None,
     };
     let files = some_of(&notice.paths, MAX_FILES);

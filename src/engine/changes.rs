@@ -11,7 +11,7 @@ use crate::gates::Notice;
 use crate::gates::critical::pins;
 use crate::gates::critical::protection::Protection;
 use crate::journal::{Entry, Event};
-use crate::ledger::{Capture, Changes, Coverage, FileChange, Ledger, Tracker};
+use crate::ledger::{Capture, Changes, Coverage, Ending, FileChange, Judge, Ledger, Tracker};
 use crate::messages::{host, ledger as say};
 use crate::project::FILES;
 use crate::sys::call::Outcome;
@@ -44,7 +44,8 @@ pub(super) fn capture(cx: &CallContext) -> Capture {
     }
     cx.remember_config();
     let (folders, info) = (coverage.folders_outside(), cx.call_info());
-    let mut capture = Capture::new(tracker, info.clone(), coverage, cx.config.ledger);
+    let judge = Judge::new(&cx.workspace, &cx.project, &cx.effects);
+    let mut capture = Capture::new(tracker, info.clone(), coverage, cx.config.ledger, Some(judge));
     // The guard's own data is no work of anybody's.
     let mut taken = vec![cx.workspace.real.clone(), disk::resolve(cx.services.data_dir.path())];
     // The deepest first, so that each file is followed from its own folder.
@@ -56,7 +57,7 @@ pub(super) fn capture(cx: &CallContext) -> Capture {
         let named = Coverage::outside_in(&folder, &cx.effects, is_taken);
         cx.services.ledger.link(&cx.started_in(), &folder, &cx.place.root);
         let tracker = cx.services.ledger.tracker(&folder);
-        capture.outside.push(Capture::new(tracker, info.clone(), named, cx.config.ledger));
+        capture.outside.push(Capture::new(tracker, info.clone(), named, cx.config.ledger, None));
         taken.push(folder);
     }
     capture
@@ -109,6 +110,18 @@ pub(super) fn job_left(cx: &CallContext, outcome: &Outcome) -> Option<String> {
         return terminal(cx);
     }
     outcome.job.clone()
+}
+
+/// Whether the call's command got to its end, and so to its last writes.
+pub(super) fn ending(outcome: &Outcome, is_job: bool) -> Ending {
+    if is_job || outcome.is_error || outcome.timed_out || outcome.signal.is_some() {
+        return Ending::Unfinished;
+    }
+    if outcome.exit_code().is_none_or(|code| code == 0) {
+        Ending::Succeeded
+    } else {
+        Ending::Failed
+    }
 }
 
 /// For a call that changes nothing itself: what its session's jobs have changed.

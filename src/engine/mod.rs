@@ -145,7 +145,10 @@ impl Engine {
 
     pub(crate) async fn before(&self, call: Call) -> Decision {
         self.calls.enter(CallKey::of(&call));
-        self.builder.sessions.get(&call.place.root).with(|root| root.count_call(&call.id));
+        let [root, session] =
+            [&call.place.root, &call.place.session].map(|id| self.builder.sessions.get(id));
+        let turn = root.turn_for(&session);
+        root.with(|root| root.count_call(turn, &call.id));
         let cx = Arc::new(self.builder.of(call));
         if changes::may_change_files(&cx) {
             records::catch_up(&cx).await;
@@ -240,7 +243,10 @@ impl Engine {
         }
         let job = changes::job_left(&cx, &outcome);
         let changes = match capture {
-            Some(capture) => self.calls.close(cx.clone(), capture, job).await.unwrap_or_default(),
+            Some(capture) => {
+                capture.stop_watching(changes::ending(&outcome, job.is_some()));
+                self.calls.close(cx.clone(), capture, job).await.unwrap_or_default()
+            }
             None => changes::of_jobs(&cx).await,
         };
         if !changes.files.is_empty() || (cx.call.tool == host_tools::UNDO && !outcome.is_error) {
@@ -258,9 +264,7 @@ impl Engine {
         said.extend(problems::after_call(&cx, &ran).await);
         said.sort_by_key(|said| said.gate);
         action_history::note(&cx, &ran, refusal.as_ref(), &said);
-        let tells_of_changes =
-            |event| matches!(event, Event::ProtectedChange | Event::OffGoalChange);
-        let protected = said.iter().filter(|said| tells_of_changes(said.notice.event));
+        let protected = said.iter().filter(|said| said.notice.event == Event::ProtectedChange);
         let covered: Vec<_> = protected.flat_map(|said| &said.notice.paths).collect();
         let unnamed = changes::report(&cx, &ran.changes, &covered);
         said.extend(unnamed);

@@ -36,7 +36,11 @@ pub(super) fn detectors() -> impl Iterator<Item = &'static dyn Detector> {
 /// The problems of one kind that the occasion calls for, in their groups.
 fn groups(cx: &Context, kind: ProblemKind, occasion: Occasion) -> Vec<Vec<Problem>> {
     let (now, all) = (cx.now(), cx.problems(kind));
-    let is_wanted = |problem: &&Problem| occasion.calls_for(problem, now);
+    // What the root is at work on in a later turn is no concern of a subagent's.
+    let only_own_turn = matches!(occasion, Occasion::TurnEnd) && cx.is_in_earlier_turn();
+    let is_wanted = |problem: &&Problem| {
+        occasion.calls_for(problem, now) && (!only_own_turn || problem.since.turn == now.turn)
+    };
     let wanted = |group: &[Problem]| match group.iter().find(is_wanted)?.group() {
         "" => Some(group.iter().filter(is_wanted).cloned().collect()),
         // One run of a check answers for all its files.
@@ -156,6 +160,9 @@ fn entries(cx: &Context, problems: &[Problem], verdicts: &[Recheck]) -> Vec<List
         match verdict {
             Recheck::Fixed | Recheck::Later => {}
             Recheck::Open(text, _) => listed.push(entry(problem, text.clone(), true)),
+            Recheck::OpenByOthers(text, _) => {
+                listed.push(Listed { is_agents: false, ..entry(problem, text.clone(), true) });
+            }
             Recheck::Unknown(why) => match unknown.last_mut().filter(|(last, _)| *last == why) {
                 Some((_, problems)) => problems.push(problem),
                 None => unknown.push((why, vec![problem])),

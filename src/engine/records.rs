@@ -36,7 +36,7 @@ pub(super) fn note_records(cx: &Context) {
 }
 
 /// Who answers for a change, or `None` if it is no concern of this conversation's.
-fn blame(cx: &Context, record: &Record, change: &FileChange) -> Option<Blame> {
+pub(super) fn blame(cx: &Context, record: &Record, change: &FileChange) -> Option<Blame> {
     let (call, attribution) = (&record.call, change.attribution());
     let is_own = call.session == cx.place.root;
     let is_concurrent = attribution == Attribution::Doubtful(Doubt::Concurrent);
@@ -92,14 +92,14 @@ fn note_record(cx: &Context, record: &Record) {
 }
 
 fn content_change<'a>(noted: &'a Noted) -> ContentChange<'a> {
-    let Noted { record, change, file, blame, since } = noted;
+    let Noted { record, change, file, since, .. } = noted;
     ContentChange {
         path: file,
         before: change.id_before(),
         after: change.id_after(),
         is_restored: change.attribution() == Attribution::Undo && !change.merged,
         record: &record.name,
-        blame,
+        blame: noted.author(),
         since: *since,
     }
 }

@@ -5,7 +5,7 @@ use async_trait::async_trait;
 
 use super::{Notice, Ran};
 use crate::context::{CallContext, Context};
-use crate::ledger::{FileChange, Record};
+use crate::ledger::{Attribution, Doubt, FileChange, Record};
 use crate::session::problems::{Blame, Detail, OpenedAt, Problem, Recheck};
 use crate::workspace::RealPath;
 
@@ -36,6 +36,20 @@ impl Noted<'_> {
         let (path, blame) = (self.file.clone(), self.blame.clone());
         let record = self.record.name.clone();
         Problem { path, since: self.since, blame, is_due: true, record, detail }
+    }
+
+    /// Who answers for what the change says, such as a syntax error. Tests and builds seldom edit
+    /// a source file, so what appeared while they ran may be the person's half-typed line.
+    pub(crate) fn author(&self) -> &Blame {
+        match self.change.attribution() {
+            Attribution::Doubtful(Doubt::OnlyChecks) => &Blame::Nobody,
+            _ => &self.blame,
+        }
+    }
+
+    /// A problem that is due for a check, and that only the author of the change can mend.
+    pub(crate) fn authors_problem(&self, detail: Detail) -> Problem {
+        Problem { blame: self.author().clone(), ..self.problem(detail) }
     }
 }
 

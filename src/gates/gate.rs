@@ -165,6 +165,12 @@ impl Ran {
         let name = cx.workspace.real.name_of(file)?;
         self.changes.files.iter().rfind(|change| change.path == name)
     }
+
+    /// Whether someone else may have made the latest change to the file with this name.
+    pub(crate) fn is_doubtful(&self, name: &str) -> bool {
+        let latest = self.changes.files.iter().rfind(|change| change.path.as_str() == name);
+        latest.is_some_and(FileChange::is_doubtful)
+    }
 }
 
 /// Advice that rides on a result.

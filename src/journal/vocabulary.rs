@@ -117,7 +117,7 @@ pub(crate) enum Event {
     RepeatNotice,
     /// A call changed files that its own entry does not list.
     Changed,
-    /// A review afterwards found such changes within the goal.
+    /// A review found such changes within the goal. Only releases before 0.5 made such a review.
     AllowedChange,
     /// It found them outside the goal.
     OffGoalChange,

@@ -58,6 +58,15 @@ impl FileChange {
         matches!(self.attribution(), Attribution::Doubtful(_))
     }
 
+    /// Whether it is the agent's, or came while nothing ran but one of the agent's calls.
+    pub(crate) fn came_during_own_call(&self) -> bool {
+        use Doubt::{LongCall, OnlyChecks};
+        matches!(
+            self.attribution(),
+            Attribution::Agent | Attribution::Doubtful(LongCall | OnlyChecks)
+        )
+    }
+
     /// Whether an undo takes it back without being given its path.
     pub(crate) fn goes_back_by_default(&self) -> bool {
         matches!(self.attribution(), Attribution::Agent | Attribution::Undo)

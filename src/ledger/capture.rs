@@ -7,7 +7,8 @@ use std::time::{Duration, Instant};
 
 use super::change::{CallInfo, Content, FileChange};
 use super::tracker::{RunningCall, Unreported};
-use super::{Config, Coverage, Record, Tracker};
+use super::watch::{Ending, Watch};
+use super::{Config, Coverage, Judge, Record, Tracker};
 use crate::check;
 use crate::effects::{Change, Write};
 use crate::messages::Text;
@@ -55,7 +56,10 @@ impl Capture {
         call: CallInfo,
         coverage: Coverage,
         config: Config,
+        mut judge: Option<Judge>,
     ) -> Self {
+        let schedule = judge.as_mut().map(|judge| std::mem::take(&mut judge.schedule));
+        let watch = Arc::new(Watch::new(&tracker, config, schedule.unwrap_or_default()));
         let running = Arc::new(RunningCall {
             call,
             config,
@@ -66,6 +70,8 @@ impl Capture {
             waiting: AtomicBool::new(true),
             changes: Mutex::default(),
             presence: Mutex::default(),
+            judge,
+            watch,
         });
         Self { tracker, running, scanned: Instant::now(), held: Vec::new(), outside: Vec::new() }
     }
@@ -90,6 +96,7 @@ impl Capture {
         for other in &mut self.outside {
             other.begin(&[]);
         }
+        self.running.watch.start();
         self.scanned = Instant::now();
 
         let outside = lock(&self.running.coverage).outside.clone();
@@ -104,6 +111,7 @@ impl Capture {
     /// The call waits for the person, who may edit meanwhile. This does not block.
     pub(crate) fn pause(&self) {
         self.running.waiting.store(true, Ordering::Relaxed);
+        self.running.watch.has_waited.store(true, Ordering::Relaxed);
         // Letting go of these writes to the disk, and this may be called on the event loop.
         let marks = (lock(&self.running.presence).take(), lock(&self.running.unfinished).take());
         if marks.0.is_some() || marks.1.is_some() {
@@ -127,6 +135,11 @@ impl Capture {
         self.is_running() && self.scanned.elapsed() < FRESH
     }
 
+    /// The call's command is over, or has gone to the background. This comes before [`Self::close`].
+    pub(crate) fn stop_watching(&self, ending: Ending) {
+        self.running.watch.stop(ending);
+    }
+
     /// With a `job`, the call's command goes on, and is followed until that job ends.
     pub(crate) fn close(
         self,
@@ -135,6 +148,7 @@ impl Capture {
         job: Option<String>,
     ) -> Changes {
         let Self { tracker, running, held, outside, .. } = self;
+        running.watch.stop(Ending::Unfinished);
         for other in outside {
             other.tracker.end(&other.running, None);
         }

@@ -12,15 +12,18 @@ mod blobs;
 mod by_products;
 mod capture;
 pub(crate) mod change;
+mod claims;
 mod config;
 mod coverage;
 mod identify;
+mod judge;
 mod known_ids;
 mod links;
 mod net;
 mod ownership;
 mod presence;
 mod prune;
+mod recording;
 mod records;
 mod scan;
 #[cfg(test)]
@@ -30,6 +33,7 @@ mod tracker;
 mod tree;
 pub(crate) mod undo;
 mod unfinished;
+mod watch;
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
@@ -41,9 +45,11 @@ pub(crate) use change::{CallInfo, FileChange, Origin, Owner, Record};
 pub(crate) use config::Config;
 pub(crate) use coverage::Coverage;
 pub(crate) use identify::{CLOCK_TICK, read_bytes};
+pub(crate) use judge::Judge;
 pub(crate) use net::NetChange;
 pub(crate) use ownership::{FileOwnership, Ownership};
 pub(crate) use tracker::Tracker;
+pub(crate) use watch::Ending;
 
 use crate::config::data_dir::DataDir;
 use crate::sys::bounded::Bounded;

@@ -7,24 +7,21 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, Weak};
 use std::time::SystemTime;
 
-use super::attribute::{ChangeBuilder, Interval};
 use super::blobs::Blobs;
-use super::change::{CallInfo, FileChange, FolderChange, Kept, Origin, Record};
+use super::change::{CallInfo, FileChange, Kept, Record};
+use super::claims::PossibleAuthors;
 use super::coverage::Coverage;
 use super::presence::{self, Presence};
+use super::recording::Recording;
 use super::records::{Authors, Records};
 use super::scan::Snapshot;
-use super::tree::{Differences, Folder};
+use super::tree::Difference;
 use super::unfinished::Unfinished;
-use super::{Config, FORMAT, prune};
+use super::watch::Watch;
+use super::{Config, Doubt, FORMAT, Judge, prune};
 use crate::sys::runtime::lock;
 use crate::workspace::git::BlobId;
 use crate::workspace::{RealPath, RelPath, disk};
-
-/// What jobs have changed is kept for the gates up to this many files.
-const MAX_UNREPORTED: usize = 10_000;
-/// In one record, the deleted names that were not followed.
-const MAX_LOST: usize = 100;
 
 pub(crate) struct Tracker {
     pub root: RealPath,
@@ -35,7 +32,7 @@ pub(crate) struct Tracker {
     presence: Mutex<Weak<Presence>>,
     /// Held for a whole scan.
     pub(super) seen: Mutex<Snapshot>,
-    /// ScanLock from `seen`, so that a review need not wait for a scan.
+    /// Apart from `seen`, so that a review need not wait for a scan.
     pub(super) authors: Mutex<Authors>,
     /// How many records [`Self::visit_new_records`] has handed out.
     pub(super) visited: Mutex<usize>,
@@ -63,6 +60,21 @@ pub(super) struct RunningCall {
     /// What scans have found of it, and its gates have not seen.
     pub changes: Mutex<Unreported>,
     pub presence: Mutex<Option<Arc<Presence>>>,
+    /// `None` for a folder outside the workspace, where only what the call names is followed.
+    pub judge: Option<Judge>,
+    pub watch: Arc<Watch>,
+}
+
+impl RunningCall {
+    /// For a change that its text did not foresee. `None` if that change is the agent's.
+    pub(super) fn doubt(&self, change: &Difference) -> Option<Doubt> {
+        self.judge.as_ref()?.doubt(change, self.watch.stopwatch.elapsed())
+    }
+
+    /// The same, for a change of which nothing is known but that it came during the call.
+    pub(super) fn doubt_by_time(&self) -> Option<Doubt> {
+        self.judge.as_ref()?.doubt_by_time(self.watch.stopwatch.elapsed())
+    }
 }
 
 #[derive(Default)]
@@ -97,44 +109,6 @@ impl Drop for ScanLock<'_> {
     fn drop(&mut self) {
         if self.seen.scanned.is_some() {
             self.tracker.scan(&mut self.seen, &self.files, self.config);
-        }
-    }
-}
-
-/// Who may have changed files since the last scan.
-struct PossibleAuthors {
-    /// The one whose scan this is comes last.
-    calls: Vec<Arc<RunningCall>>,
-    jobs: Vec<Arc<RunningCall>>,
-    other_process: bool,
-}
-
-impl PossibleAuthors {
-    fn sessions_beside(&self, running: &RunningCall) -> Vec<String> {
-        let sessions = self.calls.iter().chain(&self.jobs).map(|other| &other.call.session);
-        sessions.filter(|session| **session != running.call.session).cloned().collect()
-    }
-
-    /// Whose change this is; `None` for the person's.
-    fn of(&self, file: &RelPath) -> Option<(&Arc<RunningCall>, Origin)> {
-        let writes = |running: &&Arc<RunningCall>| {
-            let coverage = lock(&running.coverage);
-            coverage.writes(file) || coverage.leads_to_write(file)
-        };
-        let mut open = self.calls.iter().filter(|running| lock(&running.coverage).whole);
-        if let Some(writer) = self.calls.iter().rfind(writes) {
-            return Some((writer, Origin::Agent));
-        }
-        if let Some(last) = open.next_back() {
-            let is_alone =
-                !self.other_process && open.all(|other| other.call.session == last.call.session);
-            return Some((last, if is_alone { Origin::Agent } else { Origin::Unknown }));
-        }
-        match self.jobs.iter().rfind(writes) {
-            // A job that goes on to run a server may be long done with the files that it names.
-            Some(writer) if writer.foreseen.whole => Some((writer, Origin::Unknown)),
-            Some(writer) => Some((writer, Origin::Agent)),
-            None => Some((self.jobs.last()?, Origin::Unknown)),
         }
     }
 }
@@ -269,6 +243,16 @@ impl Tracker {
         own.map(|job| job.id.clone()).collect()
     }
 
+    /// Has the running calls go on for `time`, with the files as they are now.
+    #[cfg(test)]
+    pub(crate) fn let_pass(&self, time: std::time::Duration) {
+        for running in lock(&self.activity).calls.iter().filter_map(Weak::upgrade) {
+            running.watch.look();
+            running.watch.look();
+            running.watch.stopwatch.skip(time);
+        }
+    }
+
     /// Whether a whole scan has been made, so that the next will be quick.
     pub(super) fn is_warm(&self) -> bool {
         lock(&self.seen).scanned_whole.is_some()
@@ -325,90 +309,10 @@ impl Tracker {
         if authors_at_work.calls.is_empty() && authors_at_work.jobs.is_empty() {
             return;
         }
-        let mut authors = lock(&self.authors);
-        if !found.files.is_empty() {
-            authors.catch_up(self);
-        }
         found.files.sort_by(|one, other| one.path.cmp(&other.path));
-        let builder = ChangeBuilder {
-            root: &self.root,
-            blobs: &self.blobs,
-            config,
-            authors: &authors,
-            repos: &repos,
-            // A file tool moves nothing in.
-            since: if coverage.whole { disk::nanoseconds(since) } else { 0 },
-            deleted: found.files.iter().filter(|difference| difference.after.is_none()).collect(),
-        };
-        let renames = builder.renames();
-        let copies = copied_content(&mut seen.tree, &found);
-        // Where ignored files come and go together, a database may be managing them.
-        let written = found.files.iter().filter(|one| one.ignored && one.after.is_some());
-        let in_use: HashSet<_> = written.filter_map(|one| one.path.parents().next()).collect();
-
-        for running in authors_at_work.calls.iter().chain(&authors_at_work.jobs) {
-            let origin_of = |path: &RelPath| {
-                let (suspect, origin) = authors_at_work.of(path)?;
-                Arc::ptr_eq(suspect, running).then_some(origin)
-            };
-            let mut record = self.record_of(running.call.clone());
-            let mut for_gates = Vec::new();
-            record.is_outside = running.foreseen.is_outside;
-            record.job = running.job.get().cloned();
-            record.overlapped = authors_at_work.sessions_beside(running);
-            for difference in &found.files {
-                let Some(origin) = origin_of(&difference.path) else { continue };
-                let named = lock(&running.coverage).names(&difference.path);
-                let mut change = builder.change(difference, origin, named, &renames);
-                change.copied |= difference.after.is_some_and(|after| copies.contains(&after.id));
-                change.foreseen = running.foreseen.writes(&change.path);
-                // A file outside the workspace may well be a secret.
-                change.ignored |= running.foreseen.is_outside;
-                let is_unasked =
-                    change.ignored && !named && !running.foreseen.points_at(&change.path);
-                let folder = change.path.parents().next().unwrap_or_default();
-                change.incidental =
-                    is_unasked && (change.after.is_some() || in_use.contains(&folder));
-                if is_unasked && change.before.is_none() {
-                    continue;
-                }
-                for_gates.extend((!is_unasked).then(|| change.clone()));
-                record.files.push(change);
-            }
-            for folder in &found.folders {
-                let Some(origin) = origin_of(&folder.path) else { continue };
-                let (path, before, after) = (folder.path.clone(), folder.before, folder.after);
-                record.folders.push(FolderChange { path, before, after, origin });
-            }
-            let is_own = |path: &&RelPath| origin_of(path) == Some(Origin::Agent);
-            if is_own(&&RelPath::default().child(".git")) {
-                record.moved_head = repos.values().any(Interval::moved_head);
-                record.moved_index = repos.values().any(Interval::moved_index);
-                record.refs = repos.iter().flat_map(|(root, repo)| repo.moved_refs(root)).collect();
-            }
-            if !running.call.manages_worktrees {
-                let was_in_own = |path: &&RelPath| {
-                    path.parents().any(|above| running.foreseen.writes_file(&above))
-                };
-                record.lost = found
-                    .lost
-                    .iter()
-                    .filter(|path| is_own(path) || was_in_own(path))
-                    .take(MAX_LOST)
-                    .cloned()
-                    .collect();
-            }
-            let has_changes = !record.files.is_empty() || !record.folders.is_empty();
-            if has_changes || record.moved_index || record.has_lasting_effect() {
-                record.branches =
-                    repos.iter().map(|(root, repo)| (root.clone(), repo.branch())).collect();
-                lock(&running.changes).records.push(self.write(&record).0);
-            }
-            let mut unreported = lock(&running.changes);
-            if unreported.files.len() < MAX_UNREPORTED {
-                unreported.files.extend(for_gates);
-            }
-        }
+        let (authors, since) = (&authors_at_work, coverage.whole.then_some(since));
+        Recording { tracker: self, config, authors, found: &found, repos: &repos, since }
+            .write(&mut seen.tree);
     }
 
     pub(super) fn record_of(&self, call: CallInfo) -> Record {
@@ -440,20 +344,4 @@ impl Tracker {
             self.records.names().into_iter().filter_map(|name| self.records.read(&name));
         disk::is_dir(&self.records.links_folder()) || records.any(|record| !record.is_outside)
     }
-}
-
-/// The content of new files that a file which is not new holds too.
-fn copied_content(tree: &mut Folder, found: &Differences) -> HashSet<BlobId> {
-    let mut surplus = std::collections::HashMap::<BlobId, isize>::new();
-    for after in found.files.iter().filter_map(|difference| difference.after) {
-        *surplus.entry(after.id).or_default() -= 1;
-    }
-    if found.files.iter().any(|difference| difference.before.is_none()) {
-        tree.each_file(&mut |file| {
-            if let Some(count) = file.version.and_then(|version| surplus.get_mut(&version.id)) {
-                *count += 1;
-            }
-        });
-    }
-    surplus.into_iter().filter(|(_, count)| *count > 0).map(|(id, _)| id).collect()
 }

@@ -64,6 +64,7 @@ pub(super) enum FileState {
 }
 
 /// A file that differs from the last scan.
+#[derive(Clone)]
 pub(super) struct Difference {
     pub path: RelPath,
     pub before: Option<Version>,

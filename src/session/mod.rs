@@ -9,7 +9,8 @@ pub(crate) mod shells;
 pub(crate) mod stored;
 pub(crate) mod turn_notes;
 
-use std::collections::HashSet;
+use std::collections::{HashSet, VecDeque};
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
 
 use conversation::{Announced, Conversation, Event};
@@ -17,6 +18,9 @@ use tokio::sync::watch;
 
 use crate::sys::bounded::Bounded;
 use crate::sys::runtime::lock;
+
+/// Counts the starts of turns in all sessions, which tells their order.
+static TURNS_STARTED: AtomicU64 = AtomicU64::new(0);
 
 /// A session that was dropped is rebuilt from its history when it next acts.
 #[derive(Default)]
@@ -46,6 +50,16 @@ impl Session {
     pub(crate) fn with<T>(&self, work: impl FnOnce(&mut Live) -> T) -> T {
         work(&mut lock(&self.live))
     }
+
+    /// The turn of this root session that the work of `member` belongs to. That is the one in which
+    /// `member` started its own turn, since a subagent can outlive its parent's.
+    pub(crate) fn turn_for(&self, member: &Self) -> u64 {
+        let started = member.with(|live| live.turn_starts.back().map(|(order, _)| *order));
+        self.with(|root| {
+            let earlier = root.turn_starts.iter().rfind(|(order, _)| Some(*order) <= started);
+            earlier.map_or(root.turn(), |(_, turn)| *turn)
+        })
+    }
 }
 
 /// What derives from a session's events.
@@ -61,6 +75,12 @@ pub(crate) struct Live {
     call_ids: Bounded<(u64, String), u32, 512>,
     /// dsh's number for the turn, once it has given one.
     turn: Option<u64>,
+    /// The latest turns, oldest first, each after its place in [`TURNS_STARTED`].
+    turn_starts: VecDeque<(u64, u64)>,
+    /// The agent has ended its turn or is about to, and has taken no step since.
+    pub has_stopped: bool,
+    /// For a subagent. The root's are stored.
+    pub rounds: turn_notes::Rounds,
     /// The latest turn that has ended with no error.
     pub last_finished: Option<u64>,
     has_failed: bool,
@@ -99,6 +119,7 @@ impl Live {
                     let id = calls.first().map(|call| call.id.clone()).unwrap_or_default();
                     self.step = Step { id, call_ids, announced: calls };
                     self.action_history.end_step();
+                    self.has_stopped = false;
                 }
                 Event::Branched { parent, time } => {
                     let time = jiff::Timestamp::from_millisecond(time).unwrap_or_default();
@@ -110,11 +131,16 @@ impl Live {
                     if self.turn.is_some() && !self.has_failed {
                         self.last_finished = self.turn;
                     }
-                    self.has_failed = false;
+                    (self.has_failed, self.has_stopped) = (false, false);
+                    self.turn_starts
+                        .push_back((TURNS_STARTED.fetch_add(1, Ordering::Relaxed), turn));
+                    if self.turn_starts.len() > turn_notes::MAX_TURNS {
+                        self.turn_starts.pop_front();
+                    }
                     (self.turn, self.is_running) = (Some(turn), is_live);
                 }
                 Event::TurnEnd { failed } => {
-                    (self.is_running, self.has_failed) = (false, failed);
+                    (self.is_running, self.has_failed, self.has_stopped) = (false, failed, true);
                     if !failed {
                         self.last_finished = Some(self.turn());
                     }
@@ -124,14 +150,13 @@ impl Live {
         }
     }
 
-    pub(crate) fn count_call(&mut self, id: &str) {
-        let key = (self.turn(), id.to_owned());
-        *self.call_ids.get_or_insert_mut(key, || 0) += 1;
+    pub(crate) fn count_call(&mut self, turn: u64, id: &str) {
+        *self.call_ids.get_or_insert_mut((turn, id.to_owned()), || 0) += 1;
     }
 
-    /// An id for the latest call with the host's `id` that no other call in this turn has.
-    pub(crate) fn unique_id(&self, id: &str) -> String {
-        match self.call_ids.peek(&(self.turn(), id.to_owned())) {
+    /// An id for the latest call with the host's `id` that no other call in `turn` has.
+    pub(crate) fn unique_id(&self, turn: u64, id: &str) -> String {
+        match self.call_ids.peek(&(turn, id.to_owned())) {
             Some(count @ 2..) => format!("{id}.{count}"),
             _ => id.to_owned(),
         }

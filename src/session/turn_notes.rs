@@ -86,6 +86,15 @@ pub(crate) enum TurnVerdict {
     NotReviewed,
 }
 
+/// How often the agent has been sent back in one turn.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(crate) struct Rounds {
+    pub turn: u64,
+    pub made: usize,
+    pub has_changed_since: bool,
+}
+
 impl CheckRun {
     pub(crate) fn runs(&self) -> Vec<Run> {
         let runs = Run::in_line(&self.command).into_iter();

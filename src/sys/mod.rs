@@ -9,6 +9,7 @@ pub(crate) mod parse_guard;
 pub(crate) mod private;
 pub(crate) mod process;
 pub(crate) mod runtime;
+pub(crate) mod stopwatch;
 pub(crate) mod text;
 pub(crate) mod tree;
 pub(crate) mod writer;

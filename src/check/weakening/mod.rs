@@ -66,7 +66,7 @@ pub(crate) fn find(edits: &[Edit]) -> Vec<Weakening> {
     let new = outlines.iter().flat_map(|(file, _, new)| new.tests.iter().map(|test| (*file, test)));
     let mut found = of_tests(old.collect(), new.collect());
     found.extend(new_silencers(&outlines));
-    for edit in edits.iter().filter(|edit| MARKERS.snapshots.is_in(edit.file)) {
+    for edit in edits.iter().filter(|edit| is_snapshot(edit.file)) {
         let is_moved =
             edit.after.is_empty() && edits.iter().any(|other| other.after == edit.before);
         if !is_moved && lost_lines(edit).next().is_some() {
@@ -75,6 +75,10 @@ pub(crate) fn find(edits: &[Edit]) -> Vec<Weakening> {
         }
     }
     found
+}
+
+pub(crate) fn is_snapshot(file: &str) -> bool {
+    MARKERS.snapshots.is_in(file)
 }
 
 fn weakening(kind: WeakeningKind, file: &str, name: &str) -> Weakening {

@@ -143,6 +143,13 @@ impl Agent {
         fs::read_to_string(self.root().join(name)).ok()
     }
 
+    /// The running calls go on for this long, with the files as they are now.
+    pub(crate) fn pass_seconds(&self, seconds: u64) {
+        let root = crate::workspace::Workspace::new(self.root().to_str().unwrap()).real;
+        let tracker = self.engine.builder.services.ledger.tracker(&root);
+        tracker.let_pass(std::time::Duration::from_secs(seconds));
+    }
+
     pub(crate) fn hear(&self, event: Value) {
         self.engine.observe(self.session, vec![from_json(event)]);
     }
@@ -184,6 +191,14 @@ impl Agent {
 
     pub(crate) fn call(&mut self, call: ToolCall) -> Reply {
         self.call_with(call, Self::execute)
+    }
+
+    /// A shell command that is not really run. `meanwhile` plays all that happens during it.
+    pub(crate) fn during(&mut self, command: &str, meanwhile: impl FnOnce(&Self)) -> Reply {
+        self.call_with(bash(command), |agent, _| {
+            meanwhile(agent);
+            json!({ "exitCode": 0 })
+        })
     }
 
     /// Calls dsh's `edit`, which replaces the first `old` in the file.

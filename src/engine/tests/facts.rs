@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::agent::{Agent, ToolCall, bash, script, tool, write};
-use super::fake_host::{ALLOW, DENY, Reviewer};
+use super::fake_host::{ALLOW, Reviewer};
 use crate::sys::runtime::lock;
 
 pub(super) fn reviews(agent: &Agent) -> Vec<String> {
@@ -176,32 +176,4 @@ fn a_provider_is_asked_again_as_it_needs() {
             (kind, count)
         );
     }
-}
-
-#[test]
-fn unnamed_changes_get_one_review_and_only_a_clear_no_is_an_open_problem() {
-    let files = [("a.py", "x=1\n"), ("b.py", "y=1\n"), ("out/c", "1"), (".gitignore", "out\n")];
-    let mut agent = Agent::new(json!({}), &files);
-    let then =
-        |second: &str| Reviewer::InTurn(vec![json!({ "text": ALLOW }), json!({ "text": second })]);
-    agent.call(script("echo 2 > out/c; echo new > new.py"));
-    assert_eq!(reviews(&agent).len(), 1);
-
-    agent.set_reviewer(then(r#"{"decision":"unsure"}"#));
-    assert!(!agent.call(script("echo '# c' >> a.py")).notices.contains("outside the user's goal"));
-    assert!(!agent.guard("").contains("Open problem"));
-
-    agent.set_reviewer(then(DENY));
-    let told = agent.call(script("sed -i 's/=/ = /' *.py")).notices;
-    assert!(
-        told.contains("outside the user's goal: a.py, b.py")
-            && told.matches("strict_undo").count() == 1,
-        "{told}"
-    );
-    assert!(reviews(&agent).pop().unwrap().contains("-y=1\n+y = 1"));
-    assert!(agent.guard("").contains("Open problem"));
-    agent.use_tool("strict_undo", json!({}));
-    assert!(!agent.guard("").contains("Open problem"));
-    assert_eq!(agent.counter("reviews"), 5);
-    assert!(agent.close().iter().any(|entry| entry["event"] == "unjudged-change"));
 }

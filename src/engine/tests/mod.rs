@@ -1,6 +1,8 @@
 //! Scenarios for the whole engine, on a fake host. They need no dsh, Node or Lean.
 
 pub(crate) mod agent;
+mod attribution;
+mod doubt;
 mod facts;
 pub(crate) mod fake_host;
 mod grants;
@@ -19,5 +21,6 @@ mod rules;
 mod secrets;
 mod simulation;
 mod stores;
+mod subagents;
 mod turns;
 mod wording;

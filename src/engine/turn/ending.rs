@@ -1,9 +1,11 @@
 //! The end of a turn: open problems go back to the agent, the turn is reviewed as a whole, and what
 //! stays open goes to the person.
 
+use std::collections::{BTreeSet, HashSet};
+
 use super::report::Report;
 use super::review;
-use crate::context::{Context, Rounds};
+use crate::context::Context;
 use crate::engine::problems::{self, Listed};
 use crate::engine::{action_history, notices, troubles};
 use crate::gates::review::whole_turn;
@@ -12,8 +14,11 @@ use crate::journal::Event;
 use crate::messages::{Text, config, ending as say};
 use crate::project::Freshness;
 use crate::session::problems::ProblemKind;
+use crate::session::turn_notes::Rounds;
 use crate::sys::call::HostNotice;
 use crate::sys::host::warn;
+use crate::sys::text::some_of;
+use crate::workspace::RealPath;
 
 /// Of the open problems, this many are listed.
 const MAX_LISTED: usize = 20;
@@ -22,23 +27,25 @@ const MAX_LISTED: usize = 20;
 pub(in crate::engine) async fn end(cx: &Context) -> Option<HostNotice> {
     // dsh may end with the turn, so what jobs have changed is recorded now.
     problems::refresh(cx, Freshness::Recent).await;
-    // The state is the root's, so a subagent's problems come up when the root's turn ends.
-    if cx.place.session != cx.place.root {
+    // A subagent's work comes up when the root ends the turn, unless that has already happened.
+    if !cx.is_subagent() {
+        cx.root.with(|root| root.has_stopped = true);
+        troubles::expire_warnings(cx);
+    } else if !cx.is_in_earlier_turn() && !cx.root.with(|root| root.has_stopped) {
         return None;
     }
     // Even a turn that did nothing is the one that `status` reports.
     cx.note(|_| ());
-    troubles::expire_warnings(cx);
     for file in cx.services.projects.ignored_files(&cx.workspace) {
         cx.warn_once(&config::rule_file_ignored(file));
     }
     let mut listed = problems::list(cx, Occasion::TurnEnd).await;
-    let rounds = cx.state.read(|state| state.rounds);
+    let rounds = rounds(cx);
     let made = if rounds.turn == cx.turn() { rounds.made } else { 0 };
     let has_rounds = made < cx.config.finish_rounds;
     let to_mend = texts(&listed, |one| one.is_agents && one.is_known && !one.is_of_turn_review);
     if !to_mend.is_empty() && has_rounds && (made == 0 || rounds.has_changed_since) {
-        return Some(send_back(cx, made, to_mend));
+        return Some(send_back(cx, made, to_mend, &listed));
     }
 
     let row = &cx.config.review_row;
@@ -62,7 +69,7 @@ pub(in crate::engine) async fn end(cx: &Context) -> Option<HostNotice> {
     if !denial.is_empty() && has_rounds && is_first() {
         // The denial may be of an old failure that the agent was asked to mend.
         let failing = texts(&listed, |one| one.kind == ProblemKind::FinishCheck);
-        return Some(send_back(cx, made, [denial, failing].concat()));
+        return Some(send_back(cx, made, [denial, failing].concat(), &listed));
     }
     tell_person(cx, &listed);
     None
@@ -76,11 +83,45 @@ fn word(cx: &Context, event: Event, text: Text) -> HostNotice {
     notices::word(cx, cx.plain_entry(event), Notice::new(event, text))
 }
 
-fn send_back(cx: &Context, made: usize, problems: Vec<Text>) -> HostNotice {
-    let rounds = Rounds { turn: cx.turn(), made: made + 1, has_changed_since: false };
+fn rounds(cx: &Context) -> Rounds {
+    if cx.is_subagent() {
+        return cx.session.with(|live| live.rounds);
+    }
+    cx.state.read(|state| state.rounds)
+}
+
+fn set_rounds(cx: &Context, rounds: Rounds) {
+    if cx.is_subagent() {
+        return cx.session.with(|live| live.rounds = rounds);
+    }
     cx.state.update(|state| state.rounds = rounds);
+}
+
+/// `problems` are the texts of some of `listed`.
+fn send_back(cx: &Context, made: usize, problems: Vec<Text>, listed: &[Listed]) -> HostNotice {
+    set_rounds(cx, Rounds { turn: cx.turn(), made: made + 1, has_changed_since: false });
+    cx.session.with(|live| live.has_stopped = false);
     action_history::note_send_back(cx, &problems);
-    word(cx, Event::SentBack, say::sent_back(Text::lines(problems)))
+    let told = listed.iter().filter(|one| problems.contains(&one.text));
+    let doubtful = with_doubtful_change(cx, told.filter_map(|one| one.path.as_ref()).collect());
+    let mut lines = vec![say::sent_back(Text::lines(problems))];
+    if !doubtful.is_empty() {
+        lines.push(say::do_not_revert(some_of(&doubtful, MAX_LISTED)));
+    }
+    word(cx, Event::SentBack, Text::lines(lines))
+}
+
+/// The names of those of `files` that someone else may have changed during the turn.
+fn with_doubtful_change(cx: &Context, files: HashSet<&RealPath>) -> BTreeSet<String> {
+    let mut names = BTreeSet::new();
+    for record in super::records_of(cx, cx.turn()) {
+        let doubtful = record.files.iter().filter(|change| change.is_doubtful());
+        let paths = doubtful.map(|change| record.workspace.join(&change.path));
+        names.extend(
+            paths.filter(|path| files.contains(path)).map(|path| cx.workspace.label(&path)),
+        );
+    }
+    names
 }
 
 fn tell_person(cx: &Context, listed: &[Listed]) {
@@ -95,10 +136,9 @@ fn tell_person(cx: &Context, listed: &[Listed]) {
         }
     }
     // A headless run has only stderr, and its refusals and problems are no news there.
-    let report = Report::latest(cx);
-    if let Some(report) =
-        report.filter(|report| report.has_surprise() && cx.is_news_this_turn(&["report"]))
-    {
+    let records = super::records_of(cx, cx.turn());
+    let report = Report::of(cx, cx.turn(), &records.iter().collect::<Vec<_>>());
+    if report.has_surprise() && cx.is_news_this_turn(&["report"]) {
         warn(&cx.say(&Text::lines(report.lines())));
     }
 }
@@ -108,4 +148,5 @@ pub(in crate::engine) fn note_change(cx: &Context) {
     if cx.state.read(|state| state.rounds.made > 0 && !state.rounds.has_changed_since) {
         cx.state.update(|state| state.rounds.has_changed_since = true);
     }
+    cx.session.with(|live| live.rounds.has_changed_since = true);
 }

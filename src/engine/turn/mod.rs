@@ -10,7 +10,7 @@ mod weakened;
 mod wording;
 
 use crate::context::Context;
-use crate::ledger::{CallInfo, Origin, Record};
+use crate::ledger::{Attribution, CallInfo, Doubt, Record};
 
 /// The records of one turn, oldest first.
 pub(crate) fn records_of(cx: &Context, turn: u64) -> Vec<Record> {
@@ -33,7 +33,9 @@ pub(crate) fn as_seen_by(cx: &Context, mut records: Vec<Record>) -> Vec<Record> 
             } else if let Some((turn, notes)) =
                 turns.find(|(_, notes)| notes.overlapping.contains(&record.name))
             {
-                record.files.retain(|change| change.origin == Origin::Unknown);
+                record.files.retain(|change| {
+                    change.attribution() == Attribution::Doubtful(Doubt::Concurrent)
+                });
                 let (session, message) = (session.clone(), notes.message.clone());
                 record.call =
                     CallInfo { session, turn: Some(*turn), message, ..record.call.clone() };

@@ -47,9 +47,9 @@ pub(in crate::engine) fn note(
 fn note_changes(cx: &CallContext, ran: &Ran, was_reviewed: bool) {
     let (files, id, is_expected) = (&ran.changes.files, &cx.id, cx.is_expected());
     let is_shown = |change: &FileChange| {
-        host_tools::find(&cx.call.tool).writes_files()
-            || change.is_surprise(&cx.effects)
-            || cx.effects.texts.contains_key(&cx.workspace.file(&change.path))
+        let is_spelled_out = host_tools::find(&cx.call.tool).writes_files()
+            || cx.effects.texts.contains_key(&cx.workspace.file(&change.path));
+        is_spelled_out && !change.is_doubtful()
     };
     let expected = files.iter().filter(|change| is_expected(change));
     let mut exempt: Vec<_> = expected.map(|change| format!("{id} {}", change.path)).collect();

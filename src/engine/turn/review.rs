@@ -4,9 +4,10 @@ use super::report::{Report, Tests};
 use crate::context::Context;
 use crate::effects::lock_files;
 use crate::engine::problems::{self, Listed};
-use crate::gates::review::whole_turn::{ChangedFile, TurnMaterial};
-use crate::ledger::{FileChange, NetChange, Record};
-use crate::session::problems::ProblemKind;
+use crate::engine::records;
+use crate::gates::review::whole_turn::{ChangeSource, ChangedFile, TurnMaterial};
+use crate::ledger::{Attribution, Doubt, FileChange, NetChange, Record};
+use crate::session::problems::{Blame, ProblemKind};
 
 /// `None` if there is nothing to review. `open` are the turn's problems.
 pub(crate) fn material(cx: &Context, open: &[Listed]) -> Option<TurnMaterial> {
@@ -15,7 +16,7 @@ pub(crate) fn material(cx: &Context, open: &[Listed]) -> Option<TurnMaterial> {
     let records: Vec<_> = records.iter().collect();
     let is_reviewed = |record: &Record, change: &FileChange| {
         let (id, file) = (&record.call.id, record.workspace.join(&change.path));
-        change.goes_back_by_default()
+        change.is_reported()
             && !record.is_outside
             && !notes.exempt.contains(id)
             && !notes.exempt.contains(&format!("{id} {}", change.path))
@@ -23,19 +24,23 @@ pub(crate) fn material(cx: &Context, open: &[Listed]) -> Option<TurnMaterial> {
             && !cx.project.is_generated(&file)
             && lock_files::keepers(&file).next().is_none()
     };
-    let changes = NetChange::of(&records, is_reviewed);
+    let changes = [false, true].map(|is_doubtful| {
+        NetChange::of(&records, |record, change| {
+            change.is_doubtful() == is_doubtful && is_reviewed(record, change)
+        })
+    });
+    let changes = changes.concat();
     if changes.is_empty() {
         return None;
     }
-    let denied = cx.problems(ProblemKind::OffGoal);
     let file = |net: &NetChange| ChangedFile {
         path: net.file.clone(),
         name: cx.workspace.label(&net.file),
         verb: net.verb(),
         texts: net.texts(&cx.services.ledger),
         before: net.before().map(|before| before.version.id),
-        is_surely_agents: net.any(|change| change.named)
-            || denied.iter().any(|problem| problem.path == net.file && problem.group().is_empty()),
+        source: source(net),
+        blame: blame(cx, net, &notes.overlapping),
     };
     let files: Vec<_> = changes.iter().map(file).collect();
     let mut report = Report::of(cx, turn, &records);
@@ -60,4 +65,27 @@ pub(crate) fn material(cx: &Context, open: &[Listed]) -> Option<TurnMaterial> {
     );
     let material = TurnMaterial { files, report: lines.join("\n") };
     (!is_seen || !material.fits_one_review()).then_some(material)
+}
+
+fn source(net: &NetChange) -> ChangeSource {
+    match net.steps.last().and_then(|(record, change)| record.what_ran(change)) {
+        Some(what_ran) => ChangeSource::Doubtful(what_ran),
+        None if net.any(|one| one.attribution() == Attribution::Agent && !one.named) => {
+            ChangeSource::Unnamed
+        }
+        None => ChangeSource::Named,
+    }
+}
+
+/// Who answers for a change that the reviewer denies. `overlapping` are the names of the records
+/// of other conversations.
+fn blame(cx: &Context, net: &NetChange, overlapping: &[String]) -> Blame {
+    let of_step = |(record, change): &(&Record, &FileChange)| match change.attribution() {
+        Attribution::Agent | Attribution::Undo => Some(Blame::Agent),
+        Attribution::Doubtful(Doubt::OnlyChecks) => None,
+        _ if overlapping.contains(&record.name) => None,
+        _ => records::blame(cx, record, change).filter(|blame| *blame != Blame::Nobody),
+    };
+    let blames = net.steps.iter().filter_map(of_step);
+    blames.max_by_key(|blame| *blame == Blame::Agent).unwrap_or(Blame::Nobody)
 }

@@ -1,4 +1,4 @@
-//! What the agent's changes in a turn have taken away from the project's checks.
+//! What the changes in a turn have taken away from the project's checks, doubtful ones included.
 
 use crate::check::weakening::{self, Edit, Weakening, WeakeningKind};
 use crate::context::Context;
@@ -33,12 +33,10 @@ fn edit((file, [before, after]): &Texts) -> Edit<'_> {
     Edit { file, before: without_bom(before), after: without_bom(after) }
 }
 
-/// The agent's net change to the project's own files, since the moment `at`.
+/// The net change to the project's own files, since the moment `at`.
 fn texts_after(cx: &Context, records: &[&Record], at: &str) -> Vec<Texts> {
     let changes = NetChange::of(records, |record, change| {
-        *record.name > *at
-            && change.goes_back_by_default()
-            && !cx.is_secret_in(&record.workspace, change)
+        *record.name > *at && change.is_reported() && !cx.is_secret_in(&record.workspace, change)
     });
     let own = changes.iter().filter(|net| !cx.project.is_generated(&net.file)).take(MAX_FILES);
     own.filter_map(|net| {

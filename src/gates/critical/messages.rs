@@ -34,6 +34,8 @@ crate::messages::messages! {
         "已拒绝：无法判断它是否涉及关键路径，原因：{cause}。";
     changed_unseen(files, call) "A protected file changed while this call ran, without passing the critical-path gate: {files}\nIf you caused this, take it back with `strict_undo` (call=\"{call}\"), or make its spec pass. Change protected files with write or edit, under a passing spec or check."
         "这次调用期间，受保护的文件未经关键路径关卡就被修改了：{files}\n如果是你造成的，请用 `strict_undo`（call=\"{call}\"）撤销，或让它的规约通过。修改受保护的文件时，请在规约或检查通过的前提下使用 write 或 edit。";
+    changed_meanwhile(files) "A protected file changed while this call ran, without passing the critical-path gate: {files}\nThe user may have saved it, so do not revert it. If your command changed it, make its spec pass, or tell the user."
+        "这次调用期间，受保护的文件未经关键路径关卡就被修改了：{files}\n这可能是用户保存的，因此不要还原。如果是你的命令修改的，请让它的规约通过，或告诉用户。";
     still_unproved(files) "Open problem: these protected files changed with no passing spec, and are not back as they were: {files}"
         "未解决的问题：这些受保护的文件在规约未通过时被修改，且尚未还原：{files}";
     still_failing(command, files) "Open problem: the critical check `{command}` has not passed since these files changed: {files}"

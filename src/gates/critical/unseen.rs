@@ -56,14 +56,19 @@ impl Detector for UnprovedChanges {
         let files = some_of(&names, MAX_NAMED);
         let verdicts = Recheck::each(is_open.into_iter(), &say::still_unproved(&files));
         let mut findings = Findings::from(verdicts);
-        if let Occasion::AfterCall(cx, _) = on
-            && !names.is_empty()
-        {
-            for _ in &names {
-                cx.count(Work::UnseenChange);
-            }
-            let text = say::changed_unseen(files, &cx.id);
-            findings.notices.push(Notice::new(Event::ProtectedChange, text).about(names));
+        let Occasion::AfterCall(cx, ran) = on else { return findings };
+        for _ in &names {
+            cx.count(Work::UnseenChange);
+        }
+        let (doubtful, own): (Vec<_>, Vec<_>) =
+            names.into_iter().partition(|name| ran.is_doubtful(name));
+        if !own.is_empty() {
+            let text = say::changed_unseen(some_of(&own, MAX_NAMED), &cx.id);
+            findings.notices.push(Notice::new(Event::ProtectedChange, text).about(own));
+        }
+        if !doubtful.is_empty() {
+            let text = say::changed_meanwhile(some_of(&doubtful, MAX_NAMED));
+            findings.notices.push(Notice::new(Event::ProtectedChange, text).about(doubtful));
         }
         findings
     }

@@ -66,21 +66,6 @@ pub(crate) fn facts_of(cx: &CallContext) -> Vec<String> {
     .concat()
 }
 
-/// For the changes that an action has made without naming them.
-pub(super) fn prompt_afterwards(
-    cx: &CallContext,
-    list: &str,
-    diffs: &[Named],
-) -> Result<Prompt, Unreviewable> {
-    let tracker = cx.services.ledger.tracker(&cx.workspace.real);
-    let ownership = &mut Ownership::new(&tracker, &cx.config.ledger);
-    let common = common(cx, ownership, &prompt::arguments(&cx.call.tool, &cx.call.arguments))?;
-    let material = Material { facts: list.to_owned(), diffs: diffs.to_vec(), ..common };
-    let mut prompt = material.prompt(&digest([list]));
-    prompt.text += say::AFTERWARDS;
-    Ok(masked(cx, prompt))
-}
-
 /// A diff may show a secret that a program has copied.
 pub(super) fn masked(cx: &Context, prompt: Prompt) -> Prompt {
     Prompt { text: cx.without_secrets(prompt.text), ..prompt }

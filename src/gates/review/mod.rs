@@ -1,6 +1,5 @@
 //! Goal review: is this action within the person's current goal? What is not a clear yes is a no.
 
-mod afterwards;
 mod config;
 mod facts;
 pub(crate) mod material;
@@ -96,7 +95,7 @@ impl Gate for GoalReview {
         if ran.was_approved {
             end_streak(cx);
         }
-        afterwards::review(cx, ran).await.into_iter().collect()
+        Vec::new()
     }
 
     fn troubles(&self, cx: &Context) -> Vec<Text> {

@@ -136,9 +136,7 @@ impl Attempts {
 pub(crate) enum Effort {
     /// One request, whatever comes of it.
     SingleRequest,
-    /// A failure is retried.
-    WithRetries,
-    /// And `unsure` gets a second, thinking look.
+    /// A failure is retried, and `unsure` gets a second, thinking look.
     WithSecondLook,
 }
 

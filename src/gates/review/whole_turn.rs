@@ -19,6 +19,10 @@ use crate::workspace::RealPath;
 use crate::workspace::git::BlobId;
 
 const DIFF_BYTES: usize = 24_000;
+/// What is left of that for the diffs, beside the line that says how many are missing.
+const ROOM: usize = DIFF_BYTES - 100;
+/// About the length of the line above a diff.
+const HEADING_BYTES: usize = 100;
 /// A file's share of that is no smaller than this.
 const LEAST_SHARE: usize = 600;
 
@@ -34,8 +38,30 @@ pub(crate) struct ChangedFile {
     /// Before and after, or why they cannot be shown.
     pub texts: Result<[String; 2], Text>,
     pub before: Option<BlobId>,
-    /// A call named it, or a review afterwards denied it. Any other file the person may have saved.
-    pub is_surely_agents: bool,
+    pub source: ChangeSource,
+    /// Who answers for it, if the reviewer denies it.
+    pub blame: Blame,
+}
+
+/// How a change came about. A file with a doubtful change and one of the agent's is listed twice.
+#[derive(PartialEq)]
+pub(crate) enum ChangeSource {
+    /// A call made it without naming the file, so no review has seen it.
+    Unnamed,
+    /// With what was running.
+    Doubtful(Text),
+    Named,
+}
+
+impl ChangeSource {
+    /// Its place in the prompt.
+    fn rank(&self) -> u8 {
+        match self {
+            Self::Unnamed => 0,
+            Self::Doubtful(_) => 1,
+            Self::Named => 2,
+        }
+    }
 }
 
 impl ChangedFile {
@@ -44,7 +70,12 @@ impl ChangedFile {
             Ok([before, after]) => facts::within(budget, before, after),
             Err(why) => format!("(Not shown: {}.)", why.english()),
         };
-        format!("[{} {:?}]\n{hunks}\n", self.verb, self.name)
+        let mark = match &self.source {
+            ChangeSource::Unnamed => ", which no call named".to_owned(),
+            ChangeSource::Doubtful(what_ran) => format!(", doubtful: {}", what_ran.english()),
+            ChangeSource::Named => String::new(),
+        };
+        format!("[{} {:?}{mark}]\n{hunks}\n", self.verb, self.name)
     }
 
     fn diff_bytes(&self) -> usize {
@@ -58,19 +89,26 @@ impl TurnMaterial {
         self.files.iter().all(|file| file.diff_bytes() <= facts::ACTION_BUDGET / self.files.len())
     }
 
-    /// The small diffs come whole, and the large ones share what is left.
+    /// The changes are grouped by their source, and each group leaves up to half of the room to
+    /// those after it. In a group the small diffs come whole, and the large ones share the rest.
     fn diff(&self) -> String {
-        let mut files: Vec<_> = self.files.iter().collect();
-        files.sort_by_cached_key(|file| file.diff_bytes());
+        let mut files: Vec<_> = self.files.iter().map(|file| (file, file.diff_bytes())).collect();
+        files.sort_by_key(|(file, bytes)| (file.source.rank(), *bytes));
         let (mut shown, mut left_out) = (String::new(), 0);
-        for (place, file) in files.iter().enumerate() {
-            let room = (DIFF_BYTES - 100).saturating_sub(shown.len());
-            let share = (room / (files.len() - place)).max(LEAST_SHARE);
-            // A summary can run a little past its budget.
-            let tries = [share, share / 2].into_iter().map(|budget| file.diff(budget));
-            match tries.into_iter().find(|diff| diff.len() <= room) {
-                Some(diff) => shown += &diff,
-                None => left_out += 1,
+        for group in files.chunk_by(|(one, _), (next, _)| one.source.rank() == next.source.rank()) {
+            let rank = group.first().map(|(file, _)| file.source.rank());
+            let later = files.iter().filter(|(file, _)| Some(file.source.rank()) > rank);
+            let wanted: usize = later.map(|(_, bytes)| bytes + HEADING_BYTES).sum();
+            let end = ROOM - wanted.min(ROOM.saturating_sub(shown.len()) / 2);
+            for (place, (file, _)) in group.iter().enumerate() {
+                let room = end.saturating_sub(shown.len());
+                let share = (room / (group.len() - place)).max(LEAST_SHARE);
+                // A summary can run a little past its budget.
+                let tries = [share, share / 2].into_iter().map(|budget| file.diff(budget));
+                match tries.into_iter().find(|diff| diff.len() <= room) {
+                    Some(diff) => shown += &diff,
+                    None => left_out += 1,
+                }
             }
         }
         if left_out > 0 {
@@ -93,12 +131,14 @@ impl TurnMaterial {
 }
 
 /// Reviews the turn, unless that has been done. Only a denial that is still open gets another look,
-/// once the diff has changed.
+/// once the diff has changed. So does what a subagent has added since its parent ended the turn.
 pub(crate) async fn review(cx: &Context, turn: &TurnMaterial) {
     let (earlier, of) = (cx.notes_of(cx.turn()).review, digest([turn.diff()]));
     let mut open = cx.problems(ProblemKind::OffGoal);
     open.retain(|problem| matches!(problem.detail, Detail::OffGoal(OffGoal::Turn { .. })));
-    if earlier.as_ref().is_some_and(|earlier| earlier.of == of || open.is_empty()) {
+    open.retain(|problem| !cx.is_subagent() || problem.since.turn == cx.turn());
+    let wants_another_look = !open.is_empty() || cx.is_subagent();
+    if earlier.as_ref().is_some_and(|earlier| earlier.of == of || !wants_another_look) {
         return;
     }
     let asked = match turn.prompt(cx) {
@@ -151,12 +191,16 @@ fn open_problems(cx: &Context, turn: &TurnMaterial, reason: &str, named: &[Strin
     let spoken_of = turn.files.iter().filter(|file| words.contains(&file.name.as_str())).collect();
     let choices: [Vec<_>; 3] = [listed, spoken_of, turn.files.iter().collect()];
     let mut files = choices.into_iter().find(|files| !files.is_empty()).unwrap_or_default();
-    let is_agents = files.iter().any(|file| file.is_surely_agents);
-    files.retain(|file| file.is_surely_agents == is_agents);
+    // What may be the person's own is held against the turn only if nothing else can be.
+    if files.iter().any(|file| file.blame != Blame::Nobody) {
+        files.retain(|file| file.blame != Blame::Nobody);
+    }
+    // Of a file that is listed twice, the agent's own change is put last, and so stands.
+    files.sort_by_key(|file| !matches!(file.source, ChangeSource::Doubtful(_)));
     for file in files {
         let detail = OffGoal::Turn { before: file.before, reasons: vec![reason.to_owned()] };
         let problem = Problem {
-            blame: if is_agents { Blame::Agent } else { Blame::Nobody },
+            blame: file.blame.clone(),
             ..Problem::new(file.path.clone(), cx.now(), Detail::OffGoal(detail))
         };
         cx.state.update(|state| state.problems.put(problem));

@@ -35,8 +35,8 @@ fn is_lost(cx: &Context, cover: &Cover, change: &FileChange, all: &[FileChange])
     change.after.is_none() && !change.foreseen && !all.iter().any(is_its_new_place)
 }
 
-/// The agent hears of its own changes after its call, and that is the end of them. What it cannot
-/// be told of stays open for the person, and nobody is blamed.
+/// The agent hears of its own changes after its call, and that is the end of them. A doubtful
+/// change stays open for the person, since the agent must not revert it, and nobody is blamed.
 pub(crate) struct BrokenRules;
 
 #[async_trait]
@@ -53,11 +53,14 @@ impl Detector for BrokenRules {
             own_changes(ran).map(|one| (cx.workspace.real.join(&one.path), one)).collect();
         let told: Vec<_> = problems.iter().filter_map(|one| own.get(&one.path).copied()).collect();
         let verdict = |one: &Problem| {
-            if own.contains_key(&one.path) { Recheck::Fixed } else { Recheck::Later }
+            let is_agents = own.get(&one.path).is_some_and(|change| !change.is_doubtful());
+            if is_agents { Recheck::Fixed } else { Recheck::Later }
         };
+        let (doubtful, told): (Vec<_>, Vec<_>) =
+            told.into_iter().partition(|one| one.is_doubtful());
         Findings {
             verdicts: problems.iter().map(verdict).collect(),
-            notices: report(cx, ran, &told),
+            notices: [report(cx, ran, &told), report(cx, ran, &doubtful)].concat(),
         }
     }
 }
@@ -97,7 +100,7 @@ fn recheck(cx: &Context, problem: &Problem) -> Recheck {
 }
 
 fn own_changes(ran: &Ran) -> impl Iterator<Item = &FileChange> {
-    ran.changes.files.iter().filter(|change| change.attribution() == Attribution::Agent)
+    ran.changes.files.iter().filter(|change| change.came_during_own_call())
 }
 
 /// A change to an ignored file is no problem, since that is how build output is meant to change.
@@ -134,9 +137,15 @@ fn report(cx: &CallContext, ran: &Ran, changes: &[&FileChange]) -> Vec<Notice> {
         let Some((_, pattern)) = telling.first().copied().or(covered.first()) else { continue };
         let shown = rule.show(pattern);
         let paths = covered.iter().take(MAX_LOGGED).map(|(change, _)| change.path.to_string());
-        if !telling.is_empty() && cx.is_news_this_turn(&[&layer.file, &shown]) {
+        let is_doubtful = telling.iter().all(|(change, _)| change.is_doubtful());
+        let whose = if is_doubtful { "doubtful" } else { "own" };
+        if !telling.is_empty() && cx.is_news_this_turn(&[&layer.file, &shown, whose]) {
             let files = some_of(telling.iter().map(|(change, _)| &change.path), MAX_NAMED);
-            let text = say::got_through(files, shown, &layer.file, &rule.reason, &cx.id);
+            let text = if is_doubtful {
+                say::changed_meanwhile(files, shown, &layer.file, &rule.reason)
+            } else {
+                say::got_through(files, shown, &layer.file, &rule.reason, &cx.id)
+            };
             notices.push(Notice::new(Event::ProtectedChange, text).about(paths));
         } else {
             let (gate, entry) = (Some(super::GATE), cx.entry(Event::ProtectedChange));

@@ -53,6 +53,8 @@ crate::messages::messages! {
         "本会话已关闭审批提示，因此每条 `ask` 规则都会直接拒绝。请开启提示，或用 `/guard allow` 放行。";
     changed_under(file, rule) "Open problem: {file} changed, although it falls under the rule `{rule}`"
         "未解决的问题：{file} 受规则 `{rule}` 约束，却被修改了";
+    changed_meanwhile(files, rule, file, reason) "While this call ran, files changed that fall under the rule `{rule}` in {file}: {files}\n{reason}\nThe user may have saved them, so do not revert them. If your command changed them, tell the user, and do not run it again."
+        "这次调用期间，受 {file} 中规则 `{rule}` 约束的文件被修改了：{files}\n{reason}\n这可能是用户保存的，因此不要还原。如果是你的命令修改的，请告诉用户，并且不要再次运行它。";
     got_through(files, rule, file, reason, call) "While this call ran, files changed that fall under the rule `{rule}` in {file}: {files}\n{reason}\nUnless the user asked for that, take it back with `strict_undo` (call=\"{call}\") and do the task without it."
         "这次调用期间，受 {file} 中规则 `{rule}` 约束的文件被修改了：{files}\n{reason}\n除非这是用户要求的，请用 `strict_undo`（call=\"{call}\"）撤销，并且不要依赖这一步完成任务。";
 }

@@ -17,6 +17,7 @@ use crate::journal::{Event, Work};
 use crate::ledger::Attribution;
 use crate::messages::{Text, ending, syntax as say};
 use crate::session::problems::{Detail, Problem, ProblemKind, Recheck, SyntaxErrors};
+use crate::workspace::git::BlobId;
 use crate::workspace::{RealPath, disk, path};
 
 /// For all the files on the list. Those that it does not reach stay unknown.
@@ -38,7 +39,11 @@ impl Detector for ParseErrors {
         };
         let problem = |noted: &Noted| {
             let (before, content) = (noted.change.id_before(), noted.change.id_after());
-            noted.problem(Detail::Syntax(SyntaxErrors { before, content, ..Default::default() }))
+            noted.authors_problem(Detail::Syntax(SyntaxErrors {
+                before,
+                content,
+                ..Default::default()
+            }))
         };
         changes.iter().filter(may_be_broken).map(problem).collect()
     }
@@ -65,8 +70,16 @@ impl Detector for ParseErrors {
                 }
                 _ => {
                     let parsed = file.parse().await;
-                    findings.notices.extend(rewrite.and_then(|one| file.notice(one, &parsed)));
-                    file.verdict(parsed)
+                    match file.verdict(&parsed) {
+                        Recheck::Open(text, Some(detail)) if file.clears_agent().await => {
+                            Recheck::OpenByOthers(text, detail)
+                        }
+                        verdict => {
+                            let notice = rewrite.and_then(|one| file.notice(one, &parsed));
+                            findings.notices.extend(notice);
+                            verdict
+                        }
+                    }
                 }
             });
         }
@@ -118,9 +131,29 @@ impl File<'_> {
     fn earlier_text(&self) -> Option<String> {
         let from_call = || self.rewrite?.before.clone();
         let Some(id) = self.known.before else { return Some(from_call().unwrap_or_default()) };
+        self.text_of(id).or_else(from_call)
+    }
+
+    fn text_of(&self, id: BlobId) -> Option<String> {
         let tracker = self.cx.services.ledger.tracker(&self.cx.workspace.real);
-        let copy = tracker.content(self.path(), id).and_then(|bytes| disk::into_text(bytes).ok());
-        copy.or_else(from_call)
+        disk::into_text(tracker.content(self.path(), id)?).ok()
+    }
+
+    /// Whether someone else has changed the file too, and the agent's own change added no error.
+    async fn clears_agent(&self) -> bool {
+        let text = |side: Option<BlobId>| side.map_or(Some(String::new()), |id| self.text_of(id));
+        let Some([Some(before), Some(after)]) = self.known.agents_change.map(|ids| ids.map(text))
+        else {
+            return false;
+        };
+        let errors = match earlier_verdict(self.cx, self.path(), &after).await {
+            Verdict::Ok => return true,
+            Verdict::Errors(errors) => errors,
+            Verdict::NotApplicable(_) | Verdict::Undecided(_) => return false,
+        };
+        let earlier = earlier_verdict(self.cx, self.path(), &before).await;
+        let changes = LineChanges::between(&before, &after);
+        sort_out(errors, earlier.errors(), &[], &changes).new.is_empty()
     }
 
     async fn parse(&self) -> Parsed {
@@ -163,7 +196,7 @@ impl File<'_> {
         messages
     }
 
-    fn verdict(&self, parsed: Parsed) -> Recheck {
+    fn verdict(&self, parsed: &Parsed) -> Recheck {
         let cx = self.cx;
         // A file that the built-in parser cannot read, and that was never found broken, has no
         // problem to follow. A checker of the person's may answer next time.
@@ -175,7 +208,7 @@ impl File<'_> {
             Parsed::Unreadable(why) if is_worth_following => {
                 return Recheck::Unknown(Text::same(why));
             }
-            Parsed::Undecided(why) if is_worth_following => return Recheck::Unknown(why),
+            Parsed::Undecided(why) if is_worth_following => return Recheck::Unknown(why.clone()),
             Parsed::NoChecker | Parsed::Unreadable(_) | Parsed::Undecided(_) => {
                 return Recheck::Fixed;
             }
@@ -189,7 +222,8 @@ impl File<'_> {
             first.heading(&name).lines().next().unwrap_or_default().to_owned()
         };
         let errors = own().map(|error| error.message.clone()).collect();
-        let known = SyntaxErrors { errors, inherited: sorted.inherited.clone(), ..*self.known };
+        let inherited = sorted.inherited.clone();
+        let known = SyntaxErrors { errors, inherited, agents_change: None, ..*self.known };
         let detail = self.problem.is_due.then_some(Detail::Syntax(known));
         Recheck::Open(messages::still_unparsed(place), detail)
     }

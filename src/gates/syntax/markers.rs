@@ -66,5 +66,5 @@ fn added_by(cx: &Context, noted: &Noted) -> Option<Problem> {
     let tracker = cx.services.ledger.tracker(&record.workspace);
     let before = change.id_before().and_then(|id| tracker.content(file, id));
     let is_new = before.is_none_or(|bytes| merge_markers(&bytes).is_empty());
-    is_new.then(|| noted.problem(Detail::MergeMarker { content: change.id_after() }))
+    is_new.then(|| noted.authors_problem(Detail::MergeMarker { content: change.id_after() }))
 }

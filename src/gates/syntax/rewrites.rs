@@ -7,8 +7,8 @@ use crate::check;
 use crate::context::CallContext;
 use crate::effects::host_tools;
 use crate::gates::Ran;
-use crate::ledger::Attribution;
-use crate::session::problems::{Detail, Problem, ProblemKind, SyntaxErrors};
+use crate::ledger::FileChange;
+use crate::session::problems::{Blame, Detail, Problem, ProblemKind, SyntaxErrors};
 use crate::workspace::git::BlobId;
 use crate::workspace::{RealPath, disk, path};
 
@@ -28,8 +28,11 @@ pub(super) struct Rewrite {
 pub(super) fn of(cx: &CallContext, ran: &Ran, problems: &[Problem]) -> Vec<Rewrite> {
     let changes: HashMap<_, _> =
         ran.changes.files.iter().map(|one| (cx.workspace.real.join(&one.path), one)).collect();
-    let mut own: Vec<_> = problems.iter().map(|one| (one, changes.get(&one.path))).collect();
-    own.retain(|(_, change)| change.is_none_or(|one| one.attribution() == Attribution::Agent));
+    let mut own: Vec<_> =
+        problems.iter().map(|one| (one, changes.get(&one.path).copied())).collect();
+    own.retain(|(problem, change)| {
+        problem.blame != Blame::Nobody && change.is_none_or(FileChange::came_during_own_call)
+    });
     // Past the limit, what the call named and what was there before matter most.
     own.sort_by_key(|(_, change)| change.map(|one| (!one.named, one.before.is_none())));
     let mut rewrites = Vec::new();

@@ -72,6 +72,8 @@ impl Problems {
     pub(crate) fn open(&mut self, mut fresh: Problem) {
         let known = self.open.get(&fresh.kind()).and_then(|of_kind| of_kind.get(&fresh.key()));
         let Some(known) = known else { return self.put(fresh) };
+        let (was_by_others, is_by_others) =
+            (known.blame == Blame::Nobody, fresh.blame == Blame::Nobody);
         // Someone else's later edit does not excuse the agent.
         if known.blame == Blame::Agent && (known.is_due || known.since.is_in_turn(fresh.since)) {
             fresh.blame = Blame::Agent;
@@ -80,7 +82,15 @@ impl Problems {
             (Detail::Syntax(fresh), Detail::Syntax(earlier)) => {
                 // The last check has sorted out the errors of all changes before it.
                 let before = if known.is_due { earlier.before } else { fresh.before };
-                *fresh = SyntaxErrors { before, content: fresh.content, ..earlier.clone() };
+                let is_unchecked = known.is_due && earlier.errors.is_empty();
+                let agents_change = match (was_by_others, is_by_others) {
+                    (true, false) => Some([fresh.before, fresh.content]),
+                    (false, true) if earlier.agents_change.is_some() => earlier.agents_change,
+                    (false, true) if is_unchecked => Some([earlier.before, earlier.content]),
+                    _ => None,
+                };
+                let content = fresh.content;
+                *fresh = SyntaxErrors { before, content, agents_change, ..earlier.clone() };
             }
             // These are fixed by going back to the content before the first change.
             (fresh @ (Detail::Unproved { .. } | Detail::WriteRule { .. }), earlier) => {
@@ -105,6 +115,10 @@ impl Problems {
                 if let Some(detail) = detail {
                     listed.detail.clone_from(detail);
                 }
+            }
+            (Recheck::OpenByOthers(_, detail), Some(listed)) => {
+                (listed.is_due, listed.since, listed.blame) = (false, now, Blame::Nobody);
+                listed.detail.clone_from(detail);
             }
             _ => {}
         }

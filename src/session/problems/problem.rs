@@ -131,6 +131,10 @@ pub(crate) struct SyntaxErrors {
     pub errors: Vec<String>,
     /// The messages of the errors that the file came with.
     pub inherited: Vec<String>,
+    /// The content before and after the agent's change, if the errors may be someone else's: that
+    /// change came before or after theirs, and no check has seen it.
+    #[serde(default, rename = "agentsChange", skip_serializing_if = "Option::is_none")]
+    pub agents_change: Option<[Option<BlobId>; 2]>,
 }
 
 /// By the review that found it.
@@ -144,7 +148,8 @@ pub(crate) enum OffGoal {
         #[serde(rename = "errors")]
         reasons: Vec<String>,
     },
-    /// The review of one call's changes. It is open while the file is as that call left it.
+    /// Releases before 0.5 also reviewed one call's changes. Such a stored problem is open while
+    /// the file is as that call left it.
     #[serde(rename = "")]
     Call {
         #[serde(rename = "baseline")]
@@ -202,6 +207,8 @@ pub(crate) enum Recheck {
     Fixed,
     /// With what is wrong, and what to remember of it if that has changed.
     Open(Text, Option<Detail>),
+    /// The same, but the agent's own change turns out not to have caused it.
+    OpenByOthers(Text, Detail),
     /// With why that cannot be told.
     Unknown(Text),
     /// It was not checked after this call, and stays due until the end of the turn.

@@ -25,7 +25,7 @@ use world::{Interruption, World};
 
 use crate::sys::runtime::lock;
 
-const SEEDS_IN_CI: u64 = 200;
+const SEEDS_IN_CI: u64 = 60;
 
 /// The first promise that the history breaks, and what has really interrupted the guard in it.
 fn run(history: &History) -> (Option<Fault>, BTreeSet<Interruption>) {

@@ -36,14 +36,14 @@ impl World {
         if command.makes_edit() && command != LongCommand::TestsThenEdit {
             self.apply(edit, "agent");
         }
-        self.pass_seconds(10);
+        self.agent.pass_seconds(10);
         if long.is_by_other_conversation {
             let (file, text) = self.text_after(save, "other").unwrap();
             self.as_other(|world| world.agent.call(write(file, &text)));
         } else {
             self.as_person(save);
         }
-        self.pass_seconds(2);
+        self.agent.pass_seconds(2);
         if command == LongCommand::TestsThenEdit {
             self.apply(edit, "agent");
         }
@@ -65,8 +65,6 @@ impl World {
             &said,
         )
     }
-
-    fn pass_seconds(&self, _seconds: u64) {}
 }
 
 /// Whether the person has broken a sound file while only tests ran, and the agent has not.

@@ -14,7 +14,7 @@ mod texts;
 
 pub(super) use diff::within;
 pub(super) use documents::{Documents, of_message as documents_of};
-pub(super) use files::{describe as describe_files, whose};
+pub(super) use files::describe as describe_files;
 pub(super) use history::EarlierActions;
 pub(super) use rules::{granted, named as rules_named, specs};
 pub(super) use targets::bodies as target_bodies;

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::whose;
+use super::files::whose;
 use crate::context::CallContext;
 use crate::effects::Run;
 use crate::ledger::{Owner, Ownership};
