@@ -43,8 +43,12 @@ test("each gate acts on this platform's own paths", async (t) => {
   assert.equal(await code('write', { file_path: 'Core/X.ts' }), otherCase)
 
   const notice = async (tool, args, outcome) => (await guard.after(0, call(tool, args), outcome))[0].text
-  assert.match(await notice('write', { file_path: 'a.py' }, { after: '(' }), /a\.py:1:/)
-  assert.match(await notice('write', { file_path: 'a.js' }, { after: 'if (a)\n'.repeat(50_000) }), /a\.js:50000:/)
-  assert.match(await notice('write', { file_path: 'a.txt' }, { after: '' }), /exited with 3/)
+  const afterWriting = (file, text) => {
+    writeFileSync(join(workspace, file), text)
+    return notice('write', { file_path: file }, { after: text })
+  }
+  assert.match(await afterWriting('a.py', '('), /a\.py:1:/)
+  assert.match(await afterWriting('a.js', 'if (a)\n'.repeat(50_000)), /a\.js:50000:/)
+  assert.match(await afterWriting('a.txt', ''), /exited with 3/)
   assert.match(await notice('read', { file_path: 'gone' }, { isError: true, code: 'FS_NOT_FOUND' }), /no such file/)
 })

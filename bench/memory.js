@@ -14,13 +14,17 @@ async function resident() {
   return (process.memoryUsage.rss() - young) / 2 ** 20
 }
 
-const root = folder({ '.dsh/guard.yml': 'criticalPaths: [core]\nrules: [{deny: write, match: dist}]' })
+const BROKEN = 'def f(:\n'
+const root = folder({
+  '.dsh/guard.yml': 'criticalPaths: [core]\nrules: [{deny: write, match: dist}]',
+  ...Object.fromEntries([0, 1, 2, 3, 4, 5, 6].map((n) => [`${n}.py`, BROKEN])),
+})
 
 /** Mostly reads; one call in 20 fails, writes a broken file or is refused. */
 function oneCall(plugin, n, agent) {
   if (n % 60 === 0)
     return plugin.call(bash('cat a'), { exitCode: 1, stdout: { text: `KeyError: 'key${n % 997}'` } }, agent)
-  if (n % 60 === 20) return plugin.call(write(`${n}.py`), { after: 'def f(:\n' }, agent)
+  if (n % 60 === 20) return plugin.call(write(`${n % 7}.py`), { after: BROKEN }, agent)
   if (n % 60 === 40) return plugin.call(write(`dist/${n}`), {}, agent).catch(() => {})
   return plugin.call(n % 2 ? read(`src/${n}.ts`) : bash(`git log -${n} | head`), {}, agent)
 }

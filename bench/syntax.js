@@ -1,7 +1,7 @@
 // The syntax checks against each language's own tool: false alarms, broken copies caught, speed and scaling.
 // BENCH_LANGUAGES, a regex, picks some languages and leaves out the timings.
 import { spawnSync } from 'node:child_process'
-import { readFileSync, statSync } from 'node:fs'
+import { readFileSync, rmSync, statSync, writeFileSync } from 'node:fs'
 import { basename, join } from 'node:path'
 import { write } from '../__test__/support/calls.js'
 import { chooser } from '../__test__/support/guard.js'
@@ -82,8 +82,15 @@ report('broken copies caught', percent(totals.caught, totals.broken), '98%', tot
 
 if (process.env.BENCH_LANGUAGES) process.exit()
 
-const plugin = await mountPlugin(folder(), ['rule-guard'])
-const afterWrite = (name, text) => timed(() => plugin.call(write(name, text), { after: text }))
+const workspace = folder()
+const plugin = await mountPlugin(workspace, ['rule-guard'])
+/** The file is written beforehand, so that the time is the guard's alone. */
+async function afterWrite(name, text) {
+  writeFileSync(join(workspace, name), text)
+  const time = await timed(() => plugin.call(write(name, text), { after: text }))
+  rmSync(join(workspace, name))
+  return time
+}
 for (const [language, tool, ...argv] of [
   ['JavaScript', 'node --check', process.execPath, '--check'],
   ['Python', 'python -m py_compile', python, '-m', 'py_compile'],
@@ -126,21 +133,19 @@ const UNITS = {
  * That is VmHWM, since a child's maxRSS starts at its parent's. */
 function measure(extension, bytes) {
   const count = Math.floor(bytes / UNITS[extension](10_000).length)
-  const file = join(
-    folder({
-      [`a.${extension}`]: Array.from({ length: count }, (_, n) => UNITS[extension](n, n === count - 1)).join(''),
-    }),
-    `a.${extension}`,
-  )
+  const [small, large] = [`small.${extension}`, `large.${extension}`]
+  const root = folder({
+    [small]: UNITS[extension](0, true),
+    [large]: Array.from({ length: count }, (_, n) => UNITS[extension](n, n === count - 1)).join(''),
+  })
   const script = `const { mountPlugin } = await import(${JSON.stringify(import.meta.resolve('./plugin.js'))})
-    const plugin = await mountPlugin('/ws', ['rule-guard'])
-    const check = (after) => plugin.call(['write', { file_path: 'a.${extension}' }], { after })
+    const plugin = await mountPlugin(${JSON.stringify(root)}, ['rule-guard'])
+    const check = (file_path) => plugin.call(['write', { file_path }], { after: '' })
     const { readFileSync } = await import('node:fs')
-    const text = readFileSync(${JSON.stringify(file)}, 'utf8')
     const peakKb = () => parseInt(readFileSync('/proc/self/status', 'utf8').split('VmHWM:')[1])
-    await check(${JSON.stringify(UNITS[extension](0, true))})
+    await check('${small}')
     const [peak, started] = [peakKb(), performance.now()]
-    if ((await check(text)).length) throw new Error('not checked')
+    if ((await check('${large}')).length) throw new Error('not checked')
     console.log(JSON.stringify([performance.now() - started, (peakKb() - peak) / 1024]))`
   const runs = [1, 2, 3].map(() =>
     JSON.parse(

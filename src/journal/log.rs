@@ -60,12 +60,20 @@ impl Log {
 
     /// Logs the load, and prepares the data dir on the first run.
     pub(crate) fn start(self: &Arc<Self>) {
-        self.append(Entry::now(Event::PluginLoaded).into());
+        let [loaded, notice] = [Event::PluginLoaded, Event::FirstRunNotice].map(Entry::now);
         let log = self.clone();
-        writer::later(Duration::ZERO, move || match log.data_dir.prepare() {
-            Ok(true) => log.append(Entry::now(Event::FirstRunNotice).into()),
-            Ok(false) => {}
-            Err(error) => log.report(error),
+        // These lines bypass the queue, so that they come before those of the first call.
+        writer::later(Duration::ZERO, move || {
+            let written = log.data_dir.prepare().and_then(|is_first_run| {
+                let mut entries = vec![Arc::new(loaded)];
+                if is_first_run {
+                    entries.push(Arc::new(notice));
+                }
+                log.write(&entries)
+            });
+            if let Err(error) = written {
+                log.report(error);
+            }
         });
     }
 
