@@ -8,7 +8,6 @@ const services = {}
 /** @param {Loose} ctx */
 export function connect(ctx) {
   const wanted = [
-    ['connection'],
     ['locale'],
     ['remote', 'remote.commands'],
     ['sessions'],
@@ -28,23 +27,9 @@ export const locale = () => String(services.locale?.getLocale().active ?? naviga
 export const useLocale = () =>
   useSyncExternalStore((/** @type {Function} */ told) => services.locale?.subscribe(told) ?? (() => {}), locale)
 
-/** dsh 0.1 serves the data by RPC, and 0.2 by a route. Whichever answered is asked first from then on.
- * @type {((query: Record<string, string>) => Promise<Loose>)[]} */
-let channels = [
-  (query) => services.connection.rpc.call('/strict-guard', 'status', query),
-  async (query) => (await fetch(`api/strict-guard?${new URLSearchParams(query)}`)).json(),
-]
-
 /** Reads, and changes nothing. @param {Record<string, string>} query */
 export async function ask(query) {
-  const [first, second] = channels
-  /** @param {typeof first} channel */
-  const attempt = async (channel) => channel({ ...query, locale: locale() })
-  const reply = await attempt(first).catch(async () => {
-    const reply = await attempt(second)
-    channels = [second, first]
-    return reply
-  })
+  const reply = await (await fetch(`api/strict-guard?${new URLSearchParams({ ...query, locale: locale() })}`)).json()
   if (!reply.ok) throw new Error(reply.error.message)
   return reply.value
 }
@@ -58,16 +43,16 @@ export async function runCommand(session, line) {
   return reply?.value?.result
 }
 
-/** dsh 0.1, which has no `uiWorkspace`, keeps the first turn in any fork. @param {number} atSeq */
-export const canFork = (atSeq) =>
-  Boolean(services.sessions?.fork && services.conversation) && (atSeq > 0 || Boolean(services.uiWorkspace))
+export const canFork = () => Boolean(services.sessions?.fork && services.conversation && services.uiWorkspace)
+
+/** @typedef {{ atSeq: number, message: string }} ForkPoint */
 
 /** Opens a copy of the conversation that ends at `atSeq`, with `message` in its composer.
- * @param {string} sessionId @param {{ atSeq: number, message: string }} point */
+ * @param {string} sessionId @param {ForkPoint} point */
 export async function fork(sessionId, { atSeq, message }) {
   const { sessions, conversation, uiWorkspace } = services
   const id = await sessions.fork({ sessionId, atSeq, increaseTitle: true })
-  await (uiWorkspace ? uiWorkspace.openSession(id) : sessions.open(id))
+  await uiWorkspace.openSession(id)
   // A message that was typed during the turn before is still queued in the copy, and would run with the next prompt.
   for (const item of await ask({ session: id, view: 'queue' })) {
     const reply = await sessions.binding(id).session.updateQueue(item, { kind: 'remove' })
