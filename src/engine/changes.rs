@@ -83,7 +83,12 @@ pub(super) fn close(cx: &CallContext, capture: Capture, job: Option<String>) -> 
     pins::note_call(cx, &changes);
     note_scripts(cx, &changes);
     deletions::note_made(cx, started, &changes);
-    if ledger.tracker(&cx.workspace.real).copies_are_news() {
+    let tracker = ledger.tracker(&cx.workspace.real);
+    tracker.prune_if_due(&cx.config.ledger);
+    if tracker.eviction_is_news() {
+        cx.warn_once(&say::evicted());
+    }
+    if tracker.copies_are_news() {
         cx.warn_once(&say::copies_ignored(ledger.folder()));
     }
     changes

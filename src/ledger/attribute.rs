@@ -4,10 +4,11 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
 use super::Config;
-use super::blobs::{Blobs, Need};
+use super::blobs::Blobs;
 use super::change::{Content, FileChange, Kept, Origin, Owner, RefChange, Version};
 use super::identify::{CLOCK_TICK, Hashed, RepoView};
 use super::records::Authors;
+use super::room::Need;
 use super::tree::Difference;
 use crate::diff::merge;
 use crate::sys::text::Digest;

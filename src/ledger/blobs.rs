@@ -1,13 +1,15 @@
 //! The copies: one private file for each content, named by its id and shared by all workspaces.
 
-use std::io;
+use std::collections::{HashMap, HashSet};
+use std::io::{self, Write};
 use std::path::Path;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use super::change::Kept;
+use super::change::{Kept, Version};
 use super::identify::Hashed;
+use super::room::{Need, Usage};
 use super::{Config, FORMAT, prune};
 use crate::config::data_dir::DataDir;
 use crate::messages::ledger as say;
@@ -18,32 +20,36 @@ use crate::workspace::disk::Stamp;
 use crate::workspace::git::{BlobId, Objects, Repo};
 use crate::workspace::{RealPath, disk, path};
 
-/// How much a copy is needed, which sets how full the store may be for it to be made.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Need {
-    /// The file may never change. Such copies leave a fifth of the store free.
-    InCase,
-    /// The file has changed, or a call names it.
-    Now,
-    /// An undo is about to replace the file.
-    Absolute,
-}
+/// A call that starts later than this after its review has its files copied again if need be.
+const PROMISE_LASTS: Duration = Duration::from_mins(15);
+/// One block of a disk.
+const BLOCK: usize = 4096;
 
 pub(super) struct Blobs {
     pub(super) data_dir: Arc<DataDir>,
     /// The folder of the whole store.
     pub store: String,
-    /// The store's size at the last pruning, and what this process has added since.
-    pub used: AtomicU64,
-    /// The last copy could not be written.
-    has_failed: AtomicBool,
+    pub usage: Mutex<Usage>,
     /// The last copy that a change needed found no room.
     pub is_full: AtomicBool,
-    /// A copy that a record names has been given up, and nobody has been told.
-    pub has_evicted: AtomicBool,
     pub last_pruning: Mutex<Option<prune::Pruning>>,
-    /// The files for whose next copy there was room when a reviewer was told of it.
-    promised: Mutex<Bounded<String, (), 4096>>,
+    /// The copies that a reviewer was told of, by the stamp of the file that each was made from.
+    /// A pruning spares them, so they last until a record names them.
+    promised: Mutex<HashMap<FileKey, Promise>>,
+    /// The stamp that each copy had when it was last hashed and found whole.
+    verified: Mutex<Bounded<BlobId, Stamp, 16_384>>,
+}
+
+/// The parts of a stamp that a rename leaves as they are.
+type FileKey = (u64, i64, u64);
+
+fn key_of(stamp: &Stamp) -> FileKey {
+    (stamp.size, stamp.modified, stamp.inode)
+}
+
+struct Promise {
+    copy: BlobId,
+    at: Instant,
 }
 
 impl Blobs {
@@ -52,13 +58,16 @@ impl Blobs {
         Self {
             data_dir,
             store,
-            used: AtomicU64::new(0),
-            has_failed: AtomicBool::new(false),
+            usage: Mutex::default(),
             is_full: AtomicBool::new(false),
-            has_evicted: AtomicBool::new(false),
             last_pruning: Mutex::default(),
             promised: Mutex::default(),
+            verified: Mutex::default(),
         }
+    }
+
+    pub(super) fn folder(&self) -> String {
+        path::child(&self.store, "blobs")
     }
 
     pub(super) fn file(&self, id: BlobId) -> String {
@@ -74,39 +83,97 @@ impl Blobs {
         self.data_dir.report(say::unwritable(&self.store, error));
     }
 
-    pub(super) fn has(&self, id: BlobId) -> bool {
-        disk::is_file(&self.file(id))
+    /// Whether the disk takes a record now. Without one, no copy is of any use.
+    pub(super) fn is_writable(&self) -> bool {
+        let probe = || {
+            private::about_to_write(self.store.as_ref())?;
+            private::create_folder(&self.store)?;
+            tempfile::tempfile_in(&self.store)?.write_all(&[b'\n'; BLOCK])
+        };
+        probe().inspect_err(|error| self.report(error)).is_ok()
     }
 
-    /// Keeps a copy from ageing out, and says whether there is one.
+    /// Whether there is a copy that holds what its name says. It is read only if it has been
+    /// written since it was last found whole.
+    pub(super) fn has(&self, id: BlobId) -> bool {
+        let file = self.file(id);
+        let Some(stamp) = disk::stamp(&file) else { return false };
+        if lock(&self.verified).get(&id) == Some(&stamp) {
+            return true;
+        }
+        let is_whole = BlobId::of_file(file.as_ref(), stamp.size).is_ok_and(|found| found == id);
+        if is_whole {
+            lock(&self.verified).put(id, stamp);
+        }
+        is_whole
+    }
+
+    /// Whether the copy is still there. It is hashed only if it has been written `since` a time in
+    /// nanoseconds, and deleted if it is damaged.
+    pub(super) fn check(&self, version: &Version, since: i64) -> bool {
+        let file = self.file(version.id);
+        let Some(stamp) = disk::stamp(&file) else { return false };
+        if (stamp.size == version.size && stamp.modified < since) || self.has(version.id) {
+            return true;
+        }
+        // A copy that only cannot be read just now may be whole.
+        if BlobId::of_file(file.as_ref(), stamp.size).is_ok_and(|found| found != version.id) {
+            let _ = private::remove(&file);
+        }
+        false
+    }
+
+    /// Keeps a copy from ageing out, and says whether there is a whole one.
     pub(super) fn refresh(&self, id: BlobId, size: u64) -> bool {
         let file = self.file(id);
-        // A power cut can leave a copy empty.
-        disk::stamp(&file).is_some_and(|stamp| stamp.size == size) && private::touch(&file).is_ok()
+        if !self.has(id) || private::touch(&file).is_err() {
+            return false;
+        }
+        let Some(stamp) = disk::stamp(&file).filter(|stamp| stamp.size == size) else {
+            return false;
+        };
+        lock(&self.verified).put(id, stamp);
+        true
     }
 
+    /// The same for a copy in case of the file `source`. To hash all of those would double the work
+    /// of a restart, so this only looks for what a power cut leaves: a short copy, or zeros.
+    pub(super) fn refresh_in_case(&self, id: BlobId, size: u64, source: &str) -> bool {
+        let file = self.file(id);
+        disk::stamp(&file).is_some_and(|stamp| stamp.size == size)
+            && disk::head(&file, BLOCK).ok() == disk::head(source, BLOCK).ok()
+            && private::touch(&file).is_ok()
+    }
+
+    pub(super) fn has_room(&self, size: u64, need: Need, config: &Config) -> bool {
+        lock(&self.usage).has_room(size, need, config)
+    }
+
+    /// Copies the content, unless a whole copy is there already.
     pub(super) fn keep(&self, content: &Hashed, need: Need, config: &Config) -> Kept {
         if !config.copies {
             return Kept::Off;
         }
         let (file, size) = (self.file(content.id), content.size);
-        if self.refresh(content.id, size) {
+        let is_there = match (need, &content.bytes) {
+            (Need::InCase { .. }, None) => self.refresh_in_case(content.id, size, content.file),
+            _ => self.refresh(content.id, size),
+        };
+        if is_there {
             return Kept::Stored;
         }
-        let limit = match need {
-            Need::Now if lock(&self.promised).pop(content.file).is_some() => u64::MAX,
-            Need::InCase => config.max_bytes / 5 * 4,
-            Need::Now => config.max_bytes,
-            Need::Absolute => u64::MAX,
-        };
-        let reserve = |used: u64| Some(used + size).filter(|total| *total <= limit);
-        let is_full =
-            self.used.fetch_update(Ordering::Relaxed, Ordering::Relaxed, reserve).is_err();
-        if need == Need::Now {
-            self.is_full.store(is_full, Ordering::Relaxed);
-        }
-        if is_full {
-            return Kept::StoreFull;
+        let claim = if matches!(need, Need::InCase { .. }) { 0 } else { size };
+        {
+            let mut usage = lock(&self.usage);
+            let is_full = !usage.has_room(size, need, config);
+            if need == Need::Now {
+                self.is_full.store(is_full, Ordering::Relaxed);
+            }
+            if is_full {
+                return Kept::StoreFull;
+            }
+            usage.used += size;
+            usage.claimed += claim;
         }
         let written = match &content.bytes {
             Some(bytes) => private::replace(&file, bytes).map(|()| true),
@@ -114,28 +181,62 @@ impl Blobs {
                 is_true_copy(content, copy)
             }),
         };
-        self.has_failed.store(written.is_err(), Ordering::Relaxed);
-        match written {
-            Ok(true) => Kept::Stored,
+        let kept = match written {
+            Ok(true) => return Kept::Stored,
             Ok(false) => Kept::Unreadable,
             Err(error) => {
                 self.report(&error);
                 Kept::Unwritable
             }
-        }
+        };
+        let mut usage = lock(&self.usage);
+        usage.used = usage.used.saturating_sub(size);
+        usage.claimed = usage.claimed.saturating_sub(claim);
+        kept
     }
 
-    /// Why copies of this size could not be kept now, if that is known.
-    pub(super) fn would_refuse(&self, size: u64, config: &Config) -> Option<Kept> {
-        if self.has_failed.load(Ordering::Relaxed) {
-            return Some(Kept::Unwritable);
+    /// Makes sure of a whole copy of the file with this stamp, and pins it, if there is room. `id`
+    /// is its content, where that is known.
+    pub(super) fn promise(
+        &self,
+        file: &str,
+        stamp: &Stamp,
+        id: Option<BlobId>,
+        config: &Config,
+    ) -> Result<(), Kept> {
+        // A copy in case that is there already counts as needed from now on, just as a new one.
+        let claim = if self.is_promised(stamp) { 0 } else { stamp.size };
+        if !self.has_room(claim, Need::Now, config) {
+            return Err(Kept::StoreFull);
         }
-        (self.used.load(Ordering::Relaxed) + size > config.max_bytes).then_some(Kept::StoreFull)
+        let copy = match id.filter(|id| self.refresh(*id, stamp.size)) {
+            Some(id) => {
+                lock(&self.usage).claimed += claim;
+                id
+            }
+            None => {
+                let content = Hashed::read(file, false, stamp.size, config.max_file_bytes)?;
+                match self.keep(&content, Need::Absolute, config) {
+                    Kept::Stored => content.id,
+                    why => return Err(why),
+                }
+            }
+        };
+        lock(&self.promised).insert(key_of(stamp), Promise { copy, at: Instant::now() });
+        Ok(())
     }
 
-    /// The next copy of `file` is made even if the store has filled up meanwhile.
-    pub(super) fn promise(&self, file: &str) {
-        lock(&self.promised).put(file.to_owned(), ());
+    /// Whether the file with this stamp was called undoable.
+    pub(super) fn is_promised(&self, stamp: &Stamp) -> bool {
+        let promised = lock(&self.promised);
+        promised.get(&key_of(stamp)).is_some_and(|one| one.at.elapsed() < PROMISE_LASTS)
+    }
+
+    /// The copies whose promises still hold.
+    pub(super) fn promised(&self) -> HashSet<BlobId> {
+        let mut promised = lock(&self.promised);
+        promised.retain(|_, one| one.at.elapsed() < PROMISE_LASTS);
+        promised.values().map(|one| one.copy).collect()
     }
 
     /// The copy, if there is one and it is undamaged.
@@ -145,13 +246,18 @@ impl Blobs {
 
     /// What `file` held as `id`: from the store, or else from its repository.
     pub(super) fn read(&self, file: &RealPath, id: BlobId) -> Option<Vec<u8>> {
-        self.copy_of(id).or_else(|| repositories(file).find_map(|objects| objects.blob(id)))
+        self.copy_of(id).or_else(|| repositories(file).find_map(|objects| whole_blob(&objects, id)))
     }
 
     /// Whether [`Self::read`] would find it.
     pub(super) fn can_read(&self, file: &RealPath, id: BlobId) -> bool {
-        self.has(id) || repositories(file).any(|objects| objects.sizes()(id).is_some())
+        self.has(id) || repositories(file).any(|objects| whole_blob(&objects, id).is_some())
     }
+}
+
+/// What git has under `id`, if that is undamaged.
+pub(super) fn whole_blob(objects: &Objects, id: BlobId) -> Option<Vec<u8>> {
+    objects.blob(id).filter(|bytes| BlobId::of(bytes) == id)
 }
 
 /// The repository around `file`, and then those of its submodules, whose folders may be gone.

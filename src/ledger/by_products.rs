@@ -1,5 +1,6 @@
 //! The ignored files that the ledger does not follow, since a tool makes them again. A name counts
-//! only where git ignores it too.
+//! only where git ignores it too. `logs/` is not among them, since it often holds the results of
+//! experiments. The logs in it are known by their own names.
 
 use crate::workspace::path;
 
@@ -14,7 +15,7 @@ const OUTPUT_FOLDERS: &[&str] = &[
 #[rustfmt::skip]
 const CACHE_FOLDERS: &[&str] = &[
     "__pycache__", "cache", ".cache", ".turbo", ".parcel-cache", ".vite", ".zig-cache", "coverage",
-    "htmlcov", ".nyc_output", ".hypothesis", "log", "logs", ".idea", ".vs", ".ipynb_checkpoints",
+    "htmlcov", ".nyc_output", ".hypothesis", ".idea", ".vs", ".ipynb_checkpoints",
 ];
 #[rustfmt::skip]
 const EXTENSIONS: &[&str] = &[
@@ -24,10 +25,11 @@ const EXTENSIONS: &[&str] = &[
 const FILES: &[&str] = &[".DS_Store", "Thumbs.db", ".coverage", ".eslintcache", "nohup.out"];
 
 pub(super) fn is_folder(name: &str) -> bool {
-    OUTPUT_FOLDERS.contains(&name)
-        || is_cache(name)
-        || name.starts_with("cmake-build-")
-        || name.ends_with(".egg-info")
+    is_output(name) || is_cache(name)
+}
+
+pub(super) fn is_output(name: &str) -> bool {
+    OUTPUT_FOLDERS.contains(&name) || name.starts_with("cmake-build-") || name.ends_with(".egg-info")
 }
 
 fn is_cache(name: &str) -> bool {

@@ -23,6 +23,9 @@ pub(crate) struct Coverage {
     on_the_way: HashSet<RelPath>,
     /// The folders that it writes with all that they hold.
     trees: HashSet<RelPath>,
+    /// Those of `files` and `trees` whose content it is about to replace or delete. What it only
+    /// renames is not among them, and neither is a folder in which it may change some files.
+    replaced: HashSet<RelPath>,
     /// Those of `files` and `trees` that its text names.
     named: HashSet<RelPath>,
     /// The files that it hands to programs which the guard cannot see into.
@@ -52,12 +55,13 @@ impl Coverage {
             fold_case: workspace.folds_case(),
             ..Self::default()
         };
-        coverage.add_writes(workspace, &effects.writes);
+        coverage.add_spelled(workspace, &effects.writes);
         for write in &effects.writes {
             let Some(set) = &write.target.set else { continue };
+            let replaces = replaces_content(write, &effects.writes, workspace);
             for file in set.paths(workspace, None, Reach::Path).unwrap_or_default() {
                 if let Some(name) = workspace.real.name_of(&file) {
-                    coverage.add(workspace, workspace.real.join(&name), write);
+                    coverage.add(workspace, workspace.real.join(&name), write, replaces);
                 }
             }
         }
@@ -73,11 +77,17 @@ impl Coverage {
         coverage
     }
 
-    /// A glob or a link can lead to other files after the call than before it.
+    /// For the scan after the call, when a glob or a link can lead to other files than before it.
     pub(super) fn add_writes(&mut self, workspace: &Workspace, writes: &[Write]) {
+        self.add_spelled(workspace, writes);
+        // What stands at those names now is the call's result, which may never be needed.
+        self.replaced.clear();
+    }
+
+    fn add_spelled(&mut self, workspace: &Workspace, writes: &[Write]) {
         let is_spelled = |write: &&Write| write.target.set.as_ref().is_none_or(FileSet::is_copy);
         for write in writes.iter().filter(is_spelled) {
-            let target = &write.target;
+            let (target, replaces) = (&write.target, replaces_content(write, writes, workspace));
             let mut paths = vec![target.typed.clone().unwrap_or_else(|| target.path.clone())];
             if target.glob {
                 paths.extend(disk::expand(&target.path, self.fold_case).unwrap_or_default());
@@ -89,13 +99,13 @@ impl Coverage {
                 for real in
                     itself.map(|name| folder.join(&name)).into_iter().chain([disk::resolve(&typed)])
                 {
-                    self.add(workspace, real, write);
+                    self.add(workspace, real, write, replaces);
                 }
             }
         }
     }
 
-    fn add(&mut self, workspace: &Workspace, real: RealPath, write: &Write) {
+    fn add(&mut self, workspace: &Workspace, real: RealPath, write: &Write, replaces: bool) {
         if let Some(name) = workspace.real.name_of(&real) {
             self.on_the_way.extend(name.parents());
             if !write.implied && write.change != Change::Folder {
@@ -103,6 +113,10 @@ impl Coverage {
             }
             if write.target.reach != Reach::Path && !write.implied {
                 self.trees.insert(name.clone());
+            }
+            let is_whole = write.target.reach == Reach::Tree && !write.implied;
+            if replaces && (is_whole || !disk::is_dir(&real)) {
+                self.replaced.insert(name.clone());
             }
             self.files.insert(name);
         } else if write.change == Change::Content
@@ -127,8 +141,16 @@ impl Coverage {
         self.on_the_way.contains(folder)
     }
 
-    pub(super) fn has_writes(&self) -> bool {
+    /// Whether [`Self::writes`] can hold for a file in this very folder.
+    pub(super) fn may_write_in(&self, folder: &RelPath) -> bool {
         !self.files.is_empty()
+            && (folder.is_root() || self.leads_to_write(folder) || self.writes(folder))
+    }
+
+    pub(super) fn replaces(&self, file: &RelPath) -> bool {
+        !self.replaced.is_empty()
+            && (self.replaced.contains(file)
+                || self.folders_written(file).any(|folder| self.replaced.contains(&folder)))
     }
 
     fn folders_written(&self, file: &RelPath) -> impl Iterator<Item = RelPath> {
@@ -198,4 +220,26 @@ impl Coverage {
     pub(super) fn without_globs(&self) -> Self {
         Self { covers: Vec::new(), bases: Vec::new(), ..self.clone() }
     }
+}
+
+fn replaces_content(write: &Write, writes: &[Write], workspace: &Workspace) -> bool {
+    matches!(write.change, Change::Content | Change::Removal)
+        && !only_renames(write, writes, workspace)
+}
+
+/// Whether `write` moves something to a place in the workspace that no other part of the call
+/// changes. An undo can then move it back, and needs no copy.
+pub(crate) fn only_renames(write: &Write, writes: &[Write], workspace: &Workspace) -> bool {
+    let Some(to) = write.moved.as_ref().and_then(|moved| moved.to.as_ref()) else { return false };
+    let changes_it = |other: &Write| {
+        // A glob can reach whatever lies beneath the folders that it spells out.
+        let spelled = other.target.path.split(['*', '?', '[', '{']).next().unwrap_or_default();
+        let reached = if other.target.glob { path::parent(spelled) } else { None };
+        let reached = reached.unwrap_or(&other.target.path);
+        let holds = |outer: &str, inner: &str| path::relative(outer, inner, false).is_some();
+        other.by != write.by
+            && matches!(other.change, Change::Content | Change::Removal)
+            && (holds(reached, to) || holds(to, reached))
+    };
+    workspace.relative(to).is_some() && !writes.iter().any(changes_it)
 }

@@ -1,7 +1,7 @@
 //! The ledger: what each call really changed, with what is needed to take it back.
 //!
 //! ```text
-//! capture → tracker → tree (stamps) → identify (content) → attribute (whose) → records, blobs
+//! capture → tracker → tree (stamps) → copying (content) → attribute (whose) → records, blobs
 //! ```
 //!
 //! It decides nothing, and restores a file only when someone asks it to `undo`.
@@ -13,6 +13,7 @@ mod by_products;
 mod capture;
 pub(crate) mod change;
 mod config;
+mod copying;
 mod coverage;
 mod identify;
 mod known_ids;
@@ -22,6 +23,8 @@ mod ownership;
 mod presence;
 mod prune;
 mod records;
+mod room;
+mod root_id;
 mod scan;
 #[cfg(test)]
 mod tests;
@@ -30,6 +33,7 @@ mod tracker;
 mod tree;
 pub(crate) mod undo;
 mod unfinished;
+mod worth;
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
@@ -39,7 +43,7 @@ use blobs::Blobs;
 pub(crate) use capture::{Capture, Changes};
 pub(crate) use change::{CallInfo, FileChange, Origin, Owner, Record};
 pub(crate) use config::Config;
-pub(crate) use coverage::Coverage;
+pub(crate) use coverage::{Coverage, only_renames};
 pub(crate) use identify::{CLOCK_TICK, read_bytes};
 pub(crate) use net::NetChange;
 pub(crate) use ownership::{FileOwnership, Ownership};
@@ -71,7 +75,8 @@ impl Ledger {
 
     pub(crate) fn tracker(&self, workspace: &RealPath) -> Arc<Tracker> {
         let mut trackers = lock(&self.trackers);
-        if let Some(tracker) = trackers.get(workspace) {
+        let is_current = |tracker: &&Arc<Tracker>| !tracker.records.is_outdated(workspace);
+        if let Some(tracker) = trackers.get(workspace).filter(is_current) {
             return tracker.clone();
         }
         let is_idle =
@@ -90,7 +95,8 @@ impl Ledger {
 
     /// The tracker of a workspace, if any call has needed one.
     pub(crate) fn existing(&self, workspace: &RealPath) -> Option<Arc<Tracker>> {
-        lock(&self.trackers).get(workspace).cloned()
+        let tracker = lock(&self.trackers).get(workspace).cloned();
+        tracker.filter(|tracker| !tracker.records.is_outdated(workspace))
     }
 
     /// Whether a call or a job may be changing files in `workspace`, or at or around `folder`.

@@ -8,6 +8,7 @@ use std::sync::{Mutex, MutexGuard};
 use std::time::{Duration, SystemTime};
 
 use super::change::{Content, Origin, Owner, Record};
+use super::root_id::RootId;
 use super::{FORMAT, Tracker, presence};
 use crate::messages::ledger as say;
 use crate::sys::bounded::Bounded;
@@ -26,6 +27,8 @@ static LAST_TIME: AtomicI64 = AtomicI64::new(0);
 pub(super) struct Records {
     pub folder: String,
     known: Mutex<KnownRecords>,
+    /// The folder that they were opened for, or last written for.
+    pub root_id: Mutex<Option<RootId>>,
 }
 
 /// Saves listing the folder at each call, which would cost more with each record.
@@ -49,11 +52,13 @@ impl KnownRecords {
 
 impl Records {
     pub(super) fn at(folder: String) -> Self {
-        Self { folder, known: Mutex::default() }
+        Self { folder, known: Mutex::default(), root_id: Mutex::default() }
     }
 
     pub(super) fn of(store: &str, workspace: &RealPath) -> Self {
-        Self::at(format!("{store}/workspaces/{:.32}", digest([&**workspace])))
+        let records = Self::at(format!("{store}/workspaces/{:.32}", digest([&**workspace])));
+        records.follow_root(workspace);
+        records
     }
 
     /// A name that sorts after those of all earlier records.
@@ -69,6 +74,10 @@ impl Records {
         let (mut known, name) = (lock(&self.known), Self::next_name());
         let written = private::replace(path::child(&self.folder, &name), &bytes);
         known.add(name.clone());
+        // A job may outlive its folder, and then knows nothing of the one that has taken the path.
+        if written.is_ok() && !(record.job.is_some() && self.is_outdated(&record.workspace)) {
+            self.claim_root(&record.workspace);
+        }
         // An undo is recorded later, from what it said beforehand that it would do.
         if written.is_err() && !record.is_undo() {
             known.unwritten.put(name.clone(), Record { name: name.clone(), ..record.clone() });

@@ -6,13 +6,13 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Instant, SystemTime};
 
 use super::attribute::{Interval, RepoPosition};
-use super::change::{CallInfo, Kept};
+use super::change::CallInfo;
+use super::copying::{Copying, Deleted};
 use super::coverage::Coverage;
-use super::identify::{Identifying, Repos, Viewed};
+use super::identify::{CLOCK_TICK, Repos, Viewed};
 use super::known_ids::KnownIds;
-use super::tree::{Differences, FileState, Folder, Inherited, Lister};
+use super::tree::{Differences, Folder, Inherited, Lister};
 use super::{Config, Tracker, prune};
-use crate::config::store::StoredFile;
 use crate::messages::{Text, ledger as say};
 use crate::sys::private;
 use crate::sys::runtime::{in_parallel, lock};
@@ -30,12 +30,24 @@ pub(super) struct Snapshot {
     pub scanned: Option<SystemTime>,
     pub scanned_whole: Option<SystemTime>,
     extent: Extent,
-    generation: Option<Stamp>,
+    store: StoreState,
+    /// The next whole scan looks for each copy, and makes up for those that are missing.
+    is_check_due: bool,
+    /// When the last such check ended, in nanoseconds.
+    checked: i64,
     known_ids: KnownIds,
     /// When to try a whole scan again, after one that met the limit.
     retry_at: Option<Instant>,
     /// The last call that began with a whole scan.
     last_call: CallInfo,
+}
+
+/// Differs once copies have been deleted: by a pruning in any process, or with their folder.
+#[derive(Default, PartialEq)]
+struct StoreState {
+    generation: Option<Stamp>,
+    /// The inode and the birth of the folder of copies.
+    folder: Option<(u64, Option<i64>)>,
 }
 
 /// A scan that meets the limit is tried again once this many times its length have passed.
@@ -49,6 +61,8 @@ impl Snapshot {
         if self.retry_at.is_some_and(|time| is_new_turn || time <= Instant::now()) {
             (self.extent, self.retry_at) = (Extent::Everything, None);
         }
+        // The person may have done anything to the store between two turns.
+        self.is_check_due |= is_new_turn;
         self.last_call = call.clone();
     }
 }
@@ -82,9 +96,6 @@ impl Tracker {
         if self.blobs.is_full.load(Ordering::Relaxed) {
             limitations.push(say::no_room());
         }
-        if self.blobs.has_evicted.swap(false, Ordering::Relaxed) {
-            limitations.push(say::evicted());
-        }
         limitations
     }
 
@@ -109,12 +120,12 @@ impl Tracker {
         if coverage.whole && seen.scanned_whole.is_none() && self.is_home() {
             seen.extent = Extent::Protected;
         }
-        let ids_file =
-            StoredFile::at(&self.blobs.data_dir, path::child(&self.records.folder, "hashes"));
-        if coverage.whole && seen.scanned_whole.is_none() {
-            seen.known_ids = ids_file.read().unwrap_or_default();
+        let is_first = coverage.whole && seen.scanned_whole.is_none();
+        if is_first {
+            seen.known_ids = KnownIds::read(&self.blobs, &self.records);
         }
-        self.notice_pruning(seen);
+        let store = self.store_state();
+        seen.is_check_due |= store != seen.store;
         let repos = Repos { root: &self.root, met: Mutex::default() };
         let setting = self.setting_at_root(&repos);
         let found = Mutex::default();
@@ -123,7 +134,10 @@ impl Tracker {
             if coverage.whole {
                 self.share_out_budget(&mut seen.tree, config);
             }
-            let identifying = Identifying {
+            let deleted = Deleted::among(&lock(&found));
+            let copying = Copying {
+                checks_copies: seen.is_check_due.then_some(seen.checked - CLOCK_TICK),
+                deleted,
                 known_ids: &seen.known_ids,
                 root: &self.root,
                 coverage,
@@ -133,8 +147,10 @@ impl Tracker {
                 began: disk::nanoseconds(began),
                 found: &found,
             };
-            identifying.identify(&mut seen.tree, &RelPath::default(), setting.repo.as_ref());
+            copying.run(&mut seen.tree, setting.repo.as_ref());
         });
+        // This scan may have made the folder of copies.
+        seen.store = StoreState { folder: self.store_state().folder, ..store };
 
         let interval = |(root, view)| {
             let interval = if coverage.whole {
@@ -149,7 +165,10 @@ impl Tracker {
         seen.scanned = Some(began);
         if coverage.whole {
             seen.scanned_whole = Some(began);
-            seen.known_ids.update(&mut seen.tree, &ids_file);
+            if std::mem::take(&mut seen.is_check_due) || is_first {
+                seen.checked = disk::nanoseconds(SystemTime::now());
+            }
+            seen.known_ids.update(&mut seen.tree, &self.blobs, &self.records);
             seen.repos =
                 intervals.iter().map(|(root, repo)| (root.clone(), repo.now.clone())).collect();
         }
@@ -236,21 +255,11 @@ impl Tracker {
         Inherited { ignores, repo: Some(view), ..Inherited::default() }
     }
 
-    /// Has a copy made again if any process has pruned it.
-    fn notice_pruning(&self, seen: &mut Snapshot) {
-        let generation = prune::generation(&self.blobs);
-        if seen.generation == generation {
-            return;
+    fn store_state(&self) -> StoreState {
+        let folder = self.blobs.folder();
+        StoreState {
+            generation: prune::generation(&self.blobs),
+            folder: disk::stamp(&folder).map(|stamp| (stamp.inode, disk::born(&folder))),
         }
-        seen.generation = generation;
-        seen.tree.each_file(&mut |file| {
-            let lacks_copy = file.version.is_some_and(|version| match version.kept {
-                Kept::Stored => !self.blobs.has(version.id),
-                kept => kept == Kept::StoreFull,
-            });
-            if lacks_copy {
-                file.status = FileState::Young;
-            }
-        });
     }
 }

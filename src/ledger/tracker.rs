@@ -193,7 +193,7 @@ impl Tracker {
         Some(presence)
     }
 
-    fn copies_in_use(&self) -> HashSet<BlobId> {
+    pub(super) fn copies_in_use(&self) -> HashSet<BlobId> {
         let mut ids = HashSet::new();
         lock(&self.seen).tree.each_file(&mut |file| {
             ids.extend(
@@ -419,7 +419,7 @@ impl Tracker {
     pub(super) fn write(&self, record: &Record) -> (String, bool) {
         let (name, written) = self.records.write(record);
         match &written {
-            Ok(size) => drop(self.blobs.used.fetch_add(*size, Ordering::Relaxed)),
+            Ok(size) => lock(&self.blobs.usage).used += size,
             Err(error) => self.blobs.report(error),
         }
         (name, written.is_ok())

@@ -13,6 +13,7 @@ use super::coverage::Coverage;
 use super::identify::{RepoView, Repos};
 use crate::sys::runtime::lock;
 use crate::workspace::disk::{self, Stamp};
+use crate::workspace::git::BlobId;
 use crate::workspace::git::ignores::Ignores;
 use crate::workspace::{RealPath, RelPath, path};
 
@@ -35,6 +36,12 @@ pub(super) struct Folder {
     passed_over: Option<Vec<Box<str>>>,
     /// It is the root of a repository.
     pub has_git: bool,
+    /// The same at the last whole scan, and the tree that HEAD had here then. For the root of a
+    /// repository or of the workspace, that is the commit.
+    pub had_git: bool,
+    pub in_head: Option<BlobId>,
+    /// The output folders in it that are passed over and held something at the last whole listing.
+    filled: Vec<Box<str>>,
     holds_dependencies: bool,
     is_ignored: bool,
 }
@@ -176,6 +183,9 @@ impl Lister<'_> {
         setting.written |= self.coverage.writes_tree(&setting.path) && !folder.holds_dependencies;
 
         let to_enter = self.merge(folder, &setting, entries);
+        if self.everything {
+            self.note_emptied(folder, &setting.path);
+        }
         if self.is_over_limit() {
             return;
         }
@@ -272,6 +282,23 @@ impl Lister<'_> {
     fn note_lost<'n>(&self, within: &RelPath, names: impl Iterator<Item = &'n Box<str>>) {
         for name in names.filter(|name| by_products::is_missed(name)) {
             lock(self.found).lost.push(within.child(name));
+        }
+    }
+
+    /// An output folder that has been emptied is as lost as one that has been deleted.
+    fn note_emptied(&self, folder: &mut Folder, path: &RelPath) {
+        let was_filled = std::mem::take(&mut folder.filled);
+        let names = folder.passed_over.iter().flatten();
+        for name in names.filter(|name| by_products::is_output(name)) {
+            let inner = path.child(name);
+            let Ok(mut entries) = std::fs::read_dir(path::to_native(&self.root.join(&inner))) else {
+                continue;
+            };
+            if entries.next().is_some() {
+                folder.filled.push(name.clone());
+            } else if was_filled.contains(name) {
+                lock(self.found).lost.push(inner);
+            }
         }
     }
 
@@ -377,7 +404,8 @@ impl Lister<'_> {
         if !(self.everything || is_written || starts_inside || coverage.may_protect_under(&path)) {
             return known.map(|folder| (folder, None));
         }
-        // The marks of a dependency folder cost two looks, so a folder that is followed has none.
+        // Looking for the files that mark a dependency folder takes two system calls, so a folder
+        // that was found to be an ordinary one is not examined again.
         let is_plain = known.as_ref().is_some_and(|folder| !folder.holds_dependencies);
         let holds_dependencies = self.dsh_home.as_ref() == Some(&path)
             || (!is_plain && disk::is_dependency_folder(&absolute));

@@ -82,7 +82,7 @@ messages! {
     lost(files) "Deleted and not followed, so it cannot be brought back: {files}" "已被删除且未被跟踪，因此无法恢复：{files}";
     lost_history(folders) "A git repository was deleted, and its history is not back: {folders}" "有 git 仓库被删除，其历史没有恢复：{folders}";
     reinstall(files) "Installed packages, as in node_modules, are not taken back. Reinstall them to match {files}." "已安装的包（如 node_modules 中的）不会被还原。请重新安装，使其与 {files} 一致。";
-    not_followed() "Dependency, build and cache folders and logs are not followed." "依赖、构建和缓存目录以及日志不在跟踪之列。";
+    not_followed() "Dependency, build and cache folders and log files are not followed." "依赖、构建和缓存目录以及日志文件不在跟踪之列。";
     refused() "Nothing was changed, since not all of it can be taken back. Resolve what is listed, or add --partial to do the rest."
         "没有做任何修改，因为无法全部还原。请解决下列问题，或加上 --partial 还原其余部分。";
     nothing_to_rewind() "Nothing left to rewind." "已没有可回退的轮次。";

@@ -5,6 +5,7 @@ messages! {
     one_file() "1 file changed" "修改了 1 个文件";
     files(count) "{count} files changed" "修改了 {count} 个文件";
     no_files() "no file changed" "没有修改文件";
+    lost(files) "deleted with no copy: {files}" "已删除且没有副本：{files}";
     passed() "tests passed" "测试通过";
     failed() "tests failed" "测试失败";
     stale() "code changed after the last test run" "上次测试之后代码又有改动";

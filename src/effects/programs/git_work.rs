@@ -280,17 +280,21 @@ impl<'a> GitCommand<'a> {
             takes_repositories: forces.count() > 1,
             deleted: std::mem::take(&mut self.deleted),
         };
-        let is_cleaned = |name: &String| {
+        let untracked = self.status.untracked_by(which, &how).ok()?;
+        let is_cleaned = |name: &&String| {
             let file = path::child(&self.status.repo.root, name);
             let is_loose = || {
                 self.status.tracks_under(path::parent(name).unwrap_or_default())
                     && !disk::is_dir(&file)
             };
-            specs.name(name)
+            // `-X` removes an ignored folder whole, even if only one file in it is named.
+            let is_in_named_folder = which == Untracked::Ignored
+                && untracked.ignored_folder_of(name).is_some_and(|one| specs.lead_through(one));
+            (specs.name(name) || is_in_named_folder)
                 && (self.names_files || self.cwd.name_of(&file).is_some())
                 && (enters_folders || which == Untracked::Ignored || is_loose())
         };
-        Some(removed(self.status.untracked_by(which, &how).ok()?.into_iter().filter(is_cleaned)))
+        Some(removed(untracked.names.iter().filter(is_cleaned).cloned()))
     }
 
     fn stash(&mut self, takes_paths: bool) -> Option<Changed> {

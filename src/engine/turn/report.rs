@@ -21,6 +21,8 @@ const MAX_COMPARED: usize = 2000;
 pub(crate) struct Report {
     pub turn: u64,
     pub files: Vec<FileReport>,
+    /// The files and folders that the turn deleted, and of which the guard has no copy.
+    pub lost: Vec<String>,
     pub tests: Tests,
     /// The run that decided `tests`.
     pub test_command: Option<String>,
@@ -83,12 +85,23 @@ impl Report {
         Self {
             turn,
             files: changes.iter().enumerate().map(file).collect(),
+            lost: lost(cx, records),
             tests,
             test_command: run.map(|run| run.command.clone()),
             weakened: weakened::of(cx, turn, records),
             notes,
         }
     }
+}
+
+fn lost(cx: &Context, records: &[&Record]) -> Vec<String> {
+    let mut labels = std::collections::BTreeSet::new();
+    for record in records.iter().filter(|record| !record.is_undo()) {
+        for name in record.deleted_without_copy() {
+            labels.insert(cx.workspace.label(&record.workspace.join(name)));
+        }
+    }
+    labels.into_iter().collect()
 }
 
 /// The GUI asks for the reports of all turns whenever one of them has changed.

@@ -6,8 +6,10 @@ use super::report::{FileReport, Report, Tests, is_code};
 use crate::check::weakening::{Weakening, WeakeningKind};
 use crate::messages::{Text, report as say};
 use crate::session::turn_notes::TurnVerdict;
+use crate::sys::text::some_of;
 
 const MAX_LISTED: usize = 20;
+const MAX_IN_LINE: usize = 3;
 
 impl Tests {
     fn text(self) -> Text {
@@ -74,7 +76,7 @@ impl Report {
 
     /// Whether the turn changed no file, had no call refused, and left no test failing.
     pub(crate) fn is_empty(&self) -> bool {
-        self.files.is_empty() && self.notes.refusal_count == 0 && self.tests != Tests::Failed
+        self.files.is_empty() && self.lost.is_empty() && self.notes.refusal_count == 0 && self.tests != Tests::Failed
     }
 
     /// Whether the turn has a fault that the agent's last message may not mention.
@@ -95,6 +97,9 @@ impl Report {
             1 => say::one_file(),
             count => say::files(count),
         }];
+        if !self.lost.is_empty() {
+            parts.push(say::lost(some_of(&self.lost, MAX_IN_LINE)));
+        }
         // A turn whose notes are gone, or that an earlier release saw, may well have run its tests.
         let is_noted = self.notes.started.is_some();
         let has_code = is_noted && self.files.iter().any(|file| is_code(&file.path));

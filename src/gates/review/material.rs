@@ -6,6 +6,7 @@ use super::{Config, rule_files, say};
 use crate::context::{CallContext, Context};
 use crate::effects::host_tools::{self, ToolKind};
 use crate::ledger::Ownership;
+use crate::ledger::undo::Purpose;
 use crate::messages::Text;
 use crate::sys::text::{cut, digest, without_bom};
 use crate::workspace::disk;
@@ -31,7 +32,7 @@ pub(crate) fn prompt(cx: &CallContext) -> Result<Prompt, Unreviewable> {
         let (cause, fix) = (say::action_too_long(config.max_args), say::split_action());
         return Err(Unreviewable { cause, fix });
     }
-    let files = facts::describe_files(cx, ownership);
+    let files = facts::describe_files(cx, ownership, Purpose::Promise);
     let mut material = common(cx, ownership, &arguments)?;
     let losses = facts::losses(cx, ownership, &material.targets);
     let others = [losses, facts::rules_named(cx), facts::specs(cx), facts::granted(cx)].concat();
@@ -59,7 +60,7 @@ pub(crate) fn facts_of(cx: &CallContext) -> Vec<String> {
     let scripts =
         scripts(cx, ownership).into_iter().map(|one| format!("Runs the script {:?}.", one.name));
     [
-        facts::describe_files(cx, ownership).lines,
+        facts::describe_files(cx, ownership, Purpose::Preview).lines,
         facts::losses(cx, ownership, &targets),
         scripts.collect(),
     ]

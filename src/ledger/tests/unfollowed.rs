@@ -5,6 +5,7 @@ use serde_json::json;
 use super::rewinding::{says, turn};
 use super::{project, recorded, with_limits};
 use crate::engine::tests::agent::{Agent, bash, write};
+use crate::sys::runtime::lock;
 
 fn with_data(rows: serde_json::Value) -> Agent {
     let agent = project(rows);
@@ -113,4 +114,65 @@ fn a_growing_file_and_idle_data_do_not_push_out_what_a_record_needs() {
     }
     agent.guard("rewind --to 1");
     assert_eq!(["mine", "growing"].map(|name| agent.file(name).unwrap().len()), [100_000, 70_000]);
+}
+
+#[test]
+fn data_in_an_ignored_logs_folder_comes_back_and_its_logs_are_not_copied() {
+    let mut agent = project(json!({}));
+    agent.sh("echo logs/ >> .gitignore; mkdir -p logs/run1; echo 0.9 > logs/run1/scores.csv; \
+        echo started > logs/run1/train.log");
+    turn(&mut agent, "rm -r logs/*");
+    assert_eq!(recorded(&agent), ["deleted logs/run1/scores.csv Agent Person"]);
+    agent.guard("rewind");
+    assert_eq!(agent.file("logs/run1/scores.csv").unwrap(), "0.9\n");
+}
+
+#[test]
+fn the_report_names_an_output_folder_that_was_deleted_or_emptied() {
+    for (command, is_lost) in [
+        ("rm -r out", true),
+        ("rm -r out/*", true),
+        ("rm -r out; mkdir out", true),
+        ("touch out/more; rm -r __pycache__", false),
+    ] {
+        let mut agent = project(json!({}));
+        agent.sh("printf 'out/\\n__pycache__/\\n' >> .gitignore; mkdir out __pycache__; \
+            touch out/model __pycache__/a.pyc");
+        turn(&mut agent, command);
+        let status = agent.guard("");
+        assert_eq!(status.contains("deleted with no copy"), is_lost, "{command}: {status}");
+        assert_eq!(status.contains("deleted with no copy: out"), is_lost, "{command}: {status}");
+    }
+}
+
+/// git itself says which files go.
+#[test]
+fn the_reviewer_hears_of_each_file_that_git_clean_takes_with_an_ignored_folder() {
+    let files = ["data/x/one.pyc", "data/x/two", "data/y/three", "data/top", "src/a.pyc", ".env"];
+    for (ignored, arguments) in [
+        ("data/", "-fX -- data/x/one.pyc"),
+        ("data/", "-fX -- data/none"),
+        ("data/", "-fX -- '*.pyc'"),
+        ("data/", "-fX -- 'src/*.pyc'"),
+        ("data/", "-fX -- . ':!data/x'"),
+        ("data/", "-fx -- data/x/one.pyc"),
+        ("data/*", "-fX -- data/x/one.pyc"),
+        ("none", "-fX -- data/x/one.pyc"),
+    ] {
+        let mut agent = project(json!({}));
+        agent.save(".gitignore", format!("{ignored}\n*.pyc\n.env\n"));
+        for file in files {
+            agent.save(file, file);
+        }
+        assert_eq!(agent.call(bash(&format!("git clean {arguments}"))).kind, "allow");
+        let prompt = lock(&agent.host.reviews)[0].clone();
+        let told = prompt.lines().filter(|line| line.contains("(can be undone)"));
+        let told = told.collect::<String>();
+        for file in files {
+            let is_told = told.contains(&format!("\"{file}\""));
+            assert_eq!(is_told, agent.file(file).is_none(), "{ignored} {arguments} {file}: {told}");
+        }
+        agent.guard("undo");
+        assert!(files.iter().all(|file| agent.file(file).is_some()), "{ignored} {arguments}");
+    }
 }

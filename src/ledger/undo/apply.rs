@@ -10,7 +10,7 @@ use tempfile::TempPath;
 use super::plan::{Plan, Source, Step};
 use super::restore::Destination;
 use super::{Left, Request, Undone};
-use crate::ledger::blobs::Need;
+use crate::ledger::room::Need;
 use crate::ledger::change::{CallInfo, Kept, UndoKind, Undoing, same};
 use crate::ledger::identify::Hashed;
 use crate::ledger::{Config, Coverage, Ledger, Record};

@@ -18,7 +18,7 @@ use std::fs::File;
 use std::time::Duration;
 
 pub(super) use apply::keep_what_was_done;
-pub(crate) use forecast::{Forecast, Proposed};
+pub(crate) use forecast::{Forecast, Proposed, Purpose};
 pub(crate) use select::{Selection, SessionFilter};
 
 use super::change::{CallInfo, FileChange, Kept, Record, RefChange, Undoing};

@@ -30,6 +30,20 @@ impl Pathspecs {
         (including.peek().is_none() || including.any(|spec| spec.names(file)))
             && !excluding.any(|spec| spec.names(file))
     }
+
+    /// Whether git looks at `folder` on its way to what they name. It goes only by the text before
+    /// the first wildcard, and counts an excluding pathspec like any other.
+    pub(crate) fn lead_through(&self, folder: &str) -> bool {
+        let folder = format!("{folder}/");
+        let leads = |spec: &Pathspec| {
+            let literal = match spec.glob {
+                Some(_) => spec.text.split(['*', '?', '[']).next().unwrap_or_default(),
+                None => &spec.text,
+            };
+            folder.starts_with(literal) || literal.starts_with(&folder)
+        };
+        self.0.iter().all(|spec| spec.excludes) || self.0.iter().any(leads)
+    }
 }
 
 impl Pathspec {

@@ -50,6 +50,20 @@ pub(crate) struct Cleaning {
     pub deleted: Vec<String>,
 }
 
+pub(crate) struct UntrackedFiles {
+    pub names: BTreeSet<String>,
+    /// The folders that are ignored and in which git tracks nothing.
+    ignored_folders: BTreeSet<String>,
+}
+
+impl UntrackedFiles {
+    /// The outermost ignored folder that is or holds `name`. git does not look inside it.
+    pub(crate) fn ignored_folder_of<'a>(&self, name: &'a str) -> Option<&'a str> {
+        let above = name.match_indices('/').filter_map(|(end, _)| name.get(..end));
+        above.chain([name]).find(|folder| self.ignored_folders.contains(*folder))
+    }
+}
+
 /// The names that are in either, with other content or only in one.
 pub(crate) fn differing(one: &Files, other: &Files) -> BTreeSet<String> {
     let names = one.keys().chain(other.keys());
@@ -132,15 +146,15 @@ impl Status {
 
     /// A folder of dependencies is listed in place of its files. Other repositories are left out.
     pub(crate) fn untracked(&self, which: Untracked) -> Result<BTreeSet<String>, TooManyFiles> {
-        self.untracked_by(which, &Cleaning::default())
+        Ok(self.untracked_by(which, &Cleaning::default())?.names)
     }
 
     pub(crate) fn untracked_by(
         &self,
         which: Untracked,
         how: &Cleaning,
-    ) -> Result<BTreeSet<String>, TooManyFiles> {
-        let mut names = BTreeSet::new();
+    ) -> Result<UntrackedFiles, TooManyFiles> {
+        let (mut names, mut ignored_folders) = (BTreeSet::new(), BTreeSet::new());
         let visit = |entry: &WalkEntry| {
             let name = self.repo.name_of(&entry.path).unwrap_or_default();
             let mut is_meant = match which {
@@ -155,6 +169,9 @@ impl Status {
                 let holds = |name| disk::exists(&path::child(&entry.path, name));
                 if name == ".git" || (holds(".git") && !how.takes_repositories) {
                     return Enter::No;
+                }
+                if entry.is_ignored {
+                    ignored_folders.insert(name.to_owned());
                 }
                 if !holds(".git") && !disk::is_dependency_folder(&entry.path) {
                     return if is_meant || !entry.is_ignored { Enter::Yes } else { Enter::No };
@@ -175,7 +192,7 @@ impl Status {
             (walk.ignore_files, walk.ignores) = (&ignore_files, Ignores::of_repo(&self.repo));
         }
         walk.run(&self.repo.root, visit)?;
-        Ok(names)
+        Ok(UntrackedFiles { names, ignored_folders })
     }
 }
 

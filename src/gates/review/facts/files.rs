@@ -6,9 +6,10 @@ use crate::context::deletions::Deleted;
 use crate::context::{CallContext, Context};
 use crate::effects::host_tools::{self, ToolKind};
 use crate::effects::{Change, Write};
-use crate::ledger::undo::{Forecast, Proposed};
-use crate::ledger::{Owner, Ownership};
+use crate::ledger::undo::{Forecast, Proposed, Purpose};
+use crate::ledger::{Owner, Ownership, only_renames};
 use crate::sys::text::some_of;
+use crate::workspace::git::Repo;
 use crate::workspace::sets::{FileSet, Selection};
 use crate::workspace::{Reach, disk, path};
 
@@ -17,6 +18,18 @@ const MAX_EXAMINED: usize = 5000;
 const MAX_WIDE: usize = 8;
 const MAX_NAMED: usize = 8;
 const MAX_NAMED_OF_PERSON: usize = 20;
+/// The git commands that can delete the objects of a commit that the same call has left behind.
+const DROPS_OBJECTS: [&str; 5] = ["gc", "prune", "repack", "filter-branch", "filter-repo"];
+
+/// A file that a write changes or deletes.
+struct ReachedFile<'a> {
+    write: &'a Write,
+    file: String,
+    /// It only gets another name in the workspace.
+    is_move: bool,
+    /// The ledger is told of the write too.
+    is_foreseen: bool,
+}
 
 pub(in crate::gates::review) struct Described {
     pub lines: Vec<String>,
@@ -34,12 +47,12 @@ pub(in crate::gates::review) fn whose(owner: Owner, is_in_head: bool) -> &'stati
     }
 }
 
-pub(in crate::gates::review) fn describe(cx: &CallContext, ownership: &mut Ownership) -> Described {
+pub(in crate::gates::review) fn describe(cx: &CallContext, ownership: &mut Ownership, purpose: Purpose) -> Described {
     if cx.is_remote() {
         let unknown = "The files are on another machine: what they hold is not known, and no change can be undone.";
         return Described { lines: vec![unknown.to_owned()], holds_persons_work: false };
     }
-    let mut described = describe_writes(cx, ownership, &cx.effects.writes, true);
+    let mut described = describe_writes(cx, ownership, &cx.effects.writes, true, purpose);
     if let Some(if_unset) = &cx.effects.if_unset {
         for (name, is_sure) in &if_unset.names {
             let verb = if *is_sure { "is" } else { "may be" };
@@ -48,7 +61,7 @@ pub(in crate::gates::review) fn describe(cx: &CallContext, ownership: &mut Owner
         let paths = if_unset.writes.iter().map(|write| cx.workspace.show(&write.target.path));
         let paths = some_of(paths.map(|path| format!("{path:?}")), MAX_NAMED);
         described.lines.push(format!("With that empty, the action reaches {paths}."));
-        let then = describe_writes(cx, ownership, &if_unset.writes, false);
+        let then = describe_writes(cx, ownership, &if_unset.writes, false, purpose);
         described.lines.extend(then.lines.iter().map(|line| format!("Then: {line}")));
         described.holds_persons_work |= then.holds_persons_work;
     }
@@ -61,6 +74,7 @@ fn describe_writes(
     ownership: &mut Ownership,
     writes: &[Write],
     is_foreseen: bool,
+    purpose: Purpose,
 ) -> Described {
     let mut described = Described { lines: Vec::new(), holds_persons_work: false };
     if !disk::is_dir(&cx.workspace.root) {
@@ -80,23 +94,33 @@ fn describe_writes(
                 None => Some(format!("It may change any file in {place:?}.")),
             });
         }
-        changes.extend(files.into_iter().flatten().map(|file| (write, file)));
+        let is_move = only_renames(write, writes, &cx.workspace);
+        let reached = |file| ReachedFile { write, file, is_move, is_foreseen };
+        changes.extend(files.into_iter().flatten().map(reached));
     }
     if changes.len() > MAX_EXAMINED {
-        described.lines.push(format!("Only the first {MAX_EXAMINED} files were examined."));
+        described.lines.push(format!("Only the first {MAX_EXAMINED} files were examined. The guard may be unable to bring the others back."));
         changes.truncate(MAX_EXAMINED);
     }
+    // If not all of the copies fit into the store, the small files get theirs.
+    changes.sort_by_cached_key(|one| disk::stamp(&one.file).map(|stamp| stamp.size));
     let files: HashSet<_> =
-        changes.iter().map(|(_, file)| cx.workspace.resolve(file).into()).collect();
+        changes.iter().map(|one| cx.workspace.resolve(&one.file).into()).collect();
     let tracker = cx.services.ledger.tracker(&cx.workspace.real);
-    let mut forecast = Forecast::new(&tracker, &cx.config.ledger, &files, &deleted.repositories);
+    let mut subcommands = cx.effects.runs.iter().filter_map(|run| run.git_subcommand());
+    let drops_objects = subcommands.any(|name| DROPS_OBJECTS.contains(&name));
+    let spares = |repo: &Repo| {
+        let takes_it = |one: &Repo| one.root.holds(&repo.root) || one.common_dir == repo.common_dir;
+        !drops_objects && !deleted.repositories.iter().any(takes_it)
+    };
+    let mut forecast = Forecast::new(&tracker, &cx.config.ledger, purpose, &files, &spares);
     // By the sentence that is said of them, with the person's work first.
     let mut groups = BTreeMap::<(bool, String), BTreeSet<String>>::new();
-    for (write, file) in &changes {
-        let said = sentence(cx, ownership, &mut forecast, write, file, is_foreseen);
+    for reached in &changes {
+        let said = sentence(cx, ownership, &mut forecast, reached);
         let Some((is_persons, sentence)) = said else { continue };
         described.holds_persons_work |= is_persons;
-        let name = format!("{:?}", cx.workspace.show(file));
+        let name = format!("{:?}", cx.workspace.show(&reached.file));
         groups.entry((!is_persons, sentence)).or_default().insert(name);
     }
     described.lines.extend(super::repositories::describe(cx, deleted));
@@ -143,10 +167,9 @@ fn sentence(
     cx: &CallContext,
     ownership: &mut Ownership,
     forecast: &mut Forecast,
-    write: &Write,
-    file: &str,
-    is_foreseen: bool,
+    reached: &ReachedFile,
 ) -> Option<(bool, String)> {
+    let (write, file) = (reached.write, reached.file.as_str());
     let replaces = host_tools::find(&cx.call.tool).kind == ToolKind::Write
         || cx.effects.texts.get(file).is_some_and(|known| !known.is_appended);
     let verb = match write.change {
@@ -196,12 +219,8 @@ fn sentence(
         file: &real,
         held: held.as_ref(),
         is_removal: write.change == Change::Removal,
-        is_move: write
-            .moved
-            .iter()
-            .flat_map(|moved| &moved.to)
-            .any(|to| cx.workspace.relative(to).is_some()),
-        is_foreseen: is_foreseen && is_in_view,
+        is_move: reached.is_move,
+        is_foreseen: reached.is_foreseen && is_in_view,
     };
     let undo = match forecast.why_not(&proposed) {
         // It is still there to be moved back.
