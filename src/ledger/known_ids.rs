@@ -31,7 +31,7 @@ fn file<'a>(blobs: &'a Blobs, records: &Records) -> StoredFile<'a, KnownIds> {
 
 impl KnownIds {
     pub(super) fn read(blobs: &Blobs, records: &Records) -> Self {
-        file(blobs, records).read().unwrap_or_default()
+        file(blobs, records).read_cache().unwrap_or_default()
     }
 
     pub(super) fn ids(self) -> impl Iterator<Item = BlobId> {
