@@ -1,4 +1,5 @@
 // The ledger beside a shadow git repository, which other agents snapshot the tree into before and after each call.
+import assert from 'node:assert/strict'
 import { execFileSync } from 'node:child_process'
 import { appendFileSync, existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
@@ -45,8 +46,10 @@ async function measure(count) {
 
   // The reviewer answers at once, so no scan hides behind it. Each wait holds the review afterwards too.
   let askedAt = 0
-  const review = () => {
+  let request
+  const review = (asked) => {
     askedAt = performance.now()
+    request = asked
     return verdict('allow')
   }
   const plugin = await mountPlugin(root, [], { review })
@@ -61,6 +64,14 @@ async function measure(count) {
   const first = await timed(() => plugin.call(bash('make'), () => ({})))
   const disk = megabytes(join(plugin.home, 'rule-guard/ledger'))
   const wait = await medianTime(15, () => plugin.call(bash('make'), edit))
+  // The costliest ordinary call: the first of a turn looks for every copy, and this one is promised another.
+  let turn = 0
+  const promisingWait = await medianTime(15, async () => {
+    plugin.startTurn(++turn)
+    const append = () => appendFileSync(join(root, nameOf(0)), 'more\n')
+    await plugin.call(bash(`echo more >> ${nameOf(0)} && make`), append)
+  })
+  assert.match(JSON.stringify(request), /\(can be undone\)/)
   globalThis.gc()
   const [held, peak] = [status('RssAnon') - idle.held, status('VmHWM') - idle.all]
   if (count === 10_000) {
@@ -109,6 +120,12 @@ async function measure(count) {
     beside(duration(wait), duration(shadowWait)),
     'half',
     wait < shadowWait / 2,
+  )
+  report(
+    `${size}, the same at the start of a turn, with a promised copy`,
+    beside(duration(promisingWait), duration(shadowWait)),
+    'half',
+    promisingWait < shadowWait / 2,
   )
   report(`${size}, the first call`, beside(duration(first), duration(shadowFirst)), 'a tenth', first < shadowFirst / 10)
   report(

@@ -2,7 +2,7 @@
 import { join } from 'node:path'
 import { folder, staged } from '../__test__/support/scratch.js'
 
-/** `review` answers as the reviewer. `gate` is that row's config. */
+/** `review` answers the reviewer's request. `gate` is that row's config. */
 export async function mountPlugin(cwd, disabled = [], { review, gate, home = folder() } = {}) {
   process.env.DSH_HOME = home
   const listeners = {}
@@ -14,8 +14,8 @@ export async function mountPlugin(cwd, disabled = [], { review, gate, home = fol
     },
     llm: {
       resolveModelInfo() {},
-      async *stream() {
-        yield { type: 'text-delta', text: await review() }
+      async *stream(request) {
+        yield { type: 'text-delta', text: await review(request) }
       },
     },
     commands: { register() {} },

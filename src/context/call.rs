@@ -10,7 +10,7 @@ use super::deletions::Deleted;
 use crate::effects::{Effects, host_tools};
 use crate::gates::critical::protection::Touched;
 use crate::journal::{self, Entry, Event, mask};
-use crate::ledger::{CallInfo, FileChange};
+use crate::ledger::{CallInfo, CallToken, FileChange};
 use crate::messages::Text;
 use crate::sys::call::Call;
 use crate::sys::text::cut;
@@ -31,6 +31,8 @@ pub(crate) struct CallContext {
     pub narrowed: Option<Arc<CallContext>>,
     /// A lasting grant spares it the review.
     pub is_always_allowed: bool,
+    /// Pins the copies that its reviewer is told of.
+    pub token: CallToken,
 }
 
 /// What several gates ask of a call. Each takes a walk of the disk, so it is found out only once.
@@ -53,8 +55,17 @@ impl std::ops::Deref for CallContext {
 impl CallContext {
     pub(crate) fn new(conversation: Context, call: Call, effects: Effects) -> Self {
         let id = conversation.root.with(|root| root.unique_id(&call.id));
-        let facts = Facts::default();
-        Self { conversation, call, id, effects, facts, narrowed: None, is_always_allowed: false }
+        let (facts, token) = (Facts::default(), CallToken::default());
+        Self {
+            conversation,
+            call,
+            id,
+            effects,
+            facts,
+            narrowed: None,
+            is_always_allowed: false,
+            token,
+        }
     }
 
     /// The repositories and work trees that it deletes.

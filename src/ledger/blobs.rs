@@ -1,14 +1,14 @@
 //! The copies: one private file for each content, named by its id and shared by all workspaces.
 
-use std::collections::{HashMap, HashSet};
 use std::io::{self, Write};
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::change::{Kept, Version};
 use super::identify::Hashed;
+use super::promises::Promises;
 use super::room::{Need, Usage};
 use super::{Config, FORMAT, prune};
 use crate::config::data_dir::DataDir;
@@ -20,8 +20,6 @@ use crate::workspace::disk::Stamp;
 use crate::workspace::git::{BlobId, Objects, Repo};
 use crate::workspace::{RealPath, disk, path};
 
-/// A call that starts later than this after its review has its files copied again if need be.
-const PROMISE_LASTS: Duration = Duration::from_mins(15);
 /// One block of a disk.
 const BLOCK: usize = 4096;
 
@@ -33,23 +31,9 @@ pub(super) struct Blobs {
     /// The last copy that a change needed found no room.
     pub is_full: AtomicBool,
     pub last_pruning: Mutex<Option<prune::Pruning>>,
-    /// The copies that a reviewer was told of, by the stamp of the file that each was made from.
-    /// A pruning spares them, so they last until a record names them.
-    promised: Mutex<HashMap<FileKey, Promise>>,
+    pub promises: Promises,
     /// The stamp that each copy had when it was last hashed and found whole.
     verified: Mutex<Bounded<BlobId, Stamp, 16_384>>,
-}
-
-/// The parts of a stamp that a rename leaves as they are.
-type FileKey = (u64, i64, u64);
-
-fn key_of(stamp: &Stamp) -> FileKey {
-    (stamp.size, stamp.modified, stamp.inode)
-}
-
-struct Promise {
-    copy: BlobId,
-    at: Instant,
 }
 
 impl Blobs {
@@ -61,7 +45,7 @@ impl Blobs {
             usage: Mutex::default(),
             is_full: AtomicBool::new(false),
             last_pruning: Mutex::default(),
-            promised: Mutex::default(),
+            promises: Promises::default(),
             verified: Mutex::default(),
         }
     }
@@ -149,6 +133,20 @@ impl Blobs {
         lock(&self.usage).has_room(size, need, config)
     }
 
+    /// Why a new copy of this size cannot be made, if the disk is too full for it.
+    pub(super) fn check_disk(&self, size: u64, need: Need, config: &Config) -> Result<(), Kept> {
+        let wanted = size.saturating_add(need.disk_reserve(config));
+        if need == Need::Absolute
+            || private::free_space(&self.store).is_none_or(|free| free >= wanted)
+        {
+            return Ok(());
+        }
+        if need == Need::Now {
+            self.report(&io::ErrorKind::StorageFull.into());
+        }
+        Err(Kept::Unwritable)
+    }
+
     /// Copies the content, unless a whole copy is there already.
     pub(super) fn keep(&self, content: &Hashed, need: Need, config: &Config) -> Kept {
         if !config.copies {
@@ -161,6 +159,9 @@ impl Blobs {
         };
         if is_there {
             return Kept::Stored;
+        }
+        if let Err(why) = self.check_disk(size, need, config) {
+            return why;
         }
         let claim = if matches!(need, Need::InCase { .. }) { 0 } else { size };
         {
@@ -195,48 +196,30 @@ impl Blobs {
         kept
     }
 
-    /// Makes sure of a whole copy of the file with this stamp, and pins it, if there is room. `id`
-    /// is its content, where that is known.
-    pub(super) fn promise(
+    /// Makes sure of a whole copy of the file with this stamp, if there is room to keep it for a
+    /// record. `id` is its content, where that is known.
+    pub(super) fn secure(
         &self,
-        file: &str,
+        file: &RealPath,
         stamp: &Stamp,
         id: Option<BlobId>,
         config: &Config,
-    ) -> Result<(), Kept> {
+    ) -> Result<BlobId, Kept> {
         // A copy in case that is there already counts as needed from now on, just as a new one.
-        let claim = if self.is_promised(stamp) { 0 } else { stamp.size };
+        let claim = if self.promises.covers(file, stamp) { 0 } else { stamp.size };
         if !self.has_room(claim, Need::Now, config) {
             return Err(Kept::StoreFull);
         }
-        let copy = match id.filter(|id| self.refresh(*id, stamp.size)) {
-            Some(id) => {
-                lock(&self.usage).claimed += claim;
-                id
-            }
-            None => {
-                let content = Hashed::read(file, false, stamp.size, config.max_file_bytes)?;
-                match self.keep(&content, Need::Absolute, config) {
-                    Kept::Stored => content.id,
-                    why => return Err(why),
-                }
-            }
-        };
-        lock(&self.promised).insert(key_of(stamp), Promise { copy, at: Instant::now() });
-        Ok(())
-    }
-
-    /// Whether the file with this stamp was called undoable.
-    pub(super) fn is_promised(&self, stamp: &Stamp) -> bool {
-        let promised = lock(&self.promised);
-        promised.get(&key_of(stamp)).is_some_and(|one| one.at.elapsed() < PROMISE_LASTS)
-    }
-
-    /// The copies whose promises still hold.
-    pub(super) fn promised(&self) -> HashSet<BlobId> {
-        let mut promised = lock(&self.promised);
-        promised.retain(|_, one| one.at.elapsed() < PROMISE_LASTS);
-        promised.values().map(|one| one.copy).collect()
+        if let Some(id) = id.filter(|id| self.refresh(*id, stamp.size)) {
+            lock(&self.usage).claimed += claim;
+            return Ok(id);
+        }
+        self.check_disk(stamp.size, Need::Now, config)?;
+        let content = Hashed::read(file, false, stamp.size, config.max_file_bytes)?;
+        match self.keep(&content, Need::Absolute, config) {
+            Kept::Stored => Ok(content.id),
+            why => Err(why),
+        }
     }
 
     /// The copy, if there is one and it is undamaged.

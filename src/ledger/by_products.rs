@@ -29,7 +29,9 @@ pub(super) fn is_folder(name: &str) -> bool {
 }
 
 pub(super) fn is_output(name: &str) -> bool {
-    OUTPUT_FOLDERS.contains(&name) || name.starts_with("cmake-build-") || name.ends_with(".egg-info")
+    OUTPUT_FOLDERS.contains(&name)
+        || name.starts_with("cmake-build-")
+        || name.ends_with(".egg-info")
 }
 
 fn is_cache(name: &str) -> bool {

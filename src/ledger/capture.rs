@@ -73,6 +73,8 @@ impl Capture {
     /// Makes the workspace's first scan, which is the slow one, without following the call yet.
     pub(crate) fn warm_up(self) {
         if !self.tracker.is_warm() {
+            // The call may yet be refused, and its review is claiming the room for its copies.
+            lock(&self.running.coverage).replaces_nothing();
             let _presence = self.tracker.acquire(&self.running.config);
             self.tracker.warm_up(&self.running);
         }

@@ -187,7 +187,7 @@ impl Copying<'_> {
                 is_replaced
                     || (is_written && file.was_unread())
                     || (self.checks_copies.is_some() && !file.is_over_budget)
-                    || self.blobs.is_promised(&file.stamp)
+                    || self.is_promised(&path(), file)
             }
             Kept::Off => self.config.copies,
             Kept::Unreadable => is_replaced,
@@ -228,8 +228,12 @@ impl Copying<'_> {
         let is_skipped = file.is_over_budget
             && !self.coverage.writes(path)
             && !needs_real_id()
-            && !self.blobs.is_promised(stamp);
+            && !self.is_promised(path, file);
         is_skipped.then(|| (unread(stamp), Kept::StoreFull))
+    }
+
+    fn is_promised(&self, path: &RelPath, file: &File) -> bool {
+        self.blobs.promises.covers(&self.root.join(path), &file.stamp)
     }
 
     /// Gives each of one folder's files its need.
@@ -238,7 +242,7 @@ impl Copying<'_> {
         let mut weight = 0;
         for one in pending {
             weight += one.file.stamp.size;
-            one.need = if self.blobs.is_promised(&one.file.stamp) {
+            one.need = if self.is_promised(&one.path, one.file) {
                 Need::Absolute
             } else if self.coverage.replaces(&one.path) {
                 Need::Now
@@ -266,6 +270,9 @@ impl Copying<'_> {
             }
             if !self.blobs.has_room(size, *need, self.config) {
                 return (id, Kept::StoreFull);
+            }
+            if let Err(why) = self.blobs.check_disk(size, *need, self.config) {
+                return (id, why);
             }
         }
         match Hashed::read(&absolute, file.link, size, self.config.max_file_bytes) {

@@ -81,6 +81,11 @@ impl Coverage {
     pub(super) fn add_writes(&mut self, workspace: &Workspace, writes: &[Write]) {
         self.add_spelled(workspace, writes);
         // What stands at those names now is the call's result, which may never be needed.
+        self.replaces_nothing();
+    }
+
+    /// From now on, a scan copies what the call writes only in case.
+    pub(super) fn replaces_nothing(&mut self) {
         self.replaced.clear();
     }
 

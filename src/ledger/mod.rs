@@ -21,6 +21,7 @@ mod links;
 mod net;
 mod ownership;
 mod presence;
+mod promises;
 mod prune;
 mod records;
 mod room;
@@ -47,6 +48,7 @@ pub(crate) use coverage::{Coverage, only_renames};
 pub(crate) use identify::{CLOCK_TICK, read_bytes};
 pub(crate) use net::NetChange;
 pub(crate) use ownership::{FileOwnership, Ownership};
+pub(crate) use promises::CallToken;
 pub(crate) use tracker::Tracker;
 
 use crate::config::data_dir::DataDir;

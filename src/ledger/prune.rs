@@ -31,6 +31,8 @@ const EVICTED: &str = "evicted";
 pub(super) struct Pruning {
     at: Instant,
     usage: Usage,
+    /// Copies that took the store past its size have since lost their promise.
+    has_excess: bool,
 }
 
 /// What the records say of one copy.
@@ -63,12 +65,21 @@ pub(super) fn generation(blobs: &Blobs) -> Option<Stamp> {
 }
 
 impl Pruning {
+    /// Frees the room of copies that were promised and never needed.
+    fn give_back(&mut self, bytes: u64, blobs: &Blobs, config: &Config) {
+        let mut now = lock(&blobs.usage);
+        now.claimed = now.claimed.saturating_sub(bytes);
+        self.usage.claimed = self.usage.claimed.min(now.claimed);
+        self.has_excess |= now.used > config.max_bytes;
+    }
+
     fn is_outdated(&self, blobs: &Blobs, config: &Config) -> bool {
         let (then, now) = (self.usage, *lock(&blobs.usage));
         let step = config.bytes_at(1);
         let has_grown = now.used > then.used + step || now.claimed > then.claimed + step;
         let is_crowded = now.used.max(now.recorded + now.claimed) > config.bytes_at(level::CROWDED);
         self.at.elapsed() > INTERVAL
+            || self.has_excess
             || (has_grown && is_crowded)
             || (now.used > config.max_bytes && now.claimed > then.claimed)
             // The person has deleted the store.
@@ -79,6 +90,10 @@ impl Pruning {
 /// `in_use` gives the copies of files as they are now, which would only be made again.
 pub(super) fn if_due(blobs: &Blobs, config: &Config, in_use: impl FnOnce() -> HashSet<BlobId>) {
     let mut last = lock(&blobs.last_pruning);
+    let unused = blobs.promises.withdraw_ended();
+    if let Some(last) = last.as_mut().filter(|_| unused > 0) {
+        last.give_back(unused, blobs, config);
+    }
     if last.as_ref().is_some_and(|last| !last.is_outdated(blobs, config)) {
         return;
     }
@@ -103,7 +118,7 @@ pub(super) fn if_due(blobs: &Blobs, config: &Config, in_use: impl FnOnce() -> Ha
         }
     }
     *lock(&blobs.usage) = usage;
-    *last = Some(Pruning { at: Instant::now(), usage });
+    *last = Some(Pruning { at: Instant::now(), usage, has_excess: false });
 }
 
 impl Tracker {
@@ -170,7 +185,7 @@ fn claims(blobs: &Blobs) -> HashMap<BlobId, Claim> {
 
 fn survey(blobs: &Blobs, in_use: &HashSet<BlobId>) -> Vec<Copy> {
     let mut claims = claims(blobs);
-    let promised = blobs.promised();
+    let promised = blobs.promises.copies();
     let mut copies = Vec::new();
     for entry in WalkDir::new(blobs.folder()).min_depth(2).into_iter().flatten() {
         let id = entry.file_name().to_str().and_then(BlobId::from_hex);
@@ -213,7 +228,13 @@ fn give_up_needed(copies: &mut Vec<Copy>, usage: &mut Usage, config: &Config) {
     // Sizes count by their power of two, so that among copies of one kind the oldest goes first.
     copies.sort_by_key(|Copy { claim, size, written, is_promised, .. }| {
         let kind = (claim.worth != Worth::Middle, config.is_small(*size), claim.is_recent);
-        (kind, claim.is_recent && *is_promised, claim.worth, Reverse(size.checked_ilog2()), *written)
+        (
+            kind,
+            claim.is_recent && *is_promised,
+            claim.worth,
+            Reverse(size.checked_ilog2()),
+            *written,
+        )
     });
     let mut to_tell = HashSet::new();
     copies.retain(|copy| {

@@ -15,6 +15,17 @@ pub(super) enum Need {
     InCase { weight: u64 },
 }
 
+impl Need {
+    /// What a copy must leave free on the disk. Without room for the call's record no copy is of
+    /// any use, and bulk in case must not take the last of the person's disk.
+    pub(super) fn disk_reserve(self, config: &Config) -> u64 {
+        match self {
+            Self::InCase { weight } if !config.is_small(weight) => 256 << 20,
+            _ => 8 << 20,
+        }
+    }
+}
+
 /// Levels of the store, in 32nds of `ledgerMaxBytes`.
 pub(super) mod level {
     /// Past this, large copies that neither a record nor a file has any use for are deleted.

@@ -291,7 +291,8 @@ impl Lister<'_> {
         let names = folder.passed_over.iter().flatten();
         for name in names.filter(|name| by_products::is_output(name)) {
             let inner = path.child(name);
-            let Ok(mut entries) = std::fs::read_dir(path::to_native(&self.root.join(&inner))) else {
+            let Ok(mut entries) = std::fs::read_dir(path::to_native(&self.root.join(&inner)))
+            else {
                 continue;
             };
             if entries.next().is_some() {

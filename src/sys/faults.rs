@@ -1,4 +1,5 @@
-//! Lets a test press Stop at a chosen await of a hook, or kill the process at a chosen write.
+//! Lets a test press Stop at a chosen await of a hook, kill the process at a chosen write, or
+//! make a disk seem small.
 
 use std::cell::Cell;
 use std::future::{Future, pending, poll_fn};
@@ -58,4 +59,19 @@ pub(crate) fn kill_after(writes: usize, folder: &Path) {
 
 pub(crate) fn revive(folder: &Path) {
     lock(&WRITES_LEFT).retain(|(dead, _)| dead != folder);
+}
+
+/// The folders that pass for disks of their own, each with its size in bytes.
+static SMALL_DISKS: Mutex<Vec<(PathBuf, u64)>> = Mutex::new(Vec::new());
+
+/// From now on `folder` seems to be a disk of this size. Writes past it still succeed.
+pub(crate) fn set_disk_size(folder: &Path, size: u64) {
+    lock(&SMALL_DISKS).push((folder.to_owned(), size));
+}
+
+pub(super) fn free_space(folder: &Path) -> Option<u64> {
+    let (disk, size) =
+        lock(&SMALL_DISKS).iter().rfind(|(disk, _)| folder.starts_with(disk))?.clone();
+    let all = walkdir::WalkDir::new(disk).into_iter().filter_map(|one| one.ok()?.metadata().ok());
+    Some(size.saturating_sub(all.filter(|one| one.is_file()).map(|one| one.len()).sum()))
 }

@@ -69,6 +69,19 @@ pub(crate) fn about_to_write(_: &Path) -> io::Result<()> {
     Ok(())
 }
 
+/// The bytes that can still be written on the disk of `folder`, if it tells.
+pub(crate) fn free_space(folder: &str) -> Option<u64> {
+    #[cfg(test)]
+    if let Some(free) = super::faults::free_space(folder.as_ref()) {
+        return Some(free);
+    }
+    // Some network and FUSE file systems give zero for every figure.
+    fs4::statvfs(folder)
+        .ok()
+        .filter(|disk| disk.total_space() > 0)
+        .map(|disk| disk.available_space())
+}
+
 /// Has these files reach the disk. Many are synced quicker with their whole file system.
 pub(crate) fn sync(files: &[PathBuf]) -> io::Result<()> {
     #[cfg(target_os = "linux")]

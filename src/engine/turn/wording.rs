@@ -76,7 +76,10 @@ impl Report {
 
     /// Whether the turn changed no file, had no call refused, and left no test failing.
     pub(crate) fn is_empty(&self) -> bool {
-        self.files.is_empty() && self.lost.is_empty() && self.notes.refusal_count == 0 && self.tests != Tests::Failed
+        self.files.is_empty()
+            && self.lost.is_empty()
+            && self.notes.refusal_count == 0
+            && self.tests != Tests::Failed
     }
 
     /// Whether the turn has a fault that the agent's last message may not mention.

@@ -32,7 +32,7 @@ pub(crate) fn prompt(cx: &CallContext) -> Result<Prompt, Unreviewable> {
         let (cause, fix) = (say::action_too_long(config.max_args), say::split_action());
         return Err(Unreviewable { cause, fix });
     }
-    let files = facts::describe_files(cx, ownership, Purpose::Promise);
+    let files = facts::describe_files(cx, ownership, Purpose::Promise(&cx.token));
     let mut material = common(cx, ownership, &arguments)?;
     let losses = facts::losses(cx, ownership, &material.targets);
     let others = [losses, facts::rules_named(cx), facts::specs(cx), facts::granted(cx)].concat();

@@ -288,6 +288,55 @@ fn copies_that_may_never_be_needed_displace_none_that_is() {
 }
 
 #[test]
+fn a_refused_deletion_gives_its_room_to_the_next_call() {
+    // The second has the first scan of the workspace run beside its review.
+    for refused in ["rm -r idle", "./build && rm -r idle"] {
+        let mut agent = with_small_store();
+        fill(&agent, "idle", 150, PHOTO);
+        fill(&agent, "photos", 80, PHOTO);
+        let before = snapshot(&agent.root());
+        agent.set_reviewer(Reviewer::InTurn(vec![
+            json!({ "text": DENY }),
+            json!({ "text": ALLOW }),
+        ]));
+        assert_eq!(agent.call(bash(refused)).kind, "deny");
+        let facts = reviewed(&mut agent, "rm -r photos");
+        assert_eq!(count_told(&facts, "(can be undone)"), 40, "{refused}: {facts}");
+        assert!(used(&agent) <= STORE);
+        agent.guard("undo");
+        assert!(snapshot(&agent.root()) == before, "{refused}");
+    }
+}
+
+#[test]
+fn the_first_scan_takes_no_room_from_the_review_beside_it() {
+    let mut agent = with_small_store();
+    fill(&agent, "photos", 88, PHOTO);
+    let before = snapshot(&agent.root());
+    let facts = reviewed(&mut agent, "./build; rm -r photos");
+    assert_eq!(count_told(&facts, "(can be undone)"), 44, "{facts}");
+    agent.guard("undo");
+    assert!(snapshot(&agent.root()) == before);
+}
+
+#[test]
+fn on_a_nearly_full_disk_copies_leave_room_for_the_record_and_bulk_waits_until_it_is_needed() {
+    let mut agent = with_small_store();
+    fill(&agent, "photos", 40, PHOTO);
+    agent.save("thesis.txt", THESIS);
+    faults::set_disk_size(&agent.data_dir().join("ledger"), (8 << 20) + 10 * PHOTO as u64 + 40_000);
+    turn(&mut agent, "rm thesis.txt");
+    assert!(used(&agent) < PHOTO);
+    let facts = reviewed(&mut agent, "rm -r photos");
+    let told = ["(can be undone)", "no copy of it could be written"];
+    assert_eq!(told.map(|words| count_told(&facts, words)), [10, 10], "{facts}");
+    agent.guard("undo photos");
+    agent.guard("undo thesis.txt");
+    assert_eq!(snapshot(&agent.root().join("photos")).len(), 1 + 10);
+    assert_eq!(agent.file("thesis.txt").unwrap(), THESIS);
+}
+
+#[test]
 fn a_full_store_gives_up_old_bulk_for_new_changes_and_tells_the_project_that_lost_it() {
     let mut agent = with_small_store();
     fill(&agent, "one/photos", 70, PHOTO);

@@ -4,12 +4,13 @@
 
 use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 
 use super::{in_use, obstacle};
 use crate::ledger::blobs::whole_blob;
 use crate::ledger::change::Kept;
 use crate::ledger::room::Need;
-use crate::ledger::{Config, FileOwnership, Tracker, by_products};
+use crate::ledger::{CallToken, Config, FileOwnership, Tracker, by_products};
 use crate::messages::{Text, ledger as say};
 use crate::workspace::git::{Objects, Repo};
 use crate::workspace::{RealPath, disk, path};
@@ -27,19 +28,19 @@ pub(crate) struct Proposed<'a> {
 }
 
 /// What a forecast is for.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Purpose {
+#[derive(Clone, Copy)]
+pub(crate) enum Purpose<'a> {
     /// The call may run, so each copy that is spoken of is made and pinned.
-    Promise,
+    Promise(&'a CallToken),
     /// The call is only imagined, so nothing is written.
     Preview,
 }
 
 /// For the changes of one call. Those that are asked about first get the room.
 pub(crate) struct Forecast<'a> {
-    tracker: &'a Tracker,
+    tracker: &'a Arc<Tracker>,
     config: &'a Config,
-    purpose: Purpose,
+    purpose: Purpose<'a>,
     /// All the files that the call changes.
     files: &'a HashSet<String>,
     /// Whether the call leaves a repository's objects in place.
@@ -54,9 +55,9 @@ pub(crate) struct Forecast<'a> {
 
 impl<'a> Forecast<'a> {
     pub(crate) fn new(
-        tracker: &'a Tracker,
+        tracker: &'a Arc<Tracker>,
         config: &'a Config,
-        purpose: Purpose,
+        purpose: Purpose<'a>,
         files: &'a HashSet<String>,
         spares: &'a dyn Fn(&Repo) -> bool,
     ) -> Self {
@@ -108,7 +109,7 @@ impl<'a> Forecast<'a> {
 
     /// The first time, this also has the store measured, which the room for copies depends on.
     fn can_record(&self) -> bool {
-        self.purpose == Purpose::Preview
+        matches!(self.purpose, Purpose::Preview)
             || *self.is_writable.get_or_init(|| {
                 self.tracker.prune_if_due(self.config);
                 self.tracker.blobs.is_writable()
@@ -127,8 +128,10 @@ impl<'a> Forecast<'a> {
             return Err(Kept::Off);
         }
         let (blobs, content) = (&self.tracker.blobs, change.held.and_then(|held| held.content));
-        if self.purpose == Purpose::Promise {
-            return blobs.promise(change.file, &stamp, content, self.config);
+        if let Purpose::Promise(call) = self.purpose {
+            let copy = blobs.secure(change.file, &stamp, content, self.config)?;
+            blobs.promises.add((change.file, stamp), copy, call, self.tracker);
+            return Ok(());
         }
         if change.held.is_some() && content.is_none() {
             return Err(Kept::Unreadable);

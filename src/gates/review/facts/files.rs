@@ -47,7 +47,11 @@ pub(in crate::gates::review) fn whose(owner: Owner, is_in_head: bool) -> &'stati
     }
 }
 
-pub(in crate::gates::review) fn describe(cx: &CallContext, ownership: &mut Ownership, purpose: Purpose) -> Described {
+pub(in crate::gates::review) fn describe(
+    cx: &CallContext,
+    ownership: &mut Ownership,
+    purpose: Purpose,
+) -> Described {
     if cx.is_remote() {
         let unknown = "The files are on another machine: what they hold is not known, and no change can be undone.";
         return Described { lines: vec![unknown.to_owned()], holds_persons_work: false };
