@@ -153,7 +153,12 @@ impl Engine {
         let warm_up = || {
             if cx.effects.may_write_more && !cx.is_remote() {
                 let cx = cx.clone();
-                drop(detached(move || changes::capture(&cx).warm_up()));
+                drop(detached(move || {
+                    let capture = changes::capture(&cx);
+                    // A refused call must let go of its promised copies while the scan goes on.
+                    drop(cx);
+                    capture.warm_up();
+                }));
             }
         };
         let mut ruling = pipeline::judge(&cx, warm_up).await;

@@ -141,7 +141,7 @@ impl Blobs {
         {
             return Ok(());
         }
-        if need == Need::Now {
+        if !matches!(need, Need::InCase { .. }) {
             self.report(&io::ErrorKind::StorageFull.into());
         }
         Err(Kept::Unwritable)
@@ -163,7 +163,7 @@ impl Blobs {
         if let Err(why) = self.check_disk(size, need, config) {
             return why;
         }
-        let claim = if matches!(need, Need::InCase { .. }) { 0 } else { size };
+        let claim = if matches!(need, Need::Absolute | Need::Now) { size } else { 0 };
         {
             let mut usage = lock(&self.usage);
             let is_full = !usage.has_room(size, need, config);
@@ -207,19 +207,24 @@ impl Blobs {
     ) -> Result<BlobId, Kept> {
         // A copy in case that is there already counts as needed from now on, just as a new one.
         let claim = if self.promises.covers(file, stamp) { 0 } else { stamp.size };
-        if !self.has_room(claim, Need::Now, config) {
-            return Err(Kept::StoreFull);
+        {
+            let mut usage = lock(&self.usage);
+            if !usage.has_room(claim, Need::Now, config) {
+                return Err(Kept::StoreFull);
+            }
+            usage.claimed += claim;
         }
-        if let Some(id) = id.filter(|id| self.refresh(*id, stamp.size)) {
-            lock(&self.usage).claimed += claim;
-            return Ok(id);
-        }
-        self.check_disk(stamp.size, Need::Now, config)?;
-        let content = Hashed::read(file, false, stamp.size, config.max_file_bytes)?;
-        match self.keep(&content, Need::Absolute, config) {
-            Kept::Stored => Ok(content.id),
-            why => Err(why),
-        }
+        let copy = || {
+            let content = Hashed::read(file, false, stamp.size, config.max_file_bytes)?;
+            match self.keep(&content, Need::Promised, config) {
+                Kept::Stored => Ok(content.id),
+                why => Err(why),
+            }
+        };
+        id.filter(|id| self.refresh(*id, stamp.size)).map_or_else(copy, Ok).inspect_err(|_| {
+            let mut usage = lock(&self.usage);
+            usage.claimed = usage.claimed.saturating_sub(claim);
+        })
     }
 
     /// The copy, if there is one and it is undamaged.

@@ -243,7 +243,7 @@ impl Copying<'_> {
         for one in pending {
             weight += one.file.stamp.size;
             one.need = if self.is_promised(&one.path, one.file) {
-                Need::Absolute
+                Need::Promised
             } else if self.coverage.replaces(&one.path) {
                 Need::Now
             } else {

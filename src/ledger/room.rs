@@ -6,8 +6,10 @@ use super::Config;
 /// Why a copy is wanted.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Need {
-    /// An undo is about to replace the file, or a reviewer was told that it can be undone.
+    /// An undo is about to replace the file.
     Absolute,
+    /// A reviewer is told that the change can be undone. The room has been claimed already.
+    Promised,
     /// A call replaces or deletes the file, or a record needs it for a merge.
     Now,
     /// The file may never change. `weight` is its size plus that of the smaller files in its folder
@@ -69,7 +71,7 @@ impl Usage {
     /// A needed copy fits even if copies in case fill the store, since the next pruning drops those.
     pub(super) fn has_room(&self, size: u64, need: Need, config: &Config) -> bool {
         match need {
-            Need::Absolute => true,
+            Need::Absolute | Need::Promised => true,
             Need::Now => {
                 let left = config.bytes_at(level::NEEDED).saturating_sub(self.recorded);
                 self.claimed.saturating_add(size) <= left.max(config.bytes_at(level::OVERDRAFT))
