@@ -29,8 +29,8 @@ pub(super) struct Copying<'a> {
     pub config: &'a Config,
     /// When the scan began, in nanoseconds.
     pub began: i64,
-    /// With a time, this scan looks for each copy and makes up for those that are missing. It hashes
-    /// the ones that have been written since then.
+    /// With a time, this scan looks for each copy and makes up for those that are missing. It
+    /// hashes the ones that have been written since then.
     pub checks_copies: Option<i64>,
     pub found: &'a Mutex<Differences>,
     pub known_ids: &'a KnownIds,

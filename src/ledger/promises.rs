@@ -12,7 +12,7 @@ use crate::workspace::disk::{self, Stamp};
 use crate::workspace::git::BlobId;
 
 /// How long a promise can outlast its call: for a job that has yet to change the file, and so that
-/// the next pruning does not give up what has only just been called undoable.
+/// a full store does not give up what has only just been called undoable.
 const GRACE: Duration = Duration::from_mins(15);
 
 /// Lives as long as a call does, and keeps that call's promises in force.
@@ -61,14 +61,23 @@ impl Promises {
         lock(&self.0).values().map(|one| one.copy).collect()
     }
 
+    /// The copies that were promised to the last call whose promises were put to use, and to the
+    /// calls that have yet to end.
+    pub(super) fn newest_copies(&self) -> HashSet<BlobId> {
+        let promises = lock(&self.0);
+        let last_end = promises.values().filter(|one| one.is_used).filter_map(|one| one.ended).max();
+        let is_newest = |one: &&Promise| !one.is_used || one.ended == last_end;
+        promises.values().filter(is_newest).map(|one| one.copy).collect()
+    }
+
     /// Drops the promises that no longer hold. Gives the size of those that were never used.
     pub(super) fn withdraw_ended(&self) -> u64 {
-        let mut unused = 0;
+        let (mut unused, now) = (0, Instant::now());
         lock(&self.0).retain(|file, promise| {
             if promise.calls.iter().any(|call| call.strong_count() > 0) {
                 return true;
             }
-            let is_in_grace = promise.ended.get_or_insert_with(Instant::now).elapsed() < GRACE;
+            let is_in_grace = now - *promise.ended.get_or_insert(now) < GRACE;
             let has_jobs = || promise.tracker.upgrade().is_some_and(|tracker| tracker.has_jobs());
             if is_in_grace && (promise.is_used || has_jobs()) {
                 return true;

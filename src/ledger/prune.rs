@@ -45,6 +45,8 @@ struct Claim {
 }
 
 struct Copy {
+    /// `None` for a temporary file that a killed process left.
+    id: Option<BlobId>,
     file: PathBuf,
     size: u64,
     written: SystemTime,
@@ -109,7 +111,7 @@ pub(super) fn if_due(blobs: &Blobs, config: &Config, in_use: impl FnOnce() -> Ha
     let mut usage = measure(blobs, &copies, config);
     if alone.is_some() {
         let count = copies.len();
-        give_up_needed(&mut copies, &mut usage, config);
+        give_up_needed(&mut copies, &mut usage, &blobs.promises.newest_copies(), config);
         give_up_unneeded(&mut copies, &mut usage, config);
         if copies.len() < count {
             blobs.is_full.store(false, Ordering::Relaxed);
@@ -193,6 +195,7 @@ fn survey(blobs: &Blobs, in_use: &HashSet<BlobId>) -> Vec<Copy> {
         let is_in_use = id.is_some_and(|id| in_use.contains(&id));
         let unnamed = Claim::of(if is_in_use { Worth::InCase } else { Worth::Spare });
         copies.push(Copy {
+            id,
             claim: id.and_then(|id| claims.remove(&id)).unwrap_or(unnamed),
             written: metadata.modified().unwrap_or(SystemTime::UNIX_EPOCH),
             size: metadata.len(),
@@ -220,29 +223,29 @@ fn measure(blobs: &Blobs, copies: &[Copy], config: &Config) -> Usage {
     }
 }
 
-/// Makes room when the copies that records need fill the store by themselves.
-fn give_up_needed(copies: &mut Vec<Copy>, usage: &mut Usage, config: &Config) {
+/// Makes room when the copies that records need fill the store by themselves. Those in `spared`
+/// have only just been called undoable.
+fn give_up_needed(
+    copies: &mut Vec<Copy>,
+    usage: &mut Usage,
+    spared: &HashSet<BlobId>,
+    config: &Config,
+) {
     if usage.recorded <= config.bytes_at(level::OVERFULL) {
         return;
     }
     // Sizes count by their power of two, so that among copies of one kind the oldest goes first.
-    copies.sort_by_key(|Copy { claim, size, written, is_promised, .. }| {
+    copies.sort_by_key(|Copy { claim, size, written, .. }| {
         let kind = (claim.worth != Worth::Middle, config.is_small(*size), claim.is_recent);
-        (
-            kind,
-            claim.is_recent && *is_promised,
-            claim.worth,
-            Reverse(size.checked_ilog2()),
-            *written,
-        )
+        (kind, claim.worth, Reverse(size.checked_ilog2()), *written)
     });
     let mut to_tell = HashSet::new();
     copies.retain(|copy| {
-        // What has only just been called undoable is not given up for a mere margin.
-        let is_fresh = copy.is_promised && copy.claim.is_recent;
-        let down_to = if is_fresh { level::OVERFULL } else { level::RELIEVED };
+        // A small file may be hand-written, so it is not given up for a mere margin.
+        let down_to = if config.is_small(copy.size) { level::OVERFULL } else { level::RELIEVED };
         let goes = copy.claim.worth.is_needed()
             && copy.claim.worth != Worth::Displaced
+            && !copy.id.is_some_and(|id| spared.contains(&id))
             && usage.recorded > config.bytes_at(down_to)
             && private::remove(&copy.file).is_ok();
         if goes {

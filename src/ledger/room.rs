@@ -68,7 +68,7 @@ pub(super) struct Usage {
 }
 
 impl Usage {
-    /// A needed copy fits even if copies in case fill the store, since the next pruning drops those.
+    /// A needed copy fits even if copies in case fill the store, since a pruning drops those.
     pub(super) fn has_room(&self, size: u64, need: Need, config: &Config) -> bool {
         match need {
             Need::Absolute | Need::Promised => true,

@@ -358,6 +358,17 @@ fn a_full_store_gives_up_old_bulk_for_new_changes_and_tells_the_project_that_los
 }
 
 #[test]
+fn what_was_just_called_undoable_is_kept_even_if_records_alone_fill_the_store() {
+    let mut agent = Agent::new(with_limits(json!({ "ledgerMaxBytes": 3000 })), &[]);
+    agent.save("thesis.txt", THESIS);
+    turn(&mut agent, "touch {1..30}");
+    assert_eq!(count_told(&reviewed(&mut agent, "rm thesis.txt"), "(can be undone)"), 1);
+    turn(&mut agent, "touch {31..60}");
+    agent.guard("undo thesis.txt");
+    assert_eq!(agent.file("thesis.txt").unwrap(), THESIS);
+}
+
+#[test]
 fn what_a_rewind_displaced_outlasts_a_full_store() {
     let mut agent = with_small_store();
     turn(&mut agent, "mkdir made; for n in $(seq 60); do yes $n | head -c 80000 > made/$n; done");
