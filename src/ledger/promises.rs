@@ -65,7 +65,8 @@ impl Promises {
     /// calls that have yet to end.
     pub(super) fn newest_copies(&self) -> HashSet<BlobId> {
         let promises = lock(&self.0);
-        let last_end = promises.values().filter(|one| one.is_used).filter_map(|one| one.ended).max();
+        let last_end =
+            promises.values().filter(|one| one.is_used).filter_map(|one| one.ended).max();
         let is_newest = |one: &&Promise| !one.is_used || one.ended == last_end;
         promises.values().filter(is_newest).map(|one| one.copy).collect()
     }
