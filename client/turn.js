@@ -1,6 +1,7 @@
 // One turn, in the chat and in the tab alike: a summary that opens to the details, its buttons, and their answer.
 /** @import { Loose } from '../host/dsh.js' */
-/** @import { Preview, Turn } from './data.js' */
+/** @import { Turn } from './data.js' */
+/** @import { ForkPoint } from './host.js' */
 import { createElement as h, useRef, useState } from 'react'
 import { button, prose } from './elements.js'
 import { Files } from './files.js'
@@ -42,7 +43,7 @@ export function TurnView({ session, turn, summary }) {
     status.current.focus()
     return run(command)
   }
-  /** @param {string} flags @param {Preview['fork']} [point] */
+  /** @param {string} flags @param {ForkPoint} [point] */
   async function rewind(flags, point) {
     setPreviewing(false)
     if ((await act(`${guard} rewind ${flags}`)) && point)

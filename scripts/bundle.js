@@ -16,7 +16,7 @@ const { outputFiles } = buildSync({
   bundle: true,
   format: 'cjs',
   charset: 'utf8',
-  external: ['react', 'react-dom'],
+  external: ['react'],
   loader: { '.css': 'text' },
   banner: { js: START },
   footer: { js: END },

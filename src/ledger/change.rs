@@ -317,8 +317,6 @@ pub(crate) struct Undoing {
     pub closes: Vec<u64>,
     /// The ids of the undos that it reverses.
     pub reverses: Vec<String>,
-    /// The conversation's latest turn, where that is known.
-    pub after_turn: Option<u64>,
     /// It was killed with only these files done.
     pub was_interrupted: bool,
 }

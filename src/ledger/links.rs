@@ -84,13 +84,6 @@ impl Ledger {
         sessions
     }
 
-    /// When a turn of `session` last changed files or ended.
-    pub(crate) fn last_at_work(&self, workspace: &RealPath, session: &str) -> Option<i64> {
-        let records = self.records_in(workspace);
-        let stamp = |to: &RealPath| disk::stamp(&records.link_file(to, session));
-        self.reached_from(workspace).iter().filter_map(stamp).map(|stamp| stamp.modified).max()
-    }
-
     /// Differs once one of [`Self::records_from`] has come or gone.
     pub(crate) fn stamp_from(&self, workspace: &RealPath) -> String {
         let roots = self.reached_from(workspace);
