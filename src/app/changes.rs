@@ -9,7 +9,9 @@ use crate::engine::turn;
 use crate::ledger::change::UndoKind;
 use crate::ledger::timeline::Timeline;
 use crate::ledger::undo::SessionFilter;
-use crate::ledger::{Attribution, Doubt, FileChange, NetChange, Origin, Owner, Record, undo};
+use crate::ledger::{
+    Attribution, CallInfo, Doubt, FileChange, NetChange, Origin, Owner, Record, undo,
+};
 use crate::messages::{Text, ledger as say};
 use crate::sys::text::some_of;
 use crate::workspace::{RealPath, RelPath, disk, path};
@@ -151,11 +153,16 @@ pub(super) fn turn_heading(cx: &Context, Record { call, undoing, .. }: &Record) 
         (None, Some(UndoKind::Redo)) => say::own_redo(),
         (None, _) => say::own_undo(),
     };
-    let mut parts = vec![name, age(Timestamp::now().duration_since(call.started).as_mins())];
+    let mut parts = vec![name, age_of(call)];
     if !call.message.is_empty() {
         parts.push(Text::same(format!("“{}”", call.message)));
     }
     Text::joined(parts, " · ")
+}
+
+/// As in "5 minutes ago".
+pub(super) fn age_of(call: &CallInfo) -> Text {
+    age(Timestamp::now().duration_since(call.started).as_mins())
 }
 
 fn age(minutes: i64) -> Text {
@@ -185,13 +192,7 @@ pub(super) fn lasting_effects(cx: &Context, record: &Record) -> Vec<Text> {
         lines.push(say::lost(some_of(others.into_iter().map(label), MAX_NAMED)));
     }
     for change in &record.refs {
-        let (name, id, command) =
-            (&change.name, change.before, change.command(&label(&change.repo)));
-        lines.push(if change.after.is_some() {
-            say::ref_moved(name, id, command)
-        } else {
-            say::ref_dropped(name, id, command)
-        });
+        lines.extend(change.advice(&record.workspace, &label(&change.repo)));
     }
     if record.undoing.as_ref().is_some_and(|undoing| undoing.was_interrupted) {
         lines.push(say::interrupted(record.files.len()));

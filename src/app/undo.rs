@@ -8,9 +8,9 @@ use crate::engine::notices;
 use crate::gates::Notice;
 use crate::journal::Event;
 use crate::ledger::change::Undoing;
-use crate::ledger::undo::{Request, SessionFilter, Undone, Who};
+use crate::ledger::undo::{Choices, NamedPath, Request, SessionFilter, Tolerance, Undone, Who};
 use crate::ledger::{FileChange, Record};
-use crate::messages::{Text, host, ledger as say};
+use crate::messages::{Text, host, take_back as say};
 use crate::session::problems::ProblemKind;
 use crate::sys::host::warn;
 
@@ -26,12 +26,11 @@ pub(super) struct UndoReply {
 }
 
 pub(super) fn run(cx: &CallContext) -> UndoReply {
-    let (undone, notes) = match undo(cx) {
+    let (undone, lines) = match undo(cx) {
         Ok(undone) => undone,
         Err(why) => return UndoReply { ok: false, summary: cx.say(&why), notes: Vec::new() },
     };
-    let mut lines =
-        take_back::lines(cx, &undone, &notes, false).into_iter().map(|line| cx.say(&line));
+    let mut lines = lines.iter().map(|line| cx.say(line));
     let summary = lines.next().unwrap_or_default();
     let mut notes: Vec<_> = lines.take(MAX_NOTES).collect();
     if !undone.changed.is_empty() {
@@ -41,6 +40,7 @@ pub(super) fn run(cx: &CallContext) -> UndoReply {
     UndoReply { ok: undone.left.is_empty(), summary, notes }
 }
 
+/// Gives what was done, and the lines that say so.
 fn undo(cx: &CallContext) -> Result<(Undone, Vec<Text>), Text> {
     if cx.is_remote() {
         return Err(host::remote());
@@ -48,7 +48,6 @@ fn undo(cx: &CallContext) -> Result<(Undone, Vec<Text>), Text> {
     let given = |key| cx.call.text(key).map(str::trim).filter(|text| !text.is_empty());
     let cwd = cx.workspace.absolute(&cx.place.cwd);
     let path = given("path").map(|typed| changes::followed_path(cx, &cwd, typed)).transpose()?;
-    let _lock = cx.services.ledger.wait_for_other_undos()?;
     let (timeline, own) = (changes::timeline(cx, &SessionFilter::All), cx.call_info());
     let of_turn = || timeline.records.iter().filter(|record| record.call.shares_turn_with(&own));
     let is_meant = |record: &&Record| {
@@ -78,13 +77,19 @@ fn undo(cx: &CallContext) -> Result<(Undone, Vec<Text>), Text> {
         reverses: if is_reversal { vec![call.clone()] } else { Vec::new() },
         ..Undoing::default()
     };
-    let request = Request { records, paths, undoing, who: Who::Agent, is_all_or_nothing: false };
-    let undone = cx.services.ledger.take_back(&timeline, &request, Some(&own), &cx.config.ledger);
+    let named = |path| NamedPath { path, records: records.clone() };
+    let paths = paths.into_iter().map(named).collect();
+    let request = Request { records, paths, undoing, who: Who::Agent };
+    let (ledger, config, choices) = (&cx.services.ledger, &cx.config.ledger, Choices::default());
+    let plan = ledger.plan_undo(&timeline, &request, &choices, config);
+    let lock = ledger.lock_undos(&cx.started_in(), &timeline)?;
+    let _lock = lock.ok_or_else(crate::messages::ledger::undo_running)?;
+    let undone = ledger.apply_undo(plan, &request, &own, &Tolerance::Any, config);
     // What this did to a rule file is the agent's doing too.
     cx.services.projects.scan(&cx.workspace.project, &|_| true);
     let undone = undone?;
-    let notes = take_back::notes(cx, &request.records, &undone);
-    Ok((undone, notes))
+    let lines = take_back::for_agent(cx, &request.records, &undone);
+    Ok((undone, lines))
 }
 
 /// In the conversation, the panel and the log; and on stderr, which is all that headless has.
@@ -93,6 +98,6 @@ fn show_person(cx: &CallContext, undone: &Undone) {
     let reverse = |command| Text::lines([done.clone(), say::how_to_reverse(command, &cx.id)]);
     warn(&reverse("dsh-strict-guard undo").for_terminal());
     let notice = Notice::new(Event::Undo, reverse("/guard undo"))
-        .about(undone.changed.iter().map(|(file, _)| cx.workspace.label(file)));
+        .about(undone.changed.iter().map(|one| cx.workspace.label(&one.file)));
     notices::postpone(cx, vec![notices::word(cx, cx.entry(Event::Undo), notice)]);
 }

@@ -7,8 +7,7 @@ use crate::app::change_list::{self, ListedTurn};
 use crate::app::view::View;
 use crate::context::Context;
 use crate::ledger::undo::{Selection, SessionFilter};
-use crate::sys::call::Place;
-use crate::workspace::disk;
+use crate::workspace::{RealPath, disk};
 
 #[derive(clap::Args)]
 pub(super) struct Options {
@@ -35,21 +34,19 @@ impl WorkspaceChanges {
     pub(super) async fn context(&self, setting: &Invocation) -> Result<Context, String> {
         let scope = self.scope.nearest(setting)?;
         // The newest conversation knows what the ledger could not follow.
-        let root = scope.conversation(setting, None)?;
-        match scope.builder(setting)?.stored(Place { root, ..scope.place() }).await {
-            Ok(cx) => Ok(cx),
-            Err(_) => scope.context(setting).await,
-        }
+        scope.stored_context(setting, scope.conversation(setting, None)?).await
     }
 
-    /// Paths are from the current folder, or from the workspace when that is elsewhere.
     pub(super) fn selection(&self, cx: &Context) -> Result<Selection, String> {
-        let here = disk::resolve(&absolute("."));
-        let from =
-            if cx.workspace.real.name_of(&here).is_some() { &here } else { &cx.workspace.real };
         let sessions = self.session.clone().map_or(SessionFilter::All, SessionFilter::Like);
-        self.filter.selection(cx, from, sessions).map_err(|why| why.for_terminal())
+        self.filter.selection(cx, &typed_in(cx), sessions).map_err(|why| why.for_terminal())
     }
+}
+
+/// Paths are from the current folder, or from the workspace when that is elsewhere.
+pub(super) fn typed_in(cx: &Context) -> RealPath {
+    let here = disk::resolve(&absolute("."));
+    if cx.workspace.real.holds(&here) { here } else { cx.workspace.real.clone() }
 }
 
 pub(super) async fn run(options: &Options, output: &Output, setting: &Invocation) -> Outcome {

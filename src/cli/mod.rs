@@ -56,7 +56,7 @@ enum Subcommands {
     Undo(undo::UndoOptions),
     /// Take back the newest turn, or all turns from one on, and keep later edits
     Rewind(undo::RewindOptions),
-    /// Reverse the newest rewind or undo
+    /// Reverse the newest rewind or undo, and keep later edits
     Redo(undo::RedoOptions),
     /// Accept the project's checks, links, specs and .dsh/guard.yml as they are now
     Trust(trust::Options),
@@ -117,6 +117,14 @@ impl ProjectOptions {
     /// Of no conversation, for a command that needs the config and the project.
     async fn context(&self, setting: &Invocation) -> Result<Context, String> {
         Ok(self.builder(setting)?.conversation(self.place()).await)
+    }
+
+    /// With what the conversation `root` has stored, if that can be read.
+    async fn stored_context(&self, setting: &Invocation, root: String) -> Result<Context, String> {
+        match self.builder(setting)?.stored(Place { root, ..self.place() }).await {
+            Ok(cx) => Ok(cx),
+            Err(_) => self.context(setting).await,
+        }
     }
 
     /// From a folder inside a workspace, the workspace is the nearest one that has records.

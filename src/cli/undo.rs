@@ -2,13 +2,14 @@
 
 use serde::Serialize;
 
-use super::changes::WorkspaceChanges;
+use super::changes::{WorkspaceChanges, typed_in};
 use super::output::{Output, Tone};
 use super::{Invocation, Outcome, ProjectOptions};
 use crate::app::arguments::{RedoArguments, RewindArguments, UndoArguments};
-use crate::app::take_back::{self, UndoCommand, UndoResult};
+use crate::app::take_back::{self, Prompt, UndoCommand, UndoResult};
 use crate::context::Context;
-use crate::ledger::undo::SessionFilter;
+use crate::ledger::undo::{PutBack, SessionFilter};
+use crate::messages::Text;
 use crate::sys::host::warn;
 
 #[derive(clap::Args)]
@@ -61,7 +62,8 @@ enum FileResult<'a> {
 
 pub(super) async fn undo(options: &UndoOptions, output: &Output, setting: &Invocation) -> Outcome {
     let cx = options.changes.context(setting).await?;
-    run(&cx, &options.arguments.command(options.changes.selection(&cx)?), output)
+    let selection = options.changes.selection(&cx)?;
+    run(&cx, |from| options.arguments.command(&cx, from, selection), output)
 }
 
 pub(super) async fn rewind(
@@ -70,8 +72,9 @@ pub(super) async fn rewind(
     setting: &Invocation,
 ) -> Outcome {
     let scope = options.scope.nearest(setting)?;
-    let sessions = SessionFilter::Exactly(scope.conversation(setting, options.session.as_deref())?);
-    run(&scope.context(setting).await?, &options.arguments.command(sessions), output)
+    let session = scope.conversation(setting, options.session.as_deref())?;
+    let cx = scope.stored_context(setting, session.clone()).await?;
+    run(&cx, |from| options.arguments.command(&cx, from, SessionFilter::Exactly(session)), output)
 }
 
 pub(super) async fn redo(options: &RedoOptions, output: &Output, setting: &Invocation) -> Outcome {
@@ -81,12 +84,20 @@ pub(super) async fn redo(options: &RedoOptions, output: &Output, setting: &Invoc
         None => SessionFilter::All,
         typed => SessionFilter::Exactly(scope.conversation(setting, typed)?),
     };
-    run(&scope.context(setting).await?, &options.arguments.command(sessions), output)
+    let cx = scope.context(setting).await?;
+    run(&cx, |from| options.arguments.command(&cx, from, sessions), output)
 }
 
-fn run(cx: &Context, command: &UndoCommand, output: &Output) -> Outcome {
-    let result =
-        take_back::run(cx, command, crate::config::PACKAGE).map_err(|why| why.for_terminal())?;
+/// `command` is given the folder that relative paths start at.
+fn run(
+    cx: &Context,
+    command: impl FnOnce(&str) -> Result<UndoCommand, Text>,
+    output: &Output,
+) -> Outcome {
+    let folder = &typed_in(cx);
+    let prompt = Prompt { program: crate::config::PACKAGE, folder };
+    let result = command(folder).and_then(|command| take_back::run(cx, &command, prompt));
+    let result = result.map_err(|why| why.for_terminal())?;
     if output.json {
         print_json(cx, &result, output);
     } else {
@@ -101,7 +112,7 @@ fn print_json(cx: &Context, UndoResult { undone, call, notes, .. }: &UndoResult,
     let call = call.as_deref();
     let print =
         |file: &str, result| output.value(&FileLine { path: cx.workspace.label(file), result });
-    for (file, exists) in &undone.changed {
+    for PutBack { file, exists, .. } in &undone.changed {
         print(
             file,
             if *exists { FileResult::Restored { call } } else { FileResult::Removed { call } },
@@ -110,7 +121,7 @@ fn print_json(cx: &Context, UndoResult { undone, call, notes, .. }: &UndoResult,
     for left in &undone.left {
         print(&left.file, FileResult::Left { reason: left.why.for_terminal() });
     }
-    for file in &undone.not_the_agents {
+    for file in &undone.doubtful {
         print(file, FileResult::Skipped);
     }
     for note in notes {

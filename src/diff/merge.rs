@@ -22,12 +22,27 @@ pub(crate) struct Merged {
     pub conflicts: Vec<Conflict>,
 }
 
-#[derive(Debug, PartialEq)]
+#[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Conflict {
     /// Where `ours` starts in [`Merged::text`], from 1.
     pub line: usize,
     pub ours: Vec<u8>,
     pub theirs: Vec<u8>,
+}
+
+impl Merged {
+    /// The text with their side of each conflict.
+    pub(crate) fn with_theirs(&self) -> Vec<u8> {
+        let lines = byte_lines(&self.text);
+        let (mut text, mut next) = (Vec::new(), 0);
+        for conflict in &self.conflicts {
+            text.extend(part(&lines, next..conflict.line - 1).concat());
+            text.extend(&conflict.theirs);
+            next = conflict.line - 1 + byte_lines(&conflict.ours).len();
+        }
+        text.extend(part(&lines, next..lines.len()).concat());
+        text
+    }
 }
 
 /// `None` for a conflict, or for what is not text.

@@ -99,30 +99,14 @@ pub(crate) fn count_lines(before: &str, after: &str) -> (usize, usize) {
     (added, changes.iter().map(|change| change.before.len()).sum())
 }
 
-/// Whether a line has changed if only its end has, between LF and CRLF.
-#[derive(Clone, Copy, PartialEq)]
-#[allow(dead_code, reason = "no command takes back single hunks yet")]
-pub(crate) enum LineEnds {
-    /// As in [`hunks`].
-    Compared,
-    /// As in the diff that the GUI shows.
-    Ignored,
-}
-
-/// `after`, with the `chosen` hunks as they were in `before`. Hunks count from 0, in the diff that
-/// treats line ends as `ends` says. `None` if there is no such hunk.
-#[allow(dead_code, reason = "no command takes back single hunks yet")]
-pub(crate) fn revert_hunks(
-    before: &[u8],
-    after: &[u8],
-    chosen: &[usize],
-    ends: LineEnds,
-) -> Option<Vec<u8>> {
+/// `after`, with the `chosen` hunks as they were in `before`. Hunks count from 0, in a diff that
+/// takes CRLF and LF for the same, as the GUI's does. `None` if there is no such hunk.
+pub(crate) fn revert_hunks(before: &[u8], after: &[u8], chosen: &[usize]) -> Option<Vec<u8>> {
     let (before, after) = (byte_lines(before), byte_lines(after));
     let [old, new] = [&before, &after].map(|lines| {
         let compared = lines.iter().map(|line| match line.strip_suffix(b"\r\n") {
-            Some(text) if ends == LineEnds::Ignored => Cow::Owned([text, b"\n"].concat()),
-            _ => Cow::Borrowed(*line),
+            Some(text) => Cow::Owned([text, b"\n"].concat()),
+            None => Cow::Borrowed(*line),
         });
         compared.collect::<Vec<_>>()
     });

@@ -49,16 +49,12 @@ fn chosen_hunks_are_reverted_byte_for_byte() {
         kept.fold(before.clone(), |text, (_, (old, new))| text.replace(old, new)).into_bytes()
     };
     let after = with(&|_| true);
-    for ends in [LineEnds::Compared, LineEnds::Ignored] {
-        for chosen in [&[][..], &[0], &[1], &[2], &[2, 0, 2], &[0, 1, 2]] {
-            let reverted = revert_hunks(before.as_bytes(), &after, chosen, ends);
-            assert_eq!(reverted, Some(with(&|index| !chosen.contains(&index))), "{chosen:?}");
-        }
-        assert_eq!(revert_hunks(before.as_bytes(), &after, &[3], ends), None);
+    for chosen in [&[][..], &[0], &[1], &[2], &[2, 0, 2], &[0, 1, 2]] {
+        let reverted = revert_hunks(before.as_bytes(), &after, chosen);
+        assert_eq!(reverted, Some(with(&|index| !chosen.contains(&index))), "{chosen:?}");
     }
-    let revert = |ends| revert_hunks(b"a\nb\n", b"a\r\nc\n", &[0], ends).unwrap();
-    assert_eq!(revert(LineEnds::Compared), b"a\nb\n");
-    assert_eq!(revert(LineEnds::Ignored), b"a\r\nb\n");
+    assert_eq!(revert_hunks(before.as_bytes(), &after, &[3]), None);
+    assert_eq!(revert_hunks(b"a\nb\n", b"a\r\nc\n", &[0]).unwrap(), b"a\r\nb\n");
 }
 
 #[test]

@@ -223,6 +223,15 @@ impl CallInfo {
         format!("{} {}", self.tool, self.summary).trim_end().to_owned()
     }
 
+    /// How the person knows its turn: by their message, or else by its number.
+    pub(crate) fn turn_name(&self) -> Text {
+        match self.turn {
+            _ if !self.message.is_empty() => Text::same(format!("“{}”", self.message)),
+            Some(turn) => say::numbered_turn(turn),
+            None => say::an_undo(),
+        }
+    }
+
     pub(crate) fn shares_turn_with(&self, other: &Self) -> bool {
         let same_turn = self.turn.is_some() && self.turn == other.turn;
         self.session == other.session && (same_turn || (self.id == other.id && self.turn.is_none()))
@@ -274,7 +283,7 @@ impl Record {
     /// Whether this is an undo of all of `turn`, or of any of its `records`.
     pub(crate) fn takes_back(&self, turn: u64, records: &[&Self]) -> bool {
         self.undoing.as_ref().is_some_and(|undoing| {
-            let mut names = undoing.took_back.values().flatten();
+            let mut names = undoing.took_back.values().chain(undoing.took_part.values()).flatten();
             undoing.closes.contains(&turn)
                 || names.any(|name| records.iter().any(|record| record.name == *name))
         })
@@ -316,6 +325,9 @@ pub(crate) struct Undoing {
     pub kind: UndoKind,
     /// By file, the names of the records whose change to it no longer stands.
     pub took_back: BTreeMap<RelPath, Vec<String>>,
+    /// The same, for the changes of which it took back only some hunks. They still stand.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub took_part: BTreeMap<RelPath, Vec<String>>,
     /// The turns that no longer stand, whatever is left of them.
     pub closes: Vec<u64>,
     /// The ids of the undos that it reverses.

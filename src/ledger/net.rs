@@ -31,12 +31,14 @@ impl<'a> NetChange<'a> {
             }
         }
         let all = by_file.into_iter().map(|(file, steps)| Self { file, steps });
-        all.filter(|net| {
-            let [before, after] =
-                [net.before(), net.after()].map(|side| side.map(|one| one.version));
-            !same(before.as_ref(), after.as_ref())
-        })
-        .collect()
+        all.filter(|net| !Self::is_nothing(&net.steps)).collect()
+    }
+
+    /// Whether a file ends as it began after these changes to it.
+    pub(crate) fn is_nothing(steps: &[(&Record, &FileChange)]) -> bool {
+        let before = steps.first().and_then(|(_, first)| Some(first.before?.version));
+        let after = steps.last().and_then(|(_, last)| Some(last.after?.version));
+        same(before.as_ref(), after.as_ref())
     }
 
     pub(crate) fn before(&self) -> Option<Content> {

@@ -88,9 +88,6 @@ impl Records {
             for name in self.names() {
                 known.add(name);
             }
-            // The clock may have been set back since the newest was written.
-            let newest = known.by_name.last().and_then(|name| name.get(..20)?.parse::<i64>().ok());
-            LAST_TIME.fetch_max(newest.unwrap_or(0).saturating_add(1), Ordering::Relaxed);
         }
         known
     }
@@ -100,6 +97,9 @@ impl Records {
         let mut names = disk::names_in(&self.folder);
         names.retain(|name| name.ends_with(".json"));
         names.sort();
+        // The clock may have been set back since the newest was written.
+        let newest = names.last().and_then(|name| name.get(..20)?.parse::<i64>().ok());
+        LAST_TIME.fetch_max(newest.unwrap_or(0).saturating_add(1), Ordering::Relaxed);
         names
     }
 
@@ -133,6 +133,16 @@ impl Records {
 }
 
 impl Tracker {
+    /// The names of the records that were set aside as damaged, and of those of a session that
+    /// `is_meant` which this process could not write.
+    pub(crate) fn missing_records(&self, is_meant: impl Fn(&Record) -> bool) -> Vec<String> {
+        let names = disk::names_in(&self.records.folder);
+        let damaged = names.iter().filter_map(|name| name.strip_suffix(".damaged"));
+        let known = lock(&self.records.known);
+        let unwritten = known.unwritten.iter().filter(|(_, record)| is_meant(record));
+        damaged.map(str::to_owned).chain(unwritten.map(|(name, _)| name.clone())).collect()
+    }
+
     /// The records that have arrived since `count` of them had, whichever process wrote them.
     pub(super) fn arrivals(&self, count: &mut usize) -> impl Iterator<Item = Record> + use<'_> {
         let known = self.records.known(&self.mark);

@@ -1,5 +1,6 @@
 //! Which changes and turns stand. Records are only ever added, so this is derived from them.
 
+use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::hash::Hash;
 
@@ -7,7 +8,7 @@ use serde::Serialize;
 
 use super::Attribution;
 use super::change::{CallInfo, FileChange, Record, UndoKind, same};
-use crate::workspace::RelPath;
+use crate::workspace::{RealPath, RelPath};
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
@@ -24,8 +25,17 @@ pub(crate) struct Timeline {
     pub records: Vec<Record>,
     /// By file, and by the name of a record, the undo that last took that change back.
     taken_by: HashMap<RelPath, HashMap<String, String>>,
+    /// By the name of a record and a file, the undos that took back some hunks of that change.
+    taken_in_part_by: HashMap<(String, RelPath), Vec<String>>,
     /// By the id of an undo, the one that last reversed it.
     reversed_by: HashMap<String, String>,
+}
+
+/// The same for all calls of one turn. The person's undo is a turn of its own.
+pub(crate) type TurnKey<'a> = (&'a str, Result<u64, &'a str>);
+
+pub(crate) fn turn_key(call: &CallInfo) -> TurnKey<'_> {
+    (&call.session, call.turn.ok_or(&*call.id))
 }
 
 /// What was taken back stands again once its undo has been taken back, and so on.
@@ -49,6 +59,12 @@ impl Timeline {
             for (path, names) in took_back {
                 let of_file = timeline.taken_by.entry(path).or_default();
                 of_file.extend(names.into_iter().map(|name| (name, record.name.clone())));
+            }
+            for (path, names) in record.undoing.iter().flat_map(|undoing| &undoing.took_part) {
+                for name in names {
+                    let undos = timeline.taken_in_part_by.entry((name.clone(), path.clone()));
+                    undos.or_default().push(record.name.clone());
+                }
             }
             for id in record.undoing.iter().flat_map(|undoing| &undoing.reverses) {
                 timeline.reversed_by.insert(id.clone(), record.call.id.clone());
@@ -104,56 +120,75 @@ impl Timeline {
         })
     }
 
-    /// Of the agent's changes to files in the turn of `call`, how many stand and how many do not.
-    fn count(&self, call: &CallInfo) -> (usize, usize) {
-        let (mut standing, mut taken_back) = (0, 0);
+    /// Whether an undo that is still in force took back some hunks of this change.
+    fn is_taken_in_part(&self, record: &Record, file: &RelPath) -> bool {
+        let undos = self.taken_in_part_by.get(&(record.name.clone(), file.clone()));
+        let is_in_force = |undo: &String| {
+            self.taken_by.get(file).is_none_or(|taken_by| stands_in(taken_by, undo))
+        };
+        undos.is_some_and(|undos| undos.iter().any(is_in_force))
+    }
+
+    /// Doubtful changes do not count, since a rewind that leaves them has not fallen short.
+    pub(crate) fn state(&self, call: &CallInfo) -> TurnState {
+        let (mut any_stands, mut any_is_taken) = (false, false);
         for record in self.turn_of(call) {
             for change in record.files.iter().filter(|change| change.goes_back_by_default()) {
-                if self.stands(record, &change.path) {
-                    standing += 1;
-                } else {
-                    taken_back += 1;
+                let stands = self.stands(record, &change.path);
+                any_stands |= stands;
+                any_is_taken |= !stands || self.is_taken_in_part(record, &change.path);
+            }
+        }
+        match (any_stands, any_is_taken) {
+            (true, true) => TurnState::PartlyTakenBack,
+            (false, true) => TurnState::TakenBack,
+            (false, false) if self.is_closed(call) => TurnState::TakenBack,
+            (_, false) => TurnState::Stands,
+        }
+    }
+
+    /// Whether the turn of `call` has anything left for a bare `rewind` to take back or to tell of.
+    pub(crate) fn is_open(&self, call: &CallInfo) -> bool {
+        !self.is_closed(call) && self.state(call) != TurnState::TakenBack
+    }
+
+    /// One call of each turn that has a record which `counts`, newest first. A conversation's turns
+    /// go by their numbers, since the clock may have gone back. Which conversation comes next goes
+    /// by the order of the records, without those that a job adds to its call for hours.
+    pub(crate) fn turns(&self, counts: impl Fn(&Record) -> bool) -> Vec<&CallInfo> {
+        let mut latest = HashMap::new();
+        for (place, record) in self.records.iter().enumerate() {
+            if !record.is_undo() && counts(record) {
+                let entry = latest.entry(turn_key(&record.call)).or_insert((place, &record.call));
+                if record.job.is_none() {
+                    entry.0 = place;
                 }
             }
         }
-        (standing, taken_back)
-    }
-
-    pub(crate) fn state(&self, call: &CallInfo) -> TurnState {
-        match (self.count(call), self.is_closed(call)) {
-            ((_, 0), false) => TurnState::Stands,
-            ((0, _), _) => TurnState::TakenBack,
-            _ => TurnState::PartlyTakenBack,
+        let mut turns: Vec<_> = latest.into_values().collect();
+        turns.sort_by_key(|(place, call)| (call.turn, *place));
+        let mut by_session = HashMap::<_, Vec<_>>::new();
+        for (_, call) in &turns {
+            by_session.entry(&call.session).or_default().push(*call);
         }
+        turns.sort_by_key(|(place, _)| Reverse(*place));
+        turns.iter().filter_map(|(_, call)| by_session.get_mut(&call.session)?.pop()).collect()
     }
 
-    /// The turns that have anything left to take back or to tell of, newest first. They go by when
-    /// a call began, since a job's changes are recorded under its call for hours.
-    pub(crate) fn open_turns(
-        &self,
-        counts: impl Fn(&Record) -> bool,
-    ) -> impl Iterator<Item = &CallInfo> {
-        let records = self.records.iter().filter(|record| !record.is_undo() && counts(record));
-        let mut calls: Vec<_> = records.map(|record| &record.call).collect();
-        calls.sort_by_key(|call| std::cmp::Reverse(call.started));
-        calls.dedup_by(|one, other| one.shares_turn_with(other));
-        calls
-            .into_iter()
-            .filter(|call| !self.is_closed(call) && self.state(call) != TurnState::TakenBack)
+    /// Whether a change of `record` at or beneath `path` stands.
+    pub(crate) fn stands_under(&self, record: &Record, path: &RealPath) -> bool {
+        let mut files = record.files.iter().map(|change| &change.path);
+        files.any(|file| path.holds(&record.workspace.join(file)) && self.stands(record, file))
     }
 
-    /// The newest rewind or undo of `records` that `redo` can reverse, and whether the agent has
-    /// changed a file since.
-    pub(crate) fn to_redo(&self, is_meant: impl Fn(&Record) -> bool) -> Option<(&Record, bool)> {
-        let mut has_changed = false;
-        for record in self.records.iter().rev().filter(|record| is_meant(record)) {
-            let is_redo = record.undoing.as_ref().is_some_and(|one| one.kind == UndoKind::Redo);
-            if !record.is_undo() {
-                has_changed |= record.files.iter().any(FileChange::goes_back_by_default);
-            } else if !is_redo && self.is_in_force(record) {
-                return Some((record, has_changed));
-            }
-        }
-        None
+    /// The newest rewind or undo that `redo` can reverse, however many turns have come since.
+    pub(crate) fn to_redo(&self, is_meant: impl Fn(&Record) -> bool) -> Option<&Record> {
+        self.undos().find(|undo| is_meant(undo) && self.is_in_force(undo))
+    }
+
+    /// The records of rewinds and undos, newest first.
+    pub(crate) fn undos(&self) -> impl Iterator<Item = &Record> {
+        let is_redo = |one: &Record| one.undoing.iter().any(|one| one.kind == UndoKind::Redo);
+        self.records.iter().rev().filter(move |record| record.is_undo() && !is_redo(record))
     }
 }

@@ -74,9 +74,12 @@ impl Tracker {
         Ok(Unfinished { lock: Some(fresh.persist(&file)?), file, stays: false })
     }
 
-    /// Whether a call is running here, in any process.
-    pub(crate) fn has_running_call(&self) -> bool {
-        self.records.unfinished().iter().any(|(_, _, is_live)| *is_live)
+    /// The calls that are running here, in any process. Each is `None` where its lock keeps others
+    /// from reading it, as on Windows.
+    pub(crate) fn running_calls(&self) -> Vec<Option<Record>> {
+        let live = self.records.unfinished().into_iter().filter(|(_, _, is_live)| *is_live);
+        let calls = live.map(|(_, open, _)| read(&open));
+        calls.filter(|call| !call.as_ref().is_some_and(Record::is_undo)).collect()
     }
 
     /// Records what killed processes have left unfinished.

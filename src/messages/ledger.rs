@@ -1,4 +1,4 @@
-//! What is said of changes, and of taking them back.
+//! What is said of changes, and of why one cannot be taken back.
 
 messages! {
     unnamed_changes(files, call) "While this call ran, existing files changed that it did not name: {files}\nIf the call did that and the task does not need it, `strict_undo` with call=\"{call}\" takes it back. The user may also have saved them meanwhile."
@@ -36,15 +36,21 @@ messages! {
     changed_since() "it has changed since" "它此后又被修改过";
     changed_by_hand() "it has changed since, by your edit or a program's, and the two changes are in conflict"
         "它此后被你或某个程序修改过，两处修改相互冲突";
-    changed_by_turn(turn) "it has changed since, in turn {turn}, and the two changes are in conflict" "它此后在第 {turn} 轮被修改过，两处修改相互冲突";
-    changed_by_other(session) "it has changed since, in conversation {session}, and the two changes are in conflict"
-        "它此后在会话 {session} 中被修改过，两处修改相互冲突";
+    changed_by_turn(turn) "it has changed since, in {turn}, and the two changes are in conflict" "它此后在{turn}中被修改过，两处修改相互冲突";
+    changed_by_other(turn) "it has changed since, in {turn} of another conversation, and the two changes are in conflict"
+        "它此后在另一个对话的{turn}中被修改过，两处修改相互冲突";
+    changed_doubtfully(what_ran) "it also {what_ran}, perhaps by your edit, and the two changes are in conflict" "它还{what_ran}（可能是你的编辑），两处修改相互冲突";
+    now_a_folder() "a folder has taken its place, and holds files that are to stay" "它的位置已被一个目录占据，而其中有需要保留的文件";
+    numbered_turn(turn) "turn {turn}" "第 {turn} 轮";
+    an_undo() "an undo" "一次撤销";
     other_branch(branch) "it was changed on the branch {branch}, and another is checked out now" "它是在分支 {branch} 上修改的，而现在检出的是另一个分支";
     conflict_resolved() "that would bring back the markers of a merge or rebase that has been finished" "那会带回已完成的合并或变基的冲突标记";
-    only_copy() "something that the call deleted cannot come back, and this may be its only copy" "该调用删除的某些内容无法恢复，而这可能是它唯一的副本";
-    in_use(program) "it is in use: {program} has it open for writing. Stop that, then undo it by its path" "它正在使用中：{program} 以写入方式打开了它。请先停止该程序，再按路径撤销";
-    has_journal() "it is a database with a journal beside it, which would corrupt an older version. Close the database, then undo it by its path"
-        "它是数据库，旁边的日志文件会损坏较早的版本。请先关闭数据库，再按路径撤销";
+    only_copy() "something that its turn deleted cannot come back, and this may be its only copy" "同一轮删除的某些内容无法恢复，而这可能是它唯一的副本";
+    only_copy_unless_forced() "something that its turn deleted cannot come back, and this may be its only copy. --force removes it anyway"
+        "同一轮删除的某些内容无法恢复，而这可能是它唯一的副本。--force 可以强制删除它";
+    in_use(program) "it is in use: {program} has it open for writing. Stop that, then try again" "它正在使用中：{program} 以写入方式打开了它。请先停止该程序，再重试";
+    has_journal() "it is a database with a journal beside it, which would corrupt an older version. Close the database, then try again"
+        "它是数据库，旁边的日志文件会损坏较早的版本。请先关闭数据库，再重试";
     one_unit() "a database and its journal go back together, and the other file was left" "数据库和它的日志必须一起还原，而另一个文件未能还原";
     no_longer_a_folder(folder) "{folder} is no longer a plain folder" "{folder} 已不再是普通目录";
     failed(cause) "it could not be written: {cause}" "无法写入：{cause}";
@@ -81,48 +87,11 @@ messages! {
     ref_dropped(name, id, command) "{name} at {id} was dropped. To bring it back: {command}" "位于 {id} 的 {name} 已被删除。恢复方法：{command}";
     lost(files) "Deleted and not followed, so it cannot be brought back: {files}" "已被删除且未被跟踪，因此无法恢复：{files}";
     lost_history(folders) "A git repository was deleted, and its history is not back: {folders}" "有 git 仓库被删除，其历史没有恢复：{folders}";
-    reinstall(files) "Installed packages, as in node_modules, are not taken back. Reinstall them to match {files}." "已安装的包（如 node_modules 中的）不会被还原。请重新安装，使其与 {files} 一致。";
     not_followed() "Dependency, build and cache folders and logs are not followed." "依赖、构建和缓存目录以及日志不在跟踪之列。";
-    refused() "Nothing was changed, since not all of it can be taken back. Resolve what is listed, or add --partial to do the rest."
-        "没有做任何修改，因为无法全部还原。请解决下列问题，或加上 --partial 还原其余部分。";
-    nothing_to_rewind() "Nothing left to rewind." "已没有可回退的轮次。";
-    nothing_to_redo() "There is nothing to redo." "没有可重做的操作。";
-    too_late_to_redo(call) "The agent has changed files since the last rewind or undo, so it cannot be redone. `undo --call {call}` merges it back in."
-        "上次回退或撤销之后，智能体又修改了文件，因此无法重做。`undo --call {call}` 可以把它合并回来。";
-    still_running() "The last turn is still running, so nothing was changed. Stop it or wait for it to end." "最后一轮仍在进行，因此没有做任何修改。请停止它，或等它结束。";
-    no_files_in_turn() "The last turn has no recorded change to a file, so nothing was changed. `rewind` goes back from there."
-        "最后一轮没有记录到文件修改，因此没有做任何修改。`rewind` 可以从那里继续回退。";
-    not_a_path(typed) "`{typed}` is no recorded file. To take a turn back by its number, use `rewind --to N`, or `/guard undo --turn N`."
-        "`{typed}` 不是有记录的文件。要按编号撤销某一轮，请使用 `rewind --to N` 或 `/guard undo --turn N`。";
-    how_to_redo(command) "To reverse this: {command} redo" "要恢复到这次操作之前：{command} redo";
-    later_edits_kept() "later edits are kept" "保留了之后的编辑";
-    folders_put_back(count) "Folders put back as they were: {count}." "已还原 {count} 个目录。";
-    person_redid(files) "The user has put changes back into these files: {files}\nRead them again before you edit them." "用户已恢复对这些文件的修改：{files}\n编辑前请重新读取。";
     no_changes() "No changes are recorded." "没有记录到修改。";
     changes_summary(files, calls) "Changed files: {files}, in calls: {calls}." "{calls} 次调用修改了 {files} 个文件。";
     more_lines(count) "…and {count} more lines. `dsh-strict-guard changes` lists them all." "……另有 {count} 行。`dsh-strict-guard changes` 会列出全部。";
-    nothing_to_undo() "There is nothing to undo." "没有可撤销的修改。";
-    no_such_call(id) "no changes of the call `{id}` are recorded here" "这里没有调用 `{id}` 的修改记录";
     outside_workspace(path) "`{path}` is outside the workspace" "`{path}` 在工作区之外";
-    undone(count) "Files put back as they were: {count}." "已还原 {count} 个文件。";
-    would_undo(count) "Files that would be put back: {count}. Nothing was changed." "将还原 {count} 个文件。目前没有做任何修改。";
-    restored(file) "restored {file}" "已恢复 {file}";
-    removed(file) "removed {file}" "已删除 {file}";
-    would_restore(file) "restore {file}" "恢复 {file}";
-    would_remove(file) "remove {file}" "删除 {file}";
-    left(file, why) "left {file}: {why}" "未还原 {file}：{why}";
-    not_the_agents(files) "Not known to be the agent's changes, so they stay unless you name them: {files}" "无法确认这些是智能体的修改，除非你指名，否则保持不变：{files}";
-    moved_head() "git's HEAD moved too, and undo leaves it where it is; `git reflog` shows where it was." "git 的 HEAD 也移动了，撤销不会改动它；`git reflog` 可以看到它原来的位置。";
-    moved_index() "git's index or stash changed too, and undo leaves them as they are; see `git status`." "git 的暂存区或 stash 也变了，撤销不会改动它们；请查看 `git status`。";
-    how_to_reverse(command, call) "To reverse this: {command} --call {call}" "要恢复到撤销之前：{command} --call {call}";
-    person_undid(files) "The user has taken back changes to these files: {files}\nRead them again before you edit them, and do not redo the changes unless the user asks."
-        "用户已撤销对这些文件的修改：{files}\n编辑前请重新读取；除非用户要求，否则不要重做这些修改。";
-    agent_undid(files) "The agent took back its changes to: {files}" "智能体撤销了它对这些文件的修改：{files}";
-    read_again() "Read these files again before you edit them." "编辑这些文件前请重新读取。";
-    nothing_of_yours() "No such change of yours is recorded in this turn. For anything else, ask the user to run `/guard undo`."
-        "本轮没有记录到你的这项修改。其他修改请用户运行 `/guard undo`。";
-    head_was_moved(call) "The call {call} moved git's HEAD, so its files cannot be put back alone. Use git, or ask the user to run `/guard undo`."
-        "调用 {call} 移动了 git 的 HEAD，不能只还原它的文件。请使用 git，或请用户运行 `/guard undo`。";
 }
 
 /// For `added`, `modified` or `deleted`.

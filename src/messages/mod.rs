@@ -39,6 +39,7 @@ pub(crate) mod links;
 pub(crate) mod overview;
 pub(crate) mod report;
 pub(crate) mod syntax;
+pub(crate) mod take_back;
 pub(crate) mod tools;
 
 use std::fmt::Display;

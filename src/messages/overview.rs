@@ -47,7 +47,10 @@ messages! {
         "/guard undo [路径…] [--turn N] [--call ID] [--dry-run] 撤销最近修改了文件的一轮，或你指定的修改。";
     help_rewind() "/guard rewind [--to N] [--partial] [--dry-run] takes back the newest turn, or turn N and all after it."
         "/guard rewind [--to N] [--partial] [--dry-run] 回退最新的一轮，或第 N 轮及其后的所有轮次。";
-    help_redo() "/guard redo [--partial] [--dry-run] reverses the newest rewind or undo." "/guard redo [--partial] [--dry-run] 取消最近一次回退或撤销。";
+    help_redo() "/guard redo [PATH…] [--partial] [--dry-run] reverses the newest rewind or undo, or brings back what one took from PATH."
+        "/guard redo [路径…] [--partial] [--dry-run] 取消最近一次回退或撤销，或恢复它从该路径撤销的内容。";
+    help_choices() "With undo, rewind and redo: --skip PATH leaves a file, --also PATH takes a doubtful change too, --keep-mine PATH or --force PATH ends a conflict, and --hunk ID takes only part of a file."
+        "undo、rewind 和 redo 还可使用：--skip 路径 保留某个文件，--also 路径 同时撤销存疑的修改，--keep-mine 路径 或 --force 路径 解决冲突，--hunk ID 只撤销文件的一部分。";
     help_allow() "/guard allow [GLOB… | call ID | [always] run COMMAND] allows what the guard would refuse. On its own, it lists what is allowed."
         "/guard allow [模式… | call ID | [always] run 命令] 允许守卫本会拒绝的操作。不带参数时列出全部允许。";
     help_revoke() "/guard revoke [GLOB | COMMAND] ends that grant. On its own, it ends them all." "/guard revoke [模式 | 命令] 结束这项允许。不带参数时结束全部允许。";

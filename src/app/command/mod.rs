@@ -5,15 +5,14 @@ pub(super) mod parse;
 use parse::{Command, Parsed};
 use serde::{Deserialize, Serialize};
 
-use super::status::Status;
-use super::take_back::{self, UndoCommand};
+use super::status::{self, Status};
+use super::take_back::{self, Prompt, UndoCommand};
 use super::view::View;
 use super::{change_list, grants, init, overview, status_tool};
 use crate::engine::{Engine, problems};
 use crate::gates::review::rule_files;
-use crate::ledger::change::UndoKind;
-use crate::ledger::undo::{Selection, SessionFilter};
-use crate::messages::{Language, Text, grants as grant, host, ledger as say};
+use crate::ledger::undo::{Selection, Undone};
+use crate::messages::{Language, Text, grants as grant, host, ledger as say, take_back as told};
 use crate::project::Freshness;
 use crate::sys::call::{HostNotice, Place};
 
@@ -75,7 +74,6 @@ async fn answer(view: View<'_>, input: &str) -> Result<Reply, Text> {
         Parsed::Command(command) => command,
         Parsed::Help(help) => return Ok(Reply::saying(view, &[help])),
     };
-    let own = SessionFilter::Exactly(cx.place.root.clone());
     match command {
         Command::Status => Ok(status(view).await),
         Command::Allow { line: None } => Ok(of_grants(view, &grants::list(cx))),
@@ -91,11 +89,7 @@ async fn answer(view: View<'_>, input: &str) -> Result<Reply, Text> {
         // The commands below need the project's files.
         _ if cx.is_remote() => Err(host::remote()),
         Command::Changes(changes) => Ok(list(view, &changes.selection(cx)?)),
-        Command::Undo { changes, arguments } => {
-            undo(view, &arguments.command(changes.selection(cx)?))
-        }
-        Command::Rewind(arguments) => undo(view, &arguments.command(own)),
-        Command::Redo(arguments) => undo(view, &arguments.command(own)),
+        Command::TakeBack(typed) => undo(view, &typed.command(cx)?).await,
         Command::Init => Ok(Reply::saying(view, &init::run(cx, cx.language())?)),
     }
 }
@@ -128,18 +122,28 @@ fn list(view: View, selection: &Selection) -> Reply {
     Reply::new(view, summary.into_iter().chain(lines).collect())
 }
 
-fn undo(view: View, command: &UndoCommand) -> Result<Reply, Text> {
-    let result = take_back::run(view.cx, command, "/guard")?;
-    let was_not_tried = result.falls_short && result.undone.left.is_empty();
-    let failed = result.undone.is_refused || was_not_tried;
-    let reply = Reply { failed, ..Reply::saying(view, &result.lines) };
-    if command.is_dry_run || result.undone.changed.is_empty() {
-        return Ok(reply);
+async fn undo(view: View<'_>, command: &UndoCommand) -> Result<Reply, Text> {
+    let cx = view.cx;
+    let result =
+        take_back::run(cx, command, Prompt { program: "/guard", folder: &cx.workspace.real })?;
+    let (undone, mut lines) = (&result.undone, view.say_all(&result.lines));
+    if command.is_dry_run || undone.changed.is_empty() {
+        let failed = undone.is_refused || (result.falls_short && undone.changed.is_empty());
+        return Ok(Reply { failed, ..Reply::new(view, lines) });
     }
-    let files = take_back::names(view.cx, &result.undone);
-    let told = match command.kind {
-        UndoKind::Redo => say::person_redid(files),
-        UndoKind::Undo | UndoKind::Rewind => say::person_undid(files),
-    };
-    Ok(reply.telling_model(view, &told))
+    lines.splice(1..1, problems_in_merged_files(view, undone).await);
+    let files = take_back::names(cx, undone);
+    let told = if result.is_redo { told::person_redid(files) } else { told::person_undid(files) };
+    Ok(Reply::new(view, lines).telling_model(view, &told))
+}
+
+/// A merge makes text that nobody has seen, so what the checks find in it is said at once.
+async fn problems_in_merged_files(view: View<'_>, undone: &Undone) -> Vec<String> {
+    if !undone.changed.iter().any(|one| one.is_merged) {
+        return Vec::new();
+    }
+    problems::refresh(view.cx, Freshness::Current).await;
+    let status = Status::of(view, view.cx.services.host_gaps.current()).await;
+    let is_merged = |file| undone.put_back(file).is_some_and(|one| one.is_merged);
+    status::messages(status.findings.iter().filter(|one| one.file.as_ref().is_some_and(is_merged)))
 }

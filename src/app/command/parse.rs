@@ -6,16 +6,29 @@ use clap::error::{ContextKind, ContextValue, ErrorKind};
 use crate::app::arguments::{
     ChangeFilter, RedoArguments, RewindArguments, UndoArguments, turn_number,
 };
+use crate::app::take_back::UndoCommand;
 use crate::context::Context;
 use crate::ledger::undo::{Selection, SessionFilter};
 use crate::messages::{Text, overview as say};
-use crate::sys::text::pattern;
 
 #[derive(Parser)]
 #[command(no_binary_name = true, args_override_self = true)]
 pub(super) enum Command {
     Status,
     Changes(OwnChanges),
+    #[command(flatten)]
+    TakeBack(Box<TakeBack>),
+    Allow {
+        line: Option<String>,
+    },
+    Revoke {
+        line: Option<String>,
+    },
+    Init,
+}
+
+#[derive(clap::Subcommand)]
+pub(super) enum TakeBack {
     Undo {
         #[command(flatten)]
         changes: OwnChanges,
@@ -24,13 +37,27 @@ pub(super) enum Command {
     },
     Rewind(RewindArguments),
     Redo(RedoArguments),
-    Allow {
-        line: Option<String>,
-    },
-    Revoke {
-        line: Option<String>,
-    },
-    Init,
+}
+
+impl TakeBack {
+    pub(super) fn command(&self, cx: &Context) -> Result<UndoCommand, Text> {
+        let (from, own) = (&cx.workspace.root, SessionFilter::Exactly(cx.place.root.clone()));
+        match self {
+            Self::Undo { changes, arguments } => {
+                arguments.command(cx, from, changes.selection(cx)?)
+            }
+            Self::Rewind(arguments) => arguments.command(cx, from, own),
+            Self::Redo(arguments) => arguments.command(cx, from, own),
+        }
+    }
+}
+
+/// Reads an `undo`, a `rewind` or a `redo`, and no other command.
+pub(in crate::app) fn undo_command(cx: &Context, input: &str) -> Result<UndoCommand, Text> {
+    match parse(cx, input)? {
+        Parsed::Command(Command::TakeBack(command)) => command.command(cx),
+        _ => Err(say::unknown_command(first_word(input).0)),
+    }
 }
 
 /// Within one conversation, a turn's number can choose changes too.
@@ -96,12 +123,17 @@ fn mistake(error: &clap::Error, verb: &str) -> Text {
 
 /// The help for `verb`, or all of it if that is no command.
 fn help(verb: &str) -> Text {
+    // In the help for all commands, the flags that three of them share come once, after the last.
+    let with_choices = |text| match verb {
+        "undo" | "rewind" => Text::lines([text, say::help_choices()]),
+        _ => text,
+    };
     let all = [
         ("status", say::help_status()),
         ("changes", say::help_changes()),
-        ("undo", say::help_undo()),
-        ("rewind", say::help_rewind()),
-        ("redo", say::help_redo()),
+        ("undo", with_choices(say::help_undo())),
+        ("rewind", with_choices(say::help_rewind())),
+        ("redo", Text::lines([say::help_redo(), say::help_choices()])),
         ("allow", say::help_allow()),
         ("revoke", say::help_revoke()),
         ("init", say::help_init()),
@@ -122,5 +154,7 @@ pub(in crate::app) fn first_word(typed: &str) -> (String, &str) {
 pub(in crate::app) fn words(cx: &Context, typed: &str) -> Result<Vec<String>, Text> {
     // In a Windows path, a backslash escapes nothing.
     let typed = if cx.workspace.windows { &typed.replace('\\', "/") } else { typed };
-    shlex::split(&pattern!(r"(^|\s)#").replace_all(typed, r"$1\#")).ok_or_else(say::open_quote)
+    // No name can hold a NUL, so that stands in for `#` while the line is split.
+    let words = shlex::split(&typed.replace('#', "\0")).ok_or_else(say::open_quote)?;
+    Ok(words.iter().map(|word| word.replace('\0', "#")).collect())
 }

@@ -10,19 +10,17 @@ use serde::Serialize;
 use super::marked_diff;
 use crate::app::changes::{self, Change};
 use crate::app::status::{self, Finding, Status};
-use crate::app::take_back::{self, UndoCommand, UndoResult};
+use crate::app::take_back;
+use crate::app::take_back::preview::{self, Preview, RowOutcome};
 use crate::app::view::View;
 use crate::context::Context;
 use crate::diff;
 use crate::engine::turn;
 use crate::engine::turn::report::{FileReport, Report, ReportCache};
-use crate::ledger::change::UndoKind;
 use crate::ledger::timeline::{Timeline, TurnState};
-use crate::ledger::undo::{Selection, SessionFilter};
 use crate::ledger::{Attribution, Doubt, NetChange, Record};
 use crate::messages::{Text, ledger as say};
 use crate::sys::text::cut;
-use crate::workspace::RealPath;
 
 const MAX_TURNS: usize = 50;
 const MAX_FILES_OF_TURN: usize = 300;
@@ -142,7 +140,7 @@ pub(super) fn timeline_entries(
             None => undos.push(record),
         }
     }
-    let to_redo = timeline.to_redo(is_own).filter(|(_, is_late)| !is_late);
+    let to_redo = timeline.to_redo(is_own);
     // A redo opens a problem anew, but it belongs under the turn whose change has come back.
     let turn_of = |problem: &Finding| {
         let is_cause = |record: &&Record| {
@@ -159,7 +157,7 @@ pub(super) fn timeline_entries(
         let own = placed.iter().filter(|(turn, _)| *turn == Some(*number));
         let problems = status::messages(own.map(|(_, problem)| *problem));
         let report = reports.of(cx, *number, records);
-        let can_redo = to_redo.is_some_and(|(undo, _)| undo.takes_back(*number, records));
+        let can_redo = to_redo.is_some_and(|undo| undo.takes_back(*number, records));
         let turn = Turn { can_redo, ..Turn::of(view, &timeline, &report, records, &problems) };
         let has_files = records.iter().any(|record| !record.files.is_empty());
         (has_files || turn.is_news).then_some(TimelineEntry::Turn(turn))
@@ -272,30 +270,25 @@ pub(super) fn diff(view: View, call: &str, turn: Option<u64>, path: Option<&str>
 
 /// What a rewind of `turn` and all later turns would do now.
 pub(super) fn rewind_preview(view: View, turn: Option<u64>) -> RewindPreview {
-    let cx = view.cx;
-    let sessions = SessionFilter::Exactly(cx.place.root.clone());
-    let command = UndoCommand {
-        kind: UndoKind::Rewind,
-        selection: Selection { sessions, ..Selection::default() },
-        to: turn,
-        is_partial: true,
-        is_dry_run: true,
+    let line = turn.map_or_else(|| "rewind".to_owned(), |turn| format!("rewind --to {turn}"));
+    let (turns, rows, notes) = match preview::of(view, &line) {
+        Ok(Preview { refusal: Some(why), .. }) => (Vec::new(), Vec::new(), vec![why]),
+        Ok(Preview { turns, rows, notes, .. }) => (turns, rows, notes),
+        Err(why) => (Vec::new(), Vec::new(), vec![view.say(&why)]),
     };
-    let UndoResult { undone, turns, notes, .. } = take_back::run(cx, &command, "/guard")
-        .unwrap_or_else(|why| UndoResult::unchanged(vec![why], true));
-    let name = |file: &RealPath| cx.workspace.label(file);
-    let unmerged = |will_exist: bool| {
-        let files = undone.changed.iter().filter(|(_, exists)| *exists == will_exist);
-        files.map(|(file, _)| file).filter(|file| !undone.merged.contains(file)).map(name).collect()
+    let ticked = || rows.iter().filter(|row| row.is_ticked);
+    let paths = |outcome| {
+        ticked().filter(|row| row.outcome == outcome).map(|row| row.path.clone()).collect()
     };
-    let left = undone.left.iter().map(|left| view.say(&say::remarked(name(&left.file), &left.why)));
+    let left = ticked().filter_map(|row| Some(say::remarked(&row.path, row.why.as_ref()?)));
+    let left: Vec<_> = left.map(|line| view.say(&line)).collect();
     RewindPreview {
         turns,
-        restored: unmerged(true),
-        removed: unmerged(false),
-        merged: undone.merged.iter().map(name).collect(),
-        left: left.collect(),
-        is_partial: undone.left.iter().any(|left| left.blocks),
-        notes: view.say_all(&notes),
+        restored: paths(RowOutcome::Restore),
+        removed: paths(RowOutcome::Remove),
+        merged: paths(RowOutcome::Merge),
+        is_partial: !left.is_empty(),
+        left,
+        notes,
     }
 }

@@ -5,13 +5,12 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::PathBuf;
 
 use rayon::prelude::*;
-use tempfile::TempPath;
 
 use super::plan::{Plan, Source, Step};
-use super::restore::Destination;
-use super::{Left, Request, Undone};
+use super::restore::{Destination, Staged};
+use super::{Cause, Left, Request, Tolerance, Undone};
 use crate::ledger::blobs::Need;
-use crate::ledger::change::{CallInfo, Kept, UndoKind, Undoing, same};
+use crate::ledger::change::{CallInfo, Kept, Undoing, same};
 use crate::ledger::identify::Hashed;
 use crate::ledger::{Config, Coverage, Ledger, Record};
 use crate::messages::{Text, ledger as say};
@@ -23,6 +22,7 @@ pub(super) struct Applying<'a> {
     pub ledger: &'a Ledger,
     pub request: &'a Request<'a>,
     pub call: &'a CallInfo,
+    pub tolerance: &'a Tolerance,
     pub config: &'a Config,
 }
 
@@ -54,20 +54,23 @@ impl Applying<'_> {
         }
         let mut to_sync = self.copies(&steps);
         to_sync.extend(intents.iter().map(|intent| intent.file.clone()));
-        to_sync
-            .extend(staged.values().filter(|one| !one.is_symlink()).map(|one| one.to_path_buf()));
+        let files = staged.values().map(|one| &one.file).filter(|file| !file.is_symlink());
+        to_sync.extend(files.map(|file| file.to_path_buf()));
         private::sync(&to_sync).map_err(say::failed)?;
         plan.leave(|step| {
             let why = failed
                 .get(&step.file)
                 .cloned()
                 .or_else(|| step.place().check_unchanged(step.stamp).err());
-            Some((why?, true))
+            Some((why?, Cause::Failure))
         });
-        if self.request.is_all_or_nothing && plan.left.iter().any(|left| left.blocks) {
-            return Ok(Undone { left: plan.left, is_refused: true, ..Undone::default() });
+        plan.leave_dependents();
+        if self.tolerance.refuses(&plan.left) {
+            return Ok(plan.outcome().refused());
         }
-        plan.leave_dependents(&self.request.records, |_, _| false);
+        for step in &mut plan.steps {
+            step.has_new_owner = staged.get(&step.file).is_some_and(|one| one.has_new_owner);
+        }
         Self::change_files(&mut plan, staged);
 
         let mut is_recorded = false;
@@ -87,14 +90,20 @@ impl Applying<'_> {
     /// Fills in `record` with what `plan` does in its workspace.
     fn record(&self, plan: &Plan, mut record: Record) -> Record {
         let mut undoing = self.request.undoing.clone();
-        // A turn of which an undo had to leave something still stands, and so does a reversed undo.
-        if undoing.kind == UndoKind::Undo && !plan.left.is_empty() {
+        // The turn, or the undo that was to be reversed, stays the newest, so that the same command
+        // finishes the work and does not go on to the one before.
+        if plan.left.iter().any(Left::is_unfinished) {
             undoing.closes.clear();
             undoing.reverses.clear();
         }
         for step in plan.steps.iter().filter(|step| *step.root == record.workspace) {
-            let names = step.takes.iter().map(|taken| taken.name.clone()).collect();
-            undoing.took_back.insert(step.change.path.clone(), names);
+            let names = |records: &[&Record]| records.iter().map(|one| one.name.clone()).collect();
+            if step.changes_file() || !step.takes.is_empty() {
+                undoing.took_back.insert(step.change.path.clone(), names(&step.takes));
+            }
+            if !step.takes_part.is_empty() {
+                undoing.took_part.insert(step.change.path.clone(), names(&step.takes_part));
+            }
             record.files.extend(step.changes_file().then(|| step.change.clone()));
         }
         for chosen in self.request.records.iter().filter(|one| one.workspace == record.workspace) {
@@ -118,7 +127,7 @@ impl Applying<'_> {
     }
 
     /// Copies what the file holds, and writes what it will hold under a temporary name.
-    fn stage(&self, step: &Step) -> Result<Option<TempPath>, Text> {
+    fn stage(&self, step: &Step) -> Result<Option<Staged>, Text> {
         let blobs = &self.ledger.blobs;
         let keep = |content: &Hashed| match blobs.keep(content, Need::Absolute, self.config) {
             Kept::Stored => Ok(()),
@@ -154,13 +163,13 @@ impl Applying<'_> {
 
     /// Takes out of `plan` what fails. New content goes in before anything is removed, unless a
     /// file must take a folder's place, or a folder a file's.
-    fn change_files(plan: &mut Plan, mut staged: HashMap<RealPath, TempPath>) {
+    fn change_files(plan: &mut Plan, mut staged: HashMap<RealPath, Staged>) {
         let mut results = BTreeMap::new();
         let mut put = |step: &Step| {
             let wanted = step.change.after?.version;
             Some(match &step.source {
                 Source::MovedFrom(source) => step.place().move_here(source, &wanted, step.stamp),
-                _ => step.place().put_file(staged.remove(&step.file)?, &wanted, step.stamp),
+                _ => step.place().put_file(staged.remove(&step.file)?.file, &wanted, step.stamp),
             })
         };
         let steps = || plan.steps.iter().filter(|step| step.changes_file());
@@ -206,7 +215,11 @@ impl Applying<'_> {
                 .and_then(Result::err)
                 .or_else(|| is_still_here.then(say::only_copy));
             let is_done = why.is_none();
-            left.extend(why.map(|why| Left { file: step.file.clone(), why, blocks: true }));
+            left.extend(why.map(|why| Left {
+                file: step.file.clone(),
+                why,
+                cause: Cause::Failure,
+            }));
             is_done
         });
         plan.left.extend(left);
@@ -230,6 +243,7 @@ pub(in crate::ledger) fn keep_what_was_done(record: &mut Record) {
             now.is_some_and(|now| same(now.as_ref(), change.after.map(|one| one.version).as_ref()));
         if !is_done {
             undoing.took_back.remove(&change.path);
+            undoing.took_part.remove(&change.path);
         }
         is_done
     });

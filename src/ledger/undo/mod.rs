@@ -4,14 +4,21 @@
 //! select (which changes) → plan (what each file becomes) → apply (stage, sync, then replace)
 //! ```
 //!
-//! Nothing is replaced that has not been copied, or that has changed since it was planned.
+//! Planning holds no lock, since a merge can be slow. Nothing is replaced that has not been copied,
+//! or that has changed since it was planned.
 
 mod apply;
 mod forecast;
+mod git;
+mod hunks;
 mod in_use;
+mod losses;
+mod outcome;
 mod plan;
 mod planner;
+mod request;
 mod restore;
+mod revert;
 mod select;
 
 use std::fs::File;
@@ -19,9 +26,13 @@ use std::time::Duration;
 
 pub(super) use apply::keep_what_was_done;
 pub(crate) use forecast::{Forecast, Proposed};
+pub(crate) use hunks::{hunk_ids, hunks};
+pub(crate) use outcome::{Cause, Conflict, Left, PutBack, Tolerance, Undone};
+pub(crate) use plan::Plan;
+pub(crate) use request::{Candidates, Choices, History, NamedPath, Request, Who};
 pub(crate) use select::{Selection, SessionFilter};
 
-use super::change::{CallInfo, FileChange, Kept, Record, RefChange, Undoing};
+use super::change::{CallInfo, FileChange, Kept, Record};
 use super::timeline::Timeline;
 use super::{Config, Ledger, Tracker};
 use crate::messages::{Text, ledger as say};
@@ -30,51 +41,6 @@ use crate::workspace::{RealPath, path};
 
 /// How long one undo waits for another.
 const PATIENCE: Duration = Duration::from_secs(30);
-
-/// What is to be taken back, and how.
-pub(crate) struct Request<'a> {
-    /// Oldest first.
-    pub records: Vec<&'a Record>,
-    /// Files and folders; none means all. What is not known to be the agent's goes only if it is
-    /// named here.
-    pub paths: Vec<RealPath>,
-    /// What the undo's own record says. The files that it took back are added to this.
-    pub undoing: Undoing,
-    pub who: Who,
-    /// If any file cannot go back, none does.
-    pub is_all_or_nothing: bool,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Who {
-    Person,
-    /// Nobody reviews its undo, so that merges nothing and takes only what is known to be its own.
-    Agent,
-}
-
-/// A file that stays as it is.
-pub(crate) struct Left {
-    pub file: RealPath,
-    pub why: Text,
-    /// It is a conflict or a missing copy, and not something that an undo leaves by design.
-    pub blocks: bool,
-}
-
-/// What an undo did, or on a dry run would do.
-#[derive(Default)]
-pub(crate) struct Undone {
-    /// Each file that was put back, with whether it exists now.
-    pub changed: Vec<(RealPath, bool)>,
-    /// Those among them in which later edits were kept.
-    pub merged: Vec<RealPath>,
-    pub folders: usize,
-    pub left: Vec<Left>,
-    /// The files that are not known to be the agent's changes, and that no path named.
-    pub not_the_agents: Vec<RealPath>,
-    /// Something was in the way of an all-or-nothing request, so nothing was changed.
-    pub is_refused: bool,
-    pub is_recorded: bool,
-}
 
 /// What stops an undo of one change: the content before it cannot be had, or the content after it
 /// cannot be kept. Each is given as why not.
@@ -100,48 +66,44 @@ pub(crate) fn why_not(tracker: &Tracker, record: &Record, change: &FileChange) -
     (!is_move).then(|| why.why_not())
 }
 
-impl RefChange {
-    /// The git command that brings it back. `repo` is the repository's folder, as it is typed.
-    pub(crate) fn command(&self, repo: &str) -> String {
-        let quoted = |word| shlex::try_quote(word).unwrap_or_default();
-        let git = if repo == "." { "git".to_owned() } else { format!("git -C {}", quoted(repo)) };
-        match self.name.strip_prefix("refs/heads/") {
-            _ if self.name == crate::workspace::git::refs::STASH => {
-                format!("{git} stash store {}", self.before)
-            }
-            Some(branch) if self.after.is_none() => {
-                format!("{git} branch {} {}", quoted(branch), self.before)
-            }
-            _ => format!("{git} update-ref {} {}", quoted(&self.name), self.before),
-        }
-    }
-}
-
 impl Ledger {
-    /// Hold the result from before the records are read until the undo has ended.
-    pub(crate) fn wait_for_other_undos(&self) -> Result<File, Text> {
-        let turn = private::open(path::child(self.folder(), ".undo-lock")).map_err(say::failed)?;
-        if private::wait_for(PATIENCE, || turn.try_lock()) {
-            Ok(turn)
-        } else {
-            Err(say::undo_running())
-        }
+    /// Works out what each file becomes. It writes nothing.
+    pub(crate) fn plan_undo<'a>(
+        &'a self,
+        timeline: &'a Timeline,
+        request: &'a Request<'a>,
+        choices: &'a Choices,
+        config: &'a Config,
+    ) -> Plan<'a> {
+        planner::Planner { ledger: self, timeline, request, choices, config }.plan()
     }
 
-    /// `call` is what the undo is recorded as; `None` for a dry run.
-    pub(crate) fn take_back(
+    /// Keeps other undos from changing files until the result is dropped. `None` if one has been
+    /// recorded since `timeline` was read from `workspace`, so that a plan made of it is outdated.
+    pub(crate) fn lock_undos(
         &self,
+        workspace: &RealPath,
         timeline: &Timeline,
+    ) -> Result<Option<File>, Text> {
+        let lock = private::open(path::child(self.folder(), ".undo-lock")).map_err(say::failed)?;
+        if !private::wait_for(PATIENCE, || lock.try_lock()) {
+            return Err(say::undo_running());
+        }
+        let newest = timeline.records.last().map_or("", |record| &record.name);
+        let later = self.records_since(workspace, newest);
+        let is_outdated = later.iter().any(|record| record.is_undo() && record.name != newest);
+        Ok((!is_outdated).then_some(lock))
+    }
+
+    /// Carries `plan` out, and records it as `call`. The caller holds [`Self::lock_undos`].
+    pub(crate) fn apply_undo(
+        &self,
+        plan: Plan,
         request: &Request,
-        call: Option<&CallInfo>,
+        call: &CallInfo,
+        tolerance: &Tolerance,
         config: &Config,
     ) -> Result<Undone, Text> {
-        let plan = planner::Planner { ledger: self, timeline, request, config }.plan();
-        let is_refused = request.is_all_or_nothing && plan.left.iter().any(|left| left.blocks);
-        match call {
-            _ if is_refused => Ok(Undone { left: plan.left, is_refused, ..Undone::default() }),
-            Some(call) => apply::Applying { ledger: self, request, call, config }.apply(plan),
-            None => Ok(plan.outcome()),
-        }
+        apply::Applying { ledger: self, request, call, tolerance, config }.apply(plan)
     }
 }

@@ -2,15 +2,22 @@
 
 use std::collections::HashSet;
 
+use walkdir::WalkDir;
+
+use super::losses::Losses;
 use super::restore::Destination;
-use super::{Left, Undone, in_use};
+use super::{Cause, Left, PutBack, Undone, in_use};
 use crate::ledger::Record;
 use crate::ledger::change::{Content, FileChange, FolderChange, Version, same};
 use crate::messages::{Text, ledger as say};
-use crate::workspace::RealPath;
-use crate::workspace::disk::{self, Stamp};
+use crate::workspace::disk::Stamp;
+use crate::workspace::{RealPath, path};
+
+/// Why a file cannot go back.
+pub(super) type Obstacle = (Text, Cause);
 
 /// One file's way back. Its two sides are the same where nothing is left to do.
+#[derive(Clone)]
 pub(super) struct Step<'a> {
     pub root: &'a RealPath,
     pub file: RealPath,
@@ -20,8 +27,14 @@ pub(super) struct Step<'a> {
     pub source: Source,
     /// The records whose change to the file this takes back.
     pub takes: Vec<&'a Record>,
+    /// Those of whose change it takes back only some hunks, so that the rest stands.
+    pub takes_part: Vec<&'a Record>,
+    pub is_forced: bool,
+    pub was_hard_linked: bool,
+    pub has_new_owner: bool,
 }
 
+#[derive(Clone)]
 pub(super) enum Source {
     /// The store or git, if the file is to exist at all.
     Copy,
@@ -32,12 +45,14 @@ pub(super) enum Source {
 }
 
 #[derive(Default)]
-pub(super) struct Plan<'a> {
+pub(crate) struct Plan<'a> {
     /// Sorted by file.
-    pub steps: Vec<Step<'a>>,
-    pub folders: Vec<(&'a RealPath, FolderChange)>,
-    pub left: Vec<Left>,
-    pub not_the_agents: Vec<RealPath>,
+    pub(super) steps: Vec<Step<'a>>,
+    pub(super) folders: Vec<(&'a RealPath, FolderChange)>,
+    pub(super) left: Vec<Left>,
+    pub(super) doubtful: Vec<RealPath>,
+    pub(super) unknown_hunks: Vec<String>,
+    pub(super) losses: Losses<'a>,
 }
 
 pub(super) fn version(side: Option<Content>) -> Option<Version> {
@@ -46,6 +61,10 @@ pub(super) fn version(side: Option<Content>) -> Option<Version> {
 
 pub(super) fn is_same(one: Option<Content>, other: Option<Content>) -> bool {
     same(version(one).as_ref(), version(other).as_ref())
+}
+
+pub(super) fn fingerprint(side: Option<Content>) -> String {
+    version(side).map_or_else(String::new, |one| format!("{} {} {}", one.id, one.mode, one.link))
 }
 
 impl Step<'_> {
@@ -59,69 +78,39 @@ impl Step<'_> {
 }
 
 impl<'a> Plan<'a> {
-    /// Takes out the steps for which `why` gives a reason, with whether that blocks.
-    pub(super) fn leave(&mut self, why: impl Fn(&Step<'a>) -> Option<(Text, bool)>) {
-        let mut left = Vec::new();
+    /// Takes out the steps for which `why` finds an obstacle.
+    pub(super) fn leave(&mut self, why: impl Fn(&Step<'a>) -> Option<Obstacle>) {
         self.steps.retain(|step| {
-            let reason = step.changes_file().then(|| why(step)).flatten();
-            let stays = reason.is_none();
-            left.extend(reason.map(|(why, blocks)| Left { file: step.file.clone(), why, blocks }));
-            stays
+            let Some((why, cause)) = step.changes_file().then(|| why(step)).flatten() else {
+                return true;
+            };
+            self.left.push(Left { file: step.file.clone(), why, cause });
+            false
         });
-        self.left.extend(left);
     }
 
     /// Leaves what depends on a file that is left, until nothing more does.
-    pub(super) fn leave_dependents(
-        &mut self,
-        records: &[&Record],
-        may_be_only_copy: impl Fn(&Record, &Step) -> bool,
-    ) {
+    pub(super) fn leave_dependents(&mut self) {
         loop {
             let count = self.steps.len();
             let left: HashSet<_> = self.left.iter().map(|left| left.file.clone()).collect();
             let units: HashSet<_> = left.iter().map(|file| in_use::unit_of(file)).collect();
-            let (mut removed, mut claimed) = (HashSet::new(), HashSet::new());
-            for step in &self.steps {
-                removed.extend(step.change.after.is_none().then(|| step.file.clone()));
-                if let Source::MovedFrom(source) = &step.source {
-                    claimed.insert(source.clone());
+            let (removed, claimed) = (self.removed(), self.claimed());
+            let losses = self.losses.with_left(&left);
+            self.leave(|step| match &step.source {
+                _ if units.contains(in_use::unit_of(&step.file)) => {
+                    Some((say::one_unit(), Cause::InUse))
                 }
-            }
-            let lacks = |record: &&&Record| {
-                let deleted = record.files.iter().filter(|change| change.after.is_none());
-                deleted
-                    .map(|change| record.workspace.join(&change.path))
-                    .any(|file| left.contains(&file) && !disk::exists(&file))
-            };
-            let calls_with_lost_files: HashSet<_> =
-                records.iter().filter(lacks).map(|record| &record.call.id).collect();
-            self.leave(|step| {
-                let is_only_copy = |record: &&Record| {
-                    calls_with_lost_files.contains(&record.call.id)
-                        || may_be_only_copy(record, step)
-                };
-                let obstacle =
-                    step.place().obstacle().filter(|name| !removed.contains(&step.root.join(name)));
-                match &step.source {
-                    _ if units.contains(in_use::unit_of(&step.file))
-                        && !left.contains(&step.file) =>
-                    {
-                        Some((say::one_unit(), false))
-                    }
-                    Source::MovedFrom(source) if left.contains(source) => {
-                        Some((say::copy_gone(), true))
-                    }
-                    Source::MovedAway if !claimed.contains(&step.file) => {
-                        Some((say::only_copy(), false))
-                    }
-                    Source::Copy
-                        if step.change.after.is_none() && step.takes.iter().any(is_only_copy) =>
-                    {
-                        Some((say::only_copy(), false))
-                    }
-                    _ => obstacle.map(|name| (say::no_longer_a_folder(name), true)),
+                Source::MovedFrom(source) if left.contains(source) => {
+                    Some((say::copy_gone(), Cause::Failure))
                 }
+                Source::MovedAway if !claimed.contains(&step.file) => {
+                    Some((say::only_copy(), Cause::ByDesign))
+                }
+                Source::Copy if step.change.after.is_none() && losses.may_be_only_copy(step) => {
+                    Some((say::only_copy_unless_forced(), Cause::ByDesign))
+                }
+                _ => Some((in_the_way(step, &removed)?, Cause::Failure)),
             });
             if self.steps.len() == count {
                 return;
@@ -129,18 +118,58 @@ impl<'a> Plan<'a> {
         }
     }
 
-    pub(super) fn outcome(self) -> Undone {
-        let steps = || self.steps.iter().filter(|step| step.changes_file());
-        let merged = steps().filter(|step| matches!(step.source, Source::Merged(_)));
-        let mut left = self.left;
+    /// The files and folders that are to go.
+    fn removed(&self) -> HashSet<String> {
+        let files = self.steps.iter().filter(|step| step.change.after.is_none());
+        let folders = self.folders.iter().filter(|(_, change)| change.after.is_none());
+        let folders = folders.map(|(root, change)| root.join(&change.path));
+        files.map(|step| step.file.clone()).chain(folders).map(String::from).collect()
+    }
+
+    /// The files that another step moves back.
+    fn claimed(&self) -> HashSet<RealPath> {
+        let source = |step: &Step| match &step.source {
+            Source::MovedFrom(source) => Some(source.clone()),
+            _ => None,
+        };
+        self.steps.iter().filter_map(source).collect()
+    }
+
+    pub(crate) fn outcome(&self) -> Undone {
+        let put_back = |step: &Step| {
+            let FileChange { before, after, merged, .. } = step.change;
+            PutBack {
+                file: step.file.clone(),
+                exists: after.is_some(),
+                is_merged: merged,
+                is_forced: step.is_forced,
+                was_hard_linked: step.was_hard_linked && after.is_some(),
+                has_new_owner: step.has_new_owner,
+                fingerprint: format!("{} > {}", fingerprint(before), fingerprint(after)),
+            }
+        };
+        let mut left = self.left.clone();
         left.sort_by(|one, other| one.file.cmp(&other.file));
         Undone {
-            changed: steps().map(|step| (step.file.clone(), step.change.after.is_some())).collect(),
-            merged: merged.map(|step| step.file.clone()).collect(),
+            changed: self.steps.iter().filter(|step| step.changes_file()).map(put_back).collect(),
             folders: self.folders.len(),
             left,
-            not_the_agents: self.not_the_agents,
+            doubtful: self.doubtful.clone(),
+            unknown_hunks: self.unknown_hunks.clone(),
             ..Undone::default()
         }
     }
+}
+
+/// What stands in the file's place, or on the way to it, and is not `removed` first.
+fn in_the_way(step: &Step, removed: &HashSet<String>) -> Option<Text> {
+    let place = step.place();
+    if let Some(name) = place.obstacle().filter(|name| !removed.contains(&*step.root.join(name))) {
+        return Some(say::no_longer_a_folder(name));
+    }
+    place.folder_mode()?;
+    let mut inside = WalkDir::new(path::to_native(&step.file)).into_iter();
+    let is_emptied = inside
+        .all(|entry| entry.is_ok_and(|entry| removed.contains(&path::from_native(entry.path()))));
+    (!is_emptied).then(say::now_a_folder)
 }

@@ -23,6 +23,13 @@ pub(super) struct Destination<'a> {
     pub name: &'a RelPath,
 }
 
+/// New content under a temporary name.
+pub(super) struct Staged {
+    pub file: TempPath,
+    /// It could not be given the owner that the file had.
+    pub has_new_owner: bool,
+}
+
 impl Destination<'_> {
     fn native(&self) -> PathBuf {
         path::to_native(&self.root.join(self.name))
@@ -147,7 +154,7 @@ impl Destination<'_> {
     }
 
     /// The new file under a temporary name, in the nearest folder that exists.
-    pub(super) fn stage(&self, version: &Version, bytes: &[u8]) -> io::Result<TempPath> {
+    pub(super) fn stage(&self, version: &Version, bytes: &[u8]) -> io::Result<Staged> {
         about_to_write(&self.native())?;
         let folder = self.folders().next().ok_or(io::ErrorKind::InvalidInput)?;
         fs::create_dir_all(&folder)?;
@@ -155,15 +162,28 @@ impl Destination<'_> {
         builder.prefix(STAGED);
         if version.link {
             let to = path::to_native(&path::from_bytes(bytes));
-            return Ok(builder.make_in(folder, |link| symlink(&to, link))?.into_temp_path());
+            let file = builder.make_in(folder, |link| symlink(&to, link))?.into_temp_path();
+            return Ok(Staged { has_new_owner: !keep_owner(&file, &self.native()), file });
         }
         let mut fresh = builder.tempfile_in(folder)?;
         fresh.write_all(bytes)?;
+        // This comes before the mode, since a change of owner clears the set-user-id bit.
+        let has_new_owner = !keep_owner(fresh.path(), &self.native());
         // On Windows `replace` sets it, since a read-only file cannot be synced.
         if cfg!(unix) {
             set_mode(fresh.path(), version.mode)?;
         }
-        Ok(fresh.into_temp_path())
+        Ok(Staged { file: fresh.into_temp_path(), has_new_owner })
+    }
+
+    /// Whether the file has other names. Windows does not tell.
+    pub(super) fn is_hard_linked(&self) -> bool {
+        #[cfg(unix)]
+        return fs::symlink_metadata(self.native()).is_ok_and(|found| {
+            found.is_file() && std::os::unix::fs::MetadataExt::nlink(&found) > 1
+        });
+        #[cfg(not(unix))]
+        false
     }
 
     /// Deletes what a killed undo may have staged for it, in the folders that are not `swept` yet.
@@ -197,6 +217,29 @@ impl Destination<'_> {
         }
         set_mode(&self.native(), mode)
     }
+}
+
+/// Gives `fresh` the owner and the group of the `file` that it replaces, and says whether it has
+/// them. The owner of a deleted file is not recorded, so in another user's folder it may be lost.
+#[cfg(unix)]
+fn keep_owner(fresh: &Path, file: &Path) -> bool {
+    use std::os::unix::fs::{MetadataExt, lchown};
+    let Ok(own) = fs::symlink_metadata(fresh) else { return true };
+    match fs::symlink_metadata(file) {
+        Ok(old) if (old.uid(), old.gid()) == (own.uid(), own.gid()) => true,
+        Ok(old) => lchown(fresh, Some(old.uid()), Some(old.gid())).is_ok(),
+        Err(_) => {
+            let folder = fresh.parent().and_then(|folder| fs::metadata(folder).ok());
+            let is_shared = |folder: &fs::Metadata| folder.mode() & 0o022 != 0;
+            folder.is_none_or(|folder| folder.uid() == own.uid() || is_shared(&folder))
+        }
+    }
+}
+
+/// A new file takes its permissions from its folder.
+#[cfg(not(unix))]
+fn keep_owner(_: &Path, _: &Path) -> bool {
+    true
 }
 
 #[cfg(unix)]

@@ -1,7 +1,8 @@
 //! Which records someone means by sessions, turns, calls and paths.
 
+use super::{NamedPath, Request};
 use crate::ledger::timeline::Timeline;
-use crate::ledger::{CallInfo, FileChange, Record};
+use crate::ledger::{CallInfo, Record};
 use crate::workspace::{RealPath, RelPath};
 
 /// Which root sessions are meant.
@@ -58,39 +59,45 @@ impl Selection {
         records
     }
 
-    /// The records of the chosen calls, or else of the last turn that has a chosen change which
-    /// stands. Oldest first.
-    pub(crate) fn choose<'a>(&self, timeline: &'a Timeline) -> Vec<&'a Record> {
-        let in_scope = || timeline.records.iter().filter(|record| self.is_in_scope(record));
-        if !self.calls.is_empty() {
-            // A provider may use a call's id again in another turn.
-            let latest = |id: &String| in_scope().rfind(|record| record.call.id == *id);
-            let calls: Vec<_> = self.calls.iter().filter_map(latest).map(|one| &one.call).collect();
-            let is_one = |call: &CallInfo, of: &Record| {
-                call.id == of.call.id && call.shares_turn_with(&of.call)
+    /// The chosen calls, or else for each path the last turn with a change to it that stands, or
+    /// else the last turn that changed files.
+    pub(crate) fn choose<'a>(&self, timeline: &'a Timeline) -> Request<'a> {
+        let records = |path: Option<&RealPath>| {
+            if !self.calls.is_empty() {
+                return self.records_of_calls(timeline);
+            }
+            let counts = |record: &Record| {
+                self.is_in_scope(record)
+                    && match path {
+                        Some(path) => timeline.stands_under(record, path),
+                        None => self.turn.is_some() || record.has_changes(),
+                    }
             };
-            return in_scope()
-                .filter(|record| calls.iter().any(|call| is_one(call, record)))
-                .collect();
-        }
-        let last = if self.is_bare() {
-            let counts = |one: &Record| {
-                self.is_in_scope(one)
-                    && (!one.files.is_empty()
-                        || !one.folders.is_empty()
-                        || one.has_lasting_effect())
-            };
-            timeline.open_turns(counts).next()
-        } else {
-            let counts = |record: &&Record| {
-                let stands = |one: &FileChange| {
-                    self.has_path(&record.workspace, &one.path)
-                        && timeline.stands(record, &one.path)
-                };
-                !record.is_undo() && (self.paths.is_empty() || record.files.iter().any(stands))
-            };
-            in_scope().filter(counts).map(|record| &record.call).max_by_key(|call| call.started)
+            let mut turns = timeline.turns(counts).into_iter();
+            let last = turns.find(|call| !self.is_bare() || timeline.is_open(call));
+            last.into_iter().flat_map(|call| timeline.turn_of(call)).collect()
         };
-        last.into_iter().flat_map(|call| timeline.turn_of(call)).collect()
+        if self.paths.is_empty() {
+            return Request { records: records(None), ..Request::default() };
+        }
+        let named =
+            |path: &RealPath| NamedPath { path: path.clone(), records: records(Some(path)) };
+        Request::of_paths(self.paths.iter().map(named).collect())
+    }
+
+    fn records_of_calls<'a>(&self, timeline: &'a Timeline) -> Vec<&'a Record> {
+        let in_scope = || timeline.records.iter().filter(|record| self.is_in_scope(record));
+        // A provider may use a call's id again in another turn.
+        let latest = |id: &String| in_scope().rfind(|record| record.call.id == *id);
+        let calls: Vec<_> = self.calls.iter().filter_map(latest).map(|one| &one.call).collect();
+        let is_one =
+            |call: &CallInfo, of: &Record| call.id == of.call.id && call.shares_turn_with(&of.call);
+        in_scope().filter(|record| calls.iter().any(|call| is_one(call, record))).collect()
+    }
+}
+
+impl Record {
+    fn has_changes(&self) -> bool {
+        !self.files.is_empty() || !self.folders.is_empty() || self.has_lasting_effect()
     }
 }
