@@ -99,16 +99,82 @@ export type ChangedFile = { call: string,
 /**
  * The call that last changed it. Empty if someone else may have.
  */
-by: string, path: string, change: string, counts: string, unnamed: boolean, remarks: Array<string>, stands: boolean, };
+by: string, path: string,
+/**
+ * The path, quoted for a command line.
+ */
+argument: string, change: string, counts: string, unnamed: boolean,
+/**
+ * If it may not be the agent's, what was running. `remarks` says that too.
+ */
+doubt: string | null, remarks: Array<string>, stands: boolean, };
 
 export type Diff = { diff?: string,
 /**
- * Every second part of a line is marked as changed.
+ * Every second part of a line is marked as changed. `hunk` is the id for `--hunk`.
  */
-lines?: Array<{ sign: '+' | '-' | ' ' | '@', parts: string[] }>,
+lines?: Array<{ sign: '+' | '-' | ' ' | '@', parts: string[], hunk?: string }>,
 /**
  * Why there are no lines, or what they do not show.
  */
 why: string | null, };
 
-export type RewindPreview = { turns: Array<number>, restored: Array<string>, removed: Array<string>, merged: Array<string>, left: Array<string>, isPartial: boolean, notes: Array<string>, };
+/**
+ * What an undo, a rewind or a redo would do now.
+ */
+export type Preview = {
+/**
+ * For `--shown`. The person's choices do not change it.
+ */
+token: string,
+/**
+ * The turns, named by the person's message. Empty if there is nothing to take back.
+ */
+subject: string,
+/**
+ * The turns that it takes back whole, newest first.
+ */
+turns: Array<number>,
+/**
+ * Why it cannot run now.
+ */
+refusal: string | null,
+/**
+ * Sorted by path. A file with the agent's change and a doubtful one has a row for each.
+ */
+rows: Array<PreviewRow>, notes: Array<string>, };
+
+export type PreviewRow = { path: string,
+/**
+ * The path, quoted for a command line.
+ */
+argument: string,
+/**
+ * What happens if it is ticked.
+ */
+outcome: RowOutcome, isTicked: boolean,
+/**
+ * For a change that may not be the agent's, what was running.
+ */
+doubt: string | null,
+/**
+ * Why it is a conflict, or must stay.
+ */
+why: string | null, conflict: RowConflict | null, };
+
+export type RowOutcome = "restore" | "remove" | "merge" | "conflict" | "stay";
+
+export type RowConflict = {
+/**
+ * False if nothing can be merged, so that the file can only be left or restored whole.
+ */
+canKeepMine: boolean,
+/**
+ * Empty if the file is secret or is not text.
+ */
+places: Array<ConflictLines>, };
+
+/**
+ * Both versions of one conflict.
+ */
+export type ConflictLines = { line: number, mine: string, restored: string, };

@@ -117,7 +117,9 @@ export type Request =
 export type Callback = (message: { id: number; request?: Request }) => Promise<{ value?: unknown; error?: string }>
 
 /** What the GUI asks for. `src/app/panel/mod.rs` explains each. */
-export type View = Partial<Record<'locale' | 'seen' | 'view' | 'call' | 'path' | 'turn', string>>
+export type View = Partial<
+  Record<'locale' | 'seen' | 'view' | 'command' | 'doubtful' | 'call' | 'path' | 'turn', string>
+>
 
 /** What dsh may lack. `src/session/host_gaps.rs` explains each. */
 export type Gap =

@@ -6,7 +6,7 @@ import { describe } from './binary/load.js'
 import { isOnOutdatedDsh, UPGRADE_DSH } from './outdated.js'
 
 /** The query parameters that choose what the panel's route gives. */
-const VIEW_KEYS = ['locale', 'seen', 'view', 'call', 'path', 'turn']
+const VIEW_KEYS = ['locale', 'seen', 'view', 'command', 'doubtful', 'call', 'path', 'turn']
 
 /** @param {Features} features @param {Promise<Mount>} ready */
 export function servePerson(features, ready) {

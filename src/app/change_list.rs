@@ -19,7 +19,8 @@ pub(crate) struct ListedTurn {
 
 struct ListedCall {
     id: String,
-    description: String,
+    /// `None` for the person's undo, which the turn's heading names.
+    description: Option<String>,
     changes: Vec<Change>,
     lasting_effects: Vec<Text>,
 }
@@ -45,21 +46,24 @@ pub(crate) fn of(view: View, selection: &Selection, with_diffs: bool) -> Vec<Lis
         }
         ListedCall {
             id: record.call.id.clone(),
-            description: record.call.describe(),
+            description: record.call.turn.map(|_| record.call.describe()),
             changes: listed,
             lasting_effects: changes::lasting_effects(cx, record),
         }
     };
+    let records = selection.list(&timeline.records);
+    // With several conversations in the list, the person needs their ids for `--session`.
+    let sessions: HashSet<_> =
+        records.iter().filter(|one| one.call.turn.is_some()).map(|one| &one.call.session).collect();
     let turn = |records: &[Record]| {
-        let heading = heading(view, &timeline, records.first()?);
+        let heading = heading(&timeline, records.first()?, sessions.len() > 1);
         Some(ListedTurn { heading, calls: records.iter().map(call).collect() })
     };
-    let records = selection.list(&timeline.records);
     records.chunk_by(|one, other| one.call.shares_turn_with(&other.call)).filter_map(turn).collect()
 }
 
-fn heading(view: View, timeline: &Timeline, record: &Record) -> Text {
-    let heading = changes::turn_heading(view.cx, record);
+fn heading(timeline: &Timeline, record: &Record, with_session: bool) -> Text {
+    let heading = changes::turn_heading(record, with_session);
     let state = match timeline.state(&record.call) {
         _ if record.call.turn.is_none() => return heading,
         TurnState::Stands => say::stands(),
@@ -89,7 +93,9 @@ pub(crate) fn lines(view: View, turns: &[ListedTurn]) -> Vec<(Tone, String)> {
     for turn in turns {
         lines.push((Tone::Doubtful, view.say(&turn.heading)));
         for call in &turn.calls {
-            lines.push((Tone::Plain, format!("  {} {}", call.id, call.description)));
+            if let Some(description) = &call.description {
+                lines.push((Tone::Plain, format!("  {} {description}", call.id)));
+            }
             for change in &call.changes {
                 lines.push((Tone::Plain, format!("    {}", change_line(view, change))));
                 lines.extend(diff_lines(view, change));

@@ -32,6 +32,10 @@ pub(crate) struct Change {
     /// Why it cannot be undone.
     pub reason: Option<String>,
     pub origin: Origin,
+    /// Why it may not be the agent's. Such a change goes back only if the person picks it.
+    pub doubt: Option<Doubt>,
+    /// For a doubtful change, what was running.
+    pub running: Option<String>,
     pub named: bool,
     pub before: Option<Owner>,
     pub after: Option<Owner>,
@@ -75,8 +79,11 @@ impl Change {
             }
             reason = reason.or(why_not);
         }
-        let (Record { call, .. }, last) = net.steps.last()?;
-        let is_doubtful = matches!(last.attribution(), Attribution::Doubtful(_));
+        let (record @ Record { call, .. }, last) = net.steps.last()?;
+        let doubt = match last.attribution() {
+            Attribution::Doubtful(doubt) => Some(doubt),
+            _ => None,
+        };
         Some(Self {
             call: call.id.clone(),
             path: view.cx.workspace.label(&net.file),
@@ -84,6 +91,8 @@ impl Change {
             undoable: reason.is_none(),
             reason: reason.map(|why| view.say(&why)),
             origin: last.origin,
+            doubt,
+            running: record.what_ran(last).map(|what_ran| view.say(&what_ran)),
             named: last.named,
             before: net.before().map(|before| before.owner),
             after: net.after().map(|after| after.owner),
@@ -94,7 +103,7 @@ impl Change {
             tool: call.tool.clone(),
             ts: format!("{:.3}", call.started),
             diff: None,
-            made_by: (!is_doubtful).then(|| call.describe()),
+            made_by: doubt.is_none().then(|| call.describe()),
             is_unnamed: net.any(|one| one.attribution() == Attribution::Agent && !one.named),
             remarks: all_remarks,
         })
@@ -107,8 +116,7 @@ fn remarks(record: &Record, change: &FileChange, why_not: Option<&Text>) -> Vec<
         Attribution::Agent | Attribution::Undo => Vec::new(),
         Attribution::Git => vec![say::by_git()],
         Attribution::Doubtful(Doubt::IgnoredFile) => vec![say::incidental()],
-        Attribution::Doubtful(_) if record.overlapped.is_empty() => vec![say::by_unknown()],
-        Attribution::Doubtful(_) => vec![say::overlapping()],
+        Attribution::Doubtful(_) => Vec::from_iter(record.what_ran(change).map(say::doubtful)),
     };
     if change.before.is_some_and(|before| matches!(before.owner, Owner::Person | Owner::Both)) {
         remarks.push(say::persons_work());
@@ -144,10 +152,9 @@ pub(crate) fn timeline(cx: &Context, sessions: &SessionFilter) -> Timeline {
 }
 
 /// Which turn a record belongs to, when it was, and how the person's message began.
-pub(super) fn turn_heading(cx: &Context, Record { call, undoing, .. }: &Record) -> Text {
+pub(super) fn turn_heading(Record { call, undoing, .. }: &Record, with_session: bool) -> Text {
     let name = match (call.turn, undoing.as_ref().map(|undoing| undoing.kind)) {
-        // The command line is in no conversation, so there the heading says which one is meant.
-        (Some(turn), _) if cx.place.session.is_empty() => say::turn_of(turn, &call.session),
+        (Some(turn), _) if with_session => say::turn_of(turn, &call.session),
         (Some(turn), _) => say::turn(turn),
         (None, Some(UndoKind::Rewind)) => say::own_rewind(),
         (None, Some(UndoKind::Redo)) => say::own_redo(),

@@ -64,10 +64,9 @@ messages! {
     deleted() "deleted" "删除";
     remarked(file, remarks) "{file} ({remarks})" "{file}（{remarks}）";
     line_ends_changed(old, new) "The line ends changed from {old} to {new}." "换行符从 {old} 变为 {new}。";
-    overlapping() "changed while another conversation was at work too" "修改时另一个对话也在工作";
     not_named() "changed while this call ran" "在这次调用期间被修改";
     by_git() "brought by git" "由 git 带来";
-    by_unknown() "author unknown" "作者不明";
+    doubtful(what_ran) "{what_ran}, so it may not be the agent's" "{what_ran}，可能不是智能体所为";
     persons_work() "held your uncommitted work" "原有你未提交的工作";
     cannot_undo(why) "cannot be undone: {why}" "无法撤销：{why}";
     turn(turn) "Turn {turn}" "第 {turn} 轮";

@@ -9,7 +9,7 @@ use crate::app::arguments::{
 use crate::app::take_back::UndoCommand;
 use crate::context::Context;
 use crate::ledger::undo::{Selection, SessionFilter};
-use crate::messages::{Text, overview as say};
+use crate::messages::{Text, host, overview as say};
 
 #[derive(Parser)]
 #[command(no_binary_name = true, args_override_self = true)]
@@ -55,6 +55,7 @@ impl TakeBack {
 /// Reads an `undo`, a `rewind` or a `redo`, and no other command.
 pub(in crate::app) fn undo_command(cx: &Context, input: &str) -> Result<UndoCommand, Text> {
     match parse(cx, input)? {
+        _ if cx.is_remote() => Err(host::remote()),
         Parsed::Command(Command::TakeBack(command)) => command.command(cx),
         _ => Err(say::unknown_command(first_word(input).0)),
     }

@@ -25,6 +25,9 @@ pub(super) struct Line {
     sign: char,
     /// Every second part is marked, starting with the second.
     parts: Vec<String>,
+    /// At the start of a hunk, its id.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    hunk: Option<String>,
 }
 
 impl Line {
@@ -35,7 +38,7 @@ impl Line {
             0 => shorten(text.trim_end_matches('\n'), KEPT_CHANGED),
             _ => shorten(&text.replace('\n', "⏎"), KEPT_CHANGED),
         };
-        Self { sign, parts: parts.iter().enumerate().map(part).collect() }
+        Self { sign, parts: parts.iter().enumerate().map(part).collect(), hunk: None }
     }
 }
 
@@ -62,14 +65,16 @@ pub(super) fn line_ends(before: &str, after: &str) -> Option<Text> {
     (old != new || is_all).then(|| say::line_ends_changed(old, new))
 }
 
-pub(super) fn lines(before: &str, after: &str) -> Vec<Line> {
+/// `ids` are those of the hunks, in order.
+pub(super) fn lines(before: &str, after: &str, ids: &[String]) -> Vec<Line> {
     let [before, after] = [before, after].map(|text| text.replace("\r\n", "\n"));
     let (before, after) = (diff::lines(&before), diff::lines(&after));
     let changes = diff::changes(&before, &after);
     let started = Instant::now();
     let mut lines = Vec::new();
-    for hunk in Hunk::group(&changes, CONTEXT_LINES, before.len()) {
-        lines.push(Line::new('@', &[(hunk.after.start + 1).to_string()]));
+    for (place, hunk) in Hunk::group(&changes, CONTEXT_LINES, before.len()).iter().enumerate() {
+        let start = Line::new('@', &[(hunk.after.start + 1).to_string()]);
+        lines.push(Line { hunk: ids.get(place).cloned(), ..start });
         for step in hunk.steps(&before, &after) {
             let [unchanged, mut old, mut new] = step.map(|lines| -> Vec<Vec<String>> {
                 lines.iter().take(MAX_LINES).map(|line| vec![(*line).to_owned()]).collect()
@@ -130,7 +135,7 @@ mod tests {
     use super::*;
 
     fn shown(before: &str, after: &str) -> Vec<String> {
-        let lines = lines(before, after).into_iter().skip(1);
+        let lines = lines(before, after, &[]).into_iter().skip(1);
         lines.map(|line| format!("{}{}", line.sign, line.parts.join("*"))).collect()
     }
 
@@ -147,7 +152,7 @@ mod tests {
     fn a_change_of_line_ends_is_said_and_not_shown_as_equal_lines() {
         let said = line_ends("a\nb\n", "a\r\nb\r\n").unwrap();
         assert_eq!(said.english(), "The line ends changed from LF to CRLF.");
-        assert_eq!(lines("a\nb\n", "a\r\nb\r\n"), []);
+        assert_eq!(lines("a\nb\n", "a\r\nb\r\n", &[]), []);
         assert_eq!(shown("a\nb c\n", "a\r\nb d\r\n"), [" a", "-b *c*", "+b *d*"]);
         assert_eq!(shown("a b", "a b\n"), ["-a b*", "+a b*⏎"]);
         assert!(line_ends("a\n", "b\n").is_none());

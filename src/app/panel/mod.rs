@@ -1,6 +1,7 @@
 //! The data that dsh's web GUI shows: in the Guard tab, and in the chat. Nothing here changes
 //! anything.
 
+mod file_diff;
 mod marked_diff;
 mod turns;
 #[cfg(test)]
@@ -13,6 +14,7 @@ use turns::TimelineEntry;
 use super::grants;
 use super::overview::{self, RuleInForce};
 use super::status::{Gate, Status};
+use super::take_back::preview;
 use super::view::View;
 use crate::effects::host_tools;
 use crate::engine::{Engine, problems};
@@ -33,11 +35,18 @@ pub(crate) struct Query {
     /// The `ledger` of the previous answer. Empty or absent in the first request.
     #[serde(default)]
     seen: String,
-    /// `chat` for only what the chat shows, or `rewind` for what a rewind of `turn` would do.
+    /// `chat` for only what the chat shows, `rewind` for what `command` would do, or `row` for the
+    /// diff of `path` in that.
     view: Option<String>,
+    /// An undo, a rewind or a redo, as it is typed after `/guard`. Without it, a rewind to `turn`.
+    command: Option<String>,
+    /// Not empty for the row of a file's doubtful change.
+    #[serde(default)]
+    doubtful: String,
     /// With these two, the answer is the net diff of a file in that call's turn.
     call: Option<String>,
-    path: Option<String>,
+    #[serde(default)]
+    path: String,
     turn: Option<String>,
 }
 
@@ -105,10 +114,17 @@ pub(crate) async fn data(engine: &Engine, query: Query) -> Value {
     let view = View { cx, language };
     let turn = query.turn.as_ref().and_then(|turn| turn.parse().ok());
     if let Some(call) = &query.call {
-        return json!(turns::diff(view, call, turn, query.path.as_deref()));
+        return json!(file_diff::of_turn(view, call, turn, &query.path));
     }
-    if query.view.as_deref() == Some("rewind") {
-        return json!(turns::rewind_preview(view, turn));
+    let rewind = turn.map_or_else(|| "rewind".to_owned(), |turn| format!("rewind --to {turn}"));
+    let command = query.command.as_ref().unwrap_or(&rewind);
+    match query.view.as_deref() {
+        Some("rewind") => return json!(preview::of(view, command)),
+        Some("row") => {
+            let is_doubtful = !query.doubtful.is_empty();
+            return json!(file_diff::of_row(view, command, &query.path, is_doubtful));
+        }
+        _ => {}
     }
     // The GUI asks every few seconds, which is too often to scan for what a job has changed. So
     // only its first request does.

@@ -7,25 +7,20 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 use serde::Serialize;
 
-use super::marked_diff;
 use crate::app::changes::{self, Change};
 use crate::app::status::{self, Finding, Status};
 use crate::app::take_back;
-use crate::app::take_back::preview::{self, Preview, RowOutcome};
 use crate::app::view::View;
 use crate::context::Context;
-use crate::diff;
 use crate::engine::turn;
 use crate::engine::turn::report::{FileReport, Report, ReportCache};
 use crate::ledger::timeline::{Timeline, TurnState};
 use crate::ledger::{Attribution, Doubt, NetChange, Record};
 use crate::messages::{Text, ledger as say};
-use crate::sys::text::cut;
 
 const MAX_TURNS: usize = 50;
 const MAX_FILES_OF_TURN: usize = 300;
 const MAX_PROBLEMS: usize = 500;
-const MAX_DIFF_CHARS: usize = 100_000;
 
 #[derive(Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
@@ -80,49 +75,24 @@ pub(super) struct ChangedFile {
     /// The call that last changed it. Empty if someone else may have.
     by: String,
     path: String,
+    /// The path, quoted for a command line.
+    argument: String,
     change: String,
     counts: String,
     unnamed: bool,
+    /// If it may not be the agent's, what was running. `remarks` says that too.
+    doubt: Option<String>,
     remarks: Vec<String>,
     stands: bool,
 }
 
-#[derive(Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
-pub(super) struct Diff {
-    #[serde(skip_serializing_if = "Option::is_none")]
-    #[cfg_attr(test, ts(optional))]
-    diff: Option<String>,
-    /// Every second part of a line is marked as changed.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    #[cfg_attr(
-        test,
-        ts(optional, type = "Array<{ sign: '+' | '-' | ' ' | '@', parts: string[] }>")
-    )]
-    lines: Option<Vec<marked_diff::Line>>,
-    /// Why there are no lines, or what they do not show.
-    why: Option<String>,
-}
-
-#[derive(Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
-#[serde(rename_all = "camelCase")]
-pub(super) struct RewindPreview {
-    turns: Vec<u64>,
-    restored: Vec<String>,
-    removed: Vec<String>,
-    merged: Vec<String>,
-    left: Vec<String>,
-    is_partial: bool,
-    notes: Vec<String>,
-}
-
 /// Unlike [`changes::timeline`], this scans nothing, so the GUI can ask for it often.
-fn recorded(cx: &Context) -> Timeline {
+pub(super) fn recorded(cx: &Context) -> Timeline {
     Timeline::new(turn::as_seen_by(cx, cx.services.ledger.records_from(&cx.started_in())))
 }
 
-/// The turns that have anything to say, and the person's own undos. Newest first.
+/// The turns and the person's own undos, newest first. A turn that changed nothing is listed too,
+/// since the person can go back to its message.
 pub(super) fn timeline_entries(
     view: View,
     reports: &ReportCache,
@@ -153,14 +123,13 @@ pub(super) fn timeline_entries(
     };
     let placed: Vec<_> =
         status.findings.iter().take(MAX_PROBLEMS).map(|one| (turn_of(one), one)).collect();
-    let turns = by_turn.iter().rev().filter_map(|(number, records)| {
+    let turns = by_turn.iter().rev().map(|(number, records)| {
         let own = placed.iter().filter(|(turn, _)| *turn == Some(*number));
         let problems = status::messages(own.map(|(_, problem)| *problem));
         let report = reports.of(cx, *number, records);
         let can_redo = to_redo.is_some_and(|undo| undo.takes_back(*number, records));
         let turn = Turn { can_redo, ..Turn::of(view, &timeline, &report, records, &problems) };
-        let has_files = records.iter().any(|record| !record.files.is_empty());
-        (has_files || turn.is_news).then_some(TimelineEntry::Turn(turn))
+        TimelineEntry::Turn(turn)
     });
     let mut entries: Vec<_> = turns.take(MAX_TURNS).collect();
     let undos = undos.chunk_by(|one, other| one.call.id == other.call.id).rev().take(MAX_TURNS);
@@ -228,7 +197,9 @@ fn files(
             net.any(|one| one.attribution() == Attribution::Doubtful(Doubt::IgnoredFile));
         (is_ignored, net.before().is_none(), net.after().is_some(), net.any(|one| one.named))
     });
-    let file = |change: Change| ChangedFile {
+    let file = |net: &NetChange, change: Change| ChangedFile {
+        argument: take_back::argument(view.cx, &view.cx.workspace.real, &net.file),
+        doubt: change.running,
         call: change.call,
         by: change.made_by.unwrap_or_default(),
         change: view.say(&say::verb(change.verb)),
@@ -243,52 +214,5 @@ fn files(
         path: change.path,
     };
     let shown = all.iter().take(MAX_FILES_OF_TURN);
-    (all.len(), shown.filter_map(|net| Change::of(view, timeline, net)).map(file).collect())
-}
-
-/// The net diff of one file, over the turn that `call` belongs to.
-pub(super) fn diff(view: View, call: &str, turn: Option<u64>, path: Option<&str>) -> Diff {
-    let (cx, timeline) = (view.cx, recorded(view.cx));
-    let own = || timeline.records.iter().filter(|record| record.call.session == cx.place.root);
-    let named =
-        own().rfind(|one| one.call.id == call && turn.is_none_or(|n| one.call.turn == Some(n)));
-    let records: Vec<_> = own()
-        .filter(|one| named.is_some_and(|named| named.call.shares_turn_with(&one.call)))
-        .collect();
-    let net = NetChange::of(&records, |record, change| {
-        Some(&*cx.workspace.label(&record.workspace.join(&change.path))) == path
-    });
-    match net.first().ok_or_else(say::no_changes).and_then(|net| changes::texts(cx, net)) {
-        Ok([before, after]) => Diff {
-            diff: Some(cut(&diff::hunks(&before, &after), MAX_DIFF_CHARS).into_owned()),
-            lines: Some(marked_diff::lines(&before, &after)),
-            why: marked_diff::line_ends(&before, &after).map(|text| view.say(&text)),
-        },
-        Err(why) => Diff { diff: None, lines: None, why: Some(view.say(&why)) },
-    }
-}
-
-/// What a rewind of `turn` and all later turns would do now.
-pub(super) fn rewind_preview(view: View, turn: Option<u64>) -> RewindPreview {
-    let line = turn.map_or_else(|| "rewind".to_owned(), |turn| format!("rewind --to {turn}"));
-    let (turns, rows, notes) = match preview::of(view, &line) {
-        Ok(Preview { refusal: Some(why), .. }) => (Vec::new(), Vec::new(), vec![why]),
-        Ok(Preview { turns, rows, notes, .. }) => (turns, rows, notes),
-        Err(why) => (Vec::new(), Vec::new(), vec![view.say(&why)]),
-    };
-    let ticked = || rows.iter().filter(|row| row.is_ticked);
-    let paths = |outcome| {
-        ticked().filter(|row| row.outcome == outcome).map(|row| row.path.clone()).collect()
-    };
-    let left = ticked().filter_map(|row| Some(say::remarked(&row.path, row.why.as_ref()?)));
-    let left: Vec<_> = left.map(|line| view.say(&line)).collect();
-    RewindPreview {
-        turns,
-        restored: paths(RowOutcome::Restore),
-        removed: paths(RowOutcome::Remove),
-        merged: paths(RowOutcome::Merge),
-        is_partial: !left.is_empty(),
-        left,
-        notes,
-    }
+    (all.len(), shown.filter_map(|net| Some(file(net, Change::of(view, timeline, net)?))).collect())
 }

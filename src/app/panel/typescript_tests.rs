@@ -2,10 +2,12 @@
 
 use ts_rs::{Config, TS};
 
-use super::turns::{ChangedFile, Diff, PersonsUndo, RewindPreview, TimelineEntry, Turn};
+use super::file_diff::Diff;
+use super::turns::{ChangedFile, PersonsUndo, TimelineEntry, Turn};
 use super::{ChatData, Decision, TabData};
 use crate::app::overview::RuleInForce;
 use crate::app::status::Gate;
+use crate::app::take_back::preview::{ConflictLines, Preview, PreviewRow, RowConflict, RowOutcome};
 use crate::ledger::timeline::TurnState;
 
 const HEADER: &str = "\
@@ -35,7 +37,11 @@ fn the_clients_types_are_those_of_the_server() {
         declaration::<PersonsUndo>(),
         declaration::<ChangedFile>(),
         declaration::<Diff>(),
-        declaration::<RewindPreview>(),
+        declaration::<Preview>(),
+        declaration::<PreviewRow>(),
+        declaration::<RowOutcome>(),
+        declaration::<RowConflict>(),
+        declaration::<ConflictLines>(),
     ]
     .concat();
     let file = concat!(env!("CARGO_MANIFEST_DIR"), "/client/data.d.ts");

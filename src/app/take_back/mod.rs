@@ -159,7 +159,7 @@ pub(crate) fn run(cx: &Context, command: &UndoCommand, prompt: Prompt) -> Result
 }
 
 /// `file` as one word of a command that is typed in `folder`.
-fn argument(cx: &Context, folder: &RealPath, file: &RealPath) -> String {
+pub(super) fn argument(cx: &Context, folder: &RealPath, file: &RealPath) -> String {
     let relative = folder.name_of(file).filter(|_| cx.workspace.real.holds(file));
     let word = match relative.as_ref().map(|name| name.as_str()) {
         None => file.to_string(),

@@ -10,7 +10,7 @@ use crate::app::view::View;
 use crate::app::{changes, command};
 use crate::context::Context;
 use crate::diff::merge;
-use crate::ledger::undo::{self, Candidates, Cause, Choices, Tolerance, Undone};
+use crate::ledger::undo::{Candidates, Cause, Choices, Tolerance, Undone};
 use crate::ledger::{Attribution, Doubt, FileChange, NetChange, Record};
 use crate::messages::{Text, ledger};
 use crate::sys::text::{cut, digest};
@@ -20,7 +20,7 @@ const MAX_CONFLICTS: usize = 50;
 const MAX_CONFLICT_CHARS: usize = 4000;
 
 /// What an undo, a rewind or a redo would do now.
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub(crate) struct Preview {
     /// For `--shown`. The person's choices do not change it.
@@ -85,16 +85,13 @@ pub(crate) struct ConflictLines {
     pub restored: String,
 }
 
-/// The change that a row takes back.
-pub(crate) struct RowDiff {
-    pub before: String,
-    pub after: String,
-    /// The id of each hunk, for `--hunk`.
-    pub hunks: Vec<String>,
+/// `line` is what would follow `/guard`.
+pub(crate) fn of(view: View, line: &str) -> Preview {
+    let refused = |why| Preview { refusal: Some(view.say(&why)), ..Preview::default() };
+    plan(view, line).unwrap_or_else(refused)
 }
 
-/// `line` is what would follow `/guard`.
-pub(crate) fn of(view: View, line: &str) -> Result<Preview, Text> {
+fn plan(view: View, line: &str) -> Result<Preview, Text> {
     let cx = view.cx;
     let command = command::parse::undo_command(cx, line)?;
     let timeline = changes::timeline(cx, &command.selection.sessions);
@@ -132,17 +129,24 @@ pub(crate) fn of(view: View, line: &str) -> Result<Preview, Text> {
     })
 }
 
-/// The diff of one row of the preview of `line`, or why it is not shown.
-pub(crate) fn diff(view: View, line: &str, path: &str, is_doubtful: bool) -> Result<RowDiff, Text> {
-    let cx = view.cx;
+/// Hands `read` the change that one row of the preview of `line` would take back.
+pub(crate) fn with_row<T>(
+    cx: &Context,
+    line: &str,
+    path: &str,
+    is_doubtful: bool,
+    read: impl FnOnce(&NetChange) -> T,
+) -> Result<T, Text> {
     let command = command::parse::undo_command(cx, line)?;
     let timeline = changes::timeline(cx, &command.selection.sessions);
     let files = Undo::new(cx, &command, &timeline)?.request.candidates(&timeline);
     let found = files.into_iter().find(|(file, _)| cx.workspace.label(file) == path);
     let (file, Candidates { default, doubtful, .. }) = found.ok_or_else(ledger::no_changes)?;
-    let net = NetChange { file, steps: if is_doubtful { doubtful } else { default } };
-    let [before, after] = changes::texts(cx, &net)?;
-    Ok(RowDiff { hunks: undo::hunk_ids(&net.file, &before, &after), before, after })
+    let steps = if is_doubtful { doubtful } else { default };
+    if steps.is_empty() {
+        return Err(ledger::no_changes());
+    }
+    Ok(read(&NetChange { file, steps }))
 }
 
 /// What an undo would do as it is, and with all the doubtful changes ticked.
