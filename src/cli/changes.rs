@@ -27,7 +27,7 @@ pub(super) struct WorkspaceChanges {
     #[arg(long, value_name = "ID")]
     session: Option<String>,
     #[command(flatten)]
-    scope: ProjectOptions,
+    pub scope: ProjectOptions,
 }
 
 impl WorkspaceChanges {

@@ -7,6 +7,7 @@ use super::output::{Output, Tone};
 use super::{Invocation, Outcome, ProjectOptions};
 use crate::app::arguments::{RedoArguments, RewindArguments, UndoArguments};
 use crate::app::take_back::{self, Prompt, UndoCommand, UndoResult};
+use crate::app::view::View;
 use crate::context::Context;
 use crate::ledger::undo::{PutBack, SessionFilter};
 use crate::messages::Text;
@@ -63,7 +64,8 @@ enum FileResult<'a> {
 pub(super) async fn undo(options: &UndoOptions, output: &Output, setting: &Invocation) -> Outcome {
     let cx = options.changes.context(setting).await?;
     let selection = options.changes.selection(&cx)?;
-    run(&cx, |from| options.arguments.command(&cx, from, selection), output)
+    let result = run(&cx, |from| options.arguments.command(&cx, from, selection))?;
+    report(&cx, &result, &options.changes.scope.nearest(setting)?, output, setting).await
 }
 
 pub(super) async fn rewind(
@@ -74,7 +76,9 @@ pub(super) async fn rewind(
     let scope = options.scope.nearest(setting)?;
     let session = scope.conversation(setting, options.session.as_deref())?;
     let cx = scope.stored_context(setting, session.clone()).await?;
-    run(&cx, |from| options.arguments.command(&cx, from, SessionFilter::Exactly(session)), output)
+    let sessions = SessionFilter::Exactly(session);
+    let result = run(&cx, |from| options.arguments.command(&cx, from, sessions))?;
+    report(&cx, &result, &scope, output, setting).await
 }
 
 pub(super) async fn redo(options: &RedoOptions, output: &Output, setting: &Invocation) -> Outcome {
@@ -85,31 +89,53 @@ pub(super) async fn redo(options: &RedoOptions, output: &Output, setting: &Invoc
         typed => SessionFilter::Exactly(scope.conversation(setting, typed)?),
     };
     let cx = scope.context(setting).await?;
-    run(&cx, |from| options.arguments.command(&cx, from, sessions), output)
+    let result = run(&cx, |from| options.arguments.command(&cx, from, sessions))?;
+    report(&cx, &result, &scope, output, setting).await
 }
 
 /// `command` is given the folder that relative paths start at.
 fn run(
     cx: &Context,
     command: impl FnOnce(&str) -> Result<UndoCommand, Text>,
-    output: &Output,
-) -> Outcome {
+) -> Result<UndoResult, String> {
     let folder = &typed_in(cx);
     let prompt = Prompt { program: crate::config::PACKAGE, folder };
     let result = command(folder).and_then(|command| take_back::run(cx, &command, prompt));
-    let result = result.map_err(|why| why.for_terminal())?;
+    result.map_err(|why| why.for_terminal())
+}
+
+/// Prints the answer, and then what the checks find in the files that were merged.
+async fn report(
+    cx: &Context,
+    result: &UndoResult,
+    scope: &ProjectOptions,
+    output: &Output,
+    setting: &Invocation,
+) -> Outcome {
     if output.json {
-        print_json(cx, &result, output);
+        print_json(cx, result, output);
     } else {
         for line in &result.lines {
             output.line(Tone::Plain, &line.for_terminal());
+        }
+    }
+    let has_merged = result.undone.changed.iter().any(|one| one.is_merged);
+    if let Some(call) = result.call.as_ref().filter(|_| has_merged) {
+        let cx = scope.stored_context(setting, call.session.clone()).await?;
+        let view = View::in_terminal(&cx);
+        for problem in take_back::problems_in_merged_files(view, &result.undone).await {
+            if output.json {
+                warn(&problem);
+            } else {
+                output.row(Tone::Plain, "", &problem);
+            }
         }
     }
     Ok(result.falls_short)
 }
 
 fn print_json(cx: &Context, UndoResult { undone, call, notes, .. }: &UndoResult, output: &Output) {
-    let call = call.as_deref();
+    let call = call.as_ref().map(|call| &*call.id);
     let print =
         |file: &str, result| output.value(&FileLine { path: cx.workspace.label(file), result });
     for PutBack { file, exists, .. } in &undone.changed {

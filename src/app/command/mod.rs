@@ -5,13 +5,13 @@ pub(super) mod parse;
 use parse::{Command, Parsed};
 use serde::{Deserialize, Serialize};
 
-use super::status::{self, Status};
+use super::status::Status;
 use super::take_back::{self, Prompt, UndoCommand};
 use super::view::View;
 use super::{change_list, grants, init, overview, status_tool};
 use crate::engine::{Engine, problems};
 use crate::gates::review::rule_files;
-use crate::ledger::undo::{Selection, Undone};
+use crate::ledger::undo::Selection;
 use crate::messages::{Language, Text, grants as grant, host, ledger as say, take_back as told};
 use crate::project::Freshness;
 use crate::sys::call::{HostNotice, Place};
@@ -131,19 +131,8 @@ async fn undo(view: View<'_>, command: &UndoCommand) -> Result<Reply, Text> {
         let failed = undone.is_refused || (result.falls_short && undone.changed.is_empty());
         return Ok(Reply { failed, ..Reply::new(view, lines) });
     }
-    lines.splice(1..1, problems_in_merged_files(view, undone).await);
+    lines.splice(1..1, take_back::problems_in_merged_files(view, undone).await);
     let files = take_back::names(cx, undone);
     let told = if result.is_redo { told::person_redid(files) } else { told::person_undid(files) };
     Ok(Reply::new(view, lines).telling_model(view, &told))
-}
-
-/// A merge makes text that nobody has seen, so what the checks find in it is said at once.
-async fn problems_in_merged_files(view: View<'_>, undone: &Undone) -> Vec<String> {
-    if !undone.changed.iter().any(|one| one.is_merged) {
-        return Vec::new();
-    }
-    problems::refresh(view.cx, Freshness::Current).await;
-    let status = Status::of(view, view.cx.services.host_gaps.current()).await;
-    let is_merged = |file| undone.put_back(file).is_some_and(|one| one.is_merged);
-    status::messages(status.findings.iter().filter(|one| one.file.as_ref().is_some_and(is_merged)))
 }

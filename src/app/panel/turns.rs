@@ -1,7 +1,6 @@
 //! The timeline of a conversation: each turn with its report, its net changes, and whether it
 //! stands.
 
-use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use jiff::Timestamp;
@@ -128,16 +127,19 @@ pub(super) fn timeline_entries(
         let problems = status::messages(own.map(|(_, problem)| *problem));
         let report = reports.of(cx, *number, records);
         let can_redo = to_redo.is_some_and(|undo| undo.takes_back(*number, records));
-        let turn = Turn { can_redo, ..Turn::of(view, &timeline, &report, records, &problems) };
-        TimelineEntry::Turn(turn)
+        Turn { can_redo, ..Turn::of(view, &timeline, &report, records, &problems) }
     });
-    let mut entries: Vec<_> = turns.take(MAX_TURNS).collect();
     let undos = undos.chunk_by(|one, other| one.call.id == other.call.id).rev().take(MAX_TURNS);
-    entries.extend(undos.filter_map(|undo| PersonsUndo::of(view, undo)).map(TimelineEntry::Undo));
-    entries.sort_by_key(|entry| match entry {
-        TimelineEntry::Turn(turn) => Reverse(turn.ts),
-        TimelineEntry::Undo(undo) => Reverse(Some(undo.ts)),
-    });
+    let mut undos = undos.filter_map(|undo| PersonsUndo::of(view, undo)).peekable();
+    // The turns keep the order of their numbers, whatever the clock has done.
+    let mut entries = Vec::new();
+    for turn in turns.take(MAX_TURNS) {
+        while let Some(undo) = undos.next_if(|undo| Some(undo.ts) > turn.ts) {
+            entries.push(TimelineEntry::Undo(undo));
+        }
+        entries.push(TimelineEntry::Turn(turn));
+    }
+    entries.extend(undos.map(TimelineEntry::Undo));
     entries
 }
 

@@ -9,7 +9,7 @@ use crate::context::Context;
 use crate::effects::lock_files::lists_dependencies;
 use crate::ledger::change::UndoKind;
 use crate::ledger::undo::{self, Candidates, Cause, Left, PutBack, Tolerance, Undone};
-use crate::ledger::{NetChange, Record};
+use crate::ledger::{CallInfo, NetChange, Record};
 use crate::messages::{Text, take_back as say};
 use crate::sys::text::{cut, some_of};
 use crate::workspace::RealPath;
@@ -49,12 +49,12 @@ impl Undo<'_> {
         Some(UndoResult::unchanged(lines, command.shown.is_none()))
     }
 
-    /// `call` is the id that the undo is recorded under.
+    /// `call` is what the undo is recorded as.
     pub(super) fn answer(
         &self,
         undone: Undone,
         tolerance: &Tolerance,
-        call: Option<String>,
+        call: Option<CallInfo>,
         prompt: Prompt,
     ) -> UndoResult {
         let (cx, files) = (self.cx, &self.request.candidates(self.timeline));
@@ -92,7 +92,7 @@ impl Undo<'_> {
         }
         lines.extend(file_lines(cx, &undone, self.command.is_dry_run));
         lines.extend(self.hunks_to_choose_from(files));
-        if let Some(id) = call.as_ref().filter(|_| undone.is_recorded) {
+        if let Some(CallInfo { id, .. }) = call.as_ref().filter(|_| undone.is_recorded) {
             if self.request.undoing.kind != UndoKind::Redo {
                 lines.push(say::how_to_redo(prompt.program));
             } else if undone.changed.iter().any(|one| one.is_forced) {

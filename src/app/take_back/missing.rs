@@ -58,7 +58,7 @@ impl Undo<'_> {
         })
     }
 
-    /// Whether the person has already rewound to before the lost record, and so has been told of it.
+    /// Whether the person has rewound to before the lost record, and so has been told of it.
     fn has_gone_past(&self, missing: &str) -> bool {
         let is_later = |undo: &&Record| {
             undo.name.as_str() > missing && self.command.selection.is_in_scope(undo)

@@ -15,13 +15,17 @@ pub(super) use choose::has_agents_work;
 use jiff::Timestamp;
 
 use super::changes;
+use super::status::{self, Status};
+use super::view::View;
 use crate::context::Context;
+use crate::engine::problems;
 use crate::journal::{Entry, Event};
 use crate::ledger::CallInfo;
 use crate::ledger::change::UndoKind;
 use crate::ledger::timeline::Timeline;
 use crate::ledger::undo::{Choices, Request, Selection, Tolerance, Undone};
 use crate::messages::{Text, take_back as say};
+use crate::project::Freshness;
 use crate::workspace::RealPath;
 
 /// How often an undo is planned anew because another has come first.
@@ -54,8 +58,8 @@ pub(crate) struct Prompt<'a> {
 #[derive(Default)]
 pub(crate) struct UndoResult {
     pub undone: Undone,
-    /// The id that it is recorded under.
-    pub call: Option<String>,
+    /// What it is recorded as, if it was carried out.
+    pub call: Option<CallInfo>,
     /// It reversed an undo, and so brought changes back.
     pub is_redo: bool,
     /// The answer first.
@@ -132,7 +136,7 @@ impl<'a> Undo<'a> {
             let CallInfo { tool, session, id, .. } = call.clone();
             cx.record(Entry { tool, session, call: id, paths, ..Entry::now(Event::Undo) });
         }
-        Ok(Some(self.answer(undone, &tolerance, Some(call.id), prompt)))
+        Ok(Some(self.answer(undone, &tolerance, Some(call), prompt)))
     }
 
     /// What the undo is recorded as.
@@ -158,17 +162,32 @@ pub(crate) fn run(cx: &Context, command: &UndoCommand, prompt: Prompt) -> Result
     Err(crate::messages::ledger::undo_running())
 }
 
+/// A merge makes text that nobody has seen, so what the checks find in it is said at once. `view`
+/// is of the conversation whose changes were taken back.
+pub(crate) async fn problems_in_merged_files(view: View<'_>, undone: &Undone) -> Vec<String> {
+    if !undone.changed.iter().any(|one| one.is_merged) {
+        return Vec::new();
+    }
+    problems::refresh(view.cx, Freshness::Current).await;
+    let status = Status::of(view, Vec::new()).await;
+    let is_merged = |file| undone.put_back(file).is_some_and(|one| one.is_merged);
+    status::messages(status.findings.iter().filter(|one| one.file.as_ref().is_some_and(is_merged)))
+}
+
 /// `file` as one word of a command that is typed in `folder`.
 pub(super) fn argument(cx: &Context, folder: &RealPath, file: &RealPath) -> String {
     let relative = folder.name_of(file).filter(|_| cx.workspace.real.holds(file));
     let word = match relative.as_ref().map(|name| name.as_str()) {
         None => file.to_string(),
         Some("") => ".".to_owned(),
-        Some(name) if name.starts_with('-') => format!("./{name}"),
+        Some(name) if name.starts_with(['-', '~']) => format!("./{name}"),
         Some(name) => name.to_owned(),
     };
     if word.chars().all(|c| c.is_alphanumeric() || "./_-+".contains(c)) {
         word
+    } else if !word.contains(['"', '$', '`', '\\', '!']) {
+        // Unlike single quotes, these mean the same to cmd.exe as to the other shells.
+        format!("\"{word}\"")
     } else {
         format!("'{}'", word.replace('\'', "'\"'\"'"))
     }

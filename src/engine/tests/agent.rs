@@ -243,6 +243,17 @@ impl Agent {
         notices.into_iter().map(|notice| notice.text).collect::<Vec<_>>().join("\n")
     }
 
+    /// The person saves `files` while a job that the agent has started runs, and then that ends.
+    pub(crate) fn save_during_job(&mut self, command: &str, files: &[(&str, &str)]) {
+        let (call, _) = self.begin(&bash(command));
+        let job = call["id"].as_str().unwrap().to_owned();
+        self.end(call, json!({ "job": job }));
+        for (name, text) in files {
+            self.save(name, text);
+        }
+        self.engine.job_ended(job);
+    }
+
     /// What the agent is sent back with.
     pub(crate) fn end_turn(&self) -> Option<String> {
         block_on(self.engine.turn_stopping(from_json(self.place()))).map(|notice| notice.text)

@@ -12,6 +12,7 @@ mod losses;
 mod panel;
 mod pipeline;
 mod policy;
+mod preview;
 mod problems;
 mod quiet;
 mod routes;

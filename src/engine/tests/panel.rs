@@ -7,19 +7,19 @@ use super::fake_host::{DENY, Reviewer};
 use crate::app::{command, panel};
 use crate::sys::runtime::block_on;
 
-fn ask(agent: &Agent, mut query: Value) -> Value {
+pub(super) fn ask(agent: &Agent, mut query: Value) -> Value {
     query["place"] = agent.place();
     block_on(panel::data(&agent.engine, from_json(query)))
 }
 
 /// One field of each turn, newest first.
-fn column(agent: &Agent, field: &str) -> Value {
+pub(super) fn column(agent: &Agent, field: &str) -> Value {
     let data = ask(agent, json!({ "view": "chat" }));
     let turns = data["turns"].as_array().unwrap().iter().filter(|turn| !turn["turn"].is_null());
     turns.map(|turn| turn[field].clone()).collect()
 }
 
-fn turn(agent: &mut Agent, number: u64, command: &str) {
+pub(super) fn turn(agent: &mut Agent, number: u64, command: &str) {
     agent.say(&format!("Message {number}."));
     agent.hear(json!({ "type": "turnStart", "turn": number }));
     agent.call(bash(command));
@@ -33,15 +33,17 @@ fn each_turn_says_whether_it_stands_and_which_can_be_redone() {
     for (number, command) in (1..).zip(["touch a", "touch b", "touch c d", "ls"]) {
         turn(&mut agent, number, command);
     }
-    assert_eq!(column(&agent, "message"), json!(["Message 3.", "Message 2.", "Message 1."]));
+    assert_eq!(column(&agent, "turn"), json!([4, 3, 2, 1]));
+    assert_eq!(column(&agent, "message")[0], "Message 4.");
     agent.guard("undo --turn 3 c");
-    assert_eq!(column(&agent, "state"), json!(["partly-taken-back", "stands", "stands"]));
-    assert_eq!(column(&agent, "canRedo"), json!([true, false, false]));
+    assert_eq!(column(&agent, "state"), json!(["stands", "partly-taken-back", "stands", "stands"]));
+    assert_eq!(column(&agent, "canRedo"), json!([false, true, false, false]));
     agent.guard("rewind --to 3");
     assert!(agent.guard("rewind --to 2 --lang zh").contains("个文件"));
-    assert_eq!(column(&agent, "state"), json!(["taken-back", "taken-back", "stands"]));
-    assert_eq!(column(&agent, "canRewind"), json!([false, false, true]));
-    assert_eq!(column(&agent, "canRedo"), json!([false, true, false]));
+    assert_eq!(column(&agent, "state"), json!(["stands", "taken-back", "taken-back", "stands"]));
+    assert_eq!(column(&agent, "canRewind"), json!([false, false, false, true]));
+    turn(&mut agent, 5, "touch e");
+    assert_eq!(column(&agent, "canRedo"), json!([false, false, false, true, false]));
     let seen = ask(&agent, json!({}))["ledger"].clone();
     assert_eq!(ask(&agent, json!({ "seen": seen }))["turns"], Value::Null);
 }
@@ -60,21 +62,6 @@ fn a_file_is_listed_once_and_a_deletion_comes_first() {
     );
     let diff = ask(&agent, json!({ "call": files[1]["call"], "path": "twice", "turn": "1" }));
     assert_eq!(diff["diff"], "@@ -1 +1 @@\n-1\n+3\n");
-}
-
-#[test]
-fn a_preview_tells_what_goes_back_what_is_merged_and_what_stays() {
-    let files = [("a", "1\n"), ("merged", "1\n2\n3\n4\n"), ("stays", "1\n")];
-    let mut agent = Agent::new(json!({}), &files);
-    turn(&mut agent, 1, "sed -i s/1/one/ a merged stays");
-    turn(&mut agent, 2, "touch new");
-    agent.save("merged", "one\n2\n3\nfour\n");
-    agent.save("stays", "uno\n");
-    let preview = ask(&agent, json!({ "view": "rewind", "turn": "1" }));
-    let shown = ["turns", "restored", "removed", "merged", "isPartial"].map(|key| &preview[key]);
-    assert_eq!(json!(shown), json!([[2, 1], ["a"], ["new"], ["merged"], true]));
-    assert!(preview["left"][0].as_str().unwrap().starts_with("stays ("), "{preview}");
-    assert_eq!(agent.file("a").unwrap(), "one\n");
 }
 
 #[test]
@@ -169,7 +156,7 @@ fn a_tab_that_opens_while_a_job_runs_shows_what_the_job_has_changed() {
 }
 
 /// Whether `/guard` and `input` failed, and what it said.
-fn typed(agent: &Agent, input: &str) -> (bool, String) {
+pub(super) fn typed(agent: &Agent, input: &str) -> (bool, String) {
     let typed = from_json(json!({ "place": agent.place(), "input": input }));
     let reply = json!(block_on(command::run(&agent.engine, typed)));
     (reply["failed"] == true, reply["text"].as_str().unwrap().to_owned())

@@ -1,5 +1,6 @@
 //! The ledger, through the engine and on real files.
 
+mod choices;
 mod limits;
 mod property;
 mod recording;

@@ -2,9 +2,10 @@
 
 use serde_json::json;
 
-use super::{project, recorded, records, with_limits, without_git};
+use super::{project, recorded, records, tracker, with_limits, without_git};
 use crate::engine::tests::agent::{Agent, bash, script, write};
 use crate::engine::tests::fake_host::{ALLOW, DENY, Reviewer};
+use crate::ledger::timeline::Timeline;
 use crate::sys::faults;
 
 /// The agent runs `command` in a turn of its own.
@@ -20,7 +21,7 @@ pub(super) fn says(agent: &Agent, input: &str, part: &str) {
 }
 
 #[test]
-fn turns_are_rewound_one_by_one_or_together_and_redone_until_the_agent_goes_on() {
+fn turns_are_rewound_one_by_one_or_together_and_redone() {
     let mut agent = project(json!({}));
     let mut trees = vec![without_git(&agent.root())];
     for command in ["echo 1 > src/a.txt", "mv src lib", "mkdir new; rm notes.txt"] {
@@ -43,8 +44,93 @@ fn turns_are_rewound_one_by_one_or_together_and_redone_until_the_agent_goes_on()
     }
     says(&agent, "changes", "“Please run mkdir new; rm notes.txt” (taken back)");
     says(&agent, "changes", "“Please run mv src lib” (stands)");
-    turn(&mut agent, "touch more");
-    says(&agent, "redo", "cannot be redone");
+}
+
+#[test]
+fn redo_outlasts_later_turns_and_merges_and_a_path_brings_back_one_file() {
+    for (input, has_other) in [("redo", true), ("redo n", false), ("undo n", false)] {
+        let mut agent = Agent::new(json!({}), &[("n", "1\n2\n3\n4\n"), ("m", "1\n2\n3\n4\n")]);
+        turn(&mut agent, "sed -i 1s/1/first/ n m; touch other");
+        agent.guard("rewind");
+        turn(&mut agent, "sed -i 4s/4/later/ m");
+        says(&agent, input, "Brought back");
+        assert_eq!(agent.file("n").unwrap(), "first\n2\n3\n4\n", "{input}");
+        assert_eq!(agent.file("other").is_some(), has_other, "{input}");
+        agent.guard("redo");
+        assert_eq!(agent.file("m").unwrap(), "first\n2\n3\nlater\n", "{input}");
+        says(&agent, "redo", "nothing to redo");
+    }
+}
+
+#[test]
+fn no_answer_shows_the_id_of_an_undo_or_of_the_conversation() {
+    let mut agent = Agent::new(json!({}), &[]);
+    agent.root_session = "session-c17d";
+    agent.session = agent.root_session;
+    turn(&mut agent, "touch a");
+    for input in ["rewind --dry-run", "rewind", "redo", "undo", "redo", "undo a", "changes"] {
+        let said = agent.guard(input);
+        assert!(said.contains("“Please run touch a”"), "{input}: {said}");
+        assert!(!said.contains("undo-") && !said.contains("session-"), "{input}: {said}");
+    }
+}
+
+#[test]
+fn paths_that_were_last_changed_in_different_turns_all_go_back() {
+    let mut agent = Agent::new(json!({}), &[("a", "0\n"), ("b", "0\n"), ("c", "0\n")]);
+    turn(&mut agent, "echo 1 | tee a b");
+    turn(&mut agent, "echo 2 > b");
+    says(&agent, "undo a b c", "There is nothing to take back in: c");
+    assert_eq!(agent.sh("cat a b"), "0\n1\n");
+}
+
+#[test]
+fn a_rewind_that_left_a_file_is_finished_by_the_same_command() {
+    for first in ["rewind --partial", "undo"] {
+        let mut agent = Agent::new(json!({}), &[("a", "old\n"), ("b", "old\n")]);
+        turn(&mut agent, "touch earlier");
+        turn(&mut agent, "echo new | tee a b");
+        agent.save("b", "mine\n");
+        says(&agent, first, "The same command tries again");
+        agent.save("b", "new\n");
+        agent.guard(first.trim_end_matches(" --partial"));
+        assert_eq!(agent.sh("echo *; cat a b"), "a b earlier\nold\nold\n", "{first}");
+    }
+}
+
+#[test]
+fn a_lost_or_damaged_record_is_told_and_no_older_turn_goes_back_in_its_place() {
+    for damage in ["echo '{' >", "rm"] {
+        let mut agent = Agent::new(json!({}), &[]);
+        turn(&mut agent, "touch older");
+        turn(&mut agent, "touch newer");
+        let newest = records(&agent).pop().unwrap().name;
+        agent.sh(&format!("cd ../home/rule-guard/ledger/1/workspaces/*/ && {damage} {newest}"));
+        for input in ["rewind", "undo"] {
+            says(&agent, input, "the record of the newest changes is missing or damaged");
+        }
+        assert!(agent.file("older").is_some(), "{damage}");
+        let said = agent.guard("rewind");
+        says(&agent, said.rsplit_once("/guard ").unwrap().1, "missing or damaged");
+        assert_eq!(agent.sh("echo *"), "newer\n", "{damage}");
+    }
+}
+
+#[test]
+fn turns_go_by_their_numbers_when_the_clock_has_gone_back() {
+    let mut agent = Agent::new(json!({}), &[]);
+    turn(&mut agent, "touch older");
+    turn(&mut agent, "touch newer");
+    let [older, newer] = <[_; 2]>::try_from(records(&agent)).unwrap();
+    let folder = &tracker(&agent).records.folder;
+    let mut earlier = newer.clone();
+    earlier.call.started -= jiff::SignedDuration::from_hours(1);
+    std::fs::write(format!("{folder}/{}", newer.name), json!(earlier).to_string()).unwrap();
+    agent.guard("rewind");
+    assert_eq!(agent.sh("echo *"), "older\n");
+    let timeline = Timeline::new(vec![earlier, older]);
+    let order: Vec<_> = timeline.turns(|_| true).iter().map(|call| call.turn).collect();
+    assert_eq!(order, [Some(3), Some(2)]);
 }
 
 #[test]
@@ -97,17 +183,23 @@ fn later_edits_are_merged_for_the_person_and_a_conflict_stops_a_rewind() {
     turn(&mut agent, "sed -i 92s/92/agent/ long");
     agent.sh("sed -i 689s/689/person/ long");
     assert_eq!(agent.use_tool("strict_undo", json!({}))["ok"], false);
-    says(&agent, "rewind", "restored long (later edits are kept)");
+    says(&agent, "rewind", "restored long (other edits are kept)");
     assert_eq!(agent.sh("sed -n '92p;689p' long"), "92\r\nperson\r\n");
 
     turn(&mut agent, "touch helper; echo import > main");
     turn(&mut agent, "echo again > main");
-    says(&agent, "undo --turn 3 --dry-run", "left main: it has changed since, in turn 4");
+    says(
+        &agent,
+        "undo --turn 3 --dry-run",
+        "left main: it has changed since, in “Please run echo again",
+    );
     agent.guard("rewind");
     agent.save("main", "mine");
     says(&agent, "rewind", "Nothing was changed");
     assert!(agent.file("helper").is_some());
     says(&agent, "rewind --partial", "removed helper");
+    says(&agent, "rewind", "add --skip main");
+    agent.guard("rewind --skip main");
     says(&agent, "rewind", "Nothing left to rewind");
     assert_eq!(agent.file("main").unwrap(), "mine");
 }
@@ -122,12 +214,57 @@ fn a_folder_in_a_files_place_is_a_conflict() {
 }
 
 #[test]
+fn a_file_that_became_a_folder_goes_back_whole_or_not_at_all() {
+    let mut agent = Agent::new(json!({}), &[("util", "old")]);
+    turn(&mut agent, "rm util; mkdir util; touch util/index other");
+    agent.save("util/mine", "mine");
+    let before = without_git(&agent.root());
+    says(&agent, "rewind", "left util: a folder has taken its place");
+    assert_eq!(without_git(&agent.root()), before);
+    agent.sh("mv util/mine mine");
+    agent.guard("rewind");
+    assert_eq!(agent.sh("echo *; cat util"), "mine util\nold");
+}
+
+#[test]
+fn an_archive_stays_if_a_later_call_of_its_turn_deleted_the_original_for_good() {
+    for input in ["undo", "rewind --partial", "undo --call call-1", "undo big.csv.gz"] {
+        let mut agent = Agent::new(with_limits(json!({ "ledgerMaxFileBytes": 1000 })), &[]);
+        agent.sh("yes | head -5000 > big.csv");
+        agent.call(script("gzip -k big.csv"));
+        agent.call(script("rm big.csv"));
+        says(&agent, input, "left big.csv.gz: something that its turn deleted");
+        assert_eq!(agent.sh("echo *"), "big.csv.gz\n", "{input}");
+        says(&agent, "undo big.csv.gz --force big.csv.gz", "removed big.csv.gz");
+    }
+}
+
+#[test]
+#[cfg(unix)]
+fn a_hard_link_that_is_split_is_told_and_an_owner_is_kept() {
+    use std::os::unix::fs::MetadataExt;
+    let mut agent = Agent::new(json!({}), &[("linked", "old\n"), ("owned", "old\n")]);
+    // Only root can give a file away. Anyone else can give it to another of their groups, if any.
+    agent.sh("ln linked ../other-name; chown 1234:1234 owned || chgrp $(id -G | awk '{ print $NF }') owned");
+    let root = agent.root();
+    let owner = || root.join("owned").metadata().map(|file| (file.uid(), file.gid())).unwrap();
+    let before = owner();
+    turn(&mut agent, "echo new | tee linked owned");
+    says(
+        &agent,
+        "rewind",
+        "no longer hard-linked to its other names, and those keep what they hold: linked\n",
+    );
+    assert_eq!((agent.sh("cat linked owned").as_str(), owner()), ("old\nold\n", before));
+}
+
+#[test]
 fn what_a_call_added_stays_if_what_it_deleted_cannot_come_back() {
     let mut agent = Agent::new(with_limits(json!({ "ledgerMaxFileBytes": 1000 })), &[]);
     agent.sh("yes | head -5000 > results.csv; mkdir node_modules; echo patched > node_modules/a");
     turn(&mut agent, "gzip results.csv");
     for input in ["undo results.csv.gz", "rewind --partial"] {
-        says(&agent, input, "left results.csv.gz: something that the call deleted");
+        says(&agent, input, "left results.csv.gz: something that its turn deleted");
     }
     turn(&mut agent, "tar czf packed.tgz node_modules; rm -r node_modules");
     says(&agent, "rewind", "cannot be brought back: node_modules");
@@ -207,7 +344,7 @@ fn neither_a_finished_rebase_nor_a_pull_is_unpicked() {
     agent.call(script("echo resolved > n; git add n; GIT_EDITOR=true git rebase --continue"));
     let said = agent.guard("undo");
     assert!(
-        said.contains("left n: that would bring back") && !said.contains("name them: n"),
+        said.contains("left n: that would bring back") && !said.contains("Kept, since"),
         "{said}"
     );
 }
@@ -222,11 +359,42 @@ fn nothing_is_made_or_merged_on_another_branch() {
 }
 
 #[test]
+fn a_branch_that_was_renamed_or_started_from_the_agents_is_merged_into() {
+    for command in
+        ["git branch -m new", "git switch -qc new", "git switch -qc new; git commit -qam more"]
+    {
+        let mut agent = project(json!({}));
+        agent.sh("seq 9 > n; git add -A; git commit -qm n");
+        turn(&mut agent, "sed -i 1s/1/agent/ n");
+        agent.sh(&format!("{command}; sed -i 9s/9/mine/ n"));
+        let said = agent.guard("rewind");
+        assert_eq!(agent.sh("sed -n '1p;9p' n"), "1\nmine\n", "{command}: {said}");
+    }
+}
+
+#[test]
+fn no_advice_about_a_ref_drops_a_commit_of_the_persons() {
+    let mut agent = project(json!({}));
+    turn(&mut agent, "git commit -qm agent");
+    agent.sh("git commit -qam mine");
+    let said = agent.guard("rewind");
+    assert!(said.contains("HEAD moved too") && !said.contains("To bring"), "{said}");
+
+    let dropped = agent.sh("git rev-parse HEAD");
+    turn(&mut agent, "git reset -q --soft HEAD~");
+    let mine = agent.sh("git commit -qm again; git rev-parse HEAD");
+    let said = agent.guard("rewind");
+    agent.sh(said.lines().find_map(|line| line.split_once("that back: ")).expect(&said).1);
+    assert_eq!(agent.sh("git rev-parse main"), mine);
+    assert!(agent.sh("git rev-parse --branches").contains(&dropped));
+}
+
+#[test]
 fn a_dropped_branch_or_stash_is_listed_with_the_command_that_brings_it_back() {
     let mut agent = project(json!({}));
     agent.sh("git branch idea; git pack-refs --all; git stash -q");
     let refs = agent.sh("git for-each-ref");
-    turn(&mut agent, "git branch -qD idea; git stash drop -q; git commit -q --allow-empty -m more");
+    turn(&mut agent, "git branch -qD idea; git stash drop -q; git commit -q --amend -m other");
     for (_, command) in agent.guard("changes").lines().filter_map(|line| line.split_once("back: "))
     {
         agent.sh(command);

@@ -102,7 +102,7 @@ fn what_has_changed_since_or_in_between_stays() {
     agent.call(write("between", "2"));
     let said = agent.guard("undo");
     let files = ["since", "between", "added", "plain"].map(|name| agent.file(name).unwrap());
-    assert_eq!(files, ["mine", "mine", "mine", "0"]);
+    assert_eq!(files, ["mine", "2", "mine", "0"]);
     assert_eq!(said.matches("\nleft ").count(), 3, "{said}");
 }
 

@@ -29,7 +29,7 @@ fn what_a_server_may_have_written_goes_back_only_when_it_is_named() {
     let mut agent = with_data(json!({}));
     turn(&mut agent, "echo new | tee app.db data/c; rm data/a");
     assert_eq!(recorded(&agent), ["modified app.db Agent Person", "deleted data/a Agent Person"]);
-    says(&agent, "undo", "unless you name them: app.db, data/a");
+    says(&agent, "undo", "To take that back too: /guard undo app.db data/a");
     agent.guard("undo app.db");
     assert_eq!(agent.file("app.db").unwrap(), "rows\n");
 

@@ -19,7 +19,7 @@ type Run<'a, 'b> = &'b [(&'a Record, &'a FileChange)];
 
 pub(super) struct Revert<'a, 'b> {
     pub planner: &'b Planner<'a>,
-    /// By a repository's root, the recorded branches that are not carried on by what is checked out.
+    /// By a repository's root, the recorded branches that the checked-out one does not carry on.
     pub left_branches: &'b HashSet<(RealPath, &'a String)>,
     pub candidates: &'b Candidates<'a>,
     /// The changes to take back.
