@@ -86,7 +86,7 @@ messages! {
     ref_dropped(name, id, command) "{name} at {id} was dropped. To bring it back: {command}" "位于 {id} 的 {name} 已被删除。恢复方法：{command}";
     lost(files) "Deleted and not followed, so it cannot be brought back: {files}" "已被删除且未被跟踪，因此无法恢复：{files}";
     lost_history(folders) "A git repository was deleted, and its history is not back: {folders}" "有 git 仓库被删除，其历史没有恢复：{folders}";
-    not_followed() "Dependency, build and cache folders and logs are not followed." "依赖、构建和缓存目录以及日志不在跟踪之列。";
+    not_followed() "Dependency, build and cache folders and log files are not followed." "依赖、构建和缓存目录以及日志文件不在跟踪之列。";
     no_changes() "No changes are recorded." "没有记录到修改。";
     changes_summary(files, calls) "Changed files: {files}, in calls: {calls}." "{calls} 次调用修改了 {files} 个文件。";
     more_lines(count) "…and {count} more lines. `dsh-strict-guard changes` lists them all." "……另有 {count} 行。`dsh-strict-guard changes` 会列出全部。";
