@@ -25,7 +25,7 @@ test('changes lists by turn and call, with diffs that leave secrets out', async 
       ['call-2', 'b', 'added', true],
     ],
   )
-  assert.match(run(['--diff']), /^Turn 1 of one.*\n {2}call-1 write src\/a\n.*\n-old\n\+new\nTurn 2 .*not shown/s)
+  assert.match(run(['--diff']), /^Turn 1 · just now.*\n {2}call-1 write src\/a\n.*\n-old\n\+new\nTurn 2 .*not shown/s)
   assert.doesNotMatch(run(['--diff']) + run(['--diff', '--json']), /hunter2/)
   const paths = (...args) => jsonLines(run(...args)).map((change) => change.path)
   assert.deepEqual(paths(['--json', 'a'], join(agent.root, 'src')), ['src/a'])
@@ -44,13 +44,46 @@ test('undo previews, exits 1 for a file that has changed since, and 2 for a mist
   const undo = (...args) => cli(['undo', ...args], { home: agent.home, cwd: agent.root })
   assert.match(
     undo('--dry-run').stdout,
-    /Nothing was changed\.\n.*\nleft b: it has changed since, by your edit.*\nrestore a\n$/,
+    /^Would take back 1 file .*Nothing was changed\.\nleft b: it has changed since, by your edit.*\nrestore a\n$/s,
   )
   assert.deepEqual([undo('--call', 'none').status, undo('../x').status, agent.file('a')], [2, 2, 'new\n'])
   const { status, stdout } = undo('--json')
   const [restored, left] = jsonLines(stdout)
   assert.deepEqual([status, left.path, agent.file('a'), agent.file('b')], [1, 'b', 'old', 'mine'])
   assert.deepEqual([undo('--call', restored.call).status, agent.file('a')], [0, 'new\n'])
+})
+
+test('a conflict is finished in a terminal, by the path that the answer gives', async (t) => {
+  const agent = mount(t, { files: { 'src/a b': '1\n2\n3\n4\n' } })
+  await agent.call(write('src/a b', 'one\n2\n3\nfour\n'))
+  agent.save({ 'src/a b': 'mine\n2\n3\nfour\n' })
+  const run = (...args) => cli(args, { home: agent.home, cwd: join(agent.root, 'src') })
+  const { status, stdout } = run('rewind')
+  assert.match(stdout, /\| mine\n.*\n +\| 1\n.*add --keep-mine "a b"\n.*add --force "a b"\n/)
+  const after = (...args) => [run(...args).status, agent.file('src/a b')]
+  assert.deepEqual([status, after('rewind', '--keep-mine', 'a b')], [1, [0, 'mine\n2\n3\n4\n']])
+  assert.deepEqual(after('redo'), [0, 'mine\n2\n3\nfour\n'])
+  assert.deepEqual(after('rewind', '--force', 'a b'), [0, '1\n2\n3\n4\n'])
+  assert.deepEqual(after('redo', 'a b'), [0, 'mine\n2\n3\nfour\n'])
+})
+
+test('one hunk goes back in a terminal, and the answer says that the rest no longer parses', async (t) => {
+  const between = '2,\n'.repeat(10)
+  const agent = mount(t, { files: { 'a.py': `1,\n${between}3\n` } })
+  await agent.call(write('a.py', `(1,\n${between}3)\n`))
+  const undo = (...args) => cli(['undo', 'a.py', ...args], { home: agent.home, cwd: agent.root }).stdout
+  const [, [, last]] = undo('--dry-run').matchAll(/--hunk (\w+)/g)
+  assert.match(undo('--hunk', last), /^Took back 1 file.*a\.py:1:.*never closed/s)
+  assert.equal(agent.file('a.py'), `(1,\n${between}3\n`)
+})
+
+test('changes names conversations only when there are several to choose from', async (t) => {
+  const agent = mount(t, { session: 'session-one' })
+  await agent.call(write('a'))
+  const listed = () => cli(['changes'], { home: agent.home, cwd: agent.root }).stdout
+  assert.doesNotMatch(listed(), /session-one/)
+  await mount(t, { session: 'session-two', home: agent.home, root: agent.root }).call(write('b'))
+  assert.match(listed(), /^Turn 1 of session-one.*^Turn 1 of session-two/ms)
 })
 
 /** A process in which the session `name` rewrites its own file `count` times. `limit` is bash that comes first. */

@@ -1,10 +1,11 @@
-// Ignored data, a large rewind and a growing file, each beside the plain tool that does the same.
-import { execFileSync } from 'node:child_process'
+// Ignored data, a large rewind, merges and a growing file, each beside the plain tool that does the same.
+import { execFileSync, spawnSync } from 'node:child_process'
 import { randomBytes } from 'node:crypto'
 import { appendFileSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { bash } from '../__test__/support/calls.js'
+import { bash, write } from '../__test__/support/calls.js'
+import { mount } from '../__test__/support/guard.js'
 import { cli, folder, sh } from '../__test__/support/scratch.js'
 import { verdict } from '../scripts/harness/model.js'
 import { mountPlugin } from './plugin.js'
@@ -108,6 +109,47 @@ async function largeRewind() {
   report('rewinding 20 turns over 2,000 files', beside(time, 'git restore', restore), '5 times', time <= 5 * restore)
 }
 
+/** The text before the agent's change, after it, and after the person's edit of its header. */
+function csvVersions(count, change) {
+  const rows = Array.from({ length: count }, (_, n) => `${(n * 7919) % count},customer ${n},${n % 97}\n`)
+  const text = (header, rows) => `${header}\n# exported\n# by hand\n${rows.join('')}`
+  return [text('id,name,sum', rows), text('id,name,sum', change(rows)), text('id,name,total', change(rows))]
+}
+
+/** A preview with the person's edit differs from one without it by the merge, and by reading its three texts. */
+async function merge(count, what, change) {
+  const [before, after, edited] = csvVersions(count, change)
+  const closers = []
+  const agent = mount({ after: (close) => closers.push(close) }, { files: { 'rows.csv': before } })
+  await agent.call(write('rows.csv', after))
+  let ticket = 1000
+  const preview = () => agent.guard.status(++ticket, { place: agent.place, view: 'rewind' })
+  const unmerged = await medianTime(15, preview)
+  agent.save({ 'rows.csv': edited })
+  const [{ outcome }] = (await preview()).rows
+  if (outcome !== 'merge') throw new Error(`the file was not merged: ${outcome}`)
+  const ours = Math.max(0, (await medianTime(15, preview)) - unmerged)
+  const cwd = folder({ before, after, edited })
+  const git = await medianTime(15, () => spawnSync('git', ['merge-file', '-p', 'edited', 'after', 'before'], { cwd }))
+  report(`merging ${count} lines, ${what}`, beside(ours, 'git merge-file', git), '5 times', ours <= 5 * git)
+
+  const other = { ...agent.place, session: 'other', root: 'other' }
+  const otherCall = async () => {
+    const call = { place: other, id: `call-${++ticket}`, rootId: '', tool: 'bash', arguments: { command: 'ls' } }
+    await agent.guard.before(ticket, call)
+    await agent.guard.after(++ticket, call, { isError: false, output: '' })
+  }
+  const alone = await medianTime(15, otherCall)
+  const waits = []
+  for (let n = 0; n < 15; n++) waits.push((await Promise.all([preview(), timed(otherCall)]))[1])
+  report("another conversation's call meanwhile", beside(median(waits), 'with no merge', alone))
+  for (const close of closers) close()
+}
+
+for (const count of [2000, 20_000]) {
+  await merge(count, 'sorted', (rows) => rows.toSorted())
+  await merge(count, 'one in 100 changed', (rows) => rows.map((row, n) => (n % 100 ? row : `#${row}`)))
+}
 await growingFile()
 await ignoredData()
 await largeRewind()

@@ -67,7 +67,7 @@ test("the guide's commands run, and print what it shows", async (t) => {
   const printed = [agent.after(0), ...agent.result].join('\n')
   for (const line of linesOf('text')) assert.ok(printed.includes(line), `${line}\nis not in:\n${printed}`)
   assert.doesNotMatch(printed, /is not a command of the guard|does not take `/)
-  assert.match(agent.result.slice(-3).join('\n'), /would be put back: 2.*as they were: 2.*as they were: 2/s)
+  assert.match(agent.result.slice(-3).join('\n'), /Would take back 2 files.*Took back 2 files.*Brought back 2 files/s)
 
   writeFiles(home, { 'profiles/headless/cordis.patch.yml': '[]' })
   sh(cwd, 'git checkout -q test')

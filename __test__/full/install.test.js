@@ -170,7 +170,7 @@ test('the demo says that it is scripted, and each scene shows what its title say
     /deny: write/,
     /All done\..*Before you finish.*report\.py:\d+:\d+.*rounded now\./s,
     /Turn 1: 1 file changed · tests not run · 2 refused/,
-    /\/guard rewind\s+guard +Files put back as they were: 1.*restored report\.py.*\/guard redo/s,
+    /\/guard rewind\s+guard +Took back 1 file.*restored report\.py.*\/guard redo/s,
   ])
     assert.match(await printed, expected)
 })

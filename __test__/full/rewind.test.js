@@ -7,7 +7,7 @@ import { inDsh } from '../support/agent.js'
 import { bash } from '../support/calls.js'
 import { cli, folder, sh } from '../support/scratch.js'
 
-inDsh("the agent's line is taken back around the person's, and a conflict changes nothing", async (run) => {
+inDsh("the agent's line is taken back around the person's, and a conflict waits for their choice", async (run) => {
   const cwd = folder({ other: 'old\n' })
   sh(cwd, 'seq 700 > long')
   const agent = await run({ cwd, steps: [bash('sed -i 92s/92/agent/ long; echo new > other')] })
@@ -17,6 +17,7 @@ inDsh("the agent's line is taken back around the person's, and a conflict change
   assert.match(refused.stdout, /^Nothing was changed.*left other: it has changed since/s)
   assert.deepEqual([refused.status, lines()], [1, 'agent\nperson\nmine\n'])
   assert.deepEqual([cli(['rewind', '--partial'], agent).status, lines()], [1, '92\nperson\nmine\n'])
+  assert.deepEqual([cli(['rewind', '--force', 'other'], agent).status, lines()], [0, '92\nperson\nold\n'])
 })
 
 inDsh("ignored data that a script deleted comes back, and the agent's own rewind goes to the person", async (run) => {

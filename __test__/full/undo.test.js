@@ -128,9 +128,12 @@ inDsh('a command that outlives its timeout is followed until it ends', async (ru
     },
   })
   assert.deepEqual(
-    changesOf(agent).map(({ path, origin }) => `${path} ${origin}`),
-    ['a.txt unknown'],
+    changesOf(agent).map(({ path, origin, doubt, running }) => [path, origin, doubt, running]),
+    [['a.txt', 'unknown', 'concurrent', 'changed while `sh slow.sh` ran in the background']],
   )
+  const { status, stdout } = cli(['rewind'], agent)
+  assert.deepEqual([status, agent.file('a.txt')], [0, 'late\n'])
+  assert.match(stdout, /^Kept, .*: a\.txt .*: dsh-strict-guard undo a\.txt$/m)
   cli(['undo', 'a.txt'], agent)
   assert.equal(agent.file('a.txt'), 'mine')
 })

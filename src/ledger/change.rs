@@ -328,6 +328,9 @@ pub(crate) struct Undoing {
     /// The same, for the changes of which it took back only some hunks. They still stand.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub took_part: BTreeMap<RelPath, Vec<String>>,
+    /// The ids of those hunks.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub hunks: Vec<String>,
     /// The turns that no longer stand, whatever is left of them.
     pub closes: Vec<u64>,
     /// The ids of the undos that it reverses.

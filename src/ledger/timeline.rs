@@ -25,8 +25,9 @@ pub(crate) struct Timeline {
     pub records: Vec<Record>,
     /// By file, and by the name of a record, the undo that last took that change back.
     taken_by: HashMap<RelPath, HashMap<String, String>>,
-    /// By the name of a record and a file, the undos that took back some hunks of that change.
-    taken_in_part_by: HashMap<(String, RelPath), Vec<String>>,
+    /// By the name of a record and a file, the places in `records` of the undos that took back
+    /// some hunks of that change.
+    taken_in_part_by: HashMap<(String, RelPath), Vec<usize>>,
     /// By the id of an undo, the one that last reversed it.
     reversed_by: HashMap<String, String>,
 }
@@ -63,7 +64,7 @@ impl Timeline {
             for (path, names) in record.undoing.iter().flat_map(|undoing| &undoing.took_part) {
                 for name in names {
                     let undos = timeline.taken_in_part_by.entry((name.clone(), path.clone()));
-                    undos.or_default().push(record.name.clone());
+                    undos.or_default().push(timeline.records.len());
                 }
             }
             for id in record.undoing.iter().flat_map(|undoing| &undoing.reverses) {
@@ -120,13 +121,12 @@ impl Timeline {
         })
     }
 
-    /// Whether an undo that is still in force took back some hunks of this change.
-    fn is_taken_in_part(&self, record: &Record, file: &RelPath) -> bool {
+    /// The ids of the hunks of this change that are taken back, while the rest of it stands.
+    pub(crate) fn taken_hunks(&self, record: &Record, file: &RelPath) -> Vec<&String> {
         let undos = self.taken_in_part_by.get(&(record.name.clone(), file.clone()));
-        let is_in_force = |undo: &String| {
-            self.taken_by.get(file).is_none_or(|taken_by| stands_in(taken_by, undo))
-        };
-        undos.is_some_and(|undos| undos.iter().any(is_in_force))
+        let undos = undos.into_iter().flatten().filter_map(|place| self.records.get(*place));
+        let in_force = undos.filter(|undo| self.stands(undo, file));
+        in_force.flat_map(|undo| &undo.undoing).flat_map(|undoing| &undoing.hunks).collect()
     }
 
     /// Doubtful changes do not count, since a rewind that leaves them has not fallen short.
@@ -136,7 +136,7 @@ impl Timeline {
             for change in record.files.iter().filter(|change| change.goes_back_by_default()) {
                 let stands = self.stands(record, &change.path);
                 any_stands |= stands;
-                any_is_taken |= !stands || self.is_taken_in_part(record, &change.path);
+                any_is_taken |= !stands || !self.taken_hunks(record, &change.path).is_empty();
             }
         }
         match (any_stands, any_is_taken) {

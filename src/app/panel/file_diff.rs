@@ -7,6 +7,7 @@ use crate::app::changes;
 use crate::app::take_back::preview;
 use crate::app::view::View;
 use crate::diff;
+use crate::ledger::timeline::Timeline;
 use crate::ledger::{NetChange, undo};
 use crate::messages::{Text, ledger as say};
 use crate::sys::text::cut;
@@ -34,18 +35,22 @@ pub(super) struct Diff {
 }
 
 impl Diff {
-    /// Its hunks get ids only while the change `stands`.
-    fn of(view: View, net: &NetChange, stands: bool) -> Self {
-        let [before, after] = match changes::texts(view.cx, net) {
+    fn of(view: View, timeline: &Timeline, net: &NetChange) -> Self {
+        let texts = match changes::texts(view.cx, net) {
             Ok(texts) => texts,
             Err(why) => return Self::missing(view, &why),
         };
-        let has_parts = stands && net.before().is_some() && net.after().is_some();
-        let ids = if has_parts { undo::hunk_ids(&net.file, &before, &after) } else { Vec::new() };
+        let mut ids = Vec::new();
+        // The one hunk of a file that was added or deleted is the file itself.
+        if net.before().is_some() && net.after().is_some() {
+            let hunks = undo::standing_hunks(timeline, net, &texts).into_iter();
+            ids.extend(hunks.map(|hunk| hunk.map(|(id, _)| id)));
+        }
+        let [before, after] = &texts;
         Self {
-            diff: Some(cut(&diff::hunks(&before, &after), MAX_DIFF_CHARS).into_owned()),
-            lines: Some(marked_diff::lines(&before, &after, &ids)),
-            why: marked_diff::line_ends(&before, &after).map(|text| view.say(&text)),
+            diff: Some(cut(&diff::hunks(before, after), MAX_DIFF_CHARS).into_owned()),
+            lines: Some(marked_diff::lines(before, after, &ids)),
+            why: marked_diff::line_ends(before, after).map(|text| view.say(&text)),
         }
     }
 
@@ -67,11 +72,13 @@ pub(super) fn of_turn(view: View, call: &str, turn: Option<u64>, path: &str) -> 
         cx.workspace.label(&record.workspace.join(&change.path)) == path
     });
     let Some(net) = net.first() else { return Diff::missing(view, &say::no_changes()) };
-    Diff::of(view, net, net.steps.iter().any(|(record, one)| timeline.stands(record, &one.path)))
+    Diff::of(view, &timeline, net)
 }
 
 /// The change that one row of the preview of `command` would take back.
 pub(super) fn of_row(view: View, command: &str, path: &str, is_doubtful: bool) -> Diff {
-    preview::with_row(view.cx, command, path, is_doubtful, |net| Diff::of(view, net, true))
-        .unwrap_or_else(|why| Diff::missing(view, &why))
+    preview::with_row(view.cx, command, path, is_doubtful, |timeline, net| {
+        Diff::of(view, timeline, net)
+    })
+    .unwrap_or_else(|why| Diff::missing(view, &why))
 }

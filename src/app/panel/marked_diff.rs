@@ -25,7 +25,7 @@ pub(super) struct Line {
     sign: char,
     /// Every second part is marked, starting with the second.
     parts: Vec<String>,
-    /// At the start of a hunk, its id.
+    /// At the start of a hunk that can go back alone, its id.
     #[serde(skip_serializing_if = "Option::is_none")]
     hunk: Option<String>,
 }
@@ -66,7 +66,7 @@ pub(super) fn line_ends(before: &str, after: &str) -> Option<Text> {
 }
 
 /// `ids` are those of the hunks, in order.
-pub(super) fn lines(before: &str, after: &str, ids: &[String]) -> Vec<Line> {
+pub(super) fn lines(before: &str, after: &str, ids: &[Option<String>]) -> Vec<Line> {
     let [before, after] = [before, after].map(|text| text.replace("\r\n", "\n"));
     let (before, after) = (diff::lines(&before), diff::lines(&after));
     let changes = diff::changes(&before, &after);
@@ -74,7 +74,7 @@ pub(super) fn lines(before: &str, after: &str, ids: &[String]) -> Vec<Line> {
     let mut lines = Vec::new();
     for (place, hunk) in Hunk::group(&changes, CONTEXT_LINES, before.len()).iter().enumerate() {
         let start = Line::new('@', &[(hunk.after.start + 1).to_string()]);
-        lines.push(Line { hunk: ids.get(place).cloned(), ..start });
+        lines.push(Line { hunk: ids.get(place).cloned().flatten(), ..start });
         for step in hunk.steps(&before, &after) {
             let [unchanged, mut old, mut new] = step.map(|lines| -> Vec<Vec<String>> {
                 lines.iter().take(MAX_LINES).map(|line| vec![(*line).to_owned()]).collect()

@@ -218,8 +218,10 @@ impl Undo<'_> {
             let steps =
                 if candidates.is_picked { &candidates.doubtful } else { &candidates.default };
             let net = NetChange { file: named.path.clone(), steps: steps.clone() };
-            let Ok([before, after]) = changes::texts(self.cx, &net) else { continue };
-            for (id, text) in undo::hunks(&net.file, &before, &after) {
+            let Ok(texts) = changes::texts(self.cx, &net) else { continue };
+            for (id, text) in
+                undo::standing_hunks(self.timeline, &net, &texts).into_iter().flatten()
+            {
                 lines.push(say::hunk(self.cx.workspace.label(&net.file), id));
                 lines.extend(text.lines().map(|line| Text::same(cut(line, MAX_LINE_CHARS))));
             }

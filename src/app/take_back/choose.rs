@@ -18,12 +18,14 @@ pub(super) fn request<'a>(
 ) -> Result<Request<'a>, Text> {
     let selection = &command.selection;
     check_names(cx, timeline, command)?;
-    Ok(match command.kind {
+    let mut request = match command.kind {
         UndoKind::Undo => for_undo(timeline, selection),
         UndoKind::Rewind => for_rewind(timeline, command),
         UndoKind::Redo if selection.paths.is_empty() => for_redo(timeline, selection),
         UndoKind::Redo => for_redo_of_paths(timeline, selection, |_, _| true),
-    })
+    };
+    request.undoing.hunks.clone_from(&command.choices.hunks);
+    Ok(request)
 }
 
 /// An unknown call, or a turn's number given as a path, is a typing mistake. It gets an error, and

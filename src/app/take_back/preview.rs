@@ -10,6 +10,7 @@ use crate::app::view::View;
 use crate::app::{changes, command};
 use crate::context::Context;
 use crate::diff::merge;
+use crate::ledger::timeline::Timeline;
 use crate::ledger::undo::{Candidates, Cause, Choices, Tolerance, Undone};
 use crate::ledger::{Attribution, Doubt, FileChange, NetChange, Record};
 use crate::messages::{Text, ledger};
@@ -135,7 +136,7 @@ pub(crate) fn with_row<T>(
     line: &str,
     path: &str,
     is_doubtful: bool,
-    read: impl FnOnce(&NetChange) -> T,
+    read: impl FnOnce(&Timeline, &NetChange) -> T,
 ) -> Result<T, Text> {
     let command = command::parse::undo_command(cx, line)?;
     let timeline = changes::timeline(cx, &command.selection.sessions);
@@ -146,7 +147,7 @@ pub(crate) fn with_row<T>(
     if steps.is_empty() {
         return Err(ledger::no_changes());
     }
-    Ok(read(&NetChange { file, steps }))
+    Ok(read(&timeline, &NetChange { file, steps }))
 }
 
 /// What an undo would do as it is, and with all the doubtful changes ticked.

@@ -155,6 +155,7 @@ fn a_hunk_goes_back_by_the_id_in_its_turns_diff() {
     let [first, second] = <[_; 2]>::try_from(ids()).unwrap();
     agent.guard(&format!("{undo} {second}"));
     assert_eq!(agent.sh("sed -n '2p;28p' ./-n*"), "one\n28\n");
+    assert_eq!(ids(), [first.as_str()]);
     agent.guard(&format!("{undo} {first}"));
     assert_eq!((column(&agent, "state"), ids()), (json!(["taken-back"]), Vec::new()));
 }

@@ -44,7 +44,8 @@ fn a_doubtful_change_stays_and_the_answer_gives_the_way_to_take_it_back_too() {
     assert_eq!(
         said,
         "Took back 1 file from “Raise the tax” (just now).\n\
-         Kept, since it may not be the agent's work: cart, my notes (changed while `npm run dev` ran in the background). \
+         Kept, since it may not be the agent's work: cart, my notes \
+         (changed while `npm run dev` ran in the background). \
          To take that back too: /guard undo cart \"my notes\"\n\
          restored cart (other edits are kept)\n\
          To reverse this: /guard redo"

@@ -2,6 +2,8 @@
 //! outdated one names nothing, and only the file that it belongs to need be compared to find it.
 
 use crate::diff;
+use crate::ledger::NetChange;
+use crate::ledger::timeline::Timeline;
 use crate::sys::text::digest;
 use crate::workspace::RealPath;
 
@@ -11,7 +13,7 @@ fn prefix(file: &RealPath) -> String {
 }
 
 /// Each hunk's id and its lines, as in a unified diff. A changed line end is no change here.
-pub(crate) fn hunks(file: &RealPath, before: &str, after: &str) -> Vec<(String, String)> {
+pub(super) fn hunks(file: &RealPath, before: &str, after: &str) -> Vec<(String, String)> {
     let [before, after] = [before, after].map(|text| text.replace("\r\n", "\n"));
     let unified = diff::hunks(&before, &after);
     let lines = diff::lines(&unified);
@@ -19,8 +21,17 @@ pub(crate) fn hunks(file: &RealPath, before: &str, after: &str) -> Vec<(String, 
     texts.map(|text| (format!("{}{:.7}", prefix(file), digest([&text])), text)).collect()
 }
 
-pub(crate) fn hunk_ids(file: &RealPath, before: &str, after: &str) -> Vec<String> {
-    hunks(file, before, after).into_iter().map(|(id, _)| id).collect()
+/// The same for the two texts of `net`, with `None` for each hunk that has been taken back.
+pub(crate) fn standing_hunks(
+    timeline: &Timeline,
+    net: &NetChange,
+    [before, after]: &[String; 2],
+) -> Vec<Option<(String, String)>> {
+    let stands = net.steps.iter().any(|(record, change)| timeline.stands(record, &change.path));
+    let taken = net.steps.iter().flat_map(|(record, one)| timeline.taken_hunks(record, &one.path));
+    let taken: Vec<_> = taken.collect();
+    let all = hunks(&net.file, before, after).into_iter();
+    all.map(|hunk| Some(hunk).filter(|(id, _)| stands && !taken.contains(&id))).collect()
 }
 
 /// Those of `ids` that are of `file`.

@@ -26,7 +26,7 @@ use std::time::Duration;
 
 pub(super) use apply::keep_what_was_done;
 pub(crate) use forecast::{Forecast, Proposed, Purpose};
-pub(crate) use hunks::{hunk_ids, hunks};
+pub(crate) use hunks::standing_hunks;
 pub(crate) use outcome::{Cause, Conflict, Left, PutBack, Tolerance, Undone};
 pub(crate) use plan::Plan;
 pub(crate) use request::{Candidates, Choices, History, NamedPath, Request, Who};

@@ -152,7 +152,8 @@ impl<'a> Revert<'a, '_> {
             let Ok([before, after]) = net.texts_up_to(self.planner.ledger, u64::MAX) else {
                 continue;
             };
-            let ids = hunks::hunk_ids(&net.file, &before, &after);
+            let hunks = hunks::hunks(&net.file, &before, &after);
+            let ids: Vec<_> = hunks.into_iter().map(|(id, _)| id).collect();
             let places = ids.iter().enumerate().filter(|(_, id)| unknown.contains(id));
             let chosen: Vec<_> = places.map(|(place, _)| place).collect();
             unknown.retain(|id| !ids.contains(id));
