@@ -1,7 +1,6 @@
 // The ledger in a real dsh: every route is recorded, and can be taken back.
 // Needs: dsh, pwsh.
 import assert from 'node:assert/strict'
-import { verdict } from '../../scripts/harness/model.js'
 import { inDsh, otherPlugin } from '../support/agent.js'
 import { bash, edit, read, write } from '../support/calls.js'
 import { cli, folder, jsonLines, sh, treeOf } from '../support/scratch.js'
@@ -21,18 +20,16 @@ const UNSEEN = `python3 -c "import glob; [open(name.lower(), 'w').write('x') for
 inDsh('the model is told of what it did not name, and takes it back with no review', async (run) => {
   const cwd = project()
   const before = withoutGit(cwd)
-  // Changes that the reviewer finds within the goal would bring no notice.
-  const review = ({ text }) => verdict(text.includes('and has run') ? 'unsure' : 'allow')
-  const agent = await run({ cwd, review, steps: [bash(UNSEEN), ['strict_undo', {}]] })
+  const agent = await run({ cwd, steps: [bash(UNSEEN), ['strict_undo', {}]] })
   assert.match(agent.notices(0)[0], /did not name: a\.txt, b\.txt, src\/c\.txt\n.*strict_undo/)
-  assert.deepEqual([withoutGit(cwd), agent.reviews.length], [before, 2])
+  assert.deepEqual([withoutGit(cwd), agent.reviews.length], [before, 1])
   const [, reverse] = /took back its changes to: a\.txt.*\nTo reverse this: dsh-strict-guard (.*)/.exec(agent.output)
   cli(reverse.split(' '), agent)
   assert.equal(agent.file('a.txt'), 'x')
   const logged = jsonLines(cli(['log', '--json', '--path', 'src/c.txt'], agent).stdout)
   assert.deepEqual(
     logged.map((entry) => entry.event),
-    ['unjudged-change', 'changed', 'undo', 'undo'],
+    ['changed', 'undo', 'undo'],
   )
 })
 

@@ -85,16 +85,13 @@ impl Run {
         if self.formatter().is_some() {
             return RunKind::Plain;
         }
-        let lower = self.program.to_lowercase();
-        if CMDLETS.iter().any(|cmdlet| cmdlet.names.first() == Some(&lower.as_str())) {
-            let starts_more = ["invoke-", "start-"].iter().any(|verb| lower.starts_with(verb));
-            return if starts_more { RunKind::Program } else { RunKind::Plain };
-        }
         let (table, first) = (Table::get(), self.operands().first().copied().flatten());
         let subcommand = table.find(&format!("{} {}", self.program, first.unwrap_or("(none)")));
         let name = self.program.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
         let Some(known) = subcommand.or(table.find(&self.program)).or(table.find(name)) else {
-            return RunKind::Program;
+            let is_cmdlet = CMDLETS.iter().any(|one| one.names.contains(&self.program.as_str()));
+            let starts_more = ["invoke-", "start-"].iter().any(|verb| name.starts_with(verb));
+            return if is_cmdlet && !starts_more { RunKind::Plain } else { RunKind::Program };
         };
         match (known.row.operands, known.row.effect) {
             _ if next.is_some_and(|next| self.wraps(next)) => RunKind::Plain,

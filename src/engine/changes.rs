@@ -189,9 +189,14 @@ pub(super) fn report(
         return None;
     }
     let is_expected = cx.is_expected();
+    let is_argument = |change: &FileChange| {
+        let file = cx.workspace.file(&change.path);
+        cx.effects.mentions.iter().any(|target| target.path == file)
+    };
     let is_surprise = |change: &&FileChange| {
         change.is_surprise(&cx.effects)
             && !is_expected(change)
+            && !is_argument(change)
             && !covered.contains(&&change.path.to_string())
     };
     let surprises: Vec<_> = changes.files.iter().filter(is_surprise).collect();

@@ -6,7 +6,7 @@
 //! | `Agent` | yes | yes | yes | yes |
 //! | `Undo` | yes | yes | yes | if it was the agent's own undo |
 //! | `Doubtful(LongCall)` | by its path | marked | yes | yes, but never to revert it |
-//! | `Doubtful(OnlyChecks)` | by its path | marked | yes | the same, but not for syntax or the goal |
+//! | `Doubtful(OnlyChecks)` | by its path | marked | yes | the same, except for syntax or goal |
 //! | `Doubtful(Concurrent)` | by its path | marked | yes | once a job of this turn has ended |
 //! | `Doubtful(IgnoredFile)` | by its path | no | no | no |
 //! | `Git` | by its path | no | for merge markers | for merge markers |
@@ -35,7 +35,7 @@ pub(crate) enum Doubt {
     /// The call ran a program that may write anything, for long enough that the person may have
     /// saved the file meanwhile.
     LongCall,
-    /// The call only ran tests, linters, builds, installs or waits, which seldom edit a source file.
+    /// The call only ran tests, linters, builds, installs or waits, which seldom edit a source.
     OnlyChecks,
     /// Only a background job was running, or another conversation's call was running too.
     Concurrent,

@@ -137,7 +137,7 @@ impl Capture {
         self.is_running() && self.scanned.elapsed() < FRESH
     }
 
-    /// The call's command is over, or has gone to the background. This comes before [`Self::close`].
+    /// The call's command is over, or has gone to the background. [`Self::close`] comes next.
     pub(crate) fn stop_watching(&self, ending: Ending) {
         self.running.watch.stop(ending);
     }

@@ -72,7 +72,7 @@ impl Judge {
 
     /// Whether it is a kind of file that nobody edits by hand.
     fn is_made_by_tools(&self, name: &RelPath) -> bool {
-        // Folders such as `bin`, `build` and `out` are left out, since many hold hand-written files.
+        // Folders such as `bin`, `build` and `out` are left out: many hold hand-written files.
         let output = pattern!(
             r"(?x)(?:^|/)(?:dist|target|\.next|\.nuxt|\.svelte-kit|__pycache__|\.\w+_cache|\.nyc_output|htmlcov|[^/]+\.egg-info)/
             | (?:^|/)(?:\.coverage|\.eslintcache|lcov\.info)$

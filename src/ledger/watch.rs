@@ -229,7 +229,7 @@ impl Watch {
     ) -> Vec<(Sighting, bool)> {
         let mut judged = Vec::new();
         for seen in sightings {
-            // Two quick writes are often seen as one, and a later save must not pass for the second.
+            // Two quick writes often look like one, and a later save must not pass for the second.
             if written_at.is_some_and(|at| seen.at > at + BURST) {
                 writes.retain(|moment| *moment != Moment::First);
             }

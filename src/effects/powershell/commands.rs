@@ -165,7 +165,15 @@ impl PowerShellScript<'_, '_> {
                 if bound.has(&["erroraction", "ea"]) {
                     self.analysis.may_exit(EarlyExit::Failing);
                 }
-                self.cmdlet(cmdlet.does, &lower, &bound, input)
+                let effects = &self.analysis.effects;
+                let (run, earlier) = (effects.runs.len().saturating_sub(1), effects.writes.len());
+                let output = self.cmdlet(cmdlet.does, &lower, &bound, input);
+                // The commands in a script block have claimed their own writes by now.
+                let writes = self.analysis.effects.writes.iter_mut().skip(earlier);
+                for write in writes.filter(|write| write.by.is_empty()) {
+                    write.by.push(run);
+                }
+                output
             }
             None if is_range && arguments.is_empty() => vec![Word::number()],
             None => self.native(name, &arguments, input),

@@ -6,7 +6,6 @@ mod commands;
 mod files;
 mod members;
 
-#[cfg(test)]
 pub(super) use cmdlets::CMDLETS;
 use tree_sitter::{Node, Tree};
 

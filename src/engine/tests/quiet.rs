@@ -33,6 +33,7 @@ fn a_turn_is_sent_back_twice_at_most_and_not_again_for_nothing() {
 
     agent.say("Now the other thing.");
     assert_eq!(agent.end_turn(), None);
+    agent.hear(json!({ "type": "assistant", "text": "I will get help.", "calls": [] }));
     agent.session = "child";
     agent.say("Help.");
     agent.call(write("b.json", "{"));

@@ -183,7 +183,6 @@ fn nothing_else_sends_it_back() {
         (Reviewer::FailsWith(500), bash("touch one"), "not reviewed"),
         (Reviewer::Says(r#"{"decision":"unsure"}"#), bash("touch one"), "not reviewed"),
         (Reviewer::Says(undone), bash("touch one"), "not done, by the reviewer: the docs"),
-        (Reviewer::Says(DENY), script("touch unnamed"), "taken as a whole"),
     ] {
         let mut agent = project(json!({}), &[]);
         judges_turns(&agent, reviewer);
@@ -229,10 +228,10 @@ fn a_failure_of_an_earlier_turn_is_old_unless_it_is_tied_to_a_change() {
 }
 
 #[test]
-fn what_a_review_or_a_package_manager_accounts_for_brings_no_notice() {
+fn what_an_argument_or_a_package_manager_accounts_for_brings_no_notice() {
     let mut agent =
         project(json!({}), &[("package.json", "{}"), ("npm", "echo '{ }' > package.json")]);
-    assert_eq!(agent.call(script("echo 'a = 2' > lib.py")).notices, "");
+    assert_eq!(agent.during("./fix lib.py", |agent| agent.save("lib.py", "a = 2\n")).notices, "");
     agent.sh("chmod +x npm");
     let reviews = lock(&agent.host.reviews).len();
     assert_eq!(agent.call(bash("PATH=. npm install left-pad")).notices, "");

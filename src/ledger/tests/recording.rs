@@ -69,10 +69,6 @@ fn the_model_hears_only_of_existing_files_that_its_call_did_not_name() {
     ] {
         assert_eq!(agent.call(quiet).notices, "");
     }
-    // What a reviewer has found to be within the goal needs no notice either.
-    assert_eq!(agent.call(script("echo y > src/a.txt")).notices, "");
-    let unsure = json!({ "text": r#"{"decision":"unsure","reason":"Hm."}"# });
-    agent.set_reviewer(Reviewer::InTurn(vec![json!({ "text": ALLOW }), unsure]));
     let told = agent
         .call(script("echo x > src/a.txt; echo 1 > package-lock.json; echo x > newer"))
         .notices;
@@ -159,7 +155,7 @@ fn what_the_person_saves_at_the_approval_prompt_is_theirs() {
     let mut agent =
         Agent::new(json!({}), &[(".dsh/guard.yml", "rules: [{ ask: run, match: make }]")]);
     agent.set_prompts(true);
-    let (call, kind) = agent.begin(&bash("make"));
+    let (call, kind) = agent.begin(&bash("make tidy"));
     assert_eq!(kind, "ask");
     agent.hear(json!({ "type": "prompted", "call": call["id"] }));
     agent.save("mine", "");

@@ -308,15 +308,6 @@ fn a_killed_rewind_is_told_and_can_be_finished_and_leaves_nothing_behind() {
 }
 
 #[test]
-fn after_a_denial_the_agent_takes_back_only_what_the_notice_named() {
-    let mut agent = Agent::new(json!({}), &[("saved", "old")]);
-    agent.set_reviewer(Reviewer::InTurn([ALLOW, DENY].map(|text| json!({ "text": text })).into()));
-    agent.call(script("echo new | tee saved made"));
-    agent.use_tool("strict_undo", json!({}));
-    assert_eq!(agent.sh("cat saved made"), "oldnew\n");
-}
-
-#[test]
 fn the_persons_work_stays_theirs_through_a_stash_and_beside_a_job() {
     let mut agent = project(json!({}));
     for command in ["git stash -q", "git stash pop -q", "rm src/c.txt"] {

@@ -77,21 +77,17 @@ fn deleting_the_only_copy_of_the_workspaces_commits_is_not_for_a_model_to_allow(
 }
 
 #[test]
-fn what_a_make_target_changed_is_reviewed_afterwards_and_can_be_taken_back() {
+fn what_a_make_target_changed_is_told_to_the_agent_and_can_be_taken_back() {
     let makefile = "tidy:\n\tsed -i s/$$/!/ *.txt\n";
     let files = [("a.txt", "a\n"), ("b.txt", "b\n"), ("Makefile", makefile)];
     let mut agent = Agent::new(json!({}), &files);
-    agent.set_reviewer(Reviewer::Decides(|prompt| {
-        if prompt.contains("and has run") { DENY } else { ALLOW }
-    }));
     let told = agent.call(bash("make tidy")).notices;
-    assert_matches(&told, r"(?s)user's goal: a\.txt, b\.txt\nNobody asked for it\..*strict_undo");
+    assert_matches(&told, r"(?s)did not name: a\.txt, b\.txt\n.*strict_undo");
     let prompts = reviews(&agent);
     assert_matches(&fenced(&prompts[0], "target")[0], "sed -i");
-    assert_matches(&fenced(&prompts[1], "diff")[1], r"(?s)b\.txt.*-b\n\+b!");
     assert_eq!(agent.call(tool("strict_undo", json!({}))).kind, "allow");
     agent.use_tool("strict_undo", json!({}));
-    assert_eq!((&*agent.file("a.txt").unwrap(), review_count(&agent)), ("a\n", 2));
+    assert_eq!((&*agent.file("a.txt").unwrap(), review_count(&agent)), ("a\n", 1));
 }
 
 #[test]

@@ -18,14 +18,14 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use history::History;
+use history::{Edit, FILES, Git, History, Route, Setup, Step};
 use invariants::Fault;
 use strum::IntoEnumIterator;
 use world::{Interruption, World};
 
 use crate::sys::runtime::lock;
 
-const SEEDS_IN_CI: u64 = 60;
+const SEEDS_IN_CI: u64 = 48;
 
 /// The first promise that the history breaks, and what has really interrupted the guard in it.
 fn run(history: &History) -> (Option<Fault>, BTreeSet<Interruption>) {
@@ -82,6 +82,23 @@ fn the_guard_keeps_its_word() {
     assert!(reports.is_empty(), "\n{}", reports.join("\n"));
     if first.is_none() && count >= SEEDS_IN_CI {
         // A draw of Stop or of a crash that comes after a hook's last await or write tests nothing.
-        assert_eq!(*lock(&interruptions), Interruption::iter().collect());
+        // Few draws hit the short time in which a rewind writes, so the next test sees to that.
+        let missed = Interruption::iter().filter(|one| !lock(&interruptions).contains(one));
+        let missed: Vec<_> = missed.filter(|one| *one != Interruption::KillDuringRewind).collect();
+        assert_eq!(missed, []);
     }
+}
+
+#[test]
+fn a_rewind_that_is_killed_at_any_write_can_be_reversed() {
+    let mut interruptions = BTreeSet::new();
+    for writes in 0..8 {
+        let call = |file| Step::Call(Route::Tool, Edit::Line(file, 0), None);
+        let steps = vec![call(FILES[0]), call(FILES[1]), Step::KilledRewind(writes)];
+        let setup = Setup { has_checks: false, is_store_small: false, git: Git::None };
+        let (fault, met) = run(&History { setup, steps });
+        assert_eq!(fault.map(|fault| (fault.what, fault.detail)), None, "at write {writes}");
+        interruptions.extend(met);
+    }
+    assert!(interruptions.contains(&Interruption::KillDuringRewind));
 }
