@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::agent::{Agent, bash, from_json, script, tool, write};
+use super::agent::{Agent, bash, from_json, tool, write};
 use super::fake_host::{ALLOW, DENY, Reviewer};
 use crate::engine::turn::report::Report;
 use crate::sys::runtime::{block_on, lock};

@@ -4,7 +4,6 @@ use serde_json::json;
 
 use super::{project, recorded, records, tracker, with_limits};
 use crate::engine::tests::agent::{Agent, bash, read, script, tool, write};
-use crate::engine::tests::fake_host::{ALLOW, Reviewer};
 use crate::gates::critical::pins::{Pins, UserVersion};
 use crate::sys::runtime::block_on;
 use crate::sys::text::digest;

@@ -4,7 +4,6 @@ use serde_json::json;
 
 use super::{project, recorded, records, tracker, with_limits, without_git};
 use crate::engine::tests::agent::{Agent, bash, script, write};
-use crate::engine::tests::fake_host::{ALLOW, DENY, Reviewer};
 use crate::ledger::timeline::Timeline;
 use crate::sys::faults;
 
