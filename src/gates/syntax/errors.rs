@@ -142,10 +142,9 @@ impl File<'_> {
     /// Whether someone else has changed the file too, and the agent's own change added no error.
     async fn clears_agent(&self) -> bool {
         let text = |side: Option<BlobId>| side.map_or(Some(String::new()), |id| self.text_of(id));
-        let Some([Some(before), Some(after)]) = self.known.agents_change.map(|ids| ids.map(text))
-        else {
-            return false;
-        };
+        let Some(sides) = self.known.agents_change else { return false };
+        // With no copy, nothing shows that the error is the agent's, and the person may be typing.
+        let [Some(before), Some(after)] = sides.map(text) else { return true };
         let errors = match earlier_verdict(self.cx, self.path(), &after).await {
             Verdict::Ok => return true,
             Verdict::Errors(errors) => errors,
