@@ -175,6 +175,7 @@ impl Report {
 struct PrintedReport<'a> {
     number: u64,
     files: &'a [FileReport],
+    lost: &'a [String],
     tests: Tests,
     test_command: Option<&'a str>,
     weakened: &'a [Weakening],
@@ -198,6 +199,7 @@ impl Serialize for Report {
         let printed = PrintedReport {
             number: self.turn,
             files: &self.files,
+            lost: &self.lost,
             tests: self.tests,
             test_command: self.test_command.as_deref(),
             weakened: &self.weakened,

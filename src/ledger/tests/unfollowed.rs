@@ -4,8 +4,9 @@ use serde_json::json;
 
 use super::rewinding::{says, turn};
 use super::{project, recorded, with_limits};
-use crate::engine::tests::agent::{Agent, bash, write};
-use crate::sys::runtime::lock;
+use crate::engine::tests::agent::{Agent, bash, from_json, write};
+use crate::engine::turn::report::Report;
+use crate::sys::runtime::{block_on, lock};
 
 fn with_data(rows: serde_json::Value) -> Agent {
     let agent = project(rows);
@@ -142,6 +143,9 @@ fn the_report_names_an_output_folder_that_was_deleted_or_emptied() {
         let status = agent.guard("");
         assert_eq!(status.contains("deleted with no copy"), is_lost, "{command}: {status}");
         assert_eq!(status.contains("deleted with no copy: out"), is_lost, "{command}: {status}");
+        let cx = block_on(agent.engine.builder.conversation(from_json(agent.place())));
+        let lost = if is_lost { json!(["out"]) } else { json!([]) };
+        assert_eq!(Report::latest(&cx).unwrap().as_json()["lost"], lost, "{command}");
     }
 }
 
