@@ -11,7 +11,6 @@ use crate::ledger::change::Undoing;
 use crate::ledger::undo::{Choices, NamedPath, Request, SessionFilter, Tolerance, Undone, Who};
 use crate::ledger::{FileChange, Record};
 use crate::messages::{Text, host, take_back as say};
-use crate::session::problems::ProblemKind;
 use crate::sys::host::warn;
 
 /// Lines about single files in one answer.
@@ -65,20 +64,13 @@ fn undo(cx: &CallContext) -> Result<(Undone, Vec<Text>), Text> {
     if records.iter().any(|record| record.moved_head) {
         return Err(say::head_was_moved(call));
     }
-    let mut paths = Vec::from_iter(path);
-    if paths.is_empty() {
-        // The reviewer's notice named these. The call's other changes may be the person's.
-        let off_goal = cx.problems(ProblemKind::OffGoal).into_iter();
-        paths
-            .extend(off_goal.filter(|problem| problem.record == *call).map(|problem| problem.path));
-    }
-    let is_reversal = paths.is_empty() && records.iter().any(|record| record.is_undo());
+    let is_reversal = path.is_none() && records.iter().any(|record| record.is_undo());
     let undoing = Undoing {
         reverses: if is_reversal { vec![call.clone()] } else { Vec::new() },
         ..Undoing::default()
     };
     let named = |path| NamedPath { path, records: records.clone() };
-    let paths = paths.into_iter().map(named).collect();
+    let paths = Vec::from_iter(path.map(named));
     let request = Request { records, paths, undoing, who: Who::Agent };
     let (ledger, config, choices) = (&cx.services.ledger, &cx.config.ledger, Choices::default());
     let plan = ledger.plan_undo(&timeline, &request, &choices, config);

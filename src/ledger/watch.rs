@@ -9,10 +9,11 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use super::blobs::{Blobs, Need};
+use super::blobs::Blobs;
 use super::change::{Version, same};
 use super::identify::Hashed;
 use super::judge::QUICK;
+use super::room::Need;
 use super::tree::{Difference, mode_of};
 use super::{Config, Tracker};
 use crate::effects::{Change, Moment, RunKinds, Write};

@@ -4,7 +4,6 @@ use serde_json::json;
 
 use super::{project, recorded, records, tracker, with_limits, without_git};
 use crate::engine::tests::agent::{Agent, bash, script, write};
-use crate::engine::tests::fake_host::{ALLOW, DENY, Reviewer};
 use crate::ledger::timeline::Timeline;
 use crate::sys::faults;
 
@@ -305,15 +304,6 @@ fn a_killed_rewind_is_told_and_can_be_finished_and_leaves_nothing_behind() {
     says(&agent, "changes", "was interrupted. Files that it had changed by then: 1");
     agent.guard("rewind");
     assert_eq!(agent.sh("ls -A; cat a b"), "a\nb\noldold");
-}
-
-#[test]
-fn after_a_denial_the_agent_takes_back_only_what_the_notice_named() {
-    let mut agent = Agent::new(json!({}), &[("saved", "old")]);
-    agent.set_reviewer(Reviewer::InTurn([ALLOW, DENY].map(|text| json!({ "text": text })).into()));
-    agent.call(script("echo new | tee saved made"));
-    agent.use_tool("strict_undo", json!({}));
-    assert_eq!(agent.sh("cat saved made"), "oldnew\n");
 }
 
 #[test]
