@@ -73,7 +73,7 @@ test('one hunk goes back in a terminal, and the answer says that the rest no lon
   await agent.call(write('a.py', `(1,\n${between}3)\n`))
   const undo = (...args) => cli(['undo', 'a.py', ...args], { home: agent.home, cwd: agent.root }).stdout
   const [, [, last]] = undo('--dry-run').matchAll(/--hunk (\w+)/g)
-  assert.match(undo('--hunk', last), /^Took back 1 file.*a\.py:1:.*never closed/s)
+  assert.match(undo('--hunk', last), /^Took back part of 1 file.*a\.py:1:.*never closed/s)
   assert.equal(agent.file('a.py'), `(1,\n${between}3\n`)
 })
 

@@ -3,6 +3,8 @@
 messages! {
     one_file() "1 file" "1 个文件";
     files(count) "{count} files" "{count} 个文件";
+    part_of_one_file() "part of 1 file" "1 个文件中部分内容";
+    parts_of_files(count) "parts of {count} files" "{count} 个文件中部分内容";
     one_folder() "1 folder" "1 个目录";
     folders(count) "{count} folders" "{count} 个目录";
     with_age(turn, age) "{turn} ({age})" "{turn}（{age}）";

@@ -232,11 +232,14 @@ impl Undo<'_> {
 
 /// How much went back, if anything did.
 fn count(undone: &Undone) -> Option<Text> {
+    let has_part = undone.changed.iter().any(|one| one.is_part);
     match (undone.changed.len(), undone.folders) {
         (0, 0) => None,
         (0, 1) => Some(say::one_folder()),
         (0, folders) => Some(say::folders(folders)),
+        (1, _) if has_part => Some(say::part_of_one_file()),
         (1, _) => Some(say::one_file()),
+        (files, _) if has_part => Some(say::parts_of_files(files)),
         (files, _) => Some(say::files(files)),
     }
 }

@@ -145,7 +145,7 @@ fn one_hunk_of_an_older_turn_goes_back_and_the_rest_stands() {
         turn(&mut agent, "sed -i '2s/2/one/;28s/28/two/' n; touch new");
         turn(&mut agent, "sed -i 15s/15/later/ n");
         let [first, second] = <[_; 2]>::try_from(hunk_ids(&agent, "undo --turn 2 n")).unwrap();
-        agent.guard(&format!("undo --turn 2 n --hunk {second}"));
+        says(&agent, &format!("undo --turn 2 n --hunk {second}"), "Took back part of 1 file");
         assert_eq!(agent.file("n").unwrap(), lines(&[(2, "one"), (15, "later")], end));
         says(&agent, "changes", "(partly taken back)");
         agent.guard("redo");

@@ -27,6 +27,8 @@ pub(crate) struct PutBack {
     pub exists: bool,
     /// Later edits or other hunks were kept, so it holds what it never held before.
     pub is_merged: bool,
+    /// Only some hunks of the change went back.
+    pub is_part: bool,
     /// It went back over a conflict.
     pub is_forced: bool,
     /// It had other names, which keep the content that was taken back.

@@ -142,6 +142,7 @@ impl<'a> Plan<'a> {
                 file: step.file.clone(),
                 exists: after.is_some(),
                 is_merged: merged,
+                is_part: !step.takes_part.is_empty(),
                 is_forced: step.is_forced,
                 was_hard_linked: step.was_hard_linked && after.is_some(),
                 has_new_owner: step.has_new_owner,
