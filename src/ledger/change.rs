@@ -139,6 +139,7 @@ pub(crate) struct FileChange {
     pub merged: bool,
 }
 
+/// `added`, `modified` or `deleted`.
 pub(super) fn verb(before: Option<Content>, after: Option<Content>) -> &'static str {
     match (before, after) {
         (None, _) => "added",
@@ -148,11 +149,6 @@ pub(super) fn verb(before: Option<Content>, after: Option<Content>) -> &'static 
 }
 
 impl FileChange {
-    /// `added`, `modified` or `deleted`.
-    pub(crate) fn verb(&self) -> &'static str {
-        verb(self.before, self.after)
-    }
-
     /// Whether a call with these effects changed an existing file of the project without naming it.
     pub(crate) fn is_surprise(&self, effects: &Effects) -> bool {
         self.attribution() == Attribution::Agent

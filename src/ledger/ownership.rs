@@ -107,11 +107,6 @@ impl<'a> Ownership<'a> {
         })
     }
 
-    pub(crate) fn is_in_head(&mut self, name: &RelPath) -> bool {
-        let folder = self.folder(&name.parents().next().unwrap_or_default());
-        self.in_head(&folder, &self.tracker.file(name)).is_some()
-    }
-
     /// Whether this content was the person's uncommitted work when a call replaced it.
     pub(crate) fn was_persons(&self, id: BlobId) -> bool {
         let mut authors = lock(&self.tracker.authors);

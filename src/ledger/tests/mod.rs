@@ -68,7 +68,8 @@ fn recorded(agent: &Agent) -> Vec<String> {
     let changes = records(agent).into_iter().flat_map(|record| record.files);
     let line = |change: super::FileChange| {
         let owner = change.before.map(|before| format!(" {:?}", before.owner)).unwrap_or_default();
-        format!("{} {} {:?}{owner}", change.verb(), change.path, change.origin)
+        let verb = super::change::verb(change.before, change.after);
+        format!("{verb} {} {:?}{owner}", change.path, change.origin)
     };
     changes.map(line).collect()
 }
