@@ -232,7 +232,7 @@ fn replaces_content(write: &Write, writes: &[Write], workspace: &Workspace) -> b
         && !only_renames(write, writes, workspace)
 }
 
-/// Whether `write` moves something to a place in the workspace that no other part of the call
+/// Whether `write` moves something to a free place in the workspace that no other part of the call
 /// changes. An undo can then move it back, and needs no copy.
 pub(crate) fn only_renames(write: &Write, writes: &[Write], workspace: &Workspace) -> bool {
     let Some(to) = write.moved.as_ref().and_then(|moved| moved.to.as_ref()) else { return false };
@@ -246,5 +246,6 @@ pub(crate) fn only_renames(write: &Write, writes: &[Write], workspace: &Workspac
             && matches!(other.change, Change::Content | Change::Removal)
             && (holds(reached, to) || holds(to, reached))
     };
-    workspace.relative(to).is_some() && !writes.iter().any(changes_it)
+    // An undo restores a file that was replaced, and so cannot also move it back.
+    workspace.relative(to).is_some() && !disk::is_file(to) && !writes.iter().any(changes_it)
 }
