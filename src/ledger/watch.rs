@@ -7,7 +7,7 @@
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::blobs::Blobs;
 use super::change::{Version, same};
@@ -30,8 +30,9 @@ const MAX_VERSIONS: usize = 16;
 const BURST: Duration = Duration::from_secs(1);
 const SHORTEST_PAUSE: Duration = Duration::from_millis(20);
 const LONGEST_PAUSE: Duration = Duration::from_millis(100);
-/// Looking takes at most one part in this many of a core's time.
-const PAUSE_PER_LOOK: u32 = 20;
+/// This keeps the looks at many files to a small share of a core. The time that a look took would
+/// not do: on a busy machine, one slow look would leave the files unwatched for seconds.
+const PAUSE_PER_FILE: Duration = Duration::from_micros(100);
 
 /// By file, when the command writes it, once for each write.
 pub(super) type Schedule = HashMap<RelPath, Vec<Moment>>;
@@ -100,7 +101,7 @@ struct WatchedFile {
     unsettled: Option<(Option<Stamp>, Duration)>,
     /// When it got `stamp`, if it could not be copied then, as an empty or a large file is not.
     unread_since: Option<Duration>,
-    /// When the latest of the command's first writes was seen.
+    /// When it was first seen to change, or the latest of the command's first writes was seen.
     written_at: Option<Duration>,
     /// What it has held since the last scan, oldest first.
     versions: Vec<Sighting>,
@@ -158,7 +159,7 @@ impl Watch {
 
     /// Looks at each file once. Gives how long to wait for the next look, unless the call is over.
     pub(super) fn look(&self) -> Option<Duration> {
-        let (mut files, began) = (lock(&self.files), Instant::now());
+        let mut files = lock(&self.files);
         if lock(&self.ending).is_some() {
             return None;
         }
@@ -175,7 +176,11 @@ impl Watch {
             }
             file.versions.extend(sighting);
         }
-        Some((now / 16).clamp(SHORTEST_PAUSE, LONGEST_PAUSE).max(began.elapsed() * PAUSE_PER_LOOK))
+        Some(
+            (now / 16)
+                .clamp(SHORTEST_PAUSE, LONGEST_PAUSE)
+                .max(PAUSE_PER_FILE * files.len() as u32),
+        )
     }
 
     fn is_early(&self, at: Duration) -> bool {
@@ -286,6 +291,8 @@ impl WatchedFile {
             }
             _ => {
                 self.unsettled = Some((stamp, now));
+                // If this version is replaced before it is read, the next must not pass for it.
+                self.written_at.get_or_insert(now);
                 None
             }
         }
