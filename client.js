@@ -27,12 +27,13 @@ __export(index_exports, {
   inject: () => inject
 });
 module.exports = __toCommonJS(index_exports);
+var import_react17 = require("react");
 
-// client/banner.js
+// client/answer.js
+var import_react5 = require("react");
+
+// client/actions.js
 var import_react3 = require("react");
-
-// client/elements.js
-var import_react2 = require("react");
 
 // client/host.js
 var import_react = require("react");
@@ -59,17 +60,87 @@ async function runCommand(session, line) {
   if (reply && !reply.ok) throw new Error(reply.error.message);
   return reply?.value?.result;
 }
+var isFromButton = (args) => / --shown .* --lang (en|zh)$/s.test(args);
+var openSession = (session) => services.uiWorkspace.openSession(session);
 var canFork = () => Boolean(services.sessions?.fork && services.conversation && services.uiWorkspace);
-async function fork(sessionId, { atSeq, message }) {
-  const { sessions, conversation, uiWorkspace } = services;
+async function fork(sessionId, { atSeq, message }, onOpen) {
+  const { sessions, conversation } = services;
   const id = await sessions.fork({ sessionId, atSeq, increaseTitle: true });
-  await uiWorkspace.openSession(id);
+  await openSession(id);
+  onOpen(id);
   for (const item of await ask({ session: id, view: "queue" })) {
     const reply = await sessions.binding(id).session.updateQueue(item, { kind: "remove" });
     if (!reply.ok) throw new Error(reply.error.message);
   }
   conversation.input.for(sessions.scope(id)).setDraft(message);
 }
+
+// client/polling.js
+var import_react2 = require("react");
+var PAUSE_MS = { tab: 1500, chat: 3e3 };
+var pollers = /* @__PURE__ */ new Map();
+var Poller = class {
+  /** @type {{ status?: TabData, error?: string }} */
+  state = {};
+  /** @type {Set<() => void>} */
+  #listeners = /* @__PURE__ */ new Set();
+  /** @type {ReturnType<typeof setTimeout> | undefined} */
+  #timer;
+  #isAsking = false;
+  #isWantedAgain = false;
+  /** @param {string} key @param {string} session @param {'tab' | 'chat'} view */
+  constructor(key, session, view) {
+    this.key = key;
+    this.session = session;
+    this.view = view;
+  }
+  /** @param {() => void} listener */
+  subscribe = (listener) => {
+    pollers.set(this.key, this);
+    this.#listeners.add(listener);
+    return () => this.#listeners.delete(listener);
+  };
+  async refresh() {
+    clearTimeout(this.#timer);
+    if (this.#listeners.size === 0) return void pollers.delete(this.key);
+    this.#isWantedAgain = this.#isAsking;
+    if (this.#isAsking) return;
+    this.#isAsking = true;
+    if (!document.hidden) await this.#ask();
+    this.#isAsking = false;
+    this.#timer = setTimeout(() => this.refresh(), this.#isWantedAgain ? 0 : PAUSE_MS[this.view]);
+  }
+  async #ask() {
+    const { session, view } = this;
+    const last = this.state.status;
+    try {
+      const status = await ask({ session, seen: last?.ledger ?? "", ...view === "chat" && { view } });
+      this.state = { status: { ...status, turns: status.turns ?? last?.turns } };
+    } catch (error) {
+      this.state = { status: last, error: (
+        /** @type {Error} */
+        error.message
+      ) };
+    }
+    for (const listener of this.#listeners) listener();
+  }
+};
+function refreshAll() {
+  for (const poller of pollers.values()) poller.refresh();
+}
+function useStatus(session, view) {
+  const key = [session, view, useLocale()].join(" ");
+  const poller = (0, import_react2.useMemo)(() => {
+    const shared = pollers.get(key) ?? new Poller(key, session, view);
+    pollers.set(key, shared);
+    return shared;
+  }, [key]);
+  const state2 = (0, import_react2.useSyncExternalStore)(poller.subscribe, () => poller.state);
+  (0, import_react2.useEffect)(() => void poller.refresh(), [poller]);
+  return state2;
+}
+var turnsOf = (status) => status?.turns?.filter((entry) => entry.turn !== null) ?? [];
+var commandName = (status) => status?.turns?.[0]?.undo.split(" ")[0].slice(1);
 
 // client/words.js
 var WORDS = {
@@ -88,11 +159,11 @@ var WORDS = {
   noChanges: ["No file has changed in this conversation.", "本对话中还没有文件被修改。"],
   turn: ["Turn {}", "第 {} 轮"],
   typeIt: ["This dsh lets no button run a command. Type: {}", "这个 dsh 不允许按钮运行命令。请输入：{}"],
-  stands: ["stands", "仍然有效"],
   "partly-taken-back": ["partly taken back", "已部分撤销"],
   "taken-back": ["taken back", "已撤销"],
   earlierTurns: ["{} earlier turns", "更早的 {} 轮"],
   takeBackFile: ["Take back this file", "撤销这个文件"],
+  takeBackHunk: ["Take back this hunk", "撤销这个片段"],
   line: ["line {}", "第 {} 行"],
   unnamed: ["changed while this call ran", "在这次调用期间被修改"],
   changedBy: ["By: {}", "来自：{}"],
@@ -102,21 +173,63 @@ var WORDS = {
   ],
   rewind: ["Rewind", "回退"],
   redo: ["Redo", "重做"],
-  rewinds: ["This takes back turn {}.", "这会撤销第 {} 轮。"],
-  rewindsMany: ["This takes back turns {}.", "这会撤销第 {} 轮。"],
-  restored: ["Put back as they were: {}", "恢复原样：{}"],
-  removed: ["Removed, since they were new: {}", "新建的文件将被删除：{}"],
-  merged: ["Merged, keeping later edits: {}", "合并，保留之后的编辑：{}"],
-  left: ["Cannot be taken back, and stay as they are: {}", "无法撤销，将保持现状：{}"],
-  andMore: ["…and {} more.", "……另有 {} 个。"],
-  filesOnly: ["Files only", "仅文件"],
-  withConversation: ["Files and conversation", "文件和对话"],
-  branches: [
-    "With the conversation, dsh opens a copy of it that ends before this turn, with your message back in the composer.",
-    "连同对话一起回退时，dsh 会打开一份截至本轮之前的对话副本，并把你的消息放回输入框。"
+  "title-rewind": ["Rewind", "回退"],
+  "title-file": ["Take back a file", "撤销一个文件"],
+  "title-hunk": ["Take back a hunk", "撤销一个片段"],
+  "title-redo": ["Redo", "重做"],
+  quoted: ["“{}”", "“{}”"],
+  scope: ["What goes back", "回退的范围"],
+  "scope-files": ["Files", "文件"],
+  "scope-conversation": ["Conversation", "对话"],
+  "scope-both": ["Both", "两者"],
+  "explain-files": ["The ticked files go back, and the conversation stays as it is.", "勾选的文件会回退，对话保持不变。"],
+  "explain-conversation": [
+    "A copy of the conversation opens, with this message back in the composer. The files stay as they are.",
+    "会打开一份对话副本，并把这条消息放回输入框。文件保持不变。"
   ],
-  notBranched: ["The files are back, but the conversation is not: {}", "文件已回退，但对话没有：{}"],
+  "explain-both": [
+    "The ticked files go back, and a copy of the conversation opens with this message in the composer.",
+    "勾选的文件会回退，同时打开一份对话副本，并把这条消息放回输入框。"
+  ],
+  noFiles: ["There is no change to a file to reverse.", "没有需要还原的文件修改。"],
+  "group-conflict": ["In conflict with later edits", "与之后的编辑冲突"],
+  "group-stay": ["Must stay as it is now", "只能保持现状"],
+  "group-merge": ["Will be merged, keeping other edits", "将合并，保留其他编辑"],
+  "group-restore": ["Will be restored", "将恢复"],
+  "group-remove": ["Will be deleted", "将删除"],
+  doubtful: [
+    "This may not be the agent’s work, so only what you tick goes back.",
+    "这些修改可能不是智能体所为，因此只有你勾选的才会撤销。"
+  ],
+  follows: ["Goes back with the other change to this file, which you ticked.", "随你勾选的该文件的另一项修改一起撤销。"],
+  showAll: ["Show all {}", "显示全部 {} 项"],
+  showFewer: ["Show fewer", "收起"],
+  diff: ["Diff", "差异"],
+  toReverse: ["The change to reverse:", "要还原的修改："],
+  conflictIn: ["The conflict in {}", "{} 中的冲突"],
+  mine: ["Yours, at line {}", "你的版本，第 {} 行"],
+  restored: ["Restored", "恢复后的版本"],
+  noLines: ["(no lines)", "（没有内容）"],
+  cannotMerge: ["The two versions cannot be merged.", "这两个版本无法合并。"],
+  leaveFile: ["Leave the file as it is", "保持该文件不变"],
+  keepMine: ["Keep my lines, and restore the rest", "保留我的行，恢复其余部分"],
+  force: ["Restore the whole file anyway", "仍然恢复整个文件"],
+  forceHunk: ["Restore these lines anyway", "仍然恢复这些行"],
+  forceHint: [" (your version is copied first)", "（会先保存你的版本的副本）"],
+  confirmFiles: ["Take back {} files", "撤销 {} 个文件"],
+  confirmFilesOne: ["Take back 1 file", "撤销 1 个文件"],
+  confirmBoth: ["Rewind with {} files", "回退对话和 {} 个文件"],
+  confirmBothOne: ["Rewind with 1 file", "回退对话和 1 个文件"],
+  confirmRedo: ["Bring back {} files", "恢复 {} 个文件"],
+  confirmRedoOne: ["Bring back 1 file", "恢复 1 个文件"],
+  confirmConversation: ["Rewind the conversation", "回退对话"],
+  branched: [
+    "This copy of the conversation ends before your message, and no file was changed.",
+    "这份对话副本截至你的那条消息之前，文件没有改动。"
+  ],
+  notBranched: ["The conversation could not be rewound: {}", "对话未能回退：{}"],
   cancel: ["Cancel", "取消"],
+  close: ["Close", "关闭"],
   cannotWork: ["The guard needs mending: {}", "守卫需要修复：{}"],
   decisions: ["What was refused or approved", "拒绝和批准了什么"],
   noDecisions: ["Nothing of this kind yet.", "还没有这类记录。"],
@@ -177,19 +290,122 @@ var WORDS = {
   "repeat-notice": ["The same failure came again", "同一失败再次出现"]
 };
 var say = (key, value) => (WORDS[key]?.[locale().startsWith("zh") ? 1 : 0] ?? key).replace("{}", () => String(value));
+var sayCount = (key, count) => say(count === 1 ? `${key}One` : key, count);
+
+// client/actions.js
+var state = {};
+var listeners = /* @__PURE__ */ new Set();
+function update(change) {
+  state = { ...state, ...change };
+  for (const listener of listeners) listener();
+}
+function subscribe(listener) {
+  listeners.add(listener);
+  return () => listeners.delete(listener);
+}
+var useDialog = () => (0, import_react3.useSyncExternalStore)(subscribe, () => state.dialog);
+var useAnswer = () => (0, import_react3.useSyncExternalStore)(subscribe, () => state.answer);
+var openDialog = (dialog) => update({ dialog });
+var closeDialog = () => update({ dialog: void 0 });
+var dismissAnswer = () => update({ answer: void 0 });
+var previewOf = ({ session, command, turn }) => ask({ session, view: "rewind", command, turn: String(turn ?? "") });
+var newestTime = (status) => Date.parse(status?.turns?.[0]?.ts ?? "") || 0;
+var statusOf = (session) => ask({ session, view: "chat" });
+async function confirm({ kind, session, command }, token, flags) {
+  const before = await statusOf(session);
+  const line = [`/${commandName(before)}`, command, "--shown", token, ...flags].join(" ");
+  const result = await runCommand(session, line);
+  if (result?.kind !== "success") throw new Error(result?.text ?? say("typeIt", line));
+  refreshAll();
+  const after = await statusOf(session).catch(() => before);
+  const canRedo = kind !== "redo" && after.turns?.[0]?.turn === null && newestTime(after) > newestTime(before);
+  const answer = { text: result.text, session, shownIn: session, asOf: newestTime(after), canRedo };
+  update({ answer });
+  return answer;
+}
+async function rewindConversation(session, point, ofFiles) {
+  const asOf = ofFiles?.asOf ?? await statusOf(session).then(newestTime, () => 0);
+  const answer = { text: say("branched"), session, shownIn: session, asOf, canRedo: false, ...ofFiles };
+  try {
+    await fork(session, point, (copy) => {
+      answer.shownIn = copy;
+    });
+  } catch (error) {
+    answer.text = [ofFiles?.text, say(
+      "notBranched",
+      /** @type {Error} */
+      error.message
+    )].filter(Boolean).join("\n");
+  }
+  update({ answer });
+}
+var isBusy = false;
+async function reverse(request) {
+  if (isBusy) return;
+  isBusy = true;
+  try {
+    const { token, refusal, rows, notes } = await previewOf(request);
+    const isPlain = rows.every((row) => row.isTicked && !row.why);
+    if (refusal || notes.length > 0 || rows.length === 0 || !isPlain) openDialog(request);
+    else await confirm(request, token, []);
+  } catch {
+    openDialog(request);
+  } finally {
+    isBusy = false;
+  }
+}
+var redo = (session) => reverse({ kind: "redo", session, command: "redo" });
+async function redoAnswer({ session, shownIn }) {
+  if (shownIn !== session) await openSession(session);
+  await redo(session);
+}
 
 // client/elements.js
-var quiet = (text) => (0, import_react2.createElement)("p", { className: "sg-quiet" }, text);
-var time = (ts) => (0, import_react2.createElement)(
+var import_dsh_client_ui_primitives = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react4 = require("react");
+var quiet = (text) => (0, import_react4.createElement)("p", { className: "sg-quiet" }, text);
+var time = (ts) => (0, import_react4.createElement)(
   "time",
   { className: "sg-quiet", dateTime: ts },
   new Date(ts).toLocaleString(locale(), { dateStyle: "short", timeStyle: "short" })
 );
-var prose = (text) => text.split(/`([^`\n]+)`/).map((part, key) => key % 2 ? (0, import_react2.createElement)("code", { key }, part) : part);
-var section = (title, ...content) => (0, import_react2.createElement)("section", { "aria-label": say(title) }, (0, import_react2.createElement)("h3", null, say(title)), ...content);
-var button = (label, onClick, more) => (0, import_react2.createElement)("button", { type: "button", onClick, ...more }, label);
+var prose = (text) => text.split(/`([^`\n]+)`/).map((part, key) => key % 2 ? (0, import_react4.createElement)("code", { key }, part) : part);
+var section = (title, ...content) => (0, import_react4.createElement)("section", { "aria-label": say(title) }, (0, import_react4.createElement)("h3", null, say(title)), ...content);
+var button = (label, onClick, more) => (0, import_react4.createElement)(import_dsh_client_ui_primitives.Button, { variant: "outline", size: "sm", onClick, ...more }, label);
+var toggle = ({ isOpen, setOpen, ...more }, ...content) => (0, import_react4.createElement)(
+  "button",
+  { type: "button", className: "sg-toggle", "aria-expanded": isOpen, onClick: () => setOpen(!isOpen), ...more },
+  (0, import_react4.createElement)("span", null, ...content)
+);
+
+// client/answer.js
+function Sentence({ answer, keepFocus }) {
+  const statuses = [useStatus(answer.session, "chat").status, useStatus(answer.shownIn, "chat").status];
+  if (statuses.some((status) => newestTime(status) > answer.asOf)) return null;
+  const redo2 = () => {
+    keepFocus();
+    redoAnswer(answer);
+  };
+  return (0, import_react5.createElement)(
+    "div",
+    { className: "sg-card sg-answer" },
+    (0, import_react5.createElement)("p", null, prose(answer.text)),
+    answer.canRedo && button(say("redo"), redo2),
+    button("✕", dismissAnswer, { variant: "ghost", "aria-label": say("close") })
+  );
+}
+function LastAnswer({ sessionId }) {
+  const answer = useAnswer();
+  const region = (0, import_react5.useRef)();
+  return (0, import_react5.createElement)(
+    "div",
+    { role: "status", "aria-label": say("tab"), tabIndex: -1, ref: region, className: "sg sg-dock" },
+    answer?.shownIn === sessionId && (0, import_react5.createElement)(Sentence, { answer, keepFocus: () => region.current.focus() })
+  );
+}
 
 // client/banner.js
+var import_react6 = require("react");
 var KEY = "dsh-rule-guard:first-run-notice:v1";
 var COOKIE = "dsh-strict-guard-banner=1";
 var A_YEAR = 365 * 24 * 3600;
@@ -204,269 +420,487 @@ function wasDismissed() {
 }
 function Banner() {
   useLocale();
-  const [isDismissed, setDismissed] = (0, import_react3.useState)(wasDismissed);
+  const [isDismissed, setDismissed] = (0, import_react6.useState)(wasDismissed);
   if (isDismissed) return null;
   const dismiss = () => {
     setDismissed(true);
     remember();
   };
-  return (0, import_react3.createElement)(
+  return (0, import_react6.createElement)(
     "aside",
     { "aria-label": say("bannerTitle"), className: "sg sg-card sg-banner" },
-    (0, import_react3.createElement)("strong", null, say("bannerTitle")),
+    (0, import_react6.createElement)("strong", null, say("bannerTitle")),
     quiet(prose(say("banner"))),
     button(say("dismiss"), dismiss)
   );
 }
 
 // client/chat.js
-var import_react8 = require("react");
-
-// client/polling.js
-var import_react4 = require("react");
-var PAUSE_MS = { tab: 1500, chat: 3e3 };
-var pollers = /* @__PURE__ */ new Map();
-var Poller = class {
-  /** @type {{ status?: TabData, error?: string }} */
-  state = {};
-  /** @type {Set<() => void>} */
-  #listeners = /* @__PURE__ */ new Set();
-  /** @type {ReturnType<typeof setTimeout> | undefined} */
-  #timer;
-  #isAsking = false;
-  #isWantedAgain = false;
-  /** @param {string} key @param {string} session @param {'tab' | 'chat'} view */
-  constructor(key, session, view) {
-    this.key = key;
-    this.session = session;
-    this.view = view;
-  }
-  /** @param {() => void} listener */
-  subscribe = (listener) => {
-    pollers.set(this.key, this);
-    this.#listeners.add(listener);
-    return () => this.#listeners.delete(listener);
-  };
-  async refresh() {
-    clearTimeout(this.#timer);
-    if (this.#listeners.size === 0) return void pollers.delete(this.key);
-    this.#isWantedAgain = this.#isAsking;
-    if (this.#isAsking) return;
-    this.#isAsking = true;
-    if (!document.hidden) await this.#ask();
-    this.#isAsking = false;
-    this.#timer = setTimeout(() => this.refresh(), this.#isWantedAgain ? 0 : PAUSE_MS[this.view]);
-  }
-  async #ask() {
-    const { session, view } = this;
-    const last = this.state.status;
-    try {
-      const status = await ask({ session, seen: last?.ledger ?? "", ...view === "chat" && { view } });
-      this.state = { status: { ...status, turns: status.turns ?? last?.turns } };
-    } catch (error) {
-      this.state = { status: last, error: (
-        /** @type {Error} */
-        error.message
-      ) };
-    }
-    for (const listener of this.#listeners) listener();
-  }
-};
-function refreshAll() {
-  for (const poller of pollers.values()) poller.refresh();
-}
-function useStatus(session, view) {
-  const key = [session, view, useLocale()].join(" ");
-  const poller = (0, import_react4.useMemo)(() => {
-    const shared = pollers.get(key) ?? new Poller(key, session, view);
-    pollers.set(key, shared);
-    return shared;
-  }, [key]);
-  const state = (0, import_react4.useSyncExternalStore)(poller.subscribe, () => poller.state);
-  (0, import_react4.useEffect)(() => void poller.refresh(), [poller]);
-  return state;
-}
-var turnsOf = (status) => status?.turns?.filter((entry) => entry.turn !== null) ?? [];
+var import_react10 = require("react");
 
 // client/turn.js
-var import_react7 = require("react");
+var import_dsh_client_ui_primitives2 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react9 = require("react");
 
 // client/files.js
-var import_react5 = require("react");
+var import_react8 = require("react");
+
+// client/diff.js
+var import_react7 = require("react");
 function diffLine({ sign, parts }, key) {
-  if (sign === "@") return (0, import_react5.createElement)("span", { key, className: "sg-quiet" }, parts[0] === "…" ? "…" : say("line", parts[0]));
-  const marked = parts.map((part, key2) => key2 % 2 && part ? (0, import_react5.createElement)("mark", { key: key2 }, part) : part);
-  return (0, import_react5.createElement)({ "+": "ins", "-": "del", " ": "span" }[sign], { key }, `${sign} `, marked);
+  const marked = parts.map((part, key2) => key2 % 2 && part ? (0, import_react7.createElement)("mark", { key: key2 }, part) : part);
+  return (0, import_react7.createElement)(sign === "+" ? "ins" : sign === "-" ? "del" : "span", { key }, `${sign} `, marked);
 }
-function NetDiff({ session, turn: { turn }, file: { call, path } }) {
-  const [{ lines, why }, setDiff] = (0, import_react5.useState)({ why: say("loading") });
-  (0, import_react5.useEffect)(() => {
-    ask({ session, call, path, turn: String(turn) }).then(
-      setDiff,
-      (error) => setDiff({ why: say("failed", error.message) })
+function hunksOf(lines) {
+  const hunks = [];
+  for (const line of lines) {
+    if (line.sign === "@") hunks.push({ head: line, body: [] });
+    else hunks.at(-1)?.body.push(line);
+  }
+  return hunks;
+}
+function FileDiff({ query, version: version2, only, takeBack }) {
+  const [{ lines = [], why }, setDiff] = (0, import_react7.useState)({ why: say("loading") });
+  (0, import_react7.useEffect)(() => {
+    let isWanted = true;
+    ask(query).catch((error) => ({ why: say("failed", error.message) })).then((diff) => isWanted && setDiff(diff));
+    return () => {
+      isWanted = false;
+    };
+  }, [JSON.stringify(query), version2]);
+  const all = hunksOf(lines);
+  const wanted = all.filter(({ head }) => only && head.hunk === only);
+  const hunks = (wanted.length > 0 ? wanted : all).map(({ head: { parts, hunk }, body }, key) => {
+    const place = parts[0] === "…" ? "…" : say("line", parts[0]);
+    const canGoAlone = takeBack && hunk && all.length > 1;
+    const named2 = { "aria-label": `${say("takeBackHunk")}: ${query.path}, ${place}` };
+    return (0, import_react7.createElement)(
+      "div",
+      { key },
+      (0, import_react7.createElement)(
+        "div",
+        { className: "sg-row" },
+        (0, import_react7.createElement)("span", { className: "sg-quiet" }, place),
+        canGoAlone && button(say("takeBackHunk"), () => takeBack(hunk), named2)
+      ),
+      body.length > 0 && (0, import_react7.createElement)("pre", { tabIndex: 0 }, body.map(diffLine))
     );
-  }, [session, call, path, turn]);
-  return (0, import_react5.createElement)(
-    "div",
-    null,
-    why && quiet(prose(why)),
-    Boolean(lines?.length) && (0, import_react5.createElement)("pre", { tabIndex: 0 }, lines?.map(diffLine))
-  );
-}
-var asArgument = (path) => `'${path.replace(/^-/, "./-").replaceAll("'", `'"'"'`)}'`;
-function File({ session, turn, file, run }) {
-  const [isOpen, setOpen] = (0, import_react5.useState)(false);
-  const { by, path, change, counts, unnamed, remarks, stands } = file;
-  const facts = [change, counts, ...remarks, !stands && say("taken-back")].filter(Boolean).join(" · ");
-  const takeBack = () => run(`${turn.undo} ${asArgument(path)}`);
-  return (0, import_react5.createElement)(
-    "details",
-    { onToggle: (event) => setOpen(event.currentTarget.open) },
-    (0, import_react5.createElement)(
-      "summary",
-      null,
-      (0, import_react5.createElement)("code", { className: stands ? "" : "sg-taken-back" }, path),
-      " ",
-      (0, import_react5.createElement)("span", { className: "sg-quiet" }, facts),
-      " ",
-      unnamed && (0, import_react5.createElement)("mark", null, say("unnamed"))
-    ),
-    isOpen && by && quiet(say("changedBy", by)),
-    isOpen && (0, import_react5.createElement)(NetDiff, { session, turn, file }),
-    isOpen && stands && button(say("takeBackFile"), takeBack, { "aria-label": `${say("takeBackFile")}: ${path}` })
-  );
-}
-function Files({ session, turn, run }) {
-  const { files, count } = turn;
-  return (0, import_react5.createElement)(
-    "div",
-    null,
-    files.map((file) => (0, import_react5.createElement)(File, { key: file.path, session, turn, file, run })),
-    count > files.length && quiet(say("moreFiles", count - files.length))
-  );
+  });
+  return (0, import_react7.createElement)("div", { className: "sg-diff" }, why && quiet(prose(why)), hunks);
 }
 
-// client/rewind.js
-var import_react6 = require("react");
-var MAX_NAMED = 12;
-function group(key, files) {
-  const named = files.slice(0, MAX_NAMED).map((file) => (0, import_react6.createElement)("li", { key: file }, (0, import_react6.createElement)("code", null, file)));
-  const more = files.length > MAX_NAMED && quiet(say("andMore", files.length - MAX_NAMED));
-  return files.length > 0 && (0, import_react6.createElement)("div", { key }, (0, import_react6.createElement)("strong", null, say(key, files.length)), (0, import_react6.createElement)("ul", null, named), more);
-}
-function RewindPreview({ session, turn, cancel, confirm }) {
-  const [{ preview, why }, setState] = (0, import_react6.useState)({ why: say("loading") });
-  (0, import_react6.useEffect)(() => {
-    ask({ session, view: "rewind", turn: String(turn) }).then(
-      (preview2) => setState({ preview: preview2 }),
-      (error) => setState({ why: say("failed", error.message) })
-    );
-  }, [session, turn]);
-  const { turns = [], notes = [], fork: fork2, isPartial } = preview ?? {};
-  const flags = `--to ${turn}${isPartial ? " --partial" : ""}`;
-  const canBranch = turns.length > 0 && fork2 && canFork();
-  const kinds = (
-    /** @type {const} */
-    ["left", "merged", "restored", "removed"]
-  );
-  return (0, import_react6.createElement)(
-    "div",
-    { role: "group", "aria-label": say("rewind"), className: "sg-card" },
-    why && quiet(why),
-    turns.length > 0 && (0, import_react6.createElement)("p", null, say(turns.length > 1 ? "rewindsMany" : "rewinds", turns.toReversed().join(", "))),
-    preview && kinds.map((kind) => group(kind, preview[kind])),
-    notes.map((note) => (0, import_react6.createElement)("p", { key: note }, prose(note))),
-    canBranch && quiet(say("branches")),
-    (0, import_react6.createElement)(
+// client/files.js
+function File({ session, turn, file, version: version2 }) {
+  const [isOpen, setOpen] = (0, import_react8.useState)(false);
+  const heading = (0, import_react8.useRef)();
+  const { by, call, path, argument, change, counts, unnamed, doubt, remarks, stands } = file;
+  const facts = [change, counts, ...remarks, !stands && say("taken-back")].filter(Boolean).join(" · ");
+  const origin = doubt ?? (unnamed && say("unnamed"));
+  function takeBack(hunk) {
+    heading.current.focus({ preventScroll: true });
+    const command = `undo --turn ${turn} ${argument}${hunk ? ` --hunk ${hunk}` : ""}`;
+    reverse({ kind: hunk ? "hunk" : "file", session, command, hunk });
+  }
+  const query = { session, call, path, turn: String(turn) };
+  return (0, import_react8.createElement)(
+    "li",
+    null,
+    toggle(
+      { isOpen, setOpen, ref: heading },
+      (0, import_react8.createElement)("code", { className: stands ? "" : "sg-taken-back" }, path),
+      " ",
+      (0, import_react8.createElement)("span", { className: "sg-quiet" }, facts),
+      " ",
+      origin && (0, import_react8.createElement)("mark", null, prose(origin))
+    ),
+    isOpen && (0, import_react8.createElement)(
       "div",
-      { className: "sg-buttons" },
-      turns.length > 0 && button(say("filesOnly"), () => confirm(flags)),
-      canBranch && button(say("withConversation"), () => confirm(flags, fork2)),
-      button(say("cancel"), cancel)
-    )
+      { className: "sg-row" },
+      quiet(by && say("changedBy", by)),
+      stands && button(say("takeBackFile"), () => takeBack(), { "aria-label": `${say("takeBackFile")}: ${path}` })
+    ),
+    isOpen && (0, import_react8.createElement)(FileDiff, { query, version: version2, takeBack })
+  );
+}
+function Files({ session, turn: { turn, files, count }, version: version2 }) {
+  return (0, import_react8.createElement)(
+    "ul",
+    { className: "sg-files" },
+    files.map((file) => (0, import_react8.createElement)(File, { key: file.path, session, turn, file, version: version2 })),
+    count > files.length && (0, import_react8.createElement)("li", null, quiet(say("moreFiles", count - files.length)))
   );
 }
 
 // client/turn.js
-function useCommand(session) {
-  const [answer, setAnswer] = (0, import_react7.useState)("");
-  const isBusy = (0, import_react7.useRef)(false);
-  async function run(command) {
-    if (isBusy.current) return false;
-    isBusy.current = true;
-    const result = await runCommand(session, command).catch((error) => ({
-      kind: "error",
-      text: say("failed", error.message)
-    }));
-    isBusy.current = false;
-    setAnswer(result?.text ?? say("typeIt", command));
-    refreshAll();
-    return result?.kind === "success";
+var named = (key, turn) => ({ "aria-label": `${say(key)}: ${say("turn", turn)}` });
+var rewindButton = (session, turn, more) => button(say("rewind"), () => openDialog({ kind: "rewind", session, command: `rewind --to ${turn}`, turn }), {
+  ...named("rewind", turn),
+  ...more
+});
+var stateTag = ({ state: state2 }) => state2 !== "stands" && (0, import_react9.createElement)(import_dsh_client_ui_primitives2.Tag, { className: "sg-tag" }, say(state2));
+function TurnView({ session, turn, version: version2, summary }) {
+  const [isOpen, setOpen] = (0, import_react9.useState)(false);
+  const heading = (0, import_react9.useRef)();
+  function bringBack() {
+    heading.current.focus({ preventScroll: true });
+    redo(session);
   }
-  return { answer, setAnswer, run };
-}
-function TurnView({ session, turn, summary }) {
-  const [isOpen, setOpen] = (0, import_react7.useState)(false);
-  const [isPreviewing, setPreviewing] = (0, import_react7.useState)(false);
-  const { answer, setAnswer, run } = useCommand(session);
-  const status = (0, import_react7.useRef)();
-  const [guard] = turn.undo.split(" ");
-  const act = (command) => {
-    status.current.focus();
-    return run(command);
-  };
-  async function rewind(flags, point) {
-    setPreviewing(false);
-    if (await act(`${guard} rewind ${flags}`) && point)
-      await fork(session, point).catch((error) => setAnswer(say("notBranched", error.message)));
-  }
-  const named = (key) => ({ key, "aria-label": `${say(key)}: ${say("turn", turn.turn)}` });
-  return (0, import_react7.createElement)(
+  return (0, import_react9.createElement)(
     "div",
-    { className: "sg-turn" },
-    (0, import_react7.createElement)(
-      "details",
-      { onToggle: (event) => setOpen(event.currentTarget.open) },
-      summary,
-      isOpen && turn.details.map((line, key) => (0, import_react7.createElement)("p", { key }, prose(line))),
-      isOpen && (0, import_react7.createElement)(Files, { session, turn, run: act })
-    ),
-    (0, import_react7.createElement)(
+    null,
+    (0, import_react9.createElement)(
       "div",
-      { className: "sg-buttons" },
-      turn.canRewind && button(say("rewind"), () => setPreviewing(!isPreviewing), {
-        ...named("rewind"),
-        "aria-expanded": isPreviewing
-      }),
-      turn.canRedo && button(say("redo"), () => act(`${guard} redo`), named("redo"))
+      { className: "sg-turn" },
+      toggle({ isOpen, setOpen, ref: heading }, summary),
+      (0, import_react9.createElement)(
+        "div",
+        { className: "sg-buttons" },
+        turn.canRedo && button(say("redo"), bringBack, named("redo", turn.turn)),
+        rewindButton(session, turn.turn)
+      )
     ),
-    isPreviewing && (0, import_react7.createElement)(RewindPreview, { session, turn: turn.turn, cancel: () => setPreviewing(false), confirm: rewind }),
-    (0, import_react7.createElement)("p", { role: "status", tabIndex: -1, ref: status }, answer && prose(answer))
+    isOpen && turn.details.map((line, key) => (0, import_react9.createElement)("p", { key }, prose(line))),
+    isOpen && (0, import_react9.createElement)(Files, { session, turn, version: version2 })
   );
 }
 
 // client/chat.js
+var fade = (turn) => (0, import_react10.createElement)("style", null, `[data-chat-turn="${turn}"]:has(~ * [data-sg-taken-back="${turn}"]) { opacity: 0.6 }`);
 function TurnLine({ sessionId: session, turn: { turn: number } }) {
-  const turn = turnsOf(useStatus(session, "chat").status).find((one) => one.turn === number);
-  if (!turn?.isNews) return null;
-  const { line, state, needsPerson } = turn;
-  const text = [say("tab"), line, state !== "stands" && say(state)].filter(Boolean).join(" · ");
-  const summary = (0, import_react8.createElement)("summary", { className: needsPerson ? "" : "sg-quiet" }, needsPerson ? `⚠ ${text}` : text);
-  return (0, import_react8.createElement)(
+  const { status } = useStatus(session, "chat");
+  const turns = turnsOf(status);
+  if (!status || turns.length === 0) return null;
+  const turn = turns.find((one) => one.turn === number);
+  if (!turn?.isNews)
+    return (0, import_react10.createElement)("div", { className: "sg sg-bare" }, rewindButton(session, number, { variant: "ghost" }));
+  const { line, state: state2, needsPerson } = turn;
+  const isTakenBack = state2 === "taken-back";
+  const text = (0, import_react10.createElement)("span", { className: isTakenBack && !needsPerson ? "sg-taken-back" : "" }, line);
+  const summary = (0, import_react10.createElement)(
+    import_react10.Fragment,
+    null,
+    (0, import_react10.createElement)("span", { className: needsPerson ? "" : "sg-quiet" }, `${needsPerson ? "⚠ " : ""}${say("tab")} · `, text),
+    " ",
+    stateTag(turn)
+  );
+  return (0, import_react10.createElement)(
     "section",
-    { "aria-label": `${say("tab")}: ${say("turn", number)}`, className: `sg sg-line ${needsPerson ? "sg-alert" : ""}` },
-    (0, import_react8.createElement)(TurnView, { session, turn, summary })
+    {
+      "aria-label": `${say("tab")}: ${say("turn", number)}`,
+      className: `sg sg-line ${needsPerson ? "sg-alert" : ""}`,
+      "data-sg-taken-back": isTakenBack ? number : void 0
+    },
+    isTakenBack && fade(number),
+    (0, import_react10.createElement)(TurnView, { session, turn, version: status.ledger, summary })
   );
 }
 function BrokenGates({ sessionId }) {
   const broken = useStatus(sessionId, "chat").status?.gates.filter((gate) => gate.troubled) ?? [];
   if (broken.length === 0) return null;
-  return (0, import_react8.createElement)(
+  return (0, import_react10.createElement)(
     "details",
-    { className: "sg sg-dock" },
-    (0, import_react8.createElement)("summary", null, `⚠ ${say("cannotWork", broken.map((gate) => gate.title).join(", "))}`),
-    broken.map(({ gate, detail }) => (0, import_react8.createElement)("p", { key: gate }, prose(detail)))
+    { className: "sg sg-dock sg-alert" },
+    (0, import_react10.createElement)("summary", null, `⚠ ${say("cannotWork", broken.map((gate) => gate.title).join(", "))}`),
+    broken.map(({ gate, detail }) => (0, import_react10.createElement)("p", { key: gate }, prose(detail)))
   );
+}
+
+// client/command.js
+var import_react11 = require("react");
+function CommandRow({ node: { name, args, outcome } }) {
+  const [isOpen, setOpen] = (0, import_react11.useState)(false);
+  if (isFromButton(args ?? "")) return null;
+  const [first, ...rest] = (outcome ? outcome.text ?? "" : say("loading")).split("\n");
+  const summary = [(0, import_react11.createElement)("span", { className: "sg-quiet" }, `/${name} · `), (0, import_react11.createElement)("span", null, prose(first))];
+  return (0, import_react11.createElement)(
+    "div",
+    { className: `sg ${outcome?.kind === "error" ? "sg-alert" : ""}` },
+    rest.length > 0 ? toggle({ isOpen, setOpen }, ...summary) : (0, import_react11.createElement)("p", null, ...summary),
+    isOpen && (0, import_react11.createElement)("pre", { tabIndex: 0 }, rest.join("\n"))
+  );
+}
+
+// client/dialog.js
+var import_dsh_client_ui_primitives4 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react14 = require("react");
+
+// client/choices.js
+var keyOf = ({ path, doubt }) => `${doubt ? "doubtful" : "agent"} ${path}`;
+function whenTicked({ outcome, conflict }) {
+  if (conflict) return conflict.canKeepMine ? "keep-mine" : "force";
+  return outcome === "stay" ? "stay" : "reverse";
+}
+var Choices = class _Choices {
+  #rows;
+  #made;
+  /** @param {PreviewRow[]} rows @param {Map<string, Choice>} [made] The person's own choices, by the key of the row. */
+  constructor(rows, made = /* @__PURE__ */ new Map()) {
+    this.#rows = new Map(rows.map((row) => [keyOf(row), row]));
+    this.#made = made;
+  }
+  /** The choices for a new preview. A file that was to stay still does, but a tick holds only for the row as it was
+   * shown. @param {PreviewRow[]} rows */
+  carriedOverTo(rows) {
+    const fresh = new Map(rows.map((row) => [keyOf(row), JSON.stringify(row)]));
+    const kept = [...this.#made].filter(
+      ([key, choice]) => choice === "stay" || fresh.get(key) === JSON.stringify(this.#rows.get(key))
+    );
+    return new _Choices(rows, new Map(kept));
+  }
+  /** @param {PreviewRow} row @param {Choice} choice */
+  with(row, choice) {
+    return new _Choices([...this.#rows.values()], new Map(this.#made).set(keyOf(row), choice));
+  }
+  /** @param {PreviewRow[]} rows @param {boolean} isTicked */
+  withTicks(rows, isTicked) {
+    const made = new Map(this.#made);
+    for (const row of rows) made.set(keyOf(row), isTicked ? whenTicked(row) : "stay");
+    return new _Choices([...this.#rows.values()], made);
+  }
+  /** A doubtful row shows what happens when both changes to its file go back. So once it is ticked, it decides for the
+   * row of the agent's change too. @param {PreviewRow} row */
+  followsDoubtful(row) {
+    const doubtful = this.#rows.get(`doubtful ${row.path}`);
+    return doubtful !== void 0 && !row.doubt && this.of(doubtful) !== "stay";
+  }
+  /** A conflict stays until the person says how it ends. @param {PreviewRow} row @returns {Choice} */
+  of(row) {
+    if (this.followsDoubtful(row)) return "reverse";
+    return this.#made.get(keyOf(row)) ?? (row.isTicked && !row.conflict ? whenTicked(row) : "stay");
+  }
+  /** How many files are ticked. */
+  get count() {
+    const ticked = [...this.#rows.values()].filter((row) => this.of(row) !== "stay");
+    return new Set(ticked.map((row) => row.path)).size;
+  }
+  get flags() {
+    const flags = [];
+    for (const row of this.#rows.values()) {
+      const choice = this.of(row);
+      if (choice === "stay" && row.isTicked && !row.why) flags.push("--skip", row.argument);
+      if (choice !== "stay" && !row.isTicked) flags.push("--also", row.argument);
+      if (choice === "keep-mine" || choice === "force") flags.push(`--${choice}`, row.argument);
+    }
+    return flags;
+  }
+};
+
+// client/groups.js
+var import_dsh_client_ui_primitives3 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react13 = require("react");
+
+// client/conflict.js
+var import_react12 = require("react");
+var FIRST_PLACES = 3;
+var version = (caption, text) => (0, import_react12.createElement)(
+  "figure",
+  null,
+  (0, import_react12.createElement)("figcaption", { className: "sg-quiet" }, caption),
+  (0, import_react12.createElement)("pre", { tabIndex: 0, className: text ? "" : "sg-quiet" }, text || say("noLines"))
+);
+function Conflict({ path, conflict: { canKeepMine, places }, isOfHunk, choice, choose }) {
+  const [showsAll, setShowsAll] = (0, import_react12.useState)(false);
+  const name = (0, import_react12.useId)();
+  const option = (value, label, hint) => (0, import_react12.createElement)(
+    "label",
+    null,
+    (0, import_react12.createElement)("input", { type: "radio", name, checked: choice === value, onChange: () => choose(value) }),
+    (0, import_react12.createElement)("span", null, label, hint && (0, import_react12.createElement)("span", { className: "sg-quiet" }, hint))
+  );
+  const shown = showsAll ? places : places.slice(0, FIRST_PLACES);
+  return (0, import_react12.createElement)(
+    "div",
+    null,
+    shown.map(
+      ({ line, mine, restored }, key) => (0, import_react12.createElement)("div", { key, className: "sg-versions" }, version(say("mine", line), mine), version(say("restored"), restored))
+    ),
+    places.length > FIRST_PLACES && button(showsAll ? say("showFewer") : say("showAll", places.length), () => setShowsAll(!showsAll)),
+    !canKeepMine && quiet(say("cannotMerge")),
+    (0, import_react12.createElement)(
+      "div",
+      { role: "radiogroup", "aria-label": say("conflictIn", path), className: "sg-options" },
+      option("stay", say("leaveFile")),
+      canKeepMine && option("keep-mine", say("keepMine")),
+      option("force", say(isOfHunk ? "forceHunk" : "force"), say("forceHint"))
+    )
+  );
+}
+
+// client/groups.js
+var FIRST_ROWS = 8;
+function Row({ row, request: { session, command, hunk }, token, choices, setChoices }) {
+  const [isOpen, setOpen] = (0, import_react13.useState)(false);
+  const { path, doubt, why, outcome, conflict } = row;
+  const [choice, follows] = [choices.of(row), choices.followsDoubtful(row)];
+  const query = { session, view: "row", command, path, doubtful: doubt ? "1" : "" };
+  const choose = (chosen) => setChoices(choices.with(row, chosen));
+  const remark = follows ? say("follows") : why ?? (doubt && choice !== "stay" && say(`group-${outcome}`));
+  return (0, import_react13.createElement)(
+    "li",
+    null,
+    (0, import_react13.createElement)(
+      "div",
+      { className: "sg-pick" },
+      (0, import_react13.createElement)(import_dsh_client_ui_primitives3.Checkbox, {
+        label: (0, import_react13.createElement)("code", null, path),
+        checked: choice !== "stay",
+        disabled: follows || outcome === "stay",
+        onChange: (isTicked) => setChoices(choices.withTicks([row], isTicked))
+      }),
+      toggle({ isOpen, setOpen, "aria-label": `${say("diff")}: ${path}` }, say("diff"))
+    ),
+    remark && quiet(prose(remark)),
+    conflict && !follows && (0, import_react13.createElement)(Conflict, { path, conflict, isOfHunk: Boolean(hunk), choice, choose }),
+    isOpen && quiet(say("toReverse")),
+    isOpen && (0, import_react13.createElement)(FileDiff, { query, version: token, only: hunk })
+  );
+}
+function GroupTick({ label, rows, choices, setChoices }) {
+  const heading = (0, import_react13.useRef)();
+  const ticked = rows.filter((row) => choices.of(row) !== "stay").length;
+  (0, import_react13.useEffect)(() => {
+    const input = heading.current.querySelector("input");
+    if (input) input.indeterminate = ticked > 0 && ticked < rows.length;
+  });
+  const onChange = (isTicked) => setChoices(choices.withTicks(rows, isTicked));
+  return (0, import_react13.createElement)("h3", { ref: heading }, (0, import_react13.createElement)(import_dsh_client_ui_primitives3.Checkbox, { label, checked: ticked === rows.length, onChange }));
+}
+function Group({ title, rows, ...shared }) {
+  const [showsAll, setShowsAll] = (0, import_react13.useState)(false);
+  const label = [...prose(title), (0, import_react13.createElement)("span", { key: "count", className: "sg-quiet" }, ` · ${rows.length}`)];
+  const plain = rows.filter((row) => !row.why && !shared.choices.followsDoubtful(row));
+  const isDoubtful = Boolean(rows[0].doubt);
+  const tone = isDoubtful ? "sg-doubt" : rows[0].why ? "sg-bad" : "";
+  return (0, import_react13.createElement)(
+    "section",
+    { role: "group", "aria-label": title.replaceAll("`", ""), className: `sg-card sg-group ${tone}` },
+    plain.length > 1 ? (0, import_react13.createElement)(GroupTick, { label, rows: plain, ...shared }) : (0, import_react13.createElement)("h3", null, label),
+    isDoubtful && quiet(say("doubtful")),
+    (0, import_react13.createElement)(
+      "ul",
+      null,
+      (showsAll ? rows : rows.slice(0, FIRST_ROWS)).map((row) => (0, import_react13.createElement)(Row, { key: keyOf(row), row, ...shared }))
+    ),
+    rows.length > FIRST_ROWS && button(showsAll ? say("showFewer") : say("showAll", rows.length), () => setShowsAll(!showsAll))
+  );
+}
+function Groups({ rows, ...shared }) {
+  const byOutcome = (outcome) => ({
+    title: say(`group-${outcome}`),
+    rows: rows.filter((row) => !row.doubt && row.outcome === outcome)
+  });
+  const byDoubt = [...new Set(rows.flatMap((row) => row.doubt ?? []))].map((doubt) => ({
+    title: doubt.replace(/^./, (first) => first.toUpperCase()),
+    rows: rows.filter((row) => row.doubt === doubt)
+  }));
+  return [byOutcome("conflict"), ...byDoubt, ...["stay", "merge", "restore", "remove"].map(byOutcome)].filter((group) => group.rows.length > 0).map((group) => (0, import_react13.createElement)(Group, { key: group.title, ...group, ...shared }));
+}
+
+// client/dialog.js
+var RETRY_MS = 2e3;
+function usePreview(request) {
+  const [state2, setState] = (0, import_react14.useState)({ choices: new Choices([]) });
+  async function load() {
+    const loaded = await previewOf(request).then(
+      (preview) => ({ preview }),
+      (error) => ({ error: say("failed", error.message) })
+    );
+    setState(({ choices }) => ({
+      ...loaded,
+      choices: loaded.preview ? choices.carriedOverTo(loaded.preview.rows) : choices
+    }));
+  }
+  (0, import_react14.useEffect)(() => void load(), []);
+  (0, import_react14.useEffect)(() => {
+    const timer = state2.error || state2.preview?.refusal ? setTimeout(load, RETRY_MS) : void 0;
+    return () => clearTimeout(timer);
+  }, [state2]);
+  const setChoices = (choices) => setState({ ...state2, choices });
+  return { ...state2, setChoices, load };
+}
+function confirmLabel({ kind }, scope, count) {
+  if (scope === "conversation") return say("confirmConversation");
+  if (kind === "hunk") return say("takeBackHunk");
+  return sayCount(kind === "redo" ? "confirmRedo" : scope === "both" ? "confirmBoth" : "confirmFiles", count);
+}
+function ScopeControl({ scope, hasFiles, setScope }) {
+  const options = ["files", "conversation", "both"].map((value) => ({ value, label: say(`scope-${value}`) }));
+  return (0, import_react14.createElement)(
+    "div",
+    { className: "sg-scope" },
+    hasFiles && (0, import_react14.createElement)(import_dsh_client_ui_primitives4.SegmentedControl, { id: "sg-scope", label: say("scope"), value: scope, options, onChange: setScope }),
+    quiet(say(`explain-${scope}`))
+  );
+}
+function OpenDialog({ request }) {
+  const { preview, error, choices, setChoices, load } = usePreview(request);
+  const [chosenScope, setScope] = (0, import_react14.useState)("files");
+  const [failure, setFailure] = (0, import_react14.useState)();
+  const [isBusy2, setBusy] = (0, import_react14.useState)(false);
+  const alert = (0, import_react14.useRef)();
+  (0, import_react14.useEffect)(() => alert.current?.focus(), [failure]);
+  const { token = "", subject, refusal, rows = [], notes = [], fork: fork2 } = preview ?? {};
+  const forkPoint = request.kind === "rewind" && canFork() ? fork2 : void 0;
+  const hasFiles = rows.length > 0 || Boolean(refusal);
+  const scope = !forkPoint ? "files" : hasFiles ? chosenScope : "conversation";
+  const takesFiles = scope !== "conversation";
+  async function go() {
+    if (isBusy2) return;
+    setBusy(true);
+    try {
+      const answer = takesFiles ? await confirm(request, token, choices.flags) : void 0;
+      closeDialog();
+      if (forkPoint && scope !== "files") await rewindConversation(request.session, forkPoint, answer);
+    } catch (failure2) {
+      await load();
+      setFailure(failure2);
+      setBusy(false);
+    }
+  }
+  const obstacle = error ?? (takesFiles && refusal);
+  const body = (0, import_react14.createElement)(
+    "div",
+    { id: `sg-scope-${scope}-panel`, className: "sg-scroll", "aria-busy": isBusy2 || !(preview || error) },
+    failure && (0, import_react14.createElement)("p", { role: "alert", tabIndex: -1, ref: alert, className: "sg-card sg-doubt" }, prose(failure.message)),
+    obstacle && (0, import_react14.createElement)("p", { role: "alert", className: "sg-card sg-doubt" }, prose(obstacle)),
+    !preview && !error && quiet(say("loading")),
+    preview && !hasFiles && (0, import_react14.createElement)("p", null, say("noFiles")),
+    (takesFiles || !hasFiles) && notes.map((note) => (0, import_react14.createElement)("p", { key: note, className: "sg-card" }, prose(note))),
+    takesFiles && (0, import_react14.createElement)(Groups, { rows, request, token, choices, setChoices })
+  );
+  const canGo = Boolean(preview) && (!takesFiles || !refusal && choices.count > 0);
+  const footer = (0, import_react14.createElement)(
+    import_react14.Fragment,
+    null,
+    button(say("cancel"), closeDialog, { size: "md", disabled: isBusy2 }),
+    button(preview ? confirmLabel(request, scope, choices.count) : say(`title-${request.kind}`), go, {
+      size: "md",
+      variant: "primary",
+      disabled: !canGo,
+      "aria-disabled": isBusy2 || !canGo
+    })
+  );
+  const message = forkPoint?.message.trim().split("\n")[0];
+  return (0, import_react14.createElement)(
+    import_dsh_client_ui_primitives4.Modal,
+    {
+      open: true,
+      onClose: () => isBusy2 || closeDialog(),
+      title: say(`title-${request.kind}`),
+      closeLabel: say("close"),
+      className: "sg sg-dialog",
+      contentClassName: "sg-dialog-content",
+      footer
+    },
+    (0, import_react14.createElement)("p", { className: "sg-subject" }, hasFiles && subject || message && say("quoted", message)),
+    forkPoint && (0, import_react14.createElement)(ScopeControl, { scope, hasFiles, setScope }),
+    body
+  );
+}
+function Dialog() {
+  useLocale();
+  const request = useDialog();
+  return request ? (0, import_react14.createElement)(OpenDialog, { key: `${request.session} ${request.command}`, request }) : null;
 }
 
 // client/style.css
@@ -528,9 +962,8 @@ var style_default = `/* Text keeps the host's label colours, since its state col
   cursor: pointer;
   padding: 3px 0;
 }
-.sg button,
-.sg select,
-.sg input {
+.sg-filter select,
+.sg-filter input {
   box-sizing: border-box;
   max-width: 100%;
   padding: 4px 12px;
@@ -540,8 +973,30 @@ var style_default = `/* Text keeps the host's label colours, since its state col
   border: 1px solid var(--sg-line);
   border-radius: 8px;
 }
-.sg button {
+.sg-toggle {
+  display: flex;
+  gap: 8px;
+  min-width: 0;
+  padding: 4px 0;
+  font: inherit;
+  color: inherit;
+  text-align: start;
+  background: none;
+  border: 0;
   cursor: pointer;
+}
+.sg-toggle::before {
+  content: "";
+  flex: none;
+  width: 5px;
+  height: 5px;
+  margin: 7px 0 0 2px;
+  border: solid var(--dsw-alias-label-secondary);
+  border-width: 0 1.5px 1.5px 0;
+  rotate: -45deg;
+}
+.sg-toggle[aria-expanded="true"]::before {
+  rotate: 45deg;
 }
 .sg :focus-visible {
   outline: 2px solid var(--dsw-alias-label-primary);
@@ -613,33 +1068,44 @@ var style_default = `/* Text keeps the host's label colours, since its state col
   background: #ef444455;
 }
 .sg-turn {
-  display: grid;
-  grid-template-columns: minmax(0, 1fr) auto;
+  display: flex;
+  flex-wrap: wrap;
   gap: 0 8px;
   align-items: start;
+  justify-content: end;
 }
-.sg-turn > :nth-child(n + 3) {
-  grid-column: 1 / -1;
-}
-.sg-turn details details {
-  margin-left: 14px;
+.sg-turn > .sg-toggle {
+  flex: 1 1 160px;
 }
 .sg-buttons {
   display: flex;
-  flex-wrap: wrap;
   gap: 6px;
-}
-.sg .sg-turn > .sg-buttons button {
-  padding: 2px 10px;
 }
 .sg-taken-back {
   text-decoration: line-through;
 }
+.sg .sg-tag {
+  color: inherit;
+}
+.sg-diff {
+  margin-bottom: 8px;
+}
+.sg-diff .sg-row {
+  margin-top: 4px;
+}
+
+/* The chat */
 .sg-line {
   margin-top: 8px;
 }
-.sg-line.sg-alert,
-.sg-dock {
+.sg-bare {
+  margin-bottom: -16px;
+  text-align: end;
+}
+.sg-bare button {
+  color: var(--dsw-alias-label-secondary);
+}
+.sg-alert {
   padding: 2px 10px;
   border-left: 4px solid var(--dsw-alias-state-warn-primary);
   border-radius: 6px;
@@ -652,20 +1118,118 @@ var style_default = `/* Text keeps the host's label colours, since its state col
   margin: 0 auto 6px;
   overflow-y: auto;
 }
-.sg [role="status"] {
-  max-height: 200px;
-  overflow-y: auto;
+.sg-dock:empty {
+  position: absolute;
 }
-.sg [role="status"]:empty {
+.sg .sg-card.sg-answer {
+  display: flex;
+  gap: 4px;
+  align-items: start;
   margin: 0;
+  padding: 4px 4px 4px 12px;
+  background: var(--dsw-alias-bg-layer-2);
+}
+.sg-answer p {
+  flex: 1;
+}
+.sg-answer button {
+  flex: none;
+}
+
+/* The dialog. Only its list scrolls, so that its title and its buttons stay in view. */
+.sg.sg-dialog {
+  width: min(720px, 100%);
+  max-height: 100%;
+  gap: 12px;
+}
+.sg-dialog-content,
+.sg .sg-dialog-content > :last-child {
+  min-height: 0;
+  margin-top: 0;
+}
+.sg .sg-subject {
+  flex: none;
+  margin: 0 0 8px;
+  font-size: 14px;
+  display: -webkit-box;
+  -webkit-box-orient: vertical;
+  -webkit-line-clamp: 3;
+  overflow: hidden;
+}
+.sg-scope {
+  margin-bottom: 8px;
+}
+.sg-scroll {
+  overflow-y: auto;
+  overscroll-behavior: contain;
+}
+.sg .sg-group h3 {
+  margin: 2px 0 4px;
+  font-weight: 600;
+}
+.sg-pick {
+  display: flex;
+  gap: 12px;
+  align-items: start;
+  justify-content: space-between;
+}
+.sg .sg-pick label {
+  padding: 4px 0;
+  font-size: 13px;
+  opacity: 1;
+}
+.sg-pick .sg-toggle {
+  flex: none;
+  color: var(--dsw-alias-label-secondary);
+}
+.sg-versions {
+  display: grid;
+  gap: 0 8px;
+  grid-template-columns: repeat(auto-fit, minmax(min(240px, 100%), 1fr));
+}
+.sg-versions figure {
+  margin: 0;
+}
+.sg-options {
+  margin: 4px 0 8px;
+}
+.sg-options label {
+  display: flex;
+  gap: 6px;
+  padding: 3px 0;
+  cursor: pointer;
+}
+.sg-options input {
+  flex: none;
+  width: 16px;
+  height: 16px;
+  margin: 2px 0 0;
+  accent-color: var(--dsw-alias-brand-primary);
+}
+/* On a phone, the dialog also takes most of the margin that dsh leaves around it. */
+@media (max-width: 480px) {
+  .sg.sg-dialog {
+    flex: none;
+    width: calc(100vw - 16px);
+  }
+  .sg .sg-dialog-content > :first-child {
+    padding-left: 12px;
+  }
+  .sg .sg-dialog-content > :last-child,
+  .sg.sg-dialog > :last-child {
+    padding-inline: 12px;
+  }
+  .sg-dock {
+    width: calc(100% - 24px);
+  }
 }
 `;
 
 // client/tab.js
-var import_react10 = require("react");
+var import_react16 = require("react");
 
 // client/decisions.js
-var import_react9 = require("react");
+var import_react15 = require("react");
 function isOfKind({ kind, event }, wanted) {
   if (wanted === "notable") return kind !== "routine";
   return wanted === "all" || wanted === kind || wanted === "yours" && event === "not-approved";
@@ -675,35 +1239,35 @@ function DecisionCard({ decision: { ts, event, kind, tool, subject, reason, fix,
   const isOrder = event !== "warning" && event !== "still-open" && (kind === "notice" || event === "changed");
   const told = isOrder ? reason : kind === "refused" && fix;
   const tone = { refused: "sg-bad", yours: "sg-good", notice: "sg-doubt", routine: "" }[kind];
-  return (0, import_react9.createElement)(
+  return (0, import_react15.createElement)(
     "li",
     { className: `sg-card ${tone}` },
-    (0, import_react9.createElement)("div", { className: "sg-row" }, (0, import_react9.createElement)("strong", null, say(event)), time(ts)),
-    subject && tool && (0, import_react9.createElement)("p", null, (0, import_react9.createElement)("code", null, tool === "strict_gate_status" ? subject : `${tool} ${subject}`)),
-    !isOrder && reason && (0, import_react9.createElement)("p", null, prose(reason)),
-    kind === "refused" && lift && (0, import_react9.createElement)("p", { className: "sg-quiet" }, say("toAllow"), (0, import_react9.createElement)("code", null, lift)),
-    told && (0, import_react9.createElement)("details", null, (0, import_react9.createElement)("summary", { className: "sg-quiet" }, say("told")), (0, import_react9.createElement)("pre", { tabIndex: 0 }, told))
+    (0, import_react15.createElement)("div", { className: "sg-row" }, (0, import_react15.createElement)("strong", null, say(event)), time(ts)),
+    subject && tool && (0, import_react15.createElement)("p", null, (0, import_react15.createElement)("code", null, tool === "strict_gate_status" ? subject : `${tool} ${subject}`)),
+    !isOrder && reason && (0, import_react15.createElement)("p", null, prose(reason)),
+    kind === "refused" && lift && (0, import_react15.createElement)("p", { className: "sg-quiet" }, say("toAllow"), (0, import_react15.createElement)("code", null, lift)),
+    told && (0, import_react15.createElement)("details", null, (0, import_react15.createElement)("summary", { className: "sg-quiet" }, say("told")), (0, import_react15.createElement)("pre", { tabIndex: 0 }, told))
   );
 }
 function Decisions({ status: { decisions, olderDecisions } }) {
-  const [wanted, setWanted] = (0, import_react9.useState)("notable");
-  const [search, setSearch] = (0, import_react9.useState)("");
+  const [wanted, setWanted] = (0, import_react15.useState)("notable");
+  const [search, setSearch] = (0, import_react15.useState)("");
   const shown = decisions.filter((decision) => isOfKind(decision, wanted) && mentions(decision, search));
   const onChange = (set) => (event) => set(event.target.value);
   const options = ["notable", "refused", "yours", "notice", "all"].map(
-    (key) => (0, import_react9.createElement)("option", { key, value: key }, say(key))
+    (key) => (0, import_react15.createElement)("option", { key, value: key }, say(key))
   );
   const cards = shown.map((decision) => {
     const { ts, call, event, subject, reason } = decision;
-    return (0, import_react9.createElement)(DecisionCard, { key: [ts, call, event, subject, reason].join(), decision });
+    return (0, import_react15.createElement)(DecisionCard, { key: [ts, call, event, subject, reason].join(), decision });
   });
   return section(
     "decisions",
-    (0, import_react9.createElement)(
+    (0, import_react15.createElement)(
       "div",
       { className: "sg-filter" },
-      (0, import_react9.createElement)("select", { "aria-label": say("show"), value: wanted, onChange: onChange(setWanted) }, options),
-      (0, import_react9.createElement)("input", {
+      (0, import_react15.createElement)("select", { "aria-label": say("show"), value: wanted, onChange: onChange(setWanted) }, options),
+      (0, import_react15.createElement)("input", {
         type: "search",
         "aria-label": say("search"),
         placeholder: say("search"),
@@ -711,7 +1275,7 @@ function Decisions({ status: { decisions, olderDecisions } }) {
         onChange: onChange(setSearch)
       })
     ),
-    cards.length ? (0, import_react9.createElement)("ul", null, cards) : quiet(say("noDecisions")),
+    cards.length ? (0, import_react15.createElement)("ul", null, cards) : quiet(say("noDecisions")),
     olderDecisions > 0 && quiet(say("olderDecisions", olderDecisions))
   );
 }
@@ -719,49 +1283,49 @@ function Decisions({ status: { decisions, olderDecisions } }) {
 // client/tab.js
 var LATEST_TURNS = 6;
 function Problems({ status: { openProblems, warnings } }) {
-  const card = (tone) => (text) => (0, import_react10.createElement)("p", { key: text, role: "alert", className: `sg-card ${tone}` }, prose(text));
+  const card = (tone) => (text) => (0, import_react16.createElement)("p", { key: text, role: "alert", className: `sg-card ${tone}` }, prose(text));
   const cards = [...openProblems.map(card("sg-bad")), ...warnings.map(card("sg-doubt"))];
-  return section("now", cards.length ? cards : (0, import_react10.createElement)("p", { className: "sg-card sg-good" }, say("allWell")));
+  return section("now", cards.length ? cards : (0, import_react16.createElement)("p", { className: "sg-card sg-good" }, say("allWell")));
 }
-function turnCard(session, turn) {
-  const { message, state, line, ts, needsPerson } = turn;
-  const title = (0, import_react10.createElement)(
+function turnCard(session, turn, version2) {
+  const { message, state: state2, line, ts, needsPerson } = turn;
+  const title = (0, import_react16.createElement)(
     "strong",
-    { className: state === "taken-back" ? "sg-taken-back" : "" },
+    { className: state2 === "taken-back" ? "sg-taken-back" : "" },
     message || say("turn", turn.turn)
   );
-  const facts = (0, import_react10.createElement)("span", { className: "sg-quiet" }, [say("turn", turn.turn), say(state), line, ""].join(" · "));
-  const summary = (0, import_react10.createElement)("summary", null, title, (0, import_react10.createElement)("br"), facts, ts && time(ts));
+  const facts = (0, import_react16.createElement)("span", { className: "sg-quiet" }, [say("turn", turn.turn), line, ""].join(" · "));
+  const summary = (0, import_react16.createElement)(import_react16.Fragment, null, title, " ", stateTag(turn), (0, import_react16.createElement)("br"), facts, ts && time(ts));
   const className = `sg-card ${needsPerson ? "sg-doubt" : ""}`;
-  return (0, import_react10.createElement)("li", { key: turn.turn, className }, (0, import_react10.createElement)(TurnView, { session, turn, summary }));
+  return (0, import_react16.createElement)("li", { key: turn.turn, className }, (0, import_react16.createElement)(TurnView, { session, turn, version: version2, summary }));
 }
 function Timeline({ session, status }) {
-  const cards = turnsOf(status).map((turn) => turnCard(session, turn));
+  const cards = turnsOf(status).filter((turn) => turn.isNews || turn.count > 0).map((turn) => turnCard(session, turn, status.ledger));
   const earlier = cards.splice(LATEST_TURNS);
   return section(
     "changes",
-    cards.length ? (0, import_react10.createElement)("ul", null, cards) : quiet(say("noChanges")),
-    earlier.length > 0 && (0, import_react10.createElement)("details", null, (0, import_react10.createElement)("summary", null, say("earlierTurns", earlier.length)), (0, import_react10.createElement)("ul", null, earlier))
+    cards.length ? (0, import_react16.createElement)("ul", null, cards) : quiet(say("noChanges")),
+    earlier.length > 0 && (0, import_react16.createElement)("details", null, (0, import_react16.createElement)("summary", null, say("earlierTurns", earlier.length)), (0, import_react16.createElement)("ul", null, earlier))
   );
 }
 function Rules({ status: { rules, grants, gates } }) {
   const ruleLines = rules.map(
-    ({ text, source, reason }, key) => (0, import_react10.createElement)(
+    ({ text, source, reason }, key) => (0, import_react16.createElement)(
       "li",
       { key },
-      (0, import_react10.createElement)("p", null, text, " ", (0, import_react10.createElement)("span", { className: "sg-quiet" }, [source, reason].filter(Boolean).join(" · ")))
+      (0, import_react16.createElement)("p", null, text, " ", (0, import_react16.createElement)("span", { className: "sg-quiet" }, [source, reason].filter(Boolean).join(" · ")))
     )
   );
   const gateCards = gates.map(({ gate, title, active, troubled, detail }) => {
-    const [state, tone] = troubled ? ["troubled", "sg-bad"] : active ? ["on", "sg-good"] : ["off", ""];
-    const heading = (0, import_react10.createElement)("div", { className: "sg-row" }, (0, import_react10.createElement)("strong", null, title), (0, import_react10.createElement)("span", null, say(state)));
-    return (0, import_react10.createElement)("li", { key: gate, className: `sg-card ${tone}` }, heading, quiet(prose(detail)));
+    const [state2, tone] = troubled ? ["troubled", "sg-bad"] : active ? ["on", "sg-good"] : ["off", ""];
+    const heading = (0, import_react16.createElement)("div", { className: "sg-row" }, (0, import_react16.createElement)("strong", null, title), (0, import_react16.createElement)("span", null, say(state2)));
+    return (0, import_react16.createElement)("li", { key: gate, className: `sg-card ${tone}` }, heading, quiet(prose(detail)));
   });
   return section(
     "rules",
-    rules.length ? (0, import_react10.createElement)("ul", { className: "sg-card" }, ruleLines) : quiet(say("noRules")),
-    grants.map((grant) => (0, import_react10.createElement)("p", { key: grant, className: "sg-card sg-doubt" }, grant)),
-    (0, import_react10.createElement)("ul", { className: "sg-grid" }, gateCards)
+    rules.length ? (0, import_react16.createElement)("ul", { className: "sg-card" }, ruleLines) : quiet(say("noRules")),
+    grants.map((grant) => (0, import_react16.createElement)("p", { key: grant, className: "sg-card sg-doubt" }, grant)),
+    (0, import_react16.createElement)("ul", { className: "sg-grid" }, gateCards)
   );
 }
 function Cost({ status: { counters, notes } }) {
@@ -774,18 +1338,18 @@ function Cost({ status: { counters, notes } }) {
     specChecks,
     syntaxChecks
   }).map(
-    ([key, value]) => (0, import_react10.createElement)("li", { key }, (0, import_react10.createElement)("strong", null, value), " ", (0, import_react10.createElement)("span", { className: "sg-quiet" }, say(key)))
+    ([key, value]) => (0, import_react16.createElement)("li", { key }, (0, import_react16.createElement)("strong", null, value), " ", (0, import_react16.createElement)("span", { className: "sg-quiet" }, say(key)))
   );
-  return section("cost", (0, import_react10.createElement)("ul", { className: "sg-card sg-grid" }, figures), quiet(notes.at(-1)));
+  return section("cost", (0, import_react16.createElement)("ul", { className: "sg-card sg-grid" }, figures), quiet(notes.at(-1)));
 }
 function Tab({ sessionId: session }) {
   const { status, error } = useStatus(session, "tab");
-  return (0, import_react10.createElement)(
+  return (0, import_react16.createElement)(
     "section",
     { "aria-label": say("tab"), className: "sg sg-panel" },
-    error && (0, import_react10.createElement)("p", { role: "alert", className: "sg-card sg-bad" }, say("failed", error)),
+    error && (0, import_react16.createElement)("p", { role: "alert", className: "sg-card sg-bad" }, say("failed", error)),
     !status && !error && quiet(say("loading")),
-    status && [Problems, Timeline, Decisions, Rules, Cost].map((part, key) => (0, import_react10.createElement)(part, { key, session, status }))
+    status && [Problems, Timeline, Decisions, Rules, Cost].map((part, key) => (0, import_react16.createElement)(part, { key, session, status }))
   );
 }
 
@@ -800,9 +1364,22 @@ function apply(ctx) {
   });
   const fill = (name, component, options) => ctx.slots.inject(name, () => ctx.slots.register({ name, id: "strict-guard", ...options }, component));
   fill("shell.overlay", Banner);
+  fill("shell.overlay", Dialog, { id: "strict-guard-dialog" });
   fill("conversation.view", Tab, { order: 60, label: () => say("tab") });
   fill("conversation.input.dock", BrokenGates);
   fill("conversation.chat.turnTail", TurnLine, { order: 60 });
+  fill("conversation.input.dock", LastAnswer, { id: "strict-guard-answer" });
+  let hasCommandRows = false;
+  function ClaimCommandRows({ sessionId }) {
+    const key = commandName(useStatus(sessionId, "chat").status);
+    (0, import_react17.useEffect)(() => {
+      if (!key || hasCommandRows) return;
+      hasCommandRows = true;
+      fill("conversation.chat.commandview", CommandRow, { key });
+    }, [key]);
+    return null;
+  }
+  fill("conversation.input.dock", ClaimCommandRows, { id: "strict-guard-commands" });
 }
 return module.exports;
 } });

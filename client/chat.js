@@ -1,21 +1,43 @@
 // The guard in the chat: a line under each turn, and a warning by the composer.
-import { createElement as h } from 'react'
+import { Fragment, createElement as h } from 'react'
 import { prose } from './elements.js'
 import { turnsOf, useStatus } from './polling.js'
-import { TurnView } from './turn.js'
+import { rewindButton, stateTag, TurnView } from './turn.js'
 import { say } from './words.js'
+
+/** Fades the messages of a turn that was taken back. No slot reaches them, so this goes by the attribute that dsh
+ * gives their rows. On a dsh without it, only the turn's line shows the state. @param {number} turn */
+const fade = (turn) =>
+  h('style', null, `[data-chat-turn="${turn}"]:has(~ * [data-sg-taken-back="${turn}"]) { opacity: 0.6 }`)
 
 /** @param {{ sessionId: string, turn: { turn: number } }} props */
 export function TurnLine({ sessionId: session, turn: { turn: number } }) {
-  const turn = turnsOf(useStatus(session, 'chat').status).find((one) => one.turn === number)
-  if (!turn?.isNews) return null
+  const { status } = useStatus(session, 'chat')
+  const turns = turnsOf(status)
+  // A subagent's chat has no turns of the guard's, and nothing to rewind by its own numbers.
+  if (!status || turns.length === 0) return null
+  const turn = turns.find((one) => one.turn === number)
+  if (!turn?.isNews)
+    return h('div', { className: 'sg sg-bare' }, rewindButton(session, number, { variant: 'ghost' }))
   const { line, state, needsPerson } = turn
-  const text = [say('tab'), line, state !== 'stands' && say(state)].filter(Boolean).join(' · ')
-  const summary = h('summary', { className: needsPerson ? '' : 'sg-quiet' }, needsPerson ? `⚠ ${text}` : text)
+  const isTakenBack = state === 'taken-back'
+  const text = h('span', { className: isTakenBack && !needsPerson ? 'sg-taken-back' : '' }, line)
+  const summary = h(
+    Fragment,
+    null,
+    h('span', { className: needsPerson ? '' : 'sg-quiet' }, `${needsPerson ? '⚠ ' : ''}${say('tab')} · `, text),
+    ' ',
+    stateTag(turn),
+  )
   return h(
     'section',
-    { 'aria-label': `${say('tab')}: ${say('turn', number)}`, className: `sg sg-line ${needsPerson ? 'sg-alert' : ''}` },
-    h(TurnView, { session, turn, summary }),
+    {
+      'aria-label': `${say('tab')}: ${say('turn', number)}`,
+      className: `sg sg-line ${needsPerson ? 'sg-alert' : ''}`,
+      'data-sg-taken-back': isTakenBack ? number : undefined,
+    },
+    isTakenBack && fade(number),
+    h(TurnView, { session, turn, version: status.ledger, summary }),
   )
 }
 
@@ -25,7 +47,7 @@ export function BrokenGates({ sessionId }) {
   if (broken.length === 0) return null
   return h(
     'details',
-    { className: 'sg sg-dock' },
+    { className: 'sg sg-dock sg-alert' },
     h('summary', null, `⚠ ${say('cannotWork', broken.map((gate) => gate.title).join(', '))}`),
     broken.map(({ gate, detail }) => h('p', { key: gate }, prose(detail))),
   )

@@ -1,4 +1,5 @@
 // Small pieces of markup that all parts share.
+import { Button } from '@deepseek-ai/dsh-client-ui-primitives'
 import { createElement as h } from 'react'
 import { locale } from './host.js'
 import { say } from './words.js'
@@ -20,4 +21,15 @@ export const section = (title, ...content) =>
   h('section', { 'aria-label': say(title) }, h('h3', null, say(title)), ...content)
 
 /** @param {string} label @param {() => unknown} onClick @param {object} [more] */
-export const button = (label, onClick, more) => h('button', { type: 'button', onClick, ...more }, label)
+export const button = (label, onClick, more) => h(Button, { variant: 'outline', size: 'sm', onClick, ...more }, label)
+
+/** A heading that opens and closes what follows it. Unlike `details`, it can share its line with buttons while what it
+ * opens has the whole width.
+ * @param {{ isOpen: boolean, setOpen: (isOpen: boolean) => void } & Record<string, unknown>} props
+ * @param {unknown[]} content */
+export const toggle = ({ isOpen, setOpen, ...more }, ...content) =>
+  h(
+    'button',
+    { type: 'button', className: 'sg-toggle', 'aria-expanded': isOpen, onClick: () => setOpen(!isOpen), ...more },
+    h('span', null, ...content),
+  )

@@ -37,16 +37,24 @@ export async function runCommand(session, line) {
   return reply?.value?.result
 }
 
+/** Whether `runCommand` typed these arguments, and not the person. @param {string} args */
+export const isFromButton = (args) => / --shown .* --lang (en|zh)$/s.test(args)
+
+/** @param {string} session */
+export const openSession = (session) => services.uiWorkspace.openSession(session)
+
 export const canFork = () => Boolean(services.sessions?.fork && services.conversation && services.uiWorkspace)
 
 /** @typedef {{ atSeq: number, message: string }} ForkPoint */
 
 /** Opens a copy of the conversation that ends at `atSeq`, with `message` in its composer.
- * @param {string} sessionId @param {ForkPoint} point */
-export async function fork(sessionId, { atSeq, message }) {
-  const { sessions, conversation, uiWorkspace } = services
+ * @param {string} sessionId @param {ForkPoint} point
+ * @param {(copy: string) => void} onOpen Told once the copy is on screen, since a later step can still fail. */
+export async function fork(sessionId, { atSeq, message }, onOpen) {
+  const { sessions, conversation } = services
   const id = await sessions.fork({ sessionId, atSeq, increaseTitle: true })
-  await uiWorkspace.openSession(id)
+  await openSession(id)
+  onOpen(id)
   // A message that was typed during the turn before is still queued in the copy, and would run with the next prompt.
   for (const item of await ask({ session: id, view: 'queue' })) {
     const reply = await sessions.binding(id).session.updateQueue(item, { kind: 'remove' })

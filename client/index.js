@@ -1,8 +1,13 @@
 // The guard in dsh's web GUI: which part fills which of dsh's slots.
 /** @import { Loose } from '../host/dsh.js' */
+import { useEffect } from 'react'
+import { LastAnswer } from './answer.js'
 import { Banner } from './banner.js'
 import { BrokenGates, TurnLine } from './chat.js'
+import { CommandRow } from './command.js'
+import { Dialog } from './dialog.js'
 import { connect } from './host.js'
+import { commandName, useStatus } from './polling.js'
 import style from './style.css'
 import { Tab } from './tab.js'
 import { say } from './words.js'
@@ -21,7 +26,23 @@ export function apply(ctx) {
   const fill = (name, component, options) =>
     ctx.slots.inject(name, () => ctx.slots.register({ name, id: 'strict-guard', ...options }, component))
   fill('shell.overlay', Banner)
+  fill('shell.overlay', Dialog, { id: 'strict-guard-dialog' })
   fill('conversation.view', Tab, { order: 60, label: () => say('tab') })
   fill('conversation.input.dock', BrokenGates)
   fill('conversation.chat.turnTail', TurnLine, { order: 60 })
+  fill('conversation.input.dock', LastAnswer, { id: 'strict-guard-answer' })
+
+  // `/guard` may be another plugin's, so its rows are drawn only once the data has said which name is ours.
+  let hasCommandRows = false
+  /** @param {{ sessionId: string }} props */
+  function ClaimCommandRows({ sessionId }) {
+    const key = commandName(useStatus(sessionId, 'chat').status)
+    useEffect(() => {
+      if (!key || hasCommandRows) return
+      hasCommandRows = true
+      fill('conversation.chat.commandview', CommandRow, { key })
+    }, [key])
+    return null
+  }
+  fill('conversation.input.dock', ClaimCommandRows, { id: 'strict-guard-commands' })
 }

@@ -76,3 +76,7 @@ export function useStatus(session, view) {
 
 /** Newest first, without the person's own undos. @param {ChatData} [status] @returns {Turn[]} */
 export const turnsOf = (status) => status?.turns?.filter((entry) => entry.turn !== null) ?? []
+
+/** `guard`, or `strict-guard` where another plugin has that name. Unknown until there is a turn.
+ * @param {ChatData} [status] */
+export const commandName = (status) => status?.turns?.[0]?.undo.split(' ')[0].slice(1)

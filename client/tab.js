@@ -1,10 +1,10 @@
 // The Guard tab. Its sections come in the order of a person's questions.
 /** @import { TabData, Turn } from './data.js' */
-import { createElement as h } from 'react'
+import { Fragment, createElement as h } from 'react'
 import { Decisions } from './decisions.js'
 import { prose, quiet, section, time } from './elements.js'
 import { turnsOf, useStatus } from './polling.js'
-import { TurnView } from './turn.js'
+import { stateTag, TurnView } from './turn.js'
 import { say } from './words.js'
 
 /** Earlier turns are folded, so that the sections below them stay near. */
@@ -18,23 +18,23 @@ function Problems({ status: { openProblems, warnings } }) {
   return section('now', cards.length ? cards : h('p', { className: 'sg-card sg-good' }, say('allWell')))
 }
 
-/** @param {string} session @param {Turn} turn */
-function turnCard(session, turn) {
+/** @param {string} session @param {Turn} turn @param {string} version */
+function turnCard(session, turn, version) {
   const { message, state, line, ts, needsPerson } = turn
   const title = h(
     'strong',
     { className: state === 'taken-back' ? 'sg-taken-back' : '' },
     message || say('turn', turn.turn),
   )
-  const facts = h('span', { className: 'sg-quiet' }, [say('turn', turn.turn), say(state), line, ''].join(' · '))
-  const summary = h('summary', null, title, h('br'), facts, ts && time(ts))
+  const facts = h('span', { className: 'sg-quiet' }, [say('turn', turn.turn), line, ''].join(' · '))
+  const summary = h(Fragment, null, title, ' ', stateTag(turn), h('br'), facts, ts && time(ts))
   const className = `sg-card ${needsPerson ? 'sg-doubt' : ''}`
-  return h('li', { key: turn.turn, className }, h(TurnView, { session, turn, summary }))
+  return h('li', { key: turn.turn, className }, h(TurnView, { session, turn, version, summary }))
 }
 
 /** @param {{ session: string, status: TabData }} props */
 function Timeline({ session, status }) {
-  const cards = turnsOf(status).map((turn) => turnCard(session, turn))
+  const cards = turnsOf(status).filter((turn) => turn.isNews || turn.count > 0).map((turn) => turnCard(session, turn, status.ledger))
   const earlier = cards.splice(LATEST_TURNS)
   return section(
     'changes',

@@ -1,77 +1,50 @@
-// One turn, in the chat and in the tab alike: a summary that opens to the details, its buttons, and their answer.
-/** @import { Loose } from '../host/dsh.js' */
+// One turn, in the chat and in the tab alike: a summary that opens to the details, and its buttons.
 /** @import { Turn } from './data.js' */
-/** @import { ForkPoint } from './host.js' */
+import { Tag } from '@deepseek-ai/dsh-client-ui-primitives'
 import { createElement as h, useRef, useState } from 'react'
-import { button, prose } from './elements.js'
+import { openDialog, redo } from './actions.js'
+import { button, prose, toggle } from './elements.js'
 import { Files } from './files.js'
-import { fork, runCommand } from './host.js'
-import { refreshAll } from './polling.js'
-import { RewindPreview } from './rewind.js'
 import { say } from './words.js'
 
-/** Runs one command at a time, and keeps its answer. @param {string} session */
-function useCommand(session) {
-  const [answer, setAnswer] = useState('')
-  const isBusy = useRef(false)
-  /** Says whether it worked. @param {string} command */
-  async function run(command) {
-    if (isBusy.current) return false
-    isBusy.current = true
-    const result = await runCommand(session, command).catch((error) => ({
-      kind: 'error',
-      text: say('failed', error.message),
-    }))
-    isBusy.current = false
-    setAnswer(result?.text ?? say('typeIt', command))
-    refreshAll()
-    return result?.kind === 'success'
-  }
-  return { answer, setAnswer, run }
-}
+/** @param {string} key @param {number} turn */
+const named = (key, turn) => ({ 'aria-label': `${say(key)}: ${say('turn', turn)}` })
 
-/** @param {{ session: string, turn: Turn, summary: unknown }} props */
-export function TurnView({ session, turn, summary }) {
+/** @param {string} session @param {number} turn @param {object} [more] */
+export const rewindButton = (session, turn, more) =>
+  button(say('rewind'), () => openDialog({ kind: 'rewind', session, command: `rewind --to ${turn}`, turn }), {
+    ...named('rewind', turn),
+    ...more,
+  })
+
+/** @param {Turn} turn */
+export const stateTag = ({ state }) => state !== 'stands' && h(Tag, { className: 'sg-tag' }, say(state))
+
+/** `version` changes with the ledger, so that open diffs are asked for again.
+ * @param {{ session: string, turn: Turn, version: string, summary: unknown }} props */
+export function TurnView({ session, turn, version, summary }) {
   const [isOpen, setOpen] = useState(false)
-  const [isPreviewing, setPreviewing] = useState(false)
-  const { answer, setAnswer, run } = useCommand(session)
-  const status = useRef()
-  // `undo` starts with the name that `/guard` has in this dsh.
-  const [guard] = turn.undo.split(' ')
-  /** The button that was pressed is about to go, so the keyboard's place moves to the answer. @param {string} command */
-  const act = (command) => {
-    status.current.focus()
-    return run(command)
+  const heading = useRef()
+  function bringBack() {
+    // The button is about to go, so the keyboard's place moves to the summary.
+    heading.current.focus({ preventScroll: true })
+    redo(session)
   }
-  /** @param {string} flags @param {ForkPoint} [point] */
-  async function rewind(flags, point) {
-    setPreviewing(false)
-    if ((await act(`${guard} rewind ${flags}`)) && point)
-      await fork(session, point).catch((error) => setAnswer(say('notBranched', error.message)))
-  }
-  /** @param {string} key */
-  const named = (key) => ({ key, 'aria-label': `${say(key)}: ${say('turn', turn.turn)}` })
   return h(
     'div',
-    { className: 'sg-turn' },
-    h(
-      'details',
-      { onToggle: (/** @type {Loose} */ event) => setOpen(event.currentTarget.open) },
-      summary,
-      isOpen && turn.details.map((line, key) => h('p', { key }, prose(line))),
-      isOpen && h(Files, { session, turn, run: act }),
-    ),
+    null,
     h(
       'div',
-      { className: 'sg-buttons' },
-      turn.canRewind &&
-        button(say('rewind'), () => setPreviewing(!isPreviewing), {
-          ...named('rewind'),
-          'aria-expanded': isPreviewing,
-        }),
-      turn.canRedo && button(say('redo'), () => act(`${guard} redo`), named('redo')),
+      { className: 'sg-turn' },
+      toggle({ isOpen, setOpen, ref: heading }, summary),
+      h(
+        'div',
+        { className: 'sg-buttons' },
+        turn.canRedo && button(say('redo'), bringBack, named('redo', turn.turn)),
+        rewindButton(session, turn.turn),
+      ),
     ),
-    isPreviewing && h(RewindPreview, { session, turn: turn.turn, cancel: () => setPreviewing(false), confirm: rewind }),
-    h('p', { role: 'status', tabIndex: -1, ref: status }, answer && prose(answer)),
+    isOpen && turn.details.map((line, key) => h('p', { key }, prose(line))),
+    isOpen && h(Files, { session, turn, version }),
   )
 }

@@ -16,7 +16,7 @@ const { outputFiles } = buildSync({
   bundle: true,
   format: 'cjs',
   charset: 'utf8',
-  external: ['react'],
+  external: ['react', '@deepseek-ai/dsh-client-ui-primitives'],
   loader: { '.css': 'text' },
   banner: { js: START },
   footer: { js: END },

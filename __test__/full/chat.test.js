@@ -8,7 +8,7 @@ import { bash, edit, read, write } from '../support/calls.js'
 import { folder, readIfThere, until } from '../support/scratch.js'
 import * as web from '../support/web.js'
 
-const { send, draft } = web
+const { confirm, draft, lineOf, openRewind, send } = web
 const [FIRST, SECOND, THIRD, QUESTION] = ['Round the total.', 'Add a summary.', 'Make the tests pass.', 'Is it ready?']
 const FILES = {
   'report.py': 'def total(rows):\n    return sum(rows)\n',
@@ -30,25 +30,18 @@ const scripts = (beforeSecondEnds) => ({
   [QUESTION]: ['Yes.', 'Not yet.'],
 })
 
-const lineOf = (page, turn) => page.getByRole('region', { name: `Guard: Turn ${turn}` })
-
-async function preview(page, turn) {
-  await lineOf(page, turn).getByRole('button', { name: 'Rewind' }).click()
-  const shown = lineOf(page, turn).getByRole('group', { name: 'Rewind' })
-  await shown.getByRole('button', { name: 'Files only' }).waitFor()
-  return shown
-}
+const summaryOf = (page, turn) => lineOf(page, turn).getByRole('button', { name: /Guard · / })
 
 async function checkLines(page) {
-  assert.equal(await lineOf(page, 1).locator('summary').innerText(), 'Guard · 1 file changed · tests passed')
+  assert.equal(await summaryOf(page, 1).innerText(), 'Guard · 1 file changed · tests passed')
   assert.match(await lineOf(page, 3).innerText(), /^⚠ Guard · 1 file changed · tests not run · 1 test removed/)
   assert.match(await lineOf(page, 2).innerText(), /^⚠ .*1 open problem/)
-  await lineOf(page, 2).locator('summary').click()
+  await summaryOf(page, 2).click()
   await lineOf(page, 2)
     .getByText(/Open problem.*summary\.py/)
     .waitFor()
   assert.ok((await web.leastContrast(lineOf(page, 2))) >= 4.5)
-  await lineOf(page, 2).locator('summary').first().click()
+  await summaryOf(page, 2).click()
   assert.equal(await lineOf(page, 4).count(), 0)
 }
 
@@ -61,21 +54,23 @@ async function checkComposerWarning(page, workspace) {
 }
 
 async function takePicture(page, path) {
-  await lineOf(page, 3).locator('summary').click()
-  await (await preview(page, 3)).scrollIntoViewIfNeeded()
+  await summaryOf(page, 3).click()
+  await lineOf(page, 3).getByRole('button', { name: /^test_report/ }).click()
+  await lineOf(page, 3).locator('del').last().scrollIntoViewIfNeeded()
   await page.screenshot({ path, clip: { x: 410, y: 176, width: 730, height: 586 } })
-  await page.getByRole('button', { name: 'Cancel' }).click()
 }
 
 async function rewindTwoAndRedoOne(page, workspace) {
-  const both = await preview(page, 2)
-  assert.match(await both.innerText(), /turns 2, 3\..*as they were: 1\s+test_report\.py.*were new: 1\s+summary\.py/s)
-  await both.getByRole('button', { name: 'Cancel' }).click()
+  const both = await openRewind(page, 2)
+  assert.match(await both.innerText(), /“Add a summary\.?” .* and 1 later turn/)
+  assert.deepEqual(await web.groupsOf(both), {
+    'Will be restored': ['x test_report.py'],
+    'Will be deleted': ['x summary.py'],
+  })
+  await confirm(both, 'Cancel')
   for (const turn of [3, 2]) {
-    await (await preview(page, turn)).getByRole('button', { name: 'Files only' }).click()
-    await lineOf(page, turn)
-      .getByText(/^Guard · .*taken back$/)
-      .waitFor()
+    await confirm(await openRewind(page, turn), 'Take back 1 file')
+    await lineOf(page, turn).getByText('taken back', { exact: true }).first().waitFor()
   }
   assert.equal(readIfThere(workspace, 'summary.py'), undefined)
   await lineOf(page, 2).getByRole('button', { name: 'Redo' }).click()
@@ -88,19 +83,22 @@ async function rewindTwoAndRedoOne(page, workspace) {
 async function statesInTab(page, count) {
   const turns = (await web.openTab(page)).getByRole('region', { name: 'What the agent changed' }).getByRole('listitem')
   await turns.nth(count - 1).waitFor()
-  const states = (await turns.allInnerTexts()).map((text) => /^(.*)\nTurn \d · ([\w ]+) ·/.exec(text).slice(1))
+  const states = (await turns.allInnerTexts()).map((text) => text.split(/\s*Turn \d/)[0].replace(/\s+/g, ' '))
   await page.getByRole('tab', { name: 'Chat' }).click()
   return states
 }
 
 async function rewindWithConversation(page, workspace, model) {
   await lineOf(page, 3).getByRole('button', { name: 'Redo' }).click()
-  await (await preview(page, 3)).getByRole('button', { name: 'Files and conversation' }).click()
+  await web.answerOf(page).getByText(/^Brought back/).waitFor()
+  const dialog = await openRewind(page, 3)
+  await dialog.getByRole('tab', { name: 'Both' }).click()
+  await confirm(dialog, 'Rewind with 1 file')
   await until(async () => (await draft(page)) === THIRD)
   assert.equal(readIfThere(workspace, 'test_report.py'), FILES['test_report.py'])
   assert.deepEqual(await statesInTab(page, 2), [
-    [SECOND, 'stands'],
-    [FIRST, 'stands'],
+    SECOND,
+    FIRST,
   ])
   assert.match(await lineOf(page, 2).innerText(), /1 open problem/)
   await send(page, QUESTION)
@@ -139,9 +137,9 @@ test("dsh 0.2: a turn's line shows in the chat, and its buttons rewind and redo"
   // That is what the scripted model calls any conversation.
   await page.getByText('Scripted.').first().click()
   assert.deepEqual(await statesInTab(page, 3), [
-    [THIRD, 'taken back'],
-    [SECOND, 'stands'],
-    [FIRST, 'stands'],
+    `${THIRD} taken back`,
+    SECOND,
+    FIRST,
   ])
   await rewindWithConversation(page, workspace, model)
 })

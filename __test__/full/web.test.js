@@ -9,7 +9,9 @@ import { bash, edit, read, write } from '../support/calls.js'
 import { folder, readIfThere, until } from '../support/scratch.js'
 import { CODE, FEE, FEE_SPEC, MODEL } from '../support/shipping.js'
 import {
+  answerOf,
   chooseWorkspace,
+  isInView,
   dismissBanner,
   leastContrast,
   openTab,
@@ -101,8 +103,8 @@ async function checkHistory(page, panel) {
     assert.equal(await decisions.count(), 1)
   }
 
-  await panel.locator('summary', { hasText: 'Go on.' }).click()
-  await panel.locator('summary', { hasText: HOSTILE }).click()
+  await panel.getByRole('button', { name: 'Go on.' }).click()
+  await panel.getByRole('button', { name: HOSTILE }).click()
   await panel.locator('ins', { hasText: HOSTILE }).waitFor()
   assert.deepEqual([await panel.locator('img').count(), await page.evaluate(() => window.hacked)], [0, undefined])
 }
@@ -111,15 +113,17 @@ async function takeBackOneFileByKeyboard(page, panel, workspace) {
   const press = async (...keys) => {
     for (const key of keys) await page.keyboard.press(key)
   }
-  await panel.locator('summary', { hasText: TASK }).focus()
+  await panel.getByRole('button', { name: TASK }).focus()
   await press('Enter')
-  await panel.locator('summary', { hasText: 'notes.md' }).waitFor()
-  await press('Tab', 'Enter')
+  await panel.getByRole('button', { name: /^notes\.md/ }).waitFor()
+  await press('Tab', 'Tab', 'Enter')
   assert.match(await page.locator(':focus').innerText(), /notes\.md modified · \+1 −1.*changed while this call ran/)
   assert.equal(await panel.locator('del mark').innerText(), 'cents')
-  await press('Tab', 'Tab', 'Enter')
+  await press('Tab', 'Enter')
   await panel.getByText(/partly taken back/).waitFor()
-  assert.match(await page.locator(':focus').innerText(), /^Files put back as they were: 1/)
+  assert.match(await page.locator(':focus').innerText(), /^notes\.md.*taken back/)
+  await answerOf(page).getByText(/^Took back 1 file/).waitFor()
+  assert.ok(await isInView(answerOf(page)))
   assert.equal(readIfThere(workspace, 'notes.md'), FILES['notes.md'])
   assert.ok(readIfThere(workspace, 'report.py'))
 }
@@ -139,7 +143,7 @@ async function checkNarrowAndDark(page) {
   await page.getByRole('button', { name: '知道了' }).click()
   // The conversation is in English, and the answer to a button follows the GUI.
   await panel.getByRole('button', { name: '重做: 第 1 轮' }).click()
-  await panel.getByRole('status').getByText(/恢复/).waitFor()
+  await answerOf(page, '守卫').getByText(/恢复/).waitFor()
 }
 
 async function checkRoute(url) {

@@ -90,3 +90,43 @@ export const leastContrast = (region) =>
     })
     return Math.min(...ratios)
   })
+
+/** The guard's line under a turn in the chat. */
+export const lineOf = (page, turn) => page.getByRole('region', { name: `Guard: Turn ${turn}`, exact: true })
+
+/** The answer to the last button, above the composer. */
+export const answerOf = (page, name = 'Guard') => page.getByRole('status', { name, exact: true })
+
+/** The dialog, once its preview has come. */
+export async function dialogOf(page) {
+  const dialog = page.getByRole('dialog')
+  await dialog.locator('[aria-busy=false]').waitFor()
+  return dialog
+}
+
+export async function openRewind(page, turn) {
+  await page.getByRole('button', { name: `Rewind: Turn ${turn}`, exact: true }).click()
+  return dialogOf(page)
+}
+
+/** Presses the dialog's button of this name, and waits until the dialog has done its work. */
+export async function confirm(dialog, name) {
+  await dialog.getByRole('button', { name, exact: true }).click()
+  await dialog.waitFor({ state: 'detached' })
+}
+
+/** The dialog's groups by their names, each with its files. A ticked one has an `x` before it. */
+export const groupsOf = (dialog) =>
+  dialog.getByRole('group').evaluateAll((groups) => {
+    const row = (box) => `${box.checked ? 'x' : '-'} ${box.labels[0].innerText}`
+    const rows = (group) => [...group.querySelectorAll('li [type=checkbox]')].map(row)
+    return Object.fromEntries(groups.map((group) => [group.ariaLabel, rows(group)]))
+  })
+
+/** Whether all of an element is within the window, with nothing over its middle. */
+export const isInView = (locator) =>
+  locator.evaluate((element) => {
+    const { left, top, right, bottom } = element.getBoundingClientRect()
+    const onTop = document.elementFromPoint((left + right) / 2, (top + bottom) / 2)
+    return left >= 0 && top >= 0 && right <= innerWidth && bottom <= innerHeight && element.contains(onTop)
+  })

@@ -1,0 +1,51 @@
+// A conflict in the dialog: both versions, and the ways to end it.
+/** @import { Choice } from './choices.js' */
+/** @import { RowConflict } from './data.js' */
+import { createElement as h, useId, useState } from 'react'
+import { button, quiet } from './elements.js'
+import { say } from './words.js'
+
+/** Further places are folded, so that the choice stays near the file's name. */
+const FIRST_PLACES = 3
+
+/** @param {string} caption @param {string} text */
+const version = (caption, text) =>
+  h(
+    'figure',
+    null,
+    h('figcaption', { className: 'sg-quiet' }, caption),
+    h('pre', { tabIndex: 0, className: text ? '' : 'sg-quiet' }, text || say('noLines')),
+  )
+
+/** @param {{ path: string, conflict: RowConflict, isOfHunk: boolean, choice: Choice,
+ *   choose: (choice: Choice) => void }} props */
+export function Conflict({ path, conflict: { canKeepMine, places }, isOfHunk, choice, choose }) {
+  const [showsAll, setShowsAll] = useState(false)
+  const name = useId()
+  /** @param {Choice} value @param {string} label @param {string} [hint] */
+  const option = (value, label, hint) =>
+    h(
+      'label',
+      null,
+      h('input', { type: 'radio', name, checked: choice === value, onChange: () => choose(value) }),
+      h('span', null, label, hint && h('span', { className: 'sg-quiet' }, hint)),
+    )
+  const shown = showsAll ? places : places.slice(0, FIRST_PLACES)
+  return h(
+    'div',
+    null,
+    shown.map(({ line, mine, restored }, key) =>
+      h('div', { key, className: 'sg-versions' }, version(say('mine', line), mine), version(say('restored'), restored)),
+    ),
+    places.length > FIRST_PLACES &&
+      button(showsAll ? say('showFewer') : say('showAll', places.length), () => setShowsAll(!showsAll)),
+    !canKeepMine && quiet(say('cannotMerge')),
+    h(
+      'div',
+      { role: 'radiogroup', 'aria-label': say('conflictIn', path), className: 'sg-options' },
+      option('stay', say('leaveFile')),
+      canKeepMine && option('keep-mine', say('keepMine')),
+      option('force', say(isOfHunk ? 'forceHunk' : 'force'), say('forceHint')),
+    ),
+  )
+}

@@ -1,0 +1,65 @@
+// The diff of one file, which is asked for when it is first shown.
+/** @import { Diff } from './data.js' */
+/** @typedef {NonNullable<Diff['lines']>[number]} Line */
+import { createElement as h, useEffect, useState } from 'react'
+import { button, prose, quiet } from './elements.js'
+import { ask } from './host.js'
+import { say } from './words.js'
+
+/** @param {Line} line @param {number} key */
+function diffLine({ sign, parts }, key) {
+  const marked = parts.map((part, key) => (key % 2 && part ? h('mark', { key }, part) : part))
+  return h(sign === '+' ? 'ins' : sign === '-' ? 'del' : 'span', { key }, `${sign} `, marked)
+}
+
+/** Each hunk as its `@` line, and the lines below that. @param {Line[]} lines */
+function hunksOf(lines) {
+  /** @type {{ head: Line, body: Line[] }[]} */
+  const hunks = []
+  for (const line of lines) {
+    if (line.sign === '@') hunks.push({ head: line, body: [] })
+    else hunks.at(-1)?.body.push(line)
+  }
+  return hunks
+}
+
+/**
+ * @param {object} props
+ * @param {Record<string, string>} props.query
+ * @param {string} [props.version] The diff is asked for again when this changes.
+ * @param {string} [props.only] The id of the only hunk to show.
+ * @param {(hunk: string) => unknown} [props.takeBack] Gives each hunk a button.
+ */
+export function FileDiff({ query, version, only, takeBack }) {
+  /** @type {[Diff, (diff: Diff) => void]} */
+  const [{ lines = [], why }, setDiff] = useState({ why: say('loading') })
+  useEffect(() => {
+    let isWanted = true
+    ask(query)
+      .catch((error) => ({ why: say('failed', error.message) }))
+      .then((diff) => isWanted && setDiff(diff))
+    return () => {
+      isWanted = false
+    }
+  }, [JSON.stringify(query), version])
+  const all = hunksOf(lines)
+  const wanted = all.filter(({ head }) => only && head.hunk === only)
+  const hunks = (wanted.length > 0 ? wanted : all).map(({ head: { parts, hunk }, body }, key) => {
+    const place = parts[0] === '…' ? '…' : say('line', parts[0])
+    // A file's only hunk is the file, which has its own button.
+    const canGoAlone = takeBack && hunk && all.length > 1
+    const named = { 'aria-label': `${say('takeBackHunk')}: ${query.path}, ${place}` }
+    return h(
+      'div',
+      { key },
+      h(
+        'div',
+        { className: 'sg-row' },
+        h('span', { className: 'sg-quiet' }, place),
+        canGoAlone && button(say('takeBackHunk'), () => takeBack(hunk), named),
+      ),
+      body.length > 0 && h('pre', { tabIndex: 0 }, body.map(diffLine)),
+    )
+  })
+  return h('div', { className: 'sg-diff' }, why && quiet(prose(why)), hunks)
+}

@@ -1,0 +1,97 @@
+// The files in the dialog, grouped by what will happen to them.
+/** @import { Request } from './actions.js' */
+/** @import { Choice, Choices } from './choices.js' */
+/** @import { Preview, PreviewRow } from './data.js' */
+/** @typedef {{ request: Request, token: string, choices: Choices, setChoices: (choices: Choices) => void }} Shared */
+import { Checkbox } from '@deepseek-ai/dsh-client-ui-primitives'
+import { createElement as h, useEffect, useRef, useState } from 'react'
+import { keyOf } from './choices.js'
+import { Conflict } from './conflict.js'
+import { FileDiff } from './diff.js'
+import { button, prose, quiet, toggle } from './elements.js'
+import { say } from './words.js'
+
+/** The rest of a group is folded, so that the groups below it stay near. */
+const FIRST_ROWS = 8
+
+/** @param {Shared & { row: PreviewRow }} props */
+function Row({ row, request: { session, command, hunk }, token, choices, setChoices }) {
+  const [isOpen, setOpen] = useState(false)
+  const { path, doubt, why, outcome, conflict } = row
+  const [choice, follows] = [choices.of(row), choices.followsDoubtful(row)]
+  const query = { session, view: 'row', command, path, doubtful: doubt ? '1' : '' }
+  const choose = (/** @type {Choice} */ chosen) => setChoices(choices.with(row, chosen))
+  // The heading of a doubtful group says what was running, so its rows must say what a tick does.
+  const remark = follows ? say('follows') : (why ?? (doubt && choice !== 'stay' && say(`group-${outcome}`)))
+  return h(
+    'li',
+    null,
+    h(
+      'div',
+      { className: 'sg-pick' },
+      h(Checkbox, {
+        label: h('code', null, path),
+        checked: choice !== 'stay',
+        disabled: follows || outcome === 'stay',
+        onChange: (/** @type {boolean} */ isTicked) => setChoices(choices.withTicks([row], isTicked)),
+      }),
+      toggle({ isOpen, setOpen, 'aria-label': `${say('diff')}: ${path}` }, say('diff')),
+    ),
+    remark && quiet(prose(remark)),
+    conflict && !follows && h(Conflict, { path, conflict, isOfHunk: Boolean(hunk), choice, choose }),
+    isOpen && quiet(say('toReverse')),
+    isOpen && h(FileDiff, { query, version: token, only: hunk }),
+  )
+}
+
+/** Ticks or unticks a whole group. @param {Shared & { label: unknown, rows: PreviewRow[] }} props */
+function GroupTick({ label, rows, choices, setChoices }) {
+  const heading = useRef()
+  const ticked = rows.filter((row) => choices.of(row) !== 'stay').length
+  // dsh's checkbox has no property for this state.
+  useEffect(() => {
+    const input = heading.current.querySelector('input')
+    if (input) input.indeterminate = ticked > 0 && ticked < rows.length
+  })
+  const onChange = (/** @type {boolean} */ isTicked) => setChoices(choices.withTicks(rows, isTicked))
+  return h('h3', { ref: heading }, h(Checkbox, { label, checked: ticked === rows.length, onChange }))
+}
+
+/** @param {Shared & { title: string, rows: PreviewRow[] }} props */
+function Group({ title, rows, ...shared }) {
+  const [showsAll, setShowsAll] = useState(false)
+  const label = [...prose(title), h('span', { key: 'count', className: 'sg-quiet' }, ` · ${rows.length}`)]
+  // A conflict is ended only by a choice that was made for it, so no group's tick reaches it.
+  const plain = rows.filter((row) => !row.why && !shared.choices.followsDoubtful(row))
+  const isDoubtful = Boolean(rows[0].doubt)
+  const tone = isDoubtful ? 'sg-doubt' : rows[0].why ? 'sg-bad' : ''
+  return h(
+    'section',
+    { role: 'group', 'aria-label': title.replaceAll('`', ''), className: `sg-card sg-group ${tone}` },
+    plain.length > 1 ? h(GroupTick, { label, rows: plain, ...shared }) : h('h3', null, label),
+    isDoubtful && quiet(say('doubtful')),
+    h(
+      'ul',
+      null,
+      (showsAll ? rows : rows.slice(0, FIRST_ROWS)).map((row) => h(Row, { key: keyOf(row), row, ...shared })),
+    ),
+    rows.length > FIRST_ROWS &&
+      button(showsAll ? say('showFewer') : say('showAll', rows.length), () => setShowsAll(!showsAll)),
+  )
+}
+
+/** What needs a decision comes first. @param {Shared & { rows: Preview['rows'] }} props */
+export function Groups({ rows, ...shared }) {
+  /** @param {string} outcome */
+  const byOutcome = (outcome) => ({
+    title: say(`group-${outcome}`),
+    rows: rows.filter((row) => !row.doubt && row.outcome === outcome),
+  })
+  const byDoubt = [...new Set(rows.flatMap((row) => row.doubt ?? []))].map((doubt) => ({
+    title: doubt.replace(/^./, (first) => first.toUpperCase()),
+    rows: rows.filter((row) => row.doubt === doubt),
+  }))
+  return [byOutcome('conflict'), ...byDoubt, ...['stay', 'merge', 'restore', 'remove'].map(byOutcome)]
+    .filter((group) => group.rows.length > 0)
+    .map((group) => h(Group, { key: group.title, ...group, ...shared }))
+}
