@@ -17,8 +17,7 @@ export function TurnLine({ sessionId: session, turn: { turn: number } }) {
   // A subagent's chat has no turns of the guard's, and nothing to rewind by its own numbers.
   if (!status || turns.length === 0) return null
   const turn = turns.find((one) => one.turn === number)
-  if (!turn?.isNews)
-    return h('div', { className: 'sg sg-bare' }, rewindButton(session, number, { variant: 'ghost' }))
+  if (!turn?.isNews) return h('div', { className: 'sg sg-bare' }, rewindButton(session, number, { variant: 'ghost' }))
   const { line, state, needsPerson } = turn
   const isTakenBack = state === 'taken-back'
   const text = h('span', { className: isTakenBack && !needsPerson ? 'sg-taken-back' : '' }, line)

@@ -93,7 +93,8 @@ function OpenDialog({ request }) {
   const body = h(
     'div',
     { id: `sg-scope-${scope}-panel`, className: 'sg-scroll', 'aria-busy': isBusy || !(preview || error) },
-    failure && h('p', { role: 'alert', tabIndex: -1, ref: alert, className: 'sg-card sg-doubt' }, prose(failure.message)),
+    failure &&
+      h('p', { role: 'alert', tabIndex: -1, ref: alert, className: 'sg-card sg-doubt' }, prose(failure.message)),
     obstacle && h('p', { role: 'alert', className: 'sg-card sg-doubt' }, prose(obstacle)),
     !preview && !error && quiet(say('loading')),
     preview && !hasFiles && h('p', null, say('noFiles')),

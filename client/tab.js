@@ -34,7 +34,9 @@ function turnCard(session, turn, version) {
 
 /** @param {{ session: string, status: TabData }} props */
 function Timeline({ session, status }) {
-  const cards = turnsOf(status).filter((turn) => turn.isNews || turn.count > 0).map((turn) => turnCard(session, turn, status.ledger))
+  const cards = turnsOf(status)
+    .filter((turn) => turn.isNews || turn.count > 0)
+    .map((turn) => turnCard(session, turn, status.ledger))
   const earlier = cards.splice(LATEST_TURNS)
   return section(
     'changes',

@@ -44,7 +44,10 @@ const WORDS = {
   'scope-files': ['Files', '文件'],
   'scope-conversation': ['Conversation', '对话'],
   'scope-both': ['Both', '两者'],
-  'explain-files': ['The ticked files go back, and the conversation stays as it is.', '勾选的文件会回退，对话保持不变。'],
+  'explain-files': [
+    'The ticked files go back, and the conversation stays as it is.',
+    '勾选的文件会回退，对话保持不变。',
+  ],
   'explain-conversation': [
     'A copy of the conversation opens, with this message back in the composer. The files stay as they are.',
     '会打开一份对话副本，并把这条消息放回输入框。文件保持不变。',
@@ -63,7 +66,10 @@ const WORDS = {
     'This may not be the agent’s work, so only what you tick goes back.',
     '这些修改可能不是智能体所为，因此只有你勾选的才会撤销。',
   ],
-  follows: ['Goes back with the other change to this file, which you ticked.', '随你勾选的该文件的另一项修改一起撤销。'],
+  follows: [
+    'Goes back with the other change to this file, which you ticked.',
+    '随你勾选的该文件的另一项修改一起撤销。',
+  ],
   showAll: ['Show all {}', '显示全部 {} 项'],
   showFewer: ['Show fewer', '收起'],
   diff: ['Diff', '差异'],

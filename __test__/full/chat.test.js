@@ -55,7 +55,9 @@ async function checkComposerWarning(page, workspace) {
 
 async function takePicture(page, path) {
   await summaryOf(page, 3).click()
-  await lineOf(page, 3).getByRole('button', { name: /^test_report/ }).click()
+  await lineOf(page, 3)
+    .getByRole('button', { name: /^test_report/ })
+    .click()
   await lineOf(page, 3).locator('del').last().scrollIntoViewIfNeeded()
   await page.screenshot({ path, clip: { x: 410, y: 176, width: 730, height: 586 } })
 }
@@ -90,16 +92,16 @@ async function statesInTab(page, count) {
 
 async function rewindWithConversation(page, workspace, model) {
   await lineOf(page, 3).getByRole('button', { name: 'Redo' }).click()
-  await web.answerOf(page).getByText(/^Brought back/).waitFor()
+  await web
+    .answerOf(page)
+    .getByText(/^Brought back/)
+    .waitFor()
   const dialog = await openRewind(page, 3)
   await dialog.getByRole('tab', { name: 'Both' }).click()
   await confirm(dialog, 'Rewind with 1 file')
   await until(async () => (await draft(page)) === THIRD)
   assert.equal(readIfThere(workspace, 'test_report.py'), FILES['test_report.py'])
-  assert.deepEqual(await statesInTab(page, 2), [
-    SECOND,
-    FIRST,
-  ])
+  assert.deepEqual(await statesInTab(page, 2), [SECOND, FIRST])
   assert.match(await lineOf(page, 2).innerText(), /1 open problem/)
   await send(page, QUESTION)
   await page.getByText('Not yet.', { exact: true }).waitFor()
@@ -136,10 +138,6 @@ test("dsh 0.2: a turn's line shows in the chat, and its buttons rewind and redo"
   await page.goto((await web.startWeb(t, home, model)).url)
   // That is what the scripted model calls any conversation.
   await page.getByText('Scripted.').first().click()
-  assert.deepEqual(await statesInTab(page, 3), [
-    `${THIRD} taken back`,
-    SECOND,
-    FIRST,
-  ])
+  assert.deepEqual(await statesInTab(page, 3), [`${THIRD} taken back`, SECOND, FIRST])
   await rewindWithConversation(page, workspace, model)
 })

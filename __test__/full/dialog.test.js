@@ -20,7 +20,8 @@ const LICENCE = 'Add a licence.'
 const ELSEWHERE = 'Think it over.'
 
 /** Lines that are far enough apart for each to be a hunk of its own. */
-const apart = (...lines) => lines.map((line, n) => `${line}\n${[...'abcdefgh'].map((c) => `// ${c}${n}\n`).join('')}`).join('')
+const apart = (...lines) =>
+  lines.map((line, n) => `${line}\n${[...'abcdefgh'].map((c) => `// ${c}${n}\n`).join('')}`).join('')
 const cart = (tax, limit) => apart(`const tax = ${tax}`, `const limit = ${limit}`)
 const prices = (tea, milk, rice) => apart(`const tea = ${tea}`, `const milk = ${milk}`, `const rice = ${rice}`)
 
@@ -45,10 +46,15 @@ const SCRIPTS = {
   [PRICES]: [bash(`sed -i 's/= 3/= 6/; s/= 2/= 4/; s/= 1/= 2/' "${LIST}"`), 'They are doubled.'],
   [PAGES]: [bash('sed -i s/Hello/Hallo/ pages/*.txt'), 'They are translated.'],
   [LICENCE]: [write('LICENSE'), 'It is added.'],
-  [ELSEWHERE]: [bash('touch node_modules/thinking; until [ -e node_modules/thought ]; do sleep 0.1; done'), 'It is fine.'],
+  [ELSEWHERE]: [
+    bash('touch node_modules/thinking; until [ -e node_modules/thought ]; do sleep 0.1; done'),
+    'It is fine.',
+  ],
 }
 
-const shot = (page, name) => process.env.SHOTS && page.waitForTimeout(500).then(() => page.screenshot({ path: `${process.env.SHOTS}/${name}.png` }))
+const shot = (page, name) =>
+  process.env.SHOTS &&
+  page.waitForTimeout(500).then(() => page.screenshot({ path: `${process.env.SHOTS}/${name}.png` }))
 
 /** Presses Tab until `target` has the focus. */
 async function tabTo(page, target, key = 'Tab') {
@@ -61,7 +67,9 @@ async function tabTo(page, target, key = 'Tab') {
 
 async function redo(page) {
   await answerOf(page).getByRole('button', { name: 'Redo' }).click()
-  await answerOf(page).getByText(/^Brought back/).waitFor()
+  await answerOf(page)
+    .getByText(/^Brought back/)
+    .waitFor()
 }
 
 async function savesDuringTestsSurvive({ page, workspace, file }) {
@@ -95,10 +103,16 @@ async function savesDuringTestsSurvive({ page, workspace, file }) {
 
 async function oneSentenceAndRedo({ page, file }) {
   const opacity = (text) =>
-    page.locator('[data-chat-turn]', { hasText: text }).first().evaluate((row) => getComputedStyle(row).opacity)
+    page
+      .locator('[data-chat-turn]', { hasText: text })
+      .first()
+      .evaluate((row) => getComputedStyle(row).opacity)
   await lineOf(page, 2).getByText('taken back', { exact: true }).waitFor()
   await shot(page, 'after')
-  assert.match(await answerOf(page).locator('p').innerText(), /^Took back 2 files from “Raise the tax\.?” \([\w ]+\)\.$/)
+  assert.match(
+    await answerOf(page).locator('p').innerText(),
+    /^Took back 2 files from “Raise the tax\.?” \([\w ]+\)\.$/,
+  )
   assert.ok(await isInView(answerOf(page)))
   assert.equal(await page.getByText(/Took back/).count(), 1)
   assert.deepEqual([await opacity('Tea and rice.'), await opacity('The tax is raised.')], ['1', '0.6'])
@@ -121,7 +135,9 @@ async function ticksDecide({ page, file }) {
 
 async function oneHunkGoesBack({ page, file }) {
   await send(page, PRICES)
-  await lineOf(page, 3).getByRole('button', { name: /1 file changed/ }).click()
+  await lineOf(page, 3)
+    .getByRole('button', { name: /1 file changed/ })
+    .click()
   // The answer was about the turn before.
   assert.equal(await answerOf(page).innerText(), '')
   await lineOf(page, 3).getByRole('button', { name: LIST }).click()
@@ -163,7 +179,9 @@ async function conflictIsFinished({ page, workspace, file }) {
   await (await dialogOf(page)).getByRole('radio', { name: 'Restore these lines anyway' }).check()
   await confirm(dialog, 'Take back this hunk')
   assert.equal(file(LIST), prices(2, 2, 6))
-  await lineOf(page, 3).getByRole('button', { name: /1 file changed/ }).click()
+  await lineOf(page, 3)
+    .getByRole('button', { name: /1 file changed/ })
+    .click()
 }
 
 async function placeIsKept({ page, file }) {
@@ -199,7 +217,7 @@ async function narrowDarkAndChinese({ phone }) {
   await dialog.getByRole('button', { name: '差异: pages/399.txt' }).click()
   await dialog.locator('ins').scrollIntoViewIfNeeded()
   await shot(phone, 'phone-many')
-  assert.equal((await groupsOf(dialog))['将恢复'].length, 300)
+  assert.equal((await groupsOf(dialog)).将恢复.length, 300)
   assert.ok(await isWide(dialog.locator('ins')))
   assert.ok((await web.leastContrast(dialog)) >= 4.5)
   for (const part of [dialog, dialog.getByRole('button', { name: '撤销 300 个文件' })]) assert.ok(await isInView(part))
@@ -219,7 +237,10 @@ async function stalePreviewShowsAnew({ page, phone, workspace, file }) {
   await send(phone, LICENCE)
   await phone.getByRole('region', { name: '守卫: 第 5 轮' }).waitFor()
   await dialog.getByRole('button', { name: 'Take back 299 files' }).click()
-  await dialog.getByRole('alert').getByText(/^Nothing was changed.*no longer as the preview showed/).waitFor()
+  await dialog
+    .getByRole('alert')
+    .getByText(/^Nothing was changed.*no longer as the preview showed/)
+    .waitFor()
   await shot(page, 'stale')
   // A second press must not confirm what nobody has read.
   await page.keyboard.press('Enter')
@@ -233,7 +254,10 @@ async function stalePreviewShowsAnew({ page, phone, workspace, file }) {
 
 async function anotherConversationRuns({ page, phone, workspace, file }) {
   await phone.setViewportSize({ width: 1280, height: 900 })
-  await phone.getByRole('button', { name: /新会话|新建会话/ }).first().click()
+  await phone
+    .getByRole('button', { name: /新会话|新建会话/ })
+    .first()
+    .click()
   await phone.getByRole('tab').first().waitFor({ state: 'detached' })
   await send(phone, ELSEWHERE)
   await until(() => file('node_modules/thinking') !== undefined)
@@ -249,7 +273,9 @@ async function bothAndRedo({ page, file }) {
   await dialog.getByRole('tab', { name: 'Both' }).click()
   await confirm(dialog, 'Rewind with 1 file')
   await until(async () => (await web.draft(page)) === LICENCE)
-  await answerOf(page).getByText(/^Took back 1 file/).waitFor()
+  await answerOf(page)
+    .getByText(/^Took back 1 file/)
+    .waitFor()
   await shot(page, 'both')
   assert.deepEqual([file('LICENSE'), await page.getByText('It is added.').count()], [undefined, 0])
   await redo(page)
@@ -284,7 +310,11 @@ test('the dialog of Rewind', async (t) => {
   async function step(name, run) {
     hasFailed = true
     await t.test(name, async () => {
-      await run(scene).catch(async (e) => { await shot(page, 'FAIL'); if (scene.phone) await shot(scene.phone, 'FAIL2'); throw e })
+      await run(scene).catch(async (e) => {
+        await shot(page, 'FAIL')
+        if (scene.phone) await shot(scene.phone, 'FAIL2')
+        throw e
+      })
       hasFailed = false
     })
     assert.ok(!hasFailed, `the steps after “${name}” have not run`)

@@ -11,8 +11,8 @@ import { CODE, FEE, FEE_SPEC, MODEL } from '../support/shipping.js'
 import {
   answerOf,
   chooseWorkspace,
-  isInView,
   dismissBanner,
+  isInView,
   leastContrast,
   openTab,
   send,
@@ -122,7 +122,9 @@ async function takeBackOneFileByKeyboard(page, panel, workspace) {
   await press('Tab', 'Enter')
   await panel.getByText(/partly taken back/).waitFor()
   assert.match(await page.locator(':focus').innerText(), /^notes\.md.*taken back/)
-  await answerOf(page).getByText(/^Took back 1 file/).waitFor()
+  await answerOf(page)
+    .getByText(/^Took back 1 file/)
+    .waitFor()
   assert.ok(await isInView(answerOf(page)))
   assert.equal(readIfThere(workspace, 'notes.md'), FILES['notes.md'])
   assert.ok(readIfThere(workspace, 'report.py'))

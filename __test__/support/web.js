@@ -118,7 +118,7 @@ export async function confirm(dialog, name) {
 /** The dialog's groups by their names, each with its files. A ticked one has an `x` before it. */
 export const groupsOf = (dialog) =>
   dialog.getByRole('group').evaluateAll((groups) => {
-    const row = (box) => `${box.checked ? 'x' : '-'} ${box.labels[0].innerText}`
+    const row = (box) => `${box.checked ? 'x' : '-'} ${box.labels[0].textContent}`
     const rows = (group) => [...group.querySelectorAll('li [type=checkbox]')].map(row)
     return Object.fromEntries(groups.map((group) => [group.ariaLabel, rows(group)]))
   })
