@@ -9,7 +9,9 @@ use crate::engine::turn;
 use crate::ledger::change::UndoKind;
 use crate::ledger::timeline::Timeline;
 use crate::ledger::undo::SessionFilter;
-use crate::ledger::{Attribution, Doubt, FileChange, NetChange, Origin, Owner, Record, undo};
+use crate::ledger::{
+    Attribution, CallInfo, Doubt, FileChange, NetChange, Origin, Owner, Record, undo,
+};
 use crate::messages::{Text, ledger as say};
 use crate::sys::text::some_of;
 use crate::workspace::{RealPath, RelPath, disk, path};
@@ -30,6 +32,10 @@ pub(crate) struct Change {
     /// Why it cannot be undone.
     pub reason: Option<String>,
     pub origin: Origin,
+    /// Why it may not be the agent's. Such a change goes back only if the person picks it.
+    pub doubt: Option<Doubt>,
+    /// For a doubtful change, what was running.
+    pub running: Option<String>,
     pub named: bool,
     pub before: Option<Owner>,
     pub after: Option<Owner>,
@@ -73,8 +79,11 @@ impl Change {
             }
             reason = reason.or(why_not);
         }
-        let (Record { call, .. }, last) = net.steps.last()?;
-        let is_doubtful = matches!(last.attribution(), Attribution::Doubtful(_));
+        let (record @ Record { call, .. }, last) = net.steps.last()?;
+        let doubt = match last.attribution() {
+            Attribution::Doubtful(doubt) => Some(doubt),
+            _ => None,
+        };
         Some(Self {
             call: call.id.clone(),
             path: view.cx.workspace.label(&net.file),
@@ -82,6 +91,8 @@ impl Change {
             undoable: reason.is_none(),
             reason: reason.map(|why| view.say(&why)),
             origin: last.origin,
+            doubt,
+            running: record.what_ran(last).map(|what_ran| view.say(&what_ran)),
             named: last.named,
             before: net.before().map(|before| before.owner),
             after: net.after().map(|after| after.owner),
@@ -92,7 +103,7 @@ impl Change {
             tool: call.tool.clone(),
             ts: format!("{:.3}", call.started),
             diff: None,
-            made_by: (!is_doubtful).then(|| call.describe()),
+            made_by: doubt.is_none().then(|| call.describe()),
             is_unnamed: net.any(|one| one.attribution() == Attribution::Agent && !one.named),
             remarks: all_remarks,
         })
@@ -105,8 +116,7 @@ fn remarks(record: &Record, change: &FileChange, why_not: Option<&Text>) -> Vec<
         Attribution::Agent | Attribution::Undo => Vec::new(),
         Attribution::Git => vec![say::by_git()],
         Attribution::Doubtful(Doubt::IgnoredFile) => vec![say::incidental()],
-        Attribution::Doubtful(_) if record.overlapped.is_empty() => vec![say::by_unknown()],
-        Attribution::Doubtful(_) => vec![say::overlapping()],
+        Attribution::Doubtful(_) => Vec::from_iter(record.what_ran(change).map(say::doubtful)),
     };
     if change.before.is_some_and(|before| matches!(before.owner, Owner::Person | Owner::Both)) {
         remarks.push(say::persons_work());
@@ -142,20 +152,24 @@ pub(crate) fn timeline(cx: &Context, sessions: &SessionFilter) -> Timeline {
 }
 
 /// Which turn a record belongs to, when it was, and how the person's message began.
-pub(super) fn turn_heading(cx: &Context, Record { call, undoing, .. }: &Record) -> Text {
+pub(super) fn turn_heading(Record { call, undoing, .. }: &Record, with_session: bool) -> Text {
     let name = match (call.turn, undoing.as_ref().map(|undoing| undoing.kind)) {
-        // The command line is in no conversation, so there the heading says which one is meant.
-        (Some(turn), _) if cx.place.session.is_empty() => say::turn_of(turn, &call.session),
+        (Some(turn), _) if with_session => say::turn_of(turn, &call.session),
         (Some(turn), _) => say::turn(turn),
         (None, Some(UndoKind::Rewind)) => say::own_rewind(),
         (None, Some(UndoKind::Redo)) => say::own_redo(),
         (None, _) => say::own_undo(),
     };
-    let mut parts = vec![name, age(Timestamp::now().duration_since(call.started).as_mins())];
+    let mut parts = vec![name, age_of(call)];
     if !call.message.is_empty() {
         parts.push(Text::same(format!("“{}”", call.message)));
     }
     Text::joined(parts, " · ")
+}
+
+/// As in "5 minutes ago".
+pub(super) fn age_of(call: &CallInfo) -> Text {
+    age(Timestamp::now().duration_since(call.started).as_mins())
 }
 
 fn age(minutes: i64) -> Text {
@@ -185,13 +199,7 @@ pub(super) fn lasting_effects(cx: &Context, record: &Record) -> Vec<Text> {
         lines.push(say::lost(some_of(others.into_iter().map(label), MAX_NAMED)));
     }
     for change in &record.refs {
-        let (name, id, command) =
-            (&change.name, change.before, change.command(&label(&change.repo)));
-        lines.push(if change.after.is_some() {
-            say::ref_moved(name, id, command)
-        } else {
-            say::ref_dropped(name, id, command)
-        });
+        lines.extend(change.advice(&record.workspace, &label(&change.repo)));
     }
     if record.undoing.as_ref().is_some_and(|undoing| undoing.was_interrupted) {
         lines.push(say::interrupted(record.files.len()));

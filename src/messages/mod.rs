@@ -25,6 +25,7 @@ macro_rules! messages {
 pub(crate) use messages;
 
 pub(crate) mod approval;
+pub(crate) mod attribution;
 pub(crate) mod checks;
 pub(crate) mod config;
 pub(crate) mod effects;
@@ -38,6 +39,7 @@ pub(crate) mod links;
 pub(crate) mod overview;
 pub(crate) mod report;
 pub(crate) mod syntax;
+pub(crate) mod take_back;
 pub(crate) mod tools;
 
 use std::fmt::Display;
