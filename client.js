@@ -182,7 +182,10 @@ var WORDS = {
   "scope-files": ["Files", "文件"],
   "scope-conversation": ["Conversation", "对话"],
   "scope-both": ["Both", "两者"],
-  "explain-files": ["The ticked files go back, and the conversation stays as it is.", "勾选的文件会回退，对话保持不变。"],
+  "explain-files": [
+    "The ticked files go back, and the conversation stays as it is.",
+    "勾选的文件会回退，对话保持不变。"
+  ],
   "explain-conversation": [
     "A copy of the conversation opens, with this message back in the composer. The files stay as they are.",
     "会打开一份对话副本，并把这条消息放回输入框。文件保持不变。"
@@ -201,7 +204,10 @@ var WORDS = {
     "This may not be the agent’s work, so only what you tick goes back.",
     "这些修改可能不是智能体所为，因此只有你勾选的才会撤销。"
   ],
-  follows: ["Goes back with the other change to this file, which you ticked.", "随你勾选的该文件的另一项修改一起撤销。"],
+  follows: [
+    "Goes back with the other change to this file, which you ticked.",
+    "随你勾选的该文件的另一项修改一起撤销。"
+  ],
   showAll: ["Show all {}", "显示全部 {} 项"],
   showFewer: ["Show fewer", "收起"],
   diff: ["Diff", "差异"],
@@ -494,7 +500,8 @@ function File({ session, turn, file, version: version2 }) {
   const [isOpen, setOpen] = (0, import_react8.useState)(false);
   const heading = (0, import_react8.useRef)();
   const { by, call, path, argument, change, counts, unnamed, doubt, remarks, stands } = file;
-  const facts = [change, counts, ...remarks, !stands && say("taken-back")].filter(Boolean).join(" · ");
+  const otherRemarks = remarks.filter((remark) => remark !== doubt);
+  const facts = [change, counts, ...otherRemarks, !stands && say("taken-back")].filter(Boolean).join(" · ");
   const origin = doubt ?? (unnamed && say("unnamed"));
   function takeBack(hunk) {
     heading.current.focus({ preventScroll: true });
@@ -571,8 +578,7 @@ function TurnLine({ sessionId: session, turn: { turn: number } }) {
   const turns = turnsOf(status);
   if (!status || turns.length === 0) return null;
   const turn = turns.find((one) => one.turn === number);
-  if (!turn?.isNews)
-    return (0, import_react10.createElement)("div", { className: "sg sg-bare" }, rewindButton(session, number, { variant: "ghost" }));
+  if (!turn?.isNews) return (0, import_react10.createElement)("div", { className: "sg sg-bare" }, rewindButton(session, number, { variant: "ghost" }));
   const { line, state: state2, needsPerson } = turn;
   const isTakenBack = state2 === "taken-back";
   const text = (0, import_react10.createElement)("span", { className: isTakenBack && !needsPerson ? "sg-taken-back" : "" }, line);
@@ -1193,7 +1199,7 @@ var style_default = `/* Text keeps the host's label colours, since its state col
 .sg-options {
   margin: 4px 0 8px;
 }
-.sg-options label {
+.sg .sg-options label {
   display: flex;
   gap: 6px;
   padding: 3px 0;

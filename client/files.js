@@ -11,7 +11,8 @@ function File({ session, turn, file, version }) {
   const [isOpen, setOpen] = useState(false)
   const heading = useRef()
   const { by, call, path, argument, change, counts, unnamed, doubt, remarks, stands } = file
-  const facts = [change, counts, ...remarks, !stands && say('taken-back')].filter(Boolean).join(' · ')
+  const otherRemarks = remarks.filter((remark) => remark !== doubt)
+  const facts = [change, counts, ...otherRemarks, !stands && say('taken-back')].filter(Boolean).join(' · ')
   const origin = doubt ?? (unnamed && say('unnamed'))
   /** @param {string} [hunk] */
   function takeBack(hunk) {
