@@ -152,6 +152,7 @@ var WORDS = {
   ],
   dismiss: ["Got it", "知道了"],
   loading: ["Loading…", "加载中…"],
+  working: ["Working…", "处理中…"],
   failed: ["The guard did not answer: {}", "守卫没有响应：{}"],
   now: ["Right now", "当前状况"],
   allWell: ["Nothing is wrong.", "一切正常。"],
@@ -177,7 +178,8 @@ var WORDS = {
   "title-file": ["Take back a file", "撤销一个文件"],
   "title-hunk": ["Take back a hunk", "撤销一个片段"],
   "title-redo": ["Redo", "重做"],
-  quoted: ["“{}”", "“{}”"],
+  before: ["Go back to before “{}”", "回到“{}”之前"],
+  changesOf: ["The changes are from {}.", "这些修改来自{}。"],
   scope: ["What goes back", "回退的范围"],
   "scope-files": ["Files", "文件"],
   "scope-conversation": ["Conversation", "对话"],
@@ -213,8 +215,8 @@ var WORDS = {
   diff: ["Diff", "差异"],
   toReverse: ["The change to reverse:", "要还原的修改："],
   conflictIn: ["The conflict in {}", "{} 中的冲突"],
-  mine: ["Yours, at line {}", "你的版本，第 {} 行"],
-  restored: ["Restored", "恢复后的版本"],
+  mine: ["Now, at line {}", "现在的版本，第 {} 行"],
+  restored: ["If restored", "恢复后的版本"],
   noLines: ["(no lines)", "（没有内容）"],
   cannotMerge: ["The two versions cannot be merged.", "这两个版本无法合并。"],
   leaveFile: ["Leave the file as it is", "保持该文件不变"],
@@ -349,13 +351,17 @@ var isBusy = false;
 async function reverse(request) {
   if (isBusy) return;
   isBusy = true;
+  const { session } = request;
+  const earlier = state.answer;
+  const askPerson = () => update({ dialog: request, answer: earlier });
+  update({ answer: { text: say("working"), session, shownIn: session, asOf: Infinity, canRedo: false } });
   try {
     const { token, refusal, rows, notes } = await previewOf(request);
     const isPlain = rows.every((row) => row.isTicked && !row.why);
-    if (refusal || notes.length > 0 || rows.length === 0 || !isPlain) openDialog(request);
+    if (refusal || notes.length > 0 || rows.length === 0 || !isPlain) askPerson();
     else await confirm(request, token, []);
   } catch {
-    openDialog(request);
+    askPerson();
   } finally {
     isBusy = false;
   }
@@ -616,7 +622,7 @@ var import_react11 = require("react");
 function CommandRow({ node: { name, args, outcome } }) {
   const [isOpen, setOpen] = (0, import_react11.useState)(false);
   if (isFromButton(args ?? "")) return null;
-  const [first, ...rest] = (outcome ? outcome.text ?? "" : say("loading")).split("\n");
+  const [first, ...rest] = (outcome ? outcome.text ?? "" : say("working")).split("\n");
   const summary = [(0, import_react11.createElement)("span", { className: "sg-quiet" }, `/${name} · `), (0, import_react11.createElement)("span", null, prose(first))];
   return (0, import_react11.createElement)(
     "div",
@@ -734,6 +740,7 @@ function Conflict({ path, conflict: { canKeepMine, places }, isOfHunk, choice, c
 
 // client/groups.js
 var FIRST_ROWS = 8;
+var capitalized = (text) => text.replace(/^./, (first) => first.toUpperCase());
 function Row({ row, request: { session, command, hunk }, token, choices, setChoices }) {
   const [isOpen, setOpen] = (0, import_react13.useState)(false);
   const { path, doubt, why, outcome, conflict } = row;
@@ -755,7 +762,7 @@ function Row({ row, request: { session, command, hunk }, token, choices, setChoi
       }),
       toggle({ isOpen, setOpen, "aria-label": `${say("diff")}: ${path}` }, say("diff"))
     ),
-    remark && quiet(prose(remark)),
+    remark && quiet(prose(capitalized(remark))),
     conflict && !follows && (0, import_react13.createElement)(Conflict, { path, conflict, isOfHunk: Boolean(hunk), choice, choose }),
     isOpen && quiet(say("toReverse")),
     isOpen && (0, import_react13.createElement)(FileDiff, { query, version: token, only: hunk })
@@ -796,7 +803,7 @@ function Groups({ rows, ...shared }) {
     rows: rows.filter((row) => !row.doubt && row.outcome === outcome)
   });
   const byDoubt = [...new Set(rows.flatMap((row) => row.doubt ?? []))].map((doubt) => ({
-    title: doubt.replace(/^./, (first) => first.toUpperCase()),
+    title: capitalized(doubt),
     rows: rows.filter((row) => row.doubt === doubt)
   }));
   return [byOutcome("conflict"), ...byDoubt, ...["stay", "merge", "restore", "remove"].map(byOutcome)].filter((group) => group.rows.length > 0).map((group) => (0, import_react13.createElement)(Group, { key: group.title, ...group, ...shared }));
@@ -845,7 +852,7 @@ function OpenDialog({ request }) {
   const [isBusy2, setBusy] = (0, import_react14.useState)(false);
   const alert = (0, import_react14.useRef)();
   (0, import_react14.useEffect)(() => alert.current?.focus(), [failure]);
-  const { token = "", subject, refusal, rows = [], notes = [], fork: fork2 } = preview ?? {};
+  const { token = "", subject, turns = [], refusal, rows = [], notes = [], fork: fork2 } = preview ?? {};
   const forkPoint = request.kind === "rewind" && canFork() ? fork2 : void 0;
   const hasFiles = rows.length > 0 || Boolean(refusal);
   const scope = !forkPoint ? "files" : hasFiles ? chosenScope : "conversation";
@@ -863,6 +870,8 @@ function OpenDialog({ request }) {
       setBusy(false);
     }
   }
+  const message = request.kind === "rewind" && fork2?.message.trim().split("\n")[0];
+  const hasOtherTurns = turns.some((turn) => turn !== request.turn);
   const obstacle = error ?? (takesFiles && refusal);
   const body = (0, import_react14.createElement)(
     "div",
@@ -871,6 +880,7 @@ function OpenDialog({ request }) {
     obstacle && (0, import_react14.createElement)("p", { role: "alert", className: "sg-card sg-doubt" }, prose(obstacle)),
     !preview && !error && quiet(say("loading")),
     preview && !hasFiles && (0, import_react14.createElement)("p", null, say("noFiles")),
+    takesFiles && message && hasOtherTurns && (0, import_react14.createElement)("p", null, say("changesOf", subject)),
     (takesFiles || !hasFiles) && notes.map((note) => (0, import_react14.createElement)("p", { key: note, className: "sg-card" }, prose(note))),
     takesFiles && (0, import_react14.createElement)(Groups, { rows, request, token, choices, setChoices })
   );
@@ -886,7 +896,6 @@ function OpenDialog({ request }) {
       "aria-disabled": isBusy2 || !canGo
     })
   );
-  const message = forkPoint?.message.trim().split("\n")[0];
   return (0, import_react14.createElement)(
     import_dsh_client_ui_primitives4.Modal,
     {
@@ -898,7 +907,7 @@ function OpenDialog({ request }) {
       contentClassName: "sg-dialog-content",
       footer
     },
-    (0, import_react14.createElement)("p", { className: "sg-subject" }, hasFiles && subject || message && say("quoted", message)),
+    (0, import_react14.createElement)("p", { className: "sg-subject" }, message ? say("before", message) : subject),
     forkPoint && (0, import_react14.createElement)(ScopeControl, { scope, hasFiles, setScope }),
     body
   );
@@ -1093,6 +1102,9 @@ var style_default = `/* Text keeps the host's label colours, since its state col
 .sg .sg-tag {
   color: inherit;
 }
+.sg .sg-files {
+  margin-left: 16px;
+}
 .sg-diff {
   margin-bottom: 8px;
 }
@@ -1142,10 +1154,13 @@ var style_default = `/* Text keeps the host's label colours, since its state col
   flex: none;
 }
 
-/* The dialog. Only its list scrolls, so that its title and its buttons stay in view. */
+/* The dialog. Only its list scrolls, so that its title and its buttons stay in view. It hangs from the top, so that
+   nothing moves under the pointer when a diff opens. */
 .sg.sg-dialog {
+  align-self: start;
   width: min(720px, 100%);
-  max-height: 100%;
+  max-height: calc(100% - 6vh);
+  margin-top: 6vh;
   gap: 12px;
 }
 .sg-dialog-content,
@@ -1163,7 +1178,7 @@ var style_default = `/* Text keeps the host's label colours, since its state col
   overflow: hidden;
 }
 .sg-scope {
-  margin-bottom: 8px;
+  margin-bottom: 4px;
 }
 .sg-scroll {
   overflow-y: auto;
@@ -1217,6 +1232,11 @@ var style_default = `/* Text keeps the host's label colours, since its state col
   .sg.sg-dialog {
     flex: none;
     width: calc(100vw - 16px);
+    max-height: 100%;
+    margin-top: 0;
+  }
+  .sg .sg-files {
+    margin-left: 0;
   }
   .sg .sg-dialog-content > :first-child {
     padding-left: 12px;

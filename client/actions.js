@@ -98,13 +98,17 @@ let isBusy = false
 export async function reverse(request) {
   if (isBusy) return
   isBusy = true
+  const { session } = request
+  const earlier = state.answer
+  const askPerson = () => update({ dialog: request, answer: earlier })
+  update({ answer: { text: say('working'), session, shownIn: session, asOf: Infinity, canRedo: false } })
   try {
     const { token, refusal, rows, notes } = await previewOf(request)
     const isPlain = rows.every((row) => row.isTicked && !row.why)
-    if (refusal || notes.length > 0 || rows.length === 0 || !isPlain) openDialog(request)
+    if (refusal || notes.length > 0 || rows.length === 0 || !isPlain) askPerson()
     else await confirm(request, token, [])
   } catch {
-    openDialog(request)
+    askPerson()
   } finally {
     isBusy = false
   }

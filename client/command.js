@@ -9,7 +9,7 @@ import { say } from './words.js'
 export function CommandRow({ node: { name, args, outcome } }) {
   const [isOpen, setOpen] = useState(false)
   if (isFromButton(args ?? '')) return null
-  const [first, ...rest] = (outcome ? (outcome.text ?? '') : say('loading')).split('\n')
+  const [first, ...rest] = (outcome ? (outcome.text ?? '') : say('working')).split('\n')
   const summary = [h('span', { className: 'sg-quiet' }, `/${name} · `), h('span', null, prose(first))]
   return h(
     'div',

@@ -69,7 +69,7 @@ function OpenDialog({ request }) {
   // The focus leaves the button, so that a second press of Enter cannot confirm a preview that nobody has read.
   useEffect(() => alert.current?.focus(), [failure])
 
-  const { token = '', subject, refusal, rows = [], notes = [], fork } = preview ?? {}
+  const { token = '', subject, turns = [], refusal, rows = [], notes = [], fork } = preview ?? {}
   const forkPoint = request.kind === 'rewind' && canFork() ? fork : undefined
   const hasFiles = rows.length > 0 || Boolean(refusal)
   const scope = !forkPoint ? 'files' : hasFiles ? chosenScope : 'conversation'
@@ -89,6 +89,8 @@ function OpenDialog({ request }) {
     }
   }
 
+  const message = request.kind === 'rewind' && fork?.message.trim().split('\n')[0]
+  const hasOtherTurns = turns.some((turn) => turn !== request.turn)
   const obstacle = error ?? (takesFiles && refusal)
   const body = h(
     'div',
@@ -98,6 +100,7 @@ function OpenDialog({ request }) {
     obstacle && h('p', { role: 'alert', className: 'sg-card sg-doubt' }, prose(obstacle)),
     !preview && !error && quiet(say('loading')),
     preview && !hasFiles && h('p', null, say('noFiles')),
+    takesFiles && message && hasOtherTurns && h('p', null, say('changesOf', subject)),
     (takesFiles || !hasFiles) && notes.map((note) => h('p', { key: note, className: 'sg-card' }, prose(note))),
     takesFiles && h(Groups, { rows, request, token, choices, setChoices }),
   )
@@ -113,7 +116,6 @@ function OpenDialog({ request }) {
       'aria-disabled': isBusy || !canGo,
     }),
   )
-  const message = forkPoint?.message.trim().split('\n')[0]
   return h(
     Modal,
     {
@@ -125,7 +127,7 @@ function OpenDialog({ request }) {
       contentClassName: 'sg-dialog-content',
       footer,
     },
-    h('p', { className: 'sg-subject' }, (hasFiles && subject) || (message && say('quoted', message))),
+    h('p', { className: 'sg-subject' }, message ? say('before', message) : subject),
     forkPoint && h(ScopeControl, { scope, hasFiles, setScope }),
     body,
   )

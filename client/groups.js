@@ -14,6 +14,9 @@ import { say } from './words.js'
 /** The rest of a group is folded, so that the groups below it stay near. */
 const FIRST_ROWS = 8
 
+/** The guard's reasons are worded to follow a file's name. @param {string} text */
+const capitalized = (text) => text.replace(/^./, (first) => first.toUpperCase())
+
 /** @param {Shared & { row: PreviewRow }} props */
 function Row({ row, request: { session, command, hunk }, token, choices, setChoices }) {
   const [isOpen, setOpen] = useState(false)
@@ -37,7 +40,7 @@ function Row({ row, request: { session, command, hunk }, token, choices, setChoi
       }),
       toggle({ isOpen, setOpen, 'aria-label': `${say('diff')}: ${path}` }, say('diff')),
     ),
-    remark && quiet(prose(remark)),
+    remark && quiet(prose(capitalized(remark))),
     conflict && !follows && h(Conflict, { path, conflict, isOfHunk: Boolean(hunk), choice, choose }),
     isOpen && quiet(say('toReverse')),
     isOpen && h(FileDiff, { query, version: token, only: hunk }),
@@ -88,7 +91,7 @@ export function Groups({ rows, ...shared }) {
     rows: rows.filter((row) => !row.doubt && row.outcome === outcome),
   })
   const byDoubt = [...new Set(rows.flatMap((row) => row.doubt ?? []))].map((doubt) => ({
-    title: doubt.replace(/^./, (first) => first.toUpperCase()),
+    title: capitalized(doubt),
     rows: rows.filter((row) => row.doubt === doubt),
   }))
   return [byOutcome('conflict'), ...byDoubt, ...['stay', 'merge', 'restore', 'remove'].map(byOutcome)]

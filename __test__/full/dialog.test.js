@@ -157,8 +157,8 @@ async function conflictIsFinished({ page, workspace, file }) {
   assert.deepEqual(
     versions.map((text) => text.trim().split(/\n+/)),
     [
-      ['Yours, at line 10', 'const milk = 50'],
-      ['Restored', 'const milk = 2'],
+      ['Now, at line 10', 'const milk = 50'],
+      ['If restored', 'const milk = 2'],
     ],
   )
   assert.ok(await dialog.getByRole('button', { name: 'Take back 0 files' }).isDisabled())
@@ -205,12 +205,13 @@ async function placeIsKept({ page, file }) {
 }
 
 async function narrowDarkAndChinese({ phone }) {
-  const isWide = async (diff) => (await diff.boundingBox()).width > 250
+  const widthOf = async (part) => (await part.boundingBox()).width
   await phone.getByRole('button', { name: /守卫 · .*300/ }).click()
   await phone.getByRole('button', { name: /^pages\/100\.txt/ }).click()
   await phone.locator('ins').waitFor()
   await shot(phone, 'phone-chat')
-  assert.ok(await isWide(phone.locator('ins')))
+  const line = phone.getByRole('region', { name: '守卫: 第 4 轮' })
+  assert.equal(await widthOf(line.locator('pre')), await widthOf(line))
   await phone.getByRole('button', { name: '回退: 第 4 轮' }).click()
   const dialog = await dialogOf(phone)
   await dialog.getByRole('button', { name: '显示全部 300 项' }).click()
@@ -218,7 +219,7 @@ async function narrowDarkAndChinese({ phone }) {
   await dialog.locator('ins').scrollIntoViewIfNeeded()
   await shot(phone, 'phone-many')
   assert.equal((await groupsOf(dialog)).将恢复.length, 300)
-  assert.ok(await isWide(dialog.locator('ins')))
+  assert.ok((await widthOf(dialog.locator('pre'))) > 300)
   assert.ok((await web.leastContrast(dialog)) >= 4.5)
   for (const part of [dialog, dialog.getByRole('button', { name: '撤销 300 个文件' })]) assert.ok(await isInView(part))
   assert.ok(await dialog.locator('[aria-busy]').evaluate((list) => list.scrollWidth <= list.clientWidth))
