@@ -9,7 +9,7 @@ use crate::context::Context;
 use crate::effects::lock_files::lists_dependencies;
 use crate::ledger::change::UndoKind;
 use crate::ledger::undo::{self, Candidates, Cause, Left, PutBack, Tolerance, Undone};
-use crate::ledger::{NetChange, Record};
+use crate::ledger::{CallInfo, NetChange, Record};
 use crate::messages::{Text, take_back as say};
 use crate::sys::text::{cut, some_of};
 use crate::workspace::RealPath;
@@ -49,12 +49,12 @@ impl Undo<'_> {
         Some(UndoResult::unchanged(lines, command.shown.is_none()))
     }
 
-    /// `call` is the id that the undo is recorded under.
+    /// `call` is what the undo is recorded as.
     pub(super) fn answer(
         &self,
         undone: Undone,
         tolerance: &Tolerance,
-        call: Option<String>,
+        call: Option<CallInfo>,
         prompt: Prompt,
     ) -> UndoResult {
         let (cx, files) = (self.cx, &self.request.candidates(self.timeline));
@@ -92,7 +92,7 @@ impl Undo<'_> {
         }
         lines.extend(file_lines(cx, &undone, self.command.is_dry_run));
         lines.extend(self.hunks_to_choose_from(files));
-        if let Some(id) = call.as_ref().filter(|_| undone.is_recorded) {
+        if let Some(CallInfo { id, .. }) = call.as_ref().filter(|_| undone.is_recorded) {
             if self.request.undoing.kind != UndoKind::Redo {
                 lines.push(say::how_to_redo(prompt.program));
             } else if undone.changed.iter().any(|one| one.is_forced) {
@@ -218,8 +218,10 @@ impl Undo<'_> {
             let steps =
                 if candidates.is_picked { &candidates.doubtful } else { &candidates.default };
             let net = NetChange { file: named.path.clone(), steps: steps.clone() };
-            let Ok([before, after]) = changes::texts(self.cx, &net) else { continue };
-            for (id, text) in undo::hunks(&net.file, &before, &after) {
+            let Ok(texts) = changes::texts(self.cx, &net) else { continue };
+            for (id, text) in
+                undo::standing_hunks(self.timeline, &net, &texts).into_iter().flatten()
+            {
                 lines.push(say::hunk(self.cx.workspace.label(&net.file), id));
                 lines.extend(text.lines().map(|line| Text::same(cut(line, MAX_LINE_CHARS))));
             }

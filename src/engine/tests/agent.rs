@@ -143,6 +143,13 @@ impl Agent {
         fs::read_to_string(self.root().join(name)).ok()
     }
 
+    /// The running calls go on for this long, with the files as they are now.
+    pub(crate) fn pass_seconds(&self, seconds: u64) {
+        let root = crate::workspace::Workspace::new(self.root().to_str().unwrap()).real;
+        let tracker = self.engine.builder.services.ledger.tracker(&root);
+        tracker.let_pass(std::time::Duration::from_secs(seconds));
+    }
+
     pub(crate) fn hear(&self, event: Value) {
         self.engine.observe(self.session, vec![from_json(event)]);
     }
@@ -184,6 +191,14 @@ impl Agent {
 
     pub(crate) fn call(&mut self, call: ToolCall) -> Reply {
         self.call_with(call, Self::execute)
+    }
+
+    /// A shell command that is not really run. `meanwhile` plays all that happens during it.
+    pub(crate) fn during(&mut self, command: &str, meanwhile: impl FnOnce(&Self)) -> Reply {
+        self.call_with(bash(command), |agent, _| {
+            meanwhile(agent);
+            json!({ "exitCode": 0 })
+        })
     }
 
     /// Calls dsh's `edit`, which replaces the first `old` in the file.
@@ -241,6 +256,17 @@ impl Agent {
     pub(crate) fn end(&self, announced: Value, outcome: Value) -> String {
         let notices = block_on(self.engine.after(from_json(announced), from_json(outcome)));
         notices.into_iter().map(|notice| notice.text).collect::<Vec<_>>().join("\n")
+    }
+
+    /// The person saves `files` while a job that the agent has started runs, and then that ends.
+    pub(crate) fn save_during_job(&mut self, command: &str, files: &[(&str, &str)]) {
+        let (call, _) = self.begin(&bash(command));
+        let job = call["id"].as_str().unwrap().to_owned();
+        self.end(call, json!({ "job": job }));
+        for (name, text) in files {
+            self.save(name, text);
+        }
+        self.engine.job_ended(job);
     }
 
     /// What the agent is sent back with.

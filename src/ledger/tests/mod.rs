@@ -1,5 +1,7 @@
 //! The ledger, through the engine and on real files.
 
+mod choices;
+mod copies;
 mod limits;
 mod property;
 mod recording;

@@ -19,7 +19,7 @@ type Run<'a, 'b> = &'b [(&'a Record, &'a FileChange)];
 
 pub(super) struct Revert<'a, 'b> {
     pub planner: &'b Planner<'a>,
-    /// By a repository's root, the recorded branches that are not carried on by what is checked out.
+    /// By a repository's root, the recorded branches that the checked-out one does not carry on.
     pub left_branches: &'b HashSet<(RealPath, &'a String)>,
     pub candidates: &'b Candidates<'a>,
     /// The changes to take back.
@@ -152,7 +152,8 @@ impl<'a> Revert<'a, '_> {
             let Ok([before, after]) = net.texts_up_to(self.planner.ledger, u64::MAX) else {
                 continue;
             };
-            let ids = hunks::hunk_ids(&net.file, &before, &after);
+            let hunks = hunks::hunks(&net.file, &before, &after);
+            let ids: Vec<_> = hunks.into_iter().map(|(id, _)| id).collect();
             let places = ids.iter().enumerate().filter(|(_, id)| unknown.contains(id));
             let chosen: Vec<_> = places.map(|(place, _)| place).collect();
             unknown.retain(|id| !ids.contains(id));
