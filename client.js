@@ -175,7 +175,7 @@ var WORDS = {
   rewind: ["Rewind", "回退"],
   redo: ["Redo", "重做"],
   "title-rewind": ["Rewind", "回退"],
-  "title-file": ["Take back a file", "撤销一个文件"],
+  "title-file": ["Take back this file", "撤销这个文件"],
   "title-hunk": ["Take back a hunk", "撤销一个片段"],
   "title-redo": ["Redo", "重做"],
   before: ["Go back to before “{}”", "回到“{}”之前"],
@@ -485,6 +485,7 @@ function FileDiff({ query, version: version2, only, takeBack }) {
   const hunks = (wanted.length > 0 ? wanted : all).map(({ head: { parts, hunk }, body }, key) => {
     const place = parts[0] === "…" ? "…" : say("line", parts[0]);
     const canGoAlone = takeBack && hunk && all.length > 1;
+    const isGone = !hunk && body.length > 0 && all.some(({ head }) => head.hunk);
     const named2 = { "aria-label": `${say("takeBackHunk")}: ${query.path}, ${place}` };
     return (0, import_react7.createElement)(
       "div",
@@ -492,10 +493,10 @@ function FileDiff({ query, version: version2, only, takeBack }) {
       (0, import_react7.createElement)(
         "div",
         { className: "sg-row" },
-        (0, import_react7.createElement)("span", { className: "sg-quiet" }, place),
+        (0, import_react7.createElement)("span", { className: "sg-quiet" }, isGone ? `${place} · ${say("taken-back")}` : place),
         canGoAlone && button(say("takeBackHunk"), () => takeBack(hunk), named2)
       ),
-      body.length > 0 && (0, import_react7.createElement)("pre", { tabIndex: 0 }, body.map(diffLine))
+      body.length > 0 && (0, import_react7.createElement)("pre", { tabIndex: 0, className: isGone ? "sg-gone" : "" }, body.map(diffLine))
     );
   });
   return (0, import_react7.createElement)("div", { className: "sg-diff" }, why && quiet(prose(why)), hunks);
@@ -834,6 +835,7 @@ function usePreview(request) {
 function confirmLabel({ kind }, scope, count) {
   if (scope === "conversation") return say("confirmConversation");
   if (kind === "hunk") return say("takeBackHunk");
+  if (count === 0) return say(`title-${kind}`);
   return sayCount(kind === "redo" ? "confirmRedo" : scope === "both" ? "confirmBoth" : "confirmFiles", count);
 }
 function ScopeControl({ scope, hasFiles, setScope }) {
@@ -854,7 +856,8 @@ function OpenDialog({ request }) {
   (0, import_react14.useEffect)(() => alert.current?.focus(), [failure]);
   const { token = "", subject, turns = [], refusal, rows = [], notes = [], fork: fork2 } = preview ?? {};
   const forkPoint = request.kind === "rewind" && canFork() ? fork2 : void 0;
-  const hasFiles = rows.length > 0 || Boolean(refusal);
+  const hasNoRow = rows.length === 0 && (request.kind === "redo" ? Boolean(subject) : turns.length > 0);
+  const hasFiles = rows.length > 0 || hasNoRow || Boolean(refusal);
   const scope = !forkPoint ? "files" : hasFiles ? chosenScope : "conversation";
   const takesFiles = scope !== "conversation";
   async function go() {
@@ -879,17 +882,17 @@ function OpenDialog({ request }) {
     failure && (0, import_react14.createElement)("p", { role: "alert", tabIndex: -1, ref: alert, className: "sg-card sg-doubt" }, prose(failure.message)),
     obstacle && (0, import_react14.createElement)("p", { role: "alert", className: "sg-card sg-doubt" }, prose(obstacle)),
     !preview && !error && quiet(say("loading")),
-    preview && !hasFiles && (0, import_react14.createElement)("p", null, say("noFiles")),
+    preview && !refusal && rows.length === 0 && (0, import_react14.createElement)("p", null, say("noFiles")),
     takesFiles && message && hasOtherTurns && (0, import_react14.createElement)("p", null, say("changesOf", subject)),
     (takesFiles || !hasFiles) && notes.map((note) => (0, import_react14.createElement)("p", { key: note, className: "sg-card" }, prose(note))),
     takesFiles && (0, import_react14.createElement)(Groups, { rows, request, token, choices, setChoices })
   );
-  const canGo = Boolean(preview) && (!takesFiles || !refusal && choices.count > 0);
+  const canGo = Boolean(preview) && (!takesFiles || !refusal && (choices.count > 0 || hasNoRow));
   const footer = (0, import_react14.createElement)(
     import_react14.Fragment,
     null,
     button(say("cancel"), closeDialog, { size: "md", disabled: isBusy2 }),
-    button(preview ? confirmLabel(request, scope, choices.count) : say(`title-${request.kind}`), go, {
+    button(confirmLabel(request, scope, choices.count), go, {
       size: "md",
       variant: "primary",
       disabled: !canGo,
@@ -1096,7 +1099,8 @@ var style_default = `/* Text keeps the host's label colours, since its state col
   display: flex;
   gap: 6px;
 }
-.sg-taken-back {
+.sg-taken-back,
+.sg .sg-gone :is(ins, del) {
   text-decoration: line-through;
 }
 .sg .sg-tag {

@@ -43,6 +43,7 @@ function usePreview(request) {
 function confirmLabel({ kind }, scope, count) {
   if (scope === 'conversation') return say('confirmConversation')
   if (kind === 'hunk') return say('takeBackHunk')
+  if (count === 0) return say(`title-${kind}`)
   return sayCount(kind === 'redo' ? 'confirmRedo' : scope === 'both' ? 'confirmBoth' : 'confirmFiles', count)
 }
 
@@ -71,7 +72,9 @@ function OpenDialog({ request }) {
 
   const { token = '', subject, turns = [], refusal, rows = [], notes = [], fork } = preview ?? {}
   const forkPoint = request.kind === 'rewind' && canFork() ? fork : undefined
-  const hasFiles = rows.length > 0 || Boolean(refusal)
+  // A turn that made only a folder or a commit has no row, and can be taken back and redone all the same.
+  const hasNoRow = rows.length === 0 && (request.kind === 'redo' ? Boolean(subject) : turns.length > 0)
+  const hasFiles = rows.length > 0 || hasNoRow || Boolean(refusal)
   const scope = !forkPoint ? 'files' : hasFiles ? chosenScope : 'conversation'
   const takesFiles = scope !== 'conversation'
 
@@ -99,17 +102,17 @@ function OpenDialog({ request }) {
       h('p', { role: 'alert', tabIndex: -1, ref: alert, className: 'sg-card sg-doubt' }, prose(failure.message)),
     obstacle && h('p', { role: 'alert', className: 'sg-card sg-doubt' }, prose(obstacle)),
     !preview && !error && quiet(say('loading')),
-    preview && !hasFiles && h('p', null, say('noFiles')),
+    preview && !refusal && rows.length === 0 && h('p', null, say('noFiles')),
     takesFiles && message && hasOtherTurns && h('p', null, say('changesOf', subject)),
     (takesFiles || !hasFiles) && notes.map((note) => h('p', { key: note, className: 'sg-card' }, prose(note))),
     takesFiles && h(Groups, { rows, request, token, choices, setChoices }),
   )
-  const canGo = Boolean(preview) && (!takesFiles || (!refusal && choices.count > 0))
+  const canGo = Boolean(preview) && (!takesFiles || (!refusal && (choices.count > 0 || hasNoRow)))
   const footer = h(
     Fragment,
     null,
     button(say('cancel'), closeDialog, { size: 'md', disabled: isBusy }),
-    button(preview ? confirmLabel(request, scope, choices.count) : say(`title-${request.kind}`), go, {
+    button(confirmLabel(request, scope, choices.count), go, {
       size: 'md',
       variant: 'primary',
       disabled: !canGo,

@@ -48,6 +48,8 @@ export function FileDiff({ query, version, only, takeBack }) {
     const place = parts[0] === '…' ? '…' : say('line', parts[0])
     // A file's only hunk is the file, which has its own button.
     const canGoAlone = takeBack && hunk && all.length > 1
+    // Beside hunks that can go back, one without an id has gone back already.
+    const isGone = !hunk && body.length > 0 && all.some(({ head }) => head.hunk)
     const named = { 'aria-label': `${say('takeBackHunk')}: ${query.path}, ${place}` }
     return h(
       'div',
@@ -55,10 +57,10 @@ export function FileDiff({ query, version, only, takeBack }) {
       h(
         'div',
         { className: 'sg-row' },
-        h('span', { className: 'sg-quiet' }, place),
+        h('span', { className: 'sg-quiet' }, isGone ? `${place} · ${say('taken-back')}` : place),
         canGoAlone && button(say('takeBackHunk'), () => takeBack(hunk), named),
       ),
-      body.length > 0 && h('pre', { tabIndex: 0 }, body.map(diffLine)),
+      body.length > 0 && h('pre', { tabIndex: 0, className: isGone ? 'sg-gone' : '' }, body.map(diffLine)),
     )
   })
   return h('div', { className: 'sg-diff' }, why && quiet(prose(why)), hunks)

@@ -37,7 +37,7 @@ const WORDS = {
   rewind: ['Rewind', '回退'],
   redo: ['Redo', '重做'],
   'title-rewind': ['Rewind', '回退'],
-  'title-file': ['Take back a file', '撤销一个文件'],
+  'title-file': ['Take back this file', '撤销这个文件'],
   'title-hunk': ['Take back a hunk', '撤销一个片段'],
   'title-redo': ['Redo', '重做'],
   before: ['Go back to before “{}”', '回到“{}”之前'],

@@ -143,6 +143,7 @@ async function oneHunkGoesBack({ page, file }) {
   await lineOf(page, 3).getByRole('button', { name: LIST }).click()
   await lineOf(page, 3).getByRole('button', { name: 'Take back this hunk' }).nth(1).click()
   await lineOf(page, 3).getByText('partly taken back').first().waitFor()
+  await lineOf(page, 3).getByText('line 7 · taken back').waitFor()
   await shot(page, 'hunk')
   assert.equal(file(LIST), prices(2, 2, 6))
   await redo(page)
@@ -161,7 +162,7 @@ async function conflictIsFinished({ page, workspace, file }) {
       ['If restored', 'const milk = 2'],
     ],
   )
-  assert.ok(await dialog.getByRole('button', { name: 'Take back 0 files' }).isDisabled())
+  assert.ok(await dialog.getByRole('button', { name: 'Rewind', exact: true }).isDisabled())
   await tabTo(page, dialog.getByRole('radio', { name: 'Leave the file' }))
   await page.keyboard.press('ArrowDown')
   await shot(page, 'conflict')
