@@ -9,10 +9,11 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use super::blobs::{Blobs, Need};
+use super::blobs::Blobs;
 use super::change::{Version, same};
 use super::identify::Hashed;
 use super::judge::QUICK;
+use super::room::Need;
 use super::tree::{Difference, mode_of};
 use super::{Config, Tracker};
 use crate::effects::{Change, Moment, RunKinds, Write};
@@ -229,7 +230,7 @@ impl Watch {
     ) -> Vec<(Sighting, bool)> {
         let mut judged = Vec::new();
         for seen in sightings {
-            // Two quick writes are often seen as one, and a later save must not pass for the second.
+            // Two quick writes often look like one, and a later save must not pass for the second.
             if written_at.is_some_and(|at| seen.at > at + BURST) {
                 writes.retain(|moment| *moment != Moment::First);
             }
