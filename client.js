@@ -748,7 +748,8 @@ function Row({ row, request: { session, command, hunk }, token, choices, setChoi
   const [choice, follows] = [choices.of(row), choices.followsDoubtful(row)];
   const query = { session, view: "row", command, path, doubtful: doubt ? "1" : "" };
   const choose = (chosen) => setChoices(choices.with(row, chosen));
-  const remark = follows ? say("follows") : why ?? (doubt && choice !== "stay" && say(`group-${outcome}`));
+  const effect = doubt && !why && choice !== "stay" && say(`group-${outcome}`);
+  const remark = follows ? say("follows") : why;
   return (0, import_react13.createElement)(
     "li",
     null,
@@ -761,6 +762,7 @@ function Row({ row, request: { session, command, hunk }, token, choices, setChoi
         disabled: follows || outcome === "stay",
         onChange: (isTicked) => setChoices(choices.withTicks([row], isTicked))
       }),
+      effect && (0, import_react13.createElement)("span", { className: "sg-quiet sg-effect" }, effect),
       toggle({ isOpen, setOpen, "aria-label": `${say("diff")}: ${path}` }, say("diff"))
     ),
     remark && quiet(prose(capitalized(remark))),
@@ -1202,6 +1204,10 @@ var style_default = `/* Text keeps the host's label colours, since its state col
   padding: 4px 0;
   font-size: 13px;
   opacity: 1;
+}
+.sg-effect {
+  flex: 1 1 auto;
+  padding: 4px 0;
 }
 .sg-pick .sg-toggle {
   flex: none;

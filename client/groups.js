@@ -25,7 +25,8 @@ function Row({ row, request: { session, command, hunk }, token, choices, setChoi
   const query = { session, view: 'row', command, path, doubtful: doubt ? '1' : '' }
   const choose = (/** @type {Choice} */ chosen) => setChoices(choices.with(row, chosen))
   // The heading of a doubtful group says what was running, so its rows must say what a tick does.
-  const remark = follows ? say('follows') : (why ?? (doubt && choice !== 'stay' && say(`group-${outcome}`)))
+  const effect = doubt && !why && choice !== 'stay' && say(`group-${outcome}`)
+  const remark = follows ? say('follows') : why
   return h(
     'li',
     null,
@@ -38,6 +39,7 @@ function Row({ row, request: { session, command, hunk }, token, choices, setChoi
         disabled: follows || outcome === 'stay',
         onChange: (/** @type {boolean} */ isTicked) => setChoices(choices.withTicks([row], isTicked)),
       }),
+      effect && h('span', { className: 'sg-quiet sg-effect' }, effect),
       toggle({ isOpen, setOpen, 'aria-label': `${say('diff')}: ${path}` }, say('diff')),
     ),
     remark && quiet(prose(capitalized(remark))),

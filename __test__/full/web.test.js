@@ -72,10 +72,9 @@ async function firstVisit(page, workspace) {
   await answerPrompt(page, /It would change: CHANGES\.md\.\s+You are asked because/, 'Allow once')
   await page.getByText('Done.', { exact: true }).waitFor()
   await send(page, '/guard status')
-  await page
-    .getByText(/of 5 gates are active/)
-    .first()
-    .waitFor({ state: 'attached' })
+  await page.getByRole('button', { name: /^\/guard · / }).click()
+  await page.getByText(/of 5 gates are active/).waitFor()
+  await page.locator('pre', { hasText: 'dist/**' }).waitFor()
   await send(page, 'Go on.')
   await answerPrompt(page, /addresses dsh's own web API/, 'Reject')
   await answerPrompt(page, /is not trusted yet:.*sh check\.sh.*Allowing this trusts/s, 'Allow once')
