@@ -1136,6 +1136,7 @@ var style_default = `/* Text keeps the host's label colours, since its state col
   background: #f59e0b1a;
 }
 .sg-dock {
+  flex: none;
   width: calc(100% - 48px);
   max-width: 720px;
   max-height: 30vh;

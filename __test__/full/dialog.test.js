@@ -52,10 +52,6 @@ const SCRIPTS = {
   ],
 }
 
-const shot = (page, name) =>
-  process.env.SHOTS &&
-  page.waitForTimeout(500).then(() => page.screenshot({ path: `${process.env.SHOTS}/${name}.png` }))
-
 /** Presses Tab until `target` has the focus. */
 async function tabTo(page, target, key = 'Tab') {
   for (let presses = 0; presses < 40; presses++) {
@@ -81,7 +77,6 @@ async function savesDuringTestsSurvive({ page, workspace, file }) {
   const rewind = lineOf(page, 2).getByRole('button', { name: 'Rewind' })
   await rewind.press('Enter')
   const dialog = await dialogOf(page)
-  await shot(page, 'doubtful')
   const [[whatRan, doubtful], ...others] = Object.entries(await groupsOf(dialog))
   assert.match(whatRan, /^Changed while .*npm test ran/)
   assert.deepEqual(doubtful, ['- cart.js', '- notes.md', '- util.js'])
@@ -108,7 +103,6 @@ async function oneSentenceAndRedo({ page, file }) {
       .first()
       .evaluate((row) => getComputedStyle(row).opacity)
   await lineOf(page, 2).getByText('taken back', { exact: true }).waitFor()
-  await shot(page, 'after')
   assert.match(
     await answerOf(page).locator('p').innerText(),
     /^Took back 2 files from “Raise the tax\.?” \([\w ]+\)\.$/,
@@ -127,7 +121,6 @@ async function ticksDecide({ page, file }) {
   await dialog.getByRole('checkbox', { name: 'VERSION' }).uncheck()
   await dialog.getByRole('checkbox', { name: 'notes.md' }).check()
   await dialog.getByRole('checkbox', { name: 'cart.js', exact: true }).first().check()
-  await shot(page, 'ticks')
   await confirm(dialog, 'Take back 2 files')
   const all = ['VERSION', 'cart.js', 'util.js', 'notes.md'].map(file)
   assert.deepEqual(all, ['2\n', cart(5, 10), '// Mine.\n', undefined])
@@ -147,7 +140,6 @@ async function oneHunkGoesBack({ page, file }) {
   await answerOf(page)
     .getByText(/^Took back part of 1 file/)
     .waitFor()
-  await shot(page, 'hunk')
   assert.equal(file(LIST), prices(2, 2, 6))
   await redo(page)
   assert.equal(file(LIST), prices(2, 4, 6))
@@ -168,7 +160,6 @@ async function conflictIsFinished({ page, workspace, file }) {
   assert.ok(await dialog.getByRole('button', { name: 'Rewind', exact: true }).isDisabled())
   await tabTo(page, dialog.getByRole('radio', { name: 'Leave the file' }))
   await page.keyboard.press('ArrowDown')
-  await shot(page, 'conflict')
   await confirm(dialog, 'Take back 1 file')
   assert.equal(file(LIST), prices(1, 50, 3))
   await redo(page)
@@ -197,12 +188,10 @@ async function placeIsKept({ page, file }) {
   await lineOf(page, 4).locator('ins').waitFor()
   await lineOf(page, 4).getByRole('button', { name: 'Take back this file' }).click()
   await name.getByText('taken back').waitFor()
-  await shot(page, 'place')
   assert.deepEqual([await isInView(name), await isInView(answerOf(page))], [true, true])
   assert.deepEqual(['pages/250.txt', 'pages/251.txt'].map(file), ['Hello, and welcome.\n', 'Hallo, and welcome.\n'])
   await redo(page)
   assert.ok(await isInView(await openRewind(page, 4)))
-  await shot(page, 'many')
   await page.keyboard.press('Escape')
   await page.getByRole('dialog').waitFor({ state: 'detached' })
   await summary.click()
@@ -213,7 +202,6 @@ async function narrowDarkAndChinese({ phone }) {
   await phone.getByRole('button', { name: /守卫 · .*300/ }).click()
   await phone.getByRole('button', { name: /^pages\/100\.txt/ }).click()
   await phone.locator('ins').waitFor()
-  await shot(phone, 'phone-chat')
   const line = phone.getByRole('region', { name: '守卫: 第 4 轮' })
   assert.equal(await widthOf(line.locator('pre')), await widthOf(line))
   await phone.getByRole('button', { name: '回退: 第 4 轮' }).click()
@@ -221,19 +209,12 @@ async function narrowDarkAndChinese({ phone }) {
   await dialog.getByRole('button', { name: '显示全部 300 项' }).click()
   await dialog.getByRole('button', { name: '差异: pages/399.txt' }).click()
   await dialog.locator('ins').scrollIntoViewIfNeeded()
-  await shot(phone, 'phone-many')
   assert.equal((await groupsOf(dialog)).将恢复.length, 300)
   assert.ok((await widthOf(dialog.locator('pre'))) > 300)
   assert.ok((await web.leastContrast(dialog)) >= 4.5)
   for (const part of [dialog, dialog.getByRole('button', { name: '撤销 300 个文件' })]) assert.ok(await isInView(part))
   assert.ok(await dialog.locator('[aria-busy]').evaluate((list) => list.scrollWidth <= list.clientWidth))
   await phone.keyboard.press('Escape')
-  if (process.env.SHOTS) {
-    await phone.getByRole('button', { name: '回退: 第 2 轮' }).click()
-    await dialogOf(phone)
-    await shot(phone, 'phone-mixed')
-    await phone.keyboard.press('Escape')
-  }
 }
 
 async function stalePreviewShowsAnew({ page, phone, workspace, file }) {
@@ -246,7 +227,6 @@ async function stalePreviewShowsAnew({ page, phone, workspace, file }) {
     .getByRole('alert')
     .getByText(/^Nothing was changed.*no longer as the preview showed/)
     .waitFor()
-  await shot(page, 'stale')
   // A second press must not confirm what nobody has read.
   await page.keyboard.press('Enter')
   assert.deepEqual(['LICENSE', 'pages/101.txt'].map(file), ['text\n', 'Hallo, and welcome.\n'])
@@ -281,7 +261,6 @@ async function bothAndRedo({ page, file }) {
   await answerOf(page)
     .getByText(/^Took back 1 file/)
     .waitFor()
-  await shot(page, 'both')
   assert.deepEqual([file('LICENSE'), await page.getByText('It is added.').count()], [undefined, 0])
   await redo(page)
   await page.getByText('It is added.').waitFor()
@@ -291,11 +270,10 @@ async function bothAndRedo({ page, file }) {
 async function conversationAlone({ page, file }) {
   const dialog = await openRewind(page, 1)
   await dialog.getByRole('tab', { name: 'Files' }).press('ArrowRight')
-  await shot(page, 'conversation')
   assert.deepEqual(await groupsOf(dialog), {})
   await confirm(dialog, 'Rewind the conversation')
   await until(async () => (await web.draft(page)) === QUESTION)
-  await shot(page, 'conversation-after')
+  assert.ok(await isInView(answerOf(page).getByText(/no file was changed/)))
   assert.deepEqual([file('LICENSE'), await page.getByText('Tea and rice.').count()], ['text\n', 0])
 }
 
@@ -315,11 +293,7 @@ test('the dialog of Rewind', async (t) => {
   async function step(name, run) {
     hasFailed = true
     await t.test(name, async () => {
-      await run(scene).catch(async (e) => {
-        await shot(page, 'FAIL')
-        if (scene.phone) await shot(scene.phone, 'FAIL2')
-        throw e
-      })
+      await run(scene)
       hasFailed = false
     })
     assert.ok(!hasFailed, `the steps after “${name}” have not run`)
@@ -327,7 +301,6 @@ test('the dialog of Rewind', async (t) => {
 
   await step('a turn that changed no file offers the conversation alone', async () => {
     const dialog = await openRewind(page, 1)
-    await shot(page, 'nofiles')
     assert.match(await dialog.innerText(), /“What is in the cart\?”.*no change to a file.*Rewind the conversation/s)
     await confirm(dialog, 'Cancel')
   })
