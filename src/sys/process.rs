@@ -2,6 +2,7 @@
 //! configure.
 
 use std::collections::HashMap;
+use std::ffi::OsStr;
 use std::io::{self, Read, Write};
 use std::process::{Command, ExitStatus, Stdio};
 use std::sync::{Arc, Mutex};
@@ -139,8 +140,19 @@ fn locate(job: &Job) -> io::Result<String> {
     Ok(found.map_err(io::Error::other)?.to_string_lossy().into_owned())
 }
 
+/// Whether dsh keeps a variable of this name from the agent's shell. Our children run the agent's
+/// code too, so they must get no more.
+fn is_withheld(name: &OsStr) -> bool {
+    let name = name.to_string_lossy().to_ascii_uppercase();
+    name.starts_with("DSH_")
+        || ["KEY", "PASSWORD", "SECRET", "TOKEN"].iter().any(|word| name.contains(word))
+}
+
 fn spawn(job: &Job) -> io::Result<Box<dyn ChildWrapper>> {
     let mut command = Command::new(locate(job)?);
+    for (name, _) in std::env::vars_os().filter(|(name, _)| is_withheld(name)) {
+        command.env_remove(name);
+    }
     command.args(job.argv.iter().skip(1)).envs(job.env.iter().cloned());
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     if let Some(cwd) = &job.cwd {
@@ -191,5 +203,15 @@ impl Drop for RunningChild<'_> {
         let mut child = lock(&self.child);
         let _ = child.start_kill();
         let _ = child.inner_mut().wait();
+    }
+}
+
+#[test]
+fn a_child_gets_the_variables_that_dsh_gives_to_the_shell() {
+    for name in ["DEEPSEEK_API_KEY", "npm_token", "PGPASSWORD", "Client_Secret", "dsh_home"] {
+        assert!(is_withheld(name.as_ref()), "{name}");
+    }
+    for name in ["PATH", "HOME", "HTTPS_PROXY", "ELECTRON_RUN_AS_NODE", "MY_DSH_FLAG"] {
+        assert!(!is_withheld(name.as_ref()), "{name}");
     }
 }
