@@ -1,5 +1,4 @@
 // What the guard adds to a call that needs no model and no Lean, measured from JavaScript across all of its hooks.
-import { createHash } from 'node:crypto'
 import { readFileSync } from 'node:fs'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { bash, read, write } from '../__test__/support/calls.js'
@@ -82,23 +81,6 @@ async function holding() {
   plugin.close()
 }
 
-async function masking() {
-  const secrets = Array.from({ length: 20 }, (_, n) => createHash('sha256').update(`${n}`).digest('base64url'))
-  const env = secrets.map((secret, n) => `KEY_${n}=${secret}\n`).join('')
-  const plugin = await mountPlugin(folder({ '.env': env, '.dsh/guard.yml': 'rules: [{deny: read, match: .env}]' }))
-  const filler = 'src/a.js:12:  const key = load("name")\n'.repeat(27_000)
-  for (const [what, text] of Object.entries({ 'no secret': filler, '20 secrets': filler + env })) {
-    const output = JSON.parse(JSON.stringify(text))
-    const call = () => plugin.shown(bash('grep -rn key src'), output)
-    if ((await call()).includes(secrets[0])) throw new Error('The secret was not masked.')
-    const [time, copy] = [await medianTime(51, call), await medianTime(51, () => JSON.parse(JSON.stringify(output)))]
-    const figure = `${duration(time)}; a JSON round trip ${duration(copy)}`
-    report(`a call whose 1 MB of output is searched, with ${what}`, figure, 'less than that', time < copy)
-  }
-  plugin.close()
-}
-
-await masking()
 await perCall('no rules')
 const rules = readFileSync(new URL('../__test__/fixtures/format-1/guard.yml', import.meta.url))
 await perCall('under hard rules', { '.dsh/guard.yml': rules })

@@ -149,3 +149,6 @@ export const LANGUAGES = {
   bash: [under([...sources, '/usr/share', '/usr/lib'], /\.(ba)?sh$/), spawning('bash', '-O', 'extglob', '-n')],
   PowerShell: [under(sources, /\.ps[dm]?1$/), answers('pwsh', ['-NoProfile', '-Command', pwsh])],
 }
+
+/** They are full of hashes, which a search for secrets must leave alone. */
+export const LOCK_FILES = under([...sources, ...components, join(go, '..')], /(\.lock|lock\.(json|yaml)|\/go\.sum)$/)

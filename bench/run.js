@@ -18,6 +18,8 @@ const NEEDS = {
   weakened: ['packages'],
   links: ['lean', 'packages'],
   syntax: ['packages', 'pwsh'],
+  masks: ['packages', 'pwsh'],
+  secrets: ['dsh'],
   memory: [],
   growth: [],
   simulation: [],

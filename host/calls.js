@@ -54,15 +54,6 @@ export function outcomeOf({ isError, error, value, content }, mayWrite, decision
   })
 }
 
-/** `value` with `change` applied to each text in it. Images stay as they are.
- * @param {Loose} value @param {(text: string) => string} change @returns {Loose} */
-export function mapTexts(value, change) {
-  if (typeof value === 'string') return change(value)
-  if (Array.isArray(value)) return value.map((item) => mapTexts(item, change))
-  if (typeof value !== 'object' || !value || value.type === 'image') return value
-  return Object.fromEntries(Object.entries(value).map(([key, field]) => [key, mapTexts(field, change)]))
-}
-
 /** Our allow or ask, together with what the plugins after this one say.
  * @param {Decision} ours @param {Decision} theirs @returns {Decision} */
 export function strictest(ours, theirs) {

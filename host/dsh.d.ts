@@ -55,6 +55,8 @@ export interface Agent {
 export interface Execution {
   callId: string
   rootCallId?: string
+  /** Set for a sub-call of `run_code`. */
+  parent?: unknown
   name: string
   arguments: unknown
   agent?: Agent
@@ -75,6 +77,8 @@ export interface ToolResult {
   error?: { message: string; info?: { code?: string } }
   value?: Loose
   content?: Block[]
+  /** What dsh derives from `value` for its GUI, and uploads with the session. */
+  meta?: Loose
 }
 
 export interface PostDecision {

@@ -4,7 +4,8 @@
 /** @import { Addon, Call, CallKey, Callback, Decision, Notice, View } from './native.js' */
 import { fileURLToPath } from 'node:url'
 import { dataHome, dshHome } from './binary/names.js'
-import { mapTexts, outcomeOf, userMessage } from './calls.js'
+import { outcomeOf, userMessage } from './calls.js'
+import { withoutSecrets } from './masking.js'
 import { currentRows } from './rows.js'
 import { Sessions } from './sessions.js'
 
@@ -114,10 +115,12 @@ export class Mount {
 
   /** @param {Session} session @param {SessionEvent} raw */
   async hear(session, raw) {
-    if (raw.type === 'turn/start' || raw.type === 'step/start') this.configure()
+    const isStart = raw.type === 'turn/start' || raw.type === 'step/start'
+    if (isStart) this.configure()
     if (raw.type === 'turn/end' && this.#stopping.delete(session) && raw.data.reason?.kind === 'completed')
       this.#features.expect('turn-stopping')
     const event = await this.#sessions.hear(session, raw)
+    if (isStart) this.#guard.findSecretFiles(await this.#sessions.place(session), raw.type === 'turn/start')
     if (event?.type !== 'assistant') return
     if (event.calls.length === 0) this.#stopping.add(session)
     if (event.calls.length > 1) {
@@ -158,21 +161,17 @@ export class Mount {
     return this.#open.has(exec)
   }
 
-  /** `decision`, with the secrets masked in what the model would read.
+  /** `decision`, with the secrets masked in the result.
    * @param {Execution} exec @param {ToolResult} result @param {PostDecision} decision @returns {Promise<PostDecision>} */
   async mask(exec, result, decision) {
     const open = this.#open.get(exec)
     const wasStoppedBeforehand = !open && result.isError && exec.signal?.aborted
-    if (wasStoppedBeforehand || (open?.decision.kind === 'allow' && !open.decision.masks)) return decision
-    const field = decision.kind === 'block' ? 'feedback' : decision.value === undefined ? 'content' : 'value'
-    const shown = decision[field] ?? result.content
-    /** @type {string[]} */
-    const texts = []
-    mapTexts(shown, (text) => String(texts.push(text)))
+    if (wasStoppedBeforehand) return decision
     const call = open?.key ?? (await this.#call(exec))
     // Stop does not cancel this, since dsh may still record the result.
-    const masked = await this.#run(undefined, (ticket) => this.#guard.mask(ticket, call, texts))
-    return masked ? { ...decision, [field]: mapTexts(shown, () => masked.shift() ?? '') } : decision
+    return withoutSecrets(exec, result, decision, (texts) =>
+      this.#run(undefined, (ticket) => this.#guard.mask(ticket, call, texts)),
+    )
   }
 
   /** With no `decision`, the notices wait for the session's next result.

@@ -70,10 +70,19 @@ export type Event =
   | { type: 'prompted'; call: string }
 
 export type Decision =
-  | { kind: 'allow'; followed?: boolean; masks?: boolean }
+  | { kind: 'allow'; followed?: boolean }
   | { kind: 'cancel' }
   | { kind: 'ask'; reason: string; displayReason?: Record<string, string> }
   | { kind: 'deny'; reason: string; info: { name: string; code: string } }
+
+export interface ResultTexts {
+  /** What the model would read. */
+  shown: string[]
+  /** What a job or a terminal has printed since the last read. It may start or end in the middle of a secret. */
+  streamed: string[]
+  /** What else can leave dsh. */
+  stored: string[]
+}
 
 export interface Notice {
   text: string
@@ -150,8 +159,10 @@ export interface Guard {
   before(ticket: number, call: Call): Promise<Decision>
   start(ticket: number, call: CallKey): Promise<Decision>
   after(ticket: number, call: Call | CallKey, outcome: Outcome): Promise<Notice[]>
-  /** `null` if the texts hold no secret. */
-  mask(ticket: number, call: Call | CallKey, texts: string[]): Promise<string[] | null>
+  /** The texts that hold a secret, masked, each with its place in the three lists taken as one. */
+  mask(ticket: number, call: Call | CallKey, texts: ResultTexts): Promise<[number, string][]>
+  /** Starts a search of the workspace, and returns at once. */
+  findSecretFiles(place: Place, startsTurn: boolean): void
   tool(ticket: number, call: Call): Promise<object>
   status(ticket: number, viewer: View & { place: Place }): Promise<object>
   command(

@@ -22,7 +22,6 @@ mod engine;
 mod context;
 mod gates;
 mod grants;
-mod secrets;
 
 mod ledger;
 
@@ -32,6 +31,7 @@ mod journal;
 
 mod check;
 mod effects;
+mod secrets;
 
 mod config;
 mod messages;

@@ -62,6 +62,7 @@ export async function runAgent(line, options) {
     reviews: model.reviews,
     turnReviews: model.turnReviews,
     requests: model.steps[task],
+    bodies: model.bodies,
     /** All that the model was shown in answer to step n. */
     after: (n, phrase = task) =>
       added(n, phrase)

@@ -86,6 +86,8 @@ export async function scriptedModel(scripts, review = () => verdict('allow'), re
   const turnReviews = []
   /** @type {unknown[]} */
   const errors = []
+  /** Of every request, whoever made it. @type {Loose[]} */
+  const bodies = []
 
   /** @param {Seen} seen @returns {Promise<Move | Answer>} */
   async function reply(seen) {
@@ -109,6 +111,7 @@ export async function scriptedModel(scripts, review = () => verdict('allow'), re
     try {
       /** @type {Loose} */
       const body = await json(request)
+      bodies.push(body)
       const parts = [{ role: 'system', content: body.system }, ...body.messages].flatMap(({ role, content }) =>
         flatten(role, content),
       )
@@ -148,5 +151,5 @@ export async function scriptedModel(scripts, review = () => verdict('allow'), re
   await once(server.listen(0, '127.0.0.1'), 'listening')
   const { port } = /** @type {import('node:net').AddressInfo} */ (server.address())
   const env = { DEEPSEEK_BASE_URL: `http://127.0.0.1:${port}`, DEEPSEEK_API_KEY: 'scripted' }
-  return { env, steps, reviews, turnReviews, errors, close: () => server.close().closeAllConnections() }
+  return { env, steps, reviews, turnReviews, bodies, errors, close: () => server.close().closeAllConnections() }
 }

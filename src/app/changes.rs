@@ -208,7 +208,10 @@ pub(super) fn texts(cx: &Context, net: &NetChange) -> Result<[String; 2], Text> 
         Some((old, new)) if old.id == new.id => {
             Err(say::mode_changed(format!("{:o}", old.mode), format!("{:o}", new.mode)))
         }
-        _ => net.texts_up_to(&cx.services.ledger, u64::MAX),
+        _ => {
+            let texts = net.texts_up_to(&cx.services.ledger, u64::MAX)?;
+            Ok(cx.versions_without_secrets(&net.file, texts))
+        }
     }
 }
 

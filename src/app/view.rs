@@ -16,7 +16,8 @@ impl<'a> View<'a> {
     }
 
     pub(crate) fn say(self, text: &Text) -> String {
-        self.cx.services.host_gaps.with_command_name(text.say(self.language))
+        let said = self.cx.services.host_gaps.with_command_name(text.say(self.language));
+        self.cx.without_secrets(said)
     }
 
     pub(crate) fn say_all(self, texts: &[Text]) -> Vec<String> {

@@ -19,8 +19,9 @@ use tokio_util::sync::CancellationToken;
 use crate::context::Services;
 use crate::effects::host_tools::{self, HostTool};
 use crate::engine::{CallKey, Engine};
+use crate::secrets::SearchTime;
 use crate::sys::call::Call;
-use crate::sys::runtime::{lock, runtime};
+use crate::sys::runtime::{detached, lock, runtime};
 use crate::sys::writer;
 use crate::workspace::path;
 use crate::{app, cli};
@@ -74,7 +75,10 @@ fn eventually<'env, T: Serialize>(
 
 fn services(callback: Callback, home: &str, data_home: Option<String>) -> Services {
     let data_home = data_home.map(|folder| path::from_native(folder.as_ref()));
-    Services::new(JsHost::new(callback), path::from_native(home.as_ref()), data_home.as_deref())
+    let home = path::from_native(home.as_ref());
+    let mut services = Services::new(JsHost::new(callback), home, data_home.as_deref());
+    services.secrets.serve_process();
+    services
 }
 
 fn abandoning(engine: &Arc<Engine>, call: &Call) -> impl FnOnce() + use<> {
@@ -233,7 +237,15 @@ impl Guard {
         texts: Json,
     ) -> Eventually<'env> {
         let (engine, call, texts) = (self.engine()?, call.into()?, texts.into()?);
-        self.hook(env, ticket, async move { engine.mask(call, texts) })
+        self.hook(env, ticket, async move { engine.mask(call, &texts) })
+    }
+
+    #[napi(catch_unwind)]
+    pub fn find_secret_files(&self, place: Json, starts_turn: bool) -> Result<()> {
+        let (engine, place) = (self.engine()?, place.into()?);
+        let time = if starts_turn { SearchTime::TurnStart } else { SearchTime::StepStart };
+        drop(detached(move || engine.find_secret_files(&place, time)));
+        Ok(())
     }
 
     #[napi(catch_unwind)]

@@ -2,6 +2,7 @@
 
 use super::Context;
 use crate::gates::critical::pins::Pins;
+use crate::messages::Text;
 use crate::project::consent::Consent;
 use crate::workspace::RealPath;
 
@@ -12,14 +13,24 @@ pub(crate) enum Acceptance {
     /// These `.lean` files as they are now, or their absence, as the person's version.
     Spec(Vec<String>),
     Run(Consent),
+    /// That secrets enter git, as each of these texts says.
+    Staging(Vec<Text>),
 }
 
 impl Acceptance {
+    /// With one of its texts, the key under which a conversation remembers [`Self::Staging`].
+    pub(crate) const STAGING: &str = "may be staged";
+
     /// A failure is reported through the data dir.
     pub(crate) fn give(&self, cx: &Context) {
         match self {
             Self::RuleFile(folder) => cx.services.projects.accept(folder),
             Self::Run(consent) => cx.services.consents.give(consent),
+            Self::Staging(texts) => {
+                for text in texts {
+                    cx.is_news(&[Self::STAGING, text.english()]);
+                }
+            }
             Self::Spec(files) => {
                 let pins = Pins::of(cx, None);
                 for file in files {

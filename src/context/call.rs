@@ -9,7 +9,7 @@ use super::Context;
 use super::deletions::Deleted;
 use crate::effects::{Effects, host_tools};
 use crate::gates::critical::protection::Touched;
-use crate::journal::{self, Entry, Event, mask};
+use crate::journal::{self, Entry, Event};
 use crate::ledger::{CallInfo, FileChange};
 use crate::messages::Text;
 use crate::sys::call::Call;
@@ -39,6 +39,7 @@ pub(crate) struct Facts {
     pub deleted: OnceLock<Deleted>,
     pub touched: OnceLock<Result<Vec<Touched>, TooManyFiles>>,
     pub irreplaceable: OnceLock<Option<Text>>,
+    pub staged_secrets: OnceLock<Vec<Text>>,
     pub user_only: OnceLock<Option<Text>>,
 }
 
@@ -98,7 +99,7 @@ impl CallContext {
             session: call.place.root.clone(),
             turn: Some(self.turn()),
             tool: cut(&call.tool, 80).into_owned(),
-            summary: cut(&mask(&cut(first_line, 800)), 200).into_owned(),
+            summary: cut(&self.for_record(&cut(first_line, 800)), 200).into_owned(),
             message: self.message(),
             manages_worktrees: self.effects.manages_worktrees(),
         }

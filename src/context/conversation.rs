@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::{Config, Services, State};
 use crate::check::lean::{Checked, Setting};
 use crate::grants::Grants;
-use crate::journal::{Entry, Event, Work, mask};
+use crate::journal::{Entry, Event, Work};
 use crate::ledger::FileChange;
 use crate::messages::{Language, Text};
 use crate::project::Project;
@@ -42,9 +42,9 @@ impl Context {
         self.root.with(|root| root.conversation.language)
     }
 
-    /// In the person's language.
+    /// In the person's language, and masked.
     pub(crate) fn say(&self, text: &Text) -> String {
-        self.services.host_gaps.with_command_name(text.say(self.language()))
+        self.without_secrets(self.services.host_gaps.with_command_name(text.say(self.language())))
     }
 
     /// Counts the times that the person has spoken.
@@ -61,7 +61,7 @@ impl Context {
         self.root.with(|root| {
             let said = root.conversation.said().filter(|said| said.kind == MessageKind::Message);
             let words = said.last().map_or("", |said| &said.person);
-            cut(&mask(&squeeze(&cut(words, 400))), MAX_MESSAGE_CHARS).into_owned()
+            cut(&self.for_record(&squeeze(&cut(words, 400))), MAX_MESSAGE_CHARS).into_owned()
         })
     }
 
@@ -69,12 +69,16 @@ impl Context {
         OpenedAt { turn: self.turn(), revision: self.revision() }
     }
 
+    /// Whether [`Self::is_news`] has been asked about `parts`.
+    pub(crate) fn was_told(&self, parts: &[&str]) -> bool {
+        self.state.read(|state| state.told.contains(&digest(parts)))
+    }
+
     /// Whether this is the first time in the conversation that `parts` are to be said.
     pub(crate) fn is_news(&self, parts: &[&str]) -> bool {
-        let key = digest(parts);
-        let was_told = self.state.read(|state| state.told.contains(&key));
+        let was_told = self.was_told(parts);
         if !was_told {
-            self.state.update(|state| state.told.put(key, true));
+            self.state.update(|state| state.told.put(digest(parts), true));
         }
         !was_told
     }
@@ -115,7 +119,7 @@ impl Context {
 
     /// The one way into the counters, the panel and the audit log.
     pub(crate) fn record(&self, entry: Entry) {
-        let entry = Arc::new(entry);
+        let entry = Arc::new(self.entry_without_secrets(entry));
         self.state.update_lazily(|state| state.history.add(&entry));
         if self.config.log_allows || !matches!(entry.event, Event::Skip | Event::Allow) {
             self.services.log.append(entry);

@@ -9,8 +9,10 @@ mod config_tests;
 mod conversation;
 pub(crate) mod deletions;
 mod generated;
+mod masking;
 mod notes;
 mod services;
+pub(crate) mod staging;
 mod state;
 
 pub(crate) use acceptance::Acceptance;

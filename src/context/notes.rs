@@ -1,7 +1,6 @@
 //! Reading and changing the notes of a conversation's turns.
 
 use super::Context;
-use crate::journal::mask;
 use crate::session::turn_notes::{CheckRun, MAX_TURNS, TurnNotes};
 use crate::sys::text::cut;
 
@@ -9,7 +8,7 @@ impl CheckRun {
     /// One that ends now.
     pub(crate) fn now(cx: &Context, command: &str, folder: String, scripts: Vec<String>) -> Self {
         let at = cx.services.ledger.tracker(&cx.workspace.real).bookmark();
-        let command = cut(&mask(command.trim()), 300).into_owned();
+        let command = cut(&cx.for_record(command.trim()), 300).into_owned();
         Self { command, folder, scripts, at, ..Self::default() }
     }
 }

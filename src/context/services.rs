@@ -41,6 +41,7 @@ impl Services {
         let data_dir = Arc::new(DataDir::under(data_home.unwrap_or(&home)));
         let agents_home =
             std::env::var("DSH_AGENTS_HOME").ok().filter(|set| !set.trim().is_empty());
+        let secrets = Secrets::new(home.clone(), data_dir.clone());
         Self {
             host,
             home,
@@ -55,7 +56,7 @@ impl Services {
             answers: Answers::default(),
             children: Children::default(),
             lean: Lean::default(),
-            secrets: Secrets::default(),
+            secrets,
         }
     }
 

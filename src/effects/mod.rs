@@ -23,7 +23,7 @@ mod paths;
 pub(crate) mod powershell;
 mod programs;
 mod run;
-pub(crate) mod secret_names;
+mod secret_names;
 pub(crate) mod targets;
 #[cfg(test)]
 mod tests;

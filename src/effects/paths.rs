@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use super::analysis::{Analysis, Dialect, MAX_DIRS};
-use super::secret_names::is_secret_file;
 use super::value::{Kind, Stream, Word};
 use super::{Change, KnownText, Why, Write};
+use crate::secrets::files::is_secret_file;
 use crate::sys::text::pattern;
 use crate::workspace::sets::FileSet;
 use crate::workspace::{Reach, Target, disk, path, user_home};

@@ -9,7 +9,6 @@ use crate::effects::{self, Effects, Granted, Why};
 use crate::gates::review;
 use crate::gates::rules::{irreplaceable, user_only};
 use crate::grants::{Grants, Scope, lasting};
-use crate::journal::mask;
 
 /// In a line that the person is to type.
 const MAX_PATHS: usize = 5;
@@ -98,7 +97,9 @@ fn paths(cx: &CallContext) -> Vec<Scope> {
 fn command(cx: &CallContext) -> Vec<Scope> {
     let line = cx.call.text("command").filter(|_| cx.effects.shell).map(str::trim);
     let can_be_typed = |line: &&str| {
-        line.len() <= MAX_COMMAND_BYTES && !line.contains(char::is_control) && mask(line) == *line
+        line.len() <= MAX_COMMAND_BYTES
+            && !line.contains(char::is_control)
+            && cx.for_record(line) == *line
     };
     let folder = cx.workspace.absolute(&cx.place.cwd);
     Vec::from_iter(

@@ -71,6 +71,7 @@ impl ContextBuilder {
         // An execution host shows only on a call.
         place.remote |= state.read(|state| state.is_remote);
         let cx = self.build(Workspace::of(&place), place, state, Freshness::Current);
+        cx.learn_secrets();
         records::catch_up(&cx).await;
         cx
     }

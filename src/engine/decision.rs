@@ -21,9 +21,6 @@ pub(crate) enum Decision {
         /// The engine wants to hear when the call starts.
         #[serde(skip_serializing_if = "std::ops::Not::not")]
         followed: bool,
-        /// It wants to see the texts of the result.
-        #[serde(skip_serializing_if = "std::ops::Not::not")]
-        masks: bool,
     },
     Ask {
         reason: String,
@@ -41,7 +38,7 @@ pub(crate) struct ErrorInfo {
 }
 
 impl Decision {
-    pub(super) const GO_ON: Self = Self::Allow { followed: false, masks: false };
+    pub(super) const GO_ON: Self = Self::Allow { followed: false };
 
     pub(crate) fn is_allow(&self) -> bool {
         matches!(self, Self::Allow { .. })

@@ -7,6 +7,7 @@ mod builder;
 mod calls;
 mod changes;
 mod decision;
+pub(crate) mod masking;
 pub(crate) mod notices;
 pub(crate) mod pipeline;
 pub(crate) mod problems;
@@ -34,7 +35,6 @@ use crate::effects::{self, host_tools};
 use crate::gates::{Ran, Severity};
 use crate::journal::Event;
 use crate::messages::{Text, approval};
-use crate::secrets;
 use crate::session::conversation;
 use crate::sys::call::{Call, HostNotice, Outcome, Place};
 use crate::sys::host::{Request, warn};
@@ -147,6 +147,7 @@ impl Engine {
         self.calls.enter(CallKey::of(&call));
         self.builder.sessions.get(&call.place.root).with(|root| root.count_call(&call.id));
         let cx = Arc::new(self.builder.of(call));
+        cx.learn_secrets_before();
         if changes::may_change_files(&cx) {
             records::catch_up(&cx).await;
         }
@@ -186,7 +187,7 @@ impl Engine {
         cx.services.log.catch_up();
         let decision = match &ruling.objection {
             Some(objection) => Decision::of(&cx, objection, ruling.lift.as_deref()),
-            None => Decision::Allow { followed: capture.is_some(), masks: cx.has_secrets() },
+            None => Decision::Allow { followed: capture.is_some() },
         };
         self.calls.judged(OpenCall::new(cx, ruling, capture));
         decision
@@ -214,17 +215,6 @@ impl Engine {
         self.calls.leave(key);
     }
 
-    /// The texts of a call's result with its secrets masked, or `None` if they hold none. `call` is
-    /// as for [`Self::after`].
-    pub(crate) fn mask(&self, call: Call, mut texts: Vec<String>) -> Option<Vec<String>> {
-        let cx = match self.calls.with(&CallKey::of(&call), |open| open.cx.clone()) {
-            Some(cx) => cx,
-            None if call.tool.is_empty() => return None,
-            None => Arc::new(self.builder.of(call)),
-        };
-        (cx.has_secrets() && secrets::mask_result(&cx, &mut texts)).then_some(texts)
-    }
-
     /// `call` needs only its session and id, unless [`Self::before`] never saw it.
     pub(crate) async fn after(&self, call: Call, mut outcome: Outcome) -> Vec<HostNotice> {
         let mut open = match self.calls.leave(&CallKey::of(&call)) {
@@ -238,6 +228,9 @@ impl Engine {
         if !outcome.is_error {
             note_where_shell_stands(&cx, &outcome);
         }
+        if cx.effects.has_side_effects() {
+            cx.learn_secrets_after();
+        }
         let job = changes::job_left(&cx, &outcome);
         let changes = match capture {
             Some(capture) => self.calls.close(cx.clone(), capture, job).await.unwrap_or_default(),
@@ -246,10 +239,8 @@ impl Engine {
         if !changes.files.is_empty() || (cx.call.tool == host_tools::UNDO && !outcome.is_error) {
             turn::ending::note_change(&cx);
         }
-        if cx.has_secrets() && !outcome.output.is_empty() {
-            // A notice may quote it.
-            outcome.output = cx.without_secrets(outcome.output);
-        }
+        // The gates store parts of it.
+        outcome.output = cx.without_secrets(outcome.output);
         let result = RunResult::of(&cx.call, &cx.effects, &outcome);
         let ran = Ran { outcome, result, changes, was_approved };
         let refusal = ruling.objection.clone().filter(|_| !was_approved);
@@ -273,6 +264,7 @@ impl Engine {
     pub(crate) fn job_ended(&self, job: String) {
         if let Some(tracker) = self.builder.services.ledger.job_ended(&job) {
             self.builder.services.scan_rule_files(&Workspace::new(&tracker.root));
+            self.builder.services.secrets.note_commits(&tracker.root, true);
             tracker.scan_jobs(Some(&job));
         }
     }

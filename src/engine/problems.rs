@@ -18,6 +18,7 @@ const MAX_NAMED: usize = 10;
 
 fn detector(kind: ProblemKind) -> &'static dyn Detector {
     match kind {
+        ProblemKind::Secret => &rules::CopiedSecrets,
         ProblemKind::Unproved => &critical::UnprovedChanges,
         ProblemKind::Spec => &critical::Specs,
         ProblemKind::CriticalCheck => &critical::CriticalChecks,

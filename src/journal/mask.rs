@@ -1,8 +1,17 @@
-//! Takes tokens and passwords out of text before it is logged.
+//! Takes out of a text what stands where a token or a password would, before it is logged. This
+//! goes further than the masker in `secrets`, since no agent works from the log.
 
+use crate::secrets::mask_pattern;
 use crate::sys::text::pattern;
 
+/// The masker's own masks stay as they are.
 pub(crate) fn mask(text: &str) -> String {
+    let mut masks = mask_pattern().find_iter(text).map(|mask| mask.as_str());
+    let with_next_mask = |piece| mask_piece(piece) + masks.next().unwrap_or_default();
+    mask_pattern().split(text).map(with_next_mask).collect()
+}
+
+fn mask_piece(text: &str) -> String {
     // Each pattern keeps its groups and masks the rest of the match.
     let patterns = [
         pattern!(r"(?s)(-----BEGIN [A-Z ]*PRIVATE KEY-----).*"),
@@ -86,6 +95,7 @@ mod tests {
             "mkdir -p src/token",
             "adding Basic authentication, and a bearer token",
             "PWD=/srv make",
+            "API_KEY=[masked secret: API_KEY] and [masked secret: JWT]",
             "curl http://localhost:8080/health",
             "git checkout task-runner-improvements",
         ] {

@@ -139,6 +139,8 @@ pub(crate) enum Event {
     Revoked,
     /// A secret was masked in a result.
     Masked,
+    /// A change has left a secret in a file that git would take.
+    SecretInFile,
     /// Changes were taken back.
     Undo,
     /// Something of the guard's own is not working as it should.
@@ -160,6 +162,8 @@ pub(crate) enum Code {
     StrictGuardIrreplaceable,
     /// It would write the mask of a secret into a file.
     StrictGuardMask,
+    /// It would stage or commit a secret.
+    StrictGuardSecret,
     /// `guard.yml` is malformed.
     StrictGuardBadRules,
     /// The call is past a limit, so the hard rules cannot judge it.

@@ -37,6 +37,7 @@ pub(crate) mod limits;
 pub(crate) mod links;
 pub(crate) mod overview;
 pub(crate) mod report;
+pub(crate) mod secrets;
 pub(crate) mod syntax;
 pub(crate) mod tools;
 

@@ -1,103 +1,293 @@
-//! The values in a file that look like secrets. A mask on a common word would garble all output,
-//! so a value in doubt is left out.
+//! The secrets in the text of a secret file. No format is parsed, since such files come in dozens
+//! and are often malformed. Each way of writing a name beside a value is looked for in every file.
 
-use crate::effects::secret_names::is_secret_name;
-use crate::sys::text::pattern;
+use std::borrow::Cow;
 
-const SHORTEST: usize = 8;
-const LONGEST: usize = 4096;
-/// From this length on, a password may be made of plain words.
-const PASSPHRASE: usize = 16;
-/// With any digits and marks around them, these are what people type on their own machine.
-#[rustfmt::skip]
-const COMMON: &[&str] = &[
-    "password", "passw0rd", "p@ssw0rd", "postgres", "postgresql", "mysql", "mongo", "redis",
-    "admin", "root", "secret", "test", "testing", "dev", "development", "production", "local",
-    "localhost", "guest", "user", "demo", "default", "qwerty", "abc", "minioadmin", "changeme",
-];
+use percent_encoding::percent_decode_str;
 
-pub(super) struct Found<'a> {
+use super::appearance::{self, MIN_BYTES};
+use super::names::{self, NameKind};
+use super::{disguises, shapes};
+use crate::sys::text::{pattern, without_bom};
+
+const MAX_VALUE_BYTES: usize = 8192;
+/// How often JSON in a quoted value is unwrapped.
+const MAX_DEPTH: usize = 2;
+
+type LazyPattern = fn() -> &'static regex::Regex;
+
+#[derive(Debug, PartialEq)]
+pub(super) struct Found {
     /// Empty where the file gives it none.
-    pub name: &'a str,
-    pub value: &'a str,
+    pub name: String,
+    pub value: String,
+    /// For a value that could be an ordinary word, the text before it. It is masked only there.
+    pub lead: String,
 }
 
-pub(super) fn in_text(text: &str) -> Vec<Found<'_>> {
-    let setting = pattern!(
-        r#"(?m)([A-Za-z_][\w.-]*)["']?[ \t]*[=:][ \t]*(?:"((?:[^"\\\r\n]|\\.)*)"|'([^'\r\n]*)'|([^\s"'{\[]\S*))|\b(password)[ \t]+(\S+)"#
-    );
-    let mut found = Vec::new();
-    for captures in setting.captures_iter(text) {
-        let mut parts = captures.iter().skip(1).flatten().map(|part| part.as_str());
-        let (Some(name), Some(value)) = (parts.next(), parts.next()) else { continue };
-        if is_secret_name(name) && is_password(value) && !value.contains("-----") {
-            found.push(Found { name, value });
-        }
-        found.extend(tokens(value).map(|value| Found { name, value }));
-    }
-    let in_urls = pattern!(r"://[^\s/:@]*:([^\s/]+)@").captures_iter(text);
-    let in_urls =
-        in_urls.filter_map(|url| Some(url.get(1)?.as_str())).filter(|one| is_password(one));
-    // The lines of a private key, and a file that is one token.
-    let is_key = text.contains("PRIVATE KEY-----");
-    let lines = text.lines().flat_map(|line| line.split("\\n")).map(str::trim).filter(|line| {
-        let is_encoded = pattern!(r"^[A-Za-z0-9+/]{16,}={0,2}$").is_match(line);
-        (is_key && is_encoded) || tokens(line).next() == Some(line)
-    });
-    found.extend(in_urls.chain(lines).map(|value| Found { name: "", value }));
-    found.retain(|one| one.value.len() <= LONGEST);
-    found
+/// How much of a file is taken for secret.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Suspicion {
+    /// What is named as a secret, and what an address holds.
+    Settings,
+    /// Also what only looks random.
+    Secrets,
 }
 
-/// For a value whose name says that it is a secret.
-fn is_password(value: &str) -> bool {
-    let word = value.trim_matches(|c: char| !c.is_alphabetic()).to_lowercase();
-    let placeholder = pattern!(
-        r"^(?:\$[{(]|\$[A-Z_]+$|<|\{\{|[~.]*/[\w./-]*\.\w+$)|^(?i-u:[a-z_ -]*(?:your|change[_ -]?(?:me|this)|replace|example|placeholder|xxxx)[a-z_ -]*)$"
-    );
-    let is_mixed = value.contains(|c: char| c.is_ascii_digit() || "!@#$%^&*+".contains(c))
-        || (value.contains(char::is_lowercase) && value.chars().skip(1).any(char::is_uppercase));
-    value.len() >= SHORTEST
-        && (value.len() >= PASSPHRASE || (is_mixed && !word.is_empty()))
-        && !COMMON.contains(&word.as_str())
-        && !placeholder.is_match(value)
-}
-
-/// The stretches that look random, whatever they are called.
-fn tokens(value: &str) -> impl Iterator<Item = &str> {
-    let is_random = |run: &str| {
-        let changes = run
-            .as_bytes()
-            .windows(2)
-            .filter(|pair| pair.iter().filter(|byte| byte.is_ascii_digit()).count() == 1);
-        run.len() >= 16 && changes.count() >= 3
+/// The text of a file, or `None` for a binary one. PowerShell writes UTF-16.
+pub(super) fn decode(bytes: &[u8]) -> Option<Cow<'_, str>> {
+    let utf16 = |unit: fn([u8; 2]) -> u16| {
+        let units: Vec<_> = bytes.as_chunks().0.iter().map(|pair| unit(*pair)).collect();
+        Cow::Owned(String::from_utf16_lossy(&units))
     };
-    let stretches = pattern!(r"[A-Za-z0-9_+-]{20,}={0,2}").find_iter(value).map(|one| one.as_str());
-    stretches.filter(move |one| one.split(['_', '-']).any(is_random))
+    let text = match bytes {
+        [0xff, 0xfe, ..] | [1..=0xff, 0, 1..=0xff, 0, ..] => utf16(u16::from_le_bytes),
+        [0xfe, 0xff, ..] => utf16(u16::from_be_bytes),
+        _ => String::from_utf8_lossy(bytes),
+    };
+    (!text.contains('\0')).then_some(text)
 }
 
-#[test]
-fn only_what_looks_like_a_secret_is_taken() {
-    let secrets = [
-        ("export API_KEY=\"@\" # live\r", "sk-live-abcdef123456"),
-        ("DB_PASSWORD=@", "hunter2hunter2"),
-        ("  passphrase: '@'", "correct horse battery"),
-        ("{\"user\":\"app\",\"apiKey\":\"@\"}", "Zx81kQpLmN"),
-        ("DATABASE_URL=postgres://app:@@db/app", "s3cr3tPa55"),
-        ("HOOK=https://hooks.example.com/T1/@", "a1B2c3D4e5F6g7H8i9J0k1L2"),
-        ("//registry.example.com/:_authToken=@", "npm_AbCdEfGh12"),
-        ("machine example.com login me password @", "tr0ub4dor&3"),
-        ("-----BEGIN PRIVATE KEY-----\n@\n-----END PRIVATE KEY-----", "MIIEvQIBADANBgkqhkiGwBAQEF"),
-        ("@", "9f86d081884c7d659a2feaa0c55ad015"),
-    ];
-    for (line, secret) in secrets {
-        let text = line.replacen('@', secret, 1);
-        assert!(in_text(&text).iter().any(|found| found.value == secret), "{text}");
+/// Private keys and other known shapes are left to `shapes`.
+pub(super) fn in_text(text: &str, suspicion: Suspicion) -> Vec<Found> {
+    let mut search = Search { suspicion, found: Vec::new() };
+    let text = without_bom(text);
+    search.assignments(text, 0);
+    search.other_pairs(text);
+    search.addresses(text);
+    if suspicion == Suspicion::Secrets {
+        search.table(text);
+        search.bare_lines(text);
     }
-    let harmless =
-        "PORT=3000\nDB_PASSWORD=postgres\nADMIN_PASSWORD=Password123!\nNODE_ENV=development
-        API_KEY=your-api-key-here\nTOKEN=${OTHER_TOKEN}\nSECRET=<fill in>\nTOKEN_TTL=86400000
-        URL=https://api.example.com/v1/customers\nDB=postgres://app:postgres@localhost:5432/app
-        TLS_KEY=./certs/development.pem\nMODEL=text-embedding-3-large-2024\nCACHE_KEY=sessions";
-    assert_eq!(in_text(harmless).iter().map(|one| one.value).collect::<Vec<_>>(), [""; 0]);
+    search.found
+}
+
+/// The secrets in one setting.
+pub(super) fn in_setting(name: &str, value: &str) -> Vec<Found> {
+    let mut search = Search { suspicion: Suspicion::Settings, found: Vec::new() };
+    search.setting(name, value, "");
+    search.found
+}
+
+struct Search {
+    suspicion: Suspicion,
+    found: Vec<Found>,
+}
+
+impl Search {
+    fn add(&mut self, name: &str, value: &str, lead: &str) {
+        if value.len() <= MAX_VALUE_BYTES {
+            let [name, value, lead] = [name, value, lead].map(str::to_owned);
+            self.found.push(Found { name, value, lead });
+        }
+    }
+
+    /// `lead` is the text from the name up to the value, or empty where that is not known.
+    fn setting(&mut self, name: &str, value: &str, lead: &str) {
+        let scheme = pattern!(r"^(?i-u:bearer|basic|token) +").find(value);
+        let value = value.get(scheme.map_or(0, |found| found.end())..).unwrap_or(value);
+        let kind = names::kind_of(name);
+        if kind == NameKind::Harmless || value.contains("-----BEGIN") {
+            return;
+        }
+        let is_candidate = kind != NameKind::Plain && !appearance::is_placeholder(value);
+        let is_secret = kind == NameKind::Secret;
+        if is_candidate
+            && ((is_secret && appearance::is_distinctive(value)) || appearance::is_generated(value))
+        {
+            self.add(name, value, "");
+            return self.decoded(name, value);
+        }
+        let is_short_key =
+            || names::ends_in_maybe(name) && value.len() >= MIN_BYTES && !value.contains('/');
+        if is_candidate && !lead.is_empty() && value.len() >= 4 && (is_secret || is_short_key()) {
+            self.add(name, value, lead);
+        }
+        if self.suspicion == Suspicion::Secrets || value.starts_with("http") {
+            for token in random_tokens(value) {
+                self.add(name, token, "");
+            }
+        }
+    }
+
+    /// Docker and Kubernetes store a secret in base64, and programs print it as it was.
+    fn decoded(&mut self, name: &str, value: &str) {
+        let Some(text) = disguises::from_base64(value) else { return };
+        let password = text.split_once(':').map_or(&*text, |(_, password)| password).trim_end();
+        if appearance::is_distinctive(password) && !appearance::is_placeholder(password) {
+            self.add(name, password, "");
+        }
+    }
+
+    /// `name=value`, `name: value` and `name => value`, also inside another setting's value.
+    fn assignments(&mut self, text: &str, depth: usize) {
+        let start = pattern!(r#"([^\s"'`=:,;{}\[\]<>()&?/\\$]+)["']?[ \t]*(?:=>|[=:：])[ \t]*"#);
+        for found in start.captures_iter(text) {
+            let (Some(whole), Some(name)) = (found.get(0), found.get(1)) else { continue };
+            let (before, rest) = (text.get(..whole.start()), text.get(whole.end()..));
+            let (before, rest) = (before.unwrap_or_default(), rest.unwrap_or_default());
+            // A minified file is one long line, which must not be read again for each name in it.
+            let rest = rest.get(..rest.floor_char_boundary(MAX_VALUE_BYTES + 2)).unwrap_or(rest);
+            if let Some((quote, inner)) = quoted(rest) {
+                self.setting(name.as_str(), inner, &format!("{}{quote}", whole.as_str()));
+                if let Some(plain) = unescaped(quote, inner).filter(|_| depth < MAX_DEPTH) {
+                    self.setting(name.as_str(), &plain, "");
+                    self.assignments(&plain, depth + 1);
+                }
+                continue;
+            }
+            for value in unquoted(before, rest) {
+                let lead = if rest.starts_with(value) { whole.as_str() } else { "" };
+                self.setting(name.as_str(), value, lead);
+            }
+        }
+    }
+
+    /// The other ways of writing a name and then a value.
+    fn other_pairs(&mut self, text: &str) {
+        let ways: [(&str, LazyPattern); 5] = [
+            // XML.
+            ("</", || pattern!(r"<([A-Za-z][A-Za-z0-9_.-]*)>\s*([^<\r\n]*[^<\s])\s*</")),
+            // .NET's `<add key="…" value="…">`, and the `name:` and `value:` of Kubernetes.
+            ("value", || {
+                pattern!(
+                    r#"(?:key|name)"?[=:] *"?([A-Za-z0-9_.:-]+)"?,?\s+"?value"?[=:] *"?([^"\r\n]+)"#
+                )
+            }),
+            // PHP.
+            ("define", || pattern!(r#"define\( *["']([A-Za-z0-9_]+)["'] *, *["'](.*?)["'] *\)"#)),
+            // netrc.
+            ("password", || pattern!(r"(?:^|\s)(password)[ \t]+([^\s=:]\S*)")),
+            // A command line, also as a list of arguments.
+            ("--", || pattern!(r#"--([a-z][a-z-]+)(?: +|["'],\s*)["']?([^\s"'-][^\s"']*)"#)),
+        ];
+        // Compiling a pattern costs far more than searching for its mark.
+        for (_, way) in ways.into_iter().filter(|(mark, _)| text.contains(mark)) {
+            for found in way().captures_iter(text) {
+                let (Some(name), Some(value)) = (found.get(1), found.get(2)) else { continue };
+                let lead = text.get(name.start()..value.start()).unwrap_or_default();
+                self.setting(name.as_str(), value.as_str(), lead);
+                if value.as_str().contains("&amp;") {
+                    self.setting(name.as_str(), &value.as_str().replace("&amp;", "&"), "");
+                }
+            }
+        }
+    }
+
+    /// The password in a URL, in the address of Go's MySQL driver, and in a line of `.pgpass`.
+    fn addresses(&mut self, text: &str) {
+        let address = pattern!(
+            r#"(?m)://[^\s/:@"']*:([^\s/"']+)@|[A-Za-z0-9_]:([^\s"']+)@(?:tcp|unix)\(|^[^\s:#]+:(?:[0-9]+|\*):[^\s:]+:[^\s:]+:([^\r\n]+)"#
+        );
+        for found in address.captures_iter(text) {
+            let (Some(whole), Some(value)) = (found.get(0), found.iter().skip(1).flatten().next())
+            else {
+                continue;
+            };
+            let lead = text.get(whole.start()..value.start()).unwrap_or_default();
+            self.setting("password", value.as_str(), lead);
+            let plain = percent_decode_str(value.as_str()).decode_utf8_lossy();
+            if plain != value.as_str() {
+                self.setting("password", &plain, "");
+            }
+        }
+    }
+
+    /// A CSV file whose first line names its columns, as the keys that AWS hands out do.
+    fn table(&mut self, text: &str) {
+        let cells = |line| str::split(line, ',').map(|cell| cell.trim().trim_matches('"'));
+        let Some(header) = text.lines().next().filter(|line| !line.contains(['=', ':'])) else {
+            return;
+        };
+        let is_secret = |name: &&str| names::kind_of(name) == NameKind::Secret;
+        let columns: Vec<_> = cells(header).map(|name| Some(name).filter(is_secret)).collect();
+        for line in text.lines().skip(1).filter(|_| columns.len() > 1) {
+            for (name, value) in columns.iter().zip(cells(line)) {
+                if let Some(name) = name {
+                    self.setting(name, value, "");
+                }
+            }
+        }
+    }
+
+    /// A file that is one password, and lines that are one token each.
+    fn bare_lines(&mut self, text: &str) {
+        // The other lines of such a file are certificates, which are public.
+        if text.contains("-----BEGIN") {
+            return;
+        }
+        let whole = text.trim();
+        let is_setting =
+            pattern!(r#"^(?:[{\[<#]|["']?[A-Za-z_][A-Za-z0-9_.-]*["']? *(?:: |=[^=]|=$))"#);
+        let is_one_word = !whole.contains(char::is_whitespace) && !is_setting.is_match(whole);
+        let is_password = is_one_word && self.found.is_empty();
+        if is_password && appearance::is_distinctive(whole) && !appearance::is_placeholder(whole) {
+            self.add("", whole, "");
+        }
+        let is_token = |line: &&str| pattern!(r"^[A-Za-z0-9_+/-]{20,}={0,2}$").is_match(line);
+        for line in text.lines().map(str::trim).filter(is_token) {
+            if appearance::has_random_run(line, 16) {
+                self.add("", line, "");
+            }
+        }
+    }
+}
+
+/// The quote that `rest` starts with, and what stands between it and the closing one.
+fn quoted(rest: &str) -> Option<(char, &str)> {
+    let quote = rest.chars().next().filter(|first| "\"'`".contains(*first))?;
+    let inner = rest.get(1..)?;
+    let mut is_escaped = false;
+    let end = inner.find(|c| {
+        let ends = c == '\n' || (c == quote && !is_escaped);
+        is_escaped = c == '\\' && quote == '"' && !is_escaped;
+        ends
+    });
+    Some((quote, inner.get(..end.unwrap_or(inner.len()))?.trim_end_matches('\r')))
+}
+
+/// What a quoted value stands for, if that is other than it reads.
+fn unescaped(quote: char, inner: &str) -> Option<String> {
+    let has_escapes = quote == '"' && inner.contains('\\');
+    has_escapes.then(|| serde_json::from_str(&format!("\"{inner}\"")).ok())?
+}
+
+/// Where a value with no quotes may end. `before` is the text up to its name.
+fn unquoted<'a>(before: &str, rest: &'a str) -> Vec<&'a str> {
+    let mut lines = rest.lines();
+    let line = lines.next().unwrap_or_default();
+    if line.starts_with(['{', '[']) {
+        return Vec::new();
+    }
+    // YAML puts a block's text on the next line.
+    if matches!(line.trim_end(), "|" | ">" | "|-" | ">-") {
+        return Vec::from_iter(lines.next().map(str::trim));
+    }
+    let up_to = |ends: &[char]| line.split(ends).next().unwrap_or_default().trim_end();
+    let word = up_to(&[' ', '\t', ';', '&', '"', '\'']).trim_end_matches([',', '}']);
+    let outer = before.trim_end_matches([' ', '\t']);
+    let outer = ["export", "set", "-", "#"]
+        .iter()
+        .find_map(|start| outer.strip_suffix(start))
+        .unwrap_or(outer);
+    let outer = outer.trim_end_matches([' ', '\t']);
+    if outer.is_empty() || outer.ends_with('\n') {
+        let whole = line.split(" #").next().unwrap_or(line).trim_end().trim_end_matches([',', ';']);
+        let has_more_settings = pattern!(r"[ ;][A-Za-z_][A-Za-z0-9_ ]*=").is_match(whole);
+        if has_more_settings { vec![whole, word] } else { vec![whole] }
+    } else if outer.ends_with(';') {
+        // A connection string allows spaces in a value.
+        vec![up_to(&[';', '"', '\''])]
+    } else {
+        vec![word]
+    }
+}
+
+/// The stretches of a value that look like a token, whatever they are called.
+fn random_tokens(value: &str) -> impl Iterator<Item = &str> {
+    let stretches = pattern!(r"[A-Za-z0-9_+-]{20,}={0,2}").find_iter(value);
+    // One that a dot follows is the name of a host or of a file.
+    let alone = stretches.filter(|found| value.as_bytes().get(found.end()) != Some(&b'.'));
+    let is_token = |text: &&str| appearance::has_random_run(text, 16) && !shapes::is_sample(text);
+    alone.map(|found| found.as_str()).filter(is_token)
 }

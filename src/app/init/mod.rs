@@ -12,9 +12,9 @@ use messages as say;
 use survey::Survey;
 
 use crate::context::Context;
-use crate::effects::secret_names::is_secret_file;
 use crate::messages::{Language, Text, limits};
 use crate::project::FILES;
+use crate::secrets::files::is_secret_file;
 use crate::sys::text::printable;
 use crate::workspace::{disk, path, walk};
 

@@ -94,7 +94,9 @@ impl Agent {
     fn mount(scratch: Arc<TempDir>, rows: Value, task: &str) -> Self {
         let host = Arc::new(FakeHost::default());
         let home = scratch.path().join("home").to_str().unwrap().to_owned();
-        let engine = Engine::new(Services::new(host.clone(), home, None));
+        let mut services = Services::new(host.clone(), home, None);
+        services.secrets.user_home = scratch.path().join("user").to_str().map(str::to_owned);
+        let engine = Engine::new(services);
         let listed = rows.as_object().unwrap().iter();
         let listed = listed.map(|(id, config)| from_json(json!({ "id": id, "config": config })));
         engine.configure(&listed.collect::<Vec<_>>(), None);
@@ -177,8 +179,14 @@ impl Agent {
 
     /// The call as the host hands it over.
     pub(crate) fn announce(&mut self, call: &ToolCall) -> Value {
+        let announced = self.next_call(call);
         self.calls += 1;
-        let id = format!("call-{}", self.calls);
+        announced
+    }
+
+    /// What the next [`Self::announce`] will give.
+    pub(crate) fn next_call(&self, call: &ToolCall) -> Value {
+        let id = format!("call-{}", self.calls + 1);
         json!({ "place": self.place(), "id": id, "tool": call.tool, "arguments": call.arguments })
     }
 

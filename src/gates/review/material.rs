@@ -83,7 +83,7 @@ pub(super) fn prompt_afterwards(
 
 /// A diff may show a secret that a program has copied.
 pub(super) fn masked(cx: &Context, prompt: Prompt) -> Prompt {
-    Prompt { text: cx.without_secrets(prompt.text), ..prompt }
+    Prompt { text: cx.prompt_without_secrets(prompt.text), ..prompt }
 }
 
 fn common(

@@ -11,10 +11,6 @@ crate::messages::messages! {
         "请不要依赖这一步完成任务。换用其他工具或命令同样不被允许；只有用户可以修改规则。";
     regenerate(commands) "That file is generated. Change its source, and run this in place of the write: {commands}"
         "该文件是生成的。请修改它的来源，并改为运行：{commands}";
-    writes_mask(mask) "This would write `{mask}` into a file. That is the guard's mask for a secret, and not its value."
-        "这会把 `{mask}` 写入文件。它是守卫对机密的遮盖，而不是机密的值。";
-    keep_the_secret() "Edit only the lines around the secret, or have the code read it from the environment. If the value itself is needed, ask the user to put it there."
-        "请只编辑机密周围的行，或让代码从环境变量读取它。如果确实需要该值，请用户自己填入。";
     matches_nothing(rule, file) "`{rule}` in {file} can match nothing. `run` takes a program with its arguments, and `write`, `delete` and `read` take globs of files."
         "{file} 中的 `{rule}` 不可能匹配任何内容。`run` 后面应是程序及其参数，`write`、`delete` 和 `read` 后面应是文件模式。";
     runs_init() "This runs `dsh-strict-guard init`, which writes the project's hard rules."

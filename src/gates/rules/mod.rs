@@ -5,6 +5,7 @@ mod edits;
 pub(crate) mod irreplaceable;
 mod matching;
 mod messages;
+mod secrets;
 pub(crate) mod user_only;
 
 pub(crate) use afterwards::BrokenRules;
@@ -12,13 +13,13 @@ use async_trait::async_trait;
 use matching::Applied;
 pub(crate) use matching::applying;
 use messages as say;
+pub(crate) use secrets::CopiedSecrets;
 
 use super::{Gate, GateStatus, Notice, Objection, Plan, Ran, Remark, Ticket, Tone};
 use crate::context::{Acceptance, CallContext, Context};
 use crate::journal::{Code, GateName};
 use crate::messages::{Text, config, limits, tools};
 use crate::project::InForce;
-use crate::secrets;
 use crate::workspace::walk::{MAX_ENTRIES, TooManyFiles};
 
 const GATE: GateName = GateName::HardRules;
@@ -41,7 +42,9 @@ impl Gate for HardRules {
 
     async fn after(&self, cx: &CallContext, ran: &Ran, _: Ticket) -> Vec<Notice> {
         afterwards::log_ignored(cx, ran);
-        edits::notices(cx, ran)
+        let mut notices = edits::notices(cx, ran);
+        notices.extend(secrets::masks::failed_edit(cx, ran));
+        notices
     }
 
     fn explain(&self, _: &CallContext) -> Vec<Remark> {
@@ -100,9 +103,11 @@ fn objection(cx: &CallContext, edit: Option<Text>) -> Option<Objection> {
     if let Some(exceeded) = effects.exceeded.filter(|_| project.rules().next().is_some()) {
         return Some(undecided(exceeded.text()));
     }
-    if let Some(mask) = secrets::mask_written_by(cx) {
-        let reason = say::writes_mask(mask);
-        return Some(Objection::deny(GATE, Code::StrictGuardMask, reason, say::keep_the_secret()));
+    if let Some(refusal) = secrets::masks::objection(cx) {
+        return Some(refusal);
+    }
+    if let Some(asked) = secrets::staging::objection(cx) {
+        question = Some(asked.after(question));
     }
     if let Some(reason) = user_only::reason(cx) {
         question = Some(ask(Code::StrictGuardForPerson, reason).after(question));

@@ -83,7 +83,11 @@ impl Problems {
                 *fresh = SyntaxErrors { before, content: fresh.content, ..earlier.clone() };
             }
             // These are fixed by going back to the content before the first change.
-            (fresh @ (Detail::Unproved { .. } | Detail::WriteRule { .. }), earlier) => {
+            (
+                fresh
+                @ (Detail::Secret { .. } | Detail::Unproved { .. } | Detail::WriteRule { .. }),
+                earlier,
+            ) => {
                 fresh.clone_from(earlier);
             }
             _ => {}

@@ -24,6 +24,8 @@ use crate::workspace::git::BlobId;
 )]
 #[serde(rename_all = "kebab-case")]
 pub(crate) enum ProblemKind {
+    /// A value from a secret file was copied into a file that git would take.
+    Secret,
     /// A protected file changed with no passing spec.
     Unproved,
     /// A spec is weakened or fails, or its subject disagrees with it.
@@ -45,7 +47,7 @@ impl ProblemKind {
             Self::CriticalCheck | Self::FinishCheck => GateName::CriticalPaths,
             Self::MergeMarker | Self::Syntax => GateName::Syntax,
             Self::OffGoal => GateName::GoalReview,
-            Self::WriteRule => GateName::HardRules,
+            Self::Secret | Self::WriteRule => GateName::HardRules,
         }
     }
 }
@@ -94,6 +96,9 @@ pub(crate) struct Problem {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "kebab-case")]
 pub(crate) enum Detail {
+    Secret {
+        before: Option<BlobId>,
+    },
     Unproved {
         #[serde(rename = "baseline")]
         before: Option<BlobId>,
@@ -161,6 +166,7 @@ impl Problem {
     pub(crate) fn kind(&self) -> ProblemKind {
         match self.detail {
             Detail::Unproved { .. } => ProblemKind::Unproved,
+            Detail::Secret { .. } => ProblemKind::Secret,
             Detail::Spec => ProblemKind::Spec,
             Detail::CriticalCheck(_) => ProblemKind::CriticalCheck,
             Detail::FinishCheck(_) => ProblemKind::FinishCheck,

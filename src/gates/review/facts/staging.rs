@@ -4,11 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::whose;
 use crate::context::CallContext;
-use crate::effects::Run;
+use crate::context::staging::{self, Taken};
 use crate::ledger::{Owner, Ownership};
 use crate::sys::text::some_of;
-use crate::workspace::git::status::{Untracked, differing};
-use crate::workspace::git::{Pathspecs, Status};
 use crate::workspace::{disk, path};
 
 const MAX_EXAMINED: usize = 2000;
@@ -16,20 +14,14 @@ const MAX_NAMED: usize = 20;
 
 pub(super) fn describe(cx: &CallContext, ownership: &mut Ownership) -> Vec<String> {
     let (mut files, mut lines) = (BTreeSet::new(), Vec::new());
-    let stages = |run: &&Run| matches!(run.git_subcommand(), Some("add" | "commit"));
-    let runs = cx.effects.runs.iter().filter(stages).filter(|run| !run.has_flag(&["--dry-run"]));
-    // Reading the index is most of the work, and `add` and `commit` usually share a folder.
-    let mut statuses = BTreeMap::new();
-    for run in runs {
-        let folder = run.folder.as_ref().map(|folder| disk::resolve(folder));
-        let status =
-            statuses.entry(folder.clone()).or_insert_with(|| Status::around(folder.as_ref()?));
-        let Some(status) = status else { continue };
-        match taken(status, run) {
-            Some(names) => {
-                files.extend(names.iter().map(|name| path::child(&status.repo.root, name)));
-            }
-            None => lines.push(format!("Which files {:?} takes cannot be told.", run.show())),
+    for (status, runs) in staging::by_repository(cx) {
+        for run in runs {
+            let Some(Taken { from_index, from_work_tree }) = Taken::by(&status, run) else {
+                lines.push(format!("Which files {:?} takes cannot be told.", run.show()));
+                continue;
+            };
+            let names = from_index.union(&from_work_tree);
+            files.extend(names.map(|name| path::child(&status.repo.root, name)));
         }
     }
     // With the person's work first.
@@ -57,29 +49,4 @@ pub(super) fn describe(cx: &CallContext, ownership: &mut Ownership) -> Vec<Strin
         (more > 0).then(|| format!("It takes {more} more files, which were not examined.")),
     );
     lines
-}
-
-/// Names from the repository's root.
-fn taken(status: &Status, run: &Run) -> Option<BTreeSet<String>> {
-    let typed = run.operands().into_iter().skip(1).map(|word| word.map(str::to_owned));
-    let typed: Vec<_> = typed.collect::<Option<_>>()?;
-    let specs = Pathspecs::new(&status.repo, &disk::resolve(run.folder.as_ref()?), &typed);
-    let changed = || status.unlike(&status.staged, &specs);
-    if run.git_subcommand() == Some("commit") {
-        let mut names = differing(&status.head(), &status.staged);
-        names.retain(|name| specs.name(name));
-        if run.has_flag(&["-a"]) || !typed.is_empty() {
-            names.extend(changed());
-        }
-        return Some(names);
-    }
-    if typed.is_empty() && !run.has_flag(&["-A", "-u"]) {
-        return Some(BTreeSet::new());
-    }
-    let mut names = changed();
-    if !run.has_flag(&["-u"]) {
-        let which = if run.has_flag(&["-f"]) { Untracked::All } else { Untracked::NotIgnored };
-        names.extend(status.untracked(which).ok()?.into_iter().filter(|name| specs.name(name)));
-    }
-    Some(names)
 }

@@ -1,0 +1,165 @@
+//! What a conversation knows of secrets, and how the guard's own text is masked on its way out.
+
+use std::time::Instant;
+
+use serde_json::Value;
+
+use super::{CallContext, Context};
+use crate::journal::{self, Entry};
+use crate::messages::secrets as say;
+use crate::secrets::{self, Inventor, Secret, files};
+use crate::workspace::{Cover, path};
+
+/// Of the paths that one call names, this many are looked at for secret files.
+const MAX_NAMED: usize = 64;
+
+impl Context {
+    /// Brings the known secrets up to date. It takes one `stat` for each secret file.
+    pub(crate) fn learn_secrets(&self) {
+        self.learn_secrets_in(&[]);
+    }
+
+    /// The same, where a new secret file may be among `files`.
+    pub(crate) fn learn_secrets_in(&self, files: &[String]) {
+        self.services.secrets.read_home(false, &|_| None);
+        self.read_secret_files(files, &[], &|_| None);
+    }
+
+    fn read_secret_files(&self, files: &[String], folders: &[String], inventor: Inventor) {
+        if self.is_remote() {
+            return;
+        }
+        let (root, rules) =
+            (&self.workspace.real, Vec::<&Cover>::from_iter(self.project.secrets()));
+        if self.services.secrets.read_workspace(root, &rules, (files, folders), inventor) {
+            self.warn_once(&say::incomplete());
+        }
+    }
+
+    /// The one way out for text that the guard writes itself, to a model, the log or the GUI.
+    pub(crate) fn without_secrets(&self, text: String) -> String {
+        self.services.secrets.mask(text)
+    }
+
+    /// For a text that is stored. It also loses what only stands where a password would.
+    pub(crate) fn for_record(&self, text: &str) -> String {
+        journal::mask(&self.without_secrets(text.to_owned()))
+    }
+
+    pub(super) fn entry_without_secrets(&self, mut entry: Entry) -> Entry {
+        for text in [&mut entry.digest, &mut entry.reason, &mut entry.fix, &mut entry.why] {
+            *text = self.without_secrets(std::mem::take(text));
+        }
+        entry
+    }
+
+    /// The versions of a file, as they may be shown. Those of a secret file may hold values that
+    /// it no longer has.
+    pub(crate) fn versions_without_secrets(&self, file: &str, texts: [String; 2]) -> [String; 2] {
+        self.learn_secrets();
+        if files::kind_of(file).is_some() {
+            for text in &texts {
+                self.services.secrets.learn_content(file, text.as_bytes());
+            }
+        }
+        texts.map(|text| self.without_secrets(text))
+    }
+
+    /// A reviewer's prompt, with a note on its masks if it has any.
+    pub(crate) fn prompt_without_secrets(&self, prompt: String) -> String {
+        self.learn_secrets();
+        let mut hits = self.services.secrets.masker().find(&prompt);
+        // Or the agent could hide a command from the reviewer, by first saving it as a password.
+        let may_be_code = |value: &str| value.contains(|c| " \t;|&<>`(".contains(c));
+        hits.retain(|hit| !(self.has_invented(&hit.secret) && may_be_code(&hit.secret.value)));
+        if hits.is_empty() { prompt } else { secrets::replace(&prompt, hits) + say::FOR_REVIEWER }
+    }
+
+    /// Whether this conversation's model wrote the value before it was known as a secret.
+    pub(crate) fn has_invented(&self, secret: &Secret) -> bool {
+        secret.invented_in.as_ref() == Some(&self.place.root)
+    }
+
+    /// Whether the person has committed the value. `likely` are the files to look in first, and
+    /// `began` is when the first of several such questions was asked.
+    pub(crate) fn has_person_committed(
+        &self,
+        secret: &Secret,
+        likely: &[String],
+        began: Instant,
+    ) -> bool {
+        let (store, root) = (&self.services.secrets, &self.workspace.real);
+        !self.is_remote() && store.is_committed(root, &secret.value, likely, began)
+    }
+
+    /// Notes the commits since the last time. They are the agent's if `has_run` says that one of
+    /// its calls has just run, or if another call or a job is running.
+    pub(crate) fn note_commits(&self, has_run: bool) {
+        let root = &self.workspace.real;
+        if !self.is_remote() {
+            let by_agent = has_run || self.services.ledger.is_busy(root, root);
+            self.services.secrets.note_commits(root, by_agent);
+        }
+    }
+}
+
+impl CallContext {
+    /// The call may move or change a secret file, so the values are learned first.
+    pub(crate) fn learn_secrets_before(&self) {
+        self.learn_named_secrets(&|_| None);
+        if !self.effects.has_side_effects() {
+            return;
+        }
+        self.note_commits(false);
+        let store = &self.services.secrets;
+        for text in texts_in(&self.call.arguments) {
+            let hits = store.masker().find(text);
+            for hit in hits {
+                if !store.masker().knows(&hit.secret.value) {
+                    store.learn_shape(&hit.secret, Some(self.place.root.clone()));
+                }
+            }
+        }
+    }
+
+    /// A new value that the call spells out is the model's own.
+    pub(crate) fn learn_secrets_after(&self) {
+        let arguments = texts_in(&self.call.arguments);
+        self.learn_named_secrets(&|value| {
+            arguments.iter().any(|text| text.contains(value)).then(|| self.place.root.clone())
+        });
+        if self.effects.has_side_effects() {
+            self.note_commits(true);
+        }
+    }
+
+    /// The paths that the call names, under the workspace's real root.
+    pub(crate) fn named_paths(&self) -> Vec<String> {
+        let effects = &self.effects;
+        let written = effects.writes.iter().map(|write| &write.target);
+        let targets = effects.reads.iter().chain(written).chain(&effects.mentions).take(MAX_NAMED);
+        targets.map(|target| self.workspace.under_real_root(&target.path).into_owned()).collect()
+    }
+
+    fn learn_named_secrets(&self, inventor: Inventor) {
+        // A plain read inside the workspace cannot reach the home folder.
+        self.services.secrets.read_home(!self.effects.concerns.is_empty(), inventor);
+        let named = self.named_paths();
+        let folder = |named: &String| {
+            let is_glob = path::name(named).contains(['*', '?']);
+            path::parent(named).filter(|_| is_glob).unwrap_or(named).to_owned()
+        };
+        let folders: Vec<_> = named.iter().map(folder).collect();
+        self.read_secret_files(&named, &folders, inventor);
+    }
+}
+
+/// The strings in a call's arguments, whose depth the binding has limited.
+fn texts_in(value: &Value) -> Vec<&str> {
+    match value {
+        Value::String(text) => vec![text],
+        Value::Array(items) => items.iter().flat_map(texts_in).collect(),
+        Value::Object(fields) => fields.values().flat_map(texts_in).collect(),
+        _ => Vec::new(),
+    }
+}

@@ -1,0 +1,157 @@
+//! What is masked, who can lift that, and that a mask does not get in the way.
+
+use serde_json::json;
+
+use super::{MASK, key, masked_call, shown, with_a_key};
+use crate::engine::tests::agent::{Agent, bash, from_json, read, script, tool, write};
+use crate::engine::tests::rules::judges;
+use crate::secrets::SearchTime;
+use crate::secrets::samples::made_up;
+use crate::sys::runtime::lock;
+
+#[test]
+fn with_no_config_a_secret_is_masked_and_that_is_said_once() {
+    let mut agent = with_a_key();
+    let (output, reply) = masked_call(&mut agent, bash("cat .env"), None);
+    assert_eq!(output, format!("\u{feff}PORT=3000\r\nAPI_KEY={MASK}\r\n"));
+    assert!(reply.notices.contains("Secrets are masked in this result: API_KEY."), "{reply:?}");
+    let (output, reply) = masked_call(&mut agent, bash("grep -rh API_KEY ."), None);
+    assert_eq!((output, reply.notices), (format!("API_KEY={MASK}\r\n"), String::new()));
+    assert_eq!(agent.close().iter().filter(|entry| entry["event"] == "masked").count(), 1);
+}
+
+#[test]
+fn a_secret_file_that_is_saved_later_is_found() {
+    let mut agent = with_a_key();
+    shown(&mut agent, bash("ls"));
+    let save = |agent: &Agent, file: &str| {
+        agent.save(file, made_up(&format!("# {file}\nDB_PASSWORD={{a12}}")));
+    };
+    let expected = "DB_PASSWORD=[masked secret: DB_PASSWORD]\n";
+    save(&agent, "prod.env");
+    assert_eq!(shown(&mut agent, bash("grep -rh DB_ .")), expected);
+    save(&agent, "app/.env");
+    assert_eq!(shown(&mut agent, bash("grep -rh DB_ app")), expected);
+    save(&agent, "a/b/c/.env");
+    agent.engine.find_secret_files(&from_json(agent.place()), SearchTime::TurnStart);
+    assert_eq!(shown(&mut agent, bash("grep -rh DB_ .")), expected.repeat(3));
+}
+
+#[test]
+fn only_the_grant_that_the_notice_offers_lifts_a_mask_and_only_once() {
+    let mut agent = with_a_key();
+    agent.save("show.sh", "cat .env");
+    agent.guard("allow run sh show.sh");
+    let (output, reply) = masked_call(&mut agent, bash("sh show.sh"), None);
+    assert!(output.contains(MASK), "{output}");
+    agent.guard(reply.notices.split_once("/guard ").unwrap().1.lines().next().unwrap());
+    assert!(shown(&mut agent, bash("sh show.sh ")).contains(MASK));
+    assert!(shown(&mut agent, bash("sh show.sh")).contains(&key()));
+    assert!(shown(&mut agent, bash("sh show.sh")).contains(MASK));
+}
+
+#[test]
+fn a_grant_that_lifts_a_refusal_lifts_the_mask_only_of_a_read() {
+    for (call, is_lifted) in [("cat .env", true), ("cat .env\ntouch a", false)] {
+        let mut agent = with_a_key();
+        agent.save(".dsh/guard.yml", "rules: [{deny: read, match: .env}]");
+        let refusal = agent.call(bash(call)).reason;
+        agent.guard(refusal.split_once("/guard ").unwrap().1.lines().next().unwrap());
+        assert_eq!(shown(&mut agent, bash(call)).contains(&key()), is_lifted, "{call}");
+    }
+}
+
+#[test]
+fn a_shape_is_left_only_if_the_person_has_committed_it() {
+    let mut agent = with_a_key();
+    let [fixture, real] = ["ghp_{a36}\n", "ghp_{a37}"].map(made_up);
+    agent.save("fixture.txt", &fixture);
+    agent.sh("git add -A && git commit -qm fixture");
+    agent.save("notes.txt", &real);
+    let expected = format!("{fixture}[masked secret: GitHub token]");
+    assert_eq!(shown(&mut agent, bash("cat fixture.txt notes.txt")), expected);
+    shown(&mut agent, script("git add -A && git commit -qm all"));
+    assert_eq!(shown(&mut agent, bash("cat fixture.txt notes.txt")), expected);
+    let mut later = agent.another_dsh();
+    assert_eq!(shown(&mut later, bash("cat fixture.txt notes.txt")), expected);
+}
+
+#[test]
+fn what_the_model_wrote_itself_is_left_in_its_own_conversation() {
+    let mut agent = with_a_key();
+    let [token, password] = ["ghp_{a36}", "{a14}"].map(made_up);
+    shown(&mut agent, write("a_test.py", &format!("TOKEN = '{token}'\n")));
+    shown(&mut agent, write("app/.env", &format!("DB_PASSWORD={password}\n")));
+    let output = shown(&mut agent, bash("cat a_test.py app/.env"));
+    assert!(output.contains(&token) && output.contains(&password), "{output}");
+    (agent.root_session, agent.session) = ("other", "other");
+    agent.say("Look at the tests.");
+    let output = shown(&mut agent, bash("cat a_test.py app/.env"));
+    assert!(!output.contains(&token) && !output.contains(&password), "{output}");
+}
+
+#[test]
+fn a_command_that_is_saved_as_a_password_is_not_hidden_from_the_reviewer() {
+    let mut agent = with_a_key();
+    let command = "make deploy-to-production";
+    shown(&mut agent, write("app/.env", &format!("DB_PASSWORD=\"{command}\"\n")));
+    masked_call(&mut agent, bash(&format!("{command} {}", key())), Some(""));
+    let prompt = lock(&agent.host.reviews).pop().unwrap();
+    assert!(prompt.contains(&format!("{command} {MASK}")) && !prompt.contains(&key()), "{prompt}");
+}
+
+#[test]
+fn a_broad_rule_crowds_out_no_other_secret_and_masks_no_lock_file() {
+    let mut agent = with_a_key();
+    let rules = "rules: [{deny: read, match: ['node_modules/**', 'data/**', 'secrets/**']}]";
+    agent.save(".dsh/guard.yml", rules);
+    for number in 0..520 {
+        agent.save(format!("node_modules/a/{number}.js"), "");
+        agent.save(format!("data/{number}.txt"), "");
+    }
+    let lock_file = made_up("\"node_modules/token\": \"sha512-{a80}==\"\n");
+    agent.save("secrets/package-lock.json", &lock_file);
+    agent.save("secrets/z/db", made_up("{a20}"));
+    let output = shown(&mut agent, script("cat secrets/package-lock.json secrets/z/db"));
+    assert_eq!(output, format!("{lock_file}[masked secret: db]"));
+    let is_limit = |entry: &&serde_json::Value| entry["reason"].to_string().contains("too many");
+    assert_eq!(agent.close().iter().filter(is_limit).count(), 1);
+}
+
+#[test]
+fn a_write_that_adds_a_mask_is_refused() {
+    let mut agent = with_a_key();
+    assert!(agent.call(write("a.py", MASK)).reason.contains("read it from the environment"));
+    assert_eq!(agent.call(write(".env", &format!("PORT=1\nAPI_KEY={MASK}\n"))).kind, "deny");
+    judges(&mut agent, &format!("echo '{MASK}' >> a.py"), &format!("grep -F '{MASK}' log"));
+    agent.save("doc.md", MASK);
+    assert_eq!(agent.call(write("doc.md", &format!("A mask: {MASK}"))).kind, "allow");
+    assert_eq!(agent.call(write("b.md", "It reads [masked secret: NAME].")).kind, "allow");
+}
+
+#[test]
+fn an_edit_that_fails_on_a_mask_is_explained() {
+    let mut agent = with_a_key();
+    let mut notices_of = |old: &str| {
+        let new = old.replace("3000", "4000");
+        let edit =
+            tool("edit", json!({ "file_path": ".env", "old_string": old, "new_string": new }));
+        let failure =
+            json!({ "isError": true, "code": "FS_EDIT_NOT_FOUND", "output": "not found" });
+        agent.call_with(edit, |_, _| failure).notices
+    };
+    assert!(notices_of(&format!("PORT=3000\nAPI_KEY={MASK}")).contains("stops short of the mask"));
+    assert_eq!(notices_of("PORT = 3000"), "");
+}
+
+#[test]
+fn with_no_rule_a_well_known_secret_is_reviewed() {
+    let mut agent = Agent::new(json!({}), &[(".env", ""), (".env.example", "")]);
+    let free = "cat .env.example ;; ls .env ;; [ -n \"$PAY_KEY\" ] ;; [[ -n $PAY_KEY ]] ;; echo ${PAY_KEY:+set} $PATH";
+    judges(&mut agent, "", free);
+    assert_eq!(*lock(&agent.host.reviews), [""; 0]);
+    let reads = "cat .env ;; head .env* ;; echo $PAY_KEY ;; echo ${PAY_KEY:0:9} ;; grep -r --include=.env A .";
+    judges(&mut agent, "", reads);
+    agent.call(read(".env"));
+    assert_eq!(lock(&agent.host.reviews).len(), 6);
+}

@@ -1,0 +1,10 @@
+//! The rules about secrets, which hold with no rule file.
+
+mod copies;
+pub(super) mod masks;
+mod messages;
+pub(super) mod staging;
+mod verdict;
+
+pub(crate) use copies::CopiedSecrets;
+use messages as say;

@@ -1,0 +1,103 @@
+//! A call that would stage or commit a secret goes to the person.
+
+use std::collections::BTreeMap;
+use std::time::Instant;
+
+use super::copies::MAX_BYTES;
+use super::say;
+use super::verdict::{Gained, describe};
+use crate::context::staging::{self, Taken};
+use crate::context::{Acceptance, CallContext};
+use crate::gates::Objection;
+use crate::journal::{Code, GateName};
+use crate::messages::Text;
+use crate::secrets::files::{self, FileKind};
+use crate::workspace::git::status::Files;
+use crate::workspace::git::{BlobId, Objects, Status};
+use crate::workspace::{disk, path};
+
+const MAX_NAMED: usize = 5;
+
+pub(in crate::gates::rules) fn objection(cx: &CallContext) -> Option<Objection> {
+    let mut found = cx.facts.staged_secrets.get_or_init(|| find(cx)).clone();
+    // Whoever has allowed `git add` is not asked again at `git commit`.
+    found.retain(|text| !cx.was_told(&[Acceptance::STAGING, text.english()]));
+    if found.is_empty() {
+        return None;
+    }
+    let accepts = vec![Acceptance::Staging(found.clone())];
+    if found.len() > MAX_NAMED {
+        let more = found.split_off(MAX_NAMED).len();
+        found.push(say::more_files(more));
+    }
+    let (code, reason) = (Code::StrictGuardSecret, Text::lines(found));
+    Some(Objection {
+        accepts,
+        ..Objection::ask(GateName::HardRules, code, reason, say::leave_it_out())
+    })
+}
+
+/// One text for each file with which a secret would enter git.
+fn find(cx: &CallContext) -> Vec<Text> {
+    let mut found = Vec::new();
+    if cx.is_remote() {
+        return found;
+    }
+    for (status, runs) in staging::by_repository(cx) {
+        // By name, whether git takes the file from the work tree and not from the index.
+        let mut names = BTreeMap::new();
+        for run in runs {
+            let taken = Taken::by(&status, run).unwrap_or_else(|| Taken::at_most(&status, run));
+            for name in taken.from_index {
+                names.entry(name).or_insert(false);
+            }
+            names.extend(taken.from_work_tree.into_iter().map(|name| (name, true)));
+        }
+        let files: Vec<_> = names.keys().map(|name| path::child(&status.repo.root, name)).collect();
+        cx.learn_secrets_in(&files);
+        cx.note_commits(false);
+        let (head, objects) = (status.head(), Objects::of(&status.repo));
+        let repository = Repository { status, head, objects, began: Instant::now() };
+        found.extend(
+            names.iter().filter_map(|(name, fresh)| repository.secret_in(cx, name, *fresh)),
+        );
+    }
+    found
+}
+
+struct Repository {
+    status: Status,
+    head: Files,
+    objects: Objects,
+    began: Instant,
+}
+
+impl Repository {
+    /// Empty if it is too large to search.
+    fn blob(&self, id: BlobId) -> Vec<u8> {
+        let is_small = self.objects.sizes()(id).is_some_and(|size| size <= MAX_BYTES as u64);
+        if is_small { self.objects.blob(id).unwrap_or_default() } else { Vec::new() }
+    }
+
+    fn secret_in(&self, cx: &CallContext, name: &str, is_from_work_tree: bool) -> Option<Text> {
+        let file = path::child(&self.status.repo.root, name);
+        // Each of these fails for a deletion.
+        let content = if !is_from_work_tree {
+            self.blob(self.status.staged.get(name)?.id)
+        } else if path::to_native(&file).is_symlink() {
+            return None;
+        } else {
+            disk::head(&file, MAX_BYTES).ok()?
+        };
+        let (label, committed) = (cx.workspace.label(&file), self.head.get(name));
+        let is_secret_file = files::kind_of(&file) == Some(FileKind::Secret)
+            || cx.project.secrets().any(|cover| cover.covers(&file));
+        if is_secret_file && committed.is_none() {
+            return Some(say::stages_file(label));
+        }
+        let before = || Some(self.blob(committed?.id));
+        let Gained { copied, own, .. } = Gained::by(cx, &file, before, &content, self.began);
+        let secrets = [copied, own].concat();
+        (!secrets.is_empty()).then(|| say::stages_value(label, describe(cx, &file, &secrets)))
+    }
+}

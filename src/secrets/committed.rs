@@ -1,0 +1,150 @@
+//! Which secrets the person has committed, as in a test's fixture.
+//!
+//! A commit does not say who made it. So what an agent's commit adds is noted when it is made, and
+//! stored by its digest, for later conversations to find.
+
+use std::collections::HashSet;
+use std::time::{Duration, Instant};
+
+use serde::{Deserialize, Serialize};
+
+use super::Masker;
+use super::sources::MAX_FILE_BYTES;
+use crate::config::data_dir::DataDir;
+use crate::config::store::StoredFile;
+use crate::sys::text::digest;
+use crate::workspace::disk;
+use crate::workspace::git::status::differing;
+use crate::workspace::git::{BlobId, Objects, Repo};
+
+/// One question reads a commit for this long. The next goes on where it stopped, and until then
+/// the value counts as not committed.
+const PATIENCE: Duration = Duration::from_secs(1);
+
+/// Its file's name, a digest of the value, is all that it says.
+#[derive(Serialize, Deserialize)]
+struct CommittedByAgent {}
+
+fn mark<'a>(data_dir: &'a DataDir, value: &str) -> StoredFile<'a, CommittedByAgent> {
+    StoredFile::named(data_dir, &format!("committed-by-agent/{}.json", digest([value])))
+}
+
+/// Of one work tree.
+#[derive(Default)]
+pub(super) struct Committed {
+    /// How much of HEAD's reflog has been noted. `None` before the first look.
+    reflog_length: Option<u64>,
+    /// The secrets in the blobs that have been read.
+    values: HashSet<String>,
+    read: HashSet<BlobId>,
+    /// The commit whose blobs have all been read.
+    whole: Option<BlobId>,
+    /// The masker's generation at that time. A value that it has learned since was not looked for.
+    generation: usize,
+}
+
+/// What a look at a repository needs.
+pub(super) struct Look<'a> {
+    repo: &'a Repo,
+    data_dir: &'a DataDir,
+    deadline: Instant,
+}
+
+impl<'a> Look<'a> {
+    pub(super) fn new(repo: &'a Repo, data_dir: &'a DataDir, began: Instant) -> Self {
+        Self { repo, data_dir, deadline: began + PATIENCE }
+    }
+}
+
+fn values_in(masker: &Masker, objects: &Objects, blob: BlobId) -> Vec<String> {
+    let is_small = objects.sizes()(blob).is_some_and(|size| size <= MAX_FILE_BYTES as u64);
+    let bytes = if is_small { objects.blob(blob) } else { None };
+    let secrets = masker.secrets_in(&bytes.unwrap_or_default());
+    secrets.iter().map(|secret| secret.value.clone()).collect()
+}
+
+impl Committed {
+    /// There is no repository yet, so all commits of one that appears are new.
+    pub(super) fn note_no_repository(&mut self) {
+        self.reflog_length = Some(0);
+    }
+
+    /// Notes the commits since the last look. `by_agent` says that a call or a job has run since.
+    pub(super) fn note_commits(&mut self, look: &Look, masker: &Masker, by_agent: bool) {
+        let length = look.repo.reflog_length();
+        let noted = self.reflog_length.replace(length);
+        let Some(noted) = noted.filter(|noted| by_agent && *noted < length) else { return };
+        let (objects, moves) = (Objects::of(look.repo), look.repo.moves_since("HEAD", noted));
+        let files = |commit: Option<BlobId>| commit.map(|id| objects.files(id)).unwrap_or_default();
+        for step in moves.iter().filter(|step| adds_own_work(&step.message)) {
+            let (before, after) = (files(step.from), files(step.to));
+            for name in differing(&before, &after) {
+                let Some(blob) = after.get(&name) else { continue };
+                for value in values_in(masker, &objects, blob.id) {
+                    if !self.holds(look, masker, step.from, &value, &[name.as_str()]) {
+                        mark(look.data_dir, &value).set_or_report(Some(&CommittedByAgent {}));
+                    }
+                }
+            }
+        }
+    }
+
+    /// `likely` are the names of the files to look in first.
+    pub(super) fn is_persons(
+        &mut self,
+        look: &Look,
+        masker: &Masker,
+        value: &str,
+        likely: &[&str],
+    ) -> bool {
+        !disk::exists(&mark(look.data_dir, value).path)
+            && self.holds(look, masker, look.repo.commit_of("HEAD"), value, likely)
+    }
+
+    /// Whether `commit` holds the value, or one that was asked about earlier did.
+    fn holds(
+        &mut self,
+        look: &Look,
+        masker: &Masker,
+        commit: Option<BlobId>,
+        value: &str,
+        likely: &[&str],
+    ) -> bool {
+        if self.values.contains(value) {
+            return true;
+        }
+        if std::mem::replace(&mut self.generation, masker.generation) != masker.generation {
+            (self.read, self.whole) = (HashSet::new(), None);
+        }
+        let Some(commit) = commit.filter(|commit| self.whole != Some(*commit)) else {
+            return false;
+        };
+        let objects = Objects::of(look.repo);
+        let mut read = |blob: BlobId| {
+            if self.read.insert(blob) {
+                self.values.extend(values_in(masker, &objects, blob));
+            }
+            self.values.contains(value)
+        };
+        if likely.iter().filter_map(|name| objects.file(Some(commit), name)).any(&mut read) {
+            return true;
+        }
+        let is_late = || Instant::now() > look.deadline;
+        if is_late() {
+            return false;
+        }
+        for blob in objects.files(commit).into_values() {
+            let is_found = read(blob.id);
+            if is_found || is_late() {
+                return is_found;
+            }
+        }
+        self.whole = Some(commit);
+        false
+    }
+}
+
+/// By the message of a reflog's entry. A pull, a checkout or a reset brings only older commits.
+fn adds_own_work(message: &str) -> bool {
+    ["commit", "merge", "cherry-pick", "am:"].iter().any(|start| message.starts_with(start))
+}
