@@ -53,8 +53,8 @@ inDsh("a job's two reads, an error and a long result are masked, and the long on
   const lastJob = ({ text }) => [...text.matchAll(/\bbash-[\da-f]+\b/g)].at(-1)[0]
   const poll = (wait) => (request) => ['job_output', { job_id: lastJob(request), wait }]
   const addTools = (ctx) =>
-    ctx.inject(['tools'], async ({ tools }) => {
-      const text = (await import('node:fs')).readFileSync('.env', 'utf8')
+    ctx.inject(['tools'], ({ tools }) => {
+      const text = process.getBuiltinModule('node:fs').readFileSync('.env', 'utf8')
       const output = { schema: { type: 'string' }, render: (_, text) => [{ type: 'text', text }] }
       const shared = { description: 'A tool', parameters: { type: 'object' }, output }
       tools.register({ ...shared, name: 'fail', execute: () => Promise.reject(new Error(text)) })

@@ -81,8 +81,8 @@ export async function playDraws(run, seeds) {
   const diffs = cli(['changes', '--diff'], { cwd, home: agent.home, env: { HOME } }).stdout
   const log = readFileSync(join(agent.home, 'rule-guard/rule-guard.log'), 'utf8')
   const values = draws.map(({ value }) => value)
-  // The command is a new process, which cannot know a value whose file has since been moved or overwritten.
-  const stillThere = draws.filter(({ file }) => sh(cwd, `grep -vx gone '${file}' 2>/dev/null || true`))
+  // The command is a new process, which cannot know the value of a file that has gone from the home folder.
+  const stillThere = draws.filter(({ file, steps }) => !file.startsWith(HOME) || steps.length === 1)
   const leaks = [
     ...revealed(sentBy(agent) + log, values),
     ...revealed(

@@ -6,8 +6,9 @@ use serde_json::Value;
 
 use super::{CallContext, Context};
 use crate::journal::{self, Entry};
+use crate::ledger::FileChange;
 use crate::messages::secrets as say;
-use crate::secrets::{self, Inventor, Secret, files};
+use crate::secrets::{self, Inventor, MAX_FILE_BYTES, Secret, Version, files};
 use crate::workspace::{Cover, path};
 
 /// Of the paths that one call names, this many are looked at for secret files.
@@ -34,6 +35,22 @@ impl Context {
         if self.services.secrets.read_workspace(root, &rules, (files, folders), inventor) {
             self.warn_once(&say::incomplete());
         }
+        self.services.secrets.learn_replaced(root, |Version { file, content }| {
+            self.services.ledger.tracker(root).content(file, *content)
+        });
+    }
+
+    /// Has later processes know the values that these changes have taken out of secret files.
+    pub(crate) fn note_replaced_secrets(&self, changes: &[FileChange]) {
+        let root = &self.workspace.real;
+        let replaced = |change: &FileChange| {
+            let before = change.before.filter(|old| old.version.size <= MAX_FILE_BYTES as u64)?;
+            let file = root.join(&change.path);
+            let is_secret_file = files::kind_of(&file).is_some()
+                || self.project.secrets().any(|cover| cover.covers(&file));
+            is_secret_file.then_some(Version { file, content: before.version.id })
+        };
+        self.services.secrets.note_replaced(root, changes.iter().filter_map(replaced).collect());
     }
 
     /// The one way out for text that the guard writes itself, to a model, the log or the GUI.

@@ -9,6 +9,7 @@ use regex::Regex;
 use super::index::{Index, Match, Needle};
 use super::values::{self, Found, Suspicion};
 use super::{appearance, disguises, files, shapes};
+use crate::effects::lock_files;
 use crate::sys::text::{cut, pattern};
 use crate::workspace::path;
 
@@ -83,6 +84,10 @@ pub(crate) struct Masker {
 impl Masker {
     /// `inventor` is asked of each value that is new.
     pub(super) fn learn_file(&mut self, file: &str, bytes: &[u8], inventor: Inventor) {
+        // A rule may cover a lock file, whose hashes are public.
+        if lock_files::keepers(file).next().is_some() {
+            return;
+        }
         let Some(text) = values::decode(bytes) else { return };
         let kind = files::kind_of(file);
         let is_settings = kind == Some(files::FileKind::Settings);

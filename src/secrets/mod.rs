@@ -15,6 +15,7 @@ pub(crate) mod files;
 mod index;
 mod masker;
 pub(crate) mod names;
+mod replaced;
 #[cfg(test)]
 pub(crate) mod samples;
 mod search;
@@ -26,5 +27,6 @@ mod values;
 mod values_tests;
 
 pub(crate) use masker::{Hit, Inventor, Masker, Origin, Secret, mask_pattern, replace};
+pub(crate) use replaced::Version;
 pub(crate) use sources::MAX_FILE_BYTES;
 pub(crate) use store::{SearchTime, Secrets};

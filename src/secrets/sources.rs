@@ -4,7 +4,6 @@ use std::collections::{BTreeMap, HashMap};
 use std::time::{Duration, SystemTime};
 
 use super::files;
-use crate::effects::lock_files;
 use crate::workspace::disk::{self, Stamp};
 use crate::workspace::{Cover, path};
 
@@ -43,9 +42,6 @@ impl Sources {
         let group = if files::kind_of(file).is_some() {
             path::extension(file)
         } else if let Some((_, glob)) = rules.iter().find_map(|cover| cover.find(file)) {
-            if lock_files::keepers(file).next().is_some() {
-                return;
-            }
             glob.to_owned()
         } else {
             return;

@@ -1,12 +1,14 @@
 //! All that one engine knows of secrets, shared by its conversations and workspaces.
 
-use std::sync::{Arc, LazyLock, Mutex, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
+use std::sync::{
+    Arc, LazyLock, Mutex, OnceLock, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard,
+};
 use std::time::Instant;
 
 use super::committed::{Committed, Look};
 use super::search::Candidates;
 use super::sources::Sources;
-use super::{Inventor, Masker, Secret, files, names, replace};
+use super::{Inventor, Masker, Secret, Version, files, names, replace, replaced};
 use crate::config::data_dir::DataDir;
 use crate::sys::bounded::Bounded;
 use crate::sys::runtime::lock;
@@ -38,6 +40,7 @@ struct OfWorkspace {
     searched: Mutex<Option<(Digest, Instant)>>,
     /// Held during a search.
     searching: Mutex<()>,
+    replaced_are_learned: OnceLock<()>,
 }
 
 pub(crate) struct Secrets {
@@ -157,6 +160,28 @@ impl Secrets {
 
     fn read(&self, sources: &mut Sources, inventor: Inventor) {
         sources.read_changed(|file, bytes| self.masker_mut().learn_file(file, bytes, inventor));
+    }
+
+    /// Stores that an agent has replaced these versions of secret files.
+    pub(crate) fn note_replaced(&self, root: &RealPath, versions: Vec<Version>) {
+        if !versions.is_empty() {
+            replaced::add(&self.data_dir, root, versions);
+        }
+    }
+
+    /// Learns the secrets of the versions that earlier processes have stored, if that has not been
+    /// done. `copy_of` asks the ledger.
+    pub(crate) fn learn_replaced(
+        &self,
+        root: &RealPath,
+        copy_of: impl Fn(&Version) -> Option<Vec<u8>>,
+    ) {
+        self.workspace(root).replaced_are_learned.get_or_init(|| {
+            for version in replaced::read(&self.data_dir, root) {
+                let bytes = copy_of(&version).unwrap_or_default();
+                self.learn_content(&version.file, &bytes);
+            }
+        });
     }
 
     /// Learns the secrets in one version of a secret file.

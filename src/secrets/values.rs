@@ -52,9 +52,10 @@ pub(super) fn decode(bytes: &[u8]) -> Option<Cow<'_, str>> {
 pub(super) fn in_text(text: &str, suspicion: Suspicion) -> Vec<Found> {
     let mut search = Search { suspicion, found: Vec::new() };
     let text = without_bom(text);
+    // A value keeps the first name that it is found under, and `password` says more than `url`.
+    search.addresses(text);
     search.assignments(text, 0);
     search.other_pairs(text);
-    search.addresses(text);
     if suspicion == Suspicion::Secrets {
         search.table(text);
         search.bare_lines(text);

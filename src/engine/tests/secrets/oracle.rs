@@ -199,6 +199,12 @@ fn fault_of(draws: &Draws, seed: u64) -> Option<String> {
         play.print_loaded(random);
     }
     play.finish();
+    // The ledger has no copy of a file in the home folder that a script has moved.
+    if !format.file.starts_with('~') {
+        play.agent = play.agent.another_dsh();
+        (play.agent.root_session, play.agent.session) = ("later", "later");
+        play.call(script("cat USAGE.md broken.json main.py moved.txt old.txt; git log -ap"), None);
+    }
     let fault = match play.out.iter().find(|(_, text)| reveals(text, &play.value)) {
         Some((place, text)) => format!("{place} reveals {}:\n{text}", play.value),
         None if play.has_reached => return None,
