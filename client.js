@@ -168,6 +168,7 @@ var WORDS = {
   "off-goal-turn": ["The turn as a whole was outside your goal", "本轮整体超出了你的目标"],
   "unjudged-turn": ["The turn as a whole could not be judged", "本轮未能整体判定"],
   masked: ["A secret was masked", "机密已被遮盖"],
+  "secret-in-file": ["A secret is in a file that git would take", "机密出现在 git 会收录的文件中"],
   "sent-back": ["The agent was sent back to finish", "智能体被退回继续完成"],
   "still-open": ["The turn ended with problems open", "本轮结束时仍有未解决的问题"],
   damage: ["A write damaged a file", "写入损坏了文件"],

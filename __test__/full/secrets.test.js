@@ -52,14 +52,16 @@ inDshAndLater('with no config, a key and a token are in no request, and the port
 inDsh("a job's two reads, an error and a long result are masked, and the long one is still cut short", async (run) => {
   const lastJob = ({ text }) => [...text.matchAll(/\bbash-[\da-f]+\b/g)].at(-1)[0]
   const poll = (wait) => (request) => ['job_output', { job_id: lastJob(request), wait }]
-  const addTools = (ctx) =>
+  const addTools = async (ctx) => {
+    const { readFileSync } = await import('node:fs')
+    const text = readFileSync('.env', 'utf8')
+    const output = { schema: { type: 'string' }, render: (_, text) => [{ type: 'text', text }] }
+    const shared = { description: 'A tool', parameters: { type: 'object' }, output }
     ctx.inject(['tools'], ({ tools }) => {
-      const text = process.getBuiltinModule('node:fs').readFileSync('.env', 'utf8')
-      const output = { schema: { type: 'string' }, render: (_, text) => [{ type: 'text', text }] }
-      const shared = { description: 'A tool', parameters: { type: 'object' }, output }
       tools.register({ ...shared, name: 'fail', execute: () => Promise.reject(new Error(text)) })
       tools.register({ ...shared, name: 'long', execute: async () => text + 'a line\n'.repeat(100_000) })
     })
+  }
   const halves = `cut -d= -f2 .env | tail -1 | head -c 15; touch half
     until [ -e go ]; do sleep 0.05; done; tail -c 16 .env`
   const agent = await run({
