@@ -16,8 +16,6 @@ use crate::workspace::path;
 /// The bytes of all needles of one [`Share`]. Each takes about 80 bytes of memory.
 const SHARE_BYTES: usize = 250_000;
 const MAX_NAME_CHARS: usize = 60;
-/// The start of a key's first line is the same in all keys of its kind, and in certificates.
-const KEY_HEADER_BYTES: usize = 48;
 
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) enum Origin {
@@ -104,7 +102,7 @@ impl Masker {
             let is_key = name == shapes::PRIVATE_KEY;
             let random = match (is_key, std::mem::replace(&mut follows_key_line, is_key)) {
                 (true, true) => 0..value.len(),
-                (true, false) => KEY_HEADER_BYTES.min(value.len())..value.len(),
+                (true, false) => key_header_length(&value).min(value.len())..value.len(),
                 (false, _) => appearance::random_part(&value),
             };
             let share = match kind {
@@ -234,6 +232,13 @@ impl Masker {
         secrets.dedup_by(|one, other| one.value == other.value);
         secrets
     }
+}
+
+/// How much of a key's first line is the same in other keys of its kind, or in certificates.
+fn key_header_length(line: &str) -> usize {
+    // OpenSSH's format; RSA, and an elliptic curve in PKCS #8; and Ed25519.
+    let headers = [("b3BlbnNzaC", 70), ("MII", 48), ("MIG", 48), ("MC4CAQ", 22)];
+    headers.iter().find(|(start, _)| line.starts_with(start)).map_or(0, |(_, length)| *length)
 }
 
 fn plain_needles(value: &str) -> Vec<Needle> {

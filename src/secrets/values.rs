@@ -178,7 +178,7 @@ impl Search {
     /// The password in a URL, in the address of Go's MySQL driver, and in a line of `.pgpass`.
     fn addresses(&mut self, text: &str) {
         let address = pattern!(
-            r#"(?m)://[^\s/:@"']*:([^\s/"']+)@|[A-Za-z0-9_]:([^\s"']+)@(?:tcp|unix)\(|^[^\s:#]+:(?:[0-9]+|\*):[^\s:]+:[^\s:]+:([^\r\n]+)"#
+            r#"(?m)://[^\s/:@"']*:([^\s/"']+)@|[A-Za-z0-9_]:([^\s/]\S*)@(?:tcp|unix)\(|^[^\s:#]+:(?:[0-9]+|\*):[^\s:]+:[^\s:]+:([^\r\n]+)"#
         );
         for found in address.captures_iter(text) {
             let (Some(whole), Some(value)) = (found.get(0), found.iter().skip(1).flatten().next())

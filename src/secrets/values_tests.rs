@@ -74,3 +74,14 @@ fn a_hostile_file_is_read_to_its_end() {
         assert!(!masked("/p/.env", &content, &content).contains(&made_up("{a24}")), "{content}");
     }
 }
+
+#[test]
+fn a_certificate_is_not_masked_for_starting_as_a_key_does() {
+    let start = "MIIEvQIBADANBgkqhkiG9w0BAQEFAASC";
+    let pem = |kind: &str, rest| {
+        format!("-----BEGIN {kind}-----\n{start}{}\n-----END {kind}-----", made_up(rest))
+    };
+    let (key, certificate) = (pem("PRIVATE KEY", "{a32}"), pem("CERTIFICATE", "{h32}"));
+    assert_eq!(masked("/p/a.key", &key, &certificate), certificate);
+    assert!(!masked("/p/a.key", &key, &key).contains(start));
+}

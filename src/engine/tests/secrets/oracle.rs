@@ -96,6 +96,7 @@ struct Play {
 impl Play {
     fn call(&mut self, call: ToolCall, printed: Option<&str>) {
         let (shown, reply) = masked_call(&mut self.agent, call, printed);
+        assert_ne!(reply.kind, "deny", "{}", reply.reason);
         self.has_reached |= shown.contains("[masked secret: ") || reveals(&shown, &self.value);
         match self.out.last_mut() {
             // A reader would put two reads of one job together.
@@ -203,6 +204,7 @@ fn fault_of(draws: &Draws, seed: u64) -> Option<String> {
     if !format.file.starts_with('~') {
         play.agent = play.agent.another_dsh();
         (play.agent.root_session, play.agent.session) = ("later", "later");
+        play.agent.say("Look at the copies.");
         play.call(script("cat USAGE.md broken.json main.py moved.txt old.txt; git log -ap"), None);
     }
     let fault = match play.out.iter().find(|(_, text)| reveals(text, &play.value)) {
