@@ -117,7 +117,8 @@ impl Play {
             2 => STANDARD_NO_PAD.encode(format!("{}:{value}", &"user"[random.usize(..3)..])),
             3 => value[start..value.len().min(start + 20)].to_owned(),
             _ => {
-                let (first, second) = value.split_at(random.usize(1..value.len()));
+                // Near the middle, each piece is often too short to be found alone.
+                let (first, second) = value.split_at(value.len() / 2 - 2 + random.usize(..5));
                 for piece in [format!("sending {first}"), format!("{second}\n")] {
                     self.call(tool("job_output", json!({ "job_id": "a" })), Some(&piece));
                 }
