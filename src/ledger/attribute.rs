@@ -4,10 +4,11 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
 use super::Config;
-use super::blobs::{Blobs, Need};
+use super::blobs::Blobs;
 use super::change::{Content, FileChange, Kept, Origin, Owner, RefChange, Version};
 use super::identify::{CLOCK_TICK, Hashed, RepoView};
 use super::records::Authors;
+use super::room::Need;
 use super::tree::Difference;
 use crate::diff::merge;
 use crate::sys::text::Digest;
@@ -235,6 +236,7 @@ impl ChangeBuilder<'_> {
             before: before.zip(owner).map(|(version, owner)| Content { version, owner }),
             after: difference.after.map(|version| Content { version, owner: owner_after }),
             origin,
+            doubt: None,
             named,
             ignored: difference.ignored && !repo.is_some_and(|repo| repo.view.tracks(&file)),
             incidental: false,
