@@ -122,3 +122,19 @@ fn the_person_is_asked_once_and_with_no_prompts_is_offered_a_grant() {
     assert_eq!(agent.call(bash("git add -f .env")).kind, "ask");
     assert_eq!(agent.call(bash("git commit -qm settings")).kind, "allow");
 }
+
+#[test]
+fn the_persons_copy_may_come_back_from_a_stash_but_the_secret_file_may_not_be_renamed() {
+    for (commands, is_problem) in [
+        (["git stash -q", "git stash pop -q"], false),
+        (["true", "cp .env settings.txt"], true),
+        (["true", "mv .env settings.txt"], true),
+    ] {
+        let mut agent = with_a_key();
+        agent.save("README.md", key());
+        for command in commands {
+            assert_eq!(agent.call(bash(command)).kind, "allow");
+        }
+        assert_eq!(agent.end_turn().is_some(), is_problem, "{}", agent.transcript);
+    }
+}

@@ -9,9 +9,9 @@ use super::verdict::{Gained, describe};
 use crate::context::Context;
 use crate::gates::{Detector, Findings, Noted, Notice, Occasion};
 use crate::journal::{Entry, Event, GateName};
-use crate::ledger::Attribution;
+use crate::ledger::{Attribution, Owner};
 use crate::messages::Text;
-use crate::secrets::{MAX_FILE_BYTES, files};
+use crate::secrets::{MAX_FILE_BYTES, Secret, files};
 use crate::session::problems::{Blame, Detail, Problem, Recheck};
 use crate::sys::host::warn;
 use crate::workspace::git::ignores::Ignores;
@@ -35,7 +35,7 @@ impl Detector for CopiedSecrets {
         for noted in changes.iter().filter(|noted| may_add_secret(noted)) {
             let before = noted.change.id_before();
             let gained = gained_since(cx, &noted.file, before, began);
-            if !gained.copied.is_empty() {
+            if gained.copied.iter().any(|secret| !is_persons_copy(cx, noted, secret)) {
                 problems.push(noted.problem(Detail::Secret { before }));
             } else if told < MAX_TOLD
                 && let Some(text) = advice(cx, &noted.file, &gained)
@@ -78,6 +78,15 @@ fn may_add_secret(Noted { change, record, .. }: &Noted) -> bool {
         && !change.ignored
         && !record.is_outside
         && !matches!(change.attribution(), Attribution::Git | Attribution::Undo)
+}
+
+/// Whether the agent has only put back or moved a file in which the person had written the secret,
+/// as `git stash pop` does. The secret file itself, under another name, is no such file.
+fn is_persons_copy(cx: &Context, Noted { change, .. }: &Noted, secret: &Secret) -> bool {
+    let source = || cx.content_of(secret.file()?);
+    change.attribution() == Attribution::Agent
+        && change.after.is_some_and(|after| after.owner == Owner::Person)
+        && source().is_some_and(|source| Some(source) != change.id_after())
 }
 
 fn gained_since(cx: &Context, file: &RealPath, before: Option<BlobId>, began: Instant) -> Gained {
