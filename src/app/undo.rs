@@ -64,14 +64,13 @@ fn undo(cx: &CallContext) -> Result<(Undone, Vec<Text>), Text> {
     if records.iter().any(|record| record.moved_head) {
         return Err(say::head_was_moved(call));
     }
-    let paths = Vec::from_iter(path);
-    let is_reversal = paths.is_empty() && records.iter().any(|record| record.is_undo());
+    let is_reversal = path.is_none() && records.iter().any(|record| record.is_undo());
     let undoing = Undoing {
         reverses: if is_reversal { vec![call.clone()] } else { Vec::new() },
         ..Undoing::default()
     };
     let named = |path| NamedPath { path, records: records.clone() };
-    let paths = paths.into_iter().map(named).collect();
+    let paths = Vec::from_iter(path.map(named));
     let request = Request { records, paths, undoing, who: Who::Agent };
     let (ledger, config, choices) = (&cx.services.ledger, &cx.config.ledger, Choices::default());
     let plan = ledger.plan_undo(&timeline, &request, &choices, config);
