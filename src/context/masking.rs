@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::{CallContext, Context};
 use crate::journal::{self, Entry};
-use crate::ledger::FileChange;
+use crate::ledger::{FileChange, Record};
 use crate::messages::secrets as say;
 use crate::secrets::{self, Inventor, MAX_FILE_BYTES, Secret, Version, files};
 use crate::workspace::{Cover, path};
@@ -40,17 +40,17 @@ impl Context {
         });
     }
 
-    /// Has later processes know the values that these changes have taken out of secret files.
-    pub(crate) fn note_replaced_secrets(&self, changes: &[FileChange]) {
-        let root = &self.workspace.real;
+    /// Has later processes know the values that this record has taken out of secret files.
+    pub(crate) fn note_replaced_secrets(&self, record: &Record) {
         let replaced = |change: &FileChange| {
             let before = change.before.filter(|old| old.version.size <= MAX_FILE_BYTES as u64)?;
-            let file = root.join(&change.path);
+            let file = record.workspace.join(&change.path);
             let is_secret_file = files::kind_of(&file).is_some()
                 || self.project.secrets().any(|cover| cover.covers(&file));
             is_secret_file.then_some(Version { file, content: before.version.id })
         };
-        self.services.secrets.note_replaced(root, changes.iter().filter_map(replaced).collect());
+        let versions = record.files.iter().filter_map(replaced).collect();
+        self.services.secrets.note_replaced(&self.workspace.real, versions);
     }
 
     /// The one way out for text that the guard writes itself, to a model, the log or the GUI.

@@ -250,7 +250,6 @@ impl Engine {
         if !changes.files.is_empty() || (cx.call.tool == host_tools::UNDO && !outcome.is_error) {
             turn::ending::note_change(&cx);
         }
-        cx.note_replaced_secrets(&changes.files);
         // The gates store parts of it.
         outcome.output = cx.without_secrets(outcome.output);
         let result = RunResult::of(&cx.call, &cx.effects, &outcome);

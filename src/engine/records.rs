@@ -54,6 +54,9 @@ pub(super) fn blame(cx: &Context, record: &Record, change: &FileChange) -> Optio
 fn note_record(cx: &Context, record: &Record) {
     let (call, now) = (&record.call, cx.now());
     let is_own = call.session == cx.place.root;
+    if is_own {
+        cx.note_replaced_secrets(record);
+    }
     let mut changes = Vec::new();
     for change in &record.files {
         if let Some(blame) = blame(cx, record, change) {
