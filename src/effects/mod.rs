@@ -24,7 +24,7 @@ pub(crate) mod powershell;
 mod programs;
 mod run;
 mod run_kinds;
-pub(crate) mod secret_names;
+mod secret_names;
 pub(crate) mod targets;
 #[cfg(test)]
 mod tests;

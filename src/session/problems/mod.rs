@@ -93,7 +93,11 @@ impl Problems {
                 *fresh = SyntaxErrors { before, content, agents_change, ..earlier.clone() };
             }
             // These are fixed by going back to the content before the first change.
-            (fresh @ (Detail::Unproved { .. } | Detail::WriteRule { .. }), earlier) => {
+            (
+                fresh
+                @ (Detail::Secret { .. } | Detail::Unproved { .. } | Detail::WriteRule { .. }),
+                earlier,
+            ) => {
                 fresh.clone_from(earlier);
             }
             _ => {}
