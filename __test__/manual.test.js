@@ -15,7 +15,7 @@ test("the README's rules, which are the same in both languages, let the project'
     'rm -rf dist && npm run build': 'review',
     'npx biome check --write .': 'review',
     'cd dist && cp ../a .': 'deny',
-    'cat .env': 'deny',
+    'cat customers/list.csv': 'deny',
     'git push': 'ask',
   }
   const input = Object.keys(expected).map((command) => JSON.stringify({ tool: 'bash', arguments: { command } }))

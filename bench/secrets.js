@@ -45,7 +45,7 @@ async function callsAmong(count) {
 
 function drawsOnStandIn() {
   const env = { SEEDS: '5000', ...process.env }
-  const args = ['test', '--locked', '--quiet', 'no_drawn_secret']
+  const args = ['test', '--locked', '--quiet', '--profile', 'quick', '--lib', 'no_drawn_secret']
   const { status, stdout } = spawnSync('cargo', args, { cwd: packageDir, env, stdio: ['ignore', 'pipe', 'ignore'] })
   if (status !== 0) console.log(`${stdout}`)
   report(`${env.SEEDS} draws`, status === 0 ? 'no secret gets out' : 'a secret gets out', 'none', status === 0)

@@ -75,7 +75,7 @@ line: string,
 /**
  * Whether it gets a line in the chat.
  */
-isNews: boolean, needsPerson: boolean, details: Array<string>, canRewind: boolean, canRedo: boolean,
+isNews: boolean, needsPerson: boolean, details: Array<string>, canRedo: boolean,
 /**
  * The command that takes it back.
  */

@@ -45,7 +45,6 @@ pub(super) struct Turn {
     is_news: bool,
     needs_person: bool,
     details: Vec<String>,
-    can_rewind: bool,
     can_redo: bool,
     /// The command that takes it back.
     undo: String,
@@ -154,7 +153,6 @@ impl Turn {
         let first = records.iter().map(|record| &record.call).min_by_key(|call| call.started);
         let state = first.map_or(TurnState::Stands, |call| timeline.state(call));
         let is_in_force = state != TurnState::TakenBack;
-        let has_work = records.iter().any(|one| !one.is_undo() && take_back::has_agents_work(one));
         let (count, files) = files(view, timeline, records, &report.files);
         let headlines = problems.iter().map(|problem| Text::same(problem).first_line());
         let lasting = records.iter().flat_map(|record| changes::lasting_effects(view.cx, record));
@@ -168,7 +166,6 @@ impl Turn {
             is_news: !report.is_empty() || !problems.is_empty(),
             needs_person: !problems.is_empty() || (is_in_force && report.needs_person()),
             details: details.map(|line| view.say(&line)).collect(),
-            can_rewind: is_in_force && has_work,
             can_redo: false,
             undo: view.say(&Text::same(format!("/guard undo --turn {}", report.turn))),
             count,

@@ -41,7 +41,6 @@ fn each_turn_says_whether_it_stands_and_which_can_be_redone() {
     agent.guard("rewind --to 3");
     assert!(agent.guard("rewind --to 2 --lang zh").contains("个文件"));
     assert_eq!(column(&agent, "state"), json!(["stands", "taken-back", "taken-back", "stands"]));
-    assert_eq!(column(&agent, "canRewind"), json!([false, false, false, true]));
     turn(&mut agent, 5, "touch e");
     assert_eq!(column(&agent, "canRedo"), json!([false, false, false, true, false]));
     let seen = ask(&agent, json!({}))["ledger"].clone();
