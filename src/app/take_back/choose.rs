@@ -52,7 +52,7 @@ fn check_names(cx: &Context, timeline: &Timeline, command: &UndoCommand) -> Resu
 
 /// Whether a rewind has anything to take back in this record, or to tell of. A doubtful change
 /// counts, so that a rewind does not pass its turn by and take the one before.
-pub(in crate::app) fn has_agents_work(record: &Record) -> bool {
+fn has_agents_work(record: &Record) -> bool {
     record.files.iter().any(FileChange::is_reported)
         || record.has_lasting_effect()
         || record.folders.iter().any(|change| change.origin == Origin::Agent)

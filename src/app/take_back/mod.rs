@@ -11,7 +11,6 @@ pub(crate) mod preview;
 mod subject;
 
 pub(super) use answer::{for_agent, names};
-pub(super) use choose::has_agents_work;
 use jiff::Timestamp;
 
 use super::changes;
