@@ -180,6 +180,7 @@ var WORDS = {
   "title-redo": ["Redo", "重做"],
   before: ["Go back to before “{}”", "回到“{}”之前"],
   changesOf: ["The changes are from {}.", "这些修改来自{}。"],
+  below: ["Further down: {}", "下方还有：{}"],
   scope: ["What goes back", "回退的范围"],
   "scope-files": ["Files", "文件"],
   "scope-conversation": ["Conversation", "对话"],
@@ -810,7 +811,14 @@ function Groups({ rows, ...shared }) {
     title: capitalized(doubt),
     rows: rows.filter((row) => row.doubt === doubt)
   }));
-  return [byOutcome("conflict"), ...byDoubt, ...["stay", "merge", "restore", "remove"].map(byOutcome)].filter((group) => group.rows.length > 0).map((group) => (0, import_react13.createElement)(Group, { key: group.title, ...group, ...shared }));
+  const hasRows = (group) => group.rows.length > 0;
+  const toDecide = [byOutcome("conflict"), ...byDoubt, byOutcome("stay")].filter(hasRows);
+  const goingBack = ["merge", "restore", "remove"].map(byOutcome).filter(hasRows);
+  const below = goingBack.map((group) => `${group.title} · ${group.rows.length}`).join(", ");
+  return [
+    toDecide.length > 0 && below && (0, import_react13.createElement)("p", { key: "below", className: "sg-quiet" }, say("below", below)),
+    ...[...toDecide, ...goingBack].map((group) => (0, import_react13.createElement)(Group, { key: group.title, ...group, ...shared }))
+  ];
 }
 
 // client/dialog.js

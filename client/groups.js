@@ -96,7 +96,14 @@ export function Groups({ rows, ...shared }) {
     title: capitalized(doubt),
     rows: rows.filter((row) => row.doubt === doubt),
   }))
-  return [byOutcome('conflict'), ...byDoubt, ...['stay', 'merge', 'restore', 'remove'].map(byOutcome)]
-    .filter((group) => group.rows.length > 0)
-    .map((group) => h(Group, { key: group.title, ...group, ...shared }))
+  /** @param {{ rows: PreviewRow[] }} group */
+  const hasRows = (group) => group.rows.length > 0
+  const toDecide = [byOutcome('conflict'), ...byDoubt, byOutcome('stay')].filter(hasRows)
+  const goingBack = ['merge', 'restore', 'remove'].map(byOutcome).filter(hasRows)
+  // The first groups can fill the dialog, so a line above them tells what follows.
+  const below = goingBack.map((group) => `${group.title} · ${group.rows.length}`).join(', ')
+  return [
+    toDecide.length > 0 && below && h('p', { key: 'below', className: 'sg-quiet' }, say('below', below)),
+    ...[...toDecide, ...goingBack].map((group) => h(Group, { key: group.title, ...group, ...shared })),
+  ]
 }

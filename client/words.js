@@ -42,6 +42,7 @@ const WORDS = {
   'title-redo': ['Redo', '重做'],
   before: ['Go back to before “{}”', '回到“{}”之前'],
   changesOf: ['The changes are from {}.', '这些修改来自{}。'],
+  below: ['Further down: {}', '下方还有：{}'],
   scope: ['What goes back', '回退的范围'],
   'scope-files': ['Files', '文件'],
   'scope-conversation': ['Conversation', '对话'],

@@ -7,7 +7,7 @@ impl Run {
     pub(crate) fn runs_tests(&self) -> bool {
         let command = pattern!(
             r"(?x)^(?:
-              (?:py\.?test|jest|vitest|mocha|ava|tap|jasmine|karma|rspec|phpunit|pest|ctest|tox|nox|bats|(?i-u:invoke-pester))(?:\ |$)
+              (?:py\.?test|jest|vitest|mocha|ava|tape?|uvu|jasmine|karma|rspec|phpunit|pest|ctest|tox|nox|bats|(?i-u:invoke-pester))(?:\ |$)
             | (?:npm|pnpm|yarn|bun)\ (?:run(?:-script)?\ )?(?:t|tests?(?:[:_-]\S*)?|coverage|e2e)(?:\ |$)
             | (?:g?make|just|task|rake)\ (?:\S+\ )*(?:tests?(?:[:_-]\S*)?|check|coverage)(?:\ |$)
             | (?:cargo(?:\ \+\S+)?|go|dotnet|deno|mix|swift|flutter|dart|playwright|zig\ build|bazel|hatch|rails)\ (?:test|nextest\ run)(?:\ |$)

@@ -98,6 +98,8 @@ impl Run {
             (Operands::Shell, _) if self.has_flag(&["-c"]) => RunKind::Plain,
             (Operands::Perl, _) if self.edits_in_place() => RunKind::Plain,
             (Operands::Change, None | Some(Effect::Changes)) if name == "git" => RunKind::Plain,
+            // Its hooks are checks and formatters, so it must not claim a save made during tests.
+            _ if self.git_subcommand() == Some("commit") => RunKind::Plain,
             (Operands::Interpreter | Operands::Perl | Operands::Shell | Operands::Source, _)
             | (Operands::PowerShell | Operands::Subcommand | Operands::Change, _)
             | (Operands::WorkTree | Operands::Clone | Operands::Patch, _)
@@ -210,6 +212,9 @@ mod tests {
             ("perl -pi -e s/a/b/ a.js && go test ./...", true),
             ("cargo fmt && cargo test", true),
             ("git add a.js && npm test", true),
+            ("npm test && git add -A && git -c user.name=a commit -qm x && git push", true),
+            ("npx tape 'tests/*.js' | grep -c ok", true),
+            ("git commit -am x", false),
             ("sed -i s/a/b/ a.js", false),
             ("npm run lint:all", false),
             ("npm run lint -- --fix", false),

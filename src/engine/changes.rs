@@ -189,9 +189,11 @@ pub(super) fn report(
         return None;
     }
     let is_expected = cx.is_expected();
+    let formats = cx.effects.runs.iter().any(|run| run.formatter().is_some());
     let is_argument = |change: &FileChange| {
         let file = cx.workspace.file(&change.path);
-        cx.effects.mentions.iter().any(|target| target.path == file)
+        // A formatter that is given a folder is meant to change the files in it.
+        (formats && change.foreseen) || cx.effects.mentions.iter().any(|one| one.path == file)
     };
     let is_surprise = |change: &&FileChange| {
         change.is_surprise(&cx.effects)

@@ -1,18 +1,21 @@
 //! The rules for a change that appeared during a call, and that the call's text did not foresee.
 //!
 //! It is the agent's if it is a deletion, a generated file, a snapshot, or an install's lock file
-//! or manifest. It is also the agent's if the call ran a program that may write anything, and
-//! either ended quickly or points at the file. Any other change is doubtful.
+//! or manifest, or if the call ran a formatter and only the file's layout has changed. It is also
+//! the agent's if the call ran a program that may write anything, and either ended quickly or
+//! points at the file. Any other change is doubtful.
 
 use std::collections::HashSet;
 use std::sync::OnceLock;
 use std::time::Duration;
 
 use super::Doubt;
+use super::blobs::Blobs;
+use super::change::Version;
 use super::tree::Difference;
 use super::watch::{self, Schedule};
 use crate::check::weakening;
-use crate::effects::{Effects, Run, RunKinds};
+use crate::effects::{Effects, Run, RunKinds, targets};
 use crate::project::Project;
 use crate::sys::text::pattern;
 use crate::workspace::{RelPath, Workspace, disk, path};
@@ -23,6 +26,8 @@ pub(super) const QUICK: Duration = Duration::from_secs(5);
 const MAX_WORDS: usize = 2000;
 /// A generator leaves its mark within this many bytes from the start of a file.
 const HEADER_BYTES: usize = 512;
+/// A larger file is not read to see whether only its layout has changed.
+const MAX_FORMATTED_BYTES: u64 = 2 << 20;
 
 /// What a call runs, as far as that bears on whose change it is.
 pub(crate) struct Judge {
@@ -33,6 +38,8 @@ pub(crate) struct Judge {
     /// Its runs that may write anything.
     programs: Vec<Run>,
     pointed_at: OnceLock<HashSet<RelPath>>,
+    /// It runs a formatter, also by way of an npm script or a make target.
+    formats: bool,
     /// The call's watch takes this over.
     pub(super) schedule: Schedule,
 }
@@ -41,6 +48,8 @@ impl Judge {
     pub(crate) fn new(workspace: &Workspace, project: &Project, effects: &Effects) -> Self {
         let (kinds, Effects { runs, mentions, scripts, .. }) =
             (RunKinds::of(effects, workspace), effects);
+        let is_formatter = |run: &Run| run.formatter().is_some();
+        let formats = targets::with_bodies(workspace, runs).iter().any(is_formatter);
         let (runs, mentions, scripts) = (runs.clone(), mentions.clone(), scripts.clone());
         Self {
             workspace: workspace.clone(),
@@ -49,16 +58,23 @@ impl Judge {
             only_checks: kinds.are_only_checks(),
             programs: kinds.programs().cloned().collect(),
             pointed_at: OnceLock::new(),
+            formats,
             schedule: watch::schedule(workspace, &kinds),
         }
     }
 
     /// `None` if the change is the agent's. `elapsed` is how long the call has run.
-    pub(super) fn doubt(&self, change: &Difference, elapsed: Duration) -> Option<Doubt> {
+    pub(super) fn doubt(
+        &self,
+        change: &Difference,
+        elapsed: Duration,
+        blobs: &Blobs,
+    ) -> Option<Doubt> {
         let is_agents = change.after.is_none()
             || self.doubt_by_time(elapsed).is_none()
             || self.pointed_at.get_or_init(|| self.find_pointed_at()).contains(&change.path)
-            || self.is_made_by_tools(&change.path);
+            || self.is_made_by_tools(&change.path)
+            || (self.formats && self.only_changes_layout(change, blobs));
         self.doubt_by_time(elapsed).filter(|_| !is_agents)
     }
 
@@ -87,6 +103,19 @@ impl Judge {
             || self.effects.edits_manifest(name)
             || self.project.is_generated(&file)
             || disk::head(&file, HEADER_BYTES).is_ok_and(has_mark)
+    }
+
+    /// Whether the two versions differ only in the characters that formatters add and remove.
+    fn only_changes_layout(&self, change: &Difference, blobs: &Blobs) -> bool {
+        let file = self.workspace.real.join(&change.path);
+        let without_layout = |version: Option<Version>| {
+            let version = version.filter(|version| version.size <= MAX_FORMATTED_BYTES)?;
+            let mut bytes = blobs.read(&file, version.id)?;
+            bytes.retain(|byte| !byte.is_ascii_whitespace() && !b"'\"\\,;()".contains(byte));
+            Some(bytes)
+        };
+        let before = without_layout(change.before);
+        before.is_some() && before == without_layout(change.after)
     }
 
     /// The files that are handed to its programs, or that their inline code spells out. The person

@@ -68,7 +68,7 @@ pub(super) struct RunningCall {
 impl RunningCall {
     /// For a change that its text did not foresee. `None` if that change is the agent's.
     pub(super) fn doubt(&self, change: &Difference) -> Option<Doubt> {
-        self.judge.as_ref()?.doubt(change, self.watch.stopwatch.elapsed())
+        self.judge.as_ref()?.doubt(change, self.watch.stopwatch.elapsed(), &self.watch.blobs)
     }
 
     /// The same, for a change of which nothing is known but that it came during the call.

@@ -79,7 +79,7 @@ pub(super) struct Step {
 
 pub(super) struct Watch {
     root: RealPath,
-    blobs: Arc<Blobs>,
+    pub blobs: Arc<Blobs>,
     config: Config,
     schedule: Schedule,
     files: Mutex<HashMap<RelPath, WatchedFile>>,

@@ -12,7 +12,7 @@ fn project() -> Agent {
         ("cart.js", CART),
         ("util.js", "util\n"),
         ("old.js", "old\n"),
-        ("package.json", "{}\n"),
+        ("package.json", r#"{ "scripts": { "format": "prettier --write ." } }"#),
         ("a.test.js.snap", "1\n"),
     ];
     let agent = Agent::new(json!({}), &files);
@@ -38,6 +38,10 @@ fn a_change_that_a_call_did_not_name_goes_back_only_if_it_is_the_agents() {
         ("npm install left-pad", 60, "package.json", "{ }\n", true),
         ("npm install left-pad", 60, "package-lock.json", "{}\n", true),
         ("npm test", 0, "package.json", "{ }\n", false),
+        ("npm test && git commit -am x", 0, "util.js", "2\n", false),
+        ("npm run format && npm test", 60, "util.js", "util;\n", true),
+        ("npm run format && npm test", 60, "util.js", "utility;\n", false),
+        ("npm test", 60, "util.js", "util;\n", false),
         ("./migrate", 5, "util.js", "2\n", true),
         ("./migrate && npm test", 5, "notes.md", "2\n", true),
         ("./migrate", 6, "util.js", "2\n", false),
@@ -148,4 +152,12 @@ fn a_doubtful_change_goes_back_by_its_path() {
     agent.hear(json!({ "type": "turnEnd" }));
     let said = agent.guard("undo util.js");
     assert_eq!(agent.file("util.js").unwrap(), "util\n", "{said}");
+}
+
+#[test]
+fn a_formatter_that_is_given_a_folder_brings_no_notice() {
+    let mut agent = project();
+    agent.save("lib/a.js", "a\n");
+    let reply = agent.during("npx prettier --write lib", |agent| agent.save("lib/a.js", "a;\n"));
+    assert_eq!(reply.notices, "");
 }

@@ -64,7 +64,7 @@ impl Gate for CriticalPaths {
         }
         match touched(cx) {
             Err(TooManyFiles) => Plan::Stop(too_many_files()),
-            Ok(paths) if paths.is_empty() => Plan::Pass,
+            Ok([]) => Plan::Pass,
             Ok(paths) if cx.is_remote() => on_another_machine(paths),
             Ok(paths) => Plan::Check { will_pass: is_open(cx, paths) },
         }

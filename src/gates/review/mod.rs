@@ -84,7 +84,7 @@ impl Gate for GoalReview {
 
     async fn start_early(&self, cx: &CallContext) {
         let reviews = &cx.services.reviews;
-        if let Ok(prompt) = prompt(cx)
+        if let Ok(prompt) = material::prompt(cx)
             && reviews.denial(cx, &prompt.denial_key).is_none()
         {
             reviews.start_early(cx, prompt);
@@ -191,10 +191,6 @@ fn outside_roots(cx: &CallContext) -> Option<Objection> {
     ))
 }
 
-fn prompt(cx: &CallContext) -> Result<Prompt, Objection> {
-    material::prompt(cx).map_err(|why| not_reviewed(&why.cause, why.fix))
-}
-
 fn not_reviewed(cause: &Text, fix: Text) -> Objection {
     let objection = deny(Code::RuleGuardUnavailable, say::not_reviewed(cause), fix);
     Objection { for_person: Some(say::ask_not_reviewed(cause).into()), ..objection }
@@ -202,9 +198,9 @@ fn not_reviewed(cause: &Text, fix: Text) -> Objection {
 
 async fn by_model(cx: &CallContext) -> Answer {
     let reviews = &cx.services.reviews;
-    let prompt = match prompt(cx) {
+    let prompt = match material::prompt(cx) {
         Ok(prompt) => prompt,
-        Err(objection) => return objection.into(),
+        Err(why) => return not_reviewed(&why.cause, why.fix).into(),
     };
     if let Some(objection) = reviews.denial(cx, &prompt.denial_key) {
         return Answer { is_cached: true, ..objection.into() };
