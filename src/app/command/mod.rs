@@ -124,6 +124,8 @@ fn list(view: View, selection: &Selection) -> Reply {
 
 async fn undo(view: View<'_>, command: &UndoCommand) -> Result<Reply, Text> {
     let cx = view.cx;
+    // Just after Stop, the last call's changes are still being recorded.
+    cx.root.closing.closed().await;
     let result =
         take_back::run(cx, command, Prompt { program: "/guard", folder: &cx.workspace.real })?;
     let (undone, mut lines) = (&result.undone, view.say_all(&result.lines));
