@@ -152,7 +152,11 @@ argument: string,
 /**
  * What happens if it is ticked.
  */
-outcome: RowOutcome, isTicked: boolean,
+outcome: RowOutcome,
+/**
+ * The path of the row that is the other end of its move. The two count as one file.
+ */
+comesFrom: string | null, isTicked: boolean,
 /**
  * For a change that may not be the agent's, what was running.
  */

@@ -57,7 +57,18 @@ pub(crate) fn of(view: View, selection: &Selection, with_diffs: bool) -> Vec<Lis
         records.iter().filter(|one| one.call.turn.is_some()).map(|one| &one.call.session).collect();
     let turn = |records: &[Record]| {
         let heading = heading(&timeline, records.first()?, sessions.len() > 1);
-        Some(ListedTurn { heading, calls: records.iter().map(call).collect() })
+        // A call has a record for each scan that found something of it.
+        let mut calls = Vec::<ListedCall>::new();
+        for part in records.iter().map(call) {
+            match calls.iter_mut().find(|listed| listed.id == part.id) {
+                Some(listed) => {
+                    listed.changes.extend(part.changes);
+                    listed.lasting_effects.extend(part.lasting_effects);
+                }
+                None => calls.push(part),
+            }
+        }
+        Some(ListedTurn { heading, calls })
     };
     records.chunk_by(|one, other| one.call.shares_turn_with(&other.call)).filter_map(turn).collect()
 }
@@ -73,11 +84,12 @@ fn heading(timeline: &Timeline, record: &Record, with_session: bool) -> Text {
     say::remarked(heading, state)
 }
 
-/// Counts the files and the calls, if there are any.
+/// Counts the files and the calls, if there are any. The person's undo is no call.
 pub(super) fn summary(turns: &[ListedTurn]) -> Option<Text> {
     let files: HashSet<_> =
         turns.iter().flat_map(ListedTurn::changes).map(|change| &change.path).collect();
-    let calls: HashSet<_> = turns.iter().flat_map(|turn| &turn.calls).map(|one| &one.id).collect();
+    let calls = turns.iter().flat_map(|turn| &turn.calls).filter(|one| one.description.is_some());
+    let calls: HashSet<_> = calls.map(|one| &one.id).collect();
     (!turns.is_empty()).then(|| say::changes_summary(files.len(), calls.len()))
 }
 

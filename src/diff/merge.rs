@@ -31,6 +31,20 @@ pub(crate) struct Conflict {
 }
 
 impl Merged {
+    /// The conflicts, each with the line at which it starts in `file`, a version of the same text.
+    pub(crate) fn conflicts_in(mut self, file: &[u8]) -> Vec<Conflict> {
+        let changes = align::changes(&byte_lines(&self.text), &byte_lines(file));
+        for conflict in &mut self.conflicts {
+            let start = conflict.line - 1;
+            let Some(above) = changes.iter().rfind(|change| change.before.start <= start) else {
+                continue;
+            };
+            let below = start.checked_sub(above.before.end);
+            conflict.line = below.map_or(above.after.start, |lines| above.after.end + lines) + 1;
+        }
+        self.conflicts
+    }
+
     /// The text with their side of each conflict.
     pub(crate) fn with_theirs(&self) -> Vec<u8> {
         let lines = byte_lines(&self.text);

@@ -99,6 +99,15 @@ pub(crate) fn count_lines(before: &str, after: &str) -> (usize, usize) {
     (added, changes.iter().map(|change| change.before.len()).sum())
 }
 
+/// Whether two texts have at least half their lines in common, which git too takes for a rename.
+pub(crate) fn are_alike(one: &[u8], other: &[u8]) -> bool {
+    let (one, other) = (byte_lines(one), byte_lines(other));
+    let changes = changes(&one, &other);
+    let changed: usize =
+        changes.iter().map(|change| change.before.len() + change.after.len()).sum();
+    2 * changed <= one.len() + other.len()
+}
+
 /// `after`, with the `chosen` hunks as they were in `before`. Hunks count from 0, in a diff that
 /// takes CRLF and LF for the same, as the GUI's does. `None` if there is no such hunk.
 pub(crate) fn revert_hunks(before: &[u8], after: &[u8], chosen: &[usize]) -> Option<Vec<u8>> {

@@ -83,6 +83,16 @@ impl Interval {
         })
     }
 
+    /// Whether HEAD moved by ordinary commits alone, and the stash is as it was.
+    pub(super) fn only_committed(&self) -> bool {
+        let is_commit = |step: &Move| {
+            ["commit:", "commit (initial):"].iter().any(|verb| step.message.starts_with(verb))
+        };
+        !self.moves.is_empty()
+            && self.moves.iter().all(is_commit)
+            && self.earlier.as_ref().is_some_and(|earlier| earlier.stash == self.now.stash)
+    }
+
     pub(super) fn branch(&self) -> String {
         self.view.repo.branch()
     }
@@ -130,11 +140,11 @@ pub(super) struct ChangeBuilder<'a> {
     pub repos: &'a BTreeMap<RelPath, Interval>,
     /// When the last scan began, in nanoseconds.
     pub since: i64,
-    /// What has been deleted, which a new file may be under another name.
-    pub deleted: Vec<&'a Difference>,
+    /// What has been deleted or replaced, which a new file may be under another name.
+    pub displaced: Vec<&'a Difference>,
 }
 
-/// Finds the deleted file that a new one was before.
+/// Finds the deleted or replaced file that a new one was before.
 pub(super) struct Renames {
     by_content: HashMap<BlobId, Owner>,
     inodes: HashSet<u64>,
@@ -180,11 +190,12 @@ impl ChangeBuilder<'_> {
     pub(super) fn renames(&self) -> Renames {
         let content = |gone: &&Difference| Some((gone.before?.id, self.owner_before(gone)?));
         Renames {
-            by_content: self.deleted.iter().filter_map(content).collect(),
+            by_content: self.displaced.iter().filter_map(content).collect(),
             // Windows gives none, and its zero must not match each new file.
             inodes: self
-                .deleted
+                .displaced
                 .iter()
+                .filter(|gone| gone.after.is_none())
                 .map(|gone| gone.inode)
                 .filter(|inode| *inode != 0)
                 .collect(),

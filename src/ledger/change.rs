@@ -256,6 +256,9 @@ pub(crate) struct Record {
     pub moved_head: bool,
     /// A repository's index or stash holds something else.
     pub moved_index: bool,
+    /// All that moved HEAD and the index was ordinary commits.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub only_committed: bool,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub refs: Vec<RefChange>,
     /// By the root of each repository, the branch that it was on.

@@ -81,7 +81,7 @@ impl<'a> Recording<'a> {
             authors: &authors,
             repos: self.repos,
             since: self.since.map_or(0, disk::nanoseconds),
-            deleted: self.found.files.iter().filter(|one| one.after.is_none()).collect(),
+            displaced: self.found.files.iter().filter(|one| one.before.is_some()).collect(),
         };
         let renames = builder.renames();
         // Where ignored files come and go together, a database may be managing them.
@@ -146,6 +146,8 @@ impl<'a> Recording<'a> {
         if is_own(&RelPath::default().child(".git")) {
             record.moved_head = self.repos.values().any(Interval::moved_head);
             record.moved_index = self.repos.values().any(Interval::moved_index);
+            let mut moved = self.repos.values().filter(|one| one.moved_head() || one.moved_index());
+            record.only_committed = record.moved_head && moved.all(Interval::only_committed);
             record.refs =
                 self.repos.iter().flat_map(|(root, repo)| repo.moved_refs(root)).collect();
         }

@@ -33,6 +33,8 @@ messages! {
     store_unwritable() "no copy of it could be written" "无法写入它的副本";
     no_copy_kept() "the guard keeps no copy of it" "守卫不会保存它的副本";
     moved_in() "it was moved here, not created" "它是被移动到这里的，而不是新建的";
+    moved_in_unless_forced() "it was moved here, not created. --force removes it, once it has been copied" "它是被移动到这里的，而不是新建的。--force 可以在保存副本后删除它";
+    one_move() "it was moved, and the file under its other name is left" "它被移动过，而另一个名称下的文件未还原";
     changed_since() "it has changed since" "它此后又被修改过";
     changed_by_hand() "it has changed since, by your edit or a program's, and the two changes are in conflict"
         "它此后被你或某个程序修改过，两处修改相互冲突";

@@ -17,6 +17,9 @@ messages! {
     would_bring_back(files, turn) "Would bring back {files} from {turn}. Nothing was changed." "将恢复{turn}对 {files}的修改。目前没有做任何修改。";
     no_file_taken_back(turn) "No file was taken back from {turn}." "没有撤销{turn}对任何文件的修改。";
     no_file_brought_back(turn) "No file was brought back from {turn}." "没有恢复{turn}对任何文件的修改。";
+    kept_yours(files) "Kept your lines in {files}, where nothing else was left to change." "已保留你在 {files} 中的行，其中没有其他需要修改的内容。";
+    would_keep_yours(files) "Would keep your lines in {files}, where nothing else is left to change." "将保留你在 {files} 中的行，其中没有其他需要修改的内容。";
+    done_with(kept, turn) "{kept} That finishes {turn}." "{kept}{turn}已处理完毕。";
     refused(turn) "Nothing was changed, since not all of {turn} can be taken back." "没有做任何修改，因为无法全部撤销{turn}。";
     redo_refused(turn) "Nothing was changed, since not all of {turn} can be brought back." "没有做任何修改，因为无法全部恢复{turn}。";
     stale() "Nothing was changed, since the files or the turns are no longer as the preview showed them. Look at it again."
@@ -52,6 +55,8 @@ messages! {
     removed(file) "removed {file}" "已删除 {file}";
     would_restore(file) "restore {file}" "恢复 {file}";
     would_remove(file) "remove {file}" "删除 {file}";
+    moved(from, to) "moved {from} to {to}" "已将 {from} 移到 {to}";
+    would_move(from, to) "move {from} to {to}" "将 {from} 移到 {to}";
     keeping_edits(line) "{line} (other edits are kept)" "{line}（保留了其他编辑）";
     over_your_version(line) "{line} (a copy of your version is kept)" "{line}（已保存你的版本的副本）";
     left(file, why) "left {file}: {why}" "未还原 {file}：{why}";
@@ -69,6 +74,8 @@ messages! {
     how_to_reverse(command, call) "To reverse this: {command} --call {call}" "要恢复到撤销之前：{command} --call {call}";
     doubtful_kept(files, what_ran, command) "Kept, since it may not be the agent's work: {files} ({what_ran}). To take that back too: {command}"
         "以下修改可能不是智能体所为，因此予以保留：{files}（{what_ran}）。若也要撤销：{command}";
+    several_doubtful_kept(files, what_ran, command) "Kept, since it may not be the agent's work: {files} ({what_ran}). Pick those that are not yours, and take each back with: {command}"
+        "以下修改可能不是智能体所为，因此予以保留：{files}（{what_ran}）。请挑出不属于你的修改，并逐个撤销：{command}";
 
     moved_head() "git's HEAD moved too, and undo leaves it where it is; `git reflog` shows where it was." "git 的 HEAD 也移动了，撤销不会改动它；`git reflog` 可以看到它原来的位置。";
     moved_index() "git's index or stash changed too, and undo leaves them as they are; see `git status`." "git 的暂存区或 stash 也变了，撤销不会改动它们；请查看 `git status`。";

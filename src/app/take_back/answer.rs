@@ -6,7 +6,6 @@ use super::preview::{conflict_lines, is_secret, why_doubtful};
 use super::{Prompt, Undo, UndoResult, argument};
 use crate::app::changes::{self, MAX_NAMED};
 use crate::context::Context;
-use crate::effects::lock_files::lists_dependencies;
 use crate::ledger::change::UndoKind;
 use crate::ledger::undo::{self, Candidates, Cause, Left, PutBack, Tolerance, Undone};
 use crate::ledger::{CallInfo, NetChange, Record};
@@ -65,6 +64,7 @@ impl Undo<'_> {
             let news = undone.left.iter().filter(|left| !shown.contains(&left.file));
             lines.extend(news.map(|left| left_line(cx, left)));
             let falls_short = lines.len() > 1;
+            lines.extend(self.kept_yours(&undone).filter(|_| count(&undone).is_some()));
             lines.extend(new_owners(cx, &undone));
             let notes = lines.clone();
             return UndoResult { undone, call, is_redo, lines, notes, falls_short };
@@ -82,17 +82,21 @@ impl Undo<'_> {
             missing.is_some() || undone.left.iter().any(|left| is_undo || left.blocks());
         let mut notes = self.ways_to_finish(&undone, prompt);
         notes.extend(missing.into_iter().chain(unchanged_paths));
+        let has_changed = count(&undone).is_some();
         if !undone.is_refused {
+            notes.extend(self.kept_yours(&undone).filter(|_| has_changed));
             notes.extend(self.doubtful(&undone, files, prompt));
             notes.extend(self::notes(cx, &self.request.records, &undone));
         }
         lines.extend_from_slice(&notes);
-        if undone.is_refused {
+        if undone.is_refused || (!has_changed && !undone.kept_mine.is_empty()) {
             notes.insert(0, self.sentence(&undone));
         }
         lines.extend(file_lines(cx, &undone, self.command.is_dry_run));
         lines.extend(self.hunks_to_choose_from(files));
-        if let Some(CallInfo { id, .. }) = call.as_ref().filter(|_| undone.is_recorded) {
+        if let Some(CallInfo { id, .. }) =
+            call.as_ref().filter(|_| undone.is_recorded && has_changed)
+        {
             if self.request.undoing.kind != UndoKind::Redo {
                 lines.push(say::how_to_redo(prompt.program));
             } else if undone.changed.iter().any(|one| one.is_forced) {
@@ -105,6 +109,12 @@ impl Undo<'_> {
     fn sentence(&self, undone: &Undone) -> Text {
         let subject = self.subject();
         let (name, count) = (subject.name, count(undone));
+        if let Some(kept) = self.kept_yours(undone).filter(|_| count.is_none()) {
+            let is_finished = !self.request.undoing.closes.is_empty()
+                && !self.command.is_dry_run
+                && !undone.left.iter().any(Left::is_unfinished);
+            return if is_finished { say::done_with(kept, name) } else { kept };
+        }
         match (count, subject.is_redo, self.command.is_dry_run) {
             (_, true, _) if undone.is_refused => say::redo_refused(name),
             _ if undone.is_refused => say::refused(name),
@@ -115,6 +125,15 @@ impl Undo<'_> {
             (Some(count), true, false) => say::brought_back(count, name),
             (Some(count), true, true) => say::would_bring_back(count, name),
         }
+    }
+
+    fn kept_yours(&self, undone: &Undone) -> Option<Text> {
+        let files = list(self.cx, undone.kept_mine.iter())?;
+        Some(if self.command.is_dry_run {
+            say::would_keep_yours(files)
+        } else {
+            say::kept_yours(files)
+        })
     }
 
     /// The flags by which the same command gets past what it had to leave.
@@ -169,19 +188,27 @@ impl Undo<'_> {
         }
         let line = |(why, group): (Text, Vec<(&RealPath, &Record)>)| {
             let names = list(self.cx, group.iter().map(|(file, _)| *file)).unwrap_or_default();
-            say::doubtful_kept(names, why, self.how_to_pick(&group, undone, prompt))
+            let command = self.how_to_pick(&group, undone, prompt);
+            match group.len() {
+                1 => say::doubtful_kept(names, why, command),
+                _ => say::several_doubtful_kept(names, why, command),
+            }
         };
         groups.into_iter().map(line).collect()
     }
 
-    /// The command that takes back the doubtful changes of these records to these files.
+    /// The command that takes back the doubtful change to one of these files. Of several, some are
+    /// likely to be the person's, so it leaves the path for them to fill in.
     fn how_to_pick(
         &self,
         group: &[(&RealPath, &Record)],
         undone: &Undone,
         prompt: Prompt,
     ) -> String {
-        let word = |file: &RealPath| argument(self.cx, prompt.folder, file);
+        let path = match group {
+            [(file, _)] => argument(self.cx, prompt.folder, file),
+            _ => "PATH".to_owned(),
+        };
         // By its path alone, `undo` finds the last turn with a change to the file, and in that the
         // agent's change before a doubtful one.
         let is_found_by_path = |(file, record): &(&RealPath, &Record)| {
@@ -193,21 +220,14 @@ impl Undo<'_> {
                 && !others.any(|one| self.timeline.stands_under(one, file))
         };
         let is_done = !self.command.is_dry_run && self.command.choices.hunks.is_empty();
-        let mut words = vec![prompt.program.to_owned(), "undo".to_owned()];
         if is_done && group.len() <= MAX_NAMED && group.iter().all(is_found_by_path) {
-            words.extend(group.iter().map(|(file, _)| word(file)));
-            return words.join(" ");
+            return format!("{} undo {path}", prompt.program);
         }
         let mut calls: Vec<_> = group.iter().map(|(_, record)| &record.call.id).collect();
         calls.sort();
         calls.dedup();
-        words.extend(calls.iter().map(|id| format!("--call {id}")));
-        if group.len() > MAX_NAMED {
-            words.push(format!("--also {}", word(&self.cx.workspace.real)));
-        } else {
-            words.extend(group.iter().map(|(file, _)| format!("{0} --also {0}", word(file))));
-        }
-        words.join(" ")
+        let calls: Vec<_> = calls.iter().map(|id| format!("--call {id}")).collect();
+        format!("{} undo {} {path} --also {path}", prompt.program, calls.join(" "))
     }
 
     /// A dry run shows the hunks of each file that it names, with their ids.
@@ -233,7 +253,7 @@ impl Undo<'_> {
 /// How much went back, if anything did.
 fn count(undone: &Undone) -> Option<Text> {
     let has_part = undone.changed.iter().any(|one| one.is_part);
-    match (undone.changed.len(), undone.folders) {
+    match (undone.files().count(), undone.folders) {
         (0, 0) => None,
         (0, 1) => Some(say::one_folder()),
         (0, folders) => Some(say::folders(folders)),
@@ -291,15 +311,17 @@ fn new_owners(cx: &Context, undone: &Undone) -> Option<Text> {
 /// What an undo of `records` cannot put back as it was, beside the files that it leaves.
 pub(super) fn notes(cx: &Context, records: &[&Record], undone: &Undone) -> Vec<Text> {
     let mut notes = Vec::new();
-    if records.iter().any(|record| record.moved_head) {
+    if records.iter().any(|record| record.moved_head && !record.only_committed) {
         notes.push(say::moved_head());
     }
-    if records.iter().any(|record| record.moved_index) {
+    // What was staged before a commit is in that commit.
+    let mut since_commit = records.iter().rev().take_while(|record| !record.only_committed);
+    if since_commit.any(|record| record.moved_index) {
         notes.push(say::moved_index());
     }
     let calls = records.iter().filter(|record| !record.is_undo());
     notes.extend(calls.flat_map(|record| changes::lasting_effects(cx, record)));
-    notes.extend(list_changed(cx, undone, |one| lists_dependencies(&one.file)).map(say::reinstall));
+    notes.extend(list_changed(cx, undone, |one| one.needs_install).map(say::reinstall));
     notes.extend(list_changed(cx, undone, |one| one.was_hard_linked).map(say::hard_links));
     notes.extend(new_owners(cx, undone));
     notes
@@ -308,11 +330,14 @@ pub(super) fn notes(cx: &Context, records: &[&Record], undone: &Undone) -> Vec<T
 fn file_lines(cx: &Context, undone: &Undone, is_dry_run: bool) -> Vec<Text> {
     let line = |one: &PutBack| {
         let name = cx.workspace.label(&one.file);
-        let line = match (one.exists, is_dry_run) {
-            (true, false) => say::restored(name),
-            (false, false) => say::removed(name),
-            (true, true) => say::would_restore(name),
-            (false, true) => say::would_remove(name),
+        let from = one.comes_from.as_ref().map(|file| cx.workspace.label(file));
+        let line = match (from, one.exists, is_dry_run) {
+            (Some(from), _, false) => say::moved(from, name),
+            (Some(from), _, true) => say::would_move(from, name),
+            (None, true, false) => say::restored(name),
+            (None, false, false) => say::removed(name),
+            (None, true, true) => say::would_restore(name),
+            (None, false, true) => say::would_remove(name),
         };
         match one {
             PutBack { is_forced: true, .. } => say::over_your_version(line),
@@ -320,7 +345,7 @@ fn file_lines(cx: &Context, undone: &Undone, is_dry_run: bool) -> Vec<Text> {
             _ => line,
         }
     };
-    undone.changed.iter().map(line).collect()
+    undone.files().map(line).collect()
 }
 
 /// What `strict_undo` did, the answer first. It quotes no file, and offers none of the choices that

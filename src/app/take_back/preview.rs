@@ -46,6 +46,8 @@ pub(crate) struct PreviewRow {
     pub argument: String,
     /// What happens if it is ticked.
     pub outcome: RowOutcome,
+    /// The path of the row that is the other end of its move. The two count as one file.
+    pub comes_from: Option<String>,
     pub is_ticked: bool,
     /// For a change that may not be the agent's, what was running.
     pub doubt: Option<String>,
@@ -236,10 +238,12 @@ fn row(view: View, file: &RealPath, changes: &Candidates, undone: &Undone) -> Op
         Some(_) => RowOutcome::Restore,
         None => return None,
     };
+    let comes_from = undone.put_back(file).and_then(|one| one.comes_from.as_ref());
     Some(PreviewRow {
         path: cx.workspace.label(file),
         argument: argument(cx, &cx.workspace.real, file),
         outcome,
+        comes_from: comes_from.map(|file| cx.workspace.label(file)),
         is_ticked: true,
         doubt: None,
         why: left.map(|left| view.say(&left.why)),

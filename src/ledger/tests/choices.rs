@@ -46,14 +46,16 @@ fn a_doubtful_change_stays_and_the_answer_gives_the_way_to_take_it_back_too() {
         "Took back 1 file from “Raise the tax” (just now).\n\
          Kept, since it may not be the agent's work: cart, my notes \
          (changed while `npm run dev` ran in the background). \
-         To take that back too: /guard undo cart \"my notes\"\n\
+         Pick those that are not yours, and take each back with: /guard undo PATH\n\
          restored cart (other edits are kept)\n\
          To reverse this: /guard redo"
     );
     assert_eq!(agent.file("cart").unwrap(), lines(&[(28, "mine")], "\n"));
     says(&agent, "changes", "“Raise the tax” (taken back)");
     says(&agent, "rewind --dry-run", "remove earlier");
-    follow(&agent, &said, "back too");
+    follow(&agent, &said.replace("PATH", "cart"), "back with");
+    assert!(agent.file("my notes").is_some());
+    follow(&agent, &said.replace("PATH", "\"my notes\""), "back with");
     assert_eq!((agent.file("cart").unwrap(), agent.file("my notes")), (lines(&[], "\n"), None));
 }
 
@@ -66,7 +68,7 @@ fn a_path_takes_the_agents_change_first_and_also_takes_both() {
         assert!(agent.file("my notes").is_some(), "{input}");
     }
     let agent = with_doubtful_changes();
-    follow(&agent, &agent.guard("rewind --dry-run"), "back too");
+    follow(&agent, &agent.guard("rewind --dry-run").replace("PATH", "cart"), "back with");
     assert_eq!(agent.file("cart").unwrap(), lines(&[(2, "agent")], "\n"));
 }
 

@@ -3,6 +3,8 @@
 mod choices;
 mod copies;
 mod limits;
+mod moves;
+mod notes;
 mod property;
 mod recording;
 mod rewinding;

@@ -368,7 +368,7 @@ fn no_advice_about_a_ref_drops_a_commit_of_the_persons() {
     turn(&mut agent, "git commit -qm agent");
     agent.sh("git commit -qam mine");
     let said = agent.guard("rewind");
-    assert!(said.contains("HEAD moved too") && !said.contains("To bring"), "{said}");
+    assert!(said.starts_with("No file was taken back") && !said.contains("To bring"), "{said}");
 
     let dropped = agent.sh("git rev-parse HEAD");
     turn(&mut agent, "git reset -q --soft HEAD~");

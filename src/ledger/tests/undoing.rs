@@ -90,6 +90,10 @@ fn a_file_that_comes_into_view_is_not_the_agents_to_remove() {
     assert!(agent.guard("undo").contains("left moved: it was moved here"));
     let kept = [".env", "build/kept", "moved", ".gitignore"].map(|name| agent.file(name).is_some());
     assert_eq!(kept, [true; 4]);
+    agent.guard("undo moved --force moved");
+    assert_eq!(agent.file("moved"), None);
+    agent.guard("redo");
+    assert_eq!(agent.file("moved").unwrap(), "mine\n");
 }
 
 #[test]
@@ -156,7 +160,7 @@ fn the_model_takes_back_only_its_own_changes_of_this_turn() {
     agent.call(script("echo x > src/a.txt && git commit -qam x"));
     let answer = agent.use_tool("strict_undo", json!({}));
     assert!(answer["summary"].as_str().unwrap().contains("moved git's HEAD"), "{answer}");
-    assert!(agent.guard("undo src/a.txt").contains("HEAD moved too"));
+    agent.guard("undo src/a.txt");
     assert_eq!(agent.file("src/a.txt").unwrap(), "a\n");
 }
 

@@ -31,7 +31,7 @@ fn what_a_server_may_have_written_goes_back_only_when_it_is_named() {
     let mut agent = with_data(json!({}));
     turn(&mut agent, "echo new | tee app.db data/c; rm data/a");
     assert_eq!(recorded(&agent), ["modified app.db Agent Person", "deleted data/a Agent Person"]);
-    says(&agent, "undo", "To take that back too: /guard undo app.db data/a");
+    says(&agent, "undo", "the agent's work: app.db, data/a (");
     agent.guard("undo app.db");
     assert_eq!(agent.file("app.db").unwrap(), "rows\n");
 
@@ -84,7 +84,7 @@ fn a_submodule_comes_back_and_a_lost_history_and_packages_are_named() {
         "git clone -q . ../up; cd ../up; echo own > own; git add .; git commit -qm own; cd ../ws; \
         git -c protocol.file.allow=always submodule -q add ../up sub; echo {} > package.json",
     );
-    turn(&mut agent, "rm -rf sub; echo [] > package.json");
+    turn(&mut agent, "rm -rf sub; echo , > package.json");
     let said = agent.guard("undo");
     assert!(said.contains("not back: sub/.git") && said.contains("Reinstall"), "{said}");
     assert_eq!(agent.file("sub/own").unwrap(), "own\n");

@@ -14,6 +14,8 @@ pub(crate) struct Undone {
     pub left: Vec<Left>,
     /// The files with a doubtful change that nobody picked. Leaving one is no shortfall.
     pub doubtful: Vec<RealPath>,
+    /// The files that stay as they are, since the person's lines won wherever the change was.
+    pub kept_mine: Vec<RealPath>,
     /// The chosen hunks that no file has.
     pub unknown_hunks: Vec<String>,
     /// More was in the way than the request tolerates, so nothing was changed.
@@ -25,6 +27,10 @@ pub(crate) struct Undone {
 pub(crate) struct PutBack {
     pub file: RealPath,
     pub exists: bool,
+    /// The name that a move had given it. That file is among the removed ones.
+    pub comes_from: Option<RealPath>,
+    /// It asks for other packages than it did.
+    pub needs_install: bool,
     /// Later edits or other hunks were kept, so it holds what it never held before.
     pub is_merged: bool,
     /// Only some hunks of the change went back.
@@ -101,6 +107,13 @@ impl Tolerance {
 impl Undone {
     pub(crate) fn put_back(&self, file: &RealPath) -> Option<&PutBack> {
         self.changed.get(self.changed.binary_search_by(|one| one.file.cmp(file)).ok()?)
+    }
+
+    /// What was changed, with the two ends of a move as one file under the name that it has now.
+    pub(crate) fn files(&self) -> impl Iterator<Item = &PutBack> {
+        let moved: HashSet<_> =
+            self.changed.iter().filter_map(|one| one.comes_from.as_ref()).collect();
+        self.changed.iter().filter(move |one| !moved.contains(&one.file))
     }
 
     pub(crate) fn left_of(&self, file: &RealPath) -> Option<&Left> {

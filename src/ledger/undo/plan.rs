@@ -1,6 +1,6 @@
 //! The steps of an undo, and how leaving one out affects the others.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use walkdir::WalkDir;
 
@@ -29,7 +29,12 @@ pub(super) struct Step<'a> {
     pub takes: Vec<&'a Record>,
     /// Those of whose change it takes back only some hunks, so that the rest stands.
     pub takes_part: Vec<&'a Record>,
+    /// The name that a move had given the file.
+    pub comes_from: Option<RealPath>,
     pub is_forced: bool,
+    /// A conflict was ended in favour of the person's lines.
+    pub keeps_mine: bool,
+    pub needs_install: bool,
     pub was_hard_linked: bool,
     pub has_new_owner: bool,
 }
@@ -53,6 +58,8 @@ pub(crate) struct Plan<'a> {
     pub(super) doubtful: Vec<RealPath>,
     pub(super) unknown_hunks: Vec<String>,
     pub(super) losses: Losses<'a>,
+    /// For each end of a move that has been edited since, the other end. Both go back, or neither.
+    pub(super) tied: HashMap<RealPath, RealPath>,
 }
 
 pub(super) fn version(side: Option<Content>) -> Option<Version> {
@@ -96,8 +103,13 @@ impl<'a> Plan<'a> {
             let left: HashSet<_> = self.left.iter().map(|left| left.file.clone()).collect();
             let units: HashSet<_> = left.iter().map(|file| in_use::unit_of(file)).collect();
             let (removed, claimed) = (self.removed(), self.claimed());
-            let losses = self.losses.with_left(&left);
+            // What stays under its new name is not lost.
+            let untied = left.iter().filter(|file| !self.tied.contains_key(*file));
+            let losses = self.losses.with_left(&untied.cloned().collect());
+            let held: HashSet<_> =
+                left.iter().filter_map(|file| self.tied.get(file)).cloned().collect();
             self.leave(|step| match &step.source {
+                _ if held.contains(&step.file) => Some((say::one_move(), Cause::ByDesign)),
                 _ if units.contains(in_use::unit_of(&step.file)) => {
                     Some((say::one_unit(), Cause::InUse))
                 }
@@ -136,11 +148,17 @@ impl<'a> Plan<'a> {
     }
 
     pub(crate) fn outcome(&self) -> Undone {
+        let changing = || self.steps.iter().filter(|step| step.changes_file());
+        let gone = changing().filter(|step| step.change.after.is_none());
+        let gone: HashSet<_> = gone.map(|step| &step.file).collect();
+        let kept = self.steps.iter().filter(|step| step.keeps_mine && !step.changes_file());
         let put_back = |step: &Step| {
             let FileChange { before, after, merged, .. } = step.change;
             PutBack {
                 file: step.file.clone(),
                 exists: after.is_some(),
+                comes_from: step.comes_from.clone().filter(|file| gone.contains(file)),
+                needs_install: step.needs_install,
                 is_merged: merged,
                 is_part: !step.takes_part.is_empty(),
                 is_forced: step.is_forced,
@@ -152,7 +170,8 @@ impl<'a> Plan<'a> {
         let mut left = self.left.clone();
         left.sort_by(|one, other| one.file.cmp(&other.file));
         Undone {
-            changed: self.steps.iter().filter(|step| step.changes_file()).map(put_back).collect(),
+            changed: changing().map(put_back).collect(),
+            kept_mine: kept.map(|step| step.file.clone()).collect(),
             folders: self.folders.len(),
             left,
             doubtful: self.doubtful.clone(),

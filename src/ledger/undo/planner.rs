@@ -5,11 +5,12 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use rayon::prelude::*;
 
 use super::losses::Losses;
+use super::moves::{self, Move};
 use super::plan::{Plan, Source, Step, version};
 use super::request::covers;
 use super::restore::Destination;
 use super::revert::Revert;
-use super::{Cause, Choices, History, Left, Request, Who, git, in_use};
+use super::{Candidates, Cause, Choices, History, Left, Request, Who, git, in_use, packages};
 use crate::ledger::change::{Content, FileChange, FolderChange, Kept, Origin, Owner, same};
 use crate::ledger::timeline::Timeline;
 use crate::ledger::{Config, Ledger};
@@ -56,11 +57,69 @@ impl<'a> Planner<'a> {
                 plan.doubtful.push(file.clone());
             }
         }
+        for found in moves::find(files.keys().zip(&histories)) {
+            if let Some(candidates) = files.get(&found.new) {
+                self.move_back(&mut plan, &found, candidates, left_branches);
+            }
+        }
+        for step in &mut plan.steps {
+            step.needs_install = packages::need_install(self.ledger, step);
+        }
         self.find_copies(&mut plan);
         Self::leave_files_in_use(&mut plan);
         plan.losses = Losses::find(self, &plan.steps);
         plan.leave_dependents();
         plan
+    }
+
+    /// Joins the two steps of a move. If the file has been edited under its new name, the old name
+    /// gets those edits, or else both are left.
+    fn move_back(
+        &self,
+        plan: &mut Plan<'a>,
+        found: &Move<'a, '_>,
+        candidates: &Candidates<'a>,
+        left_branches: &HashSet<(RealPath, &'a String)>,
+    ) {
+        let place_of = |file| plan.steps.binary_search_by(|step| step.file.cmp(file));
+        let (Ok(old_place), new_place) = (place_of(&found.old), place_of(&found.new)) else {
+            return;
+        };
+        let is_in_conflict =
+            |left: &Left| left.file == found.new && matches!(left.cause, Cause::Conflict(_));
+        let is_edited = match new_place {
+            Ok(place) => plan.steps.get(place).is_some_and(|step| step.keeps_mine),
+            Err(_) => plan.left.iter().any(is_in_conflict),
+        };
+        let is_restored = |step: &&mut Step| step.changes_file() && step.change.after.is_some();
+        let Some(old) = plan.steps.get_mut(old_place).filter(is_restored) else { return };
+        if !is_edited {
+            old.comes_from = found.is_exact.then(|| found.new.clone());
+            return;
+        }
+        if self.request.who == Who::Agent {
+            return;
+        }
+        let Some(Ok(step)) = self.start(found.history) else { return };
+        let revert =
+            Revert { planner: self, left_branches, candidates, history: found.history, step };
+        let Some(carried) = revert.for_old_name(old, found.is_exact) else { return };
+        match carried {
+            Ok(mut new) => {
+                moves::hand_over(&mut new, old);
+                plan.left.retain(|left| left.file != found.new);
+                plan.doubtful.retain(|file| *file != found.new);
+                let replaced = new_place.map_or_else(|at| at..at, |at| at..at + 1);
+                plan.steps.splice(replaced, [new]);
+            }
+            Err((why, cause)) => match plan.left.iter_mut().find(|left| is_in_conflict(left)) {
+                Some(left) => (left.why, left.cause) = (why, cause),
+                // The person has chosen to keep it as it is.
+                None => return,
+            },
+        }
+        plan.tied.insert(found.old.clone(), found.new.clone());
+        plan.tied.insert(found.new.clone(), found.old.clone());
     }
 
     /// By a repository's root, the recorded branches that what is checked out does not carry on.
@@ -151,7 +210,10 @@ impl<'a> Planner<'a> {
             source: Source::Copy,
             takes: Vec::new(),
             takes_part: Vec::new(),
+            comes_from: None,
             is_forced: false,
+            keeps_mine: false,
+            needs_install: false,
             was_hard_linked: place.is_hard_linked(),
             has_new_owner: false,
         }))

@@ -56,12 +56,79 @@ impl<'a> Revert<'a, '_> {
         Ok(self.step)
     }
 
+    /// For a file that was moved here and has been edited since: a step to what it is to hold under
+    /// its old name, for which `old` is planned. `None` if it is not that file after all.
+    pub(super) fn for_old_name(
+        mut self,
+        old: &Step,
+        is_exact: bool,
+    ) -> Option<Result<Step<'a>, Obstacle>> {
+        let (&(record, first), later) = self.history.split_first()?;
+        let (arrived, wanted) = (first.after?, old.change.after?);
+        let mut texts = None;
+        if arrived.version.id != wanted.version.id {
+            let [base, theirs] = [arrived, wanted].map(|side| Some(side).filter(can_merge));
+            let theirs = match &old.source {
+                Source::Merged(bytes) => bytes.clone(),
+                _ => self.read(theirs?).ok()?,
+            };
+            let base = self.read(base?).ok()?;
+            if !is_exact && !diff::are_alike(&base, &theirs) {
+                return None;
+            }
+            texts = Some([base, theirs]);
+        }
+        let carried = self.take_back(later).and_then(|()| self.carry(record, texts, old));
+        Some(carried.map(|()| {
+            if let Some(now) = self
+                .step
+                .change
+                .after
+                .as_mut()
+                .filter(|now| now.version.mode == arrived.version.mode)
+            {
+                now.version.mode = wanted.version.mode;
+            }
+            self.step.takes = self.history.iter().map(|(record, _)| *record).collect();
+            self.step
+        }))
+    }
+
+    /// `texts` are the file as `record` moved it here and as it was before, if those differ.
+    fn carry(
+        &mut self,
+        record: &Record,
+        texts: Option<[Vec<u8>; 2]>,
+        old: &Step,
+    ) -> Result<(), Obstacle> {
+        self.check_branch(record)?;
+        // A later turn's change could no longer be taken back, once its file had another name.
+        let is_held = self.later_changes(record).any(|(_, change)| change.goes_back_by_default());
+        let now = self.step.change.after.filter(|_| !is_held);
+        let now = now.ok_or_else(|| self.conflict(record, Vec::new()))?;
+        let text = match texts {
+            Some([base, wanted]) => {
+                let merged = self.merge(record, &base, &wanted)?;
+                self.settle(record, merged)?
+            }
+            None if can_merge(&now) => self.text(now)?,
+            // It is renamed, which needs no copy.
+            None if old.change.before.is_none() => return Ok(()),
+            None => return Err(self.conflict(record, Vec::new())),
+        };
+        self.set_text(text, now.version.mode);
+        Ok(())
+    }
+
     fn take_back(&mut self, history: Run<'a, '_>) -> Result<(), Obstacle> {
         // Changes that follow on from each other go back as one, with no copy of what lay between.
         for run in history.chunk_by(|(_, one), (_, next)| is_same(one.after, next.before)).rev() {
             match self.take_back_run(run) {
                 // Nothing can be merged, so the person's version is the whole file.
-                Err((_, Cause::Conflict(_))) if self.keeps_mine() => break,
+                Err((_, Cause::Conflict(_))) if self.keeps_mine() => {
+                    self.step.keeps_mine = true;
+                    break;
+                }
                 result => result?,
             }
             self.step.takes.extend(run.iter().map(|(record, _)| *record));
@@ -92,7 +159,10 @@ impl<'a> Revert<'a, '_> {
             return Ok(());
         }
         if run.iter().any(|(_, change)| change.moved_in) {
-            return Err((say::moved_in(), Cause::ByDesign));
+            if !covers(&self.planner.choices.force, &self.step.file) {
+                return Err((say::moved_in_unless_forced(), Cause::ByDesign));
+            }
+            self.step.is_forced = true;
         }
         if self.brings_back_conflict(first) {
             return Err((say::conflict_resolved(), Cause::ByDesign));
@@ -120,11 +190,18 @@ impl<'a> Revert<'a, '_> {
         let mode =
             if now.version.mode == new.version.mode { old.version.mode } else { now.version.mode };
         let merged = self.merge(record, &self.read(new)?, &self.read(old)?)?;
-        if !merged.conflicts.is_empty() && !self.keeps_mine() {
-            return Err(self.conflict(record, merged.conflicts));
-        }
-        self.set_text(merged.text, mode);
+        let text = self.settle(record, merged)?;
+        self.set_text(text, mode);
         Ok(())
+    }
+
+    /// The merged text, unless it has a conflict that the person has not ended.
+    fn settle(&mut self, record: &Record, merged: merge::Merged) -> Result<Vec<u8>, Obstacle> {
+        if !merged.conflicts.is_empty() && !self.keeps_mine() {
+            return Err(self.conflict(record, merged.conflicts_in(&self.on_disk()?)));
+        }
+        self.step.keeps_mine |= !merged.conflicts.is_empty();
+        Ok(merged.text)
     }
 
     /// The diffs in which the person may have seen a hunk: of what goes back by default, of the
@@ -174,13 +251,11 @@ impl<'a> Revert<'a, '_> {
                 continue;
             }
             let merged = self.merge(record, after.as_bytes(), &wanted)?;
-            let text = match merged.conflicts.is_empty() {
-                false if is_forced => {
-                    self.step.is_forced = true;
-                    merged.with_theirs()
-                }
-                false if !self.keeps_mine() => return Err(self.conflict(record, merged.conflicts)),
-                _ => merged.text,
+            let text = if is_forced && !merged.conflicts.is_empty() {
+                self.step.is_forced = true;
+                merged.with_theirs()
+            } else {
+                self.settle(record, merged)?
             };
             let mode = self.step.change.after.map_or(0, |now| now.version.mode);
             self.set_text(text, mode);
@@ -201,13 +276,21 @@ impl<'a> Revert<'a, '_> {
         self.check_branch(record)?;
         let unmergeable = || self.conflict(record, Vec::new());
         let now = self.step.change.after.filter(can_merge).ok_or_else(unmergeable)?;
-        let ours = match &self.step.source {
-            Source::Merged(bytes) => bytes.clone(),
-            _ if self.step.changes_file() => self.read(now)?,
-            _ => disk::head(&self.step.file, merge::MAX_BYTES as usize + 1)
-                .map_err(|_| (say::unreadable(), Cause::Failure))?,
-        };
-        merge::with_conflicts(base, &ours, wanted).ok_or_else(unmergeable)
+        merge::with_conflicts(base, &self.text(now)?, wanted).ok_or_else(unmergeable)
+    }
+
+    /// The bytes of `now`, which is how far back the step has come.
+    fn text(&self, now: Content) -> Result<Vec<u8>, Obstacle> {
+        match &self.step.source {
+            Source::Merged(bytes) => Ok(bytes.clone()),
+            _ if self.step.changes_file() => self.read(now),
+            _ => self.on_disk(),
+        }
+    }
+
+    fn on_disk(&self) -> Result<Vec<u8>, Obstacle> {
+        disk::head(&self.step.file, merge::MAX_BYTES as usize + 1)
+            .map_err(|_| (say::unreadable(), Cause::Failure))
     }
 
     fn read(&self, side: Content) -> Result<Vec<u8>, Obstacle> {
@@ -258,26 +341,31 @@ impl<'a> Revert<'a, '_> {
         (why, Cause::Conflict(Conflict { places, fingerprint }))
     }
 
-    /// Names the last change to the file after the record `after` that is to stay.
-    fn who_changed(&self, after: &Record) -> Text {
+    /// The changes to the file after the record `after` that are to stay, newest first.
+    fn later_changes(&self, after: &Record) -> impl Iterator<Item = (&Record, &FileChange)> {
         let timeline = self.planner.timeline;
-        let later = timeline.records.iter().rev().take_while(|record| record.name > after.name);
-        for record in later.filter(|record| !record.is_undo()) {
-            let Some(name) = record.workspace.name_of(&self.step.file) else { continue };
-            let Some(change) = record.files.iter().find(|one| one.path == name) else { continue };
+        let later =
+            timeline.records.iter().rev().take_while(move |record| record.name > after.name);
+        later.filter(|record| !record.is_undo()).filter_map(move |record| {
+            let name = record.workspace.name_of(&self.step.file)?;
+            let change = record.files.iter().find(|one| one.path == name)?;
             let is_chosen = self.history.iter().any(|(one, _)| one.name == record.name);
-            if is_chosen || !timeline.stands(record, &name) {
-                continue;
+            (!is_chosen && timeline.stands(record, &name)).then_some((record, change))
+        })
+    }
+
+    /// Names the last of them.
+    fn who_changed(&self, after: &Record) -> Text {
+        let Some((record, change)) = self.later_changes(after).next() else {
+            return say::changed_by_hand();
+        };
+        match record.what_ran(change) {
+            Some(what_ran) => say::changed_doubtfully(what_ran),
+            None if record.call.session == after.call.session => {
+                say::changed_by_turn(record.call.turn_name())
             }
-            return match record.what_ran(change) {
-                Some(what_ran) => say::changed_doubtfully(what_ran),
-                None if record.call.session == after.call.session => {
-                    say::changed_by_turn(record.call.turn_name())
-                }
-                None => say::changed_by_other(record.call.turn_name()),
-            };
+            None => say::changed_by_other(record.call.turn_name()),
         }
-        say::changed_by_hand()
     }
 }
 

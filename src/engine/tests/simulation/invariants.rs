@@ -117,7 +117,9 @@ pub(super) fn persons_edits_stay(world: &World, before: &Tree) -> Verdict {
         tree.get(file).is_some_and(|text| text.contains(line))
     };
     world.truth.persons_lines.iter().try_for_each(|(file, line)| {
-        let stays = !has(before, file, line) || has(&after, file, line);
+        let gained = |other: &&str| has(&after, other, line) && !has(before, other, line);
+        let is_moved_back = !after.contains_key(file) && after.keys().any(gained);
+        let stays = !has(before, file, line) || has(&after, file, line) || is_moved_back;
         holds(stays, "an undo took the person's line", &format!("{file}: {line}"))
     })
 }
