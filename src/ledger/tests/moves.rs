@@ -86,6 +86,14 @@ fn an_edit_to_a_copy_or_to_a_namesake_is_not_carried_into_another_file() {
 }
 
 #[test]
+fn a_dry_run_does_not_count_a_folder_whose_file_is_left() {
+    let mut agent = project();
+    turn(&mut agent, "mkdir lib; echo agent > lib/a");
+    agent.save("lib/a", "mine");
+    says(&agent, "undo lib/a --dry-run", "No file was taken back");
+}
+
+#[test]
 fn a_file_that_a_later_turn_has_changed_keeps_its_new_name() {
     let mut agent = project();
     turn(&mut agent, "mv test/a a");

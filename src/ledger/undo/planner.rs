@@ -16,8 +16,8 @@ use crate::ledger::timeline::Timeline;
 use crate::ledger::{Config, Ledger};
 use crate::messages::{Text, ledger as say};
 use crate::sys::runtime::in_parallel;
-use crate::workspace::RealPath;
 use crate::workspace::git::Repo;
+use crate::workspace::{RealPath, disk};
 
 pub(super) struct Planner<'a> {
     pub ledger: &'a Ledger,
@@ -69,6 +69,12 @@ impl<'a> Planner<'a> {
         Self::leave_files_in_use(&mut plan);
         plan.losses = Losses::find(self, &plan.steps);
         plan.leave_dependents();
+        // A dry run must not promise to remove a folder that holds a file which is left.
+        let staying: Vec<_> = plan.left.iter().filter(|left| disk::exists(&left.file)).collect();
+        plan.folders.retain(|(root, change)| {
+            let folder = root.join(&change.path);
+            change.after.is_some() || !staying.iter().any(|left| folder.holds(&left.file))
+        });
         plan
     }
 
