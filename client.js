@@ -683,10 +683,10 @@ var Choices = class _Choices {
     if (this.followsDoubtful(row)) return "reverse";
     return this.#made.get(keyOf(row)) ?? (row.isTicked && !row.conflict ? whenTicked(row) : "stay");
   }
-  /** How many files are ticked. */
+  /** How many files are ticked. The two ends of a move are one file. */
   get count() {
     const ticked = [...this.#rows.values()].filter((row) => this.of(row) !== "stay");
-    return new Set(ticked.map((row) => row.path)).size;
+    return new Set(ticked.map((row) => row.comesFrom ?? row.path)).size;
   }
   get flags() {
     const flags = [];

@@ -159,3 +159,15 @@ fn a_hunk_goes_back_by_the_id_in_its_turns_diff() {
     agent.guard(&format!("{undo} {first}"));
     assert_eq!((column(&agent, "state"), ids()), (json!(["taken-back"]), Vec::new()));
 }
+
+#[test]
+fn the_old_name_of_a_moved_file_points_at_the_row_of_its_new_one() {
+    let mut agent = Agent::new(json!({}), &[("a", "old\n")]);
+    agent.call(super::agent::script("mv a b"));
+    agent.end_turn();
+    agent.save("b", "old\nmine\n");
+    let shown = ask(&agent, json!({ "view": "rewind", "turn": "1" }));
+    let facts = |row: &Value| json!([row["path"], row["outcome"], row["comesFrom"]]);
+    let rows: Value = shown["rows"].as_array().unwrap().iter().map(facts).collect();
+    assert_eq!(rows, json!([["a", "merge", "b"], ["b", "remove", null]]));
+}
