@@ -89,6 +89,6 @@ fn a_call_with_several_records_is_listed_once() {
     assert_eq!(records(&agent).len(), 2);
     let said = agent.guard("changes");
     assert_eq!(["call-1", "modified n"].map(|part| said.matches(part).count()), [1, 2], "{said}");
-    says(&agent, "undo", "Took back 1 file");
+    says(&agent, "undo --force n", "Took back 1 file");
     says(&agent, "changes", "in calls: 1.");
 }
