@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
-use super::history::{Git, Mishap};
+use super::history::{FILES, Git, Mishap};
 use super::world::{SMALL_STORE, World};
 use crate::sys::faults;
 
@@ -72,9 +72,16 @@ impl World {
         if matches!(self.setup.git, Git::None | Git::IgnoresLib) {
             return;
         }
-        // The files stay tracked, or a program's changes to them would be left to the person.
-        let end = if self.setup.git == Git::ForceAdded { "git add -f ." } else { "true" };
-        self.agent.sh(&format!("{script}; {end}"));
+        self.agent.sh(script);
+        // The files stay tracked, also those that are missing now, or a program's changes to them
+        // would be left to the person.
+        if self.setup.git == Git::ForceAdded {
+            let entries = FILES.map(|file| format!("--cacheinfo 100644,$empty,{file}")).join(" ");
+            self.agent.sh(&format!(
+                "empty=$(git hash-object -w /dev/null); git update-index --add {entries}; \
+                git add -f --ignore-removal ."
+            ));
+        }
         self.may_lack_copies = true;
     }
 }
