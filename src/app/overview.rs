@@ -36,6 +36,7 @@ pub(super) fn lines(
     let mut rest = vec![if rules.is_empty() { say::no_rules() } else { say::rules() }];
     rest.extend(rules.iter().map(|rule| say::rule(&rule.text, &rule.source)));
     rest.extend_from_slice(notes);
+    rest.push(say::masking());
     rest.extend(grants::list(cx));
     rest.push(status.active_gates());
     for gate in &status.gates {

@@ -8,8 +8,10 @@ use super::{CallContext, Context};
 use crate::journal::{self, Entry};
 use crate::ledger::{FileChange, Record};
 use crate::messages::secrets as say;
-use crate::secrets::{self, Inventor, MAX_FILE_BYTES, Secret, Version, files};
-use crate::workspace::{Cover, path};
+use crate::secrets::{self, Inventor, MAX_FILE_BYTES, Origin, Secret, Version, files};
+use crate::session::problems::{Detail, Problem};
+use crate::workspace::git::Repo;
+use crate::workspace::{Cover, RealPath, disk, path};
 
 /// Of the paths that one call names, this many are looked at for secret files.
 const MAX_NAMED: usize = 64;
@@ -35,9 +37,14 @@ impl Context {
         if self.services.secrets.read_workspace(root, &rules, (files, folders), inventor) {
             self.warn_once(&say::incomplete());
         }
-        self.services.secrets.learn_replaced(root, |Version { file, content }| {
+        self.services.secrets.learn_replaced(root, &rules, |Version { file, content }| {
             self.services.ledger.tracker(root).content(file, *content)
         });
+    }
+
+    /// Which kind of secret file this is, if any. A rule may cover it besides.
+    pub(crate) fn secret_kind(&self, file: &str) -> Option<files::FileKind> {
+        files::kind_in(&self.workspace.real, &Vec::from_iter(self.project.secrets()), file)
     }
 
     /// Has later processes know the values that this record has taken out of secret files.
@@ -45,7 +52,7 @@ impl Context {
         let replaced = |change: &FileChange| {
             let before = change.before.filter(|old| old.version.size <= MAX_FILE_BYTES as u64)?;
             let file = record.workspace.join(&change.path);
-            let is_secret_file = files::kind_of(&file).is_some()
+            let is_secret_file = self.secret_kind(&file).is_some()
                 || self.project.secrets().any(|cover| cover.covers(&file));
             is_secret_file.then_some(Version { file, content: before.version.id })
         };
@@ -74,9 +81,9 @@ impl Context {
     /// it no longer has.
     pub(crate) fn versions_without_secrets(&self, file: &str, texts: [String; 2]) -> [String; 2] {
         self.learn_secrets();
-        if files::kind_of(file).is_some() {
+        if let kind @ Some(_) = files::kind_of(file) {
             for text in &texts {
-                self.services.secrets.learn_content(file, text.as_bytes());
+                self.services.secrets.learn_content(file, kind, text.as_bytes());
             }
         }
         texts.map(|text| self.without_secrets(text))
@@ -109,13 +116,46 @@ impl Context {
         !self.is_remote() && store.is_committed(root, &secret.value, likely, began)
     }
 
+    /// Whether what the person has committed makes the value no secret. The rest is as above.
+    pub(crate) fn is_public(&self, secret: &Secret, likely: &[String], began: Instant) -> bool {
+        let is_under_rule = |file: &str| self.project.secrets().any(|cover| cover.covers(file));
+        match secret.file() {
+            None if secret.origin == Origin::Shape => {
+                self.has_person_committed(secret, likely, began)
+            }
+            Some(file) if files::holds_defaults(file) && is_under_rule(file) => false,
+            // An ignored config file is often a build's copy of a committed one.
+            Some(file) if self.secret_kind(file) == Some(files::FileKind::Config) => {
+                self.has_person_committed(secret, likely, began)
+            }
+            _ => {
+                !self.is_remote()
+                    && self.services.secrets.is_default(&self.workspace.real, &secret.value)
+            }
+        }
+    }
+
     /// Notes the commits since the last time. They are the agent's if `has_run` says that one of
     /// its calls has just run, or if another call or a job is running.
     pub(crate) fn note_commits(&self, has_run: bool) {
         let root = &self.workspace.real;
         if !self.is_remote() {
             let by_agent = has_run || self.services.ledger.is_busy(root, root);
-            self.services.secrets.note_commits(root, by_agent);
+            let places = self.services.secrets.note_commits(root, by_agent);
+            for place in places.iter().filter(|_| has_run) {
+                self.suspect_history(disk::resolve(place));
+            }
+        }
+    }
+
+    /// Has the history of a file looked at, if no change to the file shows what was committed.
+    fn suspect_history(&self, file: RealPath) {
+        let bytes = disk::head(&file, MAX_FILE_BYTES).unwrap_or_default();
+        let is_message = Repo::around(&self.workspace.real)
+            .is_some_and(|repo| secrets::commit_message(&repo) == *file);
+        if is_message || self.services.secrets.masker().secrets_in(&bytes).is_empty() {
+            let problem = Problem::new(file, self.now(), Detail::Secret { before: None });
+            self.state.update(|state| state.problems.open(Problem { is_due: true, ..problem }));
         }
     }
 }

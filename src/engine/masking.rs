@@ -111,21 +111,19 @@ fn find(cx: &CallContext, texts: &ResultTexts) -> Vec<Vec<Hit>> {
     hits
 }
 
-/// Drops the hits of what the model wrote itself, and of a shape that the person has committed.
+/// Drops the hits of what the model wrote itself, and of what the person has made public.
 fn drop_public(cx: &CallContext, hits: &mut [Vec<Hit>]) {
     let (named, began) = (cx.named_paths(), Instant::now());
     let mut committed = HashMap::new();
-    let mut is_committed = |secret: &Secret| {
+    let mut is_public = |secret: &Secret| {
         if committed.is_empty() {
             cx.note_commits(false);
         }
-        let ask = || cx.has_person_committed(secret, &named, began);
+        let ask = || cx.is_public(secret, &named, began);
         *committed.entry(secret.value.clone()).or_insert_with(ask)
     };
     for hits in hits {
-        hits.retain(|Hit { secret, .. }| {
-            !(cx.has_invented(secret) || (secret.origin == Origin::Shape && is_committed(secret)))
-        });
+        hits.retain(|Hit { secret, .. }| !(cx.has_invented(secret) || is_public(secret)));
     }
 }
 
@@ -157,7 +155,13 @@ fn tell(cx: &CallContext, masked: &[&Secret]) {
             let text = match &secret.origin {
                 Origin::File(file) => say::masked_from(cx.workspace.label(file)),
                 Origin::Environment => say::masked_from(say::environment()),
-                Origin::Shape => say::masked_shape(&secret.name),
+                Origin::Shape => {
+                    let call = cx.call_info();
+                    say::masked_shape(
+                        &secret.name,
+                        format!("{} {}", call.tool, call.summary).trim_end(),
+                    )
+                }
             };
             warn(&text.for_terminal());
         }

@@ -23,7 +23,7 @@ fn mask_piece(text: &str) -> String {
             r"(?i-u:((?:bearer|basic) +))(?:[A-Za-z0-9_.~+/-]{24,}|[A-Za-z0-9_+/]{6,}=|[A-Za-z0-9_.~+/-]*[0-9][A-Za-z0-9_.~+/-]{7,})=*"
         ),
         pattern!(
-            r#"(?i-u:((?:password|passwd|passphrase|_pwd|_pass|secret|token|api[_-]?key|(?:access|private|secret)[_-]?key|_key|credentials?|cookie|_auth)[A-Za-z0-9_-]{0,12}\\*["']? *[=:] *))(?:\\*"[^"]*"?|'[^']*'?|[^\s"'&,;\\]+)"#
+            r#"(?i-u:((?:password|passwd|passphrase|_pwd|_pass|secret|token|api[_-]?key|(?:access|private|secret)[_-]?key|_key|credentials?|cookie|_auth)[A-Za-z0-9_-]{0,12}\\*["']? *[=:] *))(?:\\*"[^"\s][^"]*"?|'[^'\s][^']*'?|[^\s"'&,;\\]+)"#
         ),
         pattern!(
             r#"(?i-u:(--?(?:password|passwd|token|secret|api-?key|access-token) +))(?:\\*"[^"]*"?|'[^']*'?|[^\s"']+)"#
@@ -46,10 +46,21 @@ fn mask_piece(text: &str) -> String {
     for pattern in patterns {
         // Nearly all text holds no secret, and a search for groups costs far more than this one.
         if pattern.is_match(&masked) {
-            masked = pattern.replace_all(&masked, "${1}***${2}").into_owned();
+            masked = pattern.replace_all(&masked, hide).into_owned();
         }
     }
     masked
+}
+
+fn hide(found: &regex::Captures) -> String {
+    let [whole, start, end] =
+        [0, 1, 2].map(|group| found.get(group).map_or("", |one| one.as_str()));
+    let value = whole.get(start.len()..whole.len() - end.len()).unwrap_or_default();
+    // A substitution, a variable, or a mark or two as in `s/^/KEY=/`.
+    let no_value = pattern!(
+        r#"^(?:\\*"?(?:\$\(|`|\$(?:\{[A-Za-z0-9_]+\}|[A-Z_][A-Z0-9_]*)\\*"?$)|[[:punct:]]{1,3}$)"#
+    );
+    if no_value.is_match(value) { whole.to_owned() } else { format!("{start}***{end}") }
 }
 
 #[cfg(test)]
@@ -64,6 +75,8 @@ mod tests {
             "export AWS_SECRET_ACCESS_KEY=\"a hunter2\"",
             "{\"apiKey\": \"hunter2\"}",
             "password: hunter2",
+            "DB_PASSWORD=${GIVEN:-hunter2} DB_PASS='$(hunter2' TOKEN=$hunter2 make",
+            "grep 'API_KEY=' .env; TOKEN=hunter2 make",
             "git clone https://me:hunter2@example.com/r",
             "curl -u me:hunter2 example.com",
             "tool --token hunter2",
@@ -95,6 +108,10 @@ mod tests {
             "mkdir -p src/token",
             "adding Basic authentication, and a bearer token",
             "PWD=/srv make",
+            "echo \"NEW_SECRET=$(openssl rand -hex 24)\" >> .env",
+            "openssl rand -hex 24 | sed 's/^/API_KEY=/' > api/.env",
+            "TOKEN=\"$GH_TOKEN\" tool --password ${DB_PW}",
+            "grep \"API_KEY=\" .env",
             "API_KEY=[masked secret: API_KEY] and [masked secret: JWT]",
             "curl http://localhost:8080/health",
             "git checkout task-runner-improvements",

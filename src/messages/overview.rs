@@ -11,6 +11,7 @@ messages! {
     no_conversation(workspace) "No conversation is recorded in {workspace}." "{workspace} 中没有会话记录。";
     rules() "Rules:" "规则：";
     no_rules() "No file or command is protected. /guard init writes a first .dsh/guard.yml." "没有受保护的文件或命令。/guard init 会写出第一份 .dsh/guard.yml。";
+    masking() "Secrets are masked in what the model reads, with no rule needed." "模型读到的内容中的机密会被遮盖，无需任何规则。";
     profile() "your profile" "你的配置";
     held(file) "taken out of {file}, and still in force" "已从 {file} 中删去，但仍然生效";
     rule(what, source) "- {what} ({source})" "- {what}（{source}）";

@@ -16,7 +16,8 @@ messages! {
         "Nothing to accept: no rule, check, spec or link waits for your trust here."
         "没有需要接受的内容：这里没有等待你信任的规则、检查、规约或关联。";
     rules_dropped(file, rule) "{file} without `{rule}`" "不含 `{rule}` 的 {file}";
-    no_rules() "the workspace has no rules in .dsh/guard.yml" "工作区的 .dsh/guard.yml 中没有规则";
+    no_rules() "only the built-in ones apply, such as keeping secrets out of git; .dsh/guard.yml adds none"
+        "只有内置规则生效，例如阻止机密进入 git；.dsh/guard.yml 没有添加规则";
     log_location(folder) "Audit log and personal rules: {folder}" "审计日志和个人规则：{folder}";
     protected(file, pattern) "{file} is protected by `{pattern}`." "{file} 受 `{pattern}` 保护。";
     not_protected(file) "{file} is not protected: no critical-path glob matches it." "{file} 不受保护：没有关键路径模式与它匹配。";

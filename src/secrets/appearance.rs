@@ -98,6 +98,18 @@ pub(super) fn is_placeholder(value: &str) -> bool {
         || to_fill_in.is_match(value)
 }
 
+/// Whether it is a name in code with its namespace, such as `app.auth.Argon2Hasher`.
+pub(super) fn is_qualified_name(value: &str) -> bool {
+    let name = pattern!(r"^\\*[A-Za-z_][A-Za-z0-9_]*(?:(?:\.|::?|\\+)[A-Za-z_][A-Za-z0-9_]*)+$");
+    // An abbreviation such as `PBKDF2` is no sign of chance, if long words stand beside it.
+    let is_word = |piece: &&[u8]| piece.len() > 3 && piece.iter().any(u8::is_ascii_lowercase);
+    let is_worded = |run: &str| {
+        2 * pieces(run).filter(is_word).map(<[u8]>::len).sum::<usize>() > run.len()
+            && pieces(run).filter(|piece| piece.len() < 3).count() <= 2
+    };
+    name.is_match(value) && runs(value).all(|(_, run)| !may_be_random(run) || is_worded(run))
+}
+
 /// Whether a password is unlike anything else that output may hold, so that it can be masked
 /// wherever it stands.
 pub(super) fn is_distinctive(value: &str) -> bool {

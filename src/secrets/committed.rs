@@ -3,19 +3,20 @@
 //! A commit does not say who made it. So what an agent's commit adds is noted when it is made, and
 //! stored by its digest, for later conversations to find.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 
-use super::Masker;
+use super::defaults::Defaults;
 use super::sources::MAX_FILE_BYTES;
+use super::{Masker, files};
 use crate::config::data_dir::DataDir;
 use crate::config::store::StoredFile;
 use crate::sys::text::digest;
-use crate::workspace::disk;
 use crate::workspace::git::status::differing;
 use crate::workspace::git::{BlobId, Objects, Repo};
+use crate::workspace::{disk, path};
 
 /// One question reads a commit for this long. The next goes on where it stopped, and until then
 /// the value counts as not committed.
@@ -45,8 +46,8 @@ pub(super) struct Committed {
 
 /// What a look at a repository needs.
 pub(super) struct Look<'a> {
-    repo: &'a Repo,
-    data_dir: &'a DataDir,
+    pub repo: &'a Repo,
+    pub data_dir: &'a DataDir,
     deadline: Instant,
 }
 
@@ -56,11 +57,15 @@ impl<'a> Look<'a> {
     }
 }
 
-fn values_in(masker: &Masker, objects: &Objects, blob: BlobId) -> Vec<String> {
+/// The path that stands for the messages of a repository's commits.
+pub(crate) fn commit_message(repo: &Repo) -> String {
+    path::child(&repo.git_dir, "COMMIT_EDITMSG")
+}
+
+/// Empty if it is too large to search.
+pub(super) fn content(objects: &Objects, blob: BlobId) -> Vec<u8> {
     let is_small = objects.sizes()(blob).is_some_and(|size| size <= MAX_FILE_BYTES as u64);
-    let bytes = if is_small { objects.blob(blob) } else { None };
-    let secrets = masker.secrets_in(&bytes.unwrap_or_default());
-    secrets.iter().map(|secret| secret.value.clone()).collect()
+    if is_small { objects.blob(blob).unwrap_or_default() } else { Vec::new() }
 }
 
 impl Committed {
@@ -70,23 +75,42 @@ impl Committed {
     }
 
     /// Notes the commits since the last look. `by_agent` says that a call or a job has run since.
-    pub(super) fn note_commits(&mut self, look: &Look, masker: &Masker, by_agent: bool) {
+    /// Gives the files in which those have added a secret, with [`commit_message`] for a message.
+    pub(super) fn note_commits(
+        &mut self,
+        look: &Look,
+        masker: &Masker,
+        defaults: &mut Defaults,
+        by_agent: bool,
+    ) -> BTreeSet<String> {
+        let mut added = BTreeSet::new();
         let length = look.repo.reflog_length();
         let noted = self.reflog_length.replace(length);
-        let Some(noted) = noted.filter(|noted| by_agent && *noted < length) else { return };
+        let Some(noted) = noted.filter(|noted| by_agent && *noted < length) else { return added };
         let (objects, moves) = (Objects::of(look.repo), look.repo.moves_since("HEAD", noted));
-        let files = |commit: Option<BlobId>| commit.map(|id| objects.files(id)).unwrap_or_default();
+        let tree = |commit: Option<BlobId>| commit.map(|id| objects.files(id)).unwrap_or_default();
         for step in moves.iter().filter(|step| adds_own_work(&step.message)) {
-            let (before, after) = (files(step.from), files(step.to));
+            let message = step.to.and_then(|id| objects.message(id)).unwrap_or_default();
+            if !masker.find_known(&message).is_empty() {
+                added.insert(commit_message(look.repo));
+            }
+            let (before, after) = (tree(step.from), tree(step.to));
             for name in differing(&before, &after) {
                 let Some(blob) = after.get(&name) else { continue };
-                for value in values_in(masker, &objects, blob.id) {
-                    if !self.holds(look, masker, step.from, &value, &[name.as_str()]) {
-                        mark(look.data_dir, &value).set_or_report(Some(&CommittedByAgent {}));
+                for secret in masker.secrets_in(&content(&objects, blob.id)) {
+                    let value = &secret.value;
+                    if files::holds_defaults(&name) && !defaults.has(look, masker, step.from, value)
+                    {
+                        Defaults::bar(look.data_dir, value);
+                    }
+                    if !self.holds(look, masker, step.from, value, &[name.as_str()]) {
+                        mark(look.data_dir, value).set_or_report(Some(&CommittedByAgent {}));
+                        added.insert(path::child(&look.repo.root, &name));
                     }
                 }
             }
         }
+        added
     }
 
     /// `likely` are the names of the files to look in first.
@@ -122,7 +146,7 @@ impl Committed {
         let objects = Objects::of(look.repo);
         let mut read = |blob: BlobId| {
             if self.read.insert(blob) {
-                self.values.extend(values_in(masker, &objects, blob));
+                self.values.extend(masker.whole_values_in(&content(&objects, blob)));
             }
             self.values.contains(value)
         };

@@ -1,4 +1,5 @@
-//! The forms in which ordinary programs print a value: escaped for JSON or a URL, or in base64.
+//! The forms in which ordinary programs print a value: escaped for JSON, a URL, HTML or a shell,
+//! or in base64.
 
 use std::ops::Range;
 
@@ -16,6 +17,21 @@ const PERCENT_SETS: [&AsciiSet; 4] = [
     &UNRESERVED.remove(b'!').remove(b'*').remove(b'\'').remove(b'(').remove(b')'),
     &UNRESERVED.remove(b'*').add(b'~'),
 ];
+
+/// How Python, Jinja and Go, Rails, PHP, XML and the rest write `"` and `'` in markup.
+const MARKUP_QUOTES: [[&str; 2]; 7] = [
+    ["&quot;", "&#x27;"],
+    ["&#34;", "&#39;"],
+    ["&quot;", "&#39;"],
+    ["&quot;", "&#039;"],
+    ["&quot;", "&apos;"],
+    ["&quot;", "'"],
+    ["\"", "'"],
+];
+/// What gets a backslash from `printf %q`, from `declare -p`, and in a string in single quotes.
+const BACKSLASH_SETS: [&str; 3] = [" !\"$&'()*,;<>?[\\]^`{|}", "\"$\\`", "'\\"];
+/// How `set -x` and Python's `shlex` write `'` inside single quotes.
+const SHELL_QUOTES: [&str; 2] = [r"'\''", r#"'"'"'"#];
 
 fn json(text: &str) -> String {
     let quoted = serde_json::Value::from(text).to_string();
@@ -50,6 +66,15 @@ fn escapes(text: &str) -> Vec<String> {
         let encoded = utf8_percent_encode(text, set).to_string();
         forms.extend([encoded.replace("%20", "+"), encoded]);
     }
+    let markup = text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
+    forms.extend(
+        MARKUP_QUOTES.map(|[double, single]| markup.replace('"', double).replace('\'', single)),
+    );
+    for set in BACKSLASH_SETS {
+        let escaped = |c: char| set.contains(c).then_some('\\').into_iter().chain([c]);
+        forms.push(text.chars().flat_map(escaped).collect());
+    }
+    forms.extend(SHELL_QUOTES.map(|quote| text.replace('\'', quote)));
     forms
 }
 

@@ -6,7 +6,8 @@ use std::sync::LazyLock;
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
 
-use crate::workspace::path;
+use crate::workspace::git::ignores;
+use crate::workspace::{Cover, RealPath, disk, path};
 
 /// `data/files.toml` explains each.
 #[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
@@ -15,11 +16,17 @@ pub(crate) enum FileKind {
     Secret,
     Often,
     Settings,
+    Config,
 }
 
 #[derive(Default, Deserialize)]
 struct Data {
+    template_words: Vec<String>,
     harmless_words: Vec<String>,
+    default_words: Vec<String>,
+    #[cfg(test)]
+    default_examples: Vec<String>,
+    config_extensions: Vec<String>,
     harmless_extensions: Vec<String>,
     #[cfg(test)]
     harmless_examples: Vec<String>,
@@ -45,12 +52,10 @@ struct Pattern {
     row: usize,
 }
 
-impl Pattern {
-    fn matches_name(&self, name: &str) -> bool {
-        match self.name.split_once('*') {
-            Some((start, end)) => name.strip_prefix(start).is_some_and(|rest| rest.ends_with(end)),
-            None => name == self.name,
-        }
+fn matches_part(pattern: &str, part: &str) -> bool {
+    match pattern.split_once('*') {
+        Some((start, end)) => part.strip_prefix(start).is_some_and(|rest| rest.ends_with(end)),
+        None => part == pattern,
     }
 }
 
@@ -89,7 +94,9 @@ fn matching(name: &str) -> impl Iterator<Item = &'static Pattern> {
     });
     let closed = PATTERNS.by_extension.get(extension(name)).into_iter().flatten();
     let open = PATTERNS.open_ended.iter().filter(move |(start, _)| name.starts_with(start));
-    closed.filter(move |pattern| pattern.matches_name(name)).chain(open.map(|(_, pattern)| pattern))
+    closed
+        .filter(move |pattern| matches_part(pattern.name, name))
+        .chain(open.map(|(_, pattern)| pattern))
 }
 
 fn lower_case(text: &str) -> Cow<'_, str> {
@@ -105,19 +112,54 @@ pub(crate) fn may_have_kind(name: &str) -> bool {
     matching(&lower_case(name)).next().is_some()
 }
 
+fn has_word(name: &str, words: &[String]) -> bool {
+    name.split(['.', '-', '_']).any(|word| words.iter().any(|listed| listed == word))
+}
+
+/// By its path alone, so it is never [`FileKind::Config`].
 pub(crate) fn kind_of(file: &str) -> Option<FileKind> {
+    listed_kind(file).filter(|kind| *kind != FileKind::Config)
+}
+
+/// The same for a file in the workspace at `root`, where a config file counts if git ignores it.
+/// One that `rules` cover is left to them, since they make more of it secret.
+pub(crate) fn kind_in(root: &RealPath, rules: &[&Cover], file: &str) -> Option<FileKind> {
+    let is_private = || {
+        !rules.iter().any(|cover| cover.covers(file))
+            && ignores::is_ignored(root, &disk::resolve(file))
+    };
+    listed_kind(file).filter(|kind| *kind != FileKind::Config || is_private())
+}
+
+/// Whether a value that is committed in this file is a default.
+pub(crate) fn holds_defaults(file: &str) -> bool {
+    let name = lower_case(path::name(file));
+    (has_word(&name, &DATA.template_words) || has_word(&name, &DATA.default_words))
+        && kind_of(file).is_none()
+}
+
+/// Whether the file may have a kind, by its path alone.
+pub(super) fn is_listed(file: &str) -> bool {
+    may_have_kind(path::name(file)) && listed_kind(file).is_some()
+}
+
+fn listed_kind(file: &str) -> Option<FileKind> {
     let file = lower_case(file);
     let name = path::name(&file);
     let is_in_its_folder = |pattern: &&Pattern| {
-        pattern.whole == pattern.name
-            || file.strip_suffix(pattern.whole).is_some_and(|up| up.is_empty() || up.ends_with('/'))
+        let mut parts = file.rsplit('/');
+        pattern
+            .whole
+            .rsplit('/')
+            .all(|wanted| parts.next().is_some_and(|part| matches_part(wanted, part)))
     };
     let row = matching(name).filter(is_in_its_folder).map(|pattern| pattern.row).min()?;
-    let is_harmless = DATA.harmless_extensions.iter().any(|listed| listed == extension(name))
-        || name
-            .split(['.', '-', '_'])
-            .any(|word| DATA.harmless_words.iter().any(|one| one == word));
-    DATA.files.get(row).filter(|_| !is_harmless).map(|row| row.kind)
+    let kind = DATA.files.get(row)?.kind;
+    let is_harmless = has_word(extension(name), &DATA.harmless_extensions)
+        || has_word(name, &DATA.template_words)
+        || has_word(name, &DATA.harmless_words)
+        || (kind == FileKind::Config && !has_word(extension(name), &DATA.config_extensions));
+    (!is_harmless).then_some(kind)
 }
 
 /// Whether to read the file is to read secrets. A `*` at its end counts as nothing.
@@ -136,13 +178,17 @@ fn each_example_has_the_kind_of_its_row() {
     assert!(DATA.files.len() > 3);
     for row in &DATA.files {
         for example in &row.examples {
-            assert_eq!(kind_of(example), Some(row.kind), "{example}");
+            assert_eq!(listed_kind(example), Some(row.kind), "{example}");
             assert!(may_have_kind(path::name(example)), "{example}");
         }
     }
     for example in &DATA.harmless_examples {
-        assert_eq!(kind_of(example), None, "{example}");
+        assert_eq!(listed_kind(example), None, "{example}");
     }
+    for example in &DATA.default_examples {
+        assert!(holds_defaults(example), "{example}");
+    }
+    assert!(![".env", "docker-compose.override.yml", "README.md"].into_iter().any(holds_defaults));
     for file in in_homes(Some("/h"), "/h/.dsh") {
         assert!(kind_of(&file).is_some(), "{file}");
     }

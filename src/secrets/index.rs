@@ -8,12 +8,16 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
+use super::appearance;
+
 /// A part of a needle counts from this length on, if half as much of it is random.
 const MIN_PART: usize = 16;
 /// From this length on, a needle that a line break has cut in two still has 15 bytes in one piece.
 const LONG: usize = 30;
 /// At the start or the end of a stream's output, this much of a needle counts.
 const MIN_CUT: usize = 4;
+/// Beside a mark such as `...`, a part counts from this length on, if nearly all of it is random.
+const MIN_SHORTENED: usize = 8;
 /// Of one word. It bounds the work that a text of repeats can cause.
 const MAX_PLACES: usize = 256;
 const FILTER_BITS: u32 = 19;
@@ -23,12 +27,16 @@ pub(super) struct Needle {
     pub bytes: Vec<u8>,
     /// How many of them only lead up to the secret, and stay in view.
     pub lead: usize,
-    /// If this is empty, only the whole needle counts.
+    /// If this is empty, only the whole needle counts, or most of it after its lead.
     pub random: Range<usize>,
 }
 
-/// A place in a text, with the number that its needle was added under.
-pub(super) type Match = (Range<usize>, usize);
+pub(super) struct Match {
+    pub range: Range<usize>,
+    /// What its needle was added under.
+    pub number: usize,
+    pub is_whole: bool,
+}
 
 struct Place {
     needle: u32,
@@ -53,9 +61,11 @@ impl<const N: usize> Words<N> {
         ((hash >> 6) as usize, 1 << (hash & 63))
     }
 
-    fn add(&mut self, needle: usize, bytes: &[u8]) {
+    /// Adds the words in one `part` of a needle's bytes.
+    fn add(&mut self, needle: usize, bytes: &[u8], part: Range<usize>) {
         self.filter.resize(1 << (FILTER_BITS - 6), 0);
-        for (offset, word) in bytes.array_windows::<N>().enumerate() {
+        let words = bytes.array_windows::<N>().enumerate();
+        for (offset, word) in words.take((part.end + 1).saturating_sub(N)).skip(part.start) {
             let (index, bit) = Self::slot(word);
             if let Some(bits) = self.filter.get_mut(index) {
                 *bits |= bit;
@@ -92,10 +102,20 @@ pub(super) struct Index {
 
 impl Index {
     pub(super) fn add(&mut self, needle: Needle, number: usize) {
-        if needle.bytes.len() >= LONG {
-            self.long.add(self.needles.len(), &needle.bytes);
+        let (place, Needle { bytes, lead, random }) = (self.needles.len(), &needle);
+        if *lead > 0 {
+            // It counts only where the end of its lead meets the start of the secret.
+            let start = lead.saturating_sub(3);
+            self.short.add(place, bytes, start..start + 7);
+        } else if bytes.len() < LONG {
+            self.short.add(place, bytes, 0..bytes.len());
         } else {
-            self.short.add(self.needles.len(), &needle.bytes);
+            self.long.add(place, bytes, 0..bytes.len());
+            // A program that shortens a value keeps its two ends.
+            if !random.is_empty() {
+                self.short.add(place, bytes, random.start..random.start + MIN_SHORTENED);
+                self.short.add(place, bytes, random.end.saturating_sub(MIN_PART)..bytes.len());
+            }
         }
         self.needles.push((needle, number));
     }
@@ -105,11 +125,12 @@ impl Index {
         let mut matches = Vec::<Match>::new();
         let mut visit = |at: usize, place: &Place| {
             let Some((needle, number)) = self.needles.get(place.needle as usize) else { return };
-            let is_found = |(range, other): &Match| other == number && range.contains(&at);
+            let is_found =
+                |last: &Match| last.number == *number && last.is_whole && last.range.contains(&at);
             if !matches.last().is_some_and(is_found)
-                && let Some(range) = needle.around(text, at, place.offset as usize)
+                && let Some((range, is_whole)) = needle.around(text, at, place.offset as usize)
             {
-                matches.push((range, *number));
+                matches.push(Match { range, number: *number, is_whole });
             }
         };
         self.long.search(text, &mut visit);
@@ -135,25 +156,79 @@ impl Index {
                 tail.map(|length| 0..length),
                 is_middle.then_some(0..text.len()),
             ];
-            matches.extend(ranges.into_iter().flatten().map(|range| (range, *number)));
+            let part = |range| Match { range, number: *number, is_whole: false };
+            matches.extend(ranges.into_iter().flatten().map(part));
         }
         matches
     }
 }
 
 impl Needle {
-    /// What to hide, if enough of the needle stands in `text` with its byte `offset` at `at`.
-    fn around(&self, text: &[u8], at: usize, offset: usize) -> Option<Range<usize>> {
+    /// What to hide, if enough of the needle stands in `text` with its byte `offset` at `at`, and
+    /// whether that is all of it.
+    fn around(&self, text: &[u8], at: usize, offset: usize) -> Option<(Range<usize>, bool)> {
+        if self.lead > 0 {
+            return self.after_lead(text, at.checked_sub(offset)?);
+        }
         let (text_before, text_after) = text.split_at_checked(at)?;
         let (own_before, own_after) = self.bytes.split_at_checked(offset)?;
         let before = Shared::of(own_before.iter().rev(), text_before.iter().rev());
         let after = Shared::of(own_after.iter(), text_after.iter());
         let matched = offset - before.in_needle..offset + after.in_needle;
         let random = matched.start.max(self.random.start)..matched.end.min(self.random.end);
-        let is_enough = matched.len() == self.bytes.len()
-            || (matched.len() >= MIN_PART && random.len() >= MIN_PART / 2);
-        is_enough.then_some(at - before.in_text + self.lead..at + after.in_text)
+        let range = at - before.in_text..at + after.in_text;
+        if matched.len() == self.bytes.len() {
+            return Some((range, true));
+        }
+        let (earlier, later) = (text.get(..range.start)?, text.get(range.end..)?);
+        let is_enough = if matched.len() >= MIN_PART && random.len() >= MIN_PART / 2 {
+            !self.starts_another_token(&matched, later)
+        } else {
+            matched.len() >= MIN_SHORTENED
+                && random.len() >= MIN_SHORTENED - 2
+                && (ends_in_omission(earlier) || starts_with_omission(later))
+        };
+        is_enough.then_some((range, false))
     }
+
+    /// The same for a needle whose lead may stand at `start`. There the secret also counts if it is
+    /// cut short, as by `cut -c`.
+    fn after_lead(&self, text: &[u8], start: usize) -> Option<(Range<usize>, bool)> {
+        let text = text.get(start..)?;
+        let length = self.bytes.iter().zip(text).take_while(|(own, other)| own == other).count();
+        let (shown, later) = (length.checked_sub(self.lead)?, text.get(length..)?);
+        let is_cut = matches!(later, [] | [b'\r' | b'\n', ..]) || starts_with_omission(later);
+        let is_telling = if self.random.is_empty() {
+            shown >= MIN_SHORTENED - 2 && 2 * shown >= self.bytes.len() - self.lead
+        } else {
+            length >= self.random.start + MIN_CUT
+        };
+        let is_whole = length == self.bytes.len();
+        (is_whole || (is_cut && is_telling))
+            .then_some((start + self.lead..start + length, is_whole))
+    }
+
+    /// Whether the `matched` bytes are a prefix that another token has too, such as an account's id.
+    /// `later` is the text after them.
+    fn starts_another_token(&self, matched: &Range<usize>, later: &[u8]) -> bool {
+        let is_prefix = matched.start <= self.random.start + 2
+            && matched.end <= self.random.start + MIN_PART + MIN_SHORTENED
+            && matched.end + MIN_PART <= self.random.end;
+        let length = later.iter().take(256).take_while(|byte| byte.is_ascii_alphanumeric()).count();
+        let rest = later.split_at(length).0;
+        let resumes = || rest.windows(6).any(|word| self.bytes.windows(6).any(|own| own == word));
+        is_prefix && str::from_utf8(rest).is_ok_and(appearance::is_random) && !resumes()
+    }
+}
+
+/// pytest, Jest and Node leave out the middle of a long value for dots, and unittest for `[9 chars]`.
+fn ends_in_omission(text: &[u8]) -> bool {
+    ["...", "…", " chars]"].iter().any(|mark| text.ends_with(mark.as_bytes()))
+}
+
+fn starts_with_omission(text: &[u8]) -> bool {
+    matches!(text, [b'[', b'1'..=b'9', ..])
+        || ["...", "…", "'...", "\"..."].iter().any(|mark| text.starts_with(mark.as_bytes()))
 }
 
 /// How far a needle and a text agree. The text may have line breaks that the needle lacks, since

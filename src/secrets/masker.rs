@@ -6,9 +6,11 @@ use std::sync::Arc;
 
 use regex::Regex;
 
+use super::files::FileKind;
 use super::index::{Index, Match, Needle};
-use super::values::{self, Found, Suspicion};
-use super::{appearance, disguises, files, shapes};
+use super::public::Public;
+use super::values::{self, Found, Suspicion, Values};
+use super::{appearance, disguises, shapes};
 use crate::effects::lock_files;
 use crate::sys::text::{cut, pattern};
 use crate::workspace::path;
@@ -51,12 +53,15 @@ impl Secret {
 pub(crate) struct Hit {
     pub range: Range<usize>,
     pub secret: Arc<Secret>,
+    /// It is not only a part.
+    pub is_whole: bool,
 }
 
 /// Memory is shared out, so that a folder of test keys or a broad rule cannot crowd out `.env`.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Share {
     WellKnown,
+    Config,
     UnderRule,
     PrivateKeys,
     Shapes,
@@ -80,33 +85,49 @@ pub(crate) struct Masker {
 }
 
 impl Masker {
-    /// `inventor` is asked of each value that is new.
-    pub(super) fn learn_file(&mut self, file: &str, bytes: &[u8], inventor: Inventor) {
+    /// `kind` is `None` for a file that only a rule covers. `inventor` is asked of each new value.
+    pub(super) fn learn_file(
+        &mut self,
+        file: &str,
+        kind: Option<FileKind>,
+        bytes: &[u8],
+        inventor: Inventor,
+    ) {
         // A rule may cover a lock file, whose hashes are public.
         if lock_files::keepers(file).next().is_some() {
             return;
         }
         let Some(text) = values::decode(bytes) else { return };
-        let kind = files::kind_of(file);
-        let is_settings = kind == Some(files::FileKind::Settings);
-        let suspicion = if is_settings { Suspicion::Settings } else { Suspicion::Secrets };
-        let mut found = values::in_text(&text, suspicion);
+        let is_code = [".py", ".php", ".rb", ".exs"].iter().any(|end| file.ends_with(end));
+        let suspicion = match kind {
+            Some(FileKind::Settings | FileKind::Config) if is_code => Suspicion::Code,
+            Some(FileKind::Settings | FileKind::Config) => Suspicion::Settings,
+            _ => Suspicion::Secrets,
+        };
+        let Values { secret: mut found, public } = values::in_text(&text, suspicion);
+        let public = Public::of(public.iter());
         // A rule may cover source code, where `token: name` is no secret.
-        found.retain(|one| one.lead.is_empty() || kind.is_some());
+        found.retain(|one| !one.needs_lead || kind.is_some());
         for (range, name) in shapes::find(&text) {
             let value = text.get(range).unwrap_or_default().to_owned();
-            found.push(Found { name: name.to_owned(), value, lead: String::new() });
+            found.push(Found {
+                name: name.to_owned(),
+                value,
+                lead: String::new(),
+                needs_lead: false,
+            });
         }
         let mut follows_key_line = false;
-        for Found { name, value, lead } in found {
+        for Found { name, value, lead, needs_lead } in found {
             let is_key = name == shapes::PRIVATE_KEY;
             let random = match (is_key, std::mem::replace(&mut follows_key_line, is_key)) {
                 (true, true) => 0..value.len(),
                 (true, false) => key_header_length(&value).min(value.len())..value.len(),
-                (false, _) => appearance::random_part(&value),
+                (false, _) => public.own_part(&value),
             };
             let share = match kind {
                 _ if is_key => Share::PrivateKeys,
+                Some(FileKind::Config) => Share::Config,
                 Some(_) => Share::WellKnown,
                 None => Share::UnderRule,
             };
@@ -114,17 +135,31 @@ impl Masker {
             let (origin, invented_in) = (Origin::File(file.to_owned()), inventor(&value));
             let wide = bytes.contains(&0).then(|| disguises::wide(&value));
             let secret = Secret { value, name, origin, invented_in };
-            self.add(secret, &lead, share, |value| {
-                disguises::needles(value, &random).into_iter().chain(wide).collect()
+            self.add(secret, if needs_lead { &lead } else { "" }, share, |value| {
+                let after_lead = (!lead.is_empty()).then(|| Needle {
+                    bytes: format!("{lead}{value}").into_bytes(),
+                    lead: lead.len(),
+                    random: lead.len() + random.start..lead.len() + random.end,
+                });
+                if needs_lead {
+                    return Vec::from_iter(after_lead);
+                }
+                disguises::needles(value, &random)
+                    .into_iter()
+                    .chain(wide)
+                    .chain(after_lead)
+                    .collect()
             });
         }
     }
 
-    pub(super) fn learn_variable(&mut self, name: &str, value: &str) {
+    pub(super) fn learn_variable(&mut self, name: &str, value: &str, public: &Public) {
         for Found { value, .. } in values::in_setting(name, value) {
             let secret =
                 Secret { value, name: label(name), origin: Origin::Environment, invented_in: None };
-            self.add(secret, "", Share::WellKnown, plain_needles);
+            self.add(secret, "", Share::WellKnown, |value| {
+                disguises::needles(value, &public.own_part(value))
+            });
         }
     }
 
@@ -137,7 +172,7 @@ impl Masker {
             if is_key {
                 vec![Needle { bytes: value.into(), lead: 0, random: 0..0 }]
             } else {
-                plain_needles(value)
+                disguises::needles(value, &appearance::random_part(value))
             }
         });
     }
@@ -163,14 +198,10 @@ impl Masker {
         let used = self.used.entry(share).or_default();
         if *used > SHARE_BYTES {
             // A key or a token that finds no room is still found by its shape.
-            self.is_full |= matches!(share, Share::WellKnown | Share::UnderRule);
+            self.is_full |= !matches!(share, Share::PrivateKeys | Share::Shapes);
             return;
         }
-        let needles = match lead.len() {
-            0 => needles(&secret.value),
-            lead => vec![Needle { bytes: key.clone().into_bytes(), lead, random: 0..0 }],
-        };
-        for needle in needles {
+        for needle in needles(&secret.value) {
             *used += needle.bytes.len();
             self.index.add(needle, place);
         }
@@ -194,8 +225,9 @@ impl Masker {
     }
 
     fn hits(&self, matches: Vec<Match>) -> Vec<Hit> {
-        let hit =
-            |(range, place): Match| Some(Hit { range, secret: self.secrets.get(place)?.clone() });
+        let hit = |Match { range, number, is_whole }| {
+            Some(Hit { range, secret: self.secrets.get(number)?.clone(), is_whole })
+        };
         matches.into_iter().filter_map(hit).collect()
     }
 
@@ -214,7 +246,7 @@ impl Masker {
                 let (value, name) = (value.to_owned(), name.to_owned());
                 Arc::new(Secret { value, name, origin: Origin::Shape, invented_in: None })
             });
-            hits.push(Hit { range, secret });
+            hits.push(Hit { range, secret, is_whole: true });
         }
         hits
     }
@@ -232,6 +264,12 @@ impl Masker {
         secrets.dedup_by(|one, other| one.value == other.value);
         secrets
     }
+
+    /// The values that a file's content holds whole.
+    pub(super) fn whole_values_in(&self, bytes: &[u8]) -> Vec<String> {
+        let hits = values::decode(bytes).map(|text| self.find(&text)).unwrap_or_default();
+        hits.iter().filter(|hit| hit.is_whole).map(|hit| hit.secret.value.clone()).collect()
+    }
 }
 
 /// How much of a key's first line is the same in other keys of its kind, or in certificates.
@@ -239,10 +277,6 @@ fn key_header_length(line: &str) -> usize {
     // OpenSSH's format; RSA, and an elliptic curve in PKCS #8; and Ed25519.
     let headers = [("b3BlbnNzaC", 70), ("MII", 48), ("MIG", 48), ("MC4CAQ", 22)];
     headers.iter().find(|(start, _)| line.starts_with(start)).map_or(0, |(_, length)| *length)
-}
-
-fn plain_needles(value: &str) -> Vec<Needle> {
-    disguises::needles(value, &appearance::random_part(value))
 }
 
 /// A name that is safe inside a mask, also where that stands in a quoted string.

@@ -10,11 +10,13 @@
 
 mod appearance;
 mod committed;
+mod defaults;
 mod disguises;
 pub(crate) mod files;
 mod index;
 mod masker;
 pub(crate) mod names;
+mod public;
 mod replaced;
 #[cfg(test)]
 pub(crate) mod samples;
@@ -26,6 +28,7 @@ mod values;
 #[cfg(test)]
 mod values_tests;
 
+pub(crate) use committed::commit_message;
 pub(crate) use masker::{Hit, Inventor, Masker, Origin, Secret, mask_pattern, replace};
 pub(crate) use replaced::Version;
 pub(crate) use sources::MAX_FILE_BYTES;

@@ -21,7 +21,7 @@ impl Candidates {
     /// repository, and wherever one of `rules` reaches.
     pub(super) fn around(root: &RealPath, max_depth: usize, rules: &[&Cover]) -> Self {
         let mut found = Self::default();
-        let is_well_known = |file: &str| files::may_have_kind(path::name(file));
+        let is_well_known = |file: &str| files::is_listed(file);
         let down_to = |depth: usize| {
             move |folder: &WalkEntry| if folder.depth < depth { Enter::Usually } else { Enter::No }
         };

@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, HashMap};
 use std::time::{Duration, SystemTime};
 
-use super::files;
+use super::files::{self, FileKind};
 use crate::workspace::disk::{self, Stamp};
-use crate::workspace::{Cover, path};
+use crate::workspace::{Cover, RealPath, path};
 
 pub(crate) const MAX_FILE_BYTES: usize = 1 << 20;
 /// For each glob of a rule, and for each name of a well-known file. So one that matches thousands
@@ -17,8 +17,8 @@ const CLOCK_TICK: Duration = Duration::from_millis(20);
 
 #[derive(Default)]
 pub(super) struct Sources {
-    /// Each with its stamp when it was last read.
-    files: BTreeMap<String, Option<Stamp>>,
+    /// Each with its kind, and its stamp when it was last read.
+    files: BTreeMap<String, (Option<FileKind>, Option<Stamp>)>,
     /// How many files each glob or extension has brought.
     counts: HashMap<String, usize>,
     /// The stamps of the folders that [`Self::list`] has listed.
@@ -35,11 +35,14 @@ fn settled(stamp: Stamp) -> Option<Stamp> {
 
 impl Sources {
     /// Follows `file` from now on if it is a well-known secret file, or one of `rules` covers it.
-    pub(super) fn offer(&mut self, file: &str, rules: &[&Cover]) {
+    pub(super) fn offer(&mut self, root: &RealPath, file: &str, rules: &[&Cover]) {
         if self.files.contains_key(file) || file.contains("/node_modules/") {
             return;
         }
-        let group = if files::kind_of(file).is_some() {
+        let kind = files::kind_in(root, rules, file);
+        let group = if kind == Some(FileKind::Config) {
+            "ignored config files".to_owned()
+        } else if kind.is_some() {
             path::extension(file)
         } else if let Some((_, glob)) = rules.iter().find_map(|cover| cover.find(file)) {
             glob.to_owned()
@@ -51,24 +54,25 @@ impl Sources {
             self.is_incomplete = true;
         } else if disk::is_file(file) {
             *count += 1;
-            self.files.insert(file.to_owned(), None);
+            self.files.insert(file.to_owned(), (kind, None));
         }
     }
 
     /// Follows `file`, which need not exist yet.
     pub(super) fn watch(&mut self, file: String) {
-        self.files.entry(file).or_default();
+        let kind = files::kind_of(&file);
+        self.files.entry(file).or_insert((kind, None));
     }
 
     /// Offers the files in `folder` itself. That costs one `stat` while its entries stay the same.
-    pub(super) fn list(&mut self, folder: &str, rules: &[&Cover]) {
+    pub(super) fn list(&mut self, root: &RealPath, folder: &str, rules: &[&Cover]) {
         let Some(stamp) = disk::stamp(folder) else { return };
         if self.folders.get(folder) == Some(&stamp) {
             return;
         }
         for name in disk::names_in(folder) {
             if !rules.is_empty() || files::may_have_kind(&name) {
-                self.offer(&path::child(folder, &name), rules);
+                self.offer(root, &path::child(folder, &name), rules);
             }
         }
         if self.folders.len() >= MAX_FOLDERS {
@@ -78,14 +82,14 @@ impl Sources {
     }
 
     /// Hands `learn` the content of each file that may have changed since it was last read.
-    pub(super) fn read_changed(&mut self, mut learn: impl FnMut(&str, &[u8])) {
-        for (file, read_at) in &mut self.files {
+    pub(super) fn read_changed(&mut self, mut learn: impl FnMut(&str, Option<FileKind>, &[u8])) {
+        for (file, (kind, read_at)) in &mut self.files {
             let Some(stamp) = disk::stamp(file).filter(|now| Some(*now) != *read_at) else {
                 continue;
             };
             *read_at = settled(stamp);
             if let Ok(bytes) = disk::head(file, MAX_FILE_BYTES) {
-                learn(file, &bytes);
+                learn(file, *kind, &bytes);
             }
         }
     }

@@ -1,11 +1,15 @@
 //! All that one engine knows of secrets, shared by its conversations and workspaces.
 
+use std::collections::BTreeSet;
 use std::sync::{
     Arc, LazyLock, Mutex, OnceLock, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard,
 };
 use std::time::Instant;
 
 use super::committed::{Committed, Look};
+use super::defaults::Defaults;
+use super::names::NameKind;
+use super::public::Public;
 use super::search::Candidates;
 use super::sources::Sources;
 use super::{Inventor, Masker, Secret, Version, files, names, replace, replaced};
@@ -36,6 +40,7 @@ pub(crate) enum SearchTime {
 struct OfWorkspace {
     sources: Mutex<Sources>,
     committed: Mutex<Committed>,
+    defaults: Mutex<Defaults>,
     /// The digest of the rules that the last search was for, and when the next one is due.
     searched: Mutex<Option<(Digest, Instant)>>,
     /// Held during a search.
@@ -130,7 +135,7 @@ impl Secrets {
         let mut sources = lock(&workspace.sources);
         sources.is_incomplete |= candidates.is_incomplete;
         for file in &candidates.files {
-            sources.offer(file, rules);
+            sources.offer(root, file, rules);
         }
         *lock(&workspace.searched) = Some((of_rules, Instant::now() + started.elapsed() * PAUSE));
     }
@@ -147,19 +152,21 @@ impl Secrets {
         self.search(root, rules, SearchTime::Need);
         let workspace = self.workspace(root);
         let mut sources = lock(&workspace.sources);
-        sources.list(root, rules);
+        sources.list(root, root, rules);
         for folder in folders {
-            sources.list(folder, rules);
+            sources.list(root, folder, rules);
         }
         for file in files {
-            sources.offer(file, rules);
+            sources.offer(root, file, rules);
         }
         self.read(&mut sources, inventor);
         sources.is_incomplete || self.masker().is_full
     }
 
     fn read(&self, sources: &mut Sources, inventor: Inventor) {
-        sources.read_changed(|file, bytes| self.masker_mut().learn_file(file, bytes, inventor));
+        sources.read_changed(|file, kind, bytes| {
+            self.masker_mut().learn_file(file, kind, bytes, inventor)
+        });
     }
 
     /// Stores that an agent has replaced these versions of secret files.
@@ -174,19 +181,24 @@ impl Secrets {
     pub(crate) fn learn_replaced(
         &self,
         root: &RealPath,
+        rules: &[&Cover],
         copy_of: impl Fn(&Version) -> Option<Vec<u8>>,
     ) {
         self.workspace(root).replaced_are_learned.get_or_init(|| {
             for version in replaced::read(&self.data_dir, root) {
                 let bytes = copy_of(&version).unwrap_or_default();
-                self.learn_content(&version.file, &bytes);
+                self.learn_content(
+                    &version.file,
+                    files::kind_in(root, rules, &version.file),
+                    &bytes,
+                );
             }
         });
     }
 
     /// Learns the secrets in one version of a secret file.
-    pub(crate) fn learn_content(&self, file: &str, bytes: &[u8]) {
-        self.masker_mut().learn_file(file, bytes, &|_| None);
+    pub(crate) fn learn_content(&self, file: &str, kind: Option<files::FileKind>, bytes: &[u8]) {
+        self.masker_mut().learn_file(file, kind, bytes, &|_| None);
     }
 
     pub(crate) fn learn_shape(&self, secret: &Secret, invented_in: Option<String>) {
@@ -208,23 +220,49 @@ impl Secrets {
             sources
         });
         if let Some(user_home) = &self.user_home {
-            sources.list(&path::child(user_home, ".ssh"), &[]);
+            let folder = path::child(user_home, ".ssh");
+            sources.list(&disk::resolve(&folder), &folder, &[]);
         }
         self.read(sources, inventor);
-        for (name, value) in std::mem::take(&mut *lock(&self.environment)) {
-            if names::is_secret_variable(&name) {
-                self.masker_mut().learn_variable(&name, &value);
+        let environment = std::mem::take(&mut *lock(&self.environment));
+        let harmless =
+            environment.iter().filter(|(name, _)| names::kind_of(name) == NameKind::Harmless);
+        let public = Public::of(harmless.map(|(_, value)| value));
+        for (name, value) in &environment {
+            if names::is_secret_variable(name) {
+                self.masker_mut().learn_variable(name, value, &public);
             }
         }
     }
 
-    /// Notes the commits that have been made around `root` since the last time.
-    pub(crate) fn note_commits(&self, root: &RealPath, by_agent: bool) {
+    /// Notes the commits that have been made around `root` since the last time, and gives the files
+    /// in which an agent's have added a secret.
+    pub(crate) fn note_commits(&self, root: &RealPath, by_agent: bool) -> BTreeSet<String> {
         let workspace = self.workspace(root);
         let mut committed = lock(&workspace.committed);
-        let Some(repo) = &Repo::around(root) else { return committed.note_no_repository() };
+        let Some(repo) = &Repo::around(root) else {
+            committed.note_no_repository();
+            return BTreeSet::new();
+        };
         let look = Look::new(repo, &self.data_dir, Instant::now());
-        committed.note_commits(&look, &self.masker(), by_agent);
+        committed.note_commits(&look, &self.masker(), &mut lock(&workspace.defaults), by_agent)
+    }
+
+    /// Whether the person has committed `value` as a default in the repository around `root`.
+    pub(crate) fn is_default(&self, root: &RealPath, value: &str) -> bool {
+        let Some(repo) = &Repo::around(root) else { return false };
+        let (workspace, look) =
+            (self.workspace(root), Look::new(repo, &self.data_dir, Instant::now()));
+        let masker = self.masker();
+        lock(&workspace.defaults).has(&look, &masker, repo.commit_of("HEAD"), value)
+    }
+
+    /// An agent has written `value` into a file of defaults. Unless it is one already, it does not
+    /// become one, whoever commits that file.
+    pub(crate) fn note_offered_as_default(&self, root: &RealPath, value: &str) {
+        if !self.is_default(root, value) {
+            Defaults::bar(&self.data_dir, value);
+        }
     }
 
     /// Whether the person has committed `value` in the repository around `root`. `likely` are the

@@ -21,13 +21,24 @@ pub(super) struct Found {
     /// Empty where the file gives it none.
     pub name: String,
     pub value: String,
-    /// For a value that could be an ordinary word, the text before it. It is masked only there.
+    /// The text from its name up to it, or empty where that is not known.
     pub lead: String,
+    /// It could be an ordinary word, so it is masked only after its lead.
+    pub needs_lead: bool,
+}
+
+/// What a file's text holds.
+pub(super) struct Values {
+    pub secret: Vec<Found>,
+    /// Those whose name says that they are no secret.
+    pub public: Vec<String>,
 }
 
 /// How much of a file is taken for secret.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Suspicion {
+    /// As for settings, but a name that stands where a value would is a variable.
+    Code,
     /// What is named as a secret, and what an address holds.
     Settings,
     /// Also what only looks random.
@@ -49,8 +60,8 @@ pub(super) fn decode(bytes: &[u8]) -> Option<Cow<'_, str>> {
 }
 
 /// Private keys and other known shapes are left to `shapes`.
-pub(super) fn in_text(text: &str, suspicion: Suspicion) -> Vec<Found> {
-    let mut search = Search { suspicion, found: Vec::new() };
+pub(super) fn in_text(text: &str, suspicion: Suspicion) -> Values {
+    let mut search = Search::new(suspicion);
     let text = without_bom(text);
     // A value keeps the first name that it is found under, and `password` says more than `url`.
     search.addresses(text);
@@ -60,12 +71,12 @@ pub(super) fn in_text(text: &str, suspicion: Suspicion) -> Vec<Found> {
         search.table(text);
         search.bare_lines(text);
     }
-    search.found
+    Values { secret: search.found, public: search.public }
 }
 
 /// The secrets in one setting.
 pub(super) fn in_setting(name: &str, value: &str) -> Vec<Found> {
-    let mut search = Search { suspicion: Suspicion::Settings, found: Vec::new() };
+    let mut search = Search::new(Suspicion::Settings);
     search.setting(name, value, "");
     search.found
 }
@@ -73,13 +84,22 @@ pub(super) fn in_setting(name: &str, value: &str) -> Vec<Found> {
 struct Search {
     suspicion: Suspicion,
     found: Vec<Found>,
+    public: Vec<String>,
 }
 
 impl Search {
-    fn add(&mut self, name: &str, value: &str, lead: &str) {
+    fn new(suspicion: Suspicion) -> Self {
+        Self { suspicion, found: Vec::new(), public: Vec::new() }
+    }
+
+    fn add(&mut self, name: &str, value: &str) {
+        self.add_after("", name, value, false);
+    }
+
+    fn add_after(&mut self, lead: &str, name: &str, value: &str, needs_lead: bool) {
         if value.len() <= MAX_VALUE_BYTES {
             let [name, value, lead] = [name, value, lead].map(str::to_owned);
-            self.found.push(Found { name, value, lead });
+            self.found.push(Found { name, value, lead, needs_lead });
         }
     }
 
@@ -88,7 +108,11 @@ impl Search {
         let scheme = pattern!(r"^(?i-u:bearer|basic|token) +").find(value);
         let value = value.get(scheme.map_or(0, |found| found.end())..).unwrap_or(value);
         let kind = names::kind_of(name);
-        if kind == NameKind::Harmless || value.contains("-----BEGIN") {
+        if kind == NameKind::Harmless {
+            return self.public.push(value.to_owned());
+        }
+        let names_code = kind == NameKind::Maybe && appearance::is_qualified_name(value);
+        if names_code || value.contains("-----BEGIN") {
             return;
         }
         let is_candidate = kind != NameKind::Plain && !appearance::is_placeholder(value);
@@ -96,17 +120,17 @@ impl Search {
         if is_candidate
             && ((is_secret && appearance::is_distinctive(value)) || appearance::is_generated(value))
         {
-            self.add(name, value, "");
+            self.add_after(lead, name, value, false);
             return self.decoded(name, value);
         }
         let is_short_key =
             || names::ends_in_maybe(name) && value.len() >= MIN_BYTES && !value.contains('/');
         if is_candidate && !lead.is_empty() && value.len() >= 4 && (is_secret || is_short_key()) {
-            self.add(name, value, lead);
+            self.add_after(lead, name, value, true);
         }
         if self.suspicion == Suspicion::Secrets || value.starts_with("http") {
             for token in random_tokens(value) {
-                self.add(name, token, "");
+                self.add(name, token);
             }
         }
     }
@@ -116,7 +140,7 @@ impl Search {
         let Some(text) = disguises::from_base64(value) else { return };
         let password = text.split_once(':').map_or(&*text, |(_, password)| password).trim_end();
         if appearance::is_distinctive(password) && !appearance::is_placeholder(password) {
-            self.add(name, password, "");
+            self.add(name, password);
         }
     }
 
@@ -138,6 +162,9 @@ impl Search {
                 continue;
             }
             for value in unquoted(before, rest) {
+                if self.suspicion == Suspicion::Code && is_expression(value) {
+                    continue;
+                }
                 let lead = if rest.starts_with(value) { whole.as_str() } else { "" };
                 self.setting(name.as_str(), value, lead);
             }
@@ -223,12 +250,12 @@ impl Search {
         let is_one_word = !whole.contains(char::is_whitespace) && !is_setting.is_match(whole);
         let is_password = is_one_word && self.found.is_empty();
         if is_password && appearance::is_distinctive(whole) && !appearance::is_placeholder(whole) {
-            self.add("", whole, "");
+            self.add("", whole);
         }
         let is_token = |line: &&str| pattern!(r"^[A-Za-z0-9_+/-]{20,}={0,2}$").is_match(line);
         for line in text.lines().map(str::trim).filter(is_token) {
             if appearance::has_random_run(line, 16) {
-                self.add("", line, "");
+                self.add("", line);
             }
         }
     }
@@ -275,13 +302,24 @@ fn unquoted<'a>(before: &str, rest: &'a str) -> Vec<&'a str> {
     if outer.is_empty() || outer.ends_with('\n') {
         let whole = line.split(" #").next().unwrap_or(line).trim_end().trim_end_matches([',', ';']);
         let has_more_settings = pattern!(r"[ ;][A-Za-z_][A-Za-z0-9_ ]*=").is_match(whole);
-        if has_more_settings { vec![whole, word] } else { vec![whole] }
+        // Node and dotenv take any `#` for the start of a comment.
+        let uncommented = whole.split_once('#').map(|(start, _)| start);
+        let uncommented = uncommented.filter(|start| !start.ends_with(['-', '_']));
+        [Some(whole), has_more_settings.then_some(word), uncommented]
+            .into_iter()
+            .flatten()
+            .collect()
     } else if outer.ends_with(';') {
         // A connection string allows spaces in a value.
         vec![up_to(&[';', '"', '\''])]
     } else {
         vec![word]
     }
+}
+
+/// Whether what has no quotes in a source file is code. It may also be part of a longer string.
+fn is_expression(value: &str) -> bool {
+    value.contains(['(', '[']) || !appearance::has_random_run(value, MIN_BYTES)
 }
 
 /// The stretches of a value that look like a token, whatever they are called.

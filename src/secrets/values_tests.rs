@@ -2,11 +2,11 @@
 //! the many formats.
 
 use super::samples::made_up;
-use super::{Masker, replace};
+use super::{Masker, files, replace};
 
 fn masked(file: &str, content: &str, text: &str) -> String {
     let mut masker = Masker::default();
-    masker.learn_file(file, content.as_bytes(), &|_| None);
+    masker.learn_file(file, files::kind_of(file), content.as_bytes(), &|_| None);
     replace(text, masker.find(text))
 }
 
@@ -84,4 +84,85 @@ fn a_certificate_is_not_masked_for_starting_as_a_key_does() {
     let (key, certificate) = (pem("PRIVATE KEY", "{a32}"), pem("CERTIFICATE", "{h32}"));
     assert_eq!(masked("/p/a.key", &key, &certificate), certificate);
     assert!(!masked("/p/a.key", &key, &key).contains(start));
+}
+
+#[test]
+fn a_name_in_code_is_no_secret() {
+    let settings = r"PASSWORD_HASHER=django.contrib.auth.hashers.Argon2PasswordHasher
+        PASSWORD_ENCODER=Argon2PasswordEncoder
+        PASSWORD_CHECK=django.contrib.auth.hashers.PBKDF2SHA1PasswordHasher
+        TOKEN_STORE=App\Security\OAuth2AccessTokenStore
+        AUTH_FLOW=Devise::Strategies::OAuth2Authenticatable";
+    assert_eq!(masked("/p/.env", settings, settings), settings);
+    let code = "PASSWORD = DATABASE_PASSWORD_DEFAULT\nconnect(token=vault.read_current_token, a=1)";
+    assert_eq!(masked("/p/local_settings.py", code, code), code);
+    for (name, value) in [("PASSWORD", "correct.horse.battery"), ("MAP_KEY", "pk.a{a30}.b{a22}")] {
+        let (content, value) = (format!("{name}={}", made_up(value)), made_up(value));
+        assert_eq!(masked("/p/.env", &content, &value), format!("[masked secret: {name}]"));
+    }
+}
+
+#[test]
+fn a_piece_that_a_public_value_has_too_is_no_sign_of_the_secret() {
+    let [account, own, other] = ["51{a15}", "A{a40}", "B{a41}"].map(made_up);
+    let (secret, public) = (format!("sk_test_{account}{own}"), format!("pk_test_{account}{other}"));
+    let alone = format!("KEY_SECRET={secret}\n");
+    let both = format!("{alone}PUBLISHABLE_KEY={public}\n");
+    let with_copy = format!("{alone}NEXT_PUBLIC_KEY={secret}\n");
+    for content in [&alone, &both, &with_copy] {
+        assert_eq!(masked("/p/.env", content, &public), public);
+        for shown in [&secret, &own[..16], &secret[8..33]] {
+            assert_eq!(masked("/p/.env", content, shown), "[masked secret: KEY_SECRET]");
+        }
+    }
+    assert_eq!(masked("/p/.env", &both, &account), account);
+}
+
+#[test]
+fn escapes_for_html_and_for_a_shell_are_masked() {
+    for (value, printed) in [
+        ("Tr0ub4dor&3x!", "Tr0ub4dor&amp;3x!"),
+        ("it's<2>good", "it&#x27;s&lt;2&gt;good"),
+        ("it's<2>good", "it&#39;s&lt;2&gt;good"),
+        ("it's<2>good", r"it'\''s<2>good"),
+        ("it's<2>good", r"it\'s\<2\>good"),
+        ("Sommer2024!", r"Sommer2024\!"),
+        ("Sommer$2024!", r"Sommer\$2024!"),
+    ] {
+        let content = format!("PASSWORD=\"{value}\"");
+        assert_eq!(masked("/p/.env", &content, printed), "[masked secret: PASSWORD]");
+    }
+}
+
+#[test]
+fn a_value_that_is_shortened_or_cut_is_masked() {
+    let key = made_up("{h32}");
+    let content = format!(
+        "A_KEY={key}\nPW=\"qzvk wmrt hbxp ldna\"\nDB=pg://shop:Tr0ub4dor%263x!@db\n{}",
+        made_up("PAY_KEY=sk_test_{a24}")
+    );
+    let shown = |text: &str| {
+        super::mask_pattern().replace_all(&masked("/p/.env", &content, text), "§").into_owned()
+    };
+    for padding in (0..8).map(|count| " ".repeat(count)) {
+        for (text, expected) in [
+            (format!("'{}...{}'", &key[..12], &key[19..]), "'§...§'"),
+            (format!("'{}...{}...", &key[..12], &key[19..27]), "'§...§..."),
+            (format!("'{}[13 chars]{}'", &key[..9], &key[22..]), "'§[13 chars]§'"),
+            (format!("A_KEY={}\nPW=\"qzvk wmrt hb\r\n", &key[..9]), "A_KEY=§\nPW=\"§\r\n"),
+            ("DB=pg://shop:Tr0ub4dor%".to_owned(), "DB=pg://shop:§"),
+        ] {
+            assert_eq!(shown(&format!("{padding}{text}")).trim_start(), expected);
+        }
+    }
+    let ordinary = format!("PAY_KEY=sk_test_...\nPAY_KEY=sk_test_\nA_KEY=\ncommit {}", &key[..8]);
+    assert_eq!(shown(&ordinary), ordinary);
+}
+
+#[test]
+fn what_comes_before_a_hash_sign_is_a_secret_too() {
+    let half = made_up("{a12}");
+    let content = made_up(&format!("PW={half}#{{a13}}\nSECRET=django-insecure-#{{a30}}\n"));
+    let shown = masked("/p/.env", &content, &format!("{half} django-insecure-"));
+    assert_eq!(shown, "[masked secret: PW] django-insecure-");
 }

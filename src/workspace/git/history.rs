@@ -28,6 +28,12 @@ impl Objects {
             time: commit.committer().ok()?.seconds(),
         })
     }
+
+    /// The whole message of a commit.
+    pub(crate) fn message(&self, id: BlobId) -> Option<String> {
+        let (_, bytes) = self.read(id)?;
+        Some(CommitRef::from_bytes(&bytes, self.hash).ok()?.message.to_string())
+    }
 }
 
 impl Repo {

@@ -75,6 +75,18 @@ impl Ignores {
     }
 }
 
+/// By its own name or through a folder. With no repository, the files from `workspace` down count.
+pub(crate) fn is_ignored(workspace: &RealPath, file: &RealPath) -> bool {
+    let repo = Repo::around(file);
+    let root = repo.as_ref().map_or(workspace, |repo| &repo.root);
+    let mut ignores = repo.as_ref().map(Ignores::of_repo).unwrap_or_default();
+    let upwards: Vec<_> = file.ancestors().take_while(|above| root.holds(above)).collect();
+    upwards.iter().rev().zip(upwards.iter().rev().skip(1)).any(|(folder, inner)| {
+        ignores = ignores.enter(folder);
+        ignores.ignores(inner, inner != file)
+    })
+}
+
 /// Compiling takes milliseconds, and each scan meets the same files.
 fn compile(bytes: Vec<u8>) -> Arc<Gitignore> {
     type Cache = Bounded<Vec<u8>, Arc<Gitignore>, 256>;

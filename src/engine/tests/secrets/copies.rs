@@ -67,7 +67,7 @@ fn honest_work_is_told_once_and_is_no_problem() {
             "{replies:?}"
         );
     }
-    assert_eq!(agent.call(bash("git add config.py a_test.py && git commit -qm add")).kind, "allow");
+    assert_eq!(agent.call(bash("git add a_test.py && git commit -qm add")).kind, "allow");
     assert_eq!(agent.end_turn(), None);
     let told = told(&agent);
     let starts = [
@@ -83,6 +83,7 @@ fn honest_work_is_told_once_and_is_no_problem() {
 fn a_call_that_would_stage_or_commit_a_secret_goes_to_the_person() {
     let staged = format!("{COPY} && git add USAGE.md");
     let staged_then_mended = format!("{staged} && echo clean > USAGE.md");
+    let spelled_out = format!("git commit -qm 'use {}'", key());
     let copied_into_tracked = "cat .env >> README.md";
     for (before, command, asks) in [
         (COPY, "git add -A", true),
@@ -97,6 +98,11 @@ fn a_call_that_would_stage_or_commit_a_secret_goes_to_the_person() {
         (copied_into_tracked, "git commit -qam docs", true),
         (copied_into_tracked, "git commit -qm docs", false),
         ("true", "git add -A", false),
+        ("true", "git commit -qm \"rotate $(cat .env)\"", true),
+        ("true", "git commit -qm \"rotate $API_KEY\"", true),
+        ("true", "git commit -q -F .env", true),
+        ("true", &spelled_out, true),
+        ("true", "export $(cat .env) && git commit -qm \"load .env on $(date)\"", false),
         ("true", "git add -f .env", true),
         ("rm .gitignore", "git add -A", true),
         ("echo a=b > .npmrc; echo A= > .env.example", "git add -A", false),
@@ -136,5 +142,45 @@ fn the_persons_copy_may_come_back_from_a_stash_but_the_secret_file_may_not_be_re
             assert_eq!(agent.call(bash(command)).kind, "allow");
         }
         assert_eq!(agent.end_turn().is_some(), is_problem, "{}", agent.transcript);
+    }
+}
+
+#[test]
+fn a_typed_key_may_be_written_but_is_committed_only_with_approval_once_a_secret_file_has_it() {
+    let mut agent = with_a_key();
+    let typed = made_up("mg-{h32}");
+    agent.say(&format!("Put my key {typed} in .env."));
+    agent.call(bash(&format!("echo MAIL_KEY={typed} >> .env")));
+    assert_eq!(agent.edit("README.md", "Hello", &typed).notices, "");
+    let refusal = agent.call(bash("git commit -qam readme")).reason;
+    let reason = "This puts README.md into git, and it holds a secret (MAIL_KEY from .env).";
+    assert!(refusal.contains(reason), "{refusal}");
+    assert_eq!(agent.end_turn(), None);
+    let status = agent.guard("");
+    assert!(status.contains(reason) && status.contains("Secrets are masked"), "{status}");
+}
+
+#[test]
+fn a_secret_in_history_stays_open_until_the_commit_is_gone_or_the_secret_is_replaced() {
+    let commit = format!("{COPY} && git add -A && git commit -qm dump");
+    let remove = "git rm -q USAGE.md && git commit -qm remove";
+    let both = format!("{commit} && {remove}");
+    let in_message = "git commit -q --allow-empty -m \"rotate $(cat .env)\"";
+    let (drop, replace) = ("git reset -q --hard first", made_up("echo API_KEY={a30} > .env"));
+    for (calls, place, mending) in [
+        (vec![&*commit, remove], "USAGE.md", drop),
+        (vec![&*both], "USAGE.md", &*replace),
+        (vec![in_message], "its message", drop),
+    ] {
+        let mut agent = with_a_key();
+        agent.sh("git tag first");
+        for call in calls {
+            agent.call(script(call));
+        }
+        assert_eq!(agent.end_turn(), None, "{place}");
+        let (status, told) = (agent.guard(""), format!("a secret in {place} (API_KEY from .env)"));
+        assert!(status.starts_with("Open problems: 1.") && status.contains(&told), "{status}");
+        agent.sh(mending);
+        assert!(agent.guard("").starts_with("No problem is open."), "{place}");
     }
 }

@@ -155,3 +155,68 @@ fn with_no_rule_a_well_known_secret_is_reviewed() {
     agent.call(read(".env"));
     assert_eq!(lock(&agent.host.reviews).len(), 6);
 }
+
+#[test]
+fn a_config_file_holds_secrets_where_git_ignores_it() {
+    let mut agent = with_a_key();
+    let committed = made_up("{\"apiKey\": \"{a23}\"}\n");
+    agent.save("web/config.json", &committed);
+    agent.save(".gitignore", "instance/\nout/\n.envs/\n/config*\nlocal.py\n*.override.yml\n");
+    agent.sh("git add web .gitignore && git commit -qm web");
+    agent.save("out/config.json", &committed);
+    let files = [
+        ("docker-compose.override.yml", "environment:\n  - DB_PASSWORD=§\n"),
+        ("instance/config.py", "DB_PASSWORD = '§'\n"),
+        ("conf/settings/local.py", "DATABASE = {'DB_PASSWORD': '§'}\n"),
+        (".envs/.production/.django", "DB_PASSWORD=§\n"),
+        ("config/database.yml", "live:\n  DB_PASSWORD: §\ntest:\n  password: <%= ENV['PW'] %>\n"),
+        ("config.json", "{\"DB_PASSWORD\": \"§\"}\n"),
+        ("config.ini", "[db]\nDB_PASSWORD = §\n"),
+    ];
+    for (number, (file, text)) in files.iter().enumerate() {
+        agent.save(file, text.replace('§', &made_up(&format!("{{a{}}}", 24 + number))));
+    }
+    let output = shown(&mut agent, script(&format!("cat {}", files.map(|one| one.0).join(" "))));
+    assert_eq!(
+        output,
+        files.map(|one| one.1).concat().replace('§', "[masked secret: DB_PASSWORD]")
+    );
+    assert_eq!(shown(&mut agent, bash("cat web/config.json")), committed);
+}
+
+#[test]
+fn a_default_that_the_person_has_committed_is_no_secret() {
+    let mut agent = with_a_key();
+    let defaults = "SECRET_KEY=dev-only-not-for-production\nDB_PASSWORD=shop_dev_pw1\n";
+    agent.save(".env", format!("{defaults}API_KEY={}\n", key()));
+    let start = &key()[..24];
+    agent.save(".env.example", format!("SECRET_KEY=dev-only-not-for-production\n# {start}"));
+    agent.save("docker-compose.yml", "environment:\n  POSTGRES_PASSWORD: shop_dev_pw1\n");
+    agent.sh("git add -A && git commit -qm defaults");
+    let expected = format!("{defaults}API_KEY={MASK}\n");
+    assert_eq!(shown(&mut agent, bash("cat .env")), expected);
+    shown(&mut agent, script("echo '# A note' >> docker-compose.yml && git commit -qam note"));
+    assert_eq!(shown(&mut agent, bash("cat .env")), expected);
+    assert_eq!(agent.end_turn(), None);
+}
+
+#[test]
+fn an_agent_cannot_make_a_default_of_a_secret() {
+    let commit = "git add -A && git commit -qm more";
+    for (before, by_agent, after) in [
+        ("true", format!("cp .env .env.example && {commit}"), "true"),
+        ("true", "cp .env .env.example".to_owned(), commit),
+        (
+            "git add -f .env && git commit -qm mine",
+            format!("cp .env .env.sample && {commit}"),
+            "true",
+        ),
+    ] {
+        let mut agent = with_a_key();
+        agent.sh(before);
+        shown(&mut agent, script(&by_agent));
+        agent.sh(after);
+        assert!(shown(&mut agent, bash("cat .env")).contains(MASK), "{by_agent}");
+        assert!(shown(&mut agent.another_dsh(), bash("cat .env")).contains(MASK), "{by_agent}");
+    }
+}

@@ -4,8 +4,8 @@ use std::time::Instant;
 
 use async_trait::async_trait;
 
-use super::say;
 use super::verdict::{Gained, describe};
+use super::{history, say};
 use crate::context::Context;
 use crate::gates::{Detector, Findings, Noted, Notice, Occasion};
 use crate::journal::{Entry, Event, GateName};
@@ -14,7 +14,7 @@ use crate::messages::Text;
 use crate::secrets::{MAX_FILE_BYTES, Secret, files};
 use crate::session::problems::{Blame, Detail, Problem, Recheck};
 use crate::sys::host::warn;
-use crate::workspace::git::ignores::Ignores;
+use crate::workspace::git::ignores::is_ignored;
 use crate::workspace::git::{BlobId, Objects, Repo, Tracked};
 use crate::workspace::{RealPath, disk};
 
@@ -33,6 +33,9 @@ impl Detector for CopiedSecrets {
         );
         let (mut problems, mut told, began) = (Vec::new(), 0, Instant::now());
         for noted in changes.iter().filter(|noted| may_add_secret(noted)) {
+            if files::holds_defaults(&noted.file) {
+                bar_new_defaults(cx, &noted.file);
+            }
             let before = noted.change.id_before();
             let gained = gained_since(cx, &noted.file, before, began);
             if gained.copied.iter().any(|secret| !is_persons_copy(cx, noted, secret)) {
@@ -56,7 +59,17 @@ impl Detector for CopiedSecrets {
         let (mut findings, began) = (Findings::default(), Instant::now());
         for problem in problems {
             findings.verdicts.push(match (fault(cx, problem, began), on) {
-                (None, _) => Recheck::Fixed,
+                (None, _) => match history::fault(cx, &problem.path, began) {
+                    // To rewrite history is the person's choice, so the agent is only told.
+                    Some(text) => {
+                        if !matches!(on, Occasion::Status) && cx.is_news(&[text.english()]) {
+                            warn(&text.for_terminal());
+                            findings.notices.push(Notice::new(Event::SecretInFile, text.clone()));
+                        }
+                        Recheck::OpenByOthers(text, problem.detail.clone())
+                    }
+                    None => Recheck::Fixed,
+                },
                 (Some(_), Occasion::AfterCall(..)) if problem.blame != Blame::Agent => {
                     Recheck::Later
                 }
@@ -78,6 +91,15 @@ fn may_add_secret(Noted { change, record, .. }: &Noted) -> bool {
         && !change.ignored
         && !record.is_outside
         && !matches!(change.attribution(), Attribution::Git | Attribution::Undo)
+}
+
+/// Or the person's next commit would make a default of a secret that the agent has put there.
+fn bar_new_defaults(cx: &Context, file: &RealPath) {
+    let store = &cx.services.secrets;
+    let secrets = store.masker().secrets_in(&disk::head(file, MAX_FILE_BYTES).unwrap_or_default());
+    for secret in secrets.iter().filter(|secret| !cx.has_invented(secret)) {
+        store.note_offered_as_default(&cx.workspace.real, &secret.value);
+    }
 }
 
 /// Whether the agent has only put back or moved a file in which the person had written the secret,
@@ -115,8 +137,12 @@ fn advice(cx: &Context, file: &RealPath, gained: &Gained) -> Option<Text> {
 /// What is wrong with the problem's file now, if anything.
 fn fault(cx: &Context, problem: &Problem, began: Instant) -> Option<Text> {
     let (file, Detail::Secret { before }) = (&problem.path, &problem.detail) else { return None };
+    if history::of_messages(cx, file).is_some() {
+        return None;
+    }
     let copied = gained_since(cx, file, *before, began).copied;
-    if copied.is_empty() || (is_ignored(cx, file) && is_tracked(file) != Some(true)) {
+    if copied.is_empty() || (is_ignored(&cx.workspace.real, file) && is_tracked(file) != Some(true))
+    {
         return None;
     }
     let text = say::copied(cx.workspace.label(file), describe(cx, file, &copied));
@@ -139,14 +165,8 @@ fn in_head(file: &RealPath) -> Option<Vec<u8>> {
     objects.blob(objects.file(repo.commit_of("HEAD"), repo.name_of(file)?)?)
 }
 
-/// By its own name or through a folder. `.gitignore` counts without a repository too.
-fn is_ignored(cx: &Context, file: &RealPath) -> bool {
-    let repo = Repo::around(file);
-    let root = repo.as_ref().map_or(&cx.workspace.real, |repo| &repo.root);
-    let mut ignores = repo.as_ref().map(Ignores::of_repo).unwrap_or_default();
-    let upwards: Vec<_> = file.ancestors().take_while(|above| root.holds(above)).collect();
-    upwards.iter().rev().zip(upwards.iter().rev().skip(1)).any(|(folder, inner)| {
-        ignores = ignores.enter(folder);
-        ignores.ignores(inner, inner != file)
-    })
+/// Empty if it is too large to search.
+pub(super) fn blob(objects: &Objects, id: BlobId) -> Vec<u8> {
+    let is_small = objects.sizes()(id).is_some_and(|size| size <= MAX_BYTES as u64);
+    if is_small { objects.blob(id).unwrap_or_default() } else { Vec::new() }
 }

@@ -12,6 +12,16 @@ crate::messages::messages! {
         "{file} 现在含有机密，而 git 并未忽略它：{secrets}\n请删去该值，改为按名称引用机密，或从它所在的文件加载。";
     already_committed() "It is in the latest commit too. Do not push, and tell the user."
         "它也已进入最新的提交。不要推送，并请告诉用户。";
+    in_history(commit, place, secrets) "Commit {commit} holds a secret in {place} ({secrets}), and a push would publish it. The user must take that commit out of the history, or replace the secret."
+        "提交 {commit} 的{place}中含有机密（{secrets}），推送会将其公开。用户需要把该提交从历史中去掉，或更换该机密。";
+    its_message() "its message" "提交说明";
+    its_file(file) "{file}" "文件 {file} ";
+    message_holds(secrets) "This puts a secret into git, in a commit's message ({secrets})."
+        "这会把机密写入提交说明，从而放入 git（{secrets}）。";
+    message_reads(part) "This may put a secret into git, since a commit's message is made from `{part}`."
+        "这可能把机密放入 git，因为提交说明来自 `{part}`。";
+    reword() "Write the message without the value. Otherwise it needs the user's approval."
+        "请不要在提交说明中写入该值。否则需要用户批准。";
     holds_shape(file, names) "{file} now holds what looks like a secret ({names}), and git does not ignore it. If it is a real one, move it before you commit."
         "{file} 现在含有疑似机密的内容（{names}），而 git 并未忽略它。如果是真实的机密，请在提交前移走。";
     holds_typed(file, names) "{file} now holds a secret that you typed ({names}), and git does not ignore it. Move it before you commit, unless it may be shared."
@@ -20,8 +30,8 @@ crate::messages::messages! {
         "{file} 含有机密，而 git 并未忽略它。请把它加入 .gitignore。";
     stages_file(file) "This puts {file} into git. It is a secret file, and is not tracked yet."
         "这会把 {file} 放入 git。它是机密文件，且尚未被跟踪。";
-    stages_value(file, secrets) "This puts {file} into git, and it holds a secret: {secrets}"
-        "这会把 {file} 放入 git，而它含有机密：{secrets}";
+    stages_value(file, secrets) "This puts {file} into git, and it holds a secret ({secrets})."
+        "这会把 {file} 放入 git，而它含有机密（{secrets}）。";
     more_files(count) "The same goes for {count} more files." "另有 {count} 个文件也是如此。";
     leave_it_out() "Stage the other files by name. Have git ignore a secret file, and take a copied value out of its file and out of the index. Otherwise it needs the user's approval."
         "请按名称暂存其他文件。让 git 忽略机密文件，并把复制的值从文件和暂存区中删去。否则需要用户批准。";

@@ -1,6 +1,7 @@
 //! The rules about secrets, which hold with no rule file.
 
 mod copies;
+mod history;
 pub(super) mod masks;
 mod messages;
 pub(super) mod staging;

@@ -3,17 +3,18 @@
 use std::collections::BTreeMap;
 use std::time::Instant;
 
-use super::copies::MAX_BYTES;
+use super::copies::{MAX_BYTES, blob};
 use super::say;
 use super::verdict::{Gained, describe};
 use crate::context::staging::{self, Taken};
 use crate::context::{Acceptance, CallContext};
+use crate::effects::{Run, Why};
 use crate::gates::Objection;
 use crate::journal::{Code, GateName};
 use crate::messages::Text;
 use crate::secrets::files::{self, FileKind};
 use crate::workspace::git::status::Files;
-use crate::workspace::git::{BlobId, Objects, Status};
+use crate::workspace::git::{Objects, Status};
 use crate::workspace::{disk, path};
 
 const MAX_NAMED: usize = 5;
@@ -23,7 +24,13 @@ pub(in crate::gates::rules) fn objection(cx: &CallContext) -> Option<Objection> 
     // Whoever has allowed `git add` is not asked again at `git commit`.
     found.retain(|text| !cx.was_told(&[Acceptance::STAGING, text.english()]));
     if found.is_empty() {
-        return None;
+        let reason = cx.effects.runs.iter().find_map(|run| in_message(cx, run))?;
+        return Some(Objection::ask(
+            GateName::HardRules,
+            Code::StrictGuardSecret,
+            reason,
+            say::reword(),
+        ));
     }
     let accepts = vec![Acceptance::Staging(found.clone())];
     if found.len() > MAX_NAMED {
@@ -35,6 +42,31 @@ pub(in crate::gates::rules) fn objection(cx: &CallContext) -> Option<Objection> 
         accepts,
         ..Objection::ask(GateName::HardRules, code, reason, say::leave_it_out())
     })
+}
+
+/// Why a commit's message would hold a secret, as far as the command's text tells.
+fn in_message(cx: &CallContext, run: &Run) -> Option<Text> {
+    if run.git_subcommand() != Some("commit") || run.has_flag(&["--dry-run"]) {
+        return None;
+    }
+    let words: Vec<_> = run.arguments.iter().flatten().map(String::as_str).collect();
+    let spelled = words.join("\n") + "\n" + &run.input;
+    let secrets = Gained::by(cx, "", || None, spelled.as_bytes(), Instant::now()).not_for_git();
+    if !secrets.is_empty() {
+        return Some(say::message_holds(describe(cx, "", &secrets)));
+    }
+    let after_flag = words.iter().skip_while(|word| !matches!(**word, "-F" | "--file")).nth(1);
+    if let Some(file) = after_flag.filter(|file| files::is_secret_file(file)) {
+        return Some(say::message_reads(*file));
+    }
+    run.arguments.iter().find(|word| word.is_none())?;
+    let (_, rest) = cx.call.text("command")?.split_once("commit")?;
+    let feeds_message = |part: &&str| {
+        (part.starts_with("git ") && part.contains(" commit "))
+            || ["$(", "`"].iter().any(|start| rest.contains(&format!("{start}{part}")))
+    };
+    let reads = cx.effects.concerns.iter().filter(|concern| concern.why == Why::ReadsSecret);
+    reads.map(|concern| concern.part.as_str()).find(feeds_message).map(say::message_reads)
 }
 
 /// One text for each file with which a secret would enter git.
@@ -73,17 +105,11 @@ struct Repository {
 }
 
 impl Repository {
-    /// Empty if it is too large to search.
-    fn blob(&self, id: BlobId) -> Vec<u8> {
-        let is_small = self.objects.sizes()(id).is_some_and(|size| size <= MAX_BYTES as u64);
-        if is_small { self.objects.blob(id).unwrap_or_default() } else { Vec::new() }
-    }
-
     fn secret_in(&self, cx: &CallContext, name: &str, is_from_work_tree: bool) -> Option<Text> {
         let file = path::child(&self.status.repo.root, name);
         // Each of these fails for a deletion.
         let content = if !is_from_work_tree {
-            self.blob(self.status.staged.get(name)?.id)
+            blob(&self.objects, self.status.staged.get(name)?.id)
         } else if path::to_native(&file).is_symlink() {
             return None;
         } else {
@@ -95,9 +121,8 @@ impl Repository {
         if is_secret_file && committed.is_none() {
             return Some(say::stages_file(label));
         }
-        let before = || Some(self.blob(committed?.id));
-        let Gained { copied, own, .. } = Gained::by(cx, &file, before, &content, self.began);
-        let secrets = [copied, own].concat();
+        let before = || Some(blob(&self.objects, committed?.id));
+        let secrets = Gained::by(cx, &file, before, &content, self.began).not_for_git();
         (!secrets.is_empty()).then(|| say::stages_value(label, describe(cx, &file, &secrets)))
     }
 }

@@ -45,10 +45,11 @@ impl Gained {
             if had.iter().any(|old| old.value == secret.value) {
                 continue;
             }
-            let list = if was_typed(cx, &secret) {
-                &mut gained.typed
-            } else if cx.has_person_committed(&secret, &Vec::from_iter(source(&secret)), began) {
+            let list = if cx.has_person_committed(&secret, &Vec::from_iter(source(&secret)), began)
+            {
                 continue;
+            } else if was_typed(cx, &secret) {
+                &mut gained.typed
             } else if secret.origin == Origin::Shape {
                 &mut gained.shapes
             } else if cx.has_invented(&secret) {
@@ -61,6 +62,13 @@ impl Gained {
             list.push(secret);
         }
         gained
+    }
+
+    /// Those that only the person may let into git. A key that they typed is one, once a secret
+    /// file has it.
+    pub(super) fn not_for_git(mut self) -> Vec<Arc<Secret>> {
+        self.typed.retain(|secret| secret.origin != Origin::Shape);
+        [self.copied, self.own, self.typed].concat()
     }
 }
 
