@@ -1,5 +1,6 @@
 //! What a conversation knows of secrets, and how the guard's own text is masked on its way out.
 
+use std::collections::BTreeSet;
 use std::time::Instant;
 
 use serde_json::Value;
@@ -136,27 +137,15 @@ impl Context {
     }
 
     /// Notes the commits since the last time. They are the agent's if `has_run` says that one of
-    /// its calls has just run, or if another call or a job is running.
-    pub(crate) fn note_commits(&self, has_run: bool) {
+    /// its calls has just run, or if another call or a job is running. Gives the files in which
+    /// those have added a secret.
+    pub(crate) fn note_commits(&self, has_run: bool) -> BTreeSet<String> {
         let root = &self.workspace.real;
-        if !self.is_remote() {
-            let by_agent = has_run || self.services.ledger.is_busy(root, root);
-            let places = self.services.secrets.note_commits(root, by_agent);
-            for place in places.iter().filter(|_| has_run) {
-                self.suspect_history(disk::resolve(place));
-            }
+        if self.is_remote() {
+            return BTreeSet::new();
         }
-    }
-
-    /// Has the history of a file looked at, if no change to the file shows what was committed.
-    fn suspect_history(&self, file: RealPath) {
-        let bytes = disk::head(&file, MAX_FILE_BYTES).unwrap_or_default();
-        let is_message = Repo::around(&self.workspace.real)
-            .is_some_and(|repo| secrets::commit_message(&repo) == *file);
-        if is_message || self.services.secrets.masker().secrets_in(&bytes).is_empty() {
-            let problem = Problem::new(file, self.now(), Detail::Secret { before: None });
-            self.state.update(|state| state.problems.open(Problem { is_due: true, ..problem }));
-        }
+        let by_agent = has_run || self.services.ledger.is_busy(root, root);
+        self.services.secrets.note_commits(root, by_agent)
     }
 }
 
@@ -172,7 +161,7 @@ impl CallContext {
         for text in texts_in(&self.call.arguments) {
             let hits = store.masker().find(text);
             for hit in hits {
-                if !store.masker().knows(&hit.secret.value) {
+                if hit.secret.origin == Origin::Shape && !store.masker().knows(&hit.secret.value) {
                     store.learn_shape(&hit.secret, Some(self.place.root.clone()));
                 }
             }
@@ -186,7 +175,23 @@ impl CallContext {
             arguments.iter().any(|text| text.contains(value)).then(|| self.place.root.clone())
         });
         if self.effects.has_side_effects() {
-            self.note_commits(true);
+            for file in self.note_commits(true) {
+                self.suspect_history(disk::resolve(&file));
+            }
+        }
+    }
+
+    /// The call has committed a secret in `file`. This has the history looked at, unless a problem
+    /// about the file's content or a question before the commit covers that.
+    fn suspect_history(&self, file: RealPath) {
+        let repo = Repo::around(&self.workspace.real);
+        let is_message = repo.is_some_and(|repo| secrets::commit_message(&repo) == *file);
+        let was_asked = self.effects.runs.iter().any(|run| run.git_subcommand() == Some("commit"));
+        let bytes = disk::head(&file, MAX_FILE_BYTES).unwrap_or_default();
+        let is_gone = self.services.secrets.masker().secrets_in(&bytes).is_empty();
+        if is_message || is_gone || (!was_asked && self.secret_kind(&file).is_some()) {
+            let problem = Problem::new(file, self.now(), Detail::Secret { before: None });
+            self.state.update(|state| state.problems.open(Problem { is_due: true, ..problem }));
         }
     }
 

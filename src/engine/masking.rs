@@ -131,7 +131,7 @@ fn drop_public(cx: &CallContext, hits: &mut [Vec<Hit>]) {
 fn find_new_shapes_again(cx: &CallContext, texts: &ResultTexts, hits: &mut [Vec<Hit>]) {
     let (store, mut new) = (&cx.services.secrets, None::<Masker>);
     for Hit { secret, .. } in hits.iter().flatten() {
-        if !store.masker().knows(&secret.value) {
+        if secret.origin == Origin::Shape && !store.masker().knows(&secret.value) {
             // The store may have no room left, so this result gets a masker of its own.
             new.get_or_insert_default().learn_shape(secret, None);
             store.learn_shape(secret, None);

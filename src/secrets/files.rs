@@ -124,8 +124,15 @@ pub(crate) fn kind_of(file: &str) -> Option<FileKind> {
 /// The same for a file in the workspace at `root`, where a config file counts if git ignores it.
 /// One that `rules` cover is left to them, since they make more of it secret.
 pub(crate) fn kind_in(root: &RealPath, rules: &[&Cover], file: &str) -> Option<FileKind> {
+    let is_dependency = || {
+        let mut folders = path::relative(root, file, false).unwrap_or(file).split('/');
+        folders.any(|name| {
+            matches!(name, "site-packages" | "vendor" | "node_modules")
+        })
+    };
     let is_private = || {
-        !rules.iter().any(|cover| cover.covers(file))
+        !is_dependency()
+            && !rules.iter().any(|cover| cover.covers(file))
             && ignores::is_ignored(root, &disk::resolve(file))
     };
     listed_kind(file).filter(|kind| *kind != FileKind::Config || is_private())

@@ -208,7 +208,7 @@ impl Needle {
             .then_some((start + self.lead..start + length, is_whole))
     }
 
-    /// Whether the `matched` bytes are a prefix that another token has too, such as an account's id.
+    /// Whether the `matched` bytes are a prefix, such as an account's id, that another token has.
     /// `later` is the text after them.
     fn starts_another_token(&self, matched: &Range<usize>, later: &[u8]) -> bool {
         let is_prefix = matched.start <= self.random.start + 2
@@ -221,7 +221,7 @@ impl Needle {
     }
 }
 
-/// pytest, Jest and Node leave out the middle of a long value for dots, and unittest for `[9 chars]`.
+/// pytest and others put dots for what they leave out of a long value, and unittest `[9 chars]`.
 fn ends_in_omission(text: &[u8]) -> bool {
     ["...", "…", " chars]"].iter().any(|mark| text.ends_with(mark.as_bytes()))
 }

@@ -171,6 +171,7 @@ fn a_secret_in_history_stays_open_until_the_commit_is_gone_or_the_secret_is_repl
         (vec![&*commit, remove], "USAGE.md", drop),
         (vec![&*both], "USAGE.md", &*replace),
         (vec![in_message], "its message", drop),
+        (vec!["git add -f .env && git commit -qm all"], ".env", drop),
     ] {
         let mut agent = with_a_key();
         agent.sh("git tag first");
@@ -178,7 +179,7 @@ fn a_secret_in_history_stays_open_until_the_commit_is_gone_or_the_secret_is_repl
             agent.call(script(call));
         }
         assert_eq!(agent.end_turn(), None, "{place}");
-        let (status, told) = (agent.guard(""), format!("a secret in {place} (API_KEY from .env)"));
+        let (status, told) = (agent.guard(""), format!("a secret in {place} (API_KEY"));
         assert!(status.starts_with("Open problems: 1.") && status.contains(&told), "{status}");
         agent.sh(mending);
         assert!(agent.guard("").starts_with("No problem is open."), "{place}");

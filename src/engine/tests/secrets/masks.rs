@@ -182,6 +182,9 @@ fn a_config_file_holds_secrets_where_git_ignores_it() {
         files.map(|one| one.1).concat().replace('§', "[masked secret: DB_PASSWORD]")
     );
     assert_eq!(shown(&mut agent, bash("cat web/config.json")), committed);
+    let manual = "SECRET_KEY = 'development key'\n";
+    agent.save("out/site-packages/flask/config.py", manual);
+    assert_eq!(shown(&mut agent, bash("cat out/site-packages/flask/config.py")), manual);
 }
 
 #[test]
@@ -219,4 +222,16 @@ fn an_agent_cannot_make_a_default_of_a_secret() {
         assert!(shown(&mut agent, bash("cat .env")).contains(MASK), "{by_agent}");
         assert!(shown(&mut agent.another_dsh(), bash("cat .env")).contains(MASK), "{by_agent}");
     }
+}
+
+#[test]
+fn a_password_of_plain_words_stays_ordinary_text_after_it_was_masked() {
+    let mut agent = with_a_key();
+    agent.save(".env", "SESSION_SECRET=keyboard cat\n");
+    assert_eq!(
+        shown(&mut agent, bash("cat .env")),
+        "SESSION_SECRET=[masked secret: SESSION_SECRET]\n"
+    );
+    agent.save("README.md", "A keyboard cat.\n");
+    assert_eq!(shown(&mut agent, bash("cat README.md")), "A keyboard cat.\n");
 }

@@ -14,14 +14,14 @@ use crate::workspace::git::{BlobId, Objects, Repo};
 use crate::workspace::{RealPath, disk};
 
 /// HEAD's reflog is searched this far back.
-const MAX_MOVES: usize = 500;
+const MAX_MOVES: usize = 100;
 
 /// The repository whose commits' messages `file` stands for, if it does.
 pub(super) fn of_messages(cx: &Context, file: &RealPath) -> Option<Repo> {
     Repo::around(&cx.workspace.real).filter(|repo| commit_message(repo) == **file)
 }
 
-/// Names the oldest commit on any branch or tag that has a copied secret in `file`.
+/// Names the oldest commit on any branch or tag that has added a secret to `file`.
 pub(super) fn fault(cx: &Context, file: &RealPath, began: Instant) -> Option<Text> {
     cx.learn_secrets();
     let of_messages = of_messages(cx, file);
@@ -45,24 +45,28 @@ pub(super) fn fault(cx: &Context, file: &RealPath, began: Instant) -> Option<Tex
             version(Some(commit))?
         };
         let before = || if is_message { None } else { version(parent) };
-        let mut copied = Gained::by(cx, file, before, &content, began).copied;
-        copied.retain(|secret| !is_replaced(cx, secret));
+        let Gained { copied, own, .. } = Gained::by(cx, file, before, &content, began);
+        let mut secrets = [copied, own].concat();
+        secrets.retain(|secret| !is_replaced(cx, secret, began));
         let is_dropped = || {
             repo.commits_only_in(&objects, &[commit], &tips).is_some_and(|only| !only.is_empty())
         };
-        if copied.is_empty() || is_dropped() {
+        if secrets.is_empty() || is_dropped() {
             return None;
         }
         let place =
             if is_message { say::its_message() } else { say::its_file(cx.workspace.label(file)) };
         let short: String = commit.to_string().chars().take(7).collect();
-        Some(say::in_history(short, place, describe(cx, file, &copied)))
+        Some(say::in_history(short, place, describe(cx, file, &secrets)))
     })
 }
 
-/// Whether its file now has another secret of that name in its place.
-fn is_replaced(cx: &Context, secret: &Secret) -> bool {
+/// Whether its file now has another secret of that name in its place. A default or a value
+/// that the model has made up is a sign that the file was overwritten, and no more.
+fn is_replaced(cx: &Context, secret: &Secret, began: Instant) -> bool {
     let bytes = secret.file().and_then(|file| disk::head(file, MAX_FILE_BYTES).ok());
     let now = cx.services.secrets.masker().secrets_in(&bytes.unwrap_or_default());
-    now.iter().any(|one| one.name == secret.name) && now.iter().all(|one| one.value != secret.value)
+    let is_real = |one: &Secret| !cx.has_invented(one) && !cx.is_public(one, &[], began);
+    now.iter().any(|one| one.name == secret.name && is_real(one))
+        && now.iter().all(|one| one.value != secret.value)
 }
