@@ -126,9 +126,7 @@ pub(crate) fn kind_of(file: &str) -> Option<FileKind> {
 pub(crate) fn kind_in(root: &RealPath, rules: &[&Cover], file: &str) -> Option<FileKind> {
     let is_dependency = || {
         let mut folders = path::relative(root, file, false).unwrap_or(file).split('/');
-        folders.any(|name| {
-            matches!(name, "site-packages" | "vendor" | "node_modules")
-        })
+        folders.any(|name| matches!(name, "site-packages" | "vendor" | "node_modules"))
     };
     let is_private = || {
         !is_dependency()
