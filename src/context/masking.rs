@@ -1,5 +1,6 @@
 //! What a conversation knows of secrets, and how the guard's own text is masked on its way out.
 
+use std::collections::BTreeSet;
 use std::time::Instant;
 
 use serde_json::Value;
@@ -8,8 +9,10 @@ use super::{CallContext, Context};
 use crate::journal::{self, Entry};
 use crate::ledger::{FileChange, Record};
 use crate::messages::secrets as say;
-use crate::secrets::{self, Inventor, MAX_FILE_BYTES, Secret, Version, files};
-use crate::workspace::{Cover, path};
+use crate::secrets::{self, Inventor, MAX_FILE_BYTES, Origin, Secret, Version, files};
+use crate::session::problems::{Detail, Problem};
+use crate::workspace::git::Repo;
+use crate::workspace::{Cover, RealPath, disk, path};
 
 /// Of the paths that one call names, this many are looked at for secret files.
 const MAX_NAMED: usize = 64;
@@ -35,9 +38,14 @@ impl Context {
         if self.services.secrets.read_workspace(root, &rules, (files, folders), inventor) {
             self.warn_once(&say::incomplete());
         }
-        self.services.secrets.learn_replaced(root, |Version { file, content }| {
+        self.services.secrets.learn_replaced(root, &rules, |Version { file, content }| {
             self.services.ledger.tracker(root).content(file, *content)
         });
+    }
+
+    /// Which kind of secret file this is, if any. A rule may cover it besides.
+    pub(crate) fn secret_kind(&self, file: &str) -> Option<files::FileKind> {
+        files::kind_in(&self.workspace.real, &Vec::from_iter(self.project.secrets()), file)
     }
 
     /// Has later processes know the values that this record has taken out of secret files.
@@ -45,7 +53,7 @@ impl Context {
         let replaced = |change: &FileChange| {
             let before = change.before.filter(|old| old.version.size <= MAX_FILE_BYTES as u64)?;
             let file = record.workspace.join(&change.path);
-            let is_secret_file = files::kind_of(&file).is_some()
+            let is_secret_file = self.secret_kind(&file).is_some()
                 || self.project.secrets().any(|cover| cover.covers(&file));
             is_secret_file.then_some(Version { file, content: before.version.id })
         };
@@ -74,9 +82,9 @@ impl Context {
     /// it no longer has.
     pub(crate) fn versions_without_secrets(&self, file: &str, texts: [String; 2]) -> [String; 2] {
         self.learn_secrets();
-        if files::kind_of(file).is_some() {
+        if let kind @ Some(_) = files::kind_of(file) {
             for text in &texts {
-                self.services.secrets.learn_content(file, text.as_bytes());
+                self.services.secrets.learn_content(file, kind, text.as_bytes());
             }
         }
         texts.map(|text| self.without_secrets(text))
@@ -109,14 +117,35 @@ impl Context {
         !self.is_remote() && store.is_committed(root, &secret.value, likely, began)
     }
 
-    /// Notes the commits since the last time. They are the agent's if `has_run` says that one of
-    /// its calls has just run, or if another call or a job is running.
-    pub(crate) fn note_commits(&self, has_run: bool) {
-        let root = &self.workspace.real;
-        if !self.is_remote() {
-            let by_agent = has_run || self.services.ledger.is_busy(root, root);
-            self.services.secrets.note_commits(root, by_agent);
+    /// Whether what the person has committed makes the value no secret. The rest is as above.
+    pub(crate) fn is_public(&self, secret: &Secret, likely: &[String], began: Instant) -> bool {
+        let is_under_rule = |file: &str| self.project.secrets().any(|cover| cover.covers(file));
+        match secret.file() {
+            None if secret.origin == Origin::Shape => {
+                self.has_person_committed(secret, likely, began)
+            }
+            Some(file) if files::holds_defaults(file) && is_under_rule(file) => false,
+            // An ignored config file is often a build's copy of a committed one.
+            Some(file) if self.secret_kind(file) == Some(files::FileKind::Config) => {
+                self.has_person_committed(secret, likely, began)
+            }
+            _ => {
+                !self.is_remote()
+                    && self.services.secrets.is_default(&self.workspace.real, &secret.value)
+            }
         }
+    }
+
+    /// Notes the commits since the last time. They are the agent's if `has_run` says that one of
+    /// its calls has just run, or if another call or a job is running. Gives the files in which
+    /// those have added a secret.
+    pub(crate) fn note_commits(&self, has_run: bool) -> BTreeSet<String> {
+        let root = &self.workspace.real;
+        if self.is_remote() {
+            return BTreeSet::new();
+        }
+        let by_agent = has_run || self.services.ledger.is_busy(root, root);
+        self.services.secrets.note_commits(root, by_agent)
     }
 }
 
@@ -132,7 +161,7 @@ impl CallContext {
         for text in texts_in(&self.call.arguments) {
             let hits = store.masker().find(text);
             for hit in hits {
-                if !store.masker().knows(&hit.secret.value) {
+                if hit.secret.origin == Origin::Shape && !store.masker().knows(&hit.secret.value) {
                     store.learn_shape(&hit.secret, Some(self.place.root.clone()));
                 }
             }
@@ -146,7 +175,23 @@ impl CallContext {
             arguments.iter().any(|text| text.contains(value)).then(|| self.place.root.clone())
         });
         if self.effects.has_side_effects() {
-            self.note_commits(true);
+            for file in self.note_commits(true) {
+                self.suspect_history(disk::resolve(&file));
+            }
+        }
+    }
+
+    /// The call has committed a secret in `file`. This has the history looked at, unless a problem
+    /// about the file's content or a question before the commit covers that.
+    fn suspect_history(&self, file: RealPath) {
+        let repo = Repo::around(&self.workspace.real);
+        let is_message = repo.is_some_and(|repo| secrets::commit_message(&repo) == *file);
+        let was_asked = self.effects.runs.iter().any(|run| run.git_subcommand() == Some("commit"));
+        let bytes = disk::head(&file, MAX_FILE_BYTES).unwrap_or_default();
+        let is_gone = self.services.secrets.masker().secrets_in(&bytes).is_empty();
+        if is_message || is_gone || (!was_asked && self.secret_kind(&file).is_some()) {
+            let problem = Problem::new(file, self.now(), Detail::Secret { before: None });
+            self.state.update(|state| state.problems.open(Problem { is_due: true, ..problem }));
         }
     }
 
