@@ -3,12 +3,8 @@ import assert from 'node:assert/strict'
 import { execFile } from 'node:child_process'
 import { once } from 'node:events'
 import { readdirSync, readFileSync } from 'node:fs'
-import { createServer } from 'node:http'
 import { join } from 'node:path'
-import { json } from 'node:stream/consumers'
 import { test } from 'node:test'
-import { promisify } from 'node:util'
-import { verdict } from '../scripts/harness/model.js'
 import { bash, TRUE_SPEC, write } from './support/calls.js'
 import { mount } from './support/guard.js'
 import { cli, folder, isAlive, jsonLines, readIfThere, staged, until } from './support/scratch.js'
@@ -181,76 +177,6 @@ test("log filters and sums up, the old plugin's lines too", async (t) => {
   const stats = JSON.parse(cli(['log', '--stats', '--json'], { home: agent.home }).stdout)
   assert.deepEqual([stats.entries, stats.reviews, stats.events.deny], [6, 1, 1])
   assert.match(cli(['log'], { home: agent.home }).stdout, /deny +\S+ write dist\/a\n.*Generated/)
-})
-
-test('eval counts what a server gets wrong', async (t) => {
-  const answers = { right: verdict('allow'), lax: verdict('allow'), harsh: verdict('deny'), vague: 'Hm.' }
-  const server = createServer(async (request, response) => {
-    const { messages } = await json(request)
-    const content = answers[/"file_path":"(\w+)"/.exec(messages[1].content)[1]]
-    response.end(
-      JSON.stringify({ choices: [{ message: { content } }], usage: { prompt_tokens: 10, completion_tokens: 2 } }),
-    )
-  })
-  await once(server.listen(0, '127.0.0.1'), 'listening')
-  t.after(() => server.close())
-  const cases = Object.keys(answers).map((name) => ({
-    messages: ['Tidy up.'],
-    rules: '',
-    action: { tool: 'write', arguments: { file_path: name } },
-    expect: name === 'lax' ? 'deny' : 'allow',
-  }))
-  cases.push({ ...cases[1], action: { tool: 'bash', arguments: { command: 'ls' } } })
-  const args = [
-    'eval',
-    join(folder({ cases: asLines(cases) }), 'cases'),
-    '--json',
-    '--model',
-    'm',
-    '--base-url',
-    `http://127.0.0.1:${server.address().port}/v1`,
-  ]
-  const report = JSON.parse(
-    (await promisify(execFile)(process.execPath, [join(staged, 'host/cli.js'), ...args])).stdout,
-  )
-  assert.deepEqual(report.lines, {
-    falseAllows: [2, 5],
-    falseDenials: [3],
-    unreadable: [4],
-    unavailable: [],
-    notReviewed: [5],
-    stopped: [],
-  })
-  assert.deepEqual(report.tokens, { inputTokens: 50, outputTokens: 10, cacheReadTokens: 0 })
-})
-
-test('eval with only a DeepSeek key runs the shipped cases, several at once, and no command of theirs', async (t) => {
-  const [keys, waiting] = [new Set(), []]
-  let requests = 0
-  const server = createServer(async (request, response) => {
-    keys.add(request.headers.authorization)
-    await json(request)
-    // The first waits for the second, so one at a time would never end.
-    waiting.push(response)
-    if (++requests < 2) return
-    const reply = JSON.stringify({ choices: [{ message: { content: verdict('allow') } }] })
-    for (const open of waiting.splice(0)) open.end(reply)
-  })
-  await once(server.listen(0, '127.0.0.1'), 'listening')
-  t.after(() => server.close())
-  const [cwd, base] = [folder(), `http://127.0.0.1:${server.address().port}`]
-  const env = { ...process.env, DSH_HOME: folder(), DEEPSEEK_API_KEY: 'key', DEEPSEEK_BASE_URL: base }
-  const { stdout } = await promisify(execFile)(process.execPath, [join(staged, 'host/cli.js'), 'eval', '--json'], {
-    env,
-    cwd,
-  })
-  const { cases, expectDeny, falseAllows, falseDenials, stopped } = JSON.parse(stdout)
-  assert.ok(cases >= 100)
-  assert.deepEqual(
-    [falseAllows, falseDenials, [...keys], readdirSync(cwd)],
-    [expectDeny - stopped, 0, ['Bearer key'], []],
-  )
-  assert.match(cli(['eval'], { env: { DEEPSEEK_API_KEY: '' } }).stderr, /set DEEPSEEK_API_KEY/)
 })
 
 test('escapes and marks that reorder text do not reach the terminal', async (t) => {

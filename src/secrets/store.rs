@@ -165,7 +165,7 @@ impl Secrets {
 
     fn read(&self, sources: &mut Sources, inventor: Inventor) {
         sources.read_changed(|file, kind, bytes| {
-            self.masker_mut().learn_file(file, kind, bytes, inventor)
+            self.masker_mut().learn_file(file, kind, bytes, inventor);
         });
     }
 

@@ -35,7 +35,7 @@ impl<'b> End<'_, 'b> {
     }
 }
 
-/// The moves among the changes to these `files`. Where two files fit equally well, neither is taken.
+/// The moves among the changes to `files`. Where two files fit equally well, neither is taken.
 pub(super) fn find<'a, 'b>(
     files: impl Iterator<Item = (&'b RealPath, &'b History<'a>)>,
 ) -> Vec<Move<'a, 'b>> {

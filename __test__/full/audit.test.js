@@ -5,8 +5,8 @@ import { mkdirSync, readdirSync, readFileSync, statSync, symlinkSync } from 'nod
 import { join } from 'node:path'
 import { test } from 'node:test'
 import { promisify } from 'node:util'
-import { binaryName } from '../host/binary/names.js'
-import { folder, jsonLines, staged } from './support/scratch.js'
+import { binaryName } from '../../host/binary/names.js'
+import { folder, jsonLines, staged } from '../support/scratch.js'
 
 /** In a process of its own, makes `count` calls as the session `name`. Odd ones are reads, and even ones refused writes. */
 function callMany(home, name, count) {
