@@ -31,7 +31,7 @@ test('eval counts what a server gets wrong', async (t) => {
   cases.push({ ...cases[1], action: { tool: 'bash', arguments: { command: 'ls' } } })
   const args = [
     'eval',
-    join(folder({ cases: asLines(cases) }), 'cases'),
+    join(folder({ cases: cases.map((one) => JSON.stringify(one)).join('\r\n') }), 'cases'),
     '--json',
     '--model',
     'm',
