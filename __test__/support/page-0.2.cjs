@@ -1,6 +1,9 @@
 // Lets dsh 0.2.1-rc.2 serve its GUI. Its wheel nests the folder picker under a sibling, where the GUI does not look.
 const { registerHooks } = require('node:module')
 
+// The agent's commands must not inherit this preload, since the sandbox may hide the checkout from them.
+delete process.env.NODE_OPTIONS
+
 const PICKER = '@deepseek-ai/dsh-host-directory-picker'
 const NESTED = `file:///snapshot/node/node_modules/@deepseek-ai/dsh/node_modules/${PICKER}-native/node_modules/${PICKER}`
 
