@@ -1,4 +1,5 @@
 // `npm run bench [-- CORPORA_FOLDER] [NAME…]`: every figure of docs/figures.md, on a release build.
+// BENCH_PROFILE=quick measures the build that `npm run build` makes.
 import { execFileSync } from 'node:child_process'
 import { existsSync } from 'node:fs'
 import { cpus } from 'node:os'
@@ -32,7 +33,7 @@ if (corpora && !existsSync(corpora)) throw new Error(`${corpora} is neither a fo
 
 const chosen = named.length ? named : PARTS
 await stage(
-  ['--release'],
+  ['--profile', process.env.BENCH_PROFILE ?? 'release'],
   chosen.flatMap((part) => NEEDS[part]),
 )
 console.log(`${cpus().length} × ${cpus()[0].model}, Node ${process.version}`)

@@ -84,7 +84,7 @@ export async function stage(cargoFlags, needs) {
   process.on('exit', () => rmSync(scratch, { recursive: true, force: true }))
   process.env.GUARD_TEST_DIR = scratch
   // dsh starts over a hundred times. A benchmark must meet it as a user does.
-  if (!cargoFlags.includes('--release')) process.env.NODE_COMPILE_CACHE = join(scratch, 'compiled')
+  if (cargoFlags.length === 0) process.env.NODE_COMPILE_CACHE = join(scratch, 'compiled')
   const copy = join(scratch, 'package')
   const addToDsh = async () => {
     await copyPublishedFiles(copy)
