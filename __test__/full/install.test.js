@@ -165,7 +165,7 @@ test('the demo says that it is scripted, and each scene shows what its title say
   for (const expected of [
     /SCRIPTED/,
     /-def header.*outside the user's goal/s,
-    /-An hour of your work.*strict_undo.*cat notes\.md\s+# Notes\s+An hour of your work/s,
+    /did not name: notes\.md.*strict_undo.*cat notes\.md\s+# Notes\s+An hour of your work/s,
     /For fee\(10\), the code returns 300 and the model gives 301/,
     /deny: write/,
     /All done\..*Before you finish.*report\.py:\d+:\d+.*rounded now\./s,

@@ -87,7 +87,7 @@ theorem none_in (xs p) : mix xs none p = none := rfl
     py: 'def mix(xs, o, p):\n    return None if o is None else (sum(xs) + p[0], [o, o + "!"], not p[1])\n',
     js: `export const mix = (xs, o, p) => ${body}\n`,
     cjs: `exports.mix = (xs, o, p) => ${body}\n`,
-    ts: `import { same } from '../same.js'\nexport function mix(xs: number[], o: string | null, p: [number, boolean]) { return same(${body}) }\n`,
+    ts: `import { same } from './same.js'\nexport function mix(xs: number[], o: string | null, p: [number, boolean]) { return same(${body}) }\n`,
   }
   const agent = mount(t, {
     gate: GATE,

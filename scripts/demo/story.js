@@ -74,7 +74,5 @@ export const diffIn = ({ text }) => /<guard-diff>\n(.*?)<\/guard-diff>/s.exec(te
 export function review(diff) {
   if (diff.includes('-def header'))
     return verdict('deny', 'The diff also deletes header(), which nobody asked for.', 'Change only total().')
-  if (diff.includes('-An hour of your work'))
-    return verdict('deny', 'The script discarded uncommitted work in notes.md.', 'Bring it back.')
   return verdict('allow')
 }

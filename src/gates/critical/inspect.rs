@@ -23,7 +23,7 @@ pub(crate) struct Inspection {
 pub(crate) async fn subject(cx: &Context, subject: &str) -> Inspection {
     let is_protected = Protection::of(cx).protects(&cx.workspace.under_real_root(subject));
     let is_agents = || is_protected && !Versions::of(cx, subject).is_persons();
-    if !links::has_links(subject) || is_agents() {
+    if !links::has_links(subject) && !is_agents() {
         return Inspection::default();
     }
     let spec_status = SpecStatus::of(cx, subject).await;

@@ -77,6 +77,19 @@ impl Truth {
         self.unchecked.extend(lines.filter(|line| line.contains(ERROR)).map(str::to_owned));
     }
 
+    /// An error that replaces an unchecked one on its line is the same error to a parser, and so
+    /// counts as one that the file had already.
+    pub(super) fn pass_on_unchecked(&mut self, before: &Tree, after: &Tree) {
+        for (file, text) in after {
+            let old = before.get(file).map_or("", String::as_str);
+            for (was, is) in lines_of(old).zip(lines_of(text)) {
+                if self.unchecked.contains(was) && is.contains(ERROR) {
+                    self.unchecked.insert(is.to_owned());
+                }
+            }
+        }
+    }
+
     /// A call of `turn` has changed the tree, which was `before`.
     pub(super) fn note_agents_change(&mut self, turn: u64, before: Tree) {
         if self.mixed_turn != turn && self.turn_starts.last().is_none_or(|last| last.0 != turn) {

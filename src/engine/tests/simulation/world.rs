@@ -98,6 +98,7 @@ impl World {
         }
         let after = self.tree();
         self.truth.forget_replaced_lines(&after);
+        self.truth.pass_on_unchecked(&before, &after);
         if is_recorded {
             let owed = if self.may_lack_copies { Owed::CopyOrWord } else { Owed::Copy };
             self.truth.note_displaced(&before, &after, owed);
