@@ -31,7 +31,8 @@ export class Mount {
   #rows = ''
   /** The tools that are declared, each with what withdraws it. @type {Map<string, () => void>} */
   #tools = new Map()
-  /** The calls between their two hooks. @type {WeakMap<Execution, { key: CallKey, decision: Decision }>} */
+  /** The calls between their two hooks. `ending` is there once `mask` has told the engine how the call ended.
+   * @type {WeakMap<Execution, { key: CallKey, decision: Decision, ending?: Promise<[unknown, Notice[]]> }>} */
   #open = new WeakMap()
   /** The sessions whose model has answered with no call, so that their turn is stopping. @type {WeakSet<Session>} */
   #stopping = new WeakSet()
@@ -168,16 +169,26 @@ export class Mount {
     const wasStoppedBeforehand = !open && result.isError && exec.signal?.aborted
     if (wasStoppedBeforehand) return decision
     const call = open?.key ?? (await this.#call(exec))
-    // Stop does not cancel this, since dsh may still record the result.
-    return withoutSecrets(exec, result, decision, (texts) =>
-      this.#run(undefined, (ticket) => this.#guard.mask(ticket, call, texts)),
-    )
+    return withoutSecrets(exec, result, decision, async (texts) => {
+      // Stop does not cancel this, since dsh may still record the result.
+      const maskAlone = () => this.#run(undefined, (ticket) => this.#guard.mask(ticket, call, texts))
+      if (!open) return maskAlone()
+      const outcome = outcomeOf(result, !this.isSettled(exec), decision)
+      const ending = this.#run(exec.signal, (ticket) => this.#guard.maskThenAfter(ticket, open.key, texts, outcome))
+      open.ending = ending
+      return ending.then(([masked]) => masked, maskAlone)
+    })
   }
 
   /** With no `decision`, the notices wait for the session's next result.
    * @param {Execution} exec @param {ToolResult} result @param {PostDecision} [decision] */
   async after(exec, result, decision) {
-    const call = this.#open.get(exec)?.key ?? (await this.#call(exec))
+    const open = this.#open.get(exec)
+    if (open?.ending) {
+      this.#open.delete(exec)
+      return (await open.ending)[1]
+    }
+    const call = open?.key ?? (await this.#call(exec))
     const outcome = outcomeOf(result, !this.isSettled(exec), decision)
     this.#open.delete(exec)
     return this.#run(exec.signal, (ticket) => this.#guard.after(ticket, call, outcome))

@@ -163,6 +163,13 @@ export interface Guard {
   after(ticket: number, call: Call | CallKey, outcome: Outcome): Promise<Notice[]>
   /** The texts that hold a secret, masked, each with its place in the three lists taken as one. */
   mask(ticket: number, call: Call | CallKey, texts: ResultTexts): Promise<[number, string][]>
+  /** What `mask` and then `after` give, in one trip off the event loop. */
+  maskThenAfter(
+    ticket: number,
+    call: CallKey,
+    texts: ResultTexts,
+    outcome: Outcome,
+  ): Promise<[[number, string][], Notice[]]>
   /** Starts a search of the workspace, and returns at once. */
   findSecretFiles(place: Place, startsTurn: boolean): void
   tool(ticket: number, call: Call): Promise<object>

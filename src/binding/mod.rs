@@ -240,6 +240,23 @@ impl Guard {
         self.hook(env, ticket, async move { engine.mask(call, &texts) })
     }
 
+    /// Each trip off the event loop costs a call more than the work that it does there.
+    #[napi(catch_unwind)]
+    pub fn mask_then_after<'env>(
+        &self,
+        env: &'env Env,
+        ticket: u32,
+        call: Json,
+        texts: Json,
+        outcome: Json,
+    ) -> Eventually<'env> {
+        let (engine, call): (_, Call) = (self.engine()?, call.into()?);
+        let (texts, outcome) = (texts.into()?, outcome.into()?);
+        self.hook(env, ticket, async move {
+            (engine.mask(call.clone(), &texts), engine.after(call, outcome).await)
+        })
+    }
+
     #[napi(catch_unwind)]
     pub fn find_secret_files(&self, place: Json, starts_turn: bool) -> Result<()> {
         let (engine, place) = (self.engine()?, place.into()?);
