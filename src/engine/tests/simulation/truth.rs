@@ -77,15 +77,14 @@ impl Truth {
         self.unchecked.extend(lines.filter(|line| line.contains(ERROR)).map(str::to_owned));
     }
 
-    /// An error that replaces an unchecked one on its line is the same error to a parser, and so
-    /// counts as one that the file had already.
+    /// An unchecked error can hide a new one in the same file, since the parser stops at the first.
     pub(super) fn pass_on_unchecked(&mut self, before: &Tree, after: &Tree) {
         for (file, text) in after {
             let old = before.get(file).map_or("", String::as_str);
-            for (was, is) in lines_of(old).zip(lines_of(text)) {
-                if self.unchecked.contains(was) && is.contains(ERROR) {
-                    self.unchecked.insert(is.to_owned());
-                }
+            if lines_of(old).any(|line| self.unchecked.contains(line)) {
+                let errors = lines_of(text).filter(|line| line.contains(ERROR));
+                let new = errors.filter(|line| !old.contains(line));
+                self.unchecked.extend(new.map(str::to_owned));
             }
         }
     }
