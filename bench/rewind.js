@@ -92,7 +92,7 @@ async function largeRewind() {
   }
   for (let turn = 1; turn <= 20; turn++) {
     plugin.startTurn(turn)
-    await plugin.call(bash('make'), () => change(turn * 100 - 100, turn * 100) ?? {})
+    await plugin.call(bash('./generate'), () => change(turn * 100 - 100, turn * 100) ?? {})
   }
   plugin.close()
   const [ours, theirs, at] = [[], [], { home: plugin.home, cwd: root }]
