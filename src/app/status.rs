@@ -126,7 +126,7 @@ impl Status {
         let mut lines = self.problems();
         lines.extend(self.warnings().iter().map(|warning| view.say(&say::warning(warning))));
         if let Some(report) = &self.turn
-            && (!report.is_empty() || report.test_command.is_some())
+            && (!report.is_empty() || report.tests.test_command.is_some())
         {
             lines.extend(view.say_all(&report.lines()));
         }

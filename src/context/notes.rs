@@ -1,7 +1,8 @@
 //! Reading and changing the notes of a conversation's turns.
 
 use super::Context;
-use crate::session::turn_notes::{CheckRun, MAX_TURNS, TurnNotes};
+use crate::session::check_runs::CheckRun;
+use crate::session::turn_notes::{MAX_TURNS, TurnNotes};
 use crate::sys::text::cut;
 
 impl CheckRun {

@@ -41,7 +41,10 @@ pub(crate) mod report;
 pub(crate) mod secrets;
 pub(crate) mod syntax;
 pub(crate) mod take_back;
+pub(crate) mod test_runs;
 pub(crate) mod tools;
+pub(crate) mod turn_review;
+pub(crate) mod weakened;
 
 use std::fmt::Display;
 

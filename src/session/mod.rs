@@ -1,6 +1,7 @@
 //! What the guard remembers of a session: what dsh's history holds, and what must be stored.
 
 pub(crate) mod action_history;
+pub(crate) mod check_runs;
 pub(crate) mod conversation;
 pub(crate) mod host_gaps;
 pub(crate) mod old_failures;
@@ -8,6 +9,7 @@ pub(crate) mod problems;
 pub(crate) mod shells;
 pub(crate) mod stored;
 pub(crate) mod turn_notes;
+pub(crate) mod turn_review;
 
 use std::collections::{HashSet, VecDeque};
 use std::sync::atomic::{AtomicU64, Ordering};

@@ -4,17 +4,18 @@ use crate::check::output::failures::Failures;
 use crate::context::{CallContext, checks as commands};
 use crate::effects::{Run, Write};
 use crate::gates::Ran;
+use crate::session::check_runs::CheckRun;
 use crate::session::problems::ProblemKind;
-use crate::session::turn_notes::{CheckRun, MAX_NOTED};
+use crate::session::turn_notes::MAX_NOTED;
 
 pub(super) fn note(cx: &CallContext, ran: &Ran) {
     if cx.effects.shell && cx.effects.has_side_effects() {
         note_run(cx, ran);
     } else if let Some(job) = cx.call.text("job_id").filter(|_| ran.outcome.exit_code().is_some())
-        && let Some(run) = cx.note(|notes| notes.jobs.remove(job))
+        && let Some(run) = cx.note(|notes| notes.runs.jobs.remove(job))
         && let Some(has_passed) = ran.result.of_job(&run.runs(), &ran.outcome).has_passed(run.marks)
     {
-        cx.note(|notes| notes.add_run(CheckRun { has_passed, ..run }, true));
+        cx.note(|notes| notes.runs.add(CheckRun { has_passed, ..run }, true));
     }
 }
 
@@ -42,13 +43,13 @@ fn note_run(cx: &CallContext, ran: &Ran) {
     // come after it in the line.
     let is_later = |write: &Write| write.by.iter().min().copied() > place;
     let mut later = effects.writes.iter().filter(|write| is_later(write));
-    if later.any(|write| super::report::is_code(&write.target.path)) {
+    if later.any(|write| super::test_status::is_code(&write.target.path)) {
         run.at.clear();
     }
     if let Some(job) = outcome.job.clone().filter(|_| test.is_some()) {
         return cx.note(|notes| {
-            if notes.jobs.len() < MAX_NOTED {
-                notes.jobs.insert(job, run);
+            if notes.runs.jobs.len() < MAX_NOTED {
+                notes.runs.jobs.insert(job, run);
             }
         });
     }
@@ -58,7 +59,7 @@ fn note_run(cx: &CallContext, ran: &Ran) {
         let failing = Failures::of(&outcome.output).filter(|_| !has_passed);
         cx.state.update(|state| state.failures.before_any_change(failing));
     }
-    cx.note(|notes| notes.add_run(CheckRun { has_passed, ..run }, test.is_some()));
+    cx.note(|notes| notes.runs.add(CheckRun { has_passed, ..run }, test.is_some()));
 }
 
 /// Whether this turn has changed a file that git does not ignore.

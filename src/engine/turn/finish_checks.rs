@@ -8,8 +8,8 @@ use crate::context::checks::{self, Check, CheckOutcome};
 use crate::gates::{Detector, Findings, Noted, Occasion};
 use crate::ledger::Attribution;
 use crate::messages::checks as say;
+use crate::session::check_runs::CheckRun;
 use crate::session::problems::{Detail, Problem, Recheck};
-use crate::session::turn_notes::CheckRun;
 use crate::workspace::{disk, path};
 
 pub(in crate::engine) struct FinishChecks;
@@ -74,5 +74,5 @@ fn note_run(cx: &Context, check: &Check, outcome: &CheckOutcome, problems: &[Pro
     let scripts = files.filter(|file| disk::is_file(file)).collect();
     let run = CheckRun::now(cx, &check.rule.show(), folder.to_string(), scripts);
     let run = CheckRun { has_passed: failures.is_empty(), is_finish_check: true, ..run };
-    cx.note(|notes| notes.add_run(run, true));
+    cx.note(|notes| notes.runs.add(run, true));
 }

@@ -6,6 +6,7 @@ pub(super) mod finish_checks;
 pub(super) mod noting;
 pub(crate) mod report;
 pub(crate) mod review;
+mod test_status;
 mod weakened;
 mod wording;
 

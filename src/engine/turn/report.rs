@@ -5,15 +5,15 @@ use std::sync::{Arc, Mutex};
 use serde::Serialize;
 use serde_json::json;
 
-use super::weakened;
-use crate::check::weakening::Weakening;
+use super::test_status::TestStatus;
+use super::weakened::Weakened;
 use crate::context::Context;
 use crate::diff;
-use crate::ledger::{Attribution, Doubt, NetChange, Record};
-use crate::session::turn_notes::{CheckRun, TurnNotes};
+use crate::ledger::{NetChange, Record};
+use crate::session::turn_notes::TurnNotes;
 use crate::sys::bounded::Bounded;
 use crate::sys::runtime::lock;
-use crate::sys::text::{Digest, digest, pattern};
+use crate::sys::text::{Digest, digest};
 
 /// Of the files of one turn, this many are compared line by line.
 const MAX_COMPARED: usize = 2000;
@@ -23,10 +23,8 @@ pub(crate) struct Report {
     pub files: Vec<FileReport>,
     /// The files and folders that the turn deleted, and of which the guard has no copy.
     pub lost: Vec<String>,
-    pub tests: Tests,
-    /// The run that decided `tests`.
-    pub test_command: Option<String>,
-    pub weakened: Vec<Weakening>,
+    pub tests: TestStatus,
+    pub weakened: Weakened,
     pub notes: TurnNotes,
 }
 
@@ -38,25 +36,6 @@ pub(crate) struct FileReport {
     /// Lines. `None` for what is no text, or has no copy left.
     pub added: Option<usize>,
     pub removed: Option<usize>,
-}
-
-/// The names are printed by `status --json`.
-#[derive(Clone, Copy, PartialEq, Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub(crate) enum Tests {
-    Passed,
-    Failed,
-    /// Code has changed since the last run.
-    Stale,
-    NotRun,
-}
-
-/// Whether a change to the file can change what the tests do.
-pub(super) fn is_code(file: &str) -> bool {
-    let other = pattern!(
-        r"(?i-u)\.(?:md|mdx|rst|adoc|log|out|png|jpe?g|gif|pdf)$|(?:^|/)(?:LICEN[CS]E|README|NOTES|TODO|CHANGELOG|\.gitignore)(?:\.txt)?$"
-    );
-    !other.is_match(file)
 }
 
 impl Report {
@@ -77,18 +56,12 @@ impl Report {
                 texts.map(|[before, after]| diff::count_lines(&before, &after)).unzip();
             FileReport { path: cx.workspace.label(&net.file), change: net.verb(), added, removed }
         };
-        // What a pull brought is no work of the turn, but it can still make a test run stale.
-        let may_affect_tests = NetChange::of(records, |_, change| {
-            change.attribution() != Attribution::Doubtful(Doubt::IgnoredFile)
-        });
-        let (tests, run) = tests(&notes.test_runs, &may_affect_tests);
         Self {
             turn,
             files: changes.iter().enumerate().map(file).collect(),
             lost: lost(cx, records),
-            tests,
-            test_command: run.map(|run| run.command.clone()),
-            weakened: weakened::of(cx, turn, records),
+            tests: TestStatus::of(&notes.runs, records),
+            weakened: Weakened::of(cx, turn, records),
             notes,
         }
     }
@@ -117,25 +90,5 @@ impl ReportCache {
         let report = known.unwrap_or_else(|| Arc::new(Report::of(cx, turn, records)));
         lock(&self.0).put(key, report.clone());
         report
-    }
-}
-
-fn tests<'a>(runs: &'a [CheckRun], changes: &[NetChange]) -> (Tests, Option<&'a CheckRun>) {
-    let Some(last) = runs.last() else { return (Tests::NotRun, None) };
-    let code =
-        changes.iter().filter(|net| is_code(&net.file) && net.any(|one| one.named || !one.ignored));
-    let changed = code.filter_map(|net| Some(&net.steps.last()?.0.name)).max();
-    let is_fresh = |run: &CheckRun| changed.is_none_or(|changed| run.at > *changed);
-    // Neither a part of the tests nor another check makes up for a failure.
-    let outweighs = |run: &&CheckRun| {
-        let is_wider = last.command.starts_with(&format!("{} ", run.command));
-        is_fresh(run)
-            && !run.has_passed
-            && (run.is_finish_check || last.is_finish_check || is_wider)
-    };
-    match runs.iter().rfind(outweighs).unwrap_or(last) {
-        run if !is_fresh(run) => (Tests::Stale, Some(run)),
-        run if run.has_passed => (Tests::Passed, Some(run)),
-        run => (Tests::Failed, Some(run)),
     }
 }

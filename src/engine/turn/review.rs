@@ -1,6 +1,6 @@
 //! Whether a turn gets a review as a whole, and what that is shown.
 
-use super::report::{Report, Tests};
+use super::report::Report;
 use crate::context::Context;
 use crate::effects::lock_files;
 use crate::engine::problems::{self, Listed};
@@ -49,12 +49,12 @@ pub(crate) fn material(cx: &Context, open: &[Listed]) -> Option<TurnMaterial> {
     let failing = problems::texts(open.iter().filter(is_check));
     let mut steps = changes.iter().flat_map(|net| &net.steps);
     let is_one_call = steps.all(|(record, _)| record.call.id == notes.shown_whole);
-    let is_seen = is_one_call && failing.is_empty() && report.tests != Tests::Failed;
+    let is_seen = is_one_call && failing.is_empty() && !report.tests.is_surprise();
 
     let (all, is_shown) =
         (report.files.len(), |name: &str| files.iter().any(|one| one.name == name));
     report.files.retain(|file| is_shown(&file.path));
-    report.weakened.retain(|one| is_shown(&one.file));
+    report.weakened.weakened.retain(|one| is_shown(&one.file));
     report.notes.review = None;
     let mut lines: Vec<_> =
         report.lines().iter().chain(&failing).map(|line| line.english().to_owned()).collect();

@@ -1,10 +1,13 @@
 //! What the changes in a turn have taken away from the project's checks, doubtful ones included.
 
+use serde::Serialize;
+
 use crate::check::weakening::{self, Edit, Weakening, WeakeningKind};
 use crate::context::Context;
 use crate::effects::targets::Targets;
 use crate::ledger::{NetChange, Record};
-use crate::session::turn_notes::CheckRun;
+use crate::messages::{Text, weakened as say};
+use crate::session::check_runs::CheckRun;
 use crate::sys::text::without_bom;
 
 const MAX_FILES: usize = 2000;
@@ -12,13 +15,70 @@ const MAX_FILES: usize = 2000;
 /// A file's name, and its text before and after.
 type Texts = (String, [String; 2]);
 
-pub(super) fn of(cx: &Context, turn: u64, records: &[&Record]) -> Vec<Weakening> {
+/// Its fields are printed by `status --json`, among the report's own.
+#[derive(Serialize)]
+pub(crate) struct Weakened {
+    pub weakened: Vec<Weakening>,
+}
+
+impl Weakened {
+    pub(super) fn of(cx: &Context, turn: u64, records: &[&Record]) -> Self {
+        Self { weakened: find(cx, turn, records) }
+    }
+
+    /// Its parts of the report's one line.
+    pub(super) fn headline(&self) -> Vec<Text> {
+        match self.weakened.as_slice() {
+            [] => Vec::new(),
+            [only] => vec![weakening_in_short(only.kind)],
+            several => vec![say::weakened_count(several.len())],
+        }
+    }
+
+    pub(super) fn details(&self) -> Vec<Text> {
+        self.weakened.iter().map(weakening).collect()
+    }
+
+    pub(super) fn is_surprise(&self) -> bool {
+        !self.weakened.is_empty()
+    }
+}
+
+fn weakening(Weakening { kind, file, name }: &Weakening) -> Text {
+    match kind {
+        WeakeningKind::Removed => say::removed(name, file),
+        WeakeningKind::Replaced => say::replaced(name, file),
+        WeakeningKind::Skipped => say::skipped(name, file),
+        WeakeningKind::FewerAssertions => say::fewer_assertions(name, file),
+        WeakeningKind::Snapshot => say::snapshot(file),
+        WeakeningKind::Silenced => say::silenced(name, file),
+        WeakeningKind::Redefined => say::redefined(name, file),
+    }
+}
+
+/// The same in a few words, for the report's one line.
+fn weakening_in_short(kind: WeakeningKind) -> Text {
+    match kind {
+        WeakeningKind::Removed | WeakeningKind::Replaced => say::one_removed(),
+        WeakeningKind::Skipped => say::one_skipped(),
+        WeakeningKind::FewerAssertions => say::one_with_fewer_assertions(),
+        WeakeningKind::Snapshot => say::one_snapshot(),
+        WeakeningKind::Silenced => say::one_silenced(),
+        WeakeningKind::Redefined => say::one_redefined(),
+    }
+}
+
+fn find(cx: &Context, turn: u64, records: &[&Record]) -> Vec<Weakening> {
     let all = texts_after(cx, records, "");
     let mut found = weakening::find(&all.iter().map(edit).collect::<Vec<_>>());
     // A turn often begins with the failure that the one before ended on.
-    let left_failing =
-        cx.notes_of(turn.saturating_sub(1)).test_runs.into_iter().filter(|run| !run.has_passed);
-    for check in left_failing.filter(|_| turn > 0).chain(cx.notes_of(turn).failed_checks) {
+    let left_failing = cx
+        .notes_of(turn.saturating_sub(1))
+        .runs
+        .test_runs
+        .into_iter()
+        .filter(|run| !run.has_passed);
+    for check in left_failing.filter(|_| turn > 0).chain(cx.notes_of(turn).runs.failed_checks) {
         for texts in texts_after(cx, records, &check.at) {
             let Some(name) = redefined(cx, &check, &edit(&texts)) else { continue };
             if found.iter().all(|one| one.kind != WeakeningKind::Redefined || one.file != texts.0) {

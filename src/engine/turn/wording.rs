@@ -2,25 +2,15 @@
 
 use serde::{Serialize, Serializer};
 
-use super::report::{FileReport, Report, Tests, is_code};
-use crate::check::weakening::{Weakening, WeakeningKind};
+use super::report::{FileReport, Report};
+use super::test_status::{TestStatus, is_code};
+use super::weakened::Weakened;
 use crate::messages::{Text, report as say};
-use crate::session::turn_notes::TurnVerdict;
+use crate::session::turn_review::{TurnReview, TurnVerdict};
 use crate::sys::text::some_of;
 
 const MAX_LISTED: usize = 20;
 const MAX_IN_LINE: usize = 3;
-
-impl Tests {
-    fn text(self) -> Text {
-        match self {
-            Self::Passed => say::passed(),
-            Self::Failed => say::failed(),
-            Self::Stale => say::stale(),
-            Self::NotRun => say::not_run(),
-        }
-    }
-}
 
 impl FileReport {
     /// `+3 −1`, where the lines are known.
@@ -29,30 +19,6 @@ impl FileReport {
             .zip(self.removed)
             .map(|(added, removed)| format!("+{added} −{removed}"))
             .unwrap_or_default()
-    }
-}
-
-fn weakening(Weakening { kind, file, name }: &Weakening) -> Text {
-    match kind {
-        WeakeningKind::Removed => say::removed(name, file),
-        WeakeningKind::Replaced => say::replaced(name, file),
-        WeakeningKind::Skipped => say::skipped(name, file),
-        WeakeningKind::FewerAssertions => say::fewer_assertions(name, file),
-        WeakeningKind::Snapshot => say::snapshot(file),
-        WeakeningKind::Silenced => say::silenced(name, file),
-        WeakeningKind::Redefined => say::redefined(name, file),
-    }
-}
-
-/// The same in a few words, for the report's one line.
-fn weakening_in_short(kind: WeakeningKind) -> Text {
-    match kind {
-        WeakeningKind::Removed | WeakeningKind::Replaced => say::one_removed(),
-        WeakeningKind::Skipped => say::one_skipped(),
-        WeakeningKind::FewerAssertions => say::one_with_fewer_assertions(),
-        WeakeningKind::Snapshot => say::one_snapshot(),
-        WeakeningKind::Silenced => say::one_silenced(),
-        WeakeningKind::Redefined => say::one_redefined(),
     }
 }
 
@@ -79,13 +45,13 @@ impl Report {
         self.files.is_empty()
             && self.lost.is_empty()
             && self.notes.refusal_count == 0
-            && self.tests != Tests::Failed
+            && !self.tests.is_surprise()
     }
 
     /// Whether the turn has a fault that the agent's last message may not mention.
     pub(super) fn has_surprise(&self) -> bool {
-        (self.tests == Tests::Failed && !self.files.is_empty())
-            || !self.weakened.is_empty()
+        (self.tests.is_surprise() && !self.files.is_empty())
+            || self.weakened.is_surprise()
             || !self.undone().is_empty()
     }
 
@@ -106,19 +72,13 @@ impl Report {
         // A turn whose notes are gone, or that an earlier release saw, may well have run its tests.
         let is_noted = self.notes.started.is_some();
         let has_code = is_noted && self.files.iter().any(|file| is_code(&file.path));
-        if has_code || self.tests != Tests::NotRun {
-            parts.push(self.tests.text());
-        }
+        parts.extend(self.tests.headline(has_code));
         match problems {
             0 => {}
             1 => parts.push(say::one_problem()),
             count => parts.push(say::problem_count(count)),
         }
-        match self.weakened.as_slice() {
-            [] => {}
-            [only] => parts.push(weakening_in_short(only.kind)),
-            several => parts.push(say::weakened_count(several.len())),
-        }
+        parts.extend(self.weakened.headline());
         if self.notes.refusal_count > 0 {
             parts.push(say::refused_count(self.notes.refusal_count));
         }
@@ -126,9 +86,7 @@ impl Report {
         if todos > 0 {
             parts.push(say::todo_count(todos));
         }
-        if self.verdict() == Some(TurnVerdict::NotReviewed) {
-            parts.push(say::not_reviewed());
-        }
+        parts.extend(self.notes.review.iter().flat_map(TurnReview::headline));
         Text::joined(parts, " · ")
     }
 
@@ -136,17 +94,13 @@ impl Report {
     pub(crate) fn details(&self) -> Vec<Text> {
         let notes = &self.notes;
         let refusals = notes.refusals.iter().map(|one| say::refusal(&one.call, &one.reason));
-        let unreviewed =
-            notes.review.iter().filter(|review| review.verdict == TurnVerdict::NotReviewed);
+        let weakened = self.weakened.details();
         [
-            Vec::from_iter(
-                self.test_command.as_ref().map(|run| say::test_run(self.tests.text(), run)),
-            ),
-            some(self.weakened.iter().map(weakening), self.weakened.len()),
+            self.tests.details(),
+            some(weakened.iter().cloned(), weakened.len()),
             some(notes.todos.iter().map(say::todo), notes.todos.len()),
-            self.undone().iter().map(say::undone).collect(),
+            notes.review.iter().flat_map(TurnReview::details).collect(),
             some(refusals, notes.refusal_count),
-            unreviewed.map(|review| say::why_not_reviewed(&review.reason)).collect(),
         ]
         .concat()
     }
@@ -176,9 +130,10 @@ struct PrintedReport<'a> {
     number: u64,
     files: &'a [FileReport],
     lost: &'a [String],
-    tests: Tests,
-    test_command: Option<&'a str>,
-    weakened: &'a [Weakening],
+    #[serde(flatten)]
+    tests: &'a TestStatus,
+    #[serde(flatten)]
+    weakened: &'a Weakened,
     todos: &'a [String],
     refused: Vec<PrintedRefusal<'a>>,
     review: Option<TurnVerdict>,
@@ -200,8 +155,7 @@ impl Serialize for Report {
             number: self.turn,
             files: &self.files,
             lost: &self.lost,
-            tests: self.tests,
-            test_command: self.test_command.as_deref(),
+            tests: &self.tests,
             weakened: &self.weakened,
             todos: &self.notes.todos,
             refused: refused.collect(),
