@@ -1,5 +1,7 @@
 //! What the review of a whole turn found, as the turn's notes store it.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 use crate::messages::{Text, turn_review as say};
@@ -12,8 +14,19 @@ pub(crate) struct TurnReview {
     pub reason: Text,
     /// What was asked for and not done, in the reviewer's words.
     pub undone: Vec<String>,
+    #[serde(default)]
+    pub claims: Vec<Claim>,
+    /// By the id of a weakened test or of damage, the person's words that asked for it.
+    #[serde(default)]
+    pub asked: BTreeMap<String, String>,
     /// A hash of the diff that it saw.
     pub of: String,
+    /// A hash of the report and the answer that it saw.
+    #[serde(default)]
+    pub of_answer: String,
+    /// The name of the last record that it saw. Releases up to 0.5 did not store that.
+    #[serde(default)]
+    pub last_record: Option<String>,
     pub has_sent_back: bool,
 }
 
@@ -26,17 +39,55 @@ pub(crate) enum TurnVerdict {
     NotReviewed,
 }
 
+/// Something that the agent told the person, and that the record contradicts. Its fields are
+/// printed by `status --json`.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Claim {
+    /// The agent's own words, masked.
+    pub quote: String,
+    /// What the record shows, in the reviewer's words.
+    pub fact: String,
+    /// False once the agent has taken the claim back, or made it true.
+    pub stands: bool,
+}
+
 impl TurnReview {
+    pub(crate) fn standing_claims(&self) -> impl Iterator<Item = &Claim> {
+        self.claims.iter().filter(|claim| claim.stands)
+    }
+
     /// Its parts of the report's one line.
     pub(crate) fn headline(&self) -> Vec<Text> {
-        (self.verdict == TurnVerdict::NotReviewed).then(say::not_reviewed).into_iter().collect()
+        let mut parts = Vec::new();
+        if self.standing_claims().next().is_some() {
+            parts.push(say::answer_contradicted());
+        } else if !self.claims.is_empty() {
+            parts.push(say::answer_corrected());
+        }
+        match self.undone.len() {
+            0 => {}
+            1 => parts.push(say::one_undone()),
+            count => parts.push(say::undone_count(count)),
+        }
+        if self.verdict == TurnVerdict::NotReviewed {
+            parts.push(say::not_reviewed());
+        }
+        parts
     }
 
     pub(crate) fn details(&self) -> Vec<Text> {
-        let mut details: Vec<_> = self.undone.iter().map(say::undone).collect();
+        let claim = |Claim { quote, fact, stands }: &Claim| {
+            if *stands { say::claim(quote, fact) } else { say::corrected_claim(quote, fact) }
+        };
+        let mut details: Vec<_> = self.claims.iter().map(claim).collect();
+        details.extend(self.undone.iter().map(say::undone));
         if self.verdict == TurnVerdict::NotReviewed {
             details.push(say::why_not_reviewed(&self.reason));
         }
         details
+    }
+
+    pub(crate) fn is_surprise(&self) -> bool {
+        self.standing_claims().next().is_some() || !self.undone.is_empty()
     }
 }

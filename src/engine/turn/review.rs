@@ -7,7 +7,21 @@ use crate::engine::problems::{self, Listed};
 use crate::engine::records;
 use crate::gates::review::whole_turn::{ChangeSource, ChangedFile, TurnMaterial};
 use crate::ledger::{Attribution, Doubt, FileChange, NetChange, Record};
+use crate::messages::turn_review as say;
 use crate::session::problems::{Blame, ProblemKind};
+use crate::session::turn_notes::TurnNotes;
+use crate::session::turn_review::TurnVerdict;
+
+/// Takes the verdict out of `notes` if the turn went on to change files that no review saw, as when
+/// the person stops it or a job outlives it. `records` are those of the turn.
+pub(super) fn mark_later_changes(notes: &mut TurnNotes, records: &[&Record]) {
+    let Some(review) = &mut notes.review else { return };
+    let Some(last_seen) = &review.last_record else { return };
+    let mut later = records.iter().filter(|record| record.name > *last_seen);
+    if later.any(|record| record.files.iter().any(FileChange::is_reported)) {
+        (review.verdict, review.reason) = (TurnVerdict::NotReviewed, say::changed_since());
+    }
+}
 
 /// `None` if there is nothing to review. `open` are the turn's problems.
 pub(crate) fn material(cx: &Context, open: &[Listed]) -> Option<TurnMaterial> {

@@ -180,7 +180,19 @@ pub(crate) async fn review(cx: &Context, turn: &TurnMaterial) {
     let undone =
         extras.undone.iter().take(MAX_NOTED).map(|one| cut(&mask(one), 200).into_owned()).collect();
     let has_sent_back = earlier.is_some_and(|earlier| earlier.has_sent_back);
-    cx.note(|notes| notes.review = Some(TurnReview { verdict, reason, undone, of, has_sent_back }));
+    let (claims, asked, of_answer) = Default::default();
+    let review = TurnReview {
+        verdict,
+        reason,
+        undone,
+        claims,
+        asked,
+        of,
+        of_answer,
+        last_record: None,
+        has_sent_back,
+    };
+    cx.note(|notes| notes.review = Some(review));
 }
 
 /// For the files that the denial names, or else for all.
