@@ -40,14 +40,23 @@ const EDITING_PROGRAMS: &[&str] =
     &["cp", "mv", "rm", "ln", "touch", "chmod", "echo", "printf", "git", "copy-item", "move-item"];
 
 impl Run {
-    fn builds_installs_or_waits(&self) -> bool {
+    pub(crate) fn builds(&self) -> bool {
         let command = pattern!(
             r"(?x)^(?:
-              (?:sleep|start-sleep|wait|cmake|ninja|msbuild|xcodebuild|javac|gcc|g\+\+|cc|clang|rustc|webpack|rollup|esbuild)(?:\ |$)
+              (?:cmake|ninja|msbuild|xcodebuild|javac|gcc|g\+\+|cc|clang|rustc|webpack|rollup|esbuild)(?:\ |$)
             | (?:npm|pnpm|yarn|bun)\ (?:run(?:-script)?\ )?(?:build|compile)(?:[:_-]\S*)?(?:\ |$)
             | (?:cargo(?:\ \+\S+)?|go|dotnet|swift|zig|bazel|lake|vite|next|nuxt|ng|astro|docker|flutter|uv|poetry)\ (?:build|bench|doc)(?:\ |$)
             | (?:mvnw?|gradlew?|mix)\ (?:\S+\ )*(?:build|compile|assemble|package|install)(?:\ |$)
             | g?make(?:\ (?:-j\ \d+|-\S+|all|build))*$
+            )"
+        );
+        command.is_match(&self.show())
+    }
+
+    fn installs_or_waits(&self) -> bool {
+        let command = pattern!(
+            r"(?x)^(?:
+              (?:sleep|start-sleep|wait)(?:\ |$)
             | (?:npm|pnpm|yarn|bun|pip[\d.]*|uv|uv\ pip|poetry|pdm|pipenv|bundle|composer|cargo|go|dotnet)
               \ (?:i|ci|install|add|remove|uninstall|update|upgrade|sync|get|require|fetch|restore|mod\ (?:tidy|download))(?:\ |$)
             | yarn$
@@ -61,7 +70,7 @@ impl Run {
     }
 
     /// Whether it, or the script or target that it names, rewrites sources, as `eslint --fix` does.
-    fn rewrites(&self, workspace: &Workspace) -> bool {
+    pub(crate) fn rewrites(&self, workspace: &Workspace) -> bool {
         let runs = targets::with_bodies(workspace, std::slice::from_ref(self));
         runs.iter().any(|run| run.has_rewriting_flag() && (run.runs_check() || run.runs_tests()))
     }
@@ -77,7 +86,8 @@ impl Run {
     }
 
     fn kind(&self, next: Option<&Self>, workspace: &Workspace) -> RunKind {
-        let is_check = self.runs_tests() || self.runs_check() || self.builds_installs_or_waits();
+        let is_check =
+            self.runs_tests() || self.runs_check() || self.builds() || self.installs_or_waits();
         if is_check && !self.rewrites(workspace) {
             return RunKind::Check;
         }

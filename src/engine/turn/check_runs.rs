@@ -54,6 +54,9 @@ fn note_run(cx: &CallContext, ran: &Ran) {
         });
     }
     let Some(has_passed) = ran.result.has_passed(run.marks) else { return };
+    let names = crate::check::output::cause::find(&outcome.output).failing_tests.into_iter();
+    let failing = names.map(|name| crate::session::check_runs::FailingTest { name, file: None });
+    run.failing = failing.collect();
     let is_unchecked = cx.problems(ProblemKind::FinishCheck).iter().any(|problem| problem.is_due);
     if test.is_some() && !is_unchecked && !has_changed_sources(cx) {
         let failing = Failures::of(&outcome.output).filter(|_| !has_passed);
