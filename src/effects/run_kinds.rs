@@ -40,19 +40,6 @@ const EDITING_PROGRAMS: &[&str] =
     &["cp", "mv", "rm", "ln", "touch", "chmod", "echo", "printf", "git", "copy-item", "move-item"];
 
 impl Run {
-    pub(crate) fn builds(&self) -> bool {
-        let command = pattern!(
-            r"(?x)^(?:
-              (?:cmake|ninja|msbuild|xcodebuild|javac|gcc|g\+\+|cc|clang|rustc|webpack|rollup|esbuild)(?:\ |$)
-            | (?:npm|pnpm|yarn|bun)\ (?:run(?:-script)?\ )?(?:build|compile)(?:[:_-]\S*)?(?:\ |$)
-            | (?:cargo(?:\ \+\S+)?|go|dotnet|swift|zig|bazel|lake|vite|next|nuxt|ng|astro|docker|flutter|uv|poetry)\ (?:build|bench|doc)(?:\ |$)
-            | (?:mvnw?|gradlew?|mix)\ (?:\S+\ )*(?:build|compile|assemble|package|install)(?:\ |$)
-            | g?make(?:\ (?:-j\ \d+|-\S+|all|build))*$
-            )"
-        );
-        command.is_match(&self.show())
-    }
-
     fn installs_or_waits(&self) -> bool {
         let command = pattern!(
             r"(?x)^(?:
@@ -76,7 +63,7 @@ impl Run {
     }
 
     /// Whether all that it does is to start `next`, which is listed after it.
-    fn wraps(&self, next: &Self) -> bool {
+    pub(crate) fn wraps(&self, next: &Self) -> bool {
         let mut words = self.arguments.iter().flatten();
         // A program with subcommands is listed a second time, without its own flags.
         let is_listed_again = self.program == next.program
@@ -86,8 +73,7 @@ impl Run {
     }
 
     fn kind(&self, next: Option<&Self>, workspace: &Workspace) -> RunKind {
-        let is_check =
-            self.runs_tests() || self.runs_check() || self.builds() || self.installs_or_waits();
+        let is_check = self.runner().is_some() || self.installs_or_waits();
         if is_check && !self.rewrites(workspace) {
             return RunKind::Check;
         }
@@ -150,6 +136,16 @@ impl<'a> RunKinds<'a> {
         self.kinds.contains(&RunKind::Check)
             && !self.kinds.contains(&RunKind::Program)
             && ![Why::WritesUnknown, Why::Invisible].into_iter().any(is_unclear)
+    }
+
+    /// Whether the run at this place may write anything.
+    pub(crate) fn is_program(&self, place: usize) -> bool {
+        self.kinds.get(place) == Some(&RunKind::Program)
+    }
+
+    /// Whether the run at this place does so little that it seldom fails.
+    pub(crate) fn is_plain(&self, place: usize) -> bool {
+        self.kinds.get(place) == Some(&RunKind::Plain)
     }
 
     pub(crate) fn programs(&self) -> impl Iterator<Item = &'a Run> {

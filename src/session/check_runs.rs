@@ -1,21 +1,28 @@
-//! The runs of tests and linters in a turn, as its notes store them.
+//! The runs of tests, linters and builds in a turn, as its notes store them, and which run clears
+//! which failure.
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
-use super::turn_notes::MAX_NOTED;
+use crate::check::output::runners::CheckKind;
+use crate::effects::scope::Scope;
 use crate::effects::{Run, RunMarks};
+
+const MAX_RUNS: usize = 24;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub(crate) struct CheckRuns {
-    /// The latest run of each command, oldest first.
-    pub test_runs: Vec<CheckRun>,
-    /// The first failure of each test or lint command.
-    pub failed_checks: Vec<CheckRun>,
-    /// By job, the tests that still run in it.
-    pub jobs: BTreeMap<String, CheckRun>,
+    /// Oldest first. The name is from when it held only tests.
+    #[serde(rename = "testRuns")]
+    pub runs: Vec<CheckRun>,
+    /// The first failure of each command, as 0.5.0 and earlier noted it.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    failed_checks: Vec<CheckRun>,
+    /// The place in time of a `git stash` that has yet to be popped.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stashed_at: Option<String>,
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -26,14 +33,95 @@ pub(crate) struct CheckRun {
     pub folder: String,
     /// The script files that it runs.
     pub scripts: Vec<String>,
+    /// The files that its output goes to, which are no change to the code.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub logs: Vec<String>,
     /// It saw the changes of the records whose names sort before this.
     pub at: String,
-    /// How its exit code bears on that of its job, which a later call shows.
-    pub marks: RunMarks,
-    pub has_passed: bool,
+    pub kind: CheckKind,
+    pub scope: Scope,
+    pub tree: TreeState,
     pub is_finish_check: bool,
+    /// What the command's exit code and output can show of it.
+    pub marks: RunMarks,
+    pub view: View,
+    /// The job in which it still runs.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub job: Option<String>,
+    #[serde(alias = "hasPassed", deserialize_with = "outcome_or_bool")]
+    pub outcome: Outcome,
+    /// How many tests passed and failed, where its output tells.
+    pub passed: Option<usize>,
+    pub failed: Option<usize>,
     /// The failing tests that its output names.
     pub failing: Vec<FailingTest>,
+    /// Set if anything failed that is not among them.
+    pub unnamed: Option<Age>,
+    /// Hashes of the lines that tell of its failures.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub causes: BTreeSet<String>,
+    /// It stopped at a failure, so the tests after that did not run.
+    pub stops_early: bool,
+    /// The tests that had failed in the turn, and that its output shows passing.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub mended: Vec<String>,
+}
+
+/// The names are printed by `status --json`.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Outcome {
+    Passed,
+    Failed,
+    /// It found no test, skipped them all, or could not start.
+    NoTests,
+    /// Neither the exit code nor the output tells.
+    #[default]
+    #[serde(other)]
+    Unseen,
+}
+
+/// Which files a run was made on.
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum TreeState {
+    /// The workspace, as it was at the run's `at`.
+    #[default]
+    Workspace,
+    /// Others, as inside a stash. It says nothing of the workspace.
+    #[serde(other)]
+    Other,
+}
+
+/// How much of a run's output the call shows.
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum View {
+    #[default]
+    Whole,
+    /// Its last lines.
+    Tail,
+    /// Some lines, as after `head` or `grep`.
+    Filtered,
+    /// What it shows may be another program's, or an old log.
+    #[serde(other)]
+    Mixed,
+}
+
+/// When a failure began. The names are printed by `status --json`.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Age {
+    /// It was seen before the agent had changed anything.
+    Old,
+    /// It passed earlier in the conversation.
+    New,
+    /// As `Unknown`, and an earlier turn saw it too, so the person has heard of it.
+    Recurring,
+    /// It was first seen after the agent's changes, and had not run before them.
+    #[default]
+    #[serde(other)]
+    Unknown,
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -43,6 +131,7 @@ pub(crate) struct FailingTest {
     pub name: String,
     /// As the report names files, where the output gives it.
     pub file: Option<String>,
+    pub age: Age,
 }
 
 /// One test that failed in one run.
@@ -50,21 +139,49 @@ pub(crate) struct Failure<'a> {
     pub run: &'a CheckRun,
     /// `None` stands for what failed in the run and has no name, such as a linter's findings.
     pub test: Option<&'a FailingTest>,
-    /// The first later run that covers it and does not show it failing. There is none if it has
-    /// failed again since without being cleared.
+    /// The first later run that covers it and does not show it failing.
     pub cleared_by: Option<&'a CheckRun>,
+}
+
+/// Up to 0.5.0, a run had either passed or failed.
+fn outcome_or_bool<'de, D: Deserializer<'de>>(stored: D) -> Result<Outcome, D::Error> {
+    Ok(match serde_json::Value::deserialize(stored)? {
+        serde_json::Value::Bool(true) => Outcome::Passed,
+        serde_json::Value::Bool(false) => Outcome::Failed,
+        other => serde_json::from_value(other).unwrap_or_default(),
+    })
 }
 
 /// The failures in `runs`, which are oldest first and may span turns.
 pub(crate) fn failures<'a>(runs: &[&'a CheckRun]) -> Vec<Failure<'a>> {
     let mut failures = Vec::new();
-    for run in runs.iter().copied().filter(|run| !run.has_passed) {
-        let clears = |later: &&CheckRun| later.at > run.at && later.has_passed;
-        let cleared_by = runs.iter().copied().find(clears);
-        let tests = run.failing.iter().map(Some).chain(run.failing.is_empty().then_some(None));
-        failures.extend(tests.map(|test| Failure { run, test, cleared_by }));
+    for (place, run) in runs.iter().copied().enumerate() {
+        for test in run.failed_tests() {
+            let mut later = runs.iter().copied().skip(place + 1);
+            failures.push(Failure { run, test, cleared_by: later.find(|one| one.clears(run, test)) });
+        }
     }
     failures
+}
+
+impl Age {
+    /// Whether the person is spared a warning of it, and the agent being sent back for it.
+    pub(crate) fn is_quiet(self) -> bool {
+        matches!(self, Self::Old | Self::Recurring)
+    }
+}
+
+impl FailingTest {
+    pub(crate) fn is(&self, other: &Self) -> bool {
+        let in_one_file = self.file.is_none() || other.file.is_none() || self.file == other.file;
+        self.name == other.name && in_one_file
+    }
+}
+
+impl Failure<'_> {
+    pub(crate) fn age(&self) -> Age {
+        self.run.age_of(self.test)
+    }
 }
 
 impl CheckRun {
@@ -72,25 +189,91 @@ impl CheckRun {
         let runs = Run::in_line(&self.command).into_iter();
         runs.map(|run| Run { folder: Some(self.folder.clone()), ..run }).collect()
     }
+
+    /// Each test that failed in it, and `None` for all that has no name.
+    pub(crate) fn failed_tests(&self) -> impl Iterator<Item = Option<&FailingTest>> {
+        let has_unnamed =
+            self.outcome == Outcome::Failed && (self.unnamed.is_some() || self.failing.is_empty());
+        self.failing.iter().map(Some).chain(has_unnamed.then_some(None))
+    }
+
+    pub(crate) fn age_of(&self, test: Option<&FailingTest>) -> Age {
+        test.map_or(self.unnamed.unwrap_or_default(), |test| test.age)
+    }
+
+    /// Whether it runs all that `other` does.
+    pub(crate) fn covers(&self, other: &Self) -> bool {
+        // The runs that 0.5.0 noted have no scope.
+        if other.scope.own.runner.is_empty() {
+            return self.command == other.command;
+        }
+        self.scope.covers(&other.scope)
+    }
+
+    /// Whether it shows that `test`, which failed in `other`, does not fail.
+    pub(crate) fn clears(&self, other: &Self, test: Option<&FailingTest>) -> bool {
+        if test.is_some_and(|test| self.mended.contains(&test.name)) {
+            return true;
+        }
+        let tells_all = match self.outcome {
+            Outcome::Passed => true,
+            Outcome::Failed => self.failed_tests().all(|one| one.is_some()) && !self.stops_early,
+            Outcome::NoTests | Outcome::Unseen => false,
+        };
+        match test {
+            _ if !tells_all => false,
+            None => self.covers(other),
+            Some(test) => {
+                !self.failing.iter().any(|one| one.is(test))
+                    && self.scope.covers_test(&other.scope, &test.name, test.file.as_deref())
+            }
+        }
+    }
 }
 
 impl CheckRuns {
-    /// The runs of tests, linters and builds, oldest first.
+    /// The runs that were made on the workspace's own files, oldest first.
     pub(crate) fn all(&self) -> Vec<&CheckRun> {
-        let mut all: Vec<_> = self.failed_checks.iter().chain(&self.test_runs).collect();
-        all.sort_by_key(|run| &run.at);
-        all
+        self.failed_checks.iter().chain(self.counted()).collect()
     }
 
-    pub(crate) fn add(&mut self, run: CheckRun, is_test: bool) {
-        let is_known = self.failed_checks.iter().any(|other| other.command == run.command);
-        if !run.has_passed && !is_known && self.failed_checks.len() < MAX_NOTED {
-            self.failed_checks.push(run.clone());
+    /// The same, without the failures of which 0.5.0 did not note whether they were cleared.
+    pub(crate) fn counted(&self) -> impl DoubleEndedIterator<Item = &CheckRun> {
+        self.runs.iter().filter(|run| run.tree == TreeState::Workspace)
+    }
+
+    pub(crate) fn add(&mut self, run: CheckRun) {
+        // Only the latest causes of a command are compared with.
+        for earlier in self.runs.iter_mut().filter(|earlier| earlier.scope == run.scope) {
+            if !run.causes.is_empty() && run.tree == TreeState::Workspace {
+                earlier.causes.clear();
+            }
         }
-        if is_test {
-            self.test_runs.retain(|other| other.command != run.command);
-            self.test_runs.push(run);
-            self.test_runs.drain(..self.test_runs.len().saturating_sub(MAX_NOTED));
+        self.runs.push(run);
+        if self.runs.len() > MAX_RUNS {
+            let place = self.least_telling();
+            self.runs.remove(place);
         }
+    }
+
+    /// The place of the run that is missed least: one that leaves the same tests failing, and if
+    /// possible neither shows a failure first nor is the last of its kind.
+    fn least_telling(&self) -> usize {
+        let open_without = |gone: Option<usize>| {
+            let kept = self.runs.iter().enumerate().filter(|(place, _)| Some(*place) != gone);
+            let kept = kept.map(|(_, run)| run).filter(|run| run.tree == TreeState::Workspace);
+            let failures = failures(&kept.collect::<Vec<_>>());
+            let open = failures.into_iter().filter(|one| one.cleared_by.is_none());
+            let name = |one: Failure| one.test.map_or(&one.run.command, |test| &test.name).clone();
+            open.map(name).collect::<BTreeSet<_>>()
+        };
+        let is_repeated = |place: usize, run: &CheckRun| {
+            self.runs.iter().skip(place + 1).any(|later| later.scope == run.scope)
+        };
+        let mut places: Vec<_> = self.runs.iter().enumerate().take(MAX_RUNS).collect();
+        places.sort_by_key(|(place, run)| (!is_repeated(*place, run), run.outcome == Outcome::Failed));
+        let open = open_without(None);
+        let mut places = places.into_iter().map(|(place, _)| place);
+        places.find(|place| open_without(Some(*place)) == open).unwrap_or(0)
     }
 }

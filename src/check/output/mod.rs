@@ -3,4 +3,7 @@
 pub(crate) mod cause;
 pub(crate) mod failures;
 pub(crate) mod result;
-mod summary;
+pub(crate) mod runners;
+#[cfg(test)]
+mod runners_tests;
+pub(crate) mod summary;

@@ -1,8 +1,8 @@
-//! Whether a call failed, and whether the tests or other checks in it passed.
+//! Whether a call failed.
 
 use super::{cause, summary};
 use crate::effects::host_tools::{self, ToolKind};
-use crate::effects::{Effects, Run, RunMarks, Why};
+use crate::effects::{Effects, Run, Why};
 use crate::sys::call::{Call, Outcome};
 use crate::sys::text::pattern;
 
@@ -13,8 +13,6 @@ const XARGS_FAILURE: i64 = 123;
 
 pub(crate) struct RunResult {
     status: Status,
-    exit: Exit,
-    summary: Summary,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -25,51 +23,24 @@ enum Status {
     Cancelled,
 }
 
-/// How the command ended.
-#[derive(Clone, Copy, PartialEq)]
-enum Exit {
-    Zero,
-    /// With another code, or by a signal.
-    NonZero,
-    TimedOut,
-    /// The host refused the call or gave it up.
-    Unseen,
-}
-
-/// What a test runner, a linter or a build says of itself in the output.
-#[derive(Clone, Copy, PartialEq)]
-enum Summary {
-    Passed,
-    Failed,
-    Absent,
-}
-
 impl RunResult {
     pub(crate) fn of(call: &Call, effects: &Effects, outcome: &Outcome) -> Self {
         // A command that only reads or copies may be showing the summary in an old log.
         let starts_runner = effects.shell
             && effects.has_side_effects()
             && (effects.concern(Why::Opaque).is_some() || effects.runs.iter().any(Run::runs_check));
-        let summary = if starts_runner || call.text("job_id").is_some() {
-            Summary::of(&effects.runs, &outcome.output)
-        } else {
-            Summary::Absent
-        };
+        let says_failed = (starts_runner || call.text("job_id").is_some())
+            && summary::says_failed(&effects.runs, &outcome.output);
         let status = if outcome.was_cancelled() {
             Status::Cancelled
-        } else if summary == Summary::Failed
+        } else if says_failed
             || (ended_badly(call, outcome) && !is_answer(effects, outcome))
         {
             Status::Failed
         } else {
             Status::Succeeded
         };
-        Self { status, exit: Exit::of(outcome), summary }
-    }
-
-    /// The result of a call that shows the end of a job, read as the output of the job's `runs`.
-    pub(crate) fn of_job(&self, runs: &[Run], outcome: &Outcome) -> Self {
-        Self { summary: Summary::of(runs, &outcome.output), ..*self }
+        Self { status }
     }
 
     /// A call that the person cancelled has neither failed nor succeeded.
@@ -79,47 +50,6 @@ impl RunResult {
 
     pub(crate) fn has_succeeded(&self) -> bool {
         self.status == Status::Succeeded
-    }
-
-    /// Whether the check with these marks passed. `None` where neither the exit code nor the output
-    /// tells.
-    pub(crate) fn has_passed(&self, check: RunMarks) -> Option<bool> {
-        match (self.exit, self.summary) {
-            (Exit::Unseen, _) => None,
-            (Exit::TimedOut, _) | (_, Summary::Failed) => Some(false),
-            (Exit::Zero, _) if check.must_pass => Some(true),
-            (Exit::NonZero, _) if check.decides_call => Some(false),
-            (_, Summary::Passed) => Some(true),
-            // In `check && other`, nothing shows that the line got past the check.
-            (Exit::NonZero, Summary::Absent) if check.must_pass => Some(false),
-            (_, Summary::Absent) => None,
-        }
-    }
-}
-
-impl Exit {
-    fn of(outcome: &Outcome) -> Self {
-        if outcome.timed_out {
-            Self::TimedOut
-        } else if outcome.is_error {
-            Self::Unseen
-        } else if outcome.exit_code().unwrap_or(0) == 0 && outcome.signal.is_none() {
-            Self::Zero
-        } else {
-            Self::NonZero
-        }
-    }
-}
-
-impl Summary {
-    fn of(runs: &[Run], output: &str) -> Self {
-        if summary::says_failed(runs, output) {
-            Self::Failed
-        } else if summary::says_passed(runs, output) {
-            Self::Passed
-        } else {
-            Self::Absent
-        }
     }
 }
 

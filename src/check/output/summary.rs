@@ -1,99 +1,166 @@
-//! Whether a test, build or lint runner says in its own words that it failed. An exit code is lost
-//! behind `| tail`, and a passing run may log any error, so only a runner's own formats count.
+//! What runners say of themselves in a command's output. An exit code is lost behind `| tail`, and
+//! a passing run may log any error, so only a runner's own formats count.
 
-use regex::Regex;
+use regex::bytes::{Captures, Regex};
 
+use super::runners::{self, Runner, group};
 use crate::effects::Run;
 use crate::sys::text::{cut_middle, pattern};
 
-const MAX_BYTES: usize = 32 << 10;
+const MAX_BYTES: usize = 256 << 10;
 
+/// A command's output, without colours and the prefixes that monorepo runners put before lines.
+pub(crate) struct Printed {
+    text: String,
+    /// The rows that have something to read in it.
+    pub runners: Vec<&'static Runner>,
+}
+
+/// One verdict of a runner, or several added up.
+#[derive(Clone, Default)]
+pub(crate) struct Summary {
+    pub has_failed: bool,
+    /// `None` where it gives no counts.
+    pub passed: Option<usize>,
+    pub failed: Option<usize>,
+    pub failing: Vec<PrintedTest>,
+}
+
+#[derive(Clone, PartialEq)]
+pub(crate) struct PrintedTest {
+    pub name: String,
+    pub file: Option<String>,
+    /// Python's dotted path to it, or to its class.
+    pub module: Option<String>,
+}
+
+impl Summary {
+    fn of(found: &Captures) -> Self {
+        // The whole match is the only group of a pattern that counts nothing.
+        if found.len() == 1 {
+            return Self::default();
+        }
+        let count = |name| group(found, name).and_then(|digits| digits.parse::<usize>().ok());
+        let [failed, errors, skipped] =
+            ["failed", "errors", "skipped"].map(|name| count(name).unwrap_or(0));
+        let failed = failed.saturating_add(errors);
+        let by_total = || Some(count("total")?.saturating_sub(failed).saturating_sub(skipped));
+        let passed = count("passed").or_else(by_total).unwrap_or(0);
+        Self { has_failed: failed > 0, passed: Some(passed), failed: Some(failed), failing: vec![] }
+    }
+
+    /// A count is known only if each part gives its own. A failure with no count may have been of
+    /// any number of tests, and takes nothing from those that passed.
+    pub(crate) fn sum(parts: impl IntoIterator<Item = Self>) -> Option<Self> {
+        parts.into_iter().reduce(|mut all, part| {
+            let add = |one: Option<usize>, other| Some(one?.saturating_add(other?));
+            all.passed = add(all.passed, part.passed).or(all.passed).or(part.passed);
+            all.failed = add(all.failed, part.failed);
+            all.has_failed |= part.has_failed;
+            all.failing.extend(part.failing);
+            all
+        })
+    }
+}
+
+impl Printed {
+    /// `commands` are those of the line that printed it.
+    pub(crate) fn new(output: &str, commands: &[String]) -> Self {
+        let output = cut_middle(output, MAX_BYTES);
+        let output = pattern!(r"(?:\x1b|\^\[)\[[0-9;?]*[A-Za-z]|\r").replace_all(&output, "");
+        let prefix = pattern!(
+            r"(?m-u)^(?:\[[a-z][\w:@/.-]*\] |[\w@/.-]+[: ](?:test|build|lint|typecheck)[\w:-]*: )"
+        );
+        let text = prefix.replace_all(&output, "").into_owned();
+        let mut runners = runners::of_output(&text);
+        runners.retain(|runner| runner.is_heard_beside(commands));
+        Self { text, runners }
+    }
+
+    fn all<'a>(&'a self, pattern: &'a Regex) -> impl Iterator<Item = (usize, Captures<'a>)> {
+        let all = pattern.captures_iter(self.text.as_bytes());
+        all.map(|found| (found.get(0).map_or(0, |whole| whole.start()), found))
+    }
+
+    fn has(&self, pattern: Option<&Regex>) -> bool {
+        pattern.is_some_and(|pattern| pattern.is_match(self.text.as_bytes()))
+    }
+
+    /// The verdicts of one runner, in order.
+    pub(crate) fn summaries(&self, runner: &Runner) -> Vec<Summary> {
+        let patterns = runner.for_output();
+        let found = patterns.summary.iter().flat_map(|pattern| self.all(pattern));
+        let mut all: Vec<_> = found.map(|(at, found)| (at, Summary::of(&found))).collect();
+        if !all.iter().any(|(_, one)| one.has_failed) && self.has(patterns.failed.as_ref()) {
+            all.push((usize::MAX, Summary { has_failed: true, ..Summary::default() }));
+        }
+        let mut failed: Vec<_> = all.iter_mut().filter(|(_, one)| one.has_failed).collect();
+        for (at, test) in self.failing(runner) {
+            // Most runners name a test before their verdict, and some after it.
+            let next = failed.iter().position(|(verdict_at, _)| *verdict_at > at);
+            let owner = next.unwrap_or(failed.len().saturating_sub(1));
+            if let Some((_, summary)) = failed.get_mut(owner)
+                && !summary.failing.contains(&test)
+            {
+                summary.failing.push(test);
+            }
+        }
+        all.into_iter().map(|(_, summary)| summary).collect()
+    }
+
+    fn failing(&self, runner: &Runner) -> Vec<(usize, PrintedTest)> {
+        let patterns = &runner.for_output().failing;
+        let mut found: Vec<_> = patterns.iter().flat_map(|pattern| self.all(pattern)).collect();
+        found.sort_by_key(|(at, _)| *at);
+        let (mut tests, mut heading) = (Vec::new(), None);
+        for (at, found) in found {
+            let (file, module) = (group(&found, "file"), group(&found, "module"));
+            match group(&found, "name") {
+                Some(name) => {
+                    let (name, file) = (name.trim().replace(" › ", " > "), file.or(heading.clone()));
+                    tests.push((at, PrintedTest { name, file, module }));
+                }
+                None => heading = file.or(heading),
+            }
+        }
+        tests
+    }
+
+    /// The names of the tests that it shows passing.
+    pub(crate) fn passing(&self) -> Vec<String> {
+        let patterns = self.runners.iter().filter_map(|one| one.for_output().passing.as_ref());
+        let found = patterns.flat_map(|pattern| self.all(pattern));
+        found.filter_map(|(_, found)| group(&found, "name")).collect()
+    }
+
+    /// Whether this runner says that it found nothing to run.
+    pub(crate) fn is_idle(&self, runner: &Runner) -> bool {
+        self.has(runner.for_output().idle.as_ref())
+    }
+
+    /// The lines that say that a program could not be started.
+    pub(crate) fn missing_programs(&self) -> impl Iterator<Item = &str> {
+        let complaint = pattern!(
+            r"(?mx)^(?:/[a-z/]+/)?(?:ba|z)?sh:\ (?:line\ [0-9]+:\ |[0-9]+:\ )?(?:cd:\ )?[!-~]+:\ (?:(?:command\ )?not\ found|No\ such\ file\ or\ directory)$
+            | ^error:\ (?:unrecognized\ subcommand|no\ such\ command|Script\ not\ found).*
+            | ^[!-9;-~]+:\ No\ module\ named\ .* | ^.*'\ is\ not\ recognized\ as\ "
+        );
+        complaint.find_iter(&self.text).map(|found| found.as_str())
+    }
+
+    /// Whether a runner says that it stopped before it had run all that it was asked to.
+    pub(crate) fn was_cut_short(&self) -> bool {
+        pattern!(r"(?m-u)^!+ (?:stopping after|Interrupted:)|(?i:\bbail(?:ed|ing)? out\b)| \d+/\d+ tests run")
+            .is_match(&self.text)
+    }
+}
+
+/// Whether a runner says that it failed, or the shell that it could not start one.
 pub(super) fn says_failed(runs: &[Run], output: &str) -> bool {
-    let output = plain(output);
-    by_summary(&output) || by_diagnostic(runs, &output)
-}
-
-/// For a run whose exit code is lost, and which does not say that it failed.
-pub(super) fn says_passed(runs: &[Run], output: &str) -> bool {
-    let output = plain(output);
-    let of_tests = pattern!(
-        r"(?m-u)\b[1-9]\d* (?:tests? )?pass(?:ed|ing)?\b|\bpass [1-9]|test result: ok|\b0 failures|[Aa]ll tests pass|^Passed!|^ok +\t"
-    );
-    let of_anything = pattern!(r"(?m-u)^(?u:\W)*(?:ok|OK|PASS)\b|BUILD SUCCESS");
-    // Where a linter runs beside the tests, a bare "ok" may be the linter's.
-    let is_ambiguous = || {
-        runs.iter().any(Run::runs_tests)
-            && runs.iter().any(|run| run.runs_check() && !run.runs_tests())
-    };
-    of_tests.is_match(&output) || (of_anything.is_match(&output) && !is_ambiguous())
-}
-
-fn plain(output: &str) -> String {
-    let output = cut_middle(output, MAX_BYTES);
-    let output = pattern!(r"(?:\x1b|\^\[)\[[0-9;?]*[A-Za-z]|\r").replace_all(&output, "");
-    // Monorepo runners put a package's name before each line.
-    let output = pattern!(
-        r"(?m-u)^(?:\[[a-z][\w:@/.-]*\] |[\w@/.-]+:(?:test|build|lint|typecheck)[\w:-]*: )"
-    )
-    .replace_all(&output, "");
-    output.into_owned()
-}
-
-fn by_summary(output: &str) -> bool {
-    pattern!(
-        r#"(?mx-u)^[\ \t]*(?:
-          [=\ ]*(?:\d+\ \w+,\ )*[1-9]\d*\ (?:failed|errors?)(?:,\ \d+\ \w+)*\ in\ [\d.]+s   # pytest
-        | (?:FAILED|ERROR)\ [!-~]+\.py(?:::|\ -\ |$) | !+\ (?:stopping\ after|Interrupted:)\ \d+
-        | FAILED\ \((?:failures|errors)=                                               # unittest
-        | ---\ FAIL:\ | FAIL(?:\t|$|\ +[!-~]+[\ \t]+(?:\[|[\d.]+s$))                      # go
-        | test\ result:\ FAILED | error:\ could\ not\ (?:compile|find\ `Cargo) | error:\ test\ failed
-        | error\[E\d{4}\]: | Summary\ \[[\ -~]*[1-9]\d*\ failed                             # cargo
-        | (?:Tests?|Test\ Suites|Test\ Files):?\ +[1-9]\d*\ failed                     # jest, vitest
-        | FAIL\ +[!-~]+\.[cm]?[jt]sx?\b | \(fail\)\ [!-~] | [1-9]\d*\ (?:fail|failed|failing)$  # and bun, mocha
-        | (?:\#|(?u:ℹ))\ fail\ [1-9] | FAILED\ \|\ \d+\ passed                         # node, deno
-        | (?u:✘)\ +\d+\ [!-~]                                                             # playwright
-        | \d+\ examples?,\ [1-9]\d*\ failures? | \d+\ (?:tests|runs),(?:\ \d+\ \w+,)?\ [1-9]\d*\ failures?
-        | (?:FAILURES|ERRORS)!$ | Failed!\ +-\ Failed: | Build\ FAILED\. | \[\ +FAILED\ +\]\ \d
-        | (?:\[\w+\]\ )?BUILD\ FAIL(?:URE|ED) | \d+%\ tests\ passed,\ [1-9] | Tests\ Passed:\ \d+,\ Failed:\ [1-9]
-        | g?make(?:\[\d+\])?:\ \*\*\*\ | ninja:\ build\ stopped
-        | Found\ [1-9]\d*\ errors?(?:\.$|\ in\ |\ \(\d+\ fixed,\ [1-9])                # tsc, mypy, ruff
-        | (?u:✖)\ \d+\ problems?\ \([1-9] | [1-9]\d*\ issues?:$ | Summary:\ [1-9]\d*\ (?:error|issue)
-        | [1-9]\d*\ errors?,\ \d+\ warnings?, | (?u:×)\ Some\ errors\ were\ emitted
-        | [1-9]\d*\ (?:tests?\ failed|uncaught\ exceptions?)$ | (?u:✘)\ \[fail\]:           # ava
-        | Found\ \d+\ warnings?\ and\ [1-9]\d*\ errors?                                 # oxlint
-        | [Ww]ould\ reformat:?\ [!-~] | [1-9]\d*\ files?\ would\ be\ reformatted          # black, ruff
-        | \[warn\]\ Code\ style\ issues | Failed\ to\ compile\. | error\ during\ build:
-        | npm\ (?:error|ERR!)(?:\ |$) | (?u:\s)*(?:ERR_PNPM_\w+|ELIFECYCLE)\b
-        | error:\ script\ "[!-~]+"\ exited\ with | error\ Command\ failed\ with\ exit\ code
-        | ERROR\ +(?:task|run)\ failed | error:\ [Rr]ecipe\ `[!-~]+\ failed
-        )"#
-    )
-    .is_match(output)
-}
-
-/// Tools with no summary, or whose summary a pipe has cut off.
-fn by_diagnostic(runs: &[Run], output: &str) -> bool {
-    let compiles =
-        pattern!(r"(?-u)\b(?:go (?:vet|build)|tsc|typecheck|build|gcc|clang|javac|mypy|\w*lint)\b");
-    let is_runner = pattern!(r"(?-u)\b(?:\w*tests?|jest|build|\w*lint|check|typecheck|tsc|make)\b");
-    let diagnostic = pattern!(
-        r"(?mx-u)^(?:vet(?:\.exe)?:\ )?[\w./\\-]+(?:
-            \.go:\d+:\d+:\ [!-~] | (?:\(\d+,\d+\):|:\d+:\d+\ -)\ error\ [A-Z]+\d
-          | \.\w+:\d+(?::\d+)?:?\ (?:fatal\ )?error\b
-        )"
-    );
-    let never_started = pattern!(
-        r"(?m-u)^(?:/\w+/)?(?:ba|z)?sh: (?:line \d+: |\d+: )?[\w.-]+: (?:command )?not found$|^error: (?:unrecognized subcommand|no such command|Script not found)|^[\w/.-]+: No module named "
-    );
-    // flake8 and pylint fail on any finding, and ty on any error.
-    let finding = pattern!(
-        r"(?m-u)^[\w./\\-]+\.py:\d+:\d+: (?:[A-Z]{1,3}\d{3,4}:? |error\[[a-z-]+\])|^error\[[a-z]+(?:-[a-z]+)+\]: "
-    );
-    let lints = pattern!(r"(?-u)\b(?:flake8|\w*lint|ty|check|typecheck|make|tox)\b");
     let commands: Vec<_> = runs.iter().map(Run::show).collect();
-    let has = |kind: &Regex| commands.iter().any(|command| kind.is_match(command));
-    let ignores_findings = || runs.iter().any(|run| run.has_flag(&["--exit-zero"]));
-    (has(compiles) && diagnostic.is_match(output))
-        || (has(lints) && !ignores_findings() && finding.is_match(output))
-        || (has(is_runner) && never_started.is_match(output))
+    let printed = Printed::new(output, &commands);
+    let has_failed = |runner: &&Runner| printed.summaries(runner).iter().any(|one| one.has_failed);
+    let is_check = |run: &Run| run.runner().is_some();
+    printed.runners.iter().any(has_failed)
+        || (runs.iter().any(is_check) && printed.missing_programs().next().is_some())
 }
