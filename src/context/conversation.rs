@@ -79,6 +79,17 @@ impl Context {
         })
     }
 
+    /// The text of the assistant's latest message in this session's turn. It is not masked.
+    pub(crate) fn closing_message(&self) -> String {
+        self.session.with(|live| live.conversation.closing_message.clone())
+    }
+
+    /// Whether `quote` stands in the owner's own words, and not just in the assistant's, a
+    /// subagent's task or another person's message.
+    pub(crate) fn owner_typed(&self, quote: &str) -> bool {
+        self.root.with(|root| root.conversation.has_typed(quote))
+    }
+
     pub(crate) fn now(&self) -> OpenedAt {
         OpenedAt { turn: self.turn(), revision: self.revision() }
     }

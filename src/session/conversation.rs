@@ -16,6 +16,7 @@ use crate::sys::text::cut_middle;
 const MAX_MESSAGES: usize = 40;
 const MAX_MESSAGE_BYTES: usize = 24_000;
 const PROPOSAL_BYTES: usize = 6000;
+const CLOSING_BYTES: usize = 24_000;
 const SKILL_BYTES: usize = 12_000;
 /// What is left of older entries when room runs out: of the assistant's words, and of a paste.
 const OLD_PROPOSAL_BYTES: usize = 400;
@@ -154,6 +155,8 @@ pub(crate) struct Conversation {
     /// Counts the times that the person has spoken.
     pub revision: u64,
     pub language: Language,
+    /// The text of the assistant's latest message in this turn, which closes a turn that stops.
+    pub closing_message: String,
     proposal: String,
     questions: HashMap<String, Announced>,
     goal_command: Option<String>,
@@ -163,6 +166,15 @@ impl Conversation {
     /// Oldest first.
     pub(crate) fn said(&self) -> impl Iterator<Item = &UserMessage> {
         self.first.iter().chain(&self.plan).chain(&self.recent)
+    }
+
+    /// Whether `quote` stands in the person's own words, whatever its white space.
+    pub(crate) fn has_typed(&self, quote: &str) -> bool {
+        let unspaced = |text: &str| text.split_whitespace().collect::<String>();
+        let quote = unspaced(quote);
+        let own = self.said().filter(|said| said.kind != MessageKind::Plan);
+        let mut typed = own.map(|said| &said.person).chain(&self.goal);
+        !quote.is_empty() && typed.any(|words| unspaced(words).contains(&quote))
     }
 
     pub(crate) fn apply_event(&mut self, event: &Event, least_messages: usize) {
@@ -190,6 +202,7 @@ impl Conversation {
                 if !text.trim().is_empty() {
                     self.proposal = cut_middle(text.trim(), PROPOSAL_BYTES).into_owned();
                 }
+                self.closing_message = cut_middle(text.trim(), CLOSING_BYTES).into_owned();
                 let asking = calls.iter().filter(|call| host_tools::find(&call.name).asks_person());
                 self.questions = asking.map(|call| (call.id.clone(), call.clone())).collect();
                 Vec::new()
@@ -217,9 +230,9 @@ impl Conversation {
                 }
                 Vec::new()
             }
+            Event::TurnStart { .. } => return self.closing_message.clear(),
             Event::Message { .. }
             | Event::StepEnd
-            | Event::TurnStart { .. }
             | Event::TurnEnd { .. }
             | Event::Branched { .. }
             | Event::Prompted { .. } => Vec::new(),

@@ -52,6 +52,22 @@ pub(crate) fn prompt(cx: &CallContext) -> Result<Prompt, Unreviewable> {
     Ok(masked(cx, material.prompt(&digest(&essence))))
 }
 
+/// For a turn that has changed `files`. `sections` are fenced already, and `question` ends it.
+pub(super) fn turn_prompt(
+    cx: &Context,
+    files: impl Iterator<Item = String>,
+    sections: &str,
+    question: &str,
+) -> Result<Prompt, Unreviewable> {
+    let tracker = cx.services.ledger.tracker(&cx.workspace.real);
+    let goal = goal(cx, &mut Ownership::new(&tracker, &cx.config.ledger))?;
+    let (rules, history) = (rule_files::gather_for(cx, files)?, EarlierActions::of(cx));
+    Ok(masked(
+        cx,
+        prompt::of_sections(&cx.workspace.root, &rules, &goal, &history, sections, question),
+    ))
+}
+
 /// What the reviewer would be told that the action changes and loses, for `explain`.
 pub(crate) fn facts_of(cx: &CallContext) -> Vec<String> {
     let tracker = cx.services.ledger.tracker(&cx.workspace.real);

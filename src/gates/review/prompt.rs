@@ -49,7 +49,7 @@ pub(crate) struct Prompt {
 
 /// Every tag starts with `guard-`, and no such tag survives inside one, so text cannot close its
 /// fence or forge another.
-fn fence(tag: &str, text: &str) -> String {
+pub(super) fn fence(tag: &str, text: &str) -> String {
     let text = pattern!(r"<((?:\s|/|\p{Cf})*(?i-u:guard[-_]))").replace_all(text, "&lt;$1");
     format!("<guard-{tag}>\n{text}\n</guard-{tag}>\n")
 }
@@ -107,7 +107,6 @@ fn prefix(workspace: &str, rules: &Rules, goal: &str) -> String {
     format!("Workspace: {workspace:?}\n{}{goal}", files("rules", &rules.always))
 }
 
-/// `turn` is the net diff and the report.
 pub(super) fn of_turn(
     workspace: &str,
     rules: &Rules,
@@ -115,21 +114,24 @@ pub(super) fn of_turn(
     history: &EarlierActions,
     turn: &str,
 ) -> Prompt {
+    of_sections(workspace, rules, goal, history, &fence("turn", turn), super::messages::WHOLE_TURN)
+}
+
+/// `turn` is made of fenced sections.
+pub(super) fn of_sections(
+    workspace: &str,
+    rules: &Rules,
+    goal: &str,
+    history: &EarlierActions,
+    turn: &str,
+    question: &str,
+) -> Prompt {
     let earlier = fence("earlier", &history.lines.join("\n"));
-    let parts = [
-        prefix(workspace, rules, goal),
-        earlier,
-        files("rules", &rules.nested),
-        fence("turn", turn),
-    ];
+    let parts =
+        [prefix(workspace, rules, goal), earlier, files("rules", &rules.nested), turn.to_owned()];
     let (text, key) = (parts.concat(), digest([turn]));
     let planted = holds_verdict(&text);
-    Prompt {
-        text: text + super::messages::WHOLE_TURN,
-        planted,
-        early_key: key.clone(),
-        denial_key: key,
-    }
+    Prompt { text: text + question, planted, early_key: key.clone(), denial_key: key }
 }
 
 impl Material {
