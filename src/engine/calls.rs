@@ -126,7 +126,10 @@ impl OpenCall {
     pub(super) fn ask(&mut self) {
         self.phase = Phase::Asking;
         if let Some(capture) = &self.capture {
-            capture.pause();
+            // This runs on the event loop. An undo waits for `closing`, so that it does not take
+            // the call for one that is still running.
+            let (marks, closing) = (capture.pause(), self.cx.root.closing.subscribe());
+            drop(detached(move || drop((marks, closing))));
         }
     }
 

@@ -66,7 +66,7 @@ pub(super) fn capture(cx: &CallContext) -> Capture {
 /// What changes from now on is the call's.
 pub(super) fn begin(cx: &CallContext, mut capture: Capture) -> Capture {
     // Until now the call has only waited, whatever an earlier start said.
-    capture.pause();
+    drop(capture.pause());
     cx.services.scan_rule_files(&cx.workspace);
     capture.begin(&cx.effects.writes);
     capture

@@ -187,7 +187,7 @@ impl Engine {
         if ruling.severity() != Some(Severity::Deny) && changes::may_change_files(&cx) {
             let begun = changes::begin(&cx, changes::capture(&cx));
             if ruling.severity() == Some(Severity::Ask) {
-                begun.pause();
+                drop(begun.pause());
             }
             capture = Some(begun);
         }

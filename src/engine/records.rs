@@ -1,15 +1,19 @@
 //! The one route from a change to the list of problems.
 
+use std::collections::HashSet;
+
 use super::problems;
 use crate::context::Context;
 use crate::gates::Noted;
 use crate::ledger::{Attribution, Doubt, FileChange, Record};
 use crate::messages::ledger;
 use crate::project::Freshness;
-use crate::session::problems::{Blame, ContentChange, Problem};
+use crate::session::problems::{Blame, ContentChange, Problem, ProblemKind};
 use crate::session::turn_notes::MAX_NOTED;
 use crate::sys::host::Request;
 use crate::sys::runtime::lock;
+use crate::workspace::RealPath;
+use crate::workspace::git::BlobId;
 
 /// Waits for the calls that are closing, and notes the records that have not been noted.
 pub(super) async fn catch_up(cx: &Context) {
@@ -75,9 +79,10 @@ fn note_record(cx: &Context, record: &Record) {
     let detectors = problems::detectors().filter(|_| !changes.is_empty());
     let due: Vec<Problem> = detectors.flat_map(|detector| detector.due(cx, &changes)).collect();
     let moves: Vec<_> = changes.iter().map(content_change).collect();
+    let on_disk = possible_originals(cx, &changes);
     cx.state.update_lazily(|state| {
         let overflow = state.problems.overflow.clone();
-        state.problems.follow(&moves);
+        state.problems.follow(&moves, &on_disk);
         for problem in due {
             state.problems.open(problem);
         }
@@ -92,6 +97,24 @@ fn note_record(cx: &Context, record: &Record) {
         }
         state.bookmarks.insert(record.workspace.clone(), record.name.clone());
     });
+}
+
+/// The broken files of which one of `changes` may be a copy, with what each holds now.
+fn possible_originals(cx: &Context, changes: &[Noted]) -> Vec<(RealPath, BlobId)> {
+    let sizes: HashSet<_> =
+        changes.iter().filter_map(|noted| Some(noted.change.after?.version.size)).collect();
+    if sizes.is_empty() {
+        return Vec::new();
+    }
+    let broken = [ProblemKind::Syntax, ProblemKind::MergeMarker].map(|kind| cx.problems(kind));
+    let files = broken.into_iter().flatten().map(|problem| problem.path);
+    let is_as_large = |file: &RealPath| {
+        std::fs::metadata(&**file).is_ok_and(|metadata| sizes.contains(&metadata.len()))
+    };
+    // What this record has changed is no original, and its problem is of its earlier content.
+    let changed: HashSet<_> = changes.iter().map(|noted| &noted.file).collect();
+    let files = files.filter(|file| !changed.contains(file) && is_as_large(file));
+    files.filter_map(|file| cx.content_of(&file).map(|content| (file, content))).collect()
 }
 
 fn content_change<'a>(noted: &'a Noted) -> ContentChange<'a> {

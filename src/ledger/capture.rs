@@ -6,13 +6,15 @@ use std::sync::{Arc, Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
 use super::change::{CallInfo, Content, FileChange};
+use super::presence::Presence;
 use super::tracker::{RunningCall, Unreported};
+use super::unfinished::Unfinished;
 use super::watch::{Ending, Watch};
 use super::{Config, Coverage, Judge, Record, Tracker};
 use crate::check;
 use crate::effects::{Change, Write};
 use crate::messages::Text;
-use crate::sys::runtime::{detached, lock};
+use crate::sys::runtime::lock;
 use crate::workspace::{Workspace, disk};
 
 /// A call that starts later than this after its scan is scanned again.
@@ -28,6 +30,11 @@ pub(crate) struct Capture {
     held: Vec<HeldText>,
     /// One for each folder outside the workspace in which the call names a file.
     pub outside: Vec<Capture>,
+}
+
+/// What tells other processes that a call is running. Dropping it writes to the disk.
+pub(crate) struct RunningMarks {
+    _marks: Vec<(Option<Presence>, Option<Unfinished>)>,
 }
 
 /// The text of a file that the call names, in case the store has no copy of it.
@@ -111,17 +118,14 @@ impl Capture {
     }
 
     /// The call waits for the person, who may edit meanwhile. This does not block.
-    pub(crate) fn pause(&self) {
-        self.running.waiting.store(true, Ordering::Relaxed);
-        self.running.watch.has_waited.store(true, Ordering::Relaxed);
-        // Letting go of these writes to the disk, and this may be called on the event loop.
-        let marks = (lock(&self.running.presence).take(), lock(&self.running.unfinished).take());
-        if marks.0.is_some() || marks.1.is_some() {
-            drop(detached(move || drop(marks)));
+    pub(crate) fn pause(&self) -> RunningMarks {
+        let mut marks = Vec::new();
+        for Self { running, .. } in [self].into_iter().chain(&self.outside) {
+            running.waiting.store(true, Ordering::Relaxed);
+            running.watch.has_waited.store(true, Ordering::Relaxed);
+            marks.push((lock(&running.presence).take(), lock(&running.unfinished).take()));
         }
-        for other in &self.outside {
-            other.pause();
-        }
+        RunningMarks { _marks: marks }
     }
 
     pub(crate) fn started(&self) -> jiff::Timestamp {

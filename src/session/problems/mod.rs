@@ -128,8 +128,9 @@ impl Problems {
         }
     }
 
-    /// Has problems go where their content goes, by a rename, a copy or an undo.
-    pub(crate) fn follow(&mut self, changes: &[ContentChange]) {
+    /// Has problems go where their content goes, by a rename, a copy or an undo. `on_disk` has what
+    /// the listed files hold now, since the person may have edited one after the agent broke it.
+    pub(crate) fn follow(&mut self, changes: &[ContentChange], on_disk: &[(RealPath, BlobId)]) {
         use ProblemKind::{MergeMarker, OffGoal, Syntax, Unproved};
         for change in changes {
             let kinds = [Syntax, MergeMarker, Unproved, OffGoal].into_iter();
@@ -139,10 +140,14 @@ impl Problems {
                 self.replaced.put(before.to_string(), had);
             }
         }
-        let by_content: HashMap<_, _> = self
+        let mut by_content: HashMap<_, _> = self
             .all()
             .filter_map(|one| Some(((one.kind(), one.content()?), one.clone())))
             .collect();
+        for (path, content) in on_disk {
+            let listed = [Syntax, MergeMarker].into_iter().filter_map(|kind| self.at(kind, path));
+            by_content.extend(listed.map(|one| ((one.kind(), *content), one.clone())));
+        }
         for change in changes {
             let Some(after) = change.after else { continue };
             let mut known = self.replaced.peek(&after.to_string()).cloned().unwrap_or_default();

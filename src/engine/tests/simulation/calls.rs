@@ -80,12 +80,6 @@ impl World {
         if let Some(Stop::Start) = stop {
             // A prompt of another plugin's makes the start scan again.
             self.agent.hear(json!({ "type": "prompted", "call": announced["id"] }));
-            // The prompt's pause lets go of the call's marks on a thread of its own, and a person
-            // takes longer to answer than that.
-            let tracker = engine.builder.services.ledger.tracker(&self.context().workspace.real);
-            while !tracker.running_calls().is_empty() {
-                std::thread::yield_now();
-            }
             engine.start(call());
             engine.abandon(&CallKey::of(&call()));
             let key = json!({ "place": announced["place"], "id": announced["id"] });

@@ -18,7 +18,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use history::{Edit, FILES, Git, History, Route, Setup, Step};
+use history::{Edit, FILES, Git, History, Route, Setup, Step, Stop};
 use invariants::Fault;
 use strum::IntoEnumIterator;
 use world::{Interruption, World};
@@ -101,4 +101,16 @@ fn a_rewind_that_is_killed_at_any_write_can_be_reversed() {
         interruptions.extend(met);
     }
     assert!(interruptions.contains(&Interruption::KillDuringRewind));
+}
+
+#[test]
+fn a_copy_of_an_unchecked_broken_file_is_listed_although_the_person_has_edited_the_original() {
+    let steps = vec![
+        Step::Call(Route::Program, Edit::Delete("core/d.py"), None),
+        Step::Call(Route::Program, Edit::Break("a.py", 6), Some(Stop::After(1))),
+        Step::Person(Edit::Line("a.py", 3)),
+        Step::Call(Route::Tool, Edit::Copy("a.py", "core/d.py"), None),
+    ];
+    let setup = Setup { has_checks: true, is_store_small: false, git: Git::Sha256 };
+    assert_eq!(run(&History { setup, steps }).0.map(|fault| fault.what), None);
 }
