@@ -34,7 +34,7 @@ pub(crate) struct Capture {
 
 /// What tells other processes that a call is running. Dropping it writes to the disk.
 pub(crate) struct RunningMarks {
-    _marks: Vec<(Option<Presence>, Option<Unfinished>)>,
+    _marks: Vec<(Option<Arc<Presence>>, Option<Unfinished>)>,
 }
 
 /// The text of a file that the call names, in case the store has no copy of it.
