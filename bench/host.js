@@ -3,10 +3,8 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { otherPlugin, runAgent } from '../__test__/support/agent.js'
 import { bash, write } from '../__test__/support/calls.js'
 import { verdict } from '../scripts/harness/model.js'
+import { GUARD_OFF, ROWS } from './plugin.js'
 import { duration, median, report } from './report.js'
-
-const ROWS = ['strict-guard', 'policy-strict-gate', 'tool-strict-check', 'rule-guard']
-const GUARD_OFF = ROWS.map((id) => ({ id, disabled: true }))
 
 /** The medians for a read-only command: of the time in all plugins' hooks, and of the whole call. */
 async function timeCalls(patch) {

@@ -2,6 +2,10 @@
 import { join } from 'node:path'
 import { folder, staged } from '../__test__/support/scratch.js'
 
+export const ROWS = ['strict-guard', 'policy-strict-gate', 'tool-strict-check', 'rule-guard']
+/** The patch entries for a real dsh without the guard. */
+export const GUARD_OFF = ROWS.map((id) => ({ id, disabled: true }))
+
 /** `review` answers the reviewer's request. `gate` is that row's config. */
 export async function mountPlugin(cwd, disabled = [], { review, gate, home = folder() } = {}) {
   process.env.DSH_HOME = home

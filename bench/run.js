@@ -12,6 +12,7 @@ const NEEDS = {
   corpora: [],
   calls: [],
   host: ['dsh'],
+  day: ['dsh'],
   ledger: [],
   rewind: [],
   routes: [],
