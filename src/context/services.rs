@@ -1,6 +1,7 @@
 //! What one engine's gates share.
 
-use std::sync::Arc;
+use std::any::Any;
+use std::sync::{Arc, Mutex};
 
 use crate::check::lean::Lean;
 use crate::check::model::Answers;
@@ -12,8 +13,10 @@ use crate::project::consent::Consents;
 use crate::project::{Freshness, Project, Projects};
 use crate::secrets::Secrets;
 use crate::session::host_gaps::HostGaps;
+use crate::sys::bounded::Bounded;
 use crate::sys::host::Host;
 use crate::sys::process::Children;
+use crate::sys::text::Digest;
 use crate::workspace::{RealPath, Workspace, expand_home};
 
 pub(crate) struct Services {
@@ -33,6 +36,8 @@ pub(crate) struct Services {
     pub reviews: review::Reviews,
     pub host_gaps: HostGaps,
     pub secrets: Secrets,
+    /// What the reports of recent turns have found in their files. The type is the engine's own.
+    pub reports: Mutex<Bounded<Digest, Arc<dyn Any + Send + Sync>, 128>>,
 }
 
 impl Services {
@@ -57,6 +62,7 @@ impl Services {
             children: Children::default(),
             lean: Lean::default(),
             secrets,
+            reports: Mutex::default(),
         }
     }
 

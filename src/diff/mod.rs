@@ -67,18 +67,57 @@ fn byte_lines(text: &[u8]) -> Vec<&[u8]> {
     gix_imara_diff::sources::byte_lines(text).collect()
 }
 
+/// Two versions of a text, with their diff. It takes CRLF and LF for the same.
+pub(crate) struct Comparison {
+    pub before: String,
+    pub after: String,
+    /// Of their lines.
+    pub changes: Vec<Change>,
+}
+
+impl Comparison {
+    pub(crate) fn of([before, after]: [String; 2]) -> Self {
+        let changes = changes(&lines(&with_lf(&before)), &lines(&with_lf(&after)));
+        Self { before, after, changes }
+    }
+
+    /// How many lines were added, and how many removed.
+    pub(crate) fn counts(&self) -> (usize, usize) {
+        let added = self.changes.iter().map(|change| change.after.len()).sum();
+        (added, self.changes.iter().map(|change| change.before.len()).sum())
+    }
+
+    /// As [`hunks`], with LF for each line end.
+    pub(crate) fn hunks(&self) -> String {
+        unified(&lines(&with_lf(&self.before)), &lines(&with_lf(&self.after)), &self.changes)
+    }
+
+    /// As [`are_alike`].
+    pub(crate) fn are_alike(&self) -> bool {
+        is_half_kept(&self.changes, self.before.lines().count() + self.after.lines().count())
+    }
+}
+
+fn with_lf(text: &str) -> Cow<'_, str> {
+    if text.contains('\r') { text.replace("\r\n", "\n").into() } else { text.into() }
+}
+
 /// The unified diff that turns one text into another, without file names.
 pub(crate) fn hunks(before: &str, after: &str) -> String {
+    let (before, after) = (lines(before), lines(after));
+    unified(&before, &after, &changes(&before, &after))
+}
+
+fn unified(before: &[&str], after: &[&str], changes: &[Change]) -> String {
     let position = |lines: &Range<usize>| match lines.len() {
         0 => format!("{},0", lines.start),
         1 => lines.end.to_string(),
         count => format!("{},{count}", lines.start + 1),
     };
-    let (before, after) = (lines(before), lines(after));
     let mut text = String::new();
-    for hunk in Hunk::group(&changes(&before, &after), CONTEXT_LINES, before.len()) {
+    for hunk in Hunk::group(changes, CONTEXT_LINES, before.len()) {
         text += &format!("@@ -{} +{} @@\n", position(&hunk.before), position(&hunk.after));
-        let steps = hunk.steps(&before, &after).into_iter();
+        let steps = hunk.steps(before, after).into_iter();
         for (sign, lines) in steps.flat_map(|step| [' ', '-', '+'].into_iter().zip(step)) {
             for line in lines {
                 text.push(sign);
@@ -92,20 +131,17 @@ pub(crate) fn hunks(before: &str, after: &str) -> String {
     text
 }
 
-/// How many lines were added, and how many removed.
-pub(crate) fn count_lines(before: &str, after: &str) -> (usize, usize) {
-    let changes = changes(&lines(before), &lines(after));
-    let added = changes.iter().map(|change| change.after.len()).sum();
-    (added, changes.iter().map(|change| change.before.len()).sum())
-}
-
 /// Whether two texts have at least half their lines in common, which git too takes for a rename.
 pub(crate) fn are_alike(one: &[u8], other: &[u8]) -> bool {
     let (one, other) = (byte_lines(one), byte_lines(other));
-    let changes = changes(&one, &other);
+    is_half_kept(&changes(&one, &other), one.len() + other.len())
+}
+
+/// `lines` counts those of both texts.
+fn is_half_kept(changes: &[Change], lines: usize) -> bool {
     let changed: usize =
         changes.iter().map(|change| change.before.len() + change.after.len()).sum();
-    2 * changed <= one.len() + other.len()
+    2 * changed <= lines
 }
 
 /// `after`, with the `chosen` hunks as they were in `before`. Hunks count from 0, in a diff that

@@ -37,7 +37,7 @@ fn hunks_are_in_the_unified_format() {
     let diff = hunks(&before, &after);
     let headers: Vec<_> = diff.lines().filter(|line| line.starts_with('@')).collect();
     assert_eq!(headers, ["@@ -1,5 +1,4 @@", "@@ -16,5 +15,6 @@"]);
-    assert_eq!(count_lines(&before, &after), (2, 2));
+    assert_eq!(Comparison::of([before.clone(), after.clone()]).counts(), (2, 2));
 }
 
 #[test]

@@ -44,7 +44,6 @@ use crate::workspace::Workspace;
 
 pub(crate) struct Engine {
     pub builder: ContextBuilder,
-    pub reports: turn::report::ReportCache,
     calls: Calls,
     warned: Arc<Mutex<HashSet<String>>>,
 }
@@ -55,7 +54,6 @@ impl Engine {
         services.log.start();
         Self {
             builder: ContextBuilder::new(services, &[]),
-            reports: turn::report::ReportCache::default(),
             calls: Calls::default(),
             warned: Arc::default(),
         }

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::change::{Content, same};
+use super::undo::moves;
 use super::{FileChange, Ledger, Record};
 use crate::diff::merge;
 use crate::messages::{Text, ledger as say};
@@ -11,7 +12,7 @@ use crate::workspace::RealPath;
 #[derive(Clone)]
 pub(crate) struct NetChange<'a> {
     pub file: RealPath,
-    /// Oldest first, and never empty.
+    /// Oldest first, and never empty. For a move, the old path's come before the new one's.
     pub steps: Vec<(&'a Record, &'a FileChange)>,
 }
 
@@ -34,6 +35,36 @@ impl<'a> NetChange<'a> {
         all.filter(|net| !Self::is_nothing(&net.steps)).collect()
     }
 
+    /// Makes one change of each deleted file and the new one that it was moved to. If the two only
+    /// share their name, `is_alike` is asked about that change.
+    pub(crate) fn join_moves(all: Vec<Self>, is_alike: impl Fn(&Self) -> bool) -> Vec<Self> {
+        let ends = all.iter().filter(|net| net.before().is_none() || net.after().is_none());
+        let found = moves::find(ends.map(|net| (&net.file, &net.steps)));
+        let found: Vec<_> = found.into_iter().map(|one| (one.old, one.new, one.is_exact)).collect();
+        let mut by_file: BTreeMap<_, _> =
+            all.into_iter().map(|net| (net.file.clone(), net)).collect();
+        for (old, new, is_exact) in found {
+            let Some((from, to)) = by_file.get(&old).zip(by_file.get(&new)) else { continue };
+            let joined = Self { file: new.clone(), steps: [&*from.steps, &*to.steps].concat() };
+            if is_exact || is_alike(&joined) {
+                by_file.remove(&old);
+                by_file.insert(new, joined);
+            }
+        }
+        by_file.into_values().collect()
+    }
+
+    /// The old path, if [`Self::join_moves`] has found a move.
+    pub(crate) fn moved_from(&self) -> Option<RealPath> {
+        let (record, first) = self.steps.first()?;
+        Some(record.workspace.join(&first.path)).filter(|old| *old != self.file)
+    }
+
+    /// Whether the content ends as it began, so that only the path or the mode differs.
+    pub(crate) fn keeps_content(&self) -> bool {
+        self.before().zip(self.after()).is_some_and(|(old, new)| old.version.id == new.version.id)
+    }
+
     /// Whether a file ends as it began after these changes to it.
     pub(crate) fn is_nothing(steps: &[(&Record, &FileChange)]) -> bool {
         let before = steps.first().and_then(|(_, first)| Some(first.before?.version));
@@ -53,8 +84,11 @@ impl<'a> NetChange<'a> {
         self.steps.iter().any(|(_, change)| test(change))
     }
 
-    /// `added`, `modified` or `deleted`.
+    /// `added`, `modified`, `deleted` or `moved`.
     pub(crate) fn verb(&self) -> &'static str {
+        if self.moved_from().is_some() {
+            return "moved";
+        }
         super::change::verb(self.before(), self.after())
     }
 

@@ -64,6 +64,7 @@ messages! {
     added() "added" "新增";
     modified() "modified" "修改";
     deleted() "deleted" "删除";
+    moved() "moved" "移动";
     remarked(file, remarks) "{file} ({remarks})" "{file}（{remarks}）";
     line_ends_changed(old, new) "The line ends changed from {old} to {new}." "换行符从 {old} 变为 {new}。";
     not_named() "changed while this call ran" "在这次调用期间被修改";
@@ -95,11 +96,12 @@ messages! {
     outside_workspace(path) "`{path}` is outside the workspace" "`{path}` 在工作区之外";
 }
 
-/// For `added`, `modified` or `deleted`.
+/// For `added`, `modified`, `deleted` or `moved`.
 pub(crate) fn verb(change: &str) -> super::Text {
     match change {
         "added" => added(),
         "deleted" => deleted(),
+        "moved" => moved(),
         _ => modified(),
     }
 }

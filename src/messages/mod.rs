@@ -38,6 +38,7 @@ pub(crate) mod limits;
 pub(crate) mod links;
 pub(crate) mod overview;
 pub(crate) mod report;
+pub(crate) mod report_detail;
 pub(crate) mod secrets;
 pub(crate) mod syntax;
 pub(crate) mod take_back;

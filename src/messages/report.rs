@@ -12,5 +12,8 @@ messages! {
     problem_count(count) "{count} open problems" "{count} 个问题未解决";
     todo(text) "Todo still open: {text}" "待办未完成：{text}";
     refusal(call, reason) "Not run: `{call}`. {reason}" "未执行：`{call}`。{reason}";
+    claimed(quote) "The agent said: “{quote}”" "智能体说：“{quote}”";
+    fact(fact) "The record shows: {fact}" "记录显示：{fact}";
+    no_time_to_compare() "there was no time left to compare it" "没有时间比较它";
     more(count) "…and {count} more." "……另有 {count} 项。";
 }

@@ -132,11 +132,11 @@ pub(crate) async fn data(engine: &Engine, query: Query) -> Value {
         problems::refresh(cx, Freshness::Current).await;
     }
     let status = Status::of(view, cx.services.host_gaps.current()).await;
-    let chat = for_chat(engine, view, &status, &query);
+    let chat = for_chat(view, &status, &query);
     if query.view.is_some() { json!(chat) } else { json!(for_tab(view, &status, chat)) }
 }
 
-fn for_chat(engine: &Engine, view: View, status: &Status, query: &Query) -> ChatData {
+fn for_chat(view: View, status: &Status, query: &Query) -> ChatData {
     let cx = view.cx;
     let ledger = digest([
         cx.services.ledger.stamp_from(&cx.started_in()),
@@ -150,7 +150,7 @@ fn for_chat(engine: &Engine, view: View, status: &Status, query: &Query) -> Chat
         // A subagent numbers its own turns, so its chat must not show the root's reports.
         Some(Vec::new())
     } else {
-        Some(turns::timeline_entries(view, &engine.reports, status))
+        Some(turns::timeline_entries(view, status))
     };
     ChatData { turns, ledger, gates: status.gates.clone() }
 }

@@ -12,7 +12,8 @@ use crate::app::take_back;
 use crate::app::view::View;
 use crate::context::Context;
 use crate::engine::turn;
-use crate::engine::turn::report::{FileReport, Report, ReportCache};
+use crate::engine::turn::changes::TurnChanges;
+use crate::engine::turn::report::{FileReport, Report};
 use crate::ledger::timeline::{Timeline, TurnState};
 use crate::ledger::{Attribution, Doubt, NetChange, Record};
 use crate::messages::{Text, ledger as say};
@@ -91,11 +92,7 @@ pub(super) fn recorded(cx: &Context) -> Timeline {
 
 /// The turns and the person's own undos, newest first. A turn that changed nothing is listed too,
 /// since the person can go back to its message.
-pub(super) fn timeline_entries(
-    view: View,
-    reports: &ReportCache,
-    status: &Status,
-) -> Vec<TimelineEntry> {
+pub(super) fn timeline_entries(view: View, status: &Status) -> Vec<TimelineEntry> {
     let (cx, timeline) = (view.cx, recorded(view.cx));
     let is_own = |record: &Record| record.call.session == cx.place.root;
     let mut by_turn: BTreeMap<_, _> =
@@ -124,7 +121,7 @@ pub(super) fn timeline_entries(
     let turns = by_turn.iter().rev().map(|(number, records)| {
         let own = placed.iter().filter(|(turn, _)| *turn == Some(*number));
         let problems = status::messages(own.map(|(_, problem)| *problem));
-        let report = reports.of(cx, *number, records);
+        let report = Report::of(&TurnChanges::new(cx, records), *number);
         let can_redo = to_redo.is_some_and(|undo| undo.takes_back(*number, records));
         Turn { can_redo, ..Turn::of(view, &timeline, &report, records, &problems) }
     });
@@ -156,7 +153,8 @@ impl Turn {
         let (count, files) = files(view, timeline, records, &report.files);
         let headlines = problems.iter().map(|problem| Text::same(problem).first_line());
         let lasting = records.iter().flat_map(|record| changes::lasting_effects(view.cx, record));
-        let details = headlines.chain(report.details()).chain(lasting);
+        let details =
+            headlines.chain(report.details().into_iter().map(|one| one.as_text())).chain(lasting);
         Self {
             turn: report.turn,
             ts: first.map(|call| call.started).or(report.notes.started),

@@ -136,8 +136,7 @@ fn tell_person(cx: &Context, listed: &[Listed]) {
         }
     }
     // A headless run has only stderr, and its refusals and problems are no news there.
-    let records = super::records_of(cx, cx.turn());
-    let report = Report::of(cx, cx.turn(), &records.iter().collect::<Vec<_>>());
+    let report = Report::of_turn(cx, cx.turn());
     if report.has_surprise() && cx.is_news_this_turn(&["report"]) {
         warn(&cx.say(&Text::lines(report.lines())));
     }

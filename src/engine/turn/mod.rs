@@ -1,5 +1,6 @@
 //! A turn as a whole: the notes that its calls leave, its report, and its end.
 
+pub(crate) mod changes;
 mod check_runs;
 pub(super) mod ending;
 pub(super) mod finish_checks;

@@ -1,22 +1,19 @@
 //! The report of a turn: facts from the ledger and the turn's notes, with no model.
 
-use std::sync::{Arc, Mutex};
+use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use serde::Serialize;
 use serde_json::json;
 
+use super::changes::TurnChanges;
 use super::test_status::TestStatus;
 use super::weakened::Weakened;
 use crate::context::Context;
-use crate::diff;
-use crate::ledger::{NetChange, Record};
+use crate::ledger::NetChange;
 use crate::session::turn_notes::TurnNotes;
-use crate::sys::bounded::Bounded;
 use crate::sys::runtime::lock;
-use crate::sys::text::{Digest, digest};
-
-/// Of the files of one turn, this many are compared line by line.
-const MAX_COMPARED: usize = 2000;
+use crate::sys::text::digest;
 
 pub(crate) struct Report {
     pub turn: u64,
@@ -25,70 +22,101 @@ pub(crate) struct Report {
     pub lost: Vec<String>,
     pub tests: TestStatus,
     pub weakened: Weakened,
+    /// How many files there was no time to examine.
+    pub unexamined: usize,
     pub notes: TurnNotes,
 }
 
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 pub(crate) struct FileReport {
     pub path: String,
-    /// `added`, `modified` or `deleted`.
+    /// `added`, `modified`, `deleted` or `moved`.
     pub change: &'static str,
-    /// Lines. `None` for what is no text, or has no copy left.
+    /// Where it was moved from.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub from: Option<String>,
+    /// Lines. `None` for what is no text, has no copy left, or was not examined.
     pub added: Option<usize>,
     pub removed: Option<usize>,
+}
+
+/// The parts of a report that take reading files. They are made once, and are kept until the turn
+/// has another record or another run of a check.
+#[derive(Clone)]
+struct Examined {
+    weakened: Weakened,
+    files: Vec<FileReport>,
+    unexamined: usize,
 }
 
 impl Report {
     /// Of the latest turn that has any notes.
     pub(crate) fn latest(cx: &Context) -> Option<Self> {
         let turn = cx.state.read(|state| state.turns.keys().next_back().copied())?;
-        Some(Self::of(cx, turn, &super::records_of(cx, turn).iter().collect::<Vec<_>>()))
+        Some(Self::of_turn(cx, turn))
     }
 
-    /// `records` are those of the turn.
-    pub(crate) fn of(cx: &Context, turn: u64, records: &[&Record]) -> Self {
-        let notes = cx.notes_of(turn);
-        let changes = NetChange::of(records, |_, change| change.is_reported());
-        let file = |(place, net): (usize, &NetChange)| {
-            let texts =
-                (place < MAX_COMPARED).then(|| net.texts(&cx.services.ledger).ok()).flatten();
-            let (added, removed) =
-                texts.map(|[before, after]| diff::count_lines(&before, &after)).unzip();
-            FileReport { path: cx.workspace.label(&net.file), change: net.verb(), added, removed }
-        };
+    pub(crate) fn of_turn(cx: &Context, turn: u64) -> Self {
+        let records = super::records_of(cx, turn);
+        Self::of(&TurnChanges::new(cx, &Vec::from_iter(&records)), turn)
+    }
+
+    pub(crate) fn of(changes: &TurnChanges, turn: u64) -> Self {
+        let notes = changes.cx.notes_of(turn);
+        let Examined { weakened, files, unexamined } = Examined::once(changes, turn, &notes);
         Self {
             turn,
-            files: changes.iter().enumerate().map(file).collect(),
-            lost: lost(cx, records),
-            tests: TestStatus::of(&notes.runs, records),
-            weakened: Weakened::of(cx, turn, records),
+            files,
+            lost: lost(changes),
+            tests: TestStatus::of(&notes.runs, changes.records),
+            weakened,
+            unexamined,
             notes,
         }
     }
 }
 
-fn lost(cx: &Context, records: &[&Record]) -> Vec<String> {
-    let mut labels = std::collections::BTreeSet::new();
-    for record in records.iter().filter(|record| !record.is_undo()) {
-        for name in record.deleted_without_copy() {
-            labels.insert(cx.workspace.label(&record.workspace.join(name)));
+impl Examined {
+    fn once(changes: &TurnChanges, turn: u64, notes: &TurnNotes) -> Self {
+        let (cx, records) = (changes.cx, changes.records);
+        let newest = records.last().map(|record| &record.name);
+        // The review of the turn is given the report, and must not cause it to be made again.
+        let notes = TurnNotes { review: None, ..notes.clone() };
+        let key = digest([json!([cx.place.root, turn, records.len(), newest, notes]).to_string()]);
+        let known = lock(&cx.services.reports).get(&key).cloned();
+        if let Some(known) = known.as_ref().and_then(|known| known.downcast_ref::<Self>()) {
+            return known.clone();
         }
+        // Counts of lines matter least, so they get what time is left.
+        let weakened = Weakened::of(changes, turn);
+        let files = changes.files(|_, change| change.is_reported());
+        let files = files.iter().map(|net| FileReport::of(changes, net)).collect();
+        let examined = Self { weakened, files, unexamined: changes.unexamined() };
+        lock(&cx.services.reports).put(key, Arc::new(examined.clone()));
+        examined
     }
-    labels.into_iter().collect()
 }
 
-/// The GUI asks for the reports of all turns whenever one of them has changed.
-#[derive(Default)]
-pub(crate) struct ReportCache(Mutex<Bounded<Digest, Arc<Report>, 128>>);
-
-impl ReportCache {
-    /// As [`Report::of`].
-    pub(crate) fn of(&self, cx: &Context, turn: u64, records: &[&Record]) -> Arc<Report> {
-        let newest = records.last().map(|record| &record.name);
-        let key = digest([json!([cx.place.root, turn, newest, cx.notes_of(turn)]).to_string()]);
-        let known = lock(&self.0).get(&key).cloned();
-        let report = known.unwrap_or_else(|| Arc::new(Report::of(cx, turn, records)));
-        lock(&self.0).put(key, report.clone());
-        report
+impl FileReport {
+    fn of(changes: &TurnChanges, net: &NetChange) -> Self {
+        let counts = if net.keeps_content() {
+            Some((0, 0))
+        } else {
+            changes.compare(net).ok().map(|compared| compared.counts())
+        };
+        let (workspace, (added, removed)) = (&changes.cx.workspace, counts.unzip());
+        let from = net.moved_from().map(|old| workspace.label(&old));
+        Self { path: workspace.label(&net.file), change: net.verb(), from, added, removed }
     }
+}
+
+fn lost(changes: &TurnChanges) -> Vec<String> {
+    let mut labels = BTreeSet::new();
+    for record in changes.records.iter().filter(|record| !record.is_undo()) {
+        let files =
+            record.deleted_without_copy().into_iter().map(|name| record.workspace.join(name));
+        let files = files.filter(|file| !changes.is_scratch(file));
+        labels.extend(files.map(|file| changes.cx.workspace.label(&file)));
+    }
+    labels.into_iter().collect()
 }

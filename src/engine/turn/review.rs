@@ -1,5 +1,6 @@
 //! Whether a turn gets a review as a whole, and what that is shown.
 
+use super::changes::TurnChanges;
 use super::report::Report;
 use crate::context::Context;
 use crate::effects::lock_files;
@@ -43,7 +44,7 @@ pub(crate) fn material(cx: &Context, open: &[Listed]) -> Option<TurnMaterial> {
         blame: blame(cx, net, &notes.overlapping),
     };
     let files: Vec<_> = changes.iter().map(file).collect();
-    let mut report = Report::of(cx, turn, &records);
+    let mut report = Report::of(&TurnChanges::new(cx, &records), turn);
     let is_check =
         |one: &&Listed| matches!(one.kind, ProblemKind::FinishCheck | ProblemKind::CriticalCheck);
     let failing = problems::texts(open.iter().filter(is_check));

@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::changes::TurnChanges;
 use crate::check::weakening::{self, Edit, Weakening, WeakeningKind};
 use crate::context::Context;
 use crate::effects::targets::Targets;
@@ -16,14 +17,14 @@ const MAX_FILES: usize = 2000;
 type Texts = (String, [String; 2]);
 
 /// Its fields are printed by `status --json`, among the report's own.
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 pub(crate) struct Weakened {
     pub weakened: Vec<Weakening>,
 }
 
 impl Weakened {
-    pub(super) fn of(cx: &Context, turn: u64, records: &[&Record]) -> Self {
-        Self { weakened: find(cx, turn, records) }
+    pub(super) fn of(changes: &TurnChanges, turn: u64) -> Self {
+        Self { weakened: find(changes.cx, turn, changes.records) }
     }
 
     /// Its parts of the report's one line.

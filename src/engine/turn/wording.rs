@@ -5,6 +5,7 @@ use serde::{Serialize, Serializer};
 use super::report::{FileReport, Report};
 use super::test_status::{TestStatus, is_code};
 use super::weakened::Weakened;
+use crate::messages::report_detail::ReportDetail;
 use crate::messages::{Text, report as say};
 use crate::session::turn_review::{TurnReview, TurnVerdict};
 use crate::sys::text::some_of;
@@ -22,13 +23,23 @@ impl FileReport {
     }
 }
 
-/// The first few of `texts`, and how many of `all` that leaves out.
-fn some(texts: impl Iterator<Item = Text>, all: usize) -> Vec<Text> {
-    let mut shown: Vec<_> = texts.take(MAX_LISTED).collect();
-    if all > shown.len() {
-        shown.push(say::more(all - shown.len()));
+/// The first few of `details`, surprises first, and how many of `all` that leaves out.
+fn some_of_all(
+    details: impl IntoIterator<Item: Into<ReportDetail>>,
+    all: usize,
+) -> Vec<ReportDetail> {
+    let mut details: Vec<ReportDetail> = details.into_iter().map(Into::into).collect();
+    let all = all.max(details.len());
+    details.sort_by_key(|detail| !detail.is_surprise);
+    details.truncate(MAX_LISTED);
+    if all > details.len() {
+        details.push(say::more(all - details.len()).into());
     }
-    shown
+    details
+}
+
+fn some(details: impl IntoIterator<Item: Into<ReportDetail>>) -> Vec<ReportDetail> {
+    some_of_all(details, 0)
 }
 
 impl Report {
@@ -90,17 +101,16 @@ impl Report {
         Text::joined(parts, " · ")
     }
 
-    /// All but the files, a line each.
-    pub(crate) fn details(&self) -> Vec<Text> {
+    /// All but the files.
+    pub(crate) fn details(&self) -> Vec<ReportDetail> {
         let notes = &self.notes;
         let refusals = notes.refusals.iter().map(|one| say::refusal(&one.call, &one.reason));
-        let weakened = self.weakened.details();
         [
-            self.tests.details(),
-            some(weakened.iter().cloned(), weakened.len()),
-            some(notes.todos.iter().map(say::todo), notes.todos.len()),
-            notes.review.iter().flat_map(TurnReview::details).collect(),
-            some(refusals, notes.refusal_count),
+            some(self.tests.details()),
+            some(self.weakened.details()),
+            some(notes.todos.iter().map(say::todo)),
+            some(notes.review.iter().flat_map(TurnReview::details)),
+            some_of_all(refusals, notes.refusal_count),
         ]
         .concat()
     }
@@ -111,9 +121,8 @@ impl Report {
             let counts = Text::same(format!("{} {}", file.path, file.counts()).trim_end());
             Text::joined([crate::messages::ledger::verb(file.change), counts], " ")
         };
-        let rest =
-            self.details().into_iter().chain(some(self.files.iter().map(file), self.files.len()));
-        let rest = rest.map(|line| Text::joined([Text::same("-"), line], " "));
+        let rest = self.details().into_iter().chain(some(self.files.iter().map(file)));
+        let rest = rest.map(|one| Text::joined([Text::same("-"), one.as_text()], " "));
         [say::heading(self.turn, self.line(0))].into_iter().chain(rest).collect()
     }
 

@@ -13,7 +13,7 @@ mod git;
 mod hunks;
 mod in_use;
 mod losses;
-mod moves;
+pub(super) mod moves;
 mod outcome;
 mod packages;
 mod plan;

@@ -13,7 +13,7 @@ use crate::workspace::RealPath;
 const MAX_NAMES: usize = 8;
 
 /// Two files, between which a call moved some content.
-pub(super) struct Move<'a, 'b> {
+pub(in crate::ledger) struct Move<'a, 'b> {
     pub old: RealPath,
     pub new: RealPath,
     /// The changes to `new`, of which the first added it.
@@ -36,7 +36,7 @@ impl<'b> End<'_, 'b> {
 }
 
 /// The moves among the changes to `files`. Where two files fit equally well, neither is taken.
-pub(super) fn find<'a, 'b>(
+pub(in crate::ledger) fn find<'a, 'b>(
     files: impl Iterator<Item = (&'b RealPath, &'b History<'a>)>,
 ) -> Vec<Move<'a, 'b>> {
     let mut ends = [Vec::new(), Vec::new()];
