@@ -24,6 +24,20 @@ impl Granted {
         self.line.split_whitespace().next_back() == Some(MORE)
     }
 
+    /// The line for which [`Self::is_program`] holds of just these words.
+    pub(super) fn line_for(argv: &[Word]) -> Option<String> {
+        let quoted = |Word { text, .. }: &Word| {
+            let is_plain = |c: char| c.is_alphanumeric() || "+-./:@_=,%*".contains(c);
+            if !text.is_empty() && text.chars().all(is_plain) {
+                text.clone()
+            } else {
+                format!("'{}'", text.replace('\'', r#"'"'"'"#))
+            }
+        };
+        (argv.iter().all(is_told) && !argv.last()?.is(MORE))
+            .then(|| argv.iter().map(quoted).collect::<Vec<_>>().join(" "))
+    }
+
     /// Whether it is the whole of `script`, which starts in one of `dirs`.
     pub(super) fn is_script(&self, script: &str, dirs: &[String]) -> bool {
         dirs == [self.folder.as_str()] && script.trim() == self.line
@@ -34,11 +48,14 @@ impl Granted {
         let spell = |text: &str| if windows { text.replace('\\', "/") } else { text.to_owned() };
         let mut wanted = shlex::split(&spell(&self.line)).unwrap_or_default();
         let takes_more = wanted.pop_if(|last| last == MORE).is_some();
-        let is_told = |word: &Word| matches!(word.kind, Kind::Literal | Kind::Glob);
         dirs == [self.folder.as_str()]
             && !wanted.is_empty()
             && (argv.len() == wanted.len() || (takes_more && argv.len() > wanted.len()))
             && argv.iter().all(is_told)
             && argv.iter().zip(&wanted).all(|(word, wanted)| spell(&word.text) == *wanted)
     }
+}
+
+fn is_told(word: &Word) -> bool {
+    matches!(word.kind, Kind::Literal | Kind::Glob)
 }

@@ -138,6 +138,8 @@ pub(crate) struct Run {
     pub marks: RunMarks,
     /// A script file starts it, and not the command line itself.
     pub is_in_script: bool,
+    /// See [`Self::as_typed`].
+    pub typed: Option<String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]

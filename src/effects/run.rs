@@ -58,7 +58,8 @@ impl Run {
             } else if !word.starts_with('-') && !word.contains('=') {
                 let program = path::name(word).to_owned();
                 let arguments = self.arguments.iter().skip(at + 1).cloned().collect();
-                started.push(Self { program, arguments, folder: None, marks, ..self.clone() });
+                let (folder, typed) = (None, None);
+                started.push(Self { program, arguments, folder, marks, typed, ..self.clone() });
             }
         }
         started
@@ -76,6 +77,12 @@ impl Run {
     pub(crate) fn show(&self) -> String {
         let arguments = self.arguments.iter().map(|word| word.as_deref().unwrap_or("…"));
         [self.program.as_str()].into_iter().chain(arguments).collect::<Vec<_>>().join(" ")
+    }
+
+    /// The line of a grant for just this run, with the program as typed. `None` where the text does
+    /// not tell a word, and for the second listing of a command, without its program's own flags.
+    pub(crate) fn as_typed(&self) -> Option<String> {
+        self.typed.clone()
     }
 
     /// The words that are neither flags nor their values. `None` where the text does not tell.

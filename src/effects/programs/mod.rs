@@ -21,7 +21,7 @@ use table::{Line, Operands, Prints, Program, ProgramRow, Table};
 
 use super::analysis::{Analysis, Dialect};
 use super::value::{Kind, Stream, Word};
-use super::{Change, Run, Why, destroyers};
+use super::{Change, Granted, Run, Why, destroyers};
 use crate::sys::text::cut;
 use crate::workspace::{Reach, path};
 
@@ -65,6 +65,9 @@ impl Analysis<'_> {
             .iter()
             .fold(name.as_str(), |name, suffix| name.trim_end_matches(suffix));
         self.record_run(name, words);
+        if let Some(run) = self.effects.runs.last_mut() {
+            run.typed = Granted::line_for(argv);
+        }
         self.note_input(input);
         let table = Table::get();
         // `python3.12` is `python`.
@@ -98,13 +101,14 @@ impl Analysis<'_> {
         let folder = self.state.dirs.first().cloned();
         let (program, marks) = (program.to_owned(), self.marks_here());
         let is_in_script = !self.open_scripts.is_empty();
-        let run = Run { program, arguments, folder, input: String::new(), marks, is_in_script };
+        let input = String::new();
+        let run = Run { program, arguments, folder, input, marks, is_in_script, typed: None };
         if self.effects.runs.len() >= MAX_RUNS {
             self.spend(100);
         }
         match self.effects.runs.last_mut() {
             // The same command twice in a row is listed once.
-            Some(last) if (Run { marks, ..last.clone() }) == run => {
+            Some(last) if (Run { marks, typed: None, ..last.clone() }) == run => {
                 last.marks = last.marks.union(marks);
             }
             _ => self.effects.runs.push(run),
