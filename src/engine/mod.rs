@@ -44,7 +44,6 @@ use crate::workspace::Workspace;
 
 pub(crate) struct Engine {
     pub builder: ContextBuilder,
-    pub reports: turn::report::ReportCache,
     calls: Calls,
     warned: Arc<Mutex<HashSet<String>>>,
 }
@@ -55,7 +54,6 @@ impl Engine {
         services.log.start();
         Self {
             builder: ContextBuilder::new(services, &[]),
-            reports: turn::report::ReportCache::default(),
             calls: Calls::default(),
             warned: Arc::default(),
         }
@@ -187,7 +185,7 @@ impl Engine {
         if ruling.severity() != Some(Severity::Deny) && changes::may_change_files(&cx) {
             let begun = changes::begin(&cx, changes::capture(&cx));
             if ruling.severity() == Some(Severity::Ask) {
-                begun.pause();
+                drop(begun.pause());
             }
             capture = Some(begun);
         }
