@@ -25,6 +25,7 @@ const NEEDS = {
   memory: [],
   growth: [],
   simulation: [],
+  runners: ['runners'],
 }
 const PARTS = Object.keys(NEEDS)
 const args = process.argv.slice(2)

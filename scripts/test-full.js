@@ -3,7 +3,7 @@ import { stage } from './harness/stage.js'
 import { filesPass, fullFiles, needsOf, rustTestsPass } from './harness/suite.js'
 
 /** A Rust test is ignored if it needs more than Rust, bash and git. */
-const IGNORED_TESTS_NEED = ['lean', 'pwsh']
+const IGNORED_TESTS_NEED = ['lean', 'pwsh', 'runners']
 
 await stage([], [...IGNORED_TESTS_NEED, ...fullFiles.flatMap(needsOf)])
 const rust = rustTestsPass('--ignored')

@@ -9,7 +9,7 @@ import { build } from '../../host/binary/build.js'
 import { binaryName, packageDir } from '../../host/binary/names.js'
 import { addPlugin } from './dsh.js'
 import { behindLaterHost } from './later-host/package.js'
-import { conda, host, need, onPath, pathWith, run, SIMULATED } from './tools.js'
+import { addTestRunners, conda, host, need, onPath, pathWith, run, SIMULATED } from './tools.js'
 
 function packages() {
   if (!existsSync(join(packageDir, 'node_modules/typescript')))
@@ -44,6 +44,7 @@ const NEEDS = {
   lean: () => putOnPath('lean', 'lean4=4.33.0'),
   pwsh: () => putOnPath('pwsh', 'powershell'),
   actionlint: () => putOnPath('actionlint', 'actionlint'),
+  runners: addTestRunners,
   // dsh's only sandbox on Linux.
   bwrap: () => putOnPath('bwrap', 'bubblewrap'),
   nodes: () => [20, 22, 24].map((major) => conda(`nodejs=${major}`)),

@@ -84,6 +84,15 @@ function pnpm() {
   return join(folder, 'node_modules', '.bin')
 }
 
+/** Puts pytest and jest where `python3 -m pytest` and `jest` find them. */
+export function addTestRunners() {
+  const jest = cached('jest-29', (cwd) =>
+    run('npm', ['install', '--prefix', '.', '--no-audit', '--no-fund', 'jest@29'], { cwd }),
+  )
+  process.env.PATH = pathWith(join(jest, 'node_modules', '.bin'))
+  process.env.PYTHONPATH = [pip('pytest-8', 'pytest~=8.3'), process.env.PYTHONPATH].filter(Boolean).join(delimiter)
+}
+
 /** @typedef {{ line: string, dsh: string, folders: string[] }} Host A dsh, and the folders that it needs on PATH. */
 
 /** The real dsh 0.2 behind `later-host/`, which behaves as dsh's upgrade guides say that later releases do. */

@@ -111,10 +111,10 @@ impl Check<'_> {
         digest(files.iter().filter_map(|file| Some(format!("{file} {:?}", stamp(file)?))))
     }
 
-    /// How it fails, if it does. One that cannot run, or may not, has not passed.
-    async fn failure(&self, cx: &Context, root: &RealPath, file: &str) -> Option<Failed> {
+    /// Gives what it printed if it passes. One that cannot run, or may not, has not passed.
+    async fn run_once(&self, cx: &Context, root: &RealPath, file: &str) -> Result<String, Failed> {
         if self.lacks(cx).is_some() {
-            return Some(Failed { text: say::not_trusted(self.describe()), output: None });
+            return Err(Failed { text: say::not_trusted(self.describe()), output: None });
         }
         let cwd = if *root == cx.workspace.real { &cx.workspace.root } else { &**root };
         let (services, job) = (&cx.services, self.rule.job(cwd, file));
@@ -122,14 +122,14 @@ impl Check<'_> {
         let ended = services.children.run_as_agent(&*services.host, session, job).await;
         cx.count(Work::SpecChecked);
         match ended {
-            Ok(finished) if finished.code == 0 => None,
+            Ok(finished) if finished.code == 0 => Ok(finished.output()),
             Ok(finished) => {
                 let output = cx.without_secrets(finished.output());
                 let text = say::output(finished.code, cut_middle(&output, OUTPUT_BYTES));
-                Some(Failed { text, output: Some(output) })
+                Err(Failed { text, output: Some(output) })
             }
             Err(unfinished) => {
-                Some(Failed { text: unfinished.text(&self.rule.show()), output: None })
+                Err(Failed { text: unfinished.text(&self.rule.show()), output: None })
             }
         }
     }
@@ -151,9 +151,12 @@ impl Check<'_> {
             });
             let Some(place) = place else { continue };
             if !has_failed.contains_key(&place) {
-                let failure = self.failure(cx, place.0, place.1.as_str()).await;
-                has_failed.insert(place.clone(), failure.is_some());
-                outcome.failures.extend(failure);
+                let result = self.run_once(cx, place.0, place.1.as_str()).await;
+                has_failed.insert(place.clone(), result.is_err());
+                match result {
+                    Ok(output) => outcome.passed_with += &output,
+                    Err(failure) => outcome.failures.push(failure),
+                }
                 outcome.folder.get_or_insert_with(|| place.0.clone());
             }
             if has_failed.get(&place) == Some(&true) {
@@ -191,6 +194,8 @@ pub(crate) struct CheckOutcome {
     /// Where it ran, if it did.
     pub folder: Option<RealPath>,
     pub failures: Vec<Failed>,
+    /// What its passing runs printed, unmasked.
+    pub passed_with: String,
     /// The files for which it failed.
     pub failing: BTreeSet<RealPath>,
     inputs: Option<Digest>,

@@ -35,7 +35,7 @@ impl Operator {
 
 impl RunMarks {
     /// Of the only command in a line.
-    pub(super) const ALONE: Self =
+    pub(crate) const ALONE: Self =
         Self { surely_starts: true, decides_call: true, must_pass: true };
 
     /// The marks that hold of at least one of two runs.

@@ -24,6 +24,7 @@ pub(crate) mod powershell;
 mod programs;
 mod run;
 mod run_kinds;
+pub(crate) mod scope;
 mod secret_names;
 pub(crate) mod targets;
 #[cfg(test)]

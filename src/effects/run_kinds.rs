@@ -143,11 +143,6 @@ impl<'a> RunKinds<'a> {
         self.kinds.get(place) == Some(&RunKind::Program)
     }
 
-    /// Whether the run at this place does so little that it seldom fails.
-    pub(crate) fn is_plain(&self, place: usize) -> bool {
-        self.kinds.get(place) == Some(&RunKind::Plain)
-    }
-
     pub(crate) fn programs(&self) -> impl Iterator<Item = &'a Run> {
         let runs = self.effects.runs.iter().zip(&self.kinds);
         runs.filter(|(_, kind)| **kind == RunKind::Program).map(|(run, _)| run)

@@ -7,8 +7,10 @@ crate::messages::messages! {
     not_run(command) "the check `{command}` has not run since its files changed" "相关文件修改之后，检查 `{command}` 还没有运行过";
     output(code, output) "Exit code {code}:\n{output}" "退出码 {code}：\n{output}";
     finish_failed(command) "Open problem: the check `{command}` fails after this turn's changes" "未解决的问题：本轮修改之后，检查 `{command}` 没有通过";
-    old_failure(command) "Open problem: the check `{command}` has an old failure. It failed in the same way before this turn's changes"
-        "未解决的问题：检查 `{command}` 存在旧的失败。本轮修改之前它就以同样的方式失败";
+    old_failure(command) "Open problem: the check `{command}` has an old failure. It failed before the agent's changes"
+        "未解决的问题：检查 `{command}` 存在旧的失败。在智能体修改之前它就已失败";
+    recurring_failure(command) "Open problem: the check `{command}` still fails as in an earlier turn. It did not run before the agent's changes, so the failure's age is unknown"
+        "未解决的问题：检查 `{command}` 仍像之前一轮那样失败。智能体修改之前它没有运行过，因此无法得知失败从何时开始";
     finish_skipped(check)
         "A check of this project was skipped, since you have not trusted it: {check}\nRun dsh-strict-guard trust in the project to let it run."
         "本项目的一项检查被跳过，因为你尚未信任它：{check}\n在项目中运行 dsh-strict-guard trust 即可允许它运行。";

@@ -20,9 +20,8 @@ pub(crate) struct CheckRuns {
     /// The first failure of each command, as 0.5.0 and earlier noted it.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     failed_checks: Vec<CheckRun>,
-    /// The place in time of a `git stash` that has yet to be popped.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub stashed_at: Option<String>,
+    /// A `git stash` has yet to be popped.
+    has_stash: bool,
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -45,6 +44,8 @@ pub(crate) struct CheckRun {
     /// What the command's exit code and output can show of it.
     pub marks: RunMarks,
     pub view: View,
+    /// If the command fails, that is this run's doing: nothing else in it is likely to fail.
+    pub explains_failure: bool,
     /// The job in which it still runs.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub job: Option<String>,
@@ -88,13 +89,17 @@ pub(crate) enum TreeState {
     /// The workspace, as it was at the run's `at`.
     #[default]
     Workspace,
+    /// The same, but a later part of its own command line changed the code.
+    Overtaken,
+    /// The same as `Workspace`, until the stash that it ran under is popped.
+    Stashed,
     /// Others, as inside a stash. It says nothing of the workspace.
     #[serde(other)]
     Other,
 }
 
-/// How much of a run's output the call shows.
-#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+/// How much of a run's output the call shows, from most to least.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub(crate) enum View {
     #[default]
@@ -239,10 +244,31 @@ impl CheckRuns {
 
     /// The same, without the failures of which 0.5.0 did not note whether they were cleared.
     pub(crate) fn counted(&self) -> impl DoubleEndedIterator<Item = &CheckRun> {
-        self.runs.iter().filter(|run| run.tree == TreeState::Workspace)
+        self.runs.iter().filter(|run| run.tree != TreeState::Other)
     }
 
-    pub(crate) fn add(&mut self, run: CheckRun) {
+    /// A `git stash` begins, or with `false` is dropped. The runs under an earlier one still count.
+    pub(crate) fn set_stash(&mut self, has_stash: bool) {
+        self.leave_stash(TreeState::Workspace);
+        self.has_stash = has_stash;
+    }
+
+    /// The stashed changes are back, so the runs made without them say nothing of the workspace.
+    pub(crate) fn pop_stash(&mut self) {
+        self.leave_stash(TreeState::Other);
+        self.has_stash = false;
+    }
+
+    fn leave_stash(&mut self, tree: TreeState) {
+        for run in self.runs.iter_mut().filter(|run| run.tree == TreeState::Stashed) {
+            run.tree = tree;
+        }
+    }
+
+    pub(crate) fn add(&mut self, mut run: CheckRun) {
+        if self.has_stash && run.tree != TreeState::Other {
+            run.tree = TreeState::Stashed;
+        }
         // Only the latest causes of a command are compared with.
         for earlier in self.runs.iter_mut().filter(|earlier| earlier.scope == run.scope) {
             if !run.causes.is_empty() && run.tree == TreeState::Workspace {
@@ -261,7 +287,7 @@ impl CheckRuns {
     fn least_telling(&self) -> usize {
         let open_without = |gone: Option<usize>| {
             let kept = self.runs.iter().enumerate().filter(|(place, _)| Some(*place) != gone);
-            let kept = kept.map(|(_, run)| run).filter(|run| run.tree == TreeState::Workspace);
+            let kept = kept.map(|(_, run)| run).filter(|run| run.tree != TreeState::Other);
             let failures = failures(&kept.collect::<Vec<_>>());
             let open = failures.into_iter().filter(|one| one.cleared_by.is_none());
             let name = |one: Failure| one.test.map_or(&one.run.command, |test| &test.name).clone();

@@ -31,6 +31,11 @@ impl OldFailures {
         self.checks.insert(check.to_owned(), latest);
     }
 
+    /// Whether all that fails in it is old, or was told in an earlier turn and is of unknown age.
+    pub(crate) fn is_old(&self, check: &str) -> bool {
+        self.age(check).is_quiet()
+    }
+
     pub(crate) fn age(&self, check: &str) -> Age {
         match self.checks.get(check) {
             Some(latest) if latest.is_old => Age::Old,

@@ -6,6 +6,7 @@ pub(crate) mod git;
 pub(crate) mod globs;
 pub(crate) mod path;
 pub(crate) mod sets;
+pub(crate) mod test_files;
 mod typed;
 pub(crate) mod walk;
 

@@ -79,6 +79,8 @@ pub(crate) struct Runner {
     passing: Option<String>,
     /// It found nothing to run.
     idle: Option<String>,
+    /// The exit codes that say the same.
+    pub idle_codes: Vec<i64>,
     /// Set if it may print a passing summary and fail all the same, as when it has one for each
     /// package. This is a line that it then prints, which a filter must let through.
     pub failure_line: Option<String>,
@@ -182,6 +184,11 @@ impl Runner {
     /// Whether its output is so much its own as to show that tests ran, whatever the command.
     pub(crate) fn is_known_by_output(&self) -> bool {
         self.kind == CheckKind::Tests && !self.command.is_empty() && self.summary.is_some()
+    }
+
+    /// Whether the table tells how its output shows a failure.
+    pub(crate) fn has_format(&self) -> bool {
+        self.summary.is_some() || self.failed.is_some()
     }
 
     pub(crate) fn read_command<'a>(&self, command: &'a str) -> Option<Captures<'a>> {

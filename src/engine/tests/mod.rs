@@ -23,5 +23,8 @@ mod secrets;
 mod simulation;
 mod stores;
 mod subagents;
+#[cfg(unix)]
+mod test_oracle;
+mod test_runs;
 mod turns;
 mod wording;

@@ -2,15 +2,18 @@
 
 use async_trait::async_trait;
 
-use crate::check::output::failures::Failures;
+use super::check_runs::describe;
+use super::run_outcome::{self, Exit};
+use crate::check::output::runners::CheckKind;
 use crate::context::Context;
 use crate::context::checks::{self, Check, CheckOutcome};
+use crate::effects::{Run, RunMarks};
 use crate::gates::{Detector, Findings, Noted, Occasion};
 use crate::ledger::Attribution;
 use crate::messages::checks as say;
-use crate::session::check_runs::CheckRun;
+use crate::session::check_runs::{Age, CheckRun};
 use crate::session::problems::{Detail, Problem, Recheck};
-use crate::workspace::{disk, path};
+use crate::workspace::disk;
 
 pub(in crate::engine) struct FinishChecks;
 
@@ -44,35 +47,49 @@ impl Detector for FinishChecks {
             return vec![Recheck::Fixed; problems.len()].into();
         }
         let headline = || {
-            let is_old = cx.state.read(|state| state.failures.is_old(&check.id()));
             let command = check.rule.show();
-            if is_old { say::old_failure(command) } else { say::finish_failed(command) }
+            match cx.state.read(|state| state.failures.age(&check.id())) {
+                Age::Old => say::old_failure(command),
+                Age::Recurring => say::recurring_failure(command),
+                Age::New | Age::Unknown => say::finish_failed(command),
+            }
         };
         if matches!(on, Occasion::Status) {
             return check.last_known(cx, problems, headline()).into();
         }
         let outcome = check.run(cx, problems).await;
-        note_run(cx, &check, &outcome, problems);
+        note_run(cx, &check, &outcome);
         outcome.verdicts(problems, headline()).into()
     }
 }
 
 /// Notes the run for the turn's report, and to tell whether its failure is old.
-fn note_run(cx: &Context, check: &Check, outcome: &CheckOutcome, problems: &[Problem]) {
+fn note_run(cx: &Context, check: &Check, outcome: &CheckOutcome) {
     let CheckOutcome { folder: Some(folder), failures, .. } = outcome else { return };
-    let outputs: Option<Vec<_>> = failures.iter().map(|one| one.output.as_deref()).collect();
-    let failing = match outputs {
-        _ if failures.is_empty() => Some(Failures::default()),
-        outputs => outputs.and_then(|outputs| Failures::of(&outputs.join("\n"))),
-    };
-    let changed: Vec<_> = problems.iter().map(|problem| path::name(&problem.path)).collect();
-    let turn = cx.turn();
-    cx.state.update(|state| {
-        state.failures.after_check(&check.id(), turn, failing.as_ref(), &changed);
-    });
-    let files = check.rule.argv.iter().take(2).map(|word| cx.workspace.target(folder, word).path);
+    let argv = &check.rule.argv;
+    let line = shlex::try_join(argv.iter().map(String::as_str)).unwrap_or_default();
+    let runs = Run::in_line(&line);
+    let main = runs.iter().find(|run| run.runs_tests());
+    let main = main.or(runs.iter().find(|run| run.runner().is_some())).or(runs.first());
+    let Some(main) = main else { return };
+    let main = Run { folder: Some(folder.to_string()), ..main.clone() };
+    let mut run = describe(cx, &main, &check.rule.show());
+    // What a script of the project's runs may well be tests, whatever it is called.
+    if run.scope.started.is_empty() && main.runner().is_some_and(|runner| runner.launches) {
+        run.kind = CheckKind::Tests;
+    }
+    // The person has said that this is what must pass.
+    run.scope.is_part = false;
+    let files = argv.iter().take(2).map(|word| cx.workspace.target(folder, word).path);
     let scripts = files.filter(|file| disk::is_file(file)).collect();
-    let run = CheckRun::now(cx, &check.rule.show(), folder.to_string(), scripts);
-    let run = CheckRun { has_passed: failures.is_empty(), is_finish_check: true, ..run };
-    cx.note(|notes| notes.runs.add(run, true));
+    let mut run = [CheckRun { scripts, marks: RunMarks::ALONE, is_finish_check: true, ..run }];
+    let has_ended = failures.iter().all(|failure| failure.output.is_some());
+    let exit = if has_ended { Exit::Code(i64::from(!failures.is_empty())) } else { Exit::Lost };
+    let failed: Vec<_> = failures.iter().filter_map(|failure| failure.output.as_deref()).collect();
+    let output = if failures.is_empty() { outcome.passed_with.clone() } else { failed.join("\n") };
+    run_outcome::judge(cx, &mut run, &output, exit);
+    let [run] = run;
+    let ages: Vec<_> = run.failed_tests().map(|test| run.age_of(test)).collect();
+    cx.state.update(|state| state.failures.note(&check.id(), &ages));
+    cx.note(|notes| notes.runs.add(run));
 }

@@ -7,7 +7,10 @@ pub(super) mod finish_checks;
 pub(super) mod noting;
 pub(crate) mod report;
 pub(crate) mod review;
+mod failure_age;
+mod run_outcome;
 mod test_status;
+mod test_wording;
 mod weakened;
 mod wording;
 

@@ -68,7 +68,7 @@ impl Report {
             turn,
             files,
             lost: lost(changes),
-            tests: TestStatus::of(&notes.runs, changes.records),
+            tests: TestStatus::of(changes, &notes),
             weakened,
             unexamined,
             notes,

@@ -64,7 +64,7 @@ pub(crate) fn material(cx: &Context, open: &[Listed]) -> Option<TurnMaterial> {
     let failing = problems::texts(open.iter().filter(is_check));
     let mut steps = changes.iter().flat_map(|net| &net.steps);
     let is_one_call = steps.all(|(record, _)| record.call.id == notes.shown_whole);
-    let is_seen = is_one_call && failing.is_empty() && !report.tests.is_surprise();
+    let is_seen = is_one_call && failing.is_empty() && !report.tests.has_failure();
 
     let (all, is_shown) =
         (report.files.len(), |name: &str| files.iter().any(|one| one.name == name));

@@ -3,7 +3,7 @@
 use serde::{Serialize, Serializer};
 
 use super::report::{FileReport, Report};
-use super::test_status::{TestStatus, is_code};
+use super::test_status::TestStatus;
 use super::weakened::Weakened;
 use crate::messages::report_detail::ReportDetail;
 use crate::messages::{Text, report as say};
@@ -56,12 +56,12 @@ impl Report {
         self.files.is_empty()
             && self.lost.is_empty()
             && self.notes.refusal_count == 0
-            && !self.tests.is_surprise()
+            && !self.tests.has_failure()
     }
 
     /// Whether the turn has a fault that the agent's last message may not mention.
     pub(super) fn has_surprise(&self) -> bool {
-        (self.tests.is_surprise() && !self.files.is_empty())
+        self.tests.is_surprise()
             || self.weakened.is_surprise()
             || !self.undone().is_empty()
     }
@@ -80,10 +80,7 @@ impl Report {
         if !self.lost.is_empty() {
             parts.push(say::lost(some_of(&self.lost, MAX_IN_LINE)));
         }
-        // A turn whose notes are gone, or that an earlier release saw, may well have run its tests.
-        let is_noted = self.notes.started.is_some();
-        let has_code = is_noted && self.files.iter().any(|file| is_code(&file.path));
-        parts.extend(self.tests.headline(has_code));
+        parts.extend(self.tests.headline());
         match problems {
             0 => {}
             1 => parts.push(say::one_problem()),

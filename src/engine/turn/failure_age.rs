@@ -1,0 +1,95 @@
+//! Whether a failure is older than the agent's changes, by the conversation's earlier runs.
+
+use crate::context::Context;
+use crate::ledger::{Attribution, Doubt, FileChange};
+use crate::session::check_runs::{Age, CheckRun, FailingTest, Outcome, TreeState};
+
+/// Those of `names` that have failed in this turn. They are asked for only if any test has.
+pub(super) fn failing_in_turn(cx: &Context, names: impl FnOnce() -> Vec<String>) -> Vec<String> {
+    let notes = cx.notes_of(cx.turn());
+    let failing: Vec<_> = notes.runs.counted().flat_map(|run| &run.failing).collect();
+    let mut names = if failing.is_empty() { Vec::new() } else { names() };
+    names.retain(|name| failing.iter().any(|test| test.name == *name));
+    names
+}
+
+/// Sets the age of each failure of `run`.
+pub(super) fn set(cx: &Context, run: &mut CheckRun) {
+    let history = History::before(cx, run);
+    let ages: Vec<_> = run.failing.iter().map(|test| history.age(run, Some(test))).collect();
+    run.unnamed = run.unnamed.map(|_| history.age(run, None));
+    for (test, age) in run.failing.iter_mut().zip(ages) {
+        test.age = age;
+    }
+}
+
+struct History {
+    /// Oldest first, each with whether it is of this turn.
+    runs: Vec<(CheckRun, bool)>,
+    /// The name of the newest record with a change that the agent may have made.
+    last_change: Option<String>,
+}
+
+impl History {
+    fn before(cx: &Context, run: &CheckRun) -> Self {
+        let (now, mut runs) = (cx.turn(), Vec::new());
+        let first_record = cx.state.read(|state| {
+            for (turn, notes) in &state.turns {
+                runs.extend(notes.runs.counted().map(|run| (run.clone(), *turn == now)));
+            }
+            // The gates have yet to hear of the records of the call that is ending.
+            let noted = state.turns.values().filter_map(|notes| notes.first_record.as_ref());
+            noted.chain(state.bookmarks.values()).min().cloned()
+        });
+        let logs: Vec<_> = runs.iter().flat_map(|(run, _)| &run.logs).chain(&run.logs).collect();
+        let counts = |change: &FileChange| {
+            change.is_reported()
+                && change.attribution() != Attribution::Doubtful(Doubt::OnlyChecks)
+                && !logs.contains(&&change.path.to_string())
+        };
+        let since = |first: String| cx.services.ledger.records_since(&cx.started_in(), &first);
+        let records = super::as_seen_by(cx, first_record.map(since).unwrap_or_default());
+        let last = records.into_iter().rfind(|record| {
+            // The call's changes from before the run are in one record with those from after it.
+            let is_before = record.name < run.at || run.tree == TreeState::Overtaken;
+            let is_own = record.call.session == cx.place.root && !record.is_outside;
+            is_before && is_own && record.files.iter().any(counts)
+        });
+        Self { last_change: last.map(|record| record.name), runs }
+    }
+
+    fn age(&self, run: &CheckRun, test: Option<&FailingTest>) -> Age {
+        for (earlier, is_of_turn) in self.runs.iter().rev() {
+            match age_in(earlier, run, test) {
+                Some(Age::Unknown) if !is_of_turn => return Age::Recurring,
+                Some(age) => return age,
+                None if !earlier.clears(run, test) && !has_fewer_causes(earlier, run, test) => {}
+                // Between turns, it may be the person or a pull that has broken it.
+                None if !is_of_turn && self.last_change.as_ref() < Some(&earlier.at) => {
+                    return Age::Old;
+                }
+                None => return Age::New,
+            }
+        }
+        if self.last_change.is_none() { Age::Old } else { Age::Unknown }
+    }
+}
+
+/// The age that a failure of `run` had in an earlier run, if that showed it too.
+fn age_in(earlier: &CheckRun, run: &CheckRun, test: Option<&FailingTest>) -> Option<Age> {
+    if let Some(test) = test {
+        return earlier.failing.iter().find(|one| one.is(test)).map(|one| one.age);
+    }
+    let is_same = !run.causes.is_empty() && run.causes.is_subset(&earlier.causes);
+    let ages = || earlier.failed_tests().map(|test| earlier.age_of(test));
+    ages().find(|age| *age != Age::Old).or(ages().next()).filter(|_| is_same)
+}
+
+/// Whether a run that named nothing, such as a linter's, has failed in more ways than an earlier.
+fn has_fewer_causes(earlier: &CheckRun, run: &CheckRun, test: Option<&FailingTest>) -> bool {
+    test.is_none()
+        && earlier.outcome == Outcome::Failed
+        && earlier.command == run.command
+        && !earlier.causes.is_empty()
+        && !run.causes.is_empty()
+}

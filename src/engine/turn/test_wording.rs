@@ -1,0 +1,120 @@
+//! The state of a turn's tests in words.
+
+use super::test_status::{ReportedRun, RunFiles, TestStatus, Tests};
+use crate::check::output::runners::CheckKind;
+use crate::messages::report_detail::{Evidence, ReportDetail};
+use crate::messages::{Text, report, test_runs as say};
+use crate::session::check_runs::{Age, FailingTest, Outcome};
+
+const MAX_TESTS: usize = 20;
+const MAX_RUNS: usize = 8;
+
+fn tests(count: Option<usize>) -> Text {
+    match count {
+        None | Some(0) => say::tests(),
+        Some(1) => say::one_test(),
+        Some(count) => say::test_count(count),
+    }
+}
+
+fn failed(failed: Option<usize>, passed: Option<usize>) -> Text {
+    let text = say::failed(tests(failed));
+    match failed.and(passed) {
+        None | Some(0) => text,
+        Some(passed) => say::and_passed(text, passed),
+    }
+}
+
+fn partial(passed: Option<usize>) -> Text {
+    passed.map_or_else(say::partial_uncounted, say::partial)
+}
+
+fn age(age: Age) -> Text {
+    match age {
+        Age::Old => say::old(),
+        Age::New => say::new(),
+        Age::Unknown | Age::Recurring => say::unknown_age(),
+    }
+}
+
+fn failing_test(test: &FailingTest) -> Text {
+    match &test.file {
+        Some(file) => say::failing_test_in(&test.name, file, age(test.age)),
+        None => say::failing_test(&test.name, age(test.age)),
+    }
+}
+
+impl ReportedRun {
+    fn text(&self) -> Text {
+        let result = match self.outcome {
+            Outcome::Passed => say::passed(tests(self.passed)),
+            Outcome::Failed => failed(self.failed, self.passed),
+            Outcome::NoTests => say::no_tests(),
+            Outcome::Unseen => say::unknown(),
+        };
+        let result = match self.files {
+            RunFiles::Current => result,
+            RunFiles::Earlier => say::before_changes(result),
+            RunFiles::Other => say::on_other_files(result),
+        };
+        if self.finish_check {
+            return say::finish_check(&self.command, result);
+        }
+        say::run(&self.command, result)
+    }
+}
+
+impl TestStatus {
+    /// Its parts of the report's one line.
+    pub(crate) fn headline(&self) -> Vec<Text> {
+        let has_found_none = self.test_runs.iter().any(|run| run.outcome == Outcome::NoTests);
+        let of_tests = match self.tests {
+            Tests::Passed => Some(say::passed(tests(self.tests_passed))),
+            Tests::Failed => Some(self.failure()),
+            Tests::Partial if self.is_scope_unknown => {
+                Some(say::perhaps_partial(say::passed(tests(self.tests_passed))))
+            }
+            Tests::Partial => Some(partial(self.tests_passed)),
+            Tests::Stale => Some(say::stale()),
+            Tests::Unknown => Some(say::unknown()),
+            Tests::NotRun if has_found_none => Some(say::no_tests()),
+            Tests::NotRun => self.calls_for_tests.then(say::not_run),
+        };
+        let fails = |kind| self.failing_checks.iter().any(|check| check.kind == kind);
+        let build = fails(CheckKind::Build).then(say::build_failing);
+        let lint = fails(CheckKind::Lint).then(say::lint_failing);
+        [of_tests, build, lint].into_iter().flatten().collect()
+    }
+
+    fn failure(&self) -> Text {
+        let text = failed(self.tests_failed, self.tests_passed);
+        let old = self.failing_tests.iter().filter(|test| test.age == Age::Old).count();
+        if old == self.failing_tests.len() && self.unnamed.iter().all(|age| *age == Age::Old) {
+            return say::all_old(text);
+        }
+        if old > 0 { say::some_old(text, old) } else { text }
+    }
+
+    pub(crate) fn details(&self) -> Vec<ReportDetail> {
+        let mut details = Vec::new();
+        if self.tests == Tests::Failed {
+            let mut named: Vec<_> = self.failing_tests.iter().collect();
+            named.sort_by_key(|test| test.age.is_quiet());
+            let mut names: Vec<_> = named.into_iter().take(MAX_TESTS).map(failing_test).collect();
+            if self.failing_tests.len() > MAX_TESTS {
+                names.push(report::more(self.failing_tests.len() - MAX_TESTS));
+            }
+            names.extend(self.unnamed.iter().map(|one| say::unnamed_failure(age(*one))));
+            names.dedup();
+            let detail = ReportDetail::with(say::failing_tests(), Evidence::List(names));
+            details.push(detail.surprise_if(self.has_surprising_test()));
+        }
+        for check in &self.failing_checks {
+            let detail = ReportDetail::from(say::left_failing(&check.command, age(check.age)));
+            details.push(detail.surprise_if(check.is_surprise()));
+        }
+        let left_out = self.test_runs.len().saturating_sub(MAX_RUNS);
+        details.extend(self.test_runs.iter().skip(left_out).map(|run| run.text().into()));
+        details
+    }
+}
