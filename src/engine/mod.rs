@@ -9,6 +9,7 @@ mod changes;
 mod decision;
 pub(crate) mod masking;
 pub(crate) mod notices;
+mod offers;
 pub(crate) mod pipeline;
 pub(crate) mod problems;
 mod records;
@@ -254,6 +255,7 @@ impl Engine {
         let ran = Ran { outcome, result, changes, was_approved };
         let refusal = ruling.objection.clone().filter(|_| !was_approved);
         turn::noting::note(&cx, &ran, refusal.as_ref(), ruling.allowed.is_some());
+        offers::note(&cx, &ran, ruling.allowed.as_ref().and(ruling.cost));
         said.extend(pipeline::after(&cx, &ran, ruling).await);
         said.extend(problems::after_call(&cx, &ran).await);
         said.sort_by_key(|said| said.gate);

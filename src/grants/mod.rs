@@ -1,6 +1,7 @@
 //! What the person has allowed with `/guard allow`. Nothing else makes a grant.
 
 pub(crate) mod lasting;
+pub(crate) mod offers;
 
 use serde::{Deserialize, Serialize};
 

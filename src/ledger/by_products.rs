@@ -2,6 +2,7 @@
 //! only where git ignores it too. `logs/` is not among them, since it often holds the results of
 //! experiments. The logs in it are known by their own names.
 
+use super::FileChange;
 use crate::workspace::path;
 
 #[rustfmt::skip]
@@ -41,6 +42,14 @@ fn is_cache(name: &str) -> bool {
 pub(super) fn is_file(name: &str) -> bool {
     // A log that has been rotated is `a.log.1`.
     EXTENSIONS.contains(&&*path::extension(name)) || FILES.contains(&name) || name.contains(".log.")
+}
+
+impl FileChange {
+    /// Whether it is of a cache or a log, also in a project that does not have git ignore those.
+    pub(crate) fn is_by_product(&self) -> bool {
+        let file = self.path.as_str();
+        is_file(path::name(file)) || file.split('/').any(is_cache)
+    }
 }
 
 /// Whether anyone would want to hear that it was deleted.

@@ -36,6 +36,7 @@ pub(crate) mod lean;
 pub(crate) mod ledger;
 pub(crate) mod limits;
 pub(crate) mod links;
+pub(crate) mod offers;
 pub(crate) mod overview;
 pub(crate) mod report;
 pub(crate) mod report_detail;

@@ -11,6 +11,7 @@ use super::view::View;
 use super::{change_list, grants, init, overview, status_tool};
 use crate::engine::{Engine, problems};
 use crate::gates::review::rule_files;
+use crate::grants::offers;
 use crate::ledger::undo::Selection;
 use crate::messages::{Language, Text, grants as grant, host, ledger as say, take_back as told};
 use crate::project::Freshness;
@@ -101,6 +102,7 @@ async fn status(view: View<'_>) -> Reply {
     if cx.config.review_row.enabled {
         notes.extend(rule_files::Size::largest(cx).note());
     }
+    notes.extend(offers::take_unshown(cx));
     let status = Status::of(view, cx.services.host_gaps.current()).await.with_latest_turn(view);
     Reply::new(view, overview::lines(view, &status, &overview::rules(view), &notes))
 }

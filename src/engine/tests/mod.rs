@@ -11,6 +11,7 @@ mod hosts;
 mod init;
 mod lasting;
 mod losses;
+mod offers;
 mod panel;
 mod pipeline;
 mod policy;
