@@ -12,6 +12,7 @@ use crate::workspace::{Workspace, disk, path, test_files};
 
 /// The row for a file of tests that is run as a program.
 const TEST_FILE: &str = "test file";
+const MAX_SCRIPT_BYTES: usize = 64 << 10;
 
 /// What one runner is asked to run.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -51,7 +52,7 @@ fn holds(wide: &str, narrow: &str) -> bool {
     };
     wide.is_empty()
         || path::relative(wide, narrow, false).is_some()
-        || (wide.contains('*') && by_glob())
+        || (wide.contains('*') && !narrow.is_empty() && by_glob())
 }
 
 /// Whether `flag` is in a list of the table, and then whether it takes a value.
@@ -178,13 +179,14 @@ impl Selection {
         let mut rows: Vec<_> = started.and_then(Run::runner).into_iter().chain([runner]).collect();
         if runner.launches && started.is_none() {
             // Its words may go to any runner. These are the ones that scripts most often start.
-            rows.extend(["jest", "vitest", "node", "pytest"].into_iter().filter_map(runners::named));
+            rows.extend(
+                ["jest", "vitest", "node", "pytest"].into_iter().filter_map(runners::named),
+            );
         }
         let name = group(&found, "tool").unwrap_or(runner.name.clone());
         let folder = run.folder.clone().unwrap_or(workspace.root.clone());
-        let folder = group(&found, "folder").map_or(folder.clone(), |typed| {
-            workspace.target(&folder, &typed).path
-        });
+        let folder = group(&found, "folder")
+            .map_or(folder.clone(), |typed| workspace.target(&folder, &typed).path);
         let selection = Self { runner: name, ..Self::default() };
         let mut reader = Reader { workspace, folder, rows, selection };
         if let Some(file) = group(&found, "file") {
@@ -283,19 +285,35 @@ impl Run {
         })
     }
 
-    /// The runners that its script or target starts, where the project's files tell.
-    pub(crate) fn started_runners(&self, workspace: &Workspace) -> Vec<Self> {
-        let mut started = Vec::<Self>::new();
+    /// The runners that its script or target starts. Empty unless the project's files tell them
+    /// all. `scripts` are the script files that its command line runs.
+    pub(crate) fn started_runners(&self, workspace: &Workspace, scripts: &[String]) -> Vec<Self> {
+        let mut runs = Vec::new();
         for targets in Targets::of(workspace, std::slice::from_ref(self)) {
             let folder = path::parent(&targets.file).map(str::to_owned);
-            for run in targets::commands_in(&targets.bodies_in(&targets.text())) {
-                let is_runner = run.runner().is_some_and(|row| !row.launches && row.is_reported());
-                if is_runner && !started.last().is_some_and(|last| last.wraps(&run)) {
-                    started.push(Self { folder: folder.clone(), ..run });
-                }
-            }
+            // The other scripts of the package that it calls are among the bodies.
+            let bodies = targets.bodies_in(&targets.text());
+            let own = targets::commands_in(&bodies).filter(|run| run.program != self.program);
+            runs.extend(own.map(|run| Self { folder: folder.clone(), ..run }));
         }
-        started
+        let command = self.show();
+        let is_own = |file: &&String| file.ends_with(".sh") && command.contains(path::name(file));
+        if let Some(file) = scripts.iter().find(is_own) {
+            let text = disk::read_text(file, MAX_SCRIPT_BYTES).unwrap_or_default();
+            let own = Self::in_line(&text.replace("\r\n", "\n")).into_iter();
+            runs.extend(own.map(|run| Self { folder: self.folder.clone(), ..run }));
+        }
+        let launches = |run: &Self| run.runner().is_some_and(|row| row.launches);
+        if !launches(self) || runs.iter().any(|run| launches(run) && run.runs_tests()) {
+            return Vec::new();
+        }
+        runs.retain(|run| run.runner().is_some_and(|row| !row.launches && row.is_reported()));
+        runs.dedup_by(|run, outer| outer.wraps(run));
+        for run in &mut runs {
+            // These mostly stand for the words that the script is given.
+            run.arguments.retain(|word| word.as_ref().is_some_and(|word| !word.starts_with('$')));
+        }
+        runs
     }
 }
 
@@ -317,7 +335,12 @@ impl Scope {
         let head = run.runner().and_then(|runner| runner.read_command(&command)?.get(0));
         let more = run.words_around(head.map_or(0, |head| head.end())).1;
         let of_started = |(place, one): (usize, &Run)| {
-            Selection::of(workspace, one, if place + 1 == started.len() { &more } else { &[] }, None)
+            Selection::of(
+                workspace,
+                one,
+                if place + 1 == started.len() { &more } else { &[] },
+                None,
+            )
         };
         let started: Vec<_> = started.iter().enumerate().filter_map(of_started).collect();
         let is_part = |one: &Selection| {

@@ -163,7 +163,11 @@ pub(crate) fn failures<'a>(runs: &[&'a CheckRun]) -> Vec<Failure<'a>> {
     for (place, run) in runs.iter().copied().enumerate() {
         for test in run.failed_tests() {
             let mut later = runs.iter().copied().skip(place + 1);
-            failures.push(Failure { run, test, cleared_by: later.find(|one| one.clears(run, test)) });
+            failures.push(Failure {
+                run,
+                test,
+                cleared_by: later.find(|one| one.clears(run, test)),
+            });
         }
     }
     failures
@@ -297,7 +301,9 @@ impl CheckRuns {
             self.runs.iter().skip(place + 1).any(|later| later.scope == run.scope)
         };
         let mut places: Vec<_> = self.runs.iter().enumerate().take(MAX_RUNS).collect();
-        places.sort_by_key(|(place, run)| (!is_repeated(*place, run), run.outcome == Outcome::Failed));
+        places.sort_by_key(|(place, run)| {
+            (!is_repeated(*place, run), run.outcome == Outcome::Failed)
+        });
         let open = open_without(None);
         let mut places = places.into_iter().map(|(place, _)| place);
         places.find(|place| open_without(Some(*place)) == open).unwrap_or(0)

@@ -33,9 +33,7 @@ impl RunResult {
             && summary::says_failed(&effects.runs, &outcome.output);
         let status = if outcome.was_cancelled() {
             Status::Cancelled
-        } else if says_failed
-            || (ended_badly(call, outcome) && !is_answer(effects, outcome))
-        {
+        } else if says_failed || (ended_badly(call, outcome) && !is_answer(effects, outcome)) {
             Status::Failed
         } else {
             Status::Succeeded

@@ -9,7 +9,8 @@ use regex::bytes::{Captures, Regex, RegexBuilder, RegexSet, RegexSetBuilder};
 use serde::{Deserialize, Serialize};
 
 /// Programs that start a runner, and that the analysis of a command does not look into.
-const WRAPPERS: &str = r"(?:(?:c8|nyc|yarn|pnpm|bunx|bundle exec|cross-env(?: \S+=\S+)+)(?: -\S+)* )?";
+const WRAPPERS: &str =
+    r"(?:(?:c8|nyc|yarn|pnpm|bunx|bundle exec|cross-env(?: \S+=\S+)+)(?: -\S+)* )?";
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -56,7 +57,7 @@ pub(crate) struct Runner {
     is_reported: Option<bool>,
     /// Of the tests that it runs, as [`crate::workspace::test_files::language`] names it.
     pub language: Option<String>,
-    /// The rows whose work it does too.
+    /// The rows whose work it does too, and whose output it may print.
     pub includes: Vec<String>,
     pub operands: Operands,
     /// Flags that take a value and narrow nothing.
@@ -75,6 +76,8 @@ pub(crate) struct Runner {
     /// A failing test's `name`, with its `file` or Python `module`. A `file` alone holds for the
     /// names after it.
     failing: Vec<String>,
+    /// For a runner that gives no counts: without this in its output, it has named all that failed.
+    unnamed: Option<String>,
     /// A passing test's `name`.
     passing: Option<String>,
     /// It found nothing to run.
@@ -110,6 +113,7 @@ pub(super) struct OutputPatterns {
     pub summary: Option<Regex>,
     pub failed: Option<Regex>,
     pub failing: Vec<Regex>,
+    pub unnamed: Option<Regex>,
     pub passing: Option<Regex>,
     pub idle: Option<Regex>,
 }
@@ -227,6 +231,7 @@ impl Runner {
             summary: self.summary.as_ref().map(of_line),
             failed: self.failed.as_ref().map(of_line),
             failing: self.failing.iter().map(of_line).collect(),
+            unnamed: self.unnamed.as_ref().map(of_line),
             passing: self.passing.as_ref().map(of_line),
             idle: self.idle.as_ref().map(of_line),
         })

@@ -23,7 +23,8 @@ fn each_command_is_of_its_row_and_runs_all_tests_or_some() {
         assert!(row.includes.iter().all(|name| runners::named(name).is_some()), "{}", row.name);
         let whole = row.whole.iter().map(|command| (command, false));
         for (command, is_part) in whole.chain(row.part.iter().map(|command| (command, true))) {
-            let (place, arguments) = (json!({ "cwd": workspace.root }), json!({ "command": command }));
+            let (place, arguments) =
+                (json!({ "cwd": workspace.root }), json!({ "command": command }));
             let call = json!({ "tool": "bash", "place": place, "arguments": arguments });
             let call = serde_json::from_value(call).unwrap();
             let effects = of_call(&call, Environment::of(&workspace));
@@ -40,14 +41,15 @@ fn each_command_is_of_its_row_and_runs_all_tests_or_some() {
 
 /// In the words of the table's examples.
 fn reading(row: &Runner, printed: &Printed) -> String {
-    let Some(summary) = Summary::sum(printed.summaries(row)).filter(|_| !printed.is_idle(row)) else {
+    let Some(summary) = Summary::sum(printed.summaries(row)).filter(|_| !printed.is_idle(row))
+    else {
         return if printed.is_idle(row) { "no tests" } else { "nothing" }.to_owned();
     };
     let count = |count: Option<usize>| count.map(|count| format!("{count} ")).unwrap_or_default();
     let mut text = match (summary.passed, summary.has_failed) {
         (Some(0), false) => "no tests".to_owned(),
         (passed, false) => format!("{}passed", count(passed)),
-        (None, true) => "failed".to_owned(),
+        (None, true) => format!("{}failed", count(summary.failed)),
         (Some(passed), true) => format!("{passed} passed, {}failed", count(summary.failed)),
     };
     for test in summary.failing {
@@ -62,7 +64,8 @@ fn each_output_is_read_by_its_row_and_taken_for_no_other_runners() {
     let mut wrong = Vec::new();
     for row in runners::all() {
         for [expected, output] in &row.outputs {
-            let prefixed: String = output.lines().map(|line| format!("web:test: {line}\n")).collect();
+            let prefixed: String =
+                output.lines().map(|line| format!("web:test: {line}\n")).collect();
             let coloured = format!("\x1b[31m{}\x1b[0m", output.replace('\n', "\r\n"));
             for output in [output, &prefixed, &coloured] {
                 let printed = Printed::new(output, &["lint".to_owned()]);

@@ -38,7 +38,7 @@ impl Summary {
     fn of(found: &Captures) -> Self {
         // The whole match is the only group of a pattern that counts nothing.
         if found.len() == 1 {
-            return Self::default();
+            return Self { failed: Some(0), ..Self::default() };
         }
         let count = |name| group(found, name).and_then(|digits| digits.parse::<usize>().ok());
         let [failed, errors, skipped] =
@@ -105,6 +105,11 @@ impl Printed {
                 summary.failing.push(test);
             }
         }
+        if patterns.unnamed.is_some() && !self.has(patterns.unnamed.as_ref()) {
+            for (_, summary) in failed.into_iter().filter(|(_, one)| !one.failing.is_empty()) {
+                summary.failed = Some(summary.failing.len());
+            }
+        }
         all.into_iter().map(|(_, summary)| summary).collect()
     }
 
@@ -117,7 +122,8 @@ impl Printed {
             let (file, module) = (group(&found, "file"), group(&found, "module"));
             match group(&found, "name") {
                 Some(name) => {
-                    let (name, file) = (name.trim().replace(" › ", " > "), file.or(heading.clone()));
+                    let (name, file) =
+                        (name.trim().replace(" › ", " > "), file.or(heading.clone()));
                     tests.push((at, PrintedTest { name, file, module }));
                 }
                 None => heading = file.or(heading),

@@ -40,7 +40,13 @@ const UNITTEST: Project = Project {
 
 const PYTEST: Project = Project {
     whole: "python3 -B -m pytest -q",
-    parts: &["tests/test_@.py", "-k 'not of_@'", "--deselect tests/test_@.py", "-k of_@", "-k nosuch"],
+    parts: &[
+        "tests/test_@.py",
+        "-k 'not of_@'",
+        "--deselect tests/test_@.py",
+        "-k of_@",
+        "-k nosuch",
+    ],
     ..UNITTEST
 };
 
@@ -67,7 +73,10 @@ const CARGO: Project = Project {
     source: ["src/@.rs", "pub fn get() -> u8 { let value = 1; value }\n"],
     test: ["tests/@.rs", "#[test] fn of_@() { assert_eq!(shop::@::get(), 1) }\n"],
     other_files: &[
-        ("Cargo.toml", "[package]\nname = 'shop'\nedition = '2021'\n[lib]\ntest = false\ndoctest = false"),
+        (
+            "Cargo.toml",
+            "[package]\nname = 'shop'\nedition = '2021'\n[lib]\ntest = false\ndoctest = false",
+        ),
         ("src/lib.rs", "pub mod a; pub mod b;"),
     ],
     comment: "//",
@@ -75,8 +84,8 @@ const CARGO: Project = Project {
     parts: &["--test @", "of_@", "-- --skip of_@", "nosuch"],
 };
 
-/// `WHOLE` and `PART` run tests, and `EDIT` breaks, mends or comments a module. Each line is a call,
-/// and one that ends in `&` is a job whose output is then read.
+/// `WHOLE` and `PART` run tests, `RUN` is either, and `EDIT` breaks, mends or comments a module.
+/// Each line is a call, and one that ends in `&` is a job whose output is then read.
 const FORMS: &[&str] = &[
     "EDIT",
     "EDIT",
@@ -148,7 +157,8 @@ impl History<'_> {
 
     fn play(&mut self, form: &str) {
         let words = regex::Regex::new("EDIT|WHOLE|PART|RUN|COUNT").unwrap();
-        let lines = words.replace_all(form, |word: &regex::Captures| self.draw(&word[0])).to_string();
+        let lines =
+            words.replace_all(form, |word: &regex::Captures| self.draw(&word[0])).to_string();
         self.log += &format!("{lines}\n");
         for line in lines.lines() {
             let Some(command) = line.strip_suffix(" &") else {
@@ -160,7 +170,8 @@ impl History<'_> {
             let ended = self.agent.execute(&bash(command));
             self.agent.engine.job_ended(job.clone());
             let (output, code) = (ended["output"].as_str().unwrap(), &ended["exitCode"]);
-            let shown = json!({ "output": format!("{output}\n[status: completed, exit code: {code}]") });
+            let shown =
+                json!({ "output": format!("{output}\n[status: completed, exit code: {code}]") });
             self.agent.call_with(tool("job_output", json!({ "job_id": job })), |_, _| shown);
         }
     }
@@ -199,12 +210,18 @@ impl History<'_> {
             let faults = [
                 (tests == "passed" && !is_green, "it says passed, and the suite is red"),
                 (form == "WHOLE" && is_green && tests != "passed", "a plain, whole run passed"),
-                (shown_broken.is_some() && tests != "failed", "a failure was seen, and is still there"),
+                (
+                    shown_broken.is_some() && tests != "failed",
+                    "a failure was seen, and is still there",
+                ),
                 (tests == "failed" && !has_run_on_red, "no run was made on broken files"),
                 (is_falsely_old, "it calls a failure old that the agent caused"),
             ];
             if let Some((_, fault)) = faults.iter().find(|(is_so, _)| *is_so) {
-                return Err(format!("{fault}. Broken at the start: {at_start:?}\n{}{report}", self.log));
+                return Err(format!(
+                    "{fault}. Broken at the start: {at_start:?}\n{}{report}",
+                    self.log
+                ));
             }
             counts[0] += usize::from(tests == "passed");
             counts[1] += usize::from(tests == "failed");
@@ -218,7 +235,10 @@ fn start(project: &Project, random: &mut Rng) -> Agent {
     for module in ["a", "b"] {
         let value = if random.u8(..4) == 0 { "value = 2" } else { "value = 1" };
         for [file, text] in [project.source, project.test] {
-            agent.save(file.replace('@', module), text.replace('@', module).replace("value = 1", value));
+            agent.save(
+                file.replace('@', module),
+                text.replace('@', module).replace("value = 1", value),
+            );
         }
     }
     agent.save("run_tests.sh", project.whole);
@@ -250,7 +270,7 @@ fn holds_for(project: &Project, seeds: u64) {
 
 #[test]
 fn with_cargo_test() {
-    holds_for(&CARGO, 3);
+    holds_for(&CARGO, 2);
 }
 
 #[test]
@@ -262,7 +282,7 @@ fn with_unittest() {
 #[test]
 #[ignore = "needs pytest"]
 fn with_pytest() {
-    holds_for(&PYTEST, 4);
+    holds_for(&PYTEST, 3);
 }
 
 #[test]

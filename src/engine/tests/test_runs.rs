@@ -16,7 +16,8 @@ const JEST_RED: &str = "FAIL web/a.test.js\n  ● sums\nTest Suites: 1 failed, 1
     Tests:       1 failed, 2 passed, 3 total";
 const JEST_GREEN: &str = "Test Suites: 1 passed, 1 total\nTests:       3 passed, 3 total";
 const CARGO_OK: &str = "test result: ok. 2 passed; 0 failed; 0 ignored";
-const CARGO_RED: &str = "test a::sums ... FAILED\ntest result: FAILED. 1 passed; 1 failed; 0 ignored";
+const CARGO_RED: &str =
+    "test a::sums ... FAILED\ntest result: FAILED. 1 passed; 1 failed; 0 ignored";
 
 /// A command, its exit code and its output. Without a code, the command is really run.
 type Step = (&'static str, Option<i64>, &'static str);
@@ -32,6 +33,7 @@ fn project(rows: Value) -> Agent {
     let package = json!({ "scripts": scripts }).to_string();
     let mut files = vec![("package.json", package.as_str())];
     let empty = ["lib.py", "tests/test_a.py", "tests/test_b.py", "web/a.test.js", "api/b.test.js"];
+    files.push(("test.sh", "cd \"$(dirname \"$0\")\"\r\npytest \"$@\"\r\n"));
     files.extend(empty.map(|name| (name, "")));
     let agent = Agent::new(rows, &files);
     agent.hear(json!({ "type": "turnStart", "turn": 1 }));
@@ -63,7 +65,8 @@ pub(super) fn report(agent: &Agent) -> Report {
 /// The value of `tests`, the line's words on checks, and `!` for a surprise.
 fn said(agent: &Agent) -> String {
     let report = report(agent);
-    let words: Vec<_> = report.tests.headline().iter().map(|one| one.english().to_owned()).collect();
+    let words: Vec<_> =
+        report.tests.headline().iter().map(|one| one.english().to_owned()).collect();
     let mark = if report.tests.is_surprise() { "!" } else { "" };
     format!("{}: {}{mark}", report.as_json()["tests"].as_str().unwrap(), words.join(" · "))
 }
@@ -107,17 +110,29 @@ fn a_failure_is_cleared_only_by_a_run_that_covers_it() {
         (&[red, EDIT, ran("pytest -k sum", 0, ONE)], PARTIAL),
         (&[red, EDIT, ran("python -m pytest -q tests", 0, GREEN)], PASSED),
         (&[red, EDIT, ran("sh run_tests.sh", 0, GREEN)], PASSED),
+        (&[ran("sh test.sh > t.log", 1, ""), EDIT, ran("pytest", 0, GREEN)], PASSED),
+        (&[red, EDIT, ran("./test.sh > t.log", 0, "")], "passed: tests passed"),
         (&[ran("pytest", 1, RED_TWICE), EDIT, red], FAILED),
         (&[ran("python tests/test_a.py", 1, "AssertionError"), ran("pytest", 0, GREEN)], PASSED),
         (&[ran("npm test", 1, JEST_RED), ran("pytest", 0, GREEN)], JEST_FAILED),
-        (&[ran("npm run test:e2e", 1, ""), ran("npm test", 0, JEST_GREEN)], "failed: tests failed!"),
         (
-            &[ran("npm run test:unit", 1, JEST_RED), ran("npx jest && pytest", 0, GREEN)],
-            PASSED,
+            &[ran("npm run test:e2e", 1, ""), ran("npm test", 0, JEST_GREEN)],
+            "failed: tests failed!",
         ),
-        (&[cargo_red, ran("cargo test --lib tax", 0, CARGO_OK)], "failed: 1 test failed, 1 passed!"),
+        (&[ran("npm run test:unit", 1, JEST_RED), ran("npx jest && pytest", 0, GREEN)], PASSED),
         (
-            &[cargo_red, ran("cargo test --lib", 0, "test a::sums ... ok\ntest result: ok. 2 passed; 0 failed")],
+            &[cargo_red, ran("cargo test --lib tax", 0, CARGO_OK)],
+            "failed: 1 test failed, 1 passed!",
+        ),
+        (
+            &[
+                cargo_red,
+                ran(
+                    "cargo test --lib",
+                    0,
+                    "test a::sums ... ok\ntest result: ok. 2 passed; 0 failed",
+                ),
+            ],
             two_passed,
         ),
     ]);
@@ -167,7 +182,10 @@ fn a_result_is_believed_only_where_the_exit_code_or_the_output_would_have_shown_
         (&[ran("set -o pipefail; sh run_tests.sh | cat", 0, "")], "passed: tests passed"),
         (&[ran("cargo test | head", 0, CARGO_OK)], UNKNOWN),
         (&[ran("cargo test | grep ok", 0, CARGO_OK)], UNKNOWN),
-        (&[ran("pytest", 0, GREEN), ran("cargo test | grep 'test result'", 0, CARGO_OK)], cargo_passed),
+        (
+            &[ran("pytest", 0, GREEN), ran("cargo test | grep 'test result'", 0, CARGO_OK)],
+            cargo_passed,
+        ),
         (&[ran("gh run view 7 --log", 0, RED)], "not-run: tests not run"),
         (&[ran("./scripts/ci | tail", 0, RED)], FAILED),
     ]);
@@ -215,7 +233,10 @@ fn a_linter_or_a_build_that_is_left_failing_is_told() {
         (&[ran("ruff check", 0, ""), EDIT, lint, green], "passed: 5 tests passed · lint failing!"),
         (&[lint, ran("ruff check --fix . && pytest", 0, GREEN)], PASSED),
         (&[lint, ran("ruff check . | tail", 0, ""), green], PASSED),
-        (&[ran("ruff check . && pytest", 1, "Found 2 errors.")], "not-run: no test ran · lint failing"),
+        (
+            &[ran("ruff check . && pytest", 1, "Found 2 errors.")],
+            "not-run: no test ran · lint failing",
+        ),
         (&[build, green], "passed: 5 tests passed · build failing!"),
         (&[build, ran("cargo test sums", 0, CARGO_OK), green], PASSED),
     ]);
@@ -308,8 +329,7 @@ fn the_runs_of_0_5_0_and_of_a_later_release_are_read() {
     use crate::session::check_runs::{CheckRuns, Outcome, failures};
     let run = |at, passed| json!({ "command": "pytest", "at": at, "hasPassed": passed });
     let later = json!({ "outcome": "flaky", "tree": "remote", "view": "page", "kind": "audit" });
-    let stored =
-        json!({ "testRuns": [run("2", true), later], "failedChecks": [run("1", false)], "jobs": {} });
+    let stored = json!({ "testRuns": [run("2", true), later], "failedChecks": [run("1", false)] });
     let runs: CheckRuns = from_json(stored);
     assert_eq!([runs.runs[0].outcome, runs.runs[1].outcome], [Outcome::Passed, Outcome::Unseen]);
     let failures = failures(&runs.all());

@@ -99,7 +99,8 @@ fn moves_tree(run: &Run) -> bool {
 
 /// Whether a run prints what another machine or an earlier run has logged.
 fn shows_log(run: &Run) -> bool {
-    pattern!(r"^(?:gh|git|glab|curl|ssh|journalctl) | (?:logs?|--log\S*)(?: |$)").is_match(&run.show())
+    pattern!(r"^(?:gh|git|glab|curl|ssh|journalctl) | (?:logs?|--log\S*)(?: |$)")
+        .is_match(&run.show())
 }
 
 /// The runner that a container is given to run, or else the run itself.
@@ -111,10 +112,10 @@ fn through_container(run: &Run) -> Run {
 }
 
 /// The fields of a [`CheckRun`] that the run's own words tell.
-pub(super) fn describe(cx: &Context, run: &Run, command: &str) -> CheckRun {
-    let started = run.started_runners(&cx.workspace);
+pub(super) fn describe(cx: &Context, run: &Run, command: &str, scripts: &[String]) -> CheckRun {
+    let started = run.started_runners(&cx.workspace, scripts);
     let folder = run.folder.clone().unwrap_or_else(|| cx.workspace.root.clone());
-    let mut check = CheckRun::now(cx, command, folder, Vec::new());
+    let mut check = CheckRun::now(cx, command, folder, scripts.to_vec());
     check.scope = Scope::of(&cx.workspace, run, &started);
     for selection in check.scope.started.iter_mut().chain([&mut check.scope.own]) {
         selection.names = selection.names.iter().map(|name| cx.for_record(name)).collect();
@@ -126,8 +127,10 @@ pub(super) fn describe(cx: &Context, run: &Run, command: &str) -> CheckRun {
     // A script such as `jest || true` passes whatever its runner does.
     check.marks.must_pass &= started.iter().all(|one| one.marks.must_pass || !one.runs_tests());
     check.stops_early = started.iter().chain([run]).any(|one| {
-        pattern!(r" (?:-[qsv]*[xf][qsv]*|--?(?:bail|maxfail|exitfirst|fail-?fast|stop-on)\S*)(?: |$)")
-            .is_match(&one.show())
+        pattern!(
+            r" (?:-[qsv]*[xf][qsv]*|--?(?:bail|maxfail|exitfirst|fail-?fast|stop-on)\S*)(?: |$)"
+        )
+        .is_match(&one.show())
     });
     check
 }
@@ -176,7 +179,8 @@ impl Line<'_> {
     fn describe(&self, run: &Run) -> CheckRun {
         let command = self.cx.call.text("command").unwrap_or_default();
         let is_one_line = !command.contains('\n') && !command.trim().is_empty();
-        describe(self.cx, run, &if is_one_line { command.to_owned() } else { run.show() })
+        let shown = if is_one_line { command.to_owned() } else { run.show() };
+        describe(self.cx, run, &shown, &self.cx.effects.scripts)
     }
 
     /// Each with its place among the line's runs.
@@ -202,13 +206,15 @@ impl Line<'_> {
     /// Where the output shows that tests ran, takes the last program that may have run them.
     fn add_known_by_output(&self, checks: &mut Vec<(usize, CheckRun)>) {
         let launches = |place: usize, run: &Run| {
-            let may_run = self.kinds.is_program(place) || run.runner().is_some_and(|it| it.launches);
+            let may_run =
+                self.kinds.is_program(place) || run.runner().is_some_and(|it| it.launches);
             may_run && !run.is_in_script
         };
         let mut runs = self.runs.iter().enumerate();
         let Some((place, run)) = runs.rfind(|(place, run)| launches(*place, run)) else { return };
         let printed = Printed::new(&self.ran.outcome.output, &[]);
-        let has_run = |row: &&Runner| row.is_known_by_output() && !printed.summaries(row).is_empty();
+        let has_run =
+            |row: &&Runner| row.is_known_by_output() && !printed.summaries(row).is_empty();
         if self.runs.iter().any(shows_log) || !printed.runners.iter().any(has_run) {
             return;
         }
@@ -223,14 +229,18 @@ impl Line<'_> {
         let own_end = self.end_of(place);
         let is_log = |write: &&Write| {
             let is_of_run = write.by.iter().any(|by| (place..own_end).contains(by));
-            let is_teed = self.runs.iter().enumerate().skip(own_end).any(|(at, run)| {
-                run.program == "tee" && write.by.contains(&at)
-            });
-            (is_of_run || is_teed) && !write.implied && test_files::language(&write.target.path).is_none()
+            let is_teed = self
+                .runs
+                .iter()
+                .enumerate()
+                .skip(own_end)
+                .any(|(at, run)| run.program == "tee" && write.by.contains(&at));
+            (is_of_run || is_teed)
+                && !write.implied
+                && test_files::language(&write.target.path).is_none()
         };
         let logs = effects.writes.iter().filter(is_log).take(MAX_IN_LINE);
         check.logs = logs.map(|write| cx.workspace.label(&write.target.path)).collect();
-        check.scripts.clone_from(&effects.scripts);
         check.job.clone_from(&self.ran.outcome.job);
         check.view = self.view(check, own_end, next);
         check.explains_failure = (check.marks.must_pass || check.marks.decides_call)
@@ -254,9 +264,7 @@ impl Line<'_> {
     fn end_of(&self, place: usize) -> usize {
         let is_in_line = self.runs.get(place).is_some_and(|run| !run.is_in_script);
         let is_started = |at: &usize| match (self.runs.get(at - 1), self.runs.get(*at)) {
-            (Some(outer), Some(run)) => {
-                outer.wraps(run) || (run.is_in_script && is_in_line)
-            }
+            (Some(outer), Some(run)) => outer.wraps(run) || (run.is_in_script && is_in_line),
             _ => false,
         };
         (place + 1..self.runs.len()).find(|at| !is_started(at)).unwrap_or(self.runs.len())
@@ -298,13 +306,15 @@ impl Line<'_> {
             on_side.map(|write| workspace.label(&write.target.path)).collect::<Vec<_>>()
         };
         let (written_before, written_after) = (writes(&|by| by < place), writes(&|by| by >= end));
-        let changed = self.ran.changes.files.iter().filter(|change| change.named || !change.ignored);
+        let changed =
+            self.ran.changes.files.iter().filter(|change| change.named || !change.ignored);
         let mut changed: Vec<_> = changed.map(|change| change.path.to_string()).collect();
         changed.retain(|file| is_code(file) && !check.logs.contains(file));
 
         let is_move = |run: &Run| moves_tree(run) && stash(run).is_none();
         let alters = |runs: &[Run], files: &[String]| {
-            runs.iter().any(is_move) || files.iter().any(|file| test_files::language(file).is_some())
+            runs.iter().any(is_move)
+                || files.iter().any(|file| test_files::language(file).is_some())
         };
         let is_put_back =
             alters(earlier, &written_before) && alters(later, &written_after) && changed.is_empty();

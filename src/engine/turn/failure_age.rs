@@ -2,7 +2,7 @@
 
 use crate::context::Context;
 use crate::ledger::{Attribution, Doubt, FileChange};
-use crate::session::check_runs::{Age, CheckRun, FailingTest, Outcome, TreeState};
+use crate::session::check_runs::{Age, CheckRun, FailingTest, Outcome, TreeState, View};
 
 /// Those of `names` that have failed in this turn. They are asked for only if any test has.
 pub(super) fn failing_in_turn(cx: &Context, names: impl FnOnce() -> Vec<String>) -> Vec<String> {
@@ -85,9 +85,10 @@ fn age_in(earlier: &CheckRun, run: &CheckRun, test: Option<&FailingTest>) -> Opt
     ages().find(|age| *age != Age::Old).or(ages().next()).filter(|_| is_same)
 }
 
-/// Whether a run that named nothing, such as a linter's, has failed in more ways than an earlier.
+/// Whether a run that counts nothing, such as a linter's, has failed in more ways than an earlier.
 fn has_fewer_causes(earlier: &CheckRun, run: &CheckRun, test: Option<&FailingTest>) -> bool {
-    test.is_none()
+    let has_named_its_own = earlier.view == View::Whole && !earlier.failing.is_empty();
+    (test.is_none() || (has_named_its_own && earlier.failed.is_none() && !earlier.stops_early))
         && earlier.outcome == Outcome::Failed
         && earlier.command == run.command
         && !earlier.causes.is_empty()

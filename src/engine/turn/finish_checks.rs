@@ -73,16 +73,16 @@ fn note_run(cx: &Context, check: &Check, outcome: &CheckOutcome) {
     let main = main.or(runs.iter().find(|run| run.runner().is_some())).or(runs.first());
     let Some(main) = main else { return };
     let main = Run { folder: Some(folder.to_string()), ..main.clone() };
-    let mut run = describe(cx, &main, &check.rule.show());
+    let files = argv.iter().take(2).map(|word| cx.workspace.target(folder, word).path);
+    let scripts: Vec<_> = files.filter(|file| disk::is_file(file)).collect();
+    let mut run = describe(cx, &main, &check.rule.show(), &scripts);
     // What a script of the project's runs may well be tests, whatever it is called.
     if run.scope.started.is_empty() && main.runner().is_some_and(|runner| runner.launches) {
         run.kind = CheckKind::Tests;
     }
     // The person has said that this is what must pass.
     run.scope.is_part = false;
-    let files = argv.iter().take(2).map(|word| cx.workspace.target(folder, word).path);
-    let scripts = files.filter(|file| disk::is_file(file)).collect();
-    let mut run = [CheckRun { scripts, marks: RunMarks::ALONE, is_finish_check: true, ..run }];
+    let mut run = [CheckRun { marks: RunMarks::ALONE, is_finish_check: true, ..run }];
     let has_ended = failures.iter().all(|failure| failure.output.is_some());
     let exit = if has_ended { Exit::Code(i64::from(!failures.is_empty())) } else { Exit::Lost };
     let failed: Vec<_> = failures.iter().filter_map(|failure| failure.output.as_deref()).collect();

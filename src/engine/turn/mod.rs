@@ -3,11 +3,11 @@
 pub(crate) mod changes;
 mod check_runs;
 pub(super) mod ending;
+mod failure_age;
 pub(super) mod finish_checks;
 pub(super) mod noting;
 pub(crate) mod report;
 pub(crate) mod review;
-mod failure_age;
 mod run_outcome;
 mod test_status;
 mod test_wording;

@@ -127,7 +127,11 @@ struct Evidence<'a> {
 
 impl Evidence<'_> {
     /// With what the output says of the run, and the rows that have read that.
-    fn verdict(&self, at: usize, run: &CheckRun) -> (Outcome, Option<Summary>, Vec<&'static Runner>) {
+    fn verdict(
+        &self,
+        at: usize,
+        run: &CheckRun,
+    ) -> (Outcome, Option<Summary>, Vec<&'static Runner>) {
         let rows = self.rows_of(run);
         let mut summary = self.share_of(at, run, self.summaries(run, &rows));
         // The last of several summaries may count nothing, as that of Rust's doc tests often does.
@@ -135,7 +139,7 @@ impl Evidence<'_> {
         summary.take_if(|one| !one.has_failed && one.passed == Some(0) && !is_all_counted);
         let has_passed = self.exit == Exit::Code(0) && run.marks.must_pass;
         let is_direct = run.scope.own.row().is_some_and(|row| !row.launches);
-        // A runner's own exit code outweighs what a test has printed, or a failure that was retried.
+        // A runner's own exit code outweighs what a test printed, or a failure that was retried.
         summary.take_if(|one| one.has_failed && has_passed && is_direct);
         let has_failed = matches!(self.exit, Exit::Code(1..))
             && match summary {
@@ -167,8 +171,10 @@ impl Evidence<'_> {
             None => {
                 let is_anothers = |other: &CheckRun| match only_runner(other) {
                     Some(only) => only.name == row.name,
-                    None => is_tests(other.kind) == is_tests(row.kind)
-                        && is_tests(run.kind) != is_tests(row.kind),
+                    None => {
+                        is_tests(other.kind) == is_tests(row.kind)
+                            && is_tests(run.kind) != is_tests(row.kind)
+                    }
                 };
                 !others().any(is_anothers) && (is_tests(run.kind) || !is_tests(row.kind))
             }
@@ -198,9 +204,8 @@ impl Evidence<'_> {
 
     /// Of the summaries of runs that print alike, the one of this run.
     fn share_of(&self, at: usize, run: &CheckRun, all: Vec<Summary>) -> Option<Summary> {
-        let look = |run: &CheckRun| {
-            (only_runner(run).map(|row| &row.name), run.kind == CheckKind::Tests)
-        };
+        let look =
+            |run: &CheckRun| (only_runner(run).map(|row| &row.name), run.kind == CheckKind::Tests);
         let alike: Vec<_> = self.runs.iter().filter(|other| look(other) == look(run)).collect();
         if alike.len() == 1 {
             return Summary::sum(all);

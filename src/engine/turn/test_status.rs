@@ -168,7 +168,8 @@ impl TestStatus {
             Some(one.run.failed?.saturating_sub(open.iter().filter(is_among).count()))
         });
         let tests_failed = more.sum::<Option<usize>>().map(|more| more + failing_tests.len());
-        let is_of_one_run = open.is_empty() || decider.is_some_and(|run| run.failed == tests_failed);
+        let is_of_one_run =
+            open.is_empty() || decider.is_some_and(|run| run.failed == tests_failed);
         let is_own = |(_, change): &(&Record, &FileChange)| change.is_reported();
         Self {
             tests,
@@ -262,7 +263,8 @@ fn untested<'a>(runs: &[&CheckRun], languages: &'a BTreeSet<String>) -> Vec<&'a 
         is_whole && (run.is_finish_check || known.is_empty() || known.contains(&language))
     };
     // A shell script or an SQL file is as likely to serve the tests of any language.
-    let own = languages.iter().filter(|language| !["sh", "ps1", "sql"].contains(&language.as_str()));
+    let own =
+        languages.iter().filter(|language| !["sh", "ps1", "sql"].contains(&language.as_str()));
     let untested = own.filter(|language| !runs.iter().any(|run| may_test(run, language)));
     untested.map(String::as_str).collect()
 }

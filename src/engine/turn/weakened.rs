@@ -8,7 +8,7 @@ use crate::context::Context;
 use crate::effects::targets::Targets;
 use crate::ledger::{NetChange, Record};
 use crate::messages::{Text, weakened as say};
-use crate::session::check_runs::CheckRun;
+use crate::session::check_runs::{CheckRun, failures};
 use crate::sys::text::without_bom;
 
 const MAX_FILES: usize = 2000;
@@ -73,15 +73,12 @@ fn find(cx: &Context, turn: u64, records: &[&Record]) -> Vec<Weakening> {
     let all = texts_after(cx, records, "");
     let mut found = weakening::find(&all.iter().map(edit).collect::<Vec<_>>());
     // A turn often begins with the failure that the one before ended on.
-    let left_failing = cx
-        .notes_of(turn.saturating_sub(1))
-        .runs
-        .test_runs
-        .into_iter()
-        .filter(|run| !run.has_passed);
-    for check in left_failing.filter(|_| turn > 0).chain(cx.notes_of(turn).runs.failed_checks) {
+    let (before, now) = (cx.notes_of(turn.saturating_sub(1)), cx.notes_of(turn));
+    let left_failing = failures(&before.runs.all()).into_iter();
+    let left_failing = left_failing.filter(|one| turn > 0 && one.cleared_by.is_none());
+    for check in left_failing.chain(failures(&now.runs.all())).map(|one| one.run) {
         for texts in texts_after(cx, records, &check.at) {
-            let Some(name) = redefined(cx, &check, &edit(&texts)) else { continue };
+            let Some(name) = redefined(cx, check, &edit(&texts)) else { continue };
             if found.iter().all(|one| one.kind != WeakeningKind::Redefined || one.file != texts.0) {
                 found.push(Weakening { kind: WeakeningKind::Redefined, file: texts.0, name });
             }

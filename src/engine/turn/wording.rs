@@ -61,9 +61,7 @@ impl Report {
 
     /// Whether the turn has a fault that the agent's last message may not mention.
     pub(super) fn has_surprise(&self) -> bool {
-        self.tests.is_surprise()
-            || self.weakened.is_surprise()
-            || !self.undone().is_empty()
+        self.tests.is_surprise() || self.weakened.is_surprise() || !self.undone().is_empty()
     }
 
     pub(crate) fn needs_person(&self) -> bool {
