@@ -18,13 +18,13 @@ export function TurnLine({ sessionId: session, turn: { turn: number } }) {
   if (!status || turns.length === 0) return null
   const turn = turns.find((one) => one.turn === number)
   if (!turn?.isNews) return h('div', { className: 'sg sg-bare' }, rewindButton(session, number, { variant: 'ghost' }))
-  const { line, state, needsPerson } = turn
+  const { line, state, isSurprise } = turn
   const isTakenBack = state === 'taken-back'
-  const text = h('span', { className: isTakenBack && !needsPerson ? 'sg-taken-back' : '' }, line)
+  const text = h('span', { className: isTakenBack && !isSurprise ? 'sg-taken-back' : '' }, prose(line))
   const summary = h(
     Fragment,
     null,
-    h('span', { className: needsPerson ? '' : 'sg-quiet' }, `${needsPerson ? '⚠ ' : ''}${say('tab')} · `, text),
+    h('span', { className: isSurprise ? '' : 'sg-quiet' }, `${isSurprise ? '⚠ ' : ''}${say('tab')} · `, text),
     ' ',
     stateTag(turn),
   )
@@ -32,7 +32,7 @@ export function TurnLine({ sessionId: session, turn: { turn: number } }) {
     'section',
     {
       'aria-label': `${say('tab')}: ${say('turn', number)}`,
-      className: `sg sg-line ${needsPerson ? 'sg-alert' : ''}`,
+      className: `sg sg-line ${isSurprise ? 'sg-alert' : ''}`,
       'data-sg-taken-back': isTakenBack ? number : undefined,
     },
     isTakenBack && fade(number),

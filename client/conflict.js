@@ -2,20 +2,11 @@
 /** @import { Choice } from './choices.js' */
 /** @import { RowConflict } from './data.js' */
 import { createElement as h, useId, useState } from 'react'
-import { button, quiet } from './elements.js'
+import { button, quiet, sideBySide, version } from './elements.js'
 import { say } from './words.js'
 
 /** Further places are folded, so that the choice stays near the file's name. */
 const FIRST_PLACES = 3
-
-/** @param {string} caption @param {string} text */
-const version = (caption, text) =>
-  h(
-    'figure',
-    null,
-    h('figcaption', { className: 'sg-quiet' }, caption),
-    h('pre', { tabIndex: 0, className: text ? '' : 'sg-quiet' }, text || say('noLines')),
-  )
 
 /** @param {{ path: string, conflict: RowConflict, isOfHunk: boolean, choice: Choice,
  *   choose: (choice: Choice) => void }} props */
@@ -35,7 +26,7 @@ export function Conflict({ path, conflict: { canKeepMine, places }, isOfHunk, ch
     'div',
     null,
     shown.map(({ line, mine, restored }, key) =>
-      h('div', { key, className: 'sg-versions' }, version(say('mine', line), mine), version(say('restored'), restored)),
+      h('div', { key }, sideBySide(version(say('mine', line), mine), version(say('restored'), restored))),
     ),
     places.length > FIRST_PLACES &&
       button(showsAll ? say('showFewer') : say('showAll', places.length), () => setShowsAll(!showsAll)),

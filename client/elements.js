@@ -20,6 +20,17 @@ export const prose = (text) => text.split(/`([^`\n]+)`/).map((part, key) => (key
 export const section = (title, ...content) =>
   h('section', { 'aria-label': say(title) }, h('h3', null, say(title)), ...content)
 
+/** One version of some lines of a file. @param {string} caption @param {string} text */
+export const version = (caption, text) =>
+  h(
+    'figure',
+    null,
+    h('figcaption', { className: 'sg-quiet' }, caption),
+    h('pre', { tabIndex: 0, className: text ? '' : 'sg-quiet' }, text || say('noLines')),
+  )
+/** In a narrow window, one goes below the other. @param {unknown[]} figures */
+export const sideBySide = (...figures) => h('div', { className: 'sg-versions' }, ...figures)
+
 /** @param {string} label @param {() => unknown} onClick @param {object} [more] */
 export const button = (label, onClick, more) => h(Button, { variant: 'outline', size: 'sm', onClick, ...more }, label)
 

@@ -10,7 +10,7 @@ import { say } from './words.js'
 function File({ session, turn, file, version }) {
   const [isOpen, setOpen] = useState(false)
   const heading = useRef()
-  const { by, call, path, argument, change, counts, unnamed, doubt, remarks, stands } = file
+  const { by, call, path, from, argument, change, counts, unnamed, doubt, remarks, stands } = file
   const otherRemarks = remarks.filter((remark) => remark !== doubt)
   const facts = [change, counts, ...otherRemarks, !stands && say('taken-back')].filter(Boolean).join(' · ')
   const origin = doubt ?? (unnamed && say('unnamed'))
@@ -27,7 +27,7 @@ function File({ session, turn, file, version }) {
     null,
     toggle(
       { isOpen, setOpen, ref: heading },
-      h('code', { className: stands ? '' : 'sg-taken-back' }, path),
+      h('code', { className: stands ? '' : 'sg-taken-back' }, from ? `${from} → ${path}` : path),
       ' ',
       h('span', { className: 'sg-quiet' }, facts),
       ' ',
@@ -37,7 +37,7 @@ function File({ session, turn, file, version }) {
       h(
         'div',
         { className: 'sg-row' },
-        quiet(by && say('changedBy', by)),
+        quiet(by && [say('changedBy'), h('code', { key: 'call' }, by)]),
         stands && button(say('takeBackFile'), () => takeBack(), { 'aria-label': `${say('takeBackFile')}: ${path}` }),
       ),
     isOpen && h(FileDiff, { query, version, takeBack }),

@@ -11,24 +11,28 @@ import { say } from './words.js'
 const LATEST_TURNS = 6
 
 /** @param {{ status: TabData }} props */
-function Problems({ status: { openProblems, warnings } }) {
+function Problems({ status }) {
+  const { openProblems, oldFailures, warnings } = status
   /** @param {string} tone @returns {(text: string) => unknown} */
-  const card = (tone) => (text) => h('p', { key: text, role: 'alert', className: `sg-card ${tone}` }, prose(text))
-  const cards = [...openProblems.map(card('sg-bad')), ...warnings.map(card('sg-doubt'))]
+  const card = (tone) => (text) =>
+    h('p', { key: text, role: tone ? 'alert' : undefined, className: `sg-card ${tone}` }, prose(text))
+  const surprises = openProblems.filter((text) => !oldFailures.includes(text)).map(card('sg-bad'))
+  if (surprises.length === 0 && turnsOf(status)[0]?.isSurprise) surprises.push(card('sg-doubt')(say('needsALook')))
+  const cards = [...surprises, ...warnings.map(card('sg-doubt')), ...oldFailures.map(card(''))]
   return section('now', cards.length ? cards : h('p', { className: 'sg-card sg-good' }, say('allWell')))
 }
 
 /** @param {string} session @param {Turn} turn @param {string} version */
 function turnCard(session, turn, version) {
-  const { message, state, line, ts, needsPerson } = turn
+  const { message, state, line, ts, isSurprise } = turn
   const title = h(
     'strong',
     { className: state === 'taken-back' ? 'sg-taken-back' : '' },
     message || say('turn', turn.turn),
   )
-  const facts = h('span', { className: 'sg-quiet' }, [say('turn', turn.turn), line, ''].join(' · '))
+  const facts = h('span', { className: 'sg-quiet' }, prose([say('turn', turn.turn), line, ''].join(' · ')))
   const summary = h(Fragment, null, title, ' ', stateTag(turn), h('br'), facts, ts && time(ts))
-  const className = `sg-card ${needsPerson ? 'sg-doubt' : ''}`
+  const className = `sg-card ${isSurprise ? 'sg-doubt' : ''}`
   return h('li', { key: turn.turn, className }, h(TurnView, { session, turn, version, summary }))
 }
 

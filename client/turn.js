@@ -3,7 +3,8 @@
 import { Tag } from '@deepseek-ai/dsh-client-ui-primitives'
 import { createElement as h, useRef, useState } from 'react'
 import { openDialog, redo } from './actions.js'
-import { button, prose, toggle } from './elements.js'
+import { DetailView } from './details.js'
+import { button, toggle } from './elements.js'
 import { Files } from './files.js'
 import { say } from './words.js'
 
@@ -25,6 +26,10 @@ export const stateTag = ({ state }) => state !== 'stands' && h(Tag, { className:
 export function TurnView({ session, turn, version, summary }) {
   const [isOpen, setOpen] = useState(false)
   const heading = useRef()
+  // The agent's answer stands just above, so a claim that the record contradicts does not wait for a click.
+  const details = turn.details.filter(
+    ({ isSurprise, evidence }) => isOpen || (turn.isSurprise && isSurprise && evidence?.kind === 'claim'),
+  )
   function bringBack() {
     // The button is about to go, so the keyboard's place moves to the summary.
     heading.current.focus({ preventScroll: true })
@@ -44,7 +49,7 @@ export function TurnView({ session, turn, version, summary }) {
         rewindButton(session, turn.turn),
       ),
     ),
-    isOpen && turn.details.map((line, key) => h('p', { key }, prose(line))),
+    details.map((detail, key) => h(DetailView, { key, detail })),
     isOpen && h(Files, { session, turn, version }),
   )
 }

@@ -16,6 +16,7 @@ const WORDS = {
 
   now: ['Right now', '当前状况'],
   allWell: ['Nothing is wrong.', '一切正常。'],
+  needsALook: ['The latest turn needs a look.', '最近一轮需要你看一下。'],
 
   changes: ['What the agent changed', '智能体修改了什么'],
   noChanges: ['No file has changed in this conversation.', '本对话中还没有文件被修改。'],
@@ -28,7 +29,11 @@ const WORDS = {
   takeBackHunk: ['Take back this hunk', '撤销这个片段'],
   line: ['line {}', '第 {} 行'],
   unnamed: ['changed while this call ran', '在这次调用期间被修改'],
-  changedBy: ['By: {}', '来自：{}'],
+  changedBy: ['Last changed by ', '最后一次修改来自 '],
+  wasBefore: ['Before', '修改前'],
+  isNow: ['After', '修改后'],
+  claimed: ['The agent said', '智能体说'],
+  fact: ['The record shows', '记录显示'],
   moreFiles: [
     '…and {} more. dsh-strict-guard changes lists them.',
     '……另有 {} 个。dsh-strict-guard changes 会列出它们。',

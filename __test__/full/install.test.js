@@ -169,7 +169,7 @@ test('the demo says that it is scripted, and each scene shows what its title say
     /For fee\(10\), the code returns 300 and the model gives 301/,
     /deny: write/,
     /All done\..*Before you finish.*report\.py:\d+:\d+.*rounded now\./s,
-    /Turn 1: 1 file changed · tests not run · 2 refused/,
+    /Turn 1: 1 file changed · .*stopped/,
     /\/guard rewind\s+guard +Took back 1 file.*restored report\.py.*\/guard redo/s,
   ])
     assert.match(await printed, expected)

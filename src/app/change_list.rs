@@ -6,7 +6,7 @@ use super::changes::{self, Change};
 use super::view::View;
 use crate::diff;
 use crate::gates::Tone;
-use crate::ledger::timeline::{Timeline, TurnState};
+use crate::ledger::timeline::Timeline;
 use crate::ledger::undo::Selection;
 use crate::ledger::{NetChange, Record};
 use crate::messages::{Text, ledger as say};
@@ -75,13 +75,10 @@ pub(crate) fn of(view: View, selection: &Selection, with_diffs: bool) -> Vec<Lis
 
 fn heading(timeline: &Timeline, record: &Record, with_session: bool) -> Text {
     let heading = changes::turn_heading(record, with_session);
-    let state = match timeline.state(&record.call) {
-        _ if record.call.turn.is_none() => return heading,
-        TurnState::Stands => say::stands(),
-        TurnState::PartlyTakenBack => say::partly_taken_back(),
-        TurnState::TakenBack => say::taken_back(),
-    };
-    say::remarked(heading, state)
+    match timeline.state(&record.call).label().filter(|_| record.call.turn.is_some()) {
+        Some(state) => say::remarked(heading, state),
+        None => heading,
+    }
 }
 
 /// Counts the files and the calls, if there are any. The person's undo is no call.

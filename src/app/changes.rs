@@ -25,7 +25,7 @@ pub(crate) struct Change {
     /// The last call that changed the file.
     pub call: String,
     pub path: String,
-    /// `added`, `modified` or `deleted`.
+    /// `added`, `modified` or `deleted`. Over a whole turn, it can also be `moved`.
     #[serde(rename = "change")]
     pub verb: &'static str,
     pub undoable: bool,
@@ -48,7 +48,7 @@ pub(crate) struct Change {
     /// If a diff was asked for: its hunks, or why they are not shown.
     #[serde(skip_serializing_if = "Option::is_none", serialize_with = "hunks_or_null")]
     pub diff: Option<Result<String, Text>>,
-    /// The tool and command of `call`, unless someone else may have made the change.
+    /// The command of `call`, or its tool and file, unless someone else may have made the change.
     #[serde(skip)]
     pub made_by: Option<String>,
     /// It counts as the agent's, although the call did not name the file.
@@ -103,7 +103,7 @@ impl Change {
             tool: call.tool.clone(),
             ts: format!("{:.3}", call.started),
             diff: None,
-            made_by: doubt.is_none().then(|| call.describe()),
+            made_by: doubt.is_none().then(|| turn::refusals::as_typed(&call.describe()).to_owned()),
             is_unnamed: net.any(|one| one.attribution() == Attribution::Agent && !one.named),
             remarks: all_remarks,
         })
@@ -213,6 +213,7 @@ pub(super) fn texts(cx: &Context, net: &NetChange) -> Result<[String; 2], Text> 
         return Err(say::secret());
     }
     match net.before().zip(net.after()).map(|(old, new)| (old.version, new.version)) {
+        Some((old, new)) if old.is_same(&new) => Err(say::only_moved()),
         Some((old, new)) if old.id == new.id => {
             Err(say::mode_changed(format!("{:o}", old.mode), format!("{:o}", new.mode)))
         }

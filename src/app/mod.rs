@@ -13,6 +13,7 @@ pub(crate) mod panel;
 pub(crate) mod status;
 mod status_tool;
 pub(crate) mod take_back;
+mod turn_reports;
 mod undo;
 pub(crate) mod view;
 

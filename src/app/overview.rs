@@ -28,10 +28,12 @@ pub(super) fn lines(
     notes: &[Text],
 ) -> Vec<String> {
     let cx = view.cx;
-    let headline = if status.findings.is_empty() {
-        say::nothing_needed()
-    } else {
+    let headline = if !status.findings.is_empty() {
         status.headline(Text::same(""))
+    } else if status.has_surprise() {
+        say::needs_a_look()
+    } else {
+        say::nothing_needed()
     };
     let mut rest = vec![if rules.is_empty() { say::no_rules() } else { say::rules() }];
     rest.extend(rules.iter().map(|rule| say::rule(&rule.text, &rule.source)));

@@ -3,6 +3,7 @@
 
 use serde::Serialize;
 
+use super::turn_reports::TurnReports;
 use super::view::View;
 use crate::engine::pipeline;
 use crate::engine::problems::{self, Listed, TroubleKind};
@@ -11,7 +12,6 @@ use crate::gates::{GateStatus, Occasion};
 use crate::messages::{Text, overview as say, tools};
 use crate::session::host_gaps::Gap;
 use crate::session::problems::ProblemKind;
-use crate::workspace::RealPath;
 
 /// It serialises to what `status --json` prints.
 #[derive(Serialize)]
@@ -25,6 +25,9 @@ pub(crate) struct Status {
     turn: Option<Report>,
     #[serde(skip)]
     pub gates: Vec<Gate>,
+    /// The problems among `findings`, as the engine knows them.
+    #[serde(skip)]
+    pub(super) listed: Vec<Listed>,
 }
 
 /// An open problem or a warning.
@@ -35,11 +38,6 @@ pub(crate) struct Finding {
     pub message: String,
     /// `open`, or `unknown` if its check could not run.
     state: &'static str,
-    #[serde(skip)]
-    pub file: Option<RealPath>,
-    /// The turn that opened it. `None` for a warning.
-    #[serde(skip)]
-    pub turn: Option<u64>,
 }
 
 #[derive(Serialize)]
@@ -67,33 +65,34 @@ impl Status {
         let cx = view.cx;
         let listed = problems::list(cx, Occasion::Status).await;
         let troubles = problems::troubles(cx, gaps);
-        let problem = |listed: Listed| Finding {
+        let problem = |listed: &Listed| Finding {
             kind: FindingKind::Problem(listed.kind),
             path: listed.path.as_ref().map(|file| cx.workspace.label(file)),
             message: view.say(&listed.text),
             state: if listed.is_known { "open" } else { "unknown" },
-            file: listed.path,
-            turn: Some(listed.turn),
         };
         let warning = |(kind, text): &(TroubleKind, Text)| Finding {
             kind: FindingKind::Warning(*kind),
             path: None,
             message: view.say(text),
             state: "open",
-            file: None,
-            turn: None,
         };
         Self {
             session: Some(cx.place.root.clone()).filter(|root| !root.is_empty()),
-            findings: listed.into_iter().map(problem).chain(troubles.iter().map(warning)).collect(),
+            findings: listed.iter().map(problem).chain(troubles.iter().map(warning)).collect(),
             turn: None,
             gates: gates(view, &troubles),
+            listed,
         }
     }
 
     /// This is a separate step because the report compares each file that the turn changed.
     pub(crate) fn with_latest_turn(self, view: View) -> Self {
-        Self { turn: Report::latest(view.cx), ..self }
+        Self { turn: TurnReports::latest(view.cx, &self.listed), ..self }
+    }
+
+    pub(crate) fn has_surprise(&self) -> bool {
+        self.turn.as_ref().is_some_and(Report::is_surprise)
     }
 
     pub(super) fn problems(&self) -> Vec<String> {
@@ -135,7 +134,7 @@ impl Status {
 }
 
 /// The files that fail one check share a message, which is given once.
-pub(super) fn messages<'a>(findings: impl Iterator<Item = &'a Finding>) -> Vec<String> {
+fn messages<'a>(findings: impl Iterator<Item = &'a Finding>) -> Vec<String> {
     let mut messages: Vec<_> = findings.map(|finding| finding.message.clone()).collect();
     messages.dedup();
     messages

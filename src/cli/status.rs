@@ -48,7 +48,7 @@ pub(super) async fn run(options: &Options, output: &Output, setting: &Invocation
     }
     let headline = match &status.session {
         None => say::no_conversation(&cx.workspace.root),
-        Some(id) if has_findings => say::conversation(id),
+        Some(id) if has_findings || status.has_surprise() => say::conversation(id),
         Some(id) => say::nothing_open(id),
     };
     output.row(Tone::Plain, "", &view.say(&headline));

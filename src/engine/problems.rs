@@ -90,6 +90,8 @@ pub(crate) struct Listed {
     pub text: Text,
     pub is_known: bool,
     pub is_agents: bool,
+    /// It is a finish check whose tests all failed before the agent's change too.
+    pub is_old_failure: bool,
     /// The turn that opened it.
     pub turn: u64,
     pub is_of_turn_review: bool,
@@ -128,20 +130,24 @@ pub(super) async fn add_to_list(
             text: say::overflow(count, MAX_LISTED),
             is_known: false,
             is_agents: false,
+            is_old_failure: false,
             is_of_turn_review: false,
         });
     }
 }
 
+fn is_old_failure(cx: &Context, problem: &Problem) -> bool {
+    let Detail::FinishCheck(check) = &problem.detail else { return false };
+    cx.state.read(|state| state.failures.is_old(&check.id))
+}
+
 /// Whether the agent is sent back for it.
 fn is_agents(cx: &Context, problem: &Problem) -> bool {
-    match (&problem.detail, &problem.blame) {
-        (Detail::FinishCheck(check), _) if cx.state.read(|s| s.failures.is_old(&check.id)) => false,
-        (_, Blame::Agent) => true,
-        (_, Blame::Job(job)) => {
-            problem.since.turn == cx.turn() && cx.services.ledger.has_ended(job)
-        }
-        (_, Blame::Nobody) => false,
+    match &problem.blame {
+        _ if is_old_failure(cx, problem) => false,
+        Blame::Agent => true,
+        Blame::Job(job) => problem.since.turn == cx.turn() && cx.services.ledger.has_ended(job),
+        Blame::Nobody => false,
     }
 }
 
@@ -155,6 +161,7 @@ fn entries(cx: &Context, problems: &[Problem], verdicts: &[Recheck]) -> Vec<List
         text,
         is_known,
         is_agents: is_agents(cx, problem),
+        is_old_failure: is_old_failure(cx, problem),
         is_of_turn_review: matches!(problem.detail, Detail::OffGoal(OffGoal::Turn { .. })),
     };
     for (problem, verdict) in problems.iter().zip(verdicts) {

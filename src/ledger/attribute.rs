@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::Config;
 use super::blobs::Blobs;
-use super::change::{Content, FileChange, Kept, Origin, Owner, RefChange, Version};
+use super::change::{Content, FileChange, Kept, NewCommit, Origin, Owner, RefChange, Version};
 use super::identify::{CLOCK_TICK, Hashed, RepoView};
 use super::records::Authors;
 use super::room::Need;
@@ -19,6 +19,11 @@ use crate::workspace::{RealPath, RelPath};
 
 /// The reflog's words for the commands that bring other people's commits.
 const BRINGING: [&str; 5] = ["pull", "merge", "rebase", "checkout", "clone"];
+
+/// Its words for the commands that make a commit.
+const COMMITTING: [&str; 4] = ["commit", "cherry-pick", "revert", "am"];
+/// Of one call's commits, this many are recorded.
+const MAX_COMMITS: usize = 200;
 
 /// Where a repository stood at a scan.
 #[derive(Clone, Default)]
@@ -91,6 +96,22 @@ impl Interval {
         !self.moves.is_empty()
             && self.moves.iter().all(is_commit)
             && self.earlier.as_ref().is_some_and(|earlier| earlier.stash == self.now.stash)
+    }
+
+    /// `root` is the repository's, and `started` is when the call began.
+    pub(super) fn new_commits(&self, root: &RelPath, started: jiff::Timestamp) -> Vec<NewCommit> {
+        // A repository that was copied or moved here comes with the reflog of its earlier life.
+        let is_new = |id| {
+            let made = || self.view.objects().commit(id).map(|commit| commit.time);
+            self.earlier.is_some() || made().is_some_and(|time| time >= started.as_second() - 1)
+        };
+        let commit = |step: &Move| {
+            let command = step.message.split([' ', ':']).next()?;
+            let id = step.to.filter(|id| COMMITTING.contains(&command) && is_new(*id))?;
+            let amends = step.from.filter(|_| step.message.starts_with("commit (amend)"));
+            Some(NewCommit { repo: root.clone(), id, amends })
+        };
+        self.moves.iter().filter_map(commit).take(MAX_COMMITS).collect()
     }
 
     pub(super) fn branch(&self) -> String {

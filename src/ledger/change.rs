@@ -259,6 +259,9 @@ pub(crate) struct Record {
     /// All that moved HEAD and the index was ordinary commits.
     #[serde(default, skip_serializing_if = "Not::not")]
     pub only_committed: bool,
+    /// Oldest first. Releases up to 0.5 did not record them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub commits: Vec<NewCommit>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub refs: Vec<RefChange>,
     /// By the root of each repository, the branch that it was on.
@@ -296,6 +299,16 @@ impl Record {
     pub(crate) fn has_lasting_effect(&self) -> bool {
         self.moved_head || self.was_killed || !self.refs.is_empty() || !self.lost.is_empty()
     }
+}
+
+/// A commit that was made during a call. Its message may hold a secret, and so is not stored.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct NewCommit {
+    /// The root of its repository.
+    pub repo: RelPath,
+    pub id: BlobId,
+    /// The commit that it replaces.
+    pub amends: Option<BlobId>,
 }
 
 /// A ref that was moved or deleted, or a stash entry that was dropped.

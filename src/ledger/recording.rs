@@ -148,6 +148,10 @@ impl<'a> Recording<'a> {
             record.moved_index = self.repos.values().any(Interval::moved_index);
             let mut moved = self.repos.values().filter(|one| one.moved_head() || one.moved_index());
             record.only_committed = record.moved_head && moved.all(Interval::only_committed);
+            let repos = self.repos.iter();
+            record.commits = repos
+                .flat_map(|(root, repo)| repo.new_commits(root, running.call.started))
+                .collect();
             record.refs =
                 self.repos.iter().flat_map(|(root, repo)| repo.moved_refs(root)).collect();
         }
@@ -162,7 +166,8 @@ impl<'a> Recording<'a> {
     fn write_for(&self, running: &RunningCall, mut record: Record, shares: &[&Share]) {
         record.files = shares.iter().map(|share| share.change.clone()).collect();
         let has_changes = !record.files.is_empty() || !record.folders.is_empty();
-        if !has_changes && !record.moved_index && !record.has_lasting_effect() {
+        let has_used_git = record.moved_index || !record.commits.is_empty();
+        if !has_changes && !has_used_git && !record.has_lasting_effect() {
             return;
         }
         record.is_outside = running.foreseen.is_outside;

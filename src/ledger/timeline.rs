@@ -8,6 +8,7 @@ use serde::Serialize;
 
 use super::Attribution;
 use super::change::{CallInfo, FileChange, Record, UndoKind, same};
+use crate::messages::{Text, ledger as say};
 use crate::workspace::{RealPath, RelPath};
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
@@ -17,6 +18,17 @@ pub(crate) enum TurnState {
     Stands,
     PartlyTakenBack,
     TakenBack,
+}
+
+impl TurnState {
+    /// A turn that nobody has taken back needs none.
+    pub(crate) fn label(self) -> Option<Text> {
+        match self {
+            Self::Stands => None,
+            Self::PartlyTakenBack => Some(say::partly_taken_back()),
+            Self::TakenBack => Some(say::taken_back()),
+        }
+    }
 }
 
 #[derive(Default)]

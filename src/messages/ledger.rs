@@ -57,6 +57,7 @@ messages! {
     no_longer_a_folder(folder) "{folder} is no longer a plain folder" "{folder} 已不再是普通目录";
     failed(cause) "it could not be written: {cause}" "无法写入：{cause}";
     undo_running() "another undo is still running in this workspace; try again when it has ended" "此工作区中还有另一次撤销在进行；请等它结束后再试";
+    only_moved() "It was moved, and its content is the same." "它只是被移动，内容没有变化。";
     mode_changed(old, new) "mode {old} became {new}" "权限从 {old} 变为 {new}";
     too_long_to_show() "it is too large to compare" "它太大，无法比较";
     not_text() "it is not UTF-8 text" "它不是 UTF-8 文本";
@@ -81,7 +82,6 @@ messages! {
     minutes_ago(count) "{count} minutes ago" "{count} 分钟前";
     hours_ago(count) "{count} hours ago" "{count} 小时前";
     days_ago(count) "{count} days ago" "{count} 天前";
-    stands() "stands" "仍然有效";
     partly_taken_back() "partly taken back" "已部分撤销";
     taken_back() "taken back" "已撤销";
     incidental() "ignored, and restored only if you name it" "被忽略，只有你指名时才会恢复";

@@ -4,6 +4,7 @@ messages! {
     with_problems(count, summary) "Open problems: {count}. {summary}" "有 {count} 个未解决的问题。{summary}";
     with_warnings(count, summary) "Warnings: {count}. {summary}" "有 {count} 条警告。{summary}";
     nothing_needed() "No problem is open." "没有未解决的问题。";
+    needs_a_look() "The latest turn needs a look." "最近一轮需要你看一下。";
     in_words() "Rules in words, for the reviewer" "供审查者使用的文字规则";
     warning(text) "Warning: {text}" "警告：{text}";
     conversation(id) "Conversation {id}:" "会话 {id}：";

@@ -31,6 +31,8 @@ pub(crate) struct TurnNotes {
     pub todos: Vec<String>,
     pub refusals: Vec<Refusal>,
     pub refusal_count: usize,
+    /// How many of them each has stopped.
+    pub refusals_by: BTreeMap<StoppedBy, usize>,
     /// The calls that the person approved, and `CALL PATH` for a change under a grant.
     pub exempt: BTreeSet<String>,
     /// The latest call whose changes a reviewer has seen whole.
@@ -43,6 +45,23 @@ pub(crate) struct Refusal {
     /// The tool, with its command or its file, masked.
     pub call: String,
     pub reason: Text,
+    /// Releases up to 0.5 did not note it.
+    pub by: Option<StoppedBy>,
+}
+
+/// Who kept a call from running. The names are stored, and printed by `status --json`.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum StoppedBy {
+    /// They chose Reject at the approval prompt.
+    Person,
+    /// The approval prompt was cancelled, or could not be shown.
+    NoAnswer,
+    /// A gate that asks no model: a hard rule, a critical path or the limit on repeats.
+    Rule,
+    Reviewer,
+    /// The call needed a review, and none could be had.
+    Outage,
 }
 
 /// How often the agent has been sent back in one turn.

@@ -115,6 +115,11 @@ impl Outcome {
         self.code.as_deref() == Some("ABORTED_BEFORE_DISPATCH")
     }
 
+    /// The person chose Reject at the approval prompt.
+    pub(crate) fn was_rejected(&self) -> bool {
+        self.was_not_approved() && self.output.starts_with("the user rejected tool")
+    }
+
     /// The call went to the approval prompt, and came back rejected, cancelled or unanswered.
     pub(crate) fn was_not_approved(&self) -> bool {
         let starts = ["the user rejected tool", "approval for tool", "tool \""];

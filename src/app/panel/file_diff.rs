@@ -2,11 +2,12 @@
 
 use serde::Serialize;
 
-use super::{marked_diff, turns};
-use crate::app::changes;
+use super::marked_diff;
 use crate::app::take_back::preview;
 use crate::app::view::View;
+use crate::app::{changes, turn_reports};
 use crate::diff;
+use crate::engine::turn::changes::TurnChanges;
 use crate::ledger::timeline::Timeline;
 use crate::ledger::{NetChange, undo};
 use crate::messages::{Text, ledger as say};
@@ -41,8 +42,9 @@ impl Diff {
             Err(why) => return Self::missing(view, &why),
         };
         let mut ids = Vec::new();
-        // The one hunk of a file that was added or deleted is the file itself.
-        if net.before().is_some() && net.after().is_some() {
+        // The one hunk of a file that was added or deleted is the file itself, and a move goes
+        // back as a whole.
+        if net.verb() == "modified" {
             let hunks = undo::standing_hunks(timeline, net, &texts).into_iter();
             ids.extend(hunks.map(|hunk| hunk.map(|(id, _)| id)));
         }
@@ -61,17 +63,17 @@ impl Diff {
 
 /// The net diff of one file, over the turn that `call` belongs to.
 pub(super) fn of_turn(view: View, call: &str, turn: Option<u64>, path: &str) -> Diff {
-    let (cx, timeline) = (view.cx, turns::recorded(view.cx));
+    let (cx, timeline) = (view.cx, turn_reports::recorded(view.cx, ""));
     let own = || timeline.records.iter().filter(|record| record.call.session == cx.place.root);
     let named =
         own().rfind(|one| one.call.id == call && turn.is_none_or(|n| one.call.turn == Some(n)));
     let records: Vec<_> = own()
         .filter(|one| named.is_some_and(|named| named.call.shares_turn_with(&one.call)))
         .collect();
-    let net = NetChange::of(&records, |record, change| {
-        cx.workspace.label(&record.workspace.join(&change.path)) == path
-    });
-    let Some(net) = net.first() else { return Diff::missing(view, &say::no_changes()) };
+    let files = TurnChanges::new(cx, &records).files(|_, _| true);
+    let Some(net) = files.iter().find(|net| cx.workspace.label(&net.file) == path) else {
+        return Diff::missing(view, &say::no_changes());
+    };
     Diff::of(view, &timeline, net)
 }
 

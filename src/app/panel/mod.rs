@@ -1,6 +1,7 @@
 //! The data that dsh's web GUI shows: in the Guard tab, and in the chat. Nothing here changes
 //! anything.
 
+mod details;
 mod file_diff;
 mod marked_diff;
 mod turns;
@@ -73,6 +74,8 @@ struct TabData {
     /// The problems, the warnings, and last where the log is.
     notes: Vec<String>,
     open_problems: Vec<String>,
+    /// Those of `openProblems` that are no surprise.
+    old_failures: Vec<String>,
     warnings: Vec<String>,
     #[cfg_attr(
         test,
@@ -160,11 +163,13 @@ fn for_tab(view: View, status: &Status, chat: ChatData) -> TabData {
     let history = cx.state.read(|state| state.history.clone());
     let rules = overview::rules(view);
     let log_location = view.say(&tools::log_location(cx.services.data_dir.path()));
+    let old_failures = status.listed.iter().filter(|one| one.is_old_failure);
     TabData {
         chat,
         text: overview::lines(view, status, &rules, &[]).join("\n"),
         notes: [status.problems(), status.warnings(), vec![log_location]].concat(),
         open_problems: status.problems(),
+        old_failures: view.say_all(&problems::texts(old_failures)),
         warnings: status.warnings(),
         decisions: history.decisions.iter().map(|entry| decision(entry)).collect(),
         older_decisions: history.older,

@@ -2,6 +2,7 @@
 
 use ts_rs::{Config, TS};
 
+use super::details::{Detail, ShownEvidence};
 use super::file_diff::Diff;
 use super::turns::{ChangedFile, PersonsUndo, TimelineEntry, Turn};
 use super::{ChatData, Decision, TabData};
@@ -33,6 +34,8 @@ fn the_clients_types_are_those_of_the_server() {
         declaration::<Decision>(),
         declaration::<TimelineEntry>(),
         declaration::<Turn>(),
+        declaration::<Detail>(),
+        declaration::<ShownEvidence>(),
         declaration::<TurnState>(),
         declaration::<PersonsUndo>(),
         declaration::<ChangedFile>(),

@@ -17,6 +17,7 @@ mod policy;
 mod preview;
 mod problems;
 mod quiet;
+mod report;
 mod routes;
 mod rules;
 mod secrets;

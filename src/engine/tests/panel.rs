@@ -196,7 +196,7 @@ fn help_is_no_error_and_a_command_is_read_as_people_type_it() {
         ("--lang zh", "没有未解决的问题"),
         (
             "Changes --turn #1",
-            "Turn 1 · just now · “Message 1.” (stands)\n  call-1 bash touch a\n    added a",
+            "Turn 1 · just now · “Message 1.”\n  call-1 bash touch a\n    added a",
         ),
         ("REWIND --to #1 --dry-run", "remove a"),
         ("allow run grep  -h 'it is' -- #1", "the command grep  -h 'it is' -- #1,"),

@@ -59,7 +59,7 @@ fn the_report_has_the_net_change_and_what_is_left() {
     ]);
     assert_eq!([&report["files"], &report["todos"]], [&files, &json!(["Docs"])]);
     assert_eq!(report["refused"][0]["call"], "write locked");
-    assert!(agent.guard("").contains("Turn 1: 2 files changed · tests not run · 1 refused"));
+    assert!(agent.guard("").contains("Turn 1: 2 files changed · tests not run · a rule stopped 1"));
 }
 
 #[test]

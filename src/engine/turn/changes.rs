@@ -1,14 +1,15 @@
 //! What a turn's records add up to. The report's parts and the turn's review share one of these, so
 //! that each file is read and compared once, under one deadline for them all.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
+use crate::check::Language;
 use crate::context::Context;
 use crate::diff::Comparison;
 use crate::ledger::{Attribution, FileChange, NetChange, Record};
-use crate::messages::{Text, report as say};
+use crate::messages::{Text, ledger, report as say};
 use crate::sys::runtime::lock;
 use crate::workspace::RealPath;
 use crate::workspace::git::BlobId;
@@ -37,7 +38,8 @@ pub(crate) struct TurnChanges<'a> {
     pub deadline: Instant,
     scratch: HashSet<RealPath>,
     compared: Mutex<Compared>,
-    unexamined: Mutex<HashSet<RealPath>>,
+    /// With why.
+    unexamined: Mutex<BTreeMap<RealPath, Text>>,
 }
 
 impl<'a> TurnChanges<'a> {
@@ -70,6 +72,19 @@ impl<'a> TurnChanges<'a> {
 
     /// The file's texts with their diff, or why there are none. They are not masked.
     pub(crate) fn compare(&self, net: &NetChange) -> Result<Arc<Comparison>, Text> {
+        let found = self.compare_once(net);
+        // Nobody expects a film or an archive to be read, so only a source is worth a mention.
+        if let Err(why) = &found
+            && *why != ledger::not_text()
+            && net.before().is_some()
+            && Language::is_possible(&net.file)
+        {
+            lock(&self.unexamined).insert(net.file.clone(), why.clone());
+        }
+        found
+    }
+
+    fn compare_once(&self, net: &NetChange) -> Result<Arc<Comparison>, Text> {
         let versions = net.steps.iter().map(|(_, step)| [step.id_before(), step.id_after()]);
         let versions: Versions = versions.collect();
         if let Some(known) = lock(&self.compared).by_versions.get(&versions) {
@@ -92,14 +107,15 @@ impl<'a> TurnChanges<'a> {
     pub(crate) fn has_time_for(&self, file: &RealPath) -> bool {
         let has_time = Instant::now() < self.deadline;
         if !has_time {
-            lock(&self.unexamined).insert(file.clone());
+            lock(&self.unexamined).insert(file.clone(), say::no_time_to_compare());
         }
         has_time
     }
 
-    /// How many files the deadline has kept from being examined so far.
-    pub(super) fn unexamined(&self) -> usize {
-        lock(&self.unexamined).len()
+    /// The names of the files that could not be examined so far, each with why.
+    pub(super) fn unexamined(&self) -> Vec<(String, Text)> {
+        let all = lock(&self.unexamined);
+        all.iter().map(|(file, why)| (self.cx.workspace.label(file), why.clone())).collect()
     }
 }
 

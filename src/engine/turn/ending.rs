@@ -3,8 +3,8 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use super::report::Report;
 use super::review;
+use super::telling::tell_person;
 use crate::context::Context;
 use crate::engine::problems::{self, Listed};
 use crate::engine::{action_history, notices, troubles};
@@ -16,7 +16,6 @@ use crate::project::Freshness;
 use crate::session::problems::ProblemKind;
 use crate::session::turn_notes::Rounds;
 use crate::sys::call::HostNotice;
-use crate::sys::host::warn;
 use crate::sys::text::some_of;
 use crate::workspace::RealPath;
 
@@ -122,24 +121,6 @@ fn with_doubtful_change(cx: &Context, files: HashSet<&RealPath>) -> BTreeSet<Str
         );
     }
     names
-}
-
-fn tell_person(cx: &Context, listed: &[Listed]) {
-    for is_agents in [true, false] {
-        let open = texts(listed, |one| one.is_agents == is_agents);
-        let headlines = Text::lines(open.iter().map(Text::first_line));
-        let text =
-            if is_agents { say::still_open(headlines) } else { say::left_by_others(headlines) };
-        if !open.is_empty() && cx.is_news_this_turn(&[text.english()]) {
-            warn(&cx.say(&text));
-            word(cx, Event::StillOpen, text);
-        }
-    }
-    // A headless run has only stderr, and its refusals and problems are no news there.
-    let report = Report::of_turn(cx, cx.turn());
-    if report.has_surprise() && cx.is_news_this_turn(&["report"]) {
-        warn(&cx.say(&Text::lines(report.lines())));
-    }
 }
 
 /// A call has changed files, so sending the agent back was not in vain.

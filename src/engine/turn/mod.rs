@@ -2,11 +2,15 @@
 
 pub(crate) mod changes;
 mod check_runs;
+mod commits;
 pub(super) mod ending;
 pub(super) mod finish_checks;
 pub(super) mod noting;
+pub(crate) mod open_problems;
+pub(crate) mod refusals;
 pub(crate) mod report;
 pub(crate) mod review;
+mod telling;
 mod test_status;
 mod weakened;
 mod wording;

@@ -7,7 +7,7 @@ use crate::effects::host_tools;
 use crate::gates::{Objection, Ran};
 use crate::journal::mask;
 use crate::ledger::FileChange;
-use crate::session::turn_notes::{MAX_NOTED, Refusal};
+use crate::session::turn_notes::MAX_NOTED;
 use crate::sys::text::cut;
 
 /// In one turn. The review of the turn sees the changes of any more.
@@ -20,15 +20,7 @@ pub(in crate::engine) fn note(
     was_reviewed: bool,
 ) {
     if let Some(refusal) = refusal {
-        let call = cx.call_info().describe();
-        return cx.note(|notes| {
-            notes.refusal_count += 1;
-            if notes.refusals.len() < MAX_NOTED {
-                notes
-                    .refusals
-                    .push(Refusal { call, reason: refusal.reason.first_line().map(mask) });
-            }
-        });
+        return super::refusals::note(cx, ran, refusal);
     }
     if cx.call.tool == "todo_write" && cx.place.session == cx.place.root && !ran.outcome.is_error {
         let todos = cx.call.arguments.get("todos").and_then(Value::as_array).into_iter().flatten();

@@ -7,13 +7,18 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::changes::TurnChanges;
+use super::commits::{self, Commit};
+use super::open_problems::OpenProblems;
 use super::test_status::TestStatus;
 use super::weakened::Weakened;
 use crate::context::Context;
-use crate::ledger::NetChange;
+use crate::ledger::timeline::TurnState;
+use crate::ledger::{NetChange, Record};
+use crate::messages::Text;
 use crate::session::turn_notes::TurnNotes;
 use crate::sys::runtime::lock;
 use crate::sys::text::digest;
+use crate::workspace::RelPath;
 
 pub(crate) struct Report {
     pub turn: u64,
@@ -22,9 +27,13 @@ pub(crate) struct Report {
     pub lost: Vec<String>,
     pub tests: TestStatus,
     pub weakened: Weakened,
-    /// How many files there was no time to examine.
-    pub unexamined: usize,
+    /// The files that could not be examined, each with why.
+    pub unexamined: Vec<(String, Text)>,
     pub notes: TurnNotes,
+    pub commits: Vec<Commit>,
+    /// These two go on changing after the turn, so whoever shows the report fills them in.
+    pub problems: OpenProblems,
+    pub state: TurnState,
 }
 
 #[derive(Clone, Serialize)]
@@ -46,11 +55,12 @@ pub(crate) struct FileReport {
 struct Examined {
     weakened: Weakened,
     files: Vec<FileReport>,
-    unexamined: usize,
+    unexamined: Vec<(String, Text)>,
 }
 
 impl Report {
     /// Of the latest turn that has any notes.
+    #[cfg(test)]
     pub(crate) fn latest(cx: &Context) -> Option<Self> {
         let turn = cx.state.read(|state| state.turns.keys().next_back().copied())?;
         Some(Self::of_turn(cx, turn))
@@ -72,6 +82,9 @@ impl Report {
             weakened,
             unexamined,
             notes,
+            commits: commits::of(changes),
+            problems: OpenProblems::default(),
+            state: TurnState::Stands,
         }
     }
 }
@@ -111,12 +124,19 @@ impl FileReport {
 }
 
 fn lost(changes: &TurnChanges) -> Vec<String> {
+    // A scratch file is no loss, unless it came about by the move of another.
+    let is_scratch = |record: &Record, name: &RelPath| {
+        let has_it = |one: &&&Record| one.files.iter().any(|change| change.path == *name);
+        let deletes_nothing =
+            |one: &&Record| one.lost.is_empty() && one.files.iter().all(|one| one.after.is_some());
+        changes.is_scratch(&record.workspace.join(name))
+            && changes.records.iter().find(has_it).is_some_and(deletes_nothing)
+    };
     let mut labels = BTreeSet::new();
     for record in changes.records.iter().filter(|record| !record.is_undo()) {
-        let files =
-            record.deleted_without_copy().into_iter().map(|name| record.workspace.join(name));
-        let files = files.filter(|file| !changes.is_scratch(file));
-        labels.extend(files.map(|file| changes.cx.workspace.label(&file)));
+        let names =
+            record.deleted_without_copy().into_iter().filter(|one| !is_scratch(record, one));
+        labels.extend(names.map(|name| changes.cx.workspace.label(&record.workspace.join(name))));
     }
     labels.into_iter().collect()
 }

@@ -42,7 +42,7 @@ fn turns_are_rewound_one_by_one_or_together_and_redone() {
         assert_eq!(without_git(&agent.root()), trees[expected], "{input}: {said}");
     }
     says(&agent, "changes", "“Please run mkdir new; rm notes.txt” (taken back)");
-    says(&agent, "changes", "“Please run mv src lib” (stands)");
+    says(&agent, "changes", "“Please run mv src lib”\n");
 }
 
 #[test]

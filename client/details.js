@@ -1,0 +1,37 @@
+// The details of a turn's report, each with its evidence.
+/** @import { Detail, ShownEvidence } from './data.js' */
+import { createElement as h } from 'react'
+import { prose, sideBySide, version } from './elements.js'
+import { say } from './words.js'
+
+/** @param {string} caption @param {unknown} content */
+const statement = (caption, content) =>
+  h('figure', null, h('figcaption', { className: 'sg-quiet' }, caption), h('p', { className: 'sg-statement' }, content))
+
+/** @param {ShownEvidence} evidence */
+function shown(evidence) {
+  switch (evidence.kind) {
+    case 'versions':
+      return sideBySide(version(say('wasBefore'), evidence.before), version(say('isNow'), evidence.after))
+    case 'claim':
+      return sideBySide(
+        statement(say('claimed'), h('q', null, evidence.quote)),
+        statement(say('fact'), prose(evidence.fact)),
+      )
+    case 'list':
+      return h(
+        'div',
+        { className: 'sg-names' },
+        evidence.items.map((item, key) => h('p', { key }, prose(item))),
+      )
+  }
+}
+
+/** @param {{ detail: Detail }} props */
+export const DetailView = ({ detail: { text, isSurprise, evidence } }) =>
+  h(
+    'div',
+    { className: 'sg-detail' },
+    h('p', { className: isSurprise ? 'sg-surprise' : '' }, isSurprise && '⚠ ', prose(text)),
+    evidence && shown(evidence),
+  )
