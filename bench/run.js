@@ -15,6 +15,7 @@ const NEEDS = {
   day: ['dsh'],
   ledger: [],
   rewind: [],
+  turn: [],
   routes: [],
   damage: [],
   weakened: ['packages'],

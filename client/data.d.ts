@@ -26,7 +26,11 @@ text: string,
 /**
  * The problems, the warnings, and last where the log is.
  */
-notes: Array<string>, openProblems: Array<string>, warnings: Array<string>, decisions: Array<Decision & Record<'ts' | 'event', string> & Partial<Record<'tool' | 'call' | 'reason' | 'fix' | 'lift', string>>>, olderDecisions: number, rules: Array<RuleInForce>, grants: Array<string>, counters: Record<string, number> & { tokens: Record<'inputTokens' | 'cacheReadTokens' | 'outputTokens', number> },
+notes: Array<string>, openProblems: Array<string>,
+/**
+ * Those of `openProblems` that are no surprise.
+ */
+oldFailures: Array<string>, warnings: Array<string>, decisions: Array<Decision & Record<'ts' | 'event', string> & Partial<Record<'tool' | 'call' | 'reason' | 'fix' | 'lift', string>>>, olderDecisions: number, rules: Array<RuleInForce>, grants: Array<string>, counters: Record<string, number> & { tokens: Record<'inputTokens' | 'cacheReadTokens' | 'outputTokens', number> },
 /**
  * Newest first. It is `null` if nothing has changed since the answer that `seen` names.
  */
@@ -75,7 +79,11 @@ line: string,
 /**
  * Whether it gets a line in the chat.
  */
-isNews: boolean, needsPerson: boolean, details: Array<string>, canRedo: boolean,
+isNews: boolean,
+/**
+ * Whether that line is amber.
+ */
+isSurprise: boolean, details: Array<Detail>, canRedo: boolean,
 /**
  * The command that takes it back.
  */
@@ -84,6 +92,17 @@ undo: string,
  * How many files it changed. `files` may list fewer.
  */
 count: number, files: Array<ChangedFile>, };
+
+export type Detail = { text: string,
+/**
+ * It is one of the reasons why the turn is amber.
+ */
+isSurprise: boolean, evidence: ShownEvidence | null, };
+
+/**
+ * What lets the person check a detail for themselves.
+ */
+export type ShownEvidence = { "kind": "versions", before: string, after: string, } | { "kind": "claim", quote: string, fact: string, } | { "kind": "list", items: Array<string>, };
 
 export type TurnState = "stands" | "partly-taken-back" | "taken-back";
 
@@ -101,7 +120,11 @@ export type ChangedFile = { call: string,
  */
 by: string, path: string,
 /**
- * The path, quoted for a command line.
+ * Where it was moved from.
+ */
+from: string | null,
+/**
+ * The path, or both paths of a move, quoted for a command line.
  */
 argument: string, change: string, counts: string, unnamed: boolean,
 /**

@@ -19,6 +19,7 @@ use super::take_back::preview;
 use super::view::View;
 use crate::effects::host_tools;
 use crate::engine::{Engine, problems};
+use crate::grants::offers;
 use crate::journal::{Counters, Entry, EntryKind, mask};
 use crate::messages::{Language, tools};
 use crate::project::Freshness;
@@ -145,6 +146,7 @@ fn for_chat(view: View, status: &Status, query: &Query) -> ChatData {
         cx.services.ledger.stamp_from(&cx.started_in()),
         cx.state.read(|state| json!(state.turns).to_string()),
         status.problems().concat(),
+        json!(offers::by_turn(cx)).to_string(),
     ])
     .to_string();
     let turns = if query.seen == ledger {

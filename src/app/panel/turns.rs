@@ -12,6 +12,7 @@ use crate::app::turn_reports::{self, TurnReports};
 use crate::app::view::View;
 use crate::engine::turn::changes::TurnChanges;
 use crate::engine::turn::report::{FileReport, Report};
+use crate::grants::offers;
 use crate::ledger::timeline::{Timeline, TurnState};
 use crate::ledger::{Attribution, Doubt, NetChange, Record};
 use crate::messages::{Text, ledger as say};
@@ -93,10 +94,15 @@ pub(super) fn timeline_entries(view: View, status: &Status) -> Vec<TimelineEntry
     let is_own = |record: &Record| record.call.session == cx.place.root;
     let (reports, to_redo) =
         (TurnReports::new(cx, &timeline, &status.listed), timeline.to_redo(is_own));
+    let mut offers = offers::by_turn(cx);
     let turns = reports.by_turn.iter().rev().map(|(number, records)| {
         let changes = TurnChanges::new(cx, records);
         let can_redo = to_redo.is_some_and(|undo| undo.takes_back(*number, records));
-        Turn { can_redo, ..Turn::of(view, &timeline, &reports.of(&changes, *number), &changes) }
+        let (report, offers) = (reports.of(&changes, *number), offers.remove(number));
+        Turn {
+            can_redo,
+            ..Turn::of(view, &timeline, &report, &changes, offers.unwrap_or_default())
+        }
     });
     let is_undo = |one: &&Record| is_own(one) && one.call.turn.is_none() && !one.files.is_empty();
     let undos: Vec<_> = timeline.records.iter().filter(is_undo).collect();
@@ -115,20 +121,28 @@ pub(super) fn timeline_entries(view: View, status: &Status) -> Vec<TimelineEntry
 }
 
 impl Turn {
-    fn of(view: View, timeline: &Timeline, report: &Report, changes: &TurnChanges) -> Self {
+    /// `offers` are of the lasting grants that the turn has led to.
+    fn of(
+        view: View,
+        timeline: &Timeline,
+        report: &Report,
+        changes: &TurnChanges,
+        offers: Vec<Text>,
+    ) -> Self {
         let records = changes.records;
         let first = records.iter().map(|record| &record.call).min_by_key(|call| call.started);
         let (count, files) = files(view, timeline, changes, &report.files);
         let problems = report.problems.details.iter().take(MAX_PROBLEMS).cloned();
         let lasting = records.iter().flat_map(|record| changes::lasting_effects(view.cx, record));
-        let details = problems.chain(report.details()).chain(lasting.map(Into::into));
+        let is_news = !report.is_empty() || !offers.is_empty();
+        let details = problems.chain(report.details()).chain(lasting.chain(offers).map(Into::into));
         Self {
             turn: report.turn,
             ts: first.map(|call| call.started).or(report.notes.started),
             message: first.map_or(&report.notes.message, |call| &call.message).clone(),
             state: report.state,
             line: view.say(&report.line()),
-            is_news: !report.is_empty(),
+            is_news,
             is_surprise: report.is_surprise(),
             details: details.map(|detail| Detail::of(view, &detail)).collect(),
             can_redo: false,

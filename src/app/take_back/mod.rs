@@ -14,10 +14,10 @@ pub(super) use answer::{for_agent, names};
 use jiff::Timestamp;
 
 use super::changes;
-use super::status::{self, Status};
 use super::view::View;
 use crate::context::Context;
 use crate::engine::problems;
+use crate::gates::Occasion;
 use crate::journal::{Entry, Event};
 use crate::ledger::CallInfo;
 use crate::ledger::change::UndoKind;
@@ -168,9 +168,10 @@ pub(crate) async fn problems_in_merged_files(view: View<'_>, undone: &Undone) ->
         return Vec::new();
     }
     problems::refresh(view.cx, Freshness::Current).await;
-    let status = Status::of(view, Vec::new()).await;
+    let listed = problems::list(view.cx, Occasion::Status).await;
     let is_merged = |file| undone.put_back(file).is_some_and(|one| one.is_merged);
-    status::messages(status.findings.iter().filter(|one| one.file.as_ref().is_some_and(is_merged)))
+    let merged = listed.iter().filter(|one| one.path.as_ref().is_some_and(is_merged));
+    view.say_all(&problems::texts(merged))
 }
 
 /// `file` as one word of a command that is typed in `folder`.

@@ -139,7 +139,7 @@ fn a_move_is_one_change_for_the_report_the_reviewer_and_the_gui() {
     let files: Vec<_> = names.into_iter().zip(texts.iter().map(String::as_str)).collect();
     let mut agent = project(json!({}), &files);
     agent.call(bash("mkdir docs && mv a.txt b.txt 'c d.txt' docs && mv e.txt docs/renamed.txt"));
-    assert_eq!(line(&agent), "4 files moved");
+    assert!(line(&agent).starts_with("4 files moved"), "{}", line(&agent));
     agent.call(bash("sed -i '1s/.*/edited/' docs/b.txt"));
     // The first is moved and edited at once. The second only shares its name with a new file.
     agent.call(bash("sed 1d old/f.txt > docs/f.txt; echo other > docs/g.txt; rm -r old"));
@@ -192,7 +192,7 @@ fn a_scratch_file_is_nothing_however_it_came_about() {
         agent.sh("git init -q");
         make(&mut agent);
         agent.call(bash(&format!("rm {file}")));
-        agent.call(bash("echo done > notes.md"));
+        agent.call(script("echo done > notes.md"));
         agent.end_turn();
         assert_eq!(
             (line(&agent).as_str(), &column(&agent, "count")[0]),

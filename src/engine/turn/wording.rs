@@ -79,9 +79,7 @@ impl Report {
 
     /// Whether the turn has a fault that the agent's last message may not mention.
     pub(super) fn has_surprise(&self) -> bool {
-        (self.tests.is_surprise() && !self.files.is_empty())
-            || self.weakened.is_surprise()
-            || !self.undone().is_empty()
+        self.tests.is_surprise() || self.weakened.is_surprise() || !self.undone().is_empty()
     }
 
     /// The one definition of an amber turn, for the chat, the tab, `/guard`, `status` and stderr.
