@@ -1,21 +1,47 @@
-//! Damage that parses, found by comparing a text file with what it held before.
+//! Damage that parses, found by comparing a file with what it held before.
 
 use std::collections::HashSet;
 
 use crate::diff::{self, Hunk};
+use crate::messages::Text;
 use crate::sys::text::{cut, pattern};
 
 const BOM: &[u8] = b"\xEF\xBB\xBF";
 /// A placeholder counts where this many more lines went than came.
 const LEAST_LOST: usize = 5;
+/// An ordinary edit can halve a smaller file than this.
+const LEAST_SHRUNK_BYTES: u64 = 4 << 10;
 
-#[derive(Debug, PartialEq)]
+/// The names are printed by `status --json`.
+#[derive(Debug, PartialEq, strum::IntoStaticStr)]
+#[strum(serialize_all = "kebab-case")]
 pub(crate) enum Damage {
     Placeholder { line: usize, text: String, lost: usize },
     LineEnds { were_crlf: bool },
     BomLost,
     Encoding { from: &'static str, to: &'static str },
     Replacements { line: usize },
+    /// An Office file that Office would not open, and why.
+    Unopenable(Text),
+    /// The counts before and after, and the names that are gone.
+    SheetsLost { from: usize, to: usize, names: Vec<String> },
+    SlidesLost { from: usize, to: usize },
+    /// The sizes in bytes.
+    Shrunk { from: u64, to: u64 },
+}
+
+impl Damage {
+    /// Whether it says enough of a file that has also lost most of its size.
+    pub(crate) fn explains_size(&self) -> bool {
+        matches!(self, Self::Placeholder { .. } | Self::Encoding { .. } | Self::Unopenable(_))
+    }
+}
+
+/// The loss of most of a file's size. `grown_elsewhere` is what other files of its kind have gained
+/// meanwhile, which is where the content went if the file was split up.
+pub(crate) fn shrinkage(from: u64, to: u64, grown_elsewhere: u64) -> Option<Damage> {
+    let has_lost_most = to.saturating_add(grown_elsewhere).saturating_mul(2) < from;
+    (from >= LEAST_SHRUNK_BYTES && has_lost_most).then_some(Damage::Shrunk { from, to })
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -48,6 +74,7 @@ impl Encoding {
     }
 }
 
+/// In a text file.
 pub(crate) fn find(before: &[u8], after: &[u8]) -> Vec<Damage> {
     let (Some(from), Some(to)) = (Encoding::of(before), Encoding::of(after)) else {
         return Vec::new();

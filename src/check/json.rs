@@ -6,14 +6,17 @@ use serde::de::IgnoredAny;
 use super::{Finding, Findings};
 
 pub(super) fn strict(text: &str) -> Findings {
-    let Err(error) = serde_json::from_str::<IgnoredAny>(text) else { return Vec::new() };
+    Vec::from_iter(serde_json::from_str::<IgnoredAny>(text).err().map(|why| finding(text, &why)))
+}
+
+pub(super) fn finding(text: &str, error: &serde_json::Error) -> Finding {
     let line_start: usize =
         text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
     let message = error.to_string();
-    vec![Finding::at(
+    Finding::at(
         (line_start + error.column()).saturating_sub(1),
         message.split(" at line ").next().unwrap_or_default().to_owned(),
-    )]
+    )
 }
 
 pub(super) fn with_comments(text: &str) -> Findings {

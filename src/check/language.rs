@@ -1,7 +1,7 @@
 //! The table of languages, and which of them a file is in.
 
 use super::{
-    Findings, bash, grammar, javascript, json, markup, powershell, python, rust, toml, xml, yaml,
+    Findings, bash, grammar, ipython, javascript, json, markup, notebook, powershell, python, rust, toml, xml, yaml,
 };
 use crate::sys::parse_guard::{LimitExceeded, Limits};
 use crate::sys::process::Children;
@@ -23,8 +23,9 @@ pub(crate) struct Language {
 pub(super) enum Checker {
     /// A parser, which runs under the parser guard.
     InProcess(Limits, fn(&str) -> Result<Findings, LimitExceeded>),
-    /// A parser whose errors the language's own program must confirm.
-    Confirmed(
+    /// A check that may have the language's own program confirm an error. It guards its parsers
+    /// itself.
+    Custom(
         for<'a> fn(&'a Children, &'a str) -> Borrowing<'a, Result<super::Verdict, LimitExceeded>>,
     ),
 }
@@ -44,6 +45,7 @@ const fn data(parse: fn(&str) -> Result<Findings, LimitExceeded>) -> Checker {
 #[rustfmt::skip]
 pub(crate) const LANGUAGES: &[Language] = &[
     row("Python", &["python", "py", "pyi", "pyw"], source(|text| Ok(python::check(text)))),
+    row("", &["ipy"], source(|text| Ok(ipython::check(text)))),
     Language {
         lookalike: flow,
         ..row("JavaScript", &["javascript", "js", "jsx", "node"],
@@ -74,10 +76,12 @@ pub(crate) const LANGUAGES: &[Language] = &[
     row("HTML", &["html", "htm"], source(markup::html)),
     row("Vue", &["vue"], source(markup::component)),
     row("Svelte", &["svelte"], source(markup::component)),
+    row("Jupyter", &["ipynb"],
+        Checker::Custom(|children, text| Box::pin(notebook::check(children, text)))),
     row("bash", &["bash", "sh"],
-        Checker::Confirmed(|children, text| Box::pin(bash::check(children, text)))),
+        Checker::Custom(|children, text| Box::pin(bash::check(children, text)))),
     row("PowerShell", &["powershell", "pwsh", "ps1", "psm1", "psd1"],
-        Checker::Confirmed(|children, text| Box::pin(powershell::check(children, text)))),
+        Checker::Custom(|children, text| Box::pin(powershell::check(children, text)))),
     Language {
         lookalike: |_| Some("zsh, ksh, fish"),
         ..row("", &["zsh", "ksh", "fish"], data(|_| Ok(Vec::new())))

@@ -5,13 +5,18 @@ mod bash;
 pub(crate) mod changes;
 pub(crate) mod command;
 pub(crate) mod damage;
+#[cfg(test)]
+pub(crate) mod documents_tests;
 mod grammar;
+mod ipython;
 mod javascript;
 mod json;
 mod language;
 pub(crate) mod lean;
 mod markup;
 pub(crate) mod model;
+mod notebook;
+pub(crate) mod office;
 pub(crate) mod output;
 mod powershell;
 mod python;
@@ -32,7 +37,7 @@ use crate::messages::{self, Text};
 use crate::sys::parse_guard::{self, Limits};
 use crate::sys::process::Children;
 use crate::sys::text::{cut, pattern, without_bom};
-use crate::workspace::disk;
+use crate::workspace::{disk, path};
 
 /// Kept per file; a notice quotes fewer.
 const MAX_DIAGNOSTICS: usize = 200;
@@ -187,7 +192,7 @@ pub(crate) async fn text(
         return Verdict::NotApplicable(messages::syntax::dialect(dialect));
     }
     let checked = match language.checker {
-        Checker::Confirmed(check) => check(children, text).await,
+        Checker::Custom(check) => check(children, text).await,
         Checker::InProcess(limits, parse) => {
             let text = text.to_owned();
             parse_guard::run(limits, text.len(), move || {
@@ -200,6 +205,7 @@ pub(crate) async fn text(
 }
 
 /// The text of a file that may have a checker.
-pub(crate) fn read(path: &str) -> std::io::Result<String> {
-    disk::read_text(path, Limits::SOURCE.max_bytes)
+pub(crate) fn read(file: &str) -> std::io::Result<String> {
+    let limits = if path::extension(file) == "ipynb" { notebook::LIMITS } else { Limits::SOURCE };
+    disk::read_text(file, limits.max_bytes)
 }

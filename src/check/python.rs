@@ -19,8 +19,11 @@ use super::{Finding, Findings};
 const VERSION: PythonVersion = PythonVersion::PY314;
 
 pub(super) fn check(text: &str) -> Findings {
-    let parsed =
-        parse_unchecked(text, ParseOptions::from(Mode::Module).with_target_version(VERSION));
+    check_as(Mode::Module, text)
+}
+
+pub(super) fn check_as(mode: Mode, text: &str) -> Findings {
+    let parsed = parse_unchecked(text, ParseOptions::from(mode).with_target_version(VERSION));
     // What follows the first error is mostly the parser's recovery, so only that one is reported,
     // as CPython does.
     if let Some(error) = parsed.errors().iter().min_by_key(|error| error.location.start()) {
@@ -35,6 +38,7 @@ pub(super) fn check(text: &str) -> Findings {
         .map(|error| Finding::at(error.range.start(), error));
     let mut compiler = Compiler {
         text,
+        mode,
         checker: SemanticSyntaxChecker::new(),
         scopes: Vec::new(),
         findings: RefCell::new(removed.collect()),
@@ -77,6 +81,7 @@ struct PythonScope<'a> {
 
 struct Compiler<'a> {
     text: &'a str,
+    mode: Mode,
     checker: SemanticSyntaxChecker,
     scopes: Vec<PythonScope<'a>>,
     findings: RefCell<Findings>,
@@ -362,7 +367,7 @@ impl SemanticSyntaxContext for Compiler<'_> {
     }
 
     fn in_notebook(&self) -> bool {
-        false
+        self.mode == Mode::Ipython
     }
 
     fn report_semantic_error(&self, error: SemanticSyntaxError) {

@@ -10,6 +10,10 @@ messages! {
     not_checked(file, why) "{file} was not checked: {why}." "{file} 未检查：{why}。";
     no_checker() "there is no checker for this kind of file" "这类文件没有检查器";
     dialect(name) "it is in a dialect that has no checker ({name})" "它使用的方言没有检查器（{name}）";
+    no_archive() "it is not a whole zip archive" "它不是完整的 zip 压缩包";
+    part_missing(part) "its part {part} is missing" "缺少部件 {part}";
+    part_corrupt(part) "its part {part} is corrupt" "部件 {part} 已损坏";
+    part_malformed(part) "its part {part} is not well-formed XML" "部件 {part} 不是格式正确的 XML";
     unconfirmed(program) "it may have an error, which only `{program}` can confirm, and that did not run"
         "它可能有错误，但只有 `{program}` 能确认，而该程序未能运行";
 }

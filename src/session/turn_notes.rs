@@ -35,6 +35,8 @@ pub(crate) struct TurnNotes {
     pub exempt: BTreeSet<String>,
     /// The latest call whose changes a reviewer has seen whole.
     pub shown_whole: String,
+    /// The files in which a call has done damage.
+    pub damaged: BTreeSet<crate::workspace::RealPath>,
     pub review: Option<TurnReview>,
 }
 

@@ -1,20 +1,28 @@
 //! Tells the agent of damage that parses, with a cure for each kind.
 
-use super::messages as say;
+use std::cell::OnceCell;
+use std::time::{Duration, Instant};
+
+use super::losses::{self, Growth};
+use super::{left, messages as say};
 use crate::check::damage::{self, Damage};
 use crate::context::{CallContext, Context};
 use crate::effects::host_tools::{self, ToolKind};
 use crate::gates::{Notice, Ran};
 use crate::journal::Event;
-use crate::ledger::change::Content;
-use crate::ledger::{Attribution, FileChange, Owner};
-use crate::messages::Text;
-use crate::workspace::disk;
+use crate::ledger::change::{Content, Version};
+use crate::ledger::{Attribution, FileChange, Owner, Record, Tracker};
+use crate::messages::{Text, syntax};
+use crate::workspace::git::BlobId;
+use crate::workspace::{RealPath, disk};
 
 pub(super) const MAX_BYTES: u64 = 2 << 20;
 /// Files compared after one call, and those of them that get a notice.
 const MAX_FILES: usize = 500;
 const MAX_NOTICES: usize = 5;
+const TIME_FOR_ALL_FILES: Duration = Duration::from_secs(20);
+/// Of the files that one turn damages, this many are in its report.
+const MAX_NOTED_FILES: usize = 50;
 /// A shorter tail is not worth a notice.
 const LEAST_TAIL: usize = 5;
 const BOM_IN_POWERSHELL: &str = "$([char]0xEF)$([char]0xBB)$([char]0xBF)";
@@ -36,14 +44,19 @@ pub(super) fn note_reads(cx: &CallContext, ran: &Ran) {
     }
 }
 
-/// Whether the change gave new text to a file of the project that is small enough to compare.
-pub(super) fn is_comparable(change: &FileChange) -> bool {
-    let is_text_sized = |side: &Content| side.version.size <= MAX_BYTES && !side.version.link;
+/// Whether the change gave new content to a file of the project.
+fn has_new_content(change: &FileChange) -> bool {
     (change.named || !change.ignored)
         && !change.copied
         && !change.keeps_content()
-        && change.after.as_ref().is_some_and(is_text_sized)
-        && change.before.as_ref().is_none_or(is_text_sized)
+        && change.after.is_some()
+        && change.before.iter().chain(&change.after).all(|side| !side.version.link)
+}
+
+/// The same, for a file that is small enough to compare as text.
+pub(super) fn is_comparable(change: &FileChange) -> bool {
+    has_new_content(change)
+        && change.before.iter().chain(&change.after).all(|side| side.version.size <= MAX_BYTES)
 }
 
 pub(super) fn notices(cx: &CallContext, ran: &Ran) -> Vec<Notice> {
@@ -51,29 +64,123 @@ pub(super) fn notices(cx: &CallContext, ran: &Ran) -> Vec<Notice> {
         let is_committed = change.after.is_some_and(|after| after.owner == Owner::Committed);
         change.attribution() == Attribution::Agent
             && (change.named || !is_committed)
-            && is_comparable(change)
+            && has_new_content(change)
     };
-    let notice = |change: &FileChange| {
-        let before = ran.changes.bytes(change, &change.before?)?;
-        let after = disk::head(&cx.workspace.real.join(&change.path), MAX_BYTES as usize).ok()?;
-        let found = Some(describe(cx, change, &before, &after)).filter(|found| !found.is_empty());
-        Some(Notice::new(Event::Damage, Text::lines(found?)).about([&change.path]))
-    };
+    let (call, began) = (DamagingCall { cx, ran, turn: OnceCell::new() }, Instant::now());
     let own = ran.changes.files.iter().filter(is_agents).take(MAX_FILES);
-    own.filter_map(notice).take(MAX_NOTICES).collect()
+    let in_time = own.take_while(|_| began.elapsed() < TIME_FOR_ALL_FILES);
+    let mut notices: Vec<_> = in_time.filter_map(|change| call.notice(change)).collect();
+    notices.truncate(MAX_NOTICES);
+    notices
 }
 
-fn describe(cx: &CallContext, change: &FileChange, before: &[u8], after: &[u8]) -> Vec<Text> {
+/// One side of a change to `file`: its copy, or the file itself if that still holds it.
+pub(super) fn content(tracker: &Tracker, file: &RealPath, side: &Content) -> Option<Vec<u8>> {
+    let Version { id, size, .. } = side.version;
+    let on_disk = || disk::head(file, usize::try_from(size).ok()?).ok();
+    tracker.content(file, id).or_else(|| on_disk().filter(|bytes| BlobId::of(bytes) == id))
+}
+
+/// A call that has run, and may have done damage.
+struct DamagingCall<'a> {
+    cx: &'a CallContext,
+    ran: &'a Ran,
+    /// The turn's changes before this call, and its growth with this call. Few calls need them.
+    turn: OnceCell<(Vec<FileChange>, Growth)>,
+}
+
+impl DamagingCall<'_> {
+    /// Also notes a damaged file, so that the end of the turn looks at it again.
+    fn notice(&self, change: &FileChange) -> Option<Notice> {
+        let (cx, name) = (self.cx, &change.path);
+        let (file, sides) = (cx.workspace.real.join(name), (change.before, change.after?));
+        let tracker = cx.services.ledger.tracker(&cx.workspace.real);
+        let read = |side: &Content| content(&tracker, &file, side);
+        let in_office_file = losses::in_office_file(&file, sides, read);
+        let (mut texts, mut is_size_explained) = (Vec::new(), false);
+        if let Ok(Some(found)) = &in_office_file {
+            texts.extend(self.describe_loss(change, found));
+            is_size_explained = found.explains_size();
+        } else if is_comparable(change)
+            && let (Some(before), Some(after)) = (sides.0.as_ref().and_then(read), read(&sides.1))
+        {
+            let (found, path) = (damage::find(&before, &after), cx.workspace.file(name));
+            let lost = unread_tail(cx, &path, &before, &after);
+            is_size_explained = lost.is_some() || found.iter().any(Damage::explains_size);
+            texts.extend(lost.map(|lost| say::tail_lost(name, lost, &cx.id)));
+            texts.extend(describe(cx, change, found, [&before, &after]));
+        }
+        if !is_size_explained {
+            texts.extend(self.describe_shrinkage(change, &file));
+        }
+        if texts.is_empty() {
+            let why = in_office_file.err()?.text();
+            let is_news = cx.is_news(&["not checked", &file]);
+            let text = syntax::not_checked(name, why);
+            return is_news.then(|| Notice::new(Event::NotChecked, text).about([name]));
+        }
+        cx.note(|notes| {
+            if notes.damaged.len() < MAX_NOTED_FILES {
+                notes.damaged.insert(file);
+            }
+        });
+        Some(Notice::new(Event::Damage, Text::lines(texts)).about([name]))
+    }
+
+    fn describe_shrinkage(&self, change: &FileChange, file: &RealPath) -> Option<Text> {
+        // The agent has spelled out what an edit removes.
+        if host_tools::find(&self.cx.call.tool).kind == ToolKind::Edit {
+            return None;
+        }
+        damage::shrinkage(change.before?.version.size, change.after?.version.size, 0)?;
+        let found = losses::of_size(self.cx, file, (change.before, change.after?), &self.turn().1)?;
+        self.describe_loss(change, &found)
+    }
+
+    fn describe_loss(&self, change: &FileChange, found: &Damage) -> Option<Text> {
+        let call = &self.cx.id;
+        let mut parts = vec![left::fact(change.path.as_str(), found, self.cx.is_secret(change))];
+        if matches!(found, Damage::Unopenable(_)) {
+            parts.extend(change.before.map(|_| say::take_back(call)));
+            parts.push(say::use_library());
+        } else if losses::is_harmless(change, &self.turn().0) {
+            return None;
+        } else {
+            parts.push(say::take_back_unless_meant(call));
+        }
+        Some(Text::joined(parts, " "))
+    }
+
+    fn turn(&self) -> &(Vec<FileChange>, Growth) {
+        self.turn.get_or_init(|| {
+            let (cx, turn) = (self.cx, self.cx.turn());
+            let since = |first: String| cx.services.ledger.records_since(&cx.started_in(), &first);
+            let mut records = cx.notes_of(turn).first_record.map(since).unwrap_or_default();
+            records.retain(|Record { call, .. }| {
+                call.session == cx.place.root && call.turn == Some(turn) && call.id != cx.id
+            });
+            let earlier: Vec<_> = records.into_iter().flat_map(|record| record.files).collect();
+            let growth = Growth::of(earlier.iter().chain(&self.ran.changes.files));
+            (earlier, growth)
+        })
+    }
+}
+
+/// What was `found` in a text file, each with its cure.
+fn describe(
+    cx: &CallContext,
+    change: &FileChange,
+    found: Vec<Damage>,
+    [before, after]: [&[u8]; 2],
+) -> Vec<Text> {
     let (name, call) = (&change.path, &cx.id);
     let converts = cx.effects.runs.iter().any(|run| CONVERTERS.contains(&run.program.as_str()));
     // A command that changes nothing else is meant to do that, as the cure itself is.
     let only_flips =
         || cx.effects.shell && change.named && damage::differ_in_line_ends_alone(before, after);
     let file = cx.workspace.file(name);
-    let mut texts = Vec::from_iter(
-        unread_tail(cx, &file, before, after).map(|lost| say::tail_lost(name, lost, call)),
-    );
-    for found in damage::find(before, after) {
+    let mut texts = Vec::new();
+    for found in found {
         texts.push(match found {
             Damage::Placeholder { line, text, lost } => {
                 let text = if cx.is_secret(change) { "…" } else { &text };
@@ -92,6 +199,7 @@ fn describe(cx: &CallContext, change: &FileChange, before: &[u8], after: &[u8]) 
             Damage::LineEnds { were_crlf: false } => {
                 say::line_ends(name, "LF", "CRLF", cure(cx, &file, r"\r\n", r"\n", "`n"))
             }
+            other => left::fact(name.as_str(), &other, cx.is_secret(change)),
         });
     }
     texts

@@ -13,6 +13,25 @@ crate::messages::messages! {
         "{file} 丢失了字节序标记（BOM），没有它，有些程序会读错其中的非 ASCII 文字。edit 每次都会去掉它，所以请在最后一次编辑之后运行：{cure}";
     line_ends(file, from, to, cure) "The line ends of {file} were {from}, and are now {to}. Unless that was asked for, run: {cure}"
         "{file} 的换行符原为 {from}，现在成了 {to}。除非这是用户要求的，请运行：{cure}";
+    unopenable(file, why) "Office cannot open {file}: {why}." "Office 无法打开 {file}：{why}。";
+    use_library() "Write it with a library for its format, such as openpyxl, python-docx or python-pptx."
+        "请用处理该格式的库来写入，例如 openpyxl、python-docx 或 python-pptx。";
+    take_back(call) "Take that back with `strict_undo` (call=\"{call}\")." "请用 `strict_undo`（call=\"{call}\"）撤销。";
+    take_back_unless_meant(call) "Unless you meant that, take it back with `strict_undo` (call=\"{call}\")."
+        "除非这是有意的，请用 `strict_undo`（call=\"{call}\"）撤销。";
+    sheets_lost(file, from, to, names) "{file} had {from} sheets, and now has {to}. Gone: {names}." "{file} 原有 {from} 个工作表，现在只有 {to} 个。缺少：{names}。";
+    slides_lost(file, from, to) "{file} had {from} slides, and now has {to}." "{file} 原有 {from} 张幻灯片，现在只有 {to} 张。";
+    shrunk(file, percent, size) "{file} has lost {percent}% of its {size} KB." "{file} 原有 {size} KB，现已减少 {percent}%。";
+    has_placeholder(file, line, lost) "{file}:{line} has a placeholder where {lost} lines were." "{file}:{line} 的占位文字取代了原来的 {lost} 行。";
+    has_replacements(file, line) "{file}:{line} has text that has turned into U+FFFD." "{file}:{line} 的文字变成了 U+FFFD。";
+    has_other_encoding(file, from, to) "The encoding of {file} was {from}, and is now {to}." "{file} 的编码原为 {from}，现在成了 {to}。";
+    has_no_bom(file) "{file} has lost its byte-order mark." "{file} 丢失了字节序标记（BOM）。";
+    has_other_line_ends(file, from, to) "The line ends of {file} were {from}, and are now {to}." "{file} 的换行符原为 {from}，现在成了 {to}。";
+    asked_for(damage, quote) "{damage} You asked: \"{quote}\"" "{damage}你的要求：“{quote}”";
+    will_not_open(file) "{file} will not open" "{file} 无法打开";
+    content_lost(file) "content lost from {file}" "{file} 丢失了内容";
+    encoding_changed(file) "encoding changed in {file}" "{file} 的编码被改变";
+    line_ends_changed(file) "line ends changed in {file}" "{file} 的换行符被改变";
     merge_markers(places) "Merge markers are in: {places}\nResolve each conflict and delete its marker lines before you commit."
         "这些位置有合并冲突标记：{places}\n提交之前，请解决每处冲突并删除标记行。";
     still_conflicted(file, line) "Open problem: {file}:{line} holds a merge marker" "未解决的问题：{file}:{line} 仍有合并冲突标记";

@@ -2,12 +2,15 @@
 
 mod damage;
 mod errors;
+mod left;
+mod losses;
 mod markers;
 mod messages;
 mod rewrites;
 
 use async_trait::async_trait;
 pub(crate) use errors::ParseErrors;
+pub(crate) use left::{LeftDamage, damage_left};
 pub(crate) use markers::MergeMarkers;
 
 use super::{Gate, GateStatus, Notice, Ran, Remark, Ticket, Tone};

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
+use crate::check::office;
 use crate::context::deletions::Deleted;
 use crate::context::{CallContext, Context};
 use crate::effects::host_tools::{self, ToolKind};
@@ -68,6 +69,15 @@ pub(in crate::gates::review) fn describe(
         let then = describe_writes(cx, ownership, &if_unset.writes, false, purpose);
         described.lines.extend(then.lines.iter().map(|line| format!("Then: {line}")));
         described.holds_persons_work |= then.holds_persons_work;
+    }
+    for write in &cx.effects.writes {
+        let file = &write.target.path;
+        let is_text = host_tools::find(&cx.call.tool).kind == ToolKind::Write
+            || cx.effects.texts.contains_key(file);
+        if is_text && office::is_office_file(file) {
+            let name = cx.workspace.show(file);
+            described.lines.push(format!("Writes plain text to {name:?}, which Office then cannot open."));
+        }
     }
     described
 }
