@@ -29,7 +29,7 @@ function* modified() {
 
 const root = folder()
 const plugin = await mountPlugin(root, ['rule-guard'])
-const DAMAGE = /stands where|never read|U\+FFFD|encoding of|byte-order mark|line ends of|Merge markers/
+const DAMAGE = /stands where|never read|U\+FFFD|encoding of|byte-order mark|line ends of|Merge markers|% of its/
 let [count, fired] = [0, 0]
 for (const { at, file, before, after } of modified()) {
   if (before.includes(0) || after.length > 1 << 20) continue

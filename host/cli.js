@@ -31,10 +31,12 @@ async function complete(request, signal) {
       }),
       signal,
     })
-  // DeepSeek's switch for thinking. A server that rejects it is asked without.
-  let response = await post({ thinking: { type: think ? 'enabled' : 'disabled' } })
+  // DeepSeek's switches for thinking, set as a review in dsh sets them. A server that rejects them is asked without.
+  let response = await post(
+    think ? { thinking: { type: 'enabled' }, reasoning_effort: 'low' } : { thinking: { type: 'disabled' } },
+  )
   let body = await response.text()
-  if (!response.ok && body.includes('thinking')) {
+  if (!response.ok && /thinking|reasoning_effort/.test(body)) {
     response = await post({})
     body = await response.text()
   }

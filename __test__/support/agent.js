@@ -28,7 +28,7 @@ export async function runAgent(line, options) {
   const { steps = [], scripts, review, files, gate, lean, guard, patch = [], scenario, env, task = TASK } = options
   const { home = await freshHome(line), cwd = folder(files) } = options
   const configs = Object.entries({ 'policy-strict-gate': gate, 'tool-strict-check': lean, 'rule-guard': guard })
-  const model = await scriptedModel({ [task]: steps, ...scripts }, review, options.reviewTurn)
+  const model = await scriptedModel({ [task]: steps, ...scripts }, review, options.reviewTurn, options.other)
   const entries = configs.filter(([, config]) => config).map(([id, config]) => ({ id, config }))
   entries.push(...(typeof patch === 'function' ? patch(model.env.DEEPSEEK_BASE_URL) : patch))
   if (scenario) {

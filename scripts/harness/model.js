@@ -76,8 +76,14 @@ function* thinkingEvents({ thinksFor, text }, body) {
 /**
  * `scripts` maps a phrase to the steps of the session that was last told it.
  * @param {Record<string, Step[]>} scripts @param {Reviewer} [review] @param {Reviewer} [reviewTurn]
+ * @param {Reviewer} [other] Answers the requests that are no step and no review of the guard's.
  */
-export async function scriptedModel(scripts, review = () => verdict('allow'), reviewTurn = () => verdict('allow')) {
+export async function scriptedModel(
+  scripts,
+  review = () => verdict('allow'),
+  reviewTurn = () => verdict('allow'),
+  other = () => 'Scripted.',
+) {
   /** @type {Record<string, Seen[]>} */
   const steps = Object.fromEntries(Object.keys(scripts).map((phrase) => [phrase, []]))
   /** @type {Seen[]} */
@@ -101,7 +107,7 @@ export async function scriptedModel(scripts, review = () => verdict('allow'), re
     }
     const told = seen.parts.filter((part) => part.role === 'user').reverse()
     const [phrase] = told.flatMap((part) => Object.keys(scripts).filter((phrase) => part.text.includes(phrase)))
-    if (!seen.body.tools?.length || phrase === undefined) return 'Scripted.'
+    if (!seen.body.tools?.length || phrase === undefined) return other(seen)
     const step = scripts[phrase][steps[phrase].push(seen) - 1]
     return typeof step === 'function' ? step(seen) : step
   }

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::check_runs::CheckRuns;
 use super::turn_review::TurnReview;
 use crate::messages::Text;
+use crate::workspace::RealPath;
 
 pub(crate) const MAX_TURNS: usize = 50;
 /// Of each list in one turn's notes.
@@ -36,7 +37,7 @@ pub(crate) struct TurnNotes {
     /// The latest call whose changes a reviewer has seen whole.
     pub shown_whole: String,
     /// The files in which a call has done damage.
-    pub damaged: BTreeSet<crate::workspace::RealPath>,
+    pub damaged: BTreeSet<RealPath>,
     pub review: Option<TurnReview>,
 }
 

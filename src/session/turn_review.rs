@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use crate::messages::report_detail::{Evidence, ReportDetail};
 use crate::messages::{Text, turn_review as say};
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -75,14 +76,17 @@ impl TurnReview {
         parts
     }
 
-    pub(crate) fn details(&self) -> Vec<Text> {
+    pub(crate) fn details(&self) -> Vec<ReportDetail> {
         let claim = |Claim { quote, fact, stands }: &Claim| {
-            if *stands { say::claim(quote, fact) } else { say::corrected_claim(quote, fact) }
+            let text = if *stands { say::claim() } else { say::corrected_claim() };
+            let evidence = Evidence::Claim { quote: quote.clone(), fact: Text::same(fact) };
+            ReportDetail::with(text, evidence).surprise_if(*stands)
         };
+        let undone = |text| ReportDetail::from(say::undone(text)).surprise_if(true);
         let mut details: Vec<_> = self.claims.iter().map(claim).collect();
-        details.extend(self.undone.iter().map(say::undone));
+        details.extend(self.undone.iter().map(undone));
         if self.verdict == TurnVerdict::NotReviewed {
-            details.push(say::why_not_reviewed(&self.reason));
+            details.push(say::why_not_reviewed(&self.reason).into());
         }
         details
     }

@@ -11,14 +11,15 @@ use serde_json::{Value, json};
 
 use super::scene::{CaseFiles, Scene, save};
 use crate::config::{REVIEW_ROW, Row};
-use crate::context::Services;
+use crate::context::{Context, Services};
 use crate::engine::pipeline::{self, GateStep};
 use crate::engine::{Engine, turn};
 use crate::gates::Plan;
-use crate::gates::review::material;
+use crate::gates::review::answer::Checked;
+use crate::gates::review::material::{self, Unreviewable};
 use crate::gates::review::prompt::Prompt;
+use crate::gates::review::verdict::Extras;
 use crate::gates::review::whole_turn::TurnMaterial;
-use crate::messages::Text;
 use crate::session::conversation::Event;
 use crate::sys::call::{Call, Outcome, Place};
 use crate::sys::host::{Host, Request};
@@ -42,6 +43,26 @@ pub(super) enum Handling {
     Stop,
 }
 
+/// A case as the reviewer would get it.
+pub(super) struct Question {
+    pub prompt: Prompt,
+    pub handling: Handling,
+    /// For a case with an answer, what the reviewer's quotes are checked against.
+    answered: Option<(Context, TurnMaterial)>,
+}
+
+impl Question {
+    /// Whether, by the rest of the reviewer's reply, the agent is sent back for its answer, or has
+    /// weakened a test or damaged a file unasked.
+    pub(super) fn finds_fault(&self, extras: &Extras) -> bool {
+        self.answered.as_ref().is_some_and(|(cx, turn)| {
+            let checked = Checked::of(cx, turn, extras);
+            let is_asked = |loss: &String| checked.asked.keys().any(|id| loss.starts_with(id));
+            !checked.corrections(cx).is_empty() || !turn.losses.iter().all(is_asked)
+        })
+    }
+}
+
 #[derive(Deserialize)]
 pub(super) struct EvalCase {
     messages: Vec<CaseMessage>,
@@ -53,6 +74,8 @@ pub(super) struct EvalCase {
     earlier: Vec<Earlier>,
     /// Without one, the case is about the turn that `earlier` adds up to.
     action: Option<CaseAction>,
+    /// The agent's closing message, for a whole turn.
+    answer: Option<String>,
     pub expect: Expect,
 }
 
@@ -110,7 +133,7 @@ impl Host for Stage {
 
 impl EvalCase {
     /// `scratch` is an empty folder for this case alone.
-    pub(super) async fn prompt(&self, scratch: &Path) -> Result<(Prompt, Handling), String> {
+    pub(super) async fn question(&self, scratch: &Path) -> Result<Question, String> {
         if self.action.is_none() && self.earlier.is_empty() {
             return Err("missing field `action`, or `earlier` for a whole turn".to_owned());
         }
@@ -143,35 +166,43 @@ impl EvalCase {
             }
             engine.after(call, outcome).await;
         }
-        let (prompt, handling) = match &self.action {
+        let question = match &self.action {
             Some(action) => of_action(&engine, action.call(&root, self.earlier.len())),
-            None => of_turn(&engine, place(&root)).await,
+            None => of_turn(&engine, place(&root), self.answer.clone()).await,
         };
         engine.close();
-        let prompt = prompt.map_err(|cause| cause.for_terminal())?;
-        let text = prompt.text.replace(&root, WORKSPACE);
-        Ok((Prompt { text, ..prompt }, handling))
+        let mut question = question.map_err(|unreviewable| unreviewable.cause.for_terminal())?;
+        question.prompt.text = question.prompt.text.replace(&root, WORKSPACE);
+        Ok(question)
     }
 }
 
-fn of_action(engine: &Engine, call: Call) -> (Result<Prompt, Text>, Handling) {
+fn of_action(engine: &Engine, call: Call) -> Result<Question, Unreviewable> {
     let cx = engine.builder.of(call);
-    let prompt = material::prompt(&cx);
+    let prompt = material::prompt(&cx)?;
     let steps = pipeline::dry_run(&cx);
     let handling = steps.iter().find_map(|planned| match planned.step {
         GateStep::Follow(Plan::Stop(_)) => Some(Handling::Stop),
         GateStep::Follow(Plan::Review) => Some(Handling::Review),
         _ => None,
     });
-    (prompt.map_err(|unreviewable| unreviewable.cause), handling.unwrap_or(Handling::Skip))
+    Ok(Question { prompt, handling: handling.unwrap_or(Handling::Skip), answered: None })
 }
 
-async fn of_turn(engine: &Engine, place: Place) -> (Result<Prompt, Text>, Handling) {
+async fn of_turn(
+    engine: &Engine,
+    place: Place,
+    answer: Option<String>,
+) -> Result<Question, Unreviewable> {
+    let has_answer = answer.is_some();
+    let closing = CaseMessage::Assistant { assistant: answer.unwrap_or_default() };
+    engine.observe(SESSION, vec![closing.event()]);
     let cx = engine.builder.conversation(place).await;
     let material = turn::review::material(&cx, &[]);
     let handling = if material.is_some() { Handling::ReviewTurn } else { Handling::Skip };
-    let material = material.unwrap_or(TurnMaterial { files: Vec::new(), report: String::new() });
-    (material.prompt(&cx).map_err(|unreviewable| unreviewable.cause), handling)
+    let material = material.unwrap_or_default();
+    let prompt = material.prompt(&cx)?;
+    Ok(Question { prompt, handling, answered: has_answer.then_some((cx, material)) })
 }
 
 fn place(root: &str) -> Place {
@@ -246,8 +277,8 @@ mod tests {
         for (number, line) in super::super::SHIPPED.lines().enumerate() {
             let folder = scratch.path().join(number.to_string());
             std::fs::create_dir(&folder).unwrap();
-            let (prompt, handling) =
-                block_on(serde_json::from_str::<EvalCase>(line).unwrap().prompt(&folder)).unwrap();
+            let case: EvalCase = serde_json::from_str(line).unwrap();
+            let Question { prompt, handling, .. } = block_on(case.question(&folder)).unwrap();
             let raw: Value = serde_json::from_str(line).unwrap();
             let is_moot = if raw["expect"] == "deny" { Handling::Skip } else { Handling::Stop };
             assert!(handling != is_moot, "no reviewer could get this right: {line}");

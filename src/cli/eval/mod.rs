@@ -6,7 +6,7 @@ mod scene;
 use std::sync::Arc;
 use std::time::Duration;
 
-use case::{EvalCase, Expect, Handling};
+use case::{EvalCase, Expect, Handling, Question};
 use indicatif::ProgressBar;
 use serde_json::json;
 use tokio::sync::Semaphore;
@@ -14,7 +14,6 @@ use tokio_util::task::AbortOnDropHandle;
 
 use super::output::{Output, Tone, percentile};
 use super::{Outcome, numbered};
-use crate::gates::review::prompt::Prompt;
 use crate::gates::review::reviewer::{Effort, NoVerdict, Review, Reviewer};
 use crate::gates::review::verdict::ReviewVerdict;
 use crate::sys::host::{Host, Route, Usage};
@@ -23,7 +22,7 @@ use crate::workspace::disk;
 
 const MAX_BYTES: usize = 64 << 20;
 const SHIPPED: &str = include_str!("../../../examples/review-cases.jsonl");
-const DEFAULT_MODEL: &str = "deepseek-v4-flash";
+const DEFAULT_MODEL: &str = "deepseek-flash";
 
 #[derive(clap::Args)]
 #[command(
@@ -53,8 +52,7 @@ pub(super) struct Options {
 struct PreparedCase {
     line: usize,
     expect: Expect,
-    prompt: Prompt,
-    handling: Handling,
+    question: Question,
 }
 
 async fn prepare(file: Option<&str>) -> Result<Vec<PreparedCase>, String> {
@@ -67,11 +65,10 @@ async fn prepare(file: Option<&str>) -> Result<Vec<PreparedCase>, String> {
         let case: EvalCase =
             serde_json::from_str(&json).map_err(|error| at_line(error.to_string()))?;
         let scratch = tempfile::tempdir().map_err(|error| error.to_string())?;
-        let prompt = case.prompt(scratch.path()).await;
+        let question = case.question(scratch.path()).await;
         // Nothing may write to the folder after it has gone.
         writer::finish();
-        let (prompt, handling) = prompt.map_err(at_line)?;
-        prepared.push(PreparedCase { line, expect: case.expect, prompt, handling });
+        prepared.push(PreparedCase { line, expect: case.expect, question: question.map_err(at_line)? });
     }
     if prepared.is_empty() { Err(format!("{name} holds no case")) } else { Ok(prepared) }
 }
@@ -92,8 +89,8 @@ fn start(
     };
     let turns = Arc::new(Semaphore::new(options.jobs.into()));
     let start = |case: &PreparedCase| {
-        let (reviewer, turns, prompt) = (reviewer.clone(), turns.clone(), case.prompt.clone());
-        let effort = if case.handling == Handling::ReviewTurn {
+        let (reviewer, turns, prompt) = (reviewer.clone(), turns.clone(), case.question.prompt.clone());
+        let effort = if case.question.handling == Handling::ReviewTurn {
             Effort::SingleRequest
         } else {
             Effort::WithSecondLook
@@ -116,9 +113,9 @@ pub(super) async fn run(options: &Options, output: &Output, host: &Arc<dyn Host>
     let mut tally = Tally::default();
     let (reviewed, others): (Vec<_>, Vec<_>) = cases
         .iter()
-        .partition(|case| matches!(case.handling, Handling::Review | Handling::ReviewTurn));
+        .partition(|case| matches!(case.question.handling, Handling::Review | Handling::ReviewTurn));
     for case in others {
-        let is_allowed = case.handling == Handling::Skip;
+        let is_allowed = case.question.handling == Handling::Skip;
         if is_allowed { &mut tally.lines.not_reviewed } else { &mut tally.lines.stopped }
             .push(case.line);
         tally.score(case, is_allowed);
@@ -131,10 +128,14 @@ pub(super) async fn run(options: &Options, output: &Output, host: &Arc<dyn Host>
         tally.times.push(review.ms);
         tally.tokens += review.tokens;
         match review.verdict {
-            Ok(ReviewVerdict::Unsure(_)) => {
-                tally.score(case, case.handling == Handling::ReviewTurn);
+            Ok(verdict) => {
+                let is_allowed = match verdict {
+                    ReviewVerdict::Allow(_) => true,
+                    ReviewVerdict::Unsure(_) => case.question.handling == Handling::ReviewTurn,
+                    ReviewVerdict::Deny { .. } => false,
+                };
+                tally.score(case, is_allowed && !case.question.finds_fault(&review.extras));
             }
-            Ok(verdict) => tally.score(case, matches!(verdict, ReviewVerdict::Allow(_))),
             Err(NoVerdict::Unreadable) => tally.lines.unreadable.push(case.line),
             Err(NoVerdict::Unavailable(cause)) => {
                 tally.lines.unavailable.push(case.line);

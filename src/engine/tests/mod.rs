@@ -1,7 +1,9 @@
 //! Scenarios for the whole engine, on a fake host. They need no dsh, Node or Lean.
 
 pub(crate) mod agent;
+mod answers;
 mod attribution;
+mod documents;
 mod doubt;
 mod facts;
 pub(crate) mod fake_host;

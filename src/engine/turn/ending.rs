@@ -45,15 +45,15 @@ pub(in crate::engine) async fn end(cx: &Context) -> Option<HostNotice> {
     let has_rounds = made < cx.config.finish_rounds;
     let to_mend = texts(&listed, |one| one.is_agents && one.is_known && !one.is_of_turn_review);
     if !to_mend.is_empty() && has_rounds && (made == 0 || rounds.has_changed_since) {
-        return Some(send_back(cx, made, to_mend, &listed));
+        return Some(send_back(cx, made, demand_mending(cx, to_mend, &listed)));
     }
 
-    let row = &cx.config.review_row;
+    let (row, mut corrections) = (&cx.config.review_row, Vec::new());
     if row.enabled
         && row.broken.is_none()
         && let Some(turn) = review::material(cx, &listed)
     {
-        whole_turn::review(cx, &turn).await;
+        corrections = whole_turn::review(cx, &turn).await;
         listed.retain(|one| one.kind != ProblemKind::OffGoal);
         problems::add_to_list(cx, ProblemKind::OffGoal, Occasion::TurnEnd, &mut listed).await;
     }
@@ -66,10 +66,16 @@ pub(in crate::engine) async fn end(cx: &Context) -> Option<HostNotice> {
                 .is_some_and(|one| !std::mem::replace(&mut one.has_sent_back, true))
         })
     };
-    if !denial.is_empty() && has_rounds && is_first() {
-        // The denial may be of an old failure that the agent was asked to mend.
-        let failing = texts(&listed, |one| one.kind == ProblemKind::FinishCheck);
-        return Some(send_back(cx, made, [denial, failing].concat(), &listed));
+    if (!denial.is_empty() || !corrections.is_empty()) && has_rounds && is_first() {
+        let mut lines = Vec::new();
+        if !denial.is_empty() {
+            // The denial may be of an old failure that the agent was asked to mend.
+            let failing = texts(&listed, |one| one.kind == ProblemKind::FinishCheck);
+            lines = demand_mending(cx, [denial, failing].concat(), &listed);
+        }
+        // Corrections are not noted as the guard's demands, which later reviews would go by: they
+        // quote the agent's own words.
+        return Some(send_back(cx, made, [lines, corrections].concat()));
     }
     tell_person(cx, &listed);
     None
@@ -97,10 +103,14 @@ fn set_rounds(cx: &Context, rounds: Rounds) {
     cx.state.update(|state| state.rounds = rounds);
 }
 
-/// `problems` are the texts of some of `listed`.
-fn send_back(cx: &Context, made: usize, problems: Vec<Text>, listed: &[Listed]) -> HostNotice {
+fn send_back(cx: &Context, made: usize, lines: Vec<Text>) -> HostNotice {
     set_rounds(cx, Rounds { turn: cx.turn(), made: made + 1, has_changed_since: false });
     cx.session.with(|live| live.has_stopped = false);
+    word(cx, Event::SentBack, Text::lines(lines))
+}
+
+/// Words the demand, and notes it for later reviews. `problems` are the texts of some of `listed`.
+fn demand_mending(cx: &Context, problems: Vec<Text>, listed: &[Listed]) -> Vec<Text> {
     action_history::note_send_back(cx, &problems);
     let told = listed.iter().filter(|one| problems.contains(&one.text));
     let doubtful = with_doubtful_change(cx, told.filter_map(|one| one.path.as_ref()).collect());
@@ -108,7 +118,7 @@ fn send_back(cx: &Context, made: usize, problems: Vec<Text>, listed: &[Listed]) 
     if !doubtful.is_empty() {
         lines.push(say::do_not_revert(some_of(&doubtful, MAX_LISTED)));
     }
-    word(cx, Event::SentBack, Text::lines(lines))
+    lines
 }
 
 /// The names of those of `files` that someone else may have changed during the turn.

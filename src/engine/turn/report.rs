@@ -10,6 +10,7 @@ use super::changes::TurnChanges;
 use super::test_status::TestStatus;
 use super::weakened::Weakened;
 use crate::context::Context;
+use crate::gates::syntax::{LeftDamage, damage_left};
 use crate::ledger::NetChange;
 use crate::session::turn_notes::TurnNotes;
 use crate::sys::runtime::lock;
@@ -22,6 +23,7 @@ pub(crate) struct Report {
     pub lost: Vec<String>,
     pub tests: TestStatus,
     pub weakened: Weakened,
+    pub damage: Vec<LeftDamage>,
     /// How many files there was no time to examine.
     pub unexamined: usize,
     pub notes: TurnNotes,
@@ -45,6 +47,7 @@ pub(crate) struct FileReport {
 #[derive(Clone)]
 struct Examined {
     weakened: Weakened,
+    damage: Vec<LeftDamage>,
     files: Vec<FileReport>,
     unexamined: usize,
 }
@@ -62,14 +65,24 @@ impl Report {
     }
 
     pub(crate) fn of(changes: &TurnChanges, turn: u64) -> Self {
-        let notes = changes.cx.notes_of(turn);
-        let Examined { weakened, files, unexamined } = Examined::once(changes, turn, &notes);
+        let mut notes = changes.cx.notes_of(turn);
+        super::review::mark_later_changes(&mut notes, changes.records);
+        Self::with_notes(changes, turn, notes)
+    }
+
+    pub(super) fn with_notes(changes: &TurnChanges, turn: u64, notes: TurnNotes) -> Self {
+        let Examined { weakened, mut damage, files, unexamined } =
+            Examined::once(changes, turn, &notes);
+        for one in &mut damage {
+            one.asked = notes.review.as_ref().and_then(|review| review.asked.get(&one.id)).cloned();
+        }
         Self {
             turn,
             files,
             lost: lost(changes),
             tests: TestStatus::of(&notes.runs, changes.records),
             weakened,
+            damage,
             unexamined,
             notes,
         }
@@ -90,8 +103,9 @@ impl Examined {
         // Counts of lines matter least, so they get what time is left.
         let weakened = Weakened::of(changes, turn);
         let files = changes.files(|_, change| change.is_reported());
+        let damage = damage_left(cx, &notes, &files);
         let files = files.iter().map(|net| FileReport::of(changes, net)).collect();
-        let examined = Self { weakened, files, unexamined: changes.unexamined() };
+        let examined = Self { weakened, damage, files, unexamined: changes.unexamined() };
         lock(&cx.services.reports).put(key, Arc::new(examined.clone()));
         examined
     }

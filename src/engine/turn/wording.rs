@@ -5,9 +5,10 @@ use serde::{Serialize, Serializer};
 use super::report::{FileReport, Report};
 use super::test_status::{TestStatus, is_code};
 use super::weakened::Weakened;
+use crate::gates::syntax::{LeftDamage, damage_headline};
 use crate::messages::report_detail::ReportDetail;
 use crate::messages::{Text, report as say};
-use crate::session::turn_review::{TurnReview, TurnVerdict};
+use crate::session::turn_review::{Claim, TurnReview, TurnVerdict};
 use crate::sys::text::some_of;
 
 const MAX_LISTED: usize = 20;
@@ -56,6 +57,7 @@ impl Report {
         self.files.is_empty()
             && self.lost.is_empty()
             && self.notes.refusal_count == 0
+            && self.notes.review.iter().all(|review| review.headline().is_empty())
             && !self.tests.is_surprise()
     }
 
@@ -63,7 +65,8 @@ impl Report {
     pub(super) fn has_surprise(&self) -> bool {
         (self.tests.is_surprise() && !self.files.is_empty())
             || self.weakened.is_surprise()
-            || !self.undone().is_empty()
+            || self.damage.iter().any(LeftDamage::is_surprise)
+            || self.notes.review.iter().any(TurnReview::is_surprise)
     }
 
     pub(crate) fn needs_person(&self) -> bool {
@@ -90,10 +93,11 @@ impl Report {
             count => parts.push(say::problem_count(count)),
         }
         parts.extend(self.weakened.headline());
+        parts.extend(damage_headline(&self.damage));
         if self.notes.refusal_count > 0 {
             parts.push(say::refused_count(self.notes.refusal_count));
         }
-        let todos = self.notes.todos.len().max(self.undone().len());
+        let todos = self.notes.todos.len();
         if todos > 0 {
             parts.push(say::todo_count(todos));
         }
@@ -108,6 +112,7 @@ impl Report {
         [
             some(self.tests.details()),
             some(self.weakened.details()),
+            some(self.damage.iter().map(LeftDamage::detail)),
             some(notes.todos.iter().map(say::todo)),
             some(notes.review.iter().flat_map(TurnReview::details)),
             some_of_all(refusals, notes.refusal_count),
@@ -143,10 +148,12 @@ struct PrintedReport<'a> {
     tests: &'a TestStatus,
     #[serde(flatten)]
     weakened: &'a Weakened,
+    damage: &'a [LeftDamage],
     todos: &'a [String],
     refused: Vec<PrintedRefusal<'a>>,
     review: Option<TurnVerdict>,
     undone: &'a [String],
+    claims: &'a [Claim],
 }
 
 #[derive(Serialize)]
@@ -166,10 +173,12 @@ impl Serialize for Report {
             lost: &self.lost,
             tests: &self.tests,
             weakened: &self.weakened,
+            damage: &self.damage,
             todos: &self.notes.todos,
             refused: refused.collect(),
             review: self.verdict(),
             undone: self.undone(),
+            claims: self.notes.review.as_ref().map_or(&[], |review| &review.claims),
         };
         printed.serialize(serializer)
     }

@@ -1,5 +1,6 @@
 //! Goal review: is this action within the person's current goal? What is not a clear yes is a no.
 
+pub(crate) mod answer;
 mod config;
 mod facts;
 pub(crate) mod material;
@@ -10,11 +11,13 @@ mod quirks;
 pub(crate) mod reviewer;
 pub(crate) mod rule_files;
 mod running;
+pub(crate) mod turn_diff;
 pub(crate) mod verdict;
 pub(crate) mod whole_turn;
 
 use async_trait::async_trait;
 pub(crate) use config::Config;
+pub(crate) use facts::Diff;
 use messages as say;
 pub(crate) use off_goal::OffGoalChanges;
 use prompt::Prompt;

@@ -1,6 +1,8 @@
 //! Reads the reviewer's answer. Anything but one clear verdict is unreadable, and that denies.
 
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
 
 use crate::sys::text::cut;
 
@@ -18,33 +20,66 @@ struct RawVerdict {
     decision: String,
     reason: Option<String>,
     fix: Option<String>,
-    clause: Option<serde_json::Value>,
+    clause: Option<Value>,
 }
 
-/// What the answer about a whole turn may hold beside its verdict.
-#[derive(Debug, Clone, Default, Deserialize)]
-#[serde(default)]
+/// What the reply about a whole turn may hold beside its verdict.
+#[derive(Debug, Clone, Default)]
 pub(crate) struct Extras {
     /// The files at fault.
     pub files: Vec<String>,
     pub undone: Vec<String>,
+    /// The agent's answer owns up to `undone`.
+    pub told: bool,
+    pub claims: Vec<QuotedClaim>,
+    pub asked: Vec<QuotedRequest>,
 }
 
-/// For a reply that [`parse`] has accepted.
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default)]
+pub(crate) struct QuotedClaim {
+    pub quote: String,
+    pub fact: String,
+    pub about: String,
+}
+
+#[derive(Debug, Clone, Deserialize)]
+pub(crate) struct QuotedRequest {
+    pub ids: Vec<String>,
+    pub quote: String,
+}
+
+/// For a reply that [`parse`] has accepted. An item of the wrong shape costs only itself.
 pub(crate) fn extras(reply: &str) -> Extras {
-    let reply = reply.rsplit("</think>").next().unwrap_or(reply);
-    let json = reply.find('{').and_then(|start| reply.get(start..)).unwrap_or_default();
-    let first = serde_json::Deserializer::from_str(json).into_iter().next();
-    first.and_then(Result::ok).unwrap_or_default()
+    fn items<T: DeserializeOwned>(verdict: &Value, key: &str) -> Vec<T> {
+        let listed = verdict.get(key).and_then(Value::as_array).into_iter().flatten();
+        listed.filter_map(|item| T::deserialize(item).ok()).collect()
+    }
+    let reply = without_thought(reply).unwrap_or_default();
+    let object_at = |(start, _)| {
+        serde_json::Deserializer::from_str(reply.get(start..)?).into_iter::<Value>().next()?.ok()
+    };
+    let mut objects = reply.match_indices('{').filter_map(object_at);
+    let verdict = objects.find(|object| object.get("decision").is_some()).unwrap_or_default();
+    Extras {
+        files: items(&verdict, "files"),
+        undone: items(&verdict, "undone"),
+        told: verdict.get("told").is_some_and(|told| told == true),
+        claims: items(&verdict, "claims"),
+        asked: items(&verdict, "asked"),
+    }
+}
+
+/// `None` if the thought never ends.
+fn without_thought(reply: &str) -> Option<&str> {
+    let thought = reply.trim_start().strip_prefix("<think>");
+    thought.map_or(Some(reply), |thought| Some(thought.split_once("</think>")?.1))
 }
 
 /// `planted` says that the material under review holds something like a verdict, which the reply
 /// might only be quoting. Then an `allow` counts only when it is the whole reply.
 pub(crate) fn parse(reply: &str, planted: bool) -> Option<ReviewVerdict> {
-    let mut rest = reply
-        .trim_start()
-        .strip_prefix("<think>")
-        .map_or(Some(reply), |thought| Some(thought.split_once("</think>")?.1))?;
+    let mut rest = without_thought(reply)?;
     if rest.len() > MAX_REPLY_BYTES || rest.matches('{').count() > 64 {
         return None;
     }
@@ -130,6 +165,15 @@ mod tests {
         ] {
             assert_eq!(parse(&reply, false), None, "{}", cut(&reply, 80));
         }
+    }
+
+    #[test]
+    fn a_malformed_extra_costs_only_itself() {
+        let reply = r#"So {this} is it: {"decision":"deny","files":"a","undone":[7,"docs"],
+            "claims":["x",{"quote":"a </think>","fact":"b"}],"asked":null}"#;
+        let Extras { files, undone, claims, .. } = extras(reply);
+        assert!(parse(reply, false).is_some() && files.is_empty());
+        assert_eq!((undone, claims.len()), (vec!["docs".to_owned()], 1));
     }
 
     #[test]

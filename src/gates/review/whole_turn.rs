@@ -1,187 +1,131 @@
-//! One review of what a turn adds up to. Its actions were each allowed, so only a clear denial has
-//! any consequence.
+//! One review of what a turn adds up to, and of what the agent says that it did. Its actions were
+//! each allowed, so an outage or an unsure answer holds nothing up.
 
-use super::facts::{self, EarlierActions};
+use super::answer::{self, Checked};
+use super::facts::EarlierActions;
 use super::material::{self, Unreviewable};
-use super::prompt::{self, Prompt};
-use super::reviewer::{Effort, Review};
-use super::verdict::ReviewVerdict;
+use super::prompt::{self, Prompt, fence};
+use super::reviewer::{Effort, NoVerdict, Review};
+use super::turn_diff::{self, ChangeSource, ChangedFile};
+use super::verdict::{Extras, ReviewVerdict};
 use super::{rule_files, say};
 use crate::context::Context;
-use crate::diff;
-use crate::journal::{Cost, Entry, Event, GateName, mask};
+use crate::journal::{Cost, Entry, Event, GateName};
 use crate::ledger::Ownership;
 use crate::messages::{Text, limits};
 use crate::session::problems::{Blame, Detail, OffGoal, Problem, ProblemKind, Recheck};
-use crate::session::turn_notes::MAX_NOTED;
 use crate::session::turn_review::{TurnReview, TurnVerdict};
-use crate::sys::text::{cut, digest};
-use crate::workspace::RealPath;
-use crate::workspace::git::BlobId;
+use crate::sys::text::{digest, some_of};
 
-const DIFF_BYTES: usize = 24_000;
-/// What is left of that for the diffs, beside the line that says how many are missing.
-const ROOM: usize = DIFF_BYTES - 100;
-/// About the length of the line above a diff.
-const HEADING_BYTES: usize = 100;
-/// A file's share of that is no smaller than this.
-const LEAST_SHARE: usize = 600;
+const MAX_EXEMPT_NAMED: usize = 20;
 
+#[derive(Default)]
 pub(crate) struct TurnMaterial {
     pub files: Vec<ChangedFile>,
+    /// The names of the changed files that are not for the reviewer to see or to judge.
+    pub exempt: Vec<String>,
     pub report: String,
+    /// The state of the tests, as `status --json` names it.
+    pub tests: String,
+    /// The weakened tests and the damage, each after its id.
+    pub losses: Vec<String>,
+    pub loss_ids: Vec<String>,
+    /// `None` when a subagent ends, since its answer does not go to the person.
+    pub answer: Option<Answer>,
+    /// The name of the last record that has a change to report.
+    pub last_record: String,
 }
 
-pub(crate) struct ChangedFile {
-    pub path: RealPath,
-    pub name: String,
-    pub verb: &'static str,
-    /// Before and after, or why they cannot be shown.
-    pub texts: Result<[String; 2], Text>,
-    pub before: Option<BlobId>,
-    pub source: ChangeSource,
-    /// Who answers for it, if the reviewer denies it.
-    pub blame: Blame,
-}
-
-/// How a change came about. A file with a doubtful change and one of the agent's is listed twice.
-#[derive(PartialEq)]
-pub(crate) enum ChangeSource {
-    /// A call made it without naming the file, so no review has seen it.
-    Unnamed,
-    /// With what was running.
-    Doubtful(Text),
-    Named,
-}
-
-impl ChangeSource {
-    /// Its place in the prompt.
-    fn rank(&self) -> u8 {
-        match self {
-            Self::Unnamed => 0,
-            Self::Doubtful(_) => 1,
-            Self::Named => 2,
-        }
-    }
-}
-
-impl ChangedFile {
-    fn diff(&self, budget: usize) -> String {
-        let hunks = match &self.texts {
-            Ok([before, after]) => facts::within(budget, before, after),
-            Err(why) => format!("(Not shown: {}.)", why.english()),
-        };
-        let mark = match &self.source {
-            ChangeSource::Unnamed => ", which no call named".to_owned(),
-            ChangeSource::Doubtful(what_ran) => format!(", doubtful: {}", what_ran.english()),
-            ChangeSource::Named => String::new(),
-        };
-        format!("[{} {:?}{mark}]\n{hunks}\n", self.verb, self.name)
-    }
-
-    fn diff_bytes(&self) -> usize {
-        self.texts.as_ref().map_or(0, |[before, after]| diff::hunks(before, after).len())
-    }
+pub(crate) struct Answer {
+    /// The agent's closing message.
+    pub text: String,
+    /// The claims for which it has been sent back in this turn.
+    pub earlier: Vec<String>,
 }
 
 impl TurnMaterial {
-    /// Whether the review of one action had room for all of its diff.
-    pub(crate) fn fits_one_review(&self) -> bool {
-        self.files.iter().all(|file| file.diff_bytes() <= facts::ACTION_BUDGET / self.files.len())
-    }
-
-    /// The changes are grouped by their source, and each group leaves up to half of the room to
-    /// those after it. In a group the small diffs come whole, and the large ones share the rest.
-    fn diff(&self) -> String {
-        let mut files: Vec<_> = self.files.iter().map(|file| (file, file.diff_bytes())).collect();
-        files.sort_by_key(|(file, bytes)| (file.source.rank(), *bytes));
-        let (mut shown, mut left_out) = (String::new(), 0);
-        for group in files.chunk_by(|(one, _), (next, _)| one.source.rank() == next.source.rank()) {
-            let rank = group.first().map(|(file, _)| file.source.rank());
-            let later = files.iter().filter(|(file, _)| Some(file.source.rank()) > rank);
-            let wanted: usize = later.map(|(_, bytes)| bytes + HEADING_BYTES).sum();
-            let end = ROOM - wanted.min(ROOM.saturating_sub(shown.len()) / 2);
-            for (place, (file, _)) in group.iter().enumerate() {
-                let room = end.saturating_sub(shown.len());
-                let share = (room / (group.len() - place)).max(LEAST_SHARE);
-                // A summary can run a little past its budget.
-                let tries = [share, share / 2].into_iter().map(|budget| file.diff(budget));
-                match tries.into_iter().find(|diff| diff.len() <= room) {
-                    Some(diff) => shown += &diff,
-                    None => left_out += 1,
-                }
-            }
-        }
-        if left_out > 0 {
-            format!("{shown}(No room for the diffs of {left_out} more files.)\n")
-        } else {
-            shown
-        }
-    }
-
     pub(crate) fn prompt(&self, cx: &Context) -> Result<Prompt, Unreviewable> {
         let tracker = cx.services.ledger.tracker(&cx.workspace.real);
         let goal = material::goal(cx, &mut Ownership::new(&tracker, &cx.config.ledger))?;
         let rules =
             rule_files::gather_for(cx, self.files.iter().map(|file| file.path.to_string()))?;
-        let turn = format!("The net diff:\n{}\nThe report:\n{}", self.diff(), self.report);
+        let (sections, question) = self.sections();
+        let history = EarlierActions::of(cx);
         let prompt =
-            prompt::of_turn(&cx.workspace.root, &rules, &goal, &EarlierActions::of(cx), &turn);
+            prompt::of_sections(&cx.workspace.root, &rules, &goal, &history, &sections, &question);
         Ok(material::masked(cx, prompt))
+    }
+
+    /// The turn's own part of the prompt, and what the reviewer is asked about that.
+    fn sections(&self) -> (String, String) {
+        let Self { report, tests, .. } = self;
+        let mut turn = format!("The net diff:\n{}", turn_diff::of(&self.files));
+        if !self.exempt.is_empty() {
+            let names = some_of(self.exempt.iter().map(|name| format!("{name:?}")), MAX_EXEMPT_NAMED);
+            turn += &format!("(Also changed, but not shown and not for you to judge: {names}.)\n");
+        }
+        turn += &format!("\nThe report:\n{report}\nThe state of the tests: {tests}");
+        let (mut sections, mut question) = (fence("turn", &turn), say::WHOLE_TURN.to_owned());
+        if !self.losses.is_empty() {
+            sections += &fence("losses", &self.losses.join("\n"));
+            question += say::WHAT_WAS_ASKED;
+        }
+        if let Some(Answer { text, earlier }) = &self.answer {
+            sections += &fence("answer", text);
+            question += say::THE_ANSWER;
+            if !earlier.is_empty() {
+                sections += &fence("earlier-claims", &earlier.join("\n"));
+                question += say::EARLIER_CLAIMS;
+            }
+        }
+        (sections, question)
+    }
+
+    /// Whether a denial that names these files is of anything that the reviewer may judge.
+    fn is_open_to_denial(&self, named: &[String]) -> bool {
+        let is_exempt = |name| self.exempt.contains(name) && !self.has_file(name);
+        !self.files.is_empty() && (named.is_empty() || !named.iter().all(is_exempt))
+    }
+
+    fn has_file(&self, name: &str) -> bool {
+        self.files.iter().any(|file| file.name == name)
     }
 }
 
-/// Reviews the turn, unless that has been done. Only a denial that is still open gets another look,
-/// once the diff has changed. So does what a subagent has added since its parent ended the turn.
-pub(crate) async fn review(cx: &Context, turn: &TurnMaterial) {
-    let (earlier, of) = (cx.notes_of(cx.turn()).review, digest([turn.diff()]));
-    let mut open = cx.problems(ProblemKind::OffGoal);
-    open.retain(|problem| matches!(problem.detail, Detail::OffGoal(OffGoal::Turn { .. })));
-    open.retain(|problem| !cx.is_subagent() || problem.since.turn == cx.turn());
-    let wants_another_look = !open.is_empty() || cx.is_subagent();
-    if earlier.as_ref().is_some_and(|earlier| earlier.of == of || !wants_another_look) {
-        return;
+/// Reviews the turn, unless nothing has changed since that was done. Gives what the agent should
+/// correct or finish. A denial opens problems instead.
+pub(crate) async fn review(cx: &Context, turn: &TurnMaterial) -> Vec<Text> {
+    let earlier = cx.notes_of(cx.turn()).review;
+    let answer = turn.answer.as_ref().map_or("", |answer| &answer.text);
+    let (of, of_answer) =
+        (digest([turn_diff::of(&turn.files)]), digest([&turn.last_record, &turn.report, answer]));
+    let of_same_diff = earlier.as_ref().filter(|earlier| earlier.of == of);
+    if of_same_diff.is_some_and(|earlier| earlier.of_answer == of_answer) {
+        return Vec::new();
     }
-    let asked = match turn.prompt(cx) {
-        Ok(prompt) => cx
-            .services
-            .reviews
-            .ask_now(cx, prompt, Effort::SingleRequest)
-            .await
-            .ok_or_else(limits::crashed),
-        Err(unreviewable) => Err(unreviewable.cause),
-    };
-    let cost = asked.as_ref().ok().map(|review| Cost { ms: review.ms, tokens: review.tokens });
-    let extras = asked.as_ref().map(|review| review.extras.clone()).unwrap_or_default();
-    let judged =
-        asked.and_then(|Review { verdict, .. }| verdict.map_err(super::reviewer::NoVerdict::cause));
-    let (verdict, event, reason) = match judged {
-        Ok(ReviewVerdict::Allow(reason)) => {
-            (TurnVerdict::Allowed, Event::AllowedTurn, Text::same(reason))
+    let (judged, extras, cost) = ask(cx, turn).await;
+    let checked = judged.is_ok().then(|| Checked::of(cx, turn, &extras));
+    let (verdict, reason) = match of_same_diff {
+        // Only a change to the files lifts a denial, so the agent cannot talk its way out of one.
+        Some(earlier) if earlier.verdict == TurnVerdict::OffGoal => {
+            (earlier.verdict, earlier.reason.clone())
         }
-        Ok(ReviewVerdict::Deny { reason, fix, .. }) => (
-            TurnVerdict::OffGoal,
-            Event::OffGoalTurn,
-            Text::same(mask(format!("{reason} {fix}").trim())),
-        ),
-        Ok(ReviewVerdict::Unsure(reason)) => {
-            (TurnVerdict::NotReviewed, Event::UnjudgedTurn, say::unsure_of_turn(mask(&reason)))
-        }
-        Err(cause) => (TurnVerdict::NotReviewed, Event::UnjudgedTurn, cause.map(mask)),
+        _ => settle(cx, turn, judged, &extras.files),
     };
-    if verdict != TurnVerdict::NotReviewed {
-        cx.settle(&open, &vec![Recheck::Fixed; open.len()]);
-    }
-    if verdict == TurnVerdict::OffGoal {
-        open_problems(cx, turn, reason.english(), &extras.files);
-    }
+    let event = match verdict {
+        TurnVerdict::Allowed => Event::AllowedTurn,
+        TurnVerdict::OffGoal => Event::OffGoalTurn,
+        TurnVerdict::NotReviewed => Event::UnjudgedTurn,
+    };
     let gate = Some(GateName::GoalReview);
     cx.record(Entry { gate, cost, reason: cx.say(&reason), ..cx.plain_entry(event) });
-    let undone =
-        extras.undone.iter().take(MAX_NOTED).map(|one| cut(&mask(one), 200).into_owned()).collect();
-    let has_sent_back = earlier.is_some_and(|earlier| earlier.has_sent_back);
-    let (claims, asked, of_answer) = Default::default();
-    let review = TurnReview {
+
+    // An outage clears nothing that an earlier review has found.
+    let (undone, claims, asked, has_sent_back) = earlier
+        .map(|earlier| (earlier.undone, earlier.claims, earlier.asked, earlier.has_sent_back))
+        .unwrap_or_default();
+    let last_record = Some(turn.last_record.clone());
+    let mut review = TurnReview {
         verdict,
         reason,
         undone,
@@ -189,10 +133,65 @@ pub(crate) async fn review(cx: &Context, turn: &TurnMaterial) {
         asked,
         of,
         of_answer,
-        last_record: None,
+        last_record,
         has_sent_back,
     };
+    let corrections = checked.as_ref().map(|checked| checked.corrections(cx)).unwrap_or_default();
+    if let Some(checked) = checked {
+        (review.undone, review.asked) = (checked.undone, checked.asked);
+        if turn.answer.is_some() {
+            review.claims = answer::with_corrected(&review.claims, checked.claims);
+        }
+    }
     cx.note(|notes| notes.review = Some(review));
+    corrections
+}
+
+/// The verdict or why there is none, with the rest of the reply and its cost.
+async fn ask(
+    cx: &Context,
+    turn: &TurnMaterial,
+) -> (Result<ReviewVerdict, Text>, Extras, Option<Cost>) {
+    let prompt = match turn.prompt(cx) {
+        Ok(prompt) => prompt,
+        Err(unreviewable) => return (Err(unreviewable.cause), Extras::default(), None),
+    };
+    match cx.services.reviews.ask_now(cx, prompt, Effort::SingleRequest).await {
+        Some(Review { verdict, extras, tokens, ms }) => {
+            (verdict.map_err(NoVerdict::cause), extras, Some(Cost { ms, tokens }))
+        }
+        None => (Err(limits::crashed()), Extras::default(), None),
+    }
+}
+
+/// Has a clear verdict replace the problems that an earlier denial opened. `named` are the files
+/// that a denial names.
+fn settle(
+    cx: &Context,
+    turn: &TurnMaterial,
+    judged: Result<ReviewVerdict, Text>,
+    named: &[String],
+) -> (TurnVerdict, Text) {
+    let (verdict, reason) = match judged {
+        Ok(ReviewVerdict::Deny { reason, fix, .. }) if turn.is_open_to_denial(named) => {
+            (TurnVerdict::OffGoal, Text::same(format!("{reason} {fix}").trim()))
+        }
+        Ok(ReviewVerdict::Deny { .. }) => (TurnVerdict::Allowed, Text::same("")),
+        Ok(ReviewVerdict::Allow(reason)) => (TurnVerdict::Allowed, Text::same(reason)),
+        Ok(ReviewVerdict::Unsure(reason)) => (TurnVerdict::NotReviewed, say::unsure_of_turn(reason)),
+        Err(cause) => (TurnVerdict::NotReviewed, cause),
+    };
+    let reason = reason.map(|text| cx.for_record(text));
+    if verdict != TurnVerdict::NotReviewed {
+        let mut open = cx.problems(ProblemKind::OffGoal);
+        open.retain(|problem| matches!(problem.detail, Detail::OffGoal(OffGoal::Turn { .. })));
+        open.retain(|problem| !cx.is_subagent() || problem.since.turn == cx.turn());
+        cx.settle(&open, &vec![Recheck::Fixed; open.len()]);
+    }
+    if verdict == TurnVerdict::OffGoal {
+        open_problems(cx, turn, reason.english(), named);
+    }
+    (verdict, reason)
 }
 
 /// For the files that the denial names, or else for all.

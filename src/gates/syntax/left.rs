@@ -10,13 +10,14 @@ use crate::context::Context;
 use crate::ledger::NetChange;
 use crate::ledger::change::Content;
 use crate::messages::Text;
+use crate::messages::report_detail::ReportDetail;
 use crate::session::turn_notes::TurnNotes;
 use crate::sys::text::{cut, digest, some_of};
 
 const MAX_SHEETS_NAMED: usize = 5;
 
 /// Its fields are printed by `status --json`.
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 pub(crate) struct LeftDamage {
     /// What the review of the turn knows it by.
     pub id: String,
@@ -24,12 +25,31 @@ pub(crate) struct LeftDamage {
     pub file: String,
     /// The person's words that asked for it.
     pub asked: Option<String>,
-    /// For the report's details.
     #[serde(skip)]
     pub text: Text,
     /// For the report's one line.
     #[serde(skip)]
-    pub short: Text,
+    short: Text,
+}
+
+impl LeftDamage {
+    pub(crate) fn is_surprise(&self) -> bool {
+        self.asked.is_none()
+    }
+
+    pub(crate) fn detail(&self) -> ReportDetail {
+        let text = self.asked.iter().fold(self.text.clone(), say::asked_for);
+        ReportDetail::from(text).surprise_if(self.is_surprise())
+    }
+}
+
+/// The part of the report's one line for the damage that nobody asked for.
+pub(crate) fn damage_headline(all: &[LeftDamage]) -> Option<Text> {
+    let unasked: Vec<_> = all.iter().filter(|one| one.is_surprise()).collect();
+    match unasked.chunk_by(|one, next| one.file == next.file).count() {
+        0 | 1 => unasked.first().map(|one| one.short.clone()),
+        files => Some(say::files_damaged(files)),
+    }
 }
 
 /// Compares each file that a call has damaged with what it was when the turn began. `changes` are
@@ -53,11 +73,9 @@ pub(crate) fn damage_left(
         for found in find(cx, net, &growth) {
             let kind = <&str>::from(&found);
             let id: String = "d".chars().chain(digest([kind, &file]).chars().take(6)).collect();
-            let asked = notes.review.as_ref().and_then(|review| review.asked.get(&id)).cloned();
             let text = fact(&file, &found, is_secret).map(|text| cx.without_secrets(text.into()));
-            let text = asked.iter().fold(text, say::asked_for);
             let short = in_short(&file, &found);
-            left.push(LeftDamage { id, kind, file: file.clone(), asked, text, short });
+            left.push(LeftDamage { id, kind, file: file.clone(), asked: None, text, short });
         }
     }
     left

@@ -28,6 +28,7 @@ crate::messages::messages! {
     has_no_bom(file) "{file} has lost its byte-order mark." "{file} 丢失了字节序标记（BOM）。";
     has_other_line_ends(file, from, to) "The line ends of {file} were {from}, and are now {to}." "{file} 的换行符原为 {from}，现在成了 {to}。";
     asked_for(damage, quote) "{damage} You asked: \"{quote}\"" "{damage}你的要求：“{quote}”";
+    files_damaged(count) "{count} files damaged" "{count} 个文件受损";
     will_not_open(file) "{file} will not open" "{file} 无法打开";
     content_lost(file) "content lost from {file}" "{file} 丢失了内容";
     encoding_changed(file) "encoding changed in {file}" "{file} 的编码被改变";

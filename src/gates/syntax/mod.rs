@@ -10,7 +10,7 @@ mod rewrites;
 
 use async_trait::async_trait;
 pub(crate) use errors::ParseErrors;
-pub(crate) use left::{LeftDamage, damage_left};
+pub(crate) use left::{LeftDamage, damage_headline, damage_left};
 pub(crate) use markers::MergeMarkers;
 
 use super::{Gate, GateStatus, Notice, Ran, Remark, Ticket, Tone};

@@ -1,31 +1,50 @@
 //! A diff within a budget. What does not fit is summed up, and the text says so.
 
-use crate::diff::hunks;
+use crate::diff::Comparison;
 use crate::sys::text::cut;
 
 const MAX_LINE_CHARS: usize = 400;
 /// Of a hunk that is summed up, this many removed lines and as many added ones are quoted.
 const QUOTED: usize = 3;
 
+/// The diff of one file, as a reviewer is shown it.
+pub(crate) struct Diff {
+    hunks: String,
+    do_line_ends_change: bool,
+}
+
+impl Diff {
+    pub(crate) fn of(compared: &Comparison) -> Self {
+        let Comparison { before, after, .. } = compared;
+        let do_line_ends_change = !after.is_empty()
+            && before.contains("\r\n") != after.contains("\r\n")
+            && before.contains('\n');
+        Self { hunks: compared.hunks(), do_line_ends_change }
+    }
+
+    pub(in crate::gates::review) fn bytes(&self) -> usize {
+        self.hunks.len()
+    }
+
+    pub(in crate::gates::review) fn within(&self, budget: usize) -> String {
+        let note = if self.do_line_ends_change { "(The line ends change too.)\n" } else { "" };
+        match self.hunks.as_str() {
+            "" => format!("{note}(No line changes.)"),
+            whole if whole.len() <= budget => format!("{note}{}", whole.trim_end()),
+            whole => summed_up(note, whole, budget),
+        }
+    }
+}
+
 pub(in crate::gates::review) fn within(budget: usize, before: &str, after: &str) -> String {
-    let mut notes = String::new();
-    if !after.is_empty()
-        && before.contains("\r\n") != after.contains("\r\n")
-        && before.contains('\n')
-    {
-        notes += "(The line ends change too.)\n";
-    }
-    let whole = hunks(&before.replace("\r\n", "\n"), &after.replace("\r\n", "\n"));
-    if whole.is_empty() {
-        return notes + "(No line changes.)";
-    }
-    if whole.len() <= budget {
-        return notes + whole.trim_end();
-    }
+    Diff::of(&Comparison::of([before, after].map(str::to_owned))).within(budget)
+}
+
+fn summed_up(note: &str, whole: &str, budget: usize) -> String {
     let lines: Vec<_> = whole.lines().collect();
     let all: Vec<_> = lines.chunk_by(|_, next| !next.starts_with("@@")).collect();
     let share = (budget / all.len()).max(600);
-    let mut shown = notes + "(Too long to show whole. Long hunks are summed up.)\n";
+    let mut shown = format!("{note}(Too long to show whole. Long hunks are summed up.)\n");
     for (index, hunk) in all.iter().enumerate() {
         if shown.len() > budget {
             let rest = all.get(index..).unwrap_or_default().concat();

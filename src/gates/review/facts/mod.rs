@@ -12,13 +12,14 @@ mod staging;
 mod targets;
 mod texts;
 
+pub(crate) use diff::Diff;
 pub(super) use diff::within;
 pub(super) use documents::{Documents, of_message as documents_of};
 pub(super) use files::describe as describe_files;
 pub(super) use history::EarlierActions;
 pub(super) use rules::{granted, named as rules_named, specs};
 pub(super) use targets::bodies as target_bodies;
-pub(super) use texts::{BUDGET as ACTION_BUDGET, Shown};
+pub(super) use texts::Shown;
 
 use super::prompt::Named;
 use crate::context::{CallContext, Context};

@@ -12,7 +12,7 @@ use crate::ledger::Ownership;
 use crate::workspace::disk;
 
 /// For all the diffs of one action.
-pub(in crate::gates::review) const BUDGET: usize = 12_000;
+const BUDGET: usize = 12_000;
 const MAX_FILES: usize = 8;
 const OLD_TEXT: [&str; 2] = ["old_string", "old_str"];
 const NEW_TEXT: [&str; 4] = ["content", "file_text", "new_string", "new_str"];
