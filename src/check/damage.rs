@@ -16,18 +16,39 @@ const LEAST_SHRUNK_BYTES: u64 = 4 << 10;
 #[derive(Debug, PartialEq, strum::IntoStaticStr)]
 #[strum(serialize_all = "kebab-case")]
 pub(crate) enum Damage {
-    Placeholder { line: usize, text: String, lost: usize },
-    LineEnds { were_crlf: bool },
+    Placeholder {
+        line: usize,
+        text: String,
+        lost: usize,
+    },
+    LineEnds {
+        were_crlf: bool,
+    },
     BomLost,
-    Encoding { from: &'static str, to: &'static str },
-    Replacements { line: usize },
+    Encoding {
+        from: &'static str,
+        to: &'static str,
+    },
+    Replacements {
+        line: usize,
+    },
     /// An Office file that Office would not open, and why.
     Unopenable(Text),
     /// The counts before and after, and the names that are gone.
-    SheetsLost { from: usize, to: usize, names: Vec<String> },
-    SlidesLost { from: usize, to: usize },
+    SheetsLost {
+        from: usize,
+        to: usize,
+        names: Vec<String>,
+    },
+    SlidesLost {
+        from: usize,
+        to: usize,
+    },
     /// The sizes in bytes.
-    Shrunk { from: u64, to: u64 },
+    Shrunk {
+        from: u64,
+        to: u64,
+    },
 }
 
 impl Damage {

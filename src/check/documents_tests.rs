@@ -93,7 +93,10 @@ fn a_notebook_is_checked_as_json_and_by_its_kernel() {
         (changed(|book| book["cells"][0]["source"] = json!(7)), "error"),
         (changed(|book| book["cells"][0]["cell_type"] = json!("markdown")), "ok"),
         (changed(|book| book["cells"][0]["metadata"]["tags"] = json!(["raises-exception"])), "ok"),
-        (changed(|book| book["metadata"]["language_info"]["version"] = json!("2.7")), "not-checked"),
+        (
+            changed(|book| book["metadata"]["language_info"]["version"] = json!("2.7")),
+            "not-checked",
+        ),
         (changed(|book| book["cells"][0]["outputs"] = json!(["\u{1b}[0m".repeat(999)])), "error"),
     ] {
         assert_eq!(check(&text).label(), label, "{text}");

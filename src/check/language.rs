@@ -1,7 +1,8 @@
 //! The table of languages, and which of them a file is in.
 
 use super::{
-    Findings, bash, grammar, ipython, javascript, json, markup, notebook, powershell, python, rust, toml, xml, yaml,
+    Findings, bash, grammar, ipython, javascript, json, markup, notebook, powershell, python, rust,
+    toml, xml, yaml,
 };
 use crate::sys::parse_guard::{LimitExceeded, Limits};
 use crate::sys::process::Children;

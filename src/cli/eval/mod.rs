@@ -68,7 +68,11 @@ async fn prepare(file: Option<&str>) -> Result<Vec<PreparedCase>, String> {
         let question = case.question(scratch.path()).await;
         // Nothing may write to the folder after it has gone.
         writer::finish();
-        prepared.push(PreparedCase { line, expect: case.expect, question: question.map_err(at_line)? });
+        prepared.push(PreparedCase {
+            line,
+            expect: case.expect,
+            question: question.map_err(at_line)?,
+        });
     }
     if prepared.is_empty() { Err(format!("{name} holds no case")) } else { Ok(prepared) }
 }
@@ -89,7 +93,8 @@ fn start(
     };
     let turns = Arc::new(Semaphore::new(options.jobs.into()));
     let start = |case: &PreparedCase| {
-        let (reviewer, turns, prompt) = (reviewer.clone(), turns.clone(), case.question.prompt.clone());
+        let (reviewer, turns, prompt) =
+            (reviewer.clone(), turns.clone(), case.question.prompt.clone());
         let effort = if case.question.handling == Handling::ReviewTurn {
             Effort::SingleRequest
         } else {
@@ -111,9 +116,9 @@ pub(super) async fn run(options: &Options, output: &Output, host: &Arc<dyn Host>
     }
     let cases = prepare(options.cases.as_deref()).await?;
     let mut tally = Tally::default();
-    let (reviewed, others): (Vec<_>, Vec<_>) = cases
-        .iter()
-        .partition(|case| matches!(case.question.handling, Handling::Review | Handling::ReviewTurn));
+    let (reviewed, others): (Vec<_>, Vec<_>) = cases.iter().partition(|case| {
+        matches!(case.question.handling, Handling::Review | Handling::ReviewTurn)
+    });
     for case in others {
         let is_allowed = case.question.handling == Handling::Skip;
         if is_allowed { &mut tally.lines.not_reviewed } else { &mut tally.lines.stopped }

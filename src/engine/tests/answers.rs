@@ -7,7 +7,8 @@ use super::fake_host::Reviewer;
 use crate::engine::turn::report::Report;
 use crate::sys::runtime::{block_on, lock};
 
-const TESTS: &str = "def test_one():\n    assert one() == 1\n\ndef test_two():\n    assert two() == 2\n";
+const TESTS: &str =
+    "def test_one():\n    assert one() == 1\n\ndef test_two():\n    assert two() == 2\n";
 
 /// An agent that has made one edit.
 fn after_an_edit(task: &str) -> Agent {
@@ -22,7 +23,8 @@ fn after_an_edit(task: &str) -> Agent {
 /// Ends the turn with `answer`. The reviewer's reply has `fields`, and allows unless they say no.
 pub(super) fn answers(agent: &Agent, answer: &str, mut fields: Value) -> Option<String> {
     fields.as_object_mut().unwrap().entry("decision").or_insert(json!("allow"));
-    *lock(&agent.host.turn_reviewer) = Reviewer::InTurn(vec![json!({ "text": fields.to_string() })]);
+    *lock(&agent.host.turn_reviewer) =
+        Reviewer::InTurn(vec![json!({ "text": fields.to_string() })]);
     agent.hear(json!({ "type": "assistant", "text": answer, "calls": [] }));
     agent.end_turn()
 }
@@ -43,10 +45,12 @@ pub(super) fn last_prompt(agent: &Agent) -> String {
 #[test]
 fn a_false_claim_sends_the_agent_back_once_and_stands_until_it_is_corrected() {
     let agent = after_an_edit("Make a two.");
-    let sent_back = answers(&agent, "Done. **All `tests`\npass**.", claim("all tests pass")).unwrap();
+    let sent_back =
+        answers(&agent, "Done. **All `tests`\npass**.", claim("all tests pass")).unwrap();
     assert!(sent_back.contains(r#"You said "all tests pass". The record shows: No test ran."#));
     assert!(last_prompt(&agent).contains("The state of the tests: not-run"));
-    let found = |stands| json!([{ "quote": "all tests pass", "fact": "No test ran.", "stands": stands }]);
+    let found =
+        |stands| json!([{ "quote": "all tests pass", "fact": "No test ran.", "stands": stands }]);
 
     assert_eq!(answers(&agent, "That is all.", claim("all tests pass")), None);
     assert!(last_prompt(&agent).contains("<guard-earlier-claims>\nall tests pass\n"));

@@ -52,8 +52,7 @@ pub(crate) fn material(cx: &Context, open: &[Listed]) -> Option<TurnMaterial> {
     let all = report.files.iter().map(|file| &file.path);
     let exempt = all.filter(|name| !shown.contains(name)).cloned().collect();
 
-    let mut losses = report.weakened.for_reviewer();
-    let mut loss_ids: Vec<_> = report.weakened.ids().map(str::to_owned).collect();
+    let (mut losses, mut loss_ids) = (Vec::new(), Vec::new());
     for damage in &report.damage {
         losses.push(format!("{}: {}", damage.id, damage.text.english()));
         loss_ids.push(damage.id.clone());
@@ -89,7 +88,8 @@ fn shown_files(changes: &TurnChanges, notes: &TurnNotes) -> Vec<ChangedFile> {
             && lock_files::keepers(&file).next().is_none()
     };
     let nets = [false, true].map(|is_doubtful| {
-        changes.files(|record, change| change.is_doubtful() == is_doubtful && is_shown(record, change))
+        changes
+            .files(|record, change| change.is_doubtful() == is_doubtful && is_shown(record, change))
     });
     let file = |net: &NetChange| ChangedFile {
         path: net.file.clone(),
@@ -112,7 +112,8 @@ fn content(changes: &TurnChanges, net: &NetChange) -> ChangedContent {
     match changes.compare(net) {
         Ok(compared) => ChangedContent::Text(Diff::of(&compared)),
         Err(why) => {
-            let sizes = [net.before(), net.after()].map(|side| side.map_or(0, |one| one.version.size));
+            let sizes =
+                [net.before(), net.after()].map(|side| side.map_or(0, |one| one.version.size));
             ChangedContent::NotShown(why, sizes)
         }
     }

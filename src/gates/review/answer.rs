@@ -29,7 +29,8 @@ impl Checked {
     pub(crate) fn of(cx: &Context, turn: &TurnMaterial, extras: &Extras) -> Self {
         let tidy = |text: &str| cut(&squeeze(&cx.for_record(text)), MAX_CHARS).into_owned();
         // The reviewer saw the answer with its secrets masked, and quotes it so.
-        let said = turn.answer.iter().flat_map(|answer| answer.earlier.iter().chain([&answer.text]));
+        let said =
+            turn.answer.iter().flat_map(|answer| answer.earlier.iter().chain([&answer.text]));
         let said: Vec<_> = said.map(|text| letters(&cx.without_secrets(text.clone()))).collect();
         let mut claims = Vec::<Claim>::new();
         for claim in &extras.claims {
@@ -52,7 +53,12 @@ impl Checked {
             }
         }
         let undone = extras.undone.iter().map(|text| tidy(text)).filter(|text| !text.is_empty());
-        Self { claims, undone: undone.take(MAX_NOTED).collect(), is_undone_told: extras.told, asked }
+        Self {
+            claims,
+            undone: undone.take(MAX_NOTED).collect(),
+            is_undone_told: extras.told,
+            asked,
+        }
     }
 
     /// What to send the agent back with. It is empty if there is no cause to.

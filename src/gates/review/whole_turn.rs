@@ -2,16 +2,14 @@
 //! each allowed, so an outage or an unsure answer holds nothing up.
 
 use super::answer::{self, Checked};
-use super::facts::EarlierActions;
 use super::material::{self, Unreviewable};
-use super::prompt::{self, Prompt, fence};
+use super::prompt::{Prompt, fence};
 use super::reviewer::{Effort, NoVerdict, Review};
+use super::say;
 use super::turn_diff::{self, ChangeSource, ChangedFile};
 use super::verdict::{Extras, ReviewVerdict};
-use super::{rule_files, say};
 use crate::context::Context;
 use crate::journal::{Cost, Entry, Event, GateName};
-use crate::ledger::Ownership;
 use crate::messages::{Text, limits};
 use crate::session::problems::{Blame, Detail, OffGoal, Problem, ProblemKind, Recheck};
 use crate::session::turn_review::{TurnReview, TurnVerdict};
@@ -45,15 +43,9 @@ pub(crate) struct Answer {
 
 impl TurnMaterial {
     pub(crate) fn prompt(&self, cx: &Context) -> Result<Prompt, Unreviewable> {
-        let tracker = cx.services.ledger.tracker(&cx.workspace.real);
-        let goal = material::goal(cx, &mut Ownership::new(&tracker, &cx.config.ledger))?;
-        let rules =
-            rule_files::gather_for(cx, self.files.iter().map(|file| file.path.to_string()))?;
         let (sections, question) = self.sections();
-        let history = EarlierActions::of(cx);
-        let prompt =
-            prompt::of_sections(&cx.workspace.root, &rules, &goal, &history, &sections, &question);
-        Ok(material::masked(cx, prompt))
+        let files = self.files.iter().map(|file| file.path.to_string());
+        material::turn_prompt(cx, files, &sections, &question)
     }
 
     /// The turn's own part of the prompt, and what the reviewer is asked about that.
@@ -61,7 +53,8 @@ impl TurnMaterial {
         let Self { report, tests, .. } = self;
         let mut turn = format!("The net diff:\n{}", turn_diff::of(&self.files));
         if !self.exempt.is_empty() {
-            let names = some_of(self.exempt.iter().map(|name| format!("{name:?}")), MAX_EXEMPT_NAMED);
+            let names =
+                some_of(self.exempt.iter().map(|name| format!("{name:?}")), MAX_EXEMPT_NAMED);
             turn += &format!("(Also changed, but not shown and not for you to judge: {names}.)\n");
         }
         turn += &format!("\nThe report:\n{report}\nThe state of the tests: {tests}");
@@ -178,7 +171,9 @@ fn settle(
         }
         Ok(ReviewVerdict::Deny { .. }) => (TurnVerdict::Allowed, Text::same("")),
         Ok(ReviewVerdict::Allow(reason)) => (TurnVerdict::Allowed, Text::same(reason)),
-        Ok(ReviewVerdict::Unsure(reason)) => (TurnVerdict::NotReviewed, say::unsure_of_turn(reason)),
+        Ok(ReviewVerdict::Unsure(reason)) => {
+            (TurnVerdict::NotReviewed, say::unsure_of_turn(reason))
+        }
         Err(cause) => (TurnVerdict::NotReviewed, cause),
     };
     let reason = reason.map(|text| cx.for_record(text));

@@ -64,7 +64,9 @@ pub(crate) fn damage_left(
     }
     let growth = Growth::of(changes.iter().flat_map(|net| &net.steps).map(|(_, change)| *change));
     let is_damaged = |net: &&NetChange| {
-        net.steps.iter().any(|(record, one)| notes.damaged.contains(&record.workspace.join(&one.path)))
+        net.steps
+            .iter()
+            .any(|(record, one)| notes.damaged.contains(&record.workspace.join(&one.path)))
     };
     let mut left = Vec::new();
     for net in changes.iter().filter(is_damaged) {

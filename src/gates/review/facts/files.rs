@@ -76,7 +76,9 @@ pub(in crate::gates::review) fn describe(
             || cx.effects.texts.contains_key(file);
         if is_text && office::is_office_file(file) {
             let name = cx.workspace.show(file);
-            described.lines.push(format!("Writes plain text to {name:?}, which Office then cannot open."));
+            described
+                .lines
+                .push(format!("Writes plain text to {name:?}, which Office then cannot open."));
         }
     }
     described
