@@ -13,6 +13,7 @@ mod hosts;
 mod init;
 mod lasting;
 mod losses;
+mod offers;
 mod panel;
 mod pipeline;
 mod policy;
