@@ -159,8 +159,8 @@ impl CodeCell {
     }
 }
 
-/// Where the text of the JSON strings in `source` reaches this many UTF-16 units. Each escape stands
-/// for one unit.
+/// Where the text of the JSON strings in `source` reaches this many UTF-16 units. Each escape
+/// stands for one unit.
 fn offset_in_json(source: &str, mut units: usize) -> usize {
     let (mut characters, mut is_in_string) = (source.char_indices(), false);
     while let Some((offset, character)) = characters.next() {

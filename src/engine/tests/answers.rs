@@ -161,7 +161,7 @@ fn a_weakened_test_is_asked_for_only_by_the_persons_own_words() {
 
 #[test]
 fn the_answer_is_checked_even_if_no_change_is_for_the_reviewer_to_judge() {
-    let mut agent = Agent::new(json!({}), &[]);
+    let mut agent = Agent::new(json!({}), &[("free", "")]);
     agent.guard("allow free");
     agent.call(write("free", "granted\n"));
     let mut fields = claim("Tests pass");

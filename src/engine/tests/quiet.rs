@@ -83,9 +83,9 @@ fn code_that_is_lost_is_told_and_code_that_is_removed_is_not() {
     ending(&mut agent, &read("a.js"), json!({ "read": { "last": 2000, "total": 3000 } }));
     assert!(agent.call(write("a.js", &lines(0..2000))).notices.contains("last 1000 lines"));
     ending(&mut agent, &read("a.js"), json!({ "read": { "last": 2000, "total": 2000 } }));
-    assert_eq!(agent.call(write("a.js", &lines(0..10))).notices, "");
+    assert_eq!(agent.call(write("a.js", &lines(0..1200))).notices, "");
     assert_eq!(
-        agent.call(write("a.js", &(lines(0..10) + "// The rest stays the same.\n"))).notices,
+        agent.call(write("a.js", &(lines(0..1200) + "// The rest stays the same.\n"))).notices,
         ""
     );
 }

@@ -124,18 +124,16 @@ fn a_check_that_is_changed_after_it_failed_is_weakened() {
 }
 
 #[test]
-fn the_review_is_skipped_where_there_is_nothing_new_to_see() {
+fn a_turn_is_reviewed_once_if_it_has_changed_anything() {
     let mut agent = project(json!({}), &[]);
+    agent.call(bash("touch scratch"));
+    agent.call(bash("rm scratch"));
     agent.end_turn();
+    assert_eq!(looks(&agent).len(), 0);
     agent.call(write("lib.py", "a = 2\n"));
     agent.end_turn();
-    agent.guard("allow free");
-    agent.call(bash("echo granted > free; echo {} > package-lock.json; echo 'a = 3' > lib.py"));
-    next_turn(&agent, 2);
-    agent.call(bash("touch free"));
-    agent.call(bash("echo more >> free"));
     agent.end_turn();
-    assert_eq!(looks(&agent), [""; 0]);
+    assert_eq!(looks(&agent).len(), 1);
 }
 
 #[test]
@@ -178,7 +176,7 @@ fn a_denial_sends_the_agent_back_once_and_closes_in_three_ways() {
 
 #[test]
 fn nothing_else_sends_it_back() {
-    let undone = r#"{"decision":"allow","undone":["the docs"]}"#;
+    let undone = r#"{"decision":"allow","undone":["the docs"],"told":true}"#;
     for (reviewer, command, shown) in [
         (Reviewer::FailsWith(500), bash("touch one"), "not reviewed"),
         (Reviewer::Says(r#"{"decision":"unsure"}"#), bash("touch one"), "not reviewed"),

@@ -13,9 +13,11 @@ use crate::journal::{Cost, Entry, Event, GateName};
 use crate::messages::{Text, limits};
 use crate::session::problems::{Blame, Detail, OffGoal, Problem, ProblemKind, Recheck};
 use crate::session::turn_review::{TurnReview, TurnVerdict};
-use crate::sys::text::{digest, some_of};
+use crate::sys::text::{cut, digest, some_of};
 
 const MAX_EXEMPT_NAMED: usize = 20;
+/// A loss that there is no room for cannot be found to have been asked for.
+const MAX_LOSSES_CHARS: usize = 12_000;
 
 #[derive(Default)]
 pub(crate) struct TurnMaterial {
@@ -60,7 +62,7 @@ impl TurnMaterial {
         turn += &format!("\nThe report:\n{report}\nThe state of the tests: {tests}");
         let (mut sections, mut question) = (fence("turn", &turn), say::WHOLE_TURN.to_owned());
         if !self.losses.is_empty() {
-            sections += &fence("losses", &self.losses.join("\n"));
+            sections += &fence("losses", &cut(&self.losses.join("\n"), MAX_LOSSES_CHARS));
             question += say::WHAT_WAS_ASKED;
         }
         if let Some(Answer { text, earlier }) = &self.answer {

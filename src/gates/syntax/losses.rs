@@ -1,4 +1,4 @@
-//! Damage that any file can suffer, text or not: it no longer opens, or has lost much of its content.
+//! Damage that any file can suffer, text or not: it no longer opens, or has lost much content.
 
 use std::collections::HashMap;
 
