@@ -7,11 +7,12 @@ use super::refusals;
 use super::report::{FileReport, Report};
 use super::test_status::{TestStatus, is_code};
 use super::weakened::Weakened;
+use crate::gates::syntax::{LeftDamage, damage_headline};
 use crate::ledger::timeline::TurnState;
 use crate::messages::report_detail::ReportDetail;
 use crate::messages::{Text, ledger, report as say};
 use crate::session::turn_notes::StoppedBy;
-use crate::session::turn_review::{TurnReview, TurnVerdict};
+use crate::session::turn_review::{Claim, TurnReview, TurnVerdict};
 use crate::sys::text::some_of;
 
 const MAX_LISTED: usize = 20;
@@ -59,14 +60,6 @@ fn some(details: impl IntoIterator<Item: Into<ReportDetail>>) -> Vec<ReportDetai
 }
 
 impl Report {
-    fn verdict(&self) -> Option<TurnVerdict> {
-        self.notes.review.as_ref().map(|review| review.verdict)
-    }
-
-    fn undone(&self) -> &[String] {
-        self.notes.review.as_ref().map_or(&[], |review| &review.undone)
-    }
-
     /// Whether there is nothing to tell of the turn.
     pub(crate) fn is_empty(&self) -> bool {
         self.files.is_empty()
@@ -74,18 +67,18 @@ impl Report {
             && self.problems.details.is_empty()
             && self.lost.is_empty()
             && self.notes.refusal_count == 0
+            && self.notes.review.iter().all(|review| review.headline().is_empty())
             && !self.tests.is_surprise()
-    }
-
-    /// Whether the turn has a fault that the agent's last message may not mention.
-    pub(super) fn has_surprise(&self) -> bool {
-        self.tests.is_surprise() || self.weakened.is_surprise() || !self.undone().is_empty()
     }
 
     /// The one definition of an amber turn, for the chat, the tab, `/guard`, `status` and stderr.
     /// Once a turn has been taken back, only a problem that is still open counts.
     pub(crate) fn is_surprise(&self) -> bool {
-        self.problems.is_surprise() || (self.state != TurnState::TakenBack && self.has_surprise())
+        let in_its_work = self.tests.is_surprise()
+            || self.weakened.is_surprise()
+            || self.damage.iter().any(LeftDamage::is_surprise)
+            || self.notes.review.iter().any(TurnReview::is_surprise);
+        self.problems.is_surprise() || (in_its_work && self.state != TurnState::TakenBack)
     }
 
     /// In one line, which starts with the open problems.
@@ -106,8 +99,9 @@ impl Report {
         let has_code = is_noted && self.files.iter().any(|file| is_code(&file.path));
         parts.extend(self.tests.headline(has_code));
         parts.extend(self.weakened.headline());
+        parts.extend(damage_headline(&self.damage));
         parts.extend(refusals::headline(&self.notes));
-        let todos = self.notes.todos.len().max(self.undone().len());
+        let todos = self.notes.todos.len();
         if todos > 0 {
             parts.push(say::todo_count(todos));
         }
@@ -123,6 +117,7 @@ impl Report {
         let mut details = [
             some(self.tests.details()),
             some(self.weakened.details()),
+            some(self.damage.iter().map(LeftDamage::detail)),
             some(notes.todos.iter().map(say::todo)),
             some(notes.review.iter().flat_map(TurnReview::details)),
             some_of_all(notes.refusals.iter().map(refusals::detail), notes.refusal_count),
@@ -180,10 +175,12 @@ struct PrintedReport<'a> {
     tests: &'a TestStatus,
     #[serde(flatten)]
     weakened: &'a Weakened,
+    damage: &'a [LeftDamage],
     todos: &'a [String],
     refused: Vec<PrintedRefusal<'a>>,
     review: Option<TurnVerdict>,
     undone: &'a [String],
+    claims: &'a [Claim],
 }
 
 #[derive(Serialize)]
@@ -195,7 +192,7 @@ struct PrintedRefusal<'a> {
 
 impl Serialize for Report {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let refusals = self.notes.refusals.iter();
+        let (review, refusals) = (self.notes.review.as_ref(), self.notes.refusals.iter());
         let refused = refusals.map(|one| PrintedRefusal {
             call: &one.call,
             reason: one.reason.for_terminal(),
@@ -211,10 +208,12 @@ impl Serialize for Report {
             lost: &self.lost,
             tests: &self.tests,
             weakened: &self.weakened,
+            damage: &self.damage,
             todos: &self.notes.todos,
             refused: refused.collect(),
-            review: self.verdict(),
-            undone: self.undone(),
+            review: review.map(|review| review.verdict),
+            undone: review.map_or(&[], |review| &review.undone),
+            claims: review.map_or(&[], |review| &review.claims),
         };
         printed.serialize(serializer)
     }
