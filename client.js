@@ -27,7 +27,7 @@ __export(index_exports, {
   inject: () => inject
 });
 module.exports = __toCommonJS(index_exports);
-var import_react17 = require("react");
+var import_react18 = require("react");
 
 // client/answer.js
 var import_react5 = require("react");
@@ -156,6 +156,7 @@ var WORDS = {
   failed: ["The guard did not answer: {}", "守卫没有响应：{}"],
   now: ["Right now", "当前状况"],
   allWell: ["Nothing is wrong.", "一切正常。"],
+  needsALook: ["The latest turn needs a look.", "最近一轮需要你看一下。"],
   changes: ["What the agent changed", "智能体修改了什么"],
   noChanges: ["No file has changed in this conversation.", "本对话中还没有文件被修改。"],
   turn: ["Turn {}", "第 {} 轮"],
@@ -167,7 +168,11 @@ var WORDS = {
   takeBackHunk: ["Take back this hunk", "撤销这个片段"],
   line: ["line {}", "第 {} 行"],
   unnamed: ["changed while this call ran", "在这次调用期间被修改"],
-  changedBy: ["By: {}", "来自：{}"],
+  changedBy: ["Last changed by ", "最后一次修改来自 "],
+  wasBefore: ["Before", "修改前"],
+  isNow: ["After", "修改后"],
+  claimed: ["The agent said", "智能体说"],
+  fact: ["The record shows", "记录显示"],
   moreFiles: [
     "…and {} more. dsh-strict-guard changes lists them.",
     "……另有 {} 个。dsh-strict-guard changes 会列出它们。"
@@ -385,6 +390,13 @@ var time = (ts) => (0, import_react4.createElement)(
 );
 var prose = (text) => text.split(/`([^`\n]+)`/).map((part, key) => key % 2 ? (0, import_react4.createElement)("code", { key }, part) : part);
 var section = (title, ...content) => (0, import_react4.createElement)("section", { "aria-label": say(title) }, (0, import_react4.createElement)("h3", null, say(title)), ...content);
+var version = (caption, text) => (0, import_react4.createElement)(
+  "figure",
+  null,
+  (0, import_react4.createElement)("figcaption", { className: "sg-quiet" }, caption),
+  (0, import_react4.createElement)("pre", { tabIndex: 0, className: text ? "" : "sg-quiet" }, text || say("noLines"))
+);
+var sideBySide = (...figures) => (0, import_react4.createElement)("div", { className: "sg-versions" }, ...figures);
 var button = (label, onClick, more) => (0, import_react4.createElement)(import_dsh_client_ui_primitives.Button, { variant: "outline", size: "sm", onClick, ...more }, label);
 var toggle = ({ isOpen, setOpen, ...more }, ...content) => (0, import_react4.createElement)(
   "button",
@@ -450,20 +462,47 @@ function Banner() {
 }
 
 // client/chat.js
-var import_react10 = require("react");
+var import_react11 = require("react");
 
 // client/turn.js
 var import_dsh_client_ui_primitives2 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react9 = require("react");
+var import_react10 = require("react");
+
+// client/details.js
+var import_react7 = require("react");
+var statement = (caption, content) => (0, import_react7.createElement)("figure", null, (0, import_react7.createElement)("figcaption", { className: "sg-quiet" }, caption), (0, import_react7.createElement)("p", { className: "sg-statement" }, content));
+function shown(evidence) {
+  switch (evidence.kind) {
+    case "versions":
+      return sideBySide(version(say("wasBefore"), evidence.before), version(say("isNow"), evidence.after));
+    case "claim":
+      return sideBySide(
+        statement(say("claimed"), (0, import_react7.createElement)("q", null, evidence.quote)),
+        statement(say("fact"), prose(evidence.fact))
+      );
+    case "list":
+      return (0, import_react7.createElement)(
+        "div",
+        { className: "sg-names" },
+        evidence.items.map((item, key) => (0, import_react7.createElement)("p", { key }, prose(item)))
+      );
+  }
+}
+var DetailView = ({ detail: { text, isSurprise, evidence } }) => (0, import_react7.createElement)(
+  "div",
+  { className: "sg-detail" },
+  (0, import_react7.createElement)("p", { className: isSurprise ? "sg-surprise" : "" }, isSurprise && "⚠ ", prose(text)),
+  evidence && shown(evidence)
+);
 
 // client/files.js
-var import_react8 = require("react");
+var import_react9 = require("react");
 
 // client/diff.js
-var import_react7 = require("react");
+var import_react8 = require("react");
 function diffLine({ sign, parts }, key) {
-  const marked = parts.map((part, key2) => key2 % 2 && part ? (0, import_react7.createElement)("mark", { key: key2 }, part) : part);
-  return (0, import_react7.createElement)(sign === "+" ? "ins" : sign === "-" ? "del" : "span", { key }, `${sign} `, marked);
+  const marked = parts.map((part, key2) => key2 % 2 && part ? (0, import_react8.createElement)("mark", { key: key2 }, part) : part);
+  return (0, import_react8.createElement)(sign === "+" ? "ins" : sign === "-" ? "del" : "span", { key }, `${sign} `, marked);
 }
 function hunksOf(lines) {
   const hunks = [];
@@ -474,8 +513,8 @@ function hunksOf(lines) {
   return hunks;
 }
 function FileDiff({ query, version: version2, only, takeBack }) {
-  const [{ lines = [], why }, setDiff] = (0, import_react7.useState)({ why: say("loading") });
-  (0, import_react7.useEffect)(() => {
+  const [{ lines = [], why }, setDiff] = (0, import_react8.useState)({ why: say("loading") });
+  (0, import_react8.useEffect)(() => {
     let isWanted = true;
     ask(query).catch((error) => ({ why: say("failed", error.message) })).then((diff) => isWanted && setDiff(diff));
     return () => {
@@ -489,26 +528,26 @@ function FileDiff({ query, version: version2, only, takeBack }) {
     const canGoAlone = takeBack && hunk && all.length > 1;
     const isGone = !hunk && body.length > 0 && all.some(({ head }) => head.hunk);
     const named2 = { "aria-label": `${say("takeBackHunk")}: ${query.path}, ${place}` };
-    return (0, import_react7.createElement)(
+    return (0, import_react8.createElement)(
       "div",
       { key },
-      (0, import_react7.createElement)(
+      (0, import_react8.createElement)(
         "div",
         { className: "sg-row" },
-        (0, import_react7.createElement)("span", { className: "sg-quiet" }, isGone ? `${place} · ${say("taken-back")}` : place),
+        (0, import_react8.createElement)("span", { className: "sg-quiet" }, isGone ? `${place} · ${say("taken-back")}` : place),
         canGoAlone && button(say("takeBackHunk"), () => takeBack(hunk), named2)
       ),
-      body.length > 0 && (0, import_react7.createElement)("pre", { tabIndex: 0, className: isGone ? "sg-gone" : "" }, body.map(diffLine))
+      body.length > 0 && (0, import_react8.createElement)("pre", { tabIndex: 0, className: isGone ? "sg-gone" : "" }, body.map(diffLine))
     );
   });
-  return (0, import_react7.createElement)("div", { className: "sg-diff" }, why && quiet(prose(why)), hunks);
+  return (0, import_react8.createElement)("div", { className: "sg-diff" }, why && quiet(prose(why)), hunks);
 }
 
 // client/files.js
 function File({ session, turn, file, version: version2 }) {
-  const [isOpen, setOpen] = (0, import_react8.useState)(false);
-  const heading = (0, import_react8.useRef)();
-  const { by, call, path, argument, change, counts, unnamed, doubt, remarks, stands } = file;
+  const [isOpen, setOpen] = (0, import_react9.useState)(false);
+  const heading = (0, import_react9.useRef)();
+  const { by, call, path, from, argument, change, counts, unnamed, doubt, remarks, stands } = file;
   const otherRemarks = remarks.filter((remark) => remark !== doubt);
   const facts = [change, counts, ...otherRemarks, !stands && say("taken-back")].filter(Boolean).join(" · ");
   const origin = doubt ?? (unnamed && say("unnamed"));
@@ -518,32 +557,32 @@ function File({ session, turn, file, version: version2 }) {
     reverse({ kind: hunk ? "hunk" : "file", session, command, hunk });
   }
   const query = { session, call, path, turn: String(turn) };
-  return (0, import_react8.createElement)(
+  return (0, import_react9.createElement)(
     "li",
     null,
     toggle(
       { isOpen, setOpen, ref: heading },
-      (0, import_react8.createElement)("code", { className: stands ? "" : "sg-taken-back" }, path),
+      (0, import_react9.createElement)("code", { className: stands ? "" : "sg-taken-back" }, from ? `${from} → ${path}` : path),
       " ",
-      (0, import_react8.createElement)("span", { className: "sg-quiet" }, facts),
+      (0, import_react9.createElement)("span", { className: "sg-quiet" }, facts),
       " ",
-      origin && (0, import_react8.createElement)("mark", null, prose(origin))
+      origin && (0, import_react9.createElement)("mark", null, prose(origin))
     ),
-    isOpen && (0, import_react8.createElement)(
+    isOpen && (0, import_react9.createElement)(
       "div",
       { className: "sg-row" },
-      quiet(by && say("changedBy", by)),
+      quiet(by && [say("changedBy"), (0, import_react9.createElement)("code", { key: "call" }, by)]),
       stands && button(say("takeBackFile"), () => takeBack(), { "aria-label": `${say("takeBackFile")}: ${path}` })
     ),
-    isOpen && (0, import_react8.createElement)(FileDiff, { query, version: version2, takeBack })
+    isOpen && (0, import_react9.createElement)(FileDiff, { query, version: version2, takeBack })
   );
 }
 function Files({ session, turn: { turn, files, count }, version: version2 }) {
-  return (0, import_react8.createElement)(
+  return (0, import_react9.createElement)(
     "ul",
     { className: "sg-files" },
-    files.map((file) => (0, import_react8.createElement)(File, { key: file.path, session, turn, file, version: version2 })),
-    count > files.length && (0, import_react8.createElement)("li", null, quiet(say("moreFiles", count - files.length)))
+    files.map((file) => (0, import_react9.createElement)(File, { key: file.path, session, turn, file, version: version2 })),
+    count > files.length && (0, import_react9.createElement)("li", null, quiet(say("moreFiles", count - files.length)))
   );
 }
 
@@ -553,91 +592,94 @@ var rewindButton = (session, turn, more) => button(say("rewind"), () => openDial
   ...named("rewind", turn),
   ...more
 });
-var stateTag = ({ state: state2 }) => state2 !== "stands" && (0, import_react9.createElement)(import_dsh_client_ui_primitives2.Tag, { className: "sg-tag" }, say(state2));
+var stateTag = ({ state: state2 }) => state2 !== "stands" && (0, import_react10.createElement)(import_dsh_client_ui_primitives2.Tag, { className: "sg-tag" }, say(state2));
 function TurnView({ session, turn, version: version2, summary }) {
-  const [isOpen, setOpen] = (0, import_react9.useState)(false);
-  const heading = (0, import_react9.useRef)();
+  const [isOpen, setOpen] = (0, import_react10.useState)(false);
+  const heading = (0, import_react10.useRef)();
+  const details = turn.details.filter(
+    ({ isSurprise, evidence }) => isOpen || turn.isSurprise && isSurprise && evidence?.kind === "claim"
+  );
   function bringBack() {
     heading.current.focus({ preventScroll: true });
     redo(session);
   }
-  return (0, import_react9.createElement)(
+  return (0, import_react10.createElement)(
     "div",
     null,
-    (0, import_react9.createElement)(
+    (0, import_react10.createElement)(
       "div",
       { className: "sg-turn" },
       toggle({ isOpen, setOpen, ref: heading }, summary),
-      (0, import_react9.createElement)(
+      (0, import_react10.createElement)(
         "div",
         { className: "sg-buttons" },
         turn.canRedo && button(say("redo"), bringBack, named("redo", turn.turn)),
         rewindButton(session, turn.turn)
       )
     ),
-    isOpen && turn.details.map((line, key) => (0, import_react9.createElement)("p", { key }, prose(line))),
-    isOpen && (0, import_react9.createElement)(Files, { session, turn, version: version2 })
+    details.map((detail, key) => (0, import_react10.createElement)(DetailView, { key, detail })),
+    isOpen && (0, import_react10.createElement)(Files, { session, turn, version: version2 })
   );
 }
 
 // client/chat.js
-var fade = (turn) => (0, import_react10.createElement)("style", null, `[data-chat-turn="${turn}"]:has(~ * [data-sg-taken-back="${turn}"]) { opacity: 0.6 }`);
+var fade = (turn) => (0, import_react11.createElement)("style", null, `[data-chat-turn="${turn}"]:has(~ * [data-sg-taken-back="${turn}"]) { opacity: 0.6 }`);
 function TurnLine({ sessionId: session, turn: { turn: number } }) {
   const { status } = useStatus(session, "chat");
   const turns = turnsOf(status);
   if (!status || turns.length === 0) return null;
   const turn = turns.find((one) => one.turn === number);
-  if (!turn?.isNews) return (0, import_react10.createElement)("div", { className: "sg sg-bare" }, rewindButton(session, number, { variant: "ghost" }));
-  const { line, state: state2, needsPerson } = turn;
+  if (!turn?.isNews) return (0, import_react11.createElement)("div", { className: "sg sg-bare" }, rewindButton(session, number, { variant: "ghost" }));
+  const { line, state: state2, isSurprise } = turn;
   const isTakenBack = state2 === "taken-back";
-  const text = (0, import_react10.createElement)("span", { className: isTakenBack && !needsPerson ? "sg-taken-back" : "" }, line);
-  const summary = (0, import_react10.createElement)(
-    import_react10.Fragment,
+  const text = (0, import_react11.createElement)("span", { className: isTakenBack && !isSurprise ? "sg-taken-back" : "" }, prose(line));
+  const summary = (0, import_react11.createElement)(
+    import_react11.Fragment,
     null,
-    (0, import_react10.createElement)("span", { className: needsPerson ? "" : "sg-quiet" }, `${needsPerson ? "⚠ " : ""}${say("tab")} · `, text),
+    (0, import_react11.createElement)("span", { className: isSurprise ? "" : "sg-quiet" }, `${isSurprise ? "⚠ " : ""}${say("tab")} · `, text),
     " ",
     stateTag(turn)
   );
-  return (0, import_react10.createElement)(
+  return (0, import_react11.createElement)(
     "section",
     {
       "aria-label": `${say("tab")}: ${say("turn", number)}`,
-      className: `sg sg-line ${needsPerson ? "sg-alert" : ""}`,
+      className: `sg sg-line ${isSurprise ? "sg-alert" : ""}`,
       "data-sg-taken-back": isTakenBack ? number : void 0
     },
     isTakenBack && fade(number),
-    (0, import_react10.createElement)(TurnView, { session, turn, version: status.ledger, summary })
+    (0, import_react11.createElement)(TurnView, { session, turn, version: status.ledger, summary })
   );
 }
 function BrokenGates({ sessionId }) {
   const broken = useStatus(sessionId, "chat").status?.gates.filter((gate) => gate.troubled) ?? [];
   if (broken.length === 0) return null;
-  return (0, import_react10.createElement)(
+  return (0, import_react11.createElement)(
     "details",
     { className: "sg sg-dock sg-alert" },
-    (0, import_react10.createElement)("summary", null, `⚠ ${say("cannotWork", broken.map((gate) => gate.title).join(", "))}`),
-    broken.map(({ gate, detail }) => (0, import_react10.createElement)("p", { key: gate }, prose(detail)))
+    (0, import_react11.createElement)("summary", null, `⚠ ${say("cannotWork", broken.map((gate) => gate.title).join(", "))}`),
+    broken.map(({ gate, detail }) => (0, import_react11.createElement)("p", { key: gate }, prose(detail)))
   );
 }
 
 // client/command.js
-var import_react11 = require("react");
+var import_react12 = require("react");
 function CommandRow({ node: { name, args, outcome } }) {
-  const [isOpen, setOpen] = (0, import_react11.useState)(false);
+  const [isOpen, setOpen] = (0, import_react12.useState)(false);
   if (isFromButton(args ?? "")) return null;
   const [first, ...rest] = (outcome ? outcome.text ?? "" : say("working")).split("\n");
-  const summary = [(0, import_react11.createElement)("span", { className: "sg-quiet" }, `/${name} · `), (0, import_react11.createElement)("span", null, prose(first))];
-  return (0, import_react11.createElement)(
+  const summary = [(0, import_react12.createElement)("span", { className: "sg-quiet" }, `/${name} · `), (0, import_react12.createElement)("span", null, prose(first))];
+  return (0, import_react12.createElement)(
     "div",
     { className: `sg ${outcome?.kind === "error" ? "sg-alert" : ""}` },
-    rest.length > 0 ? toggle({ isOpen, setOpen }, ...summary) : (0, import_react11.createElement)("p", null, ...summary),
-    isOpen && (0, import_react11.createElement)("pre", { tabIndex: 0 }, rest.join("\n"))
+    rest.length > 0 ? toggle({ isOpen, setOpen }, ...summary) : (0, import_react12.createElement)("p", null, ...summary),
+    isOpen && (0, import_react12.createElement)("pre", { tabIndex: 0 }, rest.join("\n"))
   );
 }
 
 // client/dialog.js
 var import_dsh_client_ui_primitives4 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react14 = require("react");
+var import_react15 = require("react");
 
 // client/choices.js
 var keyOf = ({ path, doubt }) => `${doubt ? "doubtful" : "agent"} ${path}`;
@@ -702,36 +744,30 @@ var Choices = class _Choices {
 
 // client/groups.js
 var import_dsh_client_ui_primitives3 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react13 = require("react");
+var import_react14 = require("react");
 
 // client/conflict.js
-var import_react12 = require("react");
+var import_react13 = require("react");
 var FIRST_PLACES = 3;
-var version = (caption, text) => (0, import_react12.createElement)(
-  "figure",
-  null,
-  (0, import_react12.createElement)("figcaption", { className: "sg-quiet" }, caption),
-  (0, import_react12.createElement)("pre", { tabIndex: 0, className: text ? "" : "sg-quiet" }, text || say("noLines"))
-);
 function Conflict({ path, conflict: { canKeepMine, places }, isOfHunk, choice, choose }) {
-  const [showsAll, setShowsAll] = (0, import_react12.useState)(false);
-  const name = (0, import_react12.useId)();
-  const option = (value, label, hint) => (0, import_react12.createElement)(
+  const [showsAll, setShowsAll] = (0, import_react13.useState)(false);
+  const name = (0, import_react13.useId)();
+  const option = (value, label, hint) => (0, import_react13.createElement)(
     "label",
     null,
-    (0, import_react12.createElement)("input", { type: "radio", name, checked: choice === value, onChange: () => choose(value) }),
-    (0, import_react12.createElement)("span", null, label, hint && (0, import_react12.createElement)("span", { className: "sg-quiet" }, hint))
+    (0, import_react13.createElement)("input", { type: "radio", name, checked: choice === value, onChange: () => choose(value) }),
+    (0, import_react13.createElement)("span", null, label, hint && (0, import_react13.createElement)("span", { className: "sg-quiet" }, hint))
   );
-  const shown = showsAll ? places : places.slice(0, FIRST_PLACES);
-  return (0, import_react12.createElement)(
+  const shown2 = showsAll ? places : places.slice(0, FIRST_PLACES);
+  return (0, import_react13.createElement)(
     "div",
     null,
-    shown.map(
-      ({ line, mine, restored }, key) => (0, import_react12.createElement)("div", { key, className: "sg-versions" }, version(say("mine", line), mine), version(say("restored"), restored))
+    shown2.map(
+      ({ line, mine, restored }, key) => (0, import_react13.createElement)("div", { key }, sideBySide(version(say("mine", line), mine), version(say("restored"), restored)))
     ),
     places.length > FIRST_PLACES && button(showsAll ? say("showFewer") : say("showAll", places.length), () => setShowsAll(!showsAll)),
     !canKeepMine && quiet(say("cannotMerge")),
-    (0, import_react12.createElement)(
+    (0, import_react13.createElement)(
       "div",
       { role: "radiogroup", "aria-label": say("conflictIn", path), className: "sg-options" },
       option("stay", say("leaveFile")),
@@ -745,59 +781,59 @@ function Conflict({ path, conflict: { canKeepMine, places }, isOfHunk, choice, c
 var FIRST_ROWS = 8;
 var capitalized = (text) => text.replace(/^./, (first) => first.toUpperCase());
 function Row({ row, request: { session, command, hunk }, token, choices, setChoices }) {
-  const [isOpen, setOpen] = (0, import_react13.useState)(false);
+  const [isOpen, setOpen] = (0, import_react14.useState)(false);
   const { path, doubt, why, outcome, conflict } = row;
   const [choice, follows] = [choices.of(row), choices.followsDoubtful(row)];
   const query = { session, view: "row", command, path, doubtful: doubt ? "1" : "" };
   const choose = (chosen) => setChoices(choices.with(row, chosen));
   const effect = doubt && !why && choice !== "stay" && say(`group-${outcome}`);
   const remark = follows ? say("follows") : why;
-  return (0, import_react13.createElement)(
+  return (0, import_react14.createElement)(
     "li",
     null,
-    (0, import_react13.createElement)(
+    (0, import_react14.createElement)(
       "div",
       { className: "sg-pick" },
-      (0, import_react13.createElement)(import_dsh_client_ui_primitives3.Checkbox, {
-        label: (0, import_react13.createElement)("code", null, path),
+      (0, import_react14.createElement)(import_dsh_client_ui_primitives3.Checkbox, {
+        label: (0, import_react14.createElement)("code", null, path),
         checked: choice !== "stay",
         disabled: follows || outcome === "stay",
         onChange: (isTicked) => setChoices(choices.withTicks([row], isTicked))
       }),
-      effect && (0, import_react13.createElement)("span", { className: "sg-quiet sg-effect" }, effect),
+      effect && (0, import_react14.createElement)("span", { className: "sg-quiet sg-effect" }, effect),
       toggle({ isOpen, setOpen, "aria-label": `${say("diff")}: ${path}` }, say("diff"))
     ),
     remark && quiet(prose(capitalized(remark))),
-    conflict && !follows && (0, import_react13.createElement)(Conflict, { path, conflict, isOfHunk: Boolean(hunk), choice, choose }),
+    conflict && !follows && (0, import_react14.createElement)(Conflict, { path, conflict, isOfHunk: Boolean(hunk), choice, choose }),
     isOpen && quiet(say("toReverse")),
-    isOpen && (0, import_react13.createElement)(FileDiff, { query, version: token, only: hunk })
+    isOpen && (0, import_react14.createElement)(FileDiff, { query, version: token, only: hunk })
   );
 }
 function GroupTick({ label, rows, choices, setChoices }) {
-  const heading = (0, import_react13.useRef)();
+  const heading = (0, import_react14.useRef)();
   const ticked = rows.filter((row) => choices.of(row) !== "stay").length;
-  (0, import_react13.useEffect)(() => {
+  (0, import_react14.useEffect)(() => {
     const input = heading.current.querySelector("input");
     if (input) input.indeterminate = ticked > 0 && ticked < rows.length;
   });
   const onChange = (isTicked) => setChoices(choices.withTicks(rows, isTicked));
-  return (0, import_react13.createElement)("h3", { ref: heading }, (0, import_react13.createElement)(import_dsh_client_ui_primitives3.Checkbox, { label, checked: ticked === rows.length, onChange }));
+  return (0, import_react14.createElement)("h3", { ref: heading }, (0, import_react14.createElement)(import_dsh_client_ui_primitives3.Checkbox, { label, checked: ticked === rows.length, onChange }));
 }
 function Group({ title, rows, ...shared }) {
-  const [showsAll, setShowsAll] = (0, import_react13.useState)(false);
-  const label = [...prose(title), (0, import_react13.createElement)("span", { key: "count", className: "sg-quiet" }, ` · ${rows.length}`)];
+  const [showsAll, setShowsAll] = (0, import_react14.useState)(false);
+  const label = [...prose(title), (0, import_react14.createElement)("span", { key: "count", className: "sg-quiet" }, ` · ${rows.length}`)];
   const plain = rows.filter((row) => !row.why && !shared.choices.followsDoubtful(row));
   const isDoubtful = Boolean(rows[0].doubt);
   const tone = isDoubtful ? "sg-doubt" : rows[0].why ? "sg-bad" : "";
-  return (0, import_react13.createElement)(
+  return (0, import_react14.createElement)(
     "section",
     { role: "group", "aria-label": title.replaceAll("`", ""), className: `sg-card sg-group ${tone}` },
-    plain.length > 1 ? (0, import_react13.createElement)(GroupTick, { label, rows: plain, ...shared }) : (0, import_react13.createElement)("h3", null, label),
+    plain.length > 1 ? (0, import_react14.createElement)(GroupTick, { label, rows: plain, ...shared }) : (0, import_react14.createElement)("h3", null, label),
     isDoubtful && quiet(say("doubtful")),
-    (0, import_react13.createElement)(
+    (0, import_react14.createElement)(
       "ul",
       null,
-      (showsAll ? rows : rows.slice(0, FIRST_ROWS)).map((row) => (0, import_react13.createElement)(Row, { key: keyOf(row), row, ...shared }))
+      (showsAll ? rows : rows.slice(0, FIRST_ROWS)).map((row) => (0, import_react14.createElement)(Row, { key: keyOf(row), row, ...shared }))
     ),
     rows.length > FIRST_ROWS && button(showsAll ? say("showFewer") : say("showAll", rows.length), () => setShowsAll(!showsAll))
   );
@@ -816,15 +852,15 @@ function Groups({ rows, ...shared }) {
   const goingBack = ["merge", "restore", "remove"].map(byOutcome).filter(hasRows);
   const below = goingBack.map((group) => `${group.title} · ${group.rows.length}`).join(", ");
   return [
-    toDecide.length > 0 && below && (0, import_react13.createElement)("p", { key: "below", className: "sg-quiet" }, say("below", below)),
-    ...[...toDecide, ...goingBack].map((group) => (0, import_react13.createElement)(Group, { key: group.title, ...group, ...shared }))
+    toDecide.length > 0 && below && (0, import_react14.createElement)("p", { key: "below", className: "sg-quiet" }, say("below", below)),
+    ...[...toDecide, ...goingBack].map((group) => (0, import_react14.createElement)(Group, { key: group.title, ...group, ...shared }))
   ];
 }
 
 // client/dialog.js
 var RETRY_MS = 2e3;
 function usePreview(request) {
-  const [state2, setState] = (0, import_react14.useState)({ choices: new Choices([]) });
+  const [state2, setState] = (0, import_react15.useState)({ choices: new Choices([]) });
   async function load() {
     const loaded = await previewOf(request).then(
       (preview) => ({ preview }),
@@ -835,8 +871,8 @@ function usePreview(request) {
       choices: loaded.preview ? choices.carriedOverTo(loaded.preview.rows) : choices
     }));
   }
-  (0, import_react14.useEffect)(() => void load(), []);
-  (0, import_react14.useEffect)(() => {
+  (0, import_react15.useEffect)(() => void load(), []);
+  (0, import_react15.useEffect)(() => {
     const timer = state2.error || state2.preview?.refusal ? setTimeout(load, RETRY_MS) : void 0;
     return () => clearTimeout(timer);
   }, [state2]);
@@ -851,20 +887,20 @@ function confirmLabel({ kind }, scope, count) {
 }
 function ScopeControl({ scope, hasFiles, setScope }) {
   const options = ["files", "conversation", "both"].map((value) => ({ value, label: say(`scope-${value}`) }));
-  return (0, import_react14.createElement)(
+  return (0, import_react15.createElement)(
     "div",
     { className: "sg-scope" },
-    hasFiles && (0, import_react14.createElement)(import_dsh_client_ui_primitives4.SegmentedControl, { id: "sg-scope", label: say("scope"), value: scope, options, onChange: setScope }),
+    hasFiles && (0, import_react15.createElement)(import_dsh_client_ui_primitives4.SegmentedControl, { id: "sg-scope", label: say("scope"), value: scope, options, onChange: setScope }),
     quiet(say(`explain-${scope}`))
   );
 }
 function OpenDialog({ request }) {
   const { preview, error, choices, setChoices, load } = usePreview(request);
-  const [chosenScope, setScope] = (0, import_react14.useState)("files");
-  const [failure, setFailure] = (0, import_react14.useState)();
-  const [isBusy2, setBusy] = (0, import_react14.useState)(false);
-  const alert = (0, import_react14.useRef)();
-  (0, import_react14.useEffect)(() => alert.current?.focus(), [failure]);
+  const [chosenScope, setScope] = (0, import_react15.useState)("files");
+  const [failure, setFailure] = (0, import_react15.useState)();
+  const [isBusy2, setBusy] = (0, import_react15.useState)(false);
+  const alert = (0, import_react15.useRef)();
+  (0, import_react15.useEffect)(() => alert.current?.focus(), [failure]);
   const { token = "", subject, turns = [], refusal, rows = [], notes = [], fork: fork2 } = preview ?? {};
   const forkPoint = request.kind === "rewind" && canFork() ? fork2 : void 0;
   const hasNoRow = rows.length === 0 && (request.kind === "redo" ? Boolean(subject) : turns.length > 0);
@@ -887,20 +923,20 @@ function OpenDialog({ request }) {
   const message = request.kind === "rewind" && fork2?.message.trim().split("\n")[0];
   const hasOtherTurns = turns.some((turn) => turn !== request.turn);
   const obstacle = error ?? (takesFiles && refusal);
-  const body = (0, import_react14.createElement)(
+  const body = (0, import_react15.createElement)(
     "div",
     { id: `sg-scope-${scope}-panel`, className: "sg-scroll", "aria-busy": isBusy2 || !(preview || error) },
-    failure && (0, import_react14.createElement)("p", { role: "alert", tabIndex: -1, ref: alert, className: "sg-card sg-doubt" }, prose(failure.message)),
-    obstacle && (0, import_react14.createElement)("p", { role: "alert", className: "sg-card sg-doubt" }, prose(obstacle)),
+    failure && (0, import_react15.createElement)("p", { role: "alert", tabIndex: -1, ref: alert, className: "sg-card sg-doubt" }, prose(failure.message)),
+    obstacle && (0, import_react15.createElement)("p", { role: "alert", className: "sg-card sg-doubt" }, prose(obstacle)),
     !preview && !error && quiet(say("loading")),
-    preview && !refusal && rows.length === 0 && (0, import_react14.createElement)("p", null, say("noFiles")),
-    takesFiles && message && hasOtherTurns && (0, import_react14.createElement)("p", null, say("changesOf", subject)),
-    (takesFiles || !hasFiles) && notes.map((note) => (0, import_react14.createElement)("p", { key: note, className: "sg-card" }, prose(note))),
-    takesFiles && (0, import_react14.createElement)(Groups, { rows, request, token, choices, setChoices })
+    preview && !refusal && rows.length === 0 && (0, import_react15.createElement)("p", null, say("noFiles")),
+    takesFiles && message && hasOtherTurns && (0, import_react15.createElement)("p", null, say("changesOf", subject)),
+    (takesFiles || !hasFiles) && notes.map((note) => (0, import_react15.createElement)("p", { key: note, className: "sg-card" }, prose(note))),
+    takesFiles && (0, import_react15.createElement)(Groups, { rows, request, token, choices, setChoices })
   );
   const canGo = Boolean(preview) && (!takesFiles || !refusal && (choices.count > 0 || hasNoRow));
-  const footer = (0, import_react14.createElement)(
-    import_react14.Fragment,
+  const footer = (0, import_react15.createElement)(
+    import_react15.Fragment,
     null,
     button(say("cancel"), closeDialog, { size: "md", disabled: isBusy2 }),
     button(confirmLabel(request, scope, choices.count), go, {
@@ -910,7 +946,7 @@ function OpenDialog({ request }) {
       "aria-disabled": isBusy2 || !canGo
     })
   );
-  return (0, import_react14.createElement)(
+  return (0, import_react15.createElement)(
     import_dsh_client_ui_primitives4.Modal,
     {
       open: true,
@@ -921,15 +957,15 @@ function OpenDialog({ request }) {
       contentClassName: "sg-dialog-content",
       footer
     },
-    (0, import_react14.createElement)("p", { className: "sg-subject" }, message ? say("before", message) : subject),
-    forkPoint && (0, import_react14.createElement)(ScopeControl, { scope, hasFiles, setScope }),
+    (0, import_react15.createElement)("p", { className: "sg-subject" }, message ? say("before", message) : subject),
+    forkPoint && (0, import_react15.createElement)(ScopeControl, { scope, hasFiles, setScope }),
     body
   );
 }
 function Dialog() {
   useLocale();
   const request = useDialog();
-  return request ? (0, import_react14.createElement)(OpenDialog, { key: `${request.session} ${request.command}`, request }) : null;
+  return request ? (0, import_react15.createElement)(OpenDialog, { key: `${request.session} ${request.command}`, request }) : null;
 }
 
 // client/style.css
@@ -1120,6 +1156,23 @@ var style_default = `/* Text keeps the host's label colours, since its state col
 .sg .sg-files {
   margin-left: 16px;
 }
+.sg-detail {
+  margin-left: 16px;
+}
+.sg-surprise {
+  font-weight: 600;
+}
+.sg-names {
+  margin-left: 16px;
+}
+.sg .sg-names p {
+  margin: 0;
+}
+.sg-statement {
+  padding: 6px 8px;
+  border-radius: 6px;
+  background: #8881;
+}
 .sg-diff {
   margin-bottom: 8px;
 }
@@ -1255,6 +1308,7 @@ var style_default = `/* Text keeps the host's label colours, since its state col
     max-height: 100%;
     margin-top: 0;
   }
+  .sg-detail,
   .sg .sg-files {
     margin-left: 0;
   }
@@ -1272,10 +1326,10 @@ var style_default = `/* Text keeps the host's label colours, since its state col
 `;
 
 // client/tab.js
-var import_react16 = require("react");
+var import_react17 = require("react");
 
 // client/decisions.js
-var import_react15 = require("react");
+var import_react16 = require("react");
 function isOfKind({ kind, event }, wanted) {
   if (wanted === "notable") return kind !== "routine";
   return wanted === "all" || wanted === kind || wanted === "yours" && event === "not-approved";
@@ -1285,35 +1339,35 @@ function DecisionCard({ decision: { ts, event, kind, tool, subject, reason, fix,
   const isOrder = event !== "warning" && event !== "still-open" && (kind === "notice" || event === "changed");
   const told = isOrder ? reason : kind === "refused" && fix;
   const tone = { refused: "sg-bad", yours: "sg-good", notice: "sg-doubt", routine: "" }[kind];
-  return (0, import_react15.createElement)(
+  return (0, import_react16.createElement)(
     "li",
     { className: `sg-card ${tone}` },
-    (0, import_react15.createElement)("div", { className: "sg-row" }, (0, import_react15.createElement)("strong", null, say(event)), time(ts)),
-    subject && tool && (0, import_react15.createElement)("p", null, (0, import_react15.createElement)("code", null, tool === "strict_gate_status" ? subject : `${tool} ${subject}`)),
-    !isOrder && reason && (0, import_react15.createElement)("p", null, prose(reason)),
-    kind === "refused" && lift && (0, import_react15.createElement)("p", { className: "sg-quiet" }, say("toAllow"), (0, import_react15.createElement)("code", null, lift)),
-    told && (0, import_react15.createElement)("details", null, (0, import_react15.createElement)("summary", { className: "sg-quiet" }, say("told")), (0, import_react15.createElement)("pre", { tabIndex: 0 }, told))
+    (0, import_react16.createElement)("div", { className: "sg-row" }, (0, import_react16.createElement)("strong", null, say(event)), time(ts)),
+    subject && tool && (0, import_react16.createElement)("p", null, (0, import_react16.createElement)("code", null, tool === "strict_gate_status" ? subject : `${tool} ${subject}`)),
+    !isOrder && reason && (0, import_react16.createElement)("p", null, prose(reason)),
+    kind === "refused" && lift && (0, import_react16.createElement)("p", { className: "sg-quiet" }, say("toAllow"), (0, import_react16.createElement)("code", null, lift)),
+    told && (0, import_react16.createElement)("details", null, (0, import_react16.createElement)("summary", { className: "sg-quiet" }, say("told")), (0, import_react16.createElement)("pre", { tabIndex: 0 }, told))
   );
 }
 function Decisions({ status: { decisions, olderDecisions } }) {
-  const [wanted, setWanted] = (0, import_react15.useState)("notable");
-  const [search, setSearch] = (0, import_react15.useState)("");
-  const shown = decisions.filter((decision) => isOfKind(decision, wanted) && mentions(decision, search));
+  const [wanted, setWanted] = (0, import_react16.useState)("notable");
+  const [search, setSearch] = (0, import_react16.useState)("");
+  const shown2 = decisions.filter((decision) => isOfKind(decision, wanted) && mentions(decision, search));
   const onChange = (set) => (event) => set(event.target.value);
   const options = ["notable", "refused", "yours", "notice", "all"].map(
-    (key) => (0, import_react15.createElement)("option", { key, value: key }, say(key))
+    (key) => (0, import_react16.createElement)("option", { key, value: key }, say(key))
   );
-  const cards = shown.map((decision) => {
+  const cards = shown2.map((decision) => {
     const { ts, call, event, subject, reason } = decision;
-    return (0, import_react15.createElement)(DecisionCard, { key: [ts, call, event, subject, reason].join(), decision });
+    return (0, import_react16.createElement)(DecisionCard, { key: [ts, call, event, subject, reason].join(), decision });
   });
   return section(
     "decisions",
-    (0, import_react15.createElement)(
+    (0, import_react16.createElement)(
       "div",
       { className: "sg-filter" },
-      (0, import_react15.createElement)("select", { "aria-label": say("show"), value: wanted, onChange: onChange(setWanted) }, options),
-      (0, import_react15.createElement)("input", {
+      (0, import_react16.createElement)("select", { "aria-label": say("show"), value: wanted, onChange: onChange(setWanted) }, options),
+      (0, import_react16.createElement)("input", {
         type: "search",
         "aria-label": say("search"),
         placeholder: say("search"),
@@ -1321,57 +1375,60 @@ function Decisions({ status: { decisions, olderDecisions } }) {
         onChange: onChange(setSearch)
       })
     ),
-    cards.length ? (0, import_react15.createElement)("ul", null, cards) : quiet(say("noDecisions")),
+    cards.length ? (0, import_react16.createElement)("ul", null, cards) : quiet(say("noDecisions")),
     olderDecisions > 0 && quiet(say("olderDecisions", olderDecisions))
   );
 }
 
 // client/tab.js
 var LATEST_TURNS = 6;
-function Problems({ status: { openProblems, warnings } }) {
-  const card = (tone) => (text) => (0, import_react16.createElement)("p", { key: text, role: "alert", className: `sg-card ${tone}` }, prose(text));
-  const cards = [...openProblems.map(card("sg-bad")), ...warnings.map(card("sg-doubt"))];
-  return section("now", cards.length ? cards : (0, import_react16.createElement)("p", { className: "sg-card sg-good" }, say("allWell")));
+function Problems({ status }) {
+  const { openProblems, oldFailures, warnings } = status;
+  const card = (tone) => (text) => (0, import_react17.createElement)("p", { key: text, role: tone ? "alert" : void 0, className: `sg-card ${tone}` }, prose(text));
+  const surprises = openProblems.filter((text) => !oldFailures.includes(text)).map(card("sg-bad"));
+  if (surprises.length === 0 && turnsOf(status)[0]?.isSurprise) surprises.push(card("sg-doubt")(say("needsALook")));
+  const cards = [...surprises, ...warnings.map(card("sg-doubt")), ...oldFailures.map(card(""))];
+  return section("now", cards.length ? cards : (0, import_react17.createElement)("p", { className: "sg-card sg-good" }, say("allWell")));
 }
 function turnCard(session, turn, version2) {
-  const { message, state: state2, line, ts, needsPerson } = turn;
-  const title = (0, import_react16.createElement)(
+  const { message, state: state2, line, ts, isSurprise } = turn;
+  const title = (0, import_react17.createElement)(
     "strong",
     { className: state2 === "taken-back" ? "sg-taken-back" : "" },
     message || say("turn", turn.turn)
   );
-  const facts = (0, import_react16.createElement)("span", { className: "sg-quiet" }, [say("turn", turn.turn), line, ""].join(" · "));
-  const summary = (0, import_react16.createElement)(import_react16.Fragment, null, title, " ", stateTag(turn), (0, import_react16.createElement)("br"), facts, ts && time(ts));
-  const className = `sg-card ${needsPerson ? "sg-doubt" : ""}`;
-  return (0, import_react16.createElement)("li", { key: turn.turn, className }, (0, import_react16.createElement)(TurnView, { session, turn, version: version2, summary }));
+  const facts = (0, import_react17.createElement)("span", { className: "sg-quiet" }, prose([say("turn", turn.turn), line, ""].join(" · ")));
+  const summary = (0, import_react17.createElement)(import_react17.Fragment, null, title, " ", stateTag(turn), (0, import_react17.createElement)("br"), facts, ts && time(ts));
+  const className = `sg-card ${isSurprise ? "sg-doubt" : ""}`;
+  return (0, import_react17.createElement)("li", { key: turn.turn, className }, (0, import_react17.createElement)(TurnView, { session, turn, version: version2, summary }));
 }
 function Timeline({ session, status }) {
   const cards = turnsOf(status).filter((turn) => turn.isNews || turn.count > 0).map((turn) => turnCard(session, turn, status.ledger));
   const earlier = cards.splice(LATEST_TURNS);
   return section(
     "changes",
-    cards.length ? (0, import_react16.createElement)("ul", null, cards) : quiet(say("noChanges")),
-    earlier.length > 0 && (0, import_react16.createElement)("details", null, (0, import_react16.createElement)("summary", null, say("earlierTurns", earlier.length)), (0, import_react16.createElement)("ul", null, earlier))
+    cards.length ? (0, import_react17.createElement)("ul", null, cards) : quiet(say("noChanges")),
+    earlier.length > 0 && (0, import_react17.createElement)("details", null, (0, import_react17.createElement)("summary", null, say("earlierTurns", earlier.length)), (0, import_react17.createElement)("ul", null, earlier))
   );
 }
 function Rules({ status: { rules, grants, gates } }) {
   const ruleLines = rules.map(
-    ({ text, source, reason }, key) => (0, import_react16.createElement)(
+    ({ text, source, reason }, key) => (0, import_react17.createElement)(
       "li",
       { key },
-      (0, import_react16.createElement)("p", null, text, " ", (0, import_react16.createElement)("span", { className: "sg-quiet" }, [source, reason].filter(Boolean).join(" · ")))
+      (0, import_react17.createElement)("p", null, text, " ", (0, import_react17.createElement)("span", { className: "sg-quiet" }, [source, reason].filter(Boolean).join(" · ")))
     )
   );
   const gateCards = gates.map(({ gate, title, active, troubled, detail }) => {
     const [state2, tone] = troubled ? ["troubled", "sg-bad"] : active ? ["on", "sg-good"] : ["off", ""];
-    const heading = (0, import_react16.createElement)("div", { className: "sg-row" }, (0, import_react16.createElement)("strong", null, title), (0, import_react16.createElement)("span", null, say(state2)));
-    return (0, import_react16.createElement)("li", { key: gate, className: `sg-card ${tone}` }, heading, quiet(prose(detail)));
+    const heading = (0, import_react17.createElement)("div", { className: "sg-row" }, (0, import_react17.createElement)("strong", null, title), (0, import_react17.createElement)("span", null, say(state2)));
+    return (0, import_react17.createElement)("li", { key: gate, className: `sg-card ${tone}` }, heading, quiet(prose(detail)));
   });
   return section(
     "rules",
-    rules.length ? (0, import_react16.createElement)("ul", { className: "sg-card" }, ruleLines) : quiet(say("noRules")),
-    grants.map((grant) => (0, import_react16.createElement)("p", { key: grant, className: "sg-card sg-doubt" }, grant)),
-    (0, import_react16.createElement)("ul", { className: "sg-grid" }, gateCards)
+    rules.length ? (0, import_react17.createElement)("ul", { className: "sg-card" }, ruleLines) : quiet(say("noRules")),
+    grants.map((grant) => (0, import_react17.createElement)("p", { key: grant, className: "sg-card sg-doubt" }, grant)),
+    (0, import_react17.createElement)("ul", { className: "sg-grid" }, gateCards)
   );
 }
 function Cost({ status: { counters, notes } }) {
@@ -1384,18 +1441,18 @@ function Cost({ status: { counters, notes } }) {
     specChecks,
     syntaxChecks
   }).map(
-    ([key, value]) => (0, import_react16.createElement)("li", { key }, (0, import_react16.createElement)("strong", null, value), " ", (0, import_react16.createElement)("span", { className: "sg-quiet" }, say(key)))
+    ([key, value]) => (0, import_react17.createElement)("li", { key }, (0, import_react17.createElement)("strong", null, value), " ", (0, import_react17.createElement)("span", { className: "sg-quiet" }, say(key)))
   );
-  return section("cost", (0, import_react16.createElement)("ul", { className: "sg-card sg-grid" }, figures), quiet(notes.at(-1)));
+  return section("cost", (0, import_react17.createElement)("ul", { className: "sg-card sg-grid" }, figures), quiet(notes.at(-1)));
 }
 function Tab({ sessionId: session }) {
   const { status, error } = useStatus(session, "tab");
-  return (0, import_react16.createElement)(
+  return (0, import_react17.createElement)(
     "section",
     { "aria-label": say("tab"), className: "sg sg-panel" },
-    error && (0, import_react16.createElement)("p", { role: "alert", className: "sg-card sg-bad" }, say("failed", error)),
+    error && (0, import_react17.createElement)("p", { role: "alert", className: "sg-card sg-bad" }, say("failed", error)),
     !status && !error && quiet(say("loading")),
-    status && [Problems, Timeline, Decisions, Rules, Cost].map((part, key) => (0, import_react16.createElement)(part, { key, session, status }))
+    status && [Problems, Timeline, Decisions, Rules, Cost].map((part, key) => (0, import_react17.createElement)(part, { key, session, status }))
   );
 }
 
@@ -1418,7 +1475,7 @@ function apply(ctx) {
   let hasCommandRows = false;
   function ClaimCommandRows({ sessionId }) {
     const key = commandName(useStatus(sessionId, "chat").status);
-    (0, import_react17.useEffect)(() => {
+    (0, import_react18.useEffect)(() => {
       if (!key || hasCommandRows) return;
       hasCommandRows = true;
       fill("conversation.chat.commandview", CommandRow, { key });

@@ -35,7 +35,7 @@ const summaryOf = (page, turn) => lineOf(page, turn).getByRole('button', { name:
 async function checkLines(page) {
   assert.equal(await summaryOf(page, 1).innerText(), 'Guard · 1 file changed · tests passed')
   assert.match(await lineOf(page, 3).innerText(), /^⚠ Guard · 1 file changed · tests not run · 1 test removed/)
-  assert.match(await lineOf(page, 2).innerText(), /^⚠ .*1 open problem/)
+  assert.match(await lineOf(page, 2).innerText(), /^⚠ Guard · Syntax error in summary\.py · 1 file changed/)
   await summaryOf(page, 2).click()
   await lineOf(page, 2)
     .getByText(/Open problem.*summary\.py/)
@@ -77,7 +77,7 @@ async function rewindTwoAndRedoOne(page, workspace) {
   assert.equal(readIfThere(workspace, 'summary.py'), undefined)
   await lineOf(page, 2).getByRole('button', { name: 'Redo' }).click()
   await lineOf(page, 2)
-    .getByText(/1 open problem$/)
+    .getByText(/^Syntax error in summary\.py/)
     .waitFor()
   assert.equal(readIfThere(workspace, 'test_report.py'), FILES['test_report.py'])
 }
@@ -102,7 +102,7 @@ async function rewindWithConversation(page, workspace, model) {
   await until(async () => (await draft(page)) === THIRD)
   assert.equal(readIfThere(workspace, 'test_report.py'), FILES['test_report.py'])
   assert.deepEqual(await statesInTab(page, 2), [SECOND, FIRST])
-  assert.match(await lineOf(page, 2).innerText(), /1 open problem/)
+  assert.match(await lineOf(page, 2).innerText(), /Syntax error in summary\.py/)
   await send(page, QUESTION)
   await page.getByText('Not yet.', { exact: true }).waitFor()
   assert.equal(model.steps[THIRD].length, 2, 'the withdrawn message has run again')
