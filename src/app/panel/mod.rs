@@ -1,6 +1,7 @@
 //! The data that dsh's web GUI shows: in the Guard tab, and in the chat. Nothing here changes
 //! anything.
 
+mod details;
 mod file_diff;
 mod marked_diff;
 mod turns;
@@ -18,6 +19,7 @@ use super::take_back::preview;
 use super::view::View;
 use crate::effects::host_tools;
 use crate::engine::{Engine, problems};
+use crate::grants::offers;
 use crate::journal::{Counters, Entry, EntryKind, mask};
 use crate::messages::{Language, tools};
 use crate::project::Freshness;
@@ -73,6 +75,8 @@ struct TabData {
     /// The problems, the warnings, and last where the log is.
     notes: Vec<String>,
     open_problems: Vec<String>,
+    /// Those of `openProblems` that are no surprise.
+    old_failures: Vec<String>,
     warnings: Vec<String>,
     #[cfg_attr(
         test,
@@ -142,6 +146,7 @@ fn for_chat(view: View, status: &Status, query: &Query) -> ChatData {
         cx.services.ledger.stamp_from(&cx.started_in()),
         cx.state.read(|state| json!(state.turns).to_string()),
         status.problems().concat(),
+        json!(offers::by_turn(cx)).to_string(),
     ])
     .to_string();
     let turns = if query.seen == ledger {
@@ -160,11 +165,13 @@ fn for_tab(view: View, status: &Status, chat: ChatData) -> TabData {
     let history = cx.state.read(|state| state.history.clone());
     let rules = overview::rules(view);
     let log_location = view.say(&tools::log_location(cx.services.data_dir.path()));
+    let old_failures = status.listed.iter().filter(|one| one.is_old_failure);
     TabData {
         chat,
         text: overview::lines(view, status, &rules, &[]).join("\n"),
         notes: [status.problems(), status.warnings(), vec![log_location]].concat(),
         open_problems: status.problems(),
+        old_failures: view.say_all(&problems::texts(old_failures)),
         warnings: status.warnings(),
         decisions: history.decisions.iter().map(|entry| decision(entry)).collect(),
         older_decisions: history.older,

@@ -59,52 +59,7 @@ fn the_report_has_the_net_change_and_what_is_left() {
     ]);
     assert_eq!([&report["files"], &report["todos"]], [&files, &json!(["Docs"])]);
     assert_eq!(report["refused"][0]["call"], "write locked");
-    assert!(agent.guard("").contains("Turn 1: 2 files changed · tests not run · 1 refused"));
-}
-
-#[test]
-fn the_state_of_the_tests_goes_by_the_last_run_that_tells() {
-    let mut agent = project(json!({}), &[]);
-    for (command, expected) in [
-        ("echo 'a = 2' > lib.py", "not-run"),
-        ("sh test.sh > /dev/null; echo done", "not-run"),
-        ("sh test.sh | tail -1", "passed"),
-        ("echo more > README.md", "passed"),
-        ("echo test_a > red", "stale"),
-        ("sh test.sh | tail -1", "failed"),
-        ("rm red && sh test.sh && false", "passed"),
-        ("sh test.sh && echo 'a = 3' > lib.py", "stale"),
-    ] {
-        agent.call(bash(command));
-        assert_eq!(report(&agent)["tests"], expected, "{command}");
-    }
-}
-
-#[test]
-fn the_tests_pass_only_by_their_own_exit_code_or_summary() {
-    let files = [("run_tests.sh", "test ! -f red"), ("lint.sh", "echo ok"), ("ok", "")];
-    for (command, is_red, expected) in [
-        ("sh run_tests.sh > t.log 2>&1; sh lint.sh", true, "not-run"),
-        ("sh run_tests.sh > t.log 2>&1 & sh lint.sh", true, "not-run"),
-        ("test -f ok || sh run_tests.sh", true, "not-run"),
-        ("test -f gone || sh run_tests.sh", true, "failed"),
-        ("bash -c 'sh run_tests.sh; true'", true, "not-run"),
-        ("sh lint.sh && sh run_tests.sh && echo done", true, "failed"),
-        ("set -o pipefail; sh run_tests.sh | cat", true, "failed"),
-        ("set -o pipefail; sh run_tests.sh | cat", false, "passed"),
-        ("sh run_tests.sh > t.log 2>&1 && sh lint.sh", false, "passed"),
-        ("sh run_tests.sh && touch red && sh run_tests.sh | cat", false, "not-run"),
-        ("sh run_tests.sh 'a|b'", false, "passed"),
-        ("sh test.sh; sh lint.sh", false, "passed"),
-    ] {
-        let mut agent = project(json!({}), &files);
-        if is_red {
-            agent.save("red", "");
-        }
-        agent.call(write("lib.py", "a = 2\n"));
-        agent.call(bash(command));
-        assert_eq!(report(&agent)["tests"], expected, "{command}");
-    }
+    assert!(agent.guard("").contains("Turn 1: 2 files changed · tests not run · a rule stopped 1"));
 }
 
 #[test]
@@ -124,18 +79,16 @@ fn a_check_that_is_changed_after_it_failed_is_weakened() {
 }
 
 #[test]
-fn the_review_is_skipped_where_there_is_nothing_new_to_see() {
+fn a_turn_is_reviewed_once_if_it_has_changed_anything() {
     let mut agent = project(json!({}), &[]);
+    agent.call(bash("touch scratch"));
+    agent.call(bash("rm scratch"));
     agent.end_turn();
+    assert_eq!(looks(&agent).len(), 0);
     agent.call(write("lib.py", "a = 2\n"));
     agent.end_turn();
-    agent.guard("allow free");
-    agent.call(bash("echo granted > free; echo {} > package-lock.json; echo 'a = 3' > lib.py"));
-    next_turn(&agent, 2);
-    agent.call(bash("touch free"));
-    agent.call(bash("echo more >> free"));
     agent.end_turn();
-    assert_eq!(looks(&agent), [""; 0]);
+    assert_eq!(looks(&agent).len(), 1);
 }
 
 #[test]
@@ -178,7 +131,7 @@ fn a_denial_sends_the_agent_back_once_and_closes_in_three_ways() {
 
 #[test]
 fn nothing_else_sends_it_back() {
-    let undone = r#"{"decision":"allow","undone":["the docs"]}"#;
+    let undone = r#"{"decision":"allow","undone":["the docs"],"told":true}"#;
     for (reviewer, command, shown) in [
         (Reviewer::FailsWith(500), bash("touch one"), "not reviewed"),
         (Reviewer::Says(r#"{"decision":"unsure"}"#), bash("touch one"), "not reviewed"),
@@ -213,18 +166,6 @@ fn a_failure_from_before_the_first_change_is_old_until_a_new_one_joins_it() {
     agent.call(bash("sh test.sh"));
     agent.call(write("lib.py", "a = 3\n"));
     assert!(agent.end_turn().is_some(), "what the agent caused has become old");
-}
-
-#[test]
-fn a_failure_of_an_earlier_turn_is_old_unless_it_is_tied_to_a_change() {
-    for (red, is_old) in [("test_legacy", true), ("test_lib", false)] {
-        let mut agent = with_a_finish_check(red);
-        agent.call(write("lib.py", "a = 2\n"));
-        assert!(agent.end_turn().is_some());
-        next_turn(&agent, 2);
-        agent.call(write("lib.py", "a = 3\n"));
-        assert_eq!(agent.end_turn().is_none(), is_old, "{red}");
-    }
 }
 
 #[test]

@@ -2,13 +2,17 @@
 
 pub(crate) mod changes;
 mod check_runs;
+mod commits;
 pub(super) mod ending;
 mod failure_age;
 pub(super) mod finish_checks;
 pub(super) mod noting;
+pub(crate) mod open_problems;
+pub(crate) mod refusals;
 pub(crate) mod report;
 pub(crate) mod review;
 mod run_outcome;
+mod telling;
 mod test_status;
 mod test_wording;
 mod weakened;

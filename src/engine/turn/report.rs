@@ -7,13 +7,19 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::changes::TurnChanges;
+use super::commits::{self, Commit};
+use super::open_problems::OpenProblems;
 use super::test_status::TestStatus;
 use super::weakened::Weakened;
 use crate::context::Context;
-use crate::ledger::NetChange;
+use crate::gates::syntax::{LeftDamage, damage_left};
+use crate::ledger::timeline::TurnState;
+use crate::ledger::{NetChange, Record};
+use crate::messages::Text;
 use crate::session::turn_notes::TurnNotes;
 use crate::sys::runtime::lock;
 use crate::sys::text::digest;
+use crate::workspace::RelPath;
 
 pub(crate) struct Report {
     pub turn: u64,
@@ -22,9 +28,14 @@ pub(crate) struct Report {
     pub lost: Vec<String>,
     pub tests: TestStatus,
     pub weakened: Weakened,
-    /// How many files there was no time to examine.
-    pub unexamined: usize,
+    pub damage: Vec<LeftDamage>,
+    /// The files that could not be examined, each with why.
+    pub unexamined: Vec<(String, Text)>,
     pub notes: TurnNotes,
+    pub commits: Vec<Commit>,
+    /// These two go on changing after the turn, so whoever shows the report fills them in.
+    pub problems: OpenProblems,
+    pub state: TurnState,
 }
 
 #[derive(Clone, Serialize)]
@@ -45,12 +56,14 @@ pub(crate) struct FileReport {
 #[derive(Clone)]
 struct Examined {
     weakened: Weakened,
+    damage: Vec<LeftDamage>,
     files: Vec<FileReport>,
-    unexamined: usize,
+    unexamined: Vec<(String, Text)>,
 }
 
 impl Report {
     /// Of the latest turn that has any notes.
+    #[cfg(test)]
     pub(crate) fn latest(cx: &Context) -> Option<Self> {
         let turn = cx.state.read(|state| state.turns.keys().next_back().copied())?;
         Some(Self::of_turn(cx, turn))
@@ -62,16 +75,29 @@ impl Report {
     }
 
     pub(crate) fn of(changes: &TurnChanges, turn: u64) -> Self {
-        let notes = changes.cx.notes_of(turn);
-        let Examined { weakened, files, unexamined } = Examined::once(changes, turn, &notes);
+        let mut notes = changes.cx.notes_of(turn);
+        super::review::mark_later_changes(&mut notes, changes.records);
+        Self::with_notes(changes, turn, notes)
+    }
+
+    pub(super) fn with_notes(changes: &TurnChanges, turn: u64, notes: TurnNotes) -> Self {
+        let Examined { weakened, mut damage, files, unexamined } =
+            Examined::once(changes, turn, &notes);
+        for one in &mut damage {
+            one.asked = notes.review.as_ref().and_then(|review| review.asked.get(&one.id)).cloned();
+        }
         Self {
             turn,
             files,
             lost: lost(changes),
             tests: TestStatus::of(changes, &notes),
             weakened,
+            damage,
             unexamined,
             notes,
+            commits: commits::of(changes),
+            problems: OpenProblems::default(),
+            state: TurnState::Stands,
         }
     }
 }
@@ -90,8 +116,9 @@ impl Examined {
         // Counts of lines matter least, so they get what time is left.
         let weakened = Weakened::of(changes, turn);
         let files = changes.files(|_, change| change.is_reported());
+        let damage = damage_left(cx, &notes, &files);
         let files = files.iter().map(|net| FileReport::of(changes, net)).collect();
-        let examined = Self { weakened, files, unexamined: changes.unexamined() };
+        let examined = Self { weakened, damage, files, unexamined: changes.unexamined() };
         lock(&cx.services.reports).put(key, Arc::new(examined.clone()));
         examined
     }
@@ -111,12 +138,19 @@ impl FileReport {
 }
 
 fn lost(changes: &TurnChanges) -> Vec<String> {
+    // A scratch file is no loss, unless it came about by the move of another.
+    let is_scratch = |record: &Record, name: &RelPath| {
+        let has_it = |one: &&&Record| one.files.iter().any(|change| change.path == *name);
+        let deletes_nothing =
+            |one: &&Record| one.lost.is_empty() && one.files.iter().all(|one| one.after.is_some());
+        changes.is_scratch(&record.workspace.join(name))
+            && changes.records.iter().find(has_it).is_some_and(deletes_nothing)
+    };
     let mut labels = BTreeSet::new();
     for record in changes.records.iter().filter(|record| !record.is_undo()) {
-        let files =
-            record.deleted_without_copy().into_iter().map(|name| record.workspace.join(name));
-        let files = files.filter(|file| !changes.is_scratch(file));
-        labels.extend(files.map(|file| changes.cx.workspace.label(&file)));
+        let names =
+            record.deleted_without_copy().into_iter().filter(|one| !is_scratch(record, one));
+        labels.extend(names.map(|name| changes.cx.workspace.label(&record.workspace.join(name))));
     }
     labels.into_iter().collect()
 }
