@@ -30,8 +30,7 @@ function largeTree() {
   return root
 }
 
-async function judging() {
-  const root = largeTree()
+async function judging(root) {
   const plugin = await mountPlugin(root, ['rule-guard'])
   for (const [call, where] of [
     [['grep', { pattern: 'a', path: 'db', include: '*.sql' }], 'db'],
@@ -51,5 +50,31 @@ async function judging() {
   plugin.close()
 }
 
-await judging()
+/** One call whose 400 `find`s each list the tree: where rules apply, and in a folder where only the reviewer has a say. */
+async function budget(root) {
+  const finds = (action) => Array.from({ length: 400 }, (_, n) => `find . -name '*.${n}' ${action}`).join('; ')
+  const review = (request) => {
+    const reason = /too many to list/.exec(JSON.stringify(request.messages))?.[0] ?? 'all were listed'
+    return JSON.stringify({ decision: 'deny', reason })
+  }
+  for (const [cwd, outcome, expected] of [
+    [root, 'goes to the person', /too many files to list/],
+    [join(root, 'src'), 'reaches the reviewer', /too many to list/],
+  ]) {
+    const plugin = await mountPlugin(cwd, [], { review })
+    // The first call also waits for the search for secret files.
+    await plugin.judge(bash('ls'))
+    let said = ''
+    const ours = await timed(() => plugin.judge(bash(finds('-delete'))).catch((error) => (said = error.message)))
+    plugin.close()
+    if (!expected.test(said)) throw new Error(`The budget was not spent: ${said}`)
+    const plain = await timed(() => execFileSync('bash', ['-c', finds('-print')], { cwd: join(root, 'src') }))
+    const result = `${duration(ours)}; the finds in src alone ${duration(plain)}`
+    report(`a call of 400 finds ${outcome} after`, result, 'the budget of 2 s, and 0.5 s more', ours <= 2500)
+  }
+}
+
+const root = largeTree()
+await judging(root)
+await budget(root)
 differential()

@@ -1,6 +1,6 @@
 // Copies what the engine needs out of dsh's results, and puts its notices in dsh's shape.
-/** @import { Block, Loose, PostDecision, ToolResult } from './dsh.js' */
-/** @import { Decision, Outcome } from './native.js' */
+/** @import { Agent, Block, Context, Loose, PostDecision, ToolResult } from './dsh.js' */
+/** @import { Decision, Outcome, Place } from './native.js' */
 
 /** @param {readonly Block[] | undefined} blocks @returns {string} */
 export function textOf(blocks = []) {
@@ -20,6 +20,36 @@ export function withoutDefaults(fields) {
     if (value !== undefined && value !== false) kept[name] = value
   }
   return kept
+}
+
+/** What MCP servers say of those of these tools that are theirs. dsh 0.2 keeps a tool's description, and drops its
+ * annotations. @param {Context} ctx @param {Agent | undefined} agent @param {{ name: string, definition?: Loose }[]} calls
+ * @returns {Pick<Place, 'tools'>} */
+export function serversHints(ctx, agent, calls) {
+  const hints = calls
+    .filter(({ name }) => name?.startsWith('mcp__'))
+    .map(({ name, definition }) => {
+      const { description, annotations } = definition ?? fromRegistry(ctx, (tools) => tools.get(name, agent)) ?? {}
+      return [name, withoutDefaults({ description: string(description), annotations })]
+    })
+  return hints.length > 0 ? { tools: Object.fromEntries(hints) } : {}
+}
+
+/** The names of the agent's tools. In code mode, dsh may list only `run_code`, so there are none then.
+ * @param {Context} ctx @param {Agent} agent @returns {Pick<Place, 'tools'>} */
+export function allTools(ctx, agent) {
+  /** @type {{ name: string }[]} */
+  const listed = fromRegistry(ctx, (tools) => tools.schemas(agent)) ?? []
+  return listed.length > 1 ? { tools: Object.fromEntries(listed.map(({ name }) => [name, {}])) } : {}
+}
+
+/** A later dsh throws where it has no registry at its root. @param {Context} ctx @param {(tools: Loose) => Loose} ask */
+function fromRegistry(ctx, ask) {
+  try {
+    return ask(ctx.get('tools'))
+  } catch {
+    return undefined
+  }
 }
 
 /** A tool's value can have any shape. `mayWrite` says that the call is no plain read, so its output may tell of a failure.

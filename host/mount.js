@@ -4,7 +4,7 @@
 /** @import { Addon, Call, CallKey, Callback, Decision, Notice, View } from './native.js' */
 import { fileURLToPath } from 'node:url'
 import { dataHome, dshHome } from './binary/names.js'
-import { outcomeOf, userMessage } from './calls.js'
+import { allTools, outcomeOf, serversHints, userMessage } from './calls.js'
 import { withoutSecrets } from './masking.js'
 import { currentRows } from './rows.js'
 import { Sessions } from './sessions.js'
@@ -110,7 +110,8 @@ export class Mount {
   async #call(exec) {
     const { agent, callId, rootCallId, name, arguments: args } = exec
     if (agent) this.#features.expect('session-events')
-    const place = await this.#sessions.place(agent?.session ?? NO_SESSION, exec)
+    const where = await this.#sessions.place(agent?.session ?? NO_SESSION, exec)
+    const place = { ...where, ...serversHints(this.#ctx, agent, [exec]) }
     return { place, id: callId, rootId: rootCallId ?? callId, tool: name, arguments: args }
   }
 
@@ -125,7 +126,8 @@ export class Mount {
     if (event?.type !== 'assistant') return
     if (event.calls.length === 0) this.#stopping.add(session)
     if (event.calls.length > 1) {
-      const place = await this.#sessions.place(session)
+      const agent = this.#ctx.get('agents')?.get?.(session.header.id)
+      const place = { ...(await this.#sessions.place(session)), ...serversHints(this.#ctx, agent, event.calls) }
       // A review that could not start early starts when its call arrives.
       await Promise.allSettled([this.#run(undefined, (ticket) => this.#guard.reviewEarly(ticket, place))])
     }
@@ -207,7 +209,7 @@ export class Mount {
   /** `/guard`. @param {Agent} agent @param {string} input */
   async command(agent, input) {
     this.configure()
-    const place = await this.#sessions.place(agent.session)
+    const place = { ...(await this.#sessions.place(agent.session)), ...allTools(this.#ctx, agent) }
     const { failed, text, notice } = await this.#run(undefined, (ticket) =>
       this.#guard.command(ticket, { place, input }),
     )

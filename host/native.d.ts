@@ -18,6 +18,8 @@ export interface Place {
   persistentShell?: boolean
   /** Of dsh's web GUI, where there is one. */
   webPort?: number
+  /** By name: a call's MCP tool, or for `/guard` all tools. */
+  tools?: Record<string, { description?: string; annotations?: unknown }>
 }
 
 export interface Call {

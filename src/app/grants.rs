@@ -3,14 +3,18 @@
 use super::changes::followed_path;
 use super::command::parse::{first_word, words};
 use crate::context::Context;
+use crate::effects::host_tools::{is_named_by, is_tool_pattern};
 use crate::effects::{Granted, is_known_program};
 use crate::grants::{Grant, Scope, lasting};
 use crate::journal::{Entry, Event};
 use crate::messages::{Text, grants as say, ledger, overview};
-use crate::workspace::globs::{Globs, is_rooted};
+use crate::project::spellings;
+use crate::sys::text::some_of;
+use crate::workspace::globs::{Globs, has_wildcard, is_rooted};
 use crate::workspace::{disk, expand_home, path};
 
 const MAX_GRANTS: usize = 100;
+const MAX_NAMED: usize = 20;
 
 pub(super) fn list(cx: &Context) -> Vec<Text> {
     let mut lines: Vec<_> =
@@ -26,7 +30,7 @@ pub(super) fn allow(cx: &Context, typed: &str) -> Result<Vec<Text>, Text> {
     if let Some(rest) = after_word("always", typed) {
         let line = after_word("run", rest).ok_or_else(say::needs_run)?;
         let command = command(cx, line)?;
-        let what = say::of_lasting(&command.line);
+        let what = lasting::describe(&command.line);
         lasting::give(cx, command).map_err(say::not_stored)?;
         return Ok(vec![record(cx, Event::Granted, what, None)]);
     }
@@ -62,7 +66,7 @@ pub(super) fn revoke(cx: &Context, typed: &str) -> Result<Vec<Text>, Text> {
         scopes.iter().map(|one| record(cx, Event::Revoked, one.describe(), Some(one))).collect();
     for grant in lasting::all(cx).iter().filter(|one| is_all || one.command.line == line) {
         grant.revoke(cx).map_err(say::not_stored)?;
-        ended.push(record(cx, Event::Revoked, say::of_lasting(&grant.command.line), None));
+        ended.push(record(cx, Event::Revoked, lasting::describe(&grant.command.line), None));
     }
     if ended.is_empty() && !is_all { Err(say::no_such(typed)) } else { Ok(ended) }
 }
@@ -86,8 +90,30 @@ fn record(cx: &Context, event: Event, what: Text, scope: Option<&Scope>) -> Text
 fn command(cx: &Context, typed: &str) -> Result<Granted, Text> {
     match unquoted(typed) {
         "" | "..." => Err(say::needs_command()),
+        line if let Some(why) = why_dead(cx, line) => Err(why),
         line => Ok(Granted { line: line.to_owned(), folder: cx.workspace.absolute(&cx.place.cwd) }),
     }
+}
+
+/// Why a `run` grant for `line` could match no call.
+fn why_dead(cx: &Context, line: &str) -> Option<Text> {
+    let Some(glob) = spellings::tool(line) else {
+        // Unlike a rule, a grant takes no wildcard in a command.
+        let (program, _) = first_word(line);
+        let is_pattern = (program.contains('*') && !program.contains('=')) || line.ends_with(":*");
+        return (is_pattern || spellings::names_a_tool(line)).then(|| say::matches_nothing(line));
+    };
+    let tools = cx.place.tools.keys();
+    let is_no_program = is_tool_pattern(line) || has_wildcard(&glob);
+    if !is_no_program || tools.len() == 0 || tools.clone().any(|tool| is_named_by(tool, line)) {
+        return None;
+    }
+    let of_servers: Vec<_> = tools.filter(|tool| tool.starts_with("mcp__")).collect();
+    let known = match of_servers.as_slice() {
+        [] => say::no_mcp_tools(),
+        names => say::mcp_tools(some_of(names, MAX_NAMED)),
+    };
+    Some(say::no_such_tool(line, known))
 }
 
 fn read(cx: &Context, typed: &str) -> Result<Vec<Scope>, Text> {
@@ -120,11 +146,12 @@ fn paths(cx: &Context, typed: &str) -> Result<Vec<String>, Text> {
                 .to_string();
         }
         let is_program = || is_known_program(&name) || which::which(&name).is_ok();
+        let is_tool = || name.starts_with("mcp__") || cx.place.tools.contains_key(&name);
         let is_bare = !name.contains(['/', '.', '*', ',']);
         let is_quoted = typed.contains(&format!("'{name}'"));
         if is_known(&name) || (is_quoted && !is_bare) {
             globs.extend_from_slice(Globs::one_each(&[name])?.patterns());
-        } else if is_bare && (words.len() > 1 || is_program()) {
+        } else if is_tool() || (is_bare && (words.len() > 1 || is_program())) {
             return Err(say::not_a_path(name, typed));
         } else {
             globs.extend_from_slice(Globs::new(&[name])?.patterns());

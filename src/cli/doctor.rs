@@ -386,6 +386,7 @@ fn may_be_run(command: &str, folder: &str) -> bool {
     // A pattern that can match nothing has been named already.
     is_cmdlet
         || spellings::is_no_command(command)
+        || crate::effects::host_tools::is_tool_pattern(command)
         || has_wildcard(&program)
         || is_known_program(&program.to_lowercase())
         || disk::is_file(&path::child(folder, &program))

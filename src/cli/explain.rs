@@ -12,6 +12,7 @@ use crate::gates::critical::protection;
 use crate::gates::repeat::failure;
 use crate::gates::{Plan, Remark, Severity, review, rules};
 use crate::journal::GateName;
+use crate::sys::budget::Budget;
 use crate::sys::call;
 use crate::workspace::{Reach, Target};
 
@@ -90,7 +91,9 @@ fn writes(cx: &CallContext) -> Vec<String> {
             .filter(|files| !(is_copy && files.is_empty()))
             .unwrap_or_else(|| vec![target.path.clone()])
     };
-    cx.effects.writes.iter().flat_map(|write| paths(&write.target)).collect()
+    // A real call makes no such list, so it takes none of the call's own time.
+    let all = || cx.effects.writes.iter().flat_map(|write| paths(&write.target)).collect();
+    Budget::default().spend(all)
 }
 
 /// The workspace-relative names of the paths inside it, or the absolute ones of those outside.

@@ -12,6 +12,7 @@ use crate::gates::critical::protection::Touched;
 use crate::journal::{self, Entry, Event};
 use crate::ledger::{CallInfo, CallToken, FileChange};
 use crate::messages::Text;
+use crate::sys::budget::Budget;
 use crate::sys::call::Call;
 use crate::sys::text::cut;
 use crate::workspace::walk::TooManyFiles;
@@ -27,6 +28,8 @@ pub(crate) struct CallContext {
     pub id: String,
     pub effects: Effects,
     pub facts: Facts,
+    /// For all that is found out about the call before it runs.
+    pub budget: Budget,
     /// The same call without what the person has allowed of it, if they have allowed any.
     pub narrowed: Option<Arc<CallContext>>,
     /// A lasting grant spares it the review.
@@ -64,6 +67,7 @@ impl CallContext {
             id,
             effects,
             facts,
+            budget: Budget::default(),
             narrowed: None,
             is_always_allowed: false,
             token,

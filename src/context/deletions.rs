@@ -8,8 +8,9 @@ use crate::effects::Write;
 use crate::ledger::{CLOCK_TICK, Changes};
 use crate::workspace::git::refs::Refs;
 use crate::workspace::git::{BlobId, Objects, Repo};
+use crate::workspace::sets::{FileSet, Truth};
 use crate::workspace::walk::{Enter, Kind, Walk, WalkEntry};
-use crate::workspace::{Reach, RealPath, disk, path, user_home};
+use crate::workspace::{Reach, RealPath, Target, disk, path, user_home};
 
 /// The folder entries that are searched for repositories, for one call.
 const MAX_SEARCHED: usize = 100_000;
@@ -28,10 +29,25 @@ pub(crate) struct OnlyCopy {
     pub stashes: usize,
 }
 
+/// The target of an `rm -r` that leaves as little as removing `target` does, as with
+/// `find ~ -delete`. `named` is as in `Selection::takes_all`.
+fn as_tree(cx: &Context, target: &Target, named: Truth) -> Option<Target> {
+    let Some(FileSet { from, selection }) = &target.set else {
+        return (target.reach == Reach::Tree).then(|| target.clone());
+    };
+    selection.takes_all(target.reach, named).then(|| Target {
+        glob: selection.is_glob,
+        reach: Reach::Tree,
+        ..cx.workspace.target(from, &selection.root)
+    })
+}
+
 /// The folders that `writes` delete with all that they hold.
 fn folders(cx: &Context, writes: &[Write]) -> Vec<RealPath> {
     let mut folders = Vec::new();
     for Write { target, .. } in writes.iter().filter(|write| write.deletes()) {
+        let whole = as_tree(cx, target, Truth::Maybe);
+        let target = whole.as_ref().unwrap_or(target);
         let paths = match &target.set {
             _ if target.reach != Reach::Tree => continue,
             Some(set) => set.paths(&cx.workspace, None, Reach::Tree).unwrap_or_default(),
@@ -50,10 +66,8 @@ fn folders(cx: &Context, writes: &[Write]) -> Vec<RealPath> {
 /// The first of these that is deleted or emptied, with its path.
 pub(crate) fn vital_folder(cx: &Context, writes: &[Write]) -> Option<(VitalFolder, String)> {
     let home = disk::resolve(&user_home());
-    let is_whole = |write: &&Write| {
-        write.deletes() && write.target.reach == Reach::Tree && write.target.set.is_none()
-    };
-    writes.iter().filter(is_whole).find_map(|Write { target, .. }| {
+    let deletions = writes.iter().filter(|write| write.deletes());
+    deletions.filter_map(|write| as_tree(cx, &write.target, Truth::No)).find_map(|target| {
         let is_emptied = target.glob && path::name(&target.path) == "*";
         let typed = if is_emptied { path::parent(&target.path)? } else { &target.path };
         if !is_emptied && path::to_native(typed).is_symlink() {

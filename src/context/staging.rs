@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::CallContext;
 use crate::effects::Run;
 use crate::workspace::disk;
-use crate::workspace::git::status::{Untracked, differing};
+use crate::workspace::git::status::{Cleaning, Untracked, differing};
 use crate::workspace::git::{Pathspecs, Repo, Status};
 
 /// The call's runs of the two commands. Reading an index is most of the work, so those in one
@@ -57,7 +57,7 @@ impl Taken {
         taken.from_work_tree = status.unlike(&status.staged, specs);
         if !is_commit && !run.has_flag(&["-u"]) {
             let which = if run.has_flag(&["-f"]) { Untracked::All } else { Untracked::NotIgnored };
-            let untracked = status.untracked(which).ok()?;
+            let untracked = status.untracked_by(which, &Cleaning::default(), specs).ok()?.names;
             taken.from_work_tree.extend(untracked.into_iter().filter(|name| specs.name(name)));
         }
         Some(taken)

@@ -1,7 +1,9 @@
-//! A command that the person has allowed. The analysis passes over it, and judges the rest.
+//! A command or a tool that the person has allowed. The analysis passes over such a command, and
+//! judges the rest.
 
 use serde::{Deserialize, Serialize};
 
+use super::host_tools;
 use super::value::{Kind, Word};
 
 /// As a grant's last word, it stands for any further arguments. A `*` would be the shell's.
@@ -22,6 +24,11 @@ impl Granted {
 
     pub(crate) fn takes_more(&self) -> bool {
         self.line.split_whitespace().next_back() == Some(MORE)
+    }
+
+    /// Whether it names this tool, which it then frees with any arguments and in any folder.
+    pub(crate) fn is_tool(&self, tool: &str) -> bool {
+        host_tools::is_named_by(tool, &self.line)
     }
 
     /// The line for which [`Self::is_program`] holds of just these words.

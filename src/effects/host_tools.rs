@@ -1,6 +1,8 @@
 //! The table of the host's tools: all that the guard knows of a tool by its name.
 
 use super::analysis::Dialect;
+use crate::project::spellings;
+use crate::workspace::globs::name_matcher;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) enum ToolKind {
@@ -124,6 +126,24 @@ pub(crate) fn find(name: &str) -> &'static HostTool {
     };
     let known = TOOLS.iter().find(|tool| tool.names.iter().any(is_it));
     known.unwrap_or(&HostTool { names: &[], kind: ToolKind::Unknown })
+}
+
+/// Whether a `run` rule or grant for `pattern` is about `tool`. The shells and the file tools share
+/// their names with programs, and are judged by what they run and touch: `allow run bash` must not
+/// free each command.
+pub(crate) fn is_named_by(tool: &str, pattern: &str) -> bool {
+    use ToolKind::*;
+    let is_like_a_program = !tool.contains('_')
+        && matches!(find(tool).kind, Shell(_) | Read | Search | List | Write | Edit);
+    !is_like_a_program
+        && spellings::tool(pattern).is_some_and(|glob| name_matcher(&glob, true)(tool))
+}
+
+/// Whether `pattern` is surely about tools, and about no program.
+pub(crate) fn is_tool_pattern(pattern: &str) -> bool {
+    spellings::tool(pattern).is_some_and(|glob| {
+        glob.starts_with("mcp__") || names(|_| true).any(|tool| is_named_by(tool, pattern))
+    })
 }
 
 /// The names of the tools that pass `test`.

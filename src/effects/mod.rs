@@ -7,7 +7,7 @@ pub(crate) mod bash;
 mod checks;
 mod cmd;
 mod code;
-mod destroyers;
+pub(crate) mod destroyers;
 #[cfg(test)]
 #[cfg(unix)]
 mod differential;
@@ -60,6 +60,8 @@ pub(crate) struct Effects {
     pub texts: BTreeMap<String, KnownText>,
     /// It may also change files that are not in `writes`.
     pub may_write_more: bool,
+    /// A git command writes files that were too many to list, so `writes` lacks some.
+    pub has_unlisted_writes: bool,
     /// In the order of the line. A wrapper such as `timeout` comes before what it starts.
     pub runs: Vec<Run>,
     /// What it writes if variables that the shell may not have are empty.

@@ -5,7 +5,6 @@ use std::sync::Arc;
 use super::analysis::{Analysis, Dialect, MAX_DIRS};
 use super::value::{Kind, Stream, Word};
 use super::{Change, KnownText, Why, Write};
-use crate::secrets::files::is_secret_file;
 use crate::sys::text::pattern;
 use crate::workspace::sets::FileSet;
 use crate::workspace::{Reach, Target, disk, path, user_home};
@@ -79,11 +78,8 @@ impl Analysis<'_> {
 
     pub(super) fn read(&mut self, word: &Word) {
         let targets = self.seen(word);
-        for target in &targets {
-            // A virtual environment is often called `.env` too.
-            if is_secret_file(&target.path) && !disk::is_dir(&target.path) {
-                self.note(Why::ReadsSecret);
-            }
+        if targets.iter().any(|target| self.may_be_secret(target)) {
+            self.note(Why::ReadsSecret);
         }
         self.effects.reads.extend(targets);
     }

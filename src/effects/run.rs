@@ -15,12 +15,14 @@ struct Operand<'a> {
     place: WordPosition,
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
 enum WordPosition {
     Alone,
     /// After a flag that may or may not take it as its value.
     AfterFlag,
     Value,
+    /// A flag's value before the subcommand, as `delete` is in `kubectl -n delete get pods`.
+    LeadingValue,
 }
 
 /// A command line as far as the tables explain it.
@@ -88,7 +90,7 @@ impl Run {
     /// The words that are neither flags nor their values. `None` where the text does not tell.
     pub(crate) fn operands(&self) -> Vec<Option<&str>> {
         let operands = self.read().operands.into_iter();
-        let operands = operands.filter(|operand| operand.place != WordPosition::Value);
+        let operands = operands.filter(|operand| operand.place < WordPosition::Value);
         operands.map(|operand| operand.spellings.last().copied()).collect()
     }
 
@@ -141,11 +143,12 @@ impl Run {
         let mut wanted = pattern.operands.iter().peekable();
         for Operand { spellings, place } in operands {
             let unknown_is_it =
-                spellings.is_empty() && unknown_matches && place != WordPosition::Value;
+                spellings.is_empty() && unknown_matches && place < WordPosition::Value;
             let is_it = |one: &&OperandPattern| {
                 // Further on, a word after a flag is more likely its value than a subcommand.
                 let is_in_doubt = one.may_come_later && place != WordPosition::Alone;
-                let is_spelled = spellings.iter().any(|text| (one.matches)(text));
+                let is_spelled = spellings.iter().any(|text| (one.matches)(text))
+                    && (place != WordPosition::LeadingValue || one.follows_flag);
                 unknown_is_it || (is_spelled && (unknown_matches || !is_in_doubt))
             };
             let may_wait = wanted.peek().is_some_and(|one| one.may_come_later);
@@ -183,6 +186,14 @@ impl Run {
                         } else {
                             name
                         };
+                    }
+                    let is_first =
+                        || reading.operands.iter().all(|one| one.place >= WordPosition::Value);
+                    if place == WordPosition::Value
+                        && (has_subcommands || program.is_some_and(|one| one.row.has_verbs))
+                        && is_first()
+                    {
+                        place = WordPosition::LeadingValue;
                     }
                     reading.operands.push(Operand { spellings, place });
                     place = WordPosition::Alone;

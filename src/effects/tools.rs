@@ -9,6 +9,7 @@ use super::host_tools::{self, ToolKind};
 use super::unset::{self, Unset};
 use super::value::{Stream, Word};
 use super::{Effects, Granted, Run, Why, other_tools, patch, programs};
+use crate::sys::budget;
 use crate::sys::call::Call;
 use crate::sys::parse_guard::{self, LimitExceeded, Limits};
 use crate::sys::text::pattern;
@@ -121,7 +122,7 @@ fn of_script(
         (analysis.finish(), unset)
     };
     let work = move || Ok(unset::follow_each_way(&unset, follow));
-    let effects = parse_guard::run(Limits::HEAVY, script.len(), work);
+    let effects = parse_guard::run(Limits::HEAVY, script.len(), budget::shared_with(work));
     effects.unwrap_or_else(|exceeded| unread(script, Some(exceeded)))
 }
 
@@ -155,7 +156,7 @@ fn of_program(
         analysis.follow_program(&text);
         Ok(analysis.finish())
     };
-    let followed = parse_guard::run(Limits::SOURCE, program.len(), work);
+    let followed = parse_guard::run(Limits::SOURCE, program.len(), budget::shared_with(work));
     let effects = followed.unwrap_or_else(|exceeded| unread("run_code", Some(exceeded)));
     Effects { may_write_more: effects.has_side_effects(), ..effects }
 }
@@ -224,7 +225,7 @@ fn other_tool(analysis: &mut Analysis, call: &Call, kind: ToolKind, more_writers
                 analysis.change_dir(&Word::literal(folder));
             }
         }
-        ToolKind::Document if other_tools::only_reads(tool) => {
+        ToolKind::Document if other_tools::only_reads_document(tool, &call.arguments) => {
             other_tools::follow(analysis, tool, &call.arguments, false);
         }
         ToolKind::ReadResource => {

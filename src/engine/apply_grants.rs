@@ -19,11 +19,21 @@ pub(super) fn narrow(cx: &CallContext, grants: &Grants) -> Option<Arc<CallContex
     if grants.scopes.is_empty() || user_only::reason(cx).is_some() {
         return None;
     }
+    let effects = cx.budget.spend(|| without_granted(cx, grants));
+    if effects.granted.is_empty() {
+        return None;
+    }
+    let narrowed = CallContext::new(cx.conversation.clone(), cx.call.clone(), effects);
+    let (is_always_allowed, budget) = (cx.is_always_allowed, cx.budget.clone());
+    Some(Arc::new(CallContext { is_always_allowed, budget, ..narrowed }))
+}
+
+fn without_granted(cx: &CallContext, grants: &Grants) -> Effects {
     let (mut effects, mut granted) = (cx.effects.clone(), grants.commands());
     // Only a grant for that very command lifts such a deletion.
     let is_irreplaceable = irreplaceable::reason(cx).is_some();
     granted.retain(|granted| !is_irreplaceable || !granted.takes_more());
-    if grants.has_call(&cx.call) {
+    if grants.has_call(&cx.call) || (grants.has_tool(&cx.call.tool) && !is_irreplaceable) {
         effects = Effects { granted: vec![cx.call.tool.clone()], ..Effects::default() };
     } else if effects.shell && !granted.is_empty() {
         let around = environment(&cx.call, &cx.workspace, &cx.config, &cx.state);
@@ -40,16 +50,12 @@ pub(super) fn narrow(cx: &CallContext, grants: &Grants) -> Option<Arc<CallContex
     if effects.writes.is_empty() {
         effects.concerns.retain(|concern| concern.why != Why::Writes);
     }
-    if effects.granted.is_empty() {
-        return None;
-    }
-    let narrowed = CallContext::new(cx.conversation.clone(), cx.call.clone(), effects);
-    Some(Arc::new(CallContext { is_always_allowed: cx.is_always_allowed, ..narrowed }))
+    effects
 }
 
 /// Whether the person's lasting grants, with the others, leave nothing of the call to review.
 pub(super) fn is_always_allowed(cx: &CallContext) -> bool {
-    if !cx.effects.shell || !review::is_needed(cx) {
+    if !review::is_needed(cx) {
         return false;
     }
     let lasting = lasting::for_call(cx);

@@ -11,6 +11,7 @@ use crate::grants::Grants;
 use crate::project::Freshness;
 use crate::session::Sessions;
 use crate::session::stored::{Store, Stored};
+use crate::sys::budget::Budget;
 use crate::sys::call::{Call, Place};
 use crate::sys::runtime::lock;
 use crate::workspace::{RealPath, Workspace, disk};
@@ -80,14 +81,15 @@ impl ContextBuilder {
         let state = self.store.get(&call.place.root);
         note_machine(&mut call, &state);
         let (config, workspace) = (self.config(), Workspace::of(&call.place));
-        let effects = effects::of_call(&call, environment(&call, &workspace, &config, &state));
+        let (budget, around) = (Budget::default(), environment(&call, &workspace, &config, &state));
+        let effects = budget.spend(|| effects::of_call(&call, around));
         let mut freshness = Freshness::Recent;
         if effects.has_side_effects() {
             state.refresh();
             freshness = Freshness::Current;
         }
         let conversation = self.build(workspace, call.place.clone(), state, freshness);
-        let mut cx = CallContext::new(conversation, call, effects);
+        let mut cx = CallContext { budget, ..CallContext::new(conversation, call, effects) };
         cx.is_always_allowed = apply_grants::is_always_allowed(&cx);
         cx.narrowed = apply_grants::narrow(&cx, &cx.grants);
         cx

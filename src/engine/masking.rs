@@ -96,6 +96,7 @@ fn is_lifted(cx: &CallContext) -> bool {
         cx.grants.has_call(&cx.call) && cx.was_told(&[OFFERED, &cx.call.fingerprint()])
     } else {
         cx.narrowed.as_ref().is_some_and(is_all_granted)
+            && (!cx.grants.has_tool(&cx.call.tool) || cx.grants.has_call(&cx.call))
     }
 }
 

@@ -8,6 +8,7 @@ use serde_json::json;
 
 use crate::config::store::StoredFile;
 use crate::context::{CallContext, Context};
+use crate::effects::host_tools::is_tool_pattern;
 use crate::effects::targets::Targets;
 use crate::effects::{self, Environment, Granted};
 use crate::messages::{Text, grants as say};
@@ -46,7 +47,8 @@ pub(crate) fn for_call(cx: &CallContext) -> Vec<Granted> {
     let (line, mut commands) = (cx.call.text("command").unwrap_or_default(), Vec::new());
     for grant in all(cx) {
         let program = grant.command.line.split_whitespace().next().unwrap_or_default();
-        if line.contains(program) && !grant.has_lapsed(cx) {
+        if (line.contains(program) || grant.command.is_tool(&cx.call.tool)) && !grant.has_lapsed(cx)
+        {
             commands.push(grant.command);
         }
     }
@@ -58,6 +60,10 @@ pub(crate) fn give(cx: &Context, command: Granted) -> io::Result<()> {
     file(cx, &grant.command).write(&grant)
 }
 
+pub(crate) fn describe(line: &str) -> Text {
+    if is_tool_pattern(line) { say::of_lasting_tool(line) } else { say::of_lasting(line) }
+}
+
 impl LastingGrant {
     fn has_lapsed(&self, cx: &Context) -> bool {
         scripts(cx, &self.command) != self.scripts
@@ -66,7 +72,7 @@ impl LastingGrant {
     /// Its line in a list of grants.
     pub(crate) fn listed(&self, cx: &Context) -> Text {
         let line = &self.command.line;
-        if self.has_lapsed(cx) { say::lapsed(line) } else { say::allowed(say::of_lasting(line)) }
+        if self.has_lapsed(cx) { say::lapsed(line) } else { say::allowed(describe(line)) }
     }
 
     pub(crate) fn revoke(&self, cx: &Context) -> io::Result<()> {

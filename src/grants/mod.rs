@@ -5,6 +5,7 @@ pub(crate) mod lasting;
 use serde::{Deserialize, Serialize};
 
 use crate::effects::Granted;
+use crate::effects::host_tools::is_tool_pattern;
 use crate::messages::{Text, grants as say};
 use crate::project::{FILES, Project};
 use crate::session::Session;
@@ -79,6 +80,7 @@ impl Scope {
     pub(crate) fn describe(&self) -> Text {
         match self {
             Self::Path(glob) => say::of_path(glob),
+            Self::Run(granted) if is_tool_pattern(&granted.line) => say::of_tool(&granted.line),
             Self::Run(granted) => say::of_command(&granted.line),
             Self::Call(fingerprint) => say::of_call(fingerprint),
         }
@@ -127,6 +129,10 @@ impl Grants {
     pub(crate) fn has_call(&self, call: &Call) -> bool {
         self.scopes.iter().any(|scope| matches!(scope, Scope::Call(_)))
             && self.scopes.contains(&Scope::of_call(call))
+    }
+
+    pub(crate) fn has_tool(&self, tool: &str) -> bool {
+        self.scopes.iter().any(|scope| matches!(scope, Scope::Run(one) if one.is_tool(tool)))
     }
 
     /// `file` starts with a real path.

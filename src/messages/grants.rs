@@ -3,6 +3,14 @@
 messages! {
     of_path(glob) "writes to {glob}, until the end of the next turn" "写入 {glob}，到下一轮结束为止";
     of_command(command) "the command {command}, for this conversation" "命令 {command}，在本对话中有效";
+    of_tool(name) "the tool {name} with any arguments, for this conversation" "工具 {name}（任意参数），在本对话中有效";
+    of_lasting_tool(name) "the tool {name} with no review, in all conversations in this project" "工具 {name} 免于审查，在本项目的所有对话中有效";
+    matches_nothing(typed) "{typed} can match nothing, so nothing was allowed. Type a command as it is run, with ... for any further arguments, or the bare name of a tool."
+        "{typed} 不可能匹配任何内容，因此没有允许任何操作。请按实际运行的样子输入命令（用 ... 表示后续任意参数），或单独输入工具名。";
+    no_such_tool(typed, known) "{typed} matches no tool of this conversation, so nothing was allowed. {known}"
+        "{typed} 与本对话的任何工具都不匹配，因此没有允许任何操作。{known}";
+    mcp_tools(names) "Its MCP tools are: {names}" "本对话的 MCP 工具有：{names}";
+    no_mcp_tools() "No MCP server is connected." "当前没有连接任何 MCP 服务器。";
     of_call(fingerprint) "the call {fingerprint} once, until the end of the next turn" "调用 {fingerprint} 一次，到下一轮结束为止";
     allowed(what) "Allowed: {what}." "已允许：{what}。";
     revoked(what) "No longer allowed: {what}." "不再允许：{what}。";
@@ -13,8 +21,8 @@ messages! {
     needs_command() "Say which command: /guard allow run COMMAND" "请指明命令：/guard allow run 命令";
     needs_fingerprint() "Copy the line /guard allow call … from the refusal." "请从拒绝信息中复制 /guard allow call … 这一行。";
     needs_run() "Only a command can be allowed for good: /guard allow always run COMMAND" "只有命令可以长期允许：/guard allow always run 命令";
-    not_a_path(word, typed) "`{word}` is no file here, so nothing was allowed. For a command, type /guard allow run {typed}. For a new file, type ./{word}. For a read, copy the line from its refusal."
-        "这里没有文件 `{word}`，因此没有允许任何操作。如果是命令，请输入 /guard allow run {typed}。如果是新文件，请写成 ./{word}。如果是读取，请从拒绝信息中复制那一行。";
+    not_a_path(word, typed) "`{word}` is no file here, so nothing was allowed. For a command or a tool, type /guard allow run {typed}. For a new file, type ./{word}. For a read, copy the line from its refusal."
+        "这里没有文件 `{word}`，因此没有允许任何操作。如果是命令或工具，请输入 /guard allow run {typed}。如果是新文件，请写成 ./{word}。如果是读取，请从拒绝信息中复制那一行。";
     of_lasting(command) "the command {command} with no review, in all conversations in this project" "命令 {command} 免于审查，在本项目的所有对话中有效";
     lapsed(command) "The grant for {command} has lapsed, since its script has changed. To renew it: /guard allow always run {command}"
         "命令 {command} 的脚本已改变，因此对它的允许已失效。要续期：/guard allow always run {command}";

@@ -12,6 +12,9 @@ messages! {
     repo_format() "it cannot read a reftable repository, so it does not know which files this changes" "它无法读取 reftable 仓库，因此不知道这会修改哪些文件";
     crashed() "the guard failed on it" "守卫在处理时出错";
     too_many_files(limit) "it reaches more than {limit} files" "涉及的文件超过 {limit} 个";
+    too_many_to_list(seconds) "it reaches too many files to list in {seconds} s" "涉及的文件太多，无法在 {seconds} 秒内列出";
+    narrow_it() "Name the files, or a smaller folder. Otherwise it needs the user's approval."
+        "请写明文件，或改用更小的目录。否则需要用户批准。";
     simplify() "Split it into shorter, plainer commands that name their files, or use the write and edit tools."
         "请拆成更短、更简单、写明文件名的命令，或改用 write 和 edit 工具。";
     unreadable(file, cause) "{file} cannot be read: {cause}" "无法读取 {file}：{cause}";

@@ -20,6 +20,8 @@ pub(crate) struct OperandPattern {
     pub matches: Matcher,
     /// A lone `*` came before it, so other operands may.
     pub may_come_later: bool,
+    /// It may be the value of the flag before it.
+    pub follows_flag: bool,
 }
 
 impl CommandPattern {
@@ -34,7 +36,7 @@ impl CommandPattern {
             .filter(|_| !typed.contains(['|', ';', '&']))
             .ok_or_else(|| format!("`{typed}` is not one command; list each on its own"))?;
         let (mut operands, mut flags, mut may_come_later) = (Vec::new(), Vec::new(), false);
-        for word in rest {
+        for (before, word) in words.iter().zip(rest) {
             let bare = word.trim_end_matches(":*");
             match bare {
                 "" | "*" => may_come_later = true,
@@ -43,6 +45,7 @@ impl CommandPattern {
                 _ => operands.push(OperandPattern {
                     matches: operand_matcher(word, bare),
                     may_come_later: std::mem::take(&mut may_come_later),
+                    follows_flag: before.starts_with('-'),
                 }),
             }
         }

@@ -121,8 +121,12 @@ impl Rule {
 
     /// The patterns that no call could ever meet, as [`Self::show`] writes them.
     pub(crate) fn dead_patterns(&self) -> Vec<String> {
-        let is_dead =
-            if self.cover().is_some() { spellings::is_no_glob } else { spellings::is_no_command };
+        let is_dead = |pattern: &str| match self.matches {
+            Matches::Files(..) => spellings::is_no_glob(pattern),
+            Matches::Run { .. } => {
+                spellings::is_no_command(pattern) && spellings::tool(pattern).is_none()
+            }
+        };
         let matched = self.patterns().into_iter().filter(|pattern| is_dead(pattern));
         let by = self.generators().into_iter().filter(|pattern| spellings::is_no_command(pattern));
         matched

@@ -49,7 +49,26 @@ pub(super) fn globs(typed: String) -> Vec<String> {
     if Globs::one_each(&globs).is_ok() { globs } else { vec![typed] }
 }
 
-fn names_a_tool(typed: &str) -> bool {
+/// The glob of tools' names that a `run` rule or grant stands for. A single word may be a program's
+/// name as well. A wildcard counts only beside an underscore or after `mcp`, so that `*` and `py*`
+/// stay about programs.
+pub(crate) fn tool(typed: &str) -> Option<String> {
+    let name = typed.trim_end_matches(" ...").trim_end_matches(" *").trim_end_matches(":*");
+    let is_server = name.strip_prefix("mcp__").is_some_and(|rest| !rest.contains("__"));
+    match name {
+        "WebFetch" => Some("web_fetch".to_owned()),
+        "WebSearch" => Some("web_search".to_owned()),
+        _ if !name.chars().all(|c| c.is_ascii_alphanumeric() || "_-*?{,}[]".contains(c)) => None,
+        _ if has_wildcard(name) => {
+            (name.contains('_') || name.starts_with("mcp")).then(|| name.to_owned())
+        }
+        _ if is_server => Some(format!("{name}__*")),
+        _ => Some(name.to_owned()),
+    }
+}
+
+/// Whether it is spelled as only a tool is.
+pub(crate) fn names_a_tool(typed: &str) -> bool {
     permission(typed).is_some()
         || typed.starts_with("mcp__")
         || matches!(typed, "WebFetch" | "WebSearch")

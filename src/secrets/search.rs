@@ -1,6 +1,7 @@
 //! The search of a whole workspace for its secret files.
 
 use super::files;
+use crate::sys::budget;
 use crate::workspace::git::Repo;
 use crate::workspace::walk::{Enter, Kind, Walk, WalkEntry};
 use crate::workspace::{Cover, RealPath, WalkScope, path};
@@ -66,7 +67,7 @@ impl Candidates {
             }
             if left > 0 { enter(entry) } else { Enter::No }
         };
-        let walked = Walk::default().run(start, visit);
+        let walked = budget::exempt(|| Walk::default().run(start, visit));
         self.is_incomplete |= walked.is_err() || left == 0;
     }
 }

@@ -1,5 +1,7 @@
 //! A tool call and its result, as the host reports them.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -27,6 +29,18 @@ pub(crate) struct Place {
     pub persistent_shell: bool,
     /// Of dsh's web GUI, where there is one.
     pub web_port: Option<u16>,
+    /// By name: for a call, its tool if an MCP server provides that. For `/guard`, all of the
+    /// session's tools, where dsh lists them.
+    pub tools: BTreeMap<String, ToolHints>,
+}
+
+/// What a tool's provider says of it.
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default)]
+pub(crate) struct ToolHints {
+    pub description: String,
+    /// As MCP defines them, and not validated.
+    pub annotations: Value,
 }
 
 #[derive(Debug, Clone, Default, Deserialize)]

@@ -1,6 +1,7 @@
 //! What keeps slow and dangerous work away from the host, and the shapes in which the host speaks.
 
 pub(crate) mod bounded;
+pub(crate) mod budget;
 pub(crate) mod call;
 #[cfg(test)]
 pub(crate) mod faults;

@@ -17,7 +17,7 @@ const MAX_RUN: usize = 20_000;
 /// A thread cannot be stopped, so this bounds the cores that runaway parses can take.
 const MAX_ABANDONED: usize = 2;
 /// Unoptimised parsers have larger frames and run slower.
-const DEBUG_FACTOR: usize = if cfg!(debug_assertions) { 4 } else { 1 };
+pub(super) const DEBUG_FACTOR: usize = if cfg!(debug_assertions) { 4 } else { 1 };
 
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Limits {

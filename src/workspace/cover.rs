@@ -27,6 +27,12 @@ pub(crate) struct Hit {
 }
 
 impl Cover {
+    /// All that lies in `root`.
+    pub(crate) fn whole(root: &RealPath) -> Self {
+        let globs = Globs::one_each(&["**".to_owned()]).unwrap_or_default();
+        Self { globs, roots: [root.clone()].into(), ..Self::default() }
+    }
+
     pub(crate) fn is_empty(&self) -> bool {
         self.globs.is_empty()
     }

@@ -7,7 +7,7 @@ use std::time::{SystemTime, UNIX_EPOCH};
 use super::RealPath;
 use super::globs::{has_wildcard, name_matcher};
 use super::path::{self, to_native};
-use super::walk::{Enter, Kind, MAX_ENTRIES, TooManyFiles, Walk, WalkEntry};
+use super::walk::{Enter, Kind, TooManyFiles, Walk, WalkEntry, check_limits};
 use crate::sys::text::without_bom;
 
 pub(super) const DEPENDENCY_FOLDERS: [&str; 2] = ["node_modules", "__pycache__"];
@@ -219,8 +219,8 @@ pub(crate) fn expand(glob: &str, fold_case: bool) -> Result<Vec<String>, TooMany
                     next.extend(names.map(|name| path::child(folder, &name)));
                 }
             }
-            if next.len() > MAX_ENTRIES {
-                return Err(TooManyFiles);
+            if matcher.is_some() {
+                check_limits(next.len())?;
             }
         }
         found = next;

@@ -5,13 +5,23 @@ use std::fs::{self, FileType};
 use super::disk;
 use super::git::ignores::Ignores;
 use super::path::{self, to_native};
+use crate::sys::budget;
 
 /// Folder entries that one question may look at.
 pub(crate) const MAX_ENTRIES: usize = 2_000_000;
 
-/// A walk met more than [`MAX_ENTRIES`] entries.
+/// A walk met more than [`MAX_ENTRIES`] entries, or the call that it is for has spent its time.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) struct TooManyFiles;
+
+/// Ends a walk that may not go on after this many entries.
+pub(super) fn check_limits(entries: usize) -> Result<(), TooManyFiles> {
+    if entries > MAX_ENTRIES || budget::is_spent() {
+        budget::note_cut_short();
+        return Err(TooManyFiles);
+    }
+    Ok(())
+}
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Kind {
@@ -72,8 +82,12 @@ impl Walk<'_> {
         let kind = Kind::of(metadata.file_type());
         let first = WalkEntry { path: root.to_owned(), depth: 0, kind, is_ignored: false };
         let mut todo = vec![(first, self.ignores.clone())];
-        let mut left = MAX_ENTRIES;
+        let mut entries = 0;
         while let Some((entry, outer)) = todo.pop() {
+            // A path that needs no listing has its answer even when the time is spent.
+            if entry.depth > 0 {
+                check_limits(entries)?;
+            }
             let enter = visit(&entry);
             let spares = enter == Enter::Usually;
             let name = path::name(&entry.path);
@@ -88,7 +102,7 @@ impl Walk<'_> {
             if spares && disk::DEPENDENCY_MARKS.into_iter().any(holds) {
                 continue;
             }
-            left = left.checked_sub(children.len()).ok_or(TooManyFiles)?;
+            entries += children.len();
             let own_files = self.ignore_files.iter().filter(|name| holds(name));
             let is_deleted = |file: &String| {
                 self.deleted.iter().any(|gone| path::relative(gone, file, false).is_some())

@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use super::{Draft, Survey, say};
+use crate::effects::host_tools::is_tool_pattern;
 use crate::messages::Text;
 use crate::project::rule_set::RuleSet;
 use crate::project::spellings;
@@ -22,7 +23,8 @@ pub(super) fn add(survey: &Survey, drafts: &mut Vec<Draft>, left_out: &mut Vec<T
             let draft =
                 |matched| Draft::new(say::from_claude(list), &format!("{list}: {effect}"), matched);
             let fits = |item: &mut &str| {
-                spellings::permission(item).is_some_and(|(own, _)| own == Some(effect))
+                let of_tool = || is_tool_pattern(item).then_some("run");
+                spellings::permission(item).map_or_else(of_tool, |(own, _)| own) == Some(effect)
                     && is_sound(&draft(vec![(*item).to_owned()]))
             };
             let matched: Vec<_> = items.extract_if(.., fits).map(str::to_owned).collect();

@@ -31,7 +31,7 @@ impl CodeLanguage {
         match name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.') {
             "python" | "py" => Some(Self::Python),
             "node" | "tsx" | "ts-node" | "bun" | "deno" => Some(Self::JavaScript),
-            "sh" | "bash" | "zsh" | "dash" => Some(Self::Shell(Dialect::Bash)),
+            "sh" | "bash" | "zsh" | "dash" | "ash" | "ksh" => Some(Self::Shell(Dialect::Bash)),
             "pwsh" => Some(Self::Shell(Dialect::PowerShell)),
             _ => None,
         }

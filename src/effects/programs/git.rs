@@ -17,6 +17,14 @@ const SHOWS_CONTENT: &[&str] = &[
     "--color-words", "--binary", "--check",
 ];
 
+/// The starts of the config keys that hold no credential. A remote's address may, but
+/// `git remote -v` shows that too, with its token masked.
+#[rustfmt::skip]
+const HARMLESS_KEYS: &[&str] = &[
+    "user.name", "user.email", "core.", "init.", "branch.", "remote.", "pull.", "push.", "fetch.",
+    "commit.", "tag.", "merge.", "rebase.", "diff.", "color.",
+];
+
 pub(super) fn pathspecs(analysis: &mut Analysis, name: &str, row: &ProgramRow, line: &Line) {
     let lists_commits = matches!(name, "git log" | "git rev-list" | "git shortlog");
     if row.looks || ((lists_commits || line.has(NAMES_ONLY)) && !line.has(SHOWS_CONTENT)) {
@@ -118,11 +126,20 @@ fn put_back(analysis: &mut Analysis, pathspecs: &[Word]) {
 
 pub(super) fn config(analysis: &mut Analysis, line: &Line) {
     let is_key = |word: &Word| word.kind == Kind::Literal && word.text.contains('.');
-    let asks = line.has(&["-l", "--list", "--get", "--get-all", "--get-regexp"])
-        || matches!(line.operands.as_slice(), [key] if is_key(key));
-    if !asks {
+    let key = match line.operands.as_slice() {
+        [verb, key] if verb.is("get") => Some(key),
+        [key] => Some(key),
+        _ => None,
+    };
+    let key = key.filter(|key| is_key(key));
+    let lists = line.has(&["-l", "--list", "--get-regexp"]);
+    let is_harmless = |key: &Word| {
+        let key = key.text.to_lowercase();
+        !lists && HARMLESS_KEYS.iter().any(|start| key.starts_with(start))
+    };
+    if !lists && key.is_none() && !line.has(&["--get", "--get-all"]) {
         analysis.note(Why::Changes);
-    } else if !line.has(&["--local"]) {
+    } else if !line.has(&["--local"]) && !key.is_some_and(is_harmless) {
         // The person's own config file is read too, and may hold credentials.
         analysis.note(Why::ReadsOutside);
     }

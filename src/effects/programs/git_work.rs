@@ -7,6 +7,7 @@ use super::table::Line;
 use crate::effects::analysis::Analysis;
 use crate::effects::value::{Kind, Word};
 use crate::effects::{Change, Why, Write};
+use crate::sys::budget;
 use crate::sys::parse_guard::LimitExceeded;
 use crate::workspace::git::status::{Cleaning, Files, Untracked, differing};
 use crate::workspace::git::{Pathspecs, Repo, Status};
@@ -57,6 +58,10 @@ pub(super) fn follow(analysis: &mut Analysis, name: &str, line: &Line) {
         match command.changed(subcommand) {
             Some(changed) => record(analysis, &command, changed),
             None => analysis.note(Why::WritesUnknown),
+        }
+        if budget::has_cut_short() {
+            analysis.effects.has_unlisted_writes = true;
+            analysis.note(Why::WritesUnknown);
         }
     }
 }
@@ -277,7 +282,7 @@ impl<'a> GitCommand<'a> {
             takes_repositories: forces.count() > 1,
             deleted: std::mem::take(&mut self.deleted),
         };
-        let untracked = self.status.untracked_by(which, &how).ok()?;
+        let untracked = self.status.untracked_by(which, &how, &specs).ok()?;
         let is_cleaned = |name: &&String| {
             let file = path::child(&self.status.repo.root, name);
             let is_loose = || {

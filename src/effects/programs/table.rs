@@ -33,6 +33,8 @@ pub(in crate::effects) struct ProgramRow {
     pub operands: Operands,
     /// Flags that change what the operands are. The first entry that applies wins.
     pub with: Vec<(String, Operands)>,
+    /// Its first operand is a subcommand, although none has a row.
+    pub has_verbs: bool,
     /// It sees only the names, sizes and the like of its operands.
     pub looks: bool,
     /// For a formatter: the extensions that it rewrites, and the ignore files that it obeys.

@@ -10,7 +10,7 @@ const RULES: (&str, &str) =
     (".dsh/guard.yml", "rules: [{deny: write, match: 'dist/**'}, {deny: read, match: .env}]");
 
 /// `free`, `review`, `ask` or `deny`. The call is not run.
-fn route(agent: &mut Agent, call: &ToolCall) -> String {
+pub(super) fn route(agent: &mut Agent, call: &ToolCall) -> String {
     lock(&agent.host.reviews).clear();
     let (announced, kind) = agent.begin(call);
     agent.end(announced, json!({}));
@@ -60,6 +60,9 @@ fn each_newer_tool_takes_its_own_route() {
         ("cordis_inspect", json!({}), "free"),
         ("document_read", json!({ "path": "a.pdf" }), "free"),
         ("document_read", json!({ "path": ".env" }), "deny"),
+        ("document_extract_text", json!({ "path": "a.pdf" }), "free"),
+        ("document_render", json!({ "path": "a.pdf", "outputDir": "pages" }), "review"),
+        ("document_convert", json!({ "path": "a.pdf" }), "review"),
         ("document_edit", json!({ "path": "a.docx" }), "review"),
         ("document_edit", json!({ "path": "dist/a.docx" }), "deny"),
         ("plugin_manager", json!({ "action": "list_plugins" }), "free"),

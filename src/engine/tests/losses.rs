@@ -54,6 +54,8 @@ fn the_only_copy_of_commits_goes_to_the_person_unless_the_agent_made_it() {
         "{refusal}"
     );
     assert!(!goes_to_person(&mut agent, "mv lib old"));
+    assert!(goes_to_person(&mut agent, "find lib -mindepth 1 -delete"));
+    assert!(!goes_to_person(&mut agent, "find lib -type f ! -path '*/.git/*' -delete"));
     for wider in ["allow lib", "allow run rm ..."] {
         agent.guard(wider);
         assert!(goes_to_person(&mut agent, "rm -rf lib"), "{wider}");
@@ -68,12 +70,31 @@ fn the_only_copy_of_commits_goes_to_the_person_unless_the_agent_made_it() {
 #[test]
 fn the_home_the_root_and_what_is_above_the_workspace_go_to_the_person() {
     let mut agent = Agent::new(json!({}), &[("tests/a", "")]);
-    for command in
-        ["rm -rf ~", "rm -rf tests/ \"$HOME\"", "rm -rf /*", "rm -r ..", "rm -rf \"$NO_SUCH/\""]
-    {
+    for command in [
+        "rm -rf ~",
+        "rm -rf tests/ \"$HOME\"",
+        "rm -rf /*",
+        "rm -r ..",
+        "rm -rf \"$NO_SUCH/\"",
+        "find .. -mindepth 1 -delete",
+        "find ../* -type f -delete",
+        "find .. ! -name keep -type f -print0 | xargs -0 rm",
+        "find .. -mindepth 1 -maxdepth 1 -exec rm -rf {} +",
+        "ash -c 'rm -rf ~'",
+        "busybox sh -c 'rm -rf ~'",
+        "arch -arm64 rm -rf ~",
+    ] {
         assert!(goes_to_person(&mut agent, command), "{command}");
     }
-    for command in ["rm -rf ~/.cache/no-such", "rm -rf ../other", "rm -rf \"${NO_SUCH:?}/\""] {
+    for command in [
+        "rm -rf ~/.cache/no-such",
+        "rm -rf ../other",
+        "rm -rf \"${NO_SUCH:?}/\"",
+        "find .. -name '*.orig' -delete",
+        "find .. -type d -empty -delete",
+        "find .. -type f -mtime +30 -delete",
+        "find .. -maxdepth 1 -type f -delete",
+    ] {
         assert!(!goes_to_person(&mut agent, command), "{command}");
     }
 }
@@ -156,4 +177,37 @@ fn scripts_other_stores_and_committed_content_are_told() {
     tells(&mut agent, "docker compose down -v", &["volumes and their data (cannot be undone)"]);
     agent.call(write("a.txt", "a\nb\n"));
     tells(&mut agent, "rm a.txt", &["committed content, which the agent has edited", "!own work"]);
+}
+
+#[test]
+fn a_disk_and_a_database_file_are_told_apart() {
+    let mut agent = Agent::new(json!({}), &[]);
+    for command in ["dd if=a.iso of=/dev/sdz", "cat a.iso > /dev/sdz"] {
+        tells(&mut agent, command, &["erases a disk or a volume (cannot be undone)"]);
+    }
+    let facts = ["deletes data in a database file.", "!cannot be undone"];
+    tells(&mut agent, "sqlite3 shop.db 'DELETE FROM users'", &facts);
+}
+
+#[test]
+fn a_deleted_file_is_named_with_its_identical_copy_only_if_that_stays() {
+    let files = [("in/a.jpg", "photo"), ("kept/b.jpg", "photo"), ("in/c.jpg", "other")];
+    let mut agent =
+        Agent::new(json!({}), &[&files[..], &[("in/empty", ""), ("empty", "")]].concat());
+    #[cfg(unix)]
+    agent.sh("ln -s in/c.jpg link.jpg");
+    for command in ["rm in/a.jpg", "rm -r in", "find in -name '*.jpg' -delete"] {
+        let only = "copy stays of these deleted files: \"in/a.jpg\" as \"kept/b.jpg\"\n";
+        tells(&mut agent, command, &[only]);
+    }
+    for command in [
+        "rm in/c.jpg",
+        "rm */*.jpg",
+        "rm in/a.jpg; rm -r kept",
+        "rm in/a.jpg; echo > kept/b.jpg",
+        "rm in/a.jpg \"$(cat list)\"",
+        "mv in/a.jpg in/d.jpg",
+    ] {
+        tells(&mut agent, command, &["!identical"]);
+    }
 }

@@ -2,6 +2,7 @@
 
 pub(crate) mod agent;
 mod attribution;
+mod budget;
 mod doubt;
 mod facts;
 pub(crate) mod fake_host;
@@ -23,5 +24,6 @@ mod secrets;
 mod simulation;
 mod stores;
 mod subagents;
+mod tools;
 mod turns;
 mod wording;

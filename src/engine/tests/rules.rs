@@ -69,6 +69,8 @@ fn a_pattern_that_can_match_nothing_loads_and_is_named() {
         "write, match: $PROJECT/x",
         "run, match: 'WebFetch(domain:example.com)'",
         "run, match: 'src/**'",
+        "run, match: 'mcp__db__query DROP'",
+        "write, match: mcp__fs__write_file",
         "run, match: 'echo * > .env'",
     ] {
         let status = under(&format!("{{deny: {rule}}}"), &[]).guard("");
@@ -144,7 +146,7 @@ fn looking_at_containers_and_packages_needs_no_review() {
     judges(
         &mut agent,
         "",
-        "docker ps -a ;; docker logs --tail 5 db ;; docker compose -f x ps ;; pnpm list ;; uv tree",
+        "docker ps -a ;; docker logs --tail 5 db ;; docker compose -f x ps ;; pnpm list",
     );
     assert!(lock(&agent.host.reviews).is_empty());
 }

@@ -32,6 +32,8 @@ crate::messages::messages! {
         "对 {file} 的写入已作为修复放行。{spec} 仍未通过：请在下次写入前让它通过。";
     undecided(cause) "Refused: the guard cannot tell whether this touches a critical path, because {cause}."
         "已拒绝：无法判断它是否涉及关键路径，原因：{cause}。";
+    not_in_time(cause) "The guard cannot tell whether this touches a critical path, because {cause}."
+        "无法判断它是否涉及关键路径，原因：{cause}。";
     changed_unseen(files, call) "A protected file changed while this call ran, without passing the critical-path gate: {files}\nIf you caused this, take it back with `strict_undo` (call=\"{call}\"), or make its spec pass. Change protected files with write or edit, under a passing spec or check."
         "这次调用期间，受保护的文件未经关键路径关卡就被修改了：{files}\n如果是你造成的，请用 `strict_undo`（call=\"{call}\"）撤销，或让它的规约通过。修改受保护的文件时，请在规约或检查通过的前提下使用 write 或 edit。";
     changed_meanwhile(files) "A protected file changed while this call ran, without passing the critical-path gate: {files}\nThe user may have saved it, so do not revert it. If your command changed it, make its spec pass, or tell the user."

@@ -37,7 +37,9 @@ use crate::effects::Why;
 use crate::journal::{Code, GateName};
 use crate::messages::{Text, host, limits, overview, tools};
 use crate::session::problems::ProblemKind;
-use crate::workspace::walk::{MAX_ENTRIES, TooManyFiles};
+use crate::sys::budget;
+use crate::sys::parse_guard::LimitExceeded;
+use crate::workspace::walk::TooManyFiles;
 use crate::workspace::{RealPath, disk};
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -123,12 +125,12 @@ fn deny_until(demand: Text, reason: Text, repair: Text, last_resort: Text) -> Ob
     Objection { demand: Some(demand), ..deny(Code::StrictGateCriticalPath, reason, fix) }
 }
 
-fn undecided(cause: Text) -> Objection {
-    deny(Code::StrictGateUndecided, say::undecided(cause), limits::simplify())
+fn not_in_time(cause: Text, fix: Text) -> Objection {
+    Objection::ask(GateName::CriticalPaths, Code::StrictGateUndecided, say::not_in_time(cause), fix)
 }
 
 fn too_many_files() -> Objection {
-    undecided(limits::too_many_files(MAX_ENTRIES))
+    not_in_time(limits::too_many_to_list(budget::SECONDS), limits::narrow_it())
 }
 
 /// Whether a file there is new cannot be told either, so only a `.lean` file passes.
@@ -146,12 +148,18 @@ fn cannot_decide(cx: &CallContext) -> Option<Objection> {
         let reason = crate::messages::config::refusing(problem);
         return Some(deny(Code::StrictGateBadConfig, reason, crate::messages::config::mend()));
     }
-    let exceeded = cx.effects.exceeded?;
+    let (exceeded, is_unlisted) = (cx.effects.exceeded, cx.effects.has_unlisted_writes);
     // An unread command matters only where something is protected.
-    if Protection::of(cx).is_empty() {
+    if (exceeded.is_none() && !is_unlisted) || Protection::of(cx).is_empty() {
         return None;
     }
-    Some(undecided(exceeded.text()))
+    Some(match exceeded {
+        None => too_many_files(),
+        Some(late @ LimitExceeded::Deadline) => not_in_time(late.text(), limits::simplify()),
+        Some(other) => {
+            deny(Code::StrictGateUndecided, say::undecided(other.text()), limits::simplify())
+        }
+    })
 }
 
 /// The files that stay writable while a check or a model is against them.

@@ -94,7 +94,7 @@ pub(super) fn protected_among<'a>(cx: &Context, changes: &'a [Noted]) -> Vec<&'a
 }
 
 pub(crate) fn touched(cx: &CallContext) -> Result<&[Touched], &TooManyFiles> {
-    cx.facts.touched.get_or_init(|| find_touched(cx)).as_deref()
+    cx.facts.touched.get_or_init(|| cx.budget.spend(|| find_touched(cx))).as_deref()
 }
 
 fn find_touched(cx: &CallContext) -> Result<Vec<Touched>, TooManyFiles> {

@@ -19,7 +19,7 @@ pub(crate) fn reason(cx: &CallContext) -> Option<Text> {
         let plainly = vital_folder(cx, &cx.effects.writes).or_else(|| repository(cx, cx.deleted()));
         plainly.or_else(once_unset)
     };
-    cx.facts.irreplaceable.get_or_init(find).clone()
+    cx.facts.irreplaceable.get_or_init(|| cx.budget.spend(find)).clone()
 }
 
 fn vital_folder(cx: &CallContext, writes: &[Write]) -> Option<Text> {

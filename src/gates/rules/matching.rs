@@ -1,8 +1,9 @@
 //! Which rule a call's effects meet.
 
 use crate::context::{CallContext, Context};
+use crate::effects::host_tools::is_named_by;
 use crate::effects::{Change, Write};
-use crate::project::{Access, InForce, Layer, Matches, Rule};
+use crate::project::{Access, CommandPattern, InForce, Layer, Matches, Rule};
 use crate::sys::text::cut;
 use crate::workspace::globs::Globs;
 use crate::workspace::walk::TooManyFiles;
@@ -26,30 +27,42 @@ pub(crate) struct Applied<'a> {
 pub(crate) fn applying(cx: &CallContext) -> Result<Option<Applied<'_>>, TooManyFiles> {
     let mut rules: Vec<_> = cx.project.rules().collect();
     rules.sort_by_key(|in_force| (in_force.rule.ask && !in_force.is_held, in_force.is_held));
-    for InForce { rule, layer, is_held } in rules {
-        if let Some((pattern, subject)) = first_match(cx, rule)? {
+    let by_rules = rules.into_iter().map(|InForce { rule, layer, is_held }| {
+        Ok(first_match(cx, rule)?.map(|(pattern, subject)| {
             let (shown, reason, asks) = (rule.show(&pattern), rule.reason.as_str(), rule.ask);
-            let generators = rule.generators();
-            return Ok(Some(Applied { shown, subject, reason, generators, layer, asks, is_held }));
-        }
-    }
+            Applied { shown, subject, reason, generators: rule.generators(), layer, asks, is_held }
+        }))
+    });
     // The person decides on a critical path that is held, and no spec does.
-    for layer in &cx.project.layers {
-        if let Some(hit) = first_hit(cx, &layer.held.critical_paths, written(cx), disk::is_file)? {
-            let shown = format!("criticalPaths: {}", hit.pattern);
-            let subject = hit.name;
-            return Ok(Some(Applied {
-                shown,
-                subject,
-                reason: "",
-                generators: Vec::new(),
-                layer,
-                asks: true,
-                is_held: true,
-            }));
+    let by_paths = cx.project.layers.iter().map(|layer| {
+        let hit = first_hit(cx, &layer.held.critical_paths, written(cx), disk::is_file)?;
+        Ok(hit.map(|hit| Applied {
+            shown: format!("criticalPaths: {}", hit.pattern),
+            subject: hit.name,
+            reason: "",
+            generators: Vec::new(),
+            layer,
+            asks: true,
+            is_held: true,
+        }))
+    });
+    cx.budget.spend(|| first_found(by_rules.chain(by_paths)))
+}
+
+/// A search that could not be finished counts only if no other finds anything. So a rule that
+/// plainly refuses a call still does when the time is spent.
+fn first_found<T>(
+    searches: impl Iterator<Item = Result<Option<T>, TooManyFiles>>,
+) -> Result<Option<T>, TooManyFiles> {
+    let mut otherwise = Ok(None);
+    for search in searches {
+        match search {
+            Ok(None) => {}
+            Ok(found) => return Ok(found),
+            Err(too_many) => otherwise = Err(too_many),
         }
     }
-    Ok(None)
+    otherwise
 }
 
 fn written(cx: &CallContext) -> impl Iterator<Item = &Target> {
@@ -72,6 +85,14 @@ fn first_match(cx: &CallContext, rule: &Rule) -> Result<Option<(String, String)>
             }
         }
         Matches::Run { commands, except } => {
+            let names_tool = |one: &&CommandPattern| is_named_by(&cx.call.tool, &one.text);
+            // A grant for the whole call leaves no tool to match.
+            if let Some(command) = commands.iter().find(names_tool)
+                && !except.iter().any(|one| names_tool(&one))
+                && !effects.granted.contains(&cx.call.tool)
+            {
+                return Ok(Some((command.text.clone(), cut(&cx.call.tool, 160).into_owned())));
+            }
             let mut runs = effects.runs.iter();
             return Ok(runs.find_map(|run| {
                 let command = commands.iter().find(|command| run.may_match(command))?;
@@ -80,13 +101,16 @@ fn first_match(cx: &CallContext, rule: &Rule) -> Result<Option<(String, String)>
             }));
         }
     };
+    if hit.is_none() && effects.has_unlisted_writes && rule.cover_for(Access::Read).is_none() {
+        return Err(TooManyFiles);
+    }
     Ok(hit.map(|hit| (hit.pattern, hit.name)))
 }
 
 /// A covered file that the call deletes, or moves to where it would not be covered.
 fn first_deleted(cx: &CallContext, cover: &Cover) -> Result<Option<Hit>, TooManyFiles> {
     let removals = cx.effects.writes.iter().filter(|write| write.change == Change::Removal);
-    for Write { target, moved, .. } in removals {
+    first_found(removals.map(|Write { target, moved, .. }| {
         let destination = |hit: &Hit| {
             let to = moved.as_ref()?.to.as_deref()?;
             // Each of several sources keeps its own name in the folder that they go to.
@@ -102,11 +126,8 @@ fn first_deleted(cx: &CallContext, cover: &Cover) -> Result<Option<Hit>, TooMany
         let is_lost = |hit: &Hit| {
             disk::is_file(&hit.file) && destination(hit).is_none_or(|file| !cover.covers(&file))
         };
-        if let Some(hit) = cx.workspace.hits(cover, target)?.into_iter().find(is_lost) {
-            return Ok(Some(hit));
-        }
-    }
-    Ok(None)
+        Ok(cx.workspace.hits(cover, target)?.into_iter().find(is_lost))
+    }))
 }
 
 fn first_hit<'a>(
@@ -115,14 +136,9 @@ fn first_hit<'a>(
     targets: impl Iterator<Item = &'a Target>,
     counts: fn(&str) -> bool,
 ) -> Result<Option<Hit>, TooManyFiles> {
-    for target in targets {
-        if let Some(hit) =
-            cx.workspace.hits(cover, target)?.into_iter().find(|hit| counts(&hit.file))
-        {
-            return Ok(Some(hit));
-        }
-    }
-    Ok(None)
+    first_found(targets.map(|target| {
+        Ok(cx.workspace.hits(cover, target)?.into_iter().find(|hit| counts(&hit.file)))
+    }))
 }
 
 /// The layers whose file the call plainly writes, or a folder that holds or would hold it.

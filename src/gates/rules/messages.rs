@@ -11,8 +11,8 @@ crate::messages::messages! {
         "请不要依赖这一步完成任务。换用其他工具或命令同样不被允许；只有用户可以修改规则。";
     regenerate(commands) "That file is generated. Change its source, and run this in place of the write: {commands}"
         "该文件是生成的。请修改它的来源，并改为运行：{commands}";
-    matches_nothing(rule, file) "`{rule}` in {file} can match nothing. `run` takes a program with its arguments, and `write`, `delete` and `read` take globs of files."
-        "{file} 中的 `{rule}` 不可能匹配任何内容。`run` 后面应是程序及其参数，`write`、`delete` 和 `read` 后面应是文件模式。";
+    matches_nothing(rule, file) "`{rule}` in {file} can match nothing. `run` takes a program with its arguments or the bare name of a tool, and `write`, `delete` and `read` take globs of files."
+        "{file} 中的 `{rule}` 不可能匹配任何内容。`run` 后面应是程序及其参数，或单独的工具名，`write`、`delete` 和 `read` 后面应是文件模式。";
     runs_init() "This runs `dsh-strict-guard init`, which writes the project's hard rules."
         "这会运行 `dsh-strict-guard init`，它会写入项目的硬性规则。";
     needs_approval() "It needs the user's approval, or the user can do it themselves." "这需要用户批准，或由用户自己执行。";
@@ -43,6 +43,8 @@ crate::messages::messages! {
     now_malformed(error) "{error}\nRepair it now. The user is asked to approve the repair." "{error}\n请立即修复。修复需要用户批准。";
     undecided(cause) "Refused: the guard cannot tell whether this breaks a rule in .dsh/guard.yml, because {cause}."
         "已拒绝：无法判断它是否违反 .dsh/guard.yml 中的规则，原因：{cause}。";
+    not_in_time(cause) "The guard cannot tell whether this breaks a rule in .dsh/guard.yml, because {cause}."
+        "无法判断它是否违反 .dsh/guard.yml 中的规则，原因：{cause}。";
     changed_unseen(file, rules) "{file} lost rules while a call or job ran, without the user's approval: {rules}\nThey stay in force until the user saves or accepts the file. Tell the user."
         "调用或后台任务运行期间，{file} 未经用户批准就丢失了规则：{rules}\n在用户保存或接受该文件之前，它们继续有效。请告诉用户。";
     cannot_ask() "Approval prompts are off in this session, so each `ask` rule refuses. Turn prompts on, or lift one with `/guard allow`."

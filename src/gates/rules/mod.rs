@@ -20,7 +20,9 @@ use crate::context::{Acceptance, CallContext, Context};
 use crate::journal::{Code, GateName};
 use crate::messages::{Text, config, limits, tools};
 use crate::project::InForce;
-use crate::workspace::walk::{MAX_ENTRIES, TooManyFiles};
+use crate::sys::budget;
+use crate::sys::parse_guard::LimitExceeded;
+use crate::workspace::walk::TooManyFiles;
 
 const GATE: GateName = GateName::HardRules;
 
@@ -36,8 +38,7 @@ impl Gate for HardRules {
         if !cx.effects.has_side_effects() && cx.project.rules().next().is_none() {
             return Plan::Pass;
         }
-        let edit = edits::describe(cx);
-        objection(cx, edit).map_or(Plan::Pass, Plan::Stop)
+        cx.budget.spend(|| objection(cx, edits::describe(cx))).map_or(Plan::Pass, Plan::Stop)
     }
 
     async fn after(&self, cx: &CallContext, ran: &Ran, _: Ticket) -> Vec<Notice> {
@@ -85,9 +86,6 @@ pub(crate) fn dead_patterns(cx: &Context) -> impl Iterator<Item = Text> {
 /// `edit` says what the call does to a rule file.
 fn objection(cx: &CallContext, edit: Option<Text>) -> Option<Objection> {
     let (project, effects) = (&cx.project, &cx.effects);
-    let undecided = |cause| {
-        Objection::deny(GATE, Code::StrictGuardUndecided, say::undecided(cause), limits::simplify())
-    };
     let ask = |code, reason| Objection::ask(GATE, code, reason, say::needs_approval());
     let mut question = edit.map(|edit| ask(Code::StrictGuardRuleFile, edit));
     if let Some(error) =
@@ -101,8 +99,15 @@ fn objection(cx: &CallContext, edit: Option<Text>) -> Option<Objection> {
         ));
     }
     if let Some(exceeded) = effects.exceeded.filter(|_| project.rules().next().is_some()) {
-        return Some(undecided(exceeded.text()));
+        let (code, cause) = (Code::StrictGuardUndecided, exceeded.text());
+        return Some(if exceeded == LimitExceeded::Deadline {
+            Objection::ask(GATE, code, say::not_in_time(cause), limits::simplify())
+        } else {
+            Objection::deny(GATE, code, say::undecided(cause), limits::simplify())
+        });
     }
+    // The rules get the time first, since they list only the folders that they are about.
+    let applied = applying(cx);
     if let Some(refusal) = secrets::masks::objection(cx) {
         return Some(refusal);
     }
@@ -115,8 +120,12 @@ fn objection(cx: &CallContext, edit: Option<Text>) -> Option<Objection> {
     if let Some(reason) = irreplaceable::reason(cx) {
         question = Some(ask(Code::StrictGuardIrreplaceable, reason).after(question));
     }
-    match applying(cx) {
-        Err(TooManyFiles) => Some(undecided(limits::too_many_files(MAX_ENTRIES))),
+    match applied {
+        Err(TooManyFiles) => {
+            let reason = say::not_in_time(limits::too_many_to_list(budget::SECONDS));
+            let code = Code::StrictGuardUndecided;
+            Some(Objection::ask(GATE, code, reason, limits::narrow_it()).after(question))
+        }
         Ok(Some(applied)) => Some(against(&applied).after(question)),
         Ok(None) => question,
     }

@@ -11,6 +11,7 @@ struct Pathspec {
     text: String,
     glob: Option<GlobMatcher>,
     excludes: bool,
+    any_case: bool,
 }
 
 /// With none that includes, every file is named.
@@ -40,7 +41,7 @@ impl Pathspecs {
                 Some(_) => spec.text.split(['*', '?', '[']).next().unwrap_or_default(),
                 None => &spec.text,
             };
-            folder.starts_with(literal) || literal.starts_with(&folder)
+            spec.any_case || folder.starts_with(literal) || literal.starts_with(&folder)
         };
         self.0.iter().all(|spec| spec.excludes) || self.0.iter().any(leads)
     }
@@ -63,7 +64,12 @@ impl Pathspec {
         builder.literal_separator(magic.contains("glob")).case_insensitive(any_case);
         let glob =
             is_glob.then(|| builder.build().ok()).flatten().map(|glob| glob.compile_matcher());
-        Self { text, glob, excludes: magic.contains("exclude") || magic.contains(['!', '^']) }
+        Self {
+            text,
+            glob,
+            any_case,
+            excludes: magic.contains("exclude") || magic.contains(['!', '^']),
+        }
     }
 
     fn names(&self, file: &str) -> bool {

@@ -146,13 +146,15 @@ impl Status {
 
     /// A folder of dependencies is listed in place of its files. Other repositories are left out.
     pub(crate) fn untracked(&self, which: Untracked) -> Result<BTreeSet<String>, TooManyFiles> {
-        Ok(self.untracked_by(which, &Cleaning::default())?.names)
+        Ok(self.untracked_by(which, &Cleaning::default(), &Pathspecs::default())?.names)
     }
 
+    /// It passes over the folders in which `specs` name nothing.
     pub(crate) fn untracked_by(
         &self,
         which: Untracked,
         how: &Cleaning,
+        specs: &Pathspecs,
     ) -> Result<UntrackedFiles, TooManyFiles> {
         let (mut names, mut ignored_folders) = (BTreeSet::new(), BTreeSet::new());
         let visit = |entry: &WalkEntry| {
@@ -163,6 +165,9 @@ impl Status {
                 Untracked::All => true,
             };
             if entry.kind == Kind::Folder {
+                if entry.depth > 0 && !specs.lead_through(name) {
+                    return Enter::No;
+                }
                 if self.tracks_under(name) {
                     return Enter::Yes;
                 }

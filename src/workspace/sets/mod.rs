@@ -11,7 +11,7 @@ pub(crate) use test::{Test, Truth};
 use super::cover::WalkScope;
 use super::git::ignores::Ignores;
 use super::git::{Listing, Repo};
-use super::walk::{Enter, Kind, TooManyFiles, Walk, WalkEntry};
+use super::walk::{Enter, Kind, TooManyFiles, Walk, WalkEntry, check_limits};
 use super::{Cover, Reach, Workspace, disk, path};
 
 /// How a program picks files. Its paths are as typed.
@@ -77,6 +77,25 @@ impl Selection {
         Self { enters: self.enters.and(Test::DepthFrom(depth).not()), ..self }
     }
 
+    /// Whether removing what it picks leaves no file under the root. `named` is what a test for
+    /// certain names is taken to say: with [`Truth::No`], sparing a few names makes no difference.
+    pub(crate) fn takes_all(&self, reach: Reach, named: Truth) -> bool {
+        const DEEP: usize = 8;
+        let holds = |test: &Test, kind, depth| test.of_any(kind, depth, named) == Truth::Yes;
+        if self.listing.is_some() || self.lands.is_some() {
+            return false;
+        }
+        for depth in 0..DEEP {
+            if reach == Reach::Tree && holds(&self.picks, Kind::Folder, depth) {
+                return true;
+            }
+            if !holds(&self.enters, Kind::Folder, depth) {
+                return false;
+            }
+        }
+        holds(&self.picks, Kind::File, DEEP)
+    }
+
     pub(crate) fn obeying<'a>(self, ignore_files: impl IntoIterator<Item = &'a str>) -> Self {
         let ignore_files = ignore_files.into_iter().map(str::to_owned).collect();
         Self { ignore_files, ..self }.without(Test::Ignored)
@@ -136,6 +155,7 @@ impl FileSet {
             match &selection.listing {
                 Some(listing) => {
                     for path in listing.files(&disk::resolve(&root))? {
+                        check_limits(0)?;
                         visit(&WalkEntry { path, depth: 1, kind: Kind::File, is_ignored: false });
                     }
                 }

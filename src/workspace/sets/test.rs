@@ -19,6 +19,12 @@ pub(crate) enum Truth {
     Yes,
 }
 
+impl Truth {
+    fn not(self) -> Self {
+        if self == Self::Maybe { self } else { (self == Self::No).into() }
+    }
+}
+
 impl From<bool> for Truth {
     fn from(holds: bool) -> Self {
         if holds { Self::Yes } else { Self::No }
@@ -127,6 +133,23 @@ impl Test {
         }
     }
 
+    /// What it says of any entry of this kind and depth. `named` is what a test for certain names
+    /// says.
+    pub(super) fn of_any(&self, kind: Kind, depth: usize, named: Truth) -> Truth {
+        let of = |test: &Self| test.of_any(kind, depth, named);
+        match self {
+            Self::Always => Truth::Yes,
+            Self::Not(test) => of(test).not(),
+            Self::All(tests) => tests.iter().map(of).min().unwrap_or(Truth::Yes),
+            Self::Any(tests) => tests.iter().map(of).max().unwrap_or(Truth::No),
+            Self::Is(wanted) => (kind == *wanted).into(),
+            Self::DepthFrom(least) => (depth >= *least).into(),
+            Self::Name { glob, .. } | Self::Shown { glob, .. } if glob == "*" => Truth::Yes,
+            Self::Name { .. } | Self::Shown { .. } | Self::FromRoot(_) | Self::Ignored => named,
+            _ => Truth::Maybe,
+        }
+    }
+
     /// `absolute` says where a typed path leads. A pattern that does not compile may match
     /// anything.
     pub(super) fn compile(&self, absolute: &dyn Fn(&str) -> String) -> Compiled {
@@ -145,10 +168,7 @@ impl Test {
             Self::Unknown => return None,
             Self::Not(test) => {
                 let test = test.compile(absolute);
-                Box::new(move |candidate| match test(candidate) {
-                    Truth::Maybe => Truth::Maybe,
-                    sure => (sure == Truth::No).into(),
-                })
+                Box::new(move |candidate| test(candidate).not())
             }
             Self::All(tests) => combine(each(&tests), Truth::No, Truth::Yes),
             Self::Any(tests) => combine(each(&tests), Truth::Yes, Truth::No),

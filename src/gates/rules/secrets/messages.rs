@@ -32,6 +32,8 @@ crate::messages::messages! {
         "这会把 {file} 放入 git。它是机密文件，且尚未被跟踪。";
     stages_value(file, secrets) "This puts {file} into git, and it holds a secret ({secrets})."
         "这会把 {file} 放入 git，而它含有机密（{secrets}）。";
+    stages_too_many() "This may put a secret into git. The untracked files are too many to list, so they were not checked."
+        "这可能把机密放入 git。未跟踪的文件太多，无法列出，因此没有检查。";
     more_files(count) "The same goes for {count} more files." "另有 {count} 个文件也是如此。";
     leave_it_out() "Stage the other files by name. Have git ignore a secret file, and take a copied value out of its file and out of the index. Otherwise it needs the user's approval."
         "请按名称暂存其他文件。让 git 忽略机密文件，并把复制的值从文件和暂存区中删去。否则需要用户批准。";

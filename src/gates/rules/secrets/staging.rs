@@ -13,6 +13,7 @@ use crate::gates::Objection;
 use crate::journal::{Code, GateName};
 use crate::messages::Text;
 use crate::secrets::files::{self, FileKind};
+use crate::sys::budget;
 use crate::workspace::git::status::Files;
 use crate::workspace::git::{Objects, Status};
 use crate::workspace::{disk, path};
@@ -84,6 +85,9 @@ fn find(cx: &CallContext) -> Vec<Text> {
                 names.entry(name).or_insert(false);
             }
             names.extend(taken.from_work_tree.into_iter().map(|name| (name, true)));
+        }
+        if budget::has_cut_short() {
+            found.push(say::stages_too_many());
         }
         let files: Vec<_> = names.keys().map(|name| path::child(&status.repo.root, name)).collect();
         cx.learn_secrets_in(&files);
