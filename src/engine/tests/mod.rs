@@ -12,6 +12,7 @@ mod hosts;
 mod init;
 mod lasting;
 mod losses;
+mod offers;
 mod panel;
 mod pipeline;
 mod policy;
