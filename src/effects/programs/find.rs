@@ -57,6 +57,7 @@ pub(super) fn follow(analysis: &mut Analysis, words: &[Word]) -> Stream {
         return Stream::Unknown;
     }
 
+    let roots: Vec<_> = roots.iter().map(|root| anchored(analysis, root, expression)).collect();
     let mut parser = Parser {
         analysis,
         rest: expression,
@@ -93,6 +94,25 @@ pub(super) fn follow(analysis: &mut Analysis, words: &[Word]) -> Stream {
         output = output.then(act(analysis, action, names));
     }
     if output == Stream::Nothing { Stream::Unknown } else { output }
+}
+
+/// A root that climbs out of the workspace, as an absolute path, since names that hold `..` are not
+/// followed. It stays as typed if a test looks at how the names are spelled.
+fn anchored(analysis: &Analysis, root: &Word, expression: &[Word]) -> Word {
+    let tests_spelling =
+        |word: &Word| matches!(&*word.text, "-path" | "-ipath" | "-wholename" | "-iwholename");
+    let targets = analysis.targets(root).filter(|_| root.text.contains(".."));
+    match targets.as_deref() {
+        Some([only])
+            if only.set.is_none()
+                && !analysis.workspace.is_readable(only)
+                && !expression.iter().any(tests_spelling) =>
+        {
+            let real = analysis.workspace.resolved(only).last();
+            root.with_text(real.as_deref().unwrap_or(&only.path))
+        }
+        _ => root.clone(),
+    }
 }
 
 fn act(analysis: &mut Analysis, action: &FindAction, names: Vec<Word>) -> Stream {

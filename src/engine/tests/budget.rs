@@ -61,10 +61,10 @@ fn an_undecided_rule_or_critical_path_goes_to_the_person_or_is_refused_with_a_wa
         assert_eq!(route(&mut agent, &bash("rm src/a.orig")), "review");
         agent.set_prompts(false);
         let refusal = agent.during("rm -r src", |_| unreachable!()).reason;
-        for part in ["too many files to list in 2 s", "a smaller folder", "allow run rm -r src"] {
+        for part in ["too many files to list in 2 s", "a smaller folder", "/guard allow src"] {
             assert!(refusal.contains(part), "{refusal}");
         }
-        agent.guard("allow run rm -r src");
+        agent.guard("allow src");
         assert_eq!(route(&mut agent, &bash("rm -r src")), "free");
     }
 }

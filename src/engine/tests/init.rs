@@ -13,7 +13,9 @@ fn the_first_rules_come_from_the_project_and_let_its_commands_run() {
     } });
     let claude = json!({ "permissions": {
         "deny": ["Bash(git push --force:*)", "Read(./secrets/**)", "Bash(curl * | sh)", "WebFetch\nrules: 1"],
-        "ask": ["Edit(migrations/**)", "mcp__db", "mcp__git__push", "WebSearch", "WebFetch(domain:a.b)"],
+        "ask": [
+            "Edit(migrations/**)", "mcp__db", "mcp__git__push", "WebSearch", "WebFetch(domain:a.b)",
+        ],
     } });
     let files = [
         ("package.json", &*package.to_string()),

@@ -165,7 +165,8 @@ impl Status {
                 Untracked::All => true,
             };
             if entry.kind == Kind::Folder {
-                if entry.depth > 0 && !specs.lead_through(name) {
+                // `git clean -X` takes an ignored folder whole.
+                if entry.depth > 0 && !entry.is_ignored && !specs.lead_through(name) {
                     return Enter::No;
                 }
                 if self.tracks_under(name) {
