@@ -1,8 +1,10 @@
 //! Scenarios for the whole engine, on a fake host. They need no dsh, Node or Lean.
 
 pub(crate) mod agent;
+mod answers;
 mod attribution;
 mod budget;
+mod documents;
 mod doubt;
 mod facts;
 pub(crate) mod fake_host;
