@@ -1,25 +1,29 @@
 //! What a set of changes takes away from the project's own checks. It states facts, and does not
 //! judge them: removing a test may be just what was asked for.
 
+mod after_failure;
+mod bending;
+mod lost_tests;
 mod markers;
+mod outline;
+mod pairing;
+mod settings;
+mod source;
 #[cfg(test)]
 mod tests;
 
 use std::collections::{HashMap, HashSet};
+use std::hash::Hash;
 
-use markers::{Language, MARKERS, Outline, Test};
+pub(crate) use after_failure::changed_after_failure;
+use markers::{Language, MARKERS, Pattern};
+use outline::Outline;
 use serde::Serialize;
+pub(crate) use settings::changed_setting;
+use source::{Line, Source, words};
 
-/// A test whose words are this much like those of a new one was renamed.
-const SAME_BODY: f32 = 0.8;
-/// So was one with a name this much like the new one's, and half of its body.
-const SIMILAR_NAME: f64 = 0.7;
-/// An attribute of more words than this holds parameters, and is no mere mark.
-const MIN_PARAMETERS: usize = 4;
-/// The words of a test that are compared.
-const MAX_WORDS: usize = 400;
-/// Past this many pairs of tests, only equal bodies are looked for.
-const MAX_COMPARED: usize = 100_000;
+/// This many lines of one version are read at a glance.
+const FEW_LINES: usize = 3;
 
 pub(crate) struct Edit<'a> {
     /// From the workspace's root.
@@ -28,50 +32,148 @@ pub(crate) struct Edit<'a> {
     pub after: &'a str,
 }
 
+/// A test that a runner has reported as failing.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct FailedTest<'a> {
+    /// As the runner prints it, with its suites and parameters.
+    pub name: &'a str,
+    pub file: Option<&'a str>,
+}
+
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub(crate) struct Weakening {
     pub kind: WeakeningKind,
     pub file: String,
     pub name: String,
+    #[serde(flatten)]
+    pub lines: Lines,
+}
+
+/// Both versions of the lines that differ, without their indentation. They are not masked.
+#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+pub(crate) struct Lines {
+    pub before: Vec<String>,
+    pub after: Vec<String>,
 }
 
 /// The names are printed by `status --json`.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub(crate) enum WeakeningKind {
+    /// A test, or something in its file that it depends on, changed after it had failed.
+    Changed,
+    /// A file of tests, or of their helpers or data, changed after a failure that cannot be traced
+    /// to those lines.
+    FileChanged,
+    /// A check's own definition changed after it had failed.
+    Redefined,
+    Skipped,
+    /// Marked `only`, which keeps the other tests from running.
+    Focused,
     Removed,
     /// Removed from a file that gained other tests, one of which may be this one rewritten.
     Replaced,
-    Skipped,
     FewerAssertions,
     Snapshot,
     /// A new `noqa` or the like.
     Silenced,
-    /// A check's own definition changed after it had failed.
-    Redefined,
 }
 
-/// A test, and the file that it is in.
-type Placed<'a> = (&'a str, &'a Test);
+impl Weakening {
+    pub(crate) fn new(kind: WeakeningKind, file: &str, name: &str, lines: Lines) -> Self {
+        Self { kind, file: file.to_owned(), name: name.to_owned(), lines }
+    }
+}
 
-pub(crate) fn find(edits: &[Edit]) -> Vec<Weakening> {
-    let outline = |edit: &Edit, text| {
-        Language::of(edit.file).map_or_else(Outline::default, |one| one.outline(edit.file, text))
+impl FailedTest<'_> {
+    /// Its name without its suites.
+    fn title(&self) -> &str {
+        let last = |name, separator| str::rsplit(name, separator).next().unwrap_or(name);
+        ["::", " > ", " › "].into_iter().fold(self.name, last)
+    }
+}
+
+impl Lines {
+    fn between(old: &[Line], new: &[Line]) -> Self {
+        let only_in = |lines, others| {
+            let found = only_in(lines, others, |line: &Line| line.text.trim().trim_end_matches(','));
+            let texts = found.into_iter().map(|line| line.text.trim().to_owned());
+            texts.filter(|text| !text.is_empty()).collect()
+        };
+        Self { before: only_in(old, new), after: only_in(new, old) }
+    }
+
+    /// Where there are many lines, only those that match.
+    fn narrowed_to(mut self, pattern: &Pattern) -> Self {
+        for lines in [&mut self.before, &mut self.after] {
+            if lines.len() > FEW_LINES {
+                lines.retain(|line| pattern.is_in(line));
+            }
+        }
+        self
+    }
+
+    fn is_empty(&self) -> bool {
+        self.before.is_empty() && self.after.is_empty()
+    }
+
+    /// Whether more was done than to add to the lines, as an argument is added to a call.
+    fn has_lost_words(&self) -> bool {
+        let mut left = self.after.iter().flat_map(|line| words(line));
+        !self.before.iter().flat_map(|line| words(line)).all(|word| left.any(|one| one == word))
+    }
+}
+
+impl Edit<'_> {
+    pub(crate) fn changed_lines(&self) -> Lines {
+        let [old, new] = [self.before, self.after].map(|text| Source::new(None, text));
+        Lines::between(&old.lines, &new.lines)
+    }
+}
+
+/// The items that have no counterpart with the same key among `others`. Each counterpart is used
+/// once.
+fn only_in<'a, T, K: Eq + Hash>(
+    items: &'a [T],
+    others: &'a [T],
+    key: impl Fn(&'a T) -> K,
+) -> Vec<&'a T> {
+    let mut left = HashMap::<_, usize>::new();
+    for other in others {
+        *left.entry(key(other)).or_default() += 1;
+    }
+    let is_alone = |item: &&'a T| {
+        let count = left.get_mut(&key(item)).filter(|count| **count > 0);
+        count.map(|count| *count -= 1).is_none()
     };
-    let outlines: Vec<_> = edits
-        .iter()
-        .map(|edit| (edit.file, outline(edit, edit.before), outline(edit, edit.after)))
-        .collect();
-    let old = outlines.iter().flat_map(|(file, old, _)| old.tests.iter().map(|test| (*file, test)));
-    let new = outlines.iter().flat_map(|(file, _, new)| new.tests.iter().map(|test| (*file, test)));
-    let mut found = of_tests(old.collect(), new.collect());
-    found.extend(new_silencers(&outlines));
-    for edit in edits.iter().filter(|edit| is_snapshot(edit.file)) {
-        let is_moved =
-            edit.after.is_empty() && edits.iter().any(|other| other.after == edit.before);
-        if !is_moved && lost_lines(edit).next().is_some() {
-            let name = crate::workspace::path::name(edit.file);
-            found.push(weakening(WeakeningKind::Snapshot, edit.file, name));
+    items.iter().filter(is_alone).collect()
+}
+
+/// Of each file, before and after.
+fn outlines<'a>(edits: impl IntoIterator<Item = &'a Edit<'a>>) -> Vec<[Outline<'a>; 2]> {
+    let both = |edit: &Edit<'a>| [edit.before, edit.after].map(|text| Outline::new(edit.file, text));
+    edits.into_iter().map(both).collect()
+}
+
+/// What can be told from the changes alone, with no run of the tests.
+pub(crate) fn find<'a>(edits: impl IntoIterator<Item = &'a Edit<'a>>) -> Vec<Weakening> {
+    let (mut files, mut snapshots, mut contents) = (Vec::new(), Vec::new(), HashSet::new());
+    for edit in edits {
+        contents.insert(edit.after);
+        if is_snapshot(edit.file) {
+            snapshots.push(edit);
+        } else if Language::of(edit.file).is_some() {
+            let has_any = |one: &Outline| !one.tests.is_empty() || !one.silencers.is_empty();
+            files.extend(outlines([edit]).into_iter().filter(|both| both.iter().any(has_any)));
+        }
+    }
+    let mut found = lost_tests::find(&files);
+    found.extend(new_silencers(&files));
+    for edit in snapshots {
+        let (lines, name) = (edit.changed_lines(), crate::workspace::path::name(edit.file));
+        let is_moved = edit.after.is_empty() && contents.contains(edit.before);
+        if !is_moved && !lines.before.is_empty() {
+            found.push(Weakening::new(WeakeningKind::Snapshot, edit.file, name, lines));
         }
     }
     found
@@ -81,168 +183,46 @@ pub(crate) fn is_snapshot(file: &str) -> bool {
     MARKERS.snapshots.is_in(file)
 }
 
-fn weakening(kind: WeakeningKind, file: &str, name: &str) -> Weakening {
-    Weakening { kind, file: file.to_owned(), name: crate::sys::text::cut(name, 200).into_owned() }
+/// Whether the path is that of a test, of what it reads, or of what selects it. These are examined
+/// first, so that a deadline cuts off the other files.
+pub(crate) fn is_about_tests(file: &str) -> bool {
+    after_failure::is_test_file(file) || is_snapshot(file) || settings::is_settings_file(file)
 }
 
-fn of_tests<'a>(mut old: Vec<Placed<'a>>, mut new: Vec<Placed<'a>>) -> Vec<Weakening> {
-    let mut pairs = Vec::new();
-    // From the surest sign that two are one test to the least sure.
-    let keys: [fn(&Placed) -> String; 4] = [
-        |(file, test)| format!("{file} {} {:?}", test.name, test.words),
-        |(file, test)| format!("{file} {}", test.name),
-        |(_, test)| test.name.clone(),
-        |(_, test)| if test.is_group { test.name.clone() } else { test.words.join(" ") },
-    ];
-    for key in keys {
-        let mut waiting = HashMap::<_, Vec<_>>::new();
-        for one in new.drain(..).rev() {
-            waiting.entry((one.1.is_group, key(&one))).or_default().push(one);
-        }
-        old.retain(|one| {
-            let twin = waiting.get_mut(&(one.1.is_group, key(one))).and_then(Vec::pop);
-            pairs.extend(twin.map(|twin| (*one, twin)));
-            twin.is_none()
-        });
-        new = waiting.into_values().flatten().collect();
-        new.sort_by_key(|(file, test)| (*file, &test.name));
-    }
-    old.retain(|(_, test)| !test.is_group);
-    let may_compare = old.len() * new.len() <= MAX_COMPARED;
-    let added = new.clone();
-    old.retain(|one| {
-        let scores =
-            new.iter().map(|(_, other)| likeness(one.1, other)).take_while(|_| may_compare);
-        let best = scores
-            .enumerate()
-            .filter(|(_, score)| *score >= SAME_BODY)
-            .max_by(|a, b| a.1.total_cmp(&b.1));
-        pairs.extend(best.map(|(place, _)| (*one, new.remove(place))));
-        best.is_none()
-    });
-
-    old.retain(|(file, test)| {
-        let mut beside = added.iter().filter(|other| may_compare && other.0 == *file);
-        let heir = beside.find(|(_, other)| is_absorbed(test, other));
-        pairs.extend(heir.map(|heir| ((*file, *test), *heir)));
-        heir.is_none()
-    });
-
-    // A test that was split up or merged into another has lost nothing.
-    let mut gained: HashSet<_> = new.iter().flat_map(|(_, test)| &test.assertions).collect();
-    for ((_, before), (_, after)) in &pairs {
-        gained.extend(after.assertions.iter().filter(|line| !before.assertions.contains(line)));
-    }
-    let has_only_moved = |before: &Test, left: &[String]| {
-        let mut gone = before.assertions.iter().filter(|line| !left.contains(line)).peekable();
-        gone.peek().is_some() && gone.all(|line| gained.contains(line))
-    };
-    old.retain(|(_, test)| !has_only_moved(test, &[]));
-    let removal = |(file, test): &Placed| {
-        let has_new = added.iter().any(|(other, test)| other == file && !test.is_group);
-        let kind = if has_new { WeakeningKind::Replaced } else { WeakeningKind::Removed };
-        weakening(kind, file, &test.name)
-    };
-    let mut found: Vec<_> = old.iter().map(removal).collect();
-    for ((_, before), (file, after)) in pairs {
-        // One assertion with parameters can do the work of several.
-        let has_new_parameters = after.parameters.len() > before.parameters.len() + MIN_PARAMETERS;
-        let has_fewer = after.assertions.len() < before.assertions.len()
-            && (!has_new_parameters || after.assertions.is_empty());
-        if after.is_skipped && !before.is_skipped {
-            found.push(weakening(WeakeningKind::Skipped, file, &after.name));
-        } else if has_fewer && !has_only_moved(before, &after.assertions) {
-            found.push(weakening(WeakeningKind::FewerAssertions, file, &after.name));
-        }
-    }
-    let whole_files = new.iter().filter(|(_, test)| test.name == "pytestmark" && test.is_skipped);
-    found.extend(
-        whole_files.map(|(file, test)| weakening(WeakeningKind::Skipped, file, &test.name)),
-    );
-    found.dedup();
-    found
-}
-
-/// Whether a new test does what an old one did, and more: as when several become one with
-/// parameters.
-fn is_absorbed(old: &Test, new: &Test) -> bool {
-    let has: HashSet<_> = new.words.iter().chain(&new.parameters).collect();
-    let has_most = |words: &[String]| {
-        let words: HashSet<_> = words.iter().collect();
-        !words.is_empty() && words.intersection(&has).count() * 3 >= words.len() * 2
-    };
-    !new.is_group && has_most(&old.words) && has_most(&old.calls)
-}
-
-fn likeness(one: &Test, other: &Test) -> f32 {
-    let [old, new] = [one, other].map(|test| test.words.get(..MAX_WORDS).unwrap_or(&test.words));
-    if other.is_group || old.len().min(new.len()) * 3 < old.len().max(new.len()) {
-        return 0.0;
-    }
-    let ratio = crate::diff::similarity(old, new);
-    let is_named_alike = strsim::sorensen_dice(&one.name, &other.name) >= SIMILAR_NAME;
-    if is_named_alike { ratio + SAME_BODY - 0.5 } else { ratio }
-}
-
-/// A marker is new where its file has more of its kind than before, and its line was nowhere.
-fn new_silencers(outlines: &[(&str, Outline, Outline)]) -> Vec<Weakening> {
-    let mut gone = Vec::new();
-    for (_, old, new) in outlines {
-        let left = old
-            .silencers
-            .iter()
-            .filter(|one| new.silencers.iter().all(|other| other.line != one.line));
-        gone.extend(left.map(|one| &one.line));
-    }
-    let mut found = Vec::new();
-    for (file, old, new) in outlines {
-        for one in &new.silencers {
-            let count = |outline: &Outline| {
-                outline.silencers.iter().filter(|other| other.marker == one.marker).count()
-            };
-            let entry = weakening(WeakeningKind::Silenced, file, &one.marker);
-            if count(new) > count(old) && !gone.contains(&&one.line) && !found.contains(&entry) {
-                found.push(entry);
-            }
-        }
-    }
-    found
-}
-
-fn lines_only_in<'a>(text: &'a str, other: &'a str) -> impl Iterator<Item = &'a str> {
-    let mut left = HashMap::<_, usize>::new();
-    let bare = |line: &'a str| line.trim().trim_end_matches(',');
-    for line in other.lines().map(bare) {
-        *left.entry(line).or_default() += 1;
-    }
-    text.lines().map(bare).filter(move |line| {
-        let count = left.entry(line).or_default();
-        let is_there = *count > 0;
-        *count = count.saturating_sub(1);
-        !is_there && !line.is_empty()
-    })
-}
-
-fn lost_lines<'a>(edit: &Edit<'a>) -> impl Iterator<Item = &'a str> {
-    lines_only_in(edit.before, edit.after)
+/// Whether the file is in a language whose tests and silencers are known.
+pub(crate) fn is_source(file: &str) -> bool {
+    Language::of(file).is_some()
 }
 
 /// Whether a file is of a kind that holds tests, and so is no definition of a check.
 pub(crate) fn has_tests(file: &str, text: &str) -> bool {
-    Language::of(file).is_some_and(|language| !language.outline(file, text).tests.is_empty())
+    Language::of(file).is_some_and(|language| {
+        language.can_hold_tests(file)
+            && language.test.is_in(text)
+            && !Outline::new(file, text).tests.is_empty()
+    })
 }
 
-/// The CI step or the setting that an edit changes, if it may bear on the check `command`.
-pub(crate) fn changed_setting(edit: &Edit, command: &str) -> Option<String> {
-    let mut gained = lines_only_in(edit.after, edit.before);
-    if MARKERS.ci_files.is_in(edit.file) {
-        let start = command.split_whitespace().take(2).collect::<Vec<_>>().join(" ");
-        let is_excused =
-            edit.after.contains(&start) && gained.any(|line| MARKERS.ci_excuses.is_in(line));
-        return (is_excused || lost_lines(edit).any(|line| line.contains(&start))).then_some(start);
+/// A marker is new where its file has more of its kind than before, and its line was nowhere.
+fn new_silencers(files: &[[Outline; 2]]) -> Vec<Weakening> {
+    let mut gone = HashSet::new();
+    for [old, new] in files {
+        let lost = only_in(&old.silencers, &new.silencers, |one| &one.line);
+        gone.extend(lost.into_iter().map(|one| &one.line));
     }
-    let is_settings = MARKERS.settings_files.is_in(edit.file) && !edit.before.is_empty();
-    let setting = |line| MARKERS.settings.all_in(line).next().map(|found| found[0].to_owned());
-    let name = lost_lines(edit).chain(gained).find_map(setting).filter(|_| is_settings)?;
-    name.split(['"', '\'', ':', ' ']).next().map(str::to_owned)
+    let mut found = Vec::new();
+    for [old, new] in files {
+        let mut gained = only_in(&new.silencers, &old.silencers, |one| &one.line);
+        gained.retain(|one| !gone.contains(&one.line));
+        let more = only_in(&new.silencers, &old.silencers, |one| &one.marker);
+        for marker in std::collections::BTreeSet::from_iter(more.iter().map(|one| &one.marker)) {
+            let lines = gained.iter().filter(|one| one.marker == *marker);
+            let after: Vec<_> = lines.map(|one| one.line.clone()).collect();
+            if !after.is_empty() {
+                let lines = Lines { before: Vec::new(), after };
+                found.push(Weakening::new(WeakeningKind::Silenced, new.file, marker, lines));
+            }
+        }
+    }
+    found
 }
