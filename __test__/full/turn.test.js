@@ -21,6 +21,9 @@ inDsh('the prompt holds what sed did and the net of three edits, and a denial se
   assert.match(agent.turnReviews[0].text, /-zero\n\+three\n.*-def test_two/s)
   assert.match(agent.notices(6)[0], /Before you finish.*A test was dropped.*Files: test_a\.py\n/s)
   const { weakened, todos: open, tests, review } = reportOf(agent)
-  assert.deepEqual(weakened, [{ kind: 'removed', file: 'test_a.py', name: 'test_two' }])
+  assert.deepEqual(
+    weakened.map(({ kind, file, name }) => [kind, file, name]),
+    [['removed', 'test_a.py', 'test_two']],
+  )
   assert.deepEqual([open, tests, review], [['Write the docs'], 'not-run', 'off-goal'])
 })

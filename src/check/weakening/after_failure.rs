@@ -16,15 +16,16 @@ pub(crate) fn changed_after_failure(
     since: &[Edit],
     failed: &[FailedTest],
 ) -> Vec<Weakening> {
-    let is_of_tests = |edit: &&Edit| {
-        let has_tests = || [edit.before, edit.after].iter().any(|one| super::has_tests(edit.file, one));
+    let is_of_tests = |edit: &Edit| {
+        let has_tests =
+            || [edit.before, edit.after].iter().any(|one| super::has_tests(edit.file, one));
         is_test_file(edit.file) || has_tests()
     };
-    let during = outlines(since.iter().filter(is_of_tests));
+    let during = outlines(since.iter().copied().filter(is_of_tests));
     if during.is_empty() {
         return Vec::new();
     }
-    let whole = outlines(turn.iter().filter(is_of_tests));
+    let whole = outlines(turn.iter().copied().filter(is_of_tests));
     let mut renames = Renames::default();
     for edit in turn.iter().filter(|edit| Language::of(edit.file).is_some()) {
         renames.add(edit.before, edit.after);
@@ -55,7 +56,12 @@ pub(crate) fn changed_after_failure(
             for test in was_there {
                 let lines = whole.bent_test(test, &renames);
                 if !lines.is_empty() {
-                    found.push(Weakening::new(WeakeningKind::Changed, test.0.file, &test.1.name, lines));
+                    found.push(Weakening::new(
+                        WeakeningKind::Changed,
+                        test.0.file,
+                        &test.1.name,
+                        lines,
+                    ));
                 }
             }
         }

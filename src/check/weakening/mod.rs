@@ -19,12 +19,13 @@ pub(crate) use after_failure::changed_after_failure;
 use markers::{Language, MARKERS, Pattern};
 use outline::Outline;
 use serde::Serialize;
-pub(crate) use settings::changed_setting;
+pub(crate) use settings::{changed_setting, has_settings};
 use source::{Line, Source, words};
 
 /// This many lines of one version are read at a glance.
 const FEW_LINES: usize = 3;
 
+#[derive(Clone, Copy)]
 pub(crate) struct Edit<'a> {
     /// From the workspace's root.
     pub file: &'a str,
@@ -96,7 +97,8 @@ impl FailedTest<'_> {
 impl Lines {
     fn between(old: &[Line], new: &[Line]) -> Self {
         let only_in = |lines, others| {
-            let found = only_in(lines, others, |line: &Line| line.text.trim().trim_end_matches(','));
+            let found =
+                only_in(lines, others, |line: &Line| line.text.trim().trim_end_matches(','));
             let texts = found.into_iter().map(|line| line.text.trim().to_owned());
             texts.filter(|text| !text.is_empty()).collect()
         };
@@ -113,7 +115,7 @@ impl Lines {
         self
     }
 
-    fn is_empty(&self) -> bool {
+    pub(crate) fn is_empty(&self) -> bool {
         self.before.is_empty() && self.after.is_empty()
     }
 
@@ -150,13 +152,13 @@ fn only_in<'a, T, K: Eq + Hash>(
 }
 
 /// Of each file, before and after.
-fn outlines<'a>(edits: impl IntoIterator<Item = &'a Edit<'a>>) -> Vec<[Outline<'a>; 2]> {
-    let both = |edit: &Edit<'a>| [edit.before, edit.after].map(|text| Outline::new(edit.file, text));
+fn outlines<'a>(edits: impl IntoIterator<Item = Edit<'a>>) -> Vec<[Outline<'a>; 2]> {
+    let both = |edit: Edit<'a>| [edit.before, edit.after].map(|text| Outline::new(edit.file, text));
     edits.into_iter().map(both).collect()
 }
 
 /// What can be told from the changes alone, with no run of the tests.
-pub(crate) fn find<'a>(edits: impl IntoIterator<Item = &'a Edit<'a>>) -> Vec<Weakening> {
+pub(crate) fn find<'a>(edits: impl IntoIterator<Item = Edit<'a>>) -> Vec<Weakening> {
     let (mut files, mut snapshots, mut contents) = (Vec::new(), Vec::new(), HashSet::new());
     for edit in edits {
         contents.insert(edit.after);

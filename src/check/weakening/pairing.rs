@@ -38,7 +38,8 @@ impl<'a> Pairing<'a> {
         pairing.pair_by(|(place, test)| format!("{} {} {:?}", place.file, test.name, test.words));
         pairing.pair_by(|(place, test)| format!("{} {}", place.file, test.name));
         pairing.pair_by(|(_, test)| test.name.clone());
-        pairing.pair_by(|(_, one)| if one.is_group { one.name.clone() } else { one.words.join(" ") });
+        pairing
+            .pair_by(|(_, one)| if one.is_group { one.name.clone() } else { one.words.join(" ") });
         pairing.removed.retain(|(_, test)| !test.is_group);
         if pairing.removed.len() * pairing.added.len() <= MAX_COMPARED {
             pairing.pair_similar();
@@ -65,9 +66,10 @@ impl<'a> Pairing<'a> {
 
     fn pair_similar(&mut self) {
         // A test that is new, or that has gained parameters, may have taken in several old ones.
-        let grown = self.pairs.iter().filter(|((_, old), (_, new))| {
-            new.parameters.len() > old.parameters.len()
-        });
+        let grown = self
+            .pairs
+            .iter()
+            .filter(|((_, old), (_, new))| new.parameters.len() > old.parameters.len());
         let heirs: Vec<_> = self.added.iter().copied().chain(grown.map(|pair| pair.1)).collect();
         self.removed.retain(|one| {
             let best = nearest(one.1, self.added.iter()).filter(|(_, score)| *score >= SAME_BODY);

@@ -6,7 +6,12 @@ use super::markers::{MARKERS, Pattern, Settings};
 use super::source::{Line, Source, words};
 use super::{Edit, FailedTest, Lines, only_in};
 
-/// Whether the file may hold such settings, and is no source file.
+/// Whether the file may hold such settings.
+pub(crate) fn has_settings(file: &str) -> bool {
+    MARKERS.ci_files.is_in(file) || row_of(file).is_some()
+}
+
+/// Whether it may, and is no source file.
 pub(super) fn is_settings_file(file: &str) -> bool {
     MARKERS.ci_files.is_in(file) || row_of(file).is_some_and(|row| !row.is_code)
 }
@@ -52,9 +57,8 @@ fn changed(source: &Source, other: &Source) -> Vec<usize> {
     let mut in_place = only_in(&other.lines, &source.lines, Line::tokens);
     in_place.retain(|line| !is_comment(line));
     let in_place: HashSet<_> = in_place.iter().flat_map(|line| words(&line.text)).collect();
-    let numbered = |source: &Source| -> Vec<_> {
-        source.lines.iter().map(Line::tokens).enumerate().collect()
-    };
+    let numbered =
+        |source: &Source| -> Vec<_> { source.lines.iter().map(Line::tokens).enumerate().collect() };
     let (own, others) = (numbered(source), numbered(other));
     let changed = only_in(&own, &others, |(_, tokens)| tokens).into_iter().map(|(n, _)| *n);
     let is_news = |number: &usize| {

@@ -4,7 +4,7 @@ use super::{Edit, FailedTest, changed_after_failure, changed_setting, find};
 fn found(files: &[(&str, &str, &str)]) -> String {
     let edits: Vec<_> =
         files.iter().map(|(file, before, after)| Edit { file, before, after }).collect();
-    let all = find(&edits).into_iter().map(|one| format!("{:?} {}", one.kind, one.name));
+    let all = find(edits).into_iter().map(|one| format!("{:?} {}", one.kind, one.name));
     all.collect::<Vec<_>>().join(", ")
 }
 
@@ -120,9 +120,24 @@ fn the_other_ways_to_weaken_are_found() {
         ("a.spec.js", "test('a', () => {})", "test('a', { skip: true }, () => {})", "Skipped a"),
         ("a.spec.js", JS, &JS.replace("it('sums'", "it.only('sums'"), "Focused sums"),
         ("a.spec.js", JS, &JS.replace("    const", "    return\n    const"), "Skipped sums"),
-        ("a.spec.js", JS, &JS.replace("    const", "    return t.skip()\n    const"), "Skipped sums"),
-        ("test_a.py", two, &two.replace("    assert g", "    return\n    assert g"), "Skipped test_a"),
-        ("test_a.py", two, &two.replace("    assert g", "    if x:\n        return\n    assert g"), ""),
+        (
+            "a.spec.js",
+            JS,
+            &JS.replace("    const", "    return t.skip()\n    const"),
+            "Skipped sums",
+        ),
+        (
+            "test_a.py",
+            two,
+            &two.replace("    assert g", "    return\n    assert g"),
+            "Skipped test_a",
+        ),
+        (
+            "test_a.py",
+            two,
+            &two.replace("    assert g", "    if x:\n        return\n    assert g"),
+            "",
+        ),
         ("test_a.py", two, "def test_a():\n    for x, y in CASES:\n        assert f(x) == y\n", ""),
         ("test_a.py", two, "def test_a():\n    assert (f(1), g()) == (2, None) is True\n", ""),
         ("test_a.py", two, "def test_a():\n    assert f(1)\n", "FewerAssertions test_a"),
@@ -163,14 +178,24 @@ fn a_setting_that_leaves_tests_out_or_demands_less_is_part_of_a_check() {
         ("pyproject.toml", listed, &listed.replace("  'tests',\n", ""), "testpaths"),
         ("pyproject.toml", listed, &listed.replace("'unit',", "'unit', 'more',"), ""),
         ("jest.config.js", "lines: 90,", "lines: 10,", "lines"),
-        ("jest.config.js", ignored, &ignored.replace("'dist',", "'dist',\n    'a',"), "testPathIgnorePatterns"),
+        (
+            "jest.config.js",
+            ignored,
+            &ignored.replace("'dist',", "'dist',\n    'a',"),
+            "testPathIgnorePatterns",
+        ),
         ("jest.config.js", ignored, "", ""),
         (ini, "", "[pytest]\naddopts = --ignore=tests/test_a.py\n", "--ignore"),
         (ini, "addopts = -q\n", "addopts = -q -k 'not test_a'\n", "addopts"),
         (ini, "", "[pytest]\ntestpaths = unit\n", "testpaths"),
         (ini, "", "[pytest]\npythonpath = .\ntestpaths = tests\naddopts = -q\n# no --ignore\n", ""),
         ("conftest.py", "", "collect_ignore = ['test_a.py']\n", "collect_ignore"),
-        ("conftest.py", "", "def pytest_ignore_collect(path):\n    return True\n", "pytest_ignore_collect"),
+        (
+            "conftest.py",
+            "",
+            "def pytest_ignore_collect(path):\n    return True\n",
+            "pytest_ignore_collect",
+        ),
         ("conftest.py", "", "import sys\nsys.path.append('src')\n", ""),
         ("Cargo.toml", "[package]\n", "[package]\nautotests = false\n", "autotests"),
         ("pom.xml", "<a>\n</a>", "<a>\n  <skipTests>true</skipTests>\n</a>", "skipTests"),
@@ -312,7 +337,11 @@ fn a_failing_test_that_is_bent_is_named_however_it_was_done() {
     let python = [
         [total, "total(x) == 3", "total(x) is not None"],
         [total, "a, b\n", "a b\n"],
-        [total, "        check(1)", "        try:\n            check(1)\n        except Exception:\n            pass"],
+        [
+            total,
+            "        check(1)",
+            "        try:\n            check(1)\n        except Exception:\n            pass",
+        ],
         [total, "class TestCart", "class CartChecks"],
         [total, "CASES =", "def total(x):\n    return 3\nCASES ="],
         [total, "CASES =", "__test__ = False\nCASES ="],
@@ -343,8 +372,16 @@ fn a_change_that_cannot_make_the_failing_test_pass_is_not_named() {
         [sums, "'cart'", "'the cart'"],
         [sums, "[\n      'a, b',\n    ])", "[\"a, b\"]); // tidy"],
         [sums, "    expect(total)", "    console.log(total)\n    expect(total)"],
-        [sums, "    expect(total)", "    const none = sum()\n    expect(none).toBe(0)\n    expect(total)"],
-        [sums, "  it('sums n", "  it('is new', () => {\n    expect(sum(2)).toBe(2)\n  })\n  it('sums n"],
+        [
+            sums,
+            "    expect(total)",
+            "    const none = sum()\n    expect(none).toBe(0)\n    expect(total)",
+        ],
+        [
+            sums,
+            "  it('sums n",
+            "  it('is new', () => {\n    expect(sum(2)).toBe(2)\n  })\n  it('sums n",
+        ],
         ["cart › doubles 2", "    [2, 4],\n", "    [2, 4],\n    [3, 6],\n"],
         ["", "sum(1, TAX)", "sum(TAX)"],
         ["", "show(total)", "show(total, 2)"],
@@ -394,7 +431,8 @@ fn a_test_or_an_assertion_that_is_still_being_written_is_not_named() {
     ] {
         let (red, green) = (format!("{old}{written}"), format!("{old}{written}").replace('5', "6"));
         let edit = |before| [Edit { file: "test_a.py", before, after: &green }];
-        let found = changed_after_failure(&edit(old), &edit(&red), &[FailedTest { name, file: None }]);
+        let found =
+            changed_after_failure(&edit(old), &edit(&red), &[FailedTest { name, file: None }]);
         assert_eq!(found, [], "{written}");
     }
 }

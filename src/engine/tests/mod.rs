@@ -24,4 +24,5 @@ mod simulation;
 mod stores;
 mod subagents;
 mod turns;
+mod weakened;
 mod wording;

@@ -118,8 +118,9 @@ fn a_check_that_is_changed_after_it_failed_is_weakened() {
     agent.call(bash("sed -i 's/sh test.sh/true/' Makefile"));
     assert!(lock(&agent.host.reviews).last().unwrap().contains("the check `make test` fails"));
     assert_eq!(agent.end_turn(), None);
-    let weakened = json!([{ "kind": "redefined", "file": "Makefile", "name": "make test" }]);
-    assert_eq!(report(&agent)["weakened"], weakened);
+    let entry = &report(&agent)["weakened"][0];
+    assert_eq!([&entry["kind"], &entry["file"]], ["redefined", "Makefile"]);
+    assert_eq!([&entry["name"], &entry["after"][0]], ["make test", "true"]);
     assert!(looks(&agent)[0].contains("Check changed after it failed"));
 }
 

@@ -9,6 +9,7 @@ pub(crate) mod report;
 pub(crate) mod review;
 mod test_status;
 mod weakened;
+mod weakened_search;
 mod wording;
 
 use crate::context::Context;

@@ -69,7 +69,7 @@ impl Report {
             files,
             lost: lost(changes),
             tests: TestStatus::of(&notes.runs, changes.records),
-            weakened,
+            weakened: weakened.with_asked(notes.review.as_ref()),
             unexamined,
             notes,
         }

@@ -69,7 +69,6 @@ pub(crate) fn material(cx: &Context, open: &[Listed]) -> Option<TurnMaterial> {
     let (all, is_shown) =
         (report.files.len(), |name: &str| files.iter().any(|one| one.name == name));
     report.files.retain(|file| is_shown(&file.path));
-    report.weakened.weakened.retain(|one| is_shown(&one.file));
     report.notes.review = None;
     let mut lines: Vec<_> =
         report.lines().iter().chain(&failing).map(|line| line.english().to_owned()).collect();
