@@ -89,13 +89,14 @@ fn has_lost_assertions(old: Placed, new: Placed, moved: &HashSet<String>) -> boo
     if has_several || calls_new_helper(place, before, &gained) {
         return false;
     }
-    let is_formality = |one: &str| !after.assertions.is_empty() && MARKERS.formality.is_in(one);
-    let count = |test: &Test| test.assertions.iter().filter(|one| !is_formality(one)).count();
-    let is_lost = |one: &&String| {
-        !moved.contains(*one) && !is_formality(one) && !words(one).all(|word| gained.contains(word))
-    };
-    count(after) < count(before)
-        && only_in(&before.assertions, &after.assertions, |one| one).iter().any(is_lost)
+    let [gone, new] = [(before, after), (after, before)].map(|(one, other)| {
+        only_in(&one.assertions, &other.assertions, |assertion| assertion)
+    });
+    let is_lost = |one: &&String| !moved.contains(*one) && !MARKERS.formality.is_in(one);
+    let lost: Vec<_> = gone.into_iter().filter(is_lost).collect();
+    // Assertions that were rewritten as fewer are about as long as they were.
+    let length = |all: &[&String]| all.iter().flat_map(|one| words(one)).count();
+    lost.len() > new.len() && length(&lost) > 2 * length(&new)
 }
 
 /// Whether a test has begun to use a function of its file that asserts.

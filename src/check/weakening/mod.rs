@@ -105,11 +105,16 @@ impl Lines {
         Self { before: only_in(old, new), after: only_in(new, old) }
     }
 
-    /// Where there are many lines, only those that match.
+    /// Where there are many lines, only those that match, each with the next if it is left open.
     fn narrowed_to(mut self, pattern: &Pattern) -> Self {
         for lines in [&mut self.before, &mut self.after] {
             if lines.len() > FEW_LINES {
-                lines.retain(|line| pattern.is_in(line));
+                let mut is_open = false;
+                lines.retain(|line| {
+                    let is_kept = is_open || pattern.is_in(line);
+                    is_open = is_kept && line.ends_with('(');
+                    is_kept
+                });
             }
         }
         self

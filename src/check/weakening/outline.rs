@@ -68,7 +68,12 @@ impl<'a> Outline<'a> {
     pub(super) fn assertions(&self, lines: Range<usize>) -> Vec<String> {
         let mut all = Vec::new();
         for (number, line) in lines.clone().zip(self.source.at(lines)) {
-            for _ in self.assertion.all_in(&line.code) {
+            // A helper may be called `check`, and its definition asserts nothing.
+            let defines = pattern!(r"(?:function|def|fn|func) $");
+            let is_call = |found: &Captures| {
+                !defines.is_match(line.code.get(..found.get_match().start()).unwrap_or_default())
+            };
+            for _ in self.assertion.all_in(&line.code).filter(is_call) {
                 let statement = self.source.at(self.source.statement(number));
                 all.push(statement.iter().flat_map(Line::tokens).collect::<Vec<_>>().join(" "));
             }
