@@ -3,9 +3,9 @@
 use serde_json::{Value, json};
 
 use super::agent::{Agent, bash, from_json};
-use super::fake_host::Reviewer;
+use crate::context::Context;
 use crate::engine::turn::report::Report;
-use crate::sys::runtime::{block_on, lock};
+use crate::sys::runtime::block_on;
 
 const TESTS: &str = "import unittest
 from cart import total
@@ -40,9 +40,12 @@ fn after(commands: &[&str]) -> Agent {
     agent
 }
 
+fn context(agent: &Agent) -> Context {
+    block_on(agent.engine.builder.conversation(from_json(agent.place())))
+}
+
 fn report(agent: &Agent) -> Report {
-    let cx = block_on(agent.engine.builder.conversation(from_json(agent.place())));
-    Report::latest(&cx).unwrap()
+    Report::latest(&context(agent)).unwrap()
 }
 
 fn entries(agent: &Agent) -> Vec<Value> {
@@ -99,12 +102,10 @@ fn a_silenced_checker_is_a_surprise_only_after_a_checker_has_failed() {
 #[test]
 fn what_the_person_asked_for_is_quiet_until_the_test_is_changed_further() {
     let mut agent = after(&[RUN, BEND, RUN]);
-    agent.say("The total of 1 should be 2.");
     assert!(report(&agent).needs_person());
-    let id = entries(&agent)[0]["id"].clone();
-    let answer = json!({ "decision": "allow", "asked": [{ "id": id, "quote": "should be 2" }] });
-    *lock(&agent.host.turn_reviewer) = Reviewer::Says(answer.to_string().leak());
     agent.end_turn();
+    let asked = (report(&agent).weakened.ids().collect(), "should be 2".to_owned());
+    context(&agent).note(|notes| notes.review.as_mut().unwrap().asked = [asked].into());
     let shown = agent.guard("");
     assert!(shown.contains("failed, as asked") && shown.contains("“should be 2”"), "{shown}");
     assert!(!report(&agent).needs_person());
