@@ -89,9 +89,8 @@ fn has_lost_assertions(old: Placed, new: Placed, moved: &HashSet<String>) -> boo
     if has_several || calls_new_helper(place, before, &gained) {
         return false;
     }
-    let [gone, new] = [(before, after), (after, before)].map(|(one, other)| {
-        only_in(&one.assertions, &other.assertions, |assertion| assertion)
-    });
+    let [gone, new] = [(before, after), (after, before)]
+        .map(|(one, other)| only_in(&one.assertions, &other.assertions, |assertion| assertion));
     let is_lost = |one: &&String| !moved.contains(*one) && !MARKERS.formality.is_in(one);
     let lost: Vec<_> = gone.into_iter().filter(is_lost).collect();
     // Assertions that were rewritten as fewer are about as long as they were.

@@ -1,7 +1,9 @@
 //! Scenarios for the whole engine, on a fake host. They need no dsh, Node or Lean.
 
 pub(crate) mod agent;
+mod answers;
 mod attribution;
+mod documents;
 mod doubt;
 mod facts;
 pub(crate) mod fake_host;
@@ -11,6 +13,7 @@ mod hosts;
 mod init;
 mod lasting;
 mod losses;
+mod offers;
 mod panel;
 mod pipeline;
 mod policy;

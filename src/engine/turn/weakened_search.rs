@@ -78,7 +78,8 @@ impl<'a> ChangedFile<'a> {
     fn all(changes: &'a TurnChanges<'a>, counts: impl Fn(&Record) -> bool) -> Vec<Self> {
         let cx = changes.cx;
         let nets = NetChange::of(changes.records, |record, change| {
-            counts(record) && change.is_reported() && !cx.is_secret_in(&record.workspace, change)
+            let is_private = record.is_outside || cx.is_secret_in(&record.workspace, change);
+            counts(record) && change.is_reported() && !is_private
         });
         let file = |net: NetChange<'a>| Self {
             changes,
