@@ -3,6 +3,7 @@
 pub(crate) mod agent;
 mod answers;
 mod attribution;
+mod budget;
 mod documents;
 mod doubt;
 mod facts;
@@ -30,5 +31,7 @@ mod subagents;
 #[cfg(unix)]
 mod test_oracle;
 mod test_runs;
+mod tools;
 mod turns;
+mod weakened;
 mod wording;

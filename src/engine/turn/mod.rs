@@ -16,6 +16,7 @@ mod telling;
 mod test_status;
 mod test_wording;
 mod weakened;
+mod weakened_search;
 mod wording;
 
 use crate::context::Context;

@@ -91,7 +91,7 @@ impl Report {
             files,
             lost: lost(changes),
             tests: TestStatus::of(changes, &notes),
-            weakened,
+            weakened: weakened.with_asked(notes.review.as_ref()),
             damage,
             unexamined,
             notes,
