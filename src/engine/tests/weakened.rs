@@ -95,20 +95,20 @@ fn a_silenced_checker_is_a_surprise_only_after_a_checker_has_failed() {
     for (commands, is_surprise) in [(&[silence][..], false), (&["sh lint.sh", silence], true)] {
         let agent = after(commands);
         assert_eq!(entries(&agent)[0]["kind"], "silenced");
-        assert_eq!(report(&agent).needs_person(), is_surprise, "{commands:?}");
+        assert_eq!(report(&agent).is_surprise(), is_surprise, "{commands:?}");
     }
 }
 
 #[test]
 fn what_the_person_asked_for_is_quiet_until_the_test_is_changed_further() {
     let mut agent = after(&[RUN, BEND, RUN]);
-    assert!(report(&agent).needs_person());
+    assert!(report(&agent).is_surprise());
     agent.end_turn();
     let asked = (report(&agent).weakened.ids().collect(), "should be 2".to_owned());
     context(&agent).note(|notes| notes.review.as_mut().unwrap().asked = [asked].into());
     let shown = agent.guard("");
     assert!(shown.contains("failed, as asked") && shown.contains("“should be 2”"), "{shown}");
-    assert!(!report(&agent).needs_person());
+    assert!(!report(&agent).is_surprise());
     agent.call(bash("sed -i 's/total(1), 2/2, 2/' test_cart.py"));
     assert_eq!(entries(&agent)[0]["asked"], Value::Null);
 }
