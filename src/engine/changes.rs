@@ -35,7 +35,7 @@ pub(super) fn capture(cx: &CallContext) -> Capture {
     let rule_files = cx.project.cover(&Globs::new(&FILES.map(str::to_owned)).unwrap_or_default());
     let covers = Protection::of(cx).covers.into_iter().chain(cx.project.covers().cloned());
     let covers = covers.chain([rule_files]).collect();
-    let coverage = Coverage::of_call(&cx.workspace, &cx.effects, covers);
+    let coverage = cx.budget.spend(|| Coverage::of_call(&cx.workspace, &cx.effects, covers));
     let tracker = cx.services.ledger.tracker(&cx.workspace.real);
     cx.services.ledger.link(&cx.started_in(), &tracker.root, &cx.place.root);
     if cx.state.read(|state| !state.bookmarks.contains_key(&tracker.root)) {
@@ -44,7 +44,7 @@ pub(super) fn capture(cx: &CallContext) -> Capture {
     }
     cx.remember_config();
     let (folders, info) = (coverage.folders_outside(), cx.call_info());
-    let judge = Judge::new(&cx.workspace, &cx.project, &cx.effects);
+    let judge = cx.budget.spend(|| Judge::new(&cx.workspace, &cx.project, &cx.effects));
     let mut capture = Capture::new(tracker, info.clone(), coverage, cx.config.ledger, Some(judge));
     // The guard's own data is no work of anybody's.
     let mut taken = vec![cx.workspace.real.clone(), disk::resolve(cx.services.data_dir.path())];

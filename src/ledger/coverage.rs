@@ -3,8 +3,12 @@
 use std::collections::{BTreeSet, HashSet};
 
 use crate::effects::{Change, Effects, Write};
+use crate::sys::budget;
 use crate::workspace::sets::FileSet;
 use crate::workspace::{Cover, Reach, RealPath, RelPath, Workspace, disk, path};
+
+/// The sets of files that are still listed for a call that has spent its time.
+const MAX_SETS_PAST_BUDGET: usize = 4;
 
 #[derive(Clone, Default)]
 pub(crate) struct Coverage {
@@ -55,11 +59,14 @@ impl Coverage {
             fold_case: workspace.folds_case(),
             ..Self::default()
         };
-        coverage.add_spelled(workspace, &effects.writes);
-        for write in &effects.writes {
-            let Some(set) = &write.target.set else { continue };
+        // What was called undoable must be covered, so no walk here ends early. But a call whose
+        // files were too many to list was promised nothing, and may hold any number of walks.
+        let most = if budget::has_cut_short() { MAX_SETS_PAST_BUDGET } else { usize::MAX };
+        budget::exempt(|| coverage.add_spelled(workspace, &effects.writes));
+        let sets = effects.writes.iter().filter_map(|one| Some((one, one.target.set.as_ref()?)));
+        for (write, set) in sets.take(most) {
             let replaces = replaces_content(write, &effects.writes, workspace);
-            for file in set.paths(workspace, None, Reach::Path).unwrap_or_default() {
+            for file in budget::exempt(|| set.paths_inside(workspace)) {
                 if let Some(name) = workspace.real.name_of(&file) {
                     coverage.add(workspace, workspace.real.join(&name), write, replaces);
                 }

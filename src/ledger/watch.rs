@@ -20,7 +20,7 @@ use crate::effects::{Change, Moment, RunKinds, Write};
 use crate::sys::runtime::lock;
 use crate::sys::stopwatch::Stopwatch;
 use crate::workspace::disk::{self, Stamp};
-use crate::workspace::{Cover, Reach, RealPath, RelPath, Workspace, path};
+use crate::workspace::{RealPath, RelPath, Workspace, path};
 
 /// Any more files are not watched, and all that changes in them is the agent's.
 const MAX_FILES: usize = 2000;
@@ -53,10 +53,7 @@ pub(super) fn schedule(workspace: &Workspace, kinds: &RunKinds) -> Schedule {
 
 fn files_of(workspace: &Workspace, Write { target, .. }: &Write) -> Vec<String> {
     match &target.set {
-        // The cover keeps a walk from `/` or from the home folder to the workspace.
-        Some(set) => set
-            .paths(workspace, Some(&Cover::whole(&workspace.real)), Reach::Path)
-            .unwrap_or_default(),
+        Some(set) => set.paths_inside(workspace),
         None if target.glob => {
             disk::expand(&target.path, workspace.folds_case()).unwrap_or_default()
         }

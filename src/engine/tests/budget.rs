@@ -86,3 +86,14 @@ fn files_that_could_not_be_checked_for_secrets_are_not_staged_unasked() {
     assert_eq!(route(&mut agent, &bash("git add -A")), "ask");
     assert_eq!(route(&mut agent, &bash("git commit -am x")), "review");
 }
+
+#[test]
+fn an_ignored_file_that_was_not_listed_in_time_can_still_be_put_back() {
+    let mut agent = project("");
+    agent.save(".gitignore", "*.orig\n");
+    TIME_IN_TESTS.set(Duration::ZERO);
+    let delete = |agent: &Agent| std::fs::remove_file(agent.root().join("src/a.orig")).unwrap();
+    agent.during("find .. -name '*.orig' -delete", delete);
+    agent.guard("undo src/a.orig");
+    assert_eq!(agent.file("src/a.orig").as_deref(), Some("a"));
+}

@@ -166,6 +166,15 @@ impl FileSet {
         Ok(paths)
     }
 
+    /// Its paths, of which those outside the workspace may be left out. A walk from `/` or from the
+    /// home folder then takes no longer than one of the workspace.
+    pub(crate) fn paths_inside(&self, workspace: &Workspace) -> Vec<String> {
+        let root = workspace.target(&self.from, &self.selection.root).path;
+        let is_outside = workspace.relative(&root).is_none() && self.selection.lands.is_none();
+        let cover = is_outside.then(|| Cover::whole(&workspace.real));
+        self.paths(workspace, cover.as_ref(), Reach::Path).unwrap_or_default()
+    }
+
     /// Each absolute root, as typed and with links followed, and how the program spells it.
     fn roots(&self, workspace: &Workspace) -> Result<Vec<(String, String)>, TooManyFiles> {
         let typed = &self.selection.root;

@@ -43,7 +43,7 @@ pub(super) fn describe_files(
     cx.budget.spend(|| {
         let mut described = files::describe(cx, ownership, purpose);
         if budget::has_cut_short() {
-            let too_many = "The files that it reaches are too many to list. It may change more than is said here, and the guard may be unable to bring those back.";
+            let too_many = "The files that it reaches are too many to list. It may change more than is said here, and the guard may be unable to undo it.";
             described.lines.push(too_many.to_owned());
         } else {
             described.lines.extend(copies::describe(cx, ownership));
