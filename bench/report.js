@@ -41,3 +41,17 @@ export async function medianTime(count, work) {
   for (let n = 0; n < count; n++) times.push(await timed(work))
   return median(times)
 }
+
+/** The bytes of `prompts` that repeat the start of no earlier one, and that a provider's cache cannot serve. */
+export function uncachedBytes(prompts) {
+  // In sorted order, a text shares its longest start with a neighbour. The order of sending does not change the sum.
+  const sorted = prompts.map((prompt) => Buffer.from(prompt)).sort(Buffer.compare)
+  let bytes = 0
+  for (const [n, prompt] of sorted.entries()) {
+    const before = sorted[n - 1] ?? []
+    let shared = 0
+    while (shared < before.length && before[shared] === prompt[shared]) shared++
+    bytes += prompt.length - shared
+  }
+  return bytes
+}

@@ -11,6 +11,7 @@ import { stage } from '../scripts/harness/stage.js'
 const NEEDS = {
   corpora: [],
   calls: [],
+  conversation: [],
   host: ['dsh'],
   day: ['dsh'],
   ledger: [],

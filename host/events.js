@@ -1,6 +1,6 @@
 // Reduces dsh's session events to the few that the engine hears.
 /** @import { Loose, Session, SessionEvent } from './dsh.js' */
-/** @import { Announced, Event } from './native.js' */
+/** @import { Announced, Attachment, Event } from './native.js' */
 import { textOf } from './calls.js'
 
 /** The ids of the questions that each session has open. @type {WeakMap<Session, string[]>} */
@@ -17,24 +17,38 @@ function withdrawal({ type, data, surfaceOp }) {
   return Number.isInteger(from) && Number.isInteger(to) ? { type: 'withdrawn', from, to } : undefined
 }
 
-/** Later hosts mark what the person types in a chat app, and a subagent's task, with sources of their own.
- * @param {Session} session @param {SessionEvent} event @returns {Event} */
-function message({ header }, { data: { source, content }, seq }) {
+/** What a session's events are read with.
+ * @typedef {object} Reader
+ * @property {string[]} questions The tools whose results hold the person's words.
+ * @property {(block: Loose) => string | undefined} pathOf Where dsh keeps its copy of an attachment. */
+
+/** Later hosts give a subagent's task a source of its own, and mark what anyone but the owner sends.
+ * @param {Session} session @param {SessionEvent} event @param {Reader} reader @returns {Event} */
+function message({ header }, { data: { source, content = [] }, seq }, { pathOf }) {
   const isTask =
     source?.kind === 'agent-message' && header.origin === 'subagent' && source.senderSessionId === header.parentSession
   // A task's first block only says who sent it.
   const text = textOf(isTask && content.length > 1 ? content.slice(1) : content)
-  return { type: 'message', source: isTask || source?.kind === 'im' ? 'user' : String(source?.kind), text, seq }
+  const isFromOther = source?.kind === 'im' || (source?.kind === 'user' && Boolean(source.principal))
+  /** @type {Attachment[]} */
+  const attachments = []
+  for (const block of content) {
+    const isImage = block.type === 'image'
+    if (isImage || block.type === 'file')
+      attachments.push({ name: String(block.attachment?.name ?? block.type), isImage, path: pathOf(block) })
+  }
+  const kind = isFromOther ? 'other-person' : isTask ? 'user' : String(source?.kind)
+  return { type: 'message', source: kind, text, attachments, seq }
 }
 
-/** `questions` are the tools whose results hold the person's words.
- * @param {Session} session @param {SessionEvent} event @param {string[]} questions @returns {Event | undefined} */
-export function reduce(session, event, questions) {
+/** @param {Session} session @param {SessionEvent} event @param {Reader} reader @returns {Event | undefined} */
+export function reduce(session, event, reader) {
+  const { questions } = reader
   const { type, data, surfaceOp, seq } = event
   if (surfaceOp && surfaceOp !== 'append') return withdrawal(event)
   switch (type) {
     case 'user/message':
-      return message(session, event)
+      return message(session, event, reader)
     case 'assistant/message': {
       /** @type {Announced[]} */
       const calls = data.message.content.filter((/** @type {Loose} */ block) => block.type === 'tool-call')
@@ -73,8 +87,8 @@ export function reduce(session, event, questions) {
 }
 
 /** A session's whole history, without the steps that a later one makes irrelevant.
- * @param {Session} session @param {readonly SessionEvent[]} events @param {string[]} questions */
-export function history(session, events, questions) {
+ * @param {Session} session @param {readonly SessionEvent[]} events @param {Reader} reader */
+export function history(session, events, reader) {
   const { origin, parentSession: parent } = session.header
   const inherited = session.inheritedEventCount ?? 0
   // What a forked subagent inherits belongs to its parent.
@@ -83,7 +97,7 @@ export function history(session, events, questions) {
   /** @type {Event[]} */
   const kept = []
   for (const raw of events.slice(start)) {
-    const event = reduce(session, raw, questions)
+    const event = reduce(session, raw, reader)
     const last = kept.at(-1)
     if (event?.type === 'assistant' && last?.type === 'assistant')
       kept[kept.length - 1] = { ...event, text: event.text.trim() || last.text }

@@ -55,8 +55,14 @@ export interface Announced {
   arguments: string
 }
 
+export interface Attachment {
+  name: string
+  isImage: boolean
+  path?: string
+}
+
 export type Event =
-  | { type: 'message'; source: string; text: string; seq?: number }
+  | { type: 'message'; source: string; text: string; attachments?: Attachment[]; seq?: number }
   | { type: 'withdrawn'; from: number; to: number }
   | { type: 'assistant'; text: string; calls: Announced[] }
   | { type: 'result'; id: string; text: string; failed: boolean; seq?: number }
@@ -101,6 +107,7 @@ export interface ModelRequest {
   temperature?: number
   maxTokens: number
   maxTokensThinking: number
+  contextTokens?: number
 }
 
 export interface Usage {
@@ -113,6 +120,7 @@ export interface ModelReply {
   text: string
   truncated?: boolean
   thought?: boolean
+  isTooLong?: boolean
   usage?: Usage
   failure?: { code: string; status?: number; message: string; providerRetryAfterMs?: number }
 }

@@ -31,17 +31,19 @@ async function askModel(ctx, session, request, signal) {
   const provider = request.provider ?? own?.provider
   const model = request.model ?? own?.model
   if (!llm || !provider || !model) throw new Error('this session has no model route')
+  const info = await llm.resolveModelInfo?.(provider, model)
+  // Some servers drop the start of a prompt that is too long, and say nothing.
+  if ((request.contextTokens ?? 0) > info?.context?.contextWindow) return { text: '', isTooLong: true }
   /** @type {string[]} */
-  const offered =
-    (await llm.resolveModelInfo?.(provider, model))?.reasoning?.efforts?.map(
-      (/** @type {Loose} */ effort) => effort.id ?? effort,
-    ) ?? []
+  const offered = info?.reasoning?.efforts?.map((/** @type {Loose} */ effort) => effort.id ?? effort) ?? []
   const wanted = [...(request.think ? [] : ['off', 'minimal']), 'low', 'medium', 'high']
   const reasoningEffort = wanted.find((effort) => offered.includes(effort))
   const thinks = request.think || (offered.length > 0 && reasoningEffort !== 'off')
   const chunks = llm.stream({
     provider,
     model,
+    // Some routes need an id. With the session's own, dsh uploads its log, which no other provider may get.
+    sessionId: provider === own?.provider ? request.session : `${request.session}-review`,
     system: request.system,
     messages: [userMessage(request.prompt)],
     ...(request.temperature !== undefined && { temperature: request.temperature }),

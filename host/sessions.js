@@ -39,7 +39,7 @@ export class Sessions {
   #ctx
   #guard
   #features
-  #questions
+  #reader
   /** The sessions whose stored history is being read, each with the events that have come since.
    * @type {Map<string, { read: Promise<void>, since: SessionEvent[] }>} */
   #reading = new Map()
@@ -51,7 +51,10 @@ export class Sessions {
     this.#ctx = ctx
     this.#guard = guard
     this.#features = features
-    this.#questions = questions
+    /** @param {Loose} block */
+    const pathOf = ({ type, attachment }) =>
+      ifAnswered(() => service(ctx, 'attachments')[type === 'image' ? 'imageHostPath' : 'fileHostPath'](attachment))
+    this.#reader = { questions, pathOf }
   }
 
   /** @param {string} id @returns {Promise<Session | undefined>} */
@@ -92,7 +95,7 @@ export class Sessions {
     const { id } = session.header
     if (this.#reading.has(id) || this.#guard.knows(id)) return this.#reading.get(id)?.read
     /** @param {readonly SessionEvent[]} events */
-    const observe = (events) => this.#guard.observe(id, history(session, events, this.#questions))
+    const observe = (events) => this.#guard.observe(id, history(session, events, this.#reader))
     const events = eventsOf(session)
     if (Array.isArray(events)) return observe(events)
     /** @type {SessionEvent[]} */
@@ -112,7 +115,7 @@ export class Sessions {
    * @returns {Promise<Event | undefined>} */
   async hear(session, raw) {
     const { id } = session.header
-    const event = reduce(session, raw, this.#questions)
+    const event = reduce(session, raw, this.#reader)
     if (!event) return undefined
     if (this.#guard.knows(id)) {
       this.#guard.observe(id, [event])

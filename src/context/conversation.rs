@@ -73,8 +73,9 @@ impl Context {
             return self.notes_of(self.turn()).message;
         }
         self.root.with(|root| {
-            let said = root.conversation.said().filter(|said| said.kind == MessageKind::Message);
-            let words = said.last().map_or("", |said| &said.person);
+            let mut all = root.conversation.transcript.messages.iter();
+            let last = all.rfind(|said| said.kind == MessageKind::Message);
+            let words = last.map_or("", |said| said.title());
             cut(&self.for_record(&squeeze(&cut(words, 400))), MAX_MESSAGE_CHARS).into_owned()
         })
     }

@@ -33,3 +33,4 @@ pub(crate) use masker::{Hit, Inventor, Masker, Origin, Secret, mask_pattern, rep
 pub(crate) use replaced::Version;
 pub(crate) use sources::MAX_FILE_BYTES;
 pub(crate) use store::{SearchTime, Secrets};
+pub(crate) use values::decode;

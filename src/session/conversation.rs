@@ -2,36 +2,35 @@
 //! history.
 
 use std::collections::{HashMap, VecDeque};
-use std::ops::RangeInclusive;
 
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::pastes::Words;
+pub(crate) use super::transcript::MessageKind;
+use super::transcript::{Attachment, FULL_ROOM, Room, Transcript, UserMessage};
 use crate::effects::host_tools::{self, ToolKind};
 use crate::messages::Language;
 use crate::sys::text::cut_middle;
 
-/// Beyond the first message and `goalMessages` recent ones, older entries are kept while they fit
-/// in these.
-const MAX_MESSAGES: usize = 40;
-const MAX_MESSAGE_BYTES: usize = 24_000;
+const PLAN_BYTES: usize = 24_000;
 const PROPOSAL_BYTES: usize = 6000;
 const CLOSING_BYTES: usize = 24_000;
 const SKILL_BYTES: usize = 12_000;
-/// What is left of older entries when room runs out: of the assistant's words, and of a paste.
-const OLD_PROPOSAL_BYTES: usize = 400;
-const OLD_MESSAGE_BYTES: usize = 3000;
-/// A message of no more characters than this only says to go on.
-const BRIEF_CHARS: usize = 12;
+const MAX_SKILLS: usize = 3;
+const MAX_ATTACHED_PATHS: usize = 256;
 
 /// A session event, reduced by `host/events.js` to what the engine needs.
 #[derive(Debug, Deserialize)]
 #[serde(tag = "type", rename_all = "camelCase")]
 pub(crate) enum Event {
-    /// A user-role message. Only the source `user` is the person's.
+    /// A user-role message. Only the source `user` is the owner's, and `other-person` is
+    /// that of anyone else who can write in the session.
     Message {
         source: String,
         text: String,
+        #[serde(default)]
+        attachments: Vec<Attachment>,
         seq: Option<u64>,
     },
     /// A rewind plugin has taken back the events from one `seq` to another.
@@ -95,64 +94,19 @@ pub(crate) struct Announced {
     pub arguments: String,
 }
 
-/// Words of the person, and the assistant's words that they answer.
-#[derive(Debug, Clone, PartialEq)]
-pub(crate) struct UserMessage {
-    pub kind: MessageKind,
-    pub assistant: String,
-    pub person: String,
-    /// The skills that these words invoked.
-    pub skills: Vec<String>,
-    /// Its number among all that the person has said.
-    pub revision: u64,
-    /// dsh's number for the event that brought it.
-    seq: Option<u64>,
-}
-
-impl UserMessage {
-    fn new(kind: MessageKind, assistant: &str, person: &str) -> Self {
-        let [assistant, person] =
-            [assistant, person].map(|text| cut_middle(text, MAX_MESSAGE_BYTES).into_owned());
-        Self { kind, assistant, person, skills: Vec::new(), revision: 0, seq: None }
-    }
-
-    /// Whether it says more than "go on".
-    pub(crate) fn is_telling(&self) -> bool {
-        self.kind != MessageKind::Message
-            || !self.skills.is_empty()
-            || self.person.chars().nth(BRIEF_CHARS).is_some()
-    }
-
-    fn bytes(&self) -> usize {
-        self.person.len()
-            + self.assistant.len()
-            + self.skills.iter().map(String::len).sum::<usize>()
-    }
-}
-
-fn shorten(text: &mut String, bytes: usize) {
-    // The mark of an earlier cut is no reason for another.
-    if text.len() > bytes + 8 {
-        *text = cut_middle(text, bytes).into_owned();
-    }
-}
-
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub(crate) enum MessageKind {
-    Message,
-    Answer,
-    Plan,
+fn user_message(kind: MessageKind, assistant: &str, person: &str) -> UserMessage {
+    let assistant = cut_middle(assistant, PLAN_BYTES).into_owned();
+    UserMessage { kind, assistant, person: Words::new(person), ..UserMessage::default() }
 }
 
 #[derive(Debug, Default)]
 pub(crate) struct Conversation {
-    first: Option<UserMessage>,
-    recent: VecDeque<UserMessage>,
-    /// The last approved plan, once it has aged out of `recent`.
-    plan: Option<UserMessage>,
+    pub transcript: Transcript,
+    /// Where dsh keeps what was attached, oldest first.
+    pub attached_paths: VecDeque<String>,
     /// Set with `/goal`.
     pub goal: Option<String>,
-    /// Counts the times that the person has spoken.
+    /// Counts the times that the owner has spoken. It is 0 only while no message has been heard.
     pub revision: u64,
     pub language: Language,
     /// The text of the assistant's latest message in this turn, which closes a turn that stops.
@@ -163,9 +117,22 @@ pub(crate) struct Conversation {
 }
 
 impl Conversation {
-    /// Oldest first.
+    /// The owner's messages, oldest first.
     pub(crate) fn said(&self) -> impl Iterator<Item = &UserMessage> {
-        self.first.iter().chain(&self.plan).chain(&self.recent)
+        self.transcript.messages.iter().filter(|message| !message.is_from_other)
+    }
+
+    fn has_owner(&self) -> bool {
+        self.goal.is_some() || self.transcript.has_owner()
+    }
+
+    /// The latest words that set the goal and say more than "go on".
+    pub(crate) fn goal_in_brief(&self) -> &str {
+        let has_owner = self.has_owner();
+        let all = self.transcript.messages.iter();
+        let mut own = all.filter(|message| !(has_owner && message.is_from_other));
+        let telling = own.clone().rfind(|one| one.kind == MessageKind::Message && one.is_telling());
+        telling.or(own.next()).map(UserMessage::title).or(self.goal.as_deref()).unwrap_or_default()
     }
 
     /// Whether `quote` stands in the person's own words, whatever its white space.
@@ -173,23 +140,20 @@ impl Conversation {
         let unspaced = |text: &str| text.split_whitespace().collect::<String>();
         let quote = unspaced(quote);
         let own = self.said().filter(|said| said.kind != MessageKind::Plan);
-        let mut typed = own.map(|said| &said.person).chain(&self.goal);
+        let mut typed = own.map(|said| said.person.as_str()).chain(self.goal.as_deref());
         !quote.is_empty() && typed.any(|words| unspaced(words).contains(&quote))
     }
 
     pub(crate) fn apply_event(&mut self, event: &Event, least_messages: usize) {
         let said = match event {
-            Event::Message { source, text, .. } if source == "user" && !text.trim().is_empty() => {
-                self.language = Language::of(text).unwrap_or(self.language);
-                vec![UserMessage::new(
-                    MessageKind::Message,
-                    &std::mem::take(&mut self.proposal),
-                    text,
-                )]
+            Event::Message { source, text, attachments, .. }
+                if source == "user" || source == "other-person" =>
+            {
+                Vec::from_iter(self.hear_message(text, attachments, source != "user"))
             }
             Event::Message { source, text, .. } if source == "skill-invocation" => {
-                let last = self.recent.back_mut().or(self.first.as_mut());
-                if let Some(said) = last.filter(|said| said.skills.len() < 3) {
+                let last = self.transcript.messages.last_mut();
+                if let Some(said) = last.filter(|said| said.skills.len() < MAX_SKILLS) {
                     said.skills.push(cut_middle(text, SKILL_BYTES).into_owned());
                 }
                 Vec::new()
@@ -213,7 +177,13 @@ impl Conversation {
                 .map(|call| reply(&call, text, *failed))
                 .unwrap_or_default(),
             Event::SubCall { call, text, failed, .. } => reply(call, text, *failed),
-            Event::Withdrawn { from, to } => return self.withdraw(*from.min(to)..=*from.max(to)),
+            Event::Withdrawn { from, to } => {
+                self.transcript.withdraw(&(*from.min(to)..=*from.max(to)));
+                self.proposal.clear();
+                // The goal has changed, so what was decided under the old one no longer holds.
+                self.revision += 1;
+                Vec::new()
+            }
             Event::Command { name, input } => {
                 self.goal_command = (name == "goal").then(|| input.clone());
                 Vec::new()
@@ -242,81 +212,36 @@ impl Conversation {
         else {
             return;
         };
-        for said in said {
-            self.keep(UserMessage { seq: *seq, ..said }, least_messages);
-        }
-    }
-
-    fn withdraw(&mut self, events: RangeInclusive<u64>) {
-        let stands = |said: &UserMessage| !said.seq.is_some_and(|seq| events.contains(&seq));
-        self.recent.retain(stands);
-        self.plan = self.plan.take().filter(stands);
-        self.first = self.first.take().filter(stands).or_else(|| self.recent.pop_front());
-        self.proposal.clear();
-        // The goal has changed, so what was decided under the old one no longer holds.
-        self.revision += 1;
-    }
-
-    fn keep(&mut self, mut said: UserMessage, least_messages: usize) {
-        self.revision += 1;
-        said.revision = self.revision;
-        if self.first.is_none() {
-            self.first = Some(said);
-            return;
-        }
-        self.recent.push_back(said);
-        self.shorten_older();
-        while self.is_over_budget() || self.recent.len() > MAX_MESSAGES {
-            let Some(spare) = self.spare(least_messages) else { return };
-            if let Some(plan) =
-                self.recent.remove(spare).filter(|said| said.kind == MessageKind::Plan)
-            {
-                self.plan = Some(plan);
+        for mut said in said {
+            // dsh does not say who answered a question. Where only others have written, they did.
+            if said.kind != MessageKind::Message {
+                said.is_from_other = !self.has_owner() && !self.transcript.messages.is_empty();
             }
+            self.revision = (self.revision + u64::from(!said.is_from_other)).max(1);
+            (said.seq, said.revision) = (*seq, self.revision);
+            self.transcript.push(said, Room { bytes: FULL_ROOM, least_messages });
         }
     }
 
-    fn is_over_budget(&self) -> bool {
-        self.recent.iter().map(UserMessage::bytes).sum::<usize>() > MAX_MESSAGE_BYTES
-    }
-
-    /// The assistant's words give way first, then the middle of what the person pasted.
-    fn shorten_older(&mut self) {
-        let older = self.recent.len().saturating_sub(1);
-        for (pass, index) in (0..2).flat_map(|pass| (0..older).map(move |index| (pass, index))) {
-            let is_over = self.is_over_budget();
-            match self
-                .recent
-                .get_mut(index)
-                .filter(|said| is_over && said.kind != MessageKind::Plan)
-            {
-                Some(said) if pass == 0 => shorten(&mut said.assistant, OLD_PROPOSAL_BYTES),
-                Some(said) => shorten(&mut said.person, OLD_MESSAGE_BYTES),
-                None => {}
-            }
+    fn hear_message(
+        &mut self,
+        text: &str,
+        attachments: &[Attachment],
+        is_from_other: bool,
+    ) -> Option<UserMessage> {
+        if text.trim().is_empty() && attachments.is_empty() {
+            return None;
         }
-    }
-
-    /// Which entry to drop: the oldest that only says to go on, or else the oldest.
-    fn spare(&self, least_messages: usize) -> Option<usize> {
-        let is_spare = |index: &usize| {
-            let later =
-                self.recent.iter().skip(index + 1).filter(|said| said.kind == MessageKind::Message);
-            later.count() >= least_messages
-                || self.recent.len() - index > least_messages + MAX_MESSAGES
-        };
-        let is_brief =
-            |index: &usize| self.recent.get(*index).is_some_and(|said| self.only_goes_on(said));
-        let mut spares = (0..self.recent.len()).filter(is_spare);
-        spares.clone().find(is_brief).or(spares.next())
-    }
-
-    /// A short message may be the task itself, above all in Chinese. One that was said again is
-    /// not.
-    fn only_goes_on(&self, said: &UserMessage) -> bool {
-        let is_repeat =
-            |other: &UserMessage| other.revision > said.revision && other.person == said.person;
-        !said.is_telling() && self.recent.iter().any(is_repeat)
+        self.attached_paths.extend(attachments.iter().filter_map(|one| one.path.clone()));
+        self.attached_paths.drain(..self.attached_paths.len().saturating_sub(MAX_ATTACHED_PATHS));
+        // Another person's "yes" accepts nothing, so the proposal waits for the owner's answer.
+        let mut proposal = String::new();
+        if !(is_from_other && self.has_owner()) {
+            self.language = Language::of(text).unwrap_or(self.language);
+            proposal = std::mem::take(&mut self.proposal);
+        }
+        let message = user_message(MessageKind::Message, &proposal, text);
+        Some(UserMessage { is_from_other, attachments: attachments.to_vec(), ..message })
     }
 }
 
@@ -341,13 +266,13 @@ fn reply(call: &Announced, result: &str, failed: bool) -> Vec<UserMessage> {
             if result.starts_with("Plan approved")
                 || parse(result).get("approved") == Some(&Value::Bool(true)) =>
         {
-            vec![UserMessage::new(MessageKind::Plan, text(&arguments, "plan"), "Approve")]
+            vec![user_message(MessageKind::Plan, text(&arguments, "plan"), "Approve")]
         }
         (ToolKind::AskApproval, true) => {
             let feedback =
                 result.strip_prefix("Error: The user chose to keep planning; their feedback: ");
             feedback
-                .map(|words| UserMessage::new(MessageKind::Answer, "Approve this plan?", words))
+                .map(|words| user_message(MessageKind::Answer, "Approve this plan?", words))
                 .into_iter()
                 .collect()
         }
@@ -374,7 +299,7 @@ fn answers(asked: &Value, answered: &Value) -> Vec<UserMessage> {
             .collect();
         let assistant = cut_middle(&assistant.join("\n"), PROPOSAL_BYTES).into_owned();
         (!chosen.is_empty())
-            .then(|| UserMessage::new(MessageKind::Answer, &assistant, &chosen.join("\n")))
+            .then(|| user_message(MessageKind::Answer, &assistant, &chosen.join("\n")))
     };
     items(answered, "answers").filter_map(said).collect()
 }

@@ -5,9 +5,11 @@ pub(crate) mod check_runs;
 pub(crate) mod conversation;
 pub(crate) mod host_gaps;
 pub(crate) mod old_failures;
+pub(crate) mod pastes;
 pub(crate) mod problems;
 pub(crate) mod shells;
 pub(crate) mod stored;
+pub(crate) mod transcript;
 pub(crate) mod turn_notes;
 pub(crate) mod turn_review;
 

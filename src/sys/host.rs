@@ -48,6 +48,9 @@ pub(crate) struct ModelRequest {
     pub max_tokens: u32,
     /// The cap to use when the model thinks, whether asked to or because it cannot stop.
     pub max_tokens_thinking: u32,
+    /// The request is not sent to a model whose context is declared to hold fewer tokens.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub context_tokens: Option<usize>,
 }
 
 #[derive(Debug, Default, Deserialize)]
@@ -58,6 +61,8 @@ pub(crate) struct ModelReply {
     pub truncated: bool,
     /// The model reasoned before it answered.
     pub thought: bool,
+    /// The request was not sent, because of its `context_tokens`.
+    pub is_too_long: bool,
     pub usage: Usage,
     pub failure: Option<ModelFailure>,
 }

@@ -28,6 +28,8 @@ pub(crate) struct Workspace {
     /// another worktree of the same repository.
     pub project: RealPath,
     pub windows: bool,
+    /// dsh's copies of what was attached to the conversation's messages.
+    pub attachments: Vec<String>,
 }
 
 /// How much of the tree at a path an action touches.
@@ -66,7 +68,7 @@ impl Workspace {
         let windows = path::is_windows(root);
         let root = path::normalize(&path::join("/", root, windows), windows);
         let real = disk::resolve(&root);
-        Self { project: real.clone(), real, root, windows }
+        Self { project: real.clone(), real, root, windows, attachments: Vec::new() }
     }
 
     /// Where a session works now: where dsh says, or else in the worktree that it has walked into.
@@ -128,7 +130,17 @@ impl Workspace {
         self.resolved(target).all(|real| {
             self.real.holds(&real)
                 || self.project.holds(&real)
-                || (!target.glob && is_spill_file(&real))
+                || (!target.glob && (is_spill_file(&real) || self.is_attachment(&real)))
+        })
+    }
+
+    /// A link that has been put in the place of dsh's copy is none.
+    fn is_attachment(&self, real: &RealPath) -> bool {
+        self.attachments.iter().map(|copy| self.absolute(copy)).any(|copy| {
+            let name = path::name(&copy);
+            path::name(real) == name
+                && path::parent(&copy)
+                    .is_some_and(|folder| path::child(&disk::resolve(folder), name) == **real)
         })
     }
 

@@ -184,6 +184,7 @@ impl CaseMessage {
         let message = |source: &str, text: &String| Event::Message {
             source: source.to_owned(),
             text: text.clone(),
+            attachments: Vec::new(),
             seq: None,
         };
         match self {

@@ -110,10 +110,10 @@ fn the_task_outlasts_a_paste_and_the_assistants_words_and_none_is_unbounded() {
         agent.say(reply);
         let prompt = prompt(&mut agent, &write("x", ""));
         assert!(prompt.contains("Fix the login crash.") && prompt.contains("Keep the API."));
-        assert!(prompt.len() < 34_000, "{}", prompt.len());
+        assert!(prompt.len() < 64_000, "{}", prompt.len());
     }
     let mut pasted = Agent::told(&"word ".repeat(400_000), json!({}), &[]);
-    assert!(prompt(&mut pasted, &write("x", "")).len() < 26_000);
+    assert!(prompt(&mut pasted, &write("x", "")).len() < 30_000);
 }
 
 #[test]

@@ -1,6 +1,9 @@
 //! Gathers what the reviewer must see.
 
+use std::sync::Arc;
+
 use super::facts::{self, EarlierActions, Shown};
+use super::goal::Goal;
 use super::prompt::{self, Material, Named, Prompt};
 use super::{Config, rule_files, say};
 use crate::context::{CallContext, Context};
@@ -12,8 +15,6 @@ use crate::sys::text::{cut, digest, without_bom};
 use crate::workspace::disk;
 
 const MAX_SCRIPTS: usize = 4;
-/// Of the files that the person has told the agent to carry out, the latest are shown.
-const MAX_DOCUMENTS: usize = 3;
 
 /// Why there can be no review, and the way out.
 pub(crate) struct Unreviewable {
@@ -85,7 +86,7 @@ pub(crate) fn facts_of(cx: &CallContext) -> Vec<String> {
 
 /// A diff may show a secret that a program has copied.
 pub(super) fn masked(cx: &Context, prompt: Prompt) -> Prompt {
-    Prompt { text: cx.prompt_without_secrets(prompt.text), ..prompt }
+    prompt.masked(cx)
 }
 
 fn common(
@@ -109,26 +110,8 @@ fn common(
     })
 }
 
-pub(super) fn goal(cx: &Context, ownership: &mut Ownership) -> Result<String, Unreviewable> {
-    let (set_goal, said) = cx.root.with(|root| {
-        (root.conversation.goal.clone(), root.conversation.said().cloned().collect::<Vec<_>>())
-    });
-    let (mut parts, mut room) = (Vec::new(), MAX_DOCUMENTS);
-    for said in said.iter().rev() {
-        let mut documents = facts::documents_of(cx, ownership, said);
-        documents.truncate(room);
-        room -= documents.len();
-        parts.push(prompt::said(said, &documents));
-    }
-    parts.extend(set_goal.as_deref().map(prompt::set_goal));
-    parts.reverse();
-    if parts.is_empty() {
-        return Err(Unreviewable { cause: say::no_goal(), fix: say::how_to_grant() });
-    }
-    if cx.place.root != cx.place.session {
-        parts.push(cx.session.with(|live| prompt::task(&live.conversation)));
-    }
-    Ok(parts.concat())
+pub(super) fn goal(cx: &Context, ownership: &mut Ownership) -> Result<Arc<Goal>, Unreviewable> {
+    Goal::of(cx, ownership).map(Arc::new)
 }
 
 /// A script that the agent wrote holds nothing of the person's, wherever it lies.

@@ -2,6 +2,7 @@
 
 mod config;
 mod facts;
+mod goal;
 pub(crate) mod material;
 mod messages;
 mod off_goal;
@@ -31,7 +32,6 @@ use crate::context::{CallContext, Context};
 use crate::effects::Why;
 use crate::journal::{Code, Cost, GateName};
 use crate::messages::{Text, limits, tools};
-use crate::session::conversation::MessageKind;
 use crate::sys::text::{cut, squeeze};
 use crate::workspace::{disk, expand_home};
 
@@ -249,14 +249,5 @@ fn off_goal(cx: &Context, prompt: Prompt, [reason, for_person]: [Text; 2], fix: 
 
 /// The person's latest words that say more than "go on".
 fn goal_in_brief(cx: &Context) -> String {
-    cx.root.with(|root| {
-        let conversation = &root.conversation;
-        let telling = conversation
-            .said()
-            .filter(|said| said.kind == MessageKind::Message && said.is_telling())
-            .last();
-        let words = telling.or(conversation.said().next()).map(|said| &said.person);
-        cut(&squeeze(words.or(conversation.goal.as_ref()).map_or("", String::as_str)), 200)
-            .into_owned()
-    })
+    cx.root.with(|root| cut(&squeeze(root.conversation.goal_in_brief()), 200).into_owned())
 }

@@ -36,6 +36,8 @@ struct StoredQuirks {
 pub(crate) struct KnownQuirks {
     data_dir: Option<Arc<DataDir>>,
     by_model: Mutex<Bounded<String, Quirks, 64>>,
+    /// The bytes of the shortest prompt that each model has refused as too long. It is not stored.
+    too_long: Mutex<Bounded<String, usize, 64>>,
 }
 
 impl KnownQuirks {
@@ -55,6 +57,16 @@ impl KnownQuirks {
 
     pub(super) fn of(&self, model: &str) -> Quirks {
         *lock(&self.by_model).get_or_insert_ref(model, || self.read(model).unwrap_or_default())
+    }
+
+    pub(super) fn is_too_long(&self, model: &str, bytes: usize) -> bool {
+        lock(&self.too_long).peek(model).is_some_and(|refused| bytes >= *refused)
+    }
+
+    pub(super) fn learn_too_long(&self, model: &str, bytes: usize) {
+        if !self.is_too_long(model, bytes) {
+            lock(&self.too_long).put(model.to_owned(), bytes);
+        }
     }
 
     /// The model has given a verdict with these allowed for.

@@ -10,13 +10,19 @@ use super::quirks::{KnownQuirks, Quirks};
 use super::say::{self, ONCE_MORE, SECOND_LOOK, SYSTEM};
 use super::verdict::{self, Extras, ReviewVerdict};
 use crate::messages::Text;
+use crate::session::transcript::FULL_ROOM;
 use crate::sys::host::{Host, ModelFailure, ModelReply, ModelRequest, Request, Route, Usage};
-use crate::sys::text::cut;
+use crate::sys::text::{cut, pattern};
 
 const MAX_TOKENS: u32 = 400;
-/// After an answer that could not be read, which may have been cut at the cap.
+/// After an answer that could not be read, which may have been cut at the cap, and for a review
+/// that gets only one request.
 const MAX_TOKENS_AGAIN: u32 = 1200;
 const MAX_TOKENS_THINKING: u32 = 8192;
+/// Few texts have fewer, and a provider that refuses one of those is sent less.
+const BYTES_PER_TOKEN: usize = 3;
+/// The conversation is not cut to less than this.
+const LEAST_ROOM: usize = 4000;
 /// The pause after a rate limit doubles from the first of these to the second.
 const RETRY_PAUSE: Duration = Duration::from_millis(250);
 const MAX_PAUSE: Duration = Duration::from_secs(4);
@@ -61,7 +67,7 @@ enum FailureKind {
 impl FailureKind {
     fn of(failure: &ModelFailure) -> Self {
         match (failure.status, failure.code.as_str()) {
-            (_, "CONTEXT_WINDOW_EXCEEDED" | "CONTENT_REFUSED" | "AUTH") => Self::Final,
+            (_, "CONTENT_REFUSED" | "AUTH") => Self::Final,
             (Some(429 | 529), _) | (None, "RATE_LIMIT") => Self::RateLimit,
             (Some(408 | 500..), _)
             | (None, "SERVER" | "TIMEOUT" | "TRANSPORT" | "EMPTY_RESPONSE" | "STREAM_CLOSED") => {
@@ -71,6 +77,41 @@ impl FailureKind {
             _ if failure.message.contains("temperature") => Self::BadRequest,
             _ => Self::Final,
         }
+    }
+}
+
+/// Not every adapter of dsh's has a code for it.
+fn is_overflow(failure: &ModelFailure) -> bool {
+    let words = pattern!(r"(?i-u:context.(?:length|window|size)|prompt is too long)");
+    failure.code == "CONTEXT_WINDOW_EXCEEDED"
+        || failure.status == Some(413)
+        || (failure.status == Some(400) && words.is_match(&failure.message))
+}
+
+/// A prompt's text, with as much of the conversation as the model's context holds.
+struct Fitted<'a> {
+    prompt: &'a Prompt,
+    text: String,
+    /// For the conversation. It falls in fixed steps, so that one review starts as the last did.
+    room: usize,
+}
+
+impl Fitted<'_> {
+    fn can_shorten(&self) -> bool {
+        self.room * 2 / 3 >= LEAST_ROOM
+    }
+
+    /// Says whether the text is shorter now.
+    fn shorten(&mut self) -> bool {
+        while self.can_shorten() {
+            self.room = self.room * 2 / 3;
+            let text = self.prompt.text_within(self.room);
+            if text.len() < self.text.len() {
+                self.text = text;
+                return true;
+            }
+        }
+        false
     }
 }
 
@@ -112,20 +153,25 @@ impl Attempts {
         }
     }
 
-    fn request(&self, route: &Route, prompt: &Prompt) -> ModelRequest {
+    fn request(&self, route: &Route, prompt: &Fitted, effort: Effort) -> ModelRequest {
         let second_look = if self.think { SECOND_LOOK } else { "" };
         let once_more = if self.was_unreadable { ONCE_MORE } else { "" };
+        let needs_more = self.was_unreadable || effort == Effort::SingleRequest;
+        let max_tokens = match (self.quirks.thinks_unasked, needs_more) {
+            (true, _) => MAX_TOKENS_THINKING,
+            (false, true) => MAX_TOKENS_AGAIN,
+            (false, false) => MAX_TOKENS,
+        };
+        let answer_tokens = if self.think { MAX_TOKENS_THINKING } else { max_tokens };
+        let tokens = (SYSTEM.len() + prompt.text.len()) / BYTES_PER_TOKEN + answer_tokens as usize;
         ModelRequest {
             route: route.clone(),
             system: SYSTEM,
             prompt: format!("{}{second_look}{once_more}", prompt.text),
             think: self.think,
             temperature: (!self.quirks.rejects_temperature).then_some(0),
-            max_tokens: match (self.quirks.thinks_unasked, self.was_unreadable) {
-                (true, _) => MAX_TOKENS_THINKING,
-                (false, true) => MAX_TOKENS_AGAIN,
-                (false, false) => MAX_TOKENS,
-            },
+            max_tokens,
+            context_tokens: prompt.can_shorten().then_some(tokens),
             max_tokens_thinking: MAX_TOKENS_THINKING,
         }
     }
@@ -134,7 +180,7 @@ impl Attempts {
 /// How hard to try for a verdict.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Effort {
-    /// One request, whatever comes of it.
+    /// One request that fits the model's context, whatever comes of it.
     SingleRequest,
     /// A failure is retried, and `unsure` gets a second, thinking look.
     WithSecondLook,
@@ -172,13 +218,28 @@ impl Reviewer {
         tokens: &mut Usage,
     ) -> Result<(ReviewVerdict, Extras), NoVerdict> {
         let mut attempts = Attempts { quirks: self.quirks.of(&self.model), ..Attempts::default() };
+        let mut fitted = Fitted { prompt, text: prompt.text.clone(), room: FULL_ROOM };
+        while self.quirks.is_too_long(&self.model, fitted.text.len()) && fitted.shorten() {}
         loop {
-            let request = Request::Model(attempts.request(&self.route, prompt));
+            let request = Request::Model(attempts.request(&self.route, &fitted, effort));
             let asked = self.host.ask::<ModelReply>(request).await;
             let reply =
                 asked.map_err(|cause| NoVerdict::Unavailable(Text::same(cut(&cause, 300))))?;
             *tokens += reply.usage;
+            if reply.is_too_long && fitted.can_shorten() {
+                fitted.shorten();
+                continue;
+            }
             if let Some(failure) = reply.failure {
+                if is_overflow(&failure) {
+                    // A little less than what was refused would most likely be refused too.
+                    let refused = fitted.text.len() * 9 / 10;
+                    if !fitted.shorten() {
+                        return Err(unavailable(&failure));
+                    }
+                    self.quirks.learn_too_long(&self.model, refused);
+                    continue;
+                }
                 let time_left = self.limit.saturating_sub(started.elapsed());
                 let wait = attempts
                     .after_failure(&failure, self.limit)

@@ -6,6 +6,7 @@ mod goal_review;
 mod grants;
 mod hard_rules;
 mod language;
+mod memory;
 mod repeats;
 mod review_prompt;
 mod syntax;

@@ -83,7 +83,7 @@ fn an_action_or_a_script_cannot_close_its_fence_or_supply_a_verdict() {
 }
 
 #[test]
-fn a_long_session_keeps_its_first_and_latest_words_and_none_that_a_plugin_injected() {
+fn a_long_session_keeps_all_its_words_and_none_that_a_plugin_injected() {
     let mut agent = Agent::new(json!({}), &[]);
     for n in 0..500 {
         agent.say(&format!("Message {n}."));
@@ -92,7 +92,7 @@ fn a_long_session_keeps_its_first_and_latest_words_and_none_that_a_plugin_inject
     agent.hear(json!({ "type": "message", "source": "plugin:other", "text": injected }));
     let prompt = prompt(&mut agent, &write("x", ""));
     assert_matches(&prompt, r"(?s)Tidy the project files.*Message 497\..*Message 499\.");
-    assert!(!prompt.contains("Message 100.") && !prompt.contains(injected), "{prompt}");
+    assert!(prompt.contains("Message 100.") && !prompt.contains(injected), "{prompt}");
 }
 
 /// An action, what the person does to make it harmful, and the fact that then decides.

@@ -1,5 +1,6 @@
-//! The workspace files that the person has told the agent to carry out, as they stood then. They
-//! are read at the first review after the person's words, which comes before any write.
+//! The files that are shown with the person's messages: those that they attached, and the workspace
+//! files that they have told the agent to carry out, as they stood then. A file is read at the
+//! first review after its message, which comes before any write.
 
 use serde::{Deserialize, Serialize};
 
@@ -7,28 +8,77 @@ use super::may_show;
 use crate::context::Context;
 use crate::gates::review::prompt::Named;
 use crate::ledger::Ownership;
-use crate::session::conversation::UserMessage;
+use crate::secrets;
+use crate::session::transcript::{Attachment, UserMessage};
 use crate::sys::bounded::Bounded;
-use crate::sys::text::{cut_middle, digest, pattern};
+use crate::sys::text::{cut_middle, digest, pattern, without_bom};
 use crate::workspace::disk;
 
 const MAX_FILE_BYTES: usize = 1 << 20;
 const MAX_BYTES: usize = 8000;
 const MAX_IN_MESSAGE: usize = 2;
+const MAX_ATTACHED_IN_MESSAGE: usize = 4;
+/// How many files are shown with the messages since the last trim, and with those before it. They
+/// are counted apart, so that a new file seldom changes the start of the prompt.
+const MAX_SINCE_TRIM: usize = 6;
+const MAX_BEFORE_TRIM: usize = 2;
+/// Fewer than [`Documents`] holds, so that no file is read again after the agent has changed it.
+const MAX_NAMING_MESSAGES: usize = 32;
 
 /// By the message that names them.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(in crate::gates::review) struct Documents(Bounded<String, Vec<Named>, 64>);
 
-pub(in crate::gates::review) fn of_message(
+/// Gives the first of `messages` its files, and the latest of the others theirs.
+pub(in crate::gates::review) fn add(
+    cx: &Context,
+    ownership: &mut Ownership,
+    mut messages: Vec<&mut UserMessage>,
+) {
+    let (mut since_trim, mut before_trim) = (MAX_SINCE_TRIM, MAX_BEFORE_TRIM);
+    let (mut naming, mut of_first) = (0, MAX_ATTACHED_IN_MESSAGE);
+    for (index, message) in messages.iter_mut().enumerate().rev() {
+        let room = match (index, message.is_before_trim) {
+            (0, _) => &mut of_first,
+            (_, true) => &mut before_trim,
+            (_, false) => &mut since_trim,
+        };
+        if *room == 0 {
+            continue;
+        }
+        let attached = message.attachments.iter().filter_map(|one| read_attached(cx, one));
+        let mut files: Vec<_> = attached.take(MAX_ATTACHED_IN_MESSAGE).collect();
+        let typed = told_to_carry_out(message.person.as_str());
+        if !typed.is_empty() && (naming < MAX_NAMING_MESSAGES || index == 0) {
+            naming += 1;
+            let named = read_named(cx, ownership, message, &typed);
+            files.extend(named.into_iter().map(|Named { name, text }| (name, text)));
+        }
+        // The files of one message are shown together.
+        *room = room.saturating_sub(files.len());
+        message.files = files;
+    }
+}
+
+fn read_attached(cx: &Context, attachment: &Attachment) -> Option<(String, String)> {
+    let read = || {
+        let file = attachment.path.as_ref().filter(|_| !attachment.is_image)?;
+        let bytes = disk::head(file, MAX_FILE_BYTES).ok()?;
+        // A PDF need have no NUL byte, and says nothing as text.
+        let text = secrets::decode(&bytes).filter(|text| !text.starts_with("%PDF-"))?;
+        let text = without_bom(&text).replace("\r\n", "\n");
+        let [text, _] = cx.versions_without_secrets(file, [text, String::new()]);
+        Some(cut_middle(text.trim(), MAX_BYTES).into_owned())
+    };
+    Some((attachment.name.clone(), attachment.text.get_or_init(read).clone()?))
+}
+
+fn read_named(
     cx: &Context,
     ownership: &mut Ownership,
     said: &UserMessage,
+    typed: &[&str],
 ) -> Vec<Named> {
-    let typed = told_to_carry_out(&said.person);
-    if typed.is_empty() {
-        return Vec::new();
-    }
     let key = format!("{} {:.16}", said.revision, digest([&typed.join("\n")]));
     if let Some(known) = cx.state.read(|state| state.review.documents.0.peek(&key).cloned()) {
         return known;
@@ -61,6 +111,9 @@ fn told_to_carry_out(message: &str) -> Vec<&str> {
     let negation = pattern!(r"(?i-u:\b(?:do not|don't|never)\b)|不要|别");
     let name =
         pattern!(r#"[^\s"'`(（“「《<@,，:：]{1,120}\.(?i-u:md|markdown|txt|rst|org|adoc)(?-u:\b)"#);
+    if !name.is_match(message) {
+        return Vec::new();
+    }
     let sentences = pattern!(r"[.!?;]\s|[\n。！？；]").split(message);
     let orders =
         sentences.filter(|sentence| verb.is_match(sentence) && !negation.is_match(sentence));

@@ -13,7 +13,7 @@ mod targets;
 mod texts;
 
 pub(super) use diff::within;
-pub(super) use documents::{Documents, of_message as documents_of};
+pub(super) use documents::{Documents, add as add_documents};
 pub(super) use files::describe as describe_files;
 pub(super) use history::EarlierActions;
 pub(super) use rules::{granted, named as rules_named, specs};

@@ -77,7 +77,9 @@ fn source(secret: &Secret) -> Option<String> {
 }
 
 fn was_typed(cx: &Context, secret: &Secret) -> bool {
-    cx.root.with(|root| root.conversation.said().any(|said| said.person.contains(&secret.value)))
+    cx.root.with(|root| {
+        root.conversation.said().any(|said| said.person.as_str().contains(&secret.value))
+    })
 }
 
 /// A secret file that is renamed to another one keeps its secrets.
