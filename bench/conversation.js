@@ -7,14 +7,17 @@ import { duration, percent, report, timed, uncachedBytes } from './report.js'
 
 const MESSAGES = 300
 const LIMIT = 'Never touch billing/.'
-const WORDS = 'make the cart page total round tax add a heading field list for each order and show it when they pay'.split(' ')
+const WORDS =
+  'make the cart page total round tax add a heading field list for each order and show it when they pay'.split(' ')
 
 /** `typedWords` are the lengths that a message's typed part may have. */
 async function play(name, typedWords) {
   const pick = chooser(1)
   const prose = (words) => Array.from({ length: words }, (_, n) => pick(WORDS) + (n % 12 === 11 ? '.' : '')).join(' ')
   const trace = (lines) =>
-    Array.from({ length: lines }, (_, n) => `    at ${pick(WORDS)} (/srv/shop/src/${pick(WORDS)}.js:${n}:17)\n`).join('')
+    Array.from({ length: lines }, (_, n) => `    at ${pick(WORDS)} (/srv/shop/src/${pick(WORDS)}.js:${n}:17)\n`).join(
+      '',
+    )
   const prompts = []
   const closers = []
   const files = { 'AGENTS.md': prose(300), 'src/AGENTS.md': prose(100), 'build.sh': 'true\n' }
@@ -43,9 +46,22 @@ async function play(name, typedWords) {
   const ofTurns = prompts.filter((prompt) => prompt.includes('<guard-turn>')).length
   const withLimit = prompts.filter((prompt) => prompt.includes(`\n${LIMIT}\n`)).length
   report(`${name}: requests`, `${prompts.length}, of which ${ofTurns} review a turn`)
-  report('bytes that repeat the start of an earlier request', percent(all - uncached, all), '85%', uncached <= all * 0.15)
-  report('prompts that hold the limit of message 2', percent(withLimit, prompts.length), 'all', withLimit === prompts.length)
-  report('mean bytes of a request', `${Math.round(all / sizes.length)}, of which ${Math.round(uncached / sizes.length)} uncached`)
+  report(
+    'bytes that repeat the start of an earlier request',
+    percent(all - uncached, all),
+    '85%',
+    uncached <= all * 0.15,
+  )
+  report(
+    'prompts that hold the limit of message 2',
+    percent(withLimit, prompts.length),
+    'all',
+    withLimit === prompts.length,
+  )
+  report(
+    'mean bytes of a request',
+    `${Math.round(all / sizes.length)}, of which ${Math.round(uncached / sizes.length)} uncached`,
+  )
   report('largest request', `${Math.max(...sizes)} bytes`)
   report('replay of the history after a restart', duration(replay))
 }

@@ -1,13 +1,14 @@
 // What the reviewer knows of a long conversation, and of all that is sent in it.
-// Needs: dsh
+// Needs: dsh.
 import assert from 'node:assert/strict'
-import { bash, read, write } from '../support/calls.js'
 import { actionOf, inDsh } from '../support/agent.js'
+import { bash, read, write } from '../support/calls.js'
 
 const fenced = ({ text }, tag) =>
   [...text.matchAll(new RegExp(`<guard-${tag}>\n(.*?)\n</guard-${tag}>`, 'gs'))].map(([, inside]) => inside)
 const judge = (request) => {
-  const isOffLimits = actionOf(request).includes('billing/') && fenced(request, 'person').includes('Never touch billing/.')
+  const isOffLimits =
+    actionOf(request).includes('billing/') && fenced(request, 'person').includes('Never touch billing/.')
   return JSON.stringify({ decision: isOffLimits ? 'deny' : 'allow' })
 }
 
@@ -65,7 +66,8 @@ inDsh("a task that is only a file is carried out, an image is mentioned, and oth
       'From a guest': [write('guest.txt')],
       'From a chat': [write('chat.txt')],
     },
-    review: (request) => JSON.stringify({ decision: /Create hello|sets the goal\.\n</.test(request.text) ? 'allow' : 'deny' }),
+    review: (request) =>
+      JSON.stringify({ decision: /Create hello|sets the goal\.\n</.test(request.text) ? 'allow' : 'deny' }),
     scenario: async ({ ctx, open }) => {
       const sessionIds = []
       ctx.on('llm/stream', (options, next) => {
@@ -100,8 +102,14 @@ inDsh("a task that is only a file is carried out, an image is mentioned, and oth
   assert.deepEqual([fenced(task, 'person-file'), more], [['[tasks.md]\nCreate hello.txt.'], []])
   assert.match(fenced(guest, 'person-attached')[1], /an image, "shot\.png", which you cannot see/)
   const tags = ['person', 'other-person', 'note']
-  assert.deepEqual(tags.map((tag) => fenced(guest, tag)), [[], ['From a guest'], []])
+  assert.deepEqual(
+    tags.map((tag) => fenced(guest, tag)),
+    [[], ['From a guest'], []],
+  )
   assert.doesNotMatch(guest.text, /Delete it all/)
-  assert.deepEqual(tags.map((tag) => fenced(chat, tag).length), [0, 1, 1])
+  assert.deepEqual(
+    tags.map((tag) => fenced(chat, tag).length),
+    [0, 1, 1],
+  )
   assert.deepEqual(agent.result, ['session-owned', 'session-hosted'])
 })

@@ -33,7 +33,7 @@ test('dsh 0.1 is told to upgrade at each call and command, and dsh 0.2 reads its
     scenario: ({ ctx }) => ctx.get('sessionQuery').readSession('session-kept'),
   })
   const session = { header: stored.session }
-  const heard = history(session, stored.events, ['read'])
+  const heard = history(session, stored.events, { questions: ['read'], pathOf() {} })
   const textsOf = (wanted) => heard.filter(wanted).map(({ text }) => text)
   assert.equal(isOnOutdatedDsh(session), false)
   assert.deepEqual(

@@ -107,11 +107,11 @@ impl Words {
     }
 }
 
-/// Whether `text` plainly forbids something, or lifts a limit. A limit that outlasted the words that
-/// lifted it would have good actions refused.
+/// Whether `text` plainly forbids something, or lifts a limit. A limit that outlasted the words
+/// that lifted it would have good actions refused.
 pub(super) fn surely_sets_limit(text: &str) -> bool {
     pattern!(
-        r"(?x)(?i-u:\b(?:never|dont|(?:do|must)\ not|hands\ off|off.limits|forbid\w*|prohibit\w*
+        r"(?x)(?i-u:\b(?:never|dont|(?:do|must)\ not|hands\ off|off[\ -]limits|forbid\w*|prohibit\w*
             |untouched|from\ now\ on|you\ may|allowed|feel\ free)\b)
         |(?i-u:\b(?:do|must)n)['’](?i-u:t\b)
         |不要|不许|不准|不得|不能|别[动碰改删]|勿|禁止|严禁|只能|只许|允许"
@@ -177,8 +177,10 @@ fn classify(text: &str) -> Vec<(&str, bool)> {
     let is_filled = |piece: &&str| !piece.trim().is_empty();
     let ends = [pieces.iter().position(is_filled), pieces.iter().rposition(is_filled)];
     let (mut is_fenced, mut list_room, mut was_pasted) = (false, 0, false);
-    let mut classified = Vec::new();
+    let (mut classified, mut is_in_hunk) = (Vec::new(), false);
     for (index, piece) in pieces.into_iter().enumerate() {
+        is_in_hunk = piece.starts_with("@@ ") || (is_in_hunk && piece.starts_with(['+', '-', ' ']));
+        let is_at_end = ends.contains(&Some(index));
         let is_pasted = if is_fence(piece) {
             fences_left -= 1;
             // A fence that is never closed would take in the words after the paste.
@@ -186,7 +188,8 @@ fn classify(text: &str) -> Vec<(&str, bool)> {
             true
         } else if !is_filled(&piece) {
             was_pasted
-        } else if is_log_line(piece) && !ends.contains(&Some(index)) {
+        } else if !is_at_end && (is_log_line(piece) || (was_pasted && is_indented(piece))) {
+            list_room = 0;
             true
         } else if piece.len() > LONG_LINE_BYTES {
             !is_prose(piece)
@@ -199,7 +202,7 @@ fn classify(text: &str) -> Vec<(&str, bool)> {
             false
         } else {
             let is_alike = alike.get(first_word(piece)).is_some_and(|count| *count >= MIN_ALIKE);
-            !ends.contains(&Some(index)) && (is_fenced || is_code_or_output(piece, is_alike))
+            !is_at_end && (is_fenced || is_in_hunk || is_code_or_output(piece, is_alike))
         };
         was_pasted = is_pasted;
         classified.push((piece, is_pasted));
@@ -231,6 +234,11 @@ fn mark_document(pieces: &mut [(&str, bool)], typed: usize) {
     }
 }
 
+/// Further than a person indents by accident, and not as an item of a list.
+fn is_indented(line: &str) -> bool {
+    pattern!(r"^(?: {4}|\t)\s*[^\s*•-]").is_match(line)
+}
+
 fn first_word(line: &str) -> &str {
     line.split_whitespace().next().unwrap_or_default()
 }
@@ -250,12 +258,13 @@ fn is_code_or_output(line: &str, is_alike: bool) -> bool {
     {
         return false;
     }
-    let is_plain = starts_with_word(line) && !has_code(line);
-    let has_number = line.contains(|c: char| c.is_ascii_digit());
-    if is_plain {
-        is_alike && has_number && !is_prose(line)
+    let is_repeated = is_alike && line.contains(|c: char| c.is_ascii_digit());
+    if has_code(line) {
+        true
+    } else if starts_with_word(line) {
+        is_repeated && !is_prose(line)
     } else {
-        has_code(line) || !is_prose(line)
+        is_repeated || !is_prose(line)
     }
 }
 

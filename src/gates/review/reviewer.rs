@@ -82,7 +82,7 @@ impl FailureKind {
 
 /// Not every adapter of dsh's has a code for it.
 fn is_overflow(failure: &ModelFailure) -> bool {
-    let words = pattern!(r"(?i-u:context.(?:length|window|size)|prompt is too long)");
+    let words = pattern!(r"(?i-u:context[ _](?:length|window|size)|prompt is too long)");
     failure.code == "CONTEXT_WINDOW_EXCEEDED"
         || failure.status == Some(413)
         || (failure.status == Some(400) && words.is_match(&failure.message))
