@@ -16,6 +16,7 @@ const NEEDS = {
   day: ['dsh'],
   ledger: [],
   rewind: [],
+  turn: [],
   routes: [],
   damage: [],
   weakened: ['packages'],

@@ -3,32 +3,17 @@
 use serde_json::Value;
 
 use crate::context::CallContext;
-use crate::effects::host_tools;
 use crate::gates::{Objection, Ran};
 use crate::journal::mask;
-use crate::ledger::FileChange;
-use crate::session::turn_notes::{MAX_NOTED, Refusal};
+use crate::session::turn_notes::MAX_NOTED;
 use crate::sys::text::cut;
 
 /// In one turn. The review of the turn sees the changes of any more.
 const MAX_EXEMPT: usize = 500;
 
-pub(in crate::engine) fn note(
-    cx: &CallContext,
-    ran: &Ran,
-    refusal: Option<&Objection>,
-    was_reviewed: bool,
-) {
+pub(in crate::engine) fn note(cx: &CallContext, ran: &Ran, refusal: Option<&Objection>) {
     if let Some(refusal) = refusal {
-        let call = cx.call_info().describe();
-        return cx.note(|notes| {
-            notes.refusal_count += 1;
-            if notes.refusals.len() < MAX_NOTED {
-                notes
-                    .refusals
-                    .push(Refusal { call, reason: refusal.reason.first_line().map(mask) });
-            }
-        });
+        return super::refusals::note(cx, ran, refusal);
     }
     if cx.call.tool == "todo_write" && cx.place.session == cx.place.root && !ran.outcome.is_error {
         let todos = cx.call.arguments.get("todos").and_then(Value::as_array).into_iter().flatten();
@@ -39,18 +24,13 @@ pub(in crate::engine) fn note(
         cx.note(|notes| notes.todos = open);
     }
     if !ran.changes.files.is_empty() {
-        note_changes(cx, ran, was_reviewed);
+        note_changes(cx, ran);
     }
     super::check_runs::note(cx, ran);
 }
 
-fn note_changes(cx: &CallContext, ran: &Ran, was_reviewed: bool) {
+fn note_changes(cx: &CallContext, ran: &Ran) {
     let (files, id, is_expected) = (&ran.changes.files, &cx.id, cx.is_expected());
-    let is_shown = |change: &FileChange| {
-        let is_spelled_out = host_tools::find(&cx.call.tool).writes_files()
-            || cx.effects.texts.contains_key(&cx.workspace.file(&change.path));
-        is_spelled_out && !change.is_doubtful()
-    };
     let expected = files.iter().filter(|change| is_expected(change));
     let mut exempt: Vec<_> = expected.map(|change| format!("{id} {}", change.path)).collect();
     if ran.was_approved || exempt.len() == files.len() {
@@ -59,8 +39,5 @@ fn note_changes(cx: &CallContext, ran: &Ran, was_reviewed: bool) {
     cx.note(|notes| {
         let room = MAX_EXEMPT.saturating_sub(notes.exempt.len());
         notes.exempt.extend(exempt.into_iter().take(room));
-        if was_reviewed && files.iter().all(is_shown) {
-            notes.shown_whole.clone_from(id);
-        }
     });
 }
