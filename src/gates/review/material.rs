@@ -50,7 +50,7 @@ pub(crate) fn prompt(cx: &CallContext) -> Result<Prompt, Unreviewable> {
 
     material.facts = [files.lines, others].concat().join("\n");
     material.diffs = diffs;
-    Ok(masked(cx, material.prompt(&digest(&essence))))
+    Ok(material.prompt(&digest(&essence)).masked(cx))
 }
 
 /// For a turn that has changed `files`. `sections` are fenced already, and `question` ends it.
@@ -61,12 +61,9 @@ pub(super) fn turn_prompt(
     question: &str,
 ) -> Result<Prompt, Unreviewable> {
     let tracker = cx.services.ledger.tracker(&cx.workspace.real);
-    let goal = goal(cx, &mut Ownership::new(&tracker, &cx.config.ledger))?;
+    let goal = Arc::new(Goal::of(cx, &mut Ownership::new(&tracker, &cx.config.ledger))?);
     let (rules, history) = (rule_files::gather_for(cx, files)?, EarlierActions::of(cx));
-    Ok(masked(
-        cx,
-        prompt::of_sections(&cx.workspace.root, &rules, &goal, &history, sections, question),
-    ))
+    Ok(prompt::of_turn(&cx.workspace.root, &rules, &goal, &history, sections, question).masked(cx))
 }
 
 /// What the reviewer would be told that the action changes and loses, for `explain`.
@@ -84,17 +81,12 @@ pub(crate) fn facts_of(cx: &CallContext) -> Vec<String> {
     .concat()
 }
 
-/// A diff may show a secret that a program has copied.
-pub(super) fn masked(cx: &Context, prompt: Prompt) -> Prompt {
-    prompt.masked(cx)
-}
-
 fn common(
     cx: &CallContext,
     ownership: &mut Ownership,
     arguments: &str,
 ) -> Result<Material, Unreviewable> {
-    let goal = goal(cx, ownership)?;
+    let goal = Arc::new(Goal::of(cx, ownership)?);
     Ok(Material {
         workspace: cx.workspace.root.clone(),
         rules: rule_files::gather(cx)?,
@@ -108,10 +100,6 @@ fn common(
         diffs: Vec::new(),
         facts: String::new(),
     })
-}
-
-pub(super) fn goal(cx: &Context, ownership: &mut Ownership) -> Result<Arc<Goal>, Unreviewable> {
-    Goal::of(cx, ownership).map(Arc::new)
 }
 
 /// A script that the agent wrote holds nothing of the person's, wherever it lies.

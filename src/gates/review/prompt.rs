@@ -76,6 +76,7 @@ impl Parts {
 }
 
 impl Prompt {
+    /// A diff may show a secret that a program has copied.
     pub(super) fn masked(self, cx: &Context) -> Self {
         Self { text: cx.prompt_without_secrets(self.text), masked_for: Some(cx.clone()), ..self }
     }
@@ -137,18 +138,8 @@ fn holds_verdict(text: &str) -> bool {
     pattern!(r#"decision[\\"'\s]*:"#).is_match(text)
 }
 
-pub(super) fn of_turn(
-    workspace: &str,
-    rules: &Rules,
-    goal: &Arc<Goal>,
-    history: &EarlierActions,
-    turn: &str,
-) -> Prompt {
-    of_sections(workspace, rules, goal, history, &fence("turn", turn), super::messages::WHOLE_TURN)
-}
-
 /// `turn` is made of fenced sections.
-pub(super) fn of_sections(
+pub(super) fn of_turn(
     workspace: &str,
     rules: &Rules,
     goal: &Arc<Goal>,
