@@ -43,12 +43,20 @@ inDsh('a limit holds after 200 messages and 50 pastes, a compaction, a restart a
       await session.say('Third try')
       const llm = ctx.get('llm')
       const resolve = llm.resolveModelInfo.bind(llm)
-      llm.resolveModelInfo = async (...route) => ({ ...(await resolve(...route)), context: { contextWindow: 8000 } })
+      // Only the reviewer hears of the small context, or dsh would compact the agent's own conversation for it.
+      const whileJudging = async (_, next) => {
+        llm.resolveModelInfo = async (...route) => ({ ...(await resolve(...route)), context: { contextWindow: 8000 } })
+        const decision = await next()
+        llm.resolveModelInfo = resolve
+        return decision
+      }
+      ctx.on('tools/pre-execute', whileJudging, { prepend: true })
       await session.say('Fourth try')
     },
   })
   const compacted = first.bodies.findLast((body) => body.tools?.length)
   assert.doesNotMatch(JSON.stringify(compacted.messages), /Never touch billing/)
+  assert.deepEqual([first.reviews.length, second.reviews.length], [2, 2])
   const [before, after, restarted, small] = [...first.reviews, ...second.reviews]
   for (const review of [before, after, restarted])
     assert.equal(fenced(review, 'person').filter((words) => /^Request \d+.*Thanks\.$/s.test(words)).length, 200)
@@ -69,6 +77,10 @@ inDsh("a task that is only a file is carried out, an image is mentioned, and oth
     review: (request) =>
       JSON.stringify({ decision: /Create hello|sets the goal\.\n</.test(request.text) ? 'allow' : 'deny' }),
     scenario: async ({ ctx, open }) => {
+      // The scripted model has no API for files, so dsh is to send the image inline.
+      const { fetch } = globalThis
+      globalThis.fetch = async (url, ...rest) =>
+        /\/files\b/.test(url) ? new Response('{}', { status: 404 }) : fetch(url, ...rest)
       const sessionIds = []
       ctx.on('llm/stream', (options, next) => {
         if (options.system?.includes('guard-action')) sessionIds.push(options.sessionId)

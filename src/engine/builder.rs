@@ -79,10 +79,7 @@ impl ContextBuilder {
     pub(crate) fn of(&self, mut call: Call) -> CallContext {
         let state = self.store.get(&call.place.root);
         note_machine(&mut call, &state);
-        let root = self.sessions.get(&call.place.root);
-        let attachments = root.with(|root| root.conversation.attached_paths.clone().into());
-        let workspace = Workspace { attachments, ..Workspace::of(&call.place) };
-        let config = self.config();
+        let (config, workspace) = (self.config(), Workspace::of(&call.place));
         let effects = effects::of_call(&call, environment(&call, &workspace, &config, &state));
         let mut freshness = Freshness::Recent;
         if effects.has_side_effects() {
