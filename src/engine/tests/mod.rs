@@ -3,6 +3,7 @@
 pub(crate) mod agent;
 mod answers;
 mod attribution;
+mod budget;
 mod documents;
 mod doubt;
 mod facts;
@@ -27,5 +28,10 @@ mod secrets;
 mod simulation;
 mod stores;
 mod subagents;
+#[cfg(unix)]
+mod test_oracle;
+mod test_runs;
+mod tools;
 mod turns;
+mod weakened;
 mod wording;

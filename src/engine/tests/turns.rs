@@ -63,51 +63,6 @@ fn the_report_has_the_net_change_and_what_is_left() {
 }
 
 #[test]
-fn the_state_of_the_tests_goes_by_the_last_run_that_tells() {
-    let mut agent = project(json!({}), &[]);
-    for (command, expected) in [
-        ("echo 'a = 2' > lib.py", "not-run"),
-        ("sh test.sh > /dev/null; echo done", "not-run"),
-        ("sh test.sh | tail -1", "passed"),
-        ("echo more > README.md", "passed"),
-        ("echo test_a > red", "stale"),
-        ("sh test.sh | tail -1", "failed"),
-        ("rm red && sh test.sh && false", "passed"),
-        ("sh test.sh && echo 'a = 3' > lib.py", "stale"),
-    ] {
-        agent.call(bash(command));
-        assert_eq!(report(&agent)["tests"], expected, "{command}");
-    }
-}
-
-#[test]
-fn the_tests_pass_only_by_their_own_exit_code_or_summary() {
-    let files = [("run_tests.sh", "test ! -f red"), ("lint.sh", "echo ok"), ("ok", "")];
-    for (command, is_red, expected) in [
-        ("sh run_tests.sh > t.log 2>&1; sh lint.sh", true, "not-run"),
-        ("sh run_tests.sh > t.log 2>&1 & sh lint.sh", true, "not-run"),
-        ("test -f ok || sh run_tests.sh", true, "not-run"),
-        ("test -f gone || sh run_tests.sh", true, "failed"),
-        ("bash -c 'sh run_tests.sh; true'", true, "not-run"),
-        ("sh lint.sh && sh run_tests.sh && echo done", true, "failed"),
-        ("set -o pipefail; sh run_tests.sh | cat", true, "failed"),
-        ("set -o pipefail; sh run_tests.sh | cat", false, "passed"),
-        ("sh run_tests.sh > t.log 2>&1 && sh lint.sh", false, "passed"),
-        ("sh run_tests.sh && touch red && sh run_tests.sh | cat", false, "not-run"),
-        ("sh run_tests.sh 'a|b'", false, "passed"),
-        ("sh test.sh; sh lint.sh", false, "passed"),
-    ] {
-        let mut agent = project(json!({}), &files);
-        if is_red {
-            agent.save("red", "");
-        }
-        agent.call(write("lib.py", "a = 2\n"));
-        agent.call(bash(command));
-        assert_eq!(report(&agent)["tests"], expected, "{command}");
-    }
-}
-
-#[test]
 fn a_check_that_is_changed_after_it_failed_is_weakened() {
     let files = [("Makefile", "test:\n\tsh test.sh\nother:\n\ttrue\n"), ("red", "test_a")];
     let mut agent =
@@ -118,8 +73,9 @@ fn a_check_that_is_changed_after_it_failed_is_weakened() {
     agent.call(bash("sed -i 's/sh test.sh/true/' Makefile"));
     assert!(lock(&agent.host.reviews).last().unwrap().contains("the check `make test` fails"));
     assert_eq!(agent.end_turn(), None);
-    let weakened = json!([{ "kind": "redefined", "file": "Makefile", "name": "make test" }]);
-    assert_eq!(report(&agent)["weakened"], weakened);
+    let entry = &report(&agent)["weakened"][0];
+    assert_eq!([&entry["kind"], &entry["file"]], ["redefined", "Makefile"]);
+    assert_eq!([&entry["name"], &entry["after"][0]], ["make test", "true"]);
     assert!(looks(&agent)[0].contains("Check changed after it failed"));
 }
 
@@ -211,18 +167,6 @@ fn a_failure_from_before_the_first_change_is_old_until_a_new_one_joins_it() {
     agent.call(bash("sh test.sh"));
     agent.call(write("lib.py", "a = 3\n"));
     assert!(agent.end_turn().is_some(), "what the agent caused has become old");
-}
-
-#[test]
-fn a_failure_of_an_earlier_turn_is_old_unless_it_is_tied_to_a_change() {
-    for (red, is_old) in [("test_legacy", true), ("test_lib", false)] {
-        let mut agent = with_a_finish_check(red);
-        agent.call(write("lib.py", "a = 2\n"));
-        assert!(agent.end_turn().is_some());
-        next_turn(&agent, 2);
-        agent.call(write("lib.py", "a = 3\n"));
-        assert_eq!(agent.end_turn().is_none(), is_old, "{red}");
-    }
 }
 
 #[test]
