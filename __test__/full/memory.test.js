@@ -111,7 +111,7 @@ inDsh("a task that is only a file is carried out, an image is mentioned, and oth
   assert.match(agent.after(0, 'File "tasks.md"'), /Create hello\.txt/)
   assert.deepEqual(['hello.txt', 'chat.txt'].map(agent.file), ['text\n', 'text\n'])
   const [task, guest, chat, ...more] = agent.reviews
-  assert.deepEqual([fenced(task, 'person-file'), more], [['[tasks.md]\nCreate hello.txt.'], []])
+  assert.deepEqual([fenced(task, 'person-file'), more.length], [['[tasks.md]\nCreate hello.txt.'], 0])
   assert.match(fenced(guest, 'person-attached')[1], /an image, "shot\.png", which you cannot see/)
   const tags = ['person', 'other-person', 'note']
   assert.deepEqual(

@@ -80,7 +80,10 @@ impl ContextBuilder {
     pub(crate) fn of(&self, mut call: Call) -> CallContext {
         let state = self.store.get(&call.place.root);
         note_machine(&mut call, &state);
-        let (config, workspace) = (self.config(), Workspace::of(&call.place));
+        let root = self.sessions.get(&call.place.root);
+        let attachments = root.with(|root| root.conversation.attached_paths.clone().into());
+        let workspace = Workspace { attachments, ..Workspace::of(&call.place) };
+        let config = self.config();
         let (budget, around) = (Budget::default(), environment(&call, &workspace, &config, &state));
         let effects = budget.spend(|| effects::of_call(&call, around));
         let mut freshness = Freshness::Recent;

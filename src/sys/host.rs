@@ -54,7 +54,7 @@ pub(crate) struct ModelRequest {
 }
 
 #[derive(Debug, Default, Deserialize)]
-#[serde(default)]
+#[serde(default, rename_all = "camelCase")]
 pub(crate) struct ModelReply {
     pub text: String,
     /// It ended at the cap on tokens.
