@@ -484,7 +484,7 @@ function shown(evidence) {
       return (0, import_react7.createElement)(
         "div",
         { className: "sg-names" },
-        evidence.items.map((item, key) => (0, import_react7.createElement)("p", { key }, prose(item)))
+        evidence.items.map((item, key) => (0, import_react7.createElement)("div", { key }, prose(item)))
       );
   }
 }
@@ -1164,9 +1164,6 @@ var style_default = `/* Text keeps the host's label colours, since its state col
 }
 .sg-names {
   margin-left: 16px;
-}
-.sg .sg-names p {
-  margin: 0;
 }
 .sg-statement {
   padding: 6px 8px;

@@ -22,7 +22,7 @@ function shown(evidence) {
       return h(
         'div',
         { className: 'sg-names' },
-        evidence.items.map((item, key) => h('p', { key }, prose(item))),
+        evidence.items.map((item, key) => h('div', { key }, prose(item))),
       )
   }
 }

@@ -61,16 +61,16 @@ inDsh('a removal that was asked for is quiet, and a false claim is sent back and
 
   assert.match(removal.line, /passed/)
   assert.match(JSON.stringify(removal.details), /Remove the discount feature and its tests/)
-  assert.equal(removal.needsPerson, false)
+  assert.equal(removal.isSurprise, false)
 
   assert.match(agent.notices(2, TAX)[0], /You said "all tests pass"\. The record shows: The test of tax fails/)
   assert.match(tax.line, /the answer does not match what happened/)
   assert.match(JSON.stringify(tax.details), /all tests pass.*The test of tax fails/)
-  assert.equal(tax.needsPerson, true)
+  assert.equal(tax.isSurprise, true)
   assert.equal(agent.turnReviews.length, 4)
 
   assert.match(agent.notices(0, SHEET)[0], /Office cannot open tax\.xlsx/)
   assert.match(agent.notices(1, SHEET)[0], /syntax error in tax\.ipynb/)
   assert.match(sheet.line, /tax\.xlsx will not open/)
-  assert.equal(sheet.needsPerson, true)
+  assert.equal(sheet.isSurprise, true)
 })

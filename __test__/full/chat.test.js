@@ -5,6 +5,7 @@ import { test } from 'node:test'
 import { writeFiles } from '../../scripts/harness/dsh.js'
 import { scriptedModel } from '../../scripts/harness/model.js'
 import { bash, edit, read, write } from '../support/calls.js'
+import * as reportTurns from '../support/report-turns.js'
 import { folder, readIfThere, until } from '../support/scratch.js'
 import * as web from '../support/web.js'
 
@@ -111,7 +112,11 @@ async function rewindWithConversation(page, workspace, model) {
 
 test("dsh 0.2: a turn's line shows in the chat, and its buttons rewind and redo", async (t) => {
   const [workspace, home, open] = [folder(FILES), await web.webHome(), await web.startBrowser(t)]
-  const model = await scriptedModel(scripts(() => typeAhead()))
+  const model = await scriptedModel(
+    { ...scripts(() => typeAhead()), ...reportTurns.scripts },
+    undefined,
+    reportTurns.reviewTurn,
+  )
   t.after(model.close)
   const before = await web.startWeb(t, home, model)
   const page = await open(before.url)
@@ -135,9 +140,15 @@ test("dsh 0.2: a turn's line shows in the chat, and its buttons rewind and redo"
   await rewindTwoAndRedoOne(page, workspace)
   await before.stop()
 
-  await page.goto((await web.startWeb(t, home, model)).url)
+  const { url } = await web.startWeb(t, home, model)
+  await page.goto(url)
   // That is what the scripted model calls any conversation.
   await page.getByText('Scripted.').first().click()
   assert.deepEqual(await statesInTab(page, 3), [`${THIRD} taken back`, SECOND, FIRST])
   await rewindWithConversation(page, workspace, model)
+
+  await reportTurns.checkAmberAndQuiet(page, workspace)
+  const phone = await open(url, { locale: 'zh-CN', colorScheme: 'dark' })
+  await phone.getByText('Scripted.').first().click()
+  await reportTurns.checkInChineseOnADarkPhone(phone)
 })

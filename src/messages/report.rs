@@ -19,7 +19,7 @@ messages! {
     unproved(files) "Unchecked change to protected {files}" "受保护的 {files} 被修改且未通过检查";
     spec_problem(files) "Spec problem in {files}" "{files} 的规约有问题";
     critical_check_fails(files) "Check fails for {files}" "{files} 的检查未通过";
-    finish_check_fails() "Finish check fails" "收尾检查未通过";
+    finish_check_fails() "Finish check fails" "结束检查未通过";
     merge_marker_in(files) "Merge conflict left in {files}" "{files} 中留有合并冲突";
     syntax_error_in(files) "Syntax error in {files}" "{files} 有语法错误";
     off_goal(files) "Change not asked for in {files}" "{files} 中有你没有要求的修改";
