@@ -26,6 +26,7 @@ const NEEDS = {
   memory: [],
   growth: [],
   simulation: [],
+  runners: ['runners'],
 }
 const PARTS = Object.keys(NEEDS)
 const args = process.argv.slice(2)

@@ -52,7 +52,8 @@ pub(crate) fn material(cx: &Context, open: &[Listed]) -> Option<TurnMaterial> {
     let all = report.files.iter().map(|file| &file.path);
     let exempt = all.filter(|name| !shown.contains(name)).cloned().collect();
 
-    let (mut losses, mut loss_ids) = (Vec::new(), Vec::new());
+    let mut losses = report.weakened.for_reviewer();
+    let mut loss_ids: Vec<_> = report.weakened.ids().map(str::to_owned).collect();
     for damage in &report.damage {
         losses.push(format!("{}: {}", damage.id, damage.text.english()));
         loss_ids.push(damage.id.clone());
