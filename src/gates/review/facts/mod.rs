@@ -16,7 +16,7 @@ mod tools;
 
 pub(crate) use diff::Diff;
 pub(super) use diff::within;
-pub(super) use documents::{Documents, of_message as documents_of};
+pub(super) use documents::{Documents, add as add_documents};
 pub(super) use history::EarlierActions;
 pub(super) use rules::{granted, named as rules_named, specs};
 pub(super) use targets::bodies as target_bodies;
