@@ -61,10 +61,12 @@ impl Coverage {
         };
         // What was called undoable must be covered, so no walk here ends early. But a call whose
         // files were too many to list was promised nothing, and may hold any number of walks.
-        let most = if budget::has_cut_short() { MAX_SETS_PAST_BUDGET } else { usize::MAX };
         budget::exempt(|| coverage.add_spelled(workspace, &effects.writes));
         let sets = effects.writes.iter().filter_map(|one| Some((one, one.target.set.as_ref()?)));
-        for (write, set) in sets.take(most) {
+        for (listed, (write, set)) in sets.enumerate() {
+            if listed >= MAX_SETS_PAST_BUDGET && budget::has_cut_short() {
+                break;
+            }
             let replaces = replaces_content(write, &effects.writes, workspace);
             for file in budget::exempt(|| set.paths_inside(workspace)) {
                 if let Some(name) = workspace.real.name_of(&file) {
