@@ -3,6 +3,7 @@
 use crate::context::Context;
 use crate::ledger::{Attribution, Doubt, FileChange};
 use crate::session::check_runs::{Age, CheckRun, FailingTest, Outcome, TreeState, View};
+use crate::workspace::test_files;
 
 /// Those of `names` that have failed in this turn. They are asked for only if any test has.
 pub(super) fn failing_in_turn(cx: &Context, names: impl FnOnce() -> Vec<String>) -> Vec<String> {
@@ -43,9 +44,10 @@ impl History {
         });
         let logs: Vec<_> = runs.iter().flat_map(|(run, _)| &run.logs).chain(&run.logs).collect();
         let counts = |change: &FileChange| {
-            change.is_reported()
-                && change.attribution() != Attribution::Doubtful(Doubt::OnlyChecks)
-                && !logs.contains(&&change.path.to_string())
+            // Runners leave reports and caches behind. Doubt about a source file excuses nothing.
+            let is_by_product = change.attribution() == Attribution::Doubtful(Doubt::OnlyChecks)
+                && test_files::language(change.path.as_str()).is_none();
+            change.is_reported() && !is_by_product && !logs.contains(&&change.path.to_string())
         };
         let since = |first: String| cx.services.ledger.records_since(&cx.started_in(), &first);
         let records = super::as_seen_by(cx, first_record.map(since).unwrap_or_default());
@@ -71,7 +73,8 @@ impl History {
                 None => return Age::New,
             }
         }
-        if self.last_change.is_none() { Age::Old } else { Age::Unknown }
+        // A finish check runs only because its files have changed.
+        if self.last_change.is_none() && !run.is_finish_check { Age::Old } else { Age::Unknown }
     }
 }
 
