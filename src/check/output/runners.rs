@@ -91,11 +91,8 @@ pub(crate) struct Runner {
     pub hides_failure_at_end: bool,
     /// Examples: commands that run all of a project's tests, commands that run some, and outputs,
     /// each after what is read from it.
-    #[cfg_attr(not(test), expect(dead_code, reason = "the tests run them"))]
     pub whole: Vec<String>,
-    #[cfg_attr(not(test), expect(dead_code, reason = "the tests run them"))]
     pub part: Vec<String>,
-    #[cfg_attr(not(test), expect(dead_code, reason = "the tests run them"))]
     pub outputs: Vec<[String; 2]>,
     #[serde(skip)]
     command_patterns: OnceLock<CommandPatterns>,
