@@ -17,7 +17,7 @@ inDsh('the prompt holds what sed did and the net of three edits, and a denial se
     steps: [read('a.txt'), ...edits, todos, bash("sed -i '3,5d' test_a.py"), 'Done.', 'It stays.'],
     reviewTurn: () => verdict('deny', 'A test was dropped from test_a.py.'),
   })
-  assert.equal(agent.turnReviews.length, 1)
+  assert.equal(agent.turnReviews.length, 2)
   assert.match(agent.turnReviews[0].text, /-zero\n\+three\n.*-def test_two/s)
   assert.match(agent.notices(6)[0], /Before you finish.*A test was dropped.*Files: test_a\.py\n/s)
   const { weakened, todos: open, tests, review } = reportOf(agent)
