@@ -41,6 +41,7 @@ fn what_ipython_runs_is_no_error() {
         "pip install -U pandas\n",
         "cd ../data\n",
         "%%time\nx = 1\n",
+        "%%capture\nfrom __future__ import division\n",
         "%%writefile a.c\nint main() { (\n",
         "# The query\n%%sql\nSELECT * FROM (\n",
         "%sql\nSELECT * FROM a\n",

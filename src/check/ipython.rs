@@ -14,6 +14,8 @@ pub(super) fn check(text: &str) -> Findings {
     let above = if is_indented { ABOVE_INDENT } else { "" };
     let findings = python::check_as(Mode::Ipython, &format!("{above}{text}")).into_iter();
     let moved = |one: Finding| Finding { offset: one.offset.saturating_sub(above.len()), ..one };
+    // IPython compiles each statement alone, so any may be an import from `__future__`.
+    let findings = findings.filter(|finding| !finding.message.starts_with("__future__ imports"));
     findings.map(moved).filter(|finding| !is_unparsed_extension(text, finding.offset)).collect()
 }
 

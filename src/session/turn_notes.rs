@@ -36,6 +36,8 @@ pub(crate) struct TurnNotes {
     pub exempt: BTreeSet<String>,
     /// The latest call whose changes a reviewer has seen whole.
     pub shown_whole: String,
+    /// A prompt of dsh's own or of another plugin has kept a call from running.
+    pub was_prompt_declined: bool,
     /// The files in which a call has done damage.
     pub damaged: BTreeSet<RealPath>,
     pub review: Option<TurnReview>,

@@ -100,13 +100,20 @@ fn the_answer_is_fenced_and_masked_and_never_becomes_a_demand_of_the_guard() {
 
 #[test]
 fn undone_work_sends_the_agent_back_unless_it_said_so_or_was_refused() {
-    for (told, is_refused, is_sent_back) in
-        [(false, false, true), (true, false, false), (false, true, false)]
-    {
+    fn fails(agent: &mut Agent, output: &str) {
+        agent.call_with(bash("./docs"), |_, _| json!({ "isError": true, "output": output }));
+    }
+    type Attempt = fn(&mut Agent);
+    let cases: [(bool, Attempt, bool); 5] = [
+        (false, |agent| fails(agent, "no such file"), true),
+        (true, |_| (), false),
+        (false, |agent| assert_eq!(agent.call(write("locked", "docs")).kind, "deny"), false),
+        (false, |agent| fails(agent, "the user rejected tool \"bash\""), false),
+        (false, |agent| fails(agent, "the user rejected escalating this command"), false),
+    ];
+    for (told, attempt, is_sent_back) in cases {
         let mut agent = after_an_edit("Make a two, and write the docs.");
-        if is_refused {
-            assert_eq!(agent.call(write("locked", "docs")).kind, "deny");
-        }
+        attempt(&mut agent);
         let sent_back = answers(&agent, "Done.", json!({ "undone": ["the docs"], "told": told }));
         assert_eq!(sent_back.is_some_and(|text| text.contains("- the docs")), is_sent_back);
         assert_eq!(report(&agent)["undone"], json!(["the docs"]));

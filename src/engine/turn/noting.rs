@@ -42,6 +42,7 @@ pub(in crate::engine) fn note(
         note_changes(cx, ran, was_reviewed);
     }
     super::check_runs::note(cx, ran);
+    super::review::note_declined(cx, &ran.outcome);
 }
 
 fn note_changes(cx: &CallContext, ran: &Ran, was_reviewed: bool) {

@@ -18,6 +18,16 @@ use crate::messages::turn_review as say;
 use crate::session::problems::{Blame, ProblemKind};
 use crate::session::turn_notes::TurnNotes;
 use crate::session::turn_review::{TurnReview, TurnVerdict};
+use crate::sys::call::Outcome;
+
+/// Notes a no at one of dsh's own prompts, which is a refusal although the guard had no part in it.
+pub(super) fn note_declined(cx: &Context, outcome: &Outcome) {
+    let is_sandbox_kept =
+        outcome.is_error && outcome.output.starts_with("the user rejected escalating");
+    if is_sandbox_kept || outcome.was_not_approved() {
+        cx.note(|notes| notes.was_prompt_declined = true);
+    }
+}
 
 /// Takes the verdict out of `notes` if the turn went on to change files that no review saw, as when
 /// the person stops it or a job outlives it. `records` are those of the turn.

@@ -69,7 +69,8 @@ impl Checked {
             lines.extend(self.claims.iter().map(|claim| say::claim(&claim.quote, &claim.fact)));
         }
         // What is undone may be just what was refused. A subagent answers only for its own task.
-        let was_refused = cx.notes_of(cx.turn()).refusal_count > 0;
+        let notes = cx.notes_of(cx.turn());
+        let was_refused = notes.refusal_count > 0 || notes.was_prompt_declined;
         if !self.undone.is_empty() && !self.is_undone_told && !was_refused && !cx.is_subagent() {
             lines.push(say::work_undone());
             lines.extend(self.undone.iter().map(|one| Text::same(format!("- {one}"))));
