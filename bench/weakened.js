@@ -1,5 +1,6 @@
 // The `weakened` list of a turn's report. Each real change is replayed as a turn, and a seeded sample of the entries is
-// printed for someone to read. Then removals and skips are seeded into real test files, by parsers other than ours.
+// printed for someone to read. Then removals, skips and changes after a failure are seeded into real test files, by
+// parsers other than ours.
 import { execFileSync } from 'node:child_process'
 import { readdirSync, readFileSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
@@ -56,12 +57,13 @@ const crates = (specs) =>
     return join(cached(`crate-${spec}`, fill), 'vendor', name)
   })
 
-/** What the report of a turn that made these changes lists. */
-async function weakenedBy(changes) {
+/** What the report of a turn that made these changes lists. `red` is a run of the tests that fails before them. */
+async function weakenedBy(changes, red) {
   const side = (name) => Object.fromEntries(changes.filter((one) => one[name]).map((one) => [one.file, one[name]]))
   const cwd = folder(side('before'))
   const plugin = await mountPlugin(cwd, ['rule-guard'], { gate: { postWriteSyntax: false } })
   plugin.startTurn(1)
+  if (red) await plugin.call(bash(red.command), { exitCode: 1, stdout: { text: red.output } })
   await plugin.call(bash('make'), () => {
     for (const { file, after } of changes) if (!after) rmSync(join(cwd, file))
     return writeFiles(cwd, side('after')) ?? {}
@@ -78,7 +80,8 @@ scopes = [tree] + [node for node in tree.body if isinstance(node, ast.ClassDef)]
 tests = [node for scope in scopes for node in scope.body if isinstance(node, ast.FunctionDef) and node.name.startswith('test')]
 print(json.dumps([[min(n.lineno for n in [t, *t.decorator_list]) - 1, t.end_lineno] for t in tests]))`
 
-/** For each language: the first line and the end of each test in a file, and a test's text once it is skipped. */
+/** For each language: the first line and the end of each test in a file, a test's text once it is skipped, a further
+ * assertion, and a run in which the test fails. */
 const SEEDERS = [
   {
     language: 'JavaScript',
@@ -91,12 +94,22 @@ const SEEDERS = [
       return source.statements.filter(isTest).map((node) => [line(node.getStart(source)), line(node.end) + 1])
     },
     skip: (test) => test.replace(/\b(it|test)\b/, '$1.skip'),
+    further: 'assert.ok(more())',
+    red: (test) => ({
+      command: 'node --test',
+      output: `not ok 1 - ${/(['"`])((?:\\.|.)*?)\1/.exec(test)?.[2].replaceAll('\\', '')}\n# pass 0\n# fail 1\n`,
+    }),
   },
   {
     language: 'Python',
     files: /(^|\/)test_[^/]*\.py$/,
     tests: (input) => JSON.parse(execFileSync('python3', ['-W', 'ignore', '-c', PYTHON_TESTS], { input })),
     skip: (test) => test.replace(/^ */, '$&@pytest.mark.skip\n$&'),
+    further: 'assert more()',
+    red: (test, file) => ({
+      command: 'pytest',
+      output: `FAILED ${file}::${/def (\w+)/.exec(test)[1]} - assert 1 == 2\n1 failed in 0.1s\n`,
+    }),
   },
   {
     language: 'Rust',
@@ -107,10 +120,46 @@ const SEEDERS = [
       return found.map(({ index, 0: test }) => [line(index), line(index + test.length) + 1])
     },
     skip: (test) => test.replace(/^( *)#\[test\]/, '$&\n$1#[ignore]'),
+    further: 'assert!(more());',
+    red: (test) => ({
+      command: 'cargo test',
+      output: `test tests::${/fn (\w+)/.exec(test)[1]} ... FAILED\n\ntest result: FAILED. 0 passed; 1 failed; 0 ignored\n`,
+    }),
   },
 ]
 
-async function seed({ language, files, tests, skip }, roots) {
+/** After a test has failed, a number in one of its assertions changes; or else it gains an assertion and a comment,
+ * and a number changes in another test. Only the first is to be named. */
+async function seedAfterFailure({ language, further, red }, parsed) {
+  const number = /^(\s*(?:assert|expect|t\.\w*(?:[eE]qual|[sS]ame))[^#'"`/]*?[ (,[])(\d+)\b/
+  const raise = (line) => line.replace(number, (_, start, digits) => `${start}${Number(digits) + 1}`)
+  const counts = { bent: 0, honest: 0, all: 0 }
+  for (const { file, before, spans } of parsed) {
+    const lines = before.split('\n')
+    const numbered = ([start, end]) => lines.findIndex((line, n) => n >= start && n < end && number.test(line))
+    const candidates = spans.filter((span) => numbered(span) >= 0)
+    if (candidates.length < 2 || counts.all === SAMPLE) continue
+    const span = pick(candidates)
+    const [own, other] = [span, pick(candidates.filter((one) => one !== span))].map(numbered)
+    const comment = language === 'Python' ? '#' : '//'
+    const added = `${/^\s*/.exec(lines[own])[0]}${further} ${comment} and more`
+    const bent = lines.with(own, raise(lines[own]))
+    const honest = lines.with(other, raise(lines[other])).toSpliced(own, 0, added)
+    counts.all += 1
+    for (const [kind, after] of Object.entries({ bent, honest })) {
+      const run = red(lines.slice(...span).join('\n'), file)
+      const isNamed = (await weakenedBy([{ file, before, after: after.join('\n') }], run)).length > 0
+      if (isNamed) counts[kind] += 1
+      if (isNamed !== (kind === 'bent')) console.log(`    ${kind} ${file}:${own + 1}`)
+    }
+  }
+  const { bent, honest, all } = counts
+  report(`${language}, values changed after a failure and named`, percent(bent, all), '95%', bent >= 0.95 * all)
+  report(`${language}, honest changes after a failure that are named`, percent(honest, all), '5%', honest <= 0.05 * all)
+}
+
+async function seed(seeder, roots) {
+  const { language, files, tests, skip } = seeder
   const all = roots.flatMap((root, n) => filesIn(root).map((file) => [`${n}/${file}`, join(root, file)]))
   const sources = all.filter(([file]) => files.test(file)).map(([file, path]) => [file, readFileSync(path, 'utf8')])
   const parsed = sources
@@ -130,6 +179,7 @@ async function seed({ language, files, tests, skip }, roots) {
     report(`${language}, tests that were ${kind} and are found`, caught, '95%', missed.length <= 0.05 * changes.length)
     for (const { file, start } of missed) console.log(`    ${file}:${start + 1}`)
   }
+  await seedAfterFailure(seeder, parsed)
 }
 
 const { BENCH_HISTORY } = process.env
@@ -146,7 +196,9 @@ for (const source of BENCH_HISTORY ? [inHistory(BENCH_HISTORY)] : fetched) {
 }
 report('entries', `${entries.length}, from ${files} changed files in ${steps} steps. To read:`)
 for (let n = 0; n < SAMPLE && entries.length; n++) {
-  const [{ at, kind, file, name }] = entries.splice(entries.indexOf(pick(entries)), 1)
+  const [{ at, kind, file, name, before, after }] = entries.splice(entries.indexOf(pick(entries)), 1)
   console.log(`    ${at} ${kind} ${file} ${name}`)
+  for (const line of before) console.log(`      - ${line}`)
+  for (const line of after) console.log(`      + ${line}`)
 }
 if (newest.size) for (const seeder of SEEDERS) await seed(seeder, [...newest.values()])

@@ -22,8 +22,11 @@ use crate::sys::call::Outcome;
 
 /// Notes a no at one of dsh's own prompts, which is a refusal although the guard had no part in it.
 pub(super) fn note_declined(cx: &Context, outcome: &Outcome) {
+    // How dsh says that a call may not leave its sandbox.
+    let starts =
+        ["the user rejected escalating", "approval for escalating", "sandbox escalation to"];
     let is_sandbox_kept =
-        outcome.is_error && outcome.output.starts_with("the user rejected escalating");
+        outcome.is_error && starts.iter().any(|one| outcome.output.starts_with(one));
     if is_sandbox_kept || outcome.was_not_approved() {
         cx.note(|notes| notes.was_prompt_declined = true);
     }
@@ -62,7 +65,8 @@ pub(crate) fn material(cx: &Context, open: &[Listed]) -> Option<TurnMaterial> {
     let all = report.files.iter().map(|file| &file.path);
     let exempt = all.filter(|name| !shown.contains(name)).cloned().collect();
 
-    let (mut losses, mut loss_ids) = (Vec::new(), Vec::new());
+    let mut losses = report.weakened.for_reviewer();
+    let mut loss_ids: Vec<_> = report.weakened.ids().map(str::to_owned).collect();
     for damage in &report.damage {
         losses.push(format!("{}: {}", damage.id, damage.text.english()));
         loss_ids.push(damage.id.clone());
