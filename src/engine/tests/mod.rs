@@ -28,6 +28,9 @@ mod secrets;
 mod simulation;
 mod stores;
 mod subagents;
+#[cfg(unix)]
+mod test_oracle;
+mod test_runs;
 mod tools;
 mod turns;
 mod weakened;

@@ -90,7 +90,7 @@ impl Report {
             turn,
             files,
             lost: lost(changes),
-            tests: TestStatus::of(&notes.runs, changes.records),
+            tests: TestStatus::of(changes, &notes),
             weakened: weakened.with_asked(notes.review.as_ref()),
             damage,
             unexamined,

@@ -5,7 +5,7 @@ use serde::{Serialize, Serializer};
 use super::commits::Commit;
 use super::refusals;
 use super::report::{FileReport, Report};
-use super::test_status::{TestStatus, is_code};
+use super::test_status::TestStatus;
 use super::weakened::Weakened;
 use crate::gates::syntax::{LeftDamage, damage_headline};
 use crate::ledger::timeline::TurnState;
@@ -68,7 +68,7 @@ impl Report {
             && self.lost.is_empty()
             && self.notes.refusal_count == 0
             && self.notes.review.iter().all(|review| review.headline().is_empty())
-            && !self.tests.is_surprise()
+            && !self.tests.has_failure()
     }
 
     /// The one definition of an amber turn, for the chat, the tab, `/guard`, `status` and stderr.
@@ -94,10 +94,7 @@ impl Report {
         if !self.lost.is_empty() {
             parts.push(say::lost(some_of(&self.lost, MAX_IN_LINE)));
         }
-        // A turn whose notes are gone, or that an earlier release saw, may well have run its tests.
-        let is_noted = self.notes.started.is_some();
-        let has_code = is_noted && self.files.iter().any(|file| is_code(&file.path));
-        parts.extend(self.tests.headline(has_code));
+        parts.extend(self.tests.headline());
         parts.extend(self.weakened.headline());
         parts.extend(damage_headline(&self.damage));
         parts.extend(refusals::headline(&self.notes));
