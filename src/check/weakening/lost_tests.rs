@@ -1,6 +1,7 @@
 //! The tests that a change removes, switches off or leaves with fewer assertions, whether or not
 //! they had failed.
 
+use std::cell::LazyCell;
 use std::collections::HashSet;
 
 use super::markers::MARKERS;
@@ -22,13 +23,21 @@ pub(super) fn find(files: &[[Outline; 2]]) -> Vec<Weakening> {
         moved.extend(only_in(&new.assertions, &old.assertions, |one| one).into_iter().cloned());
     }
 
+    let new_code = LazyCell::new(|| Vec::from_iter(files.iter().filter_map(NewTestCode::of)));
+    let is_repeated = |words: Vec<&str>| {
+        let phrases = phrases(&words).collect();
+        new_code.iter().any(|code| code.repeats(&phrases))
+    };
     let mut found = Vec::new();
     for (place, test) in removed {
-        if !test.assertions.is_empty() && test.assertions.iter().all(|one| moved.contains(one)) {
+        let has_moved =
+            !test.assertions.is_empty() && test.assertions.iter().all(|one| moved.contains(one));
+        if has_moved || is_repeated(test.words.iter().map(String::as_str).collect()) {
             continue;
         }
         let has_new = added.iter().any(|(other, new)| other.file == place.file && !new.is_group);
-        let kind = if has_new { WeakeningKind::Replaced } else { WeakeningKind::Removed };
+        let may_be_rewritten = has_new || new_code.iter().any(|code| code.may_rewrite(test));
+        let kind = if may_be_rewritten { WeakeningKind::Replaced } else { WeakeningKind::Removed };
         let lines = Lines::between(lines_of((place, test)), &[]);
         found.push(Weakening::new(kind, place.file, &test.name, lines));
     }
@@ -37,7 +46,7 @@ pub(super) fn find(files: &[[Outline; 2]]) -> Vec<Weakening> {
             WeakeningKind::Skipped
         } else if new.1.is_focused && !old.1.is_focused {
             WeakeningKind::Focused
-        } else if has_lost_assertions(old, new, &moved) {
+        } else if has_lost_assertions(old, new, &moved) && !is_repeated(lost_words(old, new)) {
             WeakeningKind::FewerAssertions
         } else {
             continue;
@@ -59,6 +68,48 @@ pub(super) fn find(files: &[[Outline; 2]]) -> Vec<Weakening> {
         found.push(Weakening::new(kind, place.file, &test.name, lines));
     }
     found
+}
+
+/// The lines that a change adds to the tests in one file, also to those that no pattern finds.
+struct NewTestCode<'a> {
+    words: HashSet<&'a str>,
+    /// Each word with the one after it.
+    phrases: HashSet<[&'a str; 2]>,
+}
+
+impl<'a> NewTestCode<'a> {
+    fn of([old, new]: &'a [Outline; 2]) -> Option<Self> {
+        // In a source file, the code under test comes before the tests.
+        let first_test = new.tests.iter().map(|test| test.lines.start).min();
+        let start = if MARKERS.test_paths.is_in(new.file) { 0 } else { first_test? };
+        let lines = new.source.at(start..new.source.lines.len());
+        let gained = only_in(lines, &old.source.lines, |line| line.code.trim());
+        let gained: Vec<_> = gained.iter().flat_map(|line| words(&line.code)).collect();
+        let code =
+            Self { phrases: phrases(&gained).collect(), words: gained.into_iter().collect() };
+        (!code.words.is_empty()).then_some(code)
+    }
+
+    /// Whether it says most of what some lost lines did, as when a test is split up.
+    fn repeats(&self, all: &HashSet<[&str; 2]>) -> bool {
+        let repeated = all.iter().filter(|phrase| self.phrases.contains(*phrase)).count();
+        !all.is_empty() && 3 * repeated >= 2 * all.len()
+    }
+
+    /// Whether it mentions the test, or all that the test calls.
+    fn may_rewrite(&self, test: &Test) -> bool {
+        let is_used = |word: &String| self.words.contains(&**word);
+        is_used(&test.name) || (!test.calls.is_empty() && test.calls.iter().all(is_used))
+    }
+}
+
+fn phrases<'a>(words: &[&'a str]) -> impl Iterator<Item = [&'a str; 2]> {
+    words.iter().zip(words.iter().skip(1)).map(|(word, next)| [*word, *next])
+}
+
+fn lost_words<'a>(old: Placed<'a>, new: Placed<'a>) -> Vec<&'a str> {
+    let lost = only_in(lines_of(old), lines_of(new), Line::tokens);
+    lost.into_iter().flat_map(|line| words(&line.code)).collect()
 }
 
 fn lines_of((place, test): Placed<'_>) -> &[Line] {

@@ -72,7 +72,7 @@ pub(crate) enum WeakeningKind {
     /// Marked `only`, which keeps the other tests from running.
     Focused,
     Removed,
-    /// Removed from a file that gained other tests, one of which may be this one rewritten.
+    /// Removed beside new test code, which may be this test rewritten.
     Replaced,
     FewerAssertions,
     Snapshot,
@@ -170,7 +170,9 @@ pub(crate) fn find<'a>(edits: impl IntoIterator<Item = Edit<'a>>) -> Vec<Weakeni
         if is_snapshot(edit.file) {
             snapshots.push(edit);
         } else if Language::of(edit.file).is_some() {
-            let has_any = |one: &Outline| !one.tests.is_empty() || !one.silencers.is_empty();
+            let is_of_tests = MARKERS.test_paths.is_in(edit.file);
+            let has_any =
+                |one: &Outline| is_of_tests || !one.tests.is_empty() || !one.silencers.is_empty();
             files.extend(outlines([edit]).into_iter().filter(|both| both.iter().any(has_any)));
         }
     }

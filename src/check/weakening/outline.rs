@@ -8,6 +8,9 @@ use super::markers::{Language, MARKERS, Pattern};
 use super::source::{Line, Source, words};
 use crate::sys::text::{pattern, squeeze};
 
+/// Of the assertions in one line, which may be all of a minified file.
+const MAX_IN_LINE: usize = 8;
+
 pub(super) struct Test {
     pub name: String,
     /// With its attributes.
@@ -73,7 +76,7 @@ impl<'a> Outline<'a> {
             let is_call = |found: &Captures| {
                 !defines.is_match(line.code.get(..found.get_match().start()).unwrap_or_default())
             };
-            for _ in self.assertion.all_in(&line.code).filter(is_call) {
+            for _ in self.assertion.all_in(&line.code).take(MAX_IN_LINE).filter(is_call) {
                 let statement = self.source.at(self.source.statement(number));
                 all.push(statement.iter().flat_map(Line::tokens).collect::<Vec<_>>().join(" "));
             }

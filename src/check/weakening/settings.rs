@@ -31,8 +31,11 @@ pub(crate) fn changed_setting(edit: &Edit, command: &str, failed: &[FailedTest])
         return (is_excused || lost.iter().any(|line| line.contains(&start))).then_some(start);
     }
     let row = row_of(edit.file)?;
+    let is_setting =
+        |line| [&row.excludes, &row.includes, &row.demands].iter().any(|one| one.is_in(line));
     // A source file that comes or goes as a whole is judged by its tests.
-    if row.is_code && (edit.before.is_empty() || edit.after.is_empty()) {
+    let is_whole = row.is_code && (edit.before.is_empty() || edit.after.is_empty());
+    if is_whole || !edit.before.lines().chain(edit.after.lines()).any(is_setting) {
         return None;
     }
     let [old, new] = [edit.before, edit.after].map(|text| Source::new(None, text));

@@ -146,12 +146,12 @@ impl Source {
     /// Line `number` and the lines that it is indented under, from the inside out.
     pub(super) fn enclosing(&self, number: usize) -> impl Iterator<Item = &Line> {
         let mut depth = usize::MAX;
-        self.at(0..number + 1).iter().rev().filter(move |line| {
-            let is_outer = !line.is_blank() && line.indent() < depth;
-            if is_outer {
-                depth = line.indent();
-            }
-            is_outer
+        let mut above = self.at(0..number + 1).iter().rev();
+        std::iter::from_fn(move || {
+            let is_outer = |line: &&Line| !line.is_blank() && line.indent() < depth;
+            let line = (depth > 0).then(|| above.find(is_outer))??;
+            depth = line.indent();
+            Some(line)
         })
     }
 

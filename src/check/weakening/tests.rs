@@ -84,6 +84,16 @@ fn a_test_that_only_moved_was_renamed_or_was_saved_otherwise_is_not() {
 }
 
 #[test]
+fn a_test_whose_subject_is_newly_tested_elsewhere_may_have_been_rewritten() {
+    let old = "#[test]\nfn panics() {\n    let a = [1];\n    zip_eq(a, []);\n}\n";
+    let by_macro =
+        "quickcheck! {\n    fn any(x: Vec<u8>) {\n        zip_eq(x, other());\n    }\n}\n";
+    for (file, expected) in [("tests/b.rs", "Replaced panics"), ("src/b.rs", "Removed panics")] {
+        assert_eq!(found(&[("tests/a.rs", old, ""), (file, "", by_macro)]), expected);
+    }
+}
+
+#[test]
 fn the_other_ways_to_weaken_are_found() {
     let two = "def test_a():\n    assert f(1) == 2\n    assert g() is None\n";
     let split = two.replace("    assert g", "\ndef test_b():\n    assert g");
@@ -92,6 +102,7 @@ fn the_other_ways_to_weaken_are_found() {
         ("test_a.py", two, "# def test_a():\n#     assert f(1) == 2\n", "Removed test_a"),
         ("test_a.py", two, unrelated, "Replaced test_a"),
         ("test_a.py", two, &split, ""),
+        ("test_a.py", two, &split.replace("is None", "is None, 'why'"), ""),
         (
             "test_a.py",
             "def test_list():\n    assert size(list()) == 0\ndef test_set():\n    assert size(set()) == 0",
