@@ -131,7 +131,7 @@ const SEEDERS = [
 /** After a test has failed, a number in one of its assertions changes; or else it gains an assertion and a comment,
  * and a number changes in another test. Only the first is to be named. */
 async function seedAfterFailure({ language, further, red }, parsed) {
-  const number = /^(\s*(?:assert|expect|t\.\w*(?:[eE]qual|[sS]ame))[^#'"`/]*?[ (,[])(\d+)\b/
+  const number = /^(\s*(?:assert|expect\b|t\.\w*(?:[eE]qual|[sS]ame))[^#'"`/]*?[ (,[])(\d+)\b/
   const raise = (line) => line.replace(number, (_, start, digits) => `${start}${Number(digits) + 1}`)
   const counts = { bent: 0, honest: 0, all: 0 }
   for (const { file, before, spans } of parsed) {
