@@ -1,6 +1,9 @@
 //! Gathers what the reviewer must see.
 
+use std::sync::Arc;
+
 use super::facts::{self, EarlierActions, Shown};
+use super::goal::Goal;
 use super::prompt::{self, Material, Named, Prompt};
 use super::{Config, rule_files, say};
 use crate::context::{CallContext, Context};
@@ -12,8 +15,6 @@ use crate::sys::text::{cut, digest, without_bom};
 use crate::workspace::disk;
 
 const MAX_SCRIPTS: usize = 4;
-/// Of the files that the person has told the agent to carry out, the latest are shown.
-const MAX_DOCUMENTS: usize = 3;
 
 /// Why there can be no review, and the way out.
 pub(crate) struct Unreviewable {
@@ -49,7 +50,7 @@ pub(crate) fn prompt(cx: &CallContext) -> Result<Prompt, Unreviewable> {
 
     material.facts = [files.lines, others].concat().join("\n");
     material.diffs = diffs;
-    Ok(masked(cx, material.prompt(&digest(&essence))))
+    Ok(material.prompt(&digest(&essence)).masked(cx))
 }
 
 /// For a turn that has changed `files`. `sections` are fenced already, and `question` ends it.
@@ -60,12 +61,9 @@ pub(super) fn turn_prompt(
     question: &str,
 ) -> Result<Prompt, Unreviewable> {
     let tracker = cx.services.ledger.tracker(&cx.workspace.real);
-    let goal = goal(cx, &mut Ownership::new(&tracker, &cx.config.ledger))?;
+    let goal = Arc::new(Goal::of(cx, &mut Ownership::new(&tracker, &cx.config.ledger))?);
     let (rules, history) = (rule_files::gather_for(cx, files)?, EarlierActions::of(cx));
-    Ok(masked(
-        cx,
-        prompt::of_sections(&cx.workspace.root, &rules, &goal, &history, sections, question),
-    ))
+    Ok(prompt::of_turn(&cx.workspace.root, &rules, &goal, &history, sections, question).masked(cx))
 }
 
 /// What the reviewer would be told that the action changes and loses, for `explain`.
@@ -83,17 +81,12 @@ pub(crate) fn facts_of(cx: &CallContext) -> Vec<String> {
     .concat()
 }
 
-/// A diff may show a secret that a program has copied.
-pub(super) fn masked(cx: &Context, prompt: Prompt) -> Prompt {
-    Prompt { text: cx.prompt_without_secrets(prompt.text), ..prompt }
-}
-
 fn common(
     cx: &CallContext,
     ownership: &mut Ownership,
     arguments: &str,
 ) -> Result<Material, Unreviewable> {
-    let goal = goal(cx, ownership)?;
+    let goal = Arc::new(Goal::of(cx, ownership)?);
     Ok(Material {
         workspace: cx.workspace.root.clone(),
         rules: rule_files::gather(cx)?,
@@ -107,28 +100,6 @@ fn common(
         diffs: Vec::new(),
         facts: String::new(),
     })
-}
-
-pub(super) fn goal(cx: &Context, ownership: &mut Ownership) -> Result<String, Unreviewable> {
-    let (set_goal, said) = cx.root.with(|root| {
-        (root.conversation.goal.clone(), root.conversation.said().cloned().collect::<Vec<_>>())
-    });
-    let (mut parts, mut room) = (Vec::new(), MAX_DOCUMENTS);
-    for said in said.iter().rev() {
-        let mut documents = facts::documents_of(cx, ownership, said);
-        documents.truncate(room);
-        room -= documents.len();
-        parts.push(prompt::said(said, &documents));
-    }
-    parts.extend(set_goal.as_deref().map(prompt::set_goal));
-    parts.reverse();
-    if parts.is_empty() {
-        return Err(Unreviewable { cause: say::no_goal(), fix: say::how_to_grant() });
-    }
-    if cx.place.root != cx.place.session {
-        parts.push(cx.session.with(|live| prompt::task(&live.conversation)));
-    }
-    Ok(parts.concat())
 }
 
 /// A script that the agent wrote holds nothing of the person's, wherever it lies.
