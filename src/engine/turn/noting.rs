@@ -27,6 +27,7 @@ pub(in crate::engine) fn note(cx: &CallContext, ran: &Ran, refusal: Option<&Obje
         note_changes(cx, ran);
     }
     super::check_runs::note(cx, ran);
+    super::review::note_declined(cx, &ran.outcome);
 }
 
 fn note_changes(cx: &CallContext, ran: &Ran) {
