@@ -182,7 +182,7 @@ fn a_scratch_file_is_nothing_however_it_came_about() {
     let ways: [(&str, Make); 5] = [
         ("tmp.py", |agent| drop(agent.call(write("tmp.py", "a = 1\n")))),
         ("tmp.py", |agent| drop(agent.call(script("echo 'a = 1' > tmp.py")))),
-        ("tmp.py", |agent| drop(agent.during("npm test", |agent| agent.save("tmp.py", "a = 1\n")))),
+        ("tmp.py", |agent| drop(agent.during("eslint .", |agent| agent.save("tmp.py", "a = 1\n")))),
         ("tmp.dat", |agent| drop(agent.call(script("echo ignored > tmp.dat")))),
         ("tmp.big", |agent| drop(agent.call(bash("seq 9000 > tmp.big")))),
     ];
