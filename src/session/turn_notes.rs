@@ -36,6 +36,8 @@ pub(crate) struct TurnNotes {
     pub refusals_by: BTreeMap<StoppedBy, usize>,
     /// The calls that the person approved, and `CALL PATH` for a change under a grant.
     pub exempt: BTreeSet<String>,
+    /// A prompt of dsh's own or of another plugin has kept a call from running.
+    pub was_prompt_declined: bool,
     /// The files in which a call has done damage.
     pub damaged: BTreeSet<RealPath>,
     pub review: Option<TurnReview>,
