@@ -11,11 +11,12 @@ use crate::context::Context;
 use crate::gates::critical::inspect;
 use crate::gates::syntax::{check_file, may_have_checker};
 use crate::messages::Text;
-use crate::workspace::{disk, path};
+use crate::workspace::globs::has_wildcard;
+use crate::workspace::{Workspace, disk, path};
 
 #[derive(clap::Args)]
 pub(super) struct Options {
-    /// Files, or folders to look through. There, what git ignores is left out
+    /// Files, wildcards, or folders to look through. There, what git ignores is left out
     #[arg(required = true, value_name = "PATH")]
     files: Vec<String>,
     #[command(flatten)]
@@ -36,7 +37,9 @@ pub(super) async fn run(options: &Options, output: &Output, setting: &Invocation
     let cx = &options.scope.context(setting).await?;
     let mut checker =
         FileChecker { cx, output, found: false, undecided: None, inspected: Vec::new() };
-    for typed in &options.files {
+    let typed: Result<Vec<_>, _> =
+        options.files.iter().map(|typed| matches_of(cx, typed)).collect();
+    for typed in &typed?.concat() {
         if !disk::is_dir(&absolute(typed)) {
             checker.file(typed, true).await;
             continue;
@@ -48,6 +51,26 @@ pub(super) async fn run(options: &Options, output: &Output, setting: &Invocation
         }
     }
     checker.undecided.map_or(Ok(checker.found), Err)
+}
+
+/// What a wildcard stands for, since no shell of Windows expands one. A word that matches nothing
+/// stays, and is then reported as missing.
+fn matches_of(cx: &Context, typed: &str) -> Result<Vec<String>, String> {
+    let here = Workspace::new(&absolute("."));
+    let glob = here.absolute(typed);
+    if !has_wildcard(typed) || disk::exists(&glob) {
+        return Ok(vec![typed.to_owned()]);
+    }
+    // The name of the current folder is no wildcard, whatever brackets it holds.
+    let glob = match here.relative(&glob) {
+        Some(rest) => path::child(&here.root.replace('[', "[[]"), rest),
+        None => glob,
+    };
+    let mut found = disk::expand(&glob, cx.workspace.folds_case())
+        .map_err(|_| format!("`{typed}` matches too many files; name their folder instead"))?;
+    found.sort();
+    let shown: Vec<_> = found.iter().map(|file| here.show(file).to_owned()).collect();
+    Ok(if shown.is_empty() { vec![typed.to_owned()] } else { shown })
 }
 
 fn files_under(folder: &str) -> Result<Vec<String>, String> {

@@ -19,7 +19,8 @@ use crate::gates::review::rule_files;
 use crate::messages::{self, Text};
 use crate::project::{InForce, Matches, spellings};
 use crate::sys::process::Job;
-use crate::sys::text::pattern;
+use crate::sys::scripts;
+use crate::sys::text::{pattern, typed_words};
 use crate::workspace::globs::{Globs, has_wildcard, is_rooted};
 use crate::workspace::{Cover, disk, expand_home, path, walk};
 
@@ -55,7 +56,7 @@ pub(super) async fn run(options: &Options, output: &Output, setting: &Invocation
         .program(
             &cx,
             "dsh",
-            "dsh",
+            ["dsh", "--version"].map(str::to_owned).into(),
             "Install DeepSeek Harness, or put it on PATH. The desktop app needs neither.",
         )
         .await;
@@ -81,11 +82,13 @@ pub(super) async fn run(options: &Options, output: &Output, setting: &Invocation
     let needs_lean = doctor.protected_files(&cx);
     doctor.lean(&cx, needs_lean).await;
     doctor.specs(&cx).await;
+    // Version 5.1 has no `--version`.
+    let version = "'PowerShell ' + $PSVersionTable.PSVersion";
     doctor
         .program(
             &cx,
             "PowerShell",
-            "pwsh",
+            scripts::powershell_argv(scripts::powershell(), version),
             "Install PowerShell 7 if the agent writes .ps1 files; until then their errors are \"not checked\".",
         )
         .await;
@@ -123,12 +126,9 @@ impl Doctor<'_> {
         }
     }
 
-    async fn program(&mut self, cx: &Context, check: &str, program: &str, fix: &str) {
-        let job = Job {
-            argv: vec![program.to_owned(), "--version".to_owned()],
-            timeout: PATIENCE,
-            ..Job::default()
-        };
+    async fn program(&mut self, cx: &Context, check: &str, argv: Vec<String>, fix: &str) {
+        let program = &argv.first().cloned().unwrap_or_default();
+        let job = Job { argv, timeout: PATIENCE, ..Job::default() };
         match cx.services.children.run(job).await {
             Ok(said) if said.code == 0 => self.ok(check, said.stdout.trim()),
             Ok(said) => {
@@ -380,8 +380,9 @@ impl Doctor<'_> {
 }
 
 fn may_be_run(command: &str, folder: &str) -> bool {
-    let words = shlex::split(spellings::command(command)).unwrap_or_default();
-    let program = words.first().map_or("", |word| word.trim_end_matches(":*")).to_owned();
+    let words = typed_words(spellings::command(command)).unwrap_or_default();
+    let program = words.first().map_or("", |word| word.trim_end_matches(":*"));
+    let program = program.replace('\\', "/");
     let is_cmdlet = pattern!(r"^[A-Z][a-z]+-[A-Z]").is_match(&program);
     // A pattern that can match nothing has been named already.
     is_cmdlet

@@ -172,7 +172,7 @@ pub(crate) fn commands(timeout: Duration) -> impl Fn(&Value) -> Parsed<Vec<Comma
                 .any(|key| !matches!(key.as_str(), "match" | "command" | "timeoutMs" | "withSpec"))
         });
         let argv = match entry.get("command").unwrap_or(entry) {
-            Value::String(line) => shlex::split(line).filter(|words| {
+            Value::String(line) => crate::sys::text::typed_words(line).filter(|words| {
                 !words
                     .iter()
                     .any(|word| matches!(word.as_str(), "&&" | "||" | "|" | ";" | ">" | "<"))

@@ -29,6 +29,8 @@ pub(crate) enum Dialect {
 pub(super) struct ShellState {
     /// Every folder that the shell may stand in; empty when unknown.
     pub dirs: Vec<String>,
+    /// Where the shell started. .NET takes a relative path from there, whatever `Set-Location` did.
+    pub first_dirs: Vec<String>,
     pub variables: BTreeMap<String, Vec<Word>>,
     /// Those that only some of the ways here have set.
     pub may_be_unset: BTreeSet<String>,
@@ -117,7 +119,7 @@ impl<'a> Analysis<'a> {
         Self {
             workspace,
             effects: Effects::default(),
-            state: ShellState { dirs, ..ShellState::default() },
+            state: ShellState { first_dirs: dirs.clone(), dirs, ..ShellState::default() },
             dialect: Dialect::Bash,
             part: String::new(),
             failed_cd: None,

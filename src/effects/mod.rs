@@ -8,8 +8,9 @@ mod checks;
 mod cmd;
 mod code;
 pub(crate) mod destroyers;
+// Its commands are those of GNU's tools.
 #[cfg(test)]
-#[cfg(unix)]
+#[cfg(target_os = "linux")]
 mod differential;
 mod granted;
 pub(crate) mod host_tools;
@@ -143,6 +144,9 @@ pub(crate) struct Run {
     pub is_in_script: bool,
     /// See [`Self::as_typed`].
     pub typed: Option<String>,
+    /// The same command under each of its names, with its flags in full, as `rm --recurse` is of
+    /// `ri -r`. If there are any, a rule is matched against these.
+    pub synonyms: Vec<Run>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]

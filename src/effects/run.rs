@@ -1,9 +1,11 @@
 //! A program as it is started: what its words mean, whether a rule names it, and what it starts.
 
+use super::cmd::Switches;
 use super::programs::table::{Operands, Program, Table};
+use super::value::Word;
 use super::{Effects, Run, RunMarks, destroyers, tools};
-use crate::project::{CommandPattern, OperandPattern};
-use crate::workspace::path;
+use crate::project::{CommandPattern, OperandPattern, spellings};
+use crate::workspace::{disk, path};
 
 /// Of a runner's words, this many may be the program that it starts.
 const MAX_STARTS: usize = 16;
@@ -114,12 +116,19 @@ impl Run {
     }
 
     fn matches(&self, pattern: &CommandPattern, unknown_matches: bool) -> bool {
+        if !self.synonyms.is_empty() {
+            return self.synonyms.iter().any(|one| one.matches(pattern, unknown_matches));
+        }
         if self.program == "docker-compose" {
             let arguments = [&[Some("compose".to_owned())], &self.arguments[..]].concat();
             let plugin = Self { program: "docker".to_owned(), arguments, ..self.clone() };
             return plugin.matches(pattern, unknown_matches);
         }
-        if !(pattern.program)(&self.program.to_lowercase()) {
+        // PowerShell starts `npm.ps1` for `npm`.
+        let program = self.program.to_lowercase();
+        if !(pattern.program)(&program)
+            && !program.strip_suffix(".ps1").is_some_and(&pattern.program)
+        {
             return false;
         }
         let Reading { operands, flags } = self.read();
@@ -133,8 +142,10 @@ impl Run {
             let letters = flag.strip_prefix('-').filter(|letters| !letters.starts_with('-'));
             // PowerShell's parameters are whole words, in any case.
             let is_word = flag.len() > 2 && whole.any(|word| word.eq_ignore_ascii_case(flag));
+            let is_parameter = flag.len() > 2 && has(&format!("-{}", flag.to_lowercase()));
             let is_start = |start| flags.iter().any(|given| given.starts_with(start));
             is_word
+                || is_parameter
                 || flag.strip_suffix('*').is_some_and(is_start)
                 || has(flag)
                 || letters
@@ -147,7 +158,7 @@ impl Run {
             let is_it = |one: &&OperandPattern| {
                 // Further on, a word after a flag is more likely its value than a subcommand.
                 let is_in_doubt = one.may_come_later && place != WordPosition::Alone;
-                let is_spelled = spellings.iter().any(|text| (one.matches)(text))
+                let is_spelled = spellings.iter().any(|text| self.is_operand(one, text))
                     && (place != WordPosition::LeadingValue || one.follows_flag);
                 unknown_is_it || (is_spelled && (unknown_matches || !is_in_doubt))
             };
@@ -159,12 +170,41 @@ impl Run {
         wanted.peek().is_none() && pattern.flags.iter().all(has_flag)
     }
 
+    /// Whether `given` is what `wanted` says, as text or as another way to the same path.
+    fn is_operand(&self, wanted: &OperandPattern, given: &str) -> bool {
+        let slashed = given.replace('\\', "/");
+        if [given, &slashed, slashed.trim_start_matches("./")].into_iter().any(&wanted.matches) {
+            return true;
+        }
+        let is_namesake =
+            path::name(&slashed).to_lowercase() == path::name(&wanted.path).to_lowercase();
+        let Some(folder) = self.folder.as_deref().filter(|_| is_namesake) else { return false };
+        let windows = path::is_windows(folder);
+        let file = |base, typed| {
+            disk::resolve(&path::normalize(&path::join(base, typed, windows), windows))
+        };
+        // A rule's `scripts/wipe.py` is still meant after `cd scripts`.
+        let depth = if wanted.path.contains('/') { usize::MAX } else { 1 };
+        let mut bases = std::iter::successors(Some(folder), |up| path::parent(up)).take(depth);
+        let given = file(folder, &slashed);
+        bases.any(|base| file(base, &wanted.path) == given)
+    }
+
     fn read(&self) -> Reading<'_> {
         let table = Table::get();
         let mut name = self.program.to_lowercase();
+        let takes_switches = spellings::takes_switches(&name);
         let (mut reading, mut place, mut flags_ended) =
             (Reading::default(), WordPosition::Alone, false);
         for text in self.arguments.iter().map(Option::as_deref) {
+            let mut switches = Switches::default();
+            if takes_switches && text.is_some_and(|text| switches.take(&Word::literal(text))) {
+                reading.flags.extend(switches.names().map(|name| format!("/{name}")));
+                // To the `rmdir` of Unix, it is a path all the same.
+                let spellings = Vec::from_iter(text);
+                reading.operands.push(Operand { spellings, place: WordPosition::Value });
+                continue;
+            }
             let program = table.find(&name);
             match text.filter(|text| text.starts_with(['-', '+']) && text.len() > 1) {
                 Some("--") => flags_ended = true,

@@ -1,6 +1,7 @@
-//! Patterns that were pasted from Claude Code's settings, and patterns that can match nothing.
+//! How patterns are spelled: as in Claude Code's settings, as on Windows, or so that they can match
+//! nothing.
 
-use crate::sys::text::pattern;
+use crate::sys::text::{pattern, typed_words};
 use crate::workspace::globs::{Globs, has_wildcard};
 
 /// To Claude Code `/etc` is a folder of the project, but people who write it mean the system's.
@@ -23,13 +24,27 @@ pub(crate) fn permission(typed: &str) -> Option<(Option<&'static str>, &str)> {
 /// The command in `Bash(…)`, or else `typed` itself.
 pub(crate) fn command(typed: &str) -> &str {
     match permission(typed) {
-        Some((Some("run"), inner))
-            if shlex::split(inner).is_some_and(|words| !words.is_empty()) =>
-        {
+        Some((Some("run"), inner)) if typed_words(inner).is_some_and(|words| !words.is_empty()) => {
             inner
         }
         _ => typed,
     }
+}
+
+/// A program's name, without an extension that Windows would supply.
+pub(crate) fn program(file_name: &str) -> &str {
+    let bare = [".exe", ".cmd", ".bat"].iter().find_map(|suffix| file_name.strip_suffix(suffix));
+    bare.unwrap_or(file_name)
+}
+
+/// Whether `/s` is a flag to this program, and not a path.
+pub(crate) fn takes_switches(program: &str) -> bool {
+    #[rustfmt::skip]
+    const PROGRAMS: &[&str] = &[
+        "attrib", "del", "erase", "icacls", "rd", "reg", "rmdir", "robocopy", "takeown",
+        "taskkill", "xcopy",
+    ];
+    PROGRAMS.contains(&program)
 }
 
 /// The globs that `typed` stands for. Claude Code reads a path as `.gitignore` would, with `//` for

@@ -10,6 +10,7 @@ pub(crate) mod parse_guard;
 pub(crate) mod private;
 pub(crate) mod process;
 pub(crate) mod runtime;
+pub(crate) mod scripts;
 pub(crate) mod stopwatch;
 pub(crate) mod text;
 pub(crate) mod tree;

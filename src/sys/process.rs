@@ -4,6 +4,7 @@
 use std::collections::HashMap;
 use std::ffi::OsStr;
 use std::io::{self, Read, Write};
+use std::path::Path;
 use std::process::{Command, ExitStatus, Stdio};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
@@ -14,6 +15,7 @@ use tokio::time::{Instant, sleep, timeout};
 
 use crate::sys::host::{Host, Request};
 use crate::sys::runtime::lock;
+use crate::sys::scripts::{self, Script};
 
 /// Kept per stream; the rest is read and dropped.
 const MAX_OUTPUT_BYTES: u64 = 4 << 20;
@@ -25,6 +27,8 @@ pub(crate) struct Job {
     pub env: Vec<(&'static str, String)>,
     pub stdin: String,
     pub timeout: Duration,
+    /// It prints in the code page of Windows' console, and not in UTF-8.
+    pub prints_code_page: bool,
 }
 
 #[derive(Debug)]
@@ -92,7 +96,9 @@ impl Children {
         if let Some(mut stdin) = child.stdin().take() {
             spawn_blocking(move || stdin.write_all(job.stdin.as_bytes()));
         }
-        let (stdout, stderr) = (drain(child.stdout().take()), drain(child.stderr().take()));
+        let decode = if job.prints_code_page { scripts::from_code_page } else { from_utf8 };
+        let stdout = drain(child.stdout().take(), decode);
+        let stderr = drain(child.stderr().take(), decode);
         let running =
             RunningChild { id: child.id(), child: Arc::new(Mutex::new(child)), children: self };
         lock(&self.0).insert(running.id, running.child.clone());
@@ -120,8 +126,7 @@ impl Children {
         mut job: Job,
     ) -> Result<Finished, Unfinished> {
         // Found here, since inside the sandbox a missing program is only an exit code.
-        let program = locate(&job).map_err(|error| Unfinished::NotStarted(error.to_string()))?;
-        job.argv.splice(..1, [program]);
+        make_startable(&mut job).map_err(|error| Unfinished::NotStarted(error.to_string()))?;
         let request = Request::Confine {
             session: session.to_owned(),
             argv: job.argv,
@@ -131,6 +136,36 @@ impl Children {
         job.argv = host.ask(request).await.map_err(Unfinished::NotStarted)?;
         self.run(job).await
     }
+}
+
+/// Gives the program by its whole path, and a script to the program that runs it.
+fn make_startable(job: &mut Job) -> io::Result<()> {
+    let typed = job.argv.first().ok_or(io::ErrorKind::InvalidInput)?;
+    // A project's checks are shared between systems, so either slash may part a path.
+    let typed = typed.replace('\\', std::path::MAIN_SEPARATOR_STR);
+    let (kind, in_folder) =
+        (Script::of(&typed), Path::new(job.cwd.as_deref().unwrap_or(".")).join(&typed));
+    let (is_projects, is_dependency) = (in_folder.is_file(), typed.contains("node_modules"));
+    job.argv.splice(..1, [typed]);
+    // `PATH` comes first, so that a file in the project cannot stand in for `npm.cmd`.
+    let program = match locate(job) {
+        Err(_) if kind.is_some() && is_projects => {
+            std::path::absolute(in_folder)?.to_string_lossy().into_owned()
+        }
+        found => found?,
+    };
+    job.argv.splice(..1, [program]);
+    match kind {
+        Some(Script::PowerShell) => {
+            job.argv = scripts::powershell_running(&job.argv);
+            let powershell = locate(job)?;
+            job.argv.splice(..1, [powershell]);
+        }
+        // `npm.cmd` and the like only start Node, which prints UTF-8.
+        Some(Script::Batch) => job.prints_code_page = is_projects && !is_dependency,
+        None => {}
+    }
+    Ok(())
 }
 
 fn locate(job: &Job) -> io::Result<String> {
@@ -168,14 +203,21 @@ fn spawn(job: &Job) -> io::Result<Box<dyn ChildWrapper>> {
     command.spawn()
 }
 
-fn drain(stream: Option<impl Read + Send + 'static>) -> JoinHandle<String> {
+pub(super) fn from_utf8(bytes: &[u8]) -> String {
+    String::from_utf8_lossy(bytes).into_owned()
+}
+
+fn drain(
+    stream: Option<impl Read + Send + 'static>,
+    decode: fn(&[u8]) -> String,
+) -> JoinHandle<String> {
     spawn_blocking(move || {
         let mut kept = Vec::new();
         if let Some(mut stream) = stream {
             let _ = stream.by_ref().take(MAX_OUTPUT_BYTES).read_to_end(&mut kept);
             let _ = io::copy(&mut stream, &mut io::sink());
         }
-        String::from_utf8_lossy(&kept).into_owned()
+        decode(&kept)
     })
 }
 

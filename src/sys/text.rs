@@ -116,3 +116,31 @@ pub(crate) fn typed_list(typed: &str) -> Vec<String> {
     items.retain(|item| !item.is_empty());
     items
 }
+
+/// The words of a command that a person wrote, split as a shell does. A backslash escapes only what
+/// a shell would act on, so that `tools\check.cmd` and `\\server\share` stay paths.
+pub(crate) fn typed_words(line: &str) -> Option<Vec<String>> {
+    let backslashes = pattern!(
+        r#"(?x) '[^']*' | "(?:[^"\\]|\\.)*"
+        | (?<share>(?:^|\ )\\\\[0-9A-Za-z?.])
+        | (?:^|\ )\\[*?\[{~] | \\[\ \t\n"'\\$;&|()<>\#]
+        | (?<separator>\\)"#
+    );
+    shlex::split(&backslashes.replace_all(line, |found: &regex::Captures| {
+        let is_path = found.name("share").or(found.name("separator")).is_some();
+        if is_path { found[0].replace('\\', r"\\") } else { found[0].to_owned() }
+    }))
+}
+
+#[test]
+fn a_backslash_is_an_escape_only_where_a_shell_needs_one() {
+    for (line, words) in [
+        (r"tools\check.cmd ..\.cache\*.js dist\", r"tools\check.cmd|..\.cache\*.js|dist\"),
+        (r#""C:\Program Files\a.exe" 'b\c' \\host\d"#, r"C:\Program Files\a.exe|b\c|\\host\d"),
+        (r"工具\检查.cmd", r"工具\检查.cmd"),
+        (r#"my\ file it\'s "a\"b" c\\d"#, r#"my file|it's|a"b|c\d"#),
+        (r"find -name \*.rb -exec ruby {} \;", "find|-name|*.rb|-exec|ruby|{}|;"),
+    ] {
+        assert_eq!(typed_words(line).unwrap().join("|"), words);
+    }
+}

@@ -38,7 +38,7 @@ pub(in crate::effects) enum CmdletKind {
 }
 
 pub(in crate::effects) struct Cmdlet {
-    /// Its name, then its aliases, in lower case.
+    /// The full name of each cmdlet that works so, then its aliases, in lower case.
     pub names: &'static [&'static str],
     pub does: CmdletKind,
     /// The parameters that are known: `name=` takes a value, and `name#` does so by position too,
@@ -49,6 +49,22 @@ pub(in crate::effects) struct Cmdlet {
     #[cfg_attr(not(test), expect(dead_code, reason = "the tests run it"))]
     pub examples: [&'static str; 2],
 }
+
+impl Cmdlet {
+    /// The full name of the cmdlet that `typed` stands for, then its aliases.
+    pub(super) fn aliases_of(&self, typed: &str) -> &'static [&'static str] {
+        let mut groups = self.names.chunk_by(|_, next| !next.contains('-'));
+        groups.find(|group| group.contains(&typed)).unwrap_or_default()
+    }
+}
+
+/// The aliases for which a rule covers the cmdlet too. Others, such as `sc` and `rmdir`, are also the
+/// names of programs that do something else, or less.
+pub(super) const ALIKE: &[&str] = &["cat", "cp", "del", "ls", "mv", "rm", "tee"];
+
+/// The aliases that PowerShell has only on Windows.
+pub(super) const UNIX_NAMES: &[&str] =
+    &["cat", "cp", "diff", "ls", "mkdir", "mv", "rm", "rmdir", "sort", "tee"];
 
 /// Accepted by every cmdlet.
 pub(super) const COMMON: &[&str] = &["erroraction=", "ea=", "warningaction=", "wa=", "verbose"];
@@ -329,7 +345,10 @@ pub(in crate::effects) const CMDLETS: &[Cmdlet] = &[
     Cmdlet {
         names: &["move-item", "mi", "mv", "move"],
         does: CmdletKind::Move,
-        parameters: &["path#", "destination#", "literalpath=", "force", "passthru"],
+        parameters: &[
+            "path#", "destination#", "literalpath=", "force", "passthru", "include=", "exclude=",
+            "filter=",
+        ],
         examples: [
             "review: mv a.txt c.txt => a.txt c.txt",
             "review: gi a.txt | mi -Destination src => a.txt src/a.txt",

@@ -3,14 +3,14 @@
 
 use tree_sitter::Node;
 
-use super::cmdlets::{CMDLETS, COMMON, Cmdlet, CmdletKind};
+use super::cmdlets::{ALIKE, CMDLETS, COMMON, Cmdlet, CmdletKind, UNIX_NAMES};
 use super::{PowerShellScript, children, files, innermost, members, or_unknown, string};
 use crate::effects::analysis::Dialect;
 use crate::effects::marks::EarlyExit;
 use crate::effects::value::{Kind, Stream, Word};
 use crate::effects::{Change, Why};
-use crate::sys::text::cut;
-use crate::workspace::{Reach, path};
+use crate::sys::text::{cut, pattern};
+use crate::workspace::{Reach, disk, path};
 
 #[derive(Clone)]
 pub(super) enum Argument<'t> {
@@ -47,7 +47,7 @@ impl BoundParameters<'_> {
             .collect()
     }
 
-    fn paths(&self) -> Vec<Word> {
+    pub(super) fn paths(&self) -> Vec<Word> {
         self.words(&["path", "filepath"])
             .into_iter()
             .map(Word::expanded)
@@ -153,15 +153,11 @@ impl PowerShellScript<'_, '_> {
         let is_range = lower
             .split_once("..")
             .is_some_and(|(from, to)| from.parse::<u32>().is_ok() && to.parse::<u32>().is_ok());
-        let output = match CMDLETS.iter().find(|cmdlet| cmdlet.names.contains(&lower.as_str())) {
+        let cmdlet = CMDLETS.iter().find(|cmdlet| cmdlet.names.contains(&lower.as_str()));
+        let output = match cmdlet.filter(|cmdlet| !self.is_program(&lower, cmdlet, &arguments)) {
             Some(cmdlet) => {
-                let words: Vec<_> = arguments.iter().flat_map(Argument::words).collect();
-                for name in
-                    [Some(lower.as_str()), cmdlet.names.first().copied()].into_iter().flatten()
-                {
-                    self.analysis.record_run(name, &words);
-                }
-                let bound = self.bind(cmdlet, arguments);
+                let bound = self.bind(cmdlet, arguments.clone());
+                self.record(cmdlet.aliases_of(&lower), &lower, &arguments, &bound);
                 if bound.has(&["erroraction", "ea"]) {
                     self.analysis.may_exit(EarlyExit::Failing);
                 }
@@ -182,12 +178,66 @@ impl PowerShellScript<'_, '_> {
         output
     }
 
+    /// Only on Windows are `rm` and its like aliases. Elsewhere they are the system's programs, but a
+    /// parameter such as `-Recurse` still shows that the cmdlet was meant.
+    fn is_program(&self, name: &str, cmdlet: &Cmdlet, arguments: &[Argument]) -> bool {
+        let is_the_cmdlets = |argument: &Argument| {
+            let Argument::Parameter(typed) = argument else {
+                return matches!(argument, Argument::Block(_));
+            };
+            let lower = typed.trim_start_matches('-').to_lowercase();
+            pattern!(r"^-[A-Z][A-Za-z]{2}").is_match(typed)
+                && cmdlet.parameters.iter().chain(COMMON).any(|known| known.starts_with(&lower))
+        };
+        !self.analysis.workspace.windows
+            && UNIX_NAMES.contains(&name)
+            && !arguments.iter().any(is_the_cmdlets)
+    }
+
+    /// Lists the run as it was typed and by its full name, which is the first of `names`.
+    fn record(
+        &mut self,
+        names: &[&str],
+        typed: &str,
+        arguments: &[Argument],
+        bound: &BoundParameters,
+    ) {
+        let words: Vec<_> = arguments.iter().flat_map(Argument::words).collect();
+        let mut in_order: Vec<_> = bound.0.iter().collect();
+        in_order.sort_by_key(|(name, _)| !matches!(*name, "path" | "literalpath"));
+        let mut in_full = Vec::new();
+        for (name, argument) in in_order {
+            in_full.push(Word::literal(format!("--{name}")));
+            in_full.extend(argument.words());
+        }
+        // A rule may name a parameter that the table lacks, or shorten it as the command does.
+        for argument in arguments {
+            if let Argument::Parameter(flag) = argument {
+                in_full.push(Word::literal(format!("-{}", flag.to_lowercase())));
+            }
+        }
+        let is_same = |name: &&str| *name == typed || name.contains('-') || ALIKE.contains(name);
+        let synonyms: Vec<_> = names.iter().copied().filter(is_same).collect();
+        for name in [typed].into_iter().chain(names.first().copied()) {
+            self.analysis.record_run(name, &words);
+            self.analysis.add_synonyms(&synonyms, &in_full);
+        }
+    }
+
     fn native(
         &mut self,
-        name: Word,
+        mut name: Word,
         arguments: &[Argument],
         input: Option<Vec<Word>>,
     ) -> Vec<Word> {
+        // `./deploy` starts `deploy.ps1`.
+        if name.text.contains(['/', '\\']) {
+            let script = name.clone().then(&Word::literal(".ps1"));
+            let mut files = self.analysis.targets(&script).into_iter().flatten();
+            if files.any(|file| disk::is_file(&file.path)) {
+                name = script;
+            }
+        }
         if path::extension(&name.text) == "ps1" {
             self.analysis.run_file(&name);
         }
@@ -227,8 +277,10 @@ impl PowerShellScript<'_, '_> {
             else {
                 self.analysis.note(Why::Opaque);
                 // `rm -rf`, as typed from habit.
-                if typed.starts_with('r') {
-                    bound.0.push(("recurse", Argument::Value(Vec::new())));
+                if matches!(typed.as_str(), "rf" | "fr") {
+                    bound
+                        .0
+                        .extend(["recurse", "force"].map(|it| (it, Argument::Value(Vec::new()))));
                 }
                 continue;
             };
@@ -277,8 +329,14 @@ impl PowerShellScript<'_, '_> {
         let yielded = self.blocks(bound, input.as_ref());
         let piped = input.clone().unwrap_or_default();
         let mut paths = bound.paths();
-        if paths.is_empty() && !matches!(does, CmdletKind::Search | CmdletKind::Write) {
+        // What is piped into these is data, unless `-Value` has given that already.
+        let takes_data = matches!(does, CmdletKind::Search | CmdletKind::Write)
+            && !(bound.has(&["value"]) || matches!(name, "clear-content" | "clc"));
+        if paths.is_empty() && !takes_data {
             paths.clone_from(&piped);
+        }
+        if !matches!(does, CmdletKind::JoinPath | CmdletKind::ChangeDir | CmdletKind::Pure) {
+            paths.extend(files::other_matches(self.analysis, bound));
         }
         let narrowed = || piped.iter().map(Word::narrowed).collect();
         let analysis = &mut *self.analysis;

@@ -4,11 +4,12 @@ use super::cmdlets::CmdletKind;
 use super::commands::BoundParameters;
 use super::or_unknown;
 use crate::effects::analysis::Analysis;
-use crate::effects::programs::{Transfer, cd, names_under};
+use crate::effects::programs::{Transfer, cd, named, names_under};
 use crate::effects::value::{Kind, Word};
 use crate::effects::{Change, Why};
+use crate::workspace::globs::{has_wildcard, name_matcher};
 use crate::workspace::sets::{Selection, Test};
-use crate::workspace::{Reach, path};
+use crate::workspace::{Reach, disk, path};
 
 pub(super) fn change_dir(analysis: &mut Analysis, does: CmdletKind, name: &str, paths: Vec<Word>) {
     let verb = match does {
@@ -27,15 +28,37 @@ pub(super) fn change_dir(analysis: &mut Analysis, does: CmdletKind, name: &str, 
     }
 }
 
+/// The paths that a wildcard means to PowerShell and not to bash: those in another case, and those
+/// whose name starts with a dot.
+pub(super) fn other_matches(analysis: &Analysis, bound: &BoundParameters) -> Vec<Word> {
+    // Windows hides no file for its name, but git hides its own folder.
+    let is_hidden = |name: &str| {
+        !bound.has(&["force", "hidden"])
+            && if analysis.workspace.windows { name == ".git" } else { name.starts_with('.') }
+    };
+    let mut found = Vec::new();
+    for word in bound.paths().iter().filter(|word| word.kind == Kind::Glob && word.set.is_none()) {
+        let typed = word.text.replace('\\', "/");
+        let (folder, glob) = typed.split_at(typed.rfind('/').map_or(0, |slash| slash + 1));
+        if has_wildcard(folder) {
+            continue;
+        }
+        let (to_powershell, to_bash) = (name_matcher(glob, true), name_matcher(glob, false));
+        let is_known =
+            |name: &str| to_bash(name) && (glob.starts_with('.') || !name.starts_with('.'));
+        for place in analysis.targets(&Word::literal(format!("{folder}."))).into_iter().flatten() {
+            let names = disk::names_in(&place.path).into_iter();
+            let names =
+                names.filter(|name| to_powershell(name) && !is_known(name) && !is_hidden(name));
+            found.extend(names.map(|name| Word::literal(format!("{folder}{name}"))));
+        }
+    }
+    found
+}
+
 /// What `-Filter`, `-Include`, `-Exclude`, `-File` and `-Directory` leave of a tree.
 fn filtered(bound: &BoundParameters, mut tree: Selection) -> Selection {
-    let any_of = |parameter| {
-        let name = |word: &Word| match word.shape() {
-            Some(glob) => Test::Name { glob: glob.to_owned(), any_case: true },
-            None => Test::Unknown,
-        };
-        Test::Any(bound.words(&[parameter]).iter().map(name).collect())
-    };
+    let any_of = |parameter| Test::Any(bound.words(&[parameter]).iter().map(named).collect());
     for parameter in ["filter", "include"].into_iter().filter(|name| bound.has(&[name])) {
         tree = tree.keeping(any_of(parameter));
     }

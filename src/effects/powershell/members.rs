@@ -66,7 +66,8 @@ impl PowerShellScript<'_, '_> {
         let Some(&list) = parts.get(2) else { return property(&receiver, &name) };
         let arguments = self.value(list);
         if owner.kind() == "type_literal" {
-            return self.static_call(node, &self.type_name(owner), &name, &arguments);
+            let owner = self.type_name(owner);
+            return self.in_first_folder(|this| this.static_call(node, &owner, &name, &arguments));
         }
         // A file object has a `Replace` too, which moves files.
         let replaces_text = name == "replace"
@@ -80,8 +81,25 @@ impl PowerShellScript<'_, '_> {
             if name == "delete" {
                 self.analysis.write_all(&receiver, Change::Removal, Reach::Tree);
             }
+            if let ("copyto" | "moveto", Some(to)) = (name.as_str(), arguments.first()) {
+                let moves = name == "moveto";
+                let how = Transfer { moves, recursive: moves, ..Transfer::default() };
+                let mut places = Vec::new();
+                self.in_first_folder(|this| places.extend(this.analysis.targets(to)));
+                let place = places.concat().pop().filter(|_| to.kind == Kind::Literal);
+                let to = place.map_or_else(Word::unknown, |place| Word::literal(place.path));
+                self.analysis.transfer(&receiver, &to, &how);
+            }
             self.opaque(node)
         }
+    }
+
+    fn in_first_folder<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let first = self.analysis.state.first_dirs.clone();
+        let current = std::mem::replace(&mut self.analysis.state.dirs, first);
+        let result = work(self);
+        self.analysis.state.dirs = current;
+        result
     }
 
     fn static_call(
@@ -109,7 +127,8 @@ impl PowerShellScript<'_, '_> {
                 self.analysis.write(&first, Change::Folder, Reach::Path);
             }
             ("io.file" | "io.directory", [_, to, ..]) if matches!(method, "copy" | "move") => {
-                let how = Transfer { moves: method == "move", ..Transfer::default() };
+                let moves = method == "move";
+                let how = Transfer { moves, recursive: moves, ..Transfer::default() };
                 self.analysis.transfer(&[first], to, &how);
             }
             ("convert", _) if method == "frombase64string" => {

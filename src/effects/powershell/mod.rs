@@ -6,7 +6,8 @@ mod commands;
 mod files;
 mod members;
 
-pub(super) use cmdlets::CMDLETS;
+#[cfg(test)]
+pub(super) use cmdlets::{CMDLETS, Cmdlet, CmdletKind, UNIX_NAMES};
 use tree_sitter::{Node, Tree};
 
 use super::analysis::Analysis;
@@ -37,8 +38,15 @@ const PREFERENCES: &[&str] = &[
     "outputencoding",
 ];
 
+/// The grammar knows `.\a.ps1` as a command, and neither `./a.ps1` nor `/bin/a`, so it is shown a
+/// backslash there. No byte moves, and so each node's text is still read from `text`.
 pub(crate) fn parse(text: &str) -> Result<Tree, LimitExceeded> {
-    tree::parse(&tree_sitter_powershell::LANGUAGE.into(), text)
+    let start_of_path = pattern!(
+        r"(?mx) (?<before>(?:^|[\ \t;|&({=])\.) /
+        | (?<before_root>(?:^|[;|&({=]|\.[\ \t])[\ \t]*) / (?<letter>[A-Za-z])"
+    );
+    let shown = start_of_path.replace_all(text, r"${before}${before_root}\${letter}");
+    tree::parse(&tree_sitter_powershell::LANGUAGE.into(), &shown)
 }
 
 /// Common forms that the grammar misreads, as equal forms that it reads: `2>$null`, `$dir\a.txt`,

@@ -27,7 +27,7 @@ impl Transfer {
 
 impl Analysis<'_> {
     /// With a `name`, the destination is the folder in which the source gets that name.
-    fn move_away(&mut self, source: &Word, destination: &Word, name: Option<&str>) {
+    pub(super) fn move_away(&mut self, source: &Word, destination: &Word, name: Option<&str>) {
         let earlier = self.effects.writes.len();
         self.write(source, Change::Removal, Reach::Tree);
         let place = self.targets(destination).and_then(|targets| targets.into_iter().next());

@@ -4,6 +4,7 @@
 mod awk;
 mod builtins;
 mod copy;
+mod copy_trees;
 mod files;
 mod find;
 mod formatters;
@@ -16,12 +17,14 @@ mod wrappers;
 
 pub(super) use builtins::cd;
 pub(super) use copy::Transfer;
+pub(super) use copy_trees::named;
 pub(super) use listings::searched_by_tool;
 use table::{Line, Operands, Prints, Program, ProgramRow, Table};
 
 use super::analysis::{Analysis, Dialect};
 use super::value::{Kind, Stream, Word};
 use super::{Change, Granted, Run, Why, destroyers};
+use crate::project::spellings;
 use crate::sys::text::cut;
 use crate::workspace::{Reach, path};
 
@@ -61,9 +64,7 @@ impl Analysis<'_> {
         if self.dialect == Dialect::PowerShell || self.workspace.folds_case() {
             name.make_ascii_lowercase();
         }
-        let name = [".exe", ".cmd"]
-            .iter()
-            .fold(name.as_str(), |name, suffix| name.trim_end_matches(suffix));
+        let name = spellings::program(&name);
         self.record_run(name, words);
         if let Some(run) = self.effects.runs.last_mut() {
             run.typed = Granted::line_for(argv);
@@ -101,19 +102,37 @@ impl Analysis<'_> {
         let folder = self.state.dirs.first().cloned();
         let (program, marks) = (program.to_owned(), self.marks_here());
         let is_in_script = !self.open_scripts.is_empty();
-        let input = String::new();
-        let run = Run { program, arguments, folder, input, marks, is_in_script, typed: None };
+        let (input, typed, synonyms) = (String::new(), None, Vec::new());
+        let run = Run { program, arguments, folder, input, marks, is_in_script, typed, synonyms };
         if self.effects.runs.len() >= MAX_RUNS {
             self.spend(100);
         }
         match self.effects.runs.last_mut() {
             // The same command twice in a row is listed once.
-            Some(last) if (Run { marks, typed: None, ..last.clone() }) == run => {
+            Some(last)
+                if (Run { marks, typed: None, synonyms: Vec::new(), ..last.clone() }) == run =>
+            {
                 last.marks = last.marks.union(marks);
             }
             _ => self.effects.runs.push(run),
         }
         self.started.push(self.effects.runs.len() - 1);
+    }
+
+    /// Gives the program that was last recorded each of these names, with these arguments.
+    pub(super) fn add_synonyms(&mut self, names: &[&str], words: &[Word]) {
+        let Some(run) = self.effects.runs.last_mut() else { return };
+        for name in names {
+            let synonym = Run {
+                program: (*name).to_owned(),
+                arguments: words.iter().map(|word| word.shape().map(str::to_owned)).collect(),
+                synonyms: Vec::new(),
+                ..run.clone()
+            };
+            if !run.synonyms.contains(&synonym) {
+                run.synonyms.push(synonym);
+            }
+        }
     }
 
     /// Of the program that was last recorded. SQL is a script whatever program passes it on.
@@ -195,6 +214,8 @@ impl Analysis<'_> {
             Operands::Copy | Operands::Link | Operands::Move => {
                 copy::follow(self, name, &line, operands);
             }
+            Operands::Robocopy => copy_trees::robocopy(self, paths),
+            Operands::Xcopy => copy_trees::xcopy(self, paths),
             Operands::Download => files::download(self, name, &line),
             Operands::Dd => files::dd(self, paths),
             Operands::Jq | Operands::Yq => files::query(self, &line, operands == Operands::Yq),

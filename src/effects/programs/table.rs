@@ -121,6 +121,7 @@ pub(in crate::effects) enum Operands {
     Pwd,
     ReadLine,
     RevParse,
+    Robocopy,
     Sed,
     Set,
     Shell,
@@ -132,6 +133,7 @@ pub(in crate::effects) enum Operands {
     Unzip,
     WorkTree,
     Xargs,
+    Xcopy,
     Yq,
     Zip,
 }
@@ -167,8 +169,10 @@ impl Operands {
                 | Find
                 | PowerShell
                 | Printf
+                | Robocopy
                 | Set
                 | Test
+                | Xcopy
         )
     }
 }

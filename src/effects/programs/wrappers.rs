@@ -140,6 +140,7 @@ pub(super) fn shell(analysis: &mut Analysis, line: &Line, input: &Stream) -> Str
 
 pub(super) fn powershell(analysis: &mut Analysis, words: &[Word], input: &Stream) -> Stream {
     analysis.state.variables.clear();
+    analysis.state.first_dirs.clone_from(&analysis.state.dirs);
     let mut rest = words;
     while let Some((word, after)) = rest.split_first() {
         let Some(flag) = word

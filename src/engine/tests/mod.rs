@@ -18,6 +18,7 @@ mod offers;
 mod panel;
 mod pipeline;
 mod policy;
+mod powershell;
 mod preview;
 mod problems;
 mod quiet;

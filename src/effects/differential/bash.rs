@@ -1,33 +1,11 @@
-//! Runs commands in a scratch repository, and compares what they change with their effects.
-//! `DIFFERENTIAL_ROUNDS` sets how many are drawn from the tables.
+//! Bash commands. `DIFFERENTIAL_ROUNDS` sets how many are drawn from the tables.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
-use std::process::{Command, Stdio};
 
 use fastrand::Rng;
-use serde_json::json;
 
-use super::programs::table::{Effect, Operands, Program, Table};
-use super::{Effects, Environment, of_call};
-use crate::sys::call::Call;
-use crate::workspace::globs::Globs;
-use crate::workspace::{Cover, Reach, Workspace, path};
-
-/// Two commits, a branch and a stash; then changes of each kind, staged and not.
-const SET_UP: &str = "
-    git init -q -b main . && mkdir -p src/core docs new/src/core node_modules/p
-    for f in a.txt b.txt src/x.ts src/y.js src/core/a.ts src/core/b.ts src/core/c.ts docs/d.md
-    do echo \"old $f\" > $f; done
-    printf 'node_modules\\n*.log\\n' > .gitignore; echo old > node_modules/p/i.ts
-    echo new > new/src/core/a.ts; echo new > new/n.txt; echo other > src/z.ts
-    git add . && git commit -qm one && git tag -am first v1 && git branch topic
-    echo two >> src/x.ts && echo two > docs/e.md && git add . && git commit -qm two
-    echo stashed >> docs/d.md && git stash -q
-    echo dirty >> src/core/b.ts; echo staged >> b.txt; echo s > staged.txt; git add b.txt staged.txt
-    rm src/core/c.ts; echo u > src/core/u.ts; mkdir loose; echo u > loose/u.txt; echo l > src/l.log
-    gzip -c a.txt > p.gz; tar cf p.tar a.txt; : > empty.txt; touch -d '40 days ago' a.txt";
+use super::{Scratch, Tally, Trial, bash};
+use crate::effects::programs::table::{Effect, Operands, Program, Table};
 
 /// For these, the effects name the files that change and no others.
 const EXACT: &str = r#"
@@ -118,94 +96,10 @@ const NOT_RUN: &[&str] = &[
     "cargo new", "tail", "hostname", "apply_patch", "sponge",
 ];
 
-type Snapshot = BTreeMap<String, (Vec<u8>, u32)>;
-
-struct Scratch {
-    folder: tempfile::TempDir,
-    workspace: Workspace,
-    clean: Snapshot,
-}
-
-fn bash(folder: &Path, command: &str) -> bool {
-    let mut bash = Command::new("timeout");
-    bash.args(["-s", "KILL", "10", "bash", "-c", command]).current_dir(folder);
-    bash.envs([
-        ("GIT_CONFIG_GLOBAL", "/dev/null"),
-        ("GIT_CONFIG_NOSYSTEM", "1"),
-        ("GIT_EDITOR", "true"),
-    ]);
-    for role in ["AUTHOR", "COMMITTER"] {
-        bash.env(format!("GIT_{role}_NAME"), "test")
-            .env(format!("GIT_{role}_EMAIL"), "test@example.com");
-    }
-    bash.stdin(Stdio::null())
-        .stdout(Stdio::null())
-        .stderr(Stdio::null())
-        .status()
-        .unwrap()
-        .success()
-}
-
-/// Without git's index, whose cached file times it refreshes while it reads.
-fn snapshot(root: &str) -> Snapshot {
-    let entries = walkdir::WalkDir::new(root).into_iter().flatten();
-    let files = entries.filter(|entry| !entry.file_type().is_dir()).map(|entry| {
-        let name = path::from_native(entry.path()).split_off(root.len() + 1);
-        let content = std::fs::read_link(entry.path())
-            .map(|link| link.into_os_string().into_encoded_bytes())
-            .or_else(|_| std::fs::read(entry.path()));
-        (name, (content.unwrap_or_default(), entry.metadata().unwrap().permissions().mode()))
-    });
-    files.filter(|(name, _)| name != ".git/index").collect()
-}
-
-struct Trial {
-    effects: Effects,
-    named: BTreeSet<String>,
-    changed: BTreeSet<String>,
-    changed_git: bool,
-}
-
-impl Scratch {
-    fn new() -> Self {
-        let folder = tempfile::tempdir().unwrap();
-        assert!(bash(
-            folder.path(),
-            &format!("set -e; mkdir first; cd first; {SET_UP}; cp -a . ../ws")
-        ));
-        let workspace = Workspace::new(&path::from_native(&folder.path().join("ws")));
-        Self { clean: snapshot(&workspace.root), folder, workspace }
-    }
-
-    fn try_out(&self, command: &str) -> Trial {
-        let workspace = &self.workspace;
-        let arguments = json!({ "command": command });
-        let call = Call { tool: "bash".to_owned(), arguments, ..Call::default() };
-        let effects = of_call(&call, Environment::of(workspace));
-        let globs = Globs::new(&["**".to_owned()]).unwrap();
-        let all = Cover { globs, roots: [workspace.real.clone()].into(), ..Cover::default() };
-        let hits =
-            effects.writes.iter().flat_map(|write| workspace.hits(&all, &write.target).unwrap());
-        let mut named: BTreeSet<_> = hits.map(|hit| hit.name).collect();
-
-        bash(Path::new(&workspace.root), command);
-        let after = snapshot(&workspace.root);
-        // A folder of dependencies is named whole.
-        let trees = effects.writes.iter().filter(|write| write.target.reach == Reach::Tree);
-        if trees.map(|write| workspace.show(&write.target.path)).any(|tree| tree == "node_modules")
-        {
-            named.insert("node_modules/p/i.ts".to_owned());
-        }
-        named.retain(|name| self.clean.contains_key(name) || after.contains_key(name));
-        let names = self.clean.keys().chain(after.keys());
-        let differing = names.filter(|name| self.clean.get(*name) != after.get(*name)).cloned();
-        let (in_git, changed): (BTreeSet<_>, _) =
-            differing.partition(|name| name.contains(".git/"));
-        if effects.has_side_effects() {
-            assert!(bash(self.folder.path(), "chmod -R u+rwx ws; rm -rf ws && cp -a first ws"));
-        }
-        Trial { effects, named, changed, changed_git: !in_git.is_empty() }
-    }
+fn try_out(scratch: &Scratch, command: &str) -> Trial {
+    scratch.try_out("bash", command, || {
+        bash(Path::new(&scratch.workspace.root), command);
+    })
 }
 
 /// The programs of the tables that work on files and are installed.
@@ -266,9 +160,9 @@ fn draw(random: &mut Rng, name: &str, program: &Program) -> String {
 
 #[test]
 fn git_and_sets_of_files_name_what_changes_and_no_more() {
-    let (scratch, mut wrong) = (Scratch::new(), Vec::new());
+    let (scratch, mut wrong) = (Scratch::new(""), Vec::new());
     for command in EXACT.trim().lines() {
-        let Trial { named, changed, .. } = scratch.try_out(command);
+        let Trial { named, changed, .. } = try_out(&scratch, command);
         if named != changed {
             wrong.push(format!("{command}\n  named {named:?}\n  changed {changed:?}"));
         }
@@ -279,35 +173,23 @@ fn git_and_sets_of_files_name_what_changes_and_no_more() {
 #[test]
 fn drawn_commands_change_what_their_effects_say() {
     let rounds = std::env::var("DIFFERENTIAL_ROUNDS").map_or(400, |rounds| rounds.parse().unwrap());
-    let (scratch, programs, mut random) = (Scratch::new(), programs(), Rng::with_seed(1));
+    let (scratch, programs, mut random) = (Scratch::new(""), programs(), Rng::with_seed(1));
     // Most programs only read, so those that write are drawn as often as all the rest.
     let writers: Vec<_> =
         programs.iter().copied().filter(|(_, one)| one.row.skips.is_empty()).collect();
-    let (mut skipped, mut changed, mut missed) = (0, 0, Vec::new());
+    let mut tally = Tally::default();
     for _ in 0..rounds {
         let pool = if random.bool() { &writers } else { &programs };
         let (name, program) = *random.choice(pool).unwrap();
         let command = draw(&mut random, name, program);
-        let trial = scratch.try_out(&command);
-        if !trial.effects.has_side_effects() {
-            assert!(trial.changed.is_empty() && !trial.changed_git, "skips review: {command}");
-            skipped += 1;
-        }
+        let mut trial = try_out(&scratch, &command);
         // A switch is no write, so long as it keeps the uncommitted work.
-        if matches!(name, "git switch" | "git checkout") && trial.effects.writes.is_empty() {
+        let is_switch = matches!(name, "git switch" | "git checkout");
+        if is_switch && trial.effects.writes.is_empty() && trial.effects.has_side_effects() {
             assert!(!trial.changed.contains("src/core/b.ts"), "{command}");
-            continue;
+            trial.changed.clear();
         }
-        changed += trial.changed.len();
-        missed.extend(
-            trial.changed.difference(&trial.named).map(|file| format!("{command}: {file}")),
-        );
+        tally.add(&command, &trial);
     }
-    let named = changed - missed.len();
-    println!(
-        "{}",
-        json!({ "rounds": rounds, "skipped": skipped, "changed": changed, "named": named })
-    );
-    assert!(skipped > rounds / 10 && changed > rounds / 10, "{skipped} {changed}");
-    assert!(named * 100 >= changed * 98, "{named} of {changed}:\n{}", missed.join("\n"));
+    tally.judge();
 }
