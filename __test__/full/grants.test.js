@@ -48,3 +48,26 @@ inDsh("a project's checks run only once trusted, and not after a change", async 
   await run({ home, cwd, steps })
   assert.deepEqual([marks(), first.file('core/a')], [['one', 'one-end'], 'a\n'])
 })
+
+inDsh('a test command that was allowed three times is offered once, and its line ends the reviews', async (run) => {
+  const agent = await run({
+    files: { 'package.json': '{"scripts": {"test": "node -e 0"}}' },
+    steps: [bash('npm test'), bash('npm test'), 'Done.', bash('npm test'), 'Done.', bash('npm test'), 'Done.'],
+    scenario: async ({ open }) => {
+      const session = await open()
+      const offers = []
+      const look = async () => offers.push(/\/guard allow always .*/.exec(await session.command('/guard'))?.[0])
+      await session.say('Tidy the project files.')
+      await look()
+      await session.say('Run them again.')
+      await look()
+      await look()
+      await session.command(offers[1])
+      await session.say('And once more.')
+      return offers
+    },
+  })
+  assert.deepEqual(agent.result, [null, '/guard allow always run npm test', null])
+  assert.equal(agent.reviews.length, 3)
+  assert.doesNotMatch(agent.after(5), /strict-guard/)
+})

@@ -60,9 +60,11 @@ pub(super) fn is_always_allowed(cx: &CallContext) -> bool {
     }
     let lasting = lasting::for_call(cx);
     let scopes = cx.grants.scopes.iter().cloned().chain(lasting.iter().cloned().map(Scope::Run));
-    !lasting.is_empty()
-        && narrow(cx, &Grants::new(scopes.collect(), &cx.project))
-            .is_some_and(|left| !review::is_needed(&left))
+    !lasting.is_empty() && frees_from_review(cx, scopes.collect())
+}
+
+pub(super) fn frees_from_review(cx: &CallContext, scopes: Vec<Scope>) -> bool {
+    narrow(cx, &Grants::new(scopes, &cx.project)).is_some_and(|left| !review::is_needed(&left))
 }
 
 /// A grant for one call ends as that call is let through.
@@ -101,14 +103,15 @@ fn paths(cx: &CallContext) -> Vec<Scope> {
 }
 
 fn command(cx: &CallContext) -> Vec<Scope> {
-    let line = cx.call.text("command").filter(|_| cx.effects.shell).map(str::trim);
-    let can_be_typed = |line: &&str| {
-        line.len() <= MAX_COMMAND_BYTES
-            && !line.contains(char::is_control)
-            && cx.for_record(line) == *line
-    };
-    let folder = cx.workspace.absolute(&cx.place.cwd);
-    Vec::from_iter(
-        line.filter(can_be_typed).map(|line| Scope::Run(Granted { line: line.to_owned(), folder })),
-    )
+    let line = cx.call.text("command").filter(|_| cx.effects.shell);
+    Vec::from_iter(line.and_then(|line| typable_command(cx, line)).map(Scope::Run))
+}
+
+/// The grant that the person would make by typing `line`, if they can type it.
+pub(super) fn typable_command(cx: &CallContext, line: &str) -> Option<Granted> {
+    let (line, folder) = (line.trim(), cx.workspace.absolute(&cx.place.cwd));
+    let can_be_typed = line.len() <= MAX_COMMAND_BYTES
+        && !line.contains(char::is_control)
+        && cx.for_record(line) == line;
+    can_be_typed.then(|| Granted { line: line.to_owned(), folder })
 }

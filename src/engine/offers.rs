@@ -1,10 +1,10 @@
 //! Finds the test, lint or build command of a call whose review a lasting grant would have spared.
 
-use super::apply_grants::narrow;
+use super::apply_grants::{frees_from_review, typable_command};
 use crate::context::CallContext;
 use crate::effects::{Granted, Run, RunKinds};
-use crate::gates::{Ran, review};
-use crate::grants::{Grants, Scope, offers};
+use crate::gates::Ran;
+use crate::grants::{Scope, offers};
 use crate::journal::Cost;
 use crate::ledger::FileChange;
 
@@ -19,7 +19,7 @@ pub(super) fn note(cx: &CallContext, ran: &Ran, review: Option<Cost>) {
         return;
     }
     let line = cx.call.text("command").and_then(|line| typable_command(cx, line));
-    let is_all = frees_from_review(cx, &checks);
+    let is_all = are_enough(cx, &checks);
     // In a line that does more than check, what is surely the agent's may be the work of the rest.
     let mut changes = ran.changes.files.iter().filter(|change| is_all || change.is_doubtful());
     if changes.any(|change| is_of_hand_written_file(cx, change)) {
@@ -31,7 +31,7 @@ pub(super) fn note(cx: &CallContext, ran: &Ran, review: Option<Cost>) {
     let is_enough = |one: &Granted| {
         typable_command(cx, &one.line).is_some()
             && one.folder == folder
-            && frees_from_review(cx, std::slice::from_ref(one))
+            && are_enough(cx, std::slice::from_ref(one))
     };
     // The innermost comes first, so that `timeout 60 npm test` counts as `npm test`.
     if let Some(command) = checks.into_iter().rev().chain(line).find(is_enough) {
@@ -59,14 +59,6 @@ fn is_of_hand_written_file(cx: &CallContext, change: &FileChange) -> bool {
         && !cx.project.is_generated(&cx.workspace.file(&change.path))
 }
 
-fn frees_from_review(cx: &CallContext, commands: &[Granted]) -> bool {
-    let scopes = commands.iter().cloned().map(Scope::Run).collect();
-    narrow(cx, &Grants::new(scopes, &cx.project)).is_some_and(|left| !review::is_needed(&left))
-}
-
-fn typable_command(cx: &CallContext, line: &str) -> Option<Granted> {
-    let (line, folder) = (line.trim(), cx.workspace.absolute(&cx.place.cwd));
-    let can_be_typed =
-        line.len() <= 300 && !line.contains(char::is_control) && cx.for_record(line) == line;
-    can_be_typed.then(|| Granted { line: line.to_owned(), folder })
+fn are_enough(cx: &CallContext, commands: &[Granted]) -> bool {
+    frees_from_review(cx, commands.iter().cloned().map(Scope::Run).collect())
 }
