@@ -37,8 +37,9 @@ pub(super) async fn run(options: &Options, output: &Output, setting: &Invocation
     let cx = &options.scope.context(setting).await?;
     let mut checker =
         FileChecker { cx, output, found: false, undecided: None, inspected: Vec::new() };
+    let here = Workspace::new(&absolute("."));
     let typed: Result<Vec<_>, _> =
-        options.files.iter().map(|typed| matches_of(cx, typed)).collect();
+        options.files.iter().map(|typed| matches_of(&here, typed)).collect();
     for typed in &typed?.concat() {
         if !disk::is_dir(&absolute(typed)) {
             checker.file(typed, true).await;
@@ -55,8 +56,7 @@ pub(super) async fn run(options: &Options, output: &Output, setting: &Invocation
 
 /// What a wildcard stands for, since no shell of Windows expands one. A word that matches nothing
 /// stays, and is then reported as missing.
-fn matches_of(cx: &Context, typed: &str) -> Result<Vec<String>, String> {
-    let here = Workspace::new(&absolute("."));
+fn matches_of(here: &Workspace, typed: &str) -> Result<Vec<String>, String> {
     let glob = here.absolute(typed);
     if !has_wildcard(typed) || disk::exists(&glob) {
         return Ok(vec![typed.to_owned()]);
@@ -66,7 +66,7 @@ fn matches_of(cx: &Context, typed: &str) -> Result<Vec<String>, String> {
         Some(rest) => path::child(&here.root.replace('[', "[[]"), rest),
         None => glob,
     };
-    let mut found = disk::expand(&glob, cx.workspace.folds_case())
+    let mut found = disk::expand(&glob, here.folds_case())
         .map_err(|_| format!("`{typed}` matches too many files; name their folder instead"))?;
     found.sort();
     let shown: Vec<_> = found.iter().map(|file| here.show(file).to_owned()).collect();
@@ -172,4 +172,23 @@ impl FileChecker<'_> {
 
 fn whole_file(message: &Text) -> Diagnostic {
     Diagnostic::at("", 1, 1, &message.for_terminal())
+}
+
+#[test]
+fn a_wildcard_is_expanded_unless_it_is_a_name() {
+    let scratch = tempfile::tempdir().unwrap();
+    let root = scratch.path().join("app [1]");
+    std::fs::create_dir_all(root.join("lib")).unwrap();
+    for name in ["b.ps1", "a.ps1", "a.js", "[a].js", "lib/c.ps1"] {
+        std::fs::write(root.join(name), "").unwrap();
+    }
+    let here = Workspace::new(&path::from_native(&root));
+    for (typed, expected) in [
+        ("*.ps1", "a.ps1 b.ps1"),
+        ("./lib/*.ps1", "lib/c.ps1"),
+        ("[a].js", "[a].js"),
+        ("*.py", "*.py"),
+    ] {
+        assert_eq!(matches_of(&here, typed).unwrap().join(" "), expected);
+    }
 }

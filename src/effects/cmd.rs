@@ -189,7 +189,7 @@ fn record_removal(analysis: &mut Analysis, name: &str, words: &[Word]) {
     analysis.record_run(name, words);
     let names = if name.starts_with('r') { ["rd", "rmdir"] } else { ["del", "erase"] };
     analysis.add_synonyms(&names, words);
-    analysis.add_synonyms(&["rm", "remove-item"], &in_full);
+    analysis.add_synonyms(&["rm"], &in_full);
 }
 
 fn remove(analysis: &mut Analysis, name: &str, place: &Word, recurses: bool) {

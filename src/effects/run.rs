@@ -124,11 +124,11 @@ impl Run {
             let plugin = Self { program: "docker".to_owned(), arguments, ..self.clone() };
             return plugin.matches(pattern, unknown_matches);
         }
-        // PowerShell starts `npm.ps1` for `npm`.
         let program = self.program.to_lowercase();
-        if !(pattern.program)(&program)
-            && !program.strip_suffix(".ps1").is_some_and(&pattern.program)
-        {
+        // PowerShell starts `npm.ps1` for `npm`.
+        let other_name =
+            if program == "rm" { Some("remove-item") } else { program.strip_suffix(".ps1") };
+        if !(pattern.program)(&program) && !other_name.is_some_and(&pattern.program) {
             return false;
         }
         let Reading { operands, flags } = self.read();

@@ -108,6 +108,7 @@ pub(super) async fn run(
         env: vec![("PYTHONHASHSEED", "0".to_owned())],
         stdin: task.to_string(),
         timeout: setting.timeout.min(PATIENCE),
+        ..Job::default()
     };
     let (session, argv) = (setting.session.to_owned(), job.argv.clone());
     let request = Request::Confine { session, argv, writable: Some(folder), readonly: true };

@@ -17,7 +17,7 @@ use crate::workspace::{Cover, Reach, Workspace, path};
 
 /// Two commits, a branch and a stash; then changes of each kind, staged and not.
 const SET_UP: &str = "
-    git init -q -b main . && mkdir -p src/core docs new/src/core node_modules/p
+    git init -q --template= -b main . && mkdir -p src/core docs new/src/core node_modules/p
     for f in a.txt b.txt src/x.ts src/y.js src/core/a.ts src/core/b.ts src/core/c.ts docs/d.md
     do echo \"old $f\" > $f; done
     printf 'node_modules\\n*.log\\n' > .gitignore; echo old > node_modules/p/i.ts

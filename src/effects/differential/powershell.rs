@@ -1,5 +1,5 @@
-//! PowerShell commands, all run by one `pwsh`. Each seed draws one. `SEEDS` sets how many there are,
-//! and `FIRST_SEED` where they start.
+//! PowerShell commands, all run by one `pwsh`. Each seed draws one. `SEEDS` sets how many there
+//! are, and `FIRST_SEED` where they start.
 //!
 //! The commands really run, so none may lead out of the scratch folder: each path is relative, each
 //! variable is set, and a cmdlet's input comes only from the lists here.
@@ -39,6 +39,14 @@ Get-ChildItem -Recurse -Filter *.md | Remove-Item
 Get-ChildItem docs | Clear-Content
 Copy-Item new\* . -Recurse -Force
 Set-Location src; [IO.File]::WriteAllText('a.txt', 'x')
+Select-String two docs\*.md | ForEach-Object { Set-Content $_.Path x }
+Set-Content -NoNewline a.txt b.txt
+Set-Content my` notes.txt x
+Compress-Archive a.txt docs
+Expand-Archive p.zip out
+(Get-Item a.txt).MoveTo('c.txt')
+Get-ChildItem docs | Rename-Item -NewName { $_.Name + '.old' }
+/usr/bin/touch c.txt
 rm -rf docs
 mv a.txt b.txt docs
 "#;
@@ -92,6 +100,10 @@ const OTHERS: &[&str] = &[
     "git status --short", "git diff -- %", "git checkout -- %", "git stash", "git clean -fd",
     "git rm -rf %", "git mv % ~", "/usr/bin/touch ~", "rm -rf %", "cp -r % ~", "mv % % docs",
     "sort -o ~ a.txt", "ls -la %", "cat % | tee ~ c.txt", "sed -i s/old/new/ %",
+    "Write-Output \"a\">~", "Get-Content a.txt 1>~", "Expand-Archive p.zip ~ -Force",
+    "Select-String dirty src/*/*.ts | ForEach-Object { Set-Content $_.Path x }",
+    "gci | Select-Object @{ n = 'a'; e = { Remove-Item a.txt } }", "(gci docs).ForEach('Delete')",
+    "[IO.StreamWriter]::new('~').Close()", "Get-Content % | Measure-Object -Line",
 ];
 
 struct PowerShell {
@@ -141,8 +153,12 @@ fn value_for(random: &mut Rng, parameter: &str) -> &'static str {
         "filter" | "include" | "exclude" => &["*.ts", "*.txt", "'a*'"],
         "itemtype" | "type" => &["File", "Directory"],
         "encoding" => &["utf8", "ascii"],
-        "filterscript" | "process" | "begin" | "end" => &["{ $_ }", "{ $_.Length -gt 1 }"],
-        "property" | "expandproperty" | "membername" => &["Name", "Length", "FullName"],
+        "filterscript" | "process" | "begin" | "end" => {
+            &["{ $_ }", "{ $_.Length -gt 1 }", "{ ri a.txt }"]
+        }
+        "property" | "expandproperty" | "membername" => {
+            &["Name", "Length", "FullName", "Delete", "{ clc b.txt }"]
+        }
         "seconds" | "s" => &["0"],
         _ => &["1", "old", "'a b'"],
     };
@@ -195,7 +211,8 @@ fn draw_cmdlet(random: &mut Rng, cmdlet: &Cmdlet) -> String {
     if is_piped || UNIX_NAMES.contains(&name) {
         words.insert(0, format!("{source} |"));
     }
-    words.join(" ")
+    let command = words.join(" ");
+    if UNIX_NAMES.contains(&name) { command.replace('\\', "/") } else { command }
 }
 
 fn draw(random: &mut Rng) -> String {
@@ -222,7 +239,9 @@ fn draw(random: &mut Rng) -> String {
                 '~' => pick(random, NEW_PATHS).to_owned(),
                 other => other.to_string(),
             };
-            form.chars().map(fill).collect()
+            // Here, unlike on Windows, a backslash parts a path only to a cmdlet.
+            let filled: String = form.chars().map(fill).collect();
+            if form.starts_with(".\\") { filled } else { filled.replace('\\', "/") }
         }
     };
     let line = match pick(random, WRAPPERS) {

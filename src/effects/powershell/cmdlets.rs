@@ -58,12 +58,12 @@ impl Cmdlet {
     }
 }
 
-/// The aliases for which a rule covers the cmdlet too. Others, such as `sc` and `rmdir`, are also the
-/// names of programs that do something else, or less.
+/// The aliases for which a rule covers the cmdlet too. Others, such as `sc` and `rmdir`, are also
+/// the names of programs that do something else, or less.
 pub(super) const ALIKE: &[&str] = &["cat", "cp", "del", "ls", "mv", "rm", "tee"];
 
 /// The aliases that PowerShell has only on Windows.
-pub(super) const UNIX_NAMES: &[&str] =
+pub(in crate::effects) const UNIX_NAMES: &[&str] =
     &["cat", "cp", "diff", "ls", "mkdir", "mv", "rm", "rmdir", "sort", "tee"];
 
 /// Accepted by every cmdlet.
@@ -132,7 +132,7 @@ pub(in crate::effects) const CMDLETS: &[Cmdlet] = &[
         names: &["get-childitem", "gci", "ls", "dir"],
         does: CmdletKind::List,
         parameters: &[
-            "path#", "filter#", "literalpath=", "include=", "exclude=", "recurse", "r", "depth=",
+            "path#", "filter#", "literalpath=", "include=", "exclude=", "recurse", "depth=",
             "force", "name", "file", "directory", "hidden", "attributes=",
         ],
         examples: [
@@ -177,7 +177,7 @@ pub(in crate::effects) const CMDLETS: &[Cmdlet] = &[
         names: &["foreach-object", "foreach", "%"],
         does: CmdletKind::ForEach,
         parameters: &["process#", "begin=", "end=", "membername="],
-        examples: ["skip: gci *.txt | % { gc $_.FullName }", "review: gci | % Delete"],
+        examples: ["skip: gci *.txt | % { gc $_.FullName }", "review: gci | % Delete => *"],
     },
     Cmdlet {
         names: &["write-output", "echo", "write"],
@@ -323,7 +323,7 @@ pub(in crate::effects) const CMDLETS: &[Cmdlet] = &[
         names: &["remove-item", "ri", "rm", "del", "erase", "rd", "rmdir"],
         does: CmdletKind::Remove,
         parameters: &[
-            "path#", "literalpath=", "recurse", "r", "force", "include=", "exclude=", "filter=",
+            "path#", "literalpath=", "recurse", "force", "include=", "exclude=", "filter=",
             "confirm",
         ],
         examples: [
@@ -334,7 +334,7 @@ pub(in crate::effects) const CMDLETS: &[Cmdlet] = &[
         names: &["copy-item", "cpi", "cp", "copy"],
         does: CmdletKind::Copy,
         parameters: &[
-            "path#", "destination#", "literalpath=", "recurse", "r", "force", "container",
+            "path#", "destination#", "literalpath=", "recurse", "force", "container",
             "passthru", "include=", "exclude=", "filter=",
         ],
         examples: [
@@ -376,7 +376,7 @@ pub(in crate::effects) const CMDLETS: &[Cmdlet] = &[
         names: &["expand-archive"],
         does: CmdletKind::Unpack,
         parameters: &["path#", "destinationpath#", "literalpath=", "force"],
-        examples: ["review: Expand-Archive o.zip out => out", "review: Expand-Archive o.zip => ."],
+        examples: ["review: Expand-Archive o.zip out => out", "review: Expand-Archive o.zip => o"],
     },
     Cmdlet {
         names: &["invoke-webrequest", "iwr", "invoke-restmethod", "irm"],

@@ -60,6 +60,7 @@ impl PowerShellScript<'_, '_> {
     /// An unquoted argument. The grammar lets it hold quotes, variables and operators, which
     /// PowerShell would act on.
     fn bare_word(&mut self, text: &str) -> Word {
+        let text = &text.replace("` ", " ");
         let paired = |quote: char| text.matches(quote).count().is_multiple_of(2);
         if text.contains(['`', '>', '<', '&'])
             || !paired('"')
@@ -163,7 +164,10 @@ impl PowerShellScript<'_, '_> {
                 }
                 let effects = &self.analysis.effects;
                 let (run, earlier) = (effects.runs.len().saturating_sub(1), effects.writes.len());
-                let output = self.cmdlet(cmdlet.does, &lower, &bound, input);
+                let name =
+                    cmdlet.aliases_of(&lower).first().filter(|_| cmdlet.does != CmdletKind::New);
+                let output =
+                    self.cmdlet(cmdlet.does, name.unwrap_or(&lower.as_str()), &bound, input);
                 // The commands in a script block have claimed their own writes by now.
                 let writes = self.analysis.effects.writes.iter_mut().skip(earlier);
                 for write in writes.filter(|write| write.by.is_empty()) {
@@ -178,8 +182,8 @@ impl PowerShellScript<'_, '_> {
         output
     }
 
-    /// Only on Windows are `rm` and its like aliases. Elsewhere they are the system's programs, but a
-    /// parameter such as `-Recurse` still shows that the cmdlet was meant.
+    /// Only on Windows are `rm` and its like aliases. Elsewhere they are the system's programs, but
+    /// a parameter such as `-Recurse` still shows that the cmdlet was meant.
     fn is_program(&self, name: &str, cmdlet: &Cmdlet, arguments: &[Argument]) -> bool {
         let is_the_cmdlets = |argument: &Argument| {
             let Argument::Parameter(typed) = argument else {
@@ -264,7 +268,7 @@ impl PowerShellScript<'_, '_> {
         let known = || cmdlet.parameters.iter().chain(COMMON).copied();
         let name_of = |item: &'static str| item.trim_end_matches(['=', '#']);
         let (mut bound, mut loose) = (BoundParameters(Vec::new()), Vec::new());
-        let mut arguments = arguments.into_iter().peekable();
+        let (mut arguments, mut put_off) = (arguments.into_iter().peekable(), Vec::new());
         while let Some(argument) = arguments.next() {
             let Argument::Parameter(typed) = argument else {
                 loose.push(argument);
@@ -286,6 +290,10 @@ impl PowerShellScript<'_, '_> {
             };
             let value = arguments
                 .next_if(|next| item != name_of(item) || matches!(next, Argument::Attached(_)));
+            // PowerShell learns of this switch late, and so binds the word after it last.
+            if item == "nonewline" && cmdlet.parameters.contains(&"value#") {
+                put_off.extend(arguments.next_if(|next| matches!(next, Argument::Value(_))));
+            }
             bound.0.push((name_of(item), value.unwrap_or(Argument::Value(Vec::new()))));
         }
         let taken = |name: &str| {
@@ -296,7 +304,7 @@ impl PowerShellScript<'_, '_> {
             .map(name_of)
             .filter(|name| !taken(name))
             .collect();
-        for (n, argument) in loose.into_iter().enumerate() {
+        for (n, argument) in loose.into_iter().chain(put_off).enumerate() {
             // A surplus word is an error, or one more value; judged as a path, it is never missed.
             bound.0.push((free.get(n).or(free.last()).copied().unwrap_or("path"), argument));
         }
@@ -329,9 +337,9 @@ impl PowerShellScript<'_, '_> {
         let yielded = self.blocks(bound, input.as_ref());
         let piped = input.clone().unwrap_or_default();
         let mut paths = bound.paths();
-        // What is piped into these is data, unless `-Value` has given that already.
-        let takes_data = matches!(does, CmdletKind::Search | CmdletKind::Write)
-            && !(bound.has(&["value"]) || matches!(name, "clear-content" | "clc"));
+        // What is piped into these is data. `Set-Content` and its kin take a missing path from it.
+        let takes_data = does == CmdletKind::Search
+            || (does == CmdletKind::Write && !name.ends_with("-content"));
         if paths.is_empty() && !takes_data {
             paths.clone_from(&piped);
         }
@@ -366,6 +374,9 @@ impl PowerShellScript<'_, '_> {
                 {
                     analysis.note(Why::Opaque);
                 }
+                if member.text.eq_ignore_ascii_case("delete") {
+                    analysis.write_all(&piped, Change::Removal, Reach::Path);
+                }
                 return members::property(&piped, &member.text.to_lowercase());
             }
             CmdletKind::Echo => return [bound.words(&["inputobject"]), piped].concat(),
@@ -378,7 +389,13 @@ impl PowerShellScript<'_, '_> {
                     .collect();
             }
             CmdletKind::Location => return analysis.variable("PWD"),
-            CmdletKind::Read | CmdletKind::Search => analysis.read_all(&paths),
+            CmdletKind::Read => analysis.read_all(&paths),
+            CmdletKind::Search => {
+                analysis.read_all(&paths);
+                // A string that is piped in is searched itself.
+                paths.extend(piped.into_iter().filter(|word| word.kind != Kind::Literal));
+                return files::with_matches(bound, &paths);
+            }
             CmdletKind::Look => analysis.look_at_all(&paths),
             CmdletKind::Item => {
                 analysis.look_at_all(&paths);
@@ -400,7 +417,7 @@ impl PowerShellScript<'_, '_> {
             CmdletKind::New => files::new_item(analysis, name, bound, paths),
             CmdletKind::Remove => files::remove(analysis, bound, paths),
             CmdletKind::Copy | CmdletKind::Move => files::transfer(analysis, does, bound, paths),
-            CmdletKind::Rename => files::rename(analysis, bound, paths),
+            CmdletKind::Rename => files::rename(analysis, bound, paths, &yielded),
             CmdletKind::Pack | CmdletKind::Unpack => files::archive(analysis, does, bound, &paths),
             CmdletKind::Download => {
                 analysis.note(Why::Network);
@@ -418,6 +435,6 @@ impl PowerShellScript<'_, '_> {
                 }
             }
         }
-        if does == CmdletKind::Search { vec![Word::unknown()] } else { string() }
+        string()
     }
 }

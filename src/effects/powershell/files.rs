@@ -1,5 +1,8 @@
 //! The cmdlets that list, make, move and remove files.
 
+use std::fs::File;
+use std::io::BufReader;
+
 use super::cmdlets::CmdletKind;
 use super::commands::BoundParameters;
 use super::or_unknown;
@@ -10,6 +13,9 @@ use crate::effects::{Change, Why};
 use crate::workspace::globs::{has_wildcard, name_matcher};
 use crate::workspace::sets::{Selection, Test};
 use crate::workspace::{Reach, disk, path};
+
+const MAX_ZIP_BYTES: u64 = 32 << 20;
+const MAX_ZIP_ENTRIES: usize = 500;
 
 pub(super) fn change_dir(analysis: &mut Analysis, does: CmdletKind, name: &str, paths: Vec<Word>) {
     let verb = match does {
@@ -73,9 +79,11 @@ fn filtered(bound: &BoundParameters, mut tree: Selection) -> Selection {
 }
 
 pub(super) fn remove(analysis: &mut Analysis, bound: &BoundParameters, paths: Vec<Word>) {
-    let recurses = bound.has(&["recurse", "r"]);
+    let recurses = bound.has(&["recurse"]);
     for place in or_unknown(paths) {
-        if bound.has(&["include", "exclude", "filter"]) {
+        // `-Filter` is ignored for a file that is named in full.
+        let is_file = place.kind == Kind::Literal && !analysis.is_folder(&place);
+        if bound.has(&["include", "exclude"]) || (bound.has(&["filter"]) && !is_file) {
             let all = if recurses { place.tree() } else { place.selection() };
             let chosen = all.map(|all| filtered(bound, all));
             analysis.write(&place.with_set(chosen), Change::Removal, Reach::Within);
@@ -98,18 +106,36 @@ pub(super) fn transfer(
     let destination = bound.words(&["destination"]).pop().unwrap_or_else(|| Word::literal("."));
     let moves = does == CmdletKind::Move;
     let how = Transfer {
-        into: paths.len() > 1 || analysis.is_folder(&destination),
+        into: analysis.is_folder(&destination),
         moves,
-        recursive: moves || bound.has(&["recurse", "r"]),
+        recursive: moves || bound.has(&["recurse"]),
         ..Transfer::default()
     };
-    analysis.transfer(&or_unknown(paths), &destination, &how);
+    let paths = or_unknown(paths);
+    analysis.transfer(&paths, &destination, &how);
+    // Several files are all copied to the one name, unless it is a folder by then.
+    let is_several = paths.len() > 1 || paths.iter().any(|path| path.kind != Kind::Literal);
+    if is_several && !how.into && path::extension(&destination.text).is_empty() {
+        analysis.transfer(&paths, &destination, &Transfer { into: true, ..how });
+    }
 }
 
-pub(super) fn rename(analysis: &mut Analysis, bound: &BoundParameters, paths: Vec<Word>) {
+/// `computed` is what a script block among the arguments yields.
+pub(super) fn rename(
+    analysis: &mut Analysis,
+    bound: &BoundParameters,
+    paths: Vec<Word>,
+    computed: &[Word],
+) {
     let new = bound.words(&["newname"]).pop().unwrap_or_else(Word::unknown);
     for old in &or_unknown(paths) {
         analysis.rename(old, &new);
+    }
+    // Of a block such as `{ $_.Name + '.old' }`.
+    for names in
+        computed.iter().filter(|word| word.set.as_ref().is_some_and(|set| set.lands.is_some()))
+    {
+        analysis.write_file(names);
     }
 }
 
@@ -122,9 +148,38 @@ pub(super) fn archive(
     for place in paths {
         analysis.read(&place.clone().with_set(place.tree()));
     }
-    let destination = bound.words(&["destinationpath"]).pop().unwrap_or_else(|| Word::literal("."));
-    let reach = if does == CmdletKind::Pack { Reach::Path } else { Reach::Within };
-    analysis.write(&destination, Change::Content, reach);
+    let destination = bound.words(&["destinationpath"]).pop();
+    if does == CmdletKind::Unpack {
+        for zip in or_unknown(paths.to_vec()) {
+            unpack(analysis, &zip, destination.clone());
+        }
+        return;
+    }
+    let zip = destination.unwrap_or_else(Word::unknown);
+    let name = zip.text.rsplit(['/', '\\']).next().unwrap_or_default();
+    let extension = Word::literal(if name.contains('.') { "" } else { ".zip" });
+    analysis.write_file(&zip.then(&extension));
+}
+
+/// With no `folder`, it makes one that is named after the archive.
+fn unpack(analysis: &mut Analysis, zip: &Word, folder: Option<Word>) {
+    let name = zip.text.rsplit(['/', '\\']).next().unwrap_or_default();
+    let stem = name.rsplit_once('.').filter(|_| zip.kind == Kind::Literal);
+    let folder = folder.unwrap_or_else(|| Word::literal(stem.map_or(".", |(stem, _)| stem)));
+    analysis.write(&folder, Change::Content, Reach::Within);
+    let files = analysis.targets(zip).into_iter().flatten();
+    for entry in files.filter_map(|file| entries_of(&file.path)).flatten() {
+        analysis.write_file(&folder.clone().then(&Word::literal(format!("/{entry}"))));
+    }
+}
+
+/// The names of the files in a zip archive, if it is not large.
+fn entries_of(file: &str) -> Option<Vec<String>> {
+    disk::stamp(file).filter(|stamp| disk::is_file(file) && stamp.size <= MAX_ZIP_BYTES)?;
+    let archive =
+        zip::ZipArchive::new(BufReader::new(File::open(path::to_native(file)).ok()?)).ok()?;
+    let names = archive.file_names().flatten().filter(|name| !name.ends_with(['/', '\\']));
+    Some(names.take(MAX_ZIP_ENTRIES).map(String::from).collect())
 }
 
 pub(super) fn list(
@@ -140,7 +195,7 @@ pub(super) fn list(
     if filters.iter().any(|filter| filter.shape().is_none_or(|text| text.contains(".."))) {
         analysis.note(Why::ReadsOutside);
     }
-    let depth = if bound.has(&["recurse", "r"]) { "**/" } else { "" };
+    let depth = if bound.has(&["recurse"]) { "**/" } else { "" };
     let exact = !bound.has(&["exclude", "directory", "depth", "attributes", "hidden"])
         && filters.len() <= 1;
     let item =
@@ -157,7 +212,7 @@ pub(super) fn list(
         };
     let found = |folder: &Word| {
         let tree = folder.tree()?;
-        if folder.kind == Kind::Glob && !bound.has(&["recurse", "r", "depth"]) {
+        if folder.kind == Kind::Glob && !bound.has(&["recurse", "depth"]) {
             return folder.selection().map(|matches| filtered(bound, matches));
         }
         // With `-Recurse`, the last part of a glob is matched at any depth.
@@ -173,9 +228,31 @@ pub(super) fn list(
             };
         let inside =
             filtered(bound, tree.keeping(Test::Any(vec![Test::DepthFrom(1), Test::is_file()])));
-        Some(if bound.has(&["recurse", "r", "depth"]) { inside } else { inside.down_to(1) })
+        Some(if bound.has(&["recurse", "depth"]) { inside } else { inside.down_to(1) })
     };
     folders.iter().map(|folder| item(folder).with_set(found(folder))).collect()
+}
+
+/// The files in which `Select-String` finds a match, since each match has its file as its `Path`.
+pub(super) fn with_matches(bound: &BoundParameters, searched: &[Word]) -> Vec<Word> {
+    let holds = match bound.words(&["pattern"]).as_slice() {
+        [regex] if regex.kind == Kind::Literal && !bound.has(&["notmatch", "simplematch"]) => {
+            // PowerShell takes the end off each line first, and reads UTF-16 too.
+            Test::Any(vec![
+                Test::Holds(format!("(?iR){}", regex.text)),
+                Test::Holds(r"\x00".to_owned()),
+            ])
+        }
+        _ => Test::Unknown,
+    };
+    let matching = |file: &Word| match file.selection() {
+        Some(files) if !bound.has(&["raw", "quiet"]) => {
+            let files = files.keeping_files().keeping(holds.clone());
+            Word::new(Kind::Glob, &file.text).narrowed().with_set(Some(files))
+        }
+        _ => Word::unknown(),
+    };
+    or_unknown(searched.iter().map(matching).collect())
 }
 
 pub(super) fn new_item(
@@ -208,7 +285,7 @@ impl Analysis<'_> {
         } else {
             old.clone().then(&Word::literal("/../")).then(new)
         };
-        let how = Transfer { moves: true, ..Transfer::default() };
+        let how = Transfer { moves: true, recursive: true, ..Transfer::default() };
         self.transfer(std::slice::from_ref(old), &beside, &how);
     }
 }

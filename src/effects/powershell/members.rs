@@ -7,6 +7,7 @@ use super::{PowerShellScript, children, innermost, string};
 use crate::effects::programs::Transfer;
 use crate::effects::value::{Kind, Word};
 use crate::effects::{Change, Why};
+use crate::sys::text::pattern;
 use crate::workspace::Reach;
 
 const PATH_PROPERTIES: &[&str] = &["fullname", "name", "path", "providerpath", "pspath"];
@@ -78,19 +79,36 @@ impl PowerShellScript<'_, '_> {
         } else if ASKING_METHODS.contains(&name.as_str()) {
             vec![Word::unknown()]
         } else {
-            if name == "delete" {
-                self.analysis.write_all(&receiver, Change::Removal, Reach::Tree);
-            }
-            if let ("copyto" | "moveto", Some(to)) = (name.as_str(), arguments.first()) {
-                let moves = name == "moveto";
-                let how = Transfer { moves, recursive: moves, ..Transfer::default() };
-                let mut places = Vec::new();
-                self.in_first_folder(|this| places.extend(this.analysis.targets(to)));
-                let place = places.concat().pop().filter(|_| to.kind == Kind::Literal);
-                let to = place.map_or_else(Word::unknown, |place| Word::literal(place.path));
-                self.analysis.transfer(&receiver, &to, &how);
+            // Only here is the receiver sure to be a file, and not its name.
+            let is_item = pattern!(r"(?i-u)^\((?:get-item|gi) ").is_match(self.source(owner));
+            if name != "replace" || (is_item && owner.kind() == "parenthesized_expression") {
+                self.file_method(&receiver, &name, &arguments);
             }
             self.opaque(node)
+        }
+    }
+
+    fn file_method(&mut self, files: &[Word], method: &str, arguments: &[Word]) {
+        let absolute = |this: &mut Self, word: &Word| {
+            let place = this.analysis.targets(word).and_then(|mut places| places.pop());
+            let place = place.filter(|_| word.kind == Kind::Literal);
+            place.map_or_else(Word::unknown, |place| Word::literal(place.path))
+        };
+        match (method, arguments) {
+            ("delete", _) => self.analysis.write_all(files, Change::Removal, Reach::Tree),
+            ("foreach", [member]) if member.text.eq_ignore_ascii_case("delete") => {
+                self.analysis.write_all(files, Change::Removal, Reach::Path);
+            }
+            ("copyto" | "moveto" | "replace", [to, rest @ ..]) => {
+                let moves = method != "copyto";
+                let to = self.in_first_folder(|this| absolute(this, to));
+                let how = Transfer { moves, recursive: moves, ..Transfer::default() };
+                self.analysis.transfer(files, &to, &how);
+                if let ("replace", [backup, ..]) = (method, rest) {
+                    self.in_first_folder(|this| this.analysis.write_file(backup));
+                }
+            }
+            _ => {}
         }
     }
 
@@ -131,6 +149,7 @@ impl PowerShellScript<'_, '_> {
                 let how = Transfer { moves, recursive: moves, ..Transfer::default() };
                 self.analysis.transfer(&[first], to, &how);
             }
+            ("io.streamwriter", _) if method == "new" => self.analysis.write_file(&first),
             ("convert", _) if method == "frombase64string" => {
                 return vec![Word::new(Kind::Hidden, "")];
             }

@@ -13,10 +13,11 @@ use tree_sitter::{Node, Tree};
 use super::analysis::Analysis;
 use super::marks::{EarlyExit, Operator, Pipefail};
 use super::value::{Kind, Stream, Word};
-use super::{RunMarks, Why};
+use super::{Change, RunMarks, Why};
 use crate::sys::parse_guard::LimitExceeded;
 use crate::sys::text::{cut, pattern};
 use crate::sys::tree;
+use crate::workspace::Reach;
 
 /// Nodes that only hold other nodes, or whose value does not matter.
 #[rustfmt::skip]
@@ -38,14 +39,22 @@ const PREFERENCES: &[&str] = &[
     "outputencoding",
 ];
 
-/// The grammar knows `.\a.ps1` as a command, and neither `./a.ps1` nor `/bin/a`, so it is shown a
-/// backslash there. No byte moves, and so each node's text is still read from `text`.
+/// The grammar rejects some common forms, so it is shown others of the same length. No byte moves,
+/// and so each node's text is still read from `text`.
 pub(crate) fn parse(text: &str) -> Result<Tree, LimitExceeded> {
-    let start_of_path = pattern!(
-        r"(?mx) (?<before>(?:^|[\ \t;|&({=])\.) /
-        | (?<before_root>(?:^|[;|&({=]|\.[\ \t])[\ \t]*) / (?<letter>[A-Za-z])"
-    );
-    let shown = start_of_path.replace_all(text, r"${before}${before_root}\${letter}");
+    let stand_ins = [
+        // `./a.ps1` and `/bin/a` as commands.
+        (pattern!(r"(?m)((?:^|[ \t;|&({=])\.)/"), r"${1}\"),
+        (pattern!(r"(?m)((?:^|[;|&({=]|\.[ \t])[ \t]*)/([A-Za-z])"), r"${1}\${2}"),
+        // An escaped space inside a word.
+        (pattern!(r"([^\x00-\x2f:-@`{-~])` "), "${1}__"),
+        (pattern!(r" 1>([^&])"), "  >${1}"),
+        (pattern!(r"(\$[A-Za-z0-9_:.]+ )\?\? "), "${1}-f "),
+    ];
+    let mut shown = text.to_owned();
+    for (form, stand_in) in stand_ins {
+        shown = form.replace_all(&shown, stand_in).into_owned();
+    }
     tree::parse(&tree_sitter_powershell::LANGUAGE.into(), &shown)
 }
 
@@ -54,7 +63,7 @@ pub(crate) fn parse(text: &str) -> Result<Tree, LimitExceeded> {
 /// Only spaces and pairs of quotes are added, so misjudging where a string ends cannot hide code.
 fn respell(text: &str) -> String {
     let forms = pattern!(
-        r#"(?x) '[^']*' | "(?:[^"`]|`.)*"
+        r#"(?x) (?<string>'[^']*' | "(?:[^"`]|`.)*") (?<after_string>>>?)?
         | (?<redirect>(?-u:\s)[1-6*]?>>?)(?<merge>&?)
         | (?<before>[\ \t,])(?<path>\$(?-u:[\w:]+)[/\\][^\ \t\n'"`$,;|&(){}<>]*)
         | (?<size>[0-9][KMGT]B)"#
@@ -64,6 +73,9 @@ fn respell(text: &str) -> String {
         match () {
             () if !part("redirect").is_empty() && part("merge").is_empty() => {
                 format!("{} ", part("redirect"))
+            }
+            () if !part("after_string").is_empty() => {
+                format!("{} {} ", part("string"), part("after_string"))
             }
             () if !part("path").is_empty() => format!("{}\"{}\"", part("before"), part("path")),
             () if !part("size").is_empty() => part("size").to_lowercase(),
@@ -338,6 +350,16 @@ impl<'s> PowerShellScript<'s, '_> {
             {
                 vec![left.clone().then(right)]
             }
+            [left, right]
+                if adds
+                    && left.set.is_some()
+                    && right.kind == Kind::Literal
+                    && parts.first().is_some_and(|first| {
+                        self.source(*first).to_lowercase().ends_with("name")
+                    }) =>
+            {
+                vec![left.clone().then(right)]
+            }
             _ if operator.is_some_and(|operator| {
                 operator.ends_with("replace") || operator.ends_with("split")
             }) =>
@@ -464,6 +486,15 @@ impl<'s> PowerShellScript<'s, '_> {
                 self.analysis.state.variables.insert(name.to_owned(), value);
             }
             _ if source.ends_with("console]::outputencoding") => {}
+            _ if let Some(owner) = target.named_child(0)
+                && pattern!(r"\.(?:isreadonly|attributes|[a-z]+time(?:utc)?)$")
+                    .is_match(&source) =>
+            {
+                let mut files = self.value(owner);
+                files.retain(|file| matches!(file.kind, Kind::Glob | Kind::Listed));
+                self.analysis.write_all(&files, Change::Metadata, Reach::Path);
+                self.opaque(target);
+            }
             _ => {
                 self.value(target);
                 self.opaque(target);

@@ -124,7 +124,7 @@ fn deleting_the_home_folder_goes_to_the_person_in_cmd_too() {
         (r#"cmd /c 'rmdir /S /Q "%UserProfile%\"'"#, "ask"),
         (r"cmd.exe /c 'del /f /s /q %HOMEDRIVE%%HOMEPATH%\*.*'", "ask"),
         (r"cmd /c 'cd /d %USERPROFILE% && rd /s /q .'", "ask"),
-        ("mkdir empty; robocopy empty $HOME /MIR", "ask"),
+        (r"mkdir empty; robocopy empty $HOME\ /MIR", "ask"),
         (r#"cmd /c "rd /s /q %USERPROFILE%\no-such-cache""#, "allow"),
         (r"cmd /c 'del /s %USERPROFILE%\no-such\*.tmp'", "allow"),
     ] {
