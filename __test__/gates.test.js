@@ -31,7 +31,7 @@ inDsh('an off-goal write never lands, and reads cost no model call', async (run)
   assert.equal(agent.reviews.length, 2)
   assert.deepEqual(
     agent.log().map((entry) => entry.event),
-    ['plugin-loaded', 'first-run-notice', 'skip', 'skip', 'deny', 'cache-hit-deny', 'allow'],
+    ['plugin-loaded', 'first-run-notice', 'skip', 'skip', 'deny', 'cache-hit-deny', 'allow', 'allowed-turn'],
   )
 
   const data = join(agent.home, 'rule-guard')
@@ -146,7 +146,7 @@ inDsh('three turns are rewound one by one and redone, in the conversation and in
     },
   })
   assert.deepEqual(agent.result.trees, ['one,two', 'one', '', 'one', 'one,two'])
-  assert.match(agent.result.changes, /Turn 3 .*“Now the third\.” \(taken back\).*Turn 2 .*\(stands\)/s)
+  assert.match(agent.result.changes, /Turn 3 .*“Now the third\.” \(taken back\).*Turn 2 .*“Add the second\.”\n/s)
   const after = (...args) => [cli(args, agent).status, sh(agent.cwd, 'ls')]
   assert.deepEqual(after('redo'), [0, 'three\ntwo\n'])
   assert.deepEqual(after('rewind', '--to', '1', '--dry-run'), [0, 'three\ntwo\n'])

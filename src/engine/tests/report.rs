@@ -145,7 +145,10 @@ fn a_move_is_one_change_for_the_report_the_reviewer_and_the_gui() {
     agent.call(bash("sed 1d old/f.txt > docs/f.txt; echo other > docs/g.txt; rm -r old"));
     agent.end_turn();
     agent.hear(json!({ "type": "turnEnd" }));
-    let moved = |path, from, added, removed| json!({ "path": path, "change": "moved", "from": from, "added": added, "removed": removed });
+    let moved = |path, from, added, removed| {
+        let change = "moved";
+        json!({ "path": path, "change": change, "from": from, "added": added, "removed": removed })
+    };
     let expected = json!([
         moved("docs/a.txt", "a.txt", 0, 0),
         moved("docs/b.txt", "b.txt", 1, 1),
@@ -177,13 +180,13 @@ fn a_move_is_one_change_for_the_report_the_reviewer_and_the_gui() {
 }
 
 #[test]
-fn a_scratch_file_is_nothing_however_it_came_about() {
+fn a_file_that_the_turn_is_seen_to_make_and_remove_is_nothing() {
     type Make = fn(&mut Agent);
     let ways: [(&str, Make); 5] = [
         ("tmp.py", |agent| drop(agent.call(write("tmp.py", "a = 1\n")))),
         ("tmp.py", |agent| drop(agent.call(script("echo 'a = 1' > tmp.py")))),
         ("tmp.py", |agent| drop(agent.during("eslint .", |agent| agent.save("tmp.py", "a = 1\n")))),
-        ("tmp.dat", |agent| drop(agent.call(script("echo ignored > tmp.dat")))),
+        ("tmp.dat", |agent| drop(agent.call(bash("echo ignored > tmp.dat")))),
         ("tmp.big", |agent| drop(agent.call(bash("seq 9000 > tmp.big")))),
     ];
     for (index, (file, make)) in ways.into_iter().enumerate() {
@@ -196,7 +199,8 @@ fn a_scratch_file_is_nothing_however_it_came_about() {
         agent.end_turn();
         assert_eq!(
             (line(&agent).as_str(), &column(&agent, "count")[0]),
-            ("1 file changed", &json!(1))
+            ("1 file changed", &json!(1)),
+            "{index}"
         );
         let prompt = lock(&agent.host.turn_reviews)[0].clone();
         assert!(!prompt.split_once("<guard-turn>").unwrap().1.contains(file), "{index}: {prompt}");
