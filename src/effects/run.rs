@@ -1,6 +1,8 @@
 //! A program as it is started: what its words mean, whether a rule names it, and what it starts.
 
+use super::analysis::Dialect;
 use super::cmd::Switches;
+use super::host_tools::{self, ToolKind};
 use super::programs::table::{Operands, Program, Table};
 use super::value::Word;
 use super::{Effects, Run, RunMarks, destroyers, tools};
@@ -38,7 +40,15 @@ struct Reading<'a> {
 impl Run {
     /// The programs in a bash line that is no call of its own, such as the body of an npm script.
     pub(crate) fn in_line(line: &str) -> Vec<Self> {
-        tools::runs_of_line(line)
+        tools::runs_of_line(Dialect::Bash, line)
+    }
+
+    /// The same for a line that was given to `tool`, in the language of that shell.
+    pub(crate) fn in_line_of(tool: &str, line: &str) -> Vec<Self> {
+        match host_tools::find(tool).kind {
+            ToolKind::Shell(dialect) => tools::runs_of_line(dialect, line),
+            _ => Self::in_line(line),
+        }
     }
 
     /// What a runner such as `docker exec` may start. Its flags are many, so each of its words is

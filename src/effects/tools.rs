@@ -126,9 +126,9 @@ fn of_script(
     effects.unwrap_or_else(|exceeded| unread(script, Some(exceeded)))
 }
 
-/// The runs of a bash line that starts in an unknown folder, outside any workspace. A variable that
+/// The runs of a line that starts in an unknown folder, outside any workspace. A variable that
 /// the line does not set stays as `$NAME`, so that the rest of its word can still be read.
-pub(super) fn runs_of_line(line: &str) -> Vec<Run> {
+pub(super) fn runs_of_line(dialect: Dialect, line: &str) -> Vec<Run> {
     let text = line.to_owned();
     let work = move || {
         let nowhere = Workspace::new("/nonexistent/workspace");
@@ -138,7 +138,7 @@ pub(super) fn runs_of_line(line: &str) -> Vec<Run> {
             let value = vec![Word::literal(format!("${name}"))];
             analysis.state.variables.insert(name.to_owned(), value);
         }
-        analysis.script(Dialect::Bash, &text, &Stream::Nothing);
+        analysis.script(dialect, &text, &Stream::Nothing);
         Ok(analysis.effects.runs)
     };
     parse_guard::run(Limits::HEAVY, line.len(), work).unwrap_or_default()

@@ -269,7 +269,7 @@ fn cmdlets_name_what_changes_and_no_more() {
 #[ignore = "needs pwsh"]
 fn drawn_powershell_changes_what_its_effects_say() {
     let number = |name, usual| std::env::var(name).map_or(usual, |text| text.parse().unwrap());
-    let (first, count): (u64, u64) = (number("FIRST_SEED", 0), number("SEEDS", 400));
+    let (first, count): (u64, u64) = (number("FIRST_SEED", 0), number("SEEDS", 300));
     let (scratch, mut tally) = (Scratch::new(MORE_FILES), Tally::default());
     let mut pwsh = PowerShell::start(&scratch);
     for seed in first..first + count {

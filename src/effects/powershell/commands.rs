@@ -234,13 +234,13 @@ impl PowerShellScript<'_, '_> {
         arguments: &[Argument],
         input: Option<Vec<Word>>,
     ) -> Vec<Word> {
-        // `./deploy` starts `deploy.ps1`.
-        if name.text.contains(['/', '\\']) {
-            let script = name.clone().then(&Word::literal(".ps1"));
-            let mut files = self.analysis.targets(&script).into_iter().flatten();
-            if files.any(|file| disk::is_file(&file.path)) {
-                name = script;
-            }
+        let is_file = |word: &Word| {
+            self.analysis.targets(word).iter().flatten().any(|file| disk::is_file(&file.path))
+        };
+        // `./deploy` starts `deploy.ps1`. Where both exist, as npm's do, they are one program.
+        let script = name.clone().then(&Word::literal(".ps1"));
+        if name.text.contains(['/', '\\']) && is_file(&script) && !is_file(&name) {
+            name = script;
         }
         if path::extension(&name.text) == "ps1" {
             self.analysis.run_file(&name);

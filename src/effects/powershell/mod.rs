@@ -48,6 +48,7 @@ pub(crate) fn parse(text: &str) -> Result<Tree, LimitExceeded> {
         (pattern!(r"(?m)((?:^|[;|&({=]|\.[ \t])[ \t]*)/([A-Za-z])"), r"${1}\${2}"),
         // An escaped space inside a word.
         (pattern!(r"([^\x00-\x2f:-@`{-~])` "), "${1}__"),
+        (pattern!(r"(?i-u)\.foreach\("), ".anyname("),
         (pattern!(r" 1>([^&])"), "  >${1}"),
         (pattern!(r"(\$[A-Za-z0-9_:.]+ )\?\? "), "${1}-f "),
     ];

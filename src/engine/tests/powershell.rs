@@ -79,6 +79,21 @@ fn a_path_in_a_run_rule_is_one_path_however_it_is_spelled() {
 }
 
 #[test]
+fn a_generator_may_write_its_files_from_a_job() {
+    for (command, is_told) in [(r"node .\scripts\gen.js", false), (r"node scripts\other.js", true)]
+    {
+        let mut agent = under(r"{deny: write, match: build/**, by: 'node scripts\gen.js'}");
+        let (call, _) = agent.begin(&tool("pwsh", json!({ "command": command })));
+        let job = call["id"].as_str().unwrap().to_owned();
+        agent.end(call, json!({ "job": job }));
+        agent.save("build/a.js", "made()");
+        agent.engine.job_ended(job);
+        let told = agent.call(write("a.txt", "a")).notices + &agent.guard("");
+        assert_eq!(told.contains("build/a.js") && told.contains("deny: write"), is_told, "{told}");
+    }
+}
+
+#[test]
 fn a_rule_for_a_command_covers_the_same_in_another_shell() {
     let removals = r#"Remove-Item -Recurse -Force build ;; ri build -r -fo ;; rm -Recurse -Force build ;; del -Force -Rec -LiteralPath build ;; rm -rf build ;; cmd /c "rd /s /q build" ;; cmd /c 'if exist build rmdir /S/Q build'"#;
     let milder = r#"Remove-Item -Force build ;; rm -Force build ;; Remove-Item -Recurse build ;; cmd /c "del /q a""#;

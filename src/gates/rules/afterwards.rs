@@ -75,7 +75,10 @@ fn unannounced(cx: &Context, noted: &Noted) -> Option<Problem> {
     rule_over(cx, file, change.after.is_none())?;
     // A job that watches the sources goes on generating.
     let in_folder = |run| Run { folder: Some(cx.workspace.root.clone()), ..run };
-    let runs: Vec<_> = Run::in_line(&record.call.summary).into_iter().map(in_folder).collect();
+    let runs: Vec<_> = Run::in_line_of(&record.call.tool, &record.call.summary)
+        .into_iter()
+        .map(in_folder)
+        .collect();
     if cx.is_generating(&runs)(change) {
         return None;
     }
