@@ -15,6 +15,9 @@ export function run(program, args, options) {
   execFileSync(program, args, { stdio: ['ignore', 2, 2], shell: windows && /^p?npm$/.test(program), ...options })
 }
 
+/** What a program prints. @param {string} program @param {string[]} args */
+export const outputOf = (program, args) => execFileSync(program, args, { encoding: 'utf8' }).trim()
+
 /** @param {string} program */
 export function onPath(program) {
   const folders = (process.env.PATH ?? '').split(delimiter)
@@ -37,27 +40,30 @@ export function cached(name, fill) {
   return folder
 }
 
-/** @param {string} name @param {string} requirement */
-function pip(name, requirement) {
-  const flags = ['--quiet', '--disable-pip-version-check']
+/** @param {string} name @param {string} requirement @param {string[]} more More flags for pip. */
+export function pip(name, requirement, ...more) {
+  const flags = ['--quiet', '--disable-pip-version-check', ...more]
   const env = { ...process.env, PIP_ROOT_USER_ACTION: 'ignore' }
   return cached(name, (folder) =>
     run(python, ['-m', 'pip', 'install', ...flags, '--target', folder, requirement], { env }),
   )
 }
 
-/** The `bin` folder of a conda-forge package, such as `nodejs=22`. @param {string} spec */
-export function conda(spec) {
-  const folder = cached(spec.replace('=', '-'), (folder) => {
+/** The folder in which a conda-forge package is installed. With a platform, such as `win-64`, it is that
+ * platform's package, without its dependencies. @param {string} spec @param {string[]} platform */
+export function condaPrefix(spec, ...platform) {
+  return cached([spec.replace('=', '-'), ...platform].join('-'), (folder) => {
     const env = {
       ...process.env,
       PYTHONPATH: pip('rattler', 'py-rattler~=0.30'),
       RATTLER_CACHE_DIR: join(cacheDir, 'conda'),
     }
-    run(python, [fileURLToPath(new URL('conda.py', import.meta.url)), folder, spec], { env })
+    run(python, [fileURLToPath(new URL('conda.py', import.meta.url)), folder, spec, ...platform], { env })
   })
-  return join(folder, 'bin')
 }
+
+/** The `bin` folder of a conda-forge package, such as `nodejs=22`. @param {string} spec */
+export const conda = (spec) => join(condaPrefix(spec), 'bin')
 
 /** The folder that holds `program`: from PATH, or else from conda-forge. @param {string} program @param {string} spec */
 export function need(program, spec) {
