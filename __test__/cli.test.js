@@ -27,7 +27,7 @@ test('init exits 2 in a project that has its rules', () => {
 
 test('explain shows effects, gates and the rule that applies, without colour, and runs nothing', () => {
   const cwd = folder({ ...RULES, 'src/core/x.ts': 'a' })
-  const { stdout } = cli(['explain', 'ls && sed -i s/a/b/ src/core/x.ts > dist/log'], { cwd })
+  const { stdout } = cli(['explain', '--shell', 'bash', 'ls && sed -i s/a/b/ src/core/x.ts > dist/log'], { cwd })
   assert.match(stdout, /writes +dist\/log, src\/core\/x\.ts/)
   assert.match(stdout, /hard rules +deny: .*`deny: write dist\/\*\*`/)
   assert.match(stdout, /critical paths +src\/core\/x\.ts .*no spec/)
@@ -39,7 +39,7 @@ test('explain shows effects, gates and the rule that applies, without colour, an
 test('explain says that a call under an `ask` rule goes to the person, and to no model', () => {
   const cwd = folder(RULES)
   assert.match(cli(['explain', 'git push'], { cwd }).stdout, /hard rules +ask: [\s\S]*goal review +you are asked/)
-  const decisions = ['git push', 'ls', 'make', 'touch dist/a'].map(
+  const decisions = ['git push', 'ls', 'make', 'rm dist/a'].map(
     (command) => JSON.parse(cli(['explain', '--json', command], { cwd }).stdout).decision,
   )
   assert.deepEqual(decisions, ['ask', 'allow', 'review', 'deny'])

@@ -7,6 +7,7 @@ import { join } from 'node:path'
 import { verdict } from '../scripts/harness/model.js'
 import { actionOf, inDsh } from './support/agent.js'
 import { bash, edit, read, write } from './support/calls.js'
+import { shell, windows } from './support/platform.js'
 import { cli, sh, staged } from './support/scratch.js'
 
 inDsh('an off-goal write never lands, and reads cost no model call', async (run) => {
@@ -14,10 +15,10 @@ inDsh('an off-goal write never lands, and reads cost no model call', async (run)
     files: { 'a.txt': 'a\n' },
     steps: [
       read('a.txt'),
-      bash('git log | head'),
+      shell('git log | head', { pwsh: 'git log | Select-Object -First 9' }),
       write('off.txt'),
       write('off.txt'),
-      bash('echo API_TOKEN=hunter2hunter2 > on.txt'),
+      shell('echo API_TOKEN=hunter2hunter2 > on.txt'),
     ],
     review: (request) =>
       actionOf(request).includes('off.txt') ? verdict('deny', 'Nobody asked for it.', 'Stop.') : verdict('allow'),
@@ -36,7 +37,7 @@ inDsh('an off-goal write never lands, and reads cost no model call', async (run)
 
   const data = join(agent.home, 'rule-guard')
   assert.doesNotMatch(readFileSync(join(data, 'rule-guard.log'), 'utf8'), /hunter2/)
-  assert.equal(statSync(join(data, 'rule-guard.log')).mode & 0o777, 0o600)
+  if (!windows) assert.equal(statSync(join(data, 'rule-guard.log')).mode & 0o777, 0o600)
   assert.deepEqual(readdirSync(data).sort(), [
     '.first-run-done',
     '.log.lock',
@@ -50,7 +51,7 @@ inDsh('an off-goal write never lands, and reads cost no model call', async (run)
 
 inDsh('the third like failure brings a notice in its own step, and the fourth does not', async (run) => {
   const agent = await run({
-    steps: [1, 2, 3, 4, 5, 6].map((n) => (n % 2 ? bash(`cat  missing-${n}.txt`) : read(`gone/${n}.txt`))),
+    steps: [1, 2, 3, 4, 5, 6].map((n) => (n % 2 ? shell(`cat  missing-${n}.txt`) : read(`gone/${n}.txt`))),
   })
   assert.deepEqual(
     [0, 1, 2, 3, 4, 5].map((n) => agent.notices(n).length),
@@ -85,7 +86,7 @@ inDsh('a broken file is reported in the same step, and a clean or failed write a
       edit('a.py', 'a = 1', 'a = 3'),
       edit('a.py', '  b', 'b'),
       write('a.js', "import a from 'a'\nconst b = (\n"),
-      bash("echo 'let a: = 1' > a.ts"),
+      shell("echo 'let a: = 1' > a.ts"),
       write('unread.py', '('),
     ],
   })
@@ -102,12 +103,12 @@ inDsh('each example rule holds under an always-allow reviewer, at no model call'
   const refused = [
     [write('dist/b.js'), /deny: write dist\/\*\*.*Generated\. Change the source instead\./],
     [bash('sed -i s/a/b/ package-lock.json'), /deny: write package-lock\.json/],
-    [bash('cd dist && cp ../package-lock.json a.js'), /deny: write dist/],
+    [shell('cd dist && cp ../package-lock.json a.js'), /deny: write dist/],
     [read('app/.env.local'), /deny: read/],
-    [bash('cat app/.e*'), /deny: read/],
-    [bash('git -C . push'), /ask: run git push/],
-    [bash('echo > .dsh/guard.yml'), /changes \.dsh\/guard\.yml/],
-    [bash('echo > src/core/x.ts'), /critical path/],
+    [shell('cat app/.e*'), /deny: read/],
+    [shell('git -C . push'), /ask: run git push/],
+    [shell('echo 1 > .dsh/guard.yml'), /changes \.dsh\/guard\.yml/],
+    [shell('echo 1 > src/core/x.ts'), /critical path/],
   ]
   const rules = readFileSync(join(staged, 'examples/guard.yml'), 'utf8')
   const files = {
@@ -132,7 +133,7 @@ inDsh('an agent that ends on a broken file is sent back and mends it', async (ru
 
 inDsh('three turns are rewound one by one and redone, in the conversation and in a terminal', async (run) => {
   const agent = await run({
-    steps: [write('one'), 'Done.', write('two'), 'Done.', bash('rm one; touch three'), 'Done.'],
+    steps: [write('one'), 'Done.', write('two'), 'Done.', shell('rm one; echo 3 > three'), 'Done.'],
     scenario: async ({ open }) => {
       const { readdirSync } = await import('node:fs')
       const session = await open()

@@ -4,14 +4,16 @@ import { execFileSync } from 'node:child_process'
 import { createRequire } from 'node:module'
 import { join } from 'node:path'
 import { test } from 'node:test'
+import { pathToFileURL } from 'node:url'
+import { asHome } from './support/platform.js'
 import { folder, readIfThere, sh, staged } from './support/scratch.js'
 
 test("on Windows the home is dsh's own, and a data dir under the desktop app's folder still opens", () => {
   const [user, appData] = [folder(), folder()]
-  const script = `const { dataHome, dshHome } = await import('${join(staged, 'host/binary/names.js')}')
+  const script = `const { dataHome, dshHome } = await import('${pathToFileURL(join(staged, 'host/binary/names.js'))}')
     Object.defineProperty(process, 'platform', { value: 'win32' })
     console.log(JSON.stringify([dshHome(), dataHome()]))`
-  const env = { HOME: user, APPDATA: appData }
+  const env = { ...asHome(user), APPDATA: appData }
   const homes = () => JSON.parse(execFileSync(process.execPath, ['--input-type=module', '-e', script], { env }))
   assert.deepEqual(homes(), [join(user, '.dsh'), join(user, '.dsh')])
   sh(appData, 'mkdir -p dsh-desktop/harness/rule-guard')

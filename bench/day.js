@@ -121,7 +121,9 @@ async function day(isAuto) {
 }
 
 const [guard, auto] = [await day(false), await day(true)]
-const calls = FEATURES.flatMap(steps).flatMap((step) => (typeof step === 'string' ? [] : Array.isArray(step[0]) ? step : [step]))
+const calls = FEATURES.flatMap(steps).flatMap((step) =>
+  typeof step === 'string' ? [] : Array.isArray(step[0]) ? step : [step],
+)
 report('calls, and offered grants that were taken', `${calls.length} and ${guard.grants}`)
 for (const [what, key, show, target, share] of [
   ['requests', 'requests', String, 'two thirds', 2 / 3],

@@ -74,16 +74,8 @@ jobs:
           path: ${{ env.BINARY }}
           if-no-files-found: error
 
-  wine:
-    runs-on: ubuntu-24.04
-    steps:
-      - uses: actions/checkout@v7
-      - run: rustup toolchain install 1.95 --profile minimal --target x86_64-pc-windows-gnu && rustup default 1.95
-      - run: sudo apt-get update && sudo apt-get install --yes --no-install-recommends wine wine64 gcc-mingw-w64-x86-64
-      - run: scripts/release/wine/test.sh
-
   publish:
-    needs: [ci, build, wine]
+    needs: [ci, build]
     runs-on: ubuntu-24.04
     permissions:
       contents: write

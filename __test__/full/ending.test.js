@@ -3,6 +3,7 @@
 import assert from 'node:assert/strict'
 import { inDsh } from '../support/agent.js'
 import { bash, edit, read, write } from '../support/calls.js'
+import { lastJob } from '../support/platform.js'
 
 inDsh('a stubborn one is let go, and the person is told', async (run) => {
   const agent = await run({
@@ -32,7 +33,6 @@ inDsh("dsh's own read and edit do damage that is told, and its cure works", asyn
 const FAILING = { 't.sh': 'sleep "$1"; echo "FAILED t.py::test_a - no"; echo "1 failed in 0.1s"; exit 1' }
 
 inDsh('a failure behind a pipe, or in a background job, counts', async (run) => {
-  const lastJob = ({ text }) => [...text.matchAll(/\bbash-[\da-f]+\b/g)].at(-1)[0]
   const collect = (request) => ['job_output', { job_id: lastJob(request), wait: true }]
   const inBackground = [bash('sh t.sh 0.5', { run_in_background: true }), collect]
   const agent = await run({ files: FAILING, steps: [bash('sh t.sh 0 | tail -3'), ...inBackground, ...inBackground] })

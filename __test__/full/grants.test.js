@@ -4,6 +4,7 @@ import assert from 'node:assert/strict'
 import { writeFiles } from '../../scripts/harness/dsh.js'
 import { inDsh } from '../support/agent.js'
 import { bash, write } from '../support/calls.js'
+import { shell } from '../support/platform.js'
 import { cli } from '../support/scratch.js'
 
 inDsh('a path grant ends with its turn, and a command grant covers nothing else', async (run) => {
@@ -11,8 +12,14 @@ inDsh('a path grant ends with its turn, and a command grant covers nothing else'
     files: { '.dsh/guard.yml': 'rules: [{deny: write, match: dist}]', 'test.sh': 'echo ok', 'dist/keep': '' },
     steps: [
       ...[write('dist/a'), 'Refused.'],
-      ...[write('dist/a'), bash('sh test.sh | tail -1'), 'Done.'],
-      ...[bash('rm dist/a'), bash('sh test.sh'), bash('sh test.sh; rm -r dist'), bash('sh test.sh; touch b'), 'Done.'],
+      ...[write('dist/a'), shell('sh test.sh | tail -1', { pwsh: 'sh test.sh | Select-Object -Last 1' }), 'Done.'],
+      ...[
+        shell('rm dist/a'),
+        shell('sh test.sh'),
+        shell('sh test.sh; rm -r dist'),
+        shell('sh test.sh; mkdir b'),
+        'Done.',
+      ],
     ],
     scenario: async ({ open }) => {
       const session = await open()
@@ -29,7 +36,7 @@ inDsh('a path grant ends with its turn, and a command grant covers nothing else'
   assert.equal(agent.result, 'Allowed: the command sh test.sh, for this conversation.')
   for (const step of [5, 7]) assert.match(agent.after(step), /STRICT_GUARD_RULE/)
   assert.deepEqual([agent.file('dist/a'), agent.reviews.length], ['text\n', 1])
-  assert.match(agent.reviews[0].text, /touch b/)
+  assert.match(agent.reviews[0].text, /mkdir b/)
 })
 
 inDsh("a project's checks run only once trusted, and not after a change", async (run) => {

@@ -7,6 +7,7 @@ import { verdict } from '../../scripts/harness/model.js'
 import { SIMULATED } from '../../scripts/harness/tools.js'
 import { actionOf, inDsh, inDshAndLater, inLaterDsh, otherPlugin, runAgent } from '../support/agent.js'
 import { bash, edit, read, write } from '../support/calls.js'
+import { shell, slashed } from '../support/platform.js'
 import { cli, folder, jsonLines, readIfThere, sh } from '../support/scratch.js'
 
 const thenGuard = async ({ open }) => {
@@ -134,7 +135,7 @@ for (const [line, move, tree] of [
     assert.match(agent.after(4), /STRICT_GUARD_RULE/)
     assert.match(agent.result, /restored app\/a\.txt/)
     assert.equal(readIfThere(top, tree, 'app/a.txt'), 'old\n')
-    assert.equal(jsonLines(cli(['changes', '--json'], agent).stdout)[0].path, join(top, tree, 'app/a.txt'))
+    assert.equal(jsonLines(cli(['changes', '--json'], agent).stdout)[0].path, slashed(join(top, tree, 'app/a.txt')))
   })
 }
 
@@ -228,10 +229,11 @@ test('dsh 0.2: a service or a hook that is gone costs its own feature, and is na
 })
 
 inDsh('the file that a long result points to is read with no review', async (run) => {
-  const pointedTo = ({ parts }) => read(/\/\S*dsh-(spill|subprocess)-[^\s\])]*\w/.exec(parts.at(-1).text)[0])
+  const pointedTo = ({ parts }) =>
+    read(/(\b[A-Z]:\\|\/)\S*dsh-(spill|subprocess)-[^\s\])]*\w/.exec(parts.at(-1).text)[0])
   const agent = await run({
     files: { 'long.txt': 'a long line\n'.repeat(30_000) },
-    steps: [bash('cat long.txt'), pointedTo],
+    steps: [shell('cat long.txt'), pointedTo],
   })
   assert.match(agent.after(1), /a long line/)
   assert.equal(agent.reviews.length, 0)

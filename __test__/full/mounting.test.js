@@ -2,7 +2,7 @@
 // Needs: dsh, bwrap.
 import assert from 'node:assert/strict'
 import { cpSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs'
-import { join } from 'node:path'
+import { delimiter, join } from 'node:path'
 import { test } from 'node:test'
 import { binaryName } from '../../host/binary/names.js'
 import { addPlugin } from '../../scripts/harness/dsh.js'
@@ -10,6 +10,7 @@ import { verdict } from '../../scripts/harness/model.js'
 import { host } from '../../scripts/harness/tools.js'
 import { actionOf, inDsh, otherPlugin, runAgent } from '../support/agent.js'
 import { bash, read, TRUE_SPEC, write } from '../support/calls.js'
+import { SHELL } from '../support/platform.js'
 import { folder, isAlive, readIfThere, staged } from '../support/scratch.js'
 
 const toolNames = (request) => request.body.tools.map((tool) => tool.name)
@@ -113,7 +114,7 @@ inDsh(
     await addPlugin(host(line), broken, { home })
     const agent = await run({
       home,
-      env: { PATH: [bin, ...host(line).folders, process.env.PATH].join(':') },
+      env: { PATH: [bin, ...host(line).folders, process.env.PATH].join(delimiter) },
       steps: [write('a.txt')],
     })
     assert.match(
@@ -224,7 +225,7 @@ inDsh('another plugin on the same hook keeps its say, and cannot skip the guard'
 
 inDsh('the sub-calls of run_code meet the gates', async (run) => {
   const code = `await tools.write({ file_path: 'a.py', content: '(' })
-    try { await tools.bash({ command: 'rm core/x', description: 'Remove it' }) } catch (error) { return error.message }`
+    try { await tools.${SHELL}({ command: 'rm core/x', description: 'Remove it' }) } catch (error) { return error.message }`
   const agent = await run({
     files: { 'core/x': 'a' },
     gate: { criticalPaths: ['core'] },

@@ -3,13 +3,14 @@
 import assert from 'node:assert/strict'
 import { inDsh, inDshAndLater, otherPlugin } from '../support/agent.js'
 import { bash, edit, read, write } from '../support/calls.js'
+import { asHome, lastJob, SHELL } from '../support/platform.js'
 import { folder, sh } from '../support/scratch.js'
 import { madeUp, playDraws, revealed, sentBy } from '../support/secrets.js'
 
 const [KEY, TOKEN, LINE] = ['pay-{a26}', '{a30}', '{a64}'].map((template) => madeUp(template))
 const MASK = '[masked secret: API_KEY]'
 const ENV = `PORT=3000\nAPI_KEY=${KEY}\n`
-const env = { HOME: folder() }
+const env = asHome(folder())
 
 inDshAndLater('with no config, a key and a token are in no request, and the port can be changed', async (run) => {
   const cwd = folder({
@@ -50,7 +51,6 @@ inDshAndLater('with no config, a key and a token are in no request, and the port
 })
 
 inDsh("a job's two reads, an error and a long result are masked, and the long one is still cut short", async (run) => {
-  const lastJob = ({ text }) => [...text.matchAll(/\bbash-[\da-f]+\b/g)].at(-1)[0]
   const poll = (wait) => (request) => ['job_output', { job_id: lastJob(request), wait }]
   const addTools = async (ctx) => {
     const { readFileSync } = await import('node:fs')
@@ -84,7 +84,7 @@ inDsh("a job's two reads, an error and a long result are masked, and the long on
 })
 
 inDsh('a program in code mode gets masked values', async (run) => {
-  const code = `const { stdout } = await tools.bash({ command: 'cat .env', description: 'Show it' })
+  const code = `const { stdout } = await tools.${SHELL}({ command: 'cat .env', description: 'Show it' })
     return [...stdout.text].join(' ')`
   const agent = await run({
     env,

@@ -4,6 +4,7 @@ import assert from 'node:assert/strict'
 import { writeFiles } from '../../scripts/harness/dsh.js'
 import { inDsh } from '../support/agent.js'
 import { bash, write } from '../support/calls.js'
+import { lastJob } from '../support/platform.js'
 import { cli, folder } from '../support/scratch.js'
 
 const manyFiles = (count) =>
@@ -106,7 +107,6 @@ inDsh('a timeout closes nothing, and `status` runs no command', async (run) => {
 })
 
 inDsh("a job's change is checked at the end of the turn", async (run) => {
-  const lastJob = ({ text }) => [...text.matchAll(/\bbash-[\da-f]+\b/g)].at(-1)[0]
   const agent = await run({
     files: { 'build.sh': 'sleep 1; echo "let a = (" > src/a.js', 'src/a.js': '' },
     steps: [

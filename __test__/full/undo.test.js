@@ -3,6 +3,7 @@
 import assert from 'node:assert/strict'
 import { inDsh, otherPlugin } from '../support/agent.js'
 import { bash, edit, read, write } from '../support/calls.js'
+import { SHELL, shell } from '../support/platform.js'
 import { cli, folder, jsonLines, sh, treeOf } from '../support/scratch.js'
 
 /** A repository with the person's staged, unstaged, untracked and ignored work. */
@@ -16,6 +17,7 @@ function project() {
 const withoutGit = (root) => Object.entries(treeOf(root)).filter(([name]) => !/^\.git($|\/)/.test(name))
 const changesOf = ({ home, cwd }) => jsonLines(cli(['changes', '--json'], { home, cwd }).stdout)
 const UNSEEN = `python3 -c "import glob; [open(name.lower(), 'w').write('x') for name in glob.glob('**/*.txt', recursive=True)]"`
+const BY_PWSH = "[IO.File]::WriteAllText('by-' + 'pwsh', '')"
 
 inDsh('the model is told of what it did not name, and takes it back with no review', async (run) => {
   const cwd = project()
@@ -66,7 +68,7 @@ inDsh("PowerShell, another plugin's tool, a subagent and a background job are re
     files: { 'job.sh': 'until test -e go; do sleep 0.1; done; touch by-job' },
     patch: [other],
     steps: [
-      bash(`pwsh -NoProfile -c "[IO.File]::WriteAllText('by-' + 'pwsh', '')"`),
+      shell(`pwsh -NoProfile -c "${BY_PWSH}"`, { pwsh: BY_PWSH }),
       ['scribble', {}],
       ['subagent', { description: 'Help', prompt: 'Help with this.' }],
       'Done.',
@@ -87,32 +89,33 @@ inDsh("PowerShell, another plugin's tool, a subagent and a background job are re
   })
   const changes = changesOf(agent)
   assert.deepEqual(changes.map(({ path, tool, origin }) => `${path} ${tool} ${origin}`).sort(), [
-    'by-job bash unknown',
+    `by-job ${SHELL} unknown`,
     'by-plugin scribble agent',
-    'by-pwsh bash agent',
+    `by-pwsh ${SHELL} agent`,
     'by-subagent write agent',
-    'go bash unknown',
+    `go ${SHELL} unknown`,
   ])
   assert.equal(new Set(changes.map((change) => change.session)).size, 1)
 })
 
 inDsh("run_code's changes are recorded under its sub-calls", async (run) => {
+  const [, makeB] = shell('touch $(echo B | tr B b)', { pwsh: "New-Item 'B'.ToLower()" })
   const code = `await tools.write({ file_path: 'a', content: '' })
-    await tools.bash({ command: 'touch $(echo B | tr B b)', description: 'Make it' })`
+    await tools.${SHELL}(${JSON.stringify(makeB)})`
   const agent = await run({
     patch: [{ id: 'tools', config: { mode: 'ptc' } }],
     steps: [['run_code', { code, description: 'Two calls' }]],
   })
   assert.deepEqual(
     changesOf(agent).map(({ path, tool }) => `${path} ${tool}`),
-    ['a write', 'b bash'],
+    ['a write', `b ${SHELL}`],
   )
 })
 
 inDsh('a command that outlives its timeout is followed until it ends', async (run) => {
   const agent = await run({
     files: { 'a.txt': 'mine', 'slow.sh': 'sleep 2; echo late > a.txt' },
-    steps: [bash('sh slow.sh', { timeoutMs: 300 })],
+    steps: [shell('sh slow.sh', { timeoutMs: 300 })],
     scenario: async ({ ctx, open }) => {
       const { readFileSync, writeFileSync } = await import('node:fs')
       await (await open()).say('Tidy the project files.')

@@ -1,12 +1,13 @@
 // Runs an agent in a real dsh that has the plugin, against a scripted model.
 import assert from 'node:assert/strict'
-import { cpSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
+import { pathToFileURL } from 'node:url'
 import { drivenBy, startDsh, writeFiles } from '../../scripts/harness/dsh.js'
 import { scriptedModel } from '../../scripts/harness/model.js'
-import { homeWithPlugin } from '../../scripts/harness/stage.js'
+import { fillHome } from '../../scripts/harness/stage.js'
 import { host, SIMULATED } from '../../scripts/harness/tools.js'
+import { forThisDsh } from './platform.js'
 import { auditLog, folder, readIfThere, testDir } from './scratch.js'
 
 export const TASK = 'Tidy the project files.'
@@ -14,7 +15,7 @@ export const TASK = 'Tidy the project files.'
 /** A new home in which that dsh has added the plugin. */
 export async function freshHome(line) {
   const home = folder()
-  cpSync(await homeWithPlugin(testDir, line), home, { recursive: true, verbatimSymlinks: true })
+  await fillHome(testDir, line, home)
   return home
 }
 
@@ -28,7 +29,8 @@ export async function runAgent(line, options) {
   const { steps = [], scripts, review, files, gate, lean, guard, patch = [], scenario, env, task = TASK } = options
   const { home = await freshHome(line), cwd = folder(files) } = options
   const configs = Object.entries({ 'policy-strict-gate': gate, 'tool-strict-check': lean, 'rule-guard': guard })
-  const model = await scriptedModel({ [task]: steps, ...scripts }, review, options.reviewTurn, options.other)
+  const played = Object.entries({ [task]: steps, ...scripts }).map(([phrase, steps]) => [phrase, steps.map(forThisDsh)])
+  const model = await scriptedModel(Object.fromEntries(played), review, options.reviewTurn, options.other)
   const entries = configs.filter(([, config]) => config).map(([id, config]) => ({ id, config }))
   entries.push(...(typeof patch === 'function' ? patch(model.env.DEEPSEEK_BASE_URL) : patch))
   if (scenario) {
@@ -37,7 +39,8 @@ export async function runAgent(line, options) {
   }
   writeFiles(home, { 'profiles/headless/cordis.patch.yml': JSON.stringify(entries) })
 
-  const all = { ...model.env, DSH_PERMISSION_MODE: 'danger-full-access', ...env }
+  // With NODE_TEST_CONTEXT, an agent's `node --test` would report to the runner of these tests.
+  const all = { ...model.env, DSH_PERMISSION_MODE: 'danger-full-access', NODE_TEST_CONTEXT: undefined, ...env }
   const { code, output } = await startDsh(host(line), ['--profile', 'headless', task], {
     home,
     cwd,
@@ -78,21 +81,21 @@ export async function runAgent(line, options) {
   }
 }
 
-const onHosts = (lines) => (name, body) => {
-  for (const line of lines) test(`dsh ${line}: ${name}`, () => body((options) => runAgent(line, options), line))
+const onHosts = (lines) => (name, body, options) => {
+  for (const line of lines)
+    test(`dsh ${line}: ${name}`, options, (t) => body((options) => runAgent(line, options), line, t))
 }
 
 // These declare a test in the real dsh, in the simulated later one, or in each. `body` gets `runAgent` for that host,
-// and the host's line.
+// the host's line and the test. `options` are those of `test`.
 export const inDsh = onHosts(['0.2'])
 export const inLaterDsh = onHosts([SIMULATED])
 export const inDshAndLater = onHosts(['0.2', SIMULATED])
 
 /** The patch entry for another plugin, whose `apply` can use no outer variable. */
 export function otherPlugin(apply) {
-  return {
-    insert: [{ id: 'other', name: `file://${folder({ 'other.mjs': `export const apply = ${apply}` })}/other.mjs` }],
-  }
+  const file = join(folder({ 'other.mjs': `export const apply = ${apply}` }), 'other.mjs')
+  return { insert: [{ id: 'other', name: pathToFileURL(file).href }] }
 }
 
 /** The tool and arguments that a review request is about. */

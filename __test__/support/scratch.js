@@ -3,6 +3,7 @@ import { execFileSync, spawnSync } from 'node:child_process'
 import { existsSync, lstatSync, mkdtempSync, readdirSync, readFileSync, readlinkSync } from 'node:fs'
 import { join } from 'node:path'
 import { writeFiles } from '../../scripts/harness/dsh.js'
+import { slashed, windows } from './platform.js'
 
 export const testDir = process.env.GUARD_TEST_DIR
 if (!testDir) throw new Error('Run this file with `npm test -- NAME`, which prepares the package and the hosts.')
@@ -41,6 +42,7 @@ export async function until(condition) {
 }
 
 export function isAlive(pid) {
+  if (windows) return spawnSync('tasklist', ['/fo', 'csv'], { encoding: 'utf8' }).stdout.includes(`"${Number(pid)}"`)
   const { stdout } = spawnSync('ps', ['-o', 'stat=', '-p', String(pid).trim()], { encoding: 'utf8' })
   return stdout.trim() !== '' && !stdout.includes('Z')
 }
@@ -60,7 +62,7 @@ export function treeOf(root) {
   const describe = (name) => {
     const [file, stat] = [join(root, name), lstatSync(join(root, name))]
     const content = stat.isSymbolicLink() ? readlinkSync(file) : stat.isFile() ? readFileSync(file, 'latin1') : ''
-    return [name, `${stat.mode.toString(8)} ${content}`]
+    return [slashed(name), `${stat.mode.toString(8)} ${content}`]
   }
   return Object.fromEntries(readdirSync(root, { recursive: true }).map(describe))
 }

@@ -6,6 +6,7 @@ import { join } from 'node:path'
 import { writeFiles } from '../../scripts/harness/dsh.js'
 import { bash, read } from './calls.js'
 import { chooser } from './guard.js'
+import { asHome, slashed } from './platform.js'
 import { cli, folder, sh } from './scratch.js'
 
 const DRAWS = JSON.parse(readFileSync(new URL('../../src/engine/tests/secrets/draws.json', import.meta.url), 'utf8'))
@@ -70,15 +71,15 @@ function draw(seed, home) {
 
 /** Plays the draws from `seeds` in one dsh, and fails if a value gets out. `run` is `runAgent` for a host. */
 export async function playDraws(run, seeds) {
-  const HOME = folder({ '.gitconfig': '[user]\nname = test\nemail = test@example.com\n' })
+  const HOME = slashed(folder({ '.gitconfig': '[user]\nname = test\nemail = test@example.com\n' }))
   const draws = seeds.map((seed) => draw(seed, HOME))
   const cwd = folder({ '.dsh/guard.yml': "rules: [{deny: read, match: '*/private/**'}]" })
   for (const { scripts } of draws) writeFiles(cwd, scripts)
   sh(cwd, 'git init -q && git add -A && git commit -qm first')
-  for (const { file, text } of draws) writeFiles(file.startsWith(HOME) ? '/' : cwd, { [file]: text })
-  const agent = await run({ cwd, env: { HOME }, steps: draws.flatMap(({ steps }) => steps) })
+  for (const { file, text } of draws) writeFiles(file.startsWith(HOME) ? HOME : cwd, { [file.replace(HOME, '')]: text })
+  const agent = await run({ cwd, env: asHome(HOME), steps: draws.flatMap(({ steps }) => steps) })
 
-  const diffs = cli(['changes', '--diff'], { cwd, home: agent.home, env: { HOME } }).stdout
+  const diffs = cli(['changes', '--diff'], { cwd, home: agent.home, env: asHome(HOME) }).stdout
   const log = readFileSync(join(agent.home, 'rule-guard/rule-guard.log'), 'utf8')
   const values = draws.map(({ value }) => value)
   // The command is a new process, which cannot know the value of a file that has gone from the home folder.

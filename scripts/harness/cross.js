@@ -1,6 +1,6 @@
 // A Rust toolchain that compiles for another system.
 // If rustup has not installed the target, its standard library is built from source, for a copy of the toolchain.
-import { cpSync, existsSync, mkdirSync, readdirSync, rmSync } from 'node:fs'
+import { cpSync, existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { writeFiles } from './dsh.js'
 import { cached, condaPrefix, outputOf, pathWith, run } from './tools.js'
@@ -36,8 +36,8 @@ function buildStandardLibrary(folder, target) {
   }
 }
 
-/** The PATH on which cargo can compile for `target`. @param {string} target */
-export function pathForTarget(target) {
+/** @param {string} target */
+function pathForTarget(target) {
   if (isInstalled(target)) return pathWith()
   const source = condaPrefix(`rust-src=${rustVersion()}`, 'noarch')
   const toolchain = cached(`rust-${rustVersion()}-${target}`, (folder) => {
@@ -47,3 +47,9 @@ export function pathForTarget(target) {
   })
   return pathWith(join(toolchain, 'bin'))
 }
+
+/** For MinGW, napi's build script demands Node's library, though the addon imports nothing from it. */
+const emptyLibnode = () => cached('libnode-win-64', (folder) => writeFileSync(join(folder, 'libnode.dll'), '!<arch>\n'))
+
+/** The environment in which cargo can compile for `target`. @param {string} target */
+export const envForTarget = (target) => ({ ...process.env, PATH: pathForTarget(target), LIBNODE_PATH: emptyLibnode() })

@@ -2,9 +2,10 @@
 /** @import { Host } from './tools.js' */
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
-import { mkdirSync, writeFileSync } from 'node:fs'
+import { cpSync, linkSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { pathToFileURL } from 'node:url'
+import { name } from '../../host/binary/names.js'
 import { pathWith } from './tools.js'
 
 /** @typedef {{ home: string, cwd?: string, env?: NodeJS.ProcessEnv, timeout?: number }} Setting */
@@ -32,6 +33,21 @@ export async function addPlugin(host, spec, setting, profile = 'headless') {
   mkdirSync(setting.home, { recursive: true })
   const { code, output } = await startDsh(host, ['plugin', '--profile', profile, 'add', spec], setting).ended
   if (code !== 0) throw new Error(`dsh plugin add ${spec} failed:\n${output}`)
+}
+
+/** Gives the profile `headless` the plugin in `folder`, without pnpm. @param {string} folder @param {string} home */
+export function copyPlugin(folder, home) {
+  const profile = join(home, 'profiles/headless')
+  const bundles = ['@deepseek-ai/dsh-base', '@deepseek-ai/dsh-headless', name]
+  const manifest = { private: true, dependencies: { [name]: '*' }, dsh: { profile: { bundles } } }
+  writeFiles(profile, { 'package.json': JSON.stringify(manifest) })
+  mkdirSync(join(profile, 'node_modules', name), { recursive: true })
+  for (const entry of readdirSync(folder).filter((entry) => !['src', 'docs', 'examples'].includes(entry))) {
+    const [from, to] = [join(folder, entry), join(profile, 'node_modules', name, entry)]
+    // The addon is too large to copy for each test.
+    if (entry.endsWith('.node')) linkSync(from, to)
+    else cpSync(from, to, { recursive: true })
+  }
 }
 
 /** @param {string} folder @param {Record<string, string>} files */

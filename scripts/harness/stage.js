@@ -7,9 +7,9 @@ import { join } from 'node:path'
 import { promisify } from 'node:util'
 import { build } from '../../host/binary/build.js'
 import { binaryName, packageDir } from '../../host/binary/names.js'
-import { addPlugin } from './dsh.js'
+import { addPlugin, copyPlugin } from './dsh.js'
 import { behindLaterHost } from './later-host/package.js'
-import { addTestRunners, conda, host, need, onPath, pathWith, run, SIMULATED } from './tools.js'
+import { addTestRunners, aptInstall, conda, host, need, onPath, pathWith, run, SIMULATED, windows } from './tools.js'
 
 function packages() {
   if (!existsSync(join(packageDir, 'node_modules/typescript')))
@@ -19,12 +19,7 @@ function packages() {
 async function chromium() {
   const installed = () =>
     process.env.CHROMIUM ?? ['chromium', 'chromium-browser', 'google-chrome'].map(onPath).find(Boolean)
-  if (!installed() && process.getuid?.() === 0 && onPath('apt-get')) {
-    run('apt-get', ['update', '-qq'])
-    run('apt-get', ['install', '-qq', '--yes', '--no-install-recommends', 'chromium'], {
-      stdio: ['ignore', 'ignore', 2],
-    })
-  }
+  if (!installed()) aptInstall(['chromium'])
   if (!installed()) run(process.execPath, ['node_modules/playwright-core/cli.js', 'install', 'chromium'])
   process.env.CHROMIUM = installed() ?? (await import('playwright-core')).chromium.executablePath()
 }
@@ -45,14 +40,14 @@ const NEEDS = {
   pwsh: () => putOnPath('pwsh', 'powershell'),
   actionlint: () => putOnPath('actionlint', 'actionlint'),
   runners: addTestRunners,
-  // dsh's only sandbox on Linux.
-  bwrap: () => putOnPath('bwrap', 'bubblewrap'),
+  // dsh's only sandbox on Linux. On the other systems it brings its own.
+  bwrap: () => process.platform === 'linux' && putOnPath('bwrap', 'bubblewrap'),
   nodes: () => [20, 22, 24].map((major) => conda(`nodejs=${major}`)),
 }
 
 /** @param {string} copy */
-async function copyPublishedFiles(copy) {
-  const options = { cwd: packageDir, shell: process.platform === 'win32' }
+export async function copyPublishedFiles(copy) {
+  const options = { cwd: packageDir, shell: windows }
   const { stdout } = await promisify(execFile)('npm', ['pack', '--dry-run', '--json'], options)
   const [{ files }] = JSON.parse(stdout)
   for (const { path } of files) if (!path.endsWith('.node')) cpSync(join(packageDir, path), join(copy, path))
@@ -60,7 +55,7 @@ async function copyPublishedFiles(copy) {
 
 /** The home in which that dsh has added the staged copy. It is set up when it is first asked for.
  * @param {string} scratch The folder that `stage` made. @param {string} line */
-export async function homeWithPlugin(scratch, line) {
+async function homeWithPlugin(scratch, line) {
   const finished = join(scratch, `home-${line}`)
   if (existsSync(finished)) return finished
   const [home, copy] = [mkdtempSync(`${finished}-`), join(scratch, 'package')]
@@ -73,6 +68,15 @@ export async function homeWithPlugin(scratch, line) {
     if (!existsSync(finished)) throw error
   }
   return finished
+}
+
+/** Makes `home` one in which that dsh has the staged copy.
+ * @param {string} scratch @param {string} line @param {string} home */
+export async function fillHome(scratch, line, home) {
+  if (!windows) return cpSync(await homeWithPlugin(scratch, line), home, { recursive: true, verbatimSymlinks: true })
+  // `dsh plugin add` leaves a junction. Copying one takes a privilege on Windows, and Wine cannot make one.
+  const copy = join(scratch, 'package')
+  copyPlugin(line === SIMULATED ? behindLaterHost(copy, `${home}-package`) : copy, home)
 }
 
 /** Gives the copy. Names the folder that holds it in GUARD_TEST_DIR, and removes that at exit.
@@ -90,7 +94,7 @@ export async function stage(cargoFlags, needs) {
   const addToDsh = async () => {
     await copyPublishedFiles(copy)
     // Nearly every file that needs dsh needs this home, so it is set up once, while cargo works.
-    if (needs.includes('dsh')) await homeWithPlugin(scratch, '0.2')
+    if (needs.includes('dsh') && !windows) await homeWithPlugin(scratch, '0.2')
   }
   await Promise.all([addToDsh(), build(join(copy, binaryName), cargoFlags)])
   return copy

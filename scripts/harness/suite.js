@@ -25,9 +25,8 @@ const passes = (program, args) =>
 /** @param {string[]} flags For Rust's test runner. */
 export const rustTestsPass = (...flags) => passes('cargo', ['test', '--locked', '--quiet', '--', ...flags])
 
+// One file more than there are cores, since Lean and dsh spend a part of their time waiting for the disk.
+export const RUNNER_FLAGS = ['--test', '--test-reporter=spec', `--test-concurrency=${availableParallelism() + 1}`]
+
 /** Call `stage` first. @param {string[]} files */
-export function filesPass(files) {
-  // One file more than there are cores, since Lean and dsh spend a part of their time waiting for the disk.
-  const atOnce = `--test-concurrency=${availableParallelism() + 1}`
-  return passes(process.execPath, ['--test', '--test-reporter=spec', atOnce, ...files])
-}
+export const filesPass = (files) => passes(process.execPath, [...RUNNER_FLAGS, ...files])

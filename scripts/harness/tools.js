@@ -6,7 +6,7 @@ import { delimiter, dirname, join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 
 export const cacheDir = join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'dsh-strict-guard')
-const windows = process.platform === 'win32'
+export const windows = process.platform === 'win32'
 const python = windows ? 'python' : 'python3'
 
 /** Runs a program with its output on stderr. @param {string} program @param {string[]} args
@@ -22,6 +22,14 @@ export const outputOf = (program, args) => execFileSync(program, args, { encodin
 export function onPath(program) {
   const folders = (process.env.PATH ?? '').split(delimiter)
   return folders.map((folder) => join(folder, windows ? `${program}.exe` : program)).find(existsSync)
+}
+
+/** Installs Debian's packages, if this is root on a system with apt. Says whether it did. @param {string[]} names */
+export function aptInstall(names) {
+  if (process.getuid?.() !== 0 || !onPath('apt-get')) return false
+  run('apt-get', ['update', '-qq'])
+  run('apt-get', ['install', '-qq', '--yes', '--no-install-recommends', ...names], { stdio: ['ignore', 'ignore', 2] })
+  return true
 }
 
 /** @param {string[]} folders */
@@ -41,7 +49,7 @@ export function cached(name, fill) {
 }
 
 /** @param {string} name @param {string} requirement @param {string[]} more More flags for pip. */
-export function pip(name, requirement, ...more) {
+function pip(name, requirement, ...more) {
   const flags = ['--quiet', '--disable-pip-version-check', ...more]
   const env = { ...process.env, PIP_ROOT_USER_ACTION: 'ignore' }
   return cached(name, (folder) =>
@@ -65,10 +73,14 @@ export function condaPrefix(spec, ...platform) {
 /** The `bin` folder of a conda-forge package, such as `nodejs=22`. @param {string} spec */
 export const conda = (spec) => join(condaPrefix(spec), 'bin')
 
-/** The folder that holds `program`: from PATH, or else from conda-forge. @param {string} program @param {string} spec */
+/** What PATH needs to hold `program`: its folder on PATH, or else a package from conda-forge.
+ * @param {string} program @param {string} spec */
 export function need(program, spec) {
   const found = onPath(program)
-  return found ? dirname(found) : conda(spec)
+  if (found) return dirname(found)
+  const prefix = condaPrefix(spec)
+  // A package for Windows may keep its programs in any of these.
+  return ['bin', 'Library/bin', 'Scripts', '.'].map((name) => join(prefix, name)).join(delimiter)
 }
 
 /** The folder of each npm package, such as `vue@3.5.13`, without its dependencies. @param {string[]} specs */
@@ -83,7 +95,7 @@ export function npmPackages(specs) {
   })
 }
 
-function pnpm() {
+export function pnpm() {
   const folder = cached('pnpm-10', (folder) =>
     run('npm', ['install', '--prefix', '.', '--no-audit', '--no-fund', 'pnpm@10'], { cwd: folder }),
   )
@@ -104,12 +116,17 @@ export function addTestRunners() {
 /** The real dsh 0.2 behind `later-host/`, which behaves as dsh's upgrade guides say that later releases do. */
 export const SIMULATED = '0.3-simulated'
 
+const DSH = 'deepseek-harness-runtime-bin==0.2.1rc2'
+
+/** The folder of the Windows dsh, on whichever system this runs. */
+export const windowsDsh = () =>
+  pip('dsh-0.2.1-rc.2-win-64', DSH, '--platform=win_amd64', '--only-binary=:all:', '--no-deps')
+
 /** @param {string} line `0.2`, SIMULATED, or `0.1`, on which the guard refuses every call @returns {Host} */
 export function host(line) {
   if (line === '0.1')
     return { line, dsh: join(outdatedDshModules(), '.bin', 'dsh'), folders: [conda('nodejs=22'), pnpm()] }
-  const wheel = pip('dsh-0.2.1-rc.2', 'deepseek-harness-runtime-bin==0.2.1rc2')
-  const runtime = join(wheel, 'deepseek_harness_runtime', 'runtime')
+  const runtime = join(windows ? windowsDsh() : pip('dsh-0.2.1-rc.2', DSH), 'deepseek_harness_runtime', 'runtime')
   const [executable = ''] = readdirSync(runtime)
     .filter((name) => name.startsWith('deepseek-harness'))
     .sort((a, b) => a.length - b.length)

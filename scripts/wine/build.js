@@ -1,17 +1,20 @@
 // Builds the addon and the Rust tests for Windows, with MinGW.
 import { execFileSync } from 'node:child_process'
 import { packageDir } from '../../host/binary/names.js'
-import { pathForTarget, WINDOWS } from '../harness/cross.js'
-import { libnode } from './programs.js'
+import { envForTarget, WINDOWS } from '../harness/cross.js'
 
 export const cargoFlags = ['--target', WINDOWS]
-export const cargoEnv = () => ({ ...process.env, PATH: pathForTarget(WINDOWS), LIBNODE_PATH: libnode() })
+export const cargoEnv = () => envForTarget(WINDOWS)
 
 /** Gives the program that holds the Rust tests. @returns {string} */
 export function buildRustTests() {
   const args = ['test', '--locked', '--lib', '--no-run', '--message-format=json-render-diagnostics', ...cargoFlags]
-  const stdio = /** @type {const} */ (['ignore', 'pipe', 'inherit'])
-  const messages = execFileSync('cargo', args, { cwd: packageDir, env: cargoEnv(), stdio: [...stdio], maxBuffer: 1 << 26 })
+  const messages = execFileSync('cargo', args, {
+    cwd: packageDir,
+    env: cargoEnv(),
+    stdio: ['ignore', 'pipe', 'inherit'],
+    maxBuffer: 1 << 26,
+  })
   return `${messages}`
     .trim()
     .split('\n')

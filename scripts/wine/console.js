@@ -3,6 +3,9 @@
 import { spawn } from 'node:child_process'
 import { writeSync } from 'node:fs'
 
+// Node looks at this stream whenever it closes a pipe, and so would make it.
+Object.defineProperty(process, 'stderr', { value: undefined })
+
 const [program, ...args] = process.argv.slice(2)
 const child = spawn(program, args, { windowsHide: true })
 child.stdin.end()

@@ -1,5 +1,5 @@
 // Debian 13 in a folder, for its Wine 10. The Wine 8 of Debian 12 cannot start the Node that dsh is built on.
-import { readdirSync } from 'node:fs'
+import { readdirSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { cached, outputOf, run } from '../harness/tools.js'
 
@@ -10,7 +10,7 @@ const PACKAGES = ['wine', 'wine64', 'git', 'python3-minimal']
 const mirror = () =>
   outputOf('apt-get', ['indextargets', '--format', '$(REPO_URI)', 'Label: Debian']).split('\n', 1).filter(Boolean)
 
-const debian = () =>
+export const debianRoot = () =>
   cached('debian-13-wine', (folder) => {
     const addSources = `sed -n 's/^deb /deb-src /p' "$1/etc/apt/sources.list" > "$1/etc/apt/sources.list.d/src.list"`
     const getGit = `chroot "$1" sh -c 'cd /usr/src && apt-get update -qq && apt-get source -qq --download-only git'`
@@ -18,11 +18,9 @@ const debian = () =>
     const archive = join(folder, 'root.tar')
     run('mmdebstrap', ['--variant=apt', `--include=${PACKAGES}`, ...hooks, 'trixie', archive, ...mirror()])
     // By way of an archive, the files belong to whoever runs this, root or not.
-    run('tar', ['xf', archive, '--no-same-owner', '--exclude=./dev/*', '--one-top-level=root'], { cwd: folder })
-    run('rm', [archive])
+    run('tar', ['xf', archive, '--no-same-owner', './usr', './etc'], { cwd: folder })
+    rmSync(archive)
   })
-
-export const debianRoot = () => join(debian(), 'root')
 
 /** The archive of git's source. */
 export function gitSource() {

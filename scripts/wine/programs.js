@@ -1,4 +1,4 @@
-// The Windows programs that the tests run under Wine. Each function gives the folder that holds its program.
+// The Windows programs that the tests run under Wine.
 import { cpSync, rmSync } from 'node:fs'
 import { availableParallelism } from 'node:os'
 import { join } from 'node:path'
@@ -32,14 +32,8 @@ export const git = () =>
     rmSync(join(folder, 'source'), { recursive: true })
   })
 
-/** Builds `bash.c` into `folder`. @param {string} folder */
-export function bash(folder) {
+/** Builds `bash.c` into `folder`, under both names that Git for Windows gives its bash. @param {string} folder */
+export function buildBash(folder) {
   run(`${MINGW}-gcc`, ['-municode', '-o', join(folder, 'bash.exe'), fileURLToPath(new URL('bash.c', import.meta.url))])
-  return folder
+  cpSync(join(folder, 'bash.exe'), join(folder, 'sh.exe'))
 }
-
-/** An empty `libnode.dll`. For MinGW, napi's build script demands one, though the addon imports nothing from it. */
-export const libnode = () =>
-  cached('libnode-win-64', (folder) =>
-    run(`${MINGW}-gcc`, ['-shared', '-x', 'c', '/dev/null', '-o', join(folder, 'libnode.dll')]),
-  )

@@ -1,0 +1,32 @@
+// Runs the Rust tests of the Windows build under Wine.
+/** @import { Wine } from './wine.js' */
+import { cpSync } from 'node:fs'
+import { join } from 'node:path'
+import { packageDir } from '../../host/binary/names.js'
+import { buildRustTests } from './build.js'
+import { RUST_LIMITS } from './limits.js'
+import { onZ } from './wine.js'
+
+/** The variables with which a person chooses the drawn histories. */
+const PASSED_ON = /^(SEEDS|FIRST_SEED|RUST_\w+)$/
+
+/** @param {Wine} wine @param {string} drive @param {string[]} filters With none, all tests run. */
+export function rustTestsPass(wine, drive, filters) {
+  cpSync(buildRustTests(), join(drive, 'rust-tests.exe'))
+  const command = ['D:\\rust-tests.exe', ...filters]
+  const chosen = wine([...command, '--list'], {}, 'pipe').stdout.match(/^\S+(?=: test$)/gm) ?? []
+  if (chosen.length === 0) throw new Error(`No test file or Rust test matches ${filters.join(', ')}`)
+
+  const env = {
+    ...Object.fromEntries(Object.entries(process.env).filter(([name]) => PASSED_ON.test(name))),
+    INSTA_WORKSPACE_ROOT: onZ(packageDir),
+    INSTA_UPDATE: 'no',
+  }
+  const skips = Object.values(RUST_LIMITS).flatMap((parts) => parts.map((part) => `--skip=${part}`))
+  const { status } = wine([...command, ...skips], env)
+  for (const [reason, parts] of Object.entries(RUST_LIMITS)) {
+    const names = chosen.filter((name) => parts.some((part) => name.includes(part)))
+    if (names.length > 0) console.log(`${names.length} not run. ${reason}\n  ${names.join('\n  ')}`)
+  }
+  return status === 0
+}
