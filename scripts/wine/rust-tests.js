@@ -8,7 +8,7 @@ import { RUST_LIMITS } from './limits.js'
 import { onZ } from './wine.js'
 
 /** The variables with which a person chooses the drawn histories. */
-const PASSED_ON = /^(SEEDS|FIRST_SEED|RUST_\w+)$/
+const PASSED_ON = /^(SEEDS|FIRST_SEED|DIFFERENTIAL_ROUNDS|RUST_\w+)$/
 
 /** @param {Wine} wine @param {string} drive @param {string[]} filters With none, all tests run. */
 export function rustTestsPass(wine, drive, filters) {
