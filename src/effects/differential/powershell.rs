@@ -41,6 +41,10 @@ Copy-Item new\* . -Recurse -Force
 Set-Location src; [IO.File]::WriteAllText('a.txt', 'x')
 Select-String two docs\*.md | ForEach-Object { Set-Content $_.Path x }
 Set-Content -NoNewline a.txt b.txt
+Set-Content -NoNewline -Encoding utf8 a.txt b.txt
+Set-Content -Encoding:utf8 -Force a.txt b.txt
+Get-ChildItem docs | Remove-Item -Filter *.ts
+Get-ChildItem docs | New-Item
 Set-Content my` notes.txt x
 Compress-Archive a.txt docs
 Expand-Archive p.zip out

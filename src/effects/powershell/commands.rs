@@ -269,9 +269,14 @@ impl PowerShellScript<'_, '_> {
         let name_of = |item: &'static str| item.trim_end_matches(['=', '#']);
         let (mut bound, mut loose) = (BoundParameters(Vec::new()), Vec::new());
         let (mut arguments, mut put_off) = (arguments.into_iter().peekable(), Vec::new());
+        let mut puts_off_next = false;
         while let Some(argument) = arguments.next() {
             let Argument::Parameter(typed) = argument else {
-                loose.push(argument);
+                if std::mem::take(&mut puts_off_next) {
+                    put_off.push(argument);
+                } else {
+                    loose.push(argument);
+                }
                 continue;
             };
             let typed = typed.trim_start_matches('-').to_lowercase();
@@ -290,9 +295,10 @@ impl PowerShellScript<'_, '_> {
             };
             let value = arguments
                 .next_if(|next| item != name_of(item) || matches!(next, Argument::Attached(_)));
-            // PowerShell learns of this switch late, and so binds the word after it last.
-            if item == "nonewline" && cmdlet.parameters.contains(&"value#") {
-                put_off.extend(arguments.next_if(|next| matches!(next, Argument::Value(_))));
+            // PowerShell learns of these parameters of `Set-Content` late. Until then it keeps the
+            // next loose word as their value, and so binds that word last.
+            if matches!(item, "nonewline" | "encoding=") && cmdlet.names.contains(&"set-content") {
+                puts_off_next = !matches!(value, Some(Argument::Value(_)));
             }
             bound.0.push((name_of(item), value.unwrap_or(Argument::Value(Vec::new()))));
         }

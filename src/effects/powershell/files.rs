@@ -11,9 +11,10 @@ use crate::effects::programs::{Transfer, cd, named, names_under};
 use crate::effects::value::{Kind, Word};
 use crate::effects::{Change, Why};
 use crate::workspace::globs::{has_wildcard, name_matcher};
-use crate::workspace::sets::{Selection, Test};
+use crate::workspace::sets::{Landing, Selection, Test};
 use crate::workspace::{Reach, disk, path};
 
+const FILTERS: &[&str] = &["filter", "include"];
 const MAX_ZIP_BYTES: u64 = 32 << 20;
 const MAX_ZIP_ENTRIES: usize = 500;
 
@@ -62,10 +63,10 @@ pub(super) fn other_matches(analysis: &Analysis, bound: &BoundParameters) -> Vec
     found
 }
 
-/// What `-Filter`, `-Include`, `-Exclude`, `-File` and `-Directory` leave of a tree.
-fn filtered(bound: &BoundParameters, mut tree: Selection) -> Selection {
+/// What `filters`, `-Exclude`, `-File` and `-Directory` leave of a tree.
+fn filtered(bound: &BoundParameters, filters: &[&str], mut tree: Selection) -> Selection {
     let any_of = |parameter| Test::Any(bound.words(&[parameter]).iter().map(named).collect());
-    for parameter in ["filter", "include"].into_iter().filter(|name| bound.has(&[name])) {
+    for parameter in filters.iter().copied().filter(|name| bound.has(&[name])) {
         tree = tree.keeping(any_of(parameter));
     }
     if bound.has(&["file", "directory"]) {
@@ -81,11 +82,13 @@ fn filtered(bound: &BoundParameters, mut tree: Selection) -> Selection {
 pub(super) fn remove(analysis: &mut Analysis, bound: &BoundParameters, paths: Vec<Word>) {
     let recurses = bound.has(&["recurse"]);
     for place in or_unknown(paths) {
-        // `-Filter` is ignored for a file that is named in full.
-        let is_file = place.kind == Kind::Literal && !analysis.is_folder(&place);
-        if bound.has(&["include", "exclude"]) || (bound.has(&["filter"]) && !is_file) {
+        // `-Filter` is ignored for a file that is piped in or named in full.
+        let is_file = bound.paths().is_empty()
+            || (place.kind == Kind::Literal && !analysis.is_folder(&place));
+        let filters = if is_file { &["include"] } else { FILTERS };
+        if bound.has(filters) || bound.has(&["exclude"]) {
             let all = if recurses { place.tree() } else { place.selection() };
-            let chosen = all.map(|all| filtered(bound, all));
+            let chosen = all.map(|all| filtered(bound, filters, all));
             analysis.write(&place.with_set(chosen), Change::Removal, Reach::Within);
         } else {
             analysis.write(
@@ -191,7 +194,7 @@ pub(super) fn list(
         folders.push(Word::literal("."));
     }
     analysis.look_at_all(&folders);
-    let filters = bound.words(&["filter", "include"]);
+    let filters = bound.words(FILTERS);
     if filters.iter().any(|filter| filter.shape().is_none_or(|text| text.contains(".."))) {
         analysis.note(Why::ReadsOutside);
     }
@@ -213,7 +216,7 @@ pub(super) fn list(
     let found = |folder: &Word| {
         let tree = folder.tree()?;
         if folder.kind == Kind::Glob && !bound.has(&["recurse", "depth"]) {
-            return folder.selection().map(|matches| filtered(bound, matches));
+            return folder.selection().map(|matches| filtered(bound, FILTERS, matches));
         }
         // With `-Recurse`, the last part of a glob is matched at any depth.
         let tree =
@@ -226,8 +229,11 @@ pub(super) fn list(
                 }
                 _ => tree,
             };
-        let inside =
-            filtered(bound, tree.keeping(Test::Any(vec![Test::DepthFrom(1), Test::is_file()])));
+        let inside = filtered(
+            bound,
+            FILTERS,
+            tree.keeping(Test::Any(vec![Test::DepthFrom(1), Test::is_file()])),
+        );
         Some(if bound.has(&["recurse", "depth"]) { inside } else { inside.down_to(1) })
     };
     folders.iter().map(|folder| item(folder).with_set(found(folder))).collect()
@@ -263,6 +269,14 @@ pub(super) fn new_item(
 ) {
     let folder = name.starts_with('m')
         || bound.words(&["itemtype", "type"]).iter().any(|kind| kind.text.starts_with(['d', 'D']));
+    // A file that is piped in gives only its name.
+    if !bound.has(&["path", "name"]) {
+        for word in &mut paths {
+            let Some(files) = word.set.as_deref().cloned() else { continue };
+            let here = Selection { lands: Some(Landing::Flat(".".to_owned())), ..files };
+            *word = Word::new(Kind::Listed, ".").with_set(Some(here));
+        }
+    }
     if let Some(leaf) = bound.words(&["name"]).pop() {
         let parents = if paths.is_empty() { vec![Word::literal(".")] } else { paths };
         paths = parents
