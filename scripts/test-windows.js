@@ -17,7 +17,7 @@ const filters = names.filter((name) => !allFiles.some((file) => file.includes(na
 needPackages()
 const scratch = mkdtempSync(join(tmpdir(), 'strict-guard-wine-'))
 process.on('exit', () => rmSync(scratch, { recursive: true, force: true }))
-const [wine, drive] = [wineIn(scratch), join(scratch, 'd')]
+const [wine, drive] = [wineIn(scratch), join(scratch, 'c')]
 
 const rust = (names.length > 0 && filters.length === 0) || rustTestsPass(wine, drive, filters)
 const node = files.length === 0 || filesPassUnderWine(wine, await stageForWindows(drive), files)

@@ -10,7 +10,7 @@ import { cargoEnv, cargoFlags } from './build.js'
 import { NODE_LIMITS } from './limits.js'
 import { onZ } from './wine.js'
 
-/** Stages the package on D:, as `stage` does for this system. Gives the variables that lead the harness to it.
+/** Stages the package on C:, as `stage` does for this system. Gives the variables that lead the harness to it.
  * @param {string} drive */
 export async function stageForWindows(drive) {
   // The cache is read-only under Wine, so what the harness will look for is fetched now.
@@ -20,7 +20,7 @@ export async function stageForWindows(drive) {
   // This is MinGW's build, under the name that the loader looks for.
   const addon = join(copy, `${name}.win32-x64-msvc.node`)
   await Promise.all([copyPublishedFiles(copy), build(addon, cargoFlags, { env: cargoEnv() })])
-  return { GUARD_TEST_DIR: 'D:\\test', NODE_COMPILE_CACHE: 'D:\\compiled', XDG_CACHE_HOME: onZ(dirname(cacheDir)) }
+  return { GUARD_TEST_DIR: 'C:\\test', NODE_COMPILE_CACHE: 'C:\\compiled', XDG_CACHE_HOME: onZ(dirname(cacheDir)) }
 }
 
 /** @param {Wine} wine @param {NodeJS.ProcessEnv} staged @param {string[]} files */

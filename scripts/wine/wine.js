@@ -1,7 +1,7 @@
 // Runs a Windows program under Wine, in a sandbox that ends with it.
-// There, Z: is Debian, with the checkout and the cache read-only at their usual paths. D: is a folder of the caller's.
+// There, Z: is Debian, with the checkout and the cache read-only at their usual paths. C: is a folder of the caller's.
 import { spawnSync } from 'node:child_process'
-import { mkdirSync, mkdtempSync, symlinkSync } from 'node:fs'
+import { cpSync, mkdirSync, mkdtempSync } from 'node:fs'
 import { join, resolve } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { packageDir } from '../../host/binary/names.js'
@@ -15,7 +15,7 @@ export const onZ = (path) => `Z:${resolve(path).replaceAll('/', '\\')}`
 /** @param {NodeJS.ProcessEnv} env */
 const setting = (env) => Object.entries(env).map(([name, value]) => ['--setenv', name, String(value)])
 
-/** Bubblewrap's arguments. @param {string} prefix The folder of Wine's registry and of C:. */
+/** Bubblewrap's arguments. @param {string} prefix The folder of Wine's registry and system files. */
 const sandbox = (prefix) =>
   [
     // An ordinary user, since no file is read-only to root.
@@ -37,16 +37,16 @@ const prefix = () =>
       for name in TMP TEMP; do wine reg add 'HKCU\\Environment' /v $name /d 'Z:\\tmp' /f; done
       wineserver --wait`
     run('bwrap', [...sandbox(folder), 'sh', '-ec', script])
-    symlinkSync('/d', join(folder, 'dosdevices/d:'))
   })
 
 /** Gives a function that runs a Windows program, with Node, PowerShell, git and bash on its PATH.
- * @param {string} scratch An empty folder. Its folder `d` becomes D:. */
+ * @param {string} scratch An empty folder. Its folder `c` becomes C:, the only drive on which dsh's executable starts. */
 export function wineIn(scratch) {
-  const drive = join(scratch, 'd')
+  const drive = join(scratch, 'c')
+  cpSync(join(prefix(), 'drive_c/users'), join(drive, 'users'), { recursive: true, verbatimSymlinks: true })
   mkdirSync(join(drive, 'bash'), { recursive: true })
   programs.buildBash(join(drive, 'bash'))
-  const path = [...[programs.node(), programs.pwsh(), programs.git()].map(onZ), 'D:\\bash']
+  const path = [...[programs.node(), programs.pwsh(), programs.git()].map(onZ), 'C:\\bash']
   const shared = {
     WINEPATH: path.join(';'),
     WINEDLLOVERRIDES: 'mshtml=',
@@ -58,7 +58,8 @@ export function wineIn(scratch) {
   return (command, env = {}, stdout = 'inherit') => {
     const args = [
       sandbox(prefix()),
-      ['--bind', drive, '/d', '--bind', mkdtempSync(join(scratch, 'tmp-')), '/tmp'],
+      ['--bind', drive, '/wine/drive_c', '--bind', join(prefix(), 'drive_c/windows'), '/wine/drive_c/windows'],
+      ['--bind', mkdtempSync(join(scratch, 'tmp-')), '/tmp'],
       [cacheDir, packageDir].map((folder) => ['--ro-bind', folder, folder]),
       setting({ ...shared, ...env }),
       ['--chdir', packageDir, 'wine', 'node.exe', onZ(fileURLToPath(new URL('console.js', import.meta.url)))],
