@@ -3,14 +3,14 @@
 
 use tree_sitter::Node;
 
-use super::cmdlets::{CMDLETS, COMMON, Cmdlet, CmdletKind};
+use super::cmdlets::{ALIKE, CMDLETS, COMMON, Cmdlet, CmdletKind, UNIX_NAMES};
 use super::{PowerShellScript, children, files, innermost, members, or_unknown, string};
 use crate::effects::analysis::Dialect;
 use crate::effects::marks::EarlyExit;
 use crate::effects::value::{Kind, Stream, Word};
 use crate::effects::{Change, Why};
-use crate::sys::text::cut;
-use crate::workspace::{Reach, path};
+use crate::sys::text::{cut, pattern};
+use crate::workspace::{Reach, disk, path};
 
 #[derive(Clone)]
 pub(super) enum Argument<'t> {
@@ -47,7 +47,7 @@ impl BoundParameters<'_> {
             .collect()
     }
 
-    fn paths(&self) -> Vec<Word> {
+    pub(super) fn paths(&self) -> Vec<Word> {
         self.words(&["path", "filepath"])
             .into_iter()
             .map(Word::expanded)
@@ -60,6 +60,7 @@ impl PowerShellScript<'_, '_> {
     /// An unquoted argument. The grammar lets it hold quotes, variables and operators, which
     /// PowerShell would act on.
     fn bare_word(&mut self, text: &str) -> Word {
+        let text = &text.replace("` ", " ");
         let paired = |quote: char| text.matches(quote).count().is_multiple_of(2);
         if text.contains(['`', '>', '<', '&'])
             || !paired('"')
@@ -153,21 +154,20 @@ impl PowerShellScript<'_, '_> {
         let is_range = lower
             .split_once("..")
             .is_some_and(|(from, to)| from.parse::<u32>().is_ok() && to.parse::<u32>().is_ok());
-        let output = match CMDLETS.iter().find(|cmdlet| cmdlet.names.contains(&lower.as_str())) {
+        let cmdlet = CMDLETS.iter().find(|cmdlet| cmdlet.names.contains(&lower.as_str()));
+        let output = match cmdlet.filter(|cmdlet| !self.is_program(&lower, cmdlet, &arguments)) {
             Some(cmdlet) => {
-                let words: Vec<_> = arguments.iter().flat_map(Argument::words).collect();
-                for name in
-                    [Some(lower.as_str()), cmdlet.names.first().copied()].into_iter().flatten()
-                {
-                    self.analysis.record_run(name, &words);
-                }
-                let bound = self.bind(cmdlet, arguments);
+                let bound = self.bind(cmdlet, arguments.clone());
+                self.record(cmdlet.aliases_of(&lower), &lower, &arguments, &bound);
                 if bound.has(&["erroraction", "ea"]) {
                     self.analysis.may_exit(EarlyExit::Failing);
                 }
                 let effects = &self.analysis.effects;
                 let (run, earlier) = (effects.runs.len().saturating_sub(1), effects.writes.len());
-                let output = self.cmdlet(cmdlet.does, &lower, &bound, input);
+                let name =
+                    cmdlet.aliases_of(&lower).first().filter(|_| cmdlet.does != CmdletKind::New);
+                let output =
+                    self.cmdlet(cmdlet.does, name.unwrap_or(&lower.as_str()), &bound, input);
                 // The commands in a script block have claimed their own writes by now.
                 let writes = self.analysis.effects.writes.iter_mut().skip(earlier);
                 for write in writes.filter(|write| write.by.is_empty()) {
@@ -182,12 +182,66 @@ impl PowerShellScript<'_, '_> {
         output
     }
 
+    /// Only on Windows are `rm` and its like aliases. Elsewhere they are the system's programs, but
+    /// a parameter such as `-Recurse` still shows that the cmdlet was meant.
+    fn is_program(&self, name: &str, cmdlet: &Cmdlet, arguments: &[Argument]) -> bool {
+        let is_the_cmdlets = |argument: &Argument| {
+            let Argument::Parameter(typed) = argument else {
+                return matches!(argument, Argument::Block(_));
+            };
+            let lower = typed.trim_start_matches('-').to_lowercase();
+            pattern!(r"^-[A-Z][A-Za-z]{2}").is_match(typed)
+                && cmdlet.parameters.iter().chain(COMMON).any(|known| known.starts_with(&lower))
+        };
+        !self.analysis.workspace.windows
+            && UNIX_NAMES.contains(&name)
+            && !arguments.iter().any(is_the_cmdlets)
+    }
+
+    /// Lists the run as it was typed and by its full name, which is the first of `names`.
+    fn record(
+        &mut self,
+        names: &[&str],
+        typed: &str,
+        arguments: &[Argument],
+        bound: &BoundParameters,
+    ) {
+        let words: Vec<_> = arguments.iter().flat_map(Argument::words).collect();
+        let mut in_order: Vec<_> = bound.0.iter().collect();
+        in_order.sort_by_key(|(name, _)| !matches!(*name, "path" | "literalpath"));
+        let mut in_full = Vec::new();
+        for (name, argument) in in_order {
+            in_full.push(Word::literal(format!("--{name}")));
+            in_full.extend(argument.words());
+        }
+        // A rule may name a parameter that the table lacks, or shorten it as the command does.
+        for argument in arguments {
+            if let Argument::Parameter(flag) = argument {
+                in_full.push(Word::literal(format!("-{}", flag.to_lowercase())));
+            }
+        }
+        let is_same = |name: &&str| *name == typed || name.contains('-') || ALIKE.contains(name);
+        let synonyms: Vec<_> = names.iter().copied().filter(is_same).collect();
+        for name in [typed].into_iter().chain(names.first().copied()) {
+            self.analysis.record_run(name, &words);
+            self.analysis.add_synonyms(&synonyms, &in_full);
+        }
+    }
+
     fn native(
         &mut self,
-        name: Word,
+        mut name: Word,
         arguments: &[Argument],
         input: Option<Vec<Word>>,
     ) -> Vec<Word> {
+        let is_file = |word: &Word| {
+            self.analysis.targets(word).iter().flatten().any(|file| disk::is_file(&file.path))
+        };
+        // `./deploy` starts `deploy.ps1`. Where both exist, as npm's do, they are one program.
+        let script = name.clone().then(&Word::literal(".ps1"));
+        if name.text.contains(['/', '\\']) && is_file(&script) && !is_file(&name) {
+            name = script;
+        }
         if path::extension(&name.text) == "ps1" {
             self.analysis.run_file(&name);
         }
@@ -214,7 +268,7 @@ impl PowerShellScript<'_, '_> {
         let known = || cmdlet.parameters.iter().chain(COMMON).copied();
         let name_of = |item: &'static str| item.trim_end_matches(['=', '#']);
         let (mut bound, mut loose) = (BoundParameters(Vec::new()), Vec::new());
-        let mut arguments = arguments.into_iter().peekable();
+        let (mut arguments, mut put_off) = (arguments.into_iter().peekable(), Vec::new());
         while let Some(argument) = arguments.next() {
             let Argument::Parameter(typed) = argument else {
                 loose.push(argument);
@@ -227,13 +281,19 @@ impl PowerShellScript<'_, '_> {
             else {
                 self.analysis.note(Why::Opaque);
                 // `rm -rf`, as typed from habit.
-                if typed.starts_with('r') {
-                    bound.0.push(("recurse", Argument::Value(Vec::new())));
+                if matches!(typed.as_str(), "rf" | "fr") {
+                    bound
+                        .0
+                        .extend(["recurse", "force"].map(|it| (it, Argument::Value(Vec::new()))));
                 }
                 continue;
             };
             let value = arguments
                 .next_if(|next| item != name_of(item) || matches!(next, Argument::Attached(_)));
+            // PowerShell learns of this switch late, and so binds the word after it last.
+            if item == "nonewline" && cmdlet.parameters.contains(&"value#") {
+                put_off.extend(arguments.next_if(|next| matches!(next, Argument::Value(_))));
+            }
             bound.0.push((name_of(item), value.unwrap_or(Argument::Value(Vec::new()))));
         }
         let taken = |name: &str| {
@@ -244,7 +304,7 @@ impl PowerShellScript<'_, '_> {
             .map(name_of)
             .filter(|name| !taken(name))
             .collect();
-        for (n, argument) in loose.into_iter().enumerate() {
+        for (n, argument) in loose.into_iter().chain(put_off).enumerate() {
             // A surplus word is an error, or one more value; judged as a path, it is never missed.
             bound.0.push((free.get(n).or(free.last()).copied().unwrap_or("path"), argument));
         }
@@ -277,8 +337,14 @@ impl PowerShellScript<'_, '_> {
         let yielded = self.blocks(bound, input.as_ref());
         let piped = input.clone().unwrap_or_default();
         let mut paths = bound.paths();
-        if paths.is_empty() && !matches!(does, CmdletKind::Search | CmdletKind::Write) {
+        // What is piped into these is data. `Set-Content` and its kin take a missing path from it.
+        let takes_data = does == CmdletKind::Search
+            || (does == CmdletKind::Write && !name.ends_with("-content"));
+        if paths.is_empty() && !takes_data {
             paths.clone_from(&piped);
+        }
+        if !matches!(does, CmdletKind::JoinPath | CmdletKind::ChangeDir | CmdletKind::Pure) {
+            paths.extend(files::other_matches(self.analysis, bound));
         }
         let narrowed = || piped.iter().map(Word::narrowed).collect();
         let analysis = &mut *self.analysis;
@@ -308,6 +374,9 @@ impl PowerShellScript<'_, '_> {
                 {
                     analysis.note(Why::Opaque);
                 }
+                if member.text.eq_ignore_ascii_case("delete") {
+                    analysis.write_all(&piped, Change::Removal, Reach::Path);
+                }
                 return members::property(&piped, &member.text.to_lowercase());
             }
             CmdletKind::Echo => return [bound.words(&["inputobject"]), piped].concat(),
@@ -320,7 +389,13 @@ impl PowerShellScript<'_, '_> {
                     .collect();
             }
             CmdletKind::Location => return analysis.variable("PWD"),
-            CmdletKind::Read | CmdletKind::Search => analysis.read_all(&paths),
+            CmdletKind::Read => analysis.read_all(&paths),
+            CmdletKind::Search => {
+                analysis.read_all(&paths);
+                // A string that is piped in is searched itself.
+                paths.extend(piped.into_iter().filter(|word| word.kind != Kind::Literal));
+                return files::with_matches(bound, &paths);
+            }
             CmdletKind::Look => analysis.look_at_all(&paths),
             CmdletKind::Item => {
                 analysis.look_at_all(&paths);
@@ -342,7 +417,7 @@ impl PowerShellScript<'_, '_> {
             CmdletKind::New => files::new_item(analysis, name, bound, paths),
             CmdletKind::Remove => files::remove(analysis, bound, paths),
             CmdletKind::Copy | CmdletKind::Move => files::transfer(analysis, does, bound, paths),
-            CmdletKind::Rename => files::rename(analysis, bound, paths),
+            CmdletKind::Rename => files::rename(analysis, bound, paths, &yielded),
             CmdletKind::Pack | CmdletKind::Unpack => files::archive(analysis, does, bound, &paths),
             CmdletKind::Download => {
                 analysis.note(Why::Network);
@@ -360,6 +435,6 @@ impl PowerShellScript<'_, '_> {
                 }
             }
         }
-        if does == CmdletKind::Search { vec![Word::unknown()] } else { string() }
+        string()
     }
 }
