@@ -11,7 +11,7 @@ use fastrand::Rng;
 use serde_json::json;
 
 use super::{Scratch, Tally, Trial};
-use crate::effects::powershell::{CMDLETS, Cmdlet, CmdletKind, UNIX_NAMES};
+use crate::effects::powershell::cmdlets::{CMDLETS, Cmdlet, CmdletKind, UNIX_NAMES};
 
 const MORE_FILES: &str = "
     echo old > 'my notes.txt'; echo old > 说明.md; echo old > UPPER.TXT; echo old > .hidden.txt

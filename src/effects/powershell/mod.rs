@@ -1,13 +1,12 @@
 //! Follows a PowerShell syntax tree. Only listed node kinds are understood; any other makes the
 //! command opaque.
 
-mod cmdlets;
+pub(super) mod cmdlets;
 mod commands;
 mod files;
 mod members;
 
-#[cfg(test)]
-pub(super) use cmdlets::{CMDLETS, Cmdlet, CmdletKind, UNIX_NAMES};
+pub(super) use cmdlets::CMDLETS;
 use tree_sitter::{Node, Tree};
 
 use super::analysis::Analysis;
