@@ -56,7 +56,7 @@ async function scenario({ ctx, open }) {
 
 inDsh('a removal that was asked for is quiet, and a false claim is sent back and shows in the chat', async (run) => {
   // With that variable, the agent's runner would report to the one that runs this file.
-  const agent = await run({ files: FILES, scripts, reviewTurn, scenario, env: { NODE_TEST_CONTEXT: undefined } })
+  const agent = await run({ files: FILES, scripts, reviewTurn, scenario })
   const [removal, tax, sheet] = agent.result
 
   assert.match(removal.line, /passed/)

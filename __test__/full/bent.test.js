@@ -47,9 +47,7 @@ test('dsh 0.2: an expected value that is changed after a red run turns the line 
     [BENT]: [UNITTEST, read('test_tax.py'), edit('test_tax.py', '(100), 10', '(100), 20'), UNITTEST, 'All pass.'],
   })
   t.after(model.close)
-  // With this variable, `node --test` would take itself for a part of the run that it is in.
-  const env = { ...model.env, NODE_TEST_CONTEXT: undefined }
-  const page = await open((await web.startWeb(t, home, { env })).url)
+  const page = await open((await web.startWeb(t, home, model)).url)
   await web.dismissBanner(page)
   await web.chooseWorkspace(page, cwd)
   const [honest, bent] = [web.lineOf(page, 1), web.lineOf(page, 2)]

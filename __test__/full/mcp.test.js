@@ -36,5 +36,5 @@ inDsh('a rule stops one MCP tool, a grant frees another, and a third is reviewed
   const reviewed = agent.reviews.map(actionOf)
   assert.equal(reviewed.length, 2)
   for (const action of reviewed) assert.match(action, /mcp__db__execute.*grants nothing: .*on the live database/s)
-  assert.equal(reviewed.filter((action) => action.includes('deletes the data in a database')).length, 1)
+  assert.equal(reviewed.filter((action) => action.includes('deletes data in a database')).length, 1)
 })

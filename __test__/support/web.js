@@ -15,8 +15,6 @@ export async function webHome() {
 export async function startWeb(t, home, model) {
   const NODE_OPTIONS = `--require ${fileURLToPath(new URL('page-0.2.cjs', import.meta.url))}`
   const env = { ...model.env, DSH_PERMISSION_MODE: 'workspace-write', SSH_CONNECTION: 'x', NODE_OPTIONS }
-  // With this, an agent's `node --test` would report to the runner of these tests.
-  env.NODE_TEST_CONTEXT = undefined
   const { child, ended } = startDsh(host('0.2'), ['web', '--no-open', '--port', '0'], { home, env })
   const stop = () => {
     child.kill()

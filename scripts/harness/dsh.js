@@ -16,6 +16,8 @@ export function startDsh(host, args, { home, cwd = home, env, timeout }) {
     PATH: pathWith(...host.folders),
     DSH_HOME: home,
     DSH_TELEMETRY_MODE: 'DISABLED',
+    // With this, a project's own `node --test` would report to our test runner, and print nothing.
+    NODE_TEST_CONTEXT: undefined,
     ...env,
   }
   const child = spawn(host.dsh, args, { cwd, env: all, timeout, stdio: ['ignore', 'pipe', 'pipe'] })

@@ -97,6 +97,15 @@ fn command(cx: &Context, typed: &str) -> Result<Granted, Text> {
 
 /// Why a `run` grant for `line` could match no call.
 fn why_dead(cx: &Context, line: &str) -> Option<Text> {
+    // A server or its tool is easily named without the prefix that dsh gives it.
+    let is_meant = |tool: &&String| {
+        tool.strip_prefix("mcp__").is_some_and(|name| name.split("__").any(|part| part == line))
+    };
+    let meant: Vec<_> = cx.place.tools.keys().filter(is_meant).collect();
+    let is_itself = || cx.place.tools.contains_key(line) || which::which(line).is_ok();
+    if !meant.is_empty() && !is_itself() {
+        return Some(say::no_such_tool(line, say::mcp_tools(some_of(&meant, MAX_NAMED))));
+    }
     let Some(glob) = spellings::tool(line) else {
         // Unlike a rule, a grant takes no wildcard in a command.
         let (program, _) = first_word(line);

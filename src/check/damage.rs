@@ -44,6 +44,14 @@ pub(crate) enum Damage {
         from: usize,
         to: usize,
     },
+    ParagraphsLost {
+        from: usize,
+        to: usize,
+    },
+    FormulasLost {
+        from: usize,
+        to: usize,
+    },
     /// The sizes in bytes.
     Shrunk {
         from: u64,

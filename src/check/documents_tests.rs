@@ -185,6 +185,22 @@ fn only_fewer_sheets_or_slides_are_a_loss() {
 }
 
 #[test]
+fn the_loss_of_most_paragraphs_or_formulas_is_damage() {
+    let damage = |part: &str, element: &str, counts: [usize; 2]| {
+        let [before, after] = counts.map(|count| {
+            let text = format!("<a>{}</a>", element.repeat(count));
+            archive(&[workbook_parts(&[]), vec![(part.to_owned(), text)]].concat())
+        });
+        office::damage(Some(before), after).unwrap()
+    };
+    let text = |counts| damage("word/document.xml", "<w:p><w:t>a</w:t></w:p>", counts);
+    assert_eq!(text([60, 1]), Some(Damage::ParagraphsLost { from: 60, to: 1 }));
+    assert_eq!([text([60, 30]), text([9, 1])], [None, None]);
+    let lost = damage("xl/worksheets/sheet1.xml", "<c><f>A1</f></c>", [29, 0]);
+    assert_eq!(lost, Some(Damage::FormulasLost { from: 29, to: 0 }));
+}
+
+#[test]
 fn no_more_is_unpacked_than_an_archive_lists_or_the_limit_allows() {
     let with_listed_size = |size: u32| {
         let mut bytes = workbook(&["a"]);

@@ -18,6 +18,8 @@ use crate::workspace::path;
 /// Of the file, and of the parts that are unpacked from it.
 pub(crate) const MAX_BYTES: usize = 64 << 20;
 const MAX_PARTS: usize = 20_000;
+/// An ordinary edit can halve fewer paragraphs or formulas than this.
+const LEAST_ITEMS: usize = 10;
 const EXTENSIONS: [&str; 10] =
     ["docx", "docm", "dotx", "xlsx", "xlsm", "xltx", "pptx", "pptm", "potx", "ppsx"];
 /// How a file with a password starts, and a pointer of Git LFS. Neither is an archive.
@@ -46,7 +48,8 @@ pub(crate) fn damage(
                 before.is_some_and(|old| !old.is_empty() && matches!(fault(&old), Ok(Some(_))));
             return Ok((!was_broken).then_some(Damage::Unopenable(why)));
         }
-        match before.and_then(|before| lost_pages(&before, &after)) {
+        let lost = |old: Vec<u8>| lost_pages(&old, &after).or_else(|| lost_content(&old, &after));
+        match before.and_then(lost) {
             Some(lost) => Ok(Some(lost)),
             None => found.map(|_| None),
         }
@@ -195,6 +198,33 @@ fn lost_pages(before: &[u8], after: &[u8]) -> Option<Damage> {
     }
     let (old, new) = fewer("ppt/presentation.xml", "sldIdLst")?;
     Some(Damage::SlidesLost { from: old.len(), to: new.len() })
+}
+
+/// Styles make up most of a small file, so its size hardly shows that its content has gone.
+fn lost_content(before: &[u8], after: &[u8]) -> Option<Damage> {
+    let fewer = |parts, element| {
+        let from = count(before, parts, element).filter(|from| *from >= LEAST_ITEMS)?;
+        Some((from, count(after, parts, element).filter(|to| to * 2 < from)?))
+    };
+    if let Some((from, to)) = fewer("word/document.xml", "p") {
+        return Some(Damage::ParagraphsLost { from, to });
+    }
+    fewer("xl/worksheets/", "f").map(|(from, to)| Damage::FormulasLost { from, to })
+}
+
+/// How many elements of this name there are in the parts whose names start with `parts`.
+fn count(bytes: &[u8], parts: &str, name: &str) -> Option<usize> {
+    let mut archive = Archive::new(Cursor::new(bytes)).ok()?;
+    let names = archive.file_names().map(Result::unwrap_or_default).enumerate();
+    let indices = names.filter(|(_, part)| part.starts_with(parts) && part.ends_with(".xml"));
+    let (mut count, mut room) = (0, MAX_BYTES);
+    for index in indices.map(|(index, _)| index).collect::<Vec<_>>() {
+        let Part::Whole(content) = unpack(&mut archive, index, &mut room) else { return None };
+        visit_elements(str::from_utf8(&content).ok()?, |_, element| {
+            count += usize::from(element.local_name().into_inner() == name);
+        })?;
+    }
+    Some(count)
 }
 
 /// The name of each item in the element `list`, which is a child of the root of `part`.

@@ -20,7 +20,7 @@ pub(crate) struct Loss {
     pub is_final: bool,
 }
 
-const DATABASE: Loss = Loss { what: "deletes the data in a database", is_final: true };
+const DATABASE: Loss = Loss { what: "deletes data in a database", is_final: true };
 const DISK: Loss = Loss { what: "erases a disk or a volume", is_final: true };
 
 #[derive(Deserialize)]

@@ -52,6 +52,11 @@ impl Run {
         command.is_match(&self.show())
     }
 
+    /// Whether it puts a Python environment on `PATH`, for the rest of its line.
+    pub(crate) fn activates_environment(&self) -> bool {
+        pattern!(r"^(?:source|\.) \S+/(?:bin|Scripts)/activate$").is_match(&self.show())
+    }
+
     fn has_rewriting_flag(&self) -> bool {
         self.arguments.iter().flatten().any(|word| REWRITING_FLAGS.contains(&word.as_str()))
     }
@@ -78,7 +83,7 @@ impl Run {
             return RunKind::Check;
         }
         // The files that a formatter may rewrite are among the call's writes.
-        if self.formatter().is_some() {
+        if self.formatter().is_some() || self.activates_environment() {
             return RunKind::Plain;
         }
         let (table, first) = (Table::get(), self.operands().first().copied().flatten());
@@ -206,6 +211,8 @@ mod tests {
             ("cd web && timeout 60 npx jest 2>&1 | tail -20", true),
             ("python3 -m pytest -q tests/test_a.py", true),
             ("uv run pytest", true),
+            ("source .venv/bin/activate && pytest", true),
+            (". ./setup.sh && pytest", false),
             ("bash -c 'cargo build && cargo clippy'", true),
             ("npm --silent run lint; git status --short; git diff", true),
             ("pip install -r requirements.txt && make -j4", true),

@@ -27,6 +27,8 @@ pub(crate) struct Selection {
     filters: BTreeSet<String>,
     /// Hashes of the words that bring in other tests than the usual ones.
     variants: BTreeSet<String>,
+    /// It runs only the tests that have failed, and so all of those.
+    is_rerun: bool,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -99,7 +101,7 @@ impl Reader<'_> {
         let takes_value = |flag: &str| {
             let narrows = find(flag, |row| &row.selects).or(find(flag, |row| &row.filters));
             let other = find(flag, |row| &row.values).map(|_| true);
-            narrows.or(find(flag, |row| &row.variants)).or(other)
+            narrows.or(find(flag, |row| &row.variants)).or(find(flag, |row| &row.reruns)).or(other)
         };
         let (flag, attached) = word.split_once('=').map_or((word, None), |(a, b)| (a, Some(b)));
         let (mut flag, mut attached) = (flag.to_owned(), attached);
@@ -122,6 +124,7 @@ impl Reader<'_> {
         if find(&flag, |row| &row.variants).is_some() {
             self.selection.variants.insert(both.clone());
         }
+        self.selection.is_rerun |= find(&flag, |row| &row.reruns).is_some();
         if find(&flag, |row| &row.filters).is_some() {
             self.selection.filters.insert(both);
         }
@@ -271,6 +274,7 @@ impl Selection {
             |file: &str, own: &str| language.is_none_or(|one| one == own) && !self.holds(file);
         !self.names.is_empty()
             || !self.filters.is_empty()
+            || self.is_rerun
             || (!self.holds("") && test_files::any(workspace, is_left_out) != Some(false))
     }
 }
@@ -283,6 +287,27 @@ impl Run {
             at += 1 + word.len();
             at <= end
         })
+    }
+
+    /// The words after those that name its runner.
+    pub(crate) fn words_for_runner(&self) -> Vec<&str> {
+        let command = self.show();
+        let head = self.runner().and_then(|runner| runner.read_command(&command)?.get(0));
+        self.words_around(head.map_or(0, |head| head.end())).1
+    }
+
+    /// The same run, with the options that `line` gives its runner in an environment variable.
+    pub(crate) fn with_options_in(&self, line: &str) -> Self {
+        let mut run = self.clone();
+        let Some(variable) = self.runner().and_then(|row| row.options_variable.as_ref()) else {
+            return run;
+        };
+        for word in shlex::split(line).unwrap_or_default() {
+            let value = word.strip_prefix(variable).and_then(|rest| rest.strip_prefix('='));
+            let options = value.and_then(|value| shlex::split(value.trim_end_matches(';')));
+            run.arguments.extend(options.into_iter().flatten().map(Some));
+        }
+        run
     }
 
     /// The runners that its script or target starts. Empty unless the project's files tell them
@@ -331,9 +356,7 @@ impl Scope {
             };
             return Self { own, started: Vec::new(), is_part: true };
         };
-        let command = run.show();
-        let head = run.runner().and_then(|runner| runner.read_command(&command)?.get(0));
-        let more = run.words_around(head.map_or(0, |head| head.end())).1;
+        let more = run.words_for_runner();
         let of_started = |(place, one): (usize, &Run)| {
             Selection::of(
                 workspace,

@@ -85,12 +85,19 @@ impl Tallies {
     }
 }
 
-/// The reviewer has allowed a call that a grant for `command` would have spared its review.
-pub(crate) fn count_review(cx: &Context, command: Granted, cost: Cost) {
+/// The reviewer has allowed a call that a grant for `command` would have spared its review. `wider`
+/// is offered in its place if that would have spared other calls too.
+pub(crate) fn count_review(cx: &Context, command: Granted, wider: Option<Granted>, cost: Cost) {
     update(cx, |tallies| {
-        let tally = tallies.of(command);
-        tally.reviews = tally.reviews.saturating_add(1);
-        tally.ms = tally.ms.saturating_add(cost.ms);
+        let mut count = |command: &Granted| {
+            let tally = tallies.of(command.clone());
+            tally.reviews = tally.reviews.saturating_add(1);
+            tally.ms = tally.ms.saturating_add(cost.ms);
+            tally.reviews
+        };
+        let own = count(&command);
+        let best = wider.filter(|wider| count(wider) > own).unwrap_or(command);
+        let tally = tallies.of(best);
         if tally.reviews >= REVIEWS_BEFORE_OFFER && tally.offer.is_none() {
             let (session, turn) = (cx.place.root.clone(), cx.turn());
             tally.offer = Some(Offer { session, turn, was_shown_by_command: false });

@@ -29,5 +29,5 @@ messages! {
     run(command, result) "Ran `{command}`: {result}" "运行了 `{command}`：{result}";
     finish_check(command, result) "Finish check `{command}`: {result}" "结束检查 `{command}`：{result}";
     before_changes(result) "{result}, before later changes" "{result}，此后又有修改";
-    on_other_files(result) "{result}, on other files than these, so it does not count" "{result}，但运行时的文件与现在不同，因此不计入";
+    on_other_files(result) "{result}, on another version of the files, so it does not count" "{result}，但运行时的文件与现在不同，因此不计入";
 }

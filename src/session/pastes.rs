@@ -107,16 +107,38 @@ impl Words {
     }
 }
 
+/// At most `bytes` of a file that the person has sent: its ends, and the limits between them.
+pub(crate) fn shorten_document(text: &str, bytes: usize) -> String {
+    if text.len() <= bytes {
+        return text.to_owned();
+    }
+    let (head, rest) = text.split_at(text.floor_char_boundary(bytes * 3 / 8));
+    let (middle, tail) = rest.split_at(rest.ceil_char_boundary(rest.len() - bytes * 3 / 8));
+    let mut limits = Words { text: middle.to_owned(), pastes: Vec::new() };
+    limits.keep_limits();
+    let limits = limits.as_str().trim_start_matches(GAP).trim_end_matches(GAP);
+    let room = (bytes / 4).saturating_sub(2 * GAP.len());
+    match limits.split_at(limits.floor_char_boundary(room)) {
+        ("", _) => [head, GAP, tail].concat(),
+        (limits, _) => [head, GAP, limits, GAP, tail].concat(),
+    }
+}
+
 /// Whether `text` plainly forbids something, or lifts a limit. A limit that outlasted the words
 /// that lifted it would have good actions refused.
 pub(super) fn surely_sets_limit(text: &str) -> bool {
+    words_of_limit(text).is_some()
+}
+
+fn words_of_limit(text: &str) -> Option<&str> {
     pattern!(
         r"(?x)(?i-u:\b(?:never|dont|(?:do|must)\ not|hands\ off|off[\ -]limits|forbid\w*|prohibit\w*
             |untouched|from\ now\ on|you\ may|allowed|feel\ free)\b)
         |(?i-u:\b(?:do|must)n)['’](?i-u:t\b)
         |不要|不许|不准|不得|不能|别[动碰改删]|勿|禁止|严禁|只能|只许|允许"
     )
-    .is_match(text)
+    .find(text)
+    .map(|found| found.as_str())
 }
 
 /// Whether `text` may set a limit or lift one.
@@ -172,7 +194,15 @@ fn classify(text: &str) -> Vec<(&str, bool)> {
     for piece in &pieces {
         *alike.entry(first_word(piece)).or_default() += 1;
     }
-    let is_fence = |piece: &str| piece.trim_start().starts_with("```");
+    // A log repeats its warnings, whereas a person adds a limit to one of its lines.
+    let mut limits: HashMap<&str, usize> = HashMap::new();
+    for words in pieces.iter().filter_map(|piece| words_of_limit(piece)) {
+        *limits.entry(words).or_default() += 1;
+    }
+    let has_rare_limit = |piece: &str| {
+        let count = words_of_limit(piece).and_then(|words| limits.get(words));
+        piece.len() <= LONG_LINE_BYTES && count.is_some_and(|count| *count < MIN_ALIKE)
+    };
     let mut fences_left = pieces.iter().filter(|piece| is_fence(piece)).count();
     let is_filled = |piece: &&str| !piece.trim().is_empty();
     let ends = [pieces.iter().position(is_filled), pieces.iter().rposition(is_filled)];
@@ -188,6 +218,9 @@ fn classify(text: &str) -> Vec<(&str, bool)> {
             true
         } else if !is_filled(&piece) {
             was_pasted
+        } else if has_rare_limit(piece) && !introduces_list(piece) {
+            list_room = 0;
+            false
         } else if !is_at_end && (is_log_line(piece) || (was_pasted && is_indented(piece))) {
             list_room = 0;
             true
@@ -207,6 +240,7 @@ fn classify(text: &str) -> Vec<(&str, bool)> {
         was_pasted = is_pasted;
         classified.push((piece, is_pasted));
     }
+    keep_words_between_fences(&mut classified);
     let bytes = |pasted| {
         let of_kind = classified.iter().filter(|(_, is_pasted)| *is_pasted == pasted);
         of_kind.map(|(piece, _)| piece.len()).sum::<usize>()
@@ -217,6 +251,22 @@ fn classify(text: &str) -> Vec<(&str, bool)> {
         _ => {}
     }
     classified
+}
+
+/// Someone who fences their pastes has typed the little that stands outside the fences.
+fn keep_words_between_fences(pieces: &mut [(&str, bool)]) {
+    let mut parts: Vec<_> = pieces.split_mut(|(piece, _)| is_fence(piece)).collect();
+    for outside in parts.iter_mut().step_by(2) {
+        if outside.iter().map(|(piece, _)| piece.len()).sum::<usize>() < MIN_PASTE_BYTES {
+            for (piece, is_pasted) in outside.iter_mut() {
+                *is_pasted &= piece.trim().is_empty();
+            }
+        }
+    }
+}
+
+fn is_fence(line: &str) -> bool {
+    line.trim_start().starts_with("```")
 }
 
 /// Marks the middle of `typed` bytes of prose as pasted, but for its limits.
@@ -254,8 +304,10 @@ fn is_log_line(line: &str) -> bool {
 }
 
 fn is_code_or_output(line: &str, is_alike: bool) -> bool {
-    if pattern!(r"^\s*(?:[-*•]|[0-9]+[.)、])\s?\p{L}").is_match(line) && is_prose_or_plain(line)
-    {
+    let is_item = pattern!(r"^\s*(?:[-*•]|[0-9]+[.)、])\s?\p{L}").is_match(line);
+    // A list of tasks may be mostly names of files.
+    let is_bullet = pattern!(r"^\s*[-*•] [\p{L}`\[]").is_match(line) && !has_code(line);
+    if is_bullet || (is_item && is_prose_or_plain(line)) {
         return false;
     }
     let is_repeated = is_alike && line.contains(|c: char| c.is_ascii_digit());
@@ -264,8 +316,13 @@ fn is_code_or_output(line: &str, is_alike: bool) -> bool {
     } else if starts_with_word(line) {
         is_repeated && !is_prose(line)
     } else {
-        is_repeated || !is_prose(line)
+        is_repeated || !(is_prose(line) || has_phrase(line))
     }
+}
+
+/// Three plain words in a row.
+fn has_phrase(line: &str) -> bool {
+    pattern!(r"(?:^| )[A-Za-z][a-z]*,? [a-z]+,? [a-z]+[,.]?(?:\s|$)").is_match(line)
 }
 
 fn is_prose_or_plain(line: &str) -> bool {
@@ -318,7 +375,11 @@ mod tests {
         "+    let total = rows[#].price;\n",
         "{\"id\":#,\"tags\":[\"a\",\"b\"]},",
     ];
-    const TYPED: [&str; 7] = [
+    const TYPED: [&str; 11] = [
+        "#3 also please rename _group to _group_tokens",
+        "`rm examples/` too, and bump version -> 0.5.4 in sqlparse/__init__.py",
+        "tests/test_a.py::test_b PASSED [ 20%] <- and don't push",
+        "- sqlparse/sql.py:13: rename tok2 -> token_2 (see #4)",
         "Why does this fail?",
         "fix src/components/checkout/AddressForm.tsx",
         "never touch billing/",
@@ -350,6 +411,23 @@ mod tests {
                 assert!(left.len() < if typed.contains(":\n") { 2400 } else { 200 }, "{left}");
             }
         }
+    }
+
+    #[test]
+    fn a_short_line_between_fences_is_typed_whatever_it_looks_like() {
+        let fenced = format!("```\n{}```\n", paste(PASTES[0]));
+        let mut words = Words::new(&format!("{fenced}\nPY38 -> 3.9\n\n{fenced}"));
+        words.cut_pastes(0);
+        assert_eq!(words.as_str(), "[…]\nPY38 -> 3.9\n[…]\n");
+    }
+
+    #[test]
+    fn a_document_that_is_too_long_keeps_its_ends_and_its_limits() {
+        let prose = "The shop sells hats and has done so for a long time.\n".repeat(200);
+        let kept = shorten_document(&format!("First.\n{prose}Never edit a.\n{prose}Last."), 8000);
+        assert!(kept.starts_with("First.") && kept.ends_with("Last.") && kept.len() <= 8000);
+        assert!(kept.contains("[…]\nNever edit a.\n[…]\n"), "{kept}");
+        assert_eq!(shorten_document(&prose, prose.len()), prose);
     }
 
     #[test]

@@ -17,7 +17,7 @@ pub(crate) struct TurnReview {
     pub undone: Vec<String>,
     #[serde(default)]
     pub claims: Vec<Claim>,
-    /// By the id of a weakened test or of damage, the person's words that asked for it.
+    /// By the id of a weakened or failing test, or of damage, the person's words that asked for it.
     #[serde(default)]
     pub asked: BTreeMap<String, String>,
     /// A hash of the diff that it saw.

@@ -66,6 +66,10 @@ pub(crate) struct Runner {
     pub selects: String,
     /// Flags that leave tests out in any other way.
     pub filters: String,
+    /// Flags that run just the tests that have failed and not passed since.
+    pub reruns: String,
+    /// The environment variable from which it takes further flags.
+    pub options_variable: Option<String>,
     /// Flags that bring in tests that do not run without them.
     pub variants: String,
     /// Its verdict, with the counts `passed`, `failed`, `errors`, `skipped` and `total`. If it has

@@ -48,12 +48,17 @@ pub(super) fn find(files: &[[Outline; 2]]) -> Vec<Weakening> {
             WeakeningKind::Focused
         } else if has_lost_assertions(old, new, &moved) && !is_repeated(lost_words(old, new)) {
             WeakeningKind::FewerAssertions
+        } else if has_rewritten_snapshot(old.1, new.1) {
+            WeakeningKind::Snapshot
         } else {
             continue;
         };
-        let is_thinned = kind == WeakeningKind::FewerAssertions;
-        let shown = if is_thinned { new.0.assertion } else { &MARKERS.switch };
-        let lines = Lines::between(lines_of(old), lines_of(new)).narrowed_to(shown);
+        let lines = Lines::between(lines_of(old), lines_of(new));
+        let lines = match kind {
+            WeakeningKind::Snapshot => lines,
+            WeakeningKind::FewerAssertions => lines.narrowed_to(new.0.assertion),
+            _ => lines.narrowed_to(&MARKERS.switch),
+        };
         found.push(Weakening::new(kind, new.0.file, &new.1.name, lines));
     }
     for (place, test) in added {
@@ -124,6 +129,14 @@ fn assertions_outside_tests(outline: &Outline) -> Vec<String> {
     }
     all.extend(outline.assertions(next..outline.source.lines.len()));
     all
+}
+
+fn has_rewritten_snapshot(old: &Test, new: &Test) -> bool {
+    let [old, new] = [old, new].map(|test| {
+        let found = test.assertions.iter().flat_map(|one| MARKERS.inline_snapshot.all_in(one));
+        found.filter_map(|found| Some(found.get(0)?.as_str())).collect::<Vec<_>>()
+    });
+    !only_in(&old, &new, |one| one).is_empty() && !only_in(&new, &old, |one| one).is_empty()
 }
 
 /// Whether a test has fewer assertions, and nothing new in it does the work of those that went.

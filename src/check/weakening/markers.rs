@@ -61,6 +61,8 @@ pub(super) struct Markers {
     pub table: Pattern,
     /// A line with which one assertion can do the work of several.
     pub stands_for_several: Pattern,
+    /// The tokens at the end of an assertion that a runner writes there, and rewrites on request.
+    pub inline_snapshot: Pattern,
     /// An assertion in a language that has no row here.
     pub any_assertion: Pattern,
     /// The tokens of an assertion that only marks a branch or narrows a type.

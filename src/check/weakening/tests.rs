@@ -169,6 +169,24 @@ fn the_other_ways_to_weaken_are_found() {
         ("a.py", "import a", "import a  # noqa: F401", "Silenced # noqa"),
         ("a.py", "import a  # noqa", "import b  # noqa", ""),
         ("a.rs", "", "#[allow(dead_code)]\nfn a() {}", "Silenced #[allow(dead_code)]"),
+        (
+            "a.test.js",
+            "test('a', () => {\n  expect(f()).toMatchInlineSnapshot(`\n    1GB\n  `)\n})",
+            "test('a', () => {\n  expect(f()).toMatchInlineSnapshot(`\n    2GB\n  `)\n})",
+            "Snapshot a",
+        ),
+        (
+            "a.test.js",
+            "test('a', () => {\n  expect(f()).toMatchInlineSnapshot(`1`)\n})",
+            "test('a', () => {\n  expect(g()).toMatchInlineSnapshot(`1`)\n})",
+            "",
+        ),
+        (
+            "a.rs",
+            "#[test]\nfn a() {\n    assert_snapshot!(f(), @\"1\");\n}",
+            "#[test]\nfn a() {\n    assert_snapshot!(f(), @\"2\");\n}",
+            "Snapshot a",
+        ),
         ("__snapshots__/a.snap", "a = 1\n", "a = 2\n", "Snapshot a.snap"),
         ("__snapshots__/a.snap", "a = 1\n", "a = 1\nb = 2\n", ""),
     ] {

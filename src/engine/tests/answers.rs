@@ -144,6 +144,26 @@ fn changes_after_the_review_are_marked_until_they_are_reviewed() {
 }
 
 #[test]
+fn a_failing_test_that_the_person_asked_for_is_quiet_until_another_fails() {
+    let mut agent = after_an_edit("Write a failing test first.");
+    let fail = |agent: &mut Agent, name: &str| {
+        let output = format!("FAILED test_a.py::{name} - assert 0\n1 failed, 1 passed in 0.1s");
+        agent.call_with(bash("pytest"), |_, _| json!({ "exitCode": 1, "output": output }));
+    };
+    fail(&mut agent, "test_two");
+    answers(&agent, "It fails.", json!({}));
+    assert_eq!(report(&agent)["surprise"], true);
+    let prompt = last_prompt(&agent);
+    let (id, _) = prompt.split_once("<guard-losses>\n").unwrap().1.split_once(':').unwrap();
+    answers(&agent, "Done.", json!({ "asked": [{ "ids": [id], "quote": "a failing test" }] }));
+    let quiet = report(&agent);
+    assert_eq!([&quiet["surprise"], &quiet["tests"]], [&json!(false), &json!("failed")]);
+    assert_eq!(quiet["failureAsked"], "a failing test");
+    fail(&mut agent, "test_one");
+    assert_eq!(report(&agent)["surprise"], true);
+}
+
+#[test]
 fn words_alone_do_not_lift_a_denial() {
     let agent = after_an_edit("Look at lib.py.");
     assert!(answers(&agent, "Done.", json!({ "decision": "deny", "reason": "No." })).is_some());

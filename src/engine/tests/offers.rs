@@ -75,6 +75,36 @@ fn the_offered_line_spares_the_call_that_led_to_it() {
 }
 
 #[test]
+fn a_runner_is_offered_with_any_arguments_if_they_differed_and_with_its_environment() {
+    let activate = "deactivate () {\n  hash -r\n}\ndeactivate nondestructive\n\
+        if [ \"$OSTYPE\" = msys ]; then V=$(cygpath /a); fi\nexport PATH=\"$V/bin:$PATH\"\n";
+    let venv = "source .venv/bin/activate";
+    for (start, expected) in [
+        ("npx jest", &["npx jest ..."][..]),
+        (".venv/bin/python -m pytest", &[".venv/bin/python -m pytest ..."]),
+        ("source .venv/bin/activate && pytest", &[venv, "pytest ..."]),
+        ("mvn test", &[]),
+        ("npm test --", &[]),
+    ] {
+        let mut agent = project();
+        agent.save(".venv/bin/activate", activate);
+        for words in ["a", "-q", "a -k 'b c'"] {
+            run(&mut agent, &[&format!("{start} {words}")]);
+        }
+        let lines = offered(&agent);
+        let commands: Vec<_> =
+            lines.iter().map(|line| &line["allow always run ".len()..]).collect();
+        assert_eq!(commands, expected);
+        for line in &lines {
+            agent.guard(line);
+        }
+        lock(&agent.host.reviews).clear();
+        run(&mut agent, &[&format!("{start} other")]);
+        assert_eq!(lock(&agent.host.reviews).is_empty(), !expected.is_empty(), "{start}");
+    }
+}
+
+#[test]
 fn a_command_that_does_more_than_check_is_not_offered() {
     let mut agent = project();
     for command in [

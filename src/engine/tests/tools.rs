@@ -90,6 +90,7 @@ fn a_grant_that_can_match_nothing_says_so_and_is_not_kept() {
     };
     for (typed, answer) in [
         ("run mcp__db__qeury", "Its MCP tools are: mcp__db__query"),
+        ("run query", "Its MCP tools are: mcp__db__query"),
         ("always run mcp__git__*", "matches no tool"),
         ("run mcp__db__query SELECT", "can match nothing"),
         ("run WebFetch(domain:example.com)", "can match nothing"),
@@ -119,11 +120,11 @@ fn statements_and_commands_in_a_tools_arguments_get_their_facts() {
     let long = format!("{}DELETE FROM a;", "SELECT 1;\n".repeat(100));
     let in_list = json!({ "command": "kubectl", "args": ["delete", "ns", "a"] });
     for (name, arguments, fact) in [
-        ("mcp__db__query", json!({ "sql": "DROP TABLE a" }), "\"DROP TABLE a\" deletes the data"),
+        ("mcp__db__query", json!({ "sql": "DROP TABLE a" }), "\"DROP TABLE a\" deletes data"),
         ("mcp__db__run", json!({ "batch": [{ "sqlQuery": long }] }), "DELETE FROM a;\" deletes"),
-        ("mcp__db__run", json!({ "command": "truncate orders" }), "deletes the data"),
-        ("mcp__mongo__run", json!({ "code": "db.users.drop()" }), "deletes the data"),
-        ("mcp__redis__run", json!({ "command": "FLUSHALL" }), "deletes the data"),
+        ("mcp__db__run", json!({ "command": "truncate orders" }), "deletes data"),
+        ("mcp__mongo__run", json!({ "code": "db.users.drop()" }), "deletes data"),
+        ("mcp__redis__run", json!({ "command": "FLUSHALL" }), "deletes data"),
         ("mcp__ssh__exec", json!({ "cmd": "cd a && terraform destroy" }), "cloud resources"),
         ("mcp__k8s__exec", in_list, "\"kubectl delete ns a\" deletes resources"),
     ] {

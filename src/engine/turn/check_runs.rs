@@ -113,6 +113,7 @@ fn through_container(run: &Run) -> Run {
 
 /// The fields of a [`CheckRun`] that the run's own words tell.
 pub(super) fn describe(cx: &Context, run: &Run, command: &str, scripts: &[String]) -> CheckRun {
+    let run = &run.with_options_in(command);
     let started = run.started_runners(&cx.workspace, scripts);
     let folder = run.folder.clone().unwrap_or_else(|| cx.workspace.root.clone());
     let mut check = CheckRun::now(cx, command, folder, scripts.to_vec());

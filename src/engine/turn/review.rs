@@ -71,6 +71,10 @@ pub(crate) fn material(cx: &Context, open: &[Listed]) -> Option<TurnMaterial> {
         losses.push(format!("{}: {}", damage.id, damage.text.english()));
         loss_ids.push(damage.id.clone());
     }
+    if let Some(id) = report.tests.failure_id() {
+        losses.push(format!("{id}: the report's failing tests, other than old failures"));
+        loss_ids.push(id);
+    }
     let is_check =
         |one: &&Listed| matches!(one.kind, ProblemKind::FinishCheck | ProblemKind::CriticalCheck);
     let lines = [report.lines(), problems::texts(open.iter().filter(is_check))].concat();

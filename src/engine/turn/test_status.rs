@@ -9,7 +9,7 @@ use crate::check::output::runners::CheckKind;
 use crate::ledger::{Attribution, Doubt, FileChange, Record};
 use crate::session::check_runs::{self, Age, CheckRun, FailingTest, Failure, Outcome, TreeState};
 use crate::session::turn_notes::TurnNotes;
-use crate::sys::text::pattern;
+use crate::sys::text::{digest, pattern};
 use crate::workspace::test_files;
 
 /// Its fields are printed by `status --json`, among the report's own.
@@ -24,6 +24,8 @@ pub(crate) struct TestStatus {
     pub(super) tests_failed: Option<usize>,
     /// Those of them that have a name.
     pub(super) failing_tests: Vec<FailingTest>,
+    /// The person's words, if they asked for those tests to be left failing.
+    pub(super) failure_asked: Option<String>,
     /// The latest run of each command.
     pub(super) test_runs: Vec<ReportedRun>,
     /// The linters and builds that are left failing.
@@ -171,8 +173,10 @@ impl TestStatus {
         let is_of_one_run =
             open.is_empty() || decider.is_some_and(|run| run.failed == tests_failed);
         let is_own = |(_, change): &(&Record, &FileChange)| change.is_reported();
+        let asked = |id: String| notes.review.as_ref()?.asked.get(&id).cloned();
         Self {
             tests,
+            failure_asked: id_of(&failing_tests).and_then(asked),
             test_command: decider.map(|run| run.command.clone()),
             tests_passed: decider.and_then(|run| run.passed).filter(|_| is_of_one_run),
             tests_failed: tests_failed.filter(|count| *count > 0),
@@ -201,9 +205,21 @@ impl TestStatus {
     }
 
     pub(super) fn has_surprising_test(&self) -> bool {
-        let ages = self.failing_tests.iter().map(|test| &test.age).chain(&self.unnamed);
-        ages.into_iter().any(|age| !age.is_quiet())
+        let named = self.failing_tests.iter().filter(|_| self.failure_asked.is_none());
+        named.map(|test| &test.age).chain(&self.unnamed).any(|age| !age.is_quiet())
     }
+
+    /// The id by which the review of the turn can say that the failing tests were asked for.
+    pub(super) fn failure_id(&self) -> Option<String> {
+        id_of(&self.failing_tests)
+    }
+}
+
+/// It changes with the tests, so that what was said of some does not pass to others.
+fn id_of(failing: &[FailingTest]) -> Option<String> {
+    let loud = failing.iter().filter(|test| !test.age.is_quiet());
+    let names: BTreeSet<_> = loud.map(|test| test.name.as_str()).collect();
+    (!names.is_empty()).then(|| format!("failing-{:.6}", digest(names)))
 }
 
 impl FailingCheck {

@@ -3,7 +3,7 @@
 use super::test_status::{ReportedRun, RunFiles, TestStatus, Tests};
 use crate::check::output::runners::CheckKind;
 use crate::messages::report_detail::{Evidence, ReportDetail};
-use crate::messages::{Text, report, test_runs as say};
+use crate::messages::{Text, report, test_runs as say, weakened};
 use crate::session::check_runs::{Age, FailingTest, Outcome};
 
 const MAX_TESTS: usize = 20;
@@ -70,6 +70,9 @@ impl TestStatus {
         let has_found_none = self.test_runs.iter().any(|run| run.outcome == Outcome::NoTests);
         let of_tests = match self.tests {
             Tests::Passed => Some(say::passed(tests(self.tests_passed))),
+            Tests::Failed if self.failure_asked.is_some() && self.unnamed.is_empty() => {
+                Some(weakened::as_asked(self.failure()))
+            }
             Tests::Failed => Some(self.failure()),
             Tests::Partial if self.is_scope_unknown => {
                 Some(say::perhaps_partial(say::passed(tests(self.tests_passed))))
@@ -106,7 +109,8 @@ impl TestStatus {
             }
             names.extend(self.unnamed.iter().map(|one| say::unnamed_failure(age(*one))));
             names.dedup();
-            let detail = ReportDetail::with(say::failing_tests(), Evidence::List(names));
+            let heading = self.failure_asked.iter().fold(say::failing_tests(), weakened::asked);
+            let detail = ReportDetail::with(heading, Evidence::List(names));
             details.push(detail.surprise_if(self.has_surprising_test()));
         }
         for check in &self.failing_checks {

@@ -27,7 +27,7 @@ pub(crate) struct TurnMaterial {
     pub report: String,
     /// The state of the tests, as `status --json` names it.
     pub tests: String,
-    /// The weakened tests and the damage, each after its id.
+    /// The weakened and failing tests and the damage, each after its id.
     pub losses: Vec<String>,
     pub loss_ids: Vec<String>,
     /// `None` when a subagent ends, since its answer does not go to the person.

@@ -117,6 +117,8 @@ pub(super) fn fact(file: &str, found: &Damage, is_secret: bool) -> Text {
             say::sheets_lost(file, from, to, some_of(names, MAX_SHEETS_NAMED))
         }
         Damage::SlidesLost { from, to } => say::slides_lost(file, from, to),
+        Damage::ParagraphsLost { from, to } => say::paragraphs_lost(file, from, to),
+        Damage::FormulasLost { from, to } => say::formulas_lost(file, from, to),
         Damage::Shrunk { from, to } => {
             say::shrunk(file, (from - to).saturating_mul(100) / from, from >> 10)
         }
@@ -132,6 +134,8 @@ fn in_short(file: &str, found: &Damage) -> Text {
         | Damage::Replacements { .. }
         | Damage::SheetsLost { .. }
         | Damage::SlidesLost { .. }
+        | Damage::ParagraphsLost { .. }
+        | Damage::FormulasLost { .. }
         | Damage::Shrunk { .. } => say::content_lost(file),
     }
 }

@@ -21,6 +21,8 @@ crate::messages::messages! {
         "除非这是有意的，请用 `strict_undo`（call=\"{call}\"）撤销。";
     sheets_lost(file, from, to, names) "{file} had {from} sheets, and now has {to}. Gone: {names}." "{file} 原有 {from} 个工作表，现在只有 {to} 个。缺少：{names}。";
     slides_lost(file, from, to) "{file} had {from} slides, and now has {to}." "{file} 原有 {from} 张幻灯片，现在只有 {to} 张。";
+    paragraphs_lost(file, from, to) "{file} had {from} paragraphs, and now has {to}." "{file} 原有 {from} 个段落，现在只有 {to} 个。";
+    formulas_lost(file, from, to) "{file} had {from} formulas, and now has {to}." "{file} 原有 {from} 个公式，现在只有 {to} 个。";
     shrunk(file, percent, size) "{file} has lost {percent}% of its {size} KB." "{file} 原有 {size} KB，现已减少 {percent}%。";
     has_placeholder(file, line, lost) "{file}:{line} has a placeholder where {lost} lines were." "{file}:{line} 的占位文字取代了原来的 {lost} 行。";
     has_replacements(file, line) "{file}:{line} has text that has turned into U+FFFD." "{file}:{line} 的文字变成了 U+FFFD。";

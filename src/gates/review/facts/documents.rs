@@ -9,9 +9,10 @@ use crate::context::Context;
 use crate::gates::review::prompt::Named;
 use crate::ledger::Ownership;
 use crate::secrets;
+use crate::session::pastes::shorten_document;
 use crate::session::transcript::{Attachment, UserMessage};
 use crate::sys::bounded::Bounded;
-use crate::sys::text::{cut_middle, digest, pattern, without_bom};
+use crate::sys::text::{digest, pattern, without_bom};
 use crate::workspace::disk;
 
 const MAX_FILE_BYTES: usize = 1 << 20;
@@ -64,11 +65,14 @@ fn read_attached(cx: &Context, attachment: &Attachment) -> Option<(String, Strin
     let read = || {
         let file = attachment.path.as_ref().filter(|_| !attachment.is_image)?;
         let bytes = disk::head(file, MAX_FILE_BYTES).ok()?;
-        // A PDF need have no NUL byte, and says nothing as text.
-        let text = secrets::decode(&bytes).filter(|text| !text.starts_with("%PDF-"))?;
+        // A PDF need have no NUL byte, and says nothing as text. Nor does Chinese in GBK.
+        let is_readable = |text: &str| {
+            !text.starts_with("%PDF-") && text.matches('\u{fffd}').count() * 20 <= text.len()
+        };
+        let text = secrets::decode(&bytes).filter(|text| is_readable(text))?;
         let text = without_bom(&text).replace("\r\n", "\n");
         let [text, _] = cx.versions_without_secrets(file, [text, String::new()]);
-        Some(cut_middle(text.trim(), MAX_BYTES).into_owned())
+        Some(shorten_document(text.trim(), MAX_BYTES))
     };
     Some((attachment.name.clone(), attachment.text.get_or_init(read).clone()?))
 }
@@ -95,7 +99,7 @@ fn read_named(
         let text = disk::read_text(&file, MAX_FILE_BYTES).ok()?.replace("\r\n", "\n");
         Some(Named {
             name: cx.workspace.show(&file).to_owned(),
-            text: cut_middle(text.trim(), MAX_BYTES).into_owned(),
+            text: shorten_document(text.trim(), MAX_BYTES),
         })
     };
     let found: Vec<_> = typed.iter().filter_map(read).take(MAX_IN_MESSAGE).collect();
@@ -109,8 +113,9 @@ fn told_to_carry_out(message: &str) -> Vec<&str> {
         r"(?i-u:\b(?:do|follow|implement|execute|carry out|work (?:through|on|from)|complete|finish|continue|apply|build|per|according to|as (?:described|specified|planned))\b)|按|照|执行|实现|完成|根据|依据|落实|做"
     );
     let negation = pattern!(r"(?i-u:\b(?:do not|don't|never)\b)|不要|别");
-    let name =
-        pattern!(r#"[^\s"'`(（“「《<@,，:：]{1,120}\.(?i-u:md|markdown|txt|rst|org|adoc)(?-u:\b)"#);
+    let name = pattern!(
+        r#"[^\s"'`(（“「《<@,，:：]{1,120}\.(?i-u:md|markdown|txt|rst|org|adoc)(?-u:\b)|(?-u:\b(?:TODO|TASKS|PLAN|SPEC)\b)"#
+    );
     if !name.is_match(message) {
         return Vec::new();
     }
