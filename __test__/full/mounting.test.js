@@ -285,7 +285,7 @@ test("dsh 0.2: another plugin's cancel holds over our question, and its reason s
   assert.deepEqual(['asked', 'cancelled'].map(agent.file), ['text\n', undefined])
   assert.match(agent.output, /ASKED .*Ours\..*Theirs\./)
   const events = agent.log().map((entry) => entry.event)
-  assert.deepEqual(events.slice(2), ['ask', 'approved', 'ask'])
+  assert.deepEqual(events.slice(2), ['ask', 'approved', 'ask', 'allowed-turn'])
 })
 
 inDsh('a failing check still blocks after a restart and a resume, and can be mended there', async (run) => {
