@@ -73,8 +73,10 @@ fn matches_of(here: &Workspace, typed: &str) -> Result<Vec<String>, String> {
     Ok(if shown.is_empty() { vec![typed.to_owned()] } else { shown })
 }
 
+/// Each name starts with `folder` as it was typed.
 fn files_under(folder: &str) -> Result<Vec<String>, String> {
-    let mut walk = ignore::WalkBuilder::new(folder);
+    let root = Workspace::new(&absolute(folder)).root;
+    let mut walk = ignore::WalkBuilder::new(path::to_native(&root));
     walk.hidden(false).require_git(false).sort_by_file_name(Ord::cmp).filter_entry(|entry| {
         let is_folder = entry.file_type().is_some_and(|kind| kind.is_dir());
         entry.file_name() != ".git"
@@ -83,7 +85,8 @@ fn files_under(folder: &str) -> Result<Vec<String>, String> {
     let entries: Vec<_> =
         walk.build().collect::<Result<_, _>>().map_err(|error| error.to_string())?;
     let files = entries.iter().map(|entry| path::from_native(entry.path()));
-    Ok(files.filter(|file| disk::is_file(file)).collect())
+    let as_typed = |file: String| Some(path::child(folder, path::relative(&root, &file, false)?));
+    Ok(files.filter(|file| disk::is_file(file)).filter_map(as_typed).collect())
 }
 
 impl FileChecker<'_> {
@@ -191,4 +194,9 @@ fn a_wildcard_is_expanded_unless_it_is_a_name() {
     ] {
         assert_eq!(matches_of(&here, typed).unwrap().join(" "), expected);
     }
+}
+
+#[test]
+fn the_files_of_a_relative_folder_are_found() {
+    assert!(files_under("src/cli").unwrap().contains(&"src/cli/check.rs".to_owned()));
 }
