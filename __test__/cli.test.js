@@ -7,6 +7,7 @@ import { join } from 'node:path'
 import { test } from 'node:test'
 import { bash, TRUE_SPEC, write } from './support/calls.js'
 import { mount } from './support/guard.js'
+import { onlyOn } from './support/platform.js'
 import { cli, folder, isAlive, jsonLines, readIfThere, staged, until } from './support/scratch.js'
 
 const RULES = { '.dsh/guard.yml': readFileSync(join(staged, 'examples/guard.yml'), 'utf8') }
@@ -101,22 +102,26 @@ test('doctor warns of a run rule that can match nothing', () => {
   )
 })
 
-test('Ctrl-C ends the command, and the checker that it started', async () => {
-  const checkers = { '*.slow': ['sh', '-c', 'echo $$ > pid; exec sleep 600'] }
-  const home = folder({
-    'profiles/web/package.json': JSON.stringify({ dependencies: { 'dsh-strict-guard': '*' } }),
-    'profiles/web/cordis.patch.yml': JSON.stringify([
-      { id: 'policy-strict-gate', config: { postWriteCheckers: checkers } },
-    ]),
-  })
-  const cwd = folder({ 'a.slow': '' })
-  const env = { ...process.env, DSH_HOME: home }
-  const child = execFile(process.execPath, [join(staged, 'host/cli.js'), 'check', 'a.slow'], { cwd, env })
-  const pid = await until(() => readIfThere(cwd, 'pid'))
-  child.kill('SIGINT')
-  assert.deepEqual(await once(child, 'exit'), [null, 'SIGINT'])
-  await until(() => !isAlive(pid))
-})
+test(
+  'Ctrl-C ends the command, and the checker that it started',
+  onlyOn(['linux', 'darwin'], 'Windows has no signal to send'),
+  async () => {
+    const checkers = { '*.slow': ['sh', '-c', 'echo $$ > pid; exec sleep 600'] }
+    const home = folder({
+      'profiles/web/package.json': JSON.stringify({ dependencies: { 'dsh-strict-guard': '*' } }),
+      'profiles/web/cordis.patch.yml': JSON.stringify([
+        { id: 'policy-strict-gate', config: { postWriteCheckers: checkers } },
+      ]),
+    })
+    const cwd = folder({ 'a.slow': '' })
+    const env = { ...process.env, DSH_HOME: home }
+    const child = execFile(process.execPath, [join(staged, 'host/cli.js'), 'check', 'a.slow'], { cwd, env })
+    const pid = await until(() => readIfThere(cwd, 'pid'))
+    child.kill('SIGINT')
+    assert.deepEqual(await once(child, 'exit'), [null, 'SIGINT'])
+    await until(() => !isAlive(pid))
+  },
+)
 
 test('without pwsh, a suspected PowerShell error is not checked', () => {
   const { stdout } = cli(['check', '--json', 'a.ps1'], { cwd: folder({ 'a.ps1': 'if ($a {' }), env: { PATH: '' } })
@@ -179,13 +184,17 @@ test("log filters and sums up, the old plugin's lines too", async (t) => {
   assert.match(cli(['log'], { home: agent.home }).stdout, /deny +\S+ write dist\/a\n.*Generated/)
 })
 
-test('escapes and marks that reorder text do not reach the terminal', async (t) => {
-  const agent = mount(t)
-  const name = 'a\u001b[2J\u202eb.py'
-  await agent.call(write(name, 'x = (\n'))
-  const at = { home: agent.home, cwd: agent.root }
-  for (const args of [['changes'], ['changes', '--json'], ['check', name], ['status'], ['log']]) {
-    const { stdout } = cli(args, at)
-    assert.match(stdout, /a\\+u\{?0*1b\}?\[2J\\u202eb\.py/)
-  }
-})
+test(
+  'escapes and marks that reorder text do not reach the terminal',
+  onlyOn(['linux', 'darwin'], 'No name on Windows holds an escape'),
+  async (t) => {
+    const agent = mount(t)
+    const name = 'a\u001b[2J\u202eb.py'
+    await agent.call(write(name, 'x = (\n'))
+    const at = { home: agent.home, cwd: agent.root }
+    for (const args of [['changes'], ['changes', '--json'], ['check', name], ['status'], ['log']]) {
+      const { stdout } = cli(args, at)
+      assert.match(stdout, /a\\+u\{?0*1b\}?\[2J\\u202eb\.py/)
+    }
+  },
+)

@@ -9,6 +9,7 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { binaryName } from '../host/binary/names.js'
 import { bash, write } from './support/calls.js'
 import { chooser, mount } from './support/guard.js'
+import { onlyOn, windows } from './support/platform.js'
 import { cli, folder, jsonLines, readIfThere, staged } from './support/scratch.js'
 
 test('changes lists by turn and call, with diffs that leave secrets out', async (t) => {
@@ -34,7 +35,7 @@ test('changes lists by turn and call, with diffs that leave secrets out', async 
   assert.match(cli(['doctor'], { home: agent.home, cwd: agent.root }).stdout, /ledger: the store holds 0\.0 MB of 1024/)
   const store = join(agent.home, 'rule-guard/ledger')
   const shared = readdirSync(store, { recursive: true }).filter((name) => statSync(join(store, name)).mode & 0o077)
-  assert.deepEqual(shared, [])
+  if (!windows) assert.deepEqual(shared, [])
 })
 
 test('undo previews, exits 1 for a file that has changed since, and 2 for a mistake', async (t) => {
@@ -106,6 +107,7 @@ function rewriter(home, root, name, count, limit = '') {
       }
       guard.close()
     })()`
+  if (!limit) return spawn(process.execPath, ['-e', script])
   return spawn('bash', ['-c', `${limit}\nexec "$0" -e "$1"`, process.execPath, script])
 }
 
@@ -142,15 +144,19 @@ test('two processes in one workspace each record their own changes', async () =>
   assert.deepEqual([agents.length, agents.filter((change) => change.path !== change.session)], [80, []])
 })
 
-test('a disk that takes no more changes no decision, is reported once, and tears nothing', async () => {
-  const [home, root] = [folder({ 'rule-guard/.first-run-done': '' }), folder({ one: 'm'.repeat(100_000) })]
-  // Past this size a write fails half done, as it does on a full disk.
-  const child = rewriter(home, root, 'one', 3, "trap '' XFSZ; ulimit -f 64")
-  const [stdout, stderr] = await Promise.all([child.stdout, child.stderr].map((stream) => stream.toArray()))
-  assert.equal(stdout.join(''), 'allow\n'.repeat(3))
-  assert.match(stderr.join(''), /^\[strict-guard\] The ledger in .* cannot be written .*\n$/)
-  assert.deepEqual(
-    assertOpens(home, root).map((change) => change.undoable),
-    [false, true, true],
-  )
-})
+test(
+  'a disk that takes no more changes no decision, is reported once, and tears nothing',
+  onlyOn(['linux', 'darwin'], 'Windows has no `ulimit`'),
+  async () => {
+    const [home, root] = [folder({ 'rule-guard/.first-run-done': '' }), folder({ one: 'm'.repeat(100_000) })]
+    // Past this size a write fails half done, as it does on a full disk.
+    const child = rewriter(home, root, 'one', 3, "trap '' XFSZ; ulimit -f 64")
+    const [stdout, stderr] = await Promise.all([child.stdout, child.stderr].map((stream) => stream.toArray()))
+    assert.equal(stdout.join(''), 'allow\n'.repeat(3))
+    assert.match(stderr.join(''), /^\[strict-guard\] The ledger in .* cannot be written .*\n$/)
+    assert.deepEqual(
+      assertOpens(home, root).map((change) => change.undoable),
+      [false, true, true],
+    )
+  },
+)

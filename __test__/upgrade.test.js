@@ -9,6 +9,7 @@ import { test } from 'node:test'
 import { writeFiles } from '../scripts/harness/dsh.js'
 import { bash, write } from './support/calls.js'
 import { mount } from './support/guard.js'
+import { slashed } from './support/platform.js'
 import { cli, folder, jsonLines, readIfThere, sh } from './support/scratch.js'
 import { withProfile } from './support/shipping.js'
 
@@ -28,7 +29,7 @@ function digest(...parts) {
 
 /** Lays a fixture out in new folders. `spellings` gives the names in it that depend on the project's folder. */
 function layOut(commit, gate, spellings) {
-  const [cwd, home] = [folder(), withProfile(gate)]
+  const [cwd, home] = [slashed(folder()), withProfile(gate)]
   const all = (root) => [root, digest(root), digest(root).slice(0, 32), ...spellings(root)]
   let text = readFileSync(new URL(`fixtures/${commit}.json`, import.meta.url), 'utf8')
   for (const [n, old] of all(WRITTEN_IN).entries()) {
@@ -126,7 +127,7 @@ function from0c4ba78() {
   // A failed check is stored with a digest of its files' paths, sizes and times, which differ in the new folder.
   const stamp = (name) => {
     const { size, mtimeNs } = statSync(join(at.cwd, name), { bigint: true })
-    return `${join(at.cwd, name)} (${size}, ${mtimeNs})`
+    return `${at.cwd}/${name} (${size}, ${mtimeNs})`
   }
   const file = `rule-guard/sessions/${digest('session-kept').slice(0, 32)}.json`
   const session = JSON.parse(readIfThere(at.home, file))

@@ -1,6 +1,7 @@
 // In a real dsh: a rewind takes back the agent's work, and keeps what the person saved meanwhile.
 // Needs: dsh.
 import assert from 'node:assert/strict'
+import { basename } from 'node:path'
 import { inDsh } from '../support/agent.js'
 import { bash, write } from '../support/calls.js'
 import { folder } from '../support/scratch.js'
@@ -8,13 +9,16 @@ import { folder } from '../support/scratch.js'
 const CART = 'const tax = 1\n\n\n\nconst fee = 1\n'
 
 /** A command that says when it has started, and then waits for the person. Its signals lie outside the workspace. */
-const waitsIn = (signals) => `sleep 1; touch ${signals}/started; until test -e ${signals}/go; do sleep 0.05; done`
+const waitsIn = (signals) => {
+  const from = `../${basename(signals)}`
+  return `sleep 1; touch ${from}/started; until test -e ${from}/go; do sleep 0.05; done`
+}
 
 inDsh("what the person saves during the tests survives a rewind, and a script's changes go back", async (run) => {
   const signals = folder()
   const agent = await run({
     files: {
-      'package.json': JSON.stringify({ scripts: { test: waitsIn(signals) } }),
+      'package.json': JSON.stringify({ scripts: { test: `sh -c "${waitsIn(signals)}"` } }),
       'cart.js': CART,
       'util.js': 'const util = 1\n',
       'prices.txt': 'old\n',

@@ -6,6 +6,7 @@ import { join } from 'node:path'
 import { test } from 'node:test'
 import { promisify } from 'node:util'
 import { binaryName } from '../../host/binary/names.js'
+import { onlyOn } from '../support/platform.js'
 import { folder, jsonLines, staged } from '../support/scratch.js'
 
 /** In a process of its own, makes `count` calls as the session `name`. Odd ones are reads, and even ones refused writes. */
@@ -45,17 +46,21 @@ test('8 processes share one log through rotations, with no line torn or lost', a
   assert.equal(entries.filter((entry) => entry.event === 'first-run-notice').length, 1)
 })
 
-test('a full disk or an unwritable data dir changes no decision, and is reported once', async () => {
-  const full = folder()
-  mkdirSync(join(full, 'rule-guard'))
-  symlinkSync('/dev/full', join(full, 'rule-guard/rule-guard.log'))
-  // Permissions do not stop root, and a file in the folder's place stops everyone.
-  const blocked = folder({ 'rule-guard': '' })
-  const healthy = await callMany(folder(), 'a', 600)
-  assert.deepEqual(healthy, { stdout: '0deny,1allow\n', stderr: '' })
-  for (const home of [full, blocked]) {
-    const { stdout, stderr } = await callMany(home, 'a', 600)
-    assert.equal(stdout, healthy.stdout)
-    assert.match(stderr, /^\[strict-guard\] The audit log in .* cannot be written .*\n$/)
-  }
-})
+test(
+  'a full disk or an unwritable data dir changes no decision, and is reported once',
+  onlyOn(['linux'], 'It writes to /dev/full'),
+  async () => {
+    const full = folder()
+    mkdirSync(join(full, 'rule-guard'))
+    symlinkSync('/dev/full', join(full, 'rule-guard/rule-guard.log'))
+    // Permissions do not stop root, and a file in the folder's place stops everyone.
+    const blocked = folder({ 'rule-guard': '' })
+    const healthy = await callMany(folder(), 'a', 600)
+    assert.deepEqual(healthy, { stdout: '0deny,1allow\n', stderr: '' })
+    for (const home of [full, blocked]) {
+      const { stdout, stderr } = await callMany(home, 'a', 600)
+      assert.equal(stdout, healthy.stdout)
+      assert.match(stderr, /^\[strict-guard\] The audit log in .* cannot be written .*\n$/)
+    }
+  },
+)

@@ -74,7 +74,8 @@ inDsh('a file is copied again after the person has deleted both its repository a
       const { rmSync } = await import('node:fs')
       const session = await open()
       await session.say('Tidy the project files.')
-      execSync('rm -rf .git && git init -q')
+      rmSync('.git', { recursive: true })
+      execSync('git init -q')
       rmSync(`${process.env.DSH_HOME}/rule-guard/ledger`, { recursive: true })
       await session.say('Delete both.')
     },

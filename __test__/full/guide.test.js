@@ -12,6 +12,7 @@ import { host, pathWith } from '../../scripts/harness/tools.js'
 import { runAgent } from '../support/agent.js'
 import { bash, edit, read } from '../support/calls.js'
 import { blocks, PROJECT } from '../support/manual.js'
+import { SHELL, windows } from '../support/platform.js'
 import { folder, sh, staged } from '../support/scratch.js'
 
 const linesOf = (kind) => blocks('docs/guide.md', kind).flatMap((text) => text.trim().split('\n'))
@@ -25,10 +26,11 @@ test("the guide's commands run, and print what it shows", async (t) => {
   ]
   const model = await scriptedModel({ 'Round the total to cents': fix })
   t.after(model.close)
-  const [install, init, inCi] = blocks('docs/guide.md', 'sh')
+  const [install, init, inCi] = blocks('docs/guide.md', windows ? 'powershell' : 'sh')
   const { NODE_TEST_CONTEXT: _, ...outer } = process.env
   const bin = folder()
-  symlinkSync(dsh.dsh, join(bin, 'dsh'))
+  if (windows) writeFiles(bin, { 'dsh.cmd': `@"${dsh.dsh}" %*` })
+  else symlinkSync(dsh.dsh, join(bin, 'dsh'))
   const PATH = pathWith(bin, ...dsh.folders)
   const env = {
     ...outer,
@@ -38,11 +40,12 @@ test("the guide's commands run, and print what it shows", async (t) => {
     DSH_TELEMETRY_MODE: 'DISABLED',
     DSH_PERMISSION_MODE: 'danger-full-access',
   }
-  const inShell = async (script, cwd) =>
-    (await promisify(execFile)('bash', ['--norc', '-ec', script], { cwd, env })).stdout
+  const flags = windows ? ['-NoProfile', '-Command'] : ['--norc', '-ec']
+  const inShell = async (script, cwd) => (await promisify(execFile)(SHELL, [...flags, script], { cwd, env })).stdout
 
   // `npm test` has built the addon already, and an optimised build takes minutes.
-  env.PATH = (await inShell(`${install.replace('npm run build\n', '')}echo "$PATH"`, staged)).trim().split('\n').at(-1)
+  const printPath = windows ? '$env:Path' : 'echo "$PATH"'
+  env.PATH = (await inShell(install.replace('npm run build\n', '') + printPath, staged)).trim().split('\n').at(-1)
   assert.match(await inShell(init, cwd), /Wrote \.dsh\/guard\.yml.*deny: write dist.*Trusted: .*npm test/s)
 
   const agent = await runAgent('0.2', {

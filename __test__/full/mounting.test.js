@@ -2,6 +2,7 @@
 // Needs: dsh, bwrap.
 import assert from 'node:assert/strict'
 import { cpSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs'
+import { homedir } from 'node:os'
 import { delimiter, join } from 'node:path'
 import { test } from 'node:test'
 import { binaryName } from '../../host/binary/names.js'
@@ -10,7 +11,7 @@ import { verdict } from '../../scripts/harness/model.js'
 import { host } from '../../scripts/harness/tools.js'
 import { actionOf, inDsh, otherPlugin, runAgent } from '../support/agent.js'
 import { bash, read, TRUE_SPEC, write } from '../support/calls.js'
-import { SHELL } from '../support/platform.js'
+import { onlyOn, SHELL, windows } from '../support/platform.js'
 import { folder, isAlive, readIfThere, staged } from '../support/scratch.js'
 
 const toolNames = (request) => request.body.tools.map((tool) => tool.name)
@@ -124,6 +125,7 @@ inDsh(
     assert.match(agent.output, /Every tool call will be refused/)
     assert.equal(agent.file('a.txt'), undefined)
   },
+  onlyOn(['linux', 'darwin'], 'Its cargo is a shell script'),
 )
 
 inDsh('a config reload takes effect, and 200 reloads of the plugin leave nothing behind', async (run) => {
@@ -142,8 +144,10 @@ inDsh('a config reload takes effect, and 200 reloads of the plugin leave nothing
           (event) => ctx.events._hooks[event].length,
         ),
         exit: process.listenerCount('exit'),
-        threads: readdirSync('/proc/self/task').length,
-        files: readdirSync('/proc/self/fd').length,
+        ...(process.platform === 'linux' && {
+          threads: readdirSync('/proc/self/task').length,
+          files: readdirSync('/proc/self/fd').length,
+        }),
       })
       const session = await open()
       await session.say('Tidy the project files.')
@@ -162,39 +166,47 @@ inDsh('a config reload takes effect, and 200 reloads of the plugin leave nothing
   const { before, after } = agent.result
   assert.equal(agent.file('core/x'), 'b\n')
   assert.deepEqual([after.listeners, after.exit], [before.listeners, before.exit])
-  assert.ok(after.threads < before.threads + 10 && after.files < before.files + 10, JSON.stringify(agent.result))
+  if (process.platform === 'linux')
+    assert.ok(after.threads < before.threads + 10 && after.files < before.files + 10, JSON.stringify(agent.result))
   assert.equal(agent.log().filter((entry) => entry.event === 'plugin-loaded').length, 201)
   assert.match(agent.reviews.at(-1).text, /Tidy the project files[\s\S]*Once more[\s\S]*late\.txt/)
 })
 
-inDsh('dsh exits while Lean hangs, and leaves no process', async (run) => {
-  const bin = folder()
-  writeFileSync(
-    join(bin, 'lean'),
-    `#!/bin/sh\n[ "$1" = --version ] && exec echo 4.33.1\nsleep 600 &\necho $! > ${bin}/pid\nwait\n`,
-    { mode: 0o755 },
-  )
-  await run({
-    files: { 'core/x.ts': '', 'core/x.spec.lean': TRUE_SPEC },
-    gate: { criticalPaths: ['core'], timeoutMs: 600_000 },
-    lean: { leanPath: join(bin, 'lean') },
-    // A sandbox would hide the fake Lean and its pid.
-    patch: [
-      otherPlugin(
-        (ctx) =>
-          void ctx.inject(['sandbox'], ({ sandbox }) => void Object.assign(sandbox, { confine: (argv) => ({ argv }) })),
-      ),
-    ],
-    env: { PID_FILE: join(bin, 'pid') },
-    steps: [bash('rm core/x.ts')],
-    scenario: async ({ open }) => {
-      const { existsSync } = await import('node:fs')
-      ;(await open()).say('Tidy the project files.').catch(() => {})
-      while (!existsSync(process.env.PID_FILE)) await new Promise((resolve) => setTimeout(resolve, 50))
-    },
-  })
-  assert.equal(isAlive(readIfThere(bin, 'pid')), false)
-})
+inDsh(
+  'dsh exits while Lean hangs, and leaves no process',
+  async (run) => {
+    const bin = folder()
+    writeFileSync(
+      join(bin, 'lean'),
+      `#!/bin/sh\n[ "$1" = --version ] && exec echo 4.33.1\nsleep 600 &\necho $! > ${bin}/pid\nwait\n`,
+      { mode: 0o755 },
+    )
+    await run({
+      files: { 'core/x.ts': '', 'core/x.spec.lean': TRUE_SPEC },
+      gate: { criticalPaths: ['core'], timeoutMs: 600_000 },
+      lean: { leanPath: join(bin, 'lean') },
+      // A sandbox would hide the fake Lean and its pid.
+      patch: [
+        otherPlugin(
+          (ctx) =>
+            void ctx.inject(
+              ['sandbox'],
+              ({ sandbox }) => void Object.assign(sandbox, { confine: (argv) => ({ argv }) }),
+            ),
+        ),
+      ],
+      env: { PID_FILE: join(bin, 'pid') },
+      steps: [bash('rm core/x.ts')],
+      scenario: async ({ open }) => {
+        const { existsSync } = await import('node:fs')
+        ;(await open()).say('Tidy the project files.').catch(() => {})
+        while (!existsSync(process.env.PID_FILE)) await new Promise((resolve) => setTimeout(resolve, 50))
+      },
+    })
+    assert.equal(isAlive(readIfThere(bin, 'pid')), false)
+  },
+  onlyOn(['linux', 'darwin'], 'Its Lean is a shell script'),
+)
 
 inDsh('another plugin on the same hook keeps its say, and cannot skip the guard', async (run) => {
   const other = otherPlugin(async (ctx) => {
@@ -239,7 +251,7 @@ inDsh('the sub-calls of run_code meet the gates', async (run) => {
 
 inDsh("a configured check runs under the session's sandbox", async (run) => {
   // The sandbox leaves /tmp and TMPDIR writable, and the checkout may be in either.
-  const outside = mkdtempSync('/var/tmp/strict-guard-')
+  const outside = mkdtempSync(join(windows ? homedir() : '/var/tmp', 'strict-guard-'))
   const agent = await run({
     env: { DSH_PERMISSION_MODE: 'workspace-write', TMPDIR: folder() },
     gate: { criticalChecks: [{ match: 'core', command: ['touch', 'ran', join(outside, 'a')] }] },

@@ -3,5 +3,27 @@
 /** @type {Record<string, string[]>} */
 export const RUST_LIMITS = {}
 
-/** @type {Record<string, string[]>} */
-export const NODE_LIMITS = {}
+/** @param {string[]} names */
+const files = (...names) => names.map((name) => `__test__/full/${name}.test.js`)
+
+/** A list here may also name a whole file. @type {Record<string, string[]>} */
+export const NODE_LIMITS = {
+  '`dsh plugin add` needs a junction, which Wine cannot make.': [
+    ...files('bent', 'chat', 'dialog', 'guide', 'install', 'outdated', 'web'),
+  ],
+  "dsh's `workspace-write` sandbox does not start under Wine.": ["runs under the session's sandbox"],
+  'The set-up has no Lean for Windows.': [
+    ...files('cli', 'critical', 'links', 'specs', 'tools'),
+    'a protected file is written only under a true spec',
+  ],
+  'The set-up has no Python for Windows.': [...files('runners'), 'a database that is in use'],
+}
+
+/** @param {Record<string, string[]>} limits
+ * @param {(parts: string[]) => string[]} leftOut Gives what a list has kept out of this run. */
+export function printLimits(limits, leftOut) {
+  for (const [reason, parts] of Object.entries(limits)) {
+    const names = leftOut(parts)
+    if (names.length > 0) console.log(`${names.length} not run. ${reason}\n  ${names.join('\n  ')}`)
+  }
+}

@@ -4,7 +4,7 @@ import { cpSync } from 'node:fs'
 import { join } from 'node:path'
 import { packageDir } from '../../host/binary/names.js'
 import { buildRustTests } from './build.js'
-import { RUST_LIMITS } from './limits.js'
+import { printLimits, RUST_LIMITS } from './limits.js'
 import { onZ } from './wine.js'
 
 /** The variables with which a person chooses the drawn histories. */
@@ -24,9 +24,6 @@ export function rustTestsPass(wine, drive, filters) {
   }
   const skips = Object.values(RUST_LIMITS).flatMap((parts) => parts.map((part) => `--skip=${part}`))
   const { status } = wine([...command, ...skips], env)
-  for (const [reason, parts] of Object.entries(RUST_LIMITS)) {
-    const names = chosen.filter((name) => parts.some((part) => name.includes(part)))
-    if (names.length > 0) console.log(`${names.length} not run. ${reason}\n  ${names.join('\n  ')}`)
-  }
+  printLimits(RUST_LIMITS, (parts) => chosen.filter((name) => parts.some((part) => name.includes(part))))
   return status === 0
 }
