@@ -40,7 +40,7 @@ test('explain shows effects, gates and the rule that applies, without colour, an
 test('explain says that a call under an `ask` rule goes to the person, and to no model', () => {
   const cwd = folder(RULES)
   assert.match(cli(['explain', 'git push'], { cwd }).stdout, /hard rules +ask: [\s\S]*goal review +you are asked/)
-  const decisions = ['git push', 'ls', 'make', 'rm dist/a'].map(
+  const decisions = ['git push', 'ls', 'make', 'echo 1 > dist/a'].map(
     (command) => JSON.parse(cli(['explain', '--json', command], { cwd }).stdout).decision,
   )
   assert.deepEqual(decisions, ['ask', 'allow', 'review', 'deny'])

@@ -9,11 +9,12 @@ import { test } from 'node:test'
 import { writeFiles } from '../scripts/harness/dsh.js'
 import { bash, write } from './support/calls.js'
 import { mount } from './support/guard.js'
-import { slashed } from './support/platform.js'
+import { onlyOn, slashed } from './support/platform.js'
 import { cli, folder, jsonLines, readIfThere, sh } from './support/scratch.js'
 import { withProfile } from './support/shipping.js'
 
 const WRITTEN_IN = '/tmp/project'
+const ON_UNIX = onlyOn(['linux', 'darwin'], 'Its fixture holds modes or times that no file on Windows has')
 const GATE = {
   criticalPaths: ['src/core/**'],
   criticalChecks: [{ match: 'core', command: ['sh', '-c', '! grep bad core/*'] }],
@@ -62,7 +63,7 @@ function fromF664ec6() {
   return at
 }
 
-test('f664ec6: the ledger lists what it did, and takes back its oldest turn', () => {
+test('f664ec6: the ledger lists what it did, and takes back its oldest turn', ON_UNIX, () => {
   const { changes, ...at } = fromF664ec6()
   assertHolds(jsonLines(cli(['changes', '--json'], at).stdout), changes)
   const calls = changes.filter(({ turn }) => turn === 1 || turn === 2).flatMap(({ call }) => ['--call', call])
@@ -73,7 +74,7 @@ test('f664ec6: the ledger lists what it did, and takes back its oldest turn', ()
   )
 })
 
-test('f664ec6: its turns rewind, and its undo is not reversed on the way', () => {
+test('f664ec6: its turns rewind, and its undo is not reversed on the way', ON_UNIX, () => {
   const at = fromF664ec6()
   const files = () =>
     ['a.txt', 'gone.txt', 'made/new.txt', 'b.py', 'scratch.txt'].map((name) => readIfThere(at.cwd, name))
@@ -83,26 +84,30 @@ test('f664ec6: its turns rewind, and its undo is not reversed on the way', () =>
   assert.deepEqual([cli(['redo'], at).status, files()], [0, before])
 })
 
-test('f664ec6: the conversation keeps its problems, grant, counters, held rule and trusted check', async (t) => {
-  const { cwd, home } = fromF664ec6()
-  const agent = mount(t, { root: cwd, home, gate: GATE, session: 'session-kept' })
-  const { text } = await agent.guard.command(0, { place: agent.place, input: '' })
-  for (const kept of [
-    /Open problem: .*`sh -c ! grep bad core\/\*`.*core\/a/,
-    /Open problem: .*`sh -c ! grep -r FIXME notes`/,
-    /merge\.txt:2 holds a merge marker/,
-    /b\.py:2:5: `\(` was never closed/,
-    /outside the user's goal.*other\.txt/,
-    /No writing to dist\/\*\* \(taken out of/,
-    /Allowed: the command npm test/,
-    /Hard-rule refusals: 1,.*\nGoal reviews: 13,/,
-  ])
-    assert.match(text, kept)
-  assert.doesNotMatch(text, /set aside|does not run until you trust/)
-  assert.match((await agent.call(write('core/b'))).reason, /Refused: core\/b/)
-  await agent.call(bash('npm test'))
-  assert.equal(agent.reviews.length, 0)
-})
+test(
+  'f664ec6: the conversation keeps its problems, grant, counters, held rule and trusted check',
+  ON_UNIX,
+  async (t) => {
+    const { cwd, home } = fromF664ec6()
+    const agent = mount(t, { root: cwd, home, gate: GATE, session: 'session-kept' })
+    const { text } = await agent.guard.command(0, { place: agent.place, input: '' })
+    for (const kept of [
+      /Open problem: .*`sh -c ! grep bad core\/\*`.*core\/a/,
+      /Open problem: .*`sh -c ! grep -r FIXME notes`/,
+      /merge\.txt:2 holds a merge marker/,
+      /b\.py:2:5: `\(` was never closed/,
+      /outside the user's goal.*other\.txt/,
+      /No writing to dist\/\*\* \(taken out of/,
+      /Allowed: the command npm test/,
+      /Hard-rule refusals: 1,.*\nGoal reviews: 13,/,
+    ])
+      assert.match(text, kept)
+    assert.doesNotMatch(text, /set aside|does not run until you trust/)
+    assert.match((await agent.call(write('core/b'))).reason, /Refused: core\/b/)
+    await agent.call(bash('npm test'))
+    assert.equal(agent.reviews.length, 0)
+  },
+)
 
 test("f664ec6: the spec that the agent changed is still told from the person's", () => {
   assert.match(cli(['trust', '--dry-run'], fromF664ec6()).stdout, /fee\.spec\.lean/)
@@ -198,7 +203,7 @@ test('0c4ba78: its last undo is redone', () => {
   assertFiles(at, { 'scratch.txt': 'scratch\n', 'draft.txt': undefined })
 })
 
-test('0c4ba78: a rewind passes over the turn that was rewound, and takes back the one that was redone', () => {
+test('0c4ba78: a rewind passes over the turn that was rewound, and takes back the one that was redone', ON_UNIX, () => {
   const at = from0c4ba78()
   assertSucceeds(['rewind'], at)
   assertFiles(at, {
@@ -211,7 +216,7 @@ test('0c4ba78: a rewind passes over the turn that was rewound, and takes back th
   assertFiles(at, { 'a.txt': 'one\ntwo\n', 'draft.txt': undefined, 'made/new.txt': 'new\n' })
 })
 
-test('0c4ba78: a rewind of all turns brings the ignored file back, and is redone', () => {
+test('0c4ba78: a rewind of all turns brings the ignored file back, and is redone', ON_UNIX, () => {
   const at = from0c4ba78()
   const atStart = {
     'data/rows.csv': 'id,score\n1,7\n',
