@@ -11,7 +11,7 @@ use fastrand::Rng;
 use serde_json::json;
 
 use super::{Scratch, Tally, Trial};
-use crate::effects::powershell::{CMDLETS, Cmdlet, CmdletKind, UNIX_NAMES};
+use crate::effects::powershell::cmdlets::{CMDLETS, Cmdlet, CmdletKind, UNIX_NAMES};
 
 const MORE_FILES: &str = "
     echo old > 'my notes.txt'; echo old > 说明.md; echo old > UPPER.TXT; echo old > .hidden.txt
@@ -41,6 +41,10 @@ Copy-Item new\* . -Recurse -Force
 Set-Location src; [IO.File]::WriteAllText('a.txt', 'x')
 Select-String two docs\*.md | ForEach-Object { Set-Content $_.Path x }
 Set-Content -NoNewline a.txt b.txt
+Set-Content -NoNewline -Encoding utf8 a.txt b.txt
+Set-Content -Encoding:utf8 -Force a.txt b.txt
+Get-ChildItem docs | Remove-Item -Filter *.ts
+Get-ChildItem docs | New-Item
 Set-Content my` notes.txt x
 Compress-Archive a.txt docs
 Expand-Archive p.zip out
