@@ -40,8 +40,7 @@ inDsh('a path grant ends with its turn, and a command grant covers nothing else'
 })
 
 inDsh("a project's checks run only once trusted, and not after a change", async (run) => {
-  const rules = (mark) =>
-    `criticalChecks: {core: [sh, -c, touch ${mark}]}\nfinishChecks: {'*.txt': [sh, -c, touch ${mark}-end]}\n`
+  const rules = (mark) => `criticalChecks: {core: [touch, ${mark}]}\nfinishChecks: {'*.txt': [touch, ${mark}-end]}\n`
   const steps = [bash('echo a >> core/a'), bash('echo a >> a.txt'), 'Done.']
   const first = await run({ files: { '.dsh/guard.yml': rules('one'), 'core/a': '' }, steps })
   const { home, cwd } = first
@@ -49,10 +48,7 @@ inDsh("a project's checks run only once trusted, and not after a change", async 
   assert.match(first.after(0), /not trusted yet.*touch one.*dsh-strict-guard trust/s)
   assert.equal(first.output.match(/was skipped, since you have not trusted it/g).length, 1)
   assert.deepEqual(marks(), [])
-  assert.match(
-    cli(['trust'], { home, cwd }).stdout,
-    /Trusted: criticalChecks: core → sh -c .?touch one.*touch one-end/s,
-  )
+  assert.match(cli(['trust'], { home, cwd }).stdout, /Trusted: criticalChecks: core → touch one.*touch one-end/s)
   await run({ home, cwd, steps })
   assert.deepEqual(marks(), ['one', 'one-end'])
   writeFiles(cwd, { '.dsh/guard.yml': rules('two') })

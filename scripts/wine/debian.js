@@ -4,7 +4,7 @@ import { join } from 'node:path'
 import { cached, outputOf, run } from '../harness/tools.js'
 
 /** Besides Wine, these are what the commands in the Rust tests use. */
-const PACKAGES = ['wine', 'wine64', 'git', 'python3-minimal']
+const PACKAGES = ['wine', 'wine64', 'git', 'make', 'python3-minimal']
 
 /** The mirror from which this machine takes Debian. Elsewhere there is none, and mmdebstrap chooses one. */
 const mirror = () =>

@@ -32,8 +32,10 @@ export const git = () =>
     rmSync(join(folder, 'source'), { recursive: true })
   })
 
-/** Builds `bash.c` into `folder`, under both names that Git for Windows gives its bash. @param {string} folder */
-export function buildBash(folder) {
-  run(`${MINGW}-gcc`, ['-municode', '-o', join(folder, 'bash.exe'), fileURLToPath(new URL('bash.c', import.meta.url))])
-  cpSync(join(folder, 'bash.exe'), join(folder, 'sh.exe'))
+/** Fills `folder` with stand-ins for the programs of Git for Windows that the tests start. @param {string} folder */
+export function buildUnixPrograms(folder) {
+  cpSync(new URL('bridge.sh', import.meta.url), join(folder, 'bridge.sh'))
+  const bash = join(folder, 'bash.exe')
+  run(`${MINGW}-gcc`, ['-municode', '-o', bash, fileURLToPath(new URL('bridge.c', import.meta.url))])
+  for (const name of ['sh', 'false', 'grep', 'sleep', 'touch', 'true']) cpSync(bash, join(folder, `${name}.exe`))
 }

@@ -1,7 +1,7 @@
 // Runs a Windows program under Wine, in a sandbox that ends with it.
 // There, Z: is Debian, with the checkout and the cache read-only at their usual paths. C: is a folder of the caller's.
 import { spawnSync } from 'node:child_process'
-import { cpSync, mkdirSync, mkdtempSync } from 'node:fs'
+import { cpSync, mkdtempSync } from 'node:fs'
 import { join, resolve } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { packageDir } from '../../host/binary/names.js'
@@ -22,7 +22,7 @@ const sandbox = (prefix) =>
     ['--unshare-user', '--uid', '1000', '--gid', '1000', '--unshare-pid', '--die-with-parent', '--clearenv'],
     ['usr', 'etc'].map((name) => ['--ro-bind', join(debianRoot(), name), `/${name}`]),
     ['bin', 'lib', 'lib64'].map((name) => ['--symlink', `usr/${name}`, `/${name}`]),
-    ['/tmp', '/home/me', '/run/bash'].map((folder) => ['--dir', folder]),
+    ['/tmp', '/home/me', '/run/bridge'].map((folder) => ['--dir', folder]),
     ['--proc', '/proc', '--dev', '/dev', '--ro-bind', '/sys', '/sys', '--bind', prefix, '/wine'],
     setting({ PATH: '/usr/bin', HOME: '/home/me', USER: 'me', LANG: 'C.UTF-8', XDG_RUNTIME_DIR: '/run' }),
     setting({ WINEPREFIX: '/wine', WINEDEBUG: '-all' }),
@@ -44,9 +44,8 @@ const prefix = () =>
 export function wineIn(scratch) {
   const drive = join(scratch, 'c')
   cpSync(join(prefix(), 'drive_c/users'), join(drive, 'users'), { recursive: true, verbatimSymlinks: true })
-  mkdirSync(join(drive, 'bash'), { recursive: true })
-  programs.buildBash(join(drive, 'bash'))
-  const path = [...[programs.node(), programs.pwsh(), programs.git()].map(onZ), 'C:\\bash']
+  programs.buildUnixPrograms(join(drive, 'unix'))
+  const path = [...[programs.node(), programs.pwsh(), programs.git()].map(onZ), 'C:\\unix']
   const shared = {
     WINEPATH: path.join(';'),
     WINEDLLOVERRIDES: 'mshtml=',

@@ -1,4 +1,5 @@
-// A `bash.exe` for Wine, where the bash of Git for Windows cannot fork. It hands its arguments to Linux's bash.
+// Stands in for bash and the other Unix programs of Git for Windows, which cannot fork under Wine. As `NAME.exe`, it
+// runs Linux's NAME.
 // Wine starts a Linux program in the right folder and with the right variables, but cannot wait for it or give it a
 // pipe. So the arguments, the three streams and the exit code all pass through files.
 #include <fcntl.h>
@@ -27,25 +28,26 @@ static void copy(FILE *from, FILE *to) {
 }
 
 int wmain(int count, wchar_t **arguments) {
-  snprintf(stem, sizeof stem, "/run/bash/%d-%lu", _getpid(), GetTickCount());
+  snprintf(stem, sizeof stem, "/run/bridge/%d-%lu", _getpid(), GetTickCount());
 
   FILE *list = open_part("arguments", "wb"), *input = open_part("in", "wb"), *code = open_part("code", "w+b");
-  BOOL has_command = FALSE;
-  for (int n = 1; n < count; n++) {
+  wchar_t path[MAX_PATH], name[MAX_PATH];
+  GetModuleFileNameW(NULL, path, MAX_PATH);
+  _wsplitpath(path, NULL, NULL, name, NULL);
+  arguments[0] = name;
+  BOOL reads_input = !wcscmp(name, L"bash");
+  for (int n = 0; n < count; n++) {
     static char text[3 * 32768];
     fwrite(text, 1, WideCharToMultiByte(CP_UTF8, 0, arguments[n], -1, text, sizeof text, NULL, NULL), list);
-    has_command |= !wcscmp(arguments[n], L"-c");
+    if (!wcscmp(arguments[n], L"-c")) reads_input = FALSE;
   }
-  // Whoever passes a command may leave the input open, and reading it would then never end.
-  if (!has_command) copy(stdin, input);
+  // Only a bash with no command gets the input. A caller may leave it open, and reading it would then never end.
+  if (reads_input) copy(stdin, input);
   fclose(list);
   fclose(input);
 
   char line[512];
-  snprintf(line, sizeof line,
-           "bash -c \"PATH=/usr/bin; mapfile -d '' all < $0.arguments; "
-           "bash \\\"${all[@]}\\\" < $0.in > $0.out 2> $0.err; echo $? >> $0.code\" %s",
-           stem);
+  snprintf(line, sizeof line, "bash /wine/drive_c/unix/bridge.sh %s", stem);
   STARTUPINFOA startup = {sizeof startup};
   PROCESS_INFORMATION started;
   if (!CreateProcessA("Z:\\usr\\bin\\bash", line, NULL, NULL, FALSE, 0, NULL, NULL, &startup, &started)) return 127;
