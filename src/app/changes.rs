@@ -132,7 +132,9 @@ pub(crate) fn followed_path(cx: &Context, from: &str, typed: &str) -> Result<Rea
     let folder = disk::resolve(path::parent(&absolute).unwrap_or("/"));
     let mut roots = cx.services.ledger.reached_from(&cx.started_in());
     roots.push(cx.workspace.real.clone());
-    let inside = |file: &str| roots.iter().find_map(|root| Some(root.join(&root.name_of(file)?)));
+    let inside = |file: &str| {
+        roots.iter().find_map(|root| Some(root.join(&root.stored(&root.name_of(file)?))))
+    };
     inside(&path::child(&folder, path::name(&absolute)))
         .or_else(|| inside(&disk::resolve(&absolute)))
         .ok_or_else(|| say::outside_workspace(typed))
@@ -215,7 +217,10 @@ pub(super) fn texts(cx: &Context, net: &NetChange) -> Result<[String; 2], Text> 
     match net.before().zip(net.after()).map(|(old, new)| (old.version, new.version)) {
         Some((old, new)) if old.is_same(&new) => Err(say::only_moved()),
         Some((old, new)) if old.id == new.id => {
-            Err(say::mode_changed(format!("{:o}", old.mode), format!("{:o}", new.mode)))
+            Err(match [old.mode, new.mode].map(|mode| format!("{:o}", mode & 0o7777)) {
+                [old, new] if old == new => say::hiding_changed(),
+                [old, new] => say::mode_changed(old, new),
+            })
         }
         _ => {
             let texts = net.texts_up_to(&cx.services.ledger, u64::MAX)?;

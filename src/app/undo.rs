@@ -53,7 +53,7 @@ fn undo(cx: &CallContext) -> Result<(Undone, Vec<Text>), Text> {
         let is_open = |change: &FileChange| {
             (change.goes_back_by_default() || record.moved_head)
                 && timeline.stands(record, &change.path)
-                && path.as_ref().is_none_or(|path| path.holds(&record.workspace.join(&change.path)))
+                && path.as_ref().is_none_or(|path| path.means(&record.workspace.join(&change.path)))
         };
         // An undo is reversed only when it is named.
         given("call").map_or(!record.is_undo(), |id| record.call.id == id)

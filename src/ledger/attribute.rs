@@ -3,18 +3,18 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
-use super::Config;
 use super::blobs::Blobs;
 use super::change::{Content, FileChange, Kept, NewCommit, Origin, Owner, RefChange, Version};
 use super::identify::{CLOCK_TICK, Hashed, RepoView};
 use super::records::Authors;
 use super::room::Need;
 use super::tree::Difference;
+use super::{Config, Tracker};
 use crate::diff::merge;
 use crate::sys::text::Digest;
 use crate::workspace::disk::{self, Stamp};
 use crate::workspace::git::refs::Refs;
-use crate::workspace::git::{BlobId, Move};
+use crate::workspace::git::{BlobId, Move, with_crlf};
 use crate::workspace::{RealPath, RelPath};
 
 /// The reflog's words for the commands that bring other people's commits.
@@ -153,6 +153,31 @@ impl Interval {
     }
 }
 
+/// Copies each side of a difference that git holds only with other line ends, since content is
+/// later asked for by its own id.
+pub(super) fn copy_crlf_checkouts(
+    differences: &mut [Difference],
+    repos: &BTreeMap<RelPath, Interval>,
+    tracker: &Tracker,
+    config: &Config,
+) {
+    for Difference { path, before, after, .. } in differences {
+        for version in [before, after].into_iter().flatten() {
+            let Some(blob) = version.lf_blob else { continue };
+            let at_hand = repo_of(repos, path).and_then(|repo| repo.view.objects().blob(blob));
+            let text = at_hand.or_else(|| tracker.content(&tracker.file(path), blob));
+            let content = text.map(|text| Hashed::of(with_crlf(&text)));
+            if let Some(content) = content.filter(|content| content.id == version.id) {
+                version.kept = tracker.blobs.keep(&content, Need::Now, config);
+            }
+        }
+    }
+}
+
+fn repo_of<'a>(repos: &'a BTreeMap<RelPath, Interval>, file: &RelPath) -> Option<&'a Interval> {
+    file.parents().chain([RelPath::default()]).find_map(|folder| repos.get(&folder))
+}
+
 pub(super) struct ChangeBuilder<'a> {
     pub root: &'a RealPath,
     pub blobs: &'a Blobs,
@@ -172,10 +197,6 @@ pub(super) struct Renames {
 }
 
 impl ChangeBuilder<'_> {
-    fn repo_of(&self, file: &RelPath) -> Option<&Interval> {
-        file.parents().chain([RelPath::default()]).find_map(|folder| self.repos.get(&folder))
-    }
-
     /// A CRLF checkout of a committed file is committed too.
     fn is_in(
         &self,
@@ -186,8 +207,8 @@ impl ChangeBuilder<'_> {
     ) -> bool {
         match (repo.view.in_commit(commit, file), version) {
             (Some(id), Some(version)) => {
-                let with_lf =
-                    || self.blobs.copy_of(version.id).map(|bytes| BlobId::of_with_lf(&bytes));
+                let copied = || Some(BlobId::of_with_lf(&self.blobs.copy_of(version.id)?));
+                let with_lf = || version.lf_blob.or_else(copied);
                 let committed = repo.view.objects().content_id(id);
                 committed.is_some_and(|id| id == version.id || with_lf() == Some(id))
             }
@@ -198,8 +219,7 @@ impl ChangeBuilder<'_> {
     fn owner_before(&self, difference: &Difference) -> Option<Owner> {
         let (before, file) = (difference.before?, self.root.join(&difference.path));
         let is_committed = before.kept == Kept::InGit
-            || self
-                .repo_of(&difference.path)
+            || repo_of(self.repos, &difference.path)
                 .is_some_and(|repo| self.is_in(repo, repo.earlier_head(), &file, Some(&before)));
         Some(if is_committed {
             Owner::Committed
@@ -232,7 +252,7 @@ impl ChangeBuilder<'_> {
         renames: &Renames,
     ) -> FileChange {
         let file = self.root.join(&difference.path);
-        let repo = self.repo_of(&difference.path);
+        let repo = repo_of(self.repos, &difference.path);
         let owner = self.owner_before(difference);
         let is_committed_now = repo
             .is_some_and(|repo| self.is_in(repo, repo.now.head, &file, difference.after.as_ref()));

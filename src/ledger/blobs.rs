@@ -258,7 +258,8 @@ fn repositories(file: &RealPath) -> impl Iterator<Item = Objects> {
 /// Whether `copy` holds what was hashed. Only a file that was written lately can have changed.
 fn is_true_copy(content: &Hashed, copy: &Path) -> bool {
     let lately = disk::nanoseconds(content.read_at - Duration::from_millis(50));
-    let is_old = |stamp: Stamp| stamp.changed != 0 && stamp.changed < lately;
+    // On Windows, a copy over the file can bring an older time of change with it.
+    let is_old = |stamp: Stamp| cfg!(unix) && stamp.changed != 0 && stamp.changed < lately;
     disk::stamp(content.file).is_some_and(is_old)
         || BlobId::of_file(copy, content.size).is_ok_and(|id| id == content.id)
 }

@@ -18,11 +18,15 @@ pub(crate) struct Version {
     /// For a file that was not read, a hash of its stamp.
     pub id: BlobId,
     pub size: u64,
-    /// The permission bits.
+    /// The permission bits. Above them are Windows' hidden and system attributes.
     pub mode: u32,
     /// It is a symlink, and its content is where it leads.
     pub link: bool,
     pub kept: Kept,
+    /// The blob that git has in its place, with LF for each CRLF. A record does not rely on it: the
+    /// content is copied before it is recorded.
+    #[serde(skip)]
+    pub lf_blob: Option<BlobId>,
 }
 
 impl Version {
@@ -45,7 +49,7 @@ pub(super) fn same(one: Option<&Version>, other: Option<&Version>) -> bool {
 pub(crate) enum Kept {
     /// The store has a copy.
     Stored,
-    /// git has these very bytes.
+    /// git has these very bytes, or they follow from [`Version::lf_blob`].
     InGit,
     /// It is past `ledgerMaxFileBytes`.
     TooLarge,

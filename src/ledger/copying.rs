@@ -61,6 +61,8 @@ struct Pending<'t> {
     path: RelPath,
     /// What HEAD has under its name, if that is of the same size.
     committed: Option<BlobId>,
+    /// The same, if that is smaller by as much as line ends can account for.
+    lf_blob: Option<BlobId>,
     need: Need,
 }
 
@@ -81,6 +83,10 @@ impl File {
         self.version.is_some_and(|old| old.id == unread(&self.stamp) && old.mode == self.mode)
     }
 
+    fn holding(&self, id: BlobId, kept: Kept) -> Version {
+        Version { id, size: self.stamp.size, mode: self.mode, link: self.link, kept, lf_blob: None }
+    }
+
     /// Nothing is known of its earlier content, so whatever it holds is no change.
     fn is_first_sight(&self) -> bool {
         self.was_unread() || (self.version.is_none() && self.status == FileState::Stale)
@@ -93,8 +99,8 @@ impl Copying<'_> {
         pending.sort_by_key(|one| one.need);
         // Unlike a parallel iterator over the list, a bridge hands the files out in order.
         pending.into_iter().par_bridge().for_each(|one| {
-            let (id, kept) = self.read_and_keep(&one);
-            self.settle(one.file, one.path, id, kept);
+            let now = self.read_and_keep(&one);
+            self.settle(one.file, one.path, now);
         });
     }
 
@@ -118,20 +124,26 @@ impl Copying<'_> {
         let around = Surroundings { path, repo, has_head_moved, is_in_reach };
 
         let sizes = LazyLock::new(|| repo.map(|view| view.objects().sizes()));
-        let in_head = |path: &RelPath, size: u64| {
+        let in_head = |path: &RelPath| {
             // Only HEAD counts as holding a blob: one that is merely staged can be collected.
             let id = repo?.in_commit(repo?.head, &self.root.join(path))?;
-            (sizes.as_ref()?(id) == Some(size)).then_some(id)
+            Some((id, sizes.as_ref()?(id)?))
         };
         let mut pending = Vec::new();
         for file in &mut folder.files {
-            let is_unknown = matches!(file.status, FileState::Stale | FileState::New);
+            let is_unknown =
+                matches!(file.status, FileState::Unsure | FileState::Stale | FileState::New);
             if is_unknown || self.lacks_copy(file, &around, &in_head) {
                 let path = path.child(&file.name);
-                let committed = in_head(&path, file.stamp.size);
+                let (blob, size) = (in_head(&path), file.stamp.size);
+                let committed = blob.filter(|(_, stored)| *stored == size).map(|(id, _)| id);
+                let may_be_lf = |(_, stored): &(_, u64)| (size / 2..size).contains(stored);
+                let lf_blob = blob.filter(may_be_lf).map(|(id, _)| id);
                 match self.without_reading(file, &path, repo, committed) {
-                    Some((id, kept)) => self.settle(file, path, id, kept),
-                    None => pending.push(Pending { file, path, committed, need: Need::Now }),
+                    Some((id, kept)) => self.settle(file, path, file.holding(id, kept)),
+                    None => {
+                        pending.push(Pending { file, path, committed, lf_blob, need: Need::Now })
+                    }
                 }
             }
         }
@@ -163,7 +175,7 @@ impl Copying<'_> {
         &self,
         file: &File,
         around: &Surroundings,
-        in_head: &impl Fn(&RelPath, u64) -> Option<BlobId>,
+        in_head: &impl Fn(&RelPath) -> Option<(BlobId, u64)>,
     ) -> bool {
         let Some(version) = file.version else { return false };
         let path = || around.path.child(&file.name);
@@ -176,8 +188,9 @@ impl Copying<'_> {
         match version.kept {
             Kept::InGit => {
                 let is_in_doubt = around.has_head_moved || is_replaced || !self.coverage.whole;
+                let blob = version.lf_blob.unwrap_or(version.id);
                 around.repo.is_none()
-                    || (is_in_doubt && in_head(&path(), version.size) != Some(version.id))
+                    || (is_in_doubt && in_head(&path()).is_none_or(|(id, _)| id != blob))
             }
             Kept::Stored if is_replaced => !self.blobs.has(version.id),
             Kept::Stored => {
@@ -190,7 +203,8 @@ impl Copying<'_> {
                     || self.is_promised(&path(), file)
             }
             Kept::Off => self.config.copies,
-            Kept::Unreadable => is_replaced,
+            // The program that held it may have let go.
+            Kept::Unreadable => true,
             Kept::TooLarge => false,
         }
     }
@@ -252,8 +266,8 @@ impl Copying<'_> {
         }
     }
 
-    fn read_and_keep(&self, pending: &Pending) -> (BlobId, Kept) {
-        let Pending { file, path, committed, need } = pending;
+    fn read_and_keep(&self, pending: &Pending) -> Version {
+        let Pending { file, path, committed, lf_blob, need } = pending;
         let (absolute, size) = (self.root.join(path), file.stamp.size);
         let known = if file.is_first_sight() {
             self.known_ids.get(&file.stamp)
@@ -266,23 +280,36 @@ impl Copying<'_> {
             && *committed != known
         {
             if self.blobs.refresh_in_case(id, size, &absolute) {
-                return (id, Kept::Stored);
+                return file.holding(id, Kept::Stored);
             }
             if !self.blobs.has_room(size, *need, self.config) {
-                return (id, Kept::StoreFull);
+                return file.holding(id, Kept::StoreFull);
             }
             if let Err(why) = self.blobs.check_disk(size, *need, self.config) {
-                return (id, why);
+                return file.holding(id, why);
             }
         }
-        match Hashed::read(&absolute, file.link, size, self.config.max_file_bytes) {
-            Ok(content) if *committed == Some(content.id) => (content.id, Kept::InGit),
+        // A file that was held at the last scan too is not waited for in each one.
+        let was_unreadable = file.version.is_some_and(|old| old.kept == Kept::Unreadable);
+        let read = if was_unreadable { Hashed::read } else { Hashed::read_patiently };
+        match read(&absolute, file.link, size, self.config.max_file_bytes) {
+            Ok(content) if *committed == Some(content.id) => file.holding(content.id, Kept::InGit),
+            Ok(content) if lf_blob.is_some_and(|blob| content.is_checkout_of(blob)) => {
+                Version { lf_blob: *lf_blob, ..file.holding(content.id, Kept::InGit) }
+            }
             Ok(content) => {
                 let is_compared = self.is_compared(file, path, content.id);
                 let need = if is_compared { Need::Now.min(*need) } else { *need };
-                (content.id, self.blobs.keep(&content, need, self.config))
+                file.holding(content.id, self.blobs.keep(&content, need, self.config))
             }
-            Err(why) => (unread(&file.stamp), why),
+            // A file that only cannot be read just now has not changed for that.
+            Err(why) => match file
+                .version
+                .filter(|_| matches!(file.status, FileState::Known | FileState::Unsure))
+            {
+                Some(old) if !file.was_unread() => old,
+                _ => file.holding(unread(&file.stamp), why),
+            },
         }
     }
 
@@ -297,8 +324,7 @@ impl Copying<'_> {
         }
     }
 
-    fn settle(&self, file: &mut File, path: RelPath, id: BlobId, kept: Kept) {
-        let now = Version { id, size: file.stamp.size, mode: file.mode, link: file.link, kept };
+    fn settle(&self, file: &mut File, path: RelPath, now: Version) {
         if !file.is_first_sight() && !file.version.is_some_and(|before| before.is_same(&now)) {
             lock(self.found).files.push(Difference {
                 path,

@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashSet};
 use crate::effects::{Change, Effects, Write};
 use crate::sys::budget;
 use crate::workspace::sets::FileSet;
-use crate::workspace::{Cover, Reach, RealPath, RelPath, Workspace, disk, path};
+use crate::workspace::{Cover, Reach, RealPath, RelPath, Workspace, disk, path, spelling};
 
 /// The sets of files that are still listed for a call that has spent its time.
 const MAX_SETS_PAST_BUDGET: usize = 4;
@@ -53,7 +53,7 @@ impl Coverage {
             mentioned: effects
                 .mentions
                 .iter()
-                .filter_map(|one| workspace.name_of(&one.path))
+                .filter_map(|one| workspace.stored_name(&one.path))
                 .collect(),
             root: Some(workspace.real.clone()),
             fold_case: workspace.folds_case(),
@@ -110,9 +110,16 @@ impl Coverage {
                 // Writing to a link changes what it leads to; removing it changes the link.
                 let folder = disk::resolve(path::parent(&typed).unwrap_or("/"));
                 let itself = RelPath::try_from(path::name(&typed).to_owned()).ok();
-                for real in
-                    itself.map(|name| folder.join(&name)).into_iter().chain([disk::resolve(&typed)])
-                {
+                let mut names = Vec::from_iter(itself.map(|name| folder.join(&name)));
+                names.push(disk::resolve(&typed));
+                // A link, and a file on a share, still have the spelling that was typed.
+                if let Some(name) = workspace.stored_name(&typed).filter(|_| self.fold_case) {
+                    let stored = workspace.real.join(&name);
+                    if names.iter().any(|one| *one != stored && spelling::are_alike(one, &stored)) {
+                        names.push(stored);
+                    }
+                }
+                for real in names {
                     self.add(workspace, real, write, replaces);
                 }
             }

@@ -7,6 +7,7 @@ use std::time::SystemTime;
 
 use super::change::Kept;
 use crate::sys::runtime::lock;
+use crate::sys::sharing;
 use crate::workspace::disk::{self, Stamp};
 use crate::workspace::git::{BlobId, Index, Objects, Repo, Tracked};
 use crate::workspace::{RealPath, RelPath, path};
@@ -118,6 +119,32 @@ impl<'a> Hashed<'a> {
         // A large file that grew while it was streamed is taken as one moment shows it.
         let bytes = read_bytes(file, link, limit)?;
         Ok(Self { file, ..Self::of(bytes) })
+    }
+
+    /// The same, with a short wait if another program holds the file.
+    pub(super) fn read_patiently(
+        file: &'a str,
+        link: bool,
+        size: u64,
+        limit: u64,
+    ) -> Result<Self, Kept> {
+        let read = || Self::read(file, link, size, limit);
+        read().or_else(|why| {
+            // Only Windows keeps readers out, and elsewhere the file may by now be a pipe.
+            let is_let_go =
+                cfg!(windows) && sharing::open(|| fs::File::open(path::to_native(file))).is_ok();
+            if is_let_go { read() } else { Err(why) }
+        })
+    }
+
+    /// Whether it is the text of `blob` with CRLF for each LF, as git checks text out on Windows.
+    pub(super) fn is_checkout_of(&self, blob: BlobId) -> bool {
+        if let Some(bytes) = &self.bytes {
+            return bytes.contains(&b'\r') && blob.checks_out_as(bytes);
+        }
+        let is_whole = |bytes: Vec<u8>| BlobId::of(&bytes) == self.id && blob.checks_out_as(&bytes);
+        disk::head(self.file, LARGE as usize).is_ok_and(|start| start.contains(&b'\r'))
+            && disk::head(self.file, self.size as usize).is_ok_and(is_whole)
     }
 
     pub(super) fn of(bytes: Vec<u8>) -> Self {

@@ -137,7 +137,7 @@ impl Judge {
             }
         };
         let files = paths.flat_map(expand).filter(|file| !effects.scripts.contains(file));
-        files.filter_map(|file| workspace.name_of(&file)).collect()
+        files.filter_map(|file| workspace.stored_name(&file)).collect()
     }
 }
 

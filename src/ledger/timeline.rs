@@ -190,7 +190,7 @@ impl Timeline {
     /// Whether a change of `record` at or beneath `path` stands.
     pub(crate) fn stands_under(&self, record: &Record, path: &RealPath) -> bool {
         let mut files = record.files.iter().map(|change| &change.path);
-        files.any(|file| path.holds(&record.workspace.join(file)) && self.stands(record, file))
+        files.any(|file| path.means(&record.workspace.join(file)) && self.stands(record, file))
     }
 
     /// The newest rewind or undo that `redo` can reverse, however many turns have come since.

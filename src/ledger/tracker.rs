@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, Weak};
 use std::time::SystemTime;
 
+use super::attribute::copy_crlf_checkouts;
 use super::blobs::Blobs;
 use super::change::{CallInfo, FileChange, Kept, Record};
 use super::claims::PossibleAuthors;
@@ -309,6 +310,7 @@ impl Tracker {
         if authors_at_work.calls.is_empty() && authors_at_work.jobs.is_empty() {
             return;
         }
+        copy_crlf_checkouts(&mut found.files, &repos, self, config);
         found.files.sort_by(|one, other| one.path.cmp(&other.path));
         let (authors, since) = (&authors_at_work, coverage.whole.then_some(since));
         Recording { tracker: self, config, authors, found: &found, repos: &repos, since }

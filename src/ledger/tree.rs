@@ -12,13 +12,10 @@ use super::change::Version;
 use super::coverage::Coverage;
 use super::identify::{RepoView, Repos};
 use crate::sys::runtime::lock;
-use crate::workspace::disk::{self, Stamp};
+use crate::workspace::disk::{self, COARSEST_CLOCK, Stamp};
 use crate::workspace::git::BlobId;
 use crate::workspace::git::ignores::Ignores;
 use crate::workspace::{RealPath, RelPath, path};
-
-/// In nanoseconds. FAT keeps even seconds.
-const COARSEST_CLOCK: i64 = 2_000_000_000;
 
 #[derive(Default)]
 pub(super) struct Folder {
@@ -64,6 +61,8 @@ pub(super) enum FileState {
     Known,
     /// It was written so near the last scan that another write could have left the same stamp.
     Young,
+    /// Its stamp is as it was, and does not rule a write out.
+    Unsure,
     /// Its content must be read.
     Stale,
     /// The same, and it was not there at the last scan.
@@ -101,8 +100,8 @@ pub(super) fn mode_of(metadata: &Metadata) -> u32 {
     }
     #[cfg(unix)]
     return std::os::unix::fs::MetadataExt::mode(metadata) & 0o7777;
-    #[cfg(not(unix))]
-    return if metadata.permissions().readonly() { 0o444 } else { 0o666 };
+    #[cfg(windows)]
+    return crate::sys::windows::mode_of(metadata);
 }
 
 /// One listing of the workspace.
@@ -210,6 +209,7 @@ impl Lister<'_> {
         let (mut files, mut folders) = (Vec::with_capacity(old_files.len()), Vec::new());
         let (mut to_enter, mut passed_over) = (Vec::new(), Vec::new());
         let (mut gone_files, mut gone_folders) = (Vec::new(), Vec::new());
+        let stamp_of = disk::stamps_in(&self.root.join(&setting.path));
 
         for (name, entry) in entries.into_iter().filter(|(name, _)| name != ".git") {
             let Ok(kind) = entry.file_type() else { continue };
@@ -233,9 +233,10 @@ impl Lister<'_> {
                 }
                 is_followed
             } else if kind.is_file() || kind.is_symlink() {
+                let stat = || entry.metadata().ok().map(|found| (stamp_of(&entry, &found), found));
                 let file = match old_files.next_if(|old| *old.name == *name) {
-                    Some(known) => Some(self.known_file(known, &entry, setting)),
-                    None => self.other_file(&name, &entry, setting, is_new()),
+                    Some(known) => Some(self.known_file(known, stat, setting)),
+                    None => self.other_file(&name, stat, setting, is_new()),
                 };
                 let is_followed = file.is_some();
                 files.extend(file);
@@ -332,14 +333,24 @@ impl Lister<'_> {
         }
     }
 
-    fn known_file(&self, mut file: File, entry: &DirEntry, setting: &Inherited) -> File {
+    fn known_file(
+        &self,
+        mut file: File,
+        stat: impl Fn() -> Option<(Stamp, Metadata)>,
+        setting: &Inherited,
+    ) -> File {
         let is_wanted = self.everything || setting.written || {
             let path = setting.path.child(&file.name);
             self.coverage.writes_file(&path) || self.coverage.protects(&path)
         };
-        if is_wanted && let Ok(metadata) = entry.metadata() {
-            let (stamp, mode) = (Stamp::of(&metadata), mode_of(&metadata));
-            if stamp != file.stamp || mode != file.mode || file.status == FileState::Young {
+        if is_wanted && let Some((stamp, metadata)) = stat() {
+            let mode = mode_of(&metadata);
+            // With no time of change, a copy over the file can leave its stamp as it was.
+            let may_be_copied_over =
+                || stamp.changed == 0 && self.coverage.writes_file(&setting.path.child(&file.name));
+            let is_in_doubt = file.status == FileState::Young
+                || (file.status == FileState::Known && may_be_copied_over());
+            if stamp != file.stamp || mode != file.mode {
                 file = File {
                     stamp,
                     mode,
@@ -347,6 +358,8 @@ impl Lister<'_> {
                     status: FileState::Stale,
                     ..file
                 };
+            } else if is_in_doubt {
+                file.status = FileState::Unsure;
             }
         }
         file
@@ -355,7 +368,7 @@ impl Lister<'_> {
     fn other_file(
         &self,
         name: &str,
-        entry: &DirEntry,
+        stat: impl Fn() -> Option<(Stamp, Metadata)>,
         setting: &Inherited,
         is_new: bool,
     ) -> Option<File> {
@@ -372,10 +385,10 @@ impl Lister<'_> {
         if !is_wanted && ignored && !is_data {
             return None;
         }
-        let metadata = entry.metadata().ok()?;
+        let (stamp, metadata) = stat()?;
         Some(File {
             name: name.into(),
-            stamp: Stamp::of(&metadata),
+            stamp,
             mode: mode_of(&metadata),
             link: metadata.is_symlink(),
             ignored,

@@ -41,7 +41,8 @@ pub(super) type Schedule = HashMap<RelPath, Vec<Moment>>;
 pub(super) fn schedule(workspace: &Workspace, kinds: &RunKinds) -> Schedule {
     let mut schedule = Schedule::new();
     for (write, moment) in kinds.moments().filter(|(write, _)| write.change != Change::Folder) {
-        for name in files_of(workspace, write).iter().filter_map(|file| workspace.name_of(file)) {
+        for name in files_of(workspace, write).iter().filter_map(|file| workspace.stored_name(file))
+        {
             if schedule.len() < MAX_FILES || schedule.contains_key(&name) {
                 schedule.entry(name).or_default().push(moment);
             }
@@ -199,7 +200,7 @@ impl Watch {
         let content = Hashed::read(file, false, stamp.size, limit).ok()?;
         let kept = self.blobs.keep(&content, Need::Now, &self.config);
         let (id, size, mode) = (content.id, content.size, mode_of(&metadata));
-        let version = Some(Version { id, size, mode, link: false, kept });
+        let version = Some(Version { id, size, mode, link: false, kept, lf_blob: None });
         (disk::stamp(file) == Some(stamp)).then_some(Sighting { version, at })
     }
 

@@ -51,6 +51,9 @@ messages! {
     only_copy_unless_forced() "something that its turn deleted cannot come back, and this may be its only copy. --force removes it anyway"
         "同一轮删除的某些内容无法恢复，而这可能是它唯一的副本。--force 可以强制删除它";
     in_use(program) "it is in use: {program} has it open for writing. Stop that, then try again" "它正在使用中：{program} 以写入方式打开了它。请先停止该程序，再重试";
+    held() "it is in use: another program has it open. Close it there, then run the same command again" "它正在使用中：另一个程序打开了它。请先在该程序中关闭它，再重新运行同一命令";
+    name_taken(other) "{other} stays, and this disk takes the two names for one. Move that away, then try again" "{other} 需要保留，而这个磁盘把这两个名称视为同一个。请先移走它，再重试";
+    folder_not_renamed(cause) "the folder could not be given its old name: {cause}. Close what uses it, then run the same command again" "无法把目录改回原来的名称：{cause}。请先关闭正在使用它的程序，再重新运行同一命令";
     has_journal() "it is a database with a journal beside it, which would corrupt an older version. Close the database, then try again"
         "它是数据库，旁边的日志文件会损坏较早的版本。请先关闭数据库，再重试";
     one_unit() "a database and its journal go back together, and the other file was left" "数据库和它的日志必须一起还原，而另一个文件未能还原";
@@ -59,6 +62,7 @@ messages! {
     undo_running() "another undo is still running in this workspace; try again when it has ended" "此工作区中还有另一次撤销在进行；请等它结束后再试";
     only_moved() "It was moved, and its content is the same." "它只是被移动，内容没有变化。";
     mode_changed(old, new) "mode {old} became {new}" "权限从 {old} 变为 {new}";
+    hiding_changed() "its hidden or system attribute changed" "它的隐藏或系统属性被更改";
     too_long_to_show() "it is too large to compare" "它太大，无法比较";
     not_text() "it is not UTF-8 text" "它不是 UTF-8 文本";
     secret() "its content is not shown, since it is ignored or under a `read` rule" "它被忽略或受 `read` 规则保护，因此不显示内容";

@@ -10,7 +10,10 @@ pub(crate) mod parse_guard;
 pub(crate) mod private;
 pub(crate) mod process;
 pub(crate) mod runtime;
+pub(crate) mod sharing;
 pub(crate) mod stopwatch;
 pub(crate) mod text;
 pub(crate) mod tree;
+#[cfg(windows)]
+pub(crate) mod windows;
 pub(crate) mod writer;

@@ -5,6 +5,8 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant, SystemTime};
 
+use super::sharing;
+
 pub(crate) fn create_folder(folder: impl AsRef<Path>) -> io::Result<()> {
     let mut builder = DirBuilder::new();
     #[cfg(unix)]
@@ -39,8 +41,8 @@ pub(crate) fn copy(source: &Path, file: &Path, verify: impl Fn(&Path) -> bool) -
     let private_mode = fresh.as_file().metadata()?.permissions();
     let fresh = fresh.into_temp_path();
     // macOS clones only to a name that is free.
-    std::fs::remove_file(&fresh)?;
-    std::fs::copy(source, &fresh)?;
+    sharing::change(|| std::fs::remove_file(&fresh))?;
+    sharing::open(|| std::fs::copy(source, &fresh))?;
     std::fs::set_permissions(&fresh, private_mode)?;
     touch(&fresh)?;
     if !verify(&fresh) {
@@ -51,7 +53,7 @@ pub(crate) fn copy(source: &Path, file: &Path, verify: impl Fn(&Path) -> bool) -
 
 fn rename(fresh: tempfile::TempPath, file: &Path) -> io::Result<()> {
     about_to_write(file)?;
-    Ok(fresh.persist(file)?)
+    sharing::persist(fresh, file)
 }
 
 pub(crate) fn remove(file: impl AsRef<Path>) -> io::Result<()> {
@@ -97,7 +99,7 @@ pub(crate) fn sync(files: &[PathBuf]) -> io::Result<()> {
     }
     // Windows flushes only a file that is open for writing.
     let open = |file| OpenOptions::new().read(true).write(cfg!(windows)).open(file);
-    files.iter().try_for_each(|file| open(file)?.sync_all())
+    files.iter().try_for_each(|file| sharing::open(|| open(file))?.sync_all())
 }
 
 /// Tries for a lock until `patience` runs out, since a stopped process can hold one for ever.
@@ -115,7 +117,7 @@ pub(crate) fn wait_for(patience: Duration, attempt: impl Fn() -> Result<(), TryL
 
 /// Sets the time by which a file is pruned to now.
 pub(crate) fn touch(file: impl AsRef<Path>) -> io::Result<()> {
-    OpenOptions::new().write(true).open(file)?.set_modified(SystemTime::now())
+    sharing::open(|| OpenOptions::new().write(true).open(&file))?.set_modified(SystemTime::now())
 }
 
 /// Deletes the files in `folder` that nobody has written for `age`. Names with `.lock` stay.

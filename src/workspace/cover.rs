@@ -62,7 +62,7 @@ impl Cover {
 
     /// The absolute folders that hold all that it can cover.
     pub(crate) fn bases(&self) -> Vec<String> {
-        self.globs.bases(&self.roots)
+        self.globs.bases(&self.roots, self.folds_case)
     }
 }
 

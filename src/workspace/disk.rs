@@ -4,15 +4,18 @@ use std::fs::{self, File};
 use std::io::{self, Read};
 use std::time::{SystemTime, UNIX_EPOCH};
 
-use super::RealPath;
 use super::globs::{has_wildcard, name_matcher};
 use super::path::{self, to_native};
 use super::walk::{Enter, Kind, TooManyFiles, Walk, WalkEntry, check_limits};
+use super::{RealPath, spelling};
 use crate::sys::text::without_bom;
 
 pub(super) const DEPENDENCY_FOLDERS: [&str; 2] = ["node_modules", "__pycache__"];
 /// A folder that holds one of these is a virtual environment or a cache.
 pub(super) const DEPENDENCY_MARKS: [&str; 2] = ["pyvenv.cfg", "CACHEDIR.TAG"];
+
+/// In nanoseconds. FAT keeps even seconds.
+pub(crate) const COARSEST_CLOCK: i64 = 2_000_000_000;
 
 pub(crate) fn exists(path: &str) -> bool {
     fs::symlink_metadata(to_native(path)).is_ok()
@@ -68,7 +71,8 @@ pub(crate) fn is_missing(error: &io::Error) -> bool {
 pub(crate) struct Stamp {
     pub size: u64,
     pub modified: i64,
-    /// When its content or mode last changed, which no program can set. Zero on Windows.
+    /// When its content or mode last changed. Unlike `modified`, a copy over the file does not keep
+    /// it. On Windows it is zero on FAT, and where the stamp is made of metadata alone.
     pub changed: i64,
     /// Zero on Windows.
     pub inode: u64,
@@ -94,7 +98,29 @@ impl Stamp {
 }
 
 pub(crate) fn stamp(path: &str) -> Option<Stamp> {
+    #[cfg(windows)]
+    if let Ok((metadata, changed)) = crate::sys::windows::metadata_and_change_time(&to_native(path))
+    {
+        return Some(Stamp { changed, ..Stamp::of(&metadata) });
+    }
     fs::metadata(to_native(path)).ok().map(|metadata| Stamp::of(&metadata))
+}
+
+/// A function that gives the whole stamp of an entry of `folder`, from its metadata.
+#[cfg(not(windows))]
+pub(crate) fn stamps_in(_: &str) -> impl Fn(&fs::DirEntry, &fs::Metadata) -> Stamp + use<> {
+    |_, metadata| Stamp::of(metadata)
+}
+
+/// The times of change take a listing of their own, which is made when the first is needed.
+#[cfg(windows)]
+pub(crate) fn stamps_in(folder: &str) -> impl Fn(&fs::DirEntry, &fs::Metadata) -> Stamp + use<> {
+    let folder = to_native(folder);
+    let times = std::cell::LazyCell::new(move || crate::sys::windows::change_times(&folder));
+    move |entry, metadata| {
+        let changed = times.get(&entry.file_name()).copied().unwrap_or_default();
+        Stamp { changed, ..Stamp::of(metadata) }
+    }
 }
 
 /// When the file was created, in nanoseconds, where the file system keeps that.
@@ -134,12 +160,12 @@ pub(crate) fn is_dependency_folder(folder: &str) -> bool {
         || DEPENDENCY_MARKS.iter().any(|mark| exists(&path::child(folder, mark)))
 }
 
-/// The path with every symlink followed, dangling ones too. The part that does not exist stays as
-/// written.
+/// The path with every symlink followed, dangling ones too, and each name as the disk stores it.
+/// The part that does not exist stays as written.
 pub(crate) fn resolve(path: &str) -> RealPath {
     fn follow(target: &str, links_left: u8) -> String {
-        if let Ok(real) = dunce::canonicalize(to_native(target)) {
-            return path::from_native(&real);
+        if let Some(real) = spelling::canonical(target) {
+            return real;
         }
         let Some(parent) = path::parent(target) else { return target.to_owned() };
         let parent = follow(parent, links_left);
@@ -160,8 +186,8 @@ pub(crate) fn resolve(path: &str) -> RealPath {
     RealPath(if foreign { path::normalize(path, true) } else { follow(path, 4) })
 }
 
-/// Whether the way from `folder` down `rest` is known to cross no link. Only on Linux has a file no
-/// other alias, such as a short name or another letter case.
+/// Whether the way from `folder` down `rest` is known to cross no link. Elsewhere than on Linux, a
+/// file can have other aliases, such as a short name.
 pub(super) fn is_direct(folder: &str, rest: &str) -> bool {
     let mut place = to_native(folder);
     let mut steps = rest.split('/').map(|name| {
@@ -200,10 +226,10 @@ pub(crate) fn names_in(folder: &str) -> Vec<String> {
 /// The existing paths that a shell would put in place of an absolute glob.
 /// As in bash, a wildcard skips dotfiles, unless `**` (which stands for a `find`) comes before it.
 pub(crate) fn expand(glob: &str, fold_case: bool) -> Result<Vec<String>, TooManyFiles> {
-    let mut parts = glob.split('/');
-    let mut found = vec![format!("{}/", parts.next().unwrap_or_default())];
+    let (root, rest) = path::split_root(glob, cfg!(windows));
+    let mut found = vec![root];
     let mut dotfiles = false;
-    for part in parts {
+    for part in rest.split('/').skip(1) {
         let matcher = has_wildcard(part).then(|| name_matcher(part, fold_case));
         dotfiles |= part == "**";
         let mut next = Vec::new();

@@ -1,9 +1,11 @@
 //! Globs as people type them, matched against whole paths.
 
+use std::borrow::Cow;
 use std::sync::{Arc, OnceLock};
 
 use globset::{Glob, GlobBuilder, GlobSet};
 
+use super::spelling::{self, composed, folded};
 use super::{disk, expand_home, path};
 use crate::messages::{self, Text};
 use crate::sys::text::{pattern, typed_list};
@@ -15,8 +17,13 @@ pub(crate) fn has_wildcard(text: &str) -> bool {
     text.contains(['*', '?', '[', '{'])
 }
 
+/// The spelling in which globs and names are compared. The library itself folds only ASCII.
+fn comparable(text: &str, fold_case: bool) -> Cow<'_, str> {
+    if fold_case && !text.is_ascii() { folded(text).into() } else { composed(text) }
+}
+
 fn build(glob: &str, fold_case: bool) -> Result<Glob, globset::Error> {
-    GlobBuilder::new(glob)
+    GlobBuilder::new(&comparable(glob, fold_case))
         .literal_separator(true)
         .backslash_escape(false)
         .case_insensitive(fold_case)
@@ -25,12 +32,15 @@ fn build(glob: &str, fold_case: bool) -> Result<Glob, globset::Error> {
 
 /// Matches one name or word. It also matches its own text, as a folder really called `[id]` needs.
 pub(crate) fn name_matcher(glob: &str, fold_case: bool) -> impl Fn(&str) -> bool + use<> {
-    let mut builder = GlobBuilder::new(glob);
+    let glob = comparable(glob, fold_case);
+    let mut builder = GlobBuilder::new(&glob);
     let built = builder.backslash_escape(false).case_insensitive(fold_case);
-    let set = (has_wildcard(glob) && glob.len() <= MAX_GLOB_BYTES)
+    let set = (has_wildcard(&glob) && glob.len() <= MAX_GLOB_BYTES)
         .then(|| GlobSet::new(built.build().ok()).ok());
-    let (set, glob) = (set.flatten(), glob.to_owned());
-    move |name| name == glob || set.as_ref().is_some_and(|set| set.is_match(name))
+    let (set, glob) = (set.flatten(), glob.to_string());
+    let matches = move |name: &str| name == glob || set.iter().any(|set| set.is_match(name));
+    // To a shell, `cafe*` also matches a `café` whose accent is stored apart.
+    move |name| matches(name) || (!name.is_ascii() && matches(&comparable(name, fold_case)))
 }
 
 /// A list of globs. Each covers what it matches and everything beneath, so `src/core` protects that
@@ -63,7 +73,7 @@ fn globs_in(typed: &str) -> Vec<String> {
 }
 
 /// `~` for each way to spell the home folder at the start of `typed`.
-pub(crate) fn with_tilde(typed: &str) -> std::borrow::Cow<'_, str> {
+pub(crate) fn with_tilde(typed: &str) -> Cow<'_, str> {
     pattern!(r"^(?:\$HOME|\$\{HOME\}|(?i-u:\$env:USERPROFILE|%USERPROFILE%))(/|$)")
         .replace(typed, "~$1")
 }
@@ -171,7 +181,7 @@ impl Globs {
         let fits = |pattern: &&String| is_rooted(pattern) == is_absolute;
         let first = self.patterns.iter().find(fits)?;
         let Some(set) = self.compiled(fold_case) else { return Some(first) };
-        let matching = set.matches(file).into_iter();
+        let matching = set.matches(&*comparable(file, fold_case)).into_iter();
         matching.filter_map(|n| self.patterns.get(n / SPELLINGS)).find(fits).map(String::as_str)
     }
 
@@ -186,13 +196,20 @@ impl Globs {
     }
 
     /// The absolute folders, none inside another, that hold all that it can match from `roots`.
-    pub(super) fn bases(&self, roots: &[super::RealPath]) -> Vec<String> {
+    pub(super) fn bases(&self, roots: &[super::RealPath], fold_case: bool) -> Vec<String> {
+        let on_disk = |root: &str, base: &str| {
+            let mut folders = spelling::in_each_form(root, &path::child(root, base));
+            for folder in folders.iter_mut().filter(|_| fold_case) {
+                *folder = spelling::stored_below(root, folder);
+            }
+            folders
+        };
         let mut all = Vec::new();
         for pattern in &self.patterns {
             match split_at_wildcard(pattern).0 {
-                base if is_rooted(pattern) => all.push(base),
+                base if is_rooted(pattern) => all.extend(spelling::in_each_form("", &base)),
                 base if base.is_empty() => all.extend(roots.iter().map(|root| root.to_string())),
-                base => all.extend(roots.iter().map(|root| path::child(root, &base))),
+                base => all.extend(roots.iter().flat_map(|root| on_disk(root, &base))),
             }
         }
         all.sort();
@@ -234,6 +251,17 @@ mod tests {
                 assert!(!covers(glob, path, false), "{glob} {path}");
             }
             assert!(covers(glob, "SRC/Core/X.ts", true), "{glob}");
+        }
+    }
+
+    #[test]
+    fn a_name_is_matched_in_either_unicode_form() {
+        let forms = ["caf\u{e9}/\u{30ac}.md", "cafe\u{301}/\u{30ab}\u{3099}.md"];
+        for (glob, file) in forms.into_iter().flat_map(|glob| forms.map(|file| (glob, file))) {
+            assert!(covers(glob, file, false), "{glob} {file}");
+            assert!(name_matcher(&format!("{glob}*"), false)(file), "{glob} {file}");
+            assert!(covers(glob, &file.to_uppercase(), true), "{glob} {file}");
+            assert!(!covers(glob, &file.to_uppercase(), false), "{glob} {file}");
         }
     }
 

@@ -6,11 +6,13 @@ pub(crate) mod git;
 pub(crate) mod globs;
 pub(crate) mod path;
 pub(crate) mod sets;
+pub(crate) mod spelling;
 pub(crate) mod test_files;
 mod typed;
 pub(crate) mod walk;
 
 use std::borrow::Cow;
+use std::sync::{Arc, OnceLock};
 
 pub(crate) use cover::{Cover, Hit, WalkScope};
 use git::Repo;
@@ -28,7 +30,9 @@ pub(crate) struct Workspace {
     /// The folder whose rules hold here. It is `real`, unless the session has moved from there into
     /// another worktree of the same repository.
     pub project: RealPath,
+    /// Its paths are written as on Windows.
     pub windows: bool,
+    pub ignores_case: Arc<OnceLock<bool>>,
     /// dsh's copies of what was attached to the conversation's messages.
     pub attachments: Vec<String>,
 }
@@ -69,7 +73,8 @@ impl Workspace {
         let windows = path::is_windows(root);
         let root = path::normalize(&path::join("/", root, windows), windows);
         let real = disk::resolve(&root);
-        Self { project: real.clone(), real, root, windows, attachments: Vec::new() }
+        let (ignores_case, attachments) = Default::default();
+        Self { project: real.clone(), real, root, windows, ignores_case, attachments }
     }
 
     /// Where a session works now: where dsh says, or else in the worktree that it has walked into.
@@ -93,9 +98,12 @@ impl Workspace {
         }
     }
 
-    /// Case is folded to protect, never to permit.
+    /// Whether its disk takes names that differ only in case for one. For a folder that is not on
+    /// this machine, the form of its path is all there is to go by.
     pub(crate) fn folds_case(&self) -> bool {
-        self.windows || cfg!(target_os = "macos")
+        *self
+            .ignores_case
+            .get_or_init(|| spelling::ignores_case(&self.real).unwrap_or(self.windows))
     }
 
     pub(crate) fn target(&self, base: &str, typed: &str) -> Target {
@@ -114,7 +122,7 @@ impl Workspace {
     pub(crate) fn resolve(&self, absolute: &str) -> RealPath {
         match path::relative(&self.root, absolute, false) {
             Some("") => self.real.clone(),
-            Some(rest) if disk::is_direct(&self.real, rest) => {
+            Some(rest) if !self.folds_case() && disk::is_direct(&self.real, rest) => {
                 RealPath(path::child(&self.real, rest))
             }
             _ => disk::resolve(absolute),
@@ -153,6 +161,12 @@ impl Workspace {
 
     pub(crate) fn name_of(&self, absolute: &str) -> Option<RelPath> {
         self.relative(absolute).map(|name| RelPath(name.to_owned()))
+    }
+
+    /// The same, spelled as a scan finds it.
+    pub(crate) fn stored_name(&self, absolute: &str) -> Option<RelPath> {
+        let name = self.name_of(absolute)?;
+        Some(if self.folds_case() { self.real.stored(&name) } else { name })
     }
 
     /// The absolute path of `name`, under the root as the person spells it.

@@ -3,6 +3,8 @@
 
 use std::path::{Path, PathBuf};
 
+use super::spelling;
+
 pub(crate) fn has_drive(path: &str) -> bool {
     matches!(path.as_bytes(), [letter, b':', ..] if letter.is_ascii_alphabetic())
 }
@@ -11,13 +13,17 @@ pub(crate) fn is_windows(root: &str) -> bool {
     has_drive(root) || root.starts_with(r"\\")
 }
 
-/// The part that `..` cannot leave (`/`, `C:/` or `//`), and the rest.
-fn split_root(path: &str, windows: bool) -> (String, &str) {
+/// The part that `..` cannot leave (`/`, `C:/` or `//server/share/`), and the rest.
+pub(super) fn split_root(path: &str, windows: bool) -> (String, &str) {
     match path.split_at_checked(2) {
         Some((drive, rest)) if has_drive(path) => {
             (format!("{}/", drive.to_ascii_uppercase()), rest)
         }
-        Some(("//", rest)) if windows => ("//".to_owned(), rest),
+        Some(("//", rest)) if windows => {
+            let end = rest.match_indices('/').nth(1).map_or(rest.len(), |(end, _)| end);
+            let (share, rest) = rest.split_at(end);
+            (child("//", &child(share, "")), rest)
+        }
         _ => ("/".to_owned(), path),
     }
 }
@@ -63,16 +69,22 @@ pub(crate) fn normalize(path: &str, windows: bool) -> String {
         }
     }
     parts.retain(|part| !part.is_empty());
-    root + &parts.join("/")
+    // A share's root is written as any folder is.
+    let is_share = parts.is_empty() && root.starts_with("//");
+    if is_share { root.trim_end_matches('/').to_owned() } else { root + &parts.join("/") }
 }
 
-/// `path` from `folder`: empty for the folder itself, `None` outside it.
+/// `path` from `folder`: empty for the folder itself, `None` outside it. With `fold_case`, neither
+/// case nor Unicode form counts.
 pub(crate) fn relative<'a>(folder: &str, path: &'a str, fold_case: bool) -> Option<&'a str> {
     let folder = folder.trim_end_matches('/');
-    let (head, rest) = path.split_at_checked(folder.len())?;
-    if head != folder && !(fold_case && head.to_lowercase() == folder.to_lowercase()) {
-        return None;
-    }
+    // Another spelling can have another length, so the two are lined up by their slashes.
+    let in_other_spelling = || {
+        let end = path.match_indices('/').nth(folder.matches('/').count());
+        let (head, rest) = path.split_at(end.map_or(path.len(), |(end, _)| end));
+        spelling::are_alike(head, folder).then_some(rest)
+    };
+    let rest = path.strip_prefix(folder).or_else(|| fold_case.then(in_other_spelling)?)?;
     if rest.is_empty() { Some(rest) } else { rest.strip_prefix('/') }
 }
 
@@ -80,10 +92,19 @@ pub(crate) fn child(folder: &str, name: &str) -> String {
     if folder.ends_with('/') { format!("{folder}{name}") } else { format!("{folder}/{name}") }
 }
 
+/// A root keeps its slash, since `C:` alone is the current folder of that drive.
 pub(crate) fn parent(path: &str) -> Option<&str> {
-    path.rsplit_once('/')
-        .filter(|(_, name)| !name.is_empty())
-        .map(|(up, _)| if up.is_empty() { "/" } else { up })
+    let (up, _) = path.rsplit_once('/').filter(|(_, name)| !name.is_empty())?;
+    match up.strip_prefix("//") {
+        Some(server) if cfg!(windows) && !server.contains('/') => None,
+        _ if up.is_empty() || (up.len() == 2 && has_drive(up)) => path.get(..=up.len()),
+        _ => Some(up),
+    }
+}
+
+/// The folders above a relative path, nearest first. On Linux, one of them may be called `C:`.
+pub(crate) fn folders_of(relative: &str) -> impl Iterator<Item = &str> {
+    relative.rmatch_indices('/').filter_map(|(end, _)| relative.get(..end))
 }
 
 pub(crate) fn name(path: &str) -> &str {
@@ -172,10 +193,23 @@ mod tests {
             ("C:/ws", r"..\..\..\x", "C:/x"),
             ("C:/ws", r"\\server\share\x", "//server/share/x"),
             ("C:/ws", r"\\?\UNC\server\share\x", "//server/share/x"),
+            ("C:/ws", r"\\server\share\..\x", "//server/share/x"),
+            ("C:/ws", r"\\server\share\", "//server/share"),
         ] {
             let windows = is_windows(base);
             assert_eq!(normalize(&join(base, typed, windows), windows), expected, "{typed}");
         }
+    }
+
+    #[test]
+    fn a_root_is_the_last_parent() {
+        let above = |path| Vec::from_iter(std::iter::successors(parent(path), |up| parent(up)));
+        assert_eq!(above("/made/a"), ["/made", "/"]);
+        assert_eq!(above("C:/made/a"), ["C:/made", "C:/"]);
+        assert_eq!(Vec::from_iter(folders_of("C:/made/a")), ["C:/made", "C:"]);
+        assert_eq!(join("//server/share/ws", r"\x", true), "//server/share/x");
+        #[cfg(windows)]
+        assert_eq!(above("//server/share/a"), ["//server/share"]);
     }
 
     #[test]
@@ -192,5 +226,7 @@ mod tests {
         assert_eq!(relative("/ws", "/WS/x", false), None);
         assert_eq!(relative("/ws", "/WS/x", true), Some("x"));
         assert_eq!(relative("/", "/x", false), Some("x"));
+        assert_eq!(relative("/caf\u{e9}", "/CAFE\u{301}/x", true), Some("x"));
+        assert_eq!(relative("/ws", "/WS2/x", true), None);
     }
 }

@@ -5,9 +5,10 @@ use std::ops::Deref;
 
 use serde::{Deserialize, Serialize};
 
-use super::path;
+use super::{path, spelling};
 
-/// An absolute path with its symlinks followed, so that one file has one name.
+/// An absolute path with its symlinks followed and its names as the disk stores them, so that one
+/// file has one name.
 #[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub(crate) struct RealPath(pub(super) String);
 
@@ -25,6 +26,18 @@ impl RealPath {
     /// Whether `other` is this path or lies beneath it.
     pub(crate) fn holds(&self, other: &str) -> bool {
         path::relative(self, other, false).is_some()
+    }
+
+    /// The same, for a path that someone has typed and a recorded one. A file that is gone, or has
+    /// been renamed since, has no stored spelling to go by.
+    pub(crate) fn means(&self, other: &str) -> bool {
+        spelling::means(self, other)
+    }
+
+    /// `name` as the disk stores it in this folder, as far as it exists.
+    pub(crate) fn stored(&self, name: &RelPath) -> RelPath {
+        self.name_of(&spelling::stored_below(self, &self.join(name)))
+            .unwrap_or_else(|| name.clone())
     }
 
     /// This path, then each folder above it.
@@ -69,8 +82,7 @@ impl RelPath {
 
     /// The folders above it, nearest first, without the root.
     pub(crate) fn parents(&self) -> impl Iterator<Item = Self> {
-        std::iter::successors(path::parent(&self.0), |folder| path::parent(folder))
-            .map(|folder| Self(folder.to_owned()))
+        path::folders_of(&self.0).map(|folder| Self(folder.to_owned()))
     }
 
     /// Whether `other` is this path or lies beneath it.

@@ -162,13 +162,13 @@ impl Undo<'_> {
         let has_folder = |named: &undo::NamedPath| {
             let holds = |record: &&Record| {
                 let mut folders = record.folders.iter();
-                folders.any(|one| named.path.holds(&record.workspace.join(&one.path)))
+                folders.any(|one| named.path.means(&record.workspace.join(&one.path)))
             };
             named.records.iter().any(holds)
         };
         let unchanged =
             self.request.paths.iter().filter(|named| {
-                !files.keys().any(|file| named.path.holds(file)) && !has_folder(named)
+                !files.keys().any(|file| named.path.means(file)) && !has_folder(named)
             });
         list(self.cx, unchanged.map(|named| &named.path)).map(say::nothing_in)
     }
@@ -234,10 +234,16 @@ impl Undo<'_> {
     fn hunks_to_choose_from(&self, files: &Files) -> Vec<Text> {
         let mut lines = Vec::new();
         for named in self.request.paths.iter().filter(|_| self.command.is_dry_run) {
-            let Some(candidates) = files.get(&named.path) else { continue };
+            let is_named = |file: &RealPath| named.path.means(file) && file.means(&named.path);
+            let exact = files.get_key_value(&named.path);
+            let Some((file, candidates)) =
+                exact.or_else(|| files.iter().find(|(file, _)| is_named(file)))
+            else {
+                continue;
+            };
             let steps =
                 if candidates.is_picked { &candidates.doubtful } else { &candidates.default };
-            let net = NetChange { file: named.path.clone(), steps: steps.clone() };
+            let net = NetChange { file: file.clone(), steps: steps.clone() };
             let Ok(texts) = changes::texts(self.cx, &net) else { continue };
             for (id, text) in
                 undo::standing_hunks(self.timeline, &net, &texts).into_iter().flatten()

@@ -137,7 +137,7 @@ fn for_redo_of_paths<'a>(
     counts: impl Fn(&Record, &FileChange) -> bool,
 ) -> Request<'a> {
     let is_at = |path: &RealPath, undo: &Record, change: &FileChange| {
-        path.holds(&undo.workspace.join(&change.path))
+        path.means(&undo.workspace.join(&change.path))
     };
     let named = |path: &RealPath| {
         let has_displaced = |undo: &&Record| {
@@ -203,7 +203,7 @@ impl Undo<'_> {
             let names = names.chain(record.folders.iter().map(|change| &change.path));
             changed.extend(names.map(|name| record.workspace.join(name)));
         }
-        let is_unknown = |typed: &&RealPath| !changed.iter().any(|file| typed.holds(file));
+        let is_unknown = |typed: &&RealPath| !changed.iter().any(|file| typed.means(file));
         let unknown = self.command.choices.paths().find(is_unknown);
         unknown.map_or(Ok(()), |typed| Err(say::not_among_them(self.cx.workspace.label(typed))))
     }

@@ -210,7 +210,7 @@ impl Undo<'_> {
             return None;
         }
         let choices = &self.command.choices;
-        let is_picked = |file: &RealPath| choices.also.iter().any(|path| path.holds(file));
+        let is_picked = |file: &RealPath| choices.also.iter().any(|path| path.means(file));
         let picked = outcomes.with_doubtful.left.into_iter().filter(|left| is_picked(&left.file));
         let shown = outcomes.default.left.into_iter().chain(picked).map(|left| left.file);
         let staying: HashSet<_> = shown.filter(|file| !choices.resolves(file)).collect();

@@ -75,6 +75,23 @@ pub(crate) fn from_json<T: DeserializeOwned>(value: Value) -> T {
     serde_json::from_value(value).unwrap()
 }
 
+pub(crate) fn set_read_only(file: &Path, is_read_only: bool) -> std::io::Result<()> {
+    let mut permissions = file.metadata()?.permissions();
+    permissions.set_readonly(is_read_only);
+    fs::set_permissions(file, permissions)
+}
+
+/// Does `work` as a program does that is told to force its way past a read-only file.
+pub(crate) fn as_writable<T>(file: &Path, work: impl FnOnce() -> T) -> T {
+    let old = file.metadata().map(|found| found.permissions()).ok().filter(|old| old.readonly());
+    let Some(old) = old else { return work() };
+    set_read_only(file, false).unwrap();
+    let result = work();
+    // The work may have deleted it.
+    let _ = fs::set_permissions(file, old);
+    result
+}
+
 impl Agent {
     /// `rows` maps the id of a row to its config.
     pub(crate) fn new(rows: Value, files: &[(&str, &str)]) -> Self {
@@ -134,11 +151,25 @@ impl Agent {
         self.scratch.path().join("home/rule-guard")
     }
 
-    /// The person saves a file.
+    /// The person saves a file. One that is read-only stays so.
     pub(crate) fn save(&self, name: impl AsRef<Path>, content: impl AsRef<[u8]>) {
         let file = self.root().join(name);
         fs::create_dir_all(file.parent().unwrap()).unwrap();
-        fs::write(file, content).unwrap();
+        as_writable(&file, || fs::write(&file, content)).unwrap();
+    }
+
+    /// Another program has the file open for writing, until the result is dropped.
+    pub(crate) fn hold(&self, name: &str) -> fs::File {
+        let file = self.root().join(name);
+        as_writable(&file, || fs::File::options().append(true).open(&file)).unwrap()
+    }
+
+    /// Another program has it open, and on Windows lets nobody else read it.
+    pub(crate) fn lock(&self, name: &str) -> fs::File {
+        let mut options = fs::File::options();
+        #[cfg(windows)]
+        std::os::windows::fs::OpenOptionsExt::share_mode(&mut options, 0);
+        options.read(true).open(self.root().join(name)).unwrap()
     }
 
     pub(crate) fn file(&self, name: &str) -> Option<String> {

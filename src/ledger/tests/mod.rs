@@ -8,8 +8,10 @@ mod notes;
 mod property;
 mod recording;
 mod rewinding;
+mod spelling;
 mod undoing;
 mod unfollowed;
+mod windows;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};

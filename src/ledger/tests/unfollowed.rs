@@ -58,11 +58,9 @@ fn a_database_is_not_put_back_beside_another_journal_or_under_a_writer() {
     agent.save("app.db-wal", "frames");
     says(&agent, "undo", "left app.db: it is a database with a journal");
     agent.sh("rm app.db-wal");
-    if cfg!(target_os = "linux") {
-        let _server =
-            std::fs::File::options().append(true).open(agent.root().join("app.db")).unwrap();
-        says(&agent, "undo app.db", "left app.db: it is in use");
-    }
+    let server = agent.hold("app.db");
+    says(&agent, "undo app.db", "left app.db: it is in use");
+    drop(server);
     says(&agent, "undo app.db", "restored app.db");
 }
 

@@ -6,10 +6,11 @@ use std::path::PathBuf;
 
 use rayon::prelude::*;
 
+use super::namesakes::Namesakes;
 use super::plan::{Plan, Source, Step};
 use super::restore::{Destination, Staged};
 use super::{Cause, Left, Request, Tolerance, Undone};
-use crate::ledger::change::{CallInfo, Kept, Undoing, same};
+use crate::ledger::change::{CallInfo, FolderChange, Kept, Undoing, same};
 use crate::ledger::identify::Hashed;
 use crate::ledger::room::Need;
 use crate::ledger::{Config, Coverage, Ledger, Record};
@@ -58,10 +59,11 @@ impl Applying<'_> {
         to_sync.extend(files.map(|file| file.to_path_buf()));
         private::sync(&to_sync).map_err(say::failed)?;
         plan.leave(|step| {
-            let why = failed
-                .get(&step.file)
-                .cloned()
-                .or_else(|| step.place().check_unchanged(step.stamp).err());
+            // The step of its namesake checks what is in that place.
+            let has_changed = || {
+                step.place().check_unchanged(step.stamp).err().filter(|_| step.namesake.is_none())
+            };
+            let why = failed.get(&step.file).cloned().or_else(has_changed);
             Some((why?, Cause::Failure))
         });
         plan.leave_dependents();
@@ -137,8 +139,9 @@ impl Applying<'_> {
         if let Some(old) =
             displaced.map(|old| old.version).filter(|old| !blobs.refresh(old.id, old.size))
         {
-            let now = Hashed::read(&step.file, old.link, old.size, self.config.max_file_bytes)
-                .map_err(Kept::why_not)?;
+            let now =
+                Hashed::read_patiently(&step.file, old.link, old.size, self.config.max_file_bytes)
+                    .map_err(Kept::why_not)?;
             if now.id != old.id {
                 return Err(say::changed_since());
             }
@@ -162,18 +165,21 @@ impl Applying<'_> {
     }
 
     /// Takes out of `plan` what fails. New content goes in before anything is removed, unless a
-    /// file must take a folder's place, or a folder a file's.
+    /// file must take a folder's place, a folder a file's, or a name that of its namesake.
     fn change_files(plan: &mut Plan, mut staged: HashMap<RealPath, Staged>) {
         let mut results = BTreeMap::new();
         let mut put = |step: &Step| {
             let wanted = step.change.after?.version;
             Some(match &step.source {
+                Source::MovedFrom(source) if step.namesake.as_ref() == Some(source) => {
+                    step.place().respell_file(&wanted)
+                }
                 Source::MovedFrom(source) => step.place().move_here(source, &wanted, step.stamp),
                 _ => step.place().put_file(staged.remove(&step.file)?.file, &wanted, step.stamp),
             })
         };
         let steps = || plan.steps.iter().filter(|step| step.changes_file());
-        for step in steps().filter(|step| step.place().is_free()) {
+        for step in steps().filter(|step| step.place().is_free() && step.namesake.is_none()) {
             results.extend(put(step).map(|result| (step.file.clone(), result)));
         }
         let has_failed = results.values().any(Result::is_err);
@@ -188,13 +194,7 @@ impl Applying<'_> {
         }
         let (removed, made): (Vec<_>, Vec<_>) =
             plan.folders.drain(..).rev().partition(|(_, change)| change.after.is_none());
-        // A folder that holds other files stays without a word.
-        let mut done: Vec<_> = removed
-            .into_iter()
-            .filter(|(root, change)| {
-                Destination { root, name: &change.path }.remove_folder().is_ok()
-            })
-            .collect();
+        let (mut done, made) = clear_folders(removed, made, &mut plan.left);
         for step in plan.steps.iter().filter(|step| step.changes_file()) {
             if !results.contains_key(&step.file) {
                 results.extend(put(step).map(|result| (step.file.clone(), result)));
@@ -206,9 +206,13 @@ impl Applying<'_> {
             })
         }));
         plan.folders = done;
+        let is_done = |step: &&Step| results.get(&step.file).is_some_and(Result::is_ok);
+        let displaced: BTreeSet<_> =
+            plan.steps.iter().filter(is_done).filter_map(|step| step.namesake.clone()).collect();
         let mut left = Vec::new();
         plan.steps.retain(|step| {
             let is_still_here = matches!(step.source, Source::MovedAway)
+                && !displaced.contains(&step.file)
                 && crate::workspace::disk::exists(&step.file);
             let why = results
                 .remove(&step.file)
@@ -226,18 +230,52 @@ impl Applying<'_> {
     }
 }
 
+type Folders<'a> = Vec<(&'a RealPath, FolderChange)>;
+
+/// Removes the folders that are to go. One whose namesake is to be made is renamed instead, with
+/// whatever it still holds. Gives the changes that are done, and the folders still to be made.
+fn clear_folders<'a>(
+    removed: Folders<'a>,
+    mut made: Folders<'a>,
+    left: &mut Vec<Left>,
+) -> (Folders<'a>, Folders<'a>) {
+    let in_its_place = |(root, change): &(&RealPath, FolderChange)| {
+        (root.join(&root.stored(&change.path)), change.path.clone())
+    };
+    let new_names: HashMap<_, _> = made.iter().map(in_its_place).collect();
+    let mut done = Vec::new();
+    for (root, change) in removed {
+        let folder = root.join(&change.path);
+        let result = match new_names.get(&folder) {
+            Some(name) => Destination { root, name }.respell().inspect_err(|error| {
+                made.retain(|(other, one)| *other != root || one.path != *name);
+                let why = say::folder_not_renamed(error);
+                left.push(Left { file: folder.clone(), why, cause: Cause::InUse });
+            }),
+            // A folder that holds other files stays without a word.
+            None => Destination { root, name: &change.path }.remove_folder(),
+        };
+        if result.is_ok() {
+            done.push((root, change));
+        }
+    }
+    (done, made)
+}
+
 /// Turns what a killed undo meant to do into what it did, and clears its temporary files away.
 pub(in crate::ledger) fn keep_what_was_done(record: &mut Record) {
     let Record { workspace: root, files, folders, undoing: Some(undoing), .. } = record else {
         return;
     };
     let mut swept = BTreeSet::new();
+    let namesakes = Namesakes::among(files.iter().map(|change| root.join(&change.path)));
     files.retain(|change| {
         let place = Destination { root, name: &change.path };
         place.sweep(&mut swept);
         let now = place
             .present(u64::MAX, [change.after].into_iter())
             .ok()
+            .map(|now| now.filter(|_| !namesakes.displace(root, &change.path)))
             .map(|now| now.map(|(version, _)| version));
         let is_done =
             now.is_some_and(|now| same(now.as_ref(), change.after.map(|one| one.version).as_ref()));
@@ -247,7 +285,11 @@ pub(in crate::ledger) fn keep_what_was_done(record: &mut Record) {
         }
         is_done
     });
-    folders.retain(|change| Destination { root, name: &change.path }.folder_mode() == change.after);
+    let namesakes = Namesakes::among(folders.iter().map(|change| root.join(&change.path)));
+    folders.retain(|change| {
+        let mode = Destination { root, name: &change.path }.folder_mode();
+        mode.filter(|_| !namesakes.displace(root, &change.path)) == change.after
+    });
     undoing.closes.clear();
     undoing.reverses.clear();
     undoing.was_interrupted = true;

@@ -14,6 +14,7 @@ mod hunks;
 mod in_use;
 mod losses;
 pub(super) mod moves;
+mod namesakes;
 mod outcome;
 mod packages;
 mod plan;

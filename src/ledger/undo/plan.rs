@@ -11,7 +11,7 @@ use crate::ledger::Record;
 use crate::ledger::change::{Content, FileChange, FolderChange, Version, same};
 use crate::messages::{Text, ledger as say};
 use crate::workspace::disk::Stamp;
-use crate::workspace::{RealPath, path};
+use crate::workspace::{RealPath, RelPath, path};
 
 /// Why a file cannot go back.
 pub(super) type Obstacle = (Text, Cause);
@@ -22,6 +22,10 @@ pub(super) struct Step<'a> {
     pub root: &'a RealPath,
     pub file: RealPath,
     pub change: FileChange,
+    /// The file's name as the disk spells it.
+    pub name: RelPath,
+    /// The other spelling that is in its place, and must go before it can come.
+    pub namesake: Option<RealPath>,
     /// How the file stood when it was planned.
     pub stamp: Option<Stamp>,
     pub source: Source,
@@ -58,7 +62,8 @@ pub(crate) struct Plan<'a> {
     pub(super) doubtful: Vec<RealPath>,
     pub(super) unknown_hunks: Vec<String>,
     pub(super) losses: Losses<'a>,
-    /// For each end of a move that has been edited since, the other end. Both go back, or neither.
+    /// For each end of a move that has been edited since, and for a file and its namesake, the
+    /// other. Both go back, or neither.
     pub(super) tied: HashMap<RealPath, RealPath>,
 }
 
@@ -80,7 +85,7 @@ impl Step<'_> {
     }
 
     pub(super) fn place(&self) -> Destination<'_> {
-        Destination { root: self.root, name: &self.change.path }
+        Destination { root: self.root, name: &self.name }
     }
 }
 
@@ -122,7 +127,7 @@ impl<'a> Plan<'a> {
                 Source::Copy if step.change.after.is_none() && losses.may_be_only_copy(step) => {
                     Some((say::only_copy_unless_forced(), Cause::ByDesign))
                 }
-                _ => Some((in_the_way(step, &removed)?, Cause::Failure)),
+                _ => in_the_way(step, &removed),
             });
             if self.steps.len() == count {
                 return;
@@ -134,8 +139,8 @@ impl<'a> Plan<'a> {
     fn removed(&self) -> HashSet<String> {
         let files = self.steps.iter().filter(|step| step.change.after.is_none());
         let folders = self.folders.iter().filter(|(_, change)| change.after.is_none());
-        let folders = folders.map(|(root, change)| root.join(&change.path));
-        files.map(|step| step.file.clone()).chain(folders).map(String::from).collect()
+        let folders = folders.map(|(root, change)| root.join(&root.stored(&change.path)));
+        files.map(|step| step.root.join(&step.name)).chain(folders).map(String::from).collect()
     }
 
     /// The files that another step moves back.
@@ -182,14 +187,20 @@ impl<'a> Plan<'a> {
 }
 
 /// What stands in the file's place, or on the way to it, and is not `removed` first.
-fn in_the_way(step: &Step, removed: &HashSet<String>) -> Option<Text> {
+fn in_the_way(step: &Step, removed: &HashSet<String>) -> Option<Obstacle> {
     let place = step.place();
-    if let Some(name) = place.obstacle().filter(|name| !removed.contains(&*step.root.join(name))) {
-        return Some(say::no_longer_a_folder(name));
+    let stored = |name: &RelPath| step.root.join(&step.root.stored(name));
+    if let Some(other) = step.namesake.as_ref().filter(|other| !removed.contains(&***other)) {
+        let name = step.root.name_of(other).unwrap_or_default();
+        return Some((say::name_taken(name), Cause::ByDesign));
+    }
+    let obstacle = place.obstacle();
+    if let Some(name) = obstacle.as_ref().filter(|name| !removed.contains(&*stored(name))) {
+        return Some((say::no_longer_a_folder(name), Cause::Failure));
     }
     place.folder_mode()?;
-    let mut inside = WalkDir::new(path::to_native(&step.file)).into_iter();
+    let mut inside = WalkDir::new(path::to_native(&stored(&step.name))).into_iter();
     let is_emptied = inside
         .all(|entry| entry.is_ok_and(|entry| removed.contains(&path::from_native(entry.path()))));
-    (!is_emptied).then(say::now_a_folder)
+    (!is_emptied).then(|| (say::now_a_folder(), Cause::Failure))
 }

@@ -1,11 +1,12 @@
 //! Works out what each file becomes. It writes nothing, and holds no lock.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use rayon::prelude::*;
 
 use super::losses::Losses;
 use super::moves::{self, Move};
+use super::namesakes::{Namesakes, Occupant};
 use super::plan::{Plan, Source, Step, version};
 use super::request::covers;
 use super::restore::Destination;
@@ -17,7 +18,7 @@ use crate::ledger::{Config, Ledger};
 use crate::messages::{Text, ledger as say};
 use crate::sys::runtime::in_parallel;
 use crate::workspace::git::Repo;
-use crate::workspace::{RealPath, disk};
+use crate::workspace::{RealPath, disk, spelling};
 
 pub(super) struct Planner<'a> {
     pub ledger: &'a Ledger,
@@ -34,9 +35,12 @@ impl<'a> Planner<'a> {
         let files = self.request.candidates(self.timeline);
         let histories: Vec<_> =
             files.iter().map(|(file, candidates)| candidates.chosen(file, self.choices)).collect();
+        let chosen = files.keys().zip(&histories).filter(|(_, history)| !history.is_empty());
+        let namesakes = &Namesakes::among(chosen.map(|(file, _)| file.clone()));
         // Every conversation's scans share these threads, so they only hash, and merges run below.
-        let starts: Vec<_> =
-            in_parallel(|| histories.par_iter().map(|history| self.start(history)).collect());
+        let starts: Vec<_> = in_parallel(|| {
+            histories.par_iter().map(|history| self.start(history, namesakes)).collect()
+        });
         let left_branches = &self.left_branches();
         for (((file, candidates), history), start) in files.iter().zip(&histories).zip(starts) {
             let reverted = start.map(|start| {
@@ -59,12 +63,13 @@ impl<'a> Planner<'a> {
         }
         for found in moves::find(files.keys().zip(&histories)) {
             if let Some(candidates) = files.get(&found.new) {
-                self.move_back(&mut plan, &found, candidates, left_branches);
+                self.move_back(&mut plan, &found, candidates, left_branches, namesakes);
             }
         }
         for step in &mut plan.steps {
             step.needs_install = packages::need_install(self.ledger, step);
         }
+        Self::tie_namesakes(&mut plan);
         self.find_copies(&mut plan);
         Self::leave_files_in_use(&mut plan);
         plan.losses = Losses::find(self, &plan.steps);
@@ -86,6 +91,7 @@ impl<'a> Planner<'a> {
         found: &Move<'a, '_>,
         candidates: &Candidates<'a>,
         left_branches: &HashSet<(RealPath, &'a String)>,
+        namesakes: &Namesakes,
     ) {
         let place_of = |file| plan.steps.binary_search_by(|step| step.file.cmp(file));
         let (Ok(old_place), new_place) = (place_of(&found.old), place_of(&found.new)) else {
@@ -106,7 +112,7 @@ impl<'a> Planner<'a> {
         if self.request.who == Who::Agent {
             return;
         }
-        let Some(Ok(step)) = self.start(found.history) else { return };
+        let Some(Ok(step)) = self.start(found.history, namesakes) else { return };
         let revert =
             Revert { planner: self, left_branches, candidates, history: found.history, step };
         let Some(carried) = revert.for_old_name(old, found.is_exact) else { return };
@@ -160,16 +166,18 @@ impl<'a> Planner<'a> {
             }
         }
         // A folder that someone has changed since stays without a word.
+        let namesakes = Namesakes::among(reversed.keys().cloned());
         let is_as_left = |(root, change): &(&RealPath, FolderChange)| {
+            let mode = Destination { root, name: &change.path }.folder_mode();
             change.before != change.after
-                && Destination { root, name: &change.path }.folder_mode() == change.before
+                && mode.filter(|_| !namesakes.displace(root, &change.path)) == change.before
         };
         reversed.into_values().filter(is_as_left).collect()
     }
 
     /// `paths` are the named ones that apply to the folder's record.
     fn takes_folder(&self, folder: &RealPath, origin: Origin, paths: &[&RealPath]) -> bool {
-        let is_near = |path: &RealPath| path.holds(folder) || folder.holds(path);
+        let is_near = |path: &RealPath| path.means(folder) || folder.means(path);
         let is_named = paths.iter().any(|path| is_near(path));
         let is_picked = self.choices.also.iter().any(is_near);
         match origin {
@@ -181,14 +189,25 @@ impl<'a> Planner<'a> {
     }
 
     /// A step that leaves the file of `history` as it is now. `None` if no change is chosen.
-    fn start(&self, history: &History<'a>) -> Option<Result<Step<'a>, Text>> {
+    fn start(
+        &self,
+        history: &History<'a>,
+        namesakes: &Namesakes,
+    ) -> Option<Result<Step<'a>, Text>> {
         let &(record, last) = history.last()?;
-        let place = Destination { root: &record.workspace, name: &last.path };
+        let root = &record.workspace;
+        let place = Destination { root, name: &last.path };
         let recorded = history.iter().flat_map(|(_, one)| [one.before, one.after]);
         let (now, stamp) = match place.present(self.config.max_file_bytes, recorded) {
             Ok(present) => present.unzip(),
             Err(why) => return Some(Err(why)),
         };
+        let (name, namesake) = match now.map(|_| namesakes.occupant(root, &last.path)) {
+            Some(Occupant::Respelled(stored)) => (stored, None),
+            Some(Occupant::Namesake(other)) => (last.path.clone(), Some(root.join(&other))),
+            Some(Occupant::Itself) | None => (last.path.clone(), None),
+        };
+        let (now, stamp) = if namesake.is_some() { (None, None) } else { (now, stamp) };
         let owner = last.after.filter(|after| same(Some(&after.version), now.as_ref()));
         let now = now.map(|version| Content {
             version,
@@ -209,9 +228,11 @@ impl<'a> Planner<'a> {
             path: last.path.clone(),
         };
         Some(Ok(Step {
-            root: &record.workspace,
-            file: record.workspace.join(&last.path),
+            root,
+            file: root.join(&last.path),
             change,
+            name,
+            namesake,
             stamp,
             source: Source::Copy,
             takes: Vec::new(),
@@ -223,6 +244,25 @@ impl<'a> Planner<'a> {
             was_hard_linked: place.is_hard_linked(),
             has_new_owner: false,
         }))
+    }
+
+    /// Has a file and the namesake that makes way for it go back together. Of several that are to
+    /// come back to one place, only the first does.
+    fn tie_namesakes(plan: &mut Plan) {
+        let (mut comers, mut latecomers) = (HashMap::<_, &Step>::new(), HashMap::new());
+        for step in plan.steps.iter().filter(|step| step.changes_file()) {
+            if step.change.before.is_some() {
+                continue;
+            }
+            let first = *comers.entry(spelling::folded(&step.file)).or_insert(step);
+            if first.file != step.file && first.file.means(&step.file) {
+                latecomers.insert(step.file.clone(), first.name.clone());
+            } else if let Some(other) = &step.namesake {
+                plan.tied.entry(step.file.clone()).or_insert_with(|| other.clone());
+                plan.tied.entry(other.clone()).or_insert_with(|| step.file.clone());
+            }
+        }
+        plan.leave(|step| Some((say::name_taken(latecomers.get(&step.file)?), Cause::ByDesign)));
     }
 
     /// Leaves each file whose new content cannot be had, or whose present one cannot be kept,
@@ -271,14 +311,24 @@ impl<'a> Planner<'a> {
     }
 
     fn leave_files_in_use(plan: &mut Plan) {
-        let writers = in_use::writers();
+        let changing = plan.steps.iter().filter(|step| step.changes_file()).map(|step| &step.file);
+        let is_unread = |left: &Left| left.why == say::unreadable();
+        let unread = plan.left.iter().filter(|left| is_unread(left)).map(|left| &left.file);
+        let files: BTreeSet<_> =
+            changing.chain(unread).flat_map(|file| in_use::members(file)).collect();
+        let obstacles = in_use::obstacles(&files);
+        // A file that a program keeps to itself could not even be read.
+        for left in plan.left.iter_mut().filter(|left| is_unread(left)) {
+            if let Some(obstacle) = obstacles.get(&*left.file) {
+                (left.why, left.cause) = obstacle.clone();
+            }
+        }
         let planned: HashSet<_> = plan.steps.iter().map(|step| step.file.to_string()).collect();
         plan.leave(|step| {
-            let database = in_use::unit_of(&step.file);
-            let journals = in_use::journals_of(database);
-            let mut members = journals.iter().map(String::as_str).chain([database, &step.file]);
-            if let Some(program) = members.find_map(|file| writers.get(file)) {
-                return Some((say::in_use(program), Cause::InUse));
+            if let Some(obstacle) =
+                in_use::members(&step.file).find_map(|file| obstacles.get(&file))
+            {
+                return Some(obstacle.clone());
             }
             in_use::is_parted_from_journal(&step.file, |journal| planned.contains(journal))
                 .then(|| (say::has_journal(), Cause::InUse))

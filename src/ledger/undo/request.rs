@@ -50,7 +50,7 @@ pub(crate) struct Choices {
 }
 
 pub(super) fn covers(paths: &[RealPath], file: &str) -> bool {
-    paths.iter().any(|path| path.holds(file))
+    paths.iter().any(|path| path.means(file))
 }
 
 impl Choices {
@@ -112,7 +112,7 @@ impl<'a> Request<'a> {
             let paths: Vec<_> = self.paths_in(record).collect();
             for change in record.files.iter().filter(|one| timeline.stands(record, &one.path)) {
                 let file = record.workspace.join(&change.path);
-                let naming: Vec<_> = paths.iter().filter(|path| path.holds(&file)).collect();
+                let naming: Vec<_> = paths.iter().filter(|path| path.means(&file)).collect();
                 if naming.is_empty() && !self.paths.is_empty() {
                     continue;
                 }
@@ -127,7 +127,7 @@ impl<'a> Request<'a> {
         }
         files.retain(|file, candidates| {
             let picks = |named: &NamedPath| {
-                named.path.holds(file) && !paths_with_default.contains(&named.path)
+                named.path.means(file) && !paths_with_default.contains(&named.path)
             };
             candidates.is_picked = self.who == Who::Person && self.paths.iter().any(picks);
             // The agent's edit on top of a pull is no reason to offer to unpick the pull.

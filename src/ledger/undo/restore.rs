@@ -12,11 +12,17 @@ use crate::ledger::identify::{Hashed, unread};
 use crate::ledger::tree::mode_of;
 use crate::messages::{Text, ledger as say};
 use crate::sys::private::about_to_write;
+use crate::sys::sharing;
+#[cfg(windows)]
+use crate::sys::windows::set_mode;
 use crate::workspace::disk::{self, Stamp};
 use crate::workspace::{RealPath, RelPath, path};
 
 /// The names of temporary files start with this.
 const STAGED: &str = ".strict-undo-";
+/// A file or folder has its name and this while it is given another spelling. Such a name is not
+/// swept away, since it may be the only copy.
+const RESPELLED: &str = ".strict-rename";
 
 pub(super) struct Destination<'a> {
     pub root: &'a RealPath,
@@ -84,13 +90,11 @@ impl Destination<'_> {
             None if stamp.size > max_bytes => (by_stamp, Kept::TooLarge),
             None => {
                 let file = self.root.join(self.name);
-                (
-                    Hashed::read(&file, link, stamp.size, max_bytes).map_err(Kept::why_not)?.id,
-                    Kept::Stored,
-                )
+                let content = Hashed::read_patiently(&file, link, stamp.size, max_bytes);
+                (content.map_err(Kept::why_not)?.id, Kept::Stored)
             }
         };
-        Ok(Some((Version { id, size: stamp.size, mode, link, kept }, stamp)))
+        Ok(Some((Version { id, size: stamp.size, mode, link, kept, lf_blob: None }, stamp)))
     }
 
     /// Fails unless the file is still as it was when it was copied, or still absent.
@@ -111,7 +115,7 @@ impl Destination<'_> {
     pub(super) fn remove_file(&self, expected: Option<Stamp>) -> Result<(), Text> {
         self.before_change().map_err(say::failed)?;
         self.check_unchanged(expected)?;
-        fs::remove_file(self.native()).map_err(say::failed)
+        sharing::change(|| remove_file(&self.native())).map_err(failure)
     }
 
     fn make_way(&self, expected: Option<Stamp>) -> Result<(), Text> {
@@ -127,7 +131,7 @@ impl Destination<'_> {
         expected: Option<Stamp>,
     ) -> Result<(), Text> {
         self.make_way(expected)?;
-        replace(fresh, &self.native(), version).map_err(say::failed)
+        replace(fresh, &self.native(), version).map_err(failure)
     }
 
     pub(super) fn move_here(
@@ -137,7 +141,34 @@ impl Destination<'_> {
         expected: Option<Stamp>,
     ) -> Result<(), Text> {
         self.make_way(expected)?;
-        fs::rename(path::to_native(source), self.native()).map_err(say::failed)?;
+        rename(&path::to_native(source), &self.native()).map_err(failure)?;
+        self.give_mode(version)
+    }
+
+    /// The same, where the source is this very place under another spelling.
+    pub(super) fn respell_file(&self, version: &Version) -> Result<(), Text> {
+        self.respell().map_err(failure)?;
+        self.give_mode(version)
+    }
+
+    /// Has the disk spell the last name as it is given here. That takes two renames, since some
+    /// systems do nothing when both names lead to one file.
+    pub(super) fn respell(&self) -> io::Result<()> {
+        self.before_change()?;
+        let stored = self.root.join(&self.root.stored(self.name));
+        if path::name(&stored) == path::name(self.name.as_str()) {
+            return Ok(());
+        }
+        let aside = format!("{}{RESPELLED}", &*stored);
+        if disk::exists(&aside) {
+            return Err(io::ErrorKind::AlreadyExists.into());
+        }
+        let [stored, aside] = [&*stored, &aside].map(path::to_native);
+        rename(&stored, &aside)?;
+        rename(&aside, &self.native()).inspect_err(|_| drop(rename(&aside, &stored)))
+    }
+
+    fn give_mode(&self, version: &Version) -> Result<(), Text> {
         if version.link {
             Ok(())
         } else {
@@ -200,7 +231,7 @@ impl Destination<'_> {
     /// Only an empty folder goes.
     pub(super) fn remove_folder(&self) -> io::Result<()> {
         self.before_change()?;
-        fs::remove_dir(self.native())
+        sharing::change(|| fs::remove_dir(self.native()))
     }
 
     pub(super) fn folder_mode(&self) -> Option<u32> {
@@ -217,6 +248,36 @@ impl Destination<'_> {
         }
         set_mode(&self.native(), mode)
     }
+}
+
+fn failure(error: io::Error) -> Text {
+    if sharing::is_held(&error) { say::held() } else { say::failed(error) }
+}
+
+fn rename(from: &Path, to: &Path) -> io::Result<()> {
+    sharing::change(|| fs::rename(from, to))
+}
+
+#[cfg(unix)]
+use std::fs::remove_file;
+
+/// Windows takes a link to a folder for a folder, and on some disks deletes no read-only file.
+#[cfg(windows)]
+fn remove_file(file: &Path) -> io::Result<()> {
+    let old = fs::symlink_metadata(file)?;
+    if std::os::windows::fs::FileTypeExt::is_symlink_dir(&old.file_type()) {
+        return fs::remove_dir(file);
+    }
+    as_writable(file, || fs::remove_file(file))
+}
+
+/// Clears the file's read-only flag for `change`, and sets it again if that fails.
+#[cfg(windows)]
+fn as_writable(file: &Path, change: impl FnOnce() -> io::Result<()>) -> io::Result<()> {
+    let is_read_only = |old: &fs::Metadata| old.is_file() && old.permissions().readonly();
+    let Some(old) = fs::symlink_metadata(file).ok().filter(is_read_only) else { return change() };
+    set_mode(file, mode_of(&old) | 0o222)?;
+    change().inspect_err(|_| drop(set_mode(file, mode_of(&old))))
 }
 
 /// Gives `fresh` the owner and the group of the `file` that it replaces, and says whether it has
@@ -247,19 +308,10 @@ fn replace(fresh: TempPath, file: &Path, _: &Version) -> io::Result<()> {
     Ok(fresh.persist(file)?)
 }
 
-/// Windows replaces no read-only file, and `persist` clears that flag on the new one.
+/// Windows replaces no read-only file, and `persist` clears the attributes of the new one.
 #[cfg(windows)]
 fn replace(fresh: TempPath, file: &Path, version: &Version) -> io::Result<()> {
-    let old = fs::symlink_metadata(file).ok().filter(fs::Metadata::is_file);
-    if old.is_some() {
-        set_mode(file, 0o666)?;
-    }
-    if let Err(failure) = fresh.persist(file) {
-        if let Some(old) = old {
-            set_mode(file, mode_of(&old))?;
-        }
-        return Err(failure.error);
-    }
+    as_writable(file, || sharing::persist(fresh, file))?;
     if version.link { Ok(()) } else { set_mode(file, version.mode) }
 }
 
@@ -278,11 +330,4 @@ fn symlink(to: &Path, link: &Path) -> io::Result<()> {
 #[cfg(unix)]
 fn set_mode(file: &Path, mode: u32) -> io::Result<()> {
     fs::set_permissions(file, std::os::unix::fs::PermissionsExt::from_mode(mode))
-}
-
-#[cfg(not(unix))]
-fn set_mode(file: &Path, mode: u32) -> io::Result<()> {
-    let mut permissions = fs::metadata(file)?.permissions();
-    permissions.set_readonly(mode & 0o200 == 0);
-    fs::set_permissions(file, permissions)
 }

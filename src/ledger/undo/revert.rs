@@ -300,7 +300,7 @@ impl<'a> Revert<'a, '_> {
 
     fn set_text(&mut self, text: Vec<u8>, mode: u32) {
         let (id, size) = (BlobId::of(&text), text.len() as u64);
-        let version = Version { id, size, mode, link: false, kept: Kept::Stored };
+        let version = Version { id, size, mode, link: false, kept: Kept::Stored, lf_blob: None };
         self.step.change.after = Some(Content { version, owner: Owner::Person });
         (self.step.source, self.step.change.merged) = (Source::Merged(text), true);
     }

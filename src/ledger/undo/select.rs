@@ -31,7 +31,7 @@ impl Selection {
     }
 
     pub(crate) fn has_path(&self, root: &RealPath, file: &RelPath) -> bool {
-        self.paths.is_empty() || self.paths.iter().any(|path| path.holds(&root.join(file)))
+        self.paths.is_empty() || self.paths.iter().any(|path| path.means(&root.join(file)))
     }
 
     pub(crate) fn is_in_scope(&self, record: &Record) -> bool {

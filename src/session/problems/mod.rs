@@ -4,7 +4,7 @@
 mod problem;
 mod upgrade;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 pub(crate) use problem::{
     Blame, Detail, FailingCheck, OffGoal, OpenedAt, Problem, ProblemKind, Recheck, SyntaxErrors,
@@ -15,6 +15,7 @@ pub(crate) use upgrade::upgrade;
 use crate::sys::bounded::Bounded;
 use crate::workspace::RealPath;
 use crate::workspace::git::BlobId;
+use crate::workspace::spelling::folded;
 
 /// Of one kind. Past this many, the rest are counted.
 pub(crate) const MAX_LISTED: usize = 10_000;
@@ -148,8 +149,18 @@ impl Problems {
             let listed = [Syntax, MergeMarker].into_iter().filter_map(|kind| self.at(kind, path));
             by_content.extend(listed.map(|one| ((one.kind(), *content), one.clone())));
         }
+        // After a rename of case the old name still opens the file, so no check would find it gone.
+        let written = changes.iter().filter(|change| change.after.is_some());
+        let written: HashSet<_> = written.map(|change| folded(change.path)).collect();
         for change in changes {
-            let Some(after) = change.after else { continue };
+            let Some(after) = change.after else {
+                if written.contains(&folded(change.path)) {
+                    for kind in [Syntax, MergeMarker] {
+                        self.open.entry(kind).or_default().remove(&format!(" {}", &**change.path));
+                    }
+                }
+                continue;
+            };
             let mut known = self.replaced.peek(&after.to_string()).cloned().unwrap_or_default();
             let is_in_content = |one: &Problem| matches!(one.kind(), Syntax | MergeMarker);
             known.retain(|one| is_in_content(one) || one.path == *change.path);

@@ -38,6 +38,12 @@ impl BlobId {
         Self::of(&with_lf(bytes))
     }
 
+    /// Whether [`with_crlf`] makes exactly `bytes` of the blob with this id.
+    pub(crate) fn checks_out_as(self, bytes: &[u8]) -> bool {
+        let stored = with_lf(bytes);
+        Self::of(&stored) == self && with_crlf(&stored) == bytes
+    }
+
     /// Whether this id, of either hash, is that of `bytes` as they are or with CRLF stored as LF.
     pub(crate) fn is_id_of(self, bytes: &[u8]) -> bool {
         let id_of = |bytes: &[u8]| {
@@ -62,6 +68,11 @@ fn with_lf(bytes: &[u8]) -> Vec<u8> {
         None => [line, b""],
     });
     parts.collect::<Vec<_>>().concat()
+}
+
+/// The text as git checks it out under `core.autocrlf` or `eol=crlf`.
+pub(crate) fn with_crlf(bytes: &[u8]) -> Vec<u8> {
+    bytes.split(|byte| *byte == b'\n').collect::<Vec<_>>().join(b"\r\n".as_slice())
 }
 
 impl Display for BlobId {

@@ -9,7 +9,7 @@ use super::Repo;
 use crate::sys::bounded::Bounded;
 use crate::sys::runtime::lock;
 use crate::sys::text::{pattern, without_bom};
-use crate::workspace::{RealPath, disk, path};
+use crate::workspace::{RealPath, disk, path, spelling};
 
 const MAX_BYTES: usize = 1 << 20;
 
@@ -48,13 +48,17 @@ impl Ignores {
 
     /// These, and the patterns in `file`, which are from `folder`.
     pub(crate) fn with(&self, folder: &str, file: &str) -> Self {
-        disk::head(file, MAX_BYTES)
-            .map_or_else(|_| self.clone(), |bytes| self.with_text(folder, bytes))
+        let Ok(text) = disk::head(file, MAX_BYTES) else { return self.clone() };
+        // git sets `core.ignoreCase` by the same test when it makes a repository.
+        self.with_patterns(folder, compile(text, spelling::is_found_in_any_case(file)))
     }
 
     pub(crate) fn with_text(&self, folder: &str, text: Vec<u8>) -> Self {
-        let level =
-            IgnoreFile { folder: folder.to_owned(), patterns: compile(text), outer: self.clone() };
+        self.with_patterns(folder, compile(text, false))
+    }
+
+    fn with_patterns(&self, folder: &str, patterns: Arc<Gitignore>) -> Self {
+        let level = IgnoreFile { folder: folder.to_owned(), patterns, outer: self.clone() };
         Self(Some(Arc::new(level)))
     }
 
@@ -88,19 +92,21 @@ pub(crate) fn is_ignored(workspace: &RealPath, file: &RealPath) -> bool {
 }
 
 /// Compiling takes milliseconds, and each scan meets the same files.
-fn compile(bytes: Vec<u8>) -> Arc<Gitignore> {
-    type Cache = Bounded<Vec<u8>, Arc<Gitignore>, 256>;
+fn compile(bytes: Vec<u8>, any_case: bool) -> Arc<Gitignore> {
+    type Cache = Bounded<(Vec<u8>, bool), Arc<Gitignore>, 256>;
     static COMPILED: LazyLock<Mutex<Cache>> = LazyLock::new(Mutex::default);
-    if let Some(patterns) = lock(&COMPILED).get(&bytes) {
+    let key = (bytes, any_case);
+    if let Some(patterns) = lock(&COMPILED).get(&key) {
         return patterns.clone();
     }
     let mut builder = GitignoreBuilder::new("");
-    for line in without_bom(&path::from_bytes(&bytes)).lines() {
+    let _ = builder.case_insensitive(any_case);
+    for line in without_bom(&path::from_bytes(&key.0)).lines() {
         // As for git, a pattern that makes no sense matches nothing.
         // git has no `{a,b}`, which the library would expand.
         let _ = builder.add_line(None, &pattern!(r"\\?([{}])").replace_all(line, r"\$1"));
     }
     let patterns = Arc::new(builder.build().unwrap_or_else(|_| Gitignore::empty()));
-    lock(&COMPILED).put(bytes, patterns.clone());
+    lock(&COMPILED).put(key, patterns.clone());
     patterns
 }

@@ -70,9 +70,13 @@ impl Index {
             i64::from(seen.secs) == now / SECOND
                 && (seen.nsecs == 0 || i64::from(seen.nsecs) == now % SECOND)
         };
-        let same = is(seen.mtime, now.modified)
-            && (now.changed == 0 || is(seen.ctime, now.changed))
-            && seen.size == now.size as u32;
+        // On Windows git stores no time of change, but an index that is newer has seen that change.
+        let is_change_seen = if cfg!(windows) {
+            now.changed < self.stamp.modified
+        } else {
+            now.changed == 0 || is(seen.ctime, now.changed)
+        };
+        let same = is(seen.mtime, now.modified) && is_change_seen && seen.size == now.size as u32;
         // A file as young as the index may have changed again within one tick of the clock.
         let tick = if seen.mtime.nsecs == 0 { SECOND } else { 1 };
         let is_older = now.modified / tick < self.stamp.modified / tick;
@@ -149,7 +153,7 @@ impl Tracked {
         }
         let mut hashes = Vec::new();
         for name in Index::of(repo).iter().flat_map(Index::names) {
-            hashes.extend(std::iter::successors(Some(&*name), |one| path::parent(one)).map(hash));
+            hashes.extend(path::folders_of(&name).chain([&*name]).map(hash));
         }
         hashes.sort_unstable();
         hashes.dedup();

@@ -17,7 +17,7 @@ mod tests;
 use std::sync::OnceLock;
 
 pub(crate) use config::Config;
-pub(crate) use id::BlobId;
+pub(crate) use id::{BlobId, with_crlf};
 pub(crate) use index::{Index, Tracked};
 pub(crate) use objects::Objects;
 pub(crate) use pathspec::Pathspecs;

@@ -38,6 +38,14 @@ impl World {
             (_, _, Some((file, _))) => bash(&format!("./generate > {file}")),
             (_, Edit::Move(from, to), _) => bash(&format!("mv {from} {to}")),
             (_, Edit::Copy(from, to), _) => bash(&format!("cp {from} {to}")),
+            (_, Edit::Respell(_) | Edit::RespellLib, _) => {
+                let [old, new] = self.spellings(edit);
+                bash(&format!("mv {old} aside && mv aside {new}"))
+            }
+            (_, Edit::Remake(file, _), _) => {
+                bash(&format!("rm {file} && ./generate > {}", self.spellings(edit)[1]))
+            }
+            (_, Edit::Protect(file), _) => bash(&format!("chmod u-w {file}")),
             _ => bash(&format!("rm {}", edit.files()[0])),
         };
         self.is_turn_over = stop.is_some();

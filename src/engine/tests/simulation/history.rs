@@ -69,6 +69,14 @@ pub(super) enum Edit {
     Move(&'static str, &'static str),
     Copy(&'static str, &'static str),
     Delete(&'static str),
+    /// Gives the file's name the other case. Calls go on naming it as they did.
+    Respell(&'static str),
+    /// The same for the folder `lib`.
+    RespellLib,
+    /// Deletes the file, and makes it in the other case with new text on this line.
+    Remake(&'static str, usize),
+    /// Makes it read-only, or writable again.
+    Protect(&'static str),
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -160,6 +168,10 @@ pub(super) enum Step {
     /// dsh is killed at this write of a call.
     KilledCall(usize, Edit),
     KilledRewind(usize),
+    /// While a program has this file open for writing.
+    HeldRewind(&'static str),
+    /// A program makes the edit, while another keeps this file to itself.
+    HeldCall(&'static str, Edit),
     /// Takes back each recorded call by its id, the newest first.
     PersonUndoesAll,
 }
@@ -174,9 +186,11 @@ impl Edit {
     pub(super) fn files(self) -> [&'static str; 2] {
         match self {
             Self::Move(from, to) | Self::Copy(from, to) => [from, to],
-            Self::Line(file, _) | Self::Break(file, _) | Self::Mend(file) | Self::Delete(file) => {
+            Self::Line(file, _) | Self::Break(file, _) | Self::Remake(file, _) => [file; 2],
+            Self::Mend(file) | Self::Delete(file) | Self::Respell(file) | Self::Protect(file) => {
                 [file; 2]
             }
+            Self::RespellLib => ["lib/c.py"; 2],
         }
     }
 
@@ -254,9 +268,9 @@ impl Step {
             11 => Self::Overlap(edit),
             // What the person breaks between calls is not recorded, and so is on no list.
             12..=14 => Self::Person(match edit {
-                Edit::Mend(_) | Edit::Delete(_) | Edit::Line(..) => edit,
                 Edit::Break(file, line) => Edit::Line(file, line),
                 Edit::Move(file, _) | Edit::Copy(file, _) => Edit::Line(file, 0),
+                _ => edit,
             }),
             15 => Self::StartJob,
             16 => Self::Job(edit),
@@ -273,10 +287,30 @@ impl Step {
             _ => Self::Mishap(Mishap::draw(random)),
         }
     }
+
+    /// A step that is an everyday one on Windows or macOS.
+    fn draw_for_any_case(random: &mut Rng, files: &[&'static str]) -> Self {
+        let file = *random.choice(files).unwrap();
+        let edit = match random.u8(..8) {
+            0..=2 => Edit::Respell(file),
+            3 | 4 => Edit::RespellLib,
+            5 => Edit::Remake(file, random.usize(..LINES)),
+            _ => Edit::Protect(file),
+        };
+        match random.u8(..10) {
+            0..=2 => Self::Call(Route::Command, edit, None),
+            3 | 4 => Self::Call(Route::Program, edit, None),
+            5 => Self::Person(edit),
+            6 | 7 => Self::HeldRewind(file),
+            8 => Self::HeldCall(file, Edit::draw(random, &FILES)),
+            _ => Self::RewindAndRedo,
+        }
+    }
 }
 
 impl History {
-    pub(super) fn draw(seed: u64) -> Self {
+    /// A disk that ignores case gets the same steps as any other, and more between them.
+    pub(super) fn draw(seed: u64, ignores_case: bool) -> Self {
         let random = &mut Rng::with_seed(seed);
         // Steps meet more often on few files.
         let files = random.choose_multiple(FILES, 2 + seed as usize % 2);
@@ -291,10 +325,13 @@ impl History {
             Git::Sha256,
         ];
         let git = gits.get(random.usize(..12)).copied().unwrap_or(Git::None);
-        Self {
-            setup: Setup { has_checks: random.bool(), is_store_small: random.u8(..5) == 0, git },
-            steps,
+        let setup = Setup { has_checks: random.bool(), is_store_small: random.u8(..5) == 0, git };
+        if ignores_case {
+            for _ in 0..5 {
+                steps.insert(random.usize(..steps.len()), Step::draw_for_any_case(random, &files));
+            }
         }
+        Self { setup, steps }
     }
 }
 

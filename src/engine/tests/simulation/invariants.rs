@@ -35,7 +35,7 @@ fn listed(world: &World) -> Vec<Listed> {
 }
 
 fn is_about(listed: &Listed, file: &str) -> bool {
-    listed.path.as_deref().is_some_and(|path| path.ends_with(&format!("/ws/{file}")))
+    listed.path.as_deref().is_some_and(|path| path.to_lowercase().ends_with(&format!("/ws/{file}")))
 }
 
 /// What the guard has of some content that has left the disk.
@@ -155,7 +155,7 @@ pub(super) fn problems_are_listed(world: &World) -> Verdict {
 pub(super) fn agent_is_not_blamed(world: &World, file: &str, notices: &str) -> Verdict {
     let is_blamed =
         |one: &Listed| one.kind == ProblemKind::Syntax && is_about(one, file) && one.is_agents;
-    let is_told = notices.contains(&format!("{file}:"));
+    let is_told = notices.to_lowercase().contains(&format!("{file}:"));
     let is_fair = !is_told && !listed(world).iter().any(is_blamed);
     holds(
         is_fair,

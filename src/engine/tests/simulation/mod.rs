@@ -5,6 +5,7 @@
 //! `SEEDS=20000` runs more histories, and `FIRST_SEED` starts elsewhere.
 
 mod calls;
+mod held;
 mod history;
 mod invariants;
 mod mishaps;
@@ -26,6 +27,13 @@ use world::{Interruption, World};
 use crate::sys::runtime::lock;
 
 const SEEDS_IN_CI: u64 = 48;
+
+/// Whether the disk of the scratch folders does.
+fn ignores_case() -> bool {
+    let scratch = tempfile::tempdir().unwrap();
+    std::fs::write(scratch.path().join("a"), "").unwrap();
+    scratch.path().join("A").exists()
+}
 
 /// The first promise that the history breaks, and what has really interrupted the guard in it.
 fn run(history: &History) -> (Option<Fault>, BTreeSet<Interruption>) {
@@ -52,7 +60,7 @@ fn shrink(mut history: History, mut fault: Fault) -> (History, Fault) {
 fn describe(mut faults: BTreeMap<u64, Fault>) -> String {
     let (count, seeds): (_, Vec<_>) = (faults.len(), faults.keys().copied().take(12).collect());
     let (seed, fault) = faults.pop_first().unwrap();
-    let (history, Fault { what, detail }) = shrink(History::draw(seed), fault);
+    let (history, Fault { what, detail }) = shrink(History::draw(seed, ignores_case()), fault);
     format!("== {what}, in {count} histories: seeds {seeds:?}\n{detail}\n{history}")
 }
 
@@ -63,10 +71,11 @@ fn the_guard_keeps_its_word() {
     let (next, end) = (AtomicU64::new(first.unwrap_or(0)), first.unwrap_or(0) + count);
     let faults = Mutex::new(BTreeMap::<_, BTreeMap<_, _>>::new());
     let interruptions = Mutex::new(BTreeSet::new());
+    let ignores_case = ignores_case();
     let work = || {
         let seeds = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
         for seed in seeds.take_while(|seed| *seed < end) {
-            let (fault, met) = run(&History::draw(seed));
+            let (fault, met) = run(&History::draw(seed, ignores_case));
             lock(&interruptions).extend(met);
             if let Some(fault) = fault {
                 lock(&faults).entry(fault.what).or_default().insert(seed, fault);
@@ -84,7 +93,12 @@ fn the_guard_keeps_its_word() {
         // A draw of Stop or of a crash that comes after a hook's last await or write tests nothing.
         // Few draws hit the short time in which a rewind writes, so the next test sees to that.
         let missed = Interruption::iter().filter(|one| !lock(&interruptions).contains(one));
-        let missed: Vec<_> = missed.filter(|one| *one != Interruption::KillDuringRewind).collect();
+        let is_drawn = |one: &Interruption| match one {
+            Interruption::KillDuringRewind => false,
+            Interruption::FileInUse => ignores_case,
+            _ => true,
+        };
+        let missed: Vec<_> = missed.filter(is_drawn).collect();
         assert_eq!(missed, []);
     }
 }

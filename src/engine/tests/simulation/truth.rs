@@ -6,6 +6,13 @@ use std::collections::{BTreeMap, BTreeSet};
 /// By name, the text of each file.
 pub(super) type Tree = BTreeMap<&'static str, String>;
 
+/// The tree, with each file's name as the disk stores it and whether it is read-only.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct State {
+    pub tree: Tree,
+    pub names: BTreeMap<String, bool>,
+}
+
 /// A line that holds this does not parse.
 pub(super) const ERROR: &str = "= =";
 pub(super) const PERSON: &str = "person";
@@ -30,7 +37,7 @@ pub(super) struct Truth {
     /// could not check them.
     pub unchecked: BTreeSet<String>,
     /// The tree before each of the latest turns in which nothing but the agent's calls changed it.
-    pub turn_starts: Vec<(u64, Tree)>,
+    pub turn_starts: Vec<(u64, State)>,
     /// The last turn in which something else did.
     mixed_turn: u64,
 }
@@ -90,7 +97,7 @@ impl Truth {
     }
 
     /// A call of `turn` has changed the tree, which was `before`.
-    pub(super) fn note_agents_change(&mut self, turn: u64, before: Tree) {
+    pub(super) fn note_agents_change(&mut self, turn: u64, before: State) {
         if self.mixed_turn != turn && self.turn_starts.last().is_none_or(|last| last.0 != turn) {
             self.turn_starts.push((turn, before));
         }

@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::history::Step;
 use super::invariants::{self, Fault, Verdict, holds};
-use super::truth::Tree;
+use super::truth::State;
 use super::world::{Interruption, World};
 use crate::engine::tests::agent::{from_json, tool};
 use crate::sys::faults;
@@ -24,17 +24,18 @@ impl World {
 
     /// Types `/guard` and `input`, and gives the answer.
     pub(super) fn undo(&self, input: &str) -> Result<String, Fault> {
-        let (before, said) = (self.tree(), self.agent.guard(input));
-        invariants::persons_edits_stay(self, &before)?;
-        holds(!is_refusal(&said) || self.tree() == before, "a refusal changed files", &said)?;
+        let (before, said) = (self.state(), self.agent.guard(input));
+        invariants::persons_edits_stay(self, &before.tree)?;
+        holds(!is_refusal(&said) || self.state() == before, "a refusal changed files", &said)?;
         Ok(said)
     }
 
     pub(super) fn take_back(&mut self, step: Step) -> Verdict {
         self.end_turn();
-        let before = self.tree();
+        let before = self.state();
         match step {
             Step::Rewind => self.rewind(),
+            Step::HeldRewind(file) => self.rewind_while_held(file),
             Step::RewindAndRedo => {
                 self.undo("rewind")?;
                 self.redo_to(&before)
@@ -44,7 +45,7 @@ impl World {
                     world.agent.guard("rewind");
                     faults::about_to_write(&world.agent.root()).is_err()
                 });
-                if was_killed && self.tree() != before {
+                if was_killed && self.state() != before {
                     self.interruptions.insert(Interruption::KillDuringRewind);
                 }
                 self.end_turn();
@@ -61,23 +62,29 @@ impl World {
         }
     }
 
-    fn rewind(&mut self) -> Verdict {
+    pub(super) fn rewind(&mut self) -> Verdict {
         let said = self.undo("rewind")?;
+        self.judge_rewind(&said)
+    }
+
+    pub(super) fn judge_rewind(&mut self, said: &str) -> Verdict {
         let Some((_, start)) = self.truth.turn_starts.pop() else { return Ok(()) };
-        if is_refusal(&said) && self.may_lack_copies {
+        if is_refusal(said) && self.may_lack_copies {
             self.truth.note_mixed(self.turn);
             return Ok(());
         }
-        holds(self.tree() == start, "a rewind did not give the tree back", &said)
+        holds(self.state() == start, "a rewind did not give the tree back", said)
     }
 
     /// A rewind and its redo leave the tree as it was.
-    fn redo_to(&self, before: &Tree) -> Verdict {
-        if self.tree() == *before {
+    fn redo_to(&self, before: &State) -> Verdict {
+        if self.state() == *before {
             return Ok(());
         }
         let said = self.undo("redo")?;
-        let is_excused = is_refusal(&said) && self.setup.is_store_small;
-        holds(is_excused || self.tree() == *before, "a redo did not give the tree back", &said)
+        // A file that the rewind has removed comes back under the name that was recorded.
+        let is_excused = (is_refusal(&said) && self.setup.is_store_small)
+            || (self.has_person_respelled && self.tree() == before.tree);
+        holds(is_excused || self.state() == *before, "a redo did not give the tree back", &said)
     }
 }

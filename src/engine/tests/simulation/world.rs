@@ -8,16 +8,16 @@ use serde_json::json;
 
 use super::history::{Edit, FILES, Git, LINES, OTHERS_FILE, Route, Setup, Step};
 use super::invariants::{self, Verdict};
-use super::truth::{ERROR, Owed, PERSON, Tree, Truth, lines_of};
+use super::truth::{ERROR, Owed, PERSON, State, Tree, Truth, lines_of};
 use crate::context::Context;
-use crate::engine::tests::agent::{Agent, from_json};
+use crate::engine::tests::agent::{Agent, as_writable, from_json, set_read_only};
 use crate::sys::faults::{self, stopped_at};
 use crate::sys::runtime::block_on;
 
 /// In bytes. That is room for a few files only.
 pub(super) const SMALL_STORE: usize = 3000;
 
-/// A Stop or a crash that has cut the guard's work short.
+/// A Stop, a crash or another program that has cut the guard's work short.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, strum::EnumIter)]
 pub(super) enum Interruption {
     StopBeforeCall,
@@ -26,6 +26,7 @@ pub(super) enum Interruption {
     KillBeforeCommand,
     KillBeforeRecord,
     KillDuringRewind,
+    FileInUse,
 }
 
 pub(super) struct World {
@@ -35,6 +36,8 @@ pub(super) struct World {
     pub interruptions: BTreeSet<Interruption>,
     /// The store is small, or it or the repository has met a mishap.
     pub may_lack_copies: bool,
+    /// The person has given a name another case, which no record tells.
+    pub has_person_respelled: bool,
     pub turn: u64,
     pub job: Option<String>,
     /// Stop has been pressed or the turn has ended, so the next call starts a new turn.
@@ -55,6 +58,7 @@ impl World {
             truth: Truth::default(),
             interruptions: BTreeSet::new(),
             may_lack_copies: setup.is_store_small,
+            has_person_respelled: false,
             turn: 0,
             job: None,
             is_turn_over: false,
@@ -74,13 +78,44 @@ impl World {
         files.filter_map(|name| Some((name, self.agent.file(name)?))).collect()
     }
 
+    pub(super) fn state(&self) -> State {
+        let tree = self.tree();
+        let describe = |file: &&str| {
+            let metadata = self.agent.root().join(file).metadata().unwrap();
+            (self.stored_name(file), metadata.permissions().readonly())
+        };
+        State { names: tree.keys().map(describe).collect(), tree }
+    }
+
+    /// As listings of its folders spell it.
+    pub(super) fn stored_name(&self, file: &str) -> String {
+        let mut parts = Vec::new();
+        for part in file.split('/') {
+            let entries = fs::read_dir(self.agent.root().join(parts.join("/")));
+            let mut names = entries.into_iter().flatten().map(|entry| entry.unwrap().file_name());
+            let stored = names.find(|name| name.eq_ignore_ascii_case(part));
+            parts.push(stored.map_or(part.to_owned(), |name| name.into_string().unwrap()));
+        }
+        parts.join("/")
+    }
+
+    /// The name that `edit` respells, as it is now and as it will be.
+    pub(super) fn spellings(&self, edit: Edit) -> [String; 2] {
+        let old =
+            self.stored_name(if let Edit::RespellLib = edit { "lib" } else { edit.files()[0] });
+        let mut new = old.clone().into_bytes();
+        new[old.rfind('/').map_or(0, |slash| slash + 1)] ^= b'a' ^ b'A';
+        [old, String::from_utf8(new).unwrap()]
+    }
+
     pub(super) fn context(&self) -> Context {
         block_on(self.agent.engine.builder.conversation(from_json(self.agent.place())))
     }
 
     /// An `Err` is a promise that the step has broken.
     pub(super) fn take(&mut self, step: Step) -> Verdict {
-        let (before, mut is_recorded) = (self.tree(), true);
+        let (start, mut is_recorded) = (self.state(), true);
+        let before = start.tree.clone();
         match step {
             // The person does not wait for dsh's last event.
             Step::Person(edit) => {
@@ -93,6 +128,7 @@ impl World {
             | Step::PersonUndoesAll
             | Step::Rewind
             | Step::RewindAndRedo
+            | Step::HeldRewind(_)
             | Step::KilledRewind(_) => self.take_back(step)?,
             _ => self.work(step)?,
         }
@@ -104,11 +140,13 @@ impl World {
             self.truth.note_displaced(&before, &after, owed);
         }
         match step {
-            Step::Call(..) if self.job.is_none() && before != after => {
-                self.truth.note_agents_change(self.turn, before);
+            Step::Call(..) | Step::HeldCall(..) if self.job.is_none() => {
+                if start != self.state() {
+                    self.truth.note_agents_change(self.turn, start);
+                }
             }
-            Step::Call(..) if self.job.is_none() => {}
-            Step::EndTurn(_) | Step::Restart | Step::Rewind | Step::Mishap(_) => {}
+            Step::Rewind | Step::HeldRewind(_) => {}
+            Step::EndTurn(_) | Step::Restart | Step::Mishap(_) => {}
             _ => self.truth.note_mixed(self.turn),
         }
         invariants::each_line_was_written(self)?;
@@ -136,6 +174,9 @@ impl World {
                 return self.save_during(long);
             }
             Step::Overlap(edit) if self.is_followed(edit) => self.overlap(edit),
+            Step::HeldCall(file, edit) if self.is_followed(edit) => {
+                self.call_while_held(file, edit)
+            }
             Step::StartJob if self.job.is_none() => self.start_job(),
             Step::Job(edit) if self.job.is_some() && self.is_followed(edit) => {
                 self.apply(edit, "job");
@@ -236,11 +277,25 @@ impl World {
             return self.agent.save(file, text);
         }
         let root = self.agent.root();
+        let [from, to] = edit.files().map(|file| root.join(file));
+        let delete = || as_writable(&from, || fs::remove_file(&from));
         // A program may well find no such file.
         let _ = match edit {
-            Edit::Move(from, to) => fs::rename(root.join(from), root.join(to)),
-            Edit::Copy(from, to) => fs::copy(root.join(from), root.join(to)).map(drop),
-            Edit::Delete(file) => fs::remove_file(root.join(file)),
+            Edit::Move(..) => as_writable(&to, || fs::rename(&from, &to)),
+            Edit::Copy(..) => as_writable(&to, || fs::copy(&from, &to)).map(drop),
+            Edit::Delete(_) => delete(),
+            Edit::Respell(_) | Edit::RespellLib => {
+                let ([old, new], aside) = (self.spellings(edit), root.join("aside"));
+                fs::rename(root.join(old), &aside).and_then(|()| fs::rename(aside, root.join(new)))
+            }
+            Edit::Remake(file, line) => {
+                let [_, new] = self.spellings(edit);
+                let (_, text) = self.text_after(Edit::Line(file, line), author).unwrap();
+                delete().map(|()| self.agent.save(new, text))
+            }
+            Edit::Protect(_) => from
+                .metadata()
+                .and_then(|found| set_read_only(&from, !found.permissions().readonly())),
             _ => Ok(()),
         };
     }
@@ -254,6 +309,8 @@ impl World {
         self.wait_for_closing_calls();
         let before = self.tree();
         self.apply(edit, PERSON);
+        self.has_person_respelled |=
+            matches!(edit, Edit::Respell(_) | Edit::RespellLib | Edit::Remake(..));
         self.truth.note_save(&before, &self.tree());
     }
 }
