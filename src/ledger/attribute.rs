@@ -268,7 +268,7 @@ impl ChangeBuilder<'_> {
         let moved_in = difference.before.is_none()
             && renamed.is_none()
             && !renames.inodes.contains(&difference.inode)
-            && disk::born(&file).is_some_and(|born| born < self.since - CLOCK_TICK);
+            && disk::is_older_than(&file, self.since - CLOCK_TICK);
         let owner_after = match owner.or(renamed) {
             _ if is_committed_now => Owner::Committed,
             _ if origin == Origin::Unknown || moved_in => Owner::Person,

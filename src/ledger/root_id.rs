@@ -7,29 +7,42 @@ use super::records::Records;
 use crate::config::store;
 use crate::sys::private;
 use crate::sys::runtime::lock;
+use crate::workspace::disk::Stamp;
 use crate::workspace::{RealPath, disk, path};
 
 /// A rename leaves it the same.
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub(super) struct RootId {
     /// When the folder was made, in nanoseconds, or else its inode. The time is preferred, since a
     /// new folder often gets a deleted one's inode, and some disks renumber theirs at each mount.
     id: i64,
     is_time: bool,
+    /// On Windows, the folder's number on its disk.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    index: Option<u64>,
+    /// The time may only be that of the last write, which Wine and some file servers give in place
+    /// of one that they do not keep.
+    #[serde(skip)]
+    may_be_last_write: bool,
 }
 
 impl RootId {
     /// `None` if there is no such folder, or its disk gives nothing to tell it by.
     pub(super) fn of(root: &RealPath) -> Option<Self> {
-        if let Some(born) = disk::born(root) {
-            return Some(Self { id: born, is_time: true });
-        }
-        let inode = disk::stamp(root)?.inode;
-        (inode != 0).then_some(Self { id: inode.cast_signed(), is_time: false })
+        let Stamp { modified, inode, .. } = disk::stamp(root)?;
+        let Some(born) = disk::born(root) else {
+            return (inode != 0).then(|| Self { id: inode.cast_signed(), ..Self::default() });
+        };
+        #[cfg(windows)]
+        let index = crate::sys::windows::file_index(&path::to_native(root)).ok();
+        #[cfg(not(windows))]
+        let index = None;
+        Some(Self { id: born, is_time: true, index, may_be_last_write: born == modified })
     }
 
-    fn differs_from(self, other: Self) -> bool {
-        self.is_time == other.is_time && self.id != other.id
+    fn differs_from(self, now: Self) -> bool {
+        let is_only_written = now.may_be_last_write && now.index.is_some() && now.index == self.index;
+        self.is_time == now.is_time && self.id != now.id && !is_only_written
     }
 }
 
@@ -75,7 +88,7 @@ impl Records {
         let _ = match now {
             None => std::fs::remove_file(file),
             // It must not age out before the newest record.
-            Some(now) if store::peek(&file).is_ok_and(|stored: RootId| stored == now) => {
+            Some(now) if store::peek(&file).is_ok_and(|stored: RootId| (stored.id, stored.index) == (now.id, now.index)) => {
                 private::touch(file)
             }
             Some(now) => store::encode(&now)

@@ -12,12 +12,13 @@ use std::path::Path;
 
 use windows::Win32::Foundation::HANDLE;
 use windows::Win32::Storage::FileSystem::{
-    DELETE, FILE_ACCESS_RIGHTS, FILE_ATTRIBUTE_HIDDEN, FILE_ATTRIBUTE_NORMAL,
+    BY_HANDLE_FILE_INFORMATION, DELETE, FILE_ACCESS_RIGHTS, FILE_ATTRIBUTE_HIDDEN,
     FILE_ATTRIBUTE_READONLY, FILE_ATTRIBUTE_SYSTEM, FILE_BASIC_INFO, FILE_FLAG_BACKUP_SEMANTICS,
-    FILE_FLAG_OPEN_REPARSE_POINT, FILE_FULL_DIR_INFO, FILE_LIST_DIRECTORY, FILE_READ_ATTRIBUTES,
-    FILE_WRITE_ATTRIBUTES, FILE_WRITE_DATA, FileBasicInfo, FileFullDirectoryInfo,
-    GetFileInformationByHandleEx, SetFileInformationByHandle,
+    FILE_FLAG_OPEN_REPARSE_POINT, FILE_FLAGS_AND_ATTRIBUTES, FILE_FULL_DIR_INFO, FILE_LIST_DIRECTORY, FILE_READ_ATTRIBUTES,
+    FILE_WRITE_DATA, FileBasicInfo, FileFullDirectoryInfo, GetFileInformationByHandle,
+    GetFileInformationByHandleEx, SetFileAttributesW,
 };
+use windows::core::HSTRING;
 
 /// From 1601 to 1970, in Windows' ticks of 100 nanoseconds.
 const UNIX_EPOCH: i64 = 116_444_736_000_000_000;
@@ -91,20 +92,22 @@ pub(crate) fn mode_of(metadata: &Metadata) -> u32 {
 
 /// Sets the attributes that [`mode_of`] reads, and keeps the others.
 pub(crate) fn set_mode(path: &Path, mode: u32) -> io::Result<()> {
-    let file = open(path, FILE_READ_ATTRIBUTES | FILE_WRITE_ATTRIBUTES)?;
-    let others = file.metadata()?.file_attributes()
-        & !(HIDING | FILE_ATTRIBUTE_READONLY.0 | FILE_ATTRIBUTE_NORMAL.0);
+    let others = path.metadata()?.file_attributes() & !(HIDING | FILE_ATTRIBUTE_READONLY.0);
     let read_only = if mode & 0o200 == 0 { FILE_ATTRIBUTE_READONLY.0 } else { 0 };
-    // A zero, here as in the times, means that nothing is to change.
-    let attributes = match others | read_only | ((mode >> HIDING_SHIFT) & HIDING) {
-        0 => FILE_ATTRIBUTE_NORMAL.0,
-        attributes => attributes,
-    };
-    let info = FILE_BASIC_INFO { FileAttributes: attributes, ..FILE_BASIC_INFO::default() };
-    let (handle, size) = (HANDLE(file.as_raw_handle()), size_of_val(&info) as u32);
-    // SAFETY: the handle is open, and `info` has the type and the size that this class reads.
-    unsafe { SetFileInformationByHandle(handle, FileBasicInfo, (&raw const info).cast(), size) }?;
+    let attributes = others | read_only | ((mode >> HIDING_SHIFT) & HIDING);
+    // Only the canonical form may be longer than 260 characters.
+    let path = HSTRING::from(path.canonicalize()?.as_path());
+    // SAFETY: `path` ends with a NUL, and outlives the call.
+    unsafe { SetFileAttributesW(&path, FILE_FLAGS_AND_ATTRIBUTES(attributes)) }?;
     Ok(())
+}
+
+/// The number by which its disk knows a file or a folder.
+pub(crate) fn file_index(path: &Path) -> io::Result<u64> {
+    let (file, mut info) = (open(path, FILE_READ_ATTRIBUTES)?, BY_HANDLE_FILE_INFORMATION::default());
+    // SAFETY: the handle is open, and `info` is what the call fills.
+    unsafe { GetFileInformationByHandle(HANDLE(file.as_raw_handle()), &raw mut info) }?;
+    Ok((u64::from(info.nFileIndexHigh) << 32) | u64::from(info.nFileIndexLow))
 }
 
 /// Asks for the rights that replacing `file` takes, and for the file to itself. It changes nothing,

@@ -129,6 +129,13 @@ pub(crate) fn born(file: &str) -> Option<i64> {
     metadata.created().ok().map(nanoseconds).filter(|born| *born > 0)
 }
 
+/// Whether the file was there before a `time` in nanoseconds, under any name. Windows gives a new
+/// file the birth of one that had its name seconds ago, so there its content must be as old.
+pub(crate) fn is_older_than(file: &str, time: i64) -> bool {
+    born(file).is_some_and(|born| born < time)
+        && (cfg!(unix) || stamp(file).is_some_and(|stamp| stamp.modified < time))
+}
+
 /// Whether the files in `folder` are known to have these stamps still. Links are not followed.
 #[cfg(unix)]
 pub(crate) fn have_stamps<'a>(

@@ -100,6 +100,14 @@ fn a_restored_file_is_hidden_and_read_only_as_it_was() {
 }
 
 #[test]
+fn a_workspace_keeps_its_history_when_the_person_adds_a_file_to_it() {
+    let mut agent = Agent::new(json!({}), &[("a", "old")]);
+    agent.call(write("a", "new"));
+    agent.save("b", "");
+    assert!(agent.another_dsh().guard("rewind").contains("restored a"));
+}
+
+#[test]
 fn a_checkout_with_crlf_is_copied_only_when_it_changes() {
     let large = "a line\r\n".repeat(10_000);
     let files = [("a", "1\r\n2\r\n"), ("b", "3\r\n"), ("large", &large), ("mixed", "4\r\n5\n")];
