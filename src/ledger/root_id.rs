@@ -41,7 +41,8 @@ impl RootId {
     }
 
     fn differs_from(self, now: Self) -> bool {
-        let is_only_written = now.may_be_last_write && now.index.is_some() && now.index == self.index;
+        let is_only_written =
+            now.may_be_last_write && now.index.is_some() && now.index == self.index;
         self.is_time == now.is_time && self.id != now.id && !is_only_written
     }
 }
@@ -88,7 +89,11 @@ impl Records {
         let _ = match now {
             None => std::fs::remove_file(file),
             // It must not age out before the newest record.
-            Some(now) if store::peek(&file).is_ok_and(|stored: RootId| (stored.id, stored.index) == (now.id, now.index)) => {
+            Some(now)
+                if store::peek(&file).is_ok_and(|stored: RootId| {
+                    (stored.id, stored.index) == (now.id, now.index)
+                }) =>
+            {
                 private::touch(file)
             }
             Some(now) => store::encode(&now)

@@ -14,9 +14,10 @@ use windows::Win32::Foundation::HANDLE;
 use windows::Win32::Storage::FileSystem::{
     BY_HANDLE_FILE_INFORMATION, DELETE, FILE_ACCESS_RIGHTS, FILE_ATTRIBUTE_HIDDEN,
     FILE_ATTRIBUTE_READONLY, FILE_ATTRIBUTE_SYSTEM, FILE_BASIC_INFO, FILE_FLAG_BACKUP_SEMANTICS,
-    FILE_FLAG_OPEN_REPARSE_POINT, FILE_FLAGS_AND_ATTRIBUTES, FILE_FULL_DIR_INFO, FILE_LIST_DIRECTORY, FILE_READ_ATTRIBUTES,
-    FILE_WRITE_DATA, FileBasicInfo, FileFullDirectoryInfo, GetFileInformationByHandle,
-    GetFileInformationByHandleEx, SetFileAttributesW,
+    FILE_FLAG_OPEN_REPARSE_POINT, FILE_FLAGS_AND_ATTRIBUTES, FILE_FULL_DIR_INFO,
+    FILE_LIST_DIRECTORY, FILE_READ_ATTRIBUTES, FILE_WRITE_DATA, FileBasicInfo,
+    FileFullDirectoryInfo, GetFileInformationByHandle, GetFileInformationByHandleEx,
+    SetFileAttributesW,
 };
 use windows::core::HSTRING;
 
@@ -104,7 +105,8 @@ pub(crate) fn set_mode(path: &Path, mode: u32) -> io::Result<()> {
 
 /// The number by which its disk knows a file or a folder.
 pub(crate) fn file_index(path: &Path) -> io::Result<u64> {
-    let (file, mut info) = (open(path, FILE_READ_ATTRIBUTES)?, BY_HANDLE_FILE_INFORMATION::default());
+    let (file, mut info) =
+        (open(path, FILE_READ_ATTRIBUTES)?, BY_HANDLE_FILE_INFORMATION::default());
     // SAFETY: the handle is open, and `info` is what the call fills.
     unsafe { GetFileInformationByHandle(HANDLE(file.as_raw_handle()), &raw mut info) }?;
     Ok((u64::from(info.nFileIndexHigh) << 32) | u64::from(info.nFileIndexLow))

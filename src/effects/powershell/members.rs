@@ -7,6 +7,7 @@ use super::{PowerShellScript, children, innermost, string};
 use crate::effects::programs::Transfer;
 use crate::effects::value::{Kind, Word};
 use crate::effects::{Change, Why};
+use crate::sys::text::pattern;
 use crate::workspace::Reach;
 
 const PATH_PROPERTIES: &[&str] = &["fullname", "name", "path", "providerpath", "pspath"];
@@ -66,7 +67,8 @@ impl PowerShellScript<'_, '_> {
         let Some(&list) = parts.get(2) else { return property(&receiver, &name) };
         let arguments = self.value(list);
         if owner.kind() == "type_literal" {
-            return self.static_call(node, &self.type_name(owner), &name, &arguments);
+            let owner = self.type_name(owner);
+            return self.in_first_folder(|this| this.static_call(node, &owner, &name, &arguments));
         }
         // A file object has a `Replace` too, which moves files.
         let replaces_text = name == "replace"
@@ -77,11 +79,45 @@ impl PowerShellScript<'_, '_> {
         } else if ASKING_METHODS.contains(&name.as_str()) {
             vec![Word::unknown()]
         } else {
-            if name == "delete" {
-                self.analysis.write_all(&receiver, Change::Removal, Reach::Tree);
+            // Only here is the receiver sure to be a file, and not its name.
+            let is_item = pattern!(r"(?i-u)^\((?:get-item|gi) ").is_match(self.source(owner));
+            if name != "replace" || (is_item && owner.kind() == "parenthesized_expression") {
+                self.file_method(&receiver, &name, &arguments);
             }
             self.opaque(node)
         }
+    }
+
+    fn file_method(&mut self, files: &[Word], method: &str, arguments: &[Word]) {
+        let absolute = |this: &mut Self, word: &Word| {
+            let place = this.analysis.targets(word).and_then(|mut places| places.pop());
+            let place = place.filter(|_| word.kind == Kind::Literal);
+            place.map_or_else(Word::unknown, |place| Word::literal(place.path))
+        };
+        match (method, arguments) {
+            ("delete", _) => self.analysis.write_all(files, Change::Removal, Reach::Tree),
+            ("foreach", [member]) if member.text.eq_ignore_ascii_case("delete") => {
+                self.analysis.write_all(files, Change::Removal, Reach::Path);
+            }
+            ("copyto" | "moveto" | "replace", [to, rest @ ..]) => {
+                let moves = method != "copyto";
+                let to = self.in_first_folder(|this| absolute(this, to));
+                let how = Transfer { moves, recursive: moves, ..Transfer::default() };
+                self.analysis.transfer(files, &to, &how);
+                if let ("replace", [backup, ..]) = (method, rest) {
+                    self.in_first_folder(|this| this.analysis.write_file(backup));
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn in_first_folder<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let first = self.analysis.state.first_dirs.clone();
+        let current = std::mem::replace(&mut self.analysis.state.dirs, first);
+        let result = work(self);
+        self.analysis.state.dirs = current;
+        result
     }
 
     fn static_call(
@@ -109,9 +145,11 @@ impl PowerShellScript<'_, '_> {
                 self.analysis.write(&first, Change::Folder, Reach::Path);
             }
             ("io.file" | "io.directory", [_, to, ..]) if matches!(method, "copy" | "move") => {
-                let how = Transfer { moves: method == "move", ..Transfer::default() };
+                let moves = method == "move";
+                let how = Transfer { moves, recursive: moves, ..Transfer::default() };
                 self.analysis.transfer(&[first], to, &how);
             }
+            ("io.streamwriter", _) if method == "new" => self.analysis.write_file(&first),
             ("convert", _) if method == "frombase64string" => {
                 return vec![Word::new(Kind::Hidden, "")];
             }
