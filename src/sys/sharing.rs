@@ -43,13 +43,9 @@ pub(crate) fn change(attempt: impl FnMut() -> io::Result<()>) -> io::Result<()> 
 
 /// Gives a temporary file the name `file`, in place of whatever has it.
 pub(crate) fn persist(fresh: tempfile::TempPath, file: &std::path::Path) -> io::Result<()> {
-    let mut fresh = Some(fresh);
-    change(|| {
-        fresh.take().ok_or(io::ErrorKind::NotFound)?.persist(file).map_err(|failure| {
-            fresh = Some(failure.path);
-            failure.error
-        })
-    })
+    // The library's own `persist` cannot replace a file that someone is reading on Windows.
+    let fresh = fresh.keep()?;
+    change(|| std::fs::rename(&fresh, file)).inspect_err(|_| drop(std::fs::remove_file(&fresh)))
 }
 
 #[cfg(test)]

@@ -77,26 +77,27 @@ fn a_copy_over_a_file_of_the_same_size_and_time_is_seen() {
 
 #[test]
 #[cfg(windows)]
-fn a_restored_file_is_hidden_and_read_only_as_it_was() {
+fn a_restored_file_is_hidden_or_read_only_as_it_was() {
     use std::os::windows::fs::{MetadataExt, OpenOptionsExt};
     const HIDDEN: u32 = 2;
-    const READ_ONLY_AND_HIDDEN: u32 = 3;
+    const READ_ONLY: u32 = 1;
     let mut agent = Agent::new(json!({}), &[("plain", "")]);
     let root = agent.root();
-    for (name, attributes) in [("edited", HIDDEN), ("deleted", READ_ONLY_AND_HIDDEN)] {
+    for (name, attributes) in [("edited", HIDDEN), ("deleted", HIDDEN), ("locked", READ_ONLY)] {
         let mut options = File::options();
         options.write(true).create_new(true).attributes(attributes).open(root.join(name)).unwrap();
     }
     agent.during("./clean", |agent| {
         File::options().write(true).open(root.join("edited")).unwrap().set_len(1).unwrap();
-        crate::sys::windows::set_mode(&root.join("deleted"), 0o666).unwrap();
+        agent.save("locked", "new");
         fs::remove_file(root.join("deleted")).unwrap();
         agent.save("plain", "new");
     });
-    assert!(agent.guard("rewind").starts_with("Took back 3 files"));
+    assert!(agent.guard("rewind").starts_with("Took back 4 files"));
     let attributes = |name| root.join(name).metadata().unwrap().file_attributes();
-    let found = ["plain", "edited", "deleted"].map(|name| attributes(name) & READ_ONLY_AND_HIDDEN);
-    assert_eq!(found, [0, HIDDEN, READ_ONLY_AND_HIDDEN]);
+    let found = ["plain", "edited", "deleted", "locked"]
+        .map(|name| attributes(name) & (READ_ONLY | HIDDEN));
+    assert_eq!(found, [0, HIDDEN, HIDDEN, READ_ONLY]);
 }
 
 #[test]

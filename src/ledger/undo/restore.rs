@@ -305,7 +305,7 @@ fn keep_owner(_: &Path, _: &Path) -> bool {
 
 #[cfg(unix)]
 fn replace(fresh: TempPath, file: &Path, _: &Version) -> io::Result<()> {
-    Ok(fresh.persist(file)?)
+    sharing::persist(fresh, file)
 }
 
 /// Windows replaces no read-only file, and `persist` clears the attributes of the new one.
