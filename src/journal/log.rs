@@ -132,11 +132,12 @@ impl Log {
             self.rotate()?;
         }
         let whole_lines = length();
-        let mut log = private::open(&current)?;
-        let written = log.write_all(&lines);
+        let written = private::open(&current)?.write_all(&lines);
         // A full disk must not leave half a line for the next one to join.
         if written.is_err() && locked {
-            let _ = log.set_len(whole_lines);
+            // Windows shortens no file through a handle that can only append.
+            let writable = fs::File::options().write(true).open(&current);
+            let _ = writable.and_then(|log| log.set_len(whole_lines));
         }
         written
     }

@@ -13,6 +13,7 @@ use super::fake_host::{FakeHost, Reviewer};
 use crate::context::Services;
 use crate::engine::Engine;
 use crate::sys::runtime::{block_on, lock};
+use crate::workspace::path;
 
 pub(crate) const TASK: &str = "Tidy the project files.";
 
@@ -110,9 +111,9 @@ impl Agent {
 
     fn mount(scratch: Arc<TempDir>, rows: Value, task: &str) -> Self {
         let host = Arc::new(FakeHost::default());
-        let home = scratch.path().join("home").to_str().unwrap().to_owned();
+        let home = path::from_native(&scratch.path().join("home"));
         let mut services = Services::new(host.clone(), home, None);
-        services.secrets.user_home = scratch.path().join("user").to_str().map(str::to_owned);
+        services.secrets.user_home = Some(path::from_native(&scratch.path().join("user")));
         let engine = Engine::new(services);
         let listed = rows.as_object().unwrap().iter();
         let listed = listed.map(|(id, config)| from_json(json!({ "id": id, "config": config })));
@@ -201,7 +202,8 @@ impl Agent {
 
     /// With the scratch folder's name taken out.
     pub(crate) fn portable(&self, text: &str) -> String {
-        text.replace(self.scratch.path().to_str().unwrap(), "")
+        let scratch = self.scratch.path();
+        text.replace(&path::from_native(scratch), "").replace(scratch.to_str().unwrap(), "")
     }
 
     pub(crate) fn place(&self) -> Value {

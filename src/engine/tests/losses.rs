@@ -182,9 +182,11 @@ fn scripts_other_stores_and_committed_content_are_told() {
 #[test]
 fn a_disk_and_a_database_file_are_told_apart() {
     let mut agent = Agent::new(json!({}), &[]);
-    for command in ["dd if=a.iso of=/dev/sdz", "cat a.iso > /dev/sdz"] {
-        tells(&mut agent, command, &["erases a disk or a volume (cannot be undone)"]);
-    }
+    let erases = ["erases a disk or a volume (cannot be undone)"];
+    tells(&mut agent, "dd if=a.iso of=/dev/sdz", &erases);
+    // On Windows, this is a file in a folder of the current drive.
+    #[cfg(unix)]
+    tells(&mut agent, "cat a.iso > /dev/sdz", &erases);
     let facts = ["deletes data in a database file.", "!cannot be undone"];
     tells(&mut agent, "sqlite3 shop.db 'DELETE FROM users'", &facts);
 }

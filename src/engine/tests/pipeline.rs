@@ -74,16 +74,22 @@ fn a_call_that_goes_to_the_person_is_reviewed_neither_early_nor_late() {
 /// A Lean that finds the same error in every spec, and counts its runs.
 fn failing_lean(agent: &Agent) {
     let error = r#"{"severity":"error","pos":{"line":1,"column":0},"data":"false"}"#;
-    let script = format!(
-        "#!/bin/sh\n[ $1 = --version ] && exec echo 4.33.1\necho >> {}/runs\nsleep 0.2\necho '{error}'",
-        agent.root().display()
-    );
-    agent.save("script", script);
-    // Made by another process, since a file that this one has had open for writing may be busy.
-    agent.sh("cp script lean && chmod +x lean");
+    let runs = agent.root().join("runs").display().to_string();
+    let lean = agent.root().join(if cfg!(windows) { "lean.cmd" } else { "lean" });
+    if cfg!(windows) {
+        let version = r#"@if "%~1"=="--version" (echo 4.33.1& exit /b 0)"#;
+        agent.save(&lean, format!("{version}\r\n@echo.>>\"{runs}\"\r\n@echo {error}\r\n"));
+    } else {
+        let script = format!(
+            "#!/bin/sh\n[ $1 = --version ] && exec echo 4.33.1\necho >> {runs}\nsleep 0.2\necho '{error}'"
+        );
+        agent.save("script", script);
+        // Made by another process, since a file that this one has had open for writing may be busy.
+        agent.sh("cp script lean && chmod +x lean");
+    }
     let rows = [
         json!({ "id": "policy-strict-gate", "config": { "criticalPaths": "core" } }),
-        json!({ "id": "tool-strict-check", "config": { "leanPath": agent.root().join("lean") } }),
+        json!({ "id": "tool-strict-check", "config": { "leanPath": lean } }),
     ];
     agent.engine.configure(&rows.map(from_json), None);
 }
@@ -147,7 +153,7 @@ fn twelve_sessions_on_one_spec_run_one_lean() {
             });
         }
     });
-    assert_eq!(agent.file("runs").unwrap(), "\n");
+    assert_eq!(agent.file("runs").unwrap().lines().count(), 1);
 }
 
 #[test]
