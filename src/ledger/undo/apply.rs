@@ -267,7 +267,7 @@ pub(in crate::ledger) fn keep_what_was_done(record: &mut Record) {
     let Record { workspace: root, files, folders, undoing: Some(undoing), .. } = record else {
         return;
     };
-    let mut swept = BTreeSet::new();
+    let (mut swept, planned) = (BTreeSet::new(), files.len());
     let namesakes = Namesakes::among(files.iter().map(|change| root.join(&change.path)));
     files.retain(|change| {
         let place = Destination { root, name: &change.path };
@@ -277,14 +277,14 @@ pub(in crate::ledger) fn keep_what_was_done(record: &mut Record) {
             .ok()
             .map(|now| now.filter(|_| !namesakes.displace(root, &change.path)))
             .map(|now| now.map(|(version, _)| version));
-        let is_done =
-            now.is_some_and(|now| same(now.as_ref(), change.after.map(|one| one.version).as_ref()));
-        if !is_done {
-            undoing.took_back.remove(&change.path);
-            undoing.took_part.remove(&change.path);
-        }
-        is_done
+        now.is_some_and(|now| same(now.as_ref(), change.after.map(|one| one.version).as_ref()))
     });
+    // A name that a file only passed through goes back with that file, and so has not either.
+    if files.len() < planned {
+        let done: BTreeSet<_> = files.iter().map(|change| &change.path).collect();
+        undoing.took_back.retain(|path, _| done.contains(path));
+        undoing.took_part.retain(|path, _| done.contains(path));
+    }
     let namesakes = Namesakes::among(folders.iter().map(|change| root.join(&change.path)));
     folders.retain(|change| {
         let mode = Destination { root, name: &change.path }.folder_mode();

@@ -35,8 +35,11 @@ impl<'a> Planner<'a> {
         let files = self.request.candidates(self.timeline);
         let histories: Vec<_> =
             files.iter().map(|(file, candidates)| candidates.chosen(file, self.choices)).collect();
-        let chosen = files.keys().zip(&histories).filter(|(_, history)| !history.is_empty());
-        let namesakes = &Namesakes::among(chosen.map(|(file, _)| file.clone()));
+        // The other end of a rename counts even if it stays, or its file would pass for this one.
+        let recorded = self.request.records.iter().flat_map(|record| {
+            record.files.iter().map(|change| record.workspace.join(&change.path))
+        });
+        let namesakes = &Namesakes::among(recorded);
         // Every conversation's scans share these threads, so they only hash, and merges run below.
         let starts: Vec<_> = in_parallel(|| {
             histories.par_iter().map(|history| self.start(history, namesakes)).collect()

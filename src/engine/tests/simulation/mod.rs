@@ -118,6 +118,23 @@ fn a_rewind_that_is_killed_at_any_write_can_be_reversed() {
 }
 
 #[test]
+fn a_killed_rewind_does_not_part_the_ends_of_a_move() {
+    let call = |edit| Step::Call(Route::Command, edit, None);
+    let steps = [
+        Step::Person(Edit::Delete("b.py")),
+        call(Edit::Line("a.py", 4)),
+        call(Edit::Move("a.py", "b.py")),
+        call(Edit::Move("b.py", "a.py")),
+        Step::KilledRewind(1),
+        Step::PersonUndoesAll,
+    ];
+    let mut world = World::new(Setup { has_checks: false, is_store_small: false, git: Git::None });
+    let first = world.agent.file("a.py");
+    assert_eq!(steps.into_iter().find_map(|step| world.take(step).err()).map(|one| one.what), None);
+    assert_eq!(world.agent.file("a.py"), first);
+}
+
+#[test]
 fn a_copy_of_an_unchecked_broken_file_is_listed_although_the_person_has_edited_the_original() {
     let steps = vec![
         Step::Call(Route::Program, Edit::Delete("core/d.py"), None),
