@@ -121,7 +121,7 @@ pub(super) fn code_in(tool: &str, arguments: &Value) -> Vec<Code> {
     };
     let commands: Vec<_> = under(COMMAND_KEYS).collect();
     // A program may have its words in a list of their own.
-    let words = under(&["args", "argv", "arguments"]).map(|word| shlex::try_quote(word));
+    let words = under(&["args", "argv", "arguments"]).map(shlex::try_quote);
     let words: Vec<_> = words.filter_map(Result::ok).collect();
     let line = format!("{} {}", commands.join("\n"), words.join(" "));
     let statements: Vec<_> = under(STATEMENT_KEYS).collect();

@@ -166,7 +166,18 @@ pub(super) fn says_failed(runs: &[Run], output: &str) -> bool {
     let commands: Vec<_> = runs.iter().map(Run::show).collect();
     let printed = Printed::new(output, &commands);
     let has_failed = |runner: &&Runner| printed.summaries(runner).iter().any(|one| one.has_failed);
-    let is_check = |run: &Run| run.runner().is_some();
+    // A program that the tables lack may be there to start the runner, as `rtk` is.
+    let wraps_check = |run: &Run| {
+        run.show().split_once(' ').is_some_and(|(_, rest)| runners::of_command(rest).is_some())
+    };
+    let is_check = |run: &Run| run.runner().is_some() || wraps_check(run);
     printed.runners.iter().any(has_failed)
         || (runs.iter().any(is_check) && printed.missing_programs().next().is_some())
+}
+
+#[test]
+fn a_check_that_could_not_start_has_failed_also_behind_an_unknown_program() {
+    let output = "error: unrecognized subcommand 'bun'";
+    assert!(says_failed(&Run::in_line("rtk bun run test | tail"), output));
+    assert!(!says_failed(&Run::in_line("cat old.log"), output));
 }

@@ -169,6 +169,14 @@ fn the_other_ways_to_weaken_are_found() {
         ("a.py", "import a", "import a  # noqa: F401", "Silenced # noqa"),
         ("a.py", "import a  # noqa", "import b  # noqa", ""),
         ("a.rs", "", "#[allow(dead_code)]\nfn a() {}", "Silenced #[allow(dead_code)]"),
+    ] {
+        assert_eq!(found(&[(file, before, after)]), expected, "{after}");
+    }
+}
+
+#[test]
+fn a_rewritten_snapshot_is_found_in_a_file_or_inline() {
+    for (file, before, after, expected) in [
         (
             "a.test.js",
             "test('a', () => {\n  expect(f()).toMatchInlineSnapshot(`\n    1GB\n  `)\n})",

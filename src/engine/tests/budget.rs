@@ -60,7 +60,7 @@ fn an_undecided_rule_or_critical_path_goes_to_the_person_or_is_refused_with_a_wa
         }
         assert_eq!(route(&mut agent, &bash("rm src/a.orig")), "review");
         agent.set_prompts(false);
-        let refusal = agent.during("rm -r src", |_| unreachable!()).reason;
+        let refusal = agent.during("rm -r src", |_| panic!("it ran")).reason;
         for part in ["too many files to list in 2 s", "a smaller folder", "/guard allow src"] {
             assert!(refusal.contains(part), "{refusal}");
         }

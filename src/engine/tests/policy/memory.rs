@@ -98,7 +98,9 @@ fn a_plain_limit_outlasts_any_number_of_doubtful_ones_and_pasted_documents() {
     agent.say(LIMIT);
     for n in 0..30 {
         agent.say(&format!("Visitors must not park in bay {n} of the north yard. ").repeat(150));
-        (0..10).for_each(|_| agent.say("keep going"));
+        for _ in 0..10 {
+            agent.say("keep going");
+        }
     }
     let prompt = next_prompt(&mut agent);
     assert!(prompt.contains(LIMIT) && prompt.len() < 160_000, "{}", prompt.len());
@@ -127,7 +129,9 @@ fn the_prompt_only_grows_at_its_end_between_rare_trims_and_a_replay_gives_the_sa
 fn a_prompt_that_overflows_the_context_is_cut_to_fit_and_the_next_fits_at_once() {
     let mut agent = Agent::new(json!({}), &[(".env", "PAY_KEY=kq83hd72nx94mf61bz05\n")]);
     agent.say(&format!("{LIMIT} Never print kq83hd72nx94mf61bz05."));
-    (0..60).for_each(|n| agent.say(&request(n)));
+    for n in 0..60 {
+        agent.say(&request(n));
+    }
     agent.say(&format!("Why?\n{}Mend it.", trace(600)));
     let overflow = json!({ "failure": { "code": "CONTEXT_WINDOW_EXCEEDED" } });
     let mut replies = vec![overflow; 3];
@@ -216,7 +220,9 @@ fn other_people_set_the_goal_only_until_the_owner_writes_and_never_speak_for_the
     let quotes = ["touch\n  billing/", "edit billing/", "Add a page", " "];
     assert_eq!(quotes.map(has_typed), [true, false, false, false]);
 
-    (0..400).for_each(|n| other_says(&agent, &request(n)));
+    for n in 0..400 {
+        other_says(&agent, &request(n));
+    }
     let prompt = next_prompt(&mut agent);
     assert!(prompt.contains(LIMIT) && prompt.len() < 55_000, "{}", prompt.len());
 }
