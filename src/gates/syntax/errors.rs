@@ -130,8 +130,13 @@ impl File<'_> {
     /// What it held before the changes that no check has seen.
     fn earlier_text(&self) -> Option<String> {
         let from_call = || self.rewrite?.before.clone();
-        let Some(id) = self.known.before else { return Some(from_call().unwrap_or_default()) };
-        self.text_of(id).or_else(from_call)
+        let is_new = |(is_due, source): (bool, SyntaxErrors)| is_due && source.before.is_none();
+        match self.known.before {
+            Some(id) => self.text_of(id).or_else(from_call),
+            // The file that it came from is new too, so none of its errors is an old one.
+            None if self.errors_of_source().is_some_and(is_new) => Some(String::new()),
+            None => Some(from_call().unwrap_or_default()),
+        }
     }
 
     fn text_of(&self, id: BlobId) -> Option<String> {
@@ -184,15 +189,17 @@ impl File<'_> {
 
     /// The messages of the errors that changes have made in it, or in the file that it came from.
     fn reported(&self) -> Vec<String> {
-        let source = self.rewrite.and_then(|rewrite| rewrite.source.as_ref());
-        let of_source = source.and_then(|source| {
-            self.cx.state.read(|state| state.problems.at(ProblemKind::Syntax, source).cloned())
-        });
-        let mut messages = self.known.errors.clone();
-        if let Some(Detail::Syntax(known)) = of_source.map(|problem| problem.detail) {
-            messages.extend(known.errors);
-        }
-        messages
+        let of_source = self.errors_of_source().map(|(_, source)| source.errors);
+        [self.known.errors.clone(), of_source.unwrap_or_default()].concat()
+    }
+
+    /// What is listed of the file that the call copied or moved here, after whether that is due.
+    fn errors_of_source(&self) -> Option<(bool, SyntaxErrors)> {
+        let source = self.rewrite?.source.as_ref()?;
+        let listed =
+            self.cx.state.read(|state| state.problems.at(ProblemKind::Syntax, source).cloned())?;
+        let Detail::Syntax(errors) = listed.detail else { return None };
+        Some((listed.is_due, errors))
     }
 
     fn verdict(&self, parsed: &Parsed) -> Recheck {

@@ -18,7 +18,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use history::{Edit, FILES, Git, History, Route, Setup, Step, Stop};
+use history::{Edit, FILES, Git, History, LongCommand, Route, SaveDuring, Setup, Step, Stop};
 use invariants::Fault;
 use strum::IntoEnumIterator;
 use world::{Interruption, World};
@@ -112,5 +112,22 @@ fn a_copy_of_an_unchecked_broken_file_is_listed_although_the_person_has_edited_t
         Step::Call(Route::Tool, Edit::Copy("a.py", "core/d.py"), None),
     ];
     let setup = Setup { has_checks: true, is_store_small: false, git: Git::Sha256 };
+    assert_eq!(run(&History { setup, steps }).0.map(|fault| fault.what), None);
+}
+
+#[test]
+fn a_copy_of_a_new_broken_file_is_listed_although_that_has_not_been_checked() {
+    let steps = vec![
+        Step::Person(Edit::Delete("a.py")),
+        Step::SaveDuring(SaveDuring {
+            command: LongCommand::FailingTestsThenEdit,
+            edit: Edit::Break("a.py", 3),
+            save: Edit::Break("a.py", 1),
+            is_by_other_conversation: false,
+            is_undone: true,
+        }),
+        Step::Call(Route::Command, Edit::Copy("a.py", "core/e.py"), None),
+    ];
+    let setup = Setup { has_checks: false, is_store_small: false, git: Git::None };
     assert_eq!(run(&History { setup, steps }).0.map(|fault| fault.what), None);
 }
