@@ -5,6 +5,7 @@
 //! `SEEDS=20000` runs more histories, and `FIRST_SEED` starts elsewhere.
 
 mod calls;
+mod held;
 mod history;
 mod invariants;
 mod mishaps;
@@ -18,7 +19,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use history::{Edit, FILES, Git, History, Route, Setup, Step, Stop};
+use history::{Edit, FILES, Git, History, LongCommand, Route, SaveDuring, Setup, Step, Stop};
 use invariants::Fault;
 use strum::IntoEnumIterator;
 use world::{Interruption, World};
@@ -26,6 +27,13 @@ use world::{Interruption, World};
 use crate::sys::runtime::lock;
 
 const SEEDS_IN_CI: u64 = 48;
+
+/// Whether the disk of the scratch folders does.
+fn ignores_case() -> bool {
+    let scratch = tempfile::tempdir().unwrap();
+    std::fs::write(scratch.path().join("a"), "").unwrap();
+    scratch.path().join("A").exists()
+}
 
 /// The first promise that the history breaks, and what has really interrupted the guard in it.
 fn run(history: &History) -> (Option<Fault>, BTreeSet<Interruption>) {
@@ -52,7 +60,7 @@ fn shrink(mut history: History, mut fault: Fault) -> (History, Fault) {
 fn describe(mut faults: BTreeMap<u64, Fault>) -> String {
     let (count, seeds): (_, Vec<_>) = (faults.len(), faults.keys().copied().take(12).collect());
     let (seed, fault) = faults.pop_first().unwrap();
-    let (history, Fault { what, detail }) = shrink(History::draw(seed), fault);
+    let (history, Fault { what, detail }) = shrink(History::draw(seed, ignores_case()), fault);
     format!("== {what}, in {count} histories: seeds {seeds:?}\n{detail}\n{history}")
 }
 
@@ -63,10 +71,11 @@ fn the_guard_keeps_its_word() {
     let (next, end) = (AtomicU64::new(first.unwrap_or(0)), first.unwrap_or(0) + count);
     let faults = Mutex::new(BTreeMap::<_, BTreeMap<_, _>>::new());
     let interruptions = Mutex::new(BTreeSet::new());
+    let ignores_case = ignores_case();
     let work = || {
         let seeds = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
         for seed in seeds.take_while(|seed| *seed < end) {
-            let (fault, met) = run(&History::draw(seed));
+            let (fault, met) = run(&History::draw(seed, ignores_case));
             lock(&interruptions).extend(met);
             if let Some(fault) = fault {
                 lock(&faults).entry(fault.what).or_default().insert(seed, fault);
@@ -84,7 +93,12 @@ fn the_guard_keeps_its_word() {
         // A draw of Stop or of a crash that comes after a hook's last await or write tests nothing.
         // Few draws hit the short time in which a rewind writes, so the next test sees to that.
         let missed = Interruption::iter().filter(|one| !lock(&interruptions).contains(one));
-        let missed: Vec<_> = missed.filter(|one| *one != Interruption::KillDuringRewind).collect();
+        let is_drawn = |one: &Interruption| match one {
+            Interruption::KillDuringRewind => false,
+            Interruption::FileInUse => ignores_case,
+            _ => true,
+        };
+        let missed: Vec<_> = missed.filter(is_drawn).collect();
         assert_eq!(missed, []);
     }
 }
@@ -104,6 +118,23 @@ fn a_rewind_that_is_killed_at_any_write_can_be_reversed() {
 }
 
 #[test]
+fn a_killed_rewind_does_not_part_the_ends_of_a_move() {
+    let call = |edit| Step::Call(Route::Command, edit, None);
+    let steps = [
+        Step::Person(Edit::Delete("b.py")),
+        call(Edit::Line("a.py", 4)),
+        call(Edit::Move("a.py", "b.py")),
+        call(Edit::Move("b.py", "a.py")),
+        Step::KilledRewind(1),
+        Step::PersonUndoesAll,
+    ];
+    let mut world = World::new(Setup { has_checks: false, is_store_small: false, git: Git::None });
+    let first = world.agent.file("a.py");
+    assert_eq!(steps.into_iter().find_map(|step| world.take(step).err()).map(|one| one.what), None);
+    assert_eq!(world.agent.file("a.py"), first);
+}
+
+#[test]
 fn a_copy_of_an_unchecked_broken_file_is_listed_although_the_person_has_edited_the_original() {
     let steps = vec![
         Step::Call(Route::Program, Edit::Delete("core/d.py"), None),
@@ -112,5 +143,22 @@ fn a_copy_of_an_unchecked_broken_file_is_listed_although_the_person_has_edited_t
         Step::Call(Route::Tool, Edit::Copy("a.py", "core/d.py"), None),
     ];
     let setup = Setup { has_checks: true, is_store_small: false, git: Git::Sha256 };
+    assert_eq!(run(&History { setup, steps }).0.map(|fault| fault.what), None);
+}
+
+#[test]
+fn a_copy_of_a_new_broken_file_is_listed_although_that_has_not_been_checked() {
+    let steps = vec![
+        Step::Person(Edit::Delete("a.py")),
+        Step::SaveDuring(SaveDuring {
+            command: LongCommand::FailingTestsThenEdit,
+            edit: Edit::Break("a.py", 3),
+            save: Edit::Break("a.py", 1),
+            is_by_other_conversation: false,
+            is_undone: true,
+        }),
+        Step::Call(Route::Command, Edit::Copy("a.py", "core/e.py"), None),
+    ];
+    let setup = Setup { has_checks: false, is_store_small: false, git: Git::None };
     assert_eq!(run(&History { setup, steps }).0.map(|fault| fault.what), None);
 }
