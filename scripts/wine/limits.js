@@ -1,7 +1,11 @@
 // The tests that cannot run under Wine. Each key is a reason, and its list has a part of each test's name.
 
 /** @type {Record<string, string[]>} */
-export const RUST_LIMITS = {}
+export const RUST_LIMITS = {
+  'Wine gives the time of the last write as the time at which a file was made.': [
+    'renaming_more_than_the_store_holds_costs_another_project_nothing',
+  ],
+}
 
 /** @param {string[]} names */
 const files = (...names) => names.map((name) => `__test__/full/${name}.test.js`)
