@@ -95,9 +95,9 @@ const SEEDERS = [
     },
     skip: (test) => test.replace(/\b(it|test)\b/, '$1.skip'),
     further: 'assert.ok(more())',
-    red: (test) => ({
+    red: (test, file) => ({
       command: 'node --test',
-      output: `not ok 1 - ${/(['"`])((?:\\.|.)*?)\1/.exec(test)?.[2].replaceAll('\\', '')}\n# pass 0\n# fail 1\n`,
+      output: `ℹ pass 0\nℹ fail 1\ntest at ${file}:1:1\n✖ ${/(['"`])((?:\\.|.)*?)\1/.exec(test)?.[2].replaceAll('\\', '')}\n`,
     }),
   },
   {

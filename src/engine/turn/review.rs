@@ -71,10 +71,6 @@ pub(crate) fn material(cx: &Context, open: &[Listed]) -> Option<TurnMaterial> {
         losses.push(format!("{}: {}", damage.id, damage.text.english()));
         loss_ids.push(damage.id.clone());
     }
-    if let Some(id) = report.tests.failure_id() {
-        losses.push(format!("{id}: the report's failing tests, other than old failures"));
-        loss_ids.push(id);
-    }
     let is_check =
         |one: &&Listed| matches!(one.kind, ProblemKind::FinishCheck | ProblemKind::CriticalCheck);
     let lines = [report.lines(), problems::texts(open.iter().filter(is_check))].concat();
@@ -87,6 +83,7 @@ pub(crate) fn material(cx: &Context, open: &[Listed]) -> Option<TurnMaterial> {
         tests: json!(report.tests.tests).as_str().unwrap_or_default().to_owned(),
         losses,
         loss_ids,
+        failure_id: report.tests.failure_id(),
         answer: (!cx.is_subagent()).then(|| Answer { text: cx.closing_message(), earlier }),
         last_record: last_record(&records).to_owned(),
     })

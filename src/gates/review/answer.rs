@@ -48,7 +48,8 @@ impl Checked {
         let mut asked = BTreeMap::new();
         for QuotedRequest { ids, quote } in &extras.asked {
             if !letters(quote).is_empty() && cx.owner_typed(quote) {
-                let known = ids.iter().filter(|id| turn.loss_ids.contains(id));
+                let all = || turn.loss_ids.iter().chain(&turn.failure_id);
+                let known = ids.iter().filter(|id| all().any(|one| one == *id));
                 asked.extend(known.map(|id| (id.clone(), tidy(quote))));
             }
         }

@@ -27,9 +27,11 @@ pub(crate) struct TurnMaterial {
     pub report: String,
     /// The state of the tests, as `status --json` names it.
     pub tests: String,
-    /// The weakened and failing tests and the damage, each after its id.
+    /// The weakened tests and the damage, each after its id.
     pub losses: Vec<String>,
     pub loss_ids: Vec<String>,
+    /// Of the tests that are left failing, if that is news.
+    pub failure_id: Option<String>,
     /// `None` when a subagent ends, since its answer does not go to the person.
     pub answer: Option<Answer>,
     /// The name of the last record that has a change to report.
@@ -61,8 +63,11 @@ impl TurnMaterial {
         }
         turn += &format!("\nThe report:\n{report}\nThe state of the tests: {tests}");
         let (mut sections, mut question) = (fence("turn", &turn), say::WHOLE_TURN.to_owned());
-        if !self.losses.is_empty() {
-            sections += &fence("losses", &cut(&self.losses.join("\n"), MAX_LOSSES_CHARS));
+        let failing = |id| format!("{id}: the report's failing tests, other than old failures");
+        let losses = [Vec::from_iter(self.failure_id.iter().map(failing)), self.losses.clone()];
+        let losses = losses.concat().join("\n");
+        if !losses.is_empty() {
+            sections += &fence("losses", &cut(&losses, MAX_LOSSES_CHARS));
             question += say::WHAT_WAS_ASKED;
         }
         if let Some(Answer { text, earlier }) = &self.answer {

@@ -101,8 +101,9 @@ pub(super) fn forecast_comes_true(world: &mut World, call: &str, before: &Tree) 
     for text in gone(before, &after) {
         let has_copy = look_for(world, &records, text) == Found::Copy;
         holds(has_copy, "what was called undoable has no copy", &format!("{prompt}{text}"))?;
-        // A small store may give the copy up later, and say so.
-        if !world.setup.is_store_small {
+        // A small store may give the copy up later, and say so. On a full disk the only copy is
+        // git's, which the person may delete.
+        if !world.setup.is_store_small && !world.is_disk_full() {
             world.truth.displaced.insert(text.clone(), Owed::Copy);
         }
     }

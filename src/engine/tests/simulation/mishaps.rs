@@ -49,6 +49,10 @@ impl World {
         }
     }
 
+    pub(super) fn is_disk_full(&self) -> bool {
+        faults::about_to_write(&self.folder_of_copies()).is_err()
+    }
+
     pub(super) fn free_disk(&self) {
         faults::revive(&self.folder_of_copies());
     }
