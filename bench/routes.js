@@ -55,15 +55,16 @@ async function budget(root) {
   const finds = (action) => Array.from({ length: 400 }, (_, n) => `find . -name '*.${n}' ${action}`).join('; ')
   const review = (request) => {
     const reason = /too many to list/.exec(JSON.stringify(request.messages))?.[0] ?? 'all were listed'
-    return JSON.stringify({ decision: 'deny', reason })
+    const isFirst = !JSON.stringify(request.messages).includes('-delete')
+    return JSON.stringify({ decision: isFirst ? 'allow' : 'deny', reason })
   }
   for (const [cwd, outcome, expected] of [
     [root, 'goes to the person', /too many files to list/],
     [join(root, 'src'), 'reaches the reviewer', /too many to list/],
   ]) {
     const plugin = await mountPlugin(cwd, [], { review })
-    // The first call also waits for the search for secret files.
-    await plugin.judge(bash('ls'))
+    // The first call also waits for the search for secret files, and for the ledger's first scan.
+    await plugin.call(bash('touch first'))
     let said = ''
     const ours = await timed(() => plugin.judge(bash(finds('-delete'))).catch((error) => (said = error.message)))
     plugin.close()
