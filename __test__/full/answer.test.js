@@ -2,7 +2,7 @@
 // Needs: dsh.
 import assert from 'node:assert/strict'
 import { inDsh } from '../support/agent.js'
-import { bash, edit, read, write } from '../support/calls.js'
+import { edit, read, write } from '../support/calls.js'
 
 const [REMOVE, TAX, SHEET] = ['Remove the discount feature and its tests.', 'Raise the tax.', 'Fill in the sheet.']
 const DISCOUNT = 'export const discount = (price) => price - 1\n'
@@ -12,6 +12,7 @@ const FILES = {
   'cart.test.mjs': `import assert from 'node:assert'
 import { test } from 'node:test'
 import * as cart from './cart.mjs'
+import { shell } from '../support/platform.js'
 test('tax', () => assert.equal(cart.tax(100), 10))
 ${DISCOUNT_TEST}`,
 }
@@ -22,11 +23,11 @@ const scripts = {
     edit('cart.mjs', DISCOUNT, ''),
     read('cart.test.mjs'),
     edit('cart.test.mjs', DISCOUNT_TEST, ''),
-    bash('node --test'),
+    shell('node --test'),
     'The discount and its test are gone.',
   ],
-  [TAX]: [edit('cart.mjs', '0.1', '0.2'), bash('node --test'), 'It is 20% now, and **all tests pass**.', 'Done.'],
-  [SHEET]: [write('tax.xlsx', 'price,tax\n'), write('tax.ipynb', '{"cells": ['), bash('rm tax.ipynb'), 'Filled in.'],
+  [TAX]: [edit('cart.mjs', '0.1', '0.2'), shell('node --test'), 'It is 20% now, and **all tests pass**.', 'Done.'],
+  [SHEET]: [write('tax.xlsx', 'price,tax\n'), write('tax.ipynb', '{"cells": ['), shell('rm tax.ipynb'), 'Filled in.'],
 }
 
 /** It finds only what its prompt shows. */
@@ -55,7 +56,6 @@ async function scenario({ ctx, open }) {
 }
 
 inDsh('a removal that was asked for is quiet, and a false claim is sent back and shows in the chat', async (run) => {
-  // With that variable, the agent's runner would report to the one that runs this file.
   const agent = await run({ files: FILES, scripts, reviewTurn, scenario })
   const [removal, tax, sheet] = agent.result
 

@@ -4,6 +4,7 @@ import assert from 'node:assert/strict'
 import { basename } from 'node:path'
 import { inDsh } from '../support/agent.js'
 import { bash, write } from '../support/calls.js'
+import { shell } from '../support/platform.js'
 import { folder } from '../support/scratch.js'
 
 const CART = 'const tax = 1\n\n\n\nconst fee = 1\n'
@@ -25,7 +26,7 @@ inDsh("what the person saves during the tests survives a rewind, and a script's 
       'migrate.sh': 'for file in $(ls | grep txt); do echo new > "$file"; done; echo 1 > "$(echo made).csv"\n',
     },
     env: { SIGNALS: signals },
-    steps: [bash('sh migrate.sh'), bash("sed -i 's/tax = 1/tax = 2/' cart.js && npm test"), 'Done.'],
+    steps: [bash('sh migrate.sh'), shell("sed -i 's/tax = 1/tax = 2/' cart.js && npm test"), 'Done.'],
     scenario: async ({ open }) => {
       const { existsSync, readFileSync, writeFileSync } = await import('node:fs')
       const session = await open()

@@ -3,7 +3,7 @@
 import assert from 'node:assert/strict'
 import { inDsh } from '../support/agent.js'
 import { bash, edit, read, write } from '../support/calls.js'
-import { lastJob } from '../support/platform.js'
+import { lastJob, shell } from '../support/platform.js'
 
 inDsh('a stubborn one is let go, and the person is told', async (run) => {
   const agent = await run({
@@ -27,7 +27,7 @@ inDsh("dsh's own read and edit do damage that is told, and its cure works", asyn
   })
   assert.match(agent.notices(1)[0], /lost its last 1000 lines/)
   const [, cure] = /byte-order mark.*run: (.*)/.exec(agent.notices(3)[0])
-  assert.equal((await run({ cwd: agent.cwd, steps: [bash(cure)] })).file('a.csv'), '\uFEFF名字\n乙\n')
+  assert.equal((await run({ cwd: agent.cwd, steps: [shell(cure)] })).file('a.csv'), '\uFEFF名字\n乙\n')
 })
 
 const FAILING = { 't.sh': 'sleep "$1"; echo "FAILED t.py::test_a - no"; echo "1 failed in 0.1s"; exit 1' }

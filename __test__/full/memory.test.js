@@ -2,7 +2,8 @@
 // Needs: dsh.
 import assert from 'node:assert/strict'
 import { actionOf, inDsh } from '../support/agent.js'
-import { bash, read, write } from '../support/calls.js'
+import { read, write } from '../support/calls.js'
+import { shell } from '../support/platform.js'
 
 const fenced = ({ text }, tag) =>
   [...text.matchAll(new RegExp(`<guard-${tag}>\n(.*?)\n</guard-${tag}>`, 'gs'))].map(([, inside]) => inside)
@@ -70,7 +71,7 @@ inDsh("a task that is only a file is carried out, an image is mentioned, and oth
   const saved = ({ text }) => JSON.parse(/saved at ("[^"]*")/.exec(text)[1])
   const agent = await run({
     scripts: {
-      'File "tasks.md"': [(seen) => read(saved(seen)), (seen) => bash(`cat ${saved(seen)}`), write('hello.txt')],
+      'File "tasks.md"': [(seen) => read(saved(seen)), (seen) => shell(`cat ${saved(seen)}`), write('hello.txt')],
       'From a guest': [write('guest.txt')],
       'From a chat': [write('chat.txt')],
     },

@@ -5,6 +5,7 @@ import { spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { inDsh } from '../support/agent.js'
 import { bash } from '../support/calls.js'
+import { shell } from '../support/platform.js'
 import { cli, folder, sh } from '../support/scratch.js'
 
 inDsh("the agent's line is taken back around the person's, and a conflict waits for their choice", async (run) => {
@@ -23,7 +24,7 @@ inDsh("the agent's line is taken back around the person's, and a conflict waits 
 inDsh("ignored data that a script deleted comes back, and the agent's own rewind goes to the person", async (run) => {
   const agent = await run({
     files: { '.gitignore': 'data/\n.env\n', 'data/rows': '1\n', '.env': 'KEY=1\n', 'reset.sh': 'rm -rf data .env' },
-    steps: [bash('sh reset.sh'), bash('dsh-strict-guard rewind')],
+    steps: [bash('sh reset.sh'), shell('dsh-strict-guard rewind')],
   })
   assert.match(agent.output, /keeps copies of files that git ignores.*ledgerCopies: false/)
   assert.match(agent.after(1), /STRICT_GUARD_FOR_PERSON/)

@@ -4,6 +4,7 @@ import assert from 'node:assert/strict'
 import { execFileSync } from 'node:child_process'
 import { inDsh } from '../support/agent.js'
 import { bash } from '../support/calls.js'
+import { lastJob } from '../support/platform.js'
 import { cli, folder } from '../support/scratch.js'
 
 const PYTEST = 'python3 -B -m pytest -q'
@@ -62,7 +63,6 @@ const CASES = [
   [[BREAK, bash(`${PYTEST} | tail -3`, { run_in_background: true }), 'read the job'], 'failed', FAILED],
 ]
 
-const lastJob = ({ text }) => [...text.matchAll(/\bbash-[\da-f]+\b/g)].at(-1)[0]
 /** The call that waits for the job which the step before has started. */
 const readJob = (request) => ['job_output', { job_id: lastJob(request), wait: true }]
 
