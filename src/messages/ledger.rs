@@ -50,7 +50,6 @@ messages! {
     only_copy() "something that its turn deleted cannot come back, and this may be its only copy" "同一轮删除的某些内容无法恢复，而这可能是它唯一的副本";
     only_copy_unless_forced() "something that its turn deleted cannot come back, and this may be its only copy. --force removes it anyway"
         "同一轮删除的某些内容无法恢复，而这可能是它唯一的副本。--force 可以强制删除它";
-    in_use(program) "it is in use: {program} has it open for writing. Stop that, then try again" "它正在使用中：{program} 以写入方式打开了它。请先停止该程序，再重试";
     held() "it is in use: another program has it open. Close it there, then run the same command again" "它正在使用中：另一个程序打开了它。请先在该程序中关闭它，再重新运行同一命令";
     name_taken(other) "{other} stays, and this disk takes the two names for one. Move that away, then try again" "{other} 需要保留，而这个磁盘把这两个名称视为同一个。请先移走它，再重试";
     folder_not_renamed(cause) "the folder could not be given its old name: {cause}. Close what uses it, then run the same command again" "无法把目录改回原来的名称：{cause}。请先关闭正在使用它的程序，再重新运行同一命令";
@@ -98,6 +97,12 @@ messages! {
     changes_summary(files, calls) "Changed files: {files}, in calls: {calls}." "{calls} 次调用修改了 {files} 个文件。";
     more_lines(count) "…and {count} more lines. `dsh-strict-guard changes` lists them all." "……另有 {count} 行。`dsh-strict-guard changes` 会列出全部。";
     outside_workspace(path) "`{path}` is outside the workspace" "`{path}` 在工作区之外";
+}
+
+// Windows does not tell which program has a file open.
+#[cfg(unix)]
+messages! {
+    in_use(program) "it is in use: {program} has it open for writing. Stop that, then try again" "它正在使用中：{program} 以写入方式打开了它。请先停止该程序，再重试";
 }
 
 /// For `added`, `modified`, `deleted` or `moved`.
