@@ -221,7 +221,7 @@ inWindowsDsh("a new folder at the drive's root is outside the workspace", async 
   const made = `${cwd.slice(0, 3)}strict-guard-${crypto.randomUUID()}`
   t.after(() => rmSync(made, { recursive: true, force: true }))
   const refused = await run({ cwd, guard: { enforceRoots: true }, steps: [write(`${made}\\a.txt`)] })
-  assert.match(refused.after(0), /outside/)
+  assert.match(refused.after(0), /RULE_GUARD_OUTSIDE_ROOTS/)
   const agent = await run({ cwd, steps: [write(`${made}\\a.txt`)] })
   assert.deepEqual(
     jsonLines(cli(['changes', '--json'], agent).stdout).map(({ path }) => path),
