@@ -142,7 +142,7 @@ impl Copying<'_> {
                 match self.without_reading(file, &path, repo, committed) {
                     Some((id, kept)) => self.settle(file, path, file.holding(id, kept)),
                     None => {
-                        pending.push(Pending { file, path, committed, lf_blob, need: Need::Now })
+                        pending.push(Pending { file, path, committed, lf_blob, need: Need::Now });
                     }
                 }
             }

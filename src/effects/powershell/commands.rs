@@ -5,6 +5,7 @@ use tree_sitter::Node;
 
 use super::cmdlets::{ALIKE, CMDLETS, COMMON, Cmdlet, CmdletKind, UNIX_NAMES};
 use super::{PowerShellScript, children, files, innermost, members, or_unknown, string};
+use crate::effects::analysis::Analysis;
 use crate::effects::analysis::Dialect;
 use crate::effects::marks::EarlyExit;
 use crate::effects::value::{Kind, Stream, Word};
@@ -366,25 +367,7 @@ impl PowerShellScript<'_, '_> {
                     (true, _) => vec![Word::unknown()],
                 };
             }
-            CmdletKind::ForEach => {
-                let named = bound.0.iter().filter(|(name, argument)| {
-                    matches!(*name, "process" | "membername")
-                        && !matches!(argument, Argument::Block(_))
-                });
-                let Some(member) = named.flat_map(|(_, argument)| argument.words()).next() else {
-                    return yielded;
-                };
-                if !member
-                    .exact()
-                    .is_some_and(|name| members::is_harmless_member(&name.to_lowercase()))
-                {
-                    analysis.note(Why::Opaque);
-                }
-                if member.text.eq_ignore_ascii_case("delete") {
-                    analysis.write_all(&piped, Change::Removal, Reach::Path);
-                }
-                return members::property(&piped, &member.text.to_lowercase());
-            }
+            CmdletKind::ForEach => return each_member(analysis, bound, &piped).unwrap_or(yielded),
             CmdletKind::Echo => return [bound.words(&["inputobject"]), piped].concat(),
             CmdletKind::JoinPath => {
                 let parts = [paths, bound.words(&["childpath"])].concat();
@@ -443,4 +426,23 @@ impl PowerShellScript<'_, '_> {
         }
         string()
     }
+}
+
+/// What `ForEach-Object NAME` gives, or `None` if it is given a block in place of a member's name.
+fn each_member(
+    analysis: &mut Analysis,
+    bound: &BoundParameters,
+    piped: &[Word],
+) -> Option<Vec<Word>> {
+    let named = bound.0.iter().filter(|(name, argument)| {
+        matches!(*name, "process" | "membername") && !matches!(argument, Argument::Block(_))
+    });
+    let member = named.flat_map(|(_, argument)| argument.words()).next()?;
+    if !member.exact().is_some_and(|name| members::is_harmless_member(&name.to_lowercase())) {
+        analysis.note(Why::Opaque);
+    }
+    if member.text.eq_ignore_ascii_case("delete") {
+        analysis.write_all(piped, Change::Removal, Reach::Path);
+    }
+    Some(members::property(piped, &member.text.to_lowercase()))
 }

@@ -55,7 +55,7 @@ fn a_rename_of_case_goes_back_with_the_edits_around_it() {
     goes_back_and_forth(&mut agent, |agent| {
         agent.call(write("a.js", "4"));
         agent.during("rm lib/old.js", |agent| {
-            fs::remove_file(agent.root().join("lib/old.js")).unwrap()
+            fs::remove_file(agent.root().join("lib/old.js")).unwrap();
         });
         agent_renames(agent, "a.js", "A.js");
         agent_renames(agent, "lib", "Lib");

@@ -115,7 +115,8 @@ impl Destination<'_> {
     pub(super) fn remove_file(&self, expected: Option<Stamp>) -> Result<(), Text> {
         self.before_change().map_err(say::failed)?;
         self.check_unchanged(expected)?;
-        sharing::change(|| remove_file(&self.native())).map_err(failure)
+        let file = self.native();
+        sharing::change(|| remove_file(file.as_path())).map_err(failure)
     }
 
     fn make_way(&self, expected: Option<Stamp>) -> Result<(), Text> {

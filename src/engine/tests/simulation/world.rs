@@ -175,7 +175,7 @@ impl World {
             }
             Step::Overlap(edit) if self.is_followed(edit) => self.overlap(edit),
             Step::HeldCall(file, edit) if self.is_followed(edit) => {
-                self.call_while_held(file, edit)
+                self.call_while_held(file, edit);
             }
             Step::StartJob if self.job.is_none() => self.start_job(),
             Step::Job(edit) if self.job.is_some() && self.is_followed(edit) => {
