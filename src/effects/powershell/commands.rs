@@ -5,8 +5,7 @@ use tree_sitter::Node;
 
 use super::cmdlets::{ALIKE, CMDLETS, COMMON, Cmdlet, CmdletKind, UNIX_NAMES};
 use super::{PowerShellScript, children, files, innermost, members, or_unknown, string};
-use crate::effects::analysis::Analysis;
-use crate::effects::analysis::Dialect;
+use crate::effects::analysis::{Analysis, Dialect};
 use crate::effects::marks::EarlyExit;
 use crate::effects::value::{Kind, Stream, Word};
 use crate::effects::{Change, Why};
