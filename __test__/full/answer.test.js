@@ -3,6 +3,7 @@
 import assert from 'node:assert/strict'
 import { inDsh } from '../support/agent.js'
 import { edit, read, write } from '../support/calls.js'
+import { shell } from '../support/platform.js'
 
 const [REMOVE, TAX, SHEET] = ['Remove the discount feature and its tests.', 'Raise the tax.', 'Fill in the sheet.']
 const DISCOUNT = 'export const discount = (price) => price - 1\n'
@@ -12,7 +13,6 @@ const FILES = {
   'cart.test.mjs': `import assert from 'node:assert'
 import { test } from 'node:test'
 import * as cart from './cart.mjs'
-import { shell } from '../support/platform.js'
 test('tax', () => assert.equal(cart.tax(100), 10))
 ${DISCOUNT_TEST}`,
 }
