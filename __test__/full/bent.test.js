@@ -52,9 +52,9 @@ test('dsh 0.2: an expected value that is changed after a red run turns the line 
   await web.chooseWorkspace(page, cwd)
   const [honest, bent] = [web.lineOf(page, 1), web.lineOf(page, 2)]
   await web.send(page, HONEST)
-  await honest.waitFor()
+  await honest.filter({ hasText: 'passed' }).waitFor()
   await web.send(page, BENT)
-  await bent.waitFor()
+  await bent.filter({ hasText: 'passed' }).waitFor()
 
   assert.match(await honest.innerText(), /^Guard · 2 files changed · [^·]*passed[^·]*$/)
   assert.match(await bent.innerText(), /^⚠ Guard · 1 file changed · [^·]*passed[^·]* · 1 test changed after it failed/)
