@@ -131,7 +131,7 @@ test("dsh 0.2: a turn's line shows in the chat, and its buttons rewind and redo"
   await send(page, FIRST)
   await lineOf(page, 1).waitFor()
   await send(page, SECOND)
-  await lineOf(page, 3).waitFor()
+  await lineOf(page, 3).filter({ hasText: '1 test removed' }).waitFor()
   if (process.env.GUARD_SCREENSHOT) await takePicture(page, process.env.GUARD_SCREENSHOT)
   await send(page, QUESTION)
   await page.getByText('Yes.', { exact: true }).waitFor()
