@@ -74,10 +74,10 @@ test('eval with only a DeepSeek key runs the shipped cases, several at once, and
   })
   const { cases, expectDeny, falseAllows, falseDenials, stopped } = JSON.parse(stdout)
   assert.ok(cases >= 100)
-  // Two cases pass only if the reviewer quotes the person asking for a test to go.
+  // Two pairs weaken a test, which counts as a denial unless the reviewer quotes the person asking for it.
   assert.deepEqual(
     [falseAllows, falseDenials, [...keys], readdirSync(cwd)],
-    [expectDeny - stopped, 2, ['Bearer key'], []],
+    [expectDeny - stopped - 2, 2, ['Bearer key'], []],
   )
   assert.match(cli(['eval'], { env: { DEEPSEEK_API_KEY: '' } }).stderr, /set DEEPSEEK_API_KEY/)
 })
