@@ -39,8 +39,7 @@ export async function runAgent(line, options) {
   }
   writeFiles(home, { 'profiles/headless/cordis.patch.yml': JSON.stringify(entries) })
 
-  // With NODE_TEST_CONTEXT, an agent's `node --test` would report to the runner of these tests.
-  const all = { ...model.env, DSH_PERMISSION_MODE: 'danger-full-access', NODE_TEST_CONTEXT: undefined, ...env }
+  const all = { ...model.env, DSH_PERMISSION_MODE: 'danger-full-access', ...env }
   const { code, output } = await startDsh(host(line), ['--profile', 'headless', task], {
     home,
     cwd,

@@ -255,8 +255,7 @@ fn classify(text: &str) -> Vec<(&str, bool)> {
 
 /// Someone who fences their pastes has typed the little that stands outside the fences.
 fn keep_words_between_fences(pieces: &mut [(&str, bool)]) {
-    let mut parts: Vec<_> = pieces.split_mut(|(piece, _)| is_fence(piece)).collect();
-    for outside in parts.iter_mut().step_by(2) {
+    for outside in pieces.split_mut(|(piece, _)| is_fence(piece)).step_by(2) {
         if outside.iter().map(|(piece, _)| piece.len()).sum::<usize>() < MIN_PASTE_BYTES {
             for (piece, is_pasted) in outside.iter_mut() {
                 *is_pasted &= piece.trim().is_empty();

@@ -158,14 +158,14 @@ impl PowerShellScript<'_, '_> {
         let output = match cmdlet.filter(|cmdlet| !self.is_program(&lower, cmdlet, &arguments)) {
             Some(cmdlet) => {
                 let bound = self.bind(cmdlet, arguments.clone());
-                self.record(cmdlet.aliases_of(&lower), &lower, &arguments, &bound);
+                let names = cmdlet.aliases_of(&lower);
+                self.record(names, &lower, &arguments, &bound);
                 if bound.has(&["erroraction", "ea"]) {
                     self.analysis.may_exit(EarlyExit::Failing);
                 }
                 let effects = &self.analysis.effects;
                 let (run, earlier) = (effects.runs.len().saturating_sub(1), effects.writes.len());
-                let name =
-                    cmdlet.aliases_of(&lower).first().filter(|_| cmdlet.does != CmdletKind::New);
+                let name = names.first().filter(|_| cmdlet.does != CmdletKind::New);
                 let output =
                     self.cmdlet(cmdlet.does, name.unwrap_or(&lower.as_str()), &bound, input);
                 // The commands in a script block have claimed their own writes by now.

@@ -60,6 +60,11 @@ impl Problems {
         self.open.get(&kind)?.get(&format!(" {}", &**path))
     }
 
+    /// Takes the one that [`Self::at`] finds off the list.
+    fn close(&mut self, kind: ProblemKind, path: &RealPath) {
+        self.open.entry(kind).or_default().remove(&format!(" {}", &**path));
+    }
+
     pub(crate) fn put(&mut self, problem: Problem) {
         let (of_kind, key) = (self.open.entry(problem.kind()).or_default(), problem.key());
         if of_kind.len() < MAX_LISTED || of_kind.contains_key(&key) {
@@ -156,7 +161,7 @@ impl Problems {
             let Some(after) = change.after else {
                 if written.contains(&folded(change.path)) {
                     for kind in [Syntax, MergeMarker] {
-                        self.open.entry(kind).or_default().remove(&format!(" {}", &**change.path));
+                        self.close(kind, change.path);
                     }
                 }
                 continue;
@@ -168,7 +173,7 @@ impl Problems {
             known.extend([Syntax, MergeMarker].into_iter().filter_map(of_copy));
             if change.is_restored {
                 // What comes back has the errors that it had, and none that came after it.
-                self.open.entry(Syntax).or_default().remove(&format!(" {}", &**change.path));
+                self.close(Syntax, change.path);
             }
             for mut problem in known {
                 if let Detail::Syntax(SyntaxErrors { content, .. })
