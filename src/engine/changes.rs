@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use super::pipeline::GateNotice;
 use super::records;
-use crate::context::{CallContext, made};
+use crate::context::{CallContext, Context, made};
 use crate::effects::host_tools::ToolKind;
-use crate::effects::{self, targets};
+use crate::effects::{self, Effects, targets};
 use crate::gates::Notice;
 use crate::gates::critical::pins;
 use crate::gates::critical::protection::Protection;
@@ -19,8 +19,8 @@ use crate::messages::{host, ledger as say};
 use crate::project::FILES;
 use crate::sys::call::Outcome;
 use crate::sys::text::some_of;
-use crate::workspace::disk;
 use crate::workspace::globs::Globs;
+use crate::workspace::{Cover, disk};
 
 /// The start of the id under which a terminal is followed as a job.
 const TERMINAL: &str = "terminal ";
@@ -34,10 +34,23 @@ pub(super) fn may_change_files(cx: &CallContext) -> bool {
     !cx.is_remote() && (cx.effects.may_write_more || !cx.effects.writes.is_empty())
 }
 
-pub(super) fn capture(cx: &CallContext) -> Capture {
+/// The files that are followed even where they are ignored.
+fn covers(cx: &Context) -> Vec<Cover> {
     let rule_files = cx.project.cover(&Globs::new(&FILES.map(str::to_owned)).unwrap_or_default());
     let covers = Protection::of(cx).covers.into_iter().chain(cx.project.covers().cloned());
-    let covers = covers.chain([rule_files]).collect();
+    covers.chain([rule_files]).collect()
+}
+
+/// When a source file was last saved between calls, in nanoseconds since 1970.
+pub(super) fn last_save(cx: &Context) -> Option<i64> {
+    let tracker = cx.services.ledger.existing(&cx.workspace.real).filter(|_| !cx.is_remote())?;
+    let anything = Effects { may_write_more: true, ..Effects::default() };
+    let coverage = Coverage::of_call(&cx.workspace, &anything, covers(cx));
+    Some(tracker.last_save(&coverage, &cx.config.ledger))
+}
+
+pub(super) fn capture(cx: &CallContext) -> Capture {
+    let covers = covers(cx);
     let coverage = cx.budget.spend(|| Coverage::of_call(&cx.workspace, &cx.effects, covers));
     let tracker = cx.tracker();
     cx.services.ledger.link(&cx.started_in(), &tracker.root, &cx.place.root);

@@ -29,6 +29,7 @@ mod recording;
 mod records;
 mod room;
 mod root_id;
+mod saves;
 mod scan;
 #[cfg(test)]
 mod tests;

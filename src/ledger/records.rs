@@ -173,6 +173,10 @@ impl Tracker {
         }
     }
 
+    pub(crate) fn record(&self, name: &str) -> Option<Record> {
+        self.records.read(name)
+    }
+
     /// A name that sorts after those of the records so far, and before all later ones.
     pub(crate) fn bookmark(&self) -> String {
         let _known = self.records.known(&self.mark);

@@ -3,7 +3,7 @@
 //! Whatever a scan finds happened since the last one, so it belongs to what ran in between.
 
 use std::collections::HashSet;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicI64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, Weak};
 use std::time::SystemTime;
 
@@ -39,6 +39,7 @@ pub(crate) struct Tracker {
     pub(super) visited: Mutex<usize>,
     activity: Mutex<Activity>,
     pub(super) copies_ignored: AtomicBool,
+    pub(super) last_save: AtomicI64,
 }
 
 #[derive(Default)]
@@ -130,6 +131,7 @@ impl Tracker {
             visited: Mutex::default(),
             activity: Mutex::default(),
             copies_ignored: AtomicBool::new(false),
+            last_save: AtomicI64::default(),
         }
     }
 
@@ -296,7 +298,7 @@ impl Tracker {
         PossibleAuthors { calls, jobs: jobs.collect(), other_process }
     }
 
-    fn scan_and_record(
+    pub(super) fn scan_and_record(
         &self,
         seen: &mut Snapshot,
         coverage: &Coverage,
@@ -308,7 +310,7 @@ impl Tracker {
         let authors_at_work = self.authors_at_work(scanning, since);
         let Some(since) = since else { return };
         if authors_at_work.calls.is_empty() && authors_at_work.jobs.is_empty() {
-            return;
+            return self.note_saves(&found.files);
         }
         copy_crlf_checkouts(&mut found.files, &repos, self, config);
         found.files.sort_by(|one, other| one.path.cmp(&other.path));

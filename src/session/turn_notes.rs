@@ -29,8 +29,6 @@ pub(crate) struct TurnNotes {
     pub overlapping: Vec<String>,
     #[serde(flatten)]
     pub runs: CheckRuns,
-    /// Of the last call with side effects, in nanoseconds since 1970.
-    pub last_action_ended: Option<i64>,
     pub todos: Vec<String>,
     pub refusals: Vec<Refusal>,
     pub refusal_count: usize,

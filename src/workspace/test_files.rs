@@ -42,14 +42,6 @@ pub(crate) fn is_test(name: &str, file: &str) -> bool {
 /// Whether a file of tests is `wanted`, which is given its name from the root and its language.
 /// `None` if the project is too large to tell.
 pub(crate) fn any(workspace: &Workspace, wanted: impl Fn(&str, &str) -> bool) -> Option<bool> {
-    any_source(workspace, |name, file, language| wanted(name, language) && is_test(name, file))
-}
-
-/// The same for any source file that git would take. `wanted` is also given its whole path.
-pub(crate) fn any_source(
-    workspace: &Workspace,
-    wanted: impl Fn(&str, &str, &str) -> bool,
-) -> Option<bool> {
     let ignore_files = [".gitignore".to_owned()];
     let (mut is_found, mut entries) = (false, 0);
     let walk = Walk { ignore_files: &ignore_files, ..Walk::default() };
@@ -63,7 +55,7 @@ pub(crate) fn any_source(
             && let Some(name) = workspace.relative(&entry.path)
             && let Some(language) = language(name)
         {
-            is_found = wanted(name, &entry.path, &language);
+            is_found = wanted(name, &language) && is_test(name, &entry.path);
         }
         Enter::Usually
     });

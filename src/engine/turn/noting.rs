@@ -1,7 +1,5 @@
 //! What each call adds to the notes of its turn.
 
-use std::time::SystemTime;
-
 use serde_json::Value;
 
 use crate::context::CallContext;
@@ -10,7 +8,6 @@ use crate::grants::Scope;
 use crate::journal::mask;
 use crate::session::turn_notes::MAX_NOTED;
 use crate::sys::text::cut;
-use crate::workspace::disk;
 
 /// In one turn. The review of the turn sees the changes of any more.
 const MAX_EXEMPT: usize = 500;
@@ -35,9 +32,6 @@ pub(in crate::engine) fn note(
     }
     if !ran.changes.files.is_empty() {
         note_changes(cx, ran);
-    }
-    if cx.effects.has_side_effects() {
-        cx.note(|notes| notes.last_action_ended = Some(disk::nanoseconds(SystemTime::now())));
     }
     super::check_runs::note(cx, ran);
     super::review::note_declined(cx, &ran.outcome);

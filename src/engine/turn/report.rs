@@ -107,7 +107,7 @@ impl Examined {
         let (cx, records) = (changes.cx, changes.records);
         let newest = records.last().map(|record| &record.name);
         // The review of the turn is given the report, and must not cause it to be made again.
-        let notes = TurnNotes { review: None, last_action_ended: None, ..notes.clone() };
+        let notes = TurnNotes { review: None, ..notes.clone() };
         let key = digest([json!([cx.place.root, turn, records.len(), newest, notes]).to_string()]);
         let known = lock(&cx.services.reports).get(&key).cloned();
         if let Some(known) = known.as_ref().and_then(|known| known.downcast_ref::<Self>()) {
