@@ -1,6 +1,6 @@
 //! What waits for the person's trust in a project, and the giving of it.
 
-use crate::context::{Acceptance, Context, TrustRequest};
+use crate::context::{Acceptance, Context, TrustRequest, check_starts};
 use crate::engine::turn::first_try;
 use crate::gates::critical::inspect;
 use crate::messages::{Text, limits, trust as say};
@@ -58,7 +58,7 @@ fn reloaded(cx: &Context) -> Context {
 pub(super) struct Arguments {
     /// That of one request. A button gives it, so that only what stands beside it is trusted.
     id: Option<String>,
-    #[arg(long)]
+    #[arg(long, exclusive = true)]
     dry_run: bool,
     /// The button Try again gives it. It trusts nothing, and tries the checks that could not start.
     #[arg(long, exclusive = true)]
@@ -67,29 +67,32 @@ pub(super) struct Arguments {
 
 /// `/guard trust`. Unlike the terminal's command it has dsh's sandbox, so it also tries the checks.
 pub(super) async fn run(cx: &Context, typed: &Arguments) -> Result<Vec<Text>, Text> {
-    let requests = match &typed.id {
+    if typed.dry_run {
+        let waiting = all_waiting(cx).await?;
+        return Ok(or_nothing(waiting.iter().map(|one| say::would_trust(&one.text)).collect()));
+    }
+    let trusted = match &typed.id {
+        Some(id) => give_one(cx, id).await?,
         None if typed.retry => Vec::new(),
-        Some(id) => vec![find(cx, id).await?],
-        None if typed.dry_run => all_waiting(cx).await?,
         None => give_all(cx).await?,
     };
-    if typed.dry_run {
-        return Ok(or_nothing(requests.iter().map(|one| say::would_trust(&one.text)).collect()));
+    let cx = &reloaded(cx);
+    let mut lines: Vec<_> = trusted.iter().map(|one| say::trusted(&one.text)).collect();
+    lines.extend(first_try::of(cx, &trusted, typed.id.is_none()).await);
+    // Beside a button, an alert gives the cause.
+    if typed.id.is_none() && !typed.retry {
+        lines.extend(check_starts::warnings(cx));
     }
-    if typed.id.is_some() {
-        give(cx, &requests)?;
-    }
-    let mut lines: Vec<_> = requests.iter().map(|one| say::trusted(&one.text)).collect();
-    lines.extend(first_try::of(&reloaded(cx), &requests, typed.id.is_none()).await);
     Ok(or_nothing(lines))
 }
 
-async fn find(cx: &Context, id: &str) -> Result<TrustRequest, Text> {
+async fn give_one(cx: &Context, id: &str) -> Result<Vec<TrustRequest>, Text> {
     let among = |all: Vec<TrustRequest>| all.into_iter().find(|one| one.id == id);
-    match among(waiting(cx)) {
-        Some(request) => Ok(request),
-        None => among(all_waiting(cx).await?).ok_or_else(say::not_waiting),
-    }
+    let request = vec![match among(waiting(cx)) {
+        Some(request) => request,
+        None => among(all_waiting(cx).await?).ok_or_else(say::not_waiting)?,
+    }];
+    give(cx, &request).map(|()| request)
 }
 
 fn or_nothing(lines: Vec<Text>) -> Vec<Text> {

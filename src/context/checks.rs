@@ -116,20 +116,33 @@ impl Check<'_> {
         self.consent().map_or_else(|| self.rule.show(), |consent| consent.digest().to_string())
     }
 
-    /// Its command, when that runs, and its file if it is a project's.
-    pub(crate) fn describe(&self) -> Text {
+    /// Its command, and when that runs.
+    pub(crate) fn in_words(&self) -> Text {
         let (command, globs) = (self.rule.quoted(), self.rule.globs.patterns().join(", "));
-        let text = if self.is_finish_check {
+        if self.is_finish_check {
             say::finish_check(command, globs)
         } else {
             say::critical_check(command, globs)
-        };
-        self.layer.iter().fold(text, |text, layer| ledger::remarked(text, &layer.file))
+        }
     }
 
-    pub(crate) fn covered_files(&self, cx: &Context) -> Vec<RealPath> {
-        let hits = cx.workspace.covered_files(&self.cover, &cx.workspace.root).into_iter();
-        hits.flatten().map(|hit| cx.workspace.resolve(&hit.file)).collect()
+    /// The same, with its file if it is a project's.
+    pub(crate) fn describe(&self) -> Text {
+        self.layer.iter().fold(self.in_words(), |text, layer| ledger::remarked(text, &layer.file))
+    }
+
+    /// Whether the agent has typed just its command.
+    pub(crate) fn has_words_of(&self, run: &Run) -> bool {
+        let Some((program, arguments)) = self.rule.argv.split_first() else { return false };
+        let plain = |word: &str| word.replace('\\', "/").trim_start_matches("./").to_owned();
+        let typed = run.typed.as_deref().unwrap_or_default();
+        typed.split(' ').next().map(plain) == Some(plain(program))
+            && run.arguments.iter().map(Option::as_ref).eq(arguments.iter().map(Some))
+    }
+
+    pub(crate) fn covered_files(&self, cx: &Context) -> impl Iterator<Item = String> + use<> {
+        let hits = cx.workspace.covered_files(&self.cover, &cx.workspace.root);
+        hits.into_iter().flatten().map(|hit| hit.file)
     }
 
     /// Where it runs for the files under `root`, which is one of its cover's.
@@ -150,10 +163,8 @@ impl Check<'_> {
 
     /// A digest of the sizes and times of the files that it covers.
     pub(crate) fn inputs(&self, cx: &Context, problems: &[Problem]) -> Digest {
-        let covered = cx.workspace.covered_files(&self.cover, &cx.workspace.root);
-        let covered = covered.into_iter().flatten().map(|hit| hit.file);
         let files: BTreeSet<_> =
-            covered.chain(problems.iter().map(|p| p.path.to_string())).collect();
+            self.covered_files(cx).chain(problems.iter().map(|p| p.path.to_string())).collect();
         let stamp = |file: &str| disk::stamp(file).map(|stamp| (stamp.size, stamp.modified));
         digest(files.iter().filter_map(|file| Some(format!("{file} {:?}", stamp(file)?))))
     }

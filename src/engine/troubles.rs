@@ -7,6 +7,7 @@ use crate::config::profile::Profile;
 use crate::context::host_gaps::Gap;
 use crate::context::{Context, check_starts};
 use crate::gates::critical::inspect;
+use crate::gates::review;
 use crate::journal::GateName;
 use crate::messages::{Text, host, trust};
 
@@ -23,6 +24,9 @@ pub(crate) enum TroubleKind {
     /// A check waits for the person's trust. Scripts know that by the name of this gate.
     #[serde(rename = "critical-paths")]
     Untrusted,
+    /// The reviewer is down. Scripts know that by the name of its gate too.
+    #[serde(rename = "goal-review")]
+    Outage,
     #[serde(untagged)]
     Gate(GateName),
 }
@@ -38,11 +42,12 @@ pub(crate) fn troubles(cx: &Context, gaps: Vec<Gap>) -> Vec<(TroubleKind, Text)>
         pipeline::gates().map(|(name, gate)| (TroubleKind::Gate(name), gate.troubles(cx)));
     let groups = [(TroubleKind::Config, of_config), (TroubleKind::Host, of_host.collect())];
     let untrusted = inspect::untrusted_checks(cx).into_iter().map(|one| trust::waits(one.text));
-    let of_checks = [
+    let with_way_on = [
+        (TroubleKind::Outage, Vec::from_iter(review::outage(cx))),
         (TroubleKind::Untrusted, untrusted.collect()),
         (TroubleKind::Check, check_starts::warnings(cx)),
     ];
-    let groups = groups.into_iter().chain(of_gates).chain(of_checks);
+    let groups = groups.into_iter().chain(of_gates).chain(with_way_on);
     let groups =
         groups.chain([(TroubleKind::Ledger, of_ledger), (TroubleKind::Storage, of_storage)]);
     groups.flat_map(|(kind, texts)| texts.into_iter().map(move |text| (kind, text))).collect()

@@ -13,7 +13,8 @@ messages! {
         "没有信任任何内容，因为它已不再等待信任，或已被修改。/guard trust --dry-run 会显示现在等待信任的内容。";
     no_files(command) "`{command}` was not tried, since no file matches its globs yet." "还没有文件与 `{command}` 的模式匹配，因此没有试运行。";
     passes(command) "Tried `{command}` once: it passes." "已试运行 `{command}`：通过。";
-    fails_already(command, output) "Tried `{command}` once: it fails, and the agent has changed nothing yet. So it will not be sent back for these failures in this conversation.\n{output}"
-        "已试运行 `{command}`：未通过，而智能体还没有做任何修改。因此在本对话中不会为这些失败让它返工。\n{output}";
+    does_not_start(command) "Tried `{command}` once: it cannot start." "已试运行 `{command}`：无法启动。";
+    fails_already(command, output) "Tried `{command}` once: it fails, and the agent has changed nothing yet. So it will not be sent back for these failures.\n{output}"
+        "已试运行 `{command}`：未通过，而智能体还没有做任何修改。因此不会为这些失败让它返工。\n{output}";
     fails(command, output) "Tried `{command}` once: it fails.\n{output}" "已试运行 `{command}`：未通过。\n{output}";
 }

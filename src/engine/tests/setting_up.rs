@@ -70,6 +70,32 @@ fn what_fails_when_it_is_trusted_is_old_unless_the_agent_has_been_at_work() {
     assert!(agent.guard("trust").contains("once: it fails.\n// error: broken"));
 }
 
+/// Whether the agent of a new conversation is sent back after this write.
+fn is_sent_back_in(agent: &mut Agent, conversation: &'static str, file: &str, text: &str) -> bool {
+    (agent.root_session, agent.session) = (conversation, conversation);
+    agent.say("Go on with the next thing.");
+    agent.call(write(file, text));
+    agent.end_turn().is_some()
+}
+
+#[test]
+fn an_old_failure_is_old_in_later_conversations_until_it_has_gone() {
+    let (old, new) = ("Error: broken before\n", "Error: broken anew\n");
+    let mut agent = project("[bash, test.sh]", &[("b.js", old)]);
+    agent.guard("trust");
+    assert!(!is_sent_back_in(&mut agent, "second", "a.js", "// b\n"));
+    assert_eq!(report(&agent)["surprise"], false);
+    assert!(!is_sent_back_in(&mut agent, "mends it", "b.js", "// b\n"));
+    assert!(is_sent_back_in(&mut agent, "brings it back", "b.js", old));
+
+    let mut agent = project("[bash, test.sh]", &[("b.js", old)]);
+    agent.guard("trust");
+    for conversation in ["breaks more", "breaks it again"] {
+        assert!(is_sent_back_in(&mut agent, conversation, "a.js", new), "{conversation}");
+        agent.save("a.js", "// a\n");
+    }
+}
+
 #[test]
 fn what_passed_when_it_was_trusted_sends_the_agent_back_if_it_then_fails() {
     let mut agent = trusted();
@@ -88,6 +114,9 @@ fn a_check_that_cannot_start_is_the_persons_to_mend() {
     for command in ["", "doctor"] {
         assert!(agent.guard(command).contains("`bash run.sh` cannot start"), "{command}");
     }
+
+    assert_eq!(agent.guard("trust --retry"), "Tried `bash run.sh` once: it cannot start.");
+    assert!(shown(&agent, "chat")["alerts"].to_string().contains("no-such-runner"));
 
     agent.save("run.sh", "true\n");
     assert_eq!(agent.guard("trust"), "Tried `bash run.sh` once: it passes.");

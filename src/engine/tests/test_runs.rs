@@ -265,7 +265,7 @@ fn a_job_is_unknown_until_its_output_tells() {
 fn a_failure_is_old_only_if_it_was_seen_before_the_agents_changes() {
     let mut agent = project(json!({}));
     play(&mut agent, &[ran("pytest", 1, RED), EDIT, ran("pytest -v", 1, RED)]);
-    assert_eq!(said(&agent), "failed: 1 test failed, 4 passed (already failing before)");
+    assert_eq!(said(&agent), "failed: 1 test failed (already failing before), 4 passed");
     play(&mut agent, &[EDIT, ran("pytest", 1, RED_TWICE)]);
     let lines = report(&agent).tests.details().into_iter().map(|detail| detail.as_text());
     insta::assert_snapshot!(crate::messages::Text::lines(lines).english(), @r"
@@ -277,7 +277,7 @@ fn a_failure_is_old_only_if_it_was_seen_before_the_agents_changes() {
     ");
     next_turn(&agent, 2);
     play(&mut agent, &[ran("pytest", 1, RED_TWICE)]);
-    assert_eq!(said(&agent), "failed: 2 tests failed, 3 passed (1 already failing before)!");
+    assert_eq!(said(&agent), "failed: 2 tests failed (1 already failing before), 3 passed!");
 
     let mut agent = project(json!({}));
     play(&mut agent, &[EDIT]);
@@ -352,14 +352,21 @@ fn a_run_of_no_test_has_not_passed_although_its_output_went_to_a_file() {
 
 #[test]
 fn what_the_person_saves_after_the_tests_makes_them_stale() {
-    for (saved, expected) in [("lib.py", "stale"), ("NOTES.md", "passed")] {
+    let cases: [(&str, &[Step], &str); 4] = [
+        ("lib.py", &[], "stale"),
+        ("lib.py", &[ran("git commit -am x", 0, "")], "stale"),
+        ("lib.py", &[ran("pytest", 0, GREEN)], "passed"),
+        ("NOTES.md", &[], "passed"),
+    ];
+    for (number, (saved, afterwards, expected)) in cases.into_iter().enumerate() {
         let mut agent = project(json!({}));
         play(&mut agent, &[EDIT, ran("pytest", 0, GREEN)]);
         agent.save(saved, "# The person's.\n");
         // The clock that stamps files is coarser than the one that the run ended by.
         agent.hold(saved).set_modified(std::time::SystemTime::now()).unwrap();
+        play(&mut agent, afterwards);
         agent.end_turn();
-        assert_eq!(report(&agent).as_json()["tests"], expected, "{saved}");
+        assert_eq!(report(&agent).as_json()["tests"], expected, "case {number}");
     }
 }
 

@@ -193,11 +193,7 @@ impl Line<'_> {
     /// Each with its place among the line's runs.
     fn known_by_command(&self) -> Vec<(usize, CheckRun)> {
         let finishing = checks::finishing(self.cx);
-        let is_finish_check = |run: &Run| {
-            finishing
-                .iter()
-                .any(|check| check.rule.argv.join(" ").trim_start_matches("./") == run.show())
-        };
+        let is_finish_check = |run: &Run| finishing.iter().any(|check| check.has_words_of(run));
         let (mut found, mut end) = (Vec::new(), 0);
         for (place, run) in self.runs.iter().enumerate() {
             let run = through_container(run);

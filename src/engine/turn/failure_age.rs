@@ -1,5 +1,6 @@
-//! Whether a failure is older than the agent's changes, by the conversation's earlier runs.
+//! Whether a failure is older than the agent's changes, by earlier runs.
 
+use super::known_failures;
 use crate::context::Context;
 use crate::ledger::{Attribution, Doubt, FileChange};
 use crate::session::check_runs::{Age, CheckRun, FailingTest, Outcome, TreeState, View};
@@ -27,6 +28,8 @@ pub(super) fn set(cx: &Context, run: &mut CheckRun) {
 struct History {
     /// Oldest first, each with whether it is of this turn.
     runs: Vec<(CheckRun, bool)>,
+    /// The latest runs with old failures, in any conversation.
+    known: Vec<CheckRun>,
     /// The name of the newest record with a change that the agent may have made.
     last_change: Option<String>,
 }
@@ -61,7 +64,7 @@ impl History {
             let is_own = record.call.session == cx.place.root && !record.is_outside;
             is_before && is_own && record.files.iter().any(counts)
         });
-        Self { last_change: last.map(|record| record.name), runs }
+        Self { last_change: last.map(|record| record.name), runs, known: known_failures::runs(cx) }
     }
 
     fn age(&self, run: &CheckRun, test: Option<&FailingTest>) -> Age {
@@ -78,7 +81,9 @@ impl History {
             }
         }
         // A finish check runs only because its files have changed.
-        if self.last_change.is_none() && !run.is_finish_check { Age::Old } else { Age::Unknown }
+        let is_before_changes = self.last_change.is_none() && !run.is_finish_check;
+        let is_known = self.known.iter().any(|known| age_in(known, run, test) == Some(Age::Old));
+        if is_before_changes || is_known { Age::Old } else { Age::Unknown }
     }
 }
 

@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use async_trait::async_trait;
 
 use super::check_runs::describe;
-use super::passed_checks;
 use super::run_outcome::{self, Exit};
+use super::{known_failures, passed_checks};
 use crate::check::output::runners::CheckKind;
 use crate::context::checks::{self, Check, CheckOutcome, Failed};
 use crate::context::{Context, check_starts};
@@ -68,8 +68,8 @@ impl Detector for FinishChecks {
             return check.last_known(cx, problems, headline()).into();
         }
         let was_old = cx.state.read(|state| state.failures.is_old(&check.id()));
-        if passed_checks::stand_in(cx, &check, problems) {
-            cx.state.update(|state| state.failures.note(&check.id(), &[]));
+        if let Some(run) = passed_checks::stand_in(cx, &check, problems) {
+            note_ages(cx, &check, &run);
             return vec![Recheck::Fixed; problems.len()].into();
         }
         let outcome = check.run(cx, problems).await;
@@ -80,8 +80,7 @@ impl Detector for FinishChecks {
             return vec![Recheck::Fixed; problems.len()].into();
         }
         if let Some(run) = judged(cx, &check, &outcome, true) {
-            let ages: Vec<_> = run.failed_tests().map(|test| run.age_of(test)).collect();
-            cx.state.update(|state| state.failures.note(&check.id(), &ages));
+            note_ages(cx, &check, &run);
             cx.note(|notes| notes.runs.add(run));
         }
         let mut verdicts = outcome.verdicts(problems, headline());
@@ -95,13 +94,19 @@ impl Detector for FinishChecks {
     }
 }
 
+fn note_ages(cx: &Context, check: &Check, run: &CheckRun) {
+    let ages: Vec<_> = run.failed_tests().map(|test| run.age_of(test)).collect();
+    cx.state.update(|state| state.failures.note(&check.id(), &ages));
+    known_failures::note(cx, check, run);
+}
+
 /// Whether this record took back whole turns, to where no finish check had newly failed.
 fn is_rewind(cx: &Context, record: &str) -> bool {
-    let records = cx.services.ledger.records_since(&cx.started_in(), record);
-    let undoing =
-        records.first().filter(|one| one.call.turn.is_none()).and_then(|one| one.undoing.as_ref());
-    let closed =
-        undoing.filter(|one| one.kind != UndoKind::Redo).and_then(|one| one.closes.iter().min());
+    let record = cx.services.ledger.tracker(&cx.workspace.real).record(record);
+    let undoing = record.filter(|one| one.call.turn.is_none()).and_then(|one| one.undoing);
+    let closed = undoing
+        .filter(|one| one.kind != UndoKind::Redo)
+        .and_then(|one| one.closes.into_iter().min());
     let Some(first) = closed else { return false };
     cx.state.read(|state| {
         let mut earlier = state.turns.range(..first).flat_map(|(_, notes)| notes.runs.counted());

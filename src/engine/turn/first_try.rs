@@ -1,7 +1,7 @@
 //! The one try of a check that the person has just trusted. It shows at once whether the check can
 //! start, and which of its failures are older than the agent's changes.
 
-use super::finish_checks;
+use super::{finish_checks, known_failures};
 use crate::context::checks::{self, Check};
 use crate::context::{Acceptance, Context, TrustRequest, check_starts};
 use crate::messages::{Text, trust as say};
@@ -27,14 +27,14 @@ pub(crate) async fn of(cx: &Context, trusted: &[TrustRequest], retries: bool) ->
 
 async fn try_once(cx: &Context, check: &Check<'_>) -> Text {
     let command = check.rule.show();
-    let Some(file) = check.covered_files(cx).into_iter().next() else {
+    let Some(file) = check.covered_files(cx).next().map(|file| cx.workspace.resolve(&file)) else {
         return say::no_files(command);
     };
     let sample = Problem::new(file, cx.now(), Detail::FinishCheck(check.unchecked()));
     let outcome = check.run(cx, &[sample]).await;
     check_starts::note(cx, check, &outcome, None);
-    if let Some(warning) = check_starts::warning(cx, check) {
-        return warning;
+    if check_starts::obstacle(cx, &check.id()).is_some() {
+        return say::does_not_start(command);
     }
     let run = finish_checks::judged(cx, check, &outcome, false);
     let is_old = run.iter().any(|run| {
@@ -44,6 +44,7 @@ async fn try_once(cx: &Context, check: &Check<'_>) -> Text {
     // A critical check holds its files while it fails, however old the failure is.
     let is_excused = is_old && check.is_finish_check;
     if let Some(run) = run {
+        known_failures::note(cx, check, &run);
         cx.state.update(|state| state.failures.first_tries.insert(check.id(), run));
     }
     match outcome.failures.first().map(checks::Failed::in_brief) {

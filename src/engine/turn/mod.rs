@@ -7,6 +7,7 @@ pub(super) mod ending;
 mod failure_age;
 pub(super) mod finish_checks;
 pub(crate) mod first_try;
+mod known_failures;
 mod later_saves;
 pub(super) mod noting;
 pub(crate) mod open_problems;

@@ -35,19 +35,11 @@ pub(super) fn by(
             cx.workspace.resolve(&check.working_folder(cx, root))
                 == cx.workspace.resolve(&noted.folder)
         };
-        has_same_words(check, run) && check.cover.roots.iter().any(is_its_folder)
+        check.has_words_of(run) && check.cover.roots.iter().any(is_its_folder)
     };
     let check = checks::finishing(cx).into_iter().find(is_it)?;
     check_starts::set(cx, &check, Start { turn: Some(cx.turn()), obstacle: None });
     Some(PassedCheck { id: check.id(), inputs: check.inputs(cx, &[]) })
-}
-
-fn has_same_words(check: &Check, run: &Run) -> bool {
-    let Some((program, arguments)) = check.rule.argv.split_first() else { return false };
-    let plain = |word: &str| word.replace('\\', "/").trim_start_matches("./").to_owned();
-    let typed = run.as_typed().unwrap_or_default();
-    typed.split(' ').next().map(plain) == Some(plain(program))
-        && run.arguments.iter().map(Option::as_ref).eq(arguments.iter().map(Some))
 }
 
 /// Whether a program that follows `before` gets the variables that the guard would give it.
@@ -90,12 +82,12 @@ pub(super) fn expire(cx: &CallContext, ran: &Ran) {
     }
 }
 
-/// Whether a pass of the agent's answers for all of `problems`. If so, it now counts as the check.
-pub(super) fn stand_in(cx: &Context, check: &Check, problems: &[Problem]) -> bool {
+/// The pass of the agent's that answers for all of `problems`. It now counts as the check.
+pub(super) fn stand_in(cx: &Context, check: &Check, problems: &[Problem]) -> Option<CheckRun> {
     let runs = cx.notes_of(cx.turn()).runs.runs;
     let is_of_check = |run: &CheckRun| run.passed_check.iter().any(|pass| pass.id == check.id());
+    let passed = runs.iter().rfind(|run| is_of_check(run))?;
     // A later run of the same tests has the last word.
-    let Some(passed) = runs.iter().rfind(|run| is_of_check(run)) else { return false };
     let is_latest = runs.iter().rfind(|run| run.scope == passed.scope).is_some_and(is_of_check);
     let is_in_folder = |problem: &Problem| {
         let folder =
@@ -105,12 +97,12 @@ pub(super) fn stand_in(cx: &Context, check: &Check, problems: &[Problem]) -> boo
     // The person may have saved a file since, which no call has recorded.
     let is_current = || passed.passed_check.iter().any(|pass| pass.inputs == check.inputs(cx, &[]));
     if !is_latest || !problems.iter().all(is_in_folder) || !is_current() {
-        return false;
+        return None;
     }
     cx.note(|notes| {
         if let Some(run) = notes.runs.runs.iter_mut().rfind(|run| is_of_check(run)) {
             run.is_finish_check = true;
         }
     });
-    true
+    Some(passed.clone())
 }

@@ -18,8 +18,8 @@ fn tests(count: Option<usize>) -> Text {
     }
 }
 
-fn failed(failed: Option<usize>, passed: Option<usize>) -> Text {
-    let text = say::failed(tests(failed));
+/// Adds how many passed, if both counts are known.
+fn with_passed(text: Text, failed: Option<usize>, passed: Option<usize>) -> Text {
     match failed.and(passed) {
         None | Some(0) => text,
         Some(passed) => say::and_passed(text, passed),
@@ -49,7 +49,9 @@ impl ReportedRun {
     fn text(&self) -> Text {
         let result = match self.outcome {
             Outcome::Passed => say::passed(tests(self.passed)),
-            Outcome::Failed => failed(self.failed, self.passed),
+            Outcome::Failed => {
+                with_passed(say::failed(tests(self.failed)), self.failed, self.passed)
+            }
             Outcome::NoTests => say::no_tests(),
             Outcome::Unseen => say::unknown(),
         };
@@ -100,12 +102,16 @@ impl TestStatus {
     }
 
     fn failure(&self) -> Text {
-        let text = failed(self.tests_failed, self.tests_passed);
+        let failed = say::failed(tests(self.tests_failed));
         let old = self.failing_tests.iter().filter(|test| test.age == Age::Old).count();
-        if old == self.failing_tests.len() && self.unnamed.iter().all(|age| *age == Age::Old) {
-            return say::all_old(text);
-        }
-        if old > 0 { say::some_old(text, old) } else { text }
+        let are_all_old =
+            old == self.failing_tests.len() && self.unnamed.iter().all(|age| *age == Age::Old);
+        let text = match old {
+            _ if are_all_old => say::all_old(failed),
+            0 => failed,
+            _ => say::some_old(failed, old),
+        };
+        with_passed(text, self.tests_failed, self.tests_passed)
     }
 
     pub(crate) fn details(&self) -> Vec<ReportDetail> {
