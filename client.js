@@ -230,12 +230,12 @@ var WORDS = {
   off: ["off", "关"],
   troubled: ["needs mending", "需要修复"],
   cost: ["What it cost", "花费了多少"],
-  reviews: ["reviews", "次审查"],
-  skips: ["calls needed none", "次调用无需审查"],
-  meanMs: ["mean review time", "平均审查耗时"],
-  tokens: ["tokens in / cached / out", "token 输入 / 缓存 / 输出"],
-  specChecks: ["spec and check runs", "次规约与命令检查"],
-  syntaxChecks: ["syntax checks", "次语法检查"],
+  reviews: ["Reviews", "审查次数"],
+  skips: ["Calls that needed none", "无需审查的调用"],
+  meanMs: ["Mean review time", "平均审查耗时"],
+  tokens: ["Tokens in / cached / out", "token 输入 / 缓存 / 输出"],
+  specChecks: ["Spec and check runs", "规约与命令检查"],
+  syntaxChecks: ["Syntax checks", "语法检查"],
   allow: ["Allowed", "已放行"],
   deny: ["Refused", "已拒绝"],
   "cache-hit-deny": ["Refused again", "再次拒绝"],
@@ -528,7 +528,7 @@ var brokenGates = (gates) => folding(
 );
 function Alerts({ sessionId: session }) {
   const { alerts = [], gates = [] } = useStatus(session, "chat").status ?? {};
-  const broken = gates.filter(({ troubled, detail }) => troubled && !alerts.some(({ text }) => detail.includes(text)));
+  const broken = gates.filter((gate) => gate.troubled);
   if (alerts.length === 0 && broken.length === 0) return null;
   return (0, import_react6.createElement)(
     "section",
@@ -1144,7 +1144,7 @@ function costFigures({ reviews, reviewMs, tokens }, counts) {
     tokens: [tokens.inputTokens, tokens.cacheReadTokens, tokens.outputTokens].map(number).join(" / "),
     ...counts
   }).map(
-    ([key, value]) => (0, import_react18.createElement)("li", { key }, (0, import_react18.createElement)("strong", null, value), " ", (0, import_react18.createElement)("span", { className: "sg-quiet" }, say(key)))
+    ([key, value]) => (0, import_react18.createElement)("li", { key }, (0, import_react18.createElement)("span", { className: "sg-quiet" }, say(key)), " ", (0, import_react18.createElement)("strong", null, value))
   );
   return (0, import_react18.createElement)("ul", { className: "sg-figures" }, figures);
 }
@@ -1698,6 +1698,7 @@ function Decisions({ session, status: { decisions, olderDecisions } }) {
 
 // client/tab.js
 var LATEST_TURNS = 6;
+var MAX_CARD_LINES = 8;
 function useWaitingSpecs(session, status) {
   const [alert, setAlert] = (0, import_react21.useState)(null);
   (0, import_react21.useEffect)(() => {
@@ -1709,9 +1710,13 @@ function useWaitingSpecs(session, status) {
   }, [session, turnsOf(status)[0]?.turn, useAnswer()]);
   return alert ? [alert] : [];
 }
+var card = (tone) => (text) => {
+  const [first, ...rest] = text.split("\n");
+  const content = rest.length < MAX_CARD_LINES ? (0, import_react21.createElement)("p", null, prose(text)) : (0, import_react21.createElement)("details", null, (0, import_react21.createElement)("summary", null, prose(first)), (0, import_react21.createElement)("pre", { tabIndex: 0 }, rest.join("\n")));
+  return (0, import_react21.createElement)("div", { key: text, role: tone ? "alert" : void 0, className: `sg-card ${tone}` }, content);
+};
 function Problems({ session, status }) {
   const { alerts, openProblems, oldFailures, warnings } = status;
-  const card = (tone) => (text) => (0, import_react21.createElement)("p", { key: text, role: tone ? "alert" : void 0, className: `sg-card ${tone}` }, prose(text));
   const surprises = openProblems.filter((text) => !oldFailures.includes(text)).map(card("sg-bad"));
   if (surprises.length === 0 && turnsOf(status)[0]?.isSurprise) surprises.push(card("sg-doubt")(say("needsALook")));
   const waiting = [...alerts, ...useWaitingSpecs(session, status)].map(
@@ -1746,7 +1751,13 @@ function Rules({ session, status: { rules, grants, gates } }) {
     ({ text, source, reason }, key) => (0, import_react21.createElement)(
       "li",
       { key },
-      (0, import_react21.createElement)("p", null, text, " ", (0, import_react21.createElement)("span", { className: "sg-quiet" }, [source, reason].filter(Boolean).join(" · ")))
+      (0, import_react21.createElement)(
+        "p",
+        null,
+        prose(text),
+        " ",
+        (0, import_react21.createElement)("span", { className: "sg-quiet" }, [source, reason].filter(Boolean).join(" · "))
+      )
     )
   );
   const gateCards = gates.map(({ gate, title, active, troubled, detail }) => {

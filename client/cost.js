@@ -16,7 +16,7 @@ export function costFigures({ reviews, reviewMs, tokens }, counts) {
     tokens: [tokens.inputTokens, tokens.cacheReadTokens, tokens.outputTokens].map(number).join(' / '),
     ...counts,
   }).map(([key, value]) =>
-    h('li', { key }, h('strong', null, value), ' ', h('span', { className: 'sg-quiet' }, say(key))),
+    h('li', { key }, h('span', { className: 'sg-quiet' }, say(key)), ' ', h('strong', null, value)),
   )
   return h('ul', { className: 'sg-figures' }, figures)
 }

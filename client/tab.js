@@ -14,6 +14,7 @@ import { say } from './words.js'
 
 /** Earlier turns are folded, so that the sections below them stay near. */
 const LATEST_TURNS = 6
+const MAX_CARD_LINES = 8
 
 /** Finding these may run Lean, so they are asked for only as the tab opens, and after a button or in a new turn.
  * @param {string} session @param {TabData} status @returns {Alert[]} */
@@ -31,12 +32,20 @@ function useWaitingSpecs(session, status) {
   return alert ? [alert] : []
 }
 
+/** Of a long text, such as a check's output, the first line shows and the rest is folded.
+ * @param {string} tone @returns {(text: string) => unknown} */
+const card = (tone) => (text) => {
+  const [first, ...rest] = text.split('\n')
+  const content =
+    rest.length < MAX_CARD_LINES
+      ? h('p', null, prose(text))
+      : h('details', null, h('summary', null, prose(first)), h('pre', { tabIndex: 0 }, rest.join('\n')))
+  return h('div', { key: text, role: tone ? 'alert' : undefined, className: `sg-card ${tone}` }, content)
+}
+
 /** @param {{ session: string, status: TabData }} props */
 function Problems({ session, status }) {
   const { alerts, openProblems, oldFailures, warnings } = status
-  /** @param {string} tone @returns {(text: string) => unknown} */
-  const card = (tone) => (text) =>
-    h('p', { key: text, role: tone ? 'alert' : undefined, className: `sg-card ${tone}` }, prose(text))
   const surprises = openProblems.filter((text) => !oldFailures.includes(text)).map(card('sg-bad'))
   if (surprises.length === 0 && turnsOf(status)[0]?.isSurprise) surprises.push(card('sg-doubt')(say('needsALook')))
   const waiting = [...alerts, ...useWaitingSpecs(session, status)].map((alert) =>
@@ -80,7 +89,13 @@ function Rules({ session, status: { rules, grants, gates } }) {
     h(
       'li',
       { key },
-      h('p', null, text, ' ', h('span', { className: 'sg-quiet' }, [source, reason].filter(Boolean).join(' · '))),
+      h(
+        'p',
+        null,
+        prose(text),
+        ' ',
+        h('span', { className: 'sg-quiet' }, [source, reason].filter(Boolean).join(' · ')),
+      ),
     ),
   )
   const gateCards = gates.map(({ gate, title, active, troubled, detail }) => {

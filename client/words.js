@@ -185,12 +185,12 @@ const WORDS = {
   troubled: ['needs mending', '需要修复'],
 
   cost: ['What it cost', '花费了多少'],
-  reviews: ['reviews', '次审查'],
-  skips: ['calls needed none', '次调用无需审查'],
-  meanMs: ['mean review time', '平均审查耗时'],
-  tokens: ['tokens in / cached / out', 'token 输入 / 缓存 / 输出'],
-  specChecks: ['spec and check runs', '次规约与命令检查'],
-  syntaxChecks: ['syntax checks', '次语法检查'],
+  reviews: ['Reviews', '审查次数'],
+  skips: ['Calls that needed none', '无需审查的调用'],
+  meanMs: ['Mean review time', '平均审查耗时'],
+  tokens: ['Tokens in / cached / out', 'token 输入 / 缓存 / 输出'],
+  specChecks: ['Spec and check runs', '规约与命令检查'],
+  syntaxChecks: ['Syntax checks', '语法检查'],
 
   allow: ['Allowed', '已放行'],
   deny: ['Refused', '已拒绝'],

@@ -94,7 +94,7 @@ async function checkHistory(page, panel) {
   assert.match(await textOf('curl'), /^Not approved.*bash curl -s "\$DSH_WEB_URL/s)
   assert.doesNotMatch(await panel.innerText(), /`|\{"|Instead:/)
   assert.match(await part('What is protected').innerText(), /No writing to dist\/\*\*.*Generated.*Critical path: src/s)
-  assert.match(await part('What it cost').innerText(), /\d+ reviews.*\d+ ms mean review time/s)
+  assert.match(await part('What it cost').innerText(), /Reviews \d+.*Mean review time \d+ ms/s)
   await panel.getByRole('combobox').selectOption('yours')
   assert.deepEqual([await decisions.count(), await decisions.filter({ hasText: 'curl' }).count()], [4, 1])
   await panel.getByRole('combobox').selectOption('all')

@@ -19,13 +19,13 @@ const MAX_NAMED: usize = 20;
 
 pub(super) struct InForce {
     pub text: Text,
-    /// The command that ends this grant alone.
+    /// The words after `/guard` that end this grant alone.
     pub revoke: String,
 }
 
 impl InForce {
     fn new(text: Text, typed: &str) -> Self {
-        Self { text, revoke: format!("/guard revoke {typed}") }
+        Self { text, revoke: format!("revoke {typed}") }
     }
 }
 

@@ -5,13 +5,12 @@ use serde::Serialize;
 use super::grants;
 use super::status::Status;
 use super::view::View;
-use crate::config::GATE_ROW;
 use crate::context::{Context, checks as commands};
 use crate::engine::pipeline;
 use crate::gates::GateStatus;
 use crate::gates::review::{self, rule_files};
-use crate::journal::{Counters, GateName};
-use crate::messages::{Text, overview as say, tools};
+use crate::journal::Counters;
+use crate::messages::{Text, overview as say};
 use crate::project::{Access, InForce, Matches, Rule};
 
 #[derive(Serialize)]
@@ -58,13 +57,9 @@ pub(super) fn lines(
     [vec![view.say(&headline)], findings, view.say_all(&turn), view.say_all(&rest)].concat()
 }
 
-/// A gate that has nothing to protect is idle too, but that needs no telling.
 fn switched_off(cx: &Context) -> Vec<Text> {
-    let needs_no_rules = |name| !matches!(name, GateName::HardRules | GateName::CriticalPaths);
     let off = pipeline::gates().filter_map(|(name, gate)| match gate.status(cx) {
-        GateStatus::Idle(why) if needs_no_rules(name) || why == tools::disabled(GATE_ROW) => {
-            Some(say::gate_off(name.heading(), why))
-        }
+        GateStatus::Off(why) => Some(say::gate_off(name.heading(), why)),
         _ => None,
     });
     off.collect()
@@ -110,17 +105,9 @@ pub(super) fn rules(view: View) -> Vec<RuleInForce> {
             add(say::critical(globs.patterns().join(", ")), source, "");
         }
     }
-    let finishing = commands::finishing(cx).into_iter().map(|check| (check, true));
-    for (check, is_finish) in
-        commands::critical(cx).into_iter().map(|check| (check, false)).chain(finishing)
-    {
-        let (what, command) = (check.rule.globs.patterns().join(", "), check.rule.show());
-        let text = if is_finish {
-            say::finish_check(what, command)
-        } else {
-            say::critical_check(what, command)
-        };
-        add(text, check.layer.map_or_else(say::profile, |layer| Text::same(&layer.file)), "");
+    for check in commands::all(cx) {
+        let source = check.layer.map_or_else(say::profile, |layer| Text::same(&layer.file));
+        add(check.in_words(), source, "");
     }
     for file in rule_files::rule_files(cx).iter().filter(|_| cx.config.review_row.enabled) {
         if rule_files::read_rules(file).is_ok_and(|text| !text.is_empty()) {

@@ -103,7 +103,7 @@ impl Status {
         self.warnings_of(|_| true)
     }
 
-    pub(super) fn warnings_of(&self, is_wanted: fn(TroubleKind) -> bool) -> Vec<String> {
+    pub(super) fn warnings_of(&self, is_wanted: impl Fn(TroubleKind) -> bool) -> Vec<String> {
         let wanted =
             |one: &&Finding| matches!(one.kind, FindingKind::Warning(kind) if is_wanted(kind));
         messages(self.findings.iter().filter(wanted))
@@ -157,7 +157,7 @@ fn gates(view: View, troubles: &[(TroubleKind, Text)]) -> Vec<Gate> {
         gates.push(Gate {
             gate: name.title(),
             title: view.say(&name.heading()),
-            active: !matches!(status, GateStatus::Idle(_)),
+            active: !matches!(status, GateStatus::Off(_) | GateStatus::Idle(_)),
             troubled: matches!(status, GateStatus::Troubled(_)),
             detail: view.say(status.detail()),
         });

@@ -221,13 +221,18 @@ pub(crate) enum GateStatus {
     Active(Text),
     /// It is at work, but not as the person meant: what is wrong, and what is in force.
     Troubled(Text),
-    /// Why it does nothing.
+    /// Why it is switched off, or cannot work here.
+    Off(Text),
+    /// It has nothing to protect.
     Idle(Text),
 }
 
 impl GateStatus {
     pub(crate) fn detail(&self) -> &Text {
-        let (Self::Active(detail) | Self::Troubled(detail) | Self::Idle(detail)) = self;
+        let (Self::Active(detail)
+        | Self::Troubled(detail)
+        | Self::Off(detail)
+        | Self::Idle(detail)) = self;
         detail
     }
 
@@ -236,7 +241,7 @@ impl GateStatus {
         match self {
             _ if troubles.is_empty() => return self,
             Self::Active(detail) | Self::Troubled(detail) => troubles.push(detail),
-            Self::Idle(_) => {}
+            Self::Off(_) | Self::Idle(_) => {}
         }
         Self::Troubled(Text::lines(troubles))
     }

@@ -14,7 +14,7 @@ messages! {
     of_call(fingerprint) "the call {fingerprint} once, until the end of the next turn" "调用 {fingerprint} 一次，到下一轮结束为止";
     allowed(what) "Allowed: {what}." "已允许：{what}。";
     revoked(what) "No longer allowed: {what}." "不再允许：{what}。";
-    still(grant, command) "{grant} To end it: {command}" "{grant}要结束它：{command}";
+    still(grant, command) "{grant} To end it: /guard {command}" "{grant}要结束它：/guard {command}";
     all_of_what() "Nothing was allowed. What did you mean? For writes to any file in the next turn, type /guard allow **. For one command, type /guard allow run COMMAND. For a refused action, press Allow beside it."
         "没有允许任何操作。你指的是什么？要在下一轮允许写入任何文件，请输入 /guard allow **。要允许一条命令，请输入 /guard allow run 命令。对被拒绝的操作，请点击它旁边的“允许”。";
     tell_model(what) "The user has allowed {what}. That covers nothing else." "用户已允许{what}。这不包括任何其他操作。";

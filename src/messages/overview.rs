@@ -26,8 +26,6 @@ messages! {
     ask_read(what) "Ask before reading {what}" "读取 {what} 前先询问";
     ask_run(what) "Ask before running {what}" "运行 {what} 前先询问";
     critical(what) "Critical path: {what}" "关键路径：{what}";
-    critical_check(what, command) "After each write to {what}: {command}" "每次写入 {what} 后运行：{command}";
-    finish_check(what, command) "At the end of a turn that changed {what}: {command}" "修改了 {what} 的一轮结束时运行：{command}";
     gate_off(title, why) "Off: {title}, since {why}." "已关闭：{title}，因为{why}。";
     reviewer(model) "Reviewer: {model}." "审查者：{model}。";
     own_model() "the conversation's model" "本对话的模型";

@@ -64,10 +64,8 @@ impl Action {
     }
 
     pub(super) fn for_grants(view: View) -> Vec<Self> {
-        let revoke = |grant: grants::InForce| {
-            let command = first_word(&grant.revoke).1.to_owned();
-            Self::new(view, ActionKind::Revoke, &grant.text, command)
-        };
+        let revoke =
+            |one: grants::InForce| Self::new(view, ActionKind::Revoke, &one.text, one.revoke);
         grants::in_force(view.cx).into_iter().map(revoke).collect()
     }
 }

@@ -3,10 +3,12 @@
 use serde::Serialize;
 
 use super::actions::Action;
+use crate::app::status::Status;
 use crate::app::trust;
 use crate::app::view::View;
-use crate::context::{Acceptance, TrustRequest, check_starts};
-use crate::gates::review;
+use crate::context::{Acceptance, TrustRequest};
+use crate::engine::problems::TroubleKind;
+use crate::gates::critical::inspect;
 use crate::messages::{Text, panel as say};
 
 /// Something that waits for the person.
@@ -14,7 +16,7 @@ use crate::messages::{Text, panel as say};
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub(super) struct Alert {
     kind: AlertKind,
-    pub text: String,
+    text: String,
     actions: Vec<Action>,
 }
 
@@ -30,28 +32,27 @@ pub(super) enum AlertKind {
     CannotStart,
 }
 
-pub(super) fn all(view: View) -> Vec<Alert> {
-    let cx = view.cx;
-    let mut alerts = Vec::new();
-    let mut add = |kind, lines: Vec<Text>, actions| {
-        if !lines.is_empty() {
-            alerts.push(Alert { kind, text: view.say(&Text::lines(lines)), actions });
-        }
-    };
-    let outage = review::outage(cx).filter(|_| cx.config.review_row.enabled);
-    add(AlertKind::Outage, Vec::from_iter(outage), Vec::new());
+/// The warnings of these kinds are shown as alerts.
+pub(super) const TROUBLES: [TroubleKind; 3] =
+    [TroubleKind::Outage, TroubleKind::Untrusted, TroubleKind::Check];
+
+pub(super) fn all(view: View, status: &Status) -> Vec<Alert> {
+    let warnings = |wanted| status.warnings_of(|kind| kind == wanted);
     // The person trusts a project's checks in their own conversation, and not in a subagent's.
-    let waiting = if cx.is_subagent() { Vec::new() } else { trust::waiting(cx) };
+    let waiting = if view.cx.is_subagent() { Vec::new() } else { trust::waiting(view.cx) };
     let buttons = waiting.iter().map(|request| Action::for_trust(view, request)).collect();
-    add(AlertKind::Untrusted, why_they_wait(&waiting), buttons);
-    add(AlertKind::CannotStart, check_starts::warnings(cx), vec![Action::for_retry(view)]);
-    alerts
+    let alerts = [
+        (AlertKind::Outage, warnings(TroubleKind::Outage), Vec::new()),
+        (AlertKind::Untrusted, view.say_all(&why_they_wait(&waiting)), buttons),
+        (AlertKind::CannotStart, warnings(TroubleKind::Check), vec![Action::for_retry(view)]),
+    ];
+    let alerts = alerts.into_iter().filter(|(_, lines, _)| !lines.is_empty());
+    alerts.map(|(kind, lines, actions)| Alert { kind, text: lines.join("\n"), actions }).collect()
 }
 
 /// The specs and links that wait. Finding them may run Lean, so the GUI does not poll for them.
 pub(super) async fn of_specs(view: View<'_>) -> Option<Alert> {
-    let mut requests = trust::all_waiting(view.cx).await.ok()?;
-    requests.retain(|request| matches!(request.kind, "spec" | "link"));
+    let requests = inspect::untrusted_specs(view.cx).await.ok()?;
     let actions = requests.iter().map(|request| Action::for_trust(view, request)).collect();
     let text = view.say(&say::specs_wait());
     (!requests.is_empty()).then_some(Alert { kind: AlertKind::Untrusted, text, actions })

@@ -24,7 +24,7 @@ use super::view::View;
 use crate::context::host_gaps::Gap;
 use crate::effects::host_tools;
 use crate::engine::Engine;
-use crate::engine::problems::{self, TroubleKind};
+use crate::engine::problems;
 use crate::grants::offers;
 use crate::journal::{Counters, Entry, EntryKind, Event, mask};
 use crate::messages::{Language, tools};
@@ -174,7 +174,13 @@ fn for_chat(view: View, status: &Status, query: &Query) -> ChatData {
     };
     let is_name_taken = cx.services.host_gaps.current().contains(&Gap::CommandName);
     let command_name = if is_name_taken { "strict-guard" } else { "guard" };
-    ChatData { turns, ledger, gates: status.gates.clone(), alerts: alerts::all(view), command_name }
+    ChatData {
+        turns,
+        ledger,
+        gates: status.gates.clone(),
+        alerts: alerts::all(view, status),
+        command_name,
+    }
 }
 
 fn for_tab(view: View, status: &Status, chat: ChatData) -> TabData {
@@ -183,16 +189,13 @@ fn for_tab(view: View, status: &Status, chat: ChatData) -> TabData {
     let rules = overview::rules(view);
     let log_location = view.say(&tools::log_location(cx.services.data_dir.path()));
     let old_failures = status.listed.iter().filter(|one| one.is_old_failure);
-    let mut warnings =
-        status.warnings_of(|kind| !matches!(kind, TroubleKind::Untrusted | TroubleKind::Check));
-    warnings.retain(|warning| chat.alerts.iter().all(|alert| alert.text != *warning));
     TabData {
         chat,
         text: overview::lines(view, status, &rules, &[]).join("\n"),
         notes: [status.problems(), status.warnings(), vec![log_location]].concat(),
         open_problems: status.problems(),
         old_failures: view.say_all(&problems::texts(old_failures)),
-        warnings,
+        warnings: status.warnings_of(|kind| !alerts::TROUBLES.contains(&kind)),
         decisions: history.decisions.iter().map(|entry| decision(view, entry)).collect(),
         older_decisions: history.older,
         rules,

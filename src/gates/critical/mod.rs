@@ -101,7 +101,7 @@ impl Gate for CriticalPaths {
         let protection = Protection::of(cx);
         let patterns = protection.patterns();
         if !row.enabled {
-            GateStatus::Idle(tools::disabled(GATE_ROW))
+            GateStatus::Off(tools::disabled(GATE_ROW))
         } else if patterns.is_empty() && row.broken.is_none() {
             GateStatus::Idle(tools::not_set("criticalPaths"))
         } else {

@@ -111,7 +111,7 @@ impl Gate for RepeatFailure {
         if cx.config.gate_row.enabled {
             GateStatus::Active(tools::repeat_detail(threshold, cooldown))
         } else {
-            GateStatus::Idle(tools::disabled(GATE_ROW))
+            GateStatus::Off(tools::disabled(GATE_ROW))
         }
     }
 }

@@ -107,7 +107,7 @@ impl Gate for GoalReview {
         if !cx.config.review_row.enabled {
             return Vec::new();
         }
-        rule_files::unusable(cx).map(say::reviews_refused).into_iter().chain(outage(cx)).collect()
+        rule_files::unusable(cx).map(say::reviews_refused).into_iter().collect()
     }
 
     fn explain(&self, cx: &CallContext) -> Vec<Remark> {
@@ -129,7 +129,7 @@ impl Gate for GoalReview {
     fn status(&self, cx: &Context) -> GateStatus {
         let row = &cx.config.review_row;
         if !row.enabled {
-            return GateStatus::Idle(tools::disabled(REVIEW_ROW));
+            return GateStatus::Off(tools::disabled(REVIEW_ROW));
         }
         GateStatus::on(row, tools::review_detail(cx.config.review.ask_after))
     }
@@ -137,7 +137,7 @@ impl Gate for GoalReview {
 
 /// The warning that the reviewer is down, with the ways on. One failed review is not yet that.
 pub(crate) fn outage(cx: &Context) -> Option<Text> {
-    let model = model_name(cx);
+    let model = cx.config.review_row.enabled.then(|| model_name(cx))?;
     cx.state.read(|state| {
         let State { outages, outage, outage_of, .. } = &state.review;
         // The command line does not know the conversation's model.

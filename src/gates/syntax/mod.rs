@@ -83,13 +83,13 @@ impl Gate for Syntax {
 
     fn status(&self, cx: &Context) -> GateStatus {
         if !cx.config.gate_row.enabled {
-            return GateStatus::Idle(tools::disabled(GATE_ROW));
+            return GateStatus::Off(tools::disabled(GATE_ROW));
         }
         if !cx.config.syntax.enabled {
-            return GateStatus::Idle(tools::not_set("postWriteSyntax"));
+            return GateStatus::Off(tools::not_set("postWriteSyntax"));
         }
         if cx.is_remote() {
-            return GateStatus::Idle(host::files_elsewhere());
+            return GateStatus::Off(host::files_elsewhere());
         }
         let titles =
             LANGUAGES.iter().map(|language| language.title).filter(|title| !title.is_empty());
