@@ -179,7 +179,7 @@ pub(crate) fn commands(timeout: Duration) -> impl Fn(&Value) -> Parsed<Vec<Comma
             entry.keys().any(|key| !known.contains(&key.as_str()))
         });
         let argv = match entry.get("command").unwrap_or(entry) {
-            Value::String(line) => crate::sys::text::typed_words(line).filter(|words| {
+            Value::String(line) => crate::sys::typed::typed_words(line).filter(|words| {
                 !words
                     .iter()
                     .any(|word| matches!(word.as_str(), "&&" | "||" | "|" | ";" | ">" | "<"))

@@ -1,7 +1,8 @@
 //! A command as a rule names it. `effects/run.rs` matches programs against it.
 
 use super::spellings;
-use crate::sys::text::{pattern, typed_list, typed_words};
+use crate::sys::text::pattern;
+use crate::sys::typed::{typed_list, typed_words};
 use crate::workspace::globs::{has_wildcard, name_matcher, with_tilde};
 use crate::workspace::{expand_home, path};
 

@@ -1,7 +1,8 @@
 //! How patterns are spelled: as in Claude Code's settings, as on Windows, or so that they can match
 //! nothing.
 
-use crate::sys::text::{pattern, typed_words};
+use crate::sys::text::pattern;
+use crate::sys::typed::typed_words;
 use crate::workspace::globs::{Globs, has_wildcard};
 
 /// To Claude Code `/etc` is a folder of the project, but people who write it mean the system's.

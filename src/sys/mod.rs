@@ -15,6 +15,7 @@ pub(crate) mod sharing;
 pub(crate) mod stopwatch;
 pub(crate) mod text;
 pub(crate) mod tree;
+pub(crate) mod typed;
 #[cfg(windows)]
 pub(crate) mod windows;
 pub(crate) mod writer;

@@ -8,7 +8,8 @@ use globset::{Glob, GlobBuilder, GlobSet};
 use super::spelling::{self, composed, folded};
 use super::{disk, expand_home, path};
 use crate::messages::{self, Text};
-use crate::sys::text::{pattern, typed_list};
+use crate::sys::text::pattern;
+use crate::sys::typed::typed_list;
 
 const MAX_GLOB_BYTES: usize = 1024;
 const MAX_GLOBS: usize = 1000;

@@ -12,7 +12,8 @@ use crate::gates::review::rule_files;
 use crate::gates::rules::dead_patterns;
 use crate::messages::{doctor as say, limits, tools};
 use crate::project::{InForce, Matches, spellings};
-use crate::sys::text::{cut, pattern, typed_words};
+use crate::sys::text::{cut, pattern};
+use crate::sys::typed::typed_words;
 use crate::workspace::globs::{Globs, has_wildcard, is_rooted};
 use crate::workspace::{Cover, disk, expand_home, path, walk};
 

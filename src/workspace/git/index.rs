@@ -44,8 +44,7 @@ impl Index {
         let names = self.names();
         let folders: BTreeSet<_> = names
             .flat_map(|name| {
-                let ends: Vec<_> = name.match_indices('/').map(|(at, _)| at + 1).collect();
-                ends.into_iter().filter_map(move |end| name.get(..end).map(str::to_owned))
+                path::folders_of(&name).map(|folder| format!("{folder}/")).collect::<Vec<_>>()
             })
             .chain([String::new()])
             .collect();
