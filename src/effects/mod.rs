@@ -107,6 +107,10 @@ pub(crate) struct Moved {
 }
 
 impl Write {
+    fn new(target: Target, change: Change, implied: bool) -> Self {
+        Self { target, change, implied, is_from_git: false, moved: None, by: Vec::new() }
+    }
+
     pub(crate) fn deletes(&self) -> bool {
         self.change == Change::Removal && self.moved.is_none()
     }
@@ -144,7 +148,8 @@ pub(crate) struct Run {
     pub marks: RunMarks,
     /// A script file starts it, and not the command line itself.
     pub is_in_script: bool,
-    /// See [`Self::as_typed`].
+    /// The line of a grant for just this run, with the program as typed. `None` where the text does
+    /// not tell a word, and for the second listing of a command, without its program's own flags.
     pub typed: Option<String>,
     /// The same command under each of its names, with its flags in full, as `rm --recurse` is of
     /// `ri -r`. If there are any, a rule is matched against these.

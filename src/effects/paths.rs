@@ -138,15 +138,7 @@ impl Analysis<'_> {
                 Some(_) => Reach::Path,
                 None => widest,
             };
-            let target = Target { reach, ..target };
-            self.effects.writes.push(Write {
-                target,
-                change,
-                implied,
-                is_from_git: false,
-                moved: None,
-                by: Vec::new(),
-            });
+            self.effects.writes.push(Write::new(Target { reach, ..target }, change, implied));
         }
     }
 

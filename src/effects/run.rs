@@ -94,12 +94,6 @@ impl Run {
         [self.program.as_str()].into_iter().chain(arguments).collect::<Vec<_>>().join(" ")
     }
 
-    /// The line of a grant for just this run, with the program as typed. `None` where the text does
-    /// not tell a word, and for the second listing of a command, without its program's own flags.
-    pub(crate) fn as_typed(&self) -> Option<String> {
-        self.typed.clone()
-    }
-
     /// The words that are neither flags nor their values. `None` where the text does not tell.
     pub(crate) fn operands(&self) -> Vec<Option<&str>> {
         let operands = self.read().operands.into_iter();

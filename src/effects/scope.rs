@@ -225,6 +225,10 @@ impl Selection {
         runners::named(&self.runner)
     }
 
+    fn runs_tests(&self) -> bool {
+        self.row().is_some_and(|row| row.kind == CheckKind::Tests)
+    }
+
     fn includes(&self, other: &Self) -> bool {
         self.row().is_some_and(|row| row.includes.contains(&other.runner))
     }
@@ -371,9 +375,8 @@ impl Scope {
             let language = one.row().and_then(|row| row.language.clone()).or(of_file);
             one.is_part(workspace, language.as_deref())
         };
-        let is_tests = |one: &&Selection| one.row().is_some_and(|row| row.kind == CheckKind::Tests);
         // The usual script is the project's own word on what its whole suite is.
-        let is_part = is_part(&own) && started.iter().filter(is_tests).all(is_part);
+        let is_part = is_part(&own) && started.iter().filter(|one| one.runs_tests()).all(is_part);
         Self { own, started, is_part }
     }
 
@@ -390,8 +393,7 @@ impl Scope {
     /// Whether it runs a test that `other` has run.
     pub(crate) fn covers_test(&self, other: &Self, name: &str, file: Option<&str>) -> bool {
         let has = |theirs: &Selection| self.selections().any(|ours| ours.runs(theirs, name, file));
-        let is_tests = |one: &&Selection| one.row().is_some_and(|row| row.kind == CheckKind::Tests);
-        let mut runners = other.started.iter().filter(is_tests).peekable();
+        let mut runners = other.started.iter().filter(|one| one.runs_tests()).peekable();
         self.covers(other) || has(&other.own) || (runners.peek().is_some() && runners.all(has))
     }
 }

@@ -63,7 +63,7 @@ fn with_any_arguments(command: &Granted) -> Option<Granted> {
 }
 
 fn as_granted(run: &Run) -> Option<Granted> {
-    Some(Granted { line: run.as_typed()?, folder: run.folder.clone()? })
+    Some(Granted { line: run.typed.clone()?, folder: run.folder.clone()? })
 }
 
 /// The call's tests, linters and builds, and the programs that start them, such as `npx`.

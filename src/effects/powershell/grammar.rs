@@ -54,16 +54,17 @@ pub(super) fn respell(text: &str) -> String {
     );
     let respelled = forms.replace_all(text, |found: &regex::Captures| {
         let part = |name| found.name(name).map_or("", |part| part.as_str());
-        match () {
-            () if !part("redirect").is_empty() && part("merge").is_empty() => {
-                format!("{} ", part("redirect"))
-            }
-            () if !part("after_string").is_empty() => {
-                format!("{} {} ", part("string"), part("after_string"))
-            }
-            () if !part("path").is_empty() => format!("{}\"{}\"", part("before"), part("path")),
-            () if !part("size").is_empty() => part("size").to_lowercase(),
-            () => found[0].to_owned(),
+        let has = |name| !part(name).is_empty();
+        if has("redirect") && !has("merge") {
+            format!("{} ", part("redirect"))
+        } else if has("after_string") {
+            format!("{} {} ", part("string"), part("after_string"))
+        } else if has("path") {
+            format!("{}\"{}\"", part("before"), part("path"))
+        } else if has("size") {
+            part("size").to_lowercase()
+        } else {
+            found[0].to_owned()
         }
     });
     respelled.into_owned()

@@ -38,6 +38,17 @@ impl Analysis<'_> {
         }
     }
 
+    /// Gives `old` a new name in the same folder.
+    pub(in crate::effects) fn rename(&mut self, old: &Word, new: &Word) {
+        let beside = if new.text.contains(['/', '\\']) {
+            new.clone()
+        } else {
+            old.clone().then(&Word::literal("/../")).then(new)
+        };
+        let how = Transfer { moves: true, recursive: true, ..Transfer::default() };
+        self.transfer(std::slice::from_ref(old), &beside, &how);
+    }
+
     pub(in crate::effects) fn transfer(
         &mut self,
         sources: &[Word],

@@ -93,15 +93,9 @@ fn record(analysis: &mut Analysis, command: &GitCommand, changed: Changed) {
         let target = Target { path, typed: None, glob: false, reach, set: None };
         let change = if is_removed { Change::Removal } else { Change::Content };
         let implied = !command.names_files || reach == Reach::Tree;
-        analysis.effects.writes.push(Write {
-            target,
-            change,
-            implied,
-            // With a prefix, `checkout-index` copies files to other paths.
-            is_from_git: !command.line.has(&["--prefix"]),
-            moved: None,
-            by: Vec::new(),
-        });
+        // With a prefix, `checkout-index` copies files to other paths.
+        let is_from_git = !command.line.has(&["--prefix"]);
+        analysis.effects.writes.push(Write { is_from_git, ..Write::new(target, change, implied) });
         analysis.note(Why::Writes);
     }
 }
@@ -199,11 +193,14 @@ impl<'a> GitCommand<'a> {
     fn reset(&self) -> Option<Changed> {
         let (status, line) = (&self.status, self.line);
         let files = self.files_at_first_operand();
-        let names = match () {
-            () if line.has(&["--hard", "-u"]) => status.unlike(&files, &Pathspecs::default()),
-            () if line.has(&["--merge"]) => differing(&status.staged, &files),
-            () if line.has(&["--keep"]) => differing(&status.head(), &files),
-            () => BTreeSet::new(),
+        let names = if line.has(&["--hard", "-u"]) {
+            status.unlike(&files, &Pathspecs::default())
+        } else if line.has(&["--merge"]) {
+            differing(&status.staged, &files)
+        } else if line.has(&["--keep"]) {
+            differing(&status.head(), &files)
+        } else {
+            BTreeSet::new()
         };
         Some(made_like(names, &files))
     }
@@ -314,12 +311,12 @@ impl<'a> GitCommand<'a> {
             let staged = differing(&files, &status.staged);
             names.retain(|name| staged.contains(name));
         }
-        let untracked = match () {
-            () if line.has(&["-a", "--all"]) => status.untracked(Untracked::All).ok()?,
-            () if line.has(&["-u", "--include-untracked"]) => {
-                status.untracked(Untracked::NotIgnored).ok()?
-            }
-            () => BTreeSet::new(),
+        let untracked = if line.has(&["-a", "--all"]) {
+            status.untracked(Untracked::All).ok()?
+        } else if line.has(&["-u", "--include-untracked"]) {
+            status.untracked(Untracked::NotIgnored).ok()?
+        } else {
+            BTreeSet::new()
         };
         names.extend(untracked.into_iter().filter(|name| specs.name(name)));
         Some(made_like(names, &files))

@@ -181,10 +181,12 @@ fn regex(name: &str, line: &Line) -> Option<String> {
     let choices: Vec<_> = texts?.iter().flat_map(|text| text.split('\n')).map(translate).collect();
     let is_smart = line.has(&["-S", "--smart-case"]);
     let case = if is_smart || line.has(&["-i", "--ignore-case"]) { "(?i)" } else { "" };
-    let (start, end) = match () {
-        () if line.has(&["-x", "--line-regexp"]) => ("^", "$"),
-        () if line.has(&["-w", "--word-regexp"]) => (r"\b{start-half}", r"\b{end-half}"),
-        () => ("", ""),
+    let (start, end) = if line.has(&["-x", "--line-regexp"]) {
+        ("^", "$")
+    } else if line.has(&["-w", "--word-regexp"]) {
+        (r"\b{start-half}", r"\b{end-half}")
+    } else {
+        ("", "")
     };
     Some(format!("{case}{start}(?:{}){end}", choices.join("|")))
 }
@@ -225,10 +227,14 @@ fn of_git(subcommand: &str, line: &Line, paths: &[Word]) -> Word {
         "grep" => listed_by_git(all).keeping(content_test("git grep", line)),
         "ls-files" => {
             let modified = line.has(&["-m", "--modified", "-d", "--deleted"]);
-            let untracked = line.has(&["-o", "--others"]).then(|| match () {
-                () if line.has(&["-i", "--ignored"]) => Untracked::Ignored,
-                () if line.has(&["--exclude-standard"]) => Untracked::NotIgnored,
-                () => Untracked::All,
+            let untracked = line.has(&["-o", "--others"]).then(|| {
+                if line.has(&["-i", "--ignored"]) {
+                    Untracked::Ignored
+                } else if line.has(&["--exclude-standard"]) {
+                    Untracked::NotIgnored
+                } else {
+                    Untracked::All
+                }
             });
             let tracked = line.has(&["-c", "--cached"]) || !(modified || untracked.is_some());
             listed_by_git(Listing { tracked, modified, untracked, ..all })

@@ -45,7 +45,7 @@ pub(super) fn by(
 fn has_same_words(check: &Check, run: &Run) -> bool {
     let Some((program, arguments)) = check.rule.argv.split_first() else { return false };
     let plain = |word: &str| word.replace('\\', "/").trim_start_matches("./").to_owned();
-    let typed = run.as_typed().unwrap_or_default();
+    let typed = run.typed.as_deref().unwrap_or_default();
     typed.split(' ').next().map(plain) == Some(plain(program))
         && run.arguments.iter().map(Option::as_ref).eq(arguments.iter().map(Some))
 }
