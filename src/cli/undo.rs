@@ -6,7 +6,7 @@ use super::changes::{WorkspaceChanges, typed_in};
 use super::output::{Output, Tone};
 use super::{Invocation, Outcome, ProjectOptions};
 use crate::app::arguments::{RedoArguments, RewindArguments, UndoArguments};
-use crate::app::take_back::{self, Prompt, UndoCommand, UndoResult};
+use crate::app::take_back::{self, CommandOrigin, UndoCommand, UndoResult};
 use crate::app::view::View;
 use crate::context::Context;
 use crate::ledger::undo::{PutBack, SessionFilter};
@@ -107,8 +107,8 @@ fn run(
     command: impl FnOnce(&str) -> Result<UndoCommand, Text>,
 ) -> Result<UndoResult, String> {
     let folder = &typed_in(cx);
-    let prompt = Prompt { program: crate::config::PACKAGE, folder };
-    let result = command(folder).and_then(|command| take_back::run(cx, &command, prompt));
+    let origin = CommandOrigin { program: crate::config::PACKAGE, folder };
+    let result = command(folder).and_then(|command| take_back::run(cx, &command, origin));
     result.map_err(|why| why.for_terminal())
 }
 

@@ -187,13 +187,9 @@ impl Changes {
     }
 
     /// One side of a change.
-    pub(crate) fn bytes(&self, change: &FileChange, side: &Content) -> Option<Vec<u8>> {
-        let tracker = self.tracker.as_ref()?;
-        tracker.blobs.read(&tracker.file(&change.path), side.version.id)
-    }
-
-    /// The same, as text.
     pub(crate) fn text(&self, change: &FileChange, side: &Content) -> io::Result<String> {
-        disk::into_text(self.bytes(change, side).ok_or(io::ErrorKind::NotFound)?)
+        let tracker = self.tracker.as_ref().ok_or(io::ErrorKind::NotFound)?;
+        let bytes = tracker.blobs.read(&tracker.file(&change.path), side.version.id);
+        disk::into_text(bytes.ok_or(io::ErrorKind::NotFound)?)
     }
 }

@@ -43,6 +43,15 @@ pub(super) fn same(one: Option<&Version>, other: Option<&Version>) -> bool {
     }
 }
 
+pub(super) fn version(side: Option<Content>) -> Option<Version> {
+    side.map(|side| side.version)
+}
+
+/// Whether two sides of changes, either of which may be absent, have the same version.
+pub(super) fn is_same(one: Option<Content>, other: Option<Content>) -> bool {
+    same(version(one).as_ref(), version(other).as_ref())
+}
+
 /// Where content can be had again, or why it cannot.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]

@@ -6,14 +6,14 @@ use std::sync::Arc;
 use super::blobs::Blobs;
 use super::change::{Content, FileChange, Kept, NewCommit, Origin, Owner, RefChange, Version};
 use super::identify::{CLOCK_TICK, Hashed, RepoView};
-use super::records::Authors;
+use super::ownership::LastOwners;
 use super::room::Need;
 use super::tree::Difference;
 use super::{Config, Tracker};
 use crate::diff::merge;
 use crate::sys::text::Digest;
 use crate::workspace::disk::{self, Stamp};
-use crate::workspace::git::refs::Refs;
+use crate::workspace::git::refs::{Refs, STASH};
 use crate::workspace::git::{BlobId, Move, with_crlf};
 use crate::workspace::{RealPath, RelPath};
 
@@ -62,7 +62,7 @@ impl Interval {
             reflog_length: repo.reflog_length(),
             merging: repo.merging(),
             refs: Refs::of(repo, earlier.map(|earlier| &earlier.refs)),
-            stash: repo.commit_of("refs/stash"),
+            stash: repo.commit_of(STASH),
             index_stamp,
             staged,
         };
@@ -182,7 +182,7 @@ pub(super) struct ChangeBuilder<'a> {
     pub root: &'a RealPath,
     pub blobs: &'a Blobs,
     pub config: &'a Config,
-    pub authors: &'a Authors,
+    pub last_owners: &'a LastOwners,
     pub repos: &'a BTreeMap<RelPath, Interval>,
     /// When the last scan began, in nanoseconds.
     pub since: i64,
@@ -224,7 +224,7 @@ impl ChangeBuilder<'_> {
         Some(if is_committed {
             Owner::Committed
         } else {
-            self.authors.owner(&difference.path, before.id)
+            self.last_owners.owner(&difference.path, before.id)
         })
     }
 
@@ -273,7 +273,7 @@ impl ChangeBuilder<'_> {
             _ if is_committed_now => Owner::Committed,
             _ if origin == Origin::Unknown || moved_in => Owner::Person,
             // It comes back from a stash, say.
-            _ if difference.after.is_some_and(|after| self.authors.was_persons(after.id)) => {
+            _ if difference.after.is_some_and(|after| self.last_owners.was_persons(after.id)) => {
                 Owner::Person
             }
             Some(Owner::Person | Owner::Both) => Owner::Both,

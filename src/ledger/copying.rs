@@ -17,7 +17,7 @@ use super::room::Need;
 use super::tree::{Difference, Differences, File, FileState, Folder};
 use crate::diff::merge;
 use crate::sys::runtime::lock;
-use crate::workspace::disk::Stamp;
+use crate::workspace::disk::{COARSEST_CLOCK, Stamp};
 use crate::workspace::git::BlobId;
 use crate::workspace::{RealPath, RelPath};
 
@@ -340,8 +340,7 @@ impl Copying<'_> {
 
     fn is_young(&self, stamp: &Stamp) -> bool {
         let written = if stamp.changed == 0 { stamp.modified } else { stamp.changed };
-        // FAT keeps even seconds.
-        let tick = if written % SECOND == 0 { 2 * SECOND } else { CLOCK_TICK };
+        let tick = if written % SECOND == 0 { COARSEST_CLOCK } else { CLOCK_TICK };
         written >= self.began - tick
     }
 }

@@ -235,7 +235,7 @@ impl Coverage {
 
     /// Whether the call may destroy what git keeps in `git_dir`.
     pub(super) fn endangers(&self, git_dir: &RealPath) -> bool {
-        self.endangered.iter().any(|path| path.name_of(git_dir).or(git_dir.name_of(path)).is_some())
+        self.endangered.iter().any(|path| path.holds(git_dir) || git_dir.holds(path))
     }
 
     pub(super) fn without_globs(&self) -> Self {

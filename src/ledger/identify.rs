@@ -19,7 +19,7 @@ pub(super) const LARGE: u64 = 64 << 10;
 pub(crate) const CLOCK_TICK: i64 = SECOND / 50;
 
 /// A repository, as one scan sees it. Its objects and index are read when first needed.
-pub(super) struct Viewed {
+pub(super) struct ScannedRepo {
     pub repo: Repo,
     pub head: Option<BlobId>,
     objects: OnceLock<Objects>,
@@ -27,9 +27,9 @@ pub(super) struct Viewed {
     tracked: OnceLock<Arc<Tracked>>,
 }
 
-pub(super) type RepoView = Arc<Viewed>;
+pub(super) type RepoView = Arc<ScannedRepo>;
 
-impl Viewed {
+impl ScannedRepo {
     pub(super) fn new(repo: Repo) -> RepoView {
         let head = repo.commit_of("HEAD");
         Arc::new(Self {
@@ -80,7 +80,7 @@ impl Repos<'_> {
         if let Some(view) = lock(&self.met).get(folder) {
             return Some(view.clone());
         }
-        let view = Viewed::new(Repo::at(&self.root.join(folder))?);
+        let view = ScannedRepo::new(Repo::at(&self.root.join(folder))?);
         lock(&self.met).insert(folder.clone(), view.clone());
         Some(view)
     }

@@ -111,7 +111,7 @@ impl Ledger {
     /// Whether a call or a job may be changing files in `workspace`, or at or around `folder`.
     pub(crate) fn is_busy(&self, workspace: &RealPath, folder: &RealPath) -> bool {
         let own = self.tracker(workspace);
-        let is_near = |root: &RealPath| root.name_of(folder).or(folder.name_of(root)).is_some();
+        let is_near = |root: &RealPath| root.holds(folder) || folder.holds(root);
         let is_here =
             lock(&self.trackers).values().any(|other| is_near(&other.root) && other.is_busy());
         is_here || own.is_busy() || own.is_busy_elsewhere()

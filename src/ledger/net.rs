@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::change::{Content, same};
+use super::change::{Content, is_same};
 use super::undo::moves;
 use super::{FileChange, Ledger, Record};
 use crate::diff::merge;
@@ -67,9 +67,9 @@ impl<'a> NetChange<'a> {
 
     /// Whether a file ends as it began after these changes to it.
     pub(crate) fn is_nothing(steps: &[(&Record, &FileChange)]) -> bool {
-        let before = steps.first().and_then(|(_, first)| Some(first.before?.version));
-        let after = steps.last().and_then(|(_, last)| Some(last.after?.version));
-        same(before.as_ref(), after.as_ref())
+        let before = steps.first().and_then(|(_, first)| first.before);
+        let after = steps.last().and_then(|(_, last)| last.after);
+        is_same(before, after)
     }
 
     pub(crate) fn before(&self) -> Option<Content> {

@@ -1,8 +1,9 @@
 //! Whose work some files hold now.
 
 use std::cell::OnceCell;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
+use super::change::{Content, Origin};
 use super::identify::Hashed;
 use super::{Config, Owner, Tracker};
 use crate::sys::runtime::lock;
@@ -69,7 +70,7 @@ impl<'a> Ownership<'a> {
         let file = self.tracker.file(name);
         let stamp = disk::stamp(&file).filter(|_| disk::is_file(&file))?;
         if self.asked == 0 {
-            lock(&self.tracker.authors).catch_up(self.tracker);
+            lock(&self.tracker.last_owners).catch_up(self.tracker);
         }
         self.asked += 1;
         let folder = self.folder(&name.parents().next().unwrap_or_default());
@@ -96,7 +97,7 @@ impl<'a> Ownership<'a> {
             _ if clean.is_some() => Owner::Committed,
             None => Owner::Person,
             Some(id) if is_committed(id) => Owner::Committed,
-            Some(id) => lock(&self.tracker.authors).owner(name, id),
+            Some(id) => lock(&self.tracker.last_owners).owner(name, id),
         };
         Some(FileOwnership {
             owner,
@@ -109,9 +110,9 @@ impl<'a> Ownership<'a> {
 
     /// Whether this content was the person's uncommitted work when a call replaced it.
     pub(crate) fn was_persons(&self, id: BlobId) -> bool {
-        let mut authors = lock(&self.tracker.authors);
-        authors.catch_up(self.tracker);
-        authors.was_persons(id)
+        let mut last_owners = lock(&self.tracker.last_owners);
+        last_owners.catch_up(self.tracker);
+        last_owners.was_persons(id)
     }
 
     fn in_head(&self, folder: &FolderFacts, file: &str) -> Option<BlobId> {
@@ -147,5 +148,55 @@ impl<'a> Ownership<'a> {
         let (objects, head) = (Objects::of(&repo), repo.commit_of("HEAD"));
         self.views.push(View { repo, objects, head, index: OnceCell::new() });
         FolderFacts { view: Some(self.views.len() - 1), ignores, is_ignored: false }
+    }
+}
+
+/// Whose work the last recorded content of each file is.
+#[derive(Default)]
+pub(super) struct LastOwners {
+    read: usize,
+    latest: HashMap<RelPath, OwnedContent>,
+    /// The person's content that calls have replaced.
+    persons: HashSet<BlobId>,
+}
+
+struct OwnedContent {
+    id: BlobId,
+    owner: Owner,
+}
+
+impl LastOwners {
+    pub(super) fn catch_up(&mut self, tracker: &Tracker) {
+        for change in tracker.arrivals(&mut self.read).flat_map(|record| record.files) {
+            let is_persons = |old: &Content| {
+                matches!(old.owner, Owner::Person | Owner::Both) && old.version.size > 0
+            };
+            self.persons.extend(change.before.filter(is_persons).map(|old| old.version.id));
+            match change.after.filter(|_| change.origin != Origin::Git) {
+                Some(after) => {
+                    let content = OwnedContent { id: after.version.id, owner: after.owner };
+                    self.latest.insert(change.path, content);
+                }
+                None => {
+                    self.latest.remove(&change.path);
+                }
+            }
+        }
+    }
+
+    pub(super) fn was_persons(&self, id: BlobId) -> bool {
+        self.persons.contains(&id)
+    }
+
+    /// For content that is not in HEAD.
+    pub(super) fn owner(&self, file: &RelPath, id: BlobId) -> Owner {
+        match self.latest.get(file) {
+            Some(OwnedContent { id: written, owner })
+                if *written == id && *owner != Owner::Committed =>
+            {
+                *owner
+            }
+            _ => Owner::Person,
+        }
     }
 }

@@ -69,16 +69,16 @@ impl<'a> Recording<'a> {
     }
 
     fn shares(&self, round: &[Claimed<'a>], copies: &HashSet<BlobId>) -> Vec<Share<'a>> {
-        let mut authors = lock(&self.tracker.authors);
+        let mut last_owners = lock(&self.tracker.last_owners);
         if !round.is_empty() {
-            authors.catch_up(self.tracker);
+            last_owners.catch_up(self.tracker);
         }
         let differences = || round.iter().map(|claimed| &claimed.difference);
         let builder = ChangeBuilder {
             root: &self.tracker.root,
             blobs: &self.tracker.blobs,
             config: self.config,
-            authors: &authors,
+            last_owners: &last_owners,
             repos: self.repos,
             since: self.since.map_or(0, disk::nanoseconds),
             displaced: self.found.files.iter().filter(|one| one.before.is_some()).collect(),

@@ -1,13 +1,13 @@
 //! One workspace's records: a JSON file each, so that writers need no lock and a crash tears none.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::BTreeSet;
 use std::io;
 use std::ops::Bound;
 use std::sync::atomic::{AtomicI64, Ordering};
 use std::sync::{Mutex, MutexGuard};
 use std::time::{Duration, SystemTime};
 
-use super::change::{Content, Origin, Owner, Record};
+use super::change::Record;
 use super::root_id::RootId;
 use super::{FORMAT, Tracker, presence};
 use crate::messages::ledger as say;
@@ -16,8 +16,7 @@ use crate::sys::host::warn;
 use crate::sys::private;
 use crate::sys::runtime::lock;
 use crate::sys::text::digest;
-use crate::workspace::git::BlobId;
-use crate::workspace::{RealPath, RelPath, disk, path};
+use crate::workspace::{RealPath, disk, path};
 
 /// The folder is listed at least this often, whatever other processes seem to have done.
 const LISTING_LASTS: Duration = Duration::from_secs(30);
@@ -184,55 +183,5 @@ impl Tracker {
         let known = self.records.known(&self.mark);
         let later = known.by_name.range::<str, _>((Bound::Excluded(bookmark), Bound::Unbounded));
         later.cloned().collect::<Vec<_>>().into_iter().filter_map(|name| self.records.read(&name))
-    }
-}
-
-/// Whose work the last recorded content of each file is.
-#[derive(Default)]
-pub(super) struct Authors {
-    read: usize,
-    latest: HashMap<RelPath, Authored>,
-    /// The person's content that calls have replaced.
-    persons: HashSet<BlobId>,
-}
-
-struct Authored {
-    id: BlobId,
-    owner: Owner,
-}
-
-impl Authors {
-    pub(super) fn catch_up(&mut self, tracker: &Tracker) {
-        for change in tracker.arrivals(&mut self.read).flat_map(|record| record.files) {
-            let is_persons = |old: &Content| {
-                matches!(old.owner, Owner::Person | Owner::Both) && old.version.size > 0
-            };
-            self.persons.extend(change.before.filter(is_persons).map(|old| old.version.id));
-            match change.after.filter(|_| change.origin != Origin::Git) {
-                Some(after) => {
-                    let authored = Authored { id: after.version.id, owner: after.owner };
-                    self.latest.insert(change.path, authored);
-                }
-                None => {
-                    self.latest.remove(&change.path);
-                }
-            }
-        }
-    }
-
-    pub(super) fn was_persons(&self, id: BlobId) -> bool {
-        self.persons.contains(&id)
-    }
-
-    /// For content that is not in HEAD.
-    pub(super) fn owner(&self, file: &RelPath, id: BlobId) -> Owner {
-        match self.latest.get(file) {
-            Some(Authored { id: written, owner })
-                if *written == id && *owner != Owner::Committed =>
-            {
-                *owner
-            }
-            _ => Owner::Person,
-        }
     }
 }

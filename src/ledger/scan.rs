@@ -9,7 +9,7 @@ use super::change::CallInfo;
 use super::change_builder::{Interval, RepoPosition};
 use super::copying::{Copying, Deleted};
 use super::coverage::Coverage;
-use super::identify::{CLOCK_TICK, Repos, Viewed};
+use super::identify::{CLOCK_TICK, Repos, ScannedRepo};
 use super::known_ids::KnownIds;
 use super::tree::{Differences, Folder, Inherited, Lister};
 use super::{Config, Tracker, prune};
@@ -105,8 +105,7 @@ impl Tracker {
 
     /// The person's home folder, one that holds it, or dsh's.
     fn is_home(&self) -> bool {
-        self.root.name_of(&disk::resolve(&user_home())).is_some()
-            || self.root == self.blobs.dsh_home()
+        self.root.holds(&disk::resolve(&user_home())) || self.root == self.blobs.dsh_home()
     }
 
     /// Brings `seen` up to date, and gives what differed and how each repository has moved.
@@ -117,10 +116,10 @@ impl Tracker {
         config: &Config,
     ) -> (Differences, BTreeMap<RelPath, Interval>) {
         let began = SystemTime::now();
-        if coverage.whole && seen.scanned_whole.is_none() && self.is_home() {
+        let is_first = coverage.whole && seen.scanned_whole.is_none();
+        if is_first && self.is_home() {
             seen.extent = Extent::Protected;
         }
-        let is_first = coverage.whole && seen.scanned_whole.is_none();
         if is_first {
             seen.known_ids = KnownIds::read(&self.blobs, &self.records);
         }
@@ -250,7 +249,7 @@ impl Tracker {
         if way_down.any(|folder| Ignores::above(&folder, &repo).ignores(&folder, true)) {
             return Inherited::default();
         }
-        let (ignores, view) = (Ignores::above(&self.root, &repo), Viewed::new(repo));
+        let (ignores, view) = (Ignores::above(&self.root, &repo), ScannedRepo::new(repo));
         lock(&repos.met).insert(RelPath::default(), view.clone());
         Inherited { ignores, repo: Some(view), ..Inherited::default() }
     }

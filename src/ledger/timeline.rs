@@ -7,7 +7,7 @@ use std::hash::Hash;
 use serde::Serialize;
 
 use super::Attribution;
-use super::change::{CallInfo, FileChange, Record, UndoKind, same};
+use super::change::{CallInfo, FileChange, Record, UndoKind, is_same};
 use crate::messages::{Text, ledger as say};
 use crate::workspace::{RealPath, RelPath};
 
@@ -96,8 +96,7 @@ impl Timeline {
             of_file.map(move |change| (record, change))
         });
         for (record, change) in changes.filter(|(record, _)| self.stands(record, &undo.path)) {
-            let [before, after] = [change.before, undo.after].map(|side| side.map(|s| s.version));
-            let is_first = same(before.as_ref(), after.as_ref());
+            let is_first = is_same(change.before, undo.after);
             if !record.is_undo() || (is_first && names.is_empty()) {
                 names.push(record.name.clone());
                 if is_first {

@@ -12,9 +12,10 @@ use super::change::{CallInfo, FileChange, Kept, Record};
 use super::change_builder::copy_crlf_checkouts;
 use super::claims::PossibleAuthors;
 use super::coverage::Coverage;
+use super::ownership::LastOwners;
 use super::presence::{self, Presence};
 use super::recording::Recording;
-use super::records::{Authors, Records};
+use super::records::Records;
 use super::scan::Snapshot;
 use super::tree::Difference;
 use super::unfinished::Unfinished;
@@ -34,7 +35,7 @@ pub(crate) struct Tracker {
     /// Held for a whole scan.
     pub(super) seen: Mutex<Snapshot>,
     /// Apart from `seen`, so that a review need not wait for a scan.
-    pub(super) authors: Mutex<Authors>,
+    pub(super) last_owners: Mutex<LastOwners>,
     /// How many records [`Self::visit_new_records`] has handed out.
     pub(super) visited: Mutex<usize>,
     activity: Mutex<Activity>,
@@ -126,7 +127,7 @@ impl Tracker {
             mark,
             presence: Mutex::default(),
             seen: Mutex::default(),
-            authors: Mutex::default(),
+            last_owners: Mutex::default(),
             visited: Mutex::default(),
             activity: Mutex::default(),
             copies_ignored: AtomicBool::new(false),

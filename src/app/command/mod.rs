@@ -6,7 +6,7 @@ use parse::{Command, Parsed};
 use serde::{Deserialize, Serialize};
 
 use super::status::Status;
-use super::take_back::{self, Prompt, UndoCommand};
+use super::take_back::{self, CommandOrigin, UndoCommand};
 use super::view::View;
 use super::{change_list, doctor, grants, init, overview, status_tool, trust};
 use crate::engine::{Engine, problems};
@@ -135,8 +135,8 @@ async fn undo(view: View<'_>, command: &UndoCommand) -> Result<Reply, Text> {
     let cx = view.cx;
     // Just after Stop, the last call's changes are still being recorded.
     cx.root.closing.closed().await;
-    let result =
-        take_back::run(cx, command, Prompt { program: "/guard", folder: &cx.workspace.real })?;
+    let origin = CommandOrigin { program: "/guard", folder: &cx.workspace.real };
+    let result = take_back::run(cx, command, origin)?;
     let (undone, mut lines) = (&result.undone, view.say_all(&result.lines));
     if command.is_dry_run || undone.changed.is_empty() {
         let failed = undone.is_refused || (result.falls_short && undone.changed.is_empty());

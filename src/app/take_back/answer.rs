@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::preview::{conflict_lines, is_secret, why_doubtful};
-use super::{Prompt, Undo, UndoResult, argument};
+use super::{CommandOrigin, Undo, UndoResult, argument};
 use crate::app::changes::{self, MAX_NAMED};
 use crate::context::Context;
 use crate::ledger::change::UndoKind;
@@ -54,7 +54,7 @@ impl Undo<'_> {
         undone: Undone,
         tolerance: &Tolerance,
         call: Option<CallInfo>,
-        prompt: Prompt,
+        origin: CommandOrigin,
     ) -> UndoResult {
         let (cx, files) = (self.cx, &self.request.candidates(self.timeline));
         let mut lines = vec![self.sentence(&undone)];
@@ -80,12 +80,12 @@ impl Undo<'_> {
         let is_undo = self.command.kind == UndoKind::Undo;
         let falls_short =
             missing.is_some() || undone.left.iter().any(|left| is_undo || left.blocks());
-        let mut notes = self.ways_to_finish(&undone, prompt);
+        let mut notes = self.ways_to_finish(&undone, origin);
         notes.extend(missing.into_iter().chain(unchanged_paths));
         let has_changed = count(&undone).is_some();
         if !undone.is_refused {
             notes.extend(self.kept_yours(&undone).filter(|_| has_changed));
-            notes.extend(self.doubtful(&undone, files, prompt));
+            notes.extend(self.doubtful(&undone, files, origin));
             notes.extend(self::notes(cx, &self.request.records, &undone));
         }
         lines.extend_from_slice(&notes);
@@ -98,9 +98,9 @@ impl Undo<'_> {
             call.as_ref().filter(|_| undone.is_recorded && has_changed)
         {
             if self.request.undoing.kind != UndoKind::Redo {
-                lines.push(say::how_to_redo(prompt.program));
+                lines.push(say::how_to_redo(origin.program));
             } else if undone.changed.iter().any(|one| one.is_forced) {
-                lines.push(say::how_to_reverse(format!("{} undo", prompt.program), id));
+                lines.push(say::how_to_reverse(format!("{} undo", origin.program), id));
             }
         }
         UndoResult { undone, call, is_redo, lines, notes, falls_short }
@@ -137,10 +137,10 @@ impl Undo<'_> {
     }
 
     /// The flags by which the same command gets past what it had to leave.
-    fn ways_to_finish(&self, undone: &Undone, prompt: Prompt) -> Vec<Text> {
+    fn ways_to_finish(&self, undone: &Undone, origin: CommandOrigin) -> Vec<Text> {
         let word = |among: &dyn Fn(&Left) -> bool| {
             let mut files = undone.left.iter().filter(|left| among(left));
-            let first = argument(self.cx, prompt.folder, &files.next()?.file);
+            let first = argument(self.cx, origin.folder, &files.next()?.file);
             Some(if files.next().is_none() { first } else { "PATH".to_owned() })
         };
         let can_merge =
@@ -174,7 +174,7 @@ impl Undo<'_> {
     }
 
     /// One line for each call during which doubtful changes were made.
-    fn doubtful(&self, undone: &Undone, files: &Files, prompt: Prompt) -> Vec<Text> {
+    fn doubtful(&self, undone: &Undone, files: &Files, origin: CommandOrigin) -> Vec<Text> {
         let mut groups = Vec::<(Text, Vec<(&RealPath, &Record)>)>::new();
         for file in &undone.doubtful {
             let Some((record, change)) = files.get(file).and_then(|one| one.doubtful.last()) else {
@@ -188,7 +188,7 @@ impl Undo<'_> {
         }
         let line = |(why, group): (Text, Vec<(&RealPath, &Record)>)| {
             let names = list(self.cx, group.iter().map(|(file, _)| *file)).unwrap_or_default();
-            let command = self.how_to_pick(&group, undone, prompt);
+            let command = self.how_to_pick(&group, undone, origin);
             match group.len() {
                 1 => say::doubtful_kept(names, why, command),
                 _ => say::several_doubtful_kept(names, why, command),
@@ -203,10 +203,10 @@ impl Undo<'_> {
         &self,
         group: &[(&RealPath, &Record)],
         undone: &Undone,
-        prompt: Prompt,
+        origin: CommandOrigin,
     ) -> String {
         let path = match group {
-            [(file, _)] => argument(self.cx, prompt.folder, file),
+            [(file, _)] => argument(self.cx, origin.folder, file),
             _ => "PATH".to_owned(),
         };
         // By its path alone, `undo` finds the last turn with a change to the file, and in that the
@@ -221,13 +221,13 @@ impl Undo<'_> {
         };
         let is_done = !self.command.is_dry_run && self.command.choices.hunks.is_empty();
         if is_done && group.len() <= MAX_NAMED && group.iter().all(is_found_by_path) {
-            return format!("{} undo {path}", prompt.program);
+            return format!("{} undo {path}", origin.program);
         }
         let mut calls: Vec<_> = group.iter().map(|(_, record)| &record.call.id).collect();
         calls.sort();
         calls.dedup();
         let calls: Vec<_> = calls.iter().map(|id| format!("--call {id}")).collect();
-        format!("{} undo {} {path} --also {path}", prompt.program, calls.join(" "))
+        format!("{} undo {} {path} --also {path}", origin.program, calls.join(" "))
     }
 
     /// A dry run shows the hunks of each file that it names, with their ids.

@@ -5,10 +5,9 @@ use std::collections::HashSet;
 
 use jiff::Timestamp;
 
-use super::{Prompt, Undo};
+use super::{CommandOrigin, Undo};
 use crate::ledger::Record;
 use crate::ledger::change::UndoKind;
-use crate::ledger::undo::SessionFilter;
 use crate::messages::{Text, take_back as say};
 
 impl Undo<'_> {
@@ -39,11 +38,7 @@ impl Undo<'_> {
     /// The name of each turn's first record, as the conversation noted it apart from the ledger.
     fn first_records(&self) -> Vec<(u64, String)> {
         let cx = self.cx;
-        let is_meant = match &self.command.selection.sessions {
-            SessionFilter::All => true,
-            SessionFilter::Exactly(id) => *id == cx.place.root,
-            SessionFilter::Like(part) => cx.place.root.contains(part),
-        };
+        let is_meant = self.command.selection.sessions.has(&cx.place.root);
         // An older record has been pruned, as the person expects.
         let is_kept = |started: Timestamp| {
             Timestamp::now().duration_since(started).unsigned_abs() < cx.config.ledger.max_age
@@ -76,11 +71,11 @@ impl Undo<'_> {
     }
 
     /// Why the turn that was found may not be the newest, if the person has named none.
-    pub(super) fn wrong_turn(&self, prompt: Prompt) -> Option<Text> {
+    pub(super) fn wrong_turn(&self, origin: CommandOrigin) -> Option<Text> {
         let newest = self.request.records.last().filter(|_| self.command.to.is_none())?;
         let turn = newest.call.turn?;
         self.missing_records().iter().any(|name| *name > newest.name).then(|| {
-            let command = format!("{} rewind --to {turn}", prompt.program);
+            let command = format!("{} rewind --to {turn}", origin.program);
             say::newest_record_missing(self.subject().name, command)
         })
     }

@@ -46,7 +46,7 @@ pub(crate) struct UndoCommand {
 
 /// Where the person types, for the commands that an answer suggests.
 #[derive(Clone, Copy)]
-pub(crate) struct Prompt<'a> {
+pub(crate) struct CommandOrigin<'a> {
     /// `/guard`, or the name of the program.
     pub program: &'a str,
     /// Where relative paths start.
@@ -99,10 +99,10 @@ impl<'a> Undo<'a> {
     }
 
     /// `None` if another undo has come first, so that this one must be planned anew.
-    fn attempt(&self, prompt: Prompt) -> Result<Option<UndoResult>, Text> {
+    fn attempt(&self, origin: CommandOrigin) -> Result<Option<UndoResult>, Text> {
         let Self { cx, command, timeline, request } = self;
         let (ledger, config) = (&cx.services.ledger, &cx.config.ledger);
-        if let Some(why) = self.still_running().or_else(|| self.wrong_turn(prompt)) {
+        if let Some(why) = self.still_running().or_else(|| self.wrong_turn(origin)) {
             return Ok(Some(UndoResult::unchanged(vec![why], true)));
         }
         // This comes before the token is checked. So a file that changes at any time since the
@@ -122,10 +122,10 @@ impl<'a> Undo<'a> {
         let planned = plan.outcome();
         self.check_choices(&planned)?;
         if tolerance.refuses(&planned.left) {
-            return Ok(Some(self.answer(planned.refused(), &tolerance, None, prompt)));
+            return Ok(Some(self.answer(planned.refused(), &tolerance, None, origin)));
         }
         if command.is_dry_run {
-            return Ok(Some(self.answer(planned, &tolerance, None, prompt)));
+            return Ok(Some(self.answer(planned, &tolerance, None, origin)));
         }
         let Some(_lock) = ledger.lock_undos(&cx.started_in(), timeline)? else { return Ok(None) };
         let call = self.call();
@@ -135,7 +135,7 @@ impl<'a> Undo<'a> {
             let CallInfo { tool, session, id, .. } = call.clone();
             cx.record(Entry { tool, session, call: id, paths, ..Entry::now(Event::Undo) });
         }
-        Ok(Some(self.answer(undone, &tolerance, Some(call), prompt)))
+        Ok(Some(self.answer(undone, &tolerance, Some(call), origin)))
     }
 
     /// What the undo is recorded as.
@@ -151,10 +151,14 @@ impl<'a> Undo<'a> {
     }
 }
 
-pub(crate) fn run(cx: &Context, command: &UndoCommand, prompt: Prompt) -> Result<UndoResult, Text> {
+pub(crate) fn run(
+    cx: &Context,
+    command: &UndoCommand,
+    origin: CommandOrigin,
+) -> Result<UndoResult, Text> {
     for _ in 0..MAX_ATTEMPTS {
         let timeline = changes::timeline(cx, &command.selection.sessions);
-        if let Some(result) = Undo::new(cx, command, &timeline)?.attempt(prompt)? {
+        if let Some(result) = Undo::new(cx, command, &timeline)?.attempt(origin)? {
             return Ok(result);
         }
     }

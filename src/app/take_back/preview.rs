@@ -190,8 +190,7 @@ impl Undo<'_> {
                 continue;
             }
             parts.push(file.to_string());
-            let steps = candidates.default.iter().chain(&candidates.doubtful);
-            parts.extend(steps.map(|(record, _)| record.name.clone()));
+            parts.extend(candidates.all().map(|(record, _)| record.name.clone()));
             for undone in [&outcomes.default, &outcomes.with_doubtful] {
                 parts.extend(undone.put_back(file).map(|one| one.fingerprint.clone()));
                 if let Some(left) = undone.left_of(file) {
@@ -256,8 +255,7 @@ fn row(view: View, file: &RealPath, changes: &Candidates, undone: &Undone) -> Op
 }
 
 pub(super) fn is_secret(cx: &Context, candidates: &Candidates) -> bool {
-    let mut steps = candidates.default.iter().chain(&candidates.doubtful);
-    steps.any(|(record, change)| cx.is_secret_in(&record.workspace, change))
+    candidates.all().any(|(record, change)| cx.is_secret_in(&record.workspace, change))
 }
 
 /// Both versions of a conflict in `file`, masked before they are cut.

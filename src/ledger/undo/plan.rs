@@ -8,7 +8,7 @@ use super::losses::Losses;
 use super::restore::Destination;
 use super::{Cause, Left, PutBack, Undone, in_use};
 use crate::ledger::Record;
-use crate::ledger::change::{Content, FileChange, FolderChange, Version, same};
+use crate::ledger::change::{Content, FileChange, FolderChange, is_same, version};
 use crate::messages::{Text, ledger as say};
 use crate::workspace::disk::Stamp;
 use crate::workspace::{RealPath, RelPath, path};
@@ -65,14 +65,6 @@ pub(crate) struct Plan<'a> {
     /// For each end of a move that has been edited since, and for a file and its namesake, the
     /// other. Both go back, or neither.
     pub(super) tied: HashMap<RealPath, RealPath>,
-}
-
-pub(super) fn version(side: Option<Content>) -> Option<Version> {
-    side.map(|side| side.version)
-}
-
-pub(super) fn is_same(one: Option<Content>, other: Option<Content>) -> bool {
-    same(version(one).as_ref(), version(other).as_ref())
 }
 
 pub(super) fn fingerprint(side: Option<Content>) -> String {

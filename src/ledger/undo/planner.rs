@@ -7,12 +7,14 @@ use rayon::prelude::*;
 use super::losses::Losses;
 use super::moves::{self, Move};
 use super::namesakes::{Namesakes, Occupant};
-use super::plan::{Plan, Source, Step, version};
+use super::plan::{Plan, Source, Step};
 use super::request::covers;
 use super::restore::Destination;
 use super::revert::Revert;
 use super::{Candidates, Cause, Choices, History, Left, Request, Who, git, in_use, packages};
-use crate::ledger::change::{Content, FileChange, FolderChange, Kept, Origin, Owner, same};
+use crate::ledger::change::{
+    Content, FileChange, FolderChange, Kept, Origin, Owner, same, version,
+};
 use crate::ledger::timeline::Timeline;
 use crate::ledger::{Config, Ledger};
 use crate::messages::{Text, ledger as say};

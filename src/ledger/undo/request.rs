@@ -81,6 +81,10 @@ pub(crate) struct Candidates<'a> {
 }
 
 impl<'a> Candidates<'a> {
+    pub(crate) fn all(&self) -> impl Iterator<Item = (&'a Record, &'a FileChange)> {
+        self.default.iter().chain(&self.doubtful).copied()
+    }
+
     pub(super) fn chosen(&self, file: &RealPath, choices: &Choices) -> History<'a> {
         let (mut history, is_skipped) = (History::new(), covers(&choices.skip, file));
         if !is_skipped {

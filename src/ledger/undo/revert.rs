@@ -2,13 +2,13 @@
 
 use std::collections::HashSet;
 
-use super::plan::{Obstacle, Source, Step, fingerprint, is_same};
+use super::plan::{Obstacle, Source, Step, fingerprint};
 use super::planner::Planner;
 use super::request::covers;
 use super::{Candidates, Cause, Conflict, History, Who, git, hunks};
 use crate::check::damage::merge_markers;
 use crate::diff::{self, merge};
-use crate::ledger::change::{Content, FileChange, Kept, Origin, Owner, Version};
+use crate::ledger::change::{Content, FileChange, Kept, Origin, Owner, Version, is_same};
 use crate::ledger::{NetChange, Record};
 use crate::messages::{Text, ledger as say};
 use crate::workspace::git::BlobId;
@@ -143,8 +143,7 @@ impl<'a> Revert<'a, '_> {
     /// The file becomes what it was before the first change, whatever has happened to it since.
     fn restore_anyway(&mut self) {
         let Some((oldest, first)) = self.history.first() else { return };
-        let Candidates { default, doubtful, .. } = self.candidates;
-        let records = default.iter().chain(doubtful).map(|(record, _)| *record);
+        let records = self.candidates.all().map(|(record, _)| record);
         self.step.takes = records.filter(|record| record.name >= oldest.name).collect();
         (self.step.change.after, self.step.is_forced) = (first.before, true);
     }

@@ -15,6 +15,16 @@ pub(crate) enum SessionFilter {
     Like(String),
 }
 
+impl SessionFilter {
+    pub(crate) fn has(&self, session: &str) -> bool {
+        match self {
+            Self::All => true,
+            Self::Exactly(id) => session == id,
+            Self::Like(part) => session.contains(part),
+        }
+    }
+}
+
 #[derive(Default)]
 pub(crate) struct Selection {
     pub sessions: SessionFilter,
@@ -35,12 +45,8 @@ impl Selection {
     }
 
     pub(crate) fn is_in_scope(&self, record: &Record) -> bool {
-        let has_session = match &self.sessions {
-            SessionFilter::All => true,
-            SessionFilter::Exactly(id) => record.call.session == *id,
-            SessionFilter::Like(part) => record.call.session.contains(part),
-        };
-        has_session && self.turn.is_none_or(|turn| record.call.turn == Some(turn))
+        self.sessions.has(&record.call.session)
+            && self.turn.is_none_or(|turn| record.call.turn == Some(turn))
     }
 
     /// The records that have anything to show, with only the chosen changes.
