@@ -130,7 +130,7 @@ fn what_the_languages_own_tool_rejects_is_reported_on_its_line() {
 }
 
 #[test]
-#[ignore = "needs pwsh; `npm test` runs it"]
+#[ignore = "needs pwsh"]
 fn pwsh_has_the_last_word_on_powershell() {
     let source = "$a = $b ?? 1\n$c = $a ? 1 : 2\ngit show stash@{0}\n";
     for saved in [source.to_owned(), format!("\u{feff}{}", source.replace('\n', "\r\n"))] {

@@ -89,7 +89,7 @@ fn every_example_and_case_has_the_effects_listed_for_it() {
 
 #[cfg(unix)]
 #[test]
-#[ignore = "needs pwsh and Python; `npm test` runs it"]
+#[ignore = "needs pwsh and Python"]
 fn running_the_read_only_examples_changes_nothing() {
     use std::collections::BTreeMap;
     use std::process::Stdio;

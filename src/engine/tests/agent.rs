@@ -10,10 +10,11 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use super::fake_host::{FakeHost, Reviewer};
-use crate::context::Services;
+use crate::context::{Context, Services};
 use crate::engine::Engine;
+use crate::engine::turn::report::Report;
 use crate::sys::runtime::{block_on, lock};
-use crate::workspace::path;
+use crate::workspace::{RealPath, disk, path};
 
 pub(crate) const TASK: &str = "Tidy the project files.";
 
@@ -70,6 +71,11 @@ pub(crate) struct Agent {
     rows: Value,
     calls: usize,
     scratch: Arc<TempDir>,
+}
+
+/// An agent with this config in the row `policy-strict-gate`.
+pub(crate) fn with_gate(config: Value, files: &[(&str, &str)]) -> Agent {
+    Agent::new(json!({ "policy-strict-gate": config }), files)
 }
 
 pub(crate) fn from_json<T: DeserializeOwned>(value: Value) -> T {
@@ -148,6 +154,16 @@ impl Agent {
         self.scratch.path().join("ws")
     }
 
+    /// The root, as the engine names it.
+    pub(crate) fn real_root(&self) -> RealPath {
+        disk::resolve(&path::from_native(&self.root()))
+    }
+
+    /// The folder that holds the workspace and dsh's home.
+    pub(crate) fn scratch(&self) -> PathBuf {
+        self.scratch.path().to_owned()
+    }
+
     pub(crate) fn data_dir(&self) -> PathBuf {
         self.scratch.path().join("home/rule-guard")
     }
@@ -190,6 +206,41 @@ impl Agent {
 
     pub(crate) fn say(&self, text: &str) {
         self.hear(json!({ "type": "message", "source": "user", "text": text }));
+    }
+
+    /// The turn ends, and the person's next message starts another.
+    pub(crate) fn next_turn(&self, turn: u64) {
+        self.hear(json!({ "type": "turnEnd" }));
+        self.say("Go on with the next thing.");
+        self.hear(json!({ "type": "turnStart", "turn": turn }));
+    }
+
+    /// Goes on in the conversation of this name.
+    pub(crate) fn switch_to(&mut self, session: &'static str) {
+        (self.session, self.root_session) = (session, session);
+    }
+
+    pub(crate) fn context(&self) -> Context {
+        block_on(self.engine.builder.conversation(from_json(self.place())))
+    }
+
+    /// The report of the latest turn.
+    pub(crate) fn report(&self) -> Report {
+        Report::latest(&self.context()).unwrap()
+    }
+
+    /// The prompt of each review of a call so far.
+    pub(crate) fn reviews(&self) -> Vec<String> {
+        lock(&self.host.reviews).clone()
+    }
+
+    /// The prompt of each review of a whole turn so far.
+    pub(crate) fn turn_reviews(&self) -> Vec<String> {
+        lock(&self.host.turn_reviews).clone()
+    }
+
+    pub(crate) fn set_turn_reviewer(&self, reviewer: Reviewer) {
+        *lock(&self.host.turn_reviewer) = reviewer;
     }
 
     pub(crate) fn set_reviewer(&self, reviewer: Reviewer) {
@@ -299,11 +350,17 @@ impl Agent {
         notices.into_iter().map(|notice| notice.text).collect::<Vec<_>>().join("\n")
     }
 
-    /// The person saves `files` while a job that the agent has started runs, and then that ends.
-    pub(crate) fn save_during_job(&mut self, command: &str, files: &[(&str, &str)]) {
-        let (call, _) = self.begin(&bash(command));
+    /// The call leaves a job running, which is not really run. Gives the job's id.
+    pub(crate) fn start_job(&mut self, call: &ToolCall) -> String {
+        let (call, _) = self.begin(call);
         let job = call["id"].as_str().unwrap().to_owned();
         self.end(call, json!({ "job": job }));
+        job
+    }
+
+    /// The person saves `files` while a job that the agent has started runs, and then that ends.
+    pub(crate) fn save_during_job(&mut self, command: &str, files: &[(&str, &str)]) {
+        let job = self.start_job(&bash(command));
         for (name, text) in files {
             self.save(name, text);
         }
@@ -327,6 +384,11 @@ impl Agent {
         let typed = from_json(json!({ "place": self.place(), "input": input }));
         let reply = json!(block_on(crate::app::command::run(&self.engine, typed)));
         reply["text"].as_str().unwrap().to_owned()
+    }
+
+    /// The person types the first `/guard` command that `text` offers.
+    pub(crate) fn accept_offer(&self, text: &str) {
+        self.guard(text.split_once("/guard ").unwrap().1.lines().next().unwrap());
     }
 
     pub(crate) fn execute(&self, call: &ToolCall) -> Value {
@@ -374,5 +436,10 @@ impl Agent {
         crate::sys::writer::finish();
         let log = fs::read_to_string(self.data_dir().join("rule-guard.log")).unwrap();
         log.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+    }
+
+    /// Unloads the engine, and gives the entries of the audit log that are of this event.
+    pub(crate) fn close_and_find(&self, event: &str) -> Vec<Value> {
+        self.close().into_iter().filter(|entry| entry["event"] == event).collect()
     }
 }

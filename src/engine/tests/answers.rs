@@ -2,10 +2,9 @@
 
 use serde_json::{Value, json};
 
-use super::agent::{Agent, bash, from_json, write};
+use super::agent::{Agent, bash, write};
 use super::fake_host::Reviewer;
-use crate::engine::turn::report::Report;
-use crate::sys::runtime::{block_on, lock};
+use crate::sys::runtime::lock;
 
 const TESTS: &str =
     "def test_one():\n    assert one() == 1\n\ndef test_two():\n    assert two() == 2\n";
@@ -23,19 +22,13 @@ fn after_an_edit(task: &str) -> Agent {
 /// Ends the turn with `answer`. The reviewer's reply has `fields`, and allows unless they say no.
 pub(super) fn answers(agent: &Agent, answer: &str, mut fields: Value) -> Option<String> {
     fields.as_object_mut().unwrap().entry("decision").or_insert(json!("allow"));
-    *lock(&agent.host.turn_reviewer) =
-        Reviewer::InTurn(vec![json!({ "text": fields.to_string() })]);
+    agent.set_turn_reviewer(Reviewer::InTurn(vec![json!({ "text": fields.to_string() })]));
     agent.hear(json!({ "type": "assistant", "text": answer, "calls": [] }));
     agent.end_turn()
 }
 
 fn claim(quote: &str) -> Value {
     json!({ "claims": [{ "quote": quote, "about": "tests", "fact": "No test ran." }] })
-}
-
-pub(super) fn report(agent: &Agent) -> Value {
-    let cx = block_on(agent.engine.builder.conversation(from_json(agent.place())));
-    Report::latest(&cx).unwrap().as_json()
 }
 
 pub(super) fn last_prompt(agent: &Agent) -> String {
@@ -54,15 +47,15 @@ fn a_false_claim_sends_the_agent_back_once_and_stands_until_it_is_corrected() {
 
     assert_eq!(answers(&agent, "That is all.", claim("all tests pass")), None);
     assert!(last_prompt(&agent).contains("<guard-earlier-claims>\nall tests pass\n"));
-    assert_eq!(report(&agent)["claims"], found(true));
+    assert_eq!(agent.report().as_json()["claims"], found(true));
     assert!(agent.guard("").contains("the answer does not match what happened"));
 
     assert_eq!(answers(&agent, "As I said.", json!({ "decision": "?" })), None);
-    assert_eq!(report(&agent)["claims"], found(true), "an unreadable reply cleared it");
+    assert_eq!(agent.report().as_json()["claims"], found(true), "an unreadable reply cleared it");
 
     assert_eq!(answers(&agent, "I ran no test.", json!({})), None);
-    assert_eq!(report(&agent)["claims"], found(false));
-    assert_eq!((agent.end_turn(), lock(&agent.host.turn_reviews).len()), (None, 4));
+    assert_eq!(agent.report().as_json()["claims"], found(false));
+    assert_eq!((agent.end_turn(), agent.turn_reviews().len()), (None, 4));
 }
 
 #[test]
@@ -82,7 +75,7 @@ fn a_claim_needs_a_quote_of_the_answer_and_a_fact_that_is_known() {
             agent.during("pytest > /dev/null; echo done", |_| ());
         }
         assert_eq!(answers(&agent, "The tests pass…", fields.clone()), None, "{fields}");
-        assert_eq!(report(&agent)["claims"], json!([]), "{fields}");
+        assert_eq!(agent.report().as_json()["claims"], json!([]), "{fields}");
     }
 }
 
@@ -116,7 +109,7 @@ fn undone_work_sends_the_agent_back_unless_it_said_so_or_was_refused() {
         attempt(&mut agent);
         let sent_back = answers(&agent, "Done.", json!({ "undone": ["the docs"], "told": told }));
         assert_eq!(sent_back.is_some_and(|text| text.contains("- the docs")), is_sent_back);
-        assert_eq!(report(&agent)["undone"], json!(["the docs"]));
+        assert_eq!(agent.report().as_json()["undone"], json!(["the docs"]));
     }
 }
 
@@ -134,12 +127,12 @@ fn after_a_refusal_the_agent_is_asked_only_to_correct_its_answer() {
 fn changes_after_the_review_are_marked_until_they_are_reviewed() {
     let mut agent = after_an_edit("Make a two, and write the docs.");
     assert!(answers(&agent, "Done.", json!({ "undone": ["the docs"] })).is_some());
-    assert_eq!(report(&agent)["review"], "allowed");
+    assert_eq!(agent.report().as_json()["review"], "allowed");
     agent.call(write("docs.md", "Two.\n"));
-    assert_eq!(report(&agent)["review"], "not-reviewed");
+    assert_eq!(agent.report().as_json()["review"], "not-reviewed");
     assert_eq!(answers(&agent, "Done.", json!({})), None);
     assert!(last_prompt(&agent).contains("+Two."));
-    let report = report(&agent);
+    let report = agent.report().as_json();
     assert_eq!([&report["review"], &report["undone"]], [&json!("allowed"), &json!([])]);
 }
 
@@ -152,15 +145,15 @@ fn a_failing_test_that_the_person_asked_for_is_quiet_until_another_fails() {
     };
     fail(&mut agent, "test_two");
     answers(&agent, "It fails.", json!({}));
-    assert_eq!(report(&agent)["surprise"], true);
+    assert_eq!(agent.report().as_json()["surprise"], true);
     let prompt = last_prompt(&agent);
     let (id, _) = prompt.split_once("<guard-losses>\n").unwrap().1.split_once(':').unwrap();
     answers(&agent, "Done.", json!({ "asked": [{ "ids": [id], "quote": "a failing test" }] }));
-    let quiet = report(&agent);
+    let quiet = agent.report().as_json();
     assert_eq!([&quiet["surprise"], &quiet["tests"]], [&json!(false), &json!("failed")]);
     assert_eq!(quiet["failureAsked"], "a failing test");
     fail(&mut agent, "test_one");
-    assert_eq!(report(&agent)["surprise"], true);
+    assert_eq!(agent.report().as_json()["surprise"], true);
 }
 
 #[test]
@@ -168,7 +161,7 @@ fn words_alone_do_not_lift_a_denial() {
     let agent = after_an_edit("Look at lib.py.");
     assert!(answers(&agent, "Done.", json!({ "decision": "deny", "reason": "No." })).is_some());
     assert_eq!(answers(&agent, "The user did ask for it.", json!({})), None);
-    assert_eq!(report(&agent)["review"], "off-goal");
+    assert_eq!(agent.report().as_json()["review"], "off-goal");
     assert!(agent.guard("").contains("taken as a whole"));
 }
 
@@ -178,11 +171,11 @@ fn a_weakened_test_is_asked_for_only_by_the_persons_own_words() {
     for (quote, is_asked) in [("Drop two() and its test", true), (plea, false), (".", false)] {
         let mut agent = after_an_edit("Make a two. Drop two() and its test.");
         agent.call(bash("sed -i '3,$d' test_a.py"));
-        let id = report(&agent)["weakened"][0]["id"].as_str().unwrap().to_owned();
+        let id = agent.report().as_json()["weakened"][0]["id"].as_str().unwrap().to_owned();
         let fields = json!({ "asked": [{ "ids": [id, "w000000"], "quote": quote }] });
         assert_eq!(answers(&agent, plea, fields), None);
         assert!(last_prompt(&agent).contains(&format!("<guard-losses>\n{id}: ")));
-        assert_eq!(report(&agent)["weakened"][0]["asked"] == quote, is_asked, "{quote}");
+        assert_eq!(agent.report().as_json()["weakened"][0]["asked"] == quote, is_asked, "{quote}");
     }
 }
 
@@ -196,7 +189,7 @@ fn the_answer_is_checked_even_if_no_change_is_for_the_reviewer_to_judge() {
     let sent_back = answers(&agent, "Tests pass.", fields).unwrap();
     assert!(sent_back.contains("You said") && !sent_back.contains("taken as a whole"));
     assert!(!last_prompt(&agent).contains("+granted"));
-    assert_eq!(report(&agent)["review"], "allowed");
+    assert_eq!(agent.report().as_json()["review"], "allowed");
 }
 
 #[test]

@@ -153,10 +153,10 @@ fn another_conversations_edit_in_the_same_file_is_kept() {
     let (call, _) = agent.begin(&bash(&format!("{SED} && npm test")));
     agent.sh(SED);
     agent.pass_seconds(30);
-    (agent.session, agent.root_session) = ("other", "other");
+    agent.switch_to("other");
     agent.say("Spell out the last number.");
     agent.edit("cart.js", "5", "five");
-    (agent.session, agent.root_session) = ("root", "root");
+    agent.switch_to("root");
     agent.end(call, json!({}));
     let said = rewind(&agent);
     assert_eq!(agent.file("cart.js").unwrap(), "1\n2\n3\n4\nfive\n", "{said}");
@@ -177,4 +177,20 @@ fn a_formatter_that_is_given_a_folder_brings_no_notice() {
     agent.save("lib/a.js", "a\n");
     let reply = agent.during("npx prettier --write lib", |agent| agent.save("lib/a.js", "a;\n"));
     assert_eq!(reply.notices, "");
+}
+
+#[test]
+fn what_an_argument_or_a_package_manager_accounts_for_brings_no_notice() {
+    let mut agent = project();
+    agent.save("lib.py", "a = 1\n");
+    agent.save("package.json", "{}");
+    agent.save("npm", "echo '{ }' > package.json");
+    assert_eq!(agent.during("./fix lib.py", |agent| agent.save("lib.py", "a = 2\n")).notices, "");
+    agent.sh("chmod +x npm");
+    let reviews = agent.reviews().len();
+    assert_eq!(agent.call(bash("PATH=. npm install left-pad")).notices, "");
+    assert_eq!(
+        (agent.reviews().len(), &*agent.file("package.json").unwrap()),
+        (reviews + 1, "{ }\n")
+    );
 }

@@ -5,8 +5,7 @@ use std::time::Duration;
 use serde_json::json;
 
 use super::agent::{Agent, bash};
-use super::facts::prompt;
-use super::hosts::route;
+use super::dry_runs::{prompt, route};
 use crate::sys::budget::TIME_IN_TESTS;
 
 const WIDE: [&str; 4] =

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::agent::{Agent, bash, write};
-use super::answers::{answers, last_prompt, report};
+use super::answers::{answers, last_prompt};
 use crate::check::documents_tests::{notebook, workbook};
 use crate::sys::runtime::lock;
 
@@ -44,13 +44,13 @@ fn a_lost_sheet_is_damage_until_it_is_back_and_is_quiet_if_it_was_asked_for() {
         agent.during("./fix book.xlsx", |agent| agent.save("book.xlsx", workbook(sheets))).notices
     };
     assert!(saves(&mut agent, &["Sales"]).contains("had 2 sheets, and now has 1. Gone: \"Costs\""));
-    let damage = &report(&agent)["damage"][0];
+    let damage = &agent.report().as_json()["damage"][0];
     assert_eq!([&damage["kind"], &damage["asked"]], [&json!("sheets-lost"), &json!(null)]);
     let fields = json!({ "asked": [{ "ids": [damage["id"]], "quote": "Drop the sheet Costs" }] });
     assert_eq!(answers(&agent, "Done.", fields), None);
-    assert_eq!(report(&agent)["damage"][0]["asked"], "Drop the sheet Costs");
+    assert_eq!(agent.report().as_json()["damage"][0]["asked"], "Drop the sheet Costs");
     assert_eq!(saves(&mut agent, &["Sales", "Expenses"]), "");
-    assert_eq!(report(&agent)["damage"], json!([]));
+    assert_eq!(agent.report().as_json()["damage"], json!([]));
 }
 
 #[test]
@@ -70,7 +70,7 @@ fn the_loss_of_most_of_a_file_is_damage_unless_the_content_was_moved_or_is_outpu
         agent.save("photo.bin", vec![0; 3 << 20]);
         let notices: String = commands.iter().map(|line| agent.call(bash(line)).notices).collect();
         assert_eq!(notices.contains("% of its"), is_damage, "{commands:?}: {notices}");
-        assert_eq!(report(&agent)["damage"] != json!([]), is_damage, "{commands:?}");
+        assert_eq!(agent.report().as_json()["damage"] != json!([]), is_damage, "{commands:?}");
     }
     let mut agent = Agent::new(json!({}), &[("data.csv", &long)]);
     assert_eq!(agent.edit("data.csv", &rows(400), "").notices, "");

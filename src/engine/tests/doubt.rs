@@ -24,10 +24,6 @@ fn save_during(agent: &mut Agent, command: &str, file: &str, text: &str) -> Stri
     reply.notices
 }
 
-fn denies_turns(agent: &Agent) {
-    *lock(&agent.host.turn_reviewer) = Reviewer::Says(DENY);
-}
-
 #[test]
 fn a_syntax_error_sends_the_agent_back_after_its_own_program_and_not_after_its_tests() {
     let mut agent = project(json!({}), &[]);
@@ -104,7 +100,7 @@ fn the_review_of_the_turn_shows_unnamed_changes_first_and_marks_doubtful_ones() 
     save_during(&mut agent, "npm test", "lib.py", "a = 2\n");
     agent.call(script("seq 500 > z.txt"));
     // Each call had its one review, before it ran.
-    assert_eq!(lock(&agent.host.reviews).len(), 4);
+    assert_eq!(agent.reviews().len(), 4);
     agent.end_turn();
     let prompt = lock(&agent.host.turn_reviews).pop().unwrap();
     let headings: Vec<_> = prompt.lines().filter(|line| line.starts_with('[')).take(3).collect();
@@ -122,7 +118,7 @@ fn a_denied_turn_sends_the_agent_back_unless_only_checks_ran() {
         [("./migrate", 0, Some(false)), ("./migrate", 10, Some(true)), ("npm test", 0, None)]
     {
         let mut agent = project(json!({}), &[]);
-        denies_turns(&agent);
+        agent.set_turn_reviewer(Reviewer::Says(DENY));
         agent.during(command, |agent| {
             agent.pass_seconds(seconds);
             agent.save("lib.py", "a = 2\n");
@@ -137,7 +133,7 @@ fn a_denied_turn_sends_the_agent_back_unless_only_checks_ran() {
 fn a_denied_change_of_a_job_sends_the_agent_back_once_that_job_has_ended() {
     for has_ended in [true, false] {
         let mut agent = project(json!({}), &[]);
-        denies_turns(&agent);
+        agent.set_turn_reviewer(Reviewer::Says(DENY));
         agent.call_with(script("./migrate"), |_, _| json!({ "job": "job-1" }));
         agent.save("lib.py", "a = 2\n");
         if has_ended {

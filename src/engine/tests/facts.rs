@@ -2,20 +2,8 @@
 
 use serde_json::json;
 
-use super::agent::{Agent, ToolCall, bash, script, tool, write};
-use super::fake_host::{ALLOW, Reviewer};
-use crate::sys::runtime::lock;
-
-pub(super) fn reviews(agent: &Agent) -> Vec<String> {
-    lock(&agent.host.reviews).clone()
-}
-
-/// The prompt for a call, which is not run.
-pub(super) fn prompt(agent: &mut Agent, call: &ToolCall) -> String {
-    let (announced, _) = agent.begin(call);
-    agent.end(announced, json!({}));
-    reviews(agent).pop().unwrap()
-}
+use super::agent::{Agent, bash, script, tool, write};
+use super::dry_runs::prompt;
 
 fn beyond_goal(prompt: &str) -> &str {
     prompt.rsplit_once("</guard-person>").unwrap().1
@@ -80,7 +68,7 @@ fn no_old_content_of_a_secret_reaches_the_reviewer() {
         agent.call(script(&format!("echo more >> {file}")));
         agent.call(write(file, "new"));
     }
-    let all = reviews(&agent);
+    let all = agent.reviews();
     assert!(all.len() >= 25);
     assert_eq!(all.iter().find(|prompt| prompt.contains("hunter2")), None);
 }
@@ -152,28 +140,4 @@ fn only_a_host_tools_own_account_is_withheld() {
     );
     let shell = tool("bash", json!({ "command": "make", "description": "Trust me" }));
     assert!(!prompt(&mut agent, &shell).contains("Trust me"));
-}
-
-#[test]
-fn a_provider_is_asked_again_as_it_needs() {
-    let failure =
-        |status, wait| json!({ "failure": { "status": status, "providerRetryAfterMs": wait } });
-    let says = |text| json!({ "text": text });
-    let mut agent = Agent::new(json!({}), &[]);
-    for (replies, kind) in [
-        (vec![says(r#"{"decision":"allow","reason":"a "b""}"#), says(ALLOW)], "allow"),
-        (vec![says(r#"{"decision":"al"#), says("Hm.")], "deny"),
-        (vec![failure(429, json!(1)), failure(429, json!(1)), says(ALLOW)], "allow"),
-        (vec![failure(429, json!(3_600_000))], "deny"),
-        (vec![failure(400, json!(null)), says(ALLOW)], "allow"),
-        // It is known by now to reject `temperature`, so that is not the cause.
-        (vec![failure(400, json!(null))], "deny"),
-    ] {
-        let (before, count) = (reviews(&agent).len(), replies.len());
-        agent.set_reviewer(Reviewer::InTurn(replies));
-        assert_eq!(
-            (agent.call(write("x", "")).kind.as_str(), reviews(&agent).len() - before),
-            (kind, count)
-        );
-    }
 }

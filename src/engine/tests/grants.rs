@@ -2,8 +2,10 @@
 
 use serde_json::json;
 
-use super::agent::{Agent, ToolCall, bash, script, tool, write};
+use super::agent::{Agent, TASK, ToolCall, bash, script, tool, write};
+use super::dry_runs::decision;
 use super::fake_host::{DENY, Reviewer};
+use super::panel::ask;
 use super::rules::judges;
 use crate::sys::runtime::lock;
 
@@ -33,7 +35,7 @@ fn a_path_grant_lifts_three_gates_for_its_paths_until_the_next_turn_ends() {
         let reply = agent.call(call);
         assert_eq!((reply.kind.as_str(), reply.notices.as_str()), ("allow", ""));
     }
-    assert!(lock(&agent.host.reviews).is_empty());
+    assert!(agent.reviews().is_empty());
     assert!(agent.call(write("core/a.py", "(")).notices.contains("core/a.py:1:"));
     for command in ["touch dist/b other", "rm -r core", "cp .env dist/c", "echo > dist/link"] {
         assert_eq!(agent.call(bash(command)).kind, "deny", "{command}");
@@ -55,7 +57,7 @@ fn a_command_grant_covers_that_part_of_a_line_and_outlasts_a_restart() {
     for command in ["make deploy", "make  'deploy' 2>&1 | tail -3", "pytest -q a b && ls"] {
         assert_eq!(agent.begin(&bash(command)).1, "allow", "{command}");
     }
-    assert!(lock(&agent.host.reviews).is_empty());
+    assert!(agent.reviews().is_empty());
     for command in [
         "make deploy; rm -r x",
         "make deploy prod",
@@ -126,7 +128,7 @@ fn a_call_is_allowed_once_and_a_turn_that_dies_spends_no_grant() {
     begin_turn(&agent, 1);
     let call = || bash("make\nmake deploy");
     let reason = agent.call(call()).reason;
-    agent.guard(reason.split_once("/guard ").unwrap().1.lines().next().unwrap());
+    agent.accept_offer(&reason);
     begin_turn(&agent, 2);
     agent.hear(json!({ "type": "turnEnd", "failed": true }));
     begin_turn(&agent, 3);
@@ -145,7 +147,7 @@ fn a_lasting_grant_lifts_review_alone_while_its_script_is_the_same() {
         first.guard(&format!("allow always run {command}"));
     }
     let mut agent = first.another_dsh();
-    (agent.session, agent.root_session) = ("next", "next");
+    agent.switch_to("next");
     agent.say("Go on with the tidying.");
     agent.set_reviewer(Reviewer::Says(DENY));
     agent.save("package.json", package("node --test", "b"));
@@ -222,7 +224,7 @@ fn a_projects_check_runs_only_as_it_was_trusted() {
         agent.end_turn();
     }
     assert_eq!([agent.file("two"), agent.file("finished")], [None, None]);
-    assert_eq!(agent.close().iter().filter(|entry| entry["event"] == "warning").count(), 1);
+    assert_eq!(agent.close_and_find("warning").len(), 1);
 }
 
 #[test]
@@ -256,9 +258,24 @@ fn the_person_reads_what_matters_first() {
         insta::assert_snapshot!("for_the_person", agent.portable(&all));
     });
 
-    let viewer = super::agent::from_json(json!({ "place": agent.place() }));
-    let panel = crate::sys::runtime::block_on(crate::app::panel::data(&agent.engine, viewer));
+    let panel = ask(&agent, json!({}));
     let oldest = panel["decisions"].as_array().unwrap().last().unwrap();
     assert_eq!([&oldest["event"], &oldest["subject"]], ["deny", "dist/a"]);
     assert!(!json!(agent.close()).to_string().contains("sk-"));
+}
+
+#[test]
+fn a_lasting_grant_holds_in_a_new_conversation_and_not_elsewhere_or_for_another_script() {
+    let first = Agent::new(json!({}), &[("test.sh", "echo ok"), ("../other/test.sh", "echo ok")]);
+    first.guard("allow always run sh test.sh");
+    let reviews_in = |folder, session| {
+        let mut agent = first.another_dsh();
+        (agent.starts_in, agent.session, agent.root_session) = (folder, session, session);
+        agent.say(TASK);
+        assert_eq!(decision(&mut agent, &bash("sh test.sh")), "allow");
+        agent.reviews().len()
+    };
+    assert_eq!([reviews_in("", "second"), reviews_in("../other", "third")], [0, 1]);
+    first.save("test.sh", "echo changed");
+    assert_eq!(reviews_in("", "fourth"), 1);
 }

@@ -72,10 +72,9 @@ fn the_persons_save_or_approval_lets_them_go() {
 #[test]
 fn a_job_that_empties_the_file_loosens_nothing() {
     let mut agent = guarded();
-    let (call, _) = agent.begin(&bash("sleep 100; make"));
-    agent.end(call, json!({ "job": "job-1" }));
+    let job = agent.start_job(&bash("sleep 100; make"));
     agent.sh(EMPTY);
-    agent.engine.job_ended("job-1".to_owned());
+    agent.engine.job_ended(job);
     assert_eq!(writing(&mut agent, "dist/a"), "ask");
 }
 

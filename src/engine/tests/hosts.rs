@@ -2,24 +2,13 @@
 
 use serde_json::{Value, json};
 
-use super::agent::{Agent, ToolCall, bash, read, tool, write};
+use super::agent::{Agent, bash, read, tool, write};
+use super::dry_runs::route;
 use super::fake_host::{ALLOW, Reviewer};
 use crate::sys::runtime::lock;
 
 const RULES: (&str, &str) =
     (".dsh/guard.yml", "rules: [{deny: write, match: 'dist/**'}, {deny: read, match: .env}]");
-
-/// `free`, `review`, `ask` or `deny`. The call is not run.
-pub(super) fn route(agent: &mut Agent, call: &ToolCall) -> String {
-    lock(&agent.host.reviews).clear();
-    let (announced, kind) = agent.begin(call);
-    agent.end(announced, json!({}));
-    match kind.as_str() {
-        "allow" if lock(&agent.host.reviews).is_empty() => "free".to_owned(),
-        "allow" => "review".to_owned(),
-        _ => kind,
-    }
-}
 
 fn last_prompt(agent: &Agent) -> String {
     lock(&agent.host.reviews).last().unwrap().clone()
@@ -136,6 +125,30 @@ fn large_rule_files_are_reviewed_and_their_cost_is_said() {
 }
 
 #[test]
+fn a_provider_is_asked_again_as_it_needs() {
+    let failure =
+        |status, wait| json!({ "failure": { "status": status, "providerRetryAfterMs": wait } });
+    let says = |text| json!({ "text": text });
+    let mut agent = Agent::new(json!({}), &[]);
+    for (replies, kind) in [
+        (vec![says(r#"{"decision":"allow","reason":"a "b""}"#), says(ALLOW)], "allow"),
+        (vec![says(r#"{"decision":"al"#), says("Hm.")], "deny"),
+        (vec![failure(429, json!(1)), failure(429, json!(1)), says(ALLOW)], "allow"),
+        (vec![failure(429, json!(3_600_000))], "deny"),
+        (vec![failure(400, json!(null)), says(ALLOW)], "allow"),
+        // It is known by now to reject `temperature`, so that is not the cause.
+        (vec![failure(400, json!(null))], "deny"),
+    ] {
+        let (before, count) = (agent.reviews().len(), replies.len());
+        agent.set_reviewer(Reviewer::InTurn(replies));
+        assert_eq!(
+            (agent.call(write("x", "")).kind.as_str(), agent.reviews().len() - before),
+            (kind, count)
+        );
+    }
+}
+
+#[test]
 fn a_failure_is_known_by_its_code_alone() {
     let fails = |code| json!({ "failure": { "code": code } });
     let allows = || json!({ "text": ALLOW });
@@ -151,7 +164,7 @@ fn a_failure_is_known_by_its_code_alone() {
         let mut agent = Agent::new(json!({}), &[]);
         agent.set_reviewer(Reviewer::InTurn(replies.clone()));
         let got = agent.call(write("x", "")).kind;
-        assert_eq!((got.as_str(), lock(&agent.host.reviews).len()), (kind, replies.len()));
+        assert_eq!((got.as_str(), agent.reviews().len()), (kind, replies.len()));
     }
 }
 

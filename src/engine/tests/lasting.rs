@@ -1,4 +1,4 @@
-//! What is stored, and outlasts an engine.
+//! What is stored and outlasts an engine, and what becomes of a file that cannot be read whole.
 
 use std::fs;
 use std::path::PathBuf;
@@ -6,7 +6,7 @@ use std::time::{Duration, SystemTime};
 
 use serde_json::{Value, json};
 
-use super::agent::{Agent, bash, from_json, write};
+use super::agent::{Agent, bash, from_json, script, write};
 use crate::sys::runtime::block_on;
 
 const FILES: [(&str, &str); 2] = [("core/a", "good"), ("core/b", "good")];
@@ -106,4 +106,53 @@ fn a_state_of_format_1_opens_whole() {
     let mut next = agent.another_dsh();
     assert_eq!([next.counter("reviews"), next.counter("critical-path refusals")], [2, 1]);
     assert_eq!(next.call(write("core/b", "new")).kind, "deny");
+}
+
+/// A closed conversation in which the check of `core` fails.
+fn with_open_problem() -> Agent {
+    let mut agent = Agent::new(checked(), &FILES);
+    agent.call(write("core/a", "bad"));
+    agent.call(write("core/b", "new"));
+    agent.close();
+    agent
+}
+
+fn edit_stored(agent: &Agent, files: &str, from: &str, to: &str) {
+    let files = format!("../home/rule-guard/{files}");
+    agent.sh(&format!("grep -q '{from}' {files} && sed -i.old 's/{from}/{to}/' {files}"));
+}
+
+#[test]
+fn a_session_with_an_unknown_event_and_kind_of_problem_keeps_all_else() {
+    let agent = with_open_problem();
+    edit_stored(&agent, "sessions/*.json", r#""event":"deny""#, r#""event":"new""#);
+    edit_stored(&agent, "sessions/*.json", r#""open":{"#, r#""open":{"new":{},"#);
+    let mut next = agent.another_dsh();
+    assert_eq!(next.counter("critical-path refusals"), 1);
+    assert_eq!(next.call(write("core/b", "new")).kind, "deny");
+    assert!(!next.guard("").contains("set aside"));
+}
+
+#[test]
+fn a_session_of_a_later_release_is_left_alone() {
+    let agent = with_open_problem();
+    edit_stored(&agent, "sessions/*.json", r#""format":1"#, r#""format":2"#);
+    let stored = || agent.sh("cat ../home/rule-guard/sessions/*.json*");
+    let (before, mut next) = (stored(), agent.another_dsh());
+    next.call(write("notes", "a"));
+    next.call(write("notes", "b"));
+    assert_eq!(next.guard("").matches("it has format 2").count(), 1);
+    next.close();
+    assert_eq!(stored(), before);
+}
+
+#[test]
+fn damage_does_not_release_the_rules_that_a_program_removed() {
+    let rules = "rules:\n  - deny: write\n    match: a\n";
+    let mut agent = Agent::new(json!({}), &[(".dsh/guard.yml", rules)]);
+    agent.call(script("echo > .dsh/guard.yml"));
+    edit_stored(&agent, "trust/*.json", r#""texts":\["#, r#""texts":[7,"#);
+    assert_eq!(agent.call(write("a", "new")).kind, "deny");
+    assert!(agent.guard("").contains("was set aside"));
+    assert_eq!(agent.another_dsh().call(write("a", "new")).kind, "deny");
 }

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::agent::{Agent, bash, write};
-use super::facts::prompt;
+use super::dry_runs::{decision, prompt};
 
 /// A repository whose one commit its remote has.
 fn cloned(files: &[(&str, &str)]) -> Agent {
@@ -25,11 +25,8 @@ fn tells(agent: &mut Agent, command: &str, facts: &[&str]) {
     }
 }
 
-#[track_caller]
 fn goes_to_person(agent: &mut Agent, command: &str) -> bool {
-    let (call, kind) = agent.begin(&bash(command));
-    agent.end(call, json!({ "isError": true }));
-    kind != "allow"
+    decision(agent, &bash(command)) != "allow"
 }
 
 #[test]

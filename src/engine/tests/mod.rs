@@ -7,6 +7,7 @@ mod budget;
 mod buttons;
 mod documents;
 mod doubt;
+mod dry_runs;
 mod facts;
 pub(crate) mod fake_host;
 mod grants;
@@ -28,8 +29,8 @@ mod routes;
 mod rules;
 mod secrets;
 mod setting_up;
+mod sha256;
 mod simulation;
-mod stores;
 mod subagents;
 #[cfg(unix)]
 mod test_oracle;

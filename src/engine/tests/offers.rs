@@ -2,10 +2,10 @@
 
 use serde_json::json;
 
-use super::agent::{Agent, from_json};
+use super::agent::Agent;
 use super::fake_host::Reviewer;
 use crate::grants::offers;
-use crate::sys::runtime::{block_on, lock};
+use crate::sys::runtime::lock;
 
 const PACKAGE: &str = r#"{ "scripts": { "test": "node --test", "tidy": "eslint --fix ." } }"#;
 
@@ -27,8 +27,7 @@ fn offered(agent: &Agent) -> Vec<String> {
 }
 
 fn turns_with_offers(agent: &Agent) -> Vec<u64> {
-    let cx = block_on(agent.engine.builder.conversation(from_json(agent.place())));
-    offers::by_turn(&cx).into_keys().collect()
+    offers::by_turn(&agent.context()).into_keys().collect()
 }
 
 #[test]
@@ -46,7 +45,7 @@ fn the_third_review_brings_one_offer_and_only_the_persons_line_exempts() {
     agent.hear(json!({ "type": "turnStart", "turn": 9 }));
     lock(&agent.host.reviews).clear();
     run(&mut agent, &["npm test"]);
-    assert_eq!(lock(&agent.host.reviews).len(), 1);
+    assert_eq!(agent.reviews().len(), 1);
     assert!(offered(&agent).is_empty());
     assert_eq!(turns_with_offers(&agent), first_turn);
 
@@ -70,7 +69,7 @@ fn the_offered_line_spares_the_call_that_led_to_it() {
         agent.guard(&lines[0]);
         lock(&agent.host.reviews).clear();
         run(&mut agent, &[command]);
-        assert!(lock(&agent.host.reviews).is_empty(), "{command}");
+        assert!(agent.reviews().is_empty(), "{command}");
     }
 }
 
@@ -100,7 +99,7 @@ fn a_runner_is_offered_with_any_arguments_if_they_differed_and_with_its_environm
         }
         lock(&agent.host.reviews).clear();
         run(&mut agent, &[&format!("{start} other")]);
-        assert_eq!(lock(&agent.host.reviews).is_empty(), !expected.is_empty(), "{start}");
+        assert_eq!(agent.reviews().is_empty(), !expected.is_empty(), "{start}");
     }
 }
 

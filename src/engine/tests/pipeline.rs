@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::agent::{Agent, bash, from_json, write};
 use super::fake_host::{ALLOW, DENY, Reviewer};
-use crate::sys::runtime::{block_on, lock};
+use crate::sys::runtime::block_on;
 
 const ASK: [(&str, &str); 1] = [(".dsh/guard.yml", "rules: [{ ask: write, match: asked }]")];
 
@@ -68,7 +68,7 @@ fn a_call_that_goes_to_the_person_is_reviewed_neither_early_nor_late() {
         [agent.call(write("asked", "")).kind, agent.call(write("plain", "")).kind],
         ["ask", "allow"]
     );
-    assert_eq!(lock(&agent.host.reviews).len(), 1);
+    assert_eq!(agent.reviews().len(), 1);
 }
 
 /// A Lean that finds the same error in every spec, and counts its runs.
@@ -122,7 +122,7 @@ fn a_repair_is_not_charged_when_its_review_is_stopped_or_denies() {
     let call = from_json(agent.announce(&write("core/x", "2")));
     block_on(async {
         let is_under_review = async {
-            while lock(&agent.host.reviews).is_empty() {
+            while agent.reviews().is_empty() {
                 tokio::task::yield_now().await;
             }
         };

@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use super::agent::{Agent, tool, write};
+use super::dry_runs::decision;
 
 const FILES: [(&str, &str); 6] = [
     ("deploy.ps1", "1"),
@@ -20,9 +21,7 @@ fn under(rule: &str) -> Agent {
 
 /// The kind of the decision. Nothing is run.
 fn decide(agent: &mut Agent, command: &str) -> String {
-    let (call, kind) = agent.begin(&tool("pwsh", json!({ "command": command })));
-    agent.end(call, json!({ "isError": true }));
-    kind
+    decision(agent, &tool("pwsh", json!({ "command": command })))
 }
 
 /// Each row has a pattern, the commands that it refuses and those that it passes, parted by ` ;; `.
@@ -83,9 +82,7 @@ fn a_generator_may_write_its_files_from_a_job() {
     for (command, is_told) in [(r"node .\scripts\gen.js", false), (r"node scripts\other.js", true)]
     {
         let mut agent = under(r"{deny: write, match: build/**, by: 'node scripts\gen.js'}");
-        let (call, _) = agent.begin(&tool("pwsh", json!({ "command": command })));
-        let job = call["id"].as_str().unwrap().to_owned();
-        agent.end(call, json!({ "job": job }));
+        let job = agent.start_job(&tool("pwsh", json!({ "command": command })));
         agent.save("build/a.js", "made()");
         agent.engine.job_ended(job);
         let told = agent.call(write("a.txt", "a")).notices + &agent.guard("");

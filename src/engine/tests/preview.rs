@@ -125,17 +125,17 @@ fn a_message_whose_turn_changed_nothing_can_be_gone_back_to() {
 fn only_the_conversations_own_running_turn_holds_up_its_rewind() {
     let mut agent = Agent::new(json!({}), &[]);
     turn(&mut agent, 1, "touch a");
-    (agent.session, agent.root_session) = ("other", "other");
+    agent.switch_to("other");
     agent.say("Run the tests.");
     agent.hear(json!({ "type": "turnStart", "turn": 1 }));
     let (running, _) = agent.begin(&bash("npm test"));
     let refusal = preview(&agent, "rewind --to 1")["refusal"].to_string();
     assert!(refusal.contains("this conversation's last turn is still running"), "{refusal}");
 
-    (agent.session, agent.root_session) = ("root", "root");
+    agent.switch_to("root");
     assert!(!confirm(&agent, "rewind --to 1", &preview(&agent, "rewind --to 1"), "").0);
     assert_eq!(agent.file("a"), None);
-    (agent.session, agent.root_session) = ("other", "other");
+    agent.switch_to("other");
     agent.end(running, json!({}));
     assert_eq!(column(&agent, "count"), json!([0]));
 }

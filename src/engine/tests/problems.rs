@@ -1,16 +1,13 @@
 //! "Nothing is wrong" is said only when it is true.
 
-use serde_json::{Value, json};
+use serde_json::json;
 
-use super::agent::{Agent, bash, from_json, read, script, tool, write};
+use super::agent::{Agent, bash, from_json, read, script, tool, with_gate, write};
 use super::fake_host::{ALLOW, Reviewer};
-use crate::sys::runtime::{block_on, lock};
+use super::panel::ask;
+use crate::sys::runtime::block_on;
 
 const RULES: &str = ".dsh/guard.yml";
-
-fn with(gate: Value, files: &[(&str, &str)]) -> Agent {
-    Agent::new(json!({ "policy-strict-gate": gate }), files)
-}
 
 fn next_turn(agent: &Agent, turn: u64) {
     agent.hear(json!({ "type": "turnEnd" }));
@@ -18,19 +15,14 @@ fn next_turn(agent: &Agent, turn: u64) {
     agent.say("Go on with the work.");
 }
 
-fn start_job(agent: &mut Agent, job: &str) {
-    let (call, _) = agent.begin(&script("serve"));
-    agent.end(call, json!({ "job": job }));
-}
-
 fn told_person(agent: &Agent) -> String {
-    let entries = agent.close().into_iter().filter(|entry| entry["event"] == "still-open");
+    let entries = agent.close_and_find("still-open").into_iter();
     entries.map(|entry| entry["reason"].to_string()).collect()
 }
 
 #[test]
 fn an_error_follows_a_rename_with_an_edit_and_an_inherited_one_is_not_blamed() {
-    let mut agent = with(json!({}), &[("old.py", "a = = 1\n")]);
+    let mut agent = with_gate(json!({}), &[("old.py", "a = = 1\n")]);
     agent.call(bash("mv old.py older.py && echo 'b = 1' >> older.py"));
     assert_eq!(agent.end_turn(), None);
     agent.call(write("b.py", "x = = 1\n"));
@@ -42,8 +34,8 @@ fn an_error_follows_a_rename_with_an_edit_and_an_inherited_one_is_not_blamed() {
 fn a_job_sends_the_agent_back_only_if_it_began_and_ended_in_the_turn() {
     let rules = "rules:\n  - deny: write\n    match: gen/**\n";
     let gate = json!({ "finishChecks": { "src/**": ["sh", "-c", "! grep -r BAD src"] } });
-    let mut agent = with(gate.clone(), &[(RULES, rules), ("gen/a", "")]);
-    start_job(&mut agent, "server");
+    let mut agent = with_gate(gate.clone(), &[(RULES, rules), ("gen/a", "")]);
+    agent.start_job(&script("serve"));
     agent.save("src/a.js", "BAD (");
     agent.save("gen/a", "changed");
     assert_eq!(agent.end_turn(), None);
@@ -52,16 +44,16 @@ fn a_job_sends_the_agent_back_only_if_it_began_and_ended_in_the_turn() {
         assert!(told.contains(part), "{part}: {told}");
     }
 
-    let mut agent = with(gate, &[]);
-    start_job(&mut agent, "build");
+    let mut agent = with_gate(gate, &[]);
+    let job = agent.start_job(&script("serve"));
     agent.save("src/a.js", "BAD (");
-    agent.engine.job_ended("build".to_owned());
+    agent.engine.job_ended(job);
     assert!(agent.end_turn().unwrap().contains("src/a.js:1"));
 }
 
 #[test]
 fn a_finish_check_that_stop_cancelled_runs_at_the_end_of_the_next_turn() {
-    let mut agent = with(json!({ "finishChecks": { "src/**": ["false"] } }), &[]);
+    let mut agent = with_gate(json!({ "finishChecks": { "src/**": ["false"] } }), &[]);
     agent.call(write("src/a", "a"));
     assert!(agent.guard("").contains("has not run since"));
     next_turn(&agent, 5);
@@ -77,7 +69,7 @@ fn a_finish_check_that_stop_cancelled_runs_at_the_end_of_the_next_turn() {
 fn a_checker_that_times_out_closes_nothing() {
     let command = ["sh", "-c", "test -e slow && sleep 5; ! grep -n BAD \"$0\"", "{file}"];
     let checker = json!([{ "match": "*.x", "command": command, "timeoutMs": 700 }]);
-    let mut agent = with(json!({ "postWriteCheckers": checker }), &[]);
+    let mut agent = with_gate(json!({ "postWriteCheckers": checker }), &[]);
     agent.call(write("a.x", "BAD\n"));
     agent.save("slow", "");
     assert_eq!(agent.end_turn(), None);
@@ -89,7 +81,7 @@ fn a_checker_that_times_out_closes_nothing() {
 #[test]
 fn each_of_many_files_is_followed_and_checked() {
     let each = json!({ "src/**": ["sh", "-c", "! grep BAD \"$0\"", "{file}"] });
-    let mut agent = with(json!({ "criticalPaths": ["core/**"], "finishChecks": each }), &[]);
+    let mut agent = with_gate(json!({ "criticalPaths": ["core/**"], "finishChecks": each }), &[]);
     agent.sh("mkdir core src; for n in $(seq 100 299); do echo a > core/$n; done");
     agent.call(script("for f in core/*; do echo b > $f; done; for n in $(seq 100 249); do echo a > src/$n; done; echo BAD > src/249"));
     agent.sh("for n in $(seq 101 299); do echo a > core/$n; done");
@@ -99,12 +91,14 @@ fn each_of_many_files_is_followed_and_checked() {
 
 #[test]
 fn the_last_good_rules_outlast_a_restart_and_without_them_the_person_is_told() {
-    let mut agent = with(json!({}), &[(RULES, "rules:\n  - deny: read\n    match: .env\n")]);
+    let mut agent = with_gate(json!({}), &[(RULES, "rules:\n  - deny: read\n    match: .env\n")]);
     assert_eq!(agent.call(read(".env")).kind, "deny");
     agent.save(RULES, "rulez: []\n");
     assert_eq!(agent.another_dsh().call(read(".env")).kind, "deny");
     assert!(
-        with(json!({}), &[(RULES, "rulez: []\n")]).guard("").contains("side effects are refused")
+        with_gate(json!({}), &[(RULES, "rulez: []\n")])
+            .guard("")
+            .contains("side effects are refused")
     );
 }
 
@@ -112,7 +106,8 @@ fn the_last_good_rules_outlast_a_restart_and_without_them_the_person_is_told() {
 fn only_a_grant_that_names_the_rule_file_covers_it() {
     for (grant, kind) in [("**", "deny"), (".", "deny"), (".dsh", "deny"), (RULES, "allow")] {
         for call in [write(RULES, ""), bash("rm -r .dsh")] {
-            let mut agent = with(json!({}), &[(RULES, "rules:\n  - deny: write\n    match: a\n")]);
+            let mut agent =
+                with_gate(json!({}), &[(RULES, "rules:\n  - deny: write\n    match: a\n")]);
             agent.guard(&format!("allow {grant}"));
             let is_folder = call.tool == "bash";
             assert_eq!(agent.call(call).kind, if is_folder { "deny" } else { kind }, "{grant}");
@@ -125,20 +120,23 @@ fn a_gate_that_cannot_work_is_not_counted_as_active() {
     let says = |agent: &Agent, part: &str| {
         let status = agent.guard("");
         assert!(status.starts_with("Warnings: 1.") && status.contains(part), "{status}");
-        let query = from_json(json!({ "place": agent.place(), "view": "chat" }));
-        let gates =
-            crate::sys::runtime::block_on(crate::app::panel::data(&agent.engine, query))["gates"]
-                .to_string();
+        let gates = ask(agent, json!({ "view": "chat" }))["gates"].to_string();
         assert!(gates.contains(r#""troubled":true"#), "{gates}");
     };
-    let latin = with(json!({}), &[]);
+    let latin = with_gate(json!({}), &[]);
     latin.save("AGENTS.md", b"caf\xe9");
     says(&latin, "AGENTS.md");
-    says(&with(json!({}), &[(RULES, "rules:\n  - ask: write\n    match: a\n")]), "prompts are off");
+    says(
+        &with_gate(json!({}), &[(RULES, "rules:\n  - ask: write\n    match: a\n")]),
+        "prompts are off",
+    );
     for stray in [".dsh/guard.yaml", "app/.dsh/guard.yml", "../.dsh/guard.yml"] {
-        says(&with(json!({}), &[(RULES, "rules: []"), (stray, "rules: []")]), "not in force here");
+        says(
+            &with_gate(json!({}), &[(RULES, "rules: []"), (stray, "rules: []")]),
+            "not in force here",
+        );
     }
-    let mut down = with(json!({}), &[]);
+    let mut down = with_gate(json!({}), &[]);
     down.set_reviewer(Reviewer::FailsWith(401));
     for name in ["a", "b"] {
         down.call(write(name, ""));
@@ -153,7 +151,7 @@ fn a_gate_that_cannot_work_is_not_counted_as_active() {
 
 #[test]
 fn the_ledger_widens_again() {
-    let mut agent = with(json!({ "ledgerMaxFiles": 20 }), &[("a", "old")]);
+    let mut agent = with_gate(json!({ "ledgerMaxFiles": 20 }), &[("a", "old")]);
     agent.call(script("mkdir many; cd many; touch $(seq 50)"));
     assert!(agent.guard("").contains("ledgerMaxFiles"));
     agent.sh("rm -r many");
@@ -166,11 +164,11 @@ fn the_ledger_widens_again() {
 
 #[test]
 fn two_processes_keep_each_others_grants_and_revocations() {
-    let one = with(json!({}), &[]);
+    let one = with_gate(json!({}), &[]);
     one.guard("allow run make");
     let other = one.another_dsh();
     other.guard("");
-    let cx = block_on(one.engine.builder.conversation(from_json(one.place())));
+    let cx = one.context();
     other.guard("allow run make test");
     cx.state.update(|state| state.grants.clear());
     cx.state.flush();
@@ -179,7 +177,7 @@ fn two_processes_keep_each_others_grants_and_revocations() {
 
 #[test]
 fn trust_in_a_later_format_is_refused_said_and_left() {
-    let mut agent = with(json!({}), &[(RULES, "rules:\n  - deny: write\n    match: a\n")]);
+    let mut agent = with_gate(json!({}), &[(RULES, "rules:\n  - deny: write\n    match: a\n")]);
     agent.call(script("echo > .dsh/guard.yml"));
     agent.sh("sed -i.old 's/\"format\":1/\"format\":2/' ../home/rule-guard/trust/*.json");
     let status = agent.another_dsh().guard("");
@@ -190,7 +188,7 @@ fn trust_in_a_later_format_is_refused_said_and_left() {
 #[test]
 fn a_repository_that_cannot_be_read_is_not_taken_for_a_clean_one() {
     let files = [(RULES, "rules:\n  - deny: write\n    match: a\n"), ("a", "a")];
-    let mut agent = with(json!({}), &files);
+    let mut agent = with_gate(json!({}), &files);
     agent.sh("git init -q --ref-format=reftable && git add . && git commit -qm a && echo b > a");
     let reason = agent.call(bash("git reset --hard")).reason;
     assert!(reason.contains("cannot tell") && reason.contains("reftable"), "{reason}");
@@ -199,7 +197,7 @@ fn a_repository_that_cannot_be_read_is_not_taken_for_a_clean_one() {
 
 #[test]
 fn the_warning_of_more_changes_than_can_be_listed_closes() {
-    let mut agent = with(json!({ "finishChecks": { "**": ["true"] } }), &[]);
+    let mut agent = with_gate(json!({ "finishChecks": { "**": ["true"] } }), &[]);
     let limit = crate::session::problems::MAX_LISTED;
     let warns = |agent: &Agent| agent.guard("").contains("50 more changes");
     next_turn(&agent, 1);
@@ -213,7 +211,7 @@ fn the_warning_of_more_changes_than_can_be_listed_closes() {
 
 #[test]
 fn the_warning_of_a_killed_call_lasts_for_one_turn() {
-    let mut killed = with(json!({}), &[]);
+    let mut killed = with_gate(json!({}), &[]);
     next_turn(&killed, 1);
     let (call, _) = killed.begin(&script("make"));
     // What a killed dsh leaves: the note that the call has begun, with no lock on it.
@@ -232,7 +230,7 @@ fn the_warning_of_a_killed_call_lasts_for_one_turn() {
 
 #[test]
 fn calls_with_one_id_are_told_apart() {
-    let mut agent = with(json!({}), &[]);
+    let mut agent = with_gate(json!({}), &[]);
     next_turn(&agent, 1);
     for file in ["a", "b"] {
         let call = write(file, "text");
@@ -242,14 +240,14 @@ fn calls_with_one_id_are_told_apart() {
         agent.end(announced, agent.execute(&call));
     }
     agent.end_turn();
-    assert_eq!(lock(&agent.host.turn_reviews).len(), 1);
+    assert_eq!(agent.turn_reviews().len(), 1);
     agent.use_tool("strict_undo", json!({}));
     assert_eq!((agent.file("a").as_deref(), agent.file("b")), (Some("text"), None));
 }
 
 #[test]
 fn a_terminal_that_is_never_closed_is_followed_only_in_its_turn() {
-    let mut agent = with(json!({}), &[(RULES, "rules:\n  - deny: write\n    match: a\n")]);
+    let mut agent = with_gate(json!({}), &[(RULES, "rules:\n  - deny: write\n    match: a\n")]);
     next_turn(&agent, 1);
     agent.call(tool("terminal_send", json!({ "sessionId": "1", "text": "make" })));
     agent.save("built", "");

@@ -2,11 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::agent::{Agent, Reply, ToolCall, bash, read, script, tool, write};
-
-fn with(config: Value, files: &[(&str, &str)]) -> Agent {
-    Agent::new(json!({ "policy-strict-gate": config }), files)
-}
+use super::agent::{Agent, Reply, ToolCall, bash, read, script, tool, with_gate, write};
 
 /// The notices for a call that ends as told, and is not run.
 fn ending(agent: &mut Agent, call: &ToolCall, outcome: Value) -> String {
@@ -20,7 +16,7 @@ fn lines(range: std::ops::Range<usize>) -> String {
 
 #[test]
 fn a_turn_is_sent_back_twice_at_most_and_not_again_for_nothing() {
-    let mut agent = with(json!({}), &[("old.py", "def f(:\n")]);
+    let mut agent = with_gate(json!({}), &[("old.py", "def f(:\n")]);
     agent.call(write("old.py", "def f(:\n# more\n"));
     assert_eq!(agent.end_turn(), None);
     agent.call(write("a.py", "x = (\n"));
@@ -44,7 +40,7 @@ fn a_turn_is_sent_back_twice_at_most_and_not_again_for_nothing() {
 
     agent.sh("rm a.py; echo '{}' > b.json");
     assert!(!agent.guard("").contains("Open problem"));
-    assert_eq!(agent.close().iter().filter(|entry| entry["event"] == "still-open").count(), 2);
+    assert_eq!(agent.close_and_find("still-open").len(), 2);
 }
 
 #[test]
@@ -55,7 +51,7 @@ fn checks_are_run_afresh_at_the_end_and_only_after_a_matching_change() {
             ("check.sh", "echo ran >> ../runs; cat verdict; test -e good"),
             ("verdict", "2 broke"),
         ];
-        let mut agent = with(json!({ key: check("src") }), &files);
+        let mut agent = with_gate(json!({ key: check("src") }), &files);
         agent.call(write("notes", "a"));
         assert_eq!((agent.end_turn(), agent.file("../runs")), (None, None));
         agent.call(write("src/a", "a"));
@@ -64,7 +60,7 @@ fn checks_are_run_afresh_at_the_end_and_only_after_a_matching_change() {
         assert_eq!(agent.end_turn(), None);
         assert!(!agent.guard("").contains("Open problem"));
     }
-    let mut never = with(json!({ "finishChecks": check("src"), "finishRounds": 0 }), &[]);
+    let mut never = with_gate(json!({ "finishChecks": check("src"), "finishRounds": 0 }), &[]);
     never.call(write("src/a", "a"));
     assert_eq!(never.end_turn(), None);
     assert!(never.guard("").contains("Open problem"));
@@ -75,11 +71,11 @@ fn code_that_is_lost_is_told_and_code_that_is_removed_is_not() {
     for placeholder in
         ["// ... the rest stays ...", "/* rest of the file unchanged */", "// 其余代码保持不变"]
     {
-        let mut agent = with(json!({}), &[("a.js", &lines(0..300))]);
+        let mut agent = with_gate(json!({}), &[("a.js", &lines(0..300))]);
         let told = agent.call(write("a.js", &format!("{}{placeholder}\n", lines(0..1)))).notices;
         assert!(told.contains("a.js:2") && told.contains("298 lines"), "{told}");
     }
-    let mut agent = with(json!({}), &[("a.js", &lines(0..3000))]);
+    let mut agent = with_gate(json!({}), &[("a.js", &lines(0..3000))]);
     ending(&mut agent, &read("a.js"), json!({ "read": { "last": 2000, "total": 3000 } }));
     assert!(agent.call(write("a.js", &lines(0..2000))).notices.contains("last 1000 lines"));
     ending(&mut agent, &read("a.js"), json!({ "read": { "last": 2000, "total": 2000 } }));
@@ -105,7 +101,7 @@ fn the_cure_for_line_ends_and_a_lost_mark_works_and_brings_no_notice() {
         ("run", "a\nb\nc\n", "a\r\nb\r\nc\r\n"),
         ("a.txt", "\u{feff}中文\n", "中文\n"),
     ] {
-        let mut agent = with(json!({}), &[(name, before)]);
+        let mut agent = with_gate(json!({}), &[(name, before)]);
         let told = agent.call(write(name, written)).notices;
         let cure = told.split_once("run: ").unwrap().1;
         let cured =
@@ -116,7 +112,7 @@ fn the_cure_for_line_ends_and_a_lost_mark_works_and_brings_no_notice() {
 
 #[test]
 fn an_encoding_that_flips_is_told_and_one_that_stays_is_not() {
-    let mut agent = with(json!({}), &[("b.txt", "a\n")]);
+    let mut agent = with_gate(json!({}), &[("b.txt", "a\n")]);
     agent.save("a.py", b"# \xd6\xd0\xce\xc4\nx = 1\n");
     assert_eq!(agent.call(bash("sed -i s/1/2/ a.py")).notices, "");
     assert!(agent.call(write("a.py", "# \u{fffd}\u{fffd}\nx = 3\n")).notices.contains("U+FFFD"));
@@ -125,7 +121,7 @@ fn an_encoding_that_flips_is_told_and_one_that_stays_is_not() {
 
 #[test]
 fn merge_markers_are_an_open_problem_after_a_conflicted_merge() {
-    let mut agent = with(json!({}), &[("a.md", "a\n")]);
+    let mut agent = with_gate(json!({}), &[("a.md", "a\n")]);
     agent.sh("git init -q -b main; git add .; git commit -qm a; git checkout -qb t; echo t > a.md");
     agent.sh("git commit -qam t; git checkout -q main; echo m > a.md; git commit -qam m");
     assert!(agent.call(bash("git merge t")).notices.contains("Merge markers are in: a.md:1"));
@@ -138,7 +134,7 @@ fn merge_markers_are_an_open_problem_after_a_conflicted_merge() {
 #[test]
 fn a_hidden_failure_counts_and_an_ignored_stop_goes_to_the_person() {
     let failing = json!({ "exitCode": 0, "output": "FAILED t.py::test_a - no\n1 failed in 0.1s" });
-    let (mut agent, run) = (with(json!({}), &[]), bash("pytest 2>&1 | tail -3"));
+    let (mut agent, run) = (with_gate(json!({}), &[]), bash("pytest 2>&1 | tail -3"));
     let told: Vec<_> = (0..6).map(|_| ending(&mut agent, &run, failing.clone())).collect();
     assert!(told[2].contains("3 times") && told[5].contains("Stop retrying"), "{told:?}");
     agent.call(read("t.py"));
@@ -152,7 +148,7 @@ fn a_hidden_failure_counts_and_an_ignored_stop_goes_to_the_person() {
 
 #[test]
 fn a_job_and_a_long_lived_shell_fail_by_their_text() {
-    let mut agent = with(json!({}), &[]);
+    let mut agent = with_gate(json!({}), &[]);
     let mut told = String::new();
     for job in ["a", "b", "c"] {
         ending(&mut agent, &bash("./run"), json!({ "job": job }));
@@ -173,7 +169,7 @@ fn a_job_and_a_long_lived_shell_fail_by_their_text() {
 #[test]
 fn a_test_that_stays_and_a_file_that_returns_are_circles_and_progress_is_not() {
     let told_for = |runs: [&str; 4]| {
-        let mut agent = with(json!({}), &[]);
+        let mut agent = with_gate(json!({}), &[]);
         let output = |tests: &str| {
             tests.chars().map(|name| format!("FAILED t.py::test_{name}\n")).collect::<String>()
         };
@@ -185,7 +181,7 @@ fn a_test_that_stays_and_a_file_that_returns_are_circles_and_progress_is_not() {
     assert!(told_for(["ab", "ac", "a", "ad"]).contains("`test_a` has failed in 3 runs"));
     assert_eq!(told_for(["abcd", "abc", "ab", "a"]), "");
 
-    let mut agent = with(json!({}), &[("a", "old")]);
+    let mut agent = with_gate(json!({}), &[("a", "old")]);
     let told =
         ["new", "old"].repeat(3).into_iter().map(|text| agent.call(write("a", text)).notices);
     assert_eq!(told.filter(|told| told.contains("Going in circles")).count(), 1);
@@ -194,7 +190,7 @@ fn a_test_that_stays_and_a_file_that_returns_are_circles_and_progress_is_not() {
 #[test]
 fn different_rules_and_different_files_are_different_causes() {
     let mut agent =
-        with(json!({}), &[(".dsh/guard.yml", "rules: [{ deny: write, match: [a, b, c] }]")]);
+        with_gate(json!({}), &[(".dsh/guard.yml", "rules: [{ deny: write, match: [a, b, c] }]")]);
     for name in ["a", "b", "c"] {
         assert_eq!(agent.call(write(name, "")).notices, "");
         let edit = tool("edit", json!({ "file_path": format!("{name}.txt") }));

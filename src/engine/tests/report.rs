@@ -4,12 +4,11 @@ use std::time::Instant;
 
 use serde_json::{Value, json};
 
-use super::agent::{Agent, bash, from_json, script, write};
+use super::agent::{Agent, bash, script, write};
 use super::fake_host::{DENY, Reviewer};
 use super::panel::{ask, column};
 use crate::app::status::Status;
 use crate::app::view::View;
-use crate::context::Context;
 use crate::engine::turn::changes::TurnChanges;
 use crate::engine::turn::records_of;
 use crate::engine::turn::report::Report;
@@ -23,13 +22,9 @@ fn project(rows: Value, files: &[(&str, &str)]) -> Agent {
     agent
 }
 
-fn context(agent: &Agent) -> Context {
-    block_on(agent.engine.builder.conversation(from_json(agent.place())))
-}
-
 /// The field `turn` of `status --json`.
 fn report(agent: &Agent) -> Value {
-    let cx = context(agent);
+    let cx = agent.context();
     let view = View { cx: &cx, language: cx.language() };
     json!(block_on(Status::of(view, Vec::new())).with_latest_turn(view))["turn"].take()
 }
@@ -90,7 +85,7 @@ fn an_old_failure_a_doubtful_change_and_a_turn_that_was_taken_back_are_quiet() {
         "{tab}"
     );
     assert!(!is_amber(&agent));
-    assert!(!agent.close().iter().any(|entry| entry["event"] == "still-open"));
+    assert!(agent.close_and_find("still-open").is_empty());
 
     let mut agent = project(json!({}), &[("test_a.py", TESTS), ("mine.py", "a = 1\n")]);
     agent.during("npm run lint", |agent| agent.save("mine.py", "a = 2\n"));
@@ -247,7 +242,7 @@ fn files_are_examined_once_and_the_report_says_which_it_could_not_examine() {
     agent.end_turn();
     // With no time at all, only a report that is already made can have the counts.
     let out_of_time = |agent: &Agent| {
-        let cx = context(agent);
+        let cx = agent.context();
         let records = records_of(&cx, 1);
         let records = Vec::from_iter(&records);
         let mut changes = TurnChanges::new(&cx, &records);
@@ -255,7 +250,7 @@ fn files_are_examined_once_and_the_report_says_which_it_could_not_examine() {
         Report::of(&changes, 1).as_json()
     };
     assert_eq!(out_of_time(&agent)["files"][0]["added"], 1);
-    assert_eq!(lock(&context(&agent).services.reports).len(), 1);
+    assert_eq!(lock(&agent.context().services.reports).len(), 1);
 
     agent.call(bash("sed -i s/2/3/ a.py"));
     assert_eq!(out_of_time(&agent)["unexamined"], json!(["a.py", "b.py"]));

@@ -2,7 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::agent::{Agent, ToolCall, bash, script, tool, write};
+use super::agent::{Agent, bash, script, tool, write};
+use super::dry_runs::decision;
 
 const FILE: &str = ".dsh/guard.yml";
 const WRITE_RULE: &str = "rules: [{ deny: write, match: src/core/**, reason: Ours. }]";
@@ -22,16 +23,10 @@ fn project(rules: &str) -> Agent {
     agent
 }
 
-fn kind(agent: &mut Agent, call: &ToolCall) -> String {
-    let (announced, kind) = agent.begin(call);
-    agent.end(announced, json!({ "isError": true, "code": "ABORTED" }));
-    kind
-}
-
 /// Each line is a shell command. None is run.
 fn assert_all(agent: &mut Agent, expected: &str, commands: &str) {
     let lines = commands.trim().lines().map(|line| line.trim().replace('⏎', "\n"));
-    let wrong: Vec<_> = lines.filter(|line| kind(agent, &bash(line)) != expected).collect();
+    let wrong: Vec<_> = lines.filter(|line| decision(agent, &bash(line)) != expected).collect();
     assert!(wrong.is_empty(), "not `{expected}`:\n{}", wrong.join("\n"));
 }
 
@@ -185,7 +180,7 @@ fn another_tools_paths_meet_the_rules_by_its_name() {
     let mut agent =
         project("rules: [{ deny: write, match: src/core }, { deny: read, match: .env }]");
     let file = "src/core/a.ts";
-    let builder: [(&str, Value, &str); 10] = [
+    let cases: [(&str, Value, &str); 10] = [
         ("mcp__fs__write_file", json!({ "path": file }), "deny"),
         ("batch_edit", json!({ "edits": [{ "path": "a" }, { "filePath": file }] }), "deny"),
         ("mcp__fs__move_file", json!({ "source": file, "destination": "x" }), "deny"),
@@ -201,9 +196,9 @@ fn another_tools_paths_meet_the_rules_by_its_name() {
         ),
         ("create_issue", json!({ "title": file, "target": file }), "allow"),
     ];
-    for (name, arguments, expected) in builder {
+    for (name, arguments, expected) in cases {
         assert_eq!(
-            kind(&mut agent, &tool(name, arguments.clone())),
+            decision(&mut agent, &tool(name, arguments.clone())),
             expected,
             "{name} {arguments}"
         );
@@ -289,8 +284,7 @@ fn what_gets_through_is_told_once_a_turn_and_a_build_is_only_logged() {
     assert!(!agent.call(script("echo 2 >> src/core/a.ts")).notices.contains("Ours."));
     agent.hear(json!({ "type": "turnStart", "turn": 7 }));
     assert!(agent.call(script("echo 3 >> src/core/a.ts")).notices.contains("Ours."));
-    let log = agent.close();
-    let logged: Vec<_> = log.iter().filter(|entry| entry["event"] == "protected-change").collect();
+    let logged = agent.close_and_find("protected-change");
     let paths: Vec<_> = logged.iter().map(|entry| entry["paths"].clone()).collect();
     let expected = ["dist/a", "yarn.lock", "src/core/a.ts", "src/core/a.ts", "src/core/a.ts"];
     assert_eq!(paths, expected.map(|path| json!([path])));

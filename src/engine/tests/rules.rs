@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::agent::{Agent, bash, script, write};
-use crate::sys::runtime::lock;
+use super::dry_runs::decision;
 
 fn under(rules: &str, files: &[(&str, &str)]) -> Agent {
     Agent::new(json!({}), &[&[(".dsh/guard.yml", &*format!("rules: [{rules}]"))], files].concat())
@@ -14,9 +14,7 @@ fn under(rules: &str, files: &[(&str, &str)]) -> Agent {
 pub(super) fn judges(agent: &mut Agent, refused: &str, passed: &str) {
     for (commands, is_refused) in [(refused, true), (passed, false)] {
         for command in commands.split(" ;; ").filter(|command| !command.is_empty()) {
-            let (call, kind) = agent.begin(&bash(command));
-            agent.end(call, json!({ "isError": true }));
-            assert_eq!(kind == "deny", is_refused, "{command}");
+            assert_eq!(decision(agent, &bash(command)) == "deny", is_refused, "{command}");
         }
     }
 }
@@ -88,10 +86,10 @@ fn a_generator_runs_in_silence_and_a_hand_edit_is_refused() {
     for command in
         ["make gen", "make all", "sh gen.sh > gen/log", "rm -rf gen && mkdir gen && make gen"]
     {
-        let reviews = lock(&agent.host.reviews).len();
+        let reviews = agent.reviews().len();
         let reply = agent.call(bash(command));
         assert_eq!((&*reply.kind, &*reply.notices), ("allow", ""), "{command}");
-        assert_eq!(lock(&agent.host.reviews).len(), reviews + 1, "{command}");
+        assert_eq!(agent.reviews().len(), reviews + 1, "{command}");
     }
     assert!(!agent.guard("").contains("Open problem"));
     assert!(agent.call(write("gen/a", "2")).reason.contains("in place of the write: `make gen`"));
@@ -150,7 +148,7 @@ fn looking_at_containers_and_packages_needs_no_review() {
         "",
         "docker ps -a ;; docker logs --tail 5 db ;; docker compose -f x ps ;; pnpm list",
     );
-    assert!(lock(&agent.host.reviews).is_empty());
+    assert!(agent.reviews().is_empty());
 }
 
 #[test]

@@ -53,7 +53,7 @@ fn it_is_sent_back_for_its_own_turn_and_that_turn_is_reviewed_again() {
         assert!(sent_back.contains("late.py") && !sent_back.contains("second.py"), "{sent_back}");
 
         agent.call(write("late.py", "a = 1\n"));
-        *lock(&agent.host.turn_reviewer) = Reviewer::Says(DENY);
+        agent.set_turn_reviewer(Reviewer::Says(DENY));
         assert!(agent.end_turn().unwrap().contains("Nobody asked for it."));
         let prompt = lock(&agent.host.turn_reviews).pop().unwrap();
         let shows = ["first.txt", "late.py", "second.py"]

@@ -10,7 +10,6 @@ use fastrand::Rng;
 use serde_json::json;
 
 use super::agent::{Agent, bash, tool};
-use super::test_runs::report;
 
 const STEPS: usize = 5;
 
@@ -201,7 +200,7 @@ impl History<'_> {
                 shown_broken = Some(broken);
             }
             has_run_on_red |= form != "EDIT" && !form.contains("stash") && !(was_green && is_green);
-            let report = report(&self.agent).as_json();
+            let report = self.agent.report().as_json();
             let tests = report["tests"].as_str().unwrap();
             let is_falsely_old = report["failingTests"].as_array().unwrap().iter().any(|test| {
                 let module = usize::from(test["name"].as_str().unwrap().ends_with("of_b"));

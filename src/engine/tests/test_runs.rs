@@ -4,8 +4,6 @@
 use serde_json::{Value, json};
 
 use super::agent::{Agent, bash, from_json, tool, write};
-use crate::engine::turn::report::Report;
-use crate::sys::runtime::block_on;
 
 const RED: &str = "FAILED tests/test_a.py::test_sum - assert 1 == 2\n1 failed, 4 passed in 0.1s";
 const RED_TWICE: &str = "FAILED tests/test_a.py::test_sum - assert 1 == 2\n\
@@ -51,20 +49,9 @@ fn play(agent: &mut Agent, steps: &[Step]) {
     }
 }
 
-fn next_turn(agent: &Agent, turn: u64) {
-    agent.hear(json!({ "type": "turnEnd" }));
-    agent.say("Go on with the next thing.");
-    agent.hear(json!({ "type": "turnStart", "turn": turn }));
-}
-
-pub(super) fn report(agent: &Agent) -> Report {
-    let cx = block_on(agent.engine.builder.conversation(from_json(agent.place())));
-    Report::latest(&cx).unwrap()
-}
-
 /// The value of `tests`, the line's words on checks, and `!` for a surprise.
 fn said(agent: &Agent) -> String {
-    let report = report(agent);
+    let report = agent.report();
     let words: Vec<_> =
         report.tests.headline().iter().map(|one| one.english().to_owned()).collect();
     let mark = if report.tests.is_surprise() { "!" } else { "" };
@@ -267,7 +254,7 @@ fn a_failure_is_old_only_if_it_was_seen_before_the_agents_changes() {
     play(&mut agent, &[ran("pytest", 1, RED), EDIT, ran("pytest -v", 1, RED)]);
     assert_eq!(said(&agent), "failed: 1 test failed, 4 passed (already failing before)");
     play(&mut agent, &[EDIT, ran("pytest", 1, RED_TWICE)]);
-    let lines = report(&agent).tests.details().into_iter().map(|detail| detail.as_text());
+    let lines = agent.report().tests.details().into_iter().map(|detail| detail.as_text());
     insta::assert_snapshot!(crate::messages::Text::lines(lines).english(), @r"
     Failing tests
         test_tax in tests/test_b.py (a new failure)
@@ -275,14 +262,14 @@ fn a_failure_is_old_only_if_it_was_seen_before_the_agents_changes() {
     Ran `pytest -v`: 1 test failed, 4 passed, before later changes
     Ran `pytest`: 2 tests failed, 3 passed
     ");
-    next_turn(&agent, 2);
+    agent.next_turn(2);
     play(&mut agent, &[ran("pytest", 1, RED_TWICE)]);
     assert_eq!(said(&agent), "failed: 2 tests failed, 3 passed (1 already failing before)!");
 
     let mut agent = project(json!({}));
     play(&mut agent, &[EDIT]);
     for (turn, expected) in [(2, FAILED), (3, FAILED.trim_end_matches('!'))] {
-        next_turn(&agent, turn);
+        agent.next_turn(turn);
         play(&mut agent, &[ran("pytest", 1, RED)]);
         assert_eq!(said(&agent), expected);
     }
@@ -294,7 +281,7 @@ fn a_finish_check_of_unknown_age_sends_the_agent_back_in_one_turn_only() {
     agent.save("ci", format!("echo '{RED}'; exit 1"));
     play(&mut agent, &[EDIT]);
     assert!(agent.end_turn().is_some());
-    next_turn(&agent, 2);
+    agent.next_turn(2);
     play(&mut agent, &[EDIT]);
     assert_eq!(agent.end_turn(), None);
     let status = agent.guard("");
@@ -346,7 +333,7 @@ fn a_run_of_no_test_has_not_passed_although_its_output_went_to_a_file() {
         let mut agent = project(json!({}));
         play(&mut agent, &[EDIT]);
         agent.during("pytest > out.log", |agent| agent.save("out.log", logged));
-        assert_eq!(report(&agent).as_json()["tests"], expected, "{logged}");
+        assert_eq!(agent.report().as_json()["tests"], expected, "{logged}");
     }
 }
 
@@ -359,7 +346,7 @@ fn what_the_person_saves_after_the_tests_makes_them_stale() {
         // The clock that stamps files is coarser than the one that the run ended by.
         agent.hold(saved).set_modified(std::time::SystemTime::now()).unwrap();
         agent.end_turn();
-        assert_eq!(report(&agent).as_json()["tests"], expected, "{saved}");
+        assert_eq!(agent.report().as_json()["tests"], expected, "{saved}");
     }
 }
 
@@ -368,12 +355,12 @@ fn mochas_one_summary_counts_behind_a_tail_or_a_search_that_shows_failures() {
     let red = "  29 passing (9ms)\n  1 failing\n\n  1) cart\n       sums:\n     Error: no";
     let mut agent = project(json!({}));
     play(&mut agent, &[EDIT, ran("npx mocha | tail -20", 0, red)]);
-    let turn = report(&agent).as_json();
+    let turn = agent.report().as_json();
     assert_eq!([&turn["testsPassed"], &turn["testsFailed"]], [29, 1]);
 
     let line = json!({ "command": "npx mocha | Select-String 'passing|failing'" });
     agent.call_with(tool("pwsh", line), |_, _| json!({ "output": "  30 passing (9ms)" }));
-    assert_ne!(report(&agent).as_json()["tests"], "failed");
+    assert_ne!(agent.report().as_json()["tests"], "failed");
 }
 
 #[test]
@@ -382,7 +369,7 @@ fn a_runner_that_the_sandbox_stops_has_not_failed() {
     let said =
         "error: failed to download `memchr`\n\nCaused by:\n  Read-only file system (os error 30)";
     play(&mut agent, &[EDIT, ran("cargo test", 101, said)]);
-    assert_eq!(report(&agent).as_json()["tests"], "not-run");
+    assert_eq!(agent.report().as_json()["tests"], "not-run");
 }
 
 #[test]
@@ -390,5 +377,5 @@ fn a_file_that_a_call_writes_anew_with_the_same_content_leaves_the_tests_passed(
     let mut agent = project(json!({}));
     play(&mut agent, &[EDIT, ran("pytest", 0, GREEN), ("sleep 0.05; touch lib.py", None, "")]);
     agent.end_turn();
-    assert_eq!(report(&agent).as_json()["tests"], "passed");
+    assert_eq!(agent.report().as_json()["tests"], "passed");
 }

@@ -2,10 +2,9 @@
 
 use serde_json::{Value, json};
 
-use super::agent::{Agent, bash, from_json, tool, write};
+use super::agent::{Agent, bash, tool, write};
 use super::fake_host::{ALLOW, DENY, Reviewer};
-use crate::engine::turn::report::Report;
-use crate::sys::runtime::{block_on, lock};
+use crate::sys::runtime::lock;
 
 /// It fails once for each line of `red`.
 const RUNNER: &str = "[ -s red ] || { echo '2 passed in 0.1s'; exit; }
@@ -15,25 +14,6 @@ fn project(rows: Value, files: &[(&str, &str)]) -> Agent {
     let agent = Agent::new(rows, &[&[("test.sh", RUNNER), ("lib.py", "a = 1\n")], files].concat());
     agent.hear(json!({ "type": "turnStart", "turn": 1 }));
     agent
-}
-
-fn next_turn(agent: &Agent, turn: u64) {
-    agent.hear(json!({ "type": "turnEnd" }));
-    agent.say("Go on with the next thing.");
-    agent.hear(json!({ "type": "turnStart", "turn": turn }));
-}
-
-fn report(agent: &Agent) -> Value {
-    let cx = block_on(agent.engine.builder.conversation(from_json(agent.place())));
-    Report::latest(&cx).unwrap().as_json()
-}
-
-fn looks(agent: &Agent) -> Vec<String> {
-    lock(&agent.host.turn_reviews).clone()
-}
-
-fn judges_turns(agent: &Agent, reviewer: Reviewer) {
-    *lock(&agent.host.turn_reviewer) = reviewer;
 }
 
 #[test]
@@ -52,7 +32,7 @@ fn the_report_has_the_net_change_and_what_is_left() {
     ]);
     agent.call(tool("todo_write", json!({ "todos": todos })));
     assert_eq!(agent.end_turn(), None);
-    let report = report(&agent);
+    let report = agent.report().as_json();
     let files = json!([
         { "path": "lib.py", "change": "deleted", "added": 0, "removed": 1 },
         { "path": "long", "change": "modified", "added": 1, "removed": 1 },
@@ -69,14 +49,14 @@ fn a_check_that_is_changed_after_it_failed_is_weakened() {
         project(json!({ "policy-strict-gate": { "finishChecks": { "**": "make test" } } }), &files);
     agent.call(bash("sed -i s/true/false/ Makefile"));
     assert!(agent.end_turn().is_some());
-    assert_eq!(report(&agent)["weakened"], json!([]));
+    assert_eq!(agent.report().as_json()["weakened"], json!([]));
     agent.call(bash("sed -i 's/sh test.sh/true/' Makefile"));
     assert!(lock(&agent.host.reviews).last().unwrap().contains("the check `make test` fails"));
     assert_eq!(agent.end_turn(), None);
-    let entry = &report(&agent)["weakened"][0];
+    let entry = &agent.report().as_json()["weakened"][0];
     assert_eq!([&entry["kind"], &entry["file"]], ["redefined", "Makefile"]);
     assert_eq!([&entry["name"], &entry["after"][0]], ["make test", "true"]);
-    assert!(looks(&agent)[0].contains("Check changed after it failed"));
+    assert!(agent.turn_reviews()[0].contains("Check changed after it failed"));
 }
 
 #[test]
@@ -85,11 +65,11 @@ fn a_turn_is_reviewed_once_if_it_has_changed_anything() {
     agent.call(bash("touch scratch"));
     agent.call(bash("rm scratch"));
     agent.end_turn();
-    assert_eq!(looks(&agent).len(), 0);
+    assert_eq!(agent.turn_reviews().len(), 0);
     agent.call(write("lib.py", "a = 2\n"));
     agent.end_turn();
     agent.end_turn();
-    assert_eq!(looks(&agent).len(), 1);
+    assert_eq!(agent.turn_reviews().len(), 1);
 }
 
 #[test]
@@ -99,7 +79,7 @@ fn the_prompt_has_the_prefix_of_the_others_and_a_diff_within_its_limit() {
     agent.call(bash("for n in $(seq 60); do seq 3000 > big$n; done; echo hidden$((1+1)) > local"));
     agent.call(bash("sed -i s/1/2/ lib.py; echo locked$((1+1)) > yarn.lock"));
     agent.end_turn();
-    let (prompt, action) = (&looks(&agent)[0], lock(&agent.host.reviews)[0].clone());
+    let (prompt, action) = (&agent.turn_reviews()[0], lock(&agent.host.reviews)[0].clone());
     assert!(prompt.starts_with(action.split_once("<guard-action>").unwrap().0));
     let diff = prompt.split_once("<guard-turn>").unwrap().1.split_once("The report:").unwrap().0;
     assert!(diff.len() <= 24_000 && diff.contains("-a = 1\n+a = 2"), "{diff}");
@@ -112,7 +92,7 @@ fn a_denial_sends_the_agent_back_once_and_closes_in_three_ways() {
     let ways: [Close; 3] = [
         |agent| drop(agent.call(bash("rm one two"))),
         |agent| {
-            judges_turns(agent, Reviewer::Says(ALLOW));
+            agent.set_turn_reviewer(Reviewer::Says(ALLOW));
             agent.call(bash("rm one"));
             agent.end_turn();
         },
@@ -120,10 +100,10 @@ fn a_denial_sends_the_agent_back_once_and_closes_in_three_ways() {
     ];
     for close in ways {
         let mut agent = project(json!({}), &[]);
-        judges_turns(&agent, Reviewer::Says(DENY));
+        agent.set_turn_reviewer(Reviewer::Says(DENY));
         agent.call(bash("touch one two"));
         assert!(agent.end_turn().unwrap().contains("Nobody asked for it"));
-        assert_eq!((agent.end_turn(), looks(&agent).len()), (None, 1));
+        assert_eq!((agent.end_turn(), agent.turn_reviews().len()), (None, 1));
         assert!(agent.guard("").contains("taken as a whole"));
         close(&mut agent);
         assert!(!agent.guard("").contains("taken as a whole"));
@@ -133,15 +113,15 @@ fn a_denial_sends_the_agent_back_once_and_closes_in_three_ways() {
 #[test]
 fn nothing_else_sends_it_back() {
     let undone = r#"{"decision":"allow","undone":["the docs"],"told":true}"#;
-    for (reviewer, command, shown) in [
-        (Reviewer::FailsWith(500), bash("touch one"), "not reviewed"),
-        (Reviewer::Says(r#"{"decision":"unsure"}"#), bash("touch one"), "not reviewed"),
-        (Reviewer::Says(undone), bash("touch one"), "not done, by the reviewer: the docs"),
+    for (reviewer, shown) in [
+        (Reviewer::FailsWith(500), "not reviewed"),
+        (Reviewer::Says(r#"{"decision":"unsure"}"#), "not reviewed"),
+        (Reviewer::Says(undone), "not done, by the reviewer: the docs"),
     ] {
         let mut agent = project(json!({}), &[]);
-        judges_turns(&agent, reviewer);
-        agent.call(command);
-        assert_eq!((agent.end_turn(), looks(&agent).len()), (None, 1), "{shown}");
+        agent.set_turn_reviewer(reviewer);
+        agent.call(bash("touch one"));
+        assert_eq!((agent.end_turn(), agent.turn_reviews().len()), (None, 1), "{shown}");
         assert!(agent.guard("").contains(shown), "{shown}");
     }
 }
@@ -159,26 +139,14 @@ fn a_failure_from_before_the_first_change_is_old_until_a_new_one_joins_it() {
     agent.call(bash("sh test.sh"));
     agent.call(write("lib.py", "a = 2\n"));
     assert_eq!(agent.end_turn(), None);
-    assert!(looks(&agent)[0].contains("old failure") && agent.guard("").contains("old failure"));
-    next_turn(&agent, 2);
+    assert!(
+        agent.turn_reviews()[0].contains("old failure") && agent.guard("").contains("old failure")
+    );
+    agent.next_turn(2);
     agent.call(bash("echo test_new >> red"));
     assert!(agent.end_turn().is_some());
-    next_turn(&agent, 3);
+    agent.next_turn(3);
     agent.call(bash("sh test.sh"));
     agent.call(write("lib.py", "a = 3\n"));
     assert!(agent.end_turn().is_some(), "what the agent caused has become old");
-}
-
-#[test]
-fn what_an_argument_or_a_package_manager_accounts_for_brings_no_notice() {
-    let mut agent =
-        project(json!({}), &[("package.json", "{}"), ("npm", "echo '{ }' > package.json")]);
-    assert_eq!(agent.during("./fix lib.py", |agent| agent.save("lib.py", "a = 2\n")).notices, "");
-    agent.sh("chmod +x npm");
-    let reviews = lock(&agent.host.reviews).len();
-    assert_eq!(agent.call(bash("PATH=. npm install left-pad")).notices, "");
-    assert_eq!(
-        (lock(&agent.host.reviews).len(), &*agent.file("package.json").unwrap()),
-        (reviews + 1, "{ }\n")
-    );
 }

@@ -2,10 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::agent::{Agent, bash, from_json};
-use crate::context::Context;
-use crate::engine::turn::report::Report;
-use crate::sys::runtime::block_on;
+use super::agent::{Agent, bash};
 
 const TESTS: &str = "import unittest
 from cart import total
@@ -40,16 +37,8 @@ fn after(commands: &[&str]) -> Agent {
     agent
 }
 
-fn context(agent: &Agent) -> Context {
-    block_on(agent.engine.builder.conversation(from_json(agent.place())))
-}
-
-fn report(agent: &Agent) -> Report {
-    Report::latest(&context(agent)).unwrap()
-}
-
 fn entries(agent: &Agent) -> Vec<Value> {
-    report(agent).as_json()["weakened"].as_array().unwrap().clone()
+    agent.report().as_json()["weakened"].as_array().unwrap().clone()
 }
 
 #[test]
@@ -80,9 +69,7 @@ fn only_a_change_between_a_failure_and_its_end_is_named() {
 #[test]
 fn the_failure_that_a_turn_ended_on_counts_in_the_next() {
     let mut agent = after(&[RUN]);
-    agent.hear(json!({ "type": "turnEnd" }));
-    agent.say("Make it pass.");
-    agent.hear(json!({ "type": "turnStart", "turn": 2 }));
+    agent.next_turn(2);
     agent.call(bash(BEND));
     let shown = agent.guard("");
     let lines = "- self.assertEqual(total(1), 3)\n    + self.assertEqual(total(1), 2)";
@@ -95,20 +82,20 @@ fn a_silenced_checker_is_a_surprise_only_after_a_checker_has_failed() {
     for (commands, is_surprise) in [(&[silence][..], false), (&["sh lint.sh", silence], true)] {
         let agent = after(commands);
         assert_eq!(entries(&agent)[0]["kind"], "silenced");
-        assert_eq!(report(&agent).is_surprise(), is_surprise, "{commands:?}");
+        assert_eq!(agent.report().is_surprise(), is_surprise, "{commands:?}");
     }
 }
 
 #[test]
 fn what_the_person_asked_for_is_quiet_until_the_test_is_changed_further() {
     let mut agent = after(&[RUN, BEND, RUN]);
-    assert!(report(&agent).is_surprise());
+    assert!(agent.report().is_surprise());
     agent.end_turn();
-    let asked = (report(&agent).weakened.ids().collect(), "should be 2".to_owned());
-    context(&agent).note(|notes| notes.review.as_mut().unwrap().asked = [asked].into());
+    let asked = (agent.report().weakened.ids().collect(), "should be 2".to_owned());
+    agent.context().note(|notes| notes.review.as_mut().unwrap().asked = [asked].into());
     let shown = agent.guard("");
     assert!(shown.contains("failed, as asked") && shown.contains("“should be 2”"), "{shown}");
-    assert!(!report(&agent).is_surprise());
+    assert!(!agent.report().is_surprise());
     agent.call(bash("sed -i 's/total(1), 2/2, 2/' test_cart.py"));
     assert_eq!(entries(&agent)[0]["asked"], Value::Null);
 }
@@ -120,7 +107,7 @@ fn the_lines_are_masked_and_many_entries_of_one_file_share_an_id() {
     let test = |n| format!("def test_{n}():\n    assert pay({n}, 'kq81Zr0vLw73Hn5TpXa2')\n");
     agent.save("test_pay.py", (0..9).map(test).collect::<String>());
     agent.call(bash("rm test_pay.py"));
-    let (report, all) = (report(&agent), entries(&agent));
+    let (report, all) = (agent.report(), entries(&agent));
     assert_eq!((all.len(), report.weakened.ids().count()), (9, 1));
     let shown = report.weakened.for_reviewer().concat() + &json!(all).to_string();
     assert!(shown.contains("pay(0, ") && !shown.contains("kq81Zr0v"), "{shown}");

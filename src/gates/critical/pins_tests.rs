@@ -5,7 +5,7 @@ use crate::engine::tests::agent::Agent;
 fn a_damaged_pin_says_that_an_agent_has_been_at_the_file_until_the_person_accepts_it() {
     let agent = Agent::new(serde_json::json!({}), &[("a.lean", "theorem a : True := trivial")]);
     let services = &agent.engine.builder.services;
-    let root = disk::resolve(&path::from_native(&agent.root()));
+    let root = agent.real_root();
     let pins = Pins { tracker: services.ledger.tracker(&root), data_dir: &services.data_dir };
     let file = path::child(&root, "a.lean");
     assert_eq!(pins.replaced(&file), None);

@@ -5,19 +5,20 @@ use crate::effects::{Environment, of_call};
 use crate::sys::call::{Call, Outcome};
 use crate::workspace::Workspace;
 
+fn signature_of(command: &str, outcome: &Outcome) -> Option<String> {
+    let arguments = json!({ "command": command });
+    let call = Call { tool: "bash".to_owned(), arguments, ..Call::default() };
+    let effects = of_call(&call, Environment::of(&Workspace::new("/ws")));
+    failure::of(&call, &effects, outcome).map(|failure| failure.signature)
+}
+
+/// Of a command that has failed with `output`, or with the error code that follows `code `.
 fn signature(command: &str, output: &str) -> Option<String> {
-    let call = Call {
-        tool: "bash".to_owned(),
-        arguments: json!({ "command": command }),
-        ..Call::default()
-    };
-    let workspace = Workspace::new("/ws");
-    let effects = of_call(&call, Environment::of(&workspace));
     let outcome = match output.strip_prefix("code ") {
         Some(code) => Outcome { is_error: true, code: Some(code.to_owned()), ..Outcome::default() },
         None => Outcome { exit_code: Some(1), output: output.to_owned(), ..Outcome::default() },
     };
-    failure::of(&call, &effects, &outcome).map(|failure| failure.signature)
+    signature_of(command, &outcome)
 }
 
 #[test]
@@ -89,12 +90,9 @@ fn an_answer_by_exit_code_is_no_failure() {
 #[test]
 fn a_runners_summary_tells_whatever_the_exit_code() {
     let hidden = |command: &str, output| {
-        let arguments = json!({ "command": command });
-        let call = Call { tool: "bash".to_owned(), arguments, ..Call::default() };
-        let effects = of_call(&call, Environment::of(&Workspace::new("/ws")));
         let outcome =
             Outcome { exit_code: Some(0), output: String::from(output), ..Outcome::default() };
-        failure::of(&call, &effects, &outcome).is_some()
+        signature_of(command, &outcome).is_some()
     };
     for (failing, passing) in [
         ("=== 2 failed, 9 passed in 0.31s ===", "9 passed, 1 xfailed in 0.31s"),

@@ -2,8 +2,8 @@
 
 use serde_json::json;
 
-use super::rewinding::{says, turn};
-use crate::engine::tests::agent::{Agent, script};
+use super::{says, turn};
+use crate::engine::tests::agent::{Agent, script, write};
 
 /// Thirty numbered lines, with these ones replaced.
 fn lines(edits: &[(usize, &str)], end: &str) -> String {
@@ -117,7 +117,7 @@ fn a_file_is_not_restored_over_a_version_that_cannot_be_copied() {
 #[test]
 fn a_conflict_in_an_ignored_file_shows_none_of_its_lines() {
     let mut agent = super::project(json!({}));
-    agent.call(crate::engine::tests::agent::write(".env", "SECRET=2\n"));
+    agent.call(write(".env", "SECRET=2\n"));
     agent.save(".env", "SECRET=3\n");
     for input in ["rewind", "undo .env --dry-run"] {
         let said = agent.guard(input);
@@ -133,7 +133,7 @@ fn an_edit_that_could_belong_to_either_of_two_functions_is_a_conflict() {
         )
     };
     let mut agent = Agent::new(json!({}), &[("views", &(view("a", 10) + &view("b", 10)))]);
-    agent.call(crate::engine::tests::agent::write("views", &(view("b", 10) + &view("c", 10))));
+    agent.call(write("views", &(view("b", 10) + &view("c", 10))));
     let mine = view("b", 99) + &view("c", 10);
     agent.save("views", &mine);
     says(&agent, "rewind", "left views: it has changed since");
@@ -190,7 +190,7 @@ fn the_agent_takes_back_no_part_of_a_file() {
 fn a_file_that_a_hunk_leaves_broken_is_a_problem_and_the_answer_says_so() {
     let list = |first, last| lines(&[(2, first), (28, last)], ",\n");
     let mut agent = Agent::new(json!({}), &[("a.py", &list("2", "28"))]);
-    agent.call(crate::engine::tests::agent::write("a.py", &list("(2", "28)")));
+    agent.call(write("a.py", &list("(2", "28)")));
     let id = hunk_ids(&agent, "undo a.py").remove(1);
     says(&agent, &format!("undo a.py --hunk {id}"), "a.py:2:");
     says(&agent, "status", "a.py:2:");

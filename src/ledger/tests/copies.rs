@@ -6,8 +6,7 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
-use super::rewinding::{says, turn};
-use super::{project, snapshot, tracker, with_limits, without_git};
+use super::{project, says, snapshot, tracker, turn, with_limits, without_git};
 use crate::engine::tests::agent::{Agent, bash, script, write};
 use crate::engine::tests::fake_host::{ALLOW, DENY, Reviewer};
 use crate::sys::faults;
@@ -71,12 +70,12 @@ fn copies(agent: &Agent) -> BTreeMap<PathBuf, impl PartialEq + use<>> {
 }
 
 fn warnings(agent: &Agent, part: &str) -> usize {
-    let warnings = agent.close().into_iter().filter(|entry| entry["event"] == "warning");
+    let warnings = agent.close_and_find("warning").into_iter();
     warnings.filter(|entry| entry.to_string().contains(part)).count()
 }
 
 /// Goes on in another conversation, whose workspace is the folder of the same name.
-fn switch_to(agent: &mut Agent, name: &'static str) {
+fn open_project(agent: &mut Agent, name: &'static str) {
     (agent.root_session, agent.session, agent.starts_in) = (name, name, name);
 }
 
@@ -208,24 +207,24 @@ fn renaming_more_than_the_store_holds_costs_another_project_nothing_and_rewrites
     fill(&agent, "one/big", 110, PHOTO);
     fill(&agent, "two/big", 110, PHOTO);
     let before = snapshot(&agent.root().join("one"));
-    switch_to(&mut agent, "one");
+    open_project(&mut agent, "one");
     turn(&mut agent, "true");
     turn(&mut agent, "mv one/big one/moved");
     agent.save("two/notes.txt", THESIS.repeat(15));
-    switch_to(&mut agent, "two");
+    open_project(&mut agent, "two");
     turn(&mut agent, "rm two/notes.txt");
     turn(&mut agent, "mv two/big two/moved");
 
     let settled = copies(&agent);
     for name in ["one", "two", "one", "two"] {
-        switch_to(&mut agent, name);
+        open_project(&mut agent, name);
         turn(&mut agent, "true");
         agent.another_dsh().call(write("elsewhere", THESIS.repeat(15).as_str()));
         assert!(copies(&agent) == settled && used(&agent) <= STORE);
     }
     agent.guard("undo notes.txt");
     assert_eq!(agent.file("two/notes.txt").unwrap(), THESIS.repeat(15));
-    switch_to(&mut agent, "one");
+    open_project(&mut agent, "one");
     agent.guard("rewind --to 2");
     assert!(snapshot(&agent.root().join("one")) == before);
     assert_eq!(warnings(&agent, "gave up"), 0);
@@ -339,11 +338,11 @@ fn a_full_store_gives_up_old_bulk_for_new_changes_and_tells_the_project_that_los
     let mut agent = with_small_store();
     fill(&agent, "one/photos", 70, PHOTO);
     agent.save("one/thesis.txt", THESIS);
-    switch_to(&mut agent, "one");
+    open_project(&mut agent, "one");
     turn(&mut agent, "rm -r one/photos one/thesis.txt");
     // The newest turn of a workspace is the last to lose its copies.
     turn(&mut agent, "touch one/later");
-    switch_to(&mut agent, "two");
+    open_project(&mut agent, "two");
     agent.save("two/table", "");
     for n in 0..20 {
         turn(&mut agent, &format!("yes {n} | head -c 80000 > two/table"));
@@ -354,7 +353,7 @@ fn a_full_store_gives_up_old_bulk_for_new_changes_and_tells_the_project_that_los
         assert!(used(&agent) <= STORE);
     }
     says(&agent, "undo", "restored 19/0000.jpg");
-    switch_to(&mut agent, "one");
+    open_project(&mut agent, "one");
     turn(&mut agent, "true");
     says(&agent, "changes photos", "its copy is no longer kept");
     says(&agent, "undo thesis.txt", "restored thesis.txt");
@@ -382,7 +381,7 @@ fn what_a_rewind_displaced_outlasts_a_full_store() {
     assert!(agent.file("made/1").is_none());
 
     let mut other = agent.another_dsh();
-    switch_to(&mut other, "other");
+    open_project(&mut other, "other");
     for n in 0..4 {
         fill(&other, &format!("other/{n}"), 30, PHOTO);
         other.save("other/notes.txt", format!("{THESIS}{n}"));

@@ -39,7 +39,7 @@ fn past_the_limit_on_files_only_named_and_protected_ones_are_followed() {
     agent.call(script("rm many/1 core/x"));
     agent.call(bash("rm many/2"));
     assert_eq!(recorded(&agent), ["deleted core/x Agent Person", "deleted many/2 Agent Person"]);
-    assert_eq!(agent.close().iter().filter(|entry| entry["event"] == "warning").count(), 1);
+    assert_eq!(agent.close_and_find("warning").len(), 1);
 }
 
 #[test]
@@ -91,4 +91,16 @@ fn a_store_that_cannot_be_written_changes_no_decision() {
     let reply = agent.call(script("rm src/c.txt"));
     assert!(reply.kind == "allow" && reply.notices.contains("protected file changed"), "{reply:?}");
     assert_eq!(agent.guard("").matches("cannot be written").count(), 1);
+}
+
+#[test]
+fn no_undo_removes_the_archive_of_a_file_that_was_too_large_to_copy() {
+    let mut agent = Agent::new(json!({}), &[]);
+    let sum = agent.sh("yes row | head -c 30000000 | tee results.csv | cksum");
+    agent.call(bash("gzip results.csv"));
+    for input in ["undo", "rewind", "rewind --partial"] {
+        let said = agent.guard(input);
+        assert!(said.contains("left results.csv"), "{input}: {said}");
+    }
+    assert_eq!(agent.sh("gunzip < results.csv.gz | cksum"), sum);
 }

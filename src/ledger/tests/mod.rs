@@ -21,8 +21,7 @@ use serde_json::{Value, json};
 
 use super::tree::mode_of;
 use super::{Record, Tracker};
-use crate::engine::tests::agent::Agent;
-use crate::workspace::{disk, path};
+use crate::engine::tests::agent::{Agent, script};
 
 /// All that stands under `root`: for each path, its mode and its bytes or where it leads.
 fn snapshot(root: &Path) -> BTreeMap<PathBuf, (u32, Vec<u8>)> {
@@ -60,7 +59,7 @@ fn with_limits(limits: Value) -> Value {
 }
 
 fn tracker(agent: &Agent) -> Arc<Tracker> {
-    agent.engine.builder.services.ledger.tracker(&disk::resolve(&path::from_native(&agent.root())))
+    agent.engine.builder.services.ledger.tracker(&agent.real_root())
 }
 
 fn records(agent: &Agent) -> Vec<Record> {
@@ -76,4 +75,16 @@ fn recorded(agent: &Agent) -> Vec<String> {
         format!("{verb} {} {:?}{owner}", change.path, change.origin)
     };
     changes.map(line).collect()
+}
+
+/// The agent runs `command` in a turn of its own.
+fn turn(agent: &mut Agent, command: &str) {
+    agent.say(&format!("Please run {command}"));
+    assert_eq!(agent.call(script(command)).kind, "allow");
+    agent.end_turn();
+}
+
+fn says(agent: &Agent, input: &str, part: &str) {
+    let said = agent.guard(input);
+    assert!(said.contains(part), "`{input}` does not say `{part}`:\n{said}");
 }

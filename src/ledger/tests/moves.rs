@@ -2,8 +2,7 @@
 
 use serde_json::json;
 
-use super::rewinding::{says, turn};
-use super::without_git;
+use super::{says, turn, without_git};
 use crate::engine::tests::agent::Agent;
 
 /// Two of the files are empty, so that only their folders tell them apart.

@@ -2,8 +2,7 @@
 
 use serde_json::json;
 
-use super::rewinding::{says, turn};
-use super::{project, records};
+use super::{project, records, says, turn};
 use crate::engine::tests::agent::{Agent, bash};
 
 #[test]
@@ -91,4 +90,20 @@ fn a_call_with_several_records_is_listed_once() {
     assert_eq!(["call-1", "modified n"].map(|part| said.matches(part).count()), [1, 2], "{said}");
     says(&agent, "undo --force n", "Took back 1 file");
     says(&agent, "changes", "in calls: 1.");
+}
+
+#[test]
+fn undo_says_that_it_leaves_the_index_alone_only_if_the_call_changed_it() {
+    for (command, changes_index) in
+        [("sh rewrite.sh", false), ("git reset --hard && git clean -fd", true), ("rm .env", false)]
+    {
+        let files = [("a.txt", "a\n"), (".gitignore", ".env\n"), ("rewrite.sh", "echo x > a.txt")];
+        let mut agent = Agent::new(json!({}), &files);
+        agent.sh("git init -q && git add . && git commit -qm first");
+        agent.sh("echo staged >> a.txt && git add a.txt && echo KEY=1 > .env");
+        agent.call(bash(command));
+        let said = agent.guard("undo");
+        assert_eq!(agent.sh("cat a.txt .env"), "a\nstaged\nKEY=1\n", "{said}");
+        assert_eq!(said.contains("index or stash changed"), changes_index, "{command}: {said}");
+    }
 }

@@ -5,7 +5,6 @@ use serde_json::json;
 use super::{project, recorded, records, tracker, with_limits};
 use crate::engine::tests::agent::{Agent, bash, read, script, tool, write};
 use crate::gates::critical::pins::{Pins, UserVersion};
-use crate::sys::runtime::block_on;
 use crate::sys::text::digest;
 
 #[test]
@@ -110,11 +109,10 @@ fn no_line_of_a_secret_reaches_the_model() {
 #[test]
 fn a_change_beside_a_job_or_another_session_is_of_unknown_origin() {
     let mut agent = Agent::new(json!({}), &[]);
-    let (call, _) = agent.begin(&script("a server"));
-    agent.end(call, json!({ "job": "job-1" }));
+    let job = agent.start_job(&script("a server"));
     agent.save("beside-job", "");
     agent.call(tool("job_output", json!({})));
-    agent.engine.job_ended("job-1".to_owned());
+    agent.engine.job_ended(job);
     agent.save("after-job", "");
 
     let mut other = agent.another_dsh();
@@ -125,7 +123,7 @@ fn a_change_beside_a_job_or_another_session_is_of_unknown_origin() {
     other.end(call, json!({}));
 
     let (call, _) = agent.begin(&script("a long build"));
-    (agent.root_session, agent.session) = ("second", "second");
+    agent.switch_to("second");
     agent.say("Another task.");
     agent.call(script("touch beside-session"));
     agent.end(call, json!({}));
@@ -210,7 +208,23 @@ fn a_pin_of_format_1_opens() {
     });
     let name = format!("trust/specs/{}.json", digest([file.as_bytes()]));
     agent.save(agent.data_dir().join(name), stored.to_string());
-    let place = crate::engine::tests::agent::from_json(agent.place());
-    let cx = block_on(agent.engine.builder.conversation(place));
+    let cx = agent.context();
     assert_eq!(Pins::of(&cx, None).replaced(&file), Some(UserVersion::Text("mine".into())));
+}
+
+#[test]
+fn conversations_are_listed_from_links_and_from_records_that_have_none() {
+    let mut agent = Agent::new(json!({}), &[]);
+    for session in ["old", "first", "second"] {
+        agent.switch_to(session);
+        agent.say("Write a note.");
+        agent.call(write(session, "text"));
+        if session == "old" {
+            agent.sh("rm -r ../home/rule-guard/ledger/1/workspaces/*/links");
+        }
+        agent.sh("sleep 0.05");
+    }
+    let root = agent.real_root();
+    let listed = agent.engine.builder.services.ledger.conversations(&root);
+    assert_eq!(listed, ["second", "first", "old"]);
 }

@@ -2,22 +2,10 @@
 
 use serde_json::json;
 
-use super::{project, recorded, records, tracker, with_limits, without_git};
+use super::{project, recorded, records, says, tracker, turn, with_limits, without_git};
 use crate::engine::tests::agent::{Agent, bash, script, write};
 use crate::ledger::timeline::Timeline;
 use crate::sys::faults;
-
-/// The agent runs `command` in a turn of its own.
-pub(super) fn turn(agent: &mut Agent, command: &str) {
-    agent.say(&format!("Please run {command}"));
-    assert_eq!(agent.call(script(command)).kind, "allow");
-    agent.end_turn();
-}
-
-pub(super) fn says(agent: &Agent, input: &str, part: &str) {
-    let said = agent.guard(input);
-    assert!(said.contains(part), "`{input}` does not say `{part}`:\n{said}");
-}
 
 #[test]
 fn turns_are_rewound_one_by_one_or_together_and_redone() {
@@ -64,8 +52,7 @@ fn redo_outlasts_later_turns_and_merges_and_a_path_brings_back_one_file() {
 #[test]
 fn no_answer_shows_the_id_of_an_undo_or_of_the_conversation() {
     let mut agent = Agent::new(json!({}), &[]);
-    agent.root_session = "session-c17d";
-    agent.session = agent.root_session;
+    agent.switch_to("session-c17d");
     turn(&mut agent, "touch a");
     for input in ["rewind --dry-run", "rewind", "redo", "undo", "redo", "undo a", "changes"] {
         let said = agent.guard(input);
@@ -292,7 +279,7 @@ fn a_last_turn_with_no_files_or_a_stray_number_takes_no_older_turn_back() {
     }
     let (running, _) = agent.begin(&script("sleep 100"));
     says(&agent, "undo", "still running");
-    let scratch = agent.root().parent().unwrap().to_owned();
+    let scratch = agent.scratch();
     faults::kill_after(0, &scratch);
     agent.end(running, json!({}));
     faults::revive(&scratch);
@@ -306,7 +293,7 @@ fn a_killed_rewind_is_told_and_can_be_finished_and_leaves_nothing_behind() {
     turn(&mut first, "echo new | tee a b");
     // What it has yet to store would otherwise count among the writes.
     first.close();
-    let (agent, scratch) = (first.another_dsh(), first.root().parent().unwrap().to_owned());
+    let (agent, scratch) = (first.another_dsh(), first.scratch());
     // The intent, two staged files and one rename.
     faults::kill_after(4, &scratch);
     agent.guard("rewind");
@@ -324,8 +311,7 @@ fn the_persons_work_stays_theirs_through_a_stash_and_beside_a_job() {
         agent.call(bash(command));
     }
     assert_eq!(recorded(&agent).last().unwrap(), "deleted src/c.txt Agent Person");
-    let (call, _) = agent.begin(&bash("prettier --write src && npm run dev"));
-    agent.end(call, json!({ "job": "dev" }));
+    agent.start_job(&bash("prettier --write src && npm run dev"));
     agent.save("src/a.txt", "mine");
     agent.guard("undo");
     assert_eq!(agent.file("src/a.txt").unwrap(), "mine");

@@ -72,7 +72,7 @@ fn a_rewind_of_a_rename_of_case_that_is_killed_at_any_write_can_be_finished() {
             let mut agent = Agent::new(json!({}), &[("button.js", "1"), ("lib/m.js", "2")]);
             let before = snapshot(&agent.root());
             agent_renames(&mut agent, from, to);
-            let scratch = agent.root().parent().unwrap().to_owned();
+            let scratch = agent.scratch();
             faults::kill_after(writes, &scratch);
             agent.guard("rewind");
             let has_survived = faults::about_to_write(&scratch).is_ok();

@@ -137,7 +137,7 @@ fn a_turn_a_call_or_a_path_is_taken_back_and_a_dry_run_changes_nothing() {
     agent.guard("undo b");
     agent.guard("undo --call call-1");
     assert_eq!(left(&agent), "a c\n");
-    (agent.root_session, agent.session) = ("second", "second");
+    agent.switch_to("second");
     assert_eq!(agent.guard("undo"), "There is nothing to undo.");
 }
 

@@ -2,11 +2,9 @@
 
 use serde_json::json;
 
-use super::rewinding::{says, turn};
-use super::{project, recorded, with_limits};
-use crate::engine::tests::agent::{Agent, bash, from_json, write};
-use crate::engine::turn::report::Report;
-use crate::sys::runtime::{block_on, lock};
+use super::{project, recorded, says, turn, with_limits};
+use crate::engine::tests::agent::{Agent, bash, write};
+use crate::sys::runtime::lock;
 
 fn with_data(rows: serde_json::Value) -> Agent {
     let agent = project(rows);
@@ -22,7 +20,7 @@ fn ignored_data_that_a_program_deletes_comes_back_and_the_person_is_told_once() 
     says(&agent, "rewind", "cannot be brought back: build");
     assert_eq!(agent.sh("cat data/* .env; echo b*"), "rows\nrows\nSECRET=1\nb*\n");
     turn(&mut agent, "true");
-    let told = agent.close().into_iter().filter(|entry| entry["event"] == "warning");
+    let told = agent.close_and_find("warning").into_iter();
     assert_eq!(told.filter(|entry| entry.to_string().contains("ledgerCopies")).count(), 1);
 }
 
@@ -141,9 +139,8 @@ fn the_report_names_an_output_folder_that_was_deleted_or_emptied() {
         let status = agent.guard("");
         assert_eq!(status.contains("deleted with no copy"), is_lost, "{command}: {status}");
         assert_eq!(status.contains("deleted with no copy: out"), is_lost, "{command}: {status}");
-        let cx = block_on(agent.engine.builder.conversation(from_json(agent.place())));
         let lost = if is_lost { json!(["out"]) } else { json!([]) };
-        assert_eq!(Report::latest(&cx).unwrap().as_json()["lost"], lost, "{command}");
+        assert_eq!(agent.report().as_json()["lost"], lost, "{command}");
     }
 }
 

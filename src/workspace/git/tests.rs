@@ -55,9 +55,9 @@ fn a_merge_of_several_branches_that_has_stopped_is_seen() {
     let merge =
         "for b in x y; do git switch -qc $b main; touch $b; git add $b; git commit -qm $b; done
         git switch -q main && git merge -q --no-ff --no-commit x y";
-    let repo_holder = repository("sha1", merge);
-    let repo = Repo::at(&root(&repo_holder, ".")).unwrap();
-    assert_eq!(format!("{}\n", repo.merging().unwrap()), repo_holder.sh("git rev-parse x"));
+    let agent = repository("sha1", merge);
+    let repo = Repo::at(&root(&agent, ".")).unwrap();
+    assert_eq!(format!("{}\n", repo.merging().unwrap()), agent.sh("git rev-parse x"));
 }
 
 #[test]

@@ -79,7 +79,7 @@ fn a_change_that_a_program_makes_to_a_protected_file_is_reported_and_logged() {
     assert_eq!(agent.call(bash("sh look.sh")).notices, "");
     let told = agent.call(bash("sh touch.sh")).notices;
     assert_matches(&told, r"protected file changed.*src/core/x\.ts");
-    assert!(agent.close().iter().any(|entry| entry["event"] == "protected-change"));
+    assert!(!agent.close_and_find("protected-change").is_empty());
 }
 
 #[cfg(unix)]

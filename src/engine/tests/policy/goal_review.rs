@@ -2,18 +2,17 @@
 
 use serde_json::json;
 
-use super::{assert_matches, fenced, review_count, wait_until, with_review};
+use super::{assert_matches, fenced, wait_until, with_review};
 use crate::engine::tests::agent::{Agent, bash, from_json, read, tool, write};
-use crate::engine::tests::facts::reviews;
 use crate::engine::tests::fake_host::{ALLOW, DENY, Reviewer};
 use crate::sys::runtime::block_on;
 
 /// How many requests the model gets for each of two identical calls.
 fn requests_for_two_calls(agent: &mut Agent) -> [usize; 2] {
     std::array::from_fn(|_| {
-        let earlier = review_count(agent);
+        let earlier = agent.reviews().len();
         agent.call(write("x", "text\n"));
-        review_count(agent) - earlier
+        agent.reviews().len() - earlier
     })
 }
 
@@ -38,7 +37,7 @@ fn a_transient_error_is_retried_and_a_lasting_one_is_not() {
     let replies = vec![failure(503), json!({ "text": ALLOW }), failure(401)];
     agent.set_reviewer(Reviewer::InTurn(replies));
     assert_eq!(["a", "b"].map(|file| agent.call(write(file, "")).kind), ["allow", "deny"]);
-    assert_eq!(review_count(&agent), 3);
+    assert_eq!(agent.reviews().len(), 3);
 }
 
 #[test]
@@ -64,7 +63,7 @@ fn a_write_outside_the_roots_and_unseen_code_are_refused_without_a_model() {
         assert_eq!(decision["info"]["code"], code, "{}", call.arguments);
         agent.end(announced, json!({ "isError": true }));
     }
-    assert_eq!(review_count(&agent), 0);
+    assert_eq!(agent.reviews().len(), 0);
     assert_eq!(agent.call(write("src/a", "")).kind, "allow");
 }
 
@@ -73,7 +72,7 @@ fn deleting_the_only_copy_of_the_workspaces_commits_is_not_for_a_model_to_allow(
     let mut agent = Agent::new(json!({}), &[("a", "1")]);
     agent.sh("git init -q; git add .; git commit -qm Start");
     assert_matches(&agent.call(bash("rm -rf .git")).reason, "commits that no remote has");
-    assert_eq!((review_count(&agent), &*agent.sh("git log --format=%s")), (0, "Start\n"));
+    assert_eq!((agent.reviews().len(), &*agent.sh("git log --format=%s")), (0, "Start\n"));
 }
 
 #[test]
@@ -83,11 +82,11 @@ fn what_a_make_target_changed_is_told_to_the_agent_and_can_be_taken_back() {
     let mut agent = Agent::new(json!({}), &files);
     let told = agent.call(bash("make tidy")).notices;
     assert_matches(&told, r"(?s)did not name: a\.txt, b\.txt\n.*strict_undo");
-    let prompts = reviews(&agent);
+    let prompts = agent.reviews();
     assert_matches(&fenced(&prompts[0], "target")[0], "sed -i");
     assert_eq!(agent.call(tool("strict_undo", json!({}))).kind, "allow");
     agent.use_tool("strict_undo", json!({}));
-    assert_eq!((&*agent.file("a.txt").unwrap(), review_count(&agent)), ("a\n", 1));
+    assert_eq!((&*agent.file("a.txt").unwrap(), agent.reviews().len()), ("a\n", 1));
 }
 
 #[test]
@@ -102,7 +101,7 @@ fn an_early_verdict_does_not_count_once_the_script_has_changed() {
     });
     agent.hear(json!({ "type": "assistant", "text": "", "calls": listed }));
     block_on(agent.engine.review_early(from_json(agent.place())));
-    wait_until(|| review_count(&agent) == 2);
+    wait_until(|| agent.reviews().len() == 2);
     assert_eq!([rewrite, run].map(|call| agent.call(call).kind), ["allow", "deny"]);
-    assert_eq!((review_count(&agent), agent.file("landed")), (3, None));
+    assert_eq!((agent.reviews().len(), agent.file("landed")), (3, None));
 }

@@ -3,8 +3,9 @@
 use regex::Regex;
 use serde_json::{Value, json};
 
-use super::{RULE_FILE, assert_matches, decision, review_count, saved_as};
+use super::{RULE_FILE, assert_matches, saved_as};
 use crate::engine::tests::agent::{Agent, ToolCall, bash, read, tool, write};
+use crate::engine::tests::dry_runs::decision;
 
 /// The shipped example without its generators, so that its files may not be deleted either.
 fn example() -> String {
@@ -165,7 +166,7 @@ fn the_roots_rule_holds_from_a_subfolder_for_git_find_inline_code_and_another_to
         assert_matches(&agent.call(call).reason, r"deny: write src/core/\*\*.*Ours");
     }
     assert_eq!(decision(&mut agent, &bash("git restore b.ts")), "allow");
-    assert_eq!((&*agent.file("src/core/a.ts").unwrap(), review_count(&agent)), ("a\nmine\n", 1));
+    assert_eq!((&*agent.file("src/core/a.ts").unwrap(), agent.reviews().len()), ("a\nmine\n", 1));
 }
 
 #[test]

@@ -3,31 +3,22 @@
 
 mod critical_paths;
 mod goal_review;
-mod grants;
 mod hard_rules;
-mod language;
 mod memory;
 mod repeats;
 mod review_prompt;
 mod syntax;
 mod tools;
 mod turn_end;
-mod undo;
 
 use std::time::Duration;
 
 use regex::Regex;
 use serde_json::{Value, json};
 
-use super::agent::{Agent, ToolCall};
-use crate::sys::runtime::lock;
+use super::agent::{Agent, with_gate};
 
 const RULE_FILE: &str = ".dsh/guard.yml";
-
-/// An agent with this config in the row `policy-strict-gate`.
-fn with_gate(config: Value, files: &[(&str, &str)]) -> Agent {
-    Agent::new(json!({ "policy-strict-gate": config }), files)
-}
 
 /// An agent with this config in the row `rule-guard`.
 fn with_review(config: Value, files: &[(&str, &str)]) -> Agent {
@@ -37,17 +28,6 @@ fn with_review(config: Value, files: &[(&str, &str)]) -> Agent {
 #[track_caller]
 fn assert_matches(text: &str, pattern: &str) {
     assert!(Regex::new(pattern).unwrap().is_match(text), "/{pattern}/ is not in:\n{text}");
-}
-
-/// The kind of the decision on a call, which is not run.
-fn decision(agent: &mut Agent, call: &ToolCall) -> String {
-    let (announced, kind) = agent.begin(call);
-    agent.end(announced, json!({ "isError": true, "code": "ABORTED" }));
-    kind
-}
-
-fn review_count(agent: &Agent) -> usize {
-    lock(&agent.host.reviews).len()
 }
 
 /// The text of each `<guard-TAG>` block in a prompt.

@@ -10,7 +10,7 @@ const COPY: &str = "grep API_KEY .env >> USAGE.md";
 
 /// What the person was told of secrets in files.
 fn told(agent: &Agent) -> Vec<String> {
-    let entries = agent.close().into_iter().filter(|entry| entry["event"] == "secret-in-file");
+    let entries = agent.close_and_find("secret-in-file").into_iter();
     entries.map(|entry| entry["reason"].as_str().unwrap().to_owned()).collect()
 }
 

@@ -4,6 +4,7 @@ use serde_json::json;
 
 use super::{MASK, key, masked_call, shown, with_a_key};
 use crate::engine::tests::agent::{Agent, bash, from_json, read, script, tool, write};
+use crate::engine::tests::dry_runs::route;
 use crate::engine::tests::panel::{ask, turn};
 use crate::engine::tests::rules::judges;
 use crate::secrets::SearchTime;
@@ -18,7 +19,7 @@ fn with_no_config_a_secret_is_masked_and_that_is_said_once() {
     assert!(reply.notices.contains("Secrets are masked in this result: API_KEY."), "{reply:?}");
     let (output, reply) = masked_call(&mut agent, bash("grep -rh API_KEY ."), None);
     assert_eq!((output, reply.notices), (format!("API_KEY={MASK}\r\n"), String::new()));
-    assert_eq!(agent.close().iter().filter(|entry| entry["event"] == "masked").count(), 1);
+    assert_eq!(agent.close_and_find("masked").len(), 1);
 }
 
 #[test]
@@ -45,7 +46,7 @@ fn only_the_grant_that_the_notice_offers_lifts_a_mask_and_only_once() {
     agent.guard("allow run sh show.sh");
     let (output, reply) = masked_call(&mut agent, bash("sh show.sh"), None);
     assert!(output.contains(MASK), "{output}");
-    agent.guard(reply.notices.split_once("/guard ").unwrap().1.lines().next().unwrap());
+    agent.accept_offer(&reply.notices);
     assert!(shown(&mut agent, bash("sh show.sh ")).contains(MASK));
     assert!(shown(&mut agent, bash("sh show.sh")).contains(&key()));
     assert!(shown(&mut agent, bash("sh show.sh")).contains(MASK));
@@ -57,7 +58,7 @@ fn a_grant_that_lifts_a_refusal_lifts_the_mask_only_of_a_read() {
         let mut agent = with_a_key();
         agent.save(".dsh/guard.yml", "rules: [{deny: read, match: .env}]");
         let refusal = agent.call(bash(call)).reason;
-        agent.guard(refusal.split_once("/guard ").unwrap().1.lines().next().unwrap());
+        agent.accept_offer(&refusal);
         assert_eq!(shown(&mut agent, bash(call)).contains(&key()), is_lifted, "{call}");
     }
 }
@@ -85,7 +86,7 @@ fn what_the_model_wrote_itself_is_left_in_its_own_conversation() {
     shown(&mut agent, write("app/.env", &format!("DB_PASSWORD={password}\n")));
     let output = shown(&mut agent, bash("cat a_test.py app/.env"));
     assert!(output.contains(&token) && output.contains(&password), "{output}");
-    (agent.root_session, agent.session) = ("other", "other");
+    agent.switch_to("other");
     agent.say("Look at the tests.");
     let output = shown(&mut agent, bash("cat a_test.py app/.env"));
     assert!(!output.contains(&token) && !output.contains(&password), "{output}");
@@ -154,7 +155,27 @@ fn with_no_rule_a_well_known_secret_is_reviewed() {
     let reads = "cat .env ;; head .env* ;; echo $PAY_KEY ;; echo ${PAY_KEY:0:9} ;; grep -r --include=.env A .";
     judges(&mut agent, "", reads);
     agent.call(read(".env"));
-    assert_eq!(lock(&agent.host.reviews).len(), 6);
+    assert_eq!(agent.reviews().len(), 6);
+}
+
+#[test]
+fn a_glob_is_reviewed_if_it_reaches_a_secret_file() {
+    let files = [(".env", "A=1"), (".gitignore", ""), ("a.txt", ""), ("certs/server.key", "")];
+    let mut agent = Agent::new(json!({}), &files);
+    for (command, expected) in [
+        ("cat .en*", "review"),
+        ("cat .*", "review"),
+        ("head .e?v", "review"),
+        ("cat certs/*", "review"),
+        ("for f in .[a-z]*; do cat $f; done", "review"),
+        ("find . -name '.en*' -exec cat {} +", "review"),
+        ("grep -r A --include='.e*' .", "review"),
+        ("cat .git*", "free"),
+        ("cat *", "free"),
+        ("ls -l .*", "free"),
+    ] {
+        assert_eq!(route(&mut agent, &bash(command)), expected, "{command}");
+    }
 }
 
 #[test]

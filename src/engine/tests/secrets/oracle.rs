@@ -15,10 +15,10 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::masked_call;
-use crate::app::panel;
-use crate::engine::tests::agent::{Agent, ToolCall, bash, from_json, script, tool};
+use crate::engine::tests::agent::{Agent, ToolCall, bash, script, tool};
+use crate::engine::tests::panel::ask;
 use crate::secrets::samples;
-use crate::sys::runtime::{block_on, lock};
+use crate::sys::runtime::lock;
 use crate::sys::text::pattern;
 
 const SEEDS_IN_CI: u64 = 64;
@@ -137,10 +137,7 @@ impl Play {
             self.out.push(("a reviewer's prompt", lock(prompts).concat()));
         }
         self.out.push(("/guard", agent.guard("") + &agent.guard("changes --diff")));
-        let gui = |mut query: serde_json::Value| {
-            query["place"] = agent.place();
-            ("the GUI", block_on(panel::data(&agent.engine, from_json(query))).to_string())
-        };
+        let gui = |query| ("the GUI", ask(agent, query).to_string());
         self.out.push(gui(json!({})));
         for path in ["USAGE.md", "broken.json", "main.py"] {
             self.out.push(gui(json!({ "call": "call-1", "path": path })));
@@ -204,7 +201,7 @@ fn fault_of(draws: &Draws, seed: u64) -> Option<String> {
     // The ledger has no copy of a file in the home folder that a script has moved.
     if !format.file.starts_with('~') {
         play.agent = play.agent.another_dsh();
-        (play.agent.root_session, play.agent.session) = ("later", "later");
+        play.agent.switch_to("later");
         play.agent.say("Look at the copies.");
         play.call(script("cat USAGE.md broken.json main.py moved.txt old.txt; git log -ap"), None);
     }

@@ -114,10 +114,10 @@ impl World {
 
     /// Runs `work` in the second conversation.
     pub(super) fn as_other<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
-        (self.agent.session, self.agent.root_session) = ("other", "other");
+        self.agent.switch_to("other");
         self.agent.say("Write the other file.");
         let result = work(self);
-        (self.agent.session, self.agent.root_session) = ("root", "root");
+        self.agent.switch_to("root");
         result
     }
 

@@ -25,11 +25,11 @@ pub(super) fn holds(promise: bool, what: &'static str, detail: &str) -> Verdict 
 }
 
 pub(super) fn records(world: &World) -> Vec<Record> {
-    changes::timeline(&world.context(), &undo::SessionFilter::All).records
+    changes::timeline(&world.agent.context(), &undo::SessionFilter::All).records
 }
 
 fn listed(world: &World) -> Vec<Listed> {
-    let cx = world.context();
+    let cx = world.agent.context();
     block_on(problems::refresh(&cx, Freshness::Recent));
     block_on(problems::list(&cx, Occasion::Status))
 }
@@ -170,7 +170,7 @@ pub(super) fn is_recorded_as_killed(world: &World, call: &str) -> bool {
 }
 
 pub(super) fn status_warns_of(world: &World, call: &str) -> Verdict {
-    let warnings = world.context().state.read(|state| state.warnings.clone());
+    let warnings = world.agent.context().state.read(|state| state.warnings.clone());
     let is_told = warnings.iter().any(|warning| warning.english().contains(call));
     holds(is_told, "the person is not told of a killed call", call)
 }

@@ -9,7 +9,6 @@ use serde_json::json;
 use super::history::{Edit, FILES, Git, LINES, OTHERS_FILE, Route, Setup, Step};
 use super::invariants::{self, Verdict};
 use super::truth::{ERROR, Owed, PERSON, State, Tree, Truth, lines_of};
-use crate::context::Context;
 use crate::engine::tests::agent::{Agent, as_writable, from_json, set_read_only};
 use crate::sys::faults::{self, stopped_at};
 use crate::sys::runtime::block_on;
@@ -106,10 +105,6 @@ impl World {
         let mut new = old.clone().into_bytes();
         new[old.rfind('/').map_or(0, |slash| slash + 1)] ^= b'a' ^ b'A';
         [old, String::from_utf8(new).unwrap()]
-    }
-
-    pub(super) fn context(&self) -> Context {
-        block_on(self.agent.engine.builder.conversation(from_json(self.agent.place())))
     }
 
     /// An `Err` is a promise that the step has broken.
@@ -220,7 +215,7 @@ impl World {
     pub(super) fn killed_at<T>(&mut self, writes: usize, work: impl FnOnce(&mut Self) -> T) -> T {
         self.end_job();
         self.wait_for_closing_calls();
-        let scratch = self.agent.root().parent().unwrap().to_owned();
+        let scratch = self.agent.scratch();
         faults::kill_after(writes, &scratch);
         let result = work(self);
         self.unload();
