@@ -14,14 +14,18 @@ mod unfollowed;
 mod windows;
 
 use std::collections::BTreeMap;
+use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::Duration;
 
 use serde_json::{Value, json};
 
 use super::tree::mode_of;
 use super::{Record, Tracker};
 use crate::engine::tests::agent::{Agent, script};
+use crate::sys::private;
+use crate::workspace::{disk, path};
 
 /// All that stands under `root`: for each path, its mode and its bytes or where it leads.
 fn snapshot(root: &Path) -> BTreeMap<PathBuf, (u32, Vec<u8>)> {
@@ -87,4 +91,16 @@ fn turn(agent: &mut Agent, command: &str) {
 fn says(agent: &Agent, input: &str, part: &str) {
     let said = agent.guard(input);
     assert!(said.contains(part), "`{input}` does not say `{part}`:\n{said}");
+}
+
+/// Waits until what a kill has left unfinished is no longer locked. A child that another test is
+/// starting holds a copy of each open file, and so its lock, until it runs its own program.
+fn wait_for_locks(agent: &Agent) {
+    let folder = path::child(&tracker(agent).records.folder, "open");
+    for name in disk::names_in(&folder) {
+        let Ok(file) = File::open(path::child(&folder, &name)) else { continue };
+        assert!(private::wait_for(Duration::from_mins(1), || file.try_lock()), "{name} is locked");
+        // Closing it would leave this lock, too, to any child that has started meanwhile.
+        let _ = file.unlock();
+    }
 }

@@ -2,7 +2,9 @@
 
 use serde_json::json;
 
-use super::{project, recorded, records, says, tracker, turn, with_limits, without_git};
+use super::{
+    project, recorded, records, says, tracker, turn, wait_for_locks, with_limits, without_git,
+};
 use crate::engine::tests::agent::{Agent, bash, script, write};
 use crate::ledger::timeline::Timeline;
 use crate::sys::faults;
@@ -283,6 +285,7 @@ fn a_last_turn_with_no_files_or_a_stray_number_takes_no_older_turn_back() {
     faults::kill_after(0, &scratch);
     agent.end(running, json!({}));
     faults::revive(&scratch);
+    wait_for_locks(&agent);
     says(&agent.another_dsh(), "changes", "dsh was killed during the call");
     assert!(agent.file("kept").is_some());
 }
@@ -291,13 +294,16 @@ fn a_last_turn_with_no_files_or_a_stray_number_takes_no_older_turn_back() {
 fn a_killed_rewind_is_told_and_can_be_finished_and_leaves_nothing_behind() {
     let mut first = Agent::new(json!({}), &[("a", "old"), ("b", "old")]);
     turn(&mut first, "echo new | tee a b");
-    // What it has yet to store would otherwise count among the writes.
     first.close();
-    let (agent, scratch) = (first.another_dsh(), first.scratch());
-    // The intent, two staged files and one rename.
-    faults::kill_after(4, &scratch);
+    let (agent, store) = (first.another_dsh(), first.data_dir().join("ledger"));
+    // The intent, and then two staged files and one rename. The session's state is not counted,
+    // since another thread writes it at a time of its own.
+    faults::kill_after(1, &store);
+    faults::kill_after(3, &agent.root());
     agent.guard("rewind");
-    faults::revive(&scratch);
+    faults::revive(&store);
+    faults::revive(&agent.root());
+    wait_for_locks(&agent);
     agent.save(".strict-undo-AbCdEf", "staged");
     says(&agent, "changes", "was interrupted. Files that it had changed by then: 1");
     agent.guard("rewind");

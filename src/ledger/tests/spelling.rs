@@ -5,7 +5,7 @@ use std::fs;
 
 use serde_json::json;
 
-use super::{recorded, snapshot, with_limits};
+use super::{recorded, snapshot, wait_for_locks, with_limits};
 use crate::engine::tests::agent::{Agent, tool, write};
 use crate::sys::faults;
 
@@ -77,6 +77,7 @@ fn a_rewind_of_a_rename_of_case_that_is_killed_at_any_write_can_be_finished() {
             agent.guard("rewind");
             let has_survived = faults::about_to_write(&scratch).is_ok();
             faults::revive(&scratch);
+            wait_for_locks(&agent);
             let said = agent.another_dsh().guard("rewind");
             // Where the disk tells the two names apart, the kill can leave the new folder, empty.
             let _ = std::fs::remove_dir(agent.root().join(to));
