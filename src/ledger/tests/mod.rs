@@ -14,14 +14,17 @@ mod unfollowed;
 mod windows;
 
 use std::collections::BTreeMap;
+use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::Duration;
 
 use serde_json::{Value, json};
 
 use super::tree::mode_of;
 use super::{Record, Tracker};
-use crate::engine::tests::agent::Agent;
+use crate::engine::tests::agent::{Agent, script};
+use crate::sys::private;
 use crate::workspace::{disk, path};
 
 /// All that stands under `root`: for each path, its mode and its bytes or where it leads.
@@ -60,7 +63,7 @@ fn with_limits(limits: Value) -> Value {
 }
 
 fn tracker(agent: &Agent) -> Arc<Tracker> {
-    agent.engine.builder.services.ledger.tracker(&disk::resolve(&path::from_native(&agent.root())))
+    agent.engine.builder.services.ledger.tracker(&agent.real_root())
 }
 
 fn records(agent: &Agent) -> Vec<Record> {
@@ -76,4 +79,28 @@ fn recorded(agent: &Agent) -> Vec<String> {
         format!("{verb} {} {:?}{owner}", change.path, change.origin)
     };
     changes.map(line).collect()
+}
+
+/// The agent runs `command` in a turn of its own.
+fn turn(agent: &mut Agent, command: &str) {
+    agent.say(&format!("Please run {command}"));
+    assert_eq!(agent.call(script(command)).kind, "allow");
+    agent.end_turn();
+}
+
+fn says(agent: &Agent, input: &str, part: &str) {
+    let said = agent.guard(input);
+    assert!(said.contains(part), "`{input}` does not say `{part}`:\n{said}");
+}
+
+/// Waits until what a kill has left unfinished is no longer locked. A child that another test is
+/// starting holds a copy of each open file, and so its lock, until it runs its own program.
+fn wait_for_locks(agent: &Agent) {
+    let folder = path::child(&tracker(agent).records.folder, "open");
+    for name in disk::names_in(&folder) {
+        let Ok(file) = File::open(path::child(&folder, &name)) else { continue };
+        assert!(private::wait_for(Duration::from_mins(1), || file.try_lock()), "{name} is locked");
+        // Closing it would leave this lock, too, to any child that has started meanwhile.
+        let _ = file.unlock();
+    }
 }

@@ -5,7 +5,7 @@ use std::fs;
 
 use serde_json::json;
 
-use super::{recorded, snapshot, with_limits};
+use super::{recorded, snapshot, wait_for_locks, with_limits};
 use crate::engine::tests::agent::{Agent, tool, write};
 use crate::sys::faults;
 
@@ -72,11 +72,12 @@ fn a_rewind_of_a_rename_of_case_that_is_killed_at_any_write_can_be_finished() {
             let mut agent = Agent::new(json!({}), &[("button.js", "1"), ("lib/m.js", "2")]);
             let before = snapshot(&agent.root());
             agent_renames(&mut agent, from, to);
-            let scratch = agent.root().parent().unwrap().to_owned();
+            let scratch = agent.scratch();
             faults::kill_after(writes, &scratch);
             agent.guard("rewind");
             let has_survived = faults::about_to_write(&scratch).is_ok();
             faults::revive(&scratch);
+            wait_for_locks(&agent);
             let said = agent.another_dsh().guard("rewind");
             // Where the disk tells the two names apart, the kill can leave the new folder, empty.
             let _ = std::fs::remove_dir(agent.root().join(to));
