@@ -528,7 +528,7 @@ var brokenGates = (gates) => folding(
 );
 function Alerts({ sessionId: session }) {
   const { alerts = [], gates = [] } = useStatus(session, "chat").status ?? {};
-  const broken = gates.filter((gate) => gate.troubled);
+  const broken = gates.filter(({ troubled, detail }) => troubled && !alerts.some(({ text }) => detail.includes(text)));
   if (alerts.length === 0 && broken.length === 0) return null;
   return (0, import_react6.createElement)(
     "section",

@@ -31,7 +31,7 @@ const brokenGates = (gates) =>
 /** @param {{ sessionId: string }} props */
 export function Alerts({ sessionId: session }) {
   const { alerts = [], gates = [] } = useStatus(session, 'chat').status ?? {}
-  const broken = gates.filter((gate) => gate.troubled)
+  const broken = gates.filter(({ troubled, detail }) => troubled && !alerts.some(({ text }) => detail.includes(text)))
   if (alerts.length === 0 && broken.length === 0) return null
   return h(
     'section',

@@ -152,7 +152,7 @@ fn gates(view: View, troubles: &[(TroubleKind, Text)]) -> Vec<Gate> {
     all.sort_by_key(|(name, _)| name.place());
     let mut gates = Vec::new();
     for (name, gate) in all {
-        let own = troubles.iter().filter(|(kind, _)| *kind == TroubleKind::Gate(name));
+        let own = troubles.iter().filter(|(kind, _)| kind.gate() == Some(name));
         let status = gate.status(view.cx).with(own.map(|(_, text)| text.clone()).collect());
         gates.push(Gate {
             gate: name.title(),

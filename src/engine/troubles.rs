@@ -31,6 +31,17 @@ pub(crate) enum TroubleKind {
     Gate(GateName),
 }
 
+impl TroubleKind {
+    /// The gate that it keeps from working.
+    pub(crate) fn gate(self) -> Option<GateName> {
+        match self {
+            Self::Gate(name) => Some(name),
+            Self::Outage => Some(GateName::GoalReview),
+            _ => None,
+        }
+    }
+}
+
 pub(crate) fn troubles(cx: &Context, gaps: Vec<Gap>) -> Vec<(TroubleKind, Text)> {
     let of_host = gaps.into_iter().map(Gap::text).chain(cx.is_remote().then(host::remote));
     let (of_ledger, mut of_storage) =

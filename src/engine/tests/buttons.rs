@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::agent::{Agent, ToolCall, bash, script, write};
 use super::fake_host::{ALLOW, DENY, Reviewer};
-use super::panel::{ask, typed};
+use super::views::{ask, typed};
 use crate::app::panel::costs::review_costs;
 
 /// Runs the button's command as the page does, and gives the answer.
@@ -135,7 +135,7 @@ fn each_waiting_check_has_a_button_that_trusts_it_alone() {
     assert_eq!(json!([alert["kind"], tab["warnings"]]), json!(["cannot-start", []]));
 
     agent.save(".dsh/guard.yml", format!("{rules}  - {{match: [a.js], command: [git, help]}}\n"));
-    assert!(press(&agent, &alert["actions"][0]).starts_with("The check `no-such-runner` cannot"));
+    assert!(press(&agent, &alert["actions"][0]).ends_with("once: it cannot start."));
     assert_eq!(alerts(&agent)[0]["kind"], "untrusted");
 }
 

@@ -5,8 +5,8 @@ use serde_json::json;
 use super::agent::{Agent, TASK, ToolCall, bash, script, tool, write};
 use super::dry_runs::decision;
 use super::fake_host::{DENY, Reviewer};
-use super::panel::ask;
 use super::rules::judges;
+use super::views::ask;
 use crate::sys::runtime::lock;
 
 const RULES: &str = "criticalPaths: [core]\nrules:\n- {deny: write, match: dist}\n\

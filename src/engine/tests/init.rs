@@ -2,18 +2,13 @@
 
 use serde_json::{Value, json};
 
-use super::agent::{Agent, bash, from_json};
+use super::agent::{Agent, bash};
 use super::rules::judges;
 use crate::app::init;
-use crate::context::{Context, checks};
-use crate::sys::runtime::block_on;
+use crate::context::checks;
 
 const FILE: &str = ".dsh/guard.yml";
 const COMMIT: &str = "git init -q; git add .; git commit -qm Start";
-
-fn context(agent: &Agent) -> Context {
-    block_on(agent.engine.builder.conversation(from_json(agent.place())))
-}
 
 fn with_claude(permissions: &Value, files: &[(&str, &str)]) -> (Agent, String) {
     let settings = json!({ "permissions": permissions }).to_string();
@@ -128,7 +123,7 @@ fn a_part_is_tested_in_its_own_folder_and_only_for_its_own_files() {
     ];
     let agent = Agent::new(json!({}), &files);
     agent.guard("init");
-    let cx = context(&agent);
+    let cx = agent.context();
     for (file, expected) in [
         ("index.js", "npm test"),
         ("apps/shared/new/b.ts", "npm test"),
@@ -178,10 +173,10 @@ fn trust_covers_the_folder_of_a_check_which_must_lie_inside() {
     let file = |cwd: &str| format!("finishChecks: [{{match: a, command: ls, cwd: '{cwd}'}}]");
     let agent = Agent::new(json!({}), &[(FILE, &file("api"))]);
     let lacks = || {
-        let cx = context(&agent);
+        let cx = agent.context();
         checks::finishing(&cx)[0].lacks(&cx)
     };
-    context(&agent).services.consents.give(&lacks().unwrap());
+    agent.context().services.consents.give(&lacks().unwrap());
     for (cwd, is_trusted) in [(r".\api\", true), ("web", false), (".", false)] {
         agent.save(FILE, file(cwd));
         assert_eq!(lacks().is_none(), is_trusted, "{cwd}");
@@ -298,6 +293,6 @@ fn a_manifest_that_cannot_be_read_is_named_with_the_cause() {
 #[test]
 fn a_terminal_is_told_its_own_way_to_trust() {
     let agent = Agent::new(json!({}), &[("go.mod", ""), ("a_test.go", "")]);
-    let lines = init::run_in_terminal(&context(&agent)).unwrap();
+    let lines = init::run_in_terminal(&agent.context()).unwrap();
     assert!(lines.last().unwrap().english().ends_with("run `dsh-strict-guard trust`."));
 }

@@ -1,31 +1,10 @@
-//! What the person sees inside dsh: the GUI's data, and how `/guard` reads what they type.
+//! The GUI's data about turns and their files.
 
 use serde_json::{Value, json};
 
-use super::agent::{Agent, bash, from_json, script, write};
+use super::agent::{Agent, bash, script, write};
 use super::fake_host::{DENY, Reviewer};
-use crate::app::{command, panel};
-use crate::sys::runtime::block_on;
-
-pub(super) fn ask(agent: &Agent, mut query: Value) -> Value {
-    query["place"] = agent.place();
-    block_on(panel::data(&agent.engine, from_json(query)))
-}
-
-/// One field of each turn, newest first.
-pub(super) fn column(agent: &Agent, field: &str) -> Value {
-    let data = ask(agent, json!({ "view": "chat" }));
-    let turns = data["turns"].as_array().unwrap().iter().filter(|turn| !turn["turn"].is_null());
-    turns.map(|turn| turn[field].clone()).collect()
-}
-
-pub(super) fn turn(agent: &mut Agent, number: u64, command: &str) {
-    agent.say(&format!("Message {number}."));
-    agent.hear(json!({ "type": "turnStart", "turn": number }));
-    agent.call(bash(command));
-    agent.end_turn();
-    agent.hear(json!({ "type": "turnEnd" }));
-}
+use super::views::{ask, column, turn};
 
 #[test]
 fn each_turn_says_whether_it_stands_and_which_can_be_redone() {
@@ -152,57 +131,4 @@ fn a_tab_that_opens_while_a_job_runs_shows_what_the_job_has_changed() {
         agent.save("built", "by the job\n");
         assert_eq!(ask(&agent, query.clone())["turns"][0]["files"][0]["path"], "built", "{query}");
     }
-}
-
-/// Whether `/guard` and `input` failed, and what it said.
-pub(super) fn typed(agent: &Agent, input: &str) -> (bool, String) {
-    let typed = from_json(json!({ "place": agent.place(), "input": input }));
-    let reply = json!(block_on(command::run(&agent.engine, typed)));
-    (reply["failed"] == true, reply["text"].as_str().unwrap().to_owned())
-}
-
-#[test]
-fn a_mistyped_command_fails_says_what_was_meant_and_changes_nothing() {
-    let mut agent = Agent::new(json!({}), &[]);
-    turn(&mut agent, 1, "touch a");
-    for (input, expected) in [
-        ("rewnd", "`rewnd` is not a command of the guard. Did you mean `rewind`?\n"),
-        ("undo --dryrun", "This command does not take `--dryrun`. Did you mean `--dry-run`?\n"),
-        ("undo -n", "This command does not take `-n`.\n/guard undo ["),
-        ("rewind 1", "This command does not take `1`.\n/guard rewind [--to N]"),
-        ("rewind --to", "The value of `--to <N>` is missing or not valid."),
-        ("undo --turn last", "The value of `--turn <N>` is missing or not valid."),
-        ("undo it's", "A quote is not closed."),
-        ("init now", "This command does not take `now`."),
-        ("--lang zh chnages", "`chnages` 不是守卫的命令。你是想输入 `changes` 吗？"),
-    ] {
-        let (failed, said) = typed(&agent, input);
-        assert!(failed && said.starts_with(expected), "{input}: {said}");
-    }
-    assert!(agent.file("a").is_some());
-}
-
-#[test]
-fn help_is_no_error_and_a_command_is_read_as_people_type_it() {
-    let mut agent = Agent::new(json!({}), &[]);
-    turn(&mut agent, 1, "touch a");
-    for (input, expected) in [
-        ("help", "\n/guard rewind [--to N]"),
-        ("--help", "\n/guard init writes"),
-        ("--lang zh HELP", "列出智能体的修改"),
-        ("help redo", "/guard redo ["),
-        ("undo -h", "/guard undo ["),
-        ("revoke --help", "/guard revoke ["),
-        ("--lang zh", "没有未解决的问题"),
-        (
-            "Changes --turn #1",
-            "Turn 1 · just now · “Message 1.”\n  call-1 bash touch a\n    added a",
-        ),
-        ("REWIND --to #1 --dry-run", "remove a"),
-        ("allow run grep  -h 'it is' -- #1", "the command grep  -h 'it is' -- #1,"),
-    ] {
-        let (failed, said) = typed(&agent, input);
-        assert!(!failed && said.contains(expected), "{input}: {said}");
-    }
-    assert!(agent.file("a").is_some());
 }

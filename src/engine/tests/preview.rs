@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::agent::{Agent, bash};
-use super::panel::{ask, column, turn, typed};
+use super::views::{ask, column, turn, typed};
 
 fn preview(agent: &Agent, command: &str) -> Value {
     ask(agent, json!({ "view": "rewind", "command": command }))

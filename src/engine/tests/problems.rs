@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::agent::{Agent, bash, from_json, read, script, tool, with_gate, write};
 use super::fake_host::{ALLOW, Reviewer};
-use super::panel::ask;
+use super::views::ask;
 use crate::sys::runtime::block_on;
 
 const RULES: &str = ".dsh/guard.yml";

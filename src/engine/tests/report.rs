@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::agent::{Agent, bash, script, write};
 use super::fake_host::{DENY, Reviewer};
-use super::panel::{ask, column};
+use super::views::{ask, column};
 use crate::app::status::Status;
 use crate::app::view::View;
 use crate::engine::turn::changes::TurnChanges;

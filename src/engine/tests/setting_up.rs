@@ -1,11 +1,10 @@
 //! `/guard trust` and `/guard doctor`, checks that cannot start, and checks that have just passed.
 
-use serde_json::{Value, json};
+use serde_json::json;
 
-use super::agent::{Agent, bash, from_json, tool, write};
-use crate::app::{panel, trust};
-use crate::engine::turn::report::Report;
-use crate::sys::runtime::block_on;
+use super::agent::{Agent, bash, tool, write};
+use super::views::ask;
+use crate::app::trust;
 
 /// It counts its runs outside the workspace, and fails while a source file says `broken`.
 const CHECK: &str = "echo run >> ../runs\n! grep -h broken *.js\n";
@@ -28,28 +27,14 @@ fn runs(agent: &Agent) -> usize {
     agent.file("../runs").unwrap_or_default().lines().count()
 }
 
-fn context(agent: &Agent) -> crate::context::Context {
-    block_on(agent.engine.builder.conversation(from_json(agent.place())))
-}
-
-/// What the GUI is sent, for the view of that name.
-fn shown(agent: &Agent, view: &str) -> Value {
-    let query = from_json(json!({ "place": agent.place(), "view": view }));
-    block_on(panel::data(&agent.engine, query))
-}
-
-fn report(agent: &Agent) -> Value {
-    Report::latest(&context(agent)).unwrap().as_json()
-}
-
 #[test]
 fn an_id_trusts_only_the_command_that_was_shown() {
     let two = "[bash, test.sh]\n  - match: ['*.js']\n    command: [bash, other.sh]";
     let agent = project(two, &[("other.sh", "")]);
-    let ids: Vec<_> = trust::waiting(&context(&agent)).into_iter().map(|one| one.id).collect();
+    let ids: Vec<_> = trust::waiting(&agent.context()).into_iter().map(|one| one.id).collect();
     assert_eq!(agent.guard("trust --dry-run").matches("Would trust").count(), 2);
     assert_eq!(agent.guard(&format!("trust {}", ids[0])).matches("Trusted").count(), 1);
-    assert_eq!((runs(&agent), trust::waiting(&context(&agent)).len()), (1, 1));
+    assert_eq!((runs(&agent), trust::waiting(&agent.context()).len()), (1, 1));
 
     let changed = agent.file(".dsh/guard.yml").unwrap().replace("other.sh", "another.sh");
     agent.save(".dsh/guard.yml", changed);
@@ -63,7 +48,7 @@ fn what_fails_when_it_is_trusted_is_old_unless_the_agent_has_been_at_work() {
     assert!(agent.guard("trust").contains("the agent has changed nothing yet"));
     agent.call(write("a.js", "// b\n"));
     assert_eq!(agent.end_turn(), None);
-    assert_eq!(report(&agent)["surprise"], false);
+    assert_eq!(agent.report().as_json()["surprise"], false);
 
     let mut agent = project("[bash, test.sh]", &[]);
     agent.call(write("a.js", "// error: broken\n"));
@@ -72,7 +57,7 @@ fn what_fails_when_it_is_trusted_is_old_unless_the_agent_has_been_at_work() {
 
 /// Whether the agent of a new conversation is sent back after this write.
 fn is_sent_back_in(agent: &mut Agent, conversation: &'static str, file: &str, text: &str) -> bool {
-    (agent.root_session, agent.session) = (conversation, conversation);
+    agent.switch_to(conversation);
     agent.say("Go on with the next thing.");
     agent.call(write(file, text));
     agent.end_turn().is_some()
@@ -84,7 +69,7 @@ fn an_old_failure_is_old_in_later_conversations_until_it_has_gone() {
     let mut agent = project("[bash, test.sh]", &[("b.js", old)]);
     agent.guard("trust");
     assert!(!is_sent_back_in(&mut agent, "second", "a.js", "// b\n"));
-    assert_eq!(report(&agent)["surprise"], false);
+    assert_eq!(agent.report().as_json()["surprise"], false);
     assert!(!is_sent_back_in(&mut agent, "mends it", "b.js", "// b\n"));
     assert!(is_sent_back_in(&mut agent, "brings it back", "b.js", old));
 
@@ -110,13 +95,15 @@ fn a_check_that_cannot_start_is_the_persons_to_mend() {
     assert!(answer.contains("cannot start") && answer.contains("no-such-runner"), "{answer}");
     agent.call(write("a.js", "// b\n"));
     assert_eq!(agent.end_turn(), None);
-    assert_eq!(report(&agent)["tests"], "not-run");
+    assert_eq!(agent.report().as_json()["tests"], "not-run");
     for command in ["", "doctor"] {
         assert!(agent.guard(command).contains("`bash run.sh` cannot start"), "{command}");
     }
 
     assert_eq!(agent.guard("trust --retry"), "Tried `bash run.sh` once: it cannot start.");
-    assert!(shown(&agent, "chat")["alerts"].to_string().contains("no-such-runner"));
+    assert!(
+        ask(&agent, json!({ "view": "chat" }))["alerts"].to_string().contains("no-such-runner")
+    );
 
     agent.save("run.sh", "true\n");
     assert_eq!(agent.guard("trust"), "Tried `bash run.sh` once: it passes.");
@@ -153,7 +140,7 @@ fn a_check_that_the_agent_has_just_passed_is_not_run_again() {
         agent.call(write("README.md", "Notes.\n"));
         agent.call(bash("git commit -qam second"));
         assert_eq!((agent.end_turn(), runs(&agent)), (None, 2), "{line}");
-        assert_eq!(report(&agent)["tests"], "passed", "{line}");
+        assert_eq!(agent.report().as_json()["tests"], "passed", "{line}");
     }
 }
 
@@ -182,48 +169,6 @@ fn any_other_run_of_the_agents_leaves_the_check_to_be_run() {
     }
 }
 
-#[test]
-fn guard_gives_the_rules_and_the_reviewer_in_a_few_lines() {
-    let rows = json!({ "rule-guard": { "provider": "deepseek", "model": "quick" } });
-    let agent = Agent::new(rows, &[(".dsh/guard.yml", "rules: [{deny: run, match: [git push]}]")]);
-    let lines = [
-        "No problem is open.",
-        "Rules (.dsh/guard.yml):",
-        "- No running of git push",
-        "Reviewer: deepseek/quick.",
-    ];
-    assert_eq!(agent.guard(""), lines.join("\n"));
-}
-
-#[test]
-fn a_mistake_is_an_error_that_says_what_may_have_been_meant() {
-    let agent = Agent::new(json!({}), &[]);
-    for (typed, expected) in [
-        ("alow x", "Did you mean `allow`?"),
-        ("off", "under Plugins"),
-        ("allow all", "What did you mean?"),
-        ("allow it", "`it` is no file here"),
-        ("help", "/guard trust"),
-    ] {
-        assert!(agent.guard(typed).contains(expected), "{typed}: {}", agent.guard(typed));
-    }
-    assert_eq!(agent.guard("allow"), "Nothing is allowed beyond the rules.");
-}
-
-#[test]
-fn a_bare_revoke_spares_lasting_grants() {
-    let agent = Agent::new(json!({}), &[]);
-    for revoke in ["revoke", "revoke run make"] {
-        agent.guard("allow always run make");
-        agent.guard("allow run make");
-        assert!(agent.guard(revoke).ends_with("To end it: /guard revoke always run make"));
-        assert_eq!(agent.guard("allow").lines().count(), 1, "{revoke}");
-    }
-    agent.guard("allow run make");
-    agent.guard("revoke always run make");
-    assert_eq!(agent.guard("allow"), "Allowed: the command make, for this conversation.");
-}
-
 #[cfg(unix)]
 #[test]
 fn a_runner_that_gives_no_verdict_when_it_is_trusted_has_not_started() {
@@ -231,7 +176,7 @@ fn a_runner_that_gives_no_verdict_when_it_is_trusted_has_not_started() {
     agent.sh("chmod +x pytest; echo 'The tool is not in the cache.' > says.js");
     assert!(agent.guard("trust").contains("cannot start"));
     agent.call(write("a.js", "// b\n"));
-    assert_eq!((agent.end_turn(), &report(&agent)["tests"]), (None, &json!("not-run")));
+    assert_eq!((agent.end_turn(), &agent.report().as_json()["tests"]), (None, &json!("not-run")));
 
     agent.call(write("says.js", "// Another crash.\n"));
     assert!(agent.end_turn().unwrap().contains("`./pytest` fails"));
@@ -250,8 +195,8 @@ fn a_build_and_a_formatter_bring_no_notice_and_no_mark() {
         ""
     );
     agent.during("npm run build", |agent| agent.save("dist/a.js", "const a = 1\n"));
-    assert_eq!(report(&agent)["files"].as_array().unwrap().len(), 1);
-    let turns = shown(&agent, "chat")["turns"].to_string();
+    assert_eq!(agent.report().as_json()["files"].as_array().unwrap().len(), 1);
+    let turns = ask(&agent, json!({ "view": "chat" }))["turns"].to_string();
     assert!(turns.contains("dist/a.js") && !turns.contains(r#""unnamed":true"#), "{turns}");
 }
 
@@ -266,7 +211,7 @@ fn a_later_turns_failure_is_not_laid_on_an_earlier_one_and_goes_with_its_rewind(
         assert_eq!(agent.end_turn().is_some(), turn == 2);
         agent.hear(json!({ "type": "turnEnd" }));
     }
-    let turns = |agent: &Agent| shown(agent, "chat")["turns"].clone();
+    let turns = |agent: &Agent| ask(agent, json!({ "view": "chat" }))["turns"].clone();
     let before = turns(&agent);
     assert_eq!([&before[0]["isSurprise"], &before[1]["isSurprise"]], [true, false]);
     assert!(before[0]["details"].to_string().contains("Error: broken before"), "{before}");
@@ -280,6 +225,6 @@ fn a_later_turns_failure_is_not_laid_on_an_earlier_one_and_goes_with_its_rewind(
 fn the_preview_of_a_rewind_says_that_commits_stay() {
     let mut agent = project("[bash, test.sh]", &[]);
     agent.call(bash("echo '// b' > a.js && git commit -qam second"));
-    let notes = shown(&agent, "rewind")["notes"].to_string();
+    let notes = ask(&agent, json!({ "view": "rewind" }))["notes"].to_string();
     assert!(notes.contains("The commits stay in git."), "{notes}");
 }

@@ -16,7 +16,7 @@ use serde_json::json;
 
 use super::masked_call;
 use crate::engine::tests::agent::{Agent, ToolCall, bash, script, tool};
-use crate::engine::tests::panel::ask;
+use crate::engine::tests::views::ask;
 use crate::secrets::samples;
 use crate::sys::runtime::lock;
 use crate::sys::text::pattern;
