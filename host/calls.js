@@ -1,6 +1,7 @@
 // Copies what the engine needs out of dsh's results, and puts its notices in dsh's shape.
 /** @import { Agent, Block, Context, Loose, PostDecision, ToolResult } from './dsh.js' */
 /** @import { Decision, Outcome, Place } from './native.js' */
+import { ifAnswered } from './features.js'
 
 /** @param {readonly Block[] | undefined} blocks @returns {string} */
 export function textOf(blocks = []) {
@@ -44,13 +45,7 @@ export function allTools(ctx, agent) {
 }
 
 /** A later dsh throws where it has no registry at its root. @param {Context} ctx @param {(tools: Loose) => Loose} ask */
-function fromRegistry(ctx, ask) {
-  try {
-    return ask(ctx.get('tools'))
-  } catch {
-    return undefined
-  }
-}
+const fromRegistry = (ctx, ask) => ifAnswered(() => ask(ctx.get('tools')))
 
 /** A tool's value can have any shape. `mayWrite` says that the call is no plain read, so its output may tell of a failure.
  * @param {ToolResult} result @param {boolean} mayWrite @param {PostDecision} [decision] @returns {Outcome} */

@@ -21,14 +21,18 @@ const SERVICES = [
   ['working-directory', (get) => usableIfThere(get('workingDirectory'), 'ensure')],
 ]
 
-/** A service, or `undefined` where dsh has none or throws for it. @param {Context} ctx @param {string} name */
-export function service(ctx, name) {
+/** What `ask` gives, or `undefined` if it throws. For what only some hosts or some sessions can answer.
+ * @template T @param {() => T} ask */
+export function ifAnswered(ask) {
   try {
-    return ctx.get(name)
+    return ask()
   } catch {
     return undefined
   }
 }
+
+/** A service, or `undefined` where dsh has none or throws for it. @param {Context} ctx @param {string} name */
+export const service = (ctx, name) => ifAnswered(() => ctx.get(name))
 
 export class Features {
   #ctx

@@ -5,18 +5,9 @@
 import { resolve } from 'node:path'
 import { withoutDefaults } from './calls.js'
 import { forkPoint, history, reduce } from './events.js'
-import { service } from './features.js'
+import { ifAnswered, service } from './features.js'
 
 const SHELL = process.platform === 'win32' ? 'pwsh' : 'bash'
-
-/** For what only some hosts or some sessions can answer. @template T @param {() => T} ask */
-function ifAnswered(ask) {
-  try {
-    return ask()
-  } catch {
-    return undefined
-  }
-}
 
 /** @param {Session | undefined} session */
 const eventsOf = (session) => ifAnswered(() => session?.snapshotEvents?.())
