@@ -4,7 +4,7 @@
 import { describe, loadAddon } from './host/binary/load.js'
 import { failure, strictest, userMessage } from './host/calls.js'
 import { Features } from './host/features.js'
-import { Mount, watchWork } from './host/mount.js'
+import { Mount } from './host/mount.js'
 import { isOnOutdatedDsh, UPGRADE_DSH } from './host/outdated.js'
 import { watchRows } from './host/rows.js'
 import { servePerson } from './host/web.js'
@@ -27,6 +27,36 @@ const couldNotJudge = (error) =>
 function withheld(error) {
   const text = `[strict-guard] The call has run, but its result could not be checked for secrets: ${describe(error)}.`
   return { kind: 'block', feedback: [{ type: 'text', text }] }
+}
+
+/** Tells the engine when work that no tool hook shows starts and ends. No listener here throws, since that would fail
+ * the turn.
+ * @param {Features} features @param {(session?: Session) => Mount | undefined} mountFor
+ * @param {(error: unknown) => void} report */
+function watchWork(features, mountFor, report) {
+  features.listen('turn-stopping', 'agent/turn-stopping', ({ agent, signal }) =>
+    mountFor(agent?.session)
+      ?.turnStopping(agent, signal)
+      .catch((error) => void (signal?.aborted || report(error))),
+  )
+  // A tool can ask from inside its own body, and the person may edit files before they answer.
+  features.listen(
+    'approval',
+    'approval/request',
+    async ({ agent, callId }, next) => {
+      const outcome = await next()
+      if (outcome === 'allowed-once' && callId) await mountFor(agent?.session)?.resume(agent, callId).catch(report)
+      return outcome
+    },
+    { prepend: true },
+  )
+  features.use('jobs', 'jobs', (jobs, ctx) => {
+    /** @param {Loose} event */
+    const hear = (event) => {
+      if (event.type === 'settled') mountFor()?.jobEnded(String(event.job.id)).catch(report)
+    }
+    ctx.effect(() => jobs.events.subscribe({ owners: 'all' }, hear))
+  })
 }
 
 /** Never throws, since dsh would go on without the plugin. @param {Context} ctx */

@@ -246,33 +246,3 @@ export class Mount {
     this.#guard.close()
   }
 }
-
-/** Tells the engine when work that no tool hook shows starts and ends. No listener here throws, since that would fail
- * the turn.
- * @param {Features} features @param {(session?: Session) => Mount | undefined} mountFor
- * @param {(error: unknown) => void} report */
-export function watchWork(features, mountFor, report) {
-  features.listen('turn-stopping', 'agent/turn-stopping', ({ agent, signal }) =>
-    mountFor(agent?.session)
-      ?.turnStopping(agent, signal)
-      .catch((error) => void (signal?.aborted || report(error))),
-  )
-  // A tool can ask from inside its own body, and the person may edit files before they answer.
-  features.listen(
-    'approval',
-    'approval/request',
-    async ({ agent, callId }, next) => {
-      const outcome = await next()
-      if (outcome === 'allowed-once' && callId) await mountFor(agent?.session)?.resume(agent, callId).catch(report)
-      return outcome
-    },
-    { prepend: true },
-  )
-  features.use('jobs', 'jobs', (jobs, ctx) => {
-    /** @param {Loose} event */
-    const hear = (event) => {
-      if (event.type === 'settled') mountFor()?.jobEnded(String(event.job.id)).catch(report)
-    }
-    ctx.effect(() => jobs.events.subscribe({ owners: 'all' }, hear))
-  })
-}
