@@ -7,7 +7,7 @@ import { dirname, join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { compileFunction, SourceTextModule } from 'node:vm'
 import ts from 'typescript'
-import { cached, conda, npmPackages, onPath, outdatedDshModules, run } from '../scripts/harness/tools.js'
+import { cached, conda, npmInstall, npmPackages, onPath, outdatedDshModules, run } from '../scripts/harness/tools.js'
 
 export const python = join(conda('python=3.14'), 'python3')
 // The packages that dsh 0.1 depends on serve only as a large sample of real JavaScript, TypeScript, JSON and YAML.
@@ -67,11 +67,9 @@ const javaSources = cached('java-sources', (folder) => {
   const [archive] = under([join(jdk, '..')], /\/src\.zip$/)
   run(python, ['-m', 'zipfile', '-e', archive, folder])
 })
-const judges = cached('markup-judges', (cwd) =>
-  run('npm', ['install', '--prefix', '.', '--no-audit', '@vue/compiler-sfc@3', 'svelte@5', 'parse5@7'], { cwd }),
-)
+const judges = npmInstall('markup-judges', '@vue/compiler-sfc@3', 'svelte@5', 'parse5@7')
 const [vue, svelte, parse5] = ['@vue/compiler-sfc', 'svelte/compiler', 'parse5'].map(
-  createRequire(join(judges, 'any.js')),
+  createRequire(join(judges, '../any.js')),
 )
 const components = npmPackages([
   ...['primevue@4.2.5', 'reka-ui@2.0.0', '@nuxt/ui@3.0.0', 'vitepress@1.5.0', 'element-ui@2.15.14', 'buefy@0.9.29'],

@@ -1,10 +1,11 @@
 // `/guard init` and `/guard trust` on a front end and a back end, whose real tests run in dsh's sandbox.
 // Needs: dsh, bwrap.
+
 import assert from 'node:assert/strict'
 import { execFileSync } from 'node:child_process'
+import { python } from '../../scripts/harness/tools.js'
 import { inDsh } from '../support/agent.js'
 import { bash, read, write } from '../support/calls.js'
-import { windows } from '../support/platform.js'
 import { folder, sh } from '../support/scratch.js'
 
 const FILES = {
@@ -23,7 +24,7 @@ class Cart(unittest.TestCase):
 
 inDsh('each part gets its own tests, and git may stash the lock file', async (run) => {
   const cwd = folder(FILES)
-  execFileSync(windows ? 'python' : 'python3', ['-m', 'venv', '--without-pip', 'api/.venv'], { cwd })
+  execFileSync(python, ['-m', 'venv', '--without-pip', 'api/.venv'], { cwd })
   sh(cwd, 'git init -q && git add . && git commit -qm Start && echo [] > web/package-lock.json')
   const agent = await run({
     cwd,

@@ -32,7 +32,8 @@ function playScenes(out) {
     }),
   )
   return scriptedModel({ [TASK]: script }, (request) => {
-    const [diff, answer] = [diffIn(request), review(diffIn(request))]
+    const diff = diffIn(request)
+    const answer = review(diff)
     if (JSON.parse(answer).decision === 'deny') out.write(`\nreview ${diff.trim().replaceAll('\n', '\n       ')}\n`)
     return answer
   })

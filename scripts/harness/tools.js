@@ -7,7 +7,7 @@ import { fileURLToPath } from 'node:url'
 
 export const cacheDir = join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'dsh-strict-guard')
 export const windows = process.platform === 'win32'
-const python = windows ? 'python' : 'python3'
+export const python = windows ? 'python' : 'python3'
 
 /** Runs a program with its output on stderr. @param {string} program @param {string[]} args
  * @param {import('node:child_process').ExecFileSyncOptions} [options] */
@@ -95,23 +95,23 @@ export function npmPackages(specs) {
   })
 }
 
-export function pnpm() {
-  const folder = cached('pnpm-10', (folder) =>
-    run('npm', ['install', '--prefix', '.', '--no-audit', '--no-fund', 'pnpm@10'], { cwd: folder }),
-  )
-  return join(folder, 'node_modules', '.bin')
+/** A `node_modules` that holds these npm packages, with their dependencies.
+ * @param {string} name Its name in the cache. @param {string[]} specs */
+export function npmInstall(name, ...specs) {
+  const args = ['install', '--prefix', '.', '--no-audit', '--no-fund', ...specs]
+  const folder = cached(name, (cwd) => run('npm', args, { cwd }))
+  return join(folder, 'node_modules')
 }
+
+export const pnpm = () => join(npmInstall('pnpm-10', 'pnpm@10'), '.bin')
 
 /** Puts pytest and jest where `python3 -m pytest` and `jest` find them. */
 export function addTestRunners() {
-  const jest = cached('jest-29', (cwd) =>
-    run('npm', ['install', '--prefix', '.', '--no-audit', '--no-fund', 'jest@29'], { cwd }),
-  )
-  process.env.PATH = pathWith(join(jest, 'node_modules', '.bin'))
+  process.env.PATH = pathWith(join(npmInstall('jest-29', 'jest@29'), '.bin'))
   process.env.PYTHONPATH = [pip('pytest-8', 'pytest~=8.3'), process.env.PYTHONPATH].filter(Boolean).join(delimiter)
 }
 
-/** @typedef {{ line: string, dsh: string, folders: string[] }} Host A dsh, and the folders that it needs on PATH. */
+/** @typedef {{ dsh: string, folders: string[] }} Host A dsh, and the folders that it needs on PATH. */
 
 /** The real dsh 0.2 behind `later-host/`, which behaves as dsh's upgrade guides say that later releases do. */
 export const SIMULATED = '0.3-simulated'
@@ -124,13 +124,12 @@ export const windowsDsh = () =>
 
 /** @param {string} line `0.2`, SIMULATED, or `0.1`, on which the guard refuses every call @returns {Host} */
 export function host(line) {
-  if (line === '0.1')
-    return { line, dsh: join(outdatedDshModules(), '.bin', 'dsh'), folders: [conda('nodejs=22'), pnpm()] }
+  if (line === '0.1') return { dsh: join(outdatedDshModules(), '.bin', 'dsh'), folders: [conda('nodejs=22'), pnpm()] }
   const runtime = join(windows ? windowsDsh() : pip('dsh-0.2.1-rc.2', DSH), 'deepseek_harness_runtime', 'runtime')
   const [executable = ''] = readdirSync(runtime)
     .filter((name) => name.startsWith('deepseek-harness'))
     .sort((a, b) => a.length - b.length)
-  return { line, dsh: join(runtime, executable), folders: [pnpm()] }
+  return { dsh: join(runtime, executable), folders: [pnpm()] }
 }
 
 /** dsh 0.1 does not boot on the newer cordis releases that its own ranges admit. */
