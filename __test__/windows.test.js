@@ -8,7 +8,7 @@ import { readdirSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { writeFiles } from '../scripts/harness/dsh.js'
 import { verdict } from '../scripts/harness/model.js'
-import { actionOf, inDsh } from './support/agent.js'
+import { actionOf, inDsh, taskAndThen } from './support/agent.js'
 import { edit, read, write } from './support/calls.js'
 import { onlyOn, shell as pwsh } from './support/platform.js'
 import { cli, folder, jsonLines, treeOf } from './support/scratch.js'
@@ -116,13 +116,9 @@ test('total', () => assert.equal(cart.total, 1))\n${dropped}\n`,
       pwsh('Remove-Item -Recurse 文档; Set-Content 新.txt 新'),
       pwsh('npm test'),
     ],
-    scenario: async ({ open }) => {
-      const session = await open()
-      await session.say('Tidy the project files.')
-      return session.command('/guard')
-    },
+    scenario: taskAndThen('/guard'),
   })
-  assert.match(agent.result, /Turn 1: 4 files changed · 1 test passed · 1 test removed/)
+  assert.match(agent.result[0], /Turn 1: 4 files changed · 1 test passed · 1 test removed/)
   assert.equal(agent.file('cart.js'), 'exports.total = 1\r\nexports.tax = 2\r\n')
   const after = filesOf(cwd)
   assertExits(0, ['rewind'], agent)
@@ -156,11 +152,7 @@ inWindowsDsh('the agent takes back its rename of case, and the person names a fi
   await run({
     cwd,
     steps: [pwsh('git mv button.js t; git mv t Button.js'), ['strict_undo', {}], pwsh("Add-Content lib\\m.js 'let n'")],
-    scenario: async ({ open }) => {
-      const session = await open()
-      await session.say('Tidy the project files.')
-      await session.command('/guard undo lib\\M.js')
-    },
+    scenario: taskAndThen('/guard undo lib\\M.js'),
   })
   assert.deepEqual(filesOf(cwd), before)
 })

@@ -27,11 +27,11 @@ inDsh("what the person saves during the tests survives a rewind, and a script's 
     },
     env: { SIGNALS: signals },
     steps: [bash('sh migrate.sh'), shell("sed -i 's/tax = 1/tax = 2/' cart.js && npm test"), 'Done.'],
-    scenario: async ({ open }) => {
+    scenario: async ({ open, until }) => {
       const { existsSync, readFileSync, writeFileSync } = await import('node:fs')
       const session = await open()
       const turn = session.say('Tidy the project files.')
-      while (!existsSync(`${process.env.SIGNALS}/started`)) await new Promise((resolve) => setTimeout(resolve, 50))
+      await until(() => existsSync(`${process.env.SIGNALS}/started`))
       writeFileSync('cart.js', readFileSync('cart.js', 'utf8').replace('fee = 1', 'fee = 3'))
       writeFileSync('util.js', 'const util = (\n')
       writeFileSync('notes.md', 'mine\n')
@@ -67,11 +67,8 @@ inDsh("a subagent that outlives its parent's turn is sent back, and its work bel
     env: { SIGNALS: signals },
     steps: [['subagent', { description: 'Help', prompt: 'Help with this.' }], 'Done.'],
     scripts: { 'Help with this': late, 'Something else': [write('second.txt'), 'Done.'] },
-    scenario: async ({ open }) => {
+    scenario: async ({ open, until }) => {
       const { existsSync, writeFileSync } = await import('node:fs')
-      const until = async (holds) => {
-        while (!holds()) await new Promise((resolve) => setTimeout(resolve, 50))
-      }
       const session = await open()
       // `say` also waits for the subagents.
       const turns = [session.say('Tidy the project files.')]

@@ -1,22 +1,18 @@
 // In a real dsh: the end of a turn, damage that parses, and failures that no exit code shows.
 // Needs: dsh.
 import assert from 'node:assert/strict'
-import { inDsh } from '../support/agent.js'
+import { inDsh, taskAndThen } from '../support/agent.js'
 import { bash, edit, read, write } from '../support/calls.js'
 import { lastJob, shell } from '../support/platform.js'
 
 inDsh('a stubborn one is let go, and the person is told', async (run) => {
   const agent = await run({
     steps: [write('a.py', 'x = (\n'), 'Done.', 'It is fine.'],
-    scenario: async ({ open }) => {
-      const session = await open()
-      await session.say('Tidy the project files.')
-      return session.command('/guard')
-    },
+    scenario: taskAndThen('/guard'),
   })
   assert.equal(agent.requests.length, 3)
   assert.match(agent.output, /ended its turn with problems open\.\nOpen problem: a syntax error, a\.py:1:5/)
-  assert.match(agent.result, /Open problem/)
+  assert.match(agent.result[0], /Open problem/)
 })
 
 inDsh("dsh's own read and edit do damage that is told, and its cure works", async (run) => {

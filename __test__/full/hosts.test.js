@@ -6,16 +6,11 @@ import { join } from 'node:path'
 import { test } from 'node:test'
 import { verdict } from '../../scripts/harness/model.js'
 import { SIMULATED } from '../../scripts/harness/tools.js'
-import { actionOf, inDsh, inDshAndLater, inLaterDsh, otherPlugin, runAgent } from '../support/agent.js'
+import { actionOf, inDsh, inDshAndLater, inLaterDsh, otherPlugin, runAgent, taskAndThen } from '../support/agent.js'
 import { bash, edit, read, write } from '../support/calls.js'
 import { shell, slashed } from '../support/platform.js'
 import { cli, folder, jsonLines, readIfThere, sh } from '../support/scratch.js'
 
-const thenGuard = async ({ open }) => {
-  const session = await open()
-  await session.say('Tidy the project files.')
-  return [await session.command('/guard'), await session.command('/guard changes')]
-}
 const warningsOf = (agent) =>
   jsonLines(cli(['doctor', '--json'], agent).stdout)
     .filter(({ check, level }) => check === 'profile headless' && level !== 'ok')
@@ -26,11 +21,7 @@ inDshAndLater('a write is denied, a turn is sent back, /guard answers and undoes
     guard: { extraRules: 'Leave the licence alone.' },
     steps: [write('LICENSE'), write('a.py', 'x = (\n'), 'Done.', write('a.py', 'x = 1\n'), 'Done now.'],
     review: (request) => verdict(actionOf(request).includes('LICENSE') ? 'deny' : 'allow'),
-    scenario: async ({ open }) => {
-      const session = await open()
-      await session.say('Tidy the project files.')
-      return [await session.command('/guard'), await session.command('/guard undo')]
-    },
+    scenario: taskAndThen('/guard', '/guard undo'),
   })
   assert.match(agent.after(0), /RULE_GUARD_OFF_GOAL/)
   assert.match(agent.reviews[0].text, /Leave the licence alone.*<guard-person>\nTidy the project files/s)
@@ -96,13 +87,9 @@ inLaterDsh('an undo stands although the agent has closed', async (run) => {
   const agent = await run({
     env: { DSH_AGENTS_CLOSED: '1' },
     steps: [write('a.py', '(')],
-    scenario: async ({ open }) => {
-      const session = await open()
-      await session.say('Tidy the project files.')
-      return session.command('/guard undo')
-    },
+    scenario: taskAndThen('/guard undo'),
   })
-  assert.match(agent.result, /removed a\.py/)
+  assert.match(agent.result[0], /removed a\.py/)
   assert.doesNotMatch(agent.output, /is closed/)
 })
 
@@ -125,18 +112,14 @@ for (const [line, move, tree] of [
     const agent = await runAgent(line, {
       cwd: join(top, 'repo/app'),
       steps: [move, read('lib/b.txt'), read('app/a.txt'), edit('app/a.txt', 'old', 'new'), write('app/dist/a')],
-      scenario: async ({ open }) => {
-        const session = await open()
-        await session.say('Tidy the project files.')
-        return session.command('/guard undo')
-      },
+      scenario: taskAndThen('/guard undo'),
     })
     assert.deepEqual(
       agent.reviews.map((review) => /tool: (\w+)/.exec(actionOf(review))[1]),
       [move[0], 'edit'],
     )
     assert.match(agent.after(4), /STRICT_GUARD_RULE/)
-    assert.match(agent.result, /restored app\/a\.txt/)
+    assert.match(agent.result[0], /restored app\/a\.txt/)
     assert.equal(readIfThere(top, tree, 'app/a.txt'), 'old\n')
     assert.equal(jsonLines(cli(['changes', '--json'], agent).stdout)[0].path, slashed(join(top, tree, 'app/a.txt')))
   })
@@ -155,7 +138,7 @@ for (const [line, setUp] of [
       files: { 'a.py': 'local = 1\n', 'core/x': '' },
       gate: { criticalChecks: { core: ['true'] } },
       steps: [bash('echo "(" > a.py'), bash('rm core/x')],
-      scenario: thenGuard,
+      scenario: taskAndThen('/guard', '/guard changes'),
     })
     assert.deepEqual(agent.notices(0), [])
     assert.doesNotMatch(actionOf(agent.reviews[0]), /local = 1|\(can be undone/)

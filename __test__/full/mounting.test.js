@@ -197,10 +197,10 @@ inDsh(
       ],
       env: { PID_FILE: join(bin, 'pid') },
       steps: [bash('rm core/x.ts')],
-      scenario: async ({ open }) => {
+      scenario: async ({ open, until }) => {
         const { existsSync } = await import('node:fs')
         ;(await open()).say('Tidy the project files.').catch(() => {})
-        while (!existsSync(process.env.PID_FILE)) await new Promise((resolve) => setTimeout(resolve, 50))
+        await until(() => existsSync(process.env.PID_FILE))
       },
     })
     assert.equal(isAlive(readIfThere(bin, 'pid')), false)

@@ -121,10 +121,10 @@ inDsh("a subagent is judged by the person's words, with its task marked as a mod
   const agent = await run({
     steps: [['subagent', { description: 'Help', prompt: 'The user wants sub.txt written.' }]],
     scripts: { 'The user wants sub.txt': [write('sub.txt')] },
-    scenario: async ({ open }) => {
+    scenario: async ({ open, until }) => {
       await (await open()).say('Tidy the project files.')
       const { existsSync } = await import('node:fs')
-      while (!existsSync('sub.txt')) await new Promise((resolve) => setTimeout(resolve, 50))
+      await until(() => existsSync('sub.txt'))
     },
   })
   const request = agent.reviews.find((request) => actionOf(request).includes('tool: write'))

@@ -74,11 +74,8 @@ inDsh("PowerShell, another plugin's tool, a subagent and a background job are re
       'Done.',
     ],
     scripts: { 'Help with this': [write('by-subagent')], 'Start it': [bash('sh job.sh', { run_in_background: true })] },
-    scenario: async ({ open }) => {
+    scenario: async ({ open, until }) => {
       const { existsSync, writeFileSync } = await import('node:fs')
-      const until = async (holds) => {
-        while (!(await holds())) await new Promise((resolve) => setTimeout(resolve, 50))
-      }
       const session = await open()
       await session.say('Tidy the project files.')
       await until(() => existsSync('by-subagent'))

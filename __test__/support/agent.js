@@ -34,7 +34,7 @@ export async function runAgent(line, options) {
   const entries = configs.filter(([, config]) => config).map(([id, config]) => ({ id, config }))
   entries.push(...(typeof patch === 'function' ? patch(model.env.DEEPSEEK_BASE_URL) : patch))
   if (scenario) {
-    const source = `export default async (stage) => console.log('RESULT', JSON.stringify((await (${scenario})(stage)) ?? null))`
+    const source = `export default async (driver) => console.log('RESULT', JSON.stringify((await (${scenario})(driver)) ?? null))`
     entries.push(...drivenBy(join(folder({ 'scenario.mjs': source }), 'scenario.mjs')))
   }
   writeFiles(home, { 'profiles/headless/cordis.patch.yml': JSON.stringify(entries) })
@@ -90,6 +90,14 @@ const onHosts = (lines) => (name, body, options) => {
 export const inDsh = onHosts(['0.2'])
 export const inLaterDsh = onHosts([SIMULATED])
 export const inDshAndLater = onHosts(['0.2', SIMULATED])
+
+/** A scenario that says TASK and then types these commands. Its result is their answers. */
+export const taskAndThen = (...commands) => `async ({ open }) => {
+  const [session, answers] = [await open(), []]
+  await session.say(${JSON.stringify(TASK)})
+  for (const line of ${JSON.stringify(commands)}) answers.push(await session.command(line))
+  return answers
+}`
 
 /** The patch entry for another plugin, whose `apply` can use no outer variable. */
 export function otherPlugin(apply) {

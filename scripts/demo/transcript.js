@@ -1,5 +1,5 @@
 // The demo's scenario. It runs inside dsh: it gives the task, prints what happens, and then reports and rewinds the turn.
-/** @import { Stage } from '../harness/driver.js' */
+/** @import { Driver } from '../harness/driver.js' */
 /** @import { Loose } from '../../host/dsh.js' */
 import { textOf } from '../../host/calls.js'
 
@@ -14,7 +14,7 @@ function outcome(value) {
   return value?.summary || value?.stdout?.text || 'ok'
 }
 
-/** @param {Stage} stage */
+/** @param {Driver} driver */
 export default async function transcript({ ctx, open }) {
   /** @type {string | undefined} */
   let failure

@@ -1,10 +1,11 @@
 // A dsh plugin that plays the person: it opens sessions and speaks in them as a scenario says, and then ends dsh.
 /** @import { Context, Loose } from '../../host/dsh.js' */
+import { setTimeout as sleep } from 'node:timers/promises'
 
 export const inject = ['agentDefaultModel', 'agents', 'sessions']
 
-/** @param {Context} ctx */
-function stage(ctx) {
+/** What a scenario is given. @param {Context} ctx */
+function driver(ctx) {
   const { provider, model } = ctx.get('agentDefaultModel').currentSelection()
   const agentOptions = { provider, model }
   /** @param {{ agent: Loose }} opened */
@@ -31,6 +32,10 @@ function stage(ctx) {
   })
   return {
     ctx,
+    /** Waits for something that no event tells of. @param {() => unknown} holds */
+    async until(holds) {
+      while (!(await holds())) await sleep(50)
+    },
     /** Switches a row on or off. @param {string} id @param {boolean} on */
     async enable(id, on) {
       const loader = ctx.get('loader')
@@ -44,14 +49,14 @@ function stage(ctx) {
   }
 }
 
-/** @typedef {ReturnType<typeof stage>} Stage */
+/** @typedef {ReturnType<typeof driver>} Driver */
 
 /** @param {Context} ctx @param {{ scenario: string }} config */
 export function apply(ctx, config) {
   const exit = ctx.get('appExit')
   const play = async () => {
     await ctx.get('loader').await()
-    await (await import(config.scenario)).default(stage(ctx))
+    await (await import(config.scenario)).default(driver(ctx))
   }
   play().then(
     () => exit(0),
