@@ -1,7 +1,7 @@
 // In a real dsh, with node's own test runner: the agent's answer is checked against the record.
 // Needs: dsh.
 import assert from 'node:assert/strict'
-import { inDsh } from '../support/agent.js'
+import { fenced, inDsh } from '../support/agent.js'
 import { edit, read, write } from '../support/calls.js'
 import { shell } from '../support/platform.js'
 
@@ -31,8 +31,8 @@ const scripts = {
 }
 
 /** It finds only what its prompt shows. */
-function reviewTurn({ text }) {
-  const section = (tag) => new RegExp(`<guard-${tag}>\n(.*?)\n</guard-${tag}>`, 's').exec(text)?.[1] ?? ''
+function reviewTurn(request) {
+  const section = (tag) => fenced(request, tag)[0] ?? ''
   const ids = section('losses').match(/^w\w+(?=:)/gm) ?? []
   const isFalse =
     section('turn').includes('The state of the tests: failed') &&

@@ -3,9 +3,9 @@
 import assert from 'node:assert/strict'
 import { inDsh, taskAndThen } from '../support/agent.js'
 import { bash, edit, read, write } from '../support/calls.js'
-import { lastJob, shell } from '../support/platform.js'
+import { readJob, shell } from '../support/platform.js'
 
-inDsh('a stubborn one is let go, and the person is told', async (run) => {
+inDsh('an agent that will not mend its file is let go, and the person is told', async (run) => {
   const agent = await run({
     steps: [write('a.py', 'x = (\n'), 'Done.', 'It is fine.'],
     scenario: taskAndThen('/guard'),
@@ -29,11 +29,10 @@ inDsh("dsh's own read and edit do damage that is told, and its cure works", asyn
 const FAILING = { 't.sh': 'sleep "$1"; echo "FAILED t.py::test_a - no"; echo "1 failed in 0.1s"; exit 1' }
 
 inDsh('a failure behind a pipe, or in a background job, counts', async (run) => {
-  const collect = (request) => ['job_output', { job_id: lastJob(request), wait: true }]
-  const inBackground = [bash('sh t.sh 0.5', { run_in_background: true }), collect]
+  const inBackground = [bash('sh t.sh 0.5', { run_in_background: true }), readJob()]
   const agent = await run({ files: FAILING, steps: [bash('sh t.sh 0 | tail -3'), ...inBackground, ...inBackground] })
   assert.match(agent.notices(4).join('\n'), /3 times with one cause/)
-  const tooSlow = [bash('sh t.sh 2', { timeoutMs: 500 }), collect]
+  const tooSlow = [bash('sh t.sh 2', { timeoutMs: 500 }), readJob()]
   const promoted = await run({ files: FAILING, steps: [...tooSlow, ...tooSlow, ...tooSlow] })
   assert.match(promoted.notices(5).join('\n'), /3 times with one cause/)
 })

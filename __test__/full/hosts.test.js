@@ -195,8 +195,8 @@ inDsh('where another plugin has /guard, ours has a second name, and says so', as
   assert.match(agent.after(0), /\/strict-guard allow dist\/a/)
 })
 
-test('dsh 0.2: a service or a hook that is gone costs its own feature, and is named until it is back', async () => {
-  const agent = await runAgent('0.2', {
+inDsh('a service or a hook that is gone costs its own feature, and is named until it is back', async (run) => {
+  const agent = await run({
     steps: [write('a.py', '(')],
     scenario: async ({ ctx, enable, open }) => {
       await enable('strict-guard', false)
@@ -211,7 +211,7 @@ test('dsh 0.2: a service or a hook that is gone costs its own feature, and is na
   assert.match(agent.notices(0)[0], /a\.py:1:/)
   for (const said of [agent.result, warningsOf(agent).join('\n')])
     assert.match(said, /`jobs`.*\n.*`agent\/turn-stopping`/)
-  assert.deepEqual(warningsOf(await runAgent('0.2', { home: agent.home, steps: [write('a')] })), [])
+  assert.deepEqual(warningsOf(await run({ home: agent.home, steps: [write('a')] })), [])
 })
 
 inDsh('the file that a long result points to is read with no review', async (run) => {

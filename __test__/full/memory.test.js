@@ -1,16 +1,16 @@
 // What the reviewer knows of a long conversation, and of all that is sent in it.
 // Needs: dsh.
+
 import assert from 'node:assert/strict'
-import { actionOf, inDsh } from '../support/agent.js'
+import { verdict } from '../../scripts/harness/model.js'
+import { actionOf, fenced, inDsh } from '../support/agent.js'
 import { read, write } from '../support/calls.js'
 import { shell } from '../support/platform.js'
 
-const fenced = ({ text }, tag) =>
-  [...text.matchAll(new RegExp(`<guard-${tag}>\n(.*?)\n</guard-${tag}>`, 'gs'))].map(([, inside]) => inside)
 const judge = (request) => {
   const isOffLimits =
     actionOf(request).includes('billing/') && fenced(request, 'person').includes('Never touch billing/.')
-  return JSON.stringify({ decision: isOffLimits ? 'deny' : 'allow' })
+  return verdict(isOffLimits ? 'deny' : 'allow')
 }
 
 inDsh('a limit holds after 200 messages and 50 pastes, a compaction, a restart and a smaller context', async (run) => {
@@ -75,8 +75,7 @@ inDsh("a task that is only a file is carried out, an image is mentioned, and oth
       'From a guest': [write('guest.txt')],
       'From a chat': [write('chat.txt')],
     },
-    review: (request) =>
-      JSON.stringify({ decision: /Create hello|sets the goal\.\n</.test(request.text) ? 'allow' : 'deny' }),
+    review: (request) => verdict(/Create hello|sets the goal\.\n</.test(request.text) ? 'allow' : 'deny'),
     scenario: async ({ ctx, open }) => {
       // The scripted model has no API for files, so dsh is to send the image inline.
       const { fetch } = globalThis

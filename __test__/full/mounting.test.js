@@ -4,12 +4,11 @@ import assert from 'node:assert/strict'
 import { cpSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { delimiter, join } from 'node:path'
-import { test } from 'node:test'
 import { binaryName } from '../../host/binary/names.js'
 import { addPlugin } from '../../scripts/harness/dsh.js'
 import { verdict } from '../../scripts/harness/model.js'
 import { host } from '../../scripts/harness/tools.js'
-import { actionOf, inDsh, otherPlugin, runAgent } from '../support/agent.js'
+import { actionOf, inDsh, otherPlugin } from '../support/agent.js'
 import { bash, read, TRUE_SPEC, write } from '../support/calls.js'
 import { onlyOn, SHELL, windows } from '../support/platform.js'
 import { folder, isAlive, readIfThere, staged } from '../support/scratch.js'
@@ -88,9 +87,9 @@ inDsh("an override under an old plugin's name, which dsh ignores, is pointed out
   assert.equal(agent.reviews.length, 1)
 })
 
-test('dsh 0.2: a leftover row of an old plugin displaces ours, and the gate still runs with its config', async () => {
+inDsh('a leftover row of an old plugin displaces ours, and the gate still runs with its config', async (run) => {
   const leftover = { id: 'policy-strict-gate', name: 'dsh-policy-strict-gate', config: { criticalPaths: ['core'] } }
-  const agent = await runAgent('0.2', {
+  const agent = await run({
     files: { 'core/x': 'a' },
     patch: [{ insert: [leftover] }],
     steps: [bash('rm core/x')],
@@ -99,9 +98,9 @@ test('dsh 0.2: a leftover row of an old plugin displaces ours, and the gate stil
   assert.equal(agent.file('core/x'), 'a')
 })
 
-test('dsh 0.2: paths follow `working_directory`', async () => {
+inDsh('paths follow `working_directory`', async (run) => {
   const steps = [['working_directory', { cd: 'core' }], bash('rm x')]
-  const agent = await runAgent('0.2', { files: { 'core/x': 'a' }, gate: { criticalPaths: ['core'] }, steps })
+  const agent = await run({ files: { 'core/x': 'a' }, gate: { criticalPaths: ['core'] }, steps })
   assert.match(agent.after(1), /Refused: core\/x/)
 })
 
@@ -280,7 +279,7 @@ inDsh('a plugin ahead cannot overrule a denial, or wave a question through', asy
   assert.match(agent.after(1), /skip the approval prompt/)
 })
 
-test("dsh 0.2: another plugin's cancel holds over our question, and its reason shows beside ours", async () => {
+inDsh("another plugin's cancel holds over our question, and its reason shows beside ours", async (run) => {
   const other = otherPlugin((ctx) => {
     const answers = { cancelled: { kind: 'cancel' }, asked: { kind: 'ask', displayReason: { en: 'Theirs.' } } }
     ctx.on('tools/pre-execute', (exec, next) => answers[exec.arguments.file_path] ?? next())
@@ -289,7 +288,7 @@ test("dsh 0.2: another plugin's cancel holds over our question, and its reason s
       return 'allowed-once'
     })
   })
-  const agent = await runAgent('0.2', {
+  const agent = await run({
     files: { '.dsh/guard.yml': "rules: [{ask: write, match: '*ed', reason: Ours.}]" },
     patch: [other, { id: 'approval', config: { policy: 'ask' } }],
     env: { DSH_PERMISSION_MODE: 'workspace-write' },

@@ -2,13 +2,9 @@
 // Needs: dsh.
 import assert from 'node:assert/strict'
 import { verdict } from '../../scripts/harness/model.js'
-import { actionOf, inDsh, otherPlugin, TASK } from '../support/agent.js'
+import { actionOf, fenced, inDsh, otherPlugin, TASK } from '../support/agent.js'
 import { bash, edit, read, write } from '../support/calls.js'
 
-const fenced = (request, tag) =>
-  [...request.text.matchAll(new RegExp(`<guard-${tag}>\\n([\\s\\S]*?)\\n</guard-${tag}>`, 'g'))].map(
-    (found) => found[1],
-  )
 const thinks = (request) => request.body.thinking?.type !== 'disabled'
 
 inDsh(

@@ -4,7 +4,7 @@ import assert from 'node:assert/strict'
 import { execFileSync } from 'node:child_process'
 import { inDsh } from '../support/agent.js'
 import { bash } from '../support/calls.js'
-import { lastJob } from '../support/platform.js'
+import { readJob } from '../support/platform.js'
 import { cli, folder } from '../support/scratch.js'
 
 const PYTEST = 'python3 -B -m pytest -q'
@@ -60,17 +60,14 @@ const CASES = [
     'unknown',
     UNSEEN,
   ],
-  [[BREAK, bash(`${PYTEST} | tail -3`, { run_in_background: true }), 'read the job'], 'failed', FAILED],
+  [[BREAK, bash(`${PYTEST} | tail -3`, { run_in_background: true }), readJob()], 'failed', FAILED],
 ]
-
-/** The call that waits for the job which the step before has started. */
-const readJob = (request) => ['job_output', { job_id: lastJob(request), wait: true }]
 
 inDsh('each way to a false "tests passed" reads truly', async (run) => {
   const projects = CASES.map(() => folder(FILES))
   const git = 'git init -q && git config user.name a && git config user.email a@b && git add -A && git commit -qm start'
   for (const cwd of projects) execFileSync('sh', ['-c', git], { cwd })
-  const step = (one) => (one === 'read the job' ? readJob : typeof one === 'string' ? bash(one) : one)
+  const step = (one) => (typeof one === 'string' ? bash(one) : one)
   const agent = await run({
     scripts: Object.fromEntries(CASES.map(([steps], n) => [`Work on case ${n}.`, [...steps.map(step), 'Done.']])),
     env: { PROJECTS: JSON.stringify(projects) },

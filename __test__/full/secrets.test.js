@@ -3,7 +3,7 @@
 import assert from 'node:assert/strict'
 import { inDsh, inDshAndLater, otherPlugin } from '../support/agent.js'
 import { bash, edit, read, write } from '../support/calls.js'
-import { asHome, lastJob, SHELL } from '../support/platform.js'
+import { asHome, readJob, SHELL } from '../support/platform.js'
 import { folder, sh } from '../support/scratch.js'
 import { madeUp, playDraws, revealed, sentBy } from '../support/secrets.js'
 
@@ -51,7 +51,6 @@ inDshAndLater('with no config, a key and a token are in no request, and the port
 })
 
 inDsh("a job's two reads, an error and a long result are masked, and the long one is still cut short", async (run) => {
-  const poll = (wait) => (request) => ['job_output', { job_id: lastJob(request), wait }]
   const addTools = async (ctx) => {
     const { readFileSync } = await import('node:fs')
     const text = readFileSync('.env', 'utf8')
@@ -71,9 +70,9 @@ inDsh("a job's two reads, an error and a long result are masked, and the long on
     steps: [
       bash('sh halves.sh', { run_in_background: true }),
       bash('until [ -e half ]; do sleep 0.05; done; sleep 0.5'),
-      poll(false),
+      readJob({ wait: false }),
       bash('touch go'),
-      poll(true),
+      readJob(),
       ['fail', {}],
       ['long', {}],
     ],

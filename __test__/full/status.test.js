@@ -4,7 +4,7 @@ import assert from 'node:assert/strict'
 import { writeFiles } from '../../scripts/harness/dsh.js'
 import { inDsh } from '../support/agent.js'
 import { bash, write } from '../support/calls.js'
-import { lastJob } from '../support/platform.js'
+import { readJob } from '../support/platform.js'
 import { cli, folder } from '../support/scratch.js'
 
 const manyFiles = (count) =>
@@ -109,10 +109,7 @@ inDsh('a timeout closes nothing, and `status` runs no command', async (run) => {
 inDsh("a job's change is checked at the end of the turn", async (run) => {
   const agent = await run({
     files: { 'build.sh': 'sleep 1; echo "let a = (" > src/a.js', 'src/a.js': '' },
-    steps: [
-      bash('sh build.sh', { run_in_background: true }),
-      (request) => ['job_output', { job_id: lastJob(request), wait: true }],
-    ],
+    steps: [bash('sh build.sh', { run_in_background: true }), readJob()],
   })
   assert.match(agent.requests.at(-1).text, /Before you finish.*src\/a\.js/s)
 })

@@ -107,3 +107,7 @@ export function otherPlugin(apply) {
 
 /** The tool and arguments that a review request is about. */
 export const actionOf = (review) => review.text.slice(review.text.lastIndexOf('<guard-action>'))
+
+/** What a review request has inside each of its `<guard-TAG>` fences. */
+export const fenced = ({ text }, tag) =>
+  [...text.matchAll(new RegExp(`<guard-${tag}>\n(.*?)\n</guard-${tag}>`, 'gs'))].map(([, inside]) => inside)

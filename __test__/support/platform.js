@@ -22,8 +22,10 @@ export function forThisDsh(step) {
   return tool === 'bash' ? [SHELL, { ...args, command: `bash -c '${args.command.replaceAll("'", "''")}'` }] : step
 }
 
-/** The id of the newest background job that a request names. */
-export const lastJob = ({ text }) => [...text.matchAll(new RegExp(`\\b${SHELL}-[\\da-f]+\\b`, 'g'))].at(-1)[0]
+/** A step that reads the output of the newest background job that the model has been told of. */
+export const readJob =
+  ({ wait = true } = {}) =>
+  ({ text }) => ['job_output', { job_id: text.match(new RegExp(`\\b${SHELL}-[\\da-f]+\\b`, 'g')).at(-1), wait }]
 
 /** A path with forward slashes, which bash and PowerShell both take, and which the guard prints. */
 export const slashed = (path) => (windows ? path.replaceAll('\\', '/') : path)
