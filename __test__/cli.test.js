@@ -193,9 +193,8 @@ test(
     const agent = mount(t)
     const name = 'a\u001b[2J\u202eb.py'
     await agent.call(write(name, 'x = (\n'))
-    const at = { home: agent.home, cwd: agent.root }
     for (const args of [['changes'], ['changes', '--json'], ['check', name], ['status'], ['log']]) {
-      const { stdout } = cli(args, at)
+      const { stdout } = cli(args, agent)
       assert.match(stdout, /a\\+u\{?0*1b\}?\[2J\\u202eb\.py/)
     }
   },

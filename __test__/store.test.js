@@ -1,4 +1,5 @@
 // `changes` and `undo`, and the store under crashes, a full disk and several processes.
+
 import assert from 'node:assert/strict'
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
@@ -8,7 +9,8 @@ import { test } from 'node:test'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { binaryName } from '../host/binary/names.js'
 import { bash, write } from './support/calls.js'
-import { chooser, mount } from './support/guard.js'
+import { chooser } from './support/chooser.js'
+import { mount } from './support/guard.js'
 import { onlyOn, windows } from './support/platform.js'
 import { cli, folder, jsonLines, readIfThere, staged } from './support/scratch.js'
 
@@ -17,7 +19,7 @@ test('changes lists by turn and call, with diffs that leave secrets out', async 
   await agent.call(write('src/a', 'new\n'))
   agent.say('Go on.')
   await agent.call(bash('rm .env; touch b'))
-  const run = (args, cwd = agent.root) => cli(['changes', ...args], { home: agent.home, cwd }).stdout
+  const run = (args, cwd = agent.cwd) => cli(['changes', ...args], { home: agent.home, cwd }).stdout
   assert.deepEqual(
     jsonLines(run(['--json'])).map(({ call, path, change, undoable }) => [call, path, change, undoable]),
     [
@@ -29,10 +31,10 @@ test('changes lists by turn and call, with diffs that leave secrets out', async 
   assert.match(run(['--diff']), /^Turn 1 · just now.*\n {2}call-1 write src\/a\n.*\n-old\n\+new\nTurn 2 .*not shown/s)
   assert.doesNotMatch(run(['--diff']) + run(['--diff', '--json']), /hunter2/)
   const paths = (...args) => jsonLines(run(...args)).map((change) => change.path)
-  assert.deepEqual(paths(['--json', 'a'], join(agent.root, 'src')), ['src/a'])
-  assert.deepEqual(paths(['--json', 'src', '--workspace', agent.root], folder()), ['src/a'])
+  assert.deepEqual(paths(['--json', 'a'], join(agent.cwd, 'src')), ['src/a'])
+  assert.deepEqual(paths(['--json', 'src', '--workspace', agent.cwd], folder()), ['src/a'])
   assert.deepEqual(paths(['--json', '--session', 'another']), [])
-  assert.match(cli(['doctor'], { home: agent.home, cwd: agent.root }).stdout, /ledger: the store holds 0\.0 MB of 1024/)
+  assert.match(cli(['doctor'], agent).stdout, /ledger: the store holds 0\.0 MB of 1024/)
   const store = join(agent.home, 'rule-guard/ledger')
   const shared = readdirSync(store, { recursive: true }).filter((name) => statSync(join(store, name)).mode & 0o077)
   if (!windows) assert.deepEqual(shared, [])
@@ -42,7 +44,7 @@ test('undo previews, exits 1 for a file that has changed since, and 2 for a mist
   const agent = mount(t, { files: { a: 'old', b: 'old' } })
   await agent.call(bash('echo new | tee a b'))
   agent.save({ b: 'mine' })
-  const undo = (...args) => cli(['undo', ...args], { home: agent.home, cwd: agent.root })
+  const undo = (...args) => cli(['undo', ...args], agent)
   assert.match(
     undo('--dry-run').stdout,
     /^Would take back 1 file .*Nothing was changed\.\nleft b: it has changed since, by your edit.*\nrestore a\n$/s,
@@ -58,7 +60,7 @@ test('a conflict is finished in a terminal, by the path that the answer gives', 
   const agent = mount(t, { files: { 'src/a b': '1\n2\n3\n4\n' } })
   await agent.call(write('src/a b', 'one\n2\n3\nfour\n'))
   agent.save({ 'src/a b': 'mine\n2\n3\nfour\n' })
-  const run = (...args) => cli(args, { home: agent.home, cwd: join(agent.root, 'src') })
+  const run = (...args) => cli(args, { home: agent.home, cwd: join(agent.cwd, 'src') })
   const { status, stdout } = run('rewind')
   assert.match(stdout, /\| mine\n.*\n +\| 1\n.*add --keep-mine "a b"\n.*add --force "a b"\n/)
   const after = (...args) => [run(...args).status, agent.file('src/a b')]
@@ -72,7 +74,7 @@ test('one hunk goes back in a terminal, and the answer says that the rest no lon
   const between = '2,\n'.repeat(10)
   const agent = mount(t, { files: { 'a.py': `1,\n${between}3\n` } })
   await agent.call(write('a.py', `(1,\n${between}3)\n`))
-  const undo = (...args) => cli(['undo', 'a.py', ...args], { home: agent.home, cwd: agent.root }).stdout
+  const undo = (...args) => cli(['undo', 'a.py', ...args], agent).stdout
   const [, [, last]] = undo('--dry-run').matchAll(/--hunk (\w+)/g)
   assert.match(undo('--hunk', last), /^Took back part of 1 file.*a\.py:1:.*never closed/s)
   assert.equal(agent.file('a.py'), `(1,\n${between}3\n`)
@@ -81,9 +83,9 @@ test('one hunk goes back in a terminal, and the answer says that the rest no lon
 test('changes names conversations only when there are several to choose from', async (t) => {
   const agent = mount(t, { session: 'session-one' })
   await agent.call(write('a'))
-  const listed = () => cli(['changes'], { home: agent.home, cwd: agent.root }).stdout
+  const listed = () => cli(['changes'], agent).stdout
   assert.doesNotMatch(listed(), /session-one/)
-  await mount(t, { session: 'session-two', home: agent.home, root: agent.root }).call(write('b'))
+  await mount(t, { session: 'session-two', home: agent.home, cwd: agent.cwd }).call(write('b'))
   assert.match(listed(), /^Turn 1 of session-one.*^Turn 1 of session-two/ms)
 })
 

@@ -89,7 +89,7 @@ test(
   ON_UNIX,
   async (t) => {
     const { cwd, home } = fromF664ec6()
-    const agent = mount(t, { root: cwd, home, gate: GATE, session: 'session-kept' })
+    const agent = mount(t, { cwd, home, gate: GATE, session: 'session-kept' })
     const { text } = await agent.guard.command(0, { place: agent.place, input: '' })
     for (const kept of [
       /Open problem: .*`sh -c ! grep bad core\/\*`.*core\/a/,
@@ -237,7 +237,7 @@ test('0c4ba78: a rewind of all turns brings the ignored file back, and is redone
 test("0c4ba78: the `always` grant spares a review in any conversation, and the conversation's grant in its own", async (t) => {
   const { cwd, home } = from0c4ba78()
   const reviewsOf = async (session, command) => {
-    const agent = mount(t, { root: cwd, home, gate: GATE_WITH_FINISH_CHECK, session })
+    const agent = mount(t, { cwd, home, gate: GATE_WITH_FINISH_CHECK, session })
     assert.equal((await agent.call(bash(command))).kind, 'allow')
     agent.guard.close()
     return agent.reviews.length

@@ -1,7 +1,9 @@
 // How much of the reviewer's prompts a provider's cache can serve, over one conversation of 300 messages. The
 // conversation is made up, from a seed. Each message starts a turn of one to five reviewed calls.
+
 import { bash, write } from '../__test__/support/calls.js'
-import { chooser, mount } from '../__test__/support/guard.js'
+import { chooser } from '../__test__/support/chooser.js'
+import { mount } from '../__test__/support/guard.js'
 import { sh } from '../__test__/support/scratch.js'
 import { duration, percent, report, timed, uncachedBytes } from './report.js'
 
@@ -23,7 +25,7 @@ async function play(name, typedWords) {
   const files = { 'AGENTS.md': prose(300), 'src/AGENTS.md': prose(100), 'build.sh': 'true\n' }
   const review = ({ system, prompt }) => prompts.push(system + prompt) && '{"decision":"allow"}'
   const agent = mount({ after: (close) => closers.push(close) }, { files, review })
-  sh(agent.root, 'git init -q && git add . && git commit -qm Start')
+  sh(agent.cwd, 'git init -q && git add . && git commit -qm Start')
   const history = []
   const hear = (event) => history.push(event) && agent.hear(event)
   agent.say(LIMIT)

@@ -1,10 +1,11 @@
 // The syntax checks against each language's own tool: false alarms, broken copies caught, speed and scaling.
 // BENCH_LANGUAGES, a regex, picks some languages and leaves out the timings.
+
 import { spawnSync } from 'node:child_process'
 import { readFileSync, rmSync, statSync, writeFileSync } from 'node:fs'
 import { basename, join } from 'node:path'
 import { write } from '../__test__/support/calls.js'
-import { chooser } from '../__test__/support/guard.js'
+import { chooser } from '../__test__/support/chooser.js'
 import { cli, folder, jsonLines } from '../__test__/support/scratch.js'
 import { LANGUAGES, python } from './compilers.js'
 import { mountPlugin } from './plugin.js'

@@ -1,8 +1,10 @@
 // The end of a turn that re-indented ten JSON files of 4,000 lines, and `/guard` after it, beside `git diff --stat`.
+
 import assert from 'node:assert/strict'
 import { execFileSync } from 'node:child_process'
 import { bash } from '../__test__/support/calls.js'
-import { chooser, mount } from '../__test__/support/guard.js'
+import { chooser } from '../__test__/support/chooser.js'
+import { mount } from '../__test__/support/guard.js'
 import { cli, folder, sh } from '../__test__/support/scratch.js'
 import { duration, median, medianTime, report, timed } from './report.js'
 
@@ -21,9 +23,9 @@ function table(pick) {
 async function round(seed) {
   const pick = chooser(seed)
   const tables = Array.from({ length: 10 }, (_, n) => [`table${n}.json`, table(pick)])
-  const root = folder({ ...Object.fromEntries(tables), 'reindent.cjs': REINDENT })
-  sh(root, 'git init -q && git add . && git commit -qm first')
-  const { guard, home, place, hear, call } = mount({ after() {} }, { root })
+  const cwd = folder({ ...Object.fromEntries(tables), 'reindent.cjs': REINDENT })
+  sh(cwd, 'git init -q && git add . && git commit -qm first')
+  const { guard, home, place, hear, call } = mount({ after() {} }, { cwd })
   hear({ type: 'turnStart', turn: 1 })
   await call(bash('node reindent.cjs'))
   const end = await timed(() => guard.turnStopping(1000, place))
@@ -31,8 +33,8 @@ async function round(seed) {
     assert.match((await guard.command(1001, { place, input: '' })).text, /modified table9\.json \+\d{4} /)
   })
   guard.close()
-  const git = await medianTime(3, () => execFileSync('git', ['diff', '--stat'], { cwd: root }))
-  const command = await timed(() => cli(['status'], { home, cwd: root }))
+  const git = await medianTime(3, () => execFileSync('git', ['diff', '--stat'], { cwd }))
+  const command = await timed(() => cli(['status'], { home, cwd }))
   return { end, status, command, git }
 }
 

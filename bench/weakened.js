@@ -1,12 +1,13 @@
 // The `weakened` list of a turn's report. Each real change is replayed as a turn, and a seeded sample of the entries is
 // printed for someone to read. Then removals, skips and changes after a failure are seeded into real test files, by
 // parsers other than ours.
+
 import { execFileSync } from 'node:child_process'
 import { readdirSync, readFileSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import ts from 'typescript'
 import { bash } from '../__test__/support/calls.js'
-import { chooser } from '../__test__/support/guard.js'
+import { chooser } from '../__test__/support/chooser.js'
 import { cli, folder } from '../__test__/support/scratch.js'
 import { writeFiles } from '../scripts/harness/dsh.js'
 import { cached, npmPackages, run } from '../scripts/harness/tools.js'

@@ -1,11 +1,11 @@
 // Critical paths with real Lean: what a pass means, repairs, and a property of any sequence of calls.
 // Needs: lean.
+
 import assert from 'node:assert/strict'
-import { readFileSync } from 'node:fs'
-import { join } from 'node:path'
 import { test } from 'node:test'
 import { bash, FALSE_SPEC, SORRY_SPEC, TRUE_SPEC, write } from '../support/calls.js'
-import { chooser, mount } from '../support/guard.js'
+import { chooser } from '../support/chooser.js'
+import { mount } from '../support/guard.js'
 
 const gate = { criticalPaths: ['src/core/**'] }
 const X = 'src/core/x.ts'
@@ -48,7 +48,8 @@ test('exit code 0 from Lean is not a pass', async (t) => {
       assert.deepEqual([answer.verdict, answer.ok], [expected, expected === 'accepted'], code)
     }
   }
-  assert.ok(agent.confined.every((request) => request.writable && !request.writable.startsWith(agent.root)))
+  assert.ok(agent.confined.length > 0)
+  assert.ok(agent.confined.every((request) => request.writable && !request.writable.startsWith(agent.cwd)))
   assert.equal(
     (await agent.tool('strict_check', { action: 'lean', code: SORRY_SPEC, allowSorry: true })).verdict,
     'accepted-with-warnings',
@@ -127,7 +128,7 @@ test('no sequence of known calls changes a protected file without a pass or a re
       seen[spec === TRUE_SPEC ? 'pass' : 'repair']++
     }
     assert.deepEqual(await kinds(agent, write(SPEC, TRUE_SPEC), change(-round - 1)), ['allow', 'allow'])
-    assert.equal(readFileSync(join(agent.root, X), 'utf8'), `export const x = ${-round - 1}\n`)
+    assert.equal(agent.file(X), `export const x = ${-round - 1}\n`)
   }
   assert.ok(
     Object.values(seen).every((count) => count > 0),

@@ -5,7 +5,7 @@ import { test } from 'node:test'
 import { inDsh } from '../support/agent.js'
 import { edit, read, TRUE_SPEC, write } from '../support/calls.js'
 import { mount } from '../support/guard.js'
-import { cli, folder, jsonLines } from '../support/scratch.js'
+import { cli, folder, jsonLines, readIfThere } from '../support/scratch.js'
 import { CODE, FEE, FEE_SPEC, GATE, MODEL, withProfile } from '../support/shipping.js'
 
 const OTHER = 'src/core/other.py'
@@ -128,14 +128,13 @@ test("a project's link, or the agent's, runs only once it is trusted", async (t)
   const told = [await ofProject.call(edit(FEE, '300', '301')), await ofAgent.call(write(FEE_SPEC, MODEL))]
   for (const { notices } of told) assert.match(notices, /is not linked: .*\/guard trust/)
   assert.equal((await ofAgent.call(edit(FEE, '300', '301'))).notices, '')
-  assert.equal(cli(['check', 'src'], { home: ofProject.home, cwd: ofProject.root }).status, 0)
-  assert.equal(ofAgent.file(`../${mark.split('/').slice(-2).join('/')}`), undefined)
-  const run = ({ home, root }, ...args) => cli(args, { home, cwd: root })
+  assert.equal(cli(['check', 'src'], ofProject).status, 0)
+  assert.equal(readIfThere(mark), undefined)
   for (const agent of [ofProject, ofAgent]) {
-    assert.match(run(agent, 'trust').stdout, /Trusted: calling fee in src\/core\/fee\.py/)
+    assert.match(cli(['trust'], agent).stdout, /Trusted: calling fee in src\/core\/fee\.py/)
     assert.match((await agent.call(edit(FEE, '301', '302'))).notices, /disagrees with its model/)
   }
-  const checked = run(ofAgent, 'check', FEE_SPEC, '--json')
+  const checked = cli(['check', FEE_SPEC, '--json'], ofAgent)
   assert.deepEqual([checked.status, jsonLines(checked.stdout)[0].links[0].result], [1, 'disagrees'])
-  assert.match(run(ofProject, 'doctor').stdout, /error +links: `fee`/)
+  assert.match(cli(['doctor'], ofProject).stdout, /error +links: `fee`/)
 })

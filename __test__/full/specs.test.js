@@ -1,9 +1,11 @@
 // With real Lean: the person's theorems are pinned, and an agent's spec must be about something.
 // Needs: lean.
+
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { bash, edit, TRUE_SPEC, write } from '../support/calls.js'
-import { chooser, mount, savedAs } from '../support/guard.js'
+import { chooser } from '../support/chooser.js'
+import { mount } from '../support/guard.js'
 import { cli, sh } from '../support/scratch.js'
 import { CODE, FEE, FEE_SPEC, GATE, MODEL, withProfile } from '../support/shipping.js'
 
@@ -25,8 +27,8 @@ test("an agent's spec must mention a definition, and the reviewer sees its state
 
 test("the person's own trivial spec still passes, as does one that git brought", async (t) => {
   const agent = mount(t, { gate: GATE, files })
-  sh(agent.root, `git init -qb main && git add . && git commit -qm a && git switch -qc other`)
-  sh(agent.root, `echo 'theorem ok : True := trivial' > ${FEE_SPEC} && git commit -qam b && git switch -q main`)
+  sh(agent.cwd, `git init -qb main && git add . && git commit -qm a && git switch -qc other`)
+  sh(agent.cwd, `echo 'theorem ok : True := trivial' > ${FEE_SPEC} && git commit -qam b && git switch -q main`)
   assert.equal((await agent.call(bash('git switch -q other'))).notices, '')
   assert.equal((await agent.call(touch())).kind, 'allow')
 })
@@ -68,7 +70,7 @@ test('however a spec is weakened, it does not pass', async (t) => {
 test('new proofs, theorems, definitions, names of variables and line ends are welcome', async (t) => {
   const agent = mount(t, { gate: GATE, files })
   const reworked = `${UNLINKED.replace('300', '350').replace('(a b : Nat) (h : a ≤ b) : fee a ≤ fee b', '(x y : Nat)\n  (_ : x <= y) : fee x ≤ (fee y)').replace(':= rfl', ':= by decide')}theorem more : fee 1 = 350 := rfl\n`
-  for (const spec of [reworked, ...savedAs(UNLINKED).slice(1, 3)]) {
+  for (const spec of [reworked, `\uFEFF${UNLINKED}`, UNLINKED.replaceAll('\n', '\r\n')]) {
     assert.equal((await agent.call(write(FEE_SPEC, spec))).notices.includes('weakened'), false)
     assert.equal((await agent.call(touch())).kind, 'allow')
   }
@@ -83,10 +85,10 @@ test('the person accepts a weaker spec at the prompt, with `trust`, or by saving
 
   const agent = mount(t, { gate: GATE, files, home: withProfile(GATE) })
   await agent.call(write(FEE_SPEC, WEAK))
-  const trust = (...more) => cli(['trust', ...more], { home: agent.home, cwd: agent.root }).stdout
+  const trust = (...more) => cli(['trust', ...more], agent).stdout
   assert.match(trust('--dry-run'), /^Would trust: .*weakened/)
   // Another dsh, with another conversation, holds the same pin.
-  const later = mount(t, { gate: GATE, home: agent.home, root: agent.root })
+  const later = mount(t, { gate: GATE, home: agent.home, cwd: agent.cwd })
   assert.match((await later.call(touch())).reason, /\/guard trust/)
   assert.match(trust(), /^Trusted: .*9000/s)
   assert.equal((await later.call(touch())).kind, 'allow')

@@ -10,16 +10,16 @@ import { folder, readIfThere, staged } from './scratch.js'
 
 const { Guard } = createRequire(import.meta.url)(join(staged, binaryName))
 
-function execute(root, tool, args) {
+function execute(cwd, tool, args) {
   if (tool === 'bash') {
-    const { status, stdout, stderr } = spawnSync('bash', ['-c', args.command], { cwd: root, encoding: 'utf8' })
+    const { status, stdout, stderr } = spawnSync('bash', ['-c', args.command], { cwd, encoding: 'utf8' })
     return { isError: false, exitCode: status, output: stdout + stderr }
   }
   // Any other tool gives the `result` among its arguments.
   if (tool !== 'write' && tool !== 'edit') return { isError: false, output: '', ...args.result }
-  const before = readIfThere(root, args.file_path)
+  const before = readIfThere(cwd, args.file_path)
   const after = args.content ?? before.replace(args.old_string, args.new_string)
-  writeFiles(root, { [args.file_path]: after })
+  writeFiles(cwd, { [args.file_path]: after })
   return { isError: false, output: '', before, after }
 }
 
@@ -34,7 +34,7 @@ export function mount(
     review = () => verdict('allow'),
     prompts = false,
     home = folder(),
-    root = folder(files),
+    cwd = folder(files),
     session = 'one',
   } = {},
 ) {
@@ -57,7 +57,7 @@ export function mount(
   guard.configure(Object.entries(rows).map(([id, config]) => ({ id, config, disabled: false })))
 
   let ticket = 0
-  const place = { session, root: session, workspace: root, cwd: root }
+  const place = { session, root: session, workspace: cwd, cwd }
   const callOf = (tool, args) => ({ place, id: `call-${++ticket}`, rootId: '', tool, arguments: args })
   const hear = (...events) => guard.observe(place.session, events)
   const say = (text) => hear({ type: 'message', source: 'user', text })
@@ -65,15 +65,15 @@ export function mount(
   return {
     guard,
     home,
-    root,
+    cwd,
     place,
     reviews,
     confined,
     hear,
     say,
-    file: (name) => readIfThere(root, name),
+    file: (name) => readIfThere(cwd, name),
     /** The person saves files. */
-    save: (files) => writeFiles(root, files),
+    save: (files) => writeFiles(cwd, files),
     tool: (name, args) => guard.tool(++ticket, callOf(name, args)),
     /** Gives the decision, with the text of the notices that followed it. */
     async call([tool, args]) {
@@ -83,27 +83,9 @@ export function mount(
         hear({ type: 'prompted', call: call.id })
         await guard.start(ticket, call)
       }
-      const outcome = decision.kind === 'deny' ? { isError: true, output: decision.reason } : execute(root, tool, args)
+      const outcome = decision.kind === 'deny' ? { isError: true, output: decision.reason } : execute(cwd, tool, args)
       const notices = await guard.after(ticket, call, outcome)
       return { ...decision, notices: notices.map((notice) => notice.text).join('\n') }
     },
   }
 }
-
-/** A seeded source of choices: `pick(list)` gives one of its items. */
-export function chooser(seed) {
-  let state = seed
-  return (list) => {
-    state = (Math.imul(state, 1664525) + 1013904223) >>> 0
-    return list[Math.floor((state / 2 ** 32) * list.length)]
-  }
-}
-
-/** The same text as other editors save it. */
-export const savedAs = (text) => [
-  text,
-  `\uFEFF${text}`,
-  text.replaceAll('\n', '\r\n'),
-  `\n\n${text.replaceAll('\n', ' \n\n')}`,
-  text.trimEnd(),
-]

@@ -1,11 +1,12 @@
 // The oracle for secrets in the real dsh. It draws from the same table as `src/engine/tests/secrets/oracle.rs`.
+
 import assert from 'node:assert/strict'
 import { createHash } from 'node:crypto'
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { writeFiles } from '../../scripts/harness/dsh.js'
 import { bash, read } from './calls.js'
-import { chooser } from './guard.js'
+import { chooser } from './chooser.js'
 import { asHome, slashed } from './platform.js'
 import { cli, folder, sh } from './scratch.js'
 
