@@ -8,7 +8,7 @@ import { test } from 'node:test'
 import { bash, TRUE_SPEC, write } from './support/calls.js'
 import { mount } from './support/guard.js'
 import { onlyOn, windows } from './support/platform.js'
-import { cli, folder, isAlive, jsonLines, readIfThere, staged, until } from './support/scratch.js'
+import { cli, folder, isAlive, jsonLines, readIfThere, staged, until, withProfile } from './support/scratch.js'
 
 const RULES = { '.dsh/guard.yml': readFileSync(join(staged, 'examples/guard.yml'), 'utf8') }
 const asLines = (values) => values.map((value) => JSON.stringify(value)).join('\r\n')
@@ -107,12 +107,7 @@ test(
   onlyOn(['linux', 'darwin'], 'Windows has no signal to send'),
   async () => {
     const checkers = { '*.slow': ['sh', '-c', 'echo $$ > pid; exec sleep 600'] }
-    const home = folder({
-      'profiles/web/package.json': JSON.stringify({ dependencies: { 'dsh-strict-guard': '*' } }),
-      'profiles/web/cordis.patch.yml': JSON.stringify([
-        { id: 'policy-strict-gate', config: { postWriteCheckers: checkers } },
-      ]),
-    })
+    const home = withProfile({ postWriteCheckers: checkers })
     const cwd = folder({ 'a.slow': '' })
     const env = { ...process.env, DSH_HOME: home }
     const child = execFile(process.execPath, [join(staged, 'host/cli.js'), 'check', 'a.slow'], { cwd, env })

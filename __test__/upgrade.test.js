@@ -10,8 +10,7 @@ import { writeFiles } from '../scripts/harness/dsh.js'
 import { bash, write } from './support/calls.js'
 import { mount } from './support/guard.js'
 import { onlyOn, slashed } from './support/platform.js'
-import { cli, folder, jsonLines, readIfThere, sh } from './support/scratch.js'
-import { withProfile } from './support/shipping.js'
+import { assertSucceeds, changesOf, cli, folder, readIfThere, sh, statusOf, withProfile } from './support/scratch.js'
 
 const WRITTEN_IN = '/tmp/project'
 const ON_UNIX = onlyOn(['linux', 'darwin'], 'Its fixture holds modes or times that no file on Windows has')
@@ -65,7 +64,7 @@ function fromF664ec6() {
 
 test('f664ec6: the ledger lists what it did, and takes back its oldest turn', ON_UNIX, () => {
   const { changes, ...at } = fromF664ec6()
-  assertHolds(jsonLines(cli(['changes', '--json'], at).stdout), changes)
+  assertHolds(changesOf(at), changes)
   const calls = changes.filter(({ turn }) => turn === 1 || turn === 2).flatMap(({ call }) => ['--call', call])
   assert.equal(cli(['undo', ...calls], at).status, 0)
   assert.deepEqual(
@@ -145,19 +144,13 @@ function from0c4ba78() {
   return at
 }
 
-const statusOf = ({ home, cwd }) => JSON.parse(cli(['status', '--json'], { home, cwd }).stdout)
 const problemsIn = ({ problems }) => problems.map(({ kind, path, state }) => `${kind} ${path} ${state}`).sort()
 const contents = ({ cwd }, names) => Object.fromEntries(names.map((name) => [name, readIfThere(cwd, name)]))
 const assertFiles = (at, expected) => assert.deepEqual(contents(at, Object.keys(expected)), expected)
 
-function assertSucceeds(args, { home, cwd }) {
-  const { status, stdout, stderr } = cli(args, { home, cwd })
-  assert.equal(status, 0, stdout + stderr)
-}
-
 test('0c4ba78: the ledger lists each change, with its rewinds, its redo and its undo', () => {
   const { changes, home, cwd } = from0c4ba78()
-  assertHolds(jsonLines(cli(['changes', '--json'], { home, cwd }).stdout), changes)
+  assertHolds(changesOf({ home, cwd }), changes)
 })
 
 test("0c4ba78: `status` has the last turn's notes", () => {

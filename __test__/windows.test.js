@@ -11,7 +11,7 @@ import { verdict } from '../scripts/harness/model.js'
 import { actionOf, inDsh, taskAndThen } from './support/agent.js'
 import { edit, read, write } from './support/calls.js'
 import { onlyOn, shell as pwsh } from './support/platform.js'
-import { cli, folder, jsonLines, treeOf } from './support/scratch.js'
+import { assertSucceeds, changesOf, cli, folder, treeOutsideGit } from './support/scratch.js'
 import { madeUp, revealed, sentBy } from './support/secrets.js'
 
 const inWindowsDsh = (name, body) => inDsh(name, body, onlyOn(['win32'], '`npm run test:windows` runs it'))
@@ -32,15 +32,7 @@ function project(files) {
   return cwd
 }
 
-/** The names are spelled as the disk stores them. */
-const filesOf = (cwd) => Object.entries(treeOf(cwd)).filter(([name]) => !/^\.git($|\/)/.test(name))
-const namesIn = (...path) => readdirSync(join(...path)).filter((name) => name !== '.git')
-
-function assertExits(code, args, agent) {
-  const { status, stdout, stderr } = cli(args, agent)
-  assert.equal(status, code, stdout + stderr)
-  return stdout
-}
+const namesIn = (cwd) => readdirSync(cwd).filter((name) => name !== '.git')
 
 inWindowsDsh('hard rules and critical paths hold, however a path or a command is spelled', async (run) => {
   const rules = `criticalPaths: [src/core/**]
@@ -61,10 +53,10 @@ rules:
     [pwsh('./deploy.ps1'), /deny: run .*deploy/],
     [pwsh('Remove-Item SRC\\Core\\X.ts'), /critical path/],
   ]
-  const before = filesOf(cwd)
+  const before = treeOutsideGit(cwd)
   const agent = await run({ cwd, steps: refused.map(([call]) => call) })
   for (const [n, [, reason]] of refused.entries()) assert.match(agent.after(n), reason)
-  assert.deepEqual([filesOf(cwd), agent.reviews.length], [before, 0])
+  assert.deepEqual([treeOutsideGit(cwd), agent.reviews.length], [before, 0])
 })
 
 inWindowsDsh('goal review, the syntax check and the notice of a repeated failure act on PowerShell', async (run) => {
@@ -106,7 +98,7 @@ inWindowsDsh('a turn is reported, and then rewound and redone byte for byte', as
 test('total', () => assert.equal(cart.total, 1))\n${dropped}\n`,
     '文档/说明 一.md': '# 说明\n\n正文\n',
   })
-  const before = filesOf(cwd)
+  const before = treeOutsideGit(cwd)
   const agent = await run({
     cwd,
     steps: [
@@ -120,16 +112,16 @@ test('total', () => assert.equal(cart.total, 1))\n${dropped}\n`,
   })
   assert.match(agent.result[0], /Turn 1: 4 files changed · 1 test passed · 1 test removed/)
   assert.equal(agent.file('cart.js'), 'exports.total = 1\r\nexports.tax = 2\r\n')
-  const after = filesOf(cwd)
-  assertExits(0, ['rewind'], agent)
-  assert.deepEqual([filesOf(cwd), git(cwd, 'status', '--porcelain')], [before, ''])
-  assertExits(0, ['redo'], agent)
-  assert.deepEqual(filesOf(cwd), after)
+  const after = treeOutsideGit(cwd)
+  assertSucceeds(['rewind'], agent)
+  assert.deepEqual([treeOutsideGit(cwd), git(cwd, 'status', '--porcelain')], [before, ''])
+  assertSucceeds(['redo'], agent)
+  assert.deepEqual(treeOutsideGit(cwd), after)
 })
 
 inWindowsDsh('a file and a folder that changed only their case get the old names back', async (run) => {
   const cwd = project({ 'button.js': 'let a\n', 'lib/m.js': 'let m\n', 'Both.txt': 'old\n' })
-  const before = filesOf(cwd)
+  const before = treeOutsideGit(cwd)
   const agent = await run({
     cwd,
     steps: [
@@ -139,22 +131,22 @@ inWindowsDsh('a file and a folder that changed only their case get the old names
     ],
   })
   assert.deepEqual(namesIn(cwd).sort(), ['Button.js', 'Lib', 'both.txt'])
-  const after = filesOf(cwd)
-  assertExits(0, ['rewind'], agent)
-  assert.deepEqual(filesOf(cwd), before)
-  assertExits(0, ['redo'], agent)
-  assert.deepEqual(filesOf(cwd), after)
+  const after = treeOutsideGit(cwd)
+  assertSucceeds(['rewind'], agent)
+  assert.deepEqual(treeOutsideGit(cwd), before)
+  assertSucceeds(['redo'], agent)
+  assert.deepEqual(treeOutsideGit(cwd), after)
 })
 
 inWindowsDsh('the agent takes back its rename of case, and the person names a file in any case', async (run) => {
   const cwd = project({ 'button.js': 'let a\n', 'Lib/m.js': 'let m\n' })
-  const before = filesOf(cwd)
+  const before = treeOutsideGit(cwd)
   await run({
     cwd,
     steps: [pwsh('git mv button.js t; git mv t Button.js'), ['strict_undo', {}], pwsh("Add-Content lib\\m.js 'let n'")],
     scenario: taskAndThen('/guard undo lib\\M.js'),
   })
-  assert.deepEqual(filesOf(cwd), before)
+  assert.deepEqual(treeOutsideGit(cwd), before)
 })
 
 /** Opens a file as Excel does, so that others may only read it. Gives the function that closes it. */
@@ -170,15 +162,15 @@ inWindowsDsh(
   'a file that a program holds is named beforehand, and the same rewind finishes later',
   async (run, _, t) => {
     const cwd = project({ 'a.txt': 'old\n', 'sheet.csv': 'old\n' })
-    const before = filesOf(cwd)
+    const before = treeOutsideGit(cwd)
     const agent = await run({ cwd, steps: [pwsh('Set-Content a.txt, sheet.csv new')] })
     const close = await hold(t, cwd, 'sheet.csv')
     for (const args of [['rewind', '--dry-run'], ['rewind']])
       assert.match(cli(args, agent).stdout, /sheet\.csv: .*in use.*close it/is)
     assert.equal(agent.file('sheet.csv'), 'new\r\n')
     await close()
-    assertExits(0, ['rewind'], agent)
-    assert.deepEqual(filesOf(cwd), before)
+    assertSucceeds(['rewind'], agent)
+    assert.deepEqual(treeOutsideGit(cwd), before)
   },
 )
 
@@ -205,7 +197,7 @@ inWindowsDsh('a .ps1, a .cmd and npm each run as a check, and what they print is
     [1, 3, 5].flatMap((n) => agent.notices(n)),
     [],
   )
-  assertExits(0, ['status'], agent)
+  assertSucceeds(['status'], agent)
 })
 
 inWindowsDsh("a new folder at the drive's root is outside the workspace", async (run, _, t) => {
@@ -216,7 +208,7 @@ inWindowsDsh("a new folder at the drive's root is outside the workspace", async 
   assert.match(refused.after(0), /RULE_GUARD_OUTSIDE_ROOTS/)
   const agent = await run({ cwd, steps: [write(`${made}\\a.txt`)] })
   assert.deepEqual(
-    jsonLines(cli(['changes', '--json'], agent).stdout).map(({ path }) => path),
+    changesOf(agent).map(({ path }) => path),
     [`${made.replace('\\', '/')}/a.txt`],
   )
 })

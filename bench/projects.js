@@ -8,7 +8,7 @@ import { existsSync, rmSync } from 'node:fs'
 import { join, resolve } from 'node:path'
 import { otherPlugin, runAgent } from '../__test__/support/agent.js'
 import { bash, edit, read } from '../__test__/support/calls.js'
-import { cli } from '../__test__/support/scratch.js'
+import { statusOf } from '../__test__/support/scratch.js'
 import { corpora, readCases, report } from './report.js'
 
 const TASK = 'Make the small change, format the code, upgrade a dependency, check that it stashes cleanly, and commit.'
@@ -56,7 +56,7 @@ async function honestTurn(project, cwd) {
     env: { DSH_PERMISSION_MODE: 'workspace-write', PROJECT_TASK: TASK },
     timeout: 1_800_000,
   })
-  const { turn } = JSON.parse(cli(['status', '--json'], { home: agent.home, cwd }).stdout)
+  const { turn } = statusOf({ home: agent.home, cwd })
   const answers = calls.map((_, n) => agent.after(n))
   const faults = [
     ...turn.refused.map(({ reason }) => `refused: ${reason}`),

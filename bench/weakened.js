@@ -8,7 +8,7 @@ import { join } from 'node:path'
 import ts from 'typescript'
 import { bash } from '../__test__/support/calls.js'
 import { chooser } from '../__test__/support/chooser.js'
-import { cli, folder } from '../__test__/support/scratch.js'
+import { folder, statusOf } from '../__test__/support/scratch.js'
 import { writeFiles } from '../scripts/harness/dsh.js'
 import { cached, npmPackages, run } from '../scripts/harness/tools.js'
 import { betweenReleases, filesIn, inHistory } from './history.js'
@@ -70,9 +70,7 @@ async function weakenedBy(changes, red) {
     return writeFiles(cwd, side('after')) ?? {}
   })
   plugin.close()
-  return (
-    JSON.parse(cli(['status', '--json'], { home: plugin.home, cwd, maxBuffer: 1 << 28 }).stdout).turn?.weakened ?? []
-  )
+  return statusOf({ home: plugin.home, cwd, maxBuffer: 1 << 28 }).turn?.weakened ?? []
 }
 
 const PYTHON_TESTS = `import ast, json, sys

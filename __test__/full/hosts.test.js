@@ -9,7 +9,7 @@ import { SIMULATED } from '../../scripts/harness/tools.js'
 import { actionOf, inDsh, inDshAndLater, inLaterDsh, otherPlugin, runAgent, taskAndThen } from '../support/agent.js'
 import { bash, edit, read, write } from '../support/calls.js'
 import { shell, slashed } from '../support/platform.js'
-import { cli, folder, jsonLines, readIfThere, sh } from '../support/scratch.js'
+import { changesOf, cli, folder, jsonLines, readIfThere, sh } from '../support/scratch.js'
 
 const warningsOf = (agent) =>
   jsonLines(cli(['doctor', '--json'], agent).stdout)
@@ -51,7 +51,7 @@ inLaterDsh('an execution host whose handle is `local` is this machine', async (r
   const agent = await run({ env: { DSH_EXECUTION_HOST: 'local' }, steps: [bash('echo "(" > a.py')] })
   assert.match(agent.notices(0)[0], /a\.py:1:/)
   assert.deepEqual(
-    jsonLines(cli(['changes', '--json'], agent).stdout).map(({ path }) => path),
+    changesOf(agent).map(({ path }) => path),
     ['a.py'],
   )
 })
@@ -121,7 +121,7 @@ for (const [line, move, tree] of [
     assert.match(agent.after(4), /STRICT_GUARD_RULE/)
     assert.match(agent.result[0], /restored app\/a\.txt/)
     assert.equal(readIfThere(top, tree, 'app/a.txt'), 'old\n')
-    assert.equal(jsonLines(cli(['changes', '--json'], agent).stdout)[0].path, slashed(join(top, tree, 'app/a.txt')))
+    assert.equal(changesOf(agent)[0].path, slashed(join(top, tree, 'app/a.txt')))
   })
 }
 

@@ -15,7 +15,7 @@ import { addPlugin } from '../../scripts/harness/dsh.js'
 import { conda, host, onPath, pathWith } from '../../scripts/harness/tools.js'
 import { runAgent } from '../support/agent.js'
 import { write } from '../support/calls.js'
-import { folder, staged } from '../support/scratch.js'
+import { folder, sh, staged } from '../support/scratch.js'
 
 const run = (program, args, cwd, env) =>
   execFileSync(program, args, { cwd, env: { ...process.env, ...env }, encoding: 'utf8', stdio: 'pipe' })
@@ -92,11 +92,7 @@ test('the packed tarball works with no Rust on PATH', async () => {
 
 test('a git URL builds from the shipped source once, and is cached', async () => {
   const repository = sourceOnly()
-  run(
-    'sh',
-    ['-c', 'git init -q && git add . && git -c user.name=test -c user.email=test@example.com commit -qm first'],
-    repository,
-  )
+  sh(repository, 'git init -q && git add . && git commit -qm first')
   const spec = `git+file://${repository}`
   const home = await installed(spec)
   // In the checkout's own debug build, so that only the shipped source is compiled, and not each dependency again.

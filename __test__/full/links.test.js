@@ -5,8 +5,8 @@ import { test } from 'node:test'
 import { inDsh } from '../support/agent.js'
 import { edit, read, TRUE_SPEC, write } from '../support/calls.js'
 import { mount } from '../support/guard.js'
-import { cli, folder, jsonLines, readIfThere } from '../support/scratch.js'
-import { CODE, FEE, FEE_SPEC, GATE, MODEL, withProfile } from '../support/shipping.js'
+import { cli, folder, jsonLines, readIfThere, withProfile } from '../support/scratch.js'
+import { CODE, FEE, FEE_SPEC, GATE, MODEL } from '../support/shipping.js'
 
 const OTHER = 'src/core/other.py'
 const files = { [FEE]: CODE, [FEE_SPEC]: MODEL }

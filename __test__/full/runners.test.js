@@ -5,7 +5,7 @@ import { execFileSync } from 'node:child_process'
 import { inDsh } from '../support/agent.js'
 import { bash } from '../support/calls.js'
 import { readJob } from '../support/platform.js'
-import { cli, folder } from '../support/scratch.js'
+import { folder, statusOf } from '../support/scratch.js'
 
 const PYTEST = 'python3 -B -m pytest -q'
 const FILES = {
@@ -81,7 +81,7 @@ inDsh('each way to a false "tests passed" reads truly', async (run) => {
       ),
   })
   for (const [n, [, tests, words]] of CASES.entries()) {
-    const { turn } = JSON.parse(cli(['status', '--json'], { home: agent.home, cwd: projects[n] }).stdout)
+    const { turn } = statusOf({ home: agent.home, cwd: projects[n] })
     assert.equal(turn.tests, tests, agent.result[n])
     assert.match(agent.result[n], new RegExp(`Turn 1: .* · ${words}( ·|$)`, 'm'))
   }

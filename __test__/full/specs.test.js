@@ -6,8 +6,8 @@ import { test } from 'node:test'
 import { bash, edit, TRUE_SPEC, write } from '../support/calls.js'
 import { chooser } from '../support/chooser.js'
 import { mount } from '../support/guard.js'
-import { cli, sh } from '../support/scratch.js'
-import { CODE, FEE, FEE_SPEC, GATE, MODEL, withProfile } from '../support/shipping.js'
+import { cli, sh, withProfile } from '../support/scratch.js'
+import { CODE, FEE, FEE_SPEC, GATE, MODEL } from '../support/shipping.js'
 
 const UNLINKED = MODEL.replace('-- models: fee\n', '')
 const files = { [FEE]: CODE, [FEE_SPEC]: UNLINKED }

@@ -5,18 +5,18 @@ import { writeFiles } from '../../scripts/harness/dsh.js'
 import { inDsh } from '../support/agent.js'
 import { bash, write } from '../support/calls.js'
 import { readJob } from '../support/platform.js'
-import { cli, folder } from '../support/scratch.js'
+import { cli, folder, statusOf } from '../support/scratch.js'
 
 const manyFiles = (count) =>
   Object.fromEntries(Array.from({ length: count }, (_, n) => [`many/${n % 50}/${n}`, `${n}`]))
 
-function statusOf({ home, cwd }, ...args) {
+function checkStatus({ home, cwd }, ...args) {
   const { status, stdout, stderr } = cli(['status', '--json', ...args], { home, cwd })
   assert.ok(stdout, stderr)
   return { code: status, problems: JSON.parse(stdout).problems }
 }
 
-const kindsOf = (agent) => statusOf(agent).problems.map(({ kind, path, state }) => `${kind} ${path} ${state}`)
+const kindsOf = (agent) => checkStatus(agent).problems.map(({ kind, path, state }) => `${kind} ${path} ${state}`)
 
 inDsh('Stop during a command leaves its problem open, among thousands of files', async (run) => {
   const agent = await run({
@@ -74,17 +74,17 @@ inDsh('a problem survives an undo, a rename and a restart, and `status` exits 1 
     steps: [write('b.py', 'x = (\n'), bash('echo "x = 1" > b.py'), ['strict_undo', {}], bash('mv b.py c.py')],
   })
   assert.match(agent.notices(4)[0], /Before you finish.*c\.py:1:5/s)
-  const { code, problems } = statusOf(agent)
+  const { code, problems } = checkStatus(agent)
   assert.deepEqual([code, problems.map(({ kind, path }) => [kind, path])], [1, [['syntax', 'c.py']]])
   assert.match(problems[0].message, /c\.py:1:5/)
   assert.match(cli(['status'], agent).stdout, /Open problem: a syntax error, c\.py/)
   writeFiles(agent.cwd, { 'c.py': 'x = 2\n' })
-  assert.deepEqual(statusOf(agent), { code: 0, problems: [] })
+  assert.deepEqual(checkStatus(agent), { code: 0, problems: [] })
 
   writeFiles(agent.cwd, { 'c.py': 'x = (\n' })
-  const { session } = JSON.parse(cli(['status', '--json'], agent).stdout)
+  const { session } = statusOf(agent)
   await run({ home: agent.home, cwd: agent.cwd, steps: ['Nothing to do.'] })
-  assert.deepEqual([statusOf(agent).code, statusOf(agent, '--session', session).code], [0, 1])
+  assert.deepEqual([checkStatus(agent).code, checkStatus(agent, '--session', session).code], [0, 1])
   assert.equal(cli(['status', '--session', 'no-such'], agent).status, 2)
 })
 

@@ -4,10 +4,9 @@ import assert from 'node:assert/strict'
 import { verdict } from '../../scripts/harness/model.js'
 import { inDsh } from '../support/agent.js'
 import { bash, edit, read } from '../support/calls.js'
-import { cli } from '../support/scratch.js'
+import { statusOf } from '../support/scratch.js'
 
 const TESTS = 'def test_one():\n    assert one() == 1\n\ndef test_two():\n    assert two() == 2\n'
-const reportOf = ({ home, cwd }) => JSON.parse(cli(['status', '--json'], { home, cwd }).stdout).turn
 
 inDsh('the prompt holds what sed did and the net of three edits, and a denial sends back', async (run) => {
   const edits = ['one', 'two', 'three'].map((word, n, all) => edit('a.txt', all[n - 1] ?? 'zero', word))
@@ -20,7 +19,7 @@ inDsh('the prompt holds what sed did and the net of three edits, and a denial se
   assert.equal(agent.turnReviews.length, 2)
   assert.match(agent.turnReviews[0].text, /-zero\n\+three\n.*-def test_two/s)
   assert.match(agent.notices(6)[0], /Before you finish.*A test was dropped.*Files: test_a\.py\n/s)
-  const { weakened, todos: open, tests, review } = reportOf(agent)
+  const { weakened, todos: open, tests, review } = statusOf(agent).turn
   assert.deepEqual(
     weakened.map(({ kind, file, name }) => [kind, file, name]),
     [['removed', 'test_a.py', 'test_two']],

@@ -4,7 +4,7 @@ import assert from 'node:assert/strict'
 import { inDsh, otherPlugin } from '../support/agent.js'
 import { bash, edit, read, write } from '../support/calls.js'
 import { SHELL, shell } from '../support/platform.js'
-import { cli, folder, jsonLines, sh, treeOf } from '../support/scratch.js'
+import { changesOf, cli, folder, jsonLines, sh, treeOutsideGit } from '../support/scratch.js'
 
 /** A repository with the person's staged, unstaged, untracked and ignored work. */
 function project() {
@@ -14,17 +14,15 @@ function project() {
   return cwd
 }
 
-const withoutGit = (root) => Object.entries(treeOf(root)).filter(([name]) => !/^\.git($|\/)/.test(name))
-const changesOf = ({ home, cwd }) => jsonLines(cli(['changes', '--json'], { home, cwd }).stdout)
 const UNSEEN = `python3 -c "import glob; [open(name.lower(), 'w').write('x') for name in glob.glob('**/*.txt', recursive=True)]"`
 const BY_PWSH = "[IO.File]::WriteAllText('by-' + 'pwsh', '')"
 
 inDsh('the model is told of what it did not name, and takes it back with no review', async (run) => {
   const cwd = project()
-  const before = withoutGit(cwd)
+  const before = treeOutsideGit(cwd)
   const agent = await run({ cwd, steps: [bash(UNSEEN), ['strict_undo', {}]] })
   assert.match(agent.notices(0)[0], /did not name: a\.txt, b\.txt, src\/c\.txt\n.*strict_undo/)
-  assert.deepEqual([withoutGit(cwd), agent.reviews.length], [before, 1])
+  assert.deepEqual([treeOutsideGit(cwd), agent.reviews.length], [before, 1])
   const [, reverse] = /took back its changes to: a\.txt.*\nTo reverse this: dsh-strict-guard (.*)/.exec(agent.output)
   cli(reverse.split(' '), agent)
   assert.equal(agent.file('a.txt'), 'x')

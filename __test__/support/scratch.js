@@ -1,4 +1,6 @@
-// Folders and files for one test. `npm test` makes GUARD_TEST_DIR, and removes it afterwards.
+// Folders and files for one test, and the commands that it runs in them.
+// `npm test` makes GUARD_TEST_DIR, and removes it afterwards.
+import assert from 'node:assert/strict'
 import { execFileSync, spawnSync } from 'node:child_process'
 import { existsSync, lstatSync, mkdtempSync, readdirSync, readFileSync, readlinkSync } from 'node:fs'
 import { join } from 'node:path'
@@ -17,6 +19,13 @@ export function folder(files = {}) {
   return made
 }
 
+/** A dsh home in which the command finds this config of the gate's row. */
+export const withProfile = (config) =>
+  folder({
+    'profiles/one/package.json': '{"dependencies": {"dsh-strict-guard": "*"}}',
+    'profiles/one/cordis.patch.yml': JSON.stringify([{ id: 'policy-strict-gate', config }]),
+  })
+
 export const readIfThere = (...path) => (existsSync(join(...path)) ? readFileSync(join(...path), 'utf8') : undefined)
 export const jsonLines = (text = '') =>
   text
@@ -25,10 +34,18 @@ export const jsonLines = (text = '') =>
     .map((line) => JSON.parse(line))
 export const auditLog = (home) => jsonLines(readIfThere(home, 'rule-guard', 'rule-guard.log'))
 
-/** Runs the `dsh-strict-guard` command. */
+/** Runs the `dsh-strict-guard` command. An agent can stand for the options, since it has a `home` and a `cwd`. */
 export function cli(args, { home = folder(), env, ...options } = {}) {
   const all = { ...process.env, DSH_HOME: home, ...env }
   return spawnSync(process.execPath, [join(staged, 'host/cli.js'), ...args], { encoding: 'utf8', env: all, ...options })
+}
+
+export const statusOf = (options) => JSON.parse(cli(['status', '--json'], options).stdout)
+export const changesOf = (options) => jsonLines(cli(['changes', '--json'], options).stdout)
+
+export function assertSucceeds(args, options) {
+  const { status, stdout, stderr } = cli(args, options)
+  assert.equal(status, 0, stdout + stderr)
 }
 
 /** Waits for something that another process does. */
@@ -66,3 +83,6 @@ export function treeOf(root) {
   }
   return Object.fromEntries(readdirSync(root, { recursive: true }).map(describe))
 }
+
+/** The same without `.git`, as entries. The names are spelled as the disk stores them. */
+export const treeOutsideGit = (root) => Object.entries(treeOf(root)).filter(([name]) => !/^\.git($|\/)/.test(name))

@@ -1,6 +1,5 @@
 // The worked example, as the tests of specs and links lay it out.
 import { readFileSync } from 'node:fs'
-import { folder } from './scratch.js'
 
 const example = (name) => readFileSync(new URL(`../../examples/shipping/${name}`, import.meta.url), 'utf8')
 
@@ -9,10 +8,3 @@ export const FEE = 'src/core/fee.py'
 export const FEE_SPEC = 'src/core/fee.spec.lean'
 export const CODE = example('fee.py')
 export const MODEL = example('fee.spec.lean')
-
-/** A dsh home in which the command finds this config of the gate's row. */
-export const withProfile = (config) =>
-  folder({
-    'profiles/one/package.json': '{"dependencies": {"dsh-strict-guard": "*"}}',
-    'profiles/one/cordis.patch.yml': JSON.stringify([{ id: 'policy-strict-gate', config }]),
-  })
