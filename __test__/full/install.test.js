@@ -1,10 +1,9 @@
 // Each way to install, in a fresh dsh home. A built folder is how every other test installs.
 // Needs: dsh, lean, packages, nodes, actionlint.
+
 import assert from 'node:assert/strict'
 import { execFileSync } from 'node:child_process'
-import { once } from 'node:events'
 import { appendFileSync, cpSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
-import { createServer } from 'node:http'
 import { delimiter, join } from 'node:path'
 import { PassThrough } from 'node:stream'
 import { text } from 'node:stream/consumers'
@@ -16,6 +15,7 @@ import { conda, host, onPath, pathWith } from '../../scripts/harness/tools.js'
 import { runAgent } from '../support/agent.js'
 import { write } from '../support/calls.js'
 import { folder, sh, staged } from '../support/scratch.js'
+import { serve } from '../support/server.js'
 
 const run = (program, args, cwd, env) =>
   execFileSync(program, args, { cwd, env: { ...process.env, ...env }, encoding: 'utf8', stdio: 'pipe' })
@@ -117,15 +117,9 @@ test('a git URL builds from the shipped source once, and is cached', async () =>
 test("the release's binary is downloaded once, by two dsh at a time too, and a wrong checksum is refused", async (t) => {
   const binary = readFileSync(join(staged, binaryName))
   const served = { bytes: Buffer.concat([binary, Buffer.from('tampered')]), urls: [] }
-  const server = createServer((request, response) => served.urls.push(request.url) && response.end(served.bytes))
-  await once(server.listen(0, '127.0.0.1'), 'listening')
-  t.after(() => server.close())
+  const url = await serve(t, (request, response) => served.urls.push(request.url) && response.end(served.bytes))
   const source = sourceOnly()
-  run(
-    process.execPath,
-    [join(packageDir, 'scripts/release/describe.js'), `http://127.0.0.1:${server.address().port}/v1`, staged],
-    source,
-  )
+  run(process.execPath, [join(packageDir, 'scripts/release/describe.js'), `${url}/v1`, staged], source)
   const home = await installed(source, withoutRust)
 
   const refused = await brokenWrite(home, withoutRust)
