@@ -32,8 +32,8 @@ async function perCall(what, files) {
     // Real calls are far apart, so the log's writer is never behind.
     if (n % 20 === 19) await sleep(8)
   }
-  const [median, p99] = [0.5, 0.99].map((share) => duration(quantile(times.slice(2000), share)))
-  report(`${calls.length} read-only calls, ${what}`, `median ${median}, p99 ${p99}`)
+  const [p50, p99] = [0.5, 0.99].map((share) => duration(quantile(times.slice(2000), share)))
+  report(`${calls.length} read-only calls, ${what}`, `median ${p50}, p99 ${p99}`)
   plugin.close()
 }
 

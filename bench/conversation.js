@@ -21,10 +21,9 @@ async function play(name, typedWords) {
       '',
     )
   const prompts = []
-  const closers = []
   const files = { 'AGENTS.md': prose(300), 'src/AGENTS.md': prose(100), 'build.sh': 'true\n' }
   const review = ({ system, prompt }) => prompts.push(system + prompt) && '{"decision":"allow"}'
-  const agent = mount({ after: (close) => closers.push(close) }, { files, review })
+  const agent = mount({ after() {} }, { files, review })
   sh(agent.cwd, 'git init -q && git add . && git commit -qm Start')
   const history = []
   const hear = (event) => history.push(event) && agent.hear(event)
@@ -40,7 +39,7 @@ async function play(name, typedWords) {
     hear({ type: 'turnEnd' })
   }
   const replay = await timed(() => agent.guard.observe('resumed', history))
-  for (const close of closers) close()
+  agent.guard.close()
 
   const sizes = prompts.map((prompt) => Buffer.byteLength(prompt))
   const all = sizes.reduce((sum, size) => sum + size)

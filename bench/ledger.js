@@ -1,7 +1,8 @@
-// The ledger beside a shadow git repository, which other agents snapshot the tree into before and after each call.
+// The ledger beside a shadow git repository: the wait of a call, disk and memory.
+
 import assert from 'node:assert/strict'
 import { execFileSync } from 'node:child_process'
-import { appendFileSync, existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs'
+import { appendFileSync, existsSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { bash, write } from '../__test__/support/calls.js'
@@ -9,16 +10,14 @@ import { folder, sh } from '../__test__/support/scratch.js'
 import { verdict } from '../scripts/harness/model.js'
 import { mountPlugin } from './plugin.js'
 import { duration, median, medianTime, report, timed } from './report.js'
+import { fill, memoryMb, resetPeakMemory, shadowRepository } from './trees.js'
 
 const nameOf = (n) => `${Math.floor(n / 1000)}/${Math.floor(n / 25) % 40}/${n}.txt`
 
 /** A packed repository of `count` files of 4 KB, 25 to a folder, as a clone leaves it. */
 async function checkout(count) {
   const root = folder()
-  for (let n = 0; n < count; n++) {
-    if (n % 25 === 0) mkdirSync(join(root, nameOf(n), '..'), { recursive: true })
-    writeFileSync(join(root, nameOf(n)), `line ${n}\n`.repeat(1000).slice(0, 4096))
-  }
+  fill(root, count, nameOf)
   await sleep(1100)
   sh(root, 'git init -q && git -c core.bigFileThreshold=1 add . && git -c gc.auto=0 commit -qm first && git repack -qd')
   return root
@@ -34,9 +33,7 @@ function addHistory(root) {
   sh(root, `git remote add origin ../none && git stash -q && echo more >> ${nameOf(2)}`)
 }
 
-const megabytes = (path) => Number(execFileSync('du', ['-sk', path], { encoding: 'utf8' }).split('\t')[0]) / 1024
-const status = (field) =>
-  Number(new RegExp(`${field}:\\s+(\\d+)`).exec(readFileSync('/proc/self/status', 'utf8'))[1]) / 1024
+const diskMb = (path) => Number(execFileSync('du', ['-sk', path], { encoding: 'utf8' }).split('\t')[0]) / 1024
 
 async function measure(count) {
   const root = await checkout(count)
@@ -58,11 +55,10 @@ async function measure(count) {
   report(`${size}, a read-only call`, scanned ? 'scans' : 'scans nothing', 'nothing', !scanned)
   await plugin.call(['web_fetch', {}])
   globalThis.gc()
-  // Starts the count of the peak afresh.
-  writeFileSync('/proc/self/clear_refs', '5')
-  const idle = { held: status('RssAnon'), all: status('VmRSS') }
+  resetPeakMemory()
+  const idle = { held: memoryMb('RssAnon'), all: memoryMb('VmRSS') }
   const first = await timed(() => plugin.call(bash('make'), () => ({})))
-  const disk = megabytes(join(plugin.home, 'rule-guard/ledger'))
+  const disk = diskMb(join(plugin.home, 'rule-guard/ledger'))
   const wait = await medianTime(15, () => plugin.call(bash('make'), edit))
   // The costliest ordinary call: the first of a turn looks for every copy, and this one is promised another.
   let turn = 0
@@ -73,7 +69,7 @@ async function measure(count) {
   })
   assert.match(JSON.stringify(request), /\(can be undone\)/)
   globalThis.gc()
-  const [held, peak] = [status('RssAnon') - idle.held, status('VmHWM') - idle.all]
+  const [held, peak] = [memoryMb('RssAnon') - idle.held, memoryMb('VmHWM') - idle.all]
   if (count === 10_000) {
     const content = `${readFileSync(join(root, nameOf(1)), 'utf8')}one more\n`
     const untilReview = async (call) => {
@@ -106,12 +102,9 @@ async function measure(count) {
   }
   plugin.close()
 
-  const shadow = folder()
-  const git = (...args) => execFileSync('git', ['--git-dir', shadow, '--work-tree', root, ...args], { cwd: root })
-  const snapshot = () => git('add', '-A') && git('write-tree')
-  git('init', '-q')
+  const { gitDir, snapshot } = shadowRepository(root)
   const shadowFirst = await timed(snapshot)
-  const shadowDisk = megabytes(shadow)
+  const shadowDisk = diskMb(gitDir)
   const shadowWait = await medianTime(15, () => [snapshot(), edit(), snapshot()])
 
   const beside = (ours, theirs) => `${ours}; a shadow repository ${theirs}`

@@ -5,7 +5,7 @@ import { bash } from '../__test__/support/calls.js'
 import { folder } from '../__test__/support/scratch.js'
 import { madeUp } from '../__test__/support/secrets.js'
 import { mountPlugin } from './plugin.js'
-import { corpora, readCases, report } from './report.js'
+import { corpora, evenly, readCases, report } from './report.js'
 
 const FILES_PER_LANGUAGE = 4000
 /** As projects have it: a few secrets among settings whose values are ordinary words of code. */
@@ -29,8 +29,9 @@ AUTH_PROVIDER=credentials
 async function realFiles() {
   if (process.env.BENCH_FILES) return readFileSync(process.env.BENCH_FILES, 'utf8').split('\n').filter(Boolean)
   const { LANGUAGES, LOCK_FILES } = await import('./compilers.js')
-  const evenly = (list) => list.filter((_, n) => n % Math.ceil(list.length / FILES_PER_LANGUAGE) === 0)
-  return [...new Set([...Object.values(LANGUAGES).flatMap(([files]) => evenly(files)), ...LOCK_FILES])]
+  return [
+    ...new Set([...Object.values(LANGUAGES).flatMap(([files]) => evenly(files, FILES_PER_LANGUAGE)), ...LOCK_FILES]),
+  ]
 }
 
 function outputs() {

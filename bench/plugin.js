@@ -52,39 +52,39 @@ export async function mountPlugin(cwd, disabled = [], { review, gate, home = fol
   const only = agentOf('one')
   listeners['session/event'](only.session, { type: 'step/start', data: {} })
   let calls = 0
+  const execOf = ([name, args], agent = only) => ({ callId: `call-${calls++}`, name, arguments: args, agent, signal })
+  const before = (exec) => listeners['tools/pre-execute'](exec, () => ({ kind: 'allow' }))
+  const after = (exec, result) => listeners['tools/post-execute'](exec, result, () => ({ kind: 'accept' }))
   return {
     home,
     agentOf,
     startTurn: (turn) => listeners['session/event'](only.session, { type: 'turn/start', data: { turn } }),
     close: () => closers.map((close) => close()),
     /** The first hook alone, with the ledger's look before the call. It throws on a refusal. */
-    async judge([name, args]) {
-      const exec = { callId: `call-${calls++}`, name, arguments: args, agent: only, signal }
-      const decision = await listeners['tools/pre-execute'](exec, () => ({ kind: 'allow' }))
+    async judge(call) {
+      const decision = await before(execOf(call))
       if (decision.kind !== 'allow') throw new Error(decision.reason)
     },
     /** One call through every hook, whose result is `text`. Gives what the model would read of it. */
-    async shown([name, args], text) {
-      const exec = { callId: `call-${calls++}`, name, arguments: args, agent: only, signal }
-      await listeners['tools/pre-execute'](exec, () => ({ kind: 'allow' }))
+    async shown(call, text) {
+      const exec = execOf(call)
+      await before(exec)
       const result = await listeners['tools/execute'](exec, () => ({ value: {}, content: [{ type: 'text', text }] }))
-      const decision = await listeners['tools/post-execute'](exec, result, () => ({ kind: 'accept' }))
+      const decision = await after(exec, result)
       return (decision.content ?? result.content)[0].text
     },
     /** One call through every hook. `value` is the tool's result, or a function that gives it. Gives the notices. */
-    async call([name, args], value = {}, agent = only) {
+    async call(call, value = {}, agent = only) {
       const tool = typeof value === 'function' ? value : () => value
-      const exec = { callId: `call-${calls++}`, name, arguments: args, agent, signal }
-      const decision = await listeners['tools/pre-execute'](exec, () => ({ kind: 'allow' }))
+      const exec = execOf(call, agent)
+      const decision = await before(exec)
       if (decision.kind !== 'allow') {
         // dsh reports a refused call's result too, and the guard holds the call until then.
-        await listeners['tools/post-execute'](exec, { isError: true, error: decision }, () => ({ kind: 'accept' }))
+        await after(exec, { isError: true, error: decision })
         throw new Error(decision.reason)
       }
       const result = await listeners['tools/execute'](exec, async () => ({ isError: false, value: await tool() }))
-      const { additionalContexts = [] } = await listeners['tools/post-execute'](exec, result, () => ({
-        kind: 'accept',
-      }))
+      const { additionalContexts = [] } = await after(exec, result)
       listeners['tools/result'](exec, result)
       return additionalContexts.map((message) => message.content[0].text)
     },

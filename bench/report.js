@@ -1,6 +1,9 @@
-// What the benchmarks share: the corpora, timing, and printing a figure beside its target.
+// What the benchmarks share: the corpora, timing, long runs of Rust tests, and printing a figure beside its target.
+
+import { spawnSync } from 'node:child_process'
 import { readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
+import { packageDir } from '../host/binary/names.js'
 
 export const corpora = process.argv[2]
 
@@ -11,6 +14,17 @@ export function readCases(prefix) {
   return names.flatMap((name) =>
     linesOf(name).flatMap((line, n) => (line.trim() ? { ...JSON.parse(line), at: `${name}:${n + 1}` } : [])),
   )
+}
+
+/** At most `count` of `list`, spread over all of it. */
+export const evenly = (list, count) => list.filter((_, n) => n % Math.ceil(list.length / count) === 0)
+
+/** Runs a Rust test that draws its cases from `seeds` seeds, and prints its output only if it fails. */
+export function drawnTestPasses(seeds, args) {
+  const options = { cwd: packageDir, env: { ...process.env, SEEDS: seeds }, stdio: ['ignore', 'pipe', 'ignore'] }
+  const { status, stdout } = spawnSync('cargo', ['test', '--locked', '--quiet', '--lib', ...args], options)
+  if (status !== 0) console.log(`${stdout}`)
+  return status === 0
 }
 
 export function report(what, figure, target, met) {

@@ -1,7 +1,8 @@
 // Ignored data, a large rewind, merges and a growing file, each beside the plain tool that does the same.
+
 import { execFileSync, spawnSync } from 'node:child_process'
 import { randomBytes } from 'node:crypto'
-import { appendFileSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs'
+import { appendFileSync, mkdirSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { bash, write } from '../__test__/support/calls.js'
@@ -10,22 +11,15 @@ import { cli, folder, sh } from '../__test__/support/scratch.js'
 import { verdict } from '../scripts/harness/model.js'
 import { mountPlugin } from './plugin.js'
 import { duration, median, medianTime, report, timed } from './report.js'
+import { fill, memoryMb, resetPeakMemory, shadowRepository } from './trees.js'
 
 const review = () => verdict('allow')
 const nameOf = (n) => `${Math.floor(n / 25)}/${n}.txt`
 const beside = (ours, tool, theirs) => `${duration(ours)}; ${tool} ${duration(theirs)}`
-const megabytes = (field) => new RegExp(`${field}:\\s+(\\d+)`).exec(readFileSync('/proc/self/status', 'utf8'))[1] / 1024
-
-function fill(root, count) {
-  for (let n = 0; n < count; n++) {
-    if (n % 25 === 0) mkdirSync(join(root, nameOf(n), '..'), { recursive: true })
-    writeFileSync(join(root, nameOf(n)), `line ${n}\n`.repeat(1000).slice(0, 4096))
-  }
-}
 
 async function checkout(count) {
   const root = folder({ '.gitignore': 'data/\nbuild/\n' })
-  fill(root, count)
+  fill(root, count, nameOf)
   await sleep(1100)
   sh(root, 'git init -q && git add . && git -c gc.auto=0 commit -qm first && git repack -qd')
   return root
@@ -36,12 +30,12 @@ async function growingFile() {
   sh(root, 'yes "a line of the log" | head -c 10000000 > growing.txt')
   const plugin = await mountPlugin(root, [], { review })
   await plugin.call(['web_fetch', {}])
-  writeFileSync('/proc/self/clear_refs', '5')
-  const idle = megabytes('VmRSS')
+  resetPeakMemory()
+  const idle = memoryMb('VmRSS')
   const append = () => appendFileSync(join(root, 'growing.txt'), 'more\n') ?? {}
   for (let n = 0; n < 40; n++) await plugin.call(bash(n % 2 ? 'make' : 'make >> growing.txt'), append)
   plugin.close()
-  const peak = megabytes('VmHWM') - idle
+  const peak = memoryMb('VmHWM') - idle
   report('memory at its peak while a 10 MB file grows', `${peak.toFixed(0)} MB`, 'under 100', peak < 100)
 }
 
@@ -53,7 +47,7 @@ async function ignoredData() {
   }
   const [withoutData, plain] = await firstCall()
   plain.close()
-  fill(join(root, 'build'), 20_000)
+  fill(join(root, 'build'), 20_000, nameOf)
   mkdirSync(join(root, 'data'))
   for (let n = 0; n < 100; n++) writeFileSync(join(root, `data/${n}`), randomBytes(2_000_000))
   await sleep(2100)
@@ -75,10 +69,7 @@ async function ignoredData() {
   const edit = () => appendFileSync(join(root, nameOf(edits++ * 97)), 'more\n')
   const wait = await medianTime(15, () => plugin.call(bash('make'), edit))
   plugin.close()
-  const shadow = folder()
-  const git = (...args) => execFileSync('git', ['--git-dir', shadow, '--work-tree', root, ...args], { cwd: root })
-  const snapshot = () => git('add', '-A') && git('write-tree')
-  git('init', '-q')
+  const { snapshot } = shadowRepository(root)
   snapshot()
   const theirs = await medianTime(15, () => [snapshot(), edit(), snapshot()])
   report('the wait of a reviewed call there', beside(wait, 'a shadow repository', theirs), 'half', wait < theirs / 2)
@@ -119,8 +110,7 @@ function csvVersions(count, change) {
 /** A preview with the person's edit differs from one without it by the merge, and by reading its three texts. */
 async function merge(count, what, change) {
   const [before, after, edited] = csvVersions(count, change)
-  const closers = []
-  const agent = mount({ after: (close) => closers.push(close) }, { files: { 'rows.csv': before } })
+  const agent = mount({ after() {} }, { files: { 'rows.csv': before } })
   await agent.call(write('rows.csv', after))
   let ticket = 1000
   const preview = () => agent.guard.status(++ticket, { place: agent.place, view: 'rewind' })
@@ -143,7 +133,7 @@ async function merge(count, what, change) {
   const waits = []
   for (let n = 0; n < 15; n++) waits.push((await Promise.all([preview(), timed(otherCall)]))[1])
   report("another conversation's call meanwhile", beside(median(waits), 'with no merge', alone))
-  for (const close of closers) close()
+  agent.guard.close()
 }
 
 for (const count of [2000, 20_000]) {

@@ -1,13 +1,10 @@
-// What masking costs, and the oracles for secrets on many more draws than the tests have time for.
-import { spawnSync } from 'node:child_process'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { runAgent } from '../__test__/support/agent.js'
 import { bash, read } from '../__test__/support/calls.js'
 import { folder } from '../__test__/support/scratch.js'
 import { madeUp, playDraws } from '../__test__/support/secrets.js'
-import { packageDir } from '../host/binary/names.js'
 import { mountPlugin } from './plugin.js'
-import { duration, medianTime, report, timed } from './report.js'
+import { drawnTestPasses, duration, medianTime, report, timed } from './report.js'
 
 const DRAWS_PER_DSH = 32
 const DRAWS_IN_DSH = Number(process.env.DSH_SEEDS ?? 320)
@@ -44,11 +41,9 @@ async function callsAmong(count) {
 }
 
 function drawsOnStandIn() {
-  const env = { SEEDS: '5000', ...process.env }
-  const args = ['test', '--locked', '--quiet', '--profile', 'quick', '--lib', 'no_drawn_secret']
-  const { status, stdout } = spawnSync('cargo', args, { cwd: packageDir, env, stdio: ['ignore', 'pipe', 'ignore'] })
-  if (status !== 0) console.log(`${stdout}`)
-  report(`${env.SEEDS} draws`, status === 0 ? 'no secret gets out' : 'a secret gets out', 'none', status === 0)
+  const { SEEDS = '5000' } = process.env
+  const passes = drawnTestPasses(SEEDS, ['--profile', 'quick', 'no_drawn_secret'])
+  report(`${SEEDS} draws`, passes ? 'no secret gets out' : 'a secret gets out', 'none', passes)
 }
 
 async function drawsInDsh() {

@@ -9,12 +9,11 @@ import { chooser } from '../__test__/support/chooser.js'
 import { cli, folder, jsonLines } from '../__test__/support/scratch.js'
 import { LANGUAGES, python } from './compilers.js'
 import { mountPlugin } from './plugin.js'
-import { duration, median, percent, report, timed } from './report.js'
+import { duration, evenly, median, percent, report, timed } from './report.js'
 
 const FILES_PER_LANGUAGE = 4000
 const COPIES_PER_LANGUAGE = 600
 const pick = chooser(1)
-const evenly = (list, count) => list.filter((_, n) => n % Math.ceil(list.length / count) === 0)
 
 function check(files) {
   const batches = Array.from({ length: Math.ceil(files.length / 500) }, (_, n) => files.slice(500 * n, 500 * n + 500))
