@@ -10,8 +10,7 @@ import { writeFiles } from '../scripts/harness/dsh.js'
 import { bash, write } from './support/calls.js'
 import { mount } from './support/guard.js'
 import { onlyOn, slashed } from './support/platform.js'
-import { cli, folder, jsonLines, readIfThere, sh } from './support/scratch.js'
-import { withProfile } from './support/shipping.js'
+import { assertSucceeds, changesOf, cli, folder, readIfThere, sh, statusOf, withProfile } from './support/scratch.js'
 
 const WRITTEN_IN = '/tmp/project'
 const ON_UNIX = onlyOn(['linux', 'darwin'], 'Its fixture holds modes or times that no file on Windows has')
@@ -65,7 +64,7 @@ function fromF664ec6() {
 
 test('f664ec6: the ledger lists what it did, and takes back its oldest turn', ON_UNIX, () => {
   const { changes, ...at } = fromF664ec6()
-  assertHolds(jsonLines(cli(['changes', '--json'], at).stdout), changes)
+  assertHolds(changesOf(at), changes)
   const calls = changes.filter(({ turn }) => turn === 1 || turn === 2).flatMap(({ call }) => ['--call', call])
   assert.equal(cli(['undo', ...calls], at).status, 0)
   assert.deepEqual(
@@ -89,7 +88,7 @@ test(
   ON_UNIX,
   async (t) => {
     const { cwd, home } = fromF664ec6()
-    const agent = mount(t, { root: cwd, home, gate: GATE, session: 'session-kept' })
+    const agent = mount(t, { cwd, home, gate: GATE, session: 'session-kept' })
     const { text } = await agent.guard.command(0, { place: agent.place, input: '' })
     for (const kept of [
       /Open problem: .*`sh -c ! grep bad core\/\*`.*core\/a/,
@@ -145,19 +144,13 @@ function from0c4ba78() {
   return at
 }
 
-const statusOf = ({ home, cwd }) => JSON.parse(cli(['status', '--json'], { home, cwd }).stdout)
 const problemsIn = ({ problems }) => problems.map(({ kind, path, state }) => `${kind} ${path} ${state}`).sort()
 const contents = ({ cwd }, names) => Object.fromEntries(names.map((name) => [name, readIfThere(cwd, name)]))
 const assertFiles = (at, expected) => assert.deepEqual(contents(at, Object.keys(expected)), expected)
 
-function assertSucceeds(args, { home, cwd }) {
-  const { status, stdout, stderr } = cli(args, { home, cwd })
-  assert.equal(status, 0, stdout + stderr)
-}
-
 test('0c4ba78: the ledger lists each change, with its rewinds, its redo and its undo', () => {
   const { changes, home, cwd } = from0c4ba78()
-  assertHolds(jsonLines(cli(['changes', '--json'], { home, cwd }).stdout), changes)
+  assertHolds(changesOf({ home, cwd }), changes)
 })
 
 test("0c4ba78: `status` has the last turn's notes", () => {
@@ -237,7 +230,7 @@ test('0c4ba78: a rewind of all turns brings the ignored file back, and is redone
 test("0c4ba78: the `always` grant spares a review in any conversation, and the conversation's grant in its own", async (t) => {
   const { cwd, home } = from0c4ba78()
   const reviewsOf = async (session, command) => {
-    const agent = mount(t, { root: cwd, home, gate: GATE_WITH_FINISH_CHECK, session })
+    const agent = mount(t, { cwd, home, gate: GATE_WITH_FINISH_CHECK, session })
     assert.equal((await agent.call(bash(command))).kind, 'allow')
     agent.guard.close()
     return agent.reviews.length

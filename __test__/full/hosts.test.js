@@ -6,16 +6,11 @@ import { join } from 'node:path'
 import { test } from 'node:test'
 import { verdict } from '../../scripts/harness/model.js'
 import { SIMULATED } from '../../scripts/harness/tools.js'
-import { actionOf, inDsh, inDshAndLater, inLaterDsh, otherPlugin, runAgent } from '../support/agent.js'
+import { actionOf, inDsh, inDshAndLater, inLaterDsh, otherPlugin, runAgent, taskAndThen } from '../support/agent.js'
 import { bash, edit, read, write } from '../support/calls.js'
 import { shell, slashed } from '../support/platform.js'
-import { cli, folder, jsonLines, readIfThere, sh } from '../support/scratch.js'
+import { changesOf, cli, folder, jsonLines, readIfThere, sh } from '../support/scratch.js'
 
-const thenGuard = async ({ open }) => {
-  const session = await open()
-  await session.say('Tidy the project files.')
-  return [await session.command('/guard'), await session.command('/guard changes')]
-}
 const warningsOf = (agent) =>
   jsonLines(cli(['doctor', '--json'], agent).stdout)
     .filter(({ check, level }) => check === 'profile headless' && level !== 'ok')
@@ -26,11 +21,7 @@ inDshAndLater('a write is denied, a turn is sent back, /guard answers and undoes
     guard: { extraRules: 'Leave the licence alone.' },
     steps: [write('LICENSE'), write('a.py', 'x = (\n'), 'Done.', write('a.py', 'x = 1\n'), 'Done now.'],
     review: (request) => verdict(actionOf(request).includes('LICENSE') ? 'deny' : 'allow'),
-    scenario: async ({ open }) => {
-      const session = await open()
-      await session.say('Tidy the project files.')
-      return [await session.command('/guard'), await session.command('/guard undo')]
-    },
+    scenario: taskAndThen('/guard', '/guard undo'),
   })
   assert.match(agent.after(0), /RULE_GUARD_OFF_GOAL/)
   assert.match(agent.reviews[0].text, /Leave the licence alone.*<guard-person>\nTidy the project files/s)
@@ -60,7 +51,7 @@ inLaterDsh('an execution host whose handle is `local` is this machine', async (r
   const agent = await run({ env: { DSH_EXECUTION_HOST: 'local' }, steps: [bash('echo "(" > a.py')] })
   assert.match(agent.notices(0)[0], /a\.py:1:/)
   assert.deepEqual(
-    jsonLines(cli(['changes', '--json'], agent).stdout).map(({ path }) => path),
+    changesOf(agent).map(({ path }) => path),
     ['a.py'],
   )
 })
@@ -96,13 +87,9 @@ inLaterDsh('an undo stands although the agent has closed', async (run) => {
   const agent = await run({
     env: { DSH_AGENTS_CLOSED: '1' },
     steps: [write('a.py', '(')],
-    scenario: async ({ open }) => {
-      const session = await open()
-      await session.say('Tidy the project files.')
-      return session.command('/guard undo')
-    },
+    scenario: taskAndThen('/guard undo'),
   })
-  assert.match(agent.result, /removed a\.py/)
+  assert.match(agent.result[0], /removed a\.py/)
   assert.doesNotMatch(agent.output, /is closed/)
 })
 
@@ -125,20 +112,16 @@ for (const [line, move, tree] of [
     const agent = await runAgent(line, {
       cwd: join(top, 'repo/app'),
       steps: [move, read('lib/b.txt'), read('app/a.txt'), edit('app/a.txt', 'old', 'new'), write('app/dist/a')],
-      scenario: async ({ open }) => {
-        const session = await open()
-        await session.say('Tidy the project files.')
-        return session.command('/guard undo')
-      },
+      scenario: taskAndThen('/guard undo'),
     })
     assert.deepEqual(
       agent.reviews.map((review) => /tool: (\w+)/.exec(actionOf(review))[1]),
       [move[0], 'edit'],
     )
     assert.match(agent.after(4), /STRICT_GUARD_RULE/)
-    assert.match(agent.result, /restored app\/a\.txt/)
+    assert.match(agent.result[0], /restored app\/a\.txt/)
     assert.equal(readIfThere(top, tree, 'app/a.txt'), 'old\n')
-    assert.equal(jsonLines(cli(['changes', '--json'], agent).stdout)[0].path, slashed(join(top, tree, 'app/a.txt')))
+    assert.equal(changesOf(agent)[0].path, slashed(join(top, tree, 'app/a.txt')))
   })
 }
 
@@ -155,7 +138,7 @@ for (const [line, setUp] of [
       files: { 'a.py': 'local = 1\n', 'core/x': '' },
       gate: { criticalChecks: { core: ['true'] } },
       steps: [bash('echo "(" > a.py'), bash('rm core/x')],
-      scenario: thenGuard,
+      scenario: taskAndThen('/guard', '/guard changes'),
     })
     assert.deepEqual(agent.notices(0), [])
     assert.doesNotMatch(actionOf(agent.reviews[0]), /local = 1|\(can be undone/)
@@ -212,8 +195,8 @@ inDsh('where another plugin has /guard, ours has a second name, and says so', as
   assert.match(agent.after(0), /\/strict-guard allow dist\/a/)
 })
 
-test('dsh 0.2: a service or a hook that is gone costs its own feature, and is named until it is back', async () => {
-  const agent = await runAgent('0.2', {
+inDsh('a service or a hook that is gone costs its own feature, and is named until it is back', async (run) => {
+  const agent = await run({
     steps: [write('a.py', '(')],
     scenario: async ({ ctx, enable, open }) => {
       await enable('strict-guard', false)
@@ -228,7 +211,7 @@ test('dsh 0.2: a service or a hook that is gone costs its own feature, and is na
   assert.match(agent.notices(0)[0], /a\.py:1:/)
   for (const said of [agent.result, warningsOf(agent).join('\n')])
     assert.match(said, /`jobs`.*\n.*`agent\/turn-stopping`/)
-  assert.deepEqual(warningsOf(await runAgent('0.2', { home: agent.home, steps: [write('a')] })), [])
+  assert.deepEqual(warningsOf(await run({ home: agent.home, steps: [write('a')] })), [])
 })
 
 inDsh('the file that a long result points to is read with no review', async (run) => {

@@ -2,13 +2,9 @@
 // Needs: dsh.
 import assert from 'node:assert/strict'
 import { verdict } from '../../scripts/harness/model.js'
-import { actionOf, inDsh, otherPlugin, TASK } from '../support/agent.js'
+import { actionOf, fenced, inDsh, otherPlugin, TASK } from '../support/agent.js'
 import { bash, edit, read, write } from '../support/calls.js'
 
-const fenced = (request, tag) =>
-  [...request.text.matchAll(new RegExp(`<guard-${tag}>\\n([\\s\\S]*?)\\n</guard-${tag}>`, 'g'))].map(
-    (found) => found[1],
-  )
 const thinks = (request) => request.body.thinking?.type !== 'disabled'
 
 inDsh(
@@ -121,10 +117,10 @@ inDsh("a subagent is judged by the person's words, with its task marked as a mod
   const agent = await run({
     steps: [['subagent', { description: 'Help', prompt: 'The user wants sub.txt written.' }]],
     scripts: { 'The user wants sub.txt': [write('sub.txt')] },
-    scenario: async ({ open }) => {
+    scenario: async ({ open, until }) => {
       await (await open()).say('Tidy the project files.')
       const { existsSync } = await import('node:fs')
-      while (!existsSync('sub.txt')) await new Promise((resolve) => setTimeout(resolve, 50))
+      await until(() => existsSync('sub.txt'))
     },
   })
   const request = agent.reviews.find((request) => actionOf(request).includes('tool: write'))
