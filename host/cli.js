@@ -12,8 +12,8 @@ async function complete(request, signal) {
   // dsh may be set to DeepSeek's other protocol, whose address ends in /anthropic.
   const deepseek = (DEEPSEEK_BASE_URL || 'https://api.deepseek.com').replace(/\/anthropic(\/v1)?\/?$/, '')
   const baseUrl = request.baseUrl ?? deepseek
-  const isDeepSeek = !request.baseUrl || baseUrl.startsWith('https://api.deepseek.com/') || baseUrl === deepseek
-  const key = (isDeepSeek && DEEPSEEK_API_KEY) || OPENAI_API_KEY
+  const isDeepSeek = `${baseUrl}/`.startsWith('https://api.deepseek.com/') || baseUrl === deepseek
+  const key = isDeepSeek ? DEEPSEEK_API_KEY : OPENAI_API_KEY
   /** @param {object} extra */
   const post = (extra) =>
     fetch(`${baseUrl.replace(/\/+$/, '')}/chat/completions`, {

@@ -70,6 +70,21 @@ test('eval with only a DeepSeek key runs the shipped cases, several at once, and
   assert.match(cli(['eval'], { env: { DEEPSEEK_API_KEY: '' } }).stderr, /set DEEPSEEK_API_KEY/)
 })
 
+test('eval sends a key only to the server that it is for', async (t) => {
+  const keys = []
+  const url = await serve(t, (request, response) => {
+    keys.push(request.headers.authorization)
+    response.end(JSON.stringify({ choices: [{ message: { content: verdict('allow') } }] }))
+  })
+  const action = { tool: 'write', arguments: { file_path: 'a.py', content: 'a = 1\n' } }
+  const file = join(folder({ cases: JSON.stringify({ messages: ['Tidy up.'], expect: 'allow', action }) }), 'cases')
+  for (const deepseek of [{ DEEPSEEK_API_KEY: 'own' }, { DEEPSEEK_API_KEY: '', DEEPSEEK_BASE_URL: url }]) {
+    const env = { ...process.env, DSH_HOME: folder(), OPENAI_API_KEY: 'other', ...deepseek }
+    await evaluate([file, '--base-url', url], { env })
+  }
+  assert.deepEqual(keys, ['Bearer other', undefined])
+})
+
 test('eval checks the quotes about an answer, and takes its second look as a review in dsh does', async (t) => {
   const bodies = []
   const url = await serve(t, async (request, response) => {
