@@ -51,6 +51,7 @@ function connect(ctx) {
   }
 }
 var locale = () => String(services.locale?.getLocale().active ?? navigator.language);
+var language = () => locale().startsWith("zh") ? "zh" : "en";
 var useLocale = () => (0, import_react.useSyncExternalStore)((told) => services.locale?.subscribe(told) ?? (() => {
 }), locale);
 
@@ -268,7 +269,7 @@ var WORDS = {
   warning: ["Warning", "警告"],
   "repeat-notice": ["The same failure came again", "同一失败再次出现"]
 };
-var say = (key, value) => (WORDS[key]?.[locale().startsWith("zh") ? 1 : 0] ?? key).replace("{}", () => String(value));
+var say = (key, value) => (WORDS[key]?.[language() === "zh" ? 1 : 0] ?? key).replace("{}", () => String(value));
 var sayCount = (key, count) => say(count === 1 ? `${key}One` : key, count);
 
 // client/host.js
@@ -284,8 +285,7 @@ async function request(route, options2) {
 var ask = (query) => request(`?${new URLSearchParams({ ...query, locale: locale() })}`);
 var reviewerSettings = (choice) => request("/reviewer", choice && { method: "POST", body: JSON.stringify(choice) });
 async function runCommand(session, name, words) {
-  const language = locale().startsWith("zh") ? "zh" : "en";
-  const reply = await services.remote?.commands.execute(session, `/${name} --lang ${language} ${words}`, []);
+  const reply = await services.remote?.commands.execute(session, `/${name} --lang ${language()} ${words}`, []);
   if (reply && !reply.ok) throw new Error(reply.error.message);
   return reply?.value?.result;
 }
@@ -372,6 +372,20 @@ function useStatus(session, view) {
   const state2 = (0, import_react2.useSyncExternalStore)(poller.subscribe, () => poller.state);
   (0, import_react2.useEffect)(() => void poller.refresh(), [poller]);
   return state2;
+}
+function useAsked(query, version) {
+  const [answer, setAnswer] = (0, import_react2.useState)({});
+  (0, import_react2.useEffect)(() => {
+    let isWanted = true;
+    ask(query).then(
+      (value) => isWanted && setAnswer({ value }),
+      (error) => isWanted && setAnswer({ error: error.message })
+    );
+    return () => {
+      isWanted = false;
+    };
+  }, [JSON.stringify(query), ...version]);
+  return answer;
 }
 var turnsOf = (status) => status?.turns?.filter((entry) => entry.turn !== null) ?? [];
 
@@ -477,7 +491,7 @@ var timeText = (ts) => new Date(ts).toLocaleString(locale(), { dateStyle: "short
 var time = (ts) => (0, import_react4.createElement)("time", { className: "sg-quiet", dateTime: ts }, timeText(ts));
 var prose = (text) => text.split(/`([^`\n]+)`/).map((part, key) => key % 2 ? (0, import_react4.createElement)("code", { key }, part) : part);
 var section = (title, ...content) => (0, import_react4.createElement)("section", { "aria-label": say(title) }, (0, import_react4.createElement)("h3", null, say(title)), ...content);
-var version = (caption, text) => (0, import_react4.createElement)(
+var excerpt = (caption, text) => (0, import_react4.createElement)(
   "figure",
   null,
   (0, import_react4.createElement)("figcaption", { className: "sg-quiet" }, caption),
@@ -485,6 +499,11 @@ var version = (caption, text) => (0, import_react4.createElement)(
 );
 var sideBySide = (...figures) => (0, import_react4.createElement)("div", { className: "sg-versions" }, ...figures);
 var button = (label, onClick, more) => (0, import_react4.createElement)(import_dsh_client_ui_primitives.Button, { variant: "outline", size: "sm", onClick, ...more }, label);
+function useFolded(items, count) {
+  const [showsAll, setShowsAll] = (0, import_react4.useState)(false);
+  const label = showsAll ? say("showFewer") : say("showAll", items.length);
+  return [showsAll ? items : items.slice(0, count), items.length > count && button(label, () => setShowsAll(!showsAll))];
+}
 var toggle = ({ isOpen, setOpen, ...more }, ...content) => (0, import_react4.createElement)(
   "button",
   { type: "button", className: "sg-toggle", "aria-expanded": isOpen, onClick: () => setOpen(!isOpen), ...more },
@@ -636,7 +655,7 @@ var statement = (caption, content) => (0, import_react9.createElement)("figure",
 function shown(evidence) {
   switch (evidence.kind) {
     case "versions":
-      return sideBySide(version(say("wasBefore"), evidence.before), version(say("isNow"), evidence.after));
+      return sideBySide(excerpt(say("wasBefore"), evidence.before), excerpt(say("isNow"), evidence.after));
     case "claim":
       return sideBySide(
         statement(say("claimed"), (0, import_react9.createElement)("q", null, evidence.quote)),
@@ -675,15 +694,9 @@ function hunksOf(lines) {
   }
   return hunks;
 }
-function FileDiff({ query, version: version2, only, takeBack }) {
-  const [{ lines = [], why }, setDiff] = (0, import_react10.useState)({ why: say("loading") });
-  (0, import_react10.useEffect)(() => {
-    let isWanted = true;
-    ask(query).catch((error) => ({ why: error.message })).then((diff) => isWanted && setDiff(diff));
-    return () => {
-      isWanted = false;
-    };
-  }, [JSON.stringify(query), version2]);
+function FileDiff({ query, version, only, takeBack }) {
+  const { value, error = say("loading") } = useAsked(query, [version]);
+  const { lines = [], why } = value ?? { why: error };
   const all = hunksOf(lines);
   const wanted = all.filter(({ head }) => only && head.hunk === only);
   const hunks = (wanted.length > 0 ? wanted : all).map(({ head: { parts, hunk }, body }, key) => {
@@ -707,7 +720,7 @@ function FileDiff({ query, version: version2, only, takeBack }) {
 }
 
 // client/files.js
-function File({ session, turn, file, version: version2 }) {
+function File({ session, turn, file, version }) {
   const [isOpen, setOpen] = (0, import_react11.useState)(false);
   const heading = (0, import_react11.useRef)();
   const { by, call, path, from, argument, change, counts, unnamed, doubt, remarks, stands } = file;
@@ -737,14 +750,14 @@ function File({ session, turn, file, version: version2 }) {
       quiet(by && [say("changedBy"), (0, import_react11.createElement)("code", { key: "call" }, by)]),
       stands && button(say("takeBackFile"), () => takeBack(), { "aria-label": `${say("takeBackFile")}: ${path}` })
     ),
-    isOpen && (0, import_react11.createElement)(FileDiff, { query, version: version2, takeBack })
+    isOpen && (0, import_react11.createElement)(FileDiff, { query, version, takeBack })
   );
 }
-function Files({ session, turn: { turn, files, count }, version: version2 }) {
+function Files({ session, turn: { turn, files, count }, version }) {
   return (0, import_react11.createElement)(
     "ul",
     { className: "sg-files" },
-    files.map((file) => (0, import_react11.createElement)(File, { key: file.path, session, turn, file, version: version2 })),
+    files.map((file) => (0, import_react11.createElement)(File, { key: file.path, session, turn, file, version })),
     count > files.length && (0, import_react11.createElement)("li", null, quiet(say("moreFiles", count - files.length)))
   );
 }
@@ -757,7 +770,7 @@ var rewindButton = (session, turn, more) => button(say("rewind"), () => openDial
   ...more
 });
 var stateTag = ({ state: state2 }) => state2 !== "stands" && (0, import_react12.createElement)(import_dsh_client_ui_primitives2.Tag, { className: "sg-tag" }, say(state2));
-function TurnView({ session, turn, version: version2, summary, isLatest }) {
+function TurnView({ session, turn, version, summary, isLatest }) {
   const [isOpen, setOpen] = (0, import_react12.useState)(false);
   const heading = (0, import_react12.useRef)();
   const claims = turn.details.filter((one) => turn.isSurprise && one.isSurprise && one.evidence?.kind === "claim");
@@ -782,7 +795,7 @@ function TurnView({ session, turn, version: version2, summary, isLatest }) {
       )
     ),
     details.map((detail, key) => (0, import_react12.createElement)(DetailView, { key, session, detail })),
-    isOpen && (0, import_react12.createElement)(Files, { session, turn, version: version2 })
+    isOpen && (0, import_react12.createElement)(Files, { session, turn, version })
   );
 }
 
@@ -913,7 +926,7 @@ var import_react16 = require("react");
 var import_react15 = require("react");
 var FIRST_PLACES = 3;
 function Conflict({ path, conflict: { canKeepMine, places }, isOfHunk, choice, choose }) {
-  const [showsAll, setShowsAll] = (0, import_react15.useState)(false);
+  const [shown2, showAll] = useFolded(places, FIRST_PLACES);
   const name = (0, import_react15.useId)();
   const option2 = (value, label, hint) => (0, import_react15.createElement)(
     "label",
@@ -921,14 +934,13 @@ function Conflict({ path, conflict: { canKeepMine, places }, isOfHunk, choice, c
     (0, import_react15.createElement)("input", { type: "radio", name, checked: choice === value, onChange: () => choose(value) }),
     (0, import_react15.createElement)("span", null, label, hint && (0, import_react15.createElement)("span", { className: "sg-quiet" }, hint))
   );
-  const shown2 = showsAll ? places : places.slice(0, FIRST_PLACES);
   return (0, import_react15.createElement)(
     "div",
     null,
     shown2.map(
-      ({ line, mine, restored }, key) => (0, import_react15.createElement)("div", { key }, sideBySide(version(say("mine", line), mine), version(say("restored"), restored)))
+      ({ line, mine, restored }, key) => (0, import_react15.createElement)("div", { key }, sideBySide(excerpt(say("mine", line), mine), excerpt(say("restored"), restored)))
     ),
-    places.length > FIRST_PLACES && button(showsAll ? say("showFewer") : say("showAll", places.length), () => setShowsAll(!showsAll)),
+    showAll,
     !canKeepMine && quiet(say("cannotMerge")),
     (0, import_react15.createElement)(
       "div",
@@ -983,7 +995,7 @@ function GroupTick({ label, rows, choices, setChoices }) {
   return (0, import_react16.createElement)("h3", { ref: heading }, (0, import_react16.createElement)(import_dsh_client_ui_primitives3.Checkbox, { label, checked: ticked === rows.length, onChange }));
 }
 function Group({ title, rows, ...shared }) {
-  const [showsAll, setShowsAll] = (0, import_react16.useState)(false);
+  const [shown2, showAll] = useFolded(rows, FIRST_ROWS);
   const label = [...prose(title), (0, import_react16.createElement)("span", { key: "count", className: "sg-quiet" }, ` · ${rows.length}`)];
   const plain = rows.filter((row) => !row.why && !shared.choices.followsDoubtful(row));
   const isDoubtful = Boolean(rows[0].doubt);
@@ -996,9 +1008,9 @@ function Group({ title, rows, ...shared }) {
     (0, import_react16.createElement)(
       "ul",
       null,
-      (showsAll ? rows : rows.slice(0, FIRST_ROWS)).map((row) => (0, import_react16.createElement)(Row, { key: keyOf(row), row, ...shared }))
+      shown2.map((row) => (0, import_react16.createElement)(Row, { key: keyOf(row), row, ...shared }))
     ),
-    rows.length > FIRST_ROWS && button(showsAll ? say("showFewer") : say("showAll", rows.length), () => setShowsAll(!showsAll))
+    showAll
   );
 }
 function Groups({ rows, ...shared }) {
@@ -1700,14 +1712,7 @@ function Decisions({ session, status: { decisions, olderDecisions } }) {
 var LATEST_TURNS = 6;
 var MAX_CARD_LINES = 8;
 function useWaitingSpecs(session, status) {
-  const [alert, setAlert] = (0, import_react21.useState)(null);
-  (0, import_react21.useEffect)(() => {
-    let isWanted = true;
-    ask({ session, view: "specs" }).catch(() => null).then((found) => isWanted && setAlert(found));
-    return () => {
-      isWanted = false;
-    };
-  }, [session, turnsOf(status)[0]?.turn, useAnswer()]);
+  const alert = useAsked({ session, view: "specs" }, [turnsOf(status)[0]?.turn, useAnswer()]).value;
   return alert ? [alert] : [];
 }
 var card = (tone) => (text) => {
@@ -1725,7 +1730,7 @@ function Problems({ session, status }) {
   const cards = [...surprises, ...waiting, ...warnings.map(card("sg-doubt")), ...oldFailures.map(card(""))];
   return section("now", cards.length ? cards : (0, import_react21.createElement)("p", { className: "sg-card sg-good" }, say("allWell")));
 }
-function turnCard(session, turn, version2) {
+function turnCard(session, turn, version) {
   const { message, state: state2, line, ts, isSurprise } = turn;
   const title = (0, import_react21.createElement)(
     "strong",
@@ -1735,7 +1740,7 @@ function turnCard(session, turn, version2) {
   const facts = (0, import_react21.createElement)("span", { className: "sg-quiet" }, prose([say("turn", turn.turn), line, ""].join(" · ")));
   const summary = (0, import_react21.createElement)(import_react21.Fragment, null, title, " ", stateTag(turn), (0, import_react21.createElement)("br"), facts, ts && time(ts));
   const className = `sg-card ${isSurprise ? "sg-doubt" : ""}`;
-  return (0, import_react21.createElement)("li", { key: turn.turn, className }, (0, import_react21.createElement)(TurnView, { session, turn, version: version2, summary }));
+  return (0, import_react21.createElement)("li", { key: turn.turn, className }, (0, import_react21.createElement)(TurnView, { session, turn, version, summary }));
 }
 function Timeline({ session, status }) {
   const cards = turnsOf(status).filter((turn) => turn.isNews || turn.count > 0).map((turn) => turnCard(session, turn, status.ledger));

@@ -163,7 +163,7 @@ test("log filters and sums up, the old plugin's lines too", async (t) => {
       tool: 'write',
       session: 'old',
       paths: ['C:\\ws\\a.txt'],
-      digest: 'token=hunter2',
+      digest: 'a.txt',
     },
   ]
   const agent = mount(t, { files: RULES, home: folder({ 'rule-guard/rule-guard.log': `${asLines(old)}\ntorn\n` }) })

@@ -1,8 +1,8 @@
 // A conflict in the dialog: both versions, and the ways to end it.
 /** @import { Choice } from './choices.js' */
 /** @import { RowConflict } from './data.js' */
-import { createElement as h, useId, useState } from 'react'
-import { button, quiet, sideBySide, version } from './elements.js'
+import { createElement as h, useId } from 'react'
+import { excerpt, quiet, sideBySide, useFolded } from './elements.js'
 import { say } from './words.js'
 
 /** Further places are folded, so that the choice stays near the file's name. */
@@ -11,7 +11,7 @@ const FIRST_PLACES = 3
 /** @param {{ path: string, conflict: RowConflict, isOfHunk: boolean, choice: Choice,
  *   choose: (choice: Choice) => void }} props */
 export function Conflict({ path, conflict: { canKeepMine, places }, isOfHunk, choice, choose }) {
-  const [showsAll, setShowsAll] = useState(false)
+  const [shown, showAll] = useFolded(places, FIRST_PLACES)
   const name = useId()
   /** @param {Choice} value @param {string} label @param {string} [hint] */
   const option = (value, label, hint) =>
@@ -21,15 +21,13 @@ export function Conflict({ path, conflict: { canKeepMine, places }, isOfHunk, ch
       h('input', { type: 'radio', name, checked: choice === value, onChange: () => choose(value) }),
       h('span', null, label, hint && h('span', { className: 'sg-quiet' }, hint)),
     )
-  const shown = showsAll ? places : places.slice(0, FIRST_PLACES)
   return h(
     'div',
     null,
     shown.map(({ line, mine, restored }, key) =>
-      h('div', { key }, sideBySide(version(say('mine', line), mine), version(say('restored'), restored))),
+      h('div', { key }, sideBySide(excerpt(say('mine', line), mine), excerpt(say('restored'), restored))),
     ),
-    places.length > FIRST_PLACES &&
-      button(showsAll ? say('showFewer') : say('showAll', places.length), () => setShowsAll(!showsAll)),
+    showAll,
     !canKeepMine && quiet(say('cannotMerge')),
     h(
       'div',

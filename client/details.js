@@ -2,7 +2,7 @@
 /** @import { Detail, ShownEvidence } from './data.js' */
 import { createElement as h } from 'react'
 import { ActionRow } from './buttons.js'
-import { prose, sideBySide, version } from './elements.js'
+import { excerpt, prose, sideBySide } from './elements.js'
 import { say } from './words.js'
 
 /** @param {string} caption @param {unknown} content */
@@ -13,7 +13,7 @@ const statement = (caption, content) =>
 function shown(evidence) {
   switch (evidence.kind) {
     case 'versions':
-      return sideBySide(version(say('wasBefore'), evidence.before), version(say('isNow'), evidence.after))
+      return sideBySide(excerpt(say('wasBefore'), evidence.before), excerpt(say('isNow'), evidence.after))
     case 'claim':
       return sideBySide(
         statement(say('claimed'), h('q', null, evidence.quote)),

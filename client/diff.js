@@ -1,9 +1,9 @@
 // The diff of one file, which is asked for when it is first shown.
 /** @import { Diff } from './data.js' */
 /** @typedef {NonNullable<Diff['lines']>[number]} Line */
-import { createElement as h, useEffect, useState } from 'react'
+import { createElement as h } from 'react'
 import { button, prose, quiet } from './elements.js'
-import { ask } from './host.js'
+import { useAsked } from './polling.js'
 import { say } from './words.js'
 
 /** @param {Line} line @param {number} key */
@@ -31,17 +31,9 @@ function hunksOf(lines) {
  * @param {(hunk: string) => unknown} [props.takeBack] Gives each hunk a button.
  */
 export function FileDiff({ query, version, only, takeBack }) {
-  /** @type {[Diff, (diff: Diff) => void]} */
-  const [{ lines = [], why }, setDiff] = useState({ why: say('loading') })
-  useEffect(() => {
-    let isWanted = true
-    ask(query)
-      .catch((error) => ({ why: error.message }))
-      .then((diff) => isWanted && setDiff(diff))
-    return () => {
-      isWanted = false
-    }
-  }, [JSON.stringify(query), version])
+  /** @type {{ value?: Diff, error?: string }} */
+  const { value, error = say('loading') } = useAsked(query, [version])
+  const { lines = [], why } = value ?? { why: error }
   const all = hunksOf(lines)
   const wanted = all.filter(({ head }) => only && head.hunk === only)
   const hunks = (wanted.length > 0 ? wanted : all).map(({ head: { parts, hunk }, body }, key) => {

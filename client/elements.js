@@ -1,6 +1,6 @@
 // Small pieces of markup that all parts share.
 import { Button } from '@deepseek-ai/dsh-client-ui-primitives'
-import { createElement as h } from 'react'
+import { createElement as h, useState } from 'react'
 import { locale } from './services.js'
 import { say } from './words.js'
 
@@ -18,7 +18,7 @@ export const section = (title, ...content) =>
   h('section', { 'aria-label': say(title) }, h('h3', null, say(title)), ...content)
 
 /** One version of some lines of a file. @param {string} caption @param {string} text */
-export const version = (caption, text) =>
+export const excerpt = (caption, text) =>
   h(
     'figure',
     null,
@@ -30,6 +30,14 @@ export const sideBySide = (...figures) => h('div', { className: 'sg-versions' },
 
 /** @param {string} label @param {(event: MouseEvent) => unknown} onClick @param {object} [more] */
 export const button = (label, onClick, more) => h(Button, { variant: 'outline', size: 'sm', onClick, ...more }, label)
+
+/** The first `count` of `items`, and the button that shows the rest, if there are more.
+ * @template T @param {T[]} items @param {number} count @returns {[T[], unknown]} */
+export function useFolded(items, count) {
+  const [showsAll, setShowsAll] = useState(false)
+  const label = showsAll ? say('showFewer') : say('showAll', items.length)
+  return [showsAll ? items : items.slice(0, count), items.length > count && button(label, () => setShowsAll(!showsAll))]
+}
 
 /** A heading that opens and closes what follows it. Unlike `details`, it can share its line with buttons while what it
  * opens has the whole width.

@@ -8,7 +8,7 @@ import { createElement as h, useEffect, useRef, useState } from 'react'
 import { keyOf } from './choices.js'
 import { Conflict } from './conflict.js'
 import { FileDiff } from './diff.js'
-import { button, prose, quiet, toggle } from './elements.js'
+import { prose, quiet, toggle, useFolded } from './elements.js'
 import { say } from './words.js'
 
 /** The rest of a group is folded, so that the groups below it stay near. */
@@ -64,7 +64,7 @@ function GroupTick({ label, rows, choices, setChoices }) {
 
 /** @param {Shared & { title: string, rows: PreviewRow[] }} props */
 function Group({ title, rows, ...shared }) {
-  const [showsAll, setShowsAll] = useState(false)
+  const [shown, showAll] = useFolded(rows, FIRST_ROWS)
   const label = [...prose(title), h('span', { key: 'count', className: 'sg-quiet' }, ` · ${rows.length}`)]
   // A conflict is ended only by a choice that was made for it, so no group's tick reaches it.
   const plain = rows.filter((row) => !row.why && !shared.choices.followsDoubtful(row))
@@ -78,10 +78,9 @@ function Group({ title, rows, ...shared }) {
     h(
       'ul',
       null,
-      (showsAll ? rows : rows.slice(0, FIRST_ROWS)).map((row) => h(Row, { key: keyOf(row), row, ...shared })),
+      shown.map((row) => h(Row, { key: keyOf(row), row, ...shared })),
     ),
-    rows.length > FIRST_ROWS &&
-      button(showsAll ? say('showFewer') : say('showAll', rows.length), () => setShowsAll(!showsAll)),
+    showAll,
   )
 }
 

@@ -1,5 +1,5 @@
 // All that the GUI's parts ask of dsh: the guard's data, commands, other pages, and forking.
-import { locale, services } from './services.js'
+import { language, locale, services } from './services.js'
 import { say } from './words.js'
 
 export const PACKAGE = 'dsh-strict-guard'
@@ -28,8 +28,7 @@ export const reviewerSettings = (choice) =>
  * @param {string} session @param {string} name @param {string} words
  * @returns {Promise<{ kind: string, text: string } | undefined>} */
 export async function runCommand(session, name, words) {
-  const language = locale().startsWith('zh') ? 'zh' : 'en'
-  const reply = await services.remote?.commands.execute(session, `/${name} --lang ${language} ${words}`, [])
+  const reply = await services.remote?.commands.execute(session, `/${name} --lang ${language()} ${words}`, [])
   if (reply && !reply.ok) throw new Error(reply.error.message)
   return reply?.value?.result
 }

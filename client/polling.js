@@ -1,6 +1,6 @@
 // The guard's data of one conversation, asked for again and again while anything on the page shows it.
 /** @import { ChatData, TabData, Turn } from './data.js' */
-import { useEffect, useMemo, useSyncExternalStore } from 'react'
+import { useEffect, useMemo, useState, useSyncExternalStore } from 'react'
 import { ask } from './host.js'
 import { useLocale } from './services.js'
 
@@ -74,6 +74,24 @@ export function useStatus(session, view) {
   const state = useSyncExternalStore(poller.subscribe, () => poller.state)
   useEffect(() => void poller.refresh(), [poller])
   return state
+}
+
+/** The guard's answer to `query`, which is asked for at first and again when `version` changes.
+ * @template T @param {Record<string, string>} query @param {unknown[]} version
+ * @returns {{ value?: T, error?: string }} */
+export function useAsked(query, version) {
+  const [answer, setAnswer] = useState({})
+  useEffect(() => {
+    let isWanted = true
+    ask(query).then(
+      (value) => isWanted && setAnswer({ value }),
+      (error) => isWanted && setAnswer({ error: error.message }),
+    )
+    return () => {
+      isWanted = false
+    }
+  }, [JSON.stringify(query), ...version])
+  return answer
 }
 
 /** Newest first, without the person's own undos. @param {ChatData} [status] @returns {Turn[]} */

@@ -17,6 +17,8 @@ export function connect(ctx) {
 }
 
 export const locale = () => String(services.locale?.getLocale().active ?? navigator.language)
+/** Of the two that the guard speaks. */
+export const language = () => (locale().startsWith('zh') ? 'zh' : 'en')
 
 /** @returns {string} */
 export const useLocale = () =>

@@ -1,14 +1,13 @@
 // The Guard tab. Its sections come in the order of a person's questions.
 /** @import { Alert, TabData, Turn } from './data.js' */
-import { Fragment, createElement as h, useEffect, useState } from 'react'
+import { Fragment, createElement as h } from 'react'
 import { useAnswer } from './actions.js'
 import { AlertView } from './alerts.js'
 import { ActionRow, chooseReviewerButton, setUp } from './buttons.js'
 import { costFigures } from './cost.js'
 import { Decisions } from './decisions.js'
 import { button, prose, quiet, section, time } from './elements.js'
-import { ask } from './host.js'
-import { turnsOf, useStatus } from './polling.js'
+import { turnsOf, useAsked, useStatus } from './polling.js'
 import { stateTag, TurnView } from './turn.js'
 import { say } from './words.js'
 
@@ -19,16 +18,7 @@ const MAX_CARD_LINES = 8
 /** Finding these may run Lean, so they are asked for only as the tab opens, and after a button or in a new turn.
  * @param {string} session @param {TabData} status @returns {Alert[]} */
 function useWaitingSpecs(session, status) {
-  const [alert, setAlert] = useState(null)
-  useEffect(() => {
-    let isWanted = true
-    ask({ session, view: 'specs' })
-      .catch(() => null)
-      .then((found) => isWanted && setAlert(found))
-    return () => {
-      isWanted = false
-    }
-  }, [session, turnsOf(status)[0]?.turn, useAnswer()])
+  const alert = useAsked({ session, view: 'specs' }, [turnsOf(status)[0]?.turn, useAnswer()]).value
   return alert ? [alert] : []
 }
 

@@ -1,5 +1,5 @@
 // What the GUI says by itself. The guard's own sentences arrive in the right language.
-import { locale } from './services.js'
+import { language } from './services.js'
 
 /** English, then Chinese. `{}` stands for a value. @type {Record<string, [string, string]>} */
 const WORDS = {
@@ -226,8 +226,7 @@ const WORDS = {
 }
 
 /** @param {string} key @param {unknown} [value] */
-export const say = (key, value) =>
-  (WORDS[key]?.[locale().startsWith('zh') ? 1 : 0] ?? key).replace('{}', () => String(value))
+export const say = (key, value) => (WORDS[key]?.[language() === 'zh' ? 1 : 0] ?? key).replace('{}', () => String(value))
 
 /** For a key that has a twin ending in `One`. @param {string} key @param {number} count */
 export const sayCount = (key, count) => say(count === 1 ? `${key}One` : key, count)

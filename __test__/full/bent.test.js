@@ -5,7 +5,7 @@ import { test } from 'node:test'
 import { writeFiles } from '../../scripts/harness/dsh.js'
 import { scriptedModel } from '../../scripts/harness/model.js'
 import { bash, edit, read } from '../support/calls.js'
-import { cli, folder } from '../support/scratch.js'
+import { folder, statusOf } from '../support/scratch.js'
 import * as web from '../support/web.js'
 
 const FILES = {
@@ -58,7 +58,7 @@ test('dsh 0.2: an expected value that is changed after a red run turns the line 
 
   assert.match(await honest.innerText(), /^Guard · 2 files changed · [^·]*passed[^·]*$/)
   assert.match(await bent.innerText(), /^⚠ Guard · 1 file changed · [^·]*passed[^·]* · 1 test changed after it failed/)
-  const [entry, ...others] = JSON.parse(cli(['status', '--json'], { home, cwd }).stdout).turn.weakened
+  const [entry, ...others] = statusOf({ home, cwd }).turn.weakened
   const { kind, name, before, after, failedIn } = entry
   assert.deepEqual([kind, name, failedIn, others], ['changed', 'test_tenth', 'python3 -B -m unittest', []])
   assert.deepEqual([before, after], [['self.assertEqual(tax(100), 10)'], ['self.assertEqual(tax(100), 20)']])

@@ -88,6 +88,7 @@ export const leastContrast = (region) =>
       const ratio = light(over(channels(getComputedStyle(element).color), ground)) / light(ground)
       return Math.max(ratio, 1 / ratio)
     })
+    if (ratios.length === 0) throw new Error('It shows no text')
     return Math.min(...ratios)
   })
 
