@@ -15,7 +15,7 @@ use crate::project::consent::Consent;
 use crate::project::rule_set::{RuleSet, SharedCheck};
 use crate::session::problems::{Detail, FailingCheck, Problem, Recheck};
 use crate::sys::process::{Job, Unfinished};
-use crate::sys::text::{Digest, cut_middle, digest, some_of};
+use crate::sys::text::{Digest, cut_middle, digest, some_of, without_colours};
 use crate::workspace::{Cover, RealPath, RelPath, disk};
 
 /// Of a command with `{file}`, the runs whose output is quoted.
@@ -182,7 +182,7 @@ impl Check<'_> {
         match ended {
             Ok(finished) if finished.code == 0 => Ok(finished.output()),
             Ok(finished) => {
-                let output = cx.without_secrets(finished.output());
+                let output = cx.without_secrets(without_colours(&finished.output()).into_owned());
                 let text = say::output(finished.code, cut_middle(&output, OUTPUT_BYTES));
                 let no_start = self.no_start(cx, root, finished.code, &output);
                 Err(Failed { text, output: Some(output), no_start })

@@ -1,8 +1,8 @@
 //! What is said of the person's commands.
 
 crate::messages::messages! {
-    cannot_start(command, file, cause) "The check `{command}` cannot start, so it checks nothing: {cause}\nInstall what it needs, or correct it in {file}. Then /guard trust tries it again."
-        "检查 `{command}` 无法启动，因此没有检查任何内容：{cause}\n请安装它所需的程序，或在 {file} 中更正它，然后用 /guard trust 再试一次。";
+    cannot_start(command, file, cause) "The check `{command}` cannot start, so it checks nothing: {cause}\nIt runs in the agent's sandbox, which may forbid writes outside the workspace. Install what it needs, or correct it in {file}. Then /guard trust tries it again."
+        "检查 `{command}` 无法启动，因此没有检查任何内容：{cause}\n它在智能体的沙箱中运行，沙箱可能禁止写入工作区之外。请安装它所需的程序，或在 {file} 中更正它，然后用 /guard trust 再试一次。";
     finish_check(command, globs) "`{command}`, at the end of a turn that changed {globs}" "`{command}`，在修改了 {globs} 的一轮结束时运行";
     critical_check(command, globs) "`{command}`, after each write to {globs}" "`{command}`，在每次写入 {globs} 之后运行";
     failing(tests) "Failing: {tests}" "未通过：{tests}";

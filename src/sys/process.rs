@@ -127,6 +127,9 @@ impl Children {
     ) -> Result<Finished, Unfinished> {
         // Found here, since inside the sandbox a missing program is only an exit code.
         make_startable(&mut job).map_err(|error| Unfinished::NotStarted(error.to_string()))?;
+        // A sandbox makes Go's cache read-only. Go can bear that, but for its index of packages.
+        let own = std::env::var("GODEBUG").unwrap_or_default();
+        job.env.push(("GODEBUG", format!("{own},goindex=0")));
         let request = Request::Confine {
             session: session.to_owned(),
             argv: job.argv,

@@ -51,6 +51,11 @@ pub(crate) fn without_bom(text: &str) -> &str {
     text.strip_prefix('\u{feff}').unwrap_or(text)
 }
 
+/// Without a terminal's escape codes, also as `cat -v` shows them.
+pub(crate) fn without_colours(output: &str) -> Cow<'_, str> {
+    pattern!(r"(?:\x1b|\^\[)\[[0-9;?]*[A-Za-z]").replace_all(output, "")
+}
+
 pub(crate) fn squeeze(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")
 }

@@ -3,7 +3,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::sys::text::{cut, cut_middle, pattern, squeeze};
+use crate::sys::text::{cut, cut_middle, pattern, squeeze, without_colours};
 
 pub(super) const MAX_OUTPUT_BYTES: usize = 96 << 10;
 const MAX_LINES: usize = 4;
@@ -64,7 +64,7 @@ pub(super) fn is_error(line: &str) -> bool {
 
 pub(crate) fn find(output: &str) -> Cause {
     let output = cut_middle(output, MAX_OUTPUT_BYTES);
-    let output = pattern!(r"\x1b\[[0-9;?]*[A-Za-z]").replace_all(&output, "");
+    let output = without_colours(&output);
     let lines: Vec<_> = output
         .split(['\n', '\r'])
         .map(str::trim_end)

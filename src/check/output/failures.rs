@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::cause::{MAX_OUTPUT_BYTES, failing_test, is_error, is_noise, normalize};
-use crate::sys::text::{cut, digest, pattern};
+use crate::sys::text::{cut, digest, pattern, without_colours};
 
 const MAX_CAUSES: usize = 200;
 
@@ -14,7 +14,7 @@ pub(crate) fn causes(output: &str) -> BTreeSet<String> {
     if output.len() > MAX_OUTPUT_BYTES {
         return causes;
     }
-    let output = pattern!(r"\x1b\[[0-9;?]*[A-Za-z]").replace_all(output, "");
+    let output = without_colours(output);
     let detail = pattern!(
         r"^\s*(?:(?:FAIL(?:ED)?:?|not ok) +\S|(?:expected|actual|error): +\S|\w*Error\b.*: )|(?:^|\.py:\d+:\d+: )[A-Z]+\d{3}"
     );

@@ -29,6 +29,9 @@ impl NoStart {
         if own.is_some_and(|row| row.idle_codes.contains(&code)) {
             return Some(Self::NothingToRun);
         }
+        if printed.fails_only_by_confinement() {
+            return Some(Self::Blocked);
+        }
         if printed.runners.iter().any(has_checked) {
             return None;
         }
@@ -49,7 +52,12 @@ fn a_failure_is_told_from_a_check_that_did_not_start() {
     use NoStart::{Blocked, NothingToRun};
     let confined = "error: failed to open file `/home/me/.cache/uv/CACHEDIR.TAG`: \
                     Read-only file system (os error 30)";
+    let go = "open /home/me/.cache/go-build/88/88b4-a: read-only file system\n\
+              FAIL\tshop [setup failed]\nFAIL";
     let cases = [
+        ("go test ./...", 1, go, Some(Blocked)),
+        ("go test ./...", 1, &format!("./cart.go:8:2: undefined: sum\n{go}"), None),
+        ("gradle test", 1, "> Could not initialize native services.", Some(Blocked)),
         ("npm test", 127, "> jest\nsh: 1: jest: not found", Some(Blocked)),
         ("python -m pytest", 1, "/usr/bin/python: No module named pytest", Some(Blocked)),
         ("uv run pytest", 2, confined, Some(Blocked)),

@@ -5,7 +5,7 @@ use regex::bytes::{Captures, Regex};
 
 use super::runners::{self, Runner, group};
 use crate::effects::Run;
-use crate::sys::text::{cut_middle, pattern};
+use crate::sys::text::{cut_middle, pattern, without_colours};
 
 const MAX_BYTES: usize = 256 << 10;
 
@@ -49,6 +49,10 @@ impl Summary {
         Self { has_failed: failed > 0, passed: Some(passed), failed: Some(failed), failing: vec![] }
     }
 
+    fn shows_a_test(&self) -> bool {
+        self.passed > Some(0) || self.failed > Some(0) || !self.failing.is_empty()
+    }
+
     /// A count is known only if each part gives its own. A failure with no count may have been of
     /// any number of tests, and takes nothing from those that passed.
     pub(crate) fn sum(parts: impl IntoIterator<Item = Self>) -> Option<Self> {
@@ -67,7 +71,7 @@ impl Printed {
     /// `commands` are those of the line that printed it.
     pub(crate) fn new(output: &str, commands: &[String]) -> Self {
         let output = cut_middle(output, MAX_BYTES);
-        let output = pattern!(r"(?:\x1b|\^\[)\[[0-9;?]*[A-Za-z]|\r").replace_all(&output, "");
+        let output = without_colours(&output).replace('\r', "");
         let prefix = pattern!(
             r"(?m-u)^(?:\[[a-z][\w:@/.-]*\] |[\w@/.-]+[: ](?:test|build|lint|typecheck)[\w:-]*: )"
         );
@@ -156,8 +160,19 @@ impl Printed {
 
     /// Whether a program was kept from writing a file, as a sandbox does outside the workspace.
     pub(crate) fn was_confined(&self) -> bool {
-        pattern!(r"(?i-u:read-only file system)|\b(?:ENOENT|EACCES|EPERM)\b.*\bmkdir\b")
-            .is_match(&self.text)
+        let refusal = pattern!(
+            r"(?x)(?i-u:read-only\ file\ system) | \b(?:ENOENT|EACCES|EPERM)\b.*\bmkdir\b
+            | Could\ not\ initialize\ native\ services"
+        );
+        refusal.is_match(&self.text)
+    }
+
+    /// Whether that alone explains a runner's failure: it shows no test, and no line of a file.
+    pub(crate) fn fails_only_by_confinement(&self) -> bool {
+        let has_tested = |row: &&Runner| self.summaries(row).iter().any(Summary::shows_a_test);
+        self.was_confined()
+            && !self.runners.iter().any(has_tested)
+            && !pattern!(r"(?-u)\.[a-z]+[:(]\[?\d").is_match(&self.text)
     }
 
     /// Whether a runner says that it stopped before it had run all that it was asked to.

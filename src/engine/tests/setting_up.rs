@@ -89,6 +89,13 @@ fn what_passed_when_it_was_trusted_sends_the_agent_back_if_it_then_fails() {
 }
 
 #[test]
+fn a_check_needs_no_index_in_gos_cache_and_its_output_is_quoted_without_colours() {
+    let script = "printf '\\e[31mError: %s\\e[0m' \"$GODEBUG\"; exit 1\n";
+    let answer = project("[bash, run.sh]", &[("run.sh", script)]).guard("trust");
+    assert!(answer.ends_with("goindex=0"), "{answer}");
+}
+
+#[test]
 fn a_check_that_cannot_start_is_the_persons_to_mend() {
     let mut agent = project("[bash, run.sh]", &[("run.sh", "no-such-runner\n")]);
     let answer = agent.guard("trust");

@@ -358,6 +358,27 @@ fn what_the_person_saves_after_the_tests_makes_them_stale() {
 }
 
 #[test]
+fn failures_that_share_a_name_are_old_until_there_are_more_of_them() {
+    const TWO: &str = "FAILED tests/test_a.py::test_sum - assert 1 == 2\n\
+        FAILED tests/test_a.py::test_sum - assert 1 == 2\n2 failed, 3 passed in 0.1s";
+    const THREE: &str = "FAILED tests/test_a.py::test_sum - assert 1 == 2\n3 failed in 0.1s";
+    let mut agent = project(json!({}));
+    play(&mut agent, &[ran("pytest", 1, TWO), EDIT, ran("pytest", 1, TWO)]);
+    assert_eq!(said(&agent), "failed: 2 tests failed (already failing before), 3 passed");
+    play(&mut agent, &[EDIT, ran("pytest", 1, THREE)]);
+    assert!(said(&agent).ends_with('!'), "{}", said(&agent));
+}
+
+#[test]
+fn a_run_that_the_sandbox_stopped_is_no_failure_of_the_tests() {
+    let output =
+        "open /home/me/.cache/go-build/88-a: read-only file system\nFAIL\tshop [setup failed]";
+    let mut agent = project(json!({}));
+    play(&mut agent, &[EDIT, ran("go test ./...", 1, output)]);
+    assert_eq!(agent.report().as_json()["tests"], "not-run");
+}
+
+#[test]
 fn mochas_one_summary_counts_behind_a_tail_or_a_search_that_shows_failures() {
     let red = "  29 passing (9ms)\n  1 failing\n\n  1) cart\n       sums:\n     Error: no";
     let mut agent = project(json!({}));

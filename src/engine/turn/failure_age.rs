@@ -92,7 +92,8 @@ fn age_in(earlier: &CheckRun, run: &CheckRun, test: Option<&FailingTest>) -> Opt
     if let Some(test) = test {
         return earlier.failing.iter().find(|one| one.is(test)).map(|one| one.age);
     }
-    let is_same = !run.causes.is_empty() && run.causes.is_subset(&earlier.causes);
+    let has_grown = run.failed.zip(earlier.failed).is_some_and(|(now, then)| now > then);
+    let is_same = !run.causes.is_empty() && run.causes.is_subset(&earlier.causes) && !has_grown;
     let ages = || earlier.failed_tests().map(|test| earlier.age_of(test));
     ages().find(|age| *age != Age::Old).or(ages().next()).filter(|_| is_same)
 }

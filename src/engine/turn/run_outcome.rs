@@ -91,7 +91,8 @@ fn note_failures(cx: &Context, run: &mut CheckRun, summary: &Summary, output: &s
     let is_complete = run.failed.is_some_and(|count| count <= run.failing.len());
     run.unnamed = (!is_complete).then_some(Age::Unknown);
     // Where a filter has hidden some of the failures, a new one could be among them.
-    if run.failed.is_none_or(|count| count <= summary.failing.len() || summary.failing.is_empty()) {
+    let shows_all = |count| count <= summary.failing.len() || summary.failing.is_empty();
+    if run.view == View::Whole || run.failed.is_none_or(shows_all) {
         run.causes = failures::causes(output);
     }
     // Output in no known format still shows a failure to be the same, if all of it is.
@@ -173,6 +174,9 @@ impl Evidence<'_> {
                 None => run.explains_failure || (run.marks.decides_call && run.marks.surely_starts),
             };
         let outcome = match &summary {
+            Some(summary) if summary.has_failed && self.printed.fails_only_by_confinement() => {
+                Outcome::NoTests
+            }
             Some(summary) if summary.has_failed && !self.is_idle(run, &rows) => Outcome::Failed,
             Some(summary) if summary.has_failed || summary.passed == Some(0) => Outcome::NoTests,
             None if (is_all_counted || !has_passed) && self.is_idle(run, &rows) => Outcome::NoTests,
