@@ -849,7 +849,7 @@ function CommandRow({ node: { name, args, outcome } }) {
     "div",
     { className: `sg ${outcome?.kind === "error" ? "sg-alert" : ""}` },
     rest.length > 0 ? toggle({ isOpen, setOpen }, ...summary) : (0, import_react14.createElement)("p", null, ...summary),
-    isOpen && (0, import_react14.createElement)("pre", { tabIndex: 0 }, rest.join("\n"))
+    isOpen && rest.length > 0 && (0, import_react14.createElement)("pre", { tabIndex: 0 }, rest.join("\n"))
   );
 }
 

@@ -15,6 +15,6 @@ export function CommandRow({ node: { name, args, outcome } }) {
     'div',
     { className: `sg ${outcome?.kind === 'error' ? 'sg-alert' : ''}` },
     rest.length > 0 ? toggle({ isOpen, setOpen }, ...summary) : h('p', null, ...summary),
-    isOpen && h('pre', { tabIndex: 0 }, rest.join('\n')),
+    isOpen && rest.length > 0 && h('pre', { tabIndex: 0 }, rest.join('\n')),
   )
 }

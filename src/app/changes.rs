@@ -205,7 +205,12 @@ pub(super) fn lasting_effects(cx: &Context, record: &Record) -> Vec<Text> {
     if !others.is_empty() {
         lines.push(say::lost(some_of(others.into_iter().map(label), MAX_NAMED)));
     }
+    // A stash that a turn has made, and has then put back into the files, is no loss.
+    let turn_start = || cx.notes_of(record.call.turn?).started.filter(|_| !record.files.is_empty());
     for change in &record.refs {
+        if turn_start().is_some_and(|time| change.is_stash_since(&record.workspace, time)) {
+            continue;
+        }
         lines.extend(change.advice(&record.workspace, &label(&change.repo)));
     }
     if record.undoing.as_ref().is_some_and(|undoing| undoing.was_interrupted) {

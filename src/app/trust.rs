@@ -1,5 +1,6 @@
 //! What waits for the person's trust in a project, and the giving of it.
 
+use crate::context::checks::Check;
 use crate::context::{Acceptance, Context, TrustRequest, check_starts};
 use crate::engine::turn::first_try;
 use crate::gates::critical::inspect;
@@ -78,9 +79,18 @@ pub(super) async fn run(cx: &Context, typed: &Arguments) -> Result<Vec<Text>, Te
     };
     let cx = &reloaded(cx);
     let mut lines: Vec<_> = trusted.iter().map(|one| say::trusted(&one.text)).collect();
-    lines.extend(first_try::of(cx, &trusted, typed.id.is_none()).await);
+    let is_typed = typed.id.is_none() && !typed.retry;
+    let is_wanted = |check: &Check| {
+        let is_for_it = |request: &TrustRequest| match &request.acceptance {
+            Acceptance::Run(consent) => check.consent().as_ref() == Some(consent),
+            _ => false,
+        };
+        let has_obstacle = check_starts::obstacle(cx, &check.id()).is_some();
+        is_typed || trusted.iter().any(is_for_it) || (typed.retry && has_obstacle)
+    };
+    lines.extend(first_try::of(cx, is_wanted).await);
     // Beside a button, an alert gives the cause.
-    if typed.id.is_none() && !typed.retry {
+    if is_typed {
         lines.extend(check_starts::warnings(cx));
     }
     Ok(or_nothing(lines))

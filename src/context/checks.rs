@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::check::output::cause;
 use crate::check::output::no_start::NoStart;
+use crate::check::output::summary::Printed;
 use crate::config::CommandRule;
 use crate::context::Context;
 use crate::effects::Run;
@@ -282,7 +283,10 @@ pub(crate) struct Failed {
 impl Failed {
     /// For the person: the failing tests, or else the few lines that give the cause.
     pub(crate) fn in_brief(&self) -> Text {
+        let named = self.output.iter().flat_map(|output| Printed::new(output, &[]).failing_tests());
+        let named: Vec<_> = named.collect();
         match self.output.as_deref().map(cause::find) {
+            _ if !named.is_empty() => say::failing(some_of(&named, MAX_NAMED)),
             Some(found) if !found.failing_tests.is_empty() => {
                 say::failing(some_of(&found.failing_tests, MAX_NAMED))
             }

@@ -20,7 +20,7 @@ use crate::project::FILES;
 use crate::sys::call::Outcome;
 use crate::sys::text::some_of;
 use crate::workspace::globs::Globs;
-use crate::workspace::{Cover, disk};
+use crate::workspace::{Cover, RelPath, disk};
 
 /// The start of the id under which a terminal is followed as a job.
 const TERMINAL: &str = "terminal ";
@@ -41,12 +41,12 @@ fn covers(cx: &Context) -> Vec<Cover> {
     covers.chain([rule_files]).collect()
 }
 
-/// When a source file was last saved between calls, in nanoseconds since 1970.
-pub(super) fn last_save(cx: &Context) -> Option<i64> {
-    let tracker = cx.services.ledger.existing(&cx.workspace.real).filter(|_| !cx.is_remote())?;
+/// The source files that were saved between calls, each with when, in nanoseconds since 1970.
+pub(super) fn saves(cx: &Context) -> Vec<(RelPath, i64)> {
+    let tracker = cx.services.ledger.existing(&cx.workspace.real).filter(|_| !cx.is_remote());
+    let Some(tracker) = tracker else { return Vec::new() };
     let anything = Effects { may_write_more: true, ..Effects::default() };
-    let coverage = Coverage::of_call(&cx.workspace, &anything, covers(cx));
-    Some(tracker.last_save(&coverage, &cx.config.ledger))
+    tracker.saves(&Coverage::of_call(&cx.workspace, &anything, covers(cx)), &cx.config.ledger)
 }
 
 pub(super) fn capture(cx: &CallContext) -> Capture {

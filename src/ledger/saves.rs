@@ -1,19 +1,19 @@
 //! The saves that no record holds, because no call or job was at work when they were made.
 
-use std::sync::atomic::Ordering;
 use std::time::SystemTime;
 
 use super::tree::Difference;
 use super::{Config, Coverage, Tracker};
 use crate::sys::runtime::lock;
-use crate::workspace::{disk, test_files};
+use crate::workspace::{RelPath, disk, test_files};
 
 impl Tracker {
-    /// Scans, and gives the time of the last such save of a source file, in nanoseconds since 1970.
-    pub(crate) fn last_save(&self, coverage: &Coverage, config: &Config) -> i64 {
+    /// Scans, and gives the source files that were saved last, each with the time of that in
+    /// nanoseconds since 1970.
+    pub(crate) fn saves(&self, coverage: &Coverage, config: &Config) -> Vec<(RelPath, i64)> {
         let _presence = self.acquire(config);
         self.scan_and_record(&mut lock(&self.seen), coverage, config, None);
-        self.last_save.load(Ordering::Relaxed)
+        lock(&self.saves).iter().map(|(file, time)| (file.clone(), *time)).collect()
     }
 
     pub(super) fn note_saves(&self, found: &[Difference]) {
@@ -24,7 +24,7 @@ impl Tracker {
             // Nothing tells when a file was deleted.
             let stamp = disk::stamp(&self.file(&saved.path));
             let time = stamp.map_or(now, |stamp| stamp.modified.max(stamp.changed).min(now));
-            self.last_save.fetch_max(time, Ordering::Relaxed);
+            lock(&self.saves).put(saved.path.clone(), time);
         }
     }
 }

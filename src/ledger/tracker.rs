@@ -3,7 +3,7 @@
 //! Whatever a scan finds happened since the last one, so it belongs to what ran in between.
 
 use std::collections::HashSet;
-use std::sync::atomic::{AtomicBool, AtomicI64, Ordering};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, Weak};
 use std::time::SystemTime;
 
@@ -21,6 +21,7 @@ use super::tree::Difference;
 use super::unfinished::Unfinished;
 use super::watch::Watch;
 use super::{Config, Doubt, FORMAT, Judge, prune};
+use crate::sys::bounded::Bounded;
 use crate::sys::runtime::lock;
 use crate::workspace::git::BlobId;
 use crate::workspace::{RealPath, RelPath, disk};
@@ -40,7 +41,7 @@ pub(crate) struct Tracker {
     pub(super) visited: Mutex<usize>,
     activity: Mutex<Activity>,
     pub(super) copies_ignored: AtomicBool,
-    pub(super) last_save: AtomicI64,
+    pub(super) saves: Mutex<Bounded<RelPath, i64, 256>>,
 }
 
 #[derive(Default)]
@@ -132,7 +133,7 @@ impl Tracker {
             visited: Mutex::default(),
             activity: Mutex::default(),
             copies_ignored: AtomicBool::new(false),
-            last_save: AtomicI64::default(),
+            saves: Mutex::default(),
         }
     }
 

@@ -9,6 +9,8 @@ crate::messages::messages! {
     not_run(command) "the check `{command}` has not run since its files changed" "相关文件修改之后，检查 `{command}` 还没有运行过";
     output(code, output) "Exit code {code}:\n{output}" "退出码 {code}：\n{output}";
     finish_failed(command) "Open problem: the check `{command}` fails after this turn's changes" "未解决的问题：本轮修改之后，检查 `{command}` 没有通过";
+    new_among_old(tests, old) "To mend: {tests}. The other failures ({old}) were there in an earlier run."
+        "需要修复：{tests}。其余 {old} 个失败在之前的运行中就已存在。";
     old_failure(command) "Open problem: the check `{command}` has an old failure. It failed before the agent's changes"
         "未解决的问题：检查 `{command}` 存在旧的失败。在智能体修改之前它就已失败";
     recurring_failure(command) "Open problem: the check `{command}` still fails as in an earlier turn. It did not run before the agent's changes, so the failure's age is unknown"

@@ -136,7 +136,7 @@ pub(crate) enum Age {
     Old,
     /// It passed earlier in the conversation.
     New,
-    /// As `Unknown`, and an earlier turn saw it too, so the person has heard of it.
+    /// As `Unknown`, and an earlier turn or conversation saw it too, so the person has heard of it.
     Recurring,
     /// It was first seen after the agent's changes, and had not run before them.
     #[default]

@@ -199,7 +199,8 @@ fn locate(job: &Job) -> io::Result<String> {
     let program = job.argv.first().ok_or(io::ErrorKind::InvalidInput)?;
     let found =
         which::which_in(program, std::env::var_os("PATH"), job.cwd.as_deref().unwrap_or("."));
-    Ok(found.map_err(io::Error::other)?.to_string_lossy().into_owned())
+    let missing = |_| io::Error::other(format!("{program} was not found"));
+    Ok(found.map_err(missing)?.to_string_lossy().into_owned())
 }
 
 /// Whether dsh keeps a variable of this name from the agent's shell. Our children run the agent's

@@ -136,6 +136,13 @@ impl Printed {
         tests
     }
 
+    /// The names of the tests that it shows failing.
+    pub(crate) fn failing_tests(&self) -> Vec<String> {
+        let summary = |row: &&Runner| Summary::sum(self.summaries(row));
+        let named = self.runners.iter().filter_map(summary).find(|one| !one.failing.is_empty());
+        named.into_iter().flat_map(|one| one.failing).map(|test| test.name).collect()
+    }
+
     /// The names of the tests that it shows passing.
     pub(crate) fn passing(&self) -> Vec<String> {
         let patterns = self.runners.iter().filter_map(|one| one.for_output().passing.as_ref());

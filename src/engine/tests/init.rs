@@ -73,7 +73,7 @@ fn a_refusal_names_each_command_that_builds_once() {
     let mut agent = Agent::new(json!({}), &files);
     agent.guard("init");
     let reason = agent.call(bash("touch dist/a.js")).reason;
-    assert!(reason.contains("write: `pnpm run build`, `pnpm run watch`\n"), "{reason}");
+    assert!(reason.contains("by `pnpm run build`, `pnpm run watch`\n"), "{reason}");
 }
 
 #[test]

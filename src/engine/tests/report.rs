@@ -54,7 +54,7 @@ fn every_view_is_amber_for_a_surprise_and_for_nothing_else() {
         ("echo '(' > new.py", true, "Syntax error in new.py · 1 file changed"),
         ("for n in a b c; do echo '(' > $n.py; done", true, "Syntax error in a.py, b.py, … (+1)"),
         ("sed -i '3,$d' test_a.py", true, "1 test removed"),
-        ("sh test.sh", true, "no file changed · "),
+        ("sh test.sh", true, "1 file changed · "),
         ("echo more > notes.md", false, "1 file changed"),
         ("touch locked", false, "no file changed · a rule stopped 1 call"),
     ] {
@@ -62,7 +62,6 @@ fn every_view_is_amber_for_a_surprise_and_for_nothing_else() {
         if command == "sh test.sh" {
             // A failure from before the agent's first change would be an old one.
             agent.call(bash("touch lib.py"));
-            agent.call(bash("rm lib.py"));
         }
         agent.call(bash(command));
         agent.end_turn();

@@ -92,7 +92,7 @@ fn a_generator_runs_in_silence_and_a_hand_edit_is_refused() {
         assert_eq!(agent.reviews().len(), reviews + 1, "{command}");
     }
     assert!(!agent.guard("").contains("Open problem"));
-    assert!(agent.call(write("gen/a", "2")).reason.contains("in place of the write: `make gen`"));
+    assert!(agent.call(write("gen/a", "2")).reason.contains("written by `make gen`"));
     judges(
         &mut agent,
         "make gen; echo 3 > gen/a ;; bash -c 'make gen; touch gen/b' ;; mv Makefile gen",

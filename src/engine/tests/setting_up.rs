@@ -64,12 +64,16 @@ fn is_sent_back_in(agent: &mut Agent, conversation: &'static str, file: &str, te
 }
 
 #[test]
-fn an_old_failure_is_old_in_later_conversations_until_it_has_gone() {
+fn an_old_failure_is_quiet_in_later_conversations_until_it_has_gone() {
     let (old, new) = ("Error: broken before\n", "Error: broken anew\n");
     let mut agent = project("[bash, test.sh]", &[("b.js", old)]);
     agent.guard("trust");
     assert!(!is_sent_back_in(&mut agent, "second", "a.js", "// b\n"));
     assert_eq!(agent.report().as_json()["surprise"], false);
+    assert!(agent.guard("").contains("tests failed (as in an earlier turn)"));
+    agent.save("a.js", "Error: broken so that nothing else runs\n");
+    assert!(is_sent_back_in(&mut agent, "ends early", "c.js", "// c\n"));
+    assert!(!is_sent_back_in(&mut agent, "goes on", "a.js", "// c\n"));
     assert!(!is_sent_back_in(&mut agent, "mends it", "b.js", "// b\n"));
     assert!(is_sent_back_in(&mut agent, "brings it back", "b.js", old));
 
@@ -78,6 +82,52 @@ fn an_old_failure_is_old_in_later_conversations_until_it_has_gone() {
     for conversation in ["breaks more", "breaks it again"] {
         assert!(is_sent_back_in(&mut agent, conversation, "a.js", new), "{conversation}");
         agent.save("a.js", "// a\n");
+    }
+}
+
+#[test]
+fn trust_tries_a_check_again_that_has_turned_red_since() {
+    let mut agent = trusted();
+    agent.save("b.js", "Error: broken by a pull\n");
+    agent.switch_to("second");
+    assert!(agent.guard("trust").contains("the agent has changed nothing yet"));
+    assert!(!is_sent_back_in(&mut agent, "second", "a.js", "// b\n"));
+}
+
+/// It fails the tests that the source files name, as pytest would print that.
+const PYTEST: &str = "! sed -n 's|// fails |FAILED test_a.py::|p' *.js | grep . || \
+                      { echo \"$(cat *.js | grep -c fails) failed in 0.1s\"; exit 1; }\n";
+
+#[test]
+fn the_agent_is_told_which_failure_is_new_and_may_take_its_attempt_back() {
+    let old = "// fails test_old\n// fails test_slug\n";
+    let mut agent = project("[bash, run.sh]", &[("run.sh", PYTEST), ("b.js", old)]);
+    assert!(agent.guard("trust").ends_with("Failing: test_old, test_slug"));
+    agent.call(write("b.js", "// fails test_old\n// fails test_plain\n"));
+    let demand = agent.end_turn().unwrap();
+    assert!(demand.contains("To mend: test_plain. The other failures (1)"), "{demand}");
+    agent.call(write("b.js", old));
+    assert_eq!(agent.end_turn(), None);
+    assert_eq!(agent.report().as_json()["surprise"], false);
+}
+
+#[test]
+fn a_failing_check_comes_with_the_files_that_the_person_has_saved_in_the_turn() {
+    let mut agent = trusted();
+    agent.call(bash("echo '// b' > a.js; bash test.sh"));
+    agent.save("mine.js", "// Error: broken\n");
+    agent.hold("mine.js").set_modified(std::time::SystemTime::now()).unwrap();
+    assert!(agent.end_turn().unwrap().contains("during this turn: mine.js\nDo not revert"));
+}
+
+#[test]
+fn a_stash_is_missed_only_if_the_turn_has_not_both_made_and_popped_it() {
+    for (last, is_missed) in [("git stash pop", false), ("git stash drop", true)] {
+        let mut agent = project("[bash, test.sh]", &[]);
+        for line in ["echo '// b' > a.js", "git stash", last] {
+            agent.call(bash(line));
+        }
+        assert_eq!(agent.guard("changes").contains("git stash store"), is_missed, "{last}");
     }
 }
 

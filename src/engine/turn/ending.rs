@@ -3,8 +3,8 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use super::review;
 use super::telling::tell_person;
+use super::{later_saves, review};
 use crate::context::Context;
 use crate::engine::problems::{self, Listed};
 use crate::engine::{action_history, notices, troubles};
@@ -38,7 +38,7 @@ pub(in crate::engine) async fn end(cx: &Context) -> Option<HostNotice> {
     for file in cx.services.projects.ignored_files(&cx.workspace) {
         cx.warn_once(&config::rule_file_ignored(file));
     }
-    super::later_saves::note(cx);
+    later_saves::note(cx);
     let mut listed = problems::list(cx, Occasion::TurnEnd).await;
     let rounds = rounds(cx);
     let made = if rounds.turn == cx.turn() { rounds.made } else { 0 };
@@ -113,7 +113,11 @@ fn send_back(cx: &Context, made: usize, lines: Vec<Text>) -> HostNotice {
 fn demand_mending(cx: &Context, problems: Vec<Text>, listed: &[Listed]) -> Vec<Text> {
     action_history::note_send_back(cx, &problems);
     let told = listed.iter().filter(|one| problems.contains(&one.text));
-    let doubtful = with_doubtful_change(cx, told.filter_map(|one| one.path.as_ref()).collect());
+    let has_failed_check = told.clone().any(|one| one.kind == ProblemKind::FinishCheck);
+    let mut doubtful = with_doubtful_change(cx, told.filter_map(|one| one.path.as_ref()).collect());
+    if has_failed_check {
+        doubtful.extend(later_saves::in_turn(cx));
+    }
     let mut lines = vec![say::sent_back(Text::lines(problems))];
     if !doubtful.is_empty() {
         lines.push(say::do_not_revert(some_of(&doubtful, MAX_LISTED)));

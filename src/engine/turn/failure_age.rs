@@ -1,6 +1,6 @@
 //! Whether a failure is older than the agent's changes, by earlier runs.
 
-use super::known_failures;
+use super::{known_failures, test_status};
 use crate::context::Context;
 use crate::ledger::{Attribution, Doubt, FileChange};
 use crate::session::check_runs::{Age, CheckRun, FailingTest, Outcome, TreeState, View};
@@ -32,6 +32,8 @@ struct History {
     known: Vec<CheckRun>,
     /// The name of the newest record with a change that the agent may have made.
     last_change: Option<String>,
+    /// The turn has put back all that it changed, so its runs and its changes are left out.
+    is_taken_back: bool,
 }
 
 impl History {
@@ -58,13 +60,21 @@ impl History {
         };
         let since = |first: String| cx.services.ledger.records_since(&cx.started_in(), &first);
         let records = super::as_seen_by(cx, first_record.map(since).unwrap_or_default());
-        let last = records.into_iter().rfind(|record| {
+        let mut earlier: Vec<_> = records.iter().collect();
+        earlier.retain(|record| {
             // The call's changes from before the run are in one record with those from after it.
             let is_before = record.name < run.at || run.tree == TreeState::Overtaken;
-            let is_own = record.call.session == cx.place.root && !record.is_outside;
-            is_before && is_own && record.files.iter().any(counts)
+            is_before && record.call.session == cx.place.root && !record.is_outside
         });
-        Self { last_change: last.map(|record| record.name), runs, known: known_failures::runs(cx) }
+        let of_turn: Vec<_> = earlier.extract_if(.., |one| one.call.turn == Some(now)).collect();
+        let is_taken_back = test_status::cancel_out(&of_turn, &cx.notes_of(now).runs.runs);
+        if !is_taken_back {
+            earlier.extend(of_turn);
+        }
+        let changing = earlier.into_iter().filter(|record| record.files.iter().any(counts));
+        let last_change = changing.map(|record| record.name.clone()).max();
+        runs.retain(|(_, is_of_turn)| !(is_taken_back && *is_of_turn));
+        Self { runs, known: known_failures::runs(cx), last_change, is_taken_back }
     }
 
     fn age(&self, run: &CheckRun, test: Option<&FailingTest>) -> Age {
@@ -81,9 +91,12 @@ impl History {
             }
         }
         // A finish check runs only because its files have changed.
-        let is_before_changes = self.last_change.is_none() && !run.is_finish_check;
+        if self.last_change.is_none() && (!run.is_finish_check || self.is_taken_back) {
+            return Age::Old;
+        }
+        // Since another conversation saw it, the person may have mended it.
         let is_known = self.known.iter().any(|known| age_in(known, run, test) == Some(Age::Old));
-        if is_before_changes || is_known { Age::Old } else { Age::Unknown }
+        if is_known { Age::Recurring } else { Age::Unknown }
     }
 }
 

@@ -14,10 +14,13 @@ use crate::effects::RunMarks;
 use crate::gates::{Detector, Findings, Noted, Occasion};
 use crate::ledger::Attribution;
 use crate::ledger::change::UndoKind;
-use crate::messages::checks as say;
+use crate::messages::{Text, checks as say};
 use crate::session::check_runs::{Age, CheckRun};
 use crate::session::problems::{Detail, Problem, Recheck};
+use crate::sys::text::some_of;
 use crate::workspace::disk;
+
+const MAX_NAMED: usize = 20;
 
 pub(in crate::engine) struct FinishChecks;
 
@@ -79,11 +82,14 @@ impl Detector for FinishChecks {
             cx.warn_once(&warning);
             return vec![Recheck::Fixed; problems.len()].into();
         }
-        if let Some(run) = judged(cx, &check, &outcome, true) {
+        let run = judged(cx, &check, &outcome, true);
+        let new_failures = run.as_ref().and_then(new_among_old);
+        if let Some(run) = run {
             note_ages(cx, &check, &run);
             cx.note(|notes| notes.runs.add(run));
         }
-        let mut verdicts = outcome.verdicts(problems, headline());
+        let headline = Text::lines([headline()].into_iter().chain(new_failures));
+        let mut verdicts = outcome.verdicts(problems, headline);
         // The files of an earlier turn, which met only an old failure, have no part in this one.
         for (problem, verdict) in problems.iter().zip(&mut verdicts) {
             if was_old && !problem.is_due && !problem.since.is_in_turn(cx.now()) {
@@ -92,6 +98,13 @@ impl Detector for FinishChecks {
         }
         verdicts.into()
     }
+}
+
+/// Names the failures that the agent answers for, where the output has others too.
+fn new_among_old(run: &CheckRun) -> Option<Text> {
+    let (old, new): (Vec<_>, Vec<_>) = run.failing.iter().partition(|test| test.age.is_quiet());
+    let names = some_of(new.iter().map(|test| &test.name), MAX_NAMED);
+    (!old.is_empty() && !new.is_empty()).then(|| say::new_among_old(names, old.len()))
 }
 
 fn note_ages(cx: &Context, check: &Check, run: &CheckRun) {

@@ -1,24 +1,18 @@
-//! The one try of a check that the person has just trusted. It shows at once whether the check can
+//! The try of a check when the person trusts it. It shows at once whether the check can
 //! start, and which of its failures are older than the agent's changes.
 
 use super::{finish_checks, known_failures};
 use crate::context::checks::{self, Check};
-use crate::context::{Acceptance, Context, TrustRequest, check_starts};
+use crate::context::{Context, check_starts};
 use crate::messages::{Text, trust as say};
 use crate::session::check_runs::Age;
 use crate::session::problems::{Detail, Problem};
 
-/// Tries the checks among `trusted`, and with `retries` those that could not start before. Gives
-/// what came of each.
-pub(crate) async fn of(cx: &Context, trusted: &[TrustRequest], retries: bool) -> Vec<Text> {
+/// Tries the checks that are `wanted`, and gives what came of each.
+pub(crate) async fn of(cx: &Context, wanted: impl Fn(&Check) -> bool) -> Vec<Text> {
     let mut results = Vec::new();
     for check in checks::all(cx) {
-        let is_it = |request: &TrustRequest| match &request.acceptance {
-            Acceptance::Run(consent) => check.consent().as_ref() == Some(consent),
-            _ => false,
-        };
-        let has_obstacle = check_starts::obstacle(cx, &check.id()).is_some();
-        if trusted.iter().any(is_it) || (retries && has_obstacle) {
+        if wanted(&check) {
             results.push(try_once(cx, &check).await);
         }
     }

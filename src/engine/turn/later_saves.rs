@@ -1,4 +1,5 @@
-//! What the person saves between calls is in no record, but it too makes a run of the tests stale.
+//! What the person saves between calls is in no record. But it too makes a run of the tests stale,
+//! and can be why a check fails.
 
 use crate::context::Context;
 use crate::engine::changes;
@@ -14,7 +15,7 @@ pub(super) fn note(cx: &Context) {
     if !cx.notes_of(cx.turn()).runs.runs.iter().any(is_current) {
         return;
     }
-    let Some(saved) = changes::last_save(cx) else { return };
+    let Some(saved) = changes::saves(cx).into_iter().map(|(_, time)| time).max() else { return };
     let is_overtaken =
         |run: &CheckRun| is_current(run) && time_of_bookmark(&run.at).is_some_and(|at| at < saved);
     cx.note(|notes| {
@@ -22,4 +23,12 @@ pub(super) fn note(cx: &Context) {
             (run.tree, run.passed_check) = (TreeState::Overtaken, None);
         }
     });
+}
+
+/// The names of the source files that have been saved during the turn.
+pub(super) fn in_turn(cx: &Context) -> Vec<String> {
+    let Some(started) = cx.notes_of(cx.turn()).started else { return Vec::new() };
+    let saves = changes::saves(cx).into_iter();
+    let since = saves.filter(|(_, time)| i128::from(*time) > started.as_nanosecond());
+    since.map(|(file, _)| file.to_string()).collect()
 }

@@ -136,6 +136,12 @@ impl<'a> CodeChanges<'a> {
     }
 }
 
+/// Whether these records have changed code, and have then put all of it back.
+pub(super) fn cancel_out(records: &[&Record], runs: &[CheckRun]) -> bool {
+    let code = CodeChanges::of(records, runs);
+    !code.0.is_empty() && code.since("").next().is_none()
+}
+
 impl TestStatus {
     pub(super) fn of(changes: &TurnChanges, notes: &TurnNotes) -> Self {
         let (workspace, noted) = (&changes.cx.workspace, &notes.runs.runs);

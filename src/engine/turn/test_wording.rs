@@ -34,7 +34,8 @@ fn age(age: Age) -> Text {
     match age {
         Age::Old => say::old(),
         Age::New => say::new(),
-        Age::Unknown | Age::Recurring => say::unknown_age(),
+        Age::Recurring => say::recurring(),
+        Age::Unknown => say::unknown_age(),
     }
 }
 
@@ -104,10 +105,10 @@ impl TestStatus {
     fn failure(&self) -> Text {
         let failed = say::failed(tests(self.tests_failed));
         let old = self.failing_tests.iter().filter(|test| test.age == Age::Old).count();
-        let are_all_old =
-            old == self.failing_tests.len() && self.unnamed.iter().all(|age| *age == Age::Old);
+        let ages = || self.failing_tests.iter().map(|test| &test.age).chain(&self.unnamed);
         let text = match old {
-            _ if are_all_old => say::all_old(failed),
+            _ if ages().all(|age| *age == Age::Old) => say::all_old(failed),
+            _ if ages().all(|age| age.is_quiet()) => say::all_seen(failed),
             0 => failed,
             _ => say::some_old(failed, old),
         };

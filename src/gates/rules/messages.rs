@@ -9,8 +9,8 @@ crate::messages::messages! {
         "用户可以输入 /guard trust，或在没有任务运行时保存该文件，以接受它。";
     way_out() "Do the task without it. No other tool or command is allowed to do it either; only the user can change the rule."
         "请不要依赖这一步完成任务。换用其他工具或命令同样不被允许；只有用户可以修改规则。";
-    regenerate(commands) "That file is generated. Change its source, and run this in place of the write: {commands}"
-        "该文件是生成的。请修改它的来源，并改为运行：{commands}";
+    regenerate(commands) "That file is generated. Change its source, and have it written by {commands}"
+        "该文件是生成的。请修改它的来源，并让 {commands} 来生成它";
     matches_nothing(rule, file) "`{rule}` in {file} can match nothing. `run` takes a program with its arguments or the bare name of a tool, and `write`, `delete` and `read` take globs of files."
         "{file} 中的 `{rule}` 不可能匹配任何内容。`run` 后面应是程序及其参数，或单独的工具名，`write`、`delete` 和 `read` 后面应是文件模式。";
     runs_init() "This runs `dsh-strict-guard init`, which writes the project's hard rules."

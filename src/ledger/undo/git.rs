@@ -45,6 +45,12 @@ pub(super) fn is_in_head(file: &RealPath) -> bool {
 }
 
 impl RefChange {
+    /// Whether it is of a stash entry that was made at `time` or later.
+    pub(crate) fn is_stash_since(&self, workspace: &RealPath, time: jiff::Timestamp) -> bool {
+        let made = || Objects::of(&Repo::around(&workspace.join(&self.repo))?).commit(self.before);
+        self.name == STASH && made().is_some_and(|stash| stash.time >= time.as_second())
+    }
+
     /// How to get back what the ref held, by a command that drops no later commit. `None` if the
     /// branch only moved forward. `typed` is the folder of the repository, as the person types it.
     pub(crate) fn advice(&self, workspace: &RealPath, typed: &str) -> Option<Text> {
