@@ -233,6 +233,7 @@ fn a_runner_that_gives_no_verdict_when_it_is_trusted_has_not_started() {
     agent.sh("chmod +x pytest; echo 'The tool is not in the cache.' > says.js");
     assert!(agent.guard("trust").contains("cannot start"));
     agent.call(write("a.js", "// b\n"));
+    agent.call(bash("./pytest"));
     assert_eq!((agent.end_turn(), &agent.report().as_json()["tests"]), (None, &json!("not-run")));
 
     agent.call(write("says.js", "// Another crash.\n"));

@@ -5,7 +5,8 @@ use super::run_outcome::{self, Exit};
 use super::test_status::is_code;
 use crate::check::output::runners::{CheckKind, Runner};
 use crate::check::output::summary::Printed;
-use crate::context::{CallContext, Context, checks};
+use crate::context::checks::{self, Check};
+use crate::context::{CallContext, Context, check_starts};
 use crate::effects::scope::Scope;
 use crate::effects::{Run, RunKinds, Write};
 use crate::gates::Ran;
@@ -166,6 +167,9 @@ impl Line<'_> {
         }
         for (place, check) in places.iter().zip(&mut checks) {
             run_outcome::look_in_logs(cx, check);
+            if self.meets_obstacle(*place, check) {
+                check.outcome = Outcome::NoTests;
+            }
             check.passed_check = passed_checks::by(cx, self.ran, *place, check);
         }
         let mut checks = places.into_iter().zip(checks).peekable();
@@ -181,6 +185,18 @@ impl Line<'_> {
                 }
             }
         });
+    }
+
+    /// Whether the run at `place` is of a finish check that cannot start, and shows no test either.
+    fn meets_obstacle(&self, place: usize, noted: &CheckRun) -> bool {
+        let is_it = |check: &Check| {
+            self.runs.get(place).is_some_and(|run| check.has_words_of(run))
+                && check_starts::obstacle(self.cx, &check.id()).is_some()
+        };
+        noted.outcome == Outcome::Failed
+            && noted.failed.is_none()
+            && noted.failing.is_empty()
+            && checks::finishing(self.cx).iter().any(is_it)
     }
 
     fn describe(&self, run: &Run) -> CheckRun {
