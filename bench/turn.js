@@ -30,7 +30,7 @@ async function round(seed) {
   await call(bash('node reindent.cjs'))
   const end = await timed(() => guard.turnStopping(1000, place))
   const status = await timed(async () => {
-    assert.match((await guard.command(1001, { place, input: '' })).text, /modified table9\.json \+\d{4} /)
+    assert.match((await guard.command(1001, { place, input: '' })).text, /modified table0\.json \+\d{4} /)
   })
   guard.close()
   const git = await medianTime(3, () => execFileSync('git', ['diff', '--stat'], { cwd }))
