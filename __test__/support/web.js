@@ -6,7 +6,7 @@ import { host } from '../../scripts/harness/tools.js'
 import { folder, staged, until } from './scratch.js'
 
 export async function webHome() {
-  const home = folder({ 'settings.yaml': 'ui-onboarding: {welcomeNoticeVersion: 2026-08-13.1}\n' })
+  const home = folder()
   await addPlugin(host('0.2'), staged, { home }, 'web')
   return home
 }
@@ -28,14 +28,23 @@ export async function startWeb(t, home, model) {
   return { url: await until(() => /dsh web: (\S+)/.exec(printed)?.[1]), stop }
 }
 
+/** dsh shows this notice once. It can come late, and then closes whatever the person has begun. */
+async function acceptWelcome(page) {
+  const button = page.getByRole('button', { name: /^(Continue|继续)$/ })
+  await button.click()
+  await button.waitFor({ state: 'detached' })
+}
+
 export async function startBrowser(t) {
   const browser = await chromium.launch({ executablePath: process.env.CHROMIUM })
   t.after(() => browser.close())
+  let isFirstPage = true
   return async (url, options) => {
     const page = await browser.newPage({ locale: 'en-US', viewport: { width: 1280, height: 900 }, ...options })
     page.setDefaultTimeout(60_000)
-    await page.addLocatorHandler(page.getByRole('button', { name: /^(Continue|继续)$/ }), (button) => button.click())
     await page.goto(url)
+    if (isFirstPage) await acceptWelcome(page)
+    isFirstPage = false
     return page
   }
 }
