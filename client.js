@@ -1224,7 +1224,10 @@ function ReviewerCard() {
   const [settings, setSettings] = (0, import_react19.useState)();
   const [error, setError] = (0, import_react19.useState)();
   (0, import_react19.useEffect)(() => {
-    const load = () => void reviewerSettings().then(setSettings, setError);
+    function load() {
+      setError(void 0);
+      reviewerSettings().then(setSettings, setError);
+    }
     load();
     return onPluginsChanged(load);
   }, []);
@@ -1234,7 +1237,7 @@ function ReviewerCard() {
     (0, import_react19.createElement)("h3", null, say("reviewer")),
     quiet(say(settings?.isOn === false ? "reviewIsOff" : "aboutReviewer")),
     settings && (0, import_react19.createElement)(Chooser, { settings, setSettings }),
-    settings ? costsSoFar(settings.costs) : quiet(error ? error.message : say("loading"))
+    error ? quiet(error.message) : settings ? costsSoFar(settings.costs) : quiet(say("loading"))
   );
 }
 

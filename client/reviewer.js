@@ -81,7 +81,10 @@ export function ReviewerCard() {
   const [settings, setSettings] = useState()
   const [error, setError] = useState()
   useEffect(() => {
-    const load = () => void reviewerSettings().then(setSettings, setError)
+    function load() {
+      setError(undefined)
+      reviewerSettings().then(setSettings, setError)
+    }
     load()
     return onPluginsChanged(load)
   }, [])
@@ -91,6 +94,6 @@ export function ReviewerCard() {
     h('h3', null, say('reviewer')),
     quiet(say(settings?.isOn === false ? 'reviewIsOff' : 'aboutReviewer')),
     settings && h(Chooser, { settings, setSettings }),
-    settings ? costsSoFar(settings.costs) : quiet(error ? error.message : say('loading')),
+    error ? quiet(error.message) : settings ? costsSoFar(settings.costs) : quiet(say('loading')),
   )
 }
