@@ -6,9 +6,11 @@ use std::time::Instant;
 use serde_json::Value;
 
 use super::{CallContext, Context};
+use crate::effects::Why;
+use crate::effects::host_tools::ToolKind;
 use crate::ledger::{FileChange, Record};
 use crate::messages::secrets as say;
-use crate::secrets::{self, Inventor, MAX_FILE_BYTES, Origin, Secret, Version, files};
+use crate::secrets::{self, Extent, Inventor, MAX_FILE_BYTES, Origin, Secret, Version, files};
 use crate::session::problems::{Detail, Problem};
 use crate::workspace::git::Repo;
 use crate::workspace::{Cover, RealPath, disk, path};
@@ -167,6 +169,7 @@ impl CallContext {
     fn learn_named_secrets(&self, inventor: Inventor) {
         // A plain read inside the workspace cannot reach the home folder.
         self.services.secrets.read_home(!self.effects.concerns.is_empty(), inventor);
+        self.find_new_secret_files();
         let named = self.named_paths();
         let folder = |named: &String| {
             let is_glob = path::name(named).contains(['*', '?']);
@@ -174,6 +177,26 @@ impl CallContext {
         };
         let folders: Vec<_> = named.iter().map(folder).collect();
         self.read_secret_files(&named, &folders, inventor);
+    }
+
+    /// A program or a job may read any file, and a search or a glob those beneath its folder. One
+    /// of them may be a secret file that has only just been saved.
+    fn find_new_secret_files(&self) {
+        if self.is_remote() {
+            return;
+        }
+        let effects = &self.effects;
+        let may_read_any = self.tool_kind() == ToolKind::Poll
+            || effects.concerns.iter().any(|concern| concern.why != Why::Writes);
+        let wide = effects.reads.iter().filter(|read| read.is_wide() || disk::is_dir(&read.path));
+        let folders =
+            wide.filter_map(|wide| path::ancestors(&wide.path).find(|up| disk::is_dir(up)));
+        let folders: Vec<_> = folders.map(disk::resolve).collect();
+        if may_read_any || !folders.is_empty() {
+            let extent = if may_read_any { Extent::Everywhere } else { Extent::Beneath(&folders) };
+            let rules = Vec::from_iter(self.project.secrets());
+            self.services.secrets.find_new_files(&self.workspace.real, &rules, extent);
+        }
     }
 }
 

@@ -34,6 +34,7 @@ mod values_tests;
 pub(crate) use committed::commit_message;
 pub(crate) use masker::{Hit, Inventor, Masker, Origin, Secret, mask_pattern, replace};
 pub(crate) use replaced::Version;
+pub(crate) use search::Extent;
 pub(crate) use sources::MAX_FILE_BYTES;
 pub(crate) use store::{SearchTime, Secrets};
 pub(crate) use values::decode;

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::time::{Duration, SystemTime};
 
 use super::files::{self, FileKind};
+use super::search::Candidates;
 use crate::workspace::disk::{self, Stamp};
 use crate::workspace::{Cover, RealPath, path};
 
@@ -28,7 +29,7 @@ pub(super) struct Sources {
 }
 
 /// A stamp that will differ after any further write, or `None`.
-fn settled(stamp: Stamp) -> Option<Stamp> {
+pub(super) fn settled(stamp: Stamp) -> Option<Stamp> {
     let age = disk::nanoseconds(SystemTime::now()).abs_diff(stamp.modified.max(stamp.changed));
     (u128::from(age) > CLOCK_TICK.as_nanos()).then_some(stamp)
 }
@@ -55,6 +56,13 @@ impl Sources {
         } else if disk::is_file(file) {
             *count += 1;
             self.files.insert(file.to_owned(), (kind, None));
+        }
+    }
+
+    pub(super) fn offer_all(&mut self, root: &RealPath, found: &Candidates, rules: &[&Cover]) {
+        self.is_incomplete |= found.is_incomplete;
+        for file in &found.files {
+            self.offer(root, file, rules);
         }
     }
 

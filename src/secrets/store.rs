@@ -10,7 +10,7 @@ use super::committed::{Committed, Lookup};
 use super::defaults::Defaults;
 use super::names::NameKind;
 use super::public::Public;
-use super::search::Candidates;
+use super::search::{Extent, Search};
 use super::sources::Sources;
 use super::{Inventor, Masker, Secret, Version, files, names, replace, replaced};
 use crate::config::data_dir::DataDir;
@@ -45,6 +45,7 @@ struct OfWorkspace {
     searched: Mutex<Option<(Digest, Instant)>>,
     /// Held during a search.
     searching: Mutex<()>,
+    last_search: Mutex<Search>,
     replaced_are_learned: OnceLock<()>,
 }
 
@@ -131,13 +132,21 @@ impl Secrets {
         let started = Instant::now();
         let is_home = self.user_home.as_ref().is_some_and(|home| root.holds(&disk::resolve(home)));
         let depth = if is_home { DEPTH_IN_HOME } else { usize::MAX };
-        let candidates = Candidates::around(root, depth, rules);
-        let mut sources = lock(&workspace.sources);
-        sources.is_incomplete |= candidates.is_incomplete;
-        for file in &candidates.files {
-            sources.offer(root, file, rules);
-        }
+        let mut search = Search::around(root, depth, rules);
+        let found = search.look(Extent::Everywhere);
+        lock(&workspace.sources).offer_all(root, &found, rules);
+        *lock(&workspace.last_search) = search;
         *lock(&workspace.searched) = Some((of_rules, Instant::now() + started.elapsed() * PAUSE));
+    }
+
+    /// Follows the secret files within `extent` that are newer than the last search.
+    pub(crate) fn find_new_files(&self, root: &RealPath, rules: &[&Cover], extent: Extent) {
+        self.search(root, rules, SearchTime::Need);
+        let workspace = self.workspace(root);
+        // It is held until the files are followed, since another call's look would not find them.
+        let mut search = lock(&workspace.last_search);
+        let found = search.look(extent);
+        lock(&workspace.sources).offer_all(root, &found, rules);
     }
 
     /// Learns the secrets in a workspace's secret files that have changed. A new one may be among

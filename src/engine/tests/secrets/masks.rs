@@ -1,5 +1,7 @@
 //! What is masked, who can lift that, and that a mask does not get in the way.
 
+use std::time::Duration;
+
 use serde_json::json;
 
 use super::{MASK, key, masked_call, shown, with_a_key};
@@ -35,8 +37,39 @@ fn a_secret_file_that_is_saved_later_is_found() {
     save(&agent, "app/.env");
     assert_eq!(shown(&mut agent, bash("grep -rh DB_ app")), expected);
     save(&agent, "a/b/c/.env");
+    agent.sh("cp a/b/c/.env server.log");
     agent.engine.find_secret_files(&from_json(agent.place()), SearchTime::TurnStart);
-    assert_eq!(shown(&mut agent, bash("grep -rh DB_ .")), expected.repeat(3));
+    assert_eq!(shown(&mut agent, bash("grep DB_ server.log")), expected);
+}
+
+#[test]
+fn a_secret_file_that_is_saved_deep_in_the_tree_is_masked_in_the_very_next_call() {
+    let cases = [
+        ("old/deep/.env", bash("grep -rh DB_ .")),
+        ("old/deep/new/deeper/.env", bash("grep -rh DB_ old")),
+        ("old/new/deep/.env", bash("grep -rh DB_ old/new")),
+        ("old/deep/settings.env", bash("grep -h DB_ old/*/set*")),
+        ("old/deep/.env", bash("find . -type f | xargs grep -h DB_")),
+        ("old/deep/.env", bash("rg --hidden DB_")),
+        ("old/deep/vault/db", bash("sh show.sh")),
+        ("private/deep/db", bash("sh show.sh")),
+        ("old/deep/.env", bash("sh show.sh")),
+        ("old/deep/.env", tool("grep", json!({ "pattern": "DB_" }))),
+        ("old/deep/.env", tool("job_output", json!({ "job_id": "1" }))),
+    ];
+    for (case, (file, call)) in cases.into_iter().enumerate() {
+        let mut agent = with_a_key();
+        agent.save("old/deep/a.txt", "");
+        agent.save("show.sh", "sh -c \"$SHOW\"");
+        agent.save(".dsh/guard.yml", "rules: [{deny: read, match: [private/**, '**/vault/*']}]");
+        // Until a folder's stamp has settled, the folder is listed again in any case.
+        std::thread::sleep(Duration::from_millis(50));
+        shown(&mut agent, bash("ls"));
+        let line = made_up("DB_PASSWORD={a12}\n");
+        agent.save(file, &line);
+        let (output, reply) = masked_call(&mut agent, call, Some(&line));
+        assert_eq!(output, "DB_PASSWORD=[masked secret: DB_PASSWORD]\n", "{case}: {reply:?}");
+    }
 }
 
 #[test]
