@@ -245,6 +245,8 @@ fn start(project: &Project, random: &mut Rng) -> Agent {
     agent.save(".gitignore", "*.log\ntarget\nCargo.lock\n");
     agent.sh("git init -q && git add -A && git commit -qm start");
     agent.hear(json!({ "type": "turnStart", "turn": 1 }));
+    // A turn that has yet to do anything has no report until it ends.
+    agent.context().note(|_| ());
     agent
 }
 
