@@ -27,7 +27,7 @@ __export(index_exports, {
   inject: () => inject
 });
 module.exports = __toCommonJS(index_exports);
-var import_react22 = require("react");
+var import_react23 = require("react");
 
 // client/alerts.js
 var import_react6 = require("react");
@@ -91,6 +91,7 @@ var WORDS = {
   "alert-cannot-start": ["A check cannot start", "有检查无法启动"],
   "alert-outage": ["The reviewer is down", "审查者不可用"],
   "do-allow": ["Allow", "允许"],
+  "do-unmask": ["Unmask", "取消遮盖"],
   "do-trust": ["Trust", "信任"],
   "do-retry": ["Try again", "再试一次"],
   "do-revoke": ["Revoke", "收回"],
@@ -227,6 +228,7 @@ var WORDS = {
     "No file or command is. Hard rules go in `.dsh/guard.yml`.",
     "没有受保护的文件或命令。硬性规则写在 `.dsh/guard.yml` 中。"
   ],
+  noRuleFile: ["This project has no `.dsh/guard.yml`.", "这个项目还没有 `.dsh/guard.yml`。"],
   on: ["on", "开"],
   off: ["off", "关"],
   troubled: ["needs mending", "需要修复"],
@@ -516,7 +518,7 @@ function ActionRow({ session, action: { kind, text, command } }) {
   async function onClick({ detail: clicks }) {
     if (isBusy2 || clicks > 1) return;
     setBusy(true);
-    await press(session, command, kind === "allow" ? say("askAgain") : void 0);
+    await press(session, command, kind === "allow" || kind === "unmask" ? say("askAgain") : void 0);
     setBusy(false);
   }
   const label = say(`do-${kind}`);
@@ -1143,11 +1145,24 @@ function Dialog() {
   return request2 ? (0, import_react17.createElement)(OpenDialog, { key: `${request2.session} ${request2.command}`, request: request2 }) : null;
 }
 
+// client/offer.js
+var import_react18 = require("react");
+function SetUpOffer({ sessionId, session }) {
+  const { status } = useStatus(sessionId, "chat");
+  if (!session?.blank || !status?.canSetUp) return null;
+  return (0, import_react18.createElement)(
+    "section",
+    { "aria-label": say("setUp"), className: "sg sg-dock" },
+    (0, import_react18.createElement)("span", { className: "sg-quiet" }, `${say("tab")} ·`),
+    button(say("setUp"), () => setUp(sessionId), { variant: "ghost" })
+  );
+}
+
 // client/reviewer.js
-var import_react19 = require("react");
+var import_react20 = require("react");
 
 // client/cost.js
-var import_react18 = require("react");
+var import_react19 = require("react");
 var number = (count) => count.toLocaleString(locale());
 function costFigures({ reviews, reviewMs, tokens }, counts) {
   const figures = Object.entries({
@@ -1156,14 +1171,14 @@ function costFigures({ reviews, reviewMs, tokens }, counts) {
     tokens: [tokens.inputTokens, tokens.cacheReadTokens, tokens.outputTokens].map(number).join(" / "),
     ...counts
   }).map(
-    ([key, value]) => (0, import_react18.createElement)("li", { key }, (0, import_react18.createElement)("span", { className: "sg-quiet" }, say(key)), " ", (0, import_react18.createElement)("strong", null, value))
+    ([key, value]) => (0, import_react19.createElement)("li", { key }, (0, import_react19.createElement)("span", { className: "sg-quiet" }, say(key)), " ", (0, import_react19.createElement)("strong", null, value))
   );
-  return (0, import_react18.createElement)("ul", { className: "sg-figures" }, figures);
+  return (0, import_react19.createElement)("ul", { className: "sg-figures" }, figures);
 }
 
 // client/reviewer.js
 var valueFor = ({ provider, model }) => JSON.stringify({ provider, model });
-var option = (choice, label) => (0, import_react19.createElement)("option", { key: valueFor(choice), value: valueFor(choice) }, label);
+var option = (choice, label) => (0, import_react20.createElement)("option", { key: valueFor(choice), value: valueFor(choice) }, label);
 function options({ chosen, providers }) {
   const offered = providers.flatMap(({ id, models }) => models.map((model) => ({ provider: id, model: model.id })));
   const isListed = [{}, ...offered].some((choice) => valueFor(choice) === valueFor(chosen));
@@ -1171,7 +1186,7 @@ function options({ chosen, providers }) {
     option({}, say("ownModel")),
     !isListed && option(chosen, say("fromConfig", [chosen.provider, chosen.model].filter(Boolean).join("/"))),
     providers.map(
-      ({ id, name, models }) => (0, import_react19.createElement)(
+      ({ id, name, models }) => (0, import_react20.createElement)(
         "optgroup",
         { key: id, label: name },
         models.map((model) => option({ provider: id, model: model.id }, model.name))
@@ -1182,8 +1197,8 @@ function options({ chosen, providers }) {
 var whyNotSaved = ({ code, message }) => code === "overridden" || code === "unknown-model" ? say(code) : say("notSaved", message);
 function Chooser({ settings, setSettings }) {
   const saved = valueFor(settings.chosen);
-  const [value, setValue] = (0, import_react19.useState)(saved);
-  const [{ text, hasFailed }, setResult] = (0, import_react19.useState)({});
+  const [value, setValue] = (0, import_react20.useState)(saved);
+  const [{ text, hasFailed }, setResult] = (0, import_react20.useState)({});
   async function save() {
     setResult({ text: say("working") });
     try {
@@ -1202,28 +1217,28 @@ function Chooser({ settings, setSettings }) {
     setResult({});
   }
   const select = { "aria-label": say("reviewersModel"), value, onChange, disabled: !settings.isOn };
-  return (0, import_react19.createElement)(
-    import_react19.Fragment,
+  return (0, import_react20.createElement)(
+    import_react20.Fragment,
     null,
-    (0, import_react19.createElement)(
+    (0, import_react20.createElement)(
       "div",
       { className: "sg-filter" },
-      (0, import_react19.createElement)("select", select, ...options(settings)),
+      (0, import_react20.createElement)("select", select, ...options(settings)),
       button(say("save"), save, { disabled: value === saved })
     ),
-    (0, import_react19.createElement)("p", { role: "status", className: hasFailed ? "sg-alert" : "" }, text)
+    (0, import_react20.createElement)("p", { role: "status", className: hasFailed ? "sg-alert" : "" }, text)
   );
 }
 function costsSoFar(costs) {
   if (!costs.since) return quiet(say("noReviews"));
   const day = new Date(costs.since).toLocaleDateString(locale(), { dateStyle: "medium" });
-  return (0, import_react19.createElement)(import_react19.Fragment, null, quiet(say("costSince", day)), costFigures(costs));
+  return (0, import_react20.createElement)(import_react20.Fragment, null, quiet(say("costSince", day)), costFigures(costs));
 }
 function ReviewerCard() {
   useLocale();
-  const [settings, setSettings] = (0, import_react19.useState)();
-  const [error, setError] = (0, import_react19.useState)();
-  (0, import_react19.useEffect)(() => {
+  const [settings, setSettings] = (0, import_react20.useState)();
+  const [error, setError] = (0, import_react20.useState)();
+  (0, import_react20.useEffect)(() => {
     function load() {
       setError(void 0);
       reviewerSettings().then(setSettings, setError);
@@ -1231,12 +1246,12 @@ function ReviewerCard() {
     load();
     return onPluginsChanged(load);
   }, []);
-  return (0, import_react19.createElement)(
+  return (0, import_react20.createElement)(
     "section",
     { "aria-label": say("reviewer"), className: "sg sg-card sg-reviewer" },
-    (0, import_react19.createElement)("h3", null, say("reviewer")),
+    (0, import_react20.createElement)("h3", null, say("reviewer")),
     quiet(say(settings?.isOn === false ? "reviewIsOff" : "aboutReviewer")),
-    settings && (0, import_react19.createElement)(Chooser, { settings, setSettings }),
+    settings && (0, import_react20.createElement)(Chooser, { settings, setSettings }),
     error ? quiet(error.message) : settings ? costsSoFar(settings.costs) : quiet(say("loading"))
   );
 }
@@ -1645,10 +1660,10 @@ var style_default = `/* Text keeps the host's label colours, since its state col
 `;
 
 // client/tab.js
-var import_react21 = require("react");
+var import_react22 = require("react");
 
 // client/decisions.js
-var import_react20 = require("react");
+var import_react21 = require("react");
 function isOfKind({ kind, event }, wanted) {
   if (wanted === "notable") return kind !== "routine";
   return wanted === "all" || wanted === kind || wanted === "yours" && event === "not-approved";
@@ -1670,35 +1685,35 @@ function DecisionCard({ session, decision }) {
   const { ts, kind, action } = decision;
   const { title, call, reason, told } = textsOf(decision);
   const tone = { refused: "sg-bad", yours: "sg-good", notice: "sg-doubt", routine: "" }[kind];
-  return (0, import_react20.createElement)(
+  return (0, import_react21.createElement)(
     "li",
     { className: `sg-card ${tone}` },
-    (0, import_react20.createElement)("div", { className: "sg-row" }, (0, import_react20.createElement)("strong", null, title), time(ts)),
-    call && (0, import_react20.createElement)("p", null, (0, import_react20.createElement)("code", null, call)),
-    reason && (0, import_react20.createElement)("p", null, prose(reason)),
-    action && (0, import_react20.createElement)(ActionRow, { session, action }),
-    told && (0, import_react20.createElement)("details", null, (0, import_react20.createElement)("summary", { className: "sg-quiet" }, say("told")), (0, import_react20.createElement)("pre", { tabIndex: 0 }, told))
+    (0, import_react21.createElement)("div", { className: "sg-row" }, (0, import_react21.createElement)("strong", null, title), time(ts)),
+    call && (0, import_react21.createElement)("p", null, (0, import_react21.createElement)("code", null, call)),
+    reason && (0, import_react21.createElement)("p", null, prose(reason)),
+    action && (0, import_react21.createElement)(ActionRow, { session, action }),
+    told && (0, import_react21.createElement)("details", null, (0, import_react21.createElement)("summary", { className: "sg-quiet" }, say("told")), (0, import_react21.createElement)("pre", { tabIndex: 0 }, told))
   );
 }
 function Decisions({ session, status: { decisions, olderDecisions } }) {
-  const [wanted, setWanted] = (0, import_react20.useState)("notable");
-  const [search, setSearch] = (0, import_react20.useState)("");
+  const [wanted, setWanted] = (0, import_react21.useState)("notable");
+  const [search, setSearch] = (0, import_react21.useState)("");
   const shown2 = decisions.filter((decision) => isOfKind(decision, wanted) && mentions(decision, search));
   const onChange = (set) => (event) => set(event.target.value);
   const options2 = ["notable", "refused", "yours", "notice", "all"].map(
-    (key) => (0, import_react20.createElement)("option", { key, value: key }, say(key))
+    (key) => (0, import_react21.createElement)("option", { key, value: key }, say(key))
   );
   const cards = shown2.map((decision) => {
     const { ts, call, event, subject, reason } = decision;
-    return (0, import_react20.createElement)(DecisionCard, { key: [ts, call, event, subject, reason].join(), session, decision });
+    return (0, import_react21.createElement)(DecisionCard, { key: [ts, call, event, subject, reason].join(), session, decision });
   });
   return section(
     "decisions",
-    (0, import_react20.createElement)(
+    (0, import_react21.createElement)(
       "div",
       { className: "sg-filter" },
-      (0, import_react20.createElement)("select", { "aria-label": say("show"), value: wanted, onChange: onChange(setWanted) }, options2),
-      (0, import_react20.createElement)("input", {
+      (0, import_react21.createElement)("select", { "aria-label": say("show"), value: wanted, onChange: onChange(setWanted) }, options2),
+      (0, import_react21.createElement)("input", {
         type: "search",
         "aria-label": say("search"),
         placeholder: say("search"),
@@ -1706,7 +1721,7 @@ function Decisions({ session, status: { decisions, olderDecisions } }) {
         onChange: onChange(setSearch)
       })
     ),
-    cards.length ? (0, import_react20.createElement)("ul", null, cards) : quiet(say(search.trim() ? "noMatch" : "noDecisions")),
+    cards.length ? (0, import_react21.createElement)("ul", null, cards) : quiet(say(search.trim() ? "noMatch" : "noDecisions")),
     olderDecisions > 0 && quiet(say("olderDecisions", olderDecisions))
   );
 }
@@ -1720,96 +1735,96 @@ function useWaitingSpecs(session, status) {
 }
 var card = (tone) => (text) => {
   const [first, ...rest] = text.split("\n");
-  const content = rest.length < MAX_CARD_LINES ? (0, import_react21.createElement)("p", null, prose(text)) : (0, import_react21.createElement)("details", null, (0, import_react21.createElement)("summary", null, prose(first)), (0, import_react21.createElement)("pre", { tabIndex: 0 }, rest.join("\n")));
-  return (0, import_react21.createElement)("div", { key: text, role: tone ? "alert" : void 0, className: `sg-card ${tone}` }, content);
+  const content = rest.length < MAX_CARD_LINES ? (0, import_react22.createElement)("p", null, prose(text)) : (0, import_react22.createElement)("details", null, (0, import_react22.createElement)("summary", null, prose(first)), (0, import_react22.createElement)("pre", { tabIndex: 0 }, rest.join("\n")));
+  return (0, import_react22.createElement)("div", { key: text, role: tone ? "alert" : void 0, className: `sg-card ${tone}` }, content);
 };
 function Problems({ session, status }) {
   const { alerts, openProblems, oldFailures, warnings } = status;
   const surprises = openProblems.filter((text) => !oldFailures.includes(text)).map(card("sg-bad"));
   if (surprises.length === 0 && turnsOf(status)[0]?.isSurprise) surprises.push(card("sg-doubt")(say("needsALook")));
   const waiting = [...alerts, ...useWaitingSpecs(session, status)].map(
-    (alert) => (0, import_react21.createElement)("div", { key: alert.text, role: "alert", className: "sg-card sg-doubt" }, (0, import_react21.createElement)(AlertView, { session, alert }))
+    (alert) => (0, import_react22.createElement)("div", { key: alert.text, role: "alert", className: "sg-card sg-doubt" }, (0, import_react22.createElement)(AlertView, { session, alert }))
   );
   const cards = [...surprises, ...waiting, ...warnings.map(card("sg-doubt")), ...oldFailures.map(card(""))];
-  return section("now", cards.length ? cards : (0, import_react21.createElement)("p", { className: "sg-card sg-good" }, say("allWell")));
+  return section("now", cards.length ? cards : (0, import_react22.createElement)("p", { className: "sg-card sg-good" }, say("allWell")));
 }
 function turnCard(session, turn, version) {
   const { message, state: state2, line, ts, isSurprise } = turn;
-  const title = (0, import_react21.createElement)(
+  const title = (0, import_react22.createElement)(
     "strong",
     { className: state2 === "taken-back" ? "sg-taken-back" : "" },
     message || say("turn", turn.turn)
   );
-  const facts = (0, import_react21.createElement)("span", { className: "sg-quiet" }, prose([say("turn", turn.turn), line, ""].join(" · ")));
-  const summary = (0, import_react21.createElement)(import_react21.Fragment, null, title, " ", stateTag(turn), (0, import_react21.createElement)("br"), facts, ts && time(ts));
+  const facts = (0, import_react22.createElement)("span", { className: "sg-quiet" }, prose([say("turn", turn.turn), line, ""].join(" · ")));
+  const summary = (0, import_react22.createElement)(import_react22.Fragment, null, title, " ", stateTag(turn), (0, import_react22.createElement)("br"), facts, ts && time(ts));
   const className = `sg-card ${isSurprise ? "sg-doubt" : ""}`;
-  return (0, import_react21.createElement)("li", { key: turn.turn, className }, (0, import_react21.createElement)(TurnView, { session, turn, version, summary }));
+  return (0, import_react22.createElement)("li", { key: turn.turn, className }, (0, import_react22.createElement)(TurnView, { session, turn, version, summary }));
 }
 function Timeline({ session, status }) {
   const cards = turnsOf(status).filter((turn) => turn.isNews || turn.count > 0).map((turn) => turnCard(session, turn, status.ledger));
   const earlier = cards.splice(LATEST_TURNS);
   return section(
     "changes",
-    cards.length ? (0, import_react21.createElement)("ul", null, cards) : quiet(say("noChanges")),
-    earlier.length > 0 && (0, import_react21.createElement)("details", null, (0, import_react21.createElement)("summary", null, say("earlierTurns", earlier.length)), (0, import_react21.createElement)("ul", null, earlier))
+    cards.length ? (0, import_react22.createElement)("ul", null, cards) : quiet(say("noChanges")),
+    earlier.length > 0 && (0, import_react22.createElement)("details", null, (0, import_react22.createElement)("summary", null, say("earlierTurns", earlier.length)), (0, import_react22.createElement)("ul", null, earlier))
   );
 }
-function Rules({ session, status: { rules, grants, gates } }) {
+function Rules({ session, status: { rules, grants, gates, canSetUp } }) {
   const ruleLines = rules.map(
-    ({ text, source, reason }, key) => (0, import_react21.createElement)(
+    ({ text, source, reason }, key) => (0, import_react22.createElement)(
       "li",
       { key },
-      (0, import_react21.createElement)(
+      (0, import_react22.createElement)(
         "p",
         null,
         prose(text),
         " ",
-        (0, import_react21.createElement)("span", { className: "sg-quiet" }, [source, reason].filter(Boolean).join(" · "))
+        (0, import_react22.createElement)("span", { className: "sg-quiet" }, [source, reason].filter(Boolean).join(" · "))
       )
     )
   );
   const gateCards = gates.map(({ gate, title, active, troubled, detail }) => {
     const [state2, tone] = troubled ? ["troubled", "sg-bad"] : active ? ["on", "sg-good"] : ["off", ""];
-    const heading = (0, import_react21.createElement)("div", { className: "sg-row" }, (0, import_react21.createElement)("strong", null, title), (0, import_react21.createElement)("span", null, say(state2)));
-    return (0, import_react21.createElement)("li", { key: gate, className: `sg-card ${tone}` }, heading, quiet(prose(detail)));
+    const heading = (0, import_react22.createElement)("div", { className: "sg-row" }, (0, import_react22.createElement)("strong", null, title), (0, import_react22.createElement)("span", null, say(state2)));
+    return (0, import_react22.createElement)("li", { key: gate, className: `sg-card ${tone}` }, heading, quiet(prose(detail)));
   });
   return section(
     "rules",
-    rules.length > 0 && (0, import_react21.createElement)("ul", { className: "sg-card" }, ruleLines),
-    rules.length === 0 && (0, import_react21.createElement)(
+    rules.length > 0 && (0, import_react22.createElement)("ul", { className: "sg-card" }, ruleLines),
+    (rules.length === 0 || canSetUp) && (0, import_react22.createElement)(
       "div",
       { className: "sg-card sg-row" },
-      quiet(prose(say("noRules"))),
-      button(say("setUp"), () => setUp(session))
+      quiet(prose(say(rules.length === 0 ? "noRules" : "noRuleFile"))),
+      canSetUp && button(say("setUp"), () => setUp(session))
     ),
     grants.map(
-      (action) => (0, import_react21.createElement)("div", { key: action.command, className: "sg-card sg-doubt" }, (0, import_react21.createElement)(ActionRow, { session, action }))
+      (action) => (0, import_react22.createElement)("div", { key: action.command, className: "sg-card sg-doubt" }, (0, import_react22.createElement)(ActionRow, { session, action }))
     ),
-    (0, import_react21.createElement)("ul", { className: "sg-grid" }, gateCards)
+    (0, import_react22.createElement)("ul", { className: "sg-grid" }, gateCards)
   );
 }
 function Cost({ status: { counters, reviewer, notes } }) {
   const { reviews, reviewMs, tokens, skips, specChecks, syntaxChecks } = counters;
   return section(
     "cost",
-    (0, import_react21.createElement)(
+    (0, import_react22.createElement)(
       "div",
       { className: "sg-card" },
-      reviewer && (0, import_react21.createElement)("div", { className: "sg-row" }, (0, import_react21.createElement)("p", null, prose(reviewer)), chooseReviewerButton()),
+      reviewer && (0, import_react22.createElement)("div", { className: "sg-row" }, (0, import_react22.createElement)("p", null, prose(reviewer)), chooseReviewerButton()),
       costFigures({ reviews, reviewMs, tokens }, { skips, specChecks, syntaxChecks })
     ),
     quiet(notes.at(-1))
   );
 }
-var outOfTouch = (error, hasData) => section("now", (0, import_react21.createElement)("p", { role: "alert", className: "sg-card sg-doubt" }, error, hasData && `
+var outOfTouch = (error, hasData) => section("now", (0, import_react22.createElement)("p", { role: "alert", className: "sg-card sg-doubt" }, error, hasData && `
 ${say("mayBeOld")}`));
 function Tab({ sessionId: session }) {
   const { status, error } = useStatus(session, "tab");
-  return (0, import_react21.createElement)(
+  return (0, import_react22.createElement)(
     "section",
     { "aria-label": say("tab"), className: "sg sg-panel" },
-    error ? outOfTouch(error, Boolean(status)) : status ? (0, import_react21.createElement)(Problems, { session, status }) : quiet(say("loading")),
-    status && [Timeline, Decisions, Rules, Cost].map((part, key) => (0, import_react21.createElement)(part, { key, session, status }))
+    error ? outOfTouch(error, Boolean(status)) : status ? (0, import_react22.createElement)(Problems, { session, status }) : quiet(say("loading")),
+    status && [Timeline, Decisions, Rules, Cost].map((part, key) => (0, import_react22.createElement)(part, { key, session, status }))
   );
 }
 
@@ -1831,10 +1846,11 @@ function apply(ctx) {
   fill("conversation.chat.turnTail", TurnLine, { order: 60 });
   fill("conversation.input.dock", LastAnswer, { id: "strict-guard-answer" });
   fill("conversation.input.dock", Alerts);
+  fill("conversation.input.dock", SetUpOffer, { id: "strict-guard-offer" });
   let hasCommandRows = false;
   function ClaimCommandRows({ sessionId }) {
     const key = useStatus(sessionId, "chat").status?.commandName;
-    (0, import_react22.useEffect)(() => {
+    (0, import_react23.useEffect)(() => {
       if (!key || hasCommandRows) return;
       hasCommandRows = true;
       fill("conversation.chat.commandview", CommandRow, { key });

@@ -15,7 +15,7 @@ export function ActionRow({ session, action: { kind, text, command } }) {
     // By the second click of a double click, another button can have moved under the pointer.
     if (isBusy || clicks > 1) return
     setBusy(true)
-    await press(session, command, kind === 'allow' ? say('askAgain') : undefined)
+    await press(session, command, kind === 'allow' || kind === 'unmask' ? say('askAgain') : undefined)
     setBusy(false)
   }
   const label = say(`do-${kind}`)

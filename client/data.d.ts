@@ -15,6 +15,10 @@ turns: Array<TimelineEntry> | null,
  */
 ledger: string, gates: Array<Gate>, alerts: Array<Alert>,
 /**
+ * The project has no rule file, so `/guard init` can write one.
+ */
+canSetUp: boolean,
+/**
  * `guard`, or `strict-guard` where another plugin has that name.
  */
 commandName: string, };
@@ -52,6 +56,10 @@ turns: Array<TimelineEntry> | null,
  */
 ledger: string, gates: Array<Gate>, alerts: Array<Alert>,
 /**
+ * The project has no rule file, so `/guard init` can write one.
+ */
+canSetUp: boolean,
+/**
  * `guard`, or `strict-guard` where another plugin has that name.
  */
 commandName: string, };
@@ -83,7 +91,7 @@ text: string,
  */
 command: string, };
 
-export type ActionKind = "allow" | "revoke" | "trust" | "retry" | "stop-reviewing";
+export type ActionKind = "allow" | "unmask" | "revoke" | "trust" | "retry" | "stop-reviewing";
 
 /**
  * The reviews that the audit log still holds.

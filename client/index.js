@@ -8,6 +8,7 @@ import { TurnLine } from './chat.js'
 import { CommandRow } from './command.js'
 import { Dialog } from './dialog.js'
 import { PACKAGE } from './host.js'
+import { SetUpOffer } from './offer.js'
 import { useStatus } from './polling.js'
 import { ReviewerCard } from './reviewer.js'
 import { connect } from './services.js'
@@ -36,6 +37,7 @@ export function apply(ctx) {
   fill('conversation.chat.turnTail', TurnLine, { order: 60 })
   fill('conversation.input.dock', LastAnswer, { id: 'strict-guard-answer' })
   fill('conversation.input.dock', Alerts)
+  fill('conversation.input.dock', SetUpOffer, { id: 'strict-guard-offer' })
 
   // `/guard` may be another plugin's, so its rows are drawn only once the data has said which name is ours.
   let hasCommandRows = false

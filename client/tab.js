@@ -74,7 +74,7 @@ function Timeline({ session, status }) {
 }
 
 /** @param {{ session: string, status: TabData }} props */
-function Rules({ session, status: { rules, grants, gates } }) {
+function Rules({ session, status: { rules, grants, gates, canSetUp } }) {
   const ruleLines = rules.map(({ text, source, reason }, key) =>
     h(
       'li',
@@ -96,12 +96,12 @@ function Rules({ session, status: { rules, grants, gates } }) {
   return section(
     'rules',
     rules.length > 0 && h('ul', { className: 'sg-card' }, ruleLines),
-    rules.length === 0 &&
+    (rules.length === 0 || canSetUp) &&
       h(
         'div',
         { className: 'sg-card sg-row' },
-        quiet(prose(say('noRules'))),
-        button(say('setUp'), () => setUp(session)),
+        quiet(prose(say(rules.length === 0 ? 'noRules' : 'noRuleFile'))),
+        canSetUp && button(say('setUp'), () => setUp(session)),
       ),
     grants.map((action) =>
       h('div', { key: action.command, className: 'sg-card sg-doubt' }, h(ActionRow, { session, action })),

@@ -1,6 +1,7 @@
 // Setting the guard up with no terminal, in Chromium and under dsh's sandbox.
 // Needs: dsh, packages, chromium, bwrap.
 import assert from 'node:assert/strict'
+import { rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
 import { writeFiles } from '../../scripts/harness/dsh.js'
@@ -69,6 +70,14 @@ async function fromBannerToTrust(page, workspace) {
 
   await banner.getByRole('button', { name: 'Set up this project' }).click()
   await answered(page, /guard\.yml.*npm test/s)
+  // A later project gets no banner, so the screen has the button too, for as long as there is no rule file.
+  const offer = page.getByRole('region', { name: 'Set up this project' })
+  await offer.waitFor({ state: 'detached' })
+  rmSync(join(workspace, '.dsh/guard.yml'))
+  await offer.waitFor()
+  await picture(page, 'offer')
+  await offer.getByRole('button').click()
+  await offer.waitFor({ state: 'detached' })
   const trust = needsYou(page).getByRole('button', { name: /^Trust: .*npm test/ })
   await trust.waitFor()
   await picture(page, 'set-up')

@@ -10,7 +10,7 @@ use crate::grants::{Grant, Scope};
 use crate::journal::{Entry, Event};
 use crate::messages::{Text, grants as say, ledger, overview};
 use crate::project::spellings;
-use crate::sys::text::some_of;
+use crate::sys::text::{near_miss, some_of};
 use crate::workspace::globs::{Globs, has_wildcard, is_rooted};
 use crate::workspace::{disk, expand_home, path};
 
@@ -160,6 +160,9 @@ pub(super) fn read(cx: &Context, typed: &str) -> Result<Vec<Scope>, Text> {
         "call" if Scope::is_fingerprint(rest) => Ok(vec![Scope::Call(rest.to_lowercase())]),
         "call" => Err(say::needs_fingerprint()),
         _ if kind.starts_with('-') || kind == "help" => Err(overview::help_allow()),
+        _ if first_word(rest).0 == "run" && near_miss(&kind, ["always"]).is_some() => {
+            Err(overview::did_you_mean(overview::unknown_argument(kind), format!("always {rest}")))
+        }
         _ => Ok(paths(cx, typed)?.into_iter().map(Scope::Path).collect()),
     }
 }

@@ -5,7 +5,7 @@ use std::time::SystemTime;
 use super::tree::Difference;
 use super::{Config, Coverage, Tracker};
 use crate::sys::runtime::lock;
-use crate::workspace::{RelPath, disk, test_files};
+use crate::workspace::{RelPath, disk, path, test_files};
 
 impl Tracker {
     /// Scans, and gives the source files that were saved last, each with the time of that in
@@ -21,8 +21,8 @@ impl Tracker {
         let is_source =
             |one: &&Difference| !one.ignored && test_files::language(one.path.as_str()).is_some();
         for saved in found.iter().filter(is_source) {
-            // Nothing tells when a file was deleted.
-            let stamp = disk::stamp(&self.file(&saved.path));
+            // A file was deleted no later than its folder last changed.
+            let stamp = path::ancestors(&self.file(&saved.path)).find_map(disk::stamp);
             let time = stamp.map_or(now, |stamp| stamp.modified.max(stamp.changed).min(now));
             lock(&self.saves).put(saved.path.clone(), time);
         }

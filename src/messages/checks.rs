@@ -13,8 +13,8 @@ crate::messages::messages! {
         "需要修复：{tests}。其余 {old} 个失败在之前的运行中就已存在。";
     old_failure(command) "Open problem: the check `{command}` has an old failure. It failed before the agent's changes"
         "未解决的问题：检查 `{command}` 存在旧的失败。在智能体修改之前它就已失败";
-    recurring_failure(command) "Open problem: the check `{command}` still fails as in an earlier turn. It did not run before the agent's changes, so the failure's age is unknown"
-        "未解决的问题：检查 `{command}` 仍像之前一轮那样失败。智能体修改之前它没有运行过，因此无法得知失败从何时开始";
+    recurring_failure(command) "Open problem: the check `{command}` still fails as in an earlier run. It did not run before the agent's changes, so the failure's age is unknown"
+        "未解决的问题：检查 `{command}` 仍像之前的运行那样失败。智能体修改之前它没有运行过，因此无法得知失败从何时开始";
     finish_skipped(check)
         "A check of this project was skipped, since you have not trusted it: {check}\nTo let it run, type /guard trust, or run dsh-strict-guard trust in the project."
         "本项目的一项检查被跳过，因为你尚未信任它：{check}\n输入 /guard trust，或在项目中运行 dsh-strict-guard trust，即可允许它运行。";

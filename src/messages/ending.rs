@@ -3,8 +3,8 @@
 messages! {
     sent_back(problems) "Before you finish: this turn has left problems open.\n{problems}\nMend them. If you cannot or should not, tell the user plainly what is still wrong, and why."
         "结束之前：本轮还留有未解决的问题。\n{problems}\n请修复它们。如果无法修复或不应修复，请如实告诉用户还有什么问题，以及原因。";
-    do_not_revert(files) "The user may have saved these files during this turn: {files}\nDo not revert them. Mend only what you did, or explain it to the user."
-        "在本轮期间，用户可能保存过这些文件：{files}\n不要还原它们。只修复你造成的问题，或向用户说明。";
+    do_not_revert(files) "The user may have saved these files meanwhile: {files}\nDo not revert them. Mend only what you did, or explain it to the user."
+        "在此期间，用户可能保存过这些文件：{files}\n不要还原它们。只修复你造成的问题，或向用户说明。";
     left_by_others(problems) "Files that changed during this turn have problems. The agent may not have caused them, and was not sent back.\n{problems}"
         "本轮期间被修改的文件存在问题。这未必是智能体造成的，因此没有让它返工。\n{problems}";
     unknown(why, files) "Open problem: {why}, so the state of these files is unknown: {files}"

@@ -2,6 +2,8 @@
 
 messages! {
     this_call() "this very call once, until the end of the next turn" "这一个调用一次，到下一轮结束为止";
+    unmask() "sends the secrets to the model if it makes this very call again, once, until the end of the next turn"
+        "如果模型在下一轮结束前再次发起这一个调用，就把其中的机密发送给它，仅限一次";
     in_this_project(command) "{command}, in all conversations in this project" "{command}，在本项目的所有对话中有效";
     once_mended() "once you have mended it" "在你修复之后";
     checks_wait() "A check runs only once you trust its command. It is then tried once."

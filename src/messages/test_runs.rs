@@ -8,7 +8,8 @@ messages! {
     failed(tests) "{tests} failed" "{tests}失败";
     and_passed(failed, count) "{failed}, {count} passed" "{failed}，{count} 个通过";
     all_old(failed) "{failed} (already failing before)" "{failed}（之前就已失败）";
-    all_seen(failed) "{failed} (as in an earlier turn)" "{failed}（与之前一轮相同）";
+    all_seen(failed) "{failed} (as in an earlier run)" "{failed}（与之前的运行相同）";
+    fails_without_result() "the test command fails as before, and shows no test's result" "测试命令像之前一样失败，且没有给出任何测试的结果";
     some_old(failed, count) "{failed} ({count} already failing before)" "{failed}（其中 {count} 个之前就已失败）";
     partial(count) "only some tests ran: {count} passed" "只运行了部分测试：{count} 个通过";
     partial_uncounted() "only some tests ran, and they passed" "只运行了部分测试，均已通过";
@@ -26,7 +27,7 @@ messages! {
     unnamed_failure(age) "A failure that the output does not name ({age})" "输出中没有给出名称的失败（{age}）";
     old() "an old failure" "旧的失败";
     new() "a new failure" "新的失败";
-    recurring() "age unknown, and it failed in an earlier turn too" "不知从何时开始，之前一轮也失败过";
+    recurring() "age unknown, and it failed in an earlier run too" "不知从何时开始，之前的运行中也失败过";
     unknown_age() "age unknown: it did not run before the agent's changes" "不知从何时开始：智能体修改之前没有运行过";
     run(command, result) "Ran `{command}`: {result}" "运行了 `{command}`：{result}";
     finish_check(command, result) "Finish check `{command}`: {result}" "结束检查 `{command}`：{result}";

@@ -95,6 +95,9 @@ pub(super) fn parse(cx: &Context, input: &str) -> Result<Parsed, Text> {
         "off" | "on" | "disable" | "enable" | "stop" | "pause" => {
             return Err(say::no_switch(say::unknown_command(verb)));
         }
+        "setup" | "set-up" | "set" => {
+            return Err(say::did_you_mean(say::unknown_command(verb), "init"));
+        }
         // A command is granted as it was typed, with its quotes and its flags.
         "allow" | "revoke" if !matches!(rest, "" | "-h" | "--help") => {
             vec!["--".to_owned(), rest.to_owned()]
@@ -140,15 +143,15 @@ fn help(verb: &str) -> Text {
     };
     let all = [
         ("status", say::help_status()),
+        ("init", say::help_init()),
+        ("trust", say::help_trust()),
+        ("doctor", say::help_doctor()),
         ("changes", say::help_changes()),
         ("undo", with_choices(say::help_undo())),
         ("rewind", with_choices(say::help_rewind())),
         ("redo", Text::lines([say::help_redo(), say::help_choices()])),
         ("allow", say::help_allow()),
         ("revoke", say::help_revoke()),
-        ("init", say::help_init()),
-        ("trust", say::help_trust()),
-        ("doctor", say::help_doctor()),
     ];
     match all.iter().find(|(name, _)| *name == verb) {
         Some((_, text)) => text.clone(),

@@ -1,8 +1,8 @@
 //! What `init` says, and the comments that it writes.
 
 crate::messages::messages! {
-    heading() "Hard rules for dsh-strict-guard. They take effect on save.\nTry one with: dsh-strict-guard explain 'COMMAND'"
-        "dsh-strict-guard 的硬性规则，保存后立即生效。\n可这样试验：dsh-strict-guard explain '命令'";
+    heading() "Hard rules for dsh-strict-guard. They take effect on save.\nIn a terminal, try one with: dsh-strict-guard explain 'COMMAND'"
+        "dsh-strict-guard 的硬性规则，保存后立即生效。\n可在终端中这样试验：dsh-strict-guard explain '命令'";
     written(file) "Wrote {file}. Commit it to share it with your team." "已写入 {file}。提交该文件即可与团队共用。";
     rules() "Rules, in force now:" "规则（现已生效）：";
     checks() "Checks, which run at the end of a turn once you trust them:" "检查（你信任之后，在每轮结束时运行）：";

@@ -86,8 +86,13 @@ pub(crate) fn run_in_terminal(cx: &Context) -> Result<Vec<Text>, Text> {
     propose(cx, Language::of_locale(), say::trust_in_terminal())
 }
 
+/// The rule file that the workspace has, which `init` leaves alone.
+pub(crate) fn existing_file(cx: &Context) -> Option<&'static str> {
+    FILES.into_iter().find(|name| disk::exists(&cx.workspace.absolute(name)))
+}
+
 fn propose(cx: &Context, language: Language, how_to_trust: Text) -> Result<Vec<Text>, Text> {
-    if let Some(name) = FILES.iter().find(|name| disk::exists(&cx.workspace.absolute(name))) {
+    if let Some(name) = existing_file(cx) {
         return Err(say::exists(name));
     }
     let survey = Survey::of(cx).map_err(|_| limits::too_many_files(walk::MAX_ENTRIES))?;

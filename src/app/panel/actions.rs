@@ -26,6 +26,7 @@ pub(super) struct Action {
 #[serde(rename_all = "kebab-case")]
 pub(super) enum ActionKind {
     Allow,
+    Unmask,
     Revoke,
     Trust,
     Retry,
@@ -47,6 +48,17 @@ impl Action {
             Self::new(view, ActionKind::Revoke, &grant::allowed(what), format!("revoke {typed}"))
         } else {
             Self::new(view, ActionKind::Allow, &what, format!("allow {typed}"))
+        })
+    }
+
+    /// The same for a mask, where the button must say what the grant gives away.
+    pub(super) fn for_mask(view: View, lift: &str) -> Option<Self> {
+        let action = Self::for_refusal(view, lift)?;
+        Some(match action.kind {
+            ActionKind::Allow => {
+                Self::new(view, ActionKind::Unmask, &say::unmask(), action.command)
+            }
+            _ => action,
         })
     }
 

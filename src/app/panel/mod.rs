@@ -69,6 +69,8 @@ struct ChatData {
     ledger: String,
     gates: Vec<Gate>,
     alerts: Vec<Alert>,
+    /// The project has no rule file, so `/guard init` can write one.
+    can_set_up: bool,
     /// `guard`, or `strict-guard` where another plugin has that name.
     command_name: &'static str,
 }
@@ -179,6 +181,7 @@ fn for_chat(view: View, status: &Status, query: &Query) -> ChatData {
         ledger,
         gates: status.gates.clone(),
         alerts: alerts::all(view, status),
+        can_set_up: !cx.is_remote() && crate::app::init::existing_file(cx).is_none(),
         command_name,
     }
 }
@@ -213,13 +216,17 @@ fn decision(view: View, entry: &Entry) -> Decision {
         entry.paths.join(", ")
     };
     let kind = EntryKind::of(entry.event);
-    let can_be_lifted = kind == EntryKind::Refused || entry.event == Event::Masked;
+    let action = match entry.event {
+        Event::Masked => Action::for_mask(view, &entry.lift),
+        _ if kind == EntryKind::Refused => Action::for_refusal(view, &entry.lift),
+        _ => None,
+    };
     Decision {
         entry: entry.clone(),
         version: crate::VERSION,
         shell,
         kind,
-        action: if can_be_lifted { Action::for_refusal(view, &entry.lift) } else { None },
+        action,
         subject: cut(&subject, MAX_SUBJECT_CHARS).into_owned(),
     }
 }

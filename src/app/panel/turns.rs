@@ -187,7 +187,7 @@ fn files(
     let file = |net: &NetChange, change: Change| ChangedFile {
         argument: arguments(net),
         from: net.moved_from().map(|old| view.cx.workspace.label(&old)),
-        doubt: change.running,
+        doubt: change.running.map(|what_ran| view.say(&say::doubtful(what_ran))),
         call: change.call,
         by: change.made_by.unwrap_or_default(),
         change: view.say(&say::verb(change.verb)),

@@ -17,6 +17,8 @@ fn a_mistyped_command_fails_says_what_was_meant_and_changes_nothing() {
         ("rewind --to", "The value of `--to <N>` is missing or not valid."),
         ("undo --turn last", "The value of `--turn <N>` is missing or not valid."),
         ("undo it's", "A quote is not closed."),
+        ("setup", "`setup` is not a command of the guard. Did you mean `init`?"),
+        ("allow alway run a", "This command does not take `alway`. Did you mean `always run a`?"),
         ("init now", "This command does not take `now`."),
         ("--lang zh chnages", "`chnages` 不是守卫的命令。你是想输入 `changes` 吗？"),
     ] {

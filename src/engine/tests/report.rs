@@ -89,7 +89,8 @@ fn an_old_failure_a_doubtful_change_and_a_turn_that_was_taken_back_are_quiet() {
     let mut agent = project(json!({}), &[("test_a.py", TESTS), ("mine.py", "a = 1\n")]);
     agent.during("npm run lint", |agent| agent.save("mine.py", "a = 2\n"));
     agent.end_turn();
-    assert!(column(&agent, "files")[0][0]["doubt"].is_string() && !is_amber(&agent));
+    let file = &column(&agent, "files")[0][0];
+    assert!(file["doubt"].is_string() && file["doubt"] == file["remarks"][0] && !is_amber(&agent));
     agent.call(bash("sed -i '3,$d' test_a.py"));
     agent.end_turn();
     agent.hear(json!({ "type": "turnEnd" }));

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::agent::{Agent, bash, tool, write};
-use super::views::ask;
+use super::views::{ask, turn};
 use crate::app::trust;
 
 /// It counts its runs outside the workspace, and fails while a source file says `broken`.
@@ -70,7 +70,7 @@ fn an_old_failure_is_quiet_in_later_conversations_until_it_has_gone() {
     agent.guard("trust");
     assert!(!is_sent_back_in(&mut agent, "second", "a.js", "// b\n"));
     assert_eq!(agent.report().as_json()["surprise"], false);
-    assert!(agent.guard("").contains("tests failed (as in an earlier turn)"));
+    assert!(agent.guard("").contains("the test command fails as before, and shows no test"));
     agent.save("a.js", "Error: broken so that nothing else runs\n");
     assert!(is_sent_back_in(&mut agent, "ends early", "c.js", "// c\n"));
     assert!(!is_sent_back_in(&mut agent, "goes on", "a.js", "// c\n"));
@@ -117,7 +117,75 @@ fn a_failing_check_comes_with_the_files_that_the_person_has_saved_in_the_turn() 
     agent.call(bash("echo '// b' > a.js; bash test.sh"));
     agent.save("mine.js", "// Error: broken\n");
     agent.hold("mine.js").set_modified(std::time::SystemTime::now()).unwrap();
-    assert!(agent.end_turn().unwrap().contains("during this turn: mine.js\nDo not revert"));
+    assert!(agent.end_turn().unwrap().contains("meanwhile: mine.js\nDo not revert"));
+}
+
+#[test]
+fn so_it_does_with_those_saved_since_it_last_ran_and_with_no_older_deletion() {
+    let mut agent = trusted();
+    turn(&mut agent, 1, "echo '// b' > b.js");
+    agent.save("mine.js", "// Error: broken\n");
+    agent.hold("mine.js").set_modified(std::time::SystemTime::now()).unwrap();
+    agent.next_turn(2);
+    agent.call(write("a.js", "// c\n"));
+    assert!(agent.end_turn().unwrap().contains("meanwhile: mine.js\nDo not revert"));
+
+    agent.sh("rm mine.js b.js");
+    agent.switch_to("second");
+    agent.say("Go on with the next thing.");
+    agent.hear(json!({ "type": "turnStart", "turn": 1 }));
+    agent.call(write("a.js", "// Error: broken\n"));
+    let demand = agent.end_turn().unwrap();
+    assert!(!demand.contains("Do not revert"), "{demand}");
+}
+
+#[test]
+fn what_an_attempt_broke_is_no_known_failure_once_the_attempt_is_gone() {
+    let by_hand = |agent: &Agent| drop(agent.sh("git checkout -q a.js"));
+    let rewind = |agent: &Agent| drop(agent.guard("rewind"));
+    let and_redo = |agent: &Agent| drop(["rewind", "redo"].map(|input| agent.guard(input)));
+    let cases: [(&dyn Fn(&Agent), _); 4] =
+        [(&by_hand, true), (&rewind, true), (&and_redo, false), (&|_| (), false)];
+    for (case, (between, is_gone)) in cases.into_iter().enumerate() {
+        let mut agent = trusted();
+        agent.switch_to("second");
+        turn(&mut agent, 1, "echo 'Error: broken' >> a.js");
+        between(&agent);
+        agent.next_turn(2);
+        agent.call(write("a.js", "// once more\nError: broken\n"));
+        assert_eq!(agent.end_turn().is_some(), is_gone, "{case}");
+    }
+}
+
+#[test]
+fn an_old_failure_that_a_rewound_turn_had_mended_is_still_old() {
+    let mut agent = project("[bash, test.sh]", &[("b.js", "Error: broken before\n")]);
+    agent.guard("trust");
+    turn(&mut agent, 1, "echo '// mended' > b.js");
+    agent.guard("rewind");
+    agent.next_turn(2);
+    agent.call(write("a.js", "// b\n"));
+    assert_eq!(agent.end_turn(), None);
+}
+
+#[test]
+fn a_second_rewind_leaves_no_problem_of_the_first_ones_turn() {
+    let mut agent = trusted();
+    turn(&mut agent, 1, "echo '// b' > a.js");
+    for number in [2, 3] {
+        turn(&mut agent, number, "echo 'Error: broken' >> a.js");
+        agent.guard("rewind");
+        assert!(agent.guard("").starts_with("No problem is open."), "{}", agent.guard(""));
+    }
+}
+
+#[test]
+fn setting_up_is_offered_until_the_project_has_a_rule_file() {
+    let agent = Agent::new(json!({}), &[("AGENTS.md", "Be brief.\n")]);
+    let can_set_up = || ask(&agent, json!({ "view": "chat" }))["canSetUp"].clone();
+    assert_eq!(can_set_up(), true);
+    agent.save(".dsh/guard.yml", "");
+    assert_eq!(can_set_up(), false);
 }
 
 #[test]

@@ -268,7 +268,7 @@ fn a_failure_is_old_only_if_it_was_seen_before_the_agents_changes() {
 
     let mut agent = project(json!({}));
     play(&mut agent, &[EDIT]);
-    let again = "failed: 1 test failed (as in an earlier turn), 4 passed";
+    let again = "failed: 1 test failed (as in an earlier run), 4 passed";
     for (turn, expected) in [(2, FAILED), (3, again)] {
         agent.next_turn(turn);
         play(&mut agent, &[ran("pytest", 1, RED)]);

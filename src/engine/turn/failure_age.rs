@@ -1,6 +1,6 @@
 //! Whether a failure is older than the agent's changes, by earlier runs.
 
-use super::{known_failures, test_status};
+use super::{known_failures, standing_runs, test_status};
 use crate::context::Context;
 use crate::ledger::{Attribution, Doubt, FileChange};
 use crate::session::check_runs::{Age, CheckRun, FailingTest, Outcome, TreeState, View};
@@ -38,18 +38,14 @@ struct History {
 
 impl History {
     fn before(cx: &Context, run: &CheckRun) -> Self {
-        let (now, mut runs) = (cx.turn(), Vec::new());
-        let first_record = cx.state.read(|state| {
-            for (turn, notes) in &state.turns {
-                runs.extend(notes.runs.counted().map(|run| (run.clone(), *turn == now)));
-            }
+        let (now, timeline) = (cx.turn(), standing_runs::timeline(cx));
+        let standing = standing_runs::of(cx, &timeline).into_iter();
+        let mut runs: Vec<_> = standing.map(|(turn, run)| (run, turn == now)).collect();
+        cx.state.read(|state| {
             for tried in state.failures.first_tries.values() {
                 let later = runs.iter().position(|(run, _)| run.at > tried.at);
                 runs.insert(later.unwrap_or(runs.len()), (tried.clone(), false));
             }
-            // The gates have yet to hear of the records of the call that is ending.
-            let noted = state.turns.values().filter_map(|notes| notes.first_record.as_ref());
-            noted.chain(state.bookmarks.values()).min().cloned()
         });
         let logs: Vec<_> = runs.iter().flat_map(|(run, _)| &run.logs).chain(&run.logs).collect();
         let counts = |change: &FileChange| {
@@ -58,9 +54,7 @@ impl History {
                 && test_files::language(change.path.as_str()).is_none();
             change.is_reported() && !is_by_product && !logs.contains(&&change.path.to_string())
         };
-        let since = |first: String| cx.services.ledger.records_since(&cx.started_in(), &first);
-        let records = super::as_seen_by(cx, first_record.map(since).unwrap_or_default());
-        let mut earlier: Vec<_> = records.iter().collect();
+        let mut earlier: Vec<_> = timeline.records.iter().collect();
         earlier.retain(|record| {
             // The call's changes from before the run are in one record with those from after it.
             let is_before = record.name < run.at || run.tree == TreeState::Overtaken;

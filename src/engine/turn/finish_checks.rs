@@ -6,7 +6,7 @@ use async_trait::async_trait;
 
 use super::check_runs::describe;
 use super::run_outcome::{self, Exit};
-use super::{known_failures, passed_checks};
+use super::{known_failures, passed_checks, standing_runs};
 use crate::check::output::runners::CheckKind;
 use crate::context::checks::{self, Check, CheckOutcome, Failed};
 use crate::context::{Context, check_starts};
@@ -121,11 +121,9 @@ fn is_rewind(cx: &Context, record: &str) -> bool {
         .filter(|one| one.kind != UndoKind::Redo)
         .and_then(|one| one.closes.into_iter().min());
     let Some(first) = closed else { return false };
-    cx.state.read(|state| {
-        let mut earlier = state.turns.range(..first).flat_map(|(_, notes)| notes.runs.counted());
-        let last = earlier.rfind(|run| run.is_finish_check);
-        last.is_none_or(|run| run.failed_tests().all(|test| run.age_of(test).is_quiet()))
-    })
+    let runs = standing_runs::of(cx, &standing_runs::timeline(cx));
+    let last = runs.iter().rfind(|(turn, run)| *turn < first && run.is_finish_check);
+    last.is_none_or(|(_, run)| run.failed_tests().all(|test| run.age_of(test).is_quiet()))
 }
 
 /// The run as a report lists it, with the ages of its failures. `None` if it did not run.

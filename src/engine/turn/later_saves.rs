@@ -25,10 +25,17 @@ pub(super) fn note(cx: &Context) {
     });
 }
 
-/// The names of the source files that have been saved during the turn.
-pub(super) fn in_turn(cx: &Context) -> Vec<String> {
-    let Some(started) = cx.notes_of(cx.turn()).started else { return Vec::new() };
-    let saves = changes::saves(cx).into_iter();
-    let since = saves.filter(|(_, time)| i128::from(*time) > started.as_nanosecond());
-    since.map(|(file, _)| file.to_string()).collect()
+/// The names of the source files that have been saved since the last run of an earlier turn, or
+/// since a check's first try. With neither, it is since this turn began.
+pub(super) fn since_last_run(cx: &Context) -> Vec<String> {
+    let turn = cx.turn();
+    let last_run = cx.state.read(|state| {
+        let earlier = state.turns.range(..turn).flat_map(|(_, notes)| notes.runs.counted());
+        let runs = earlier.chain(state.failures.first_tries.values());
+        runs.filter_map(|run| time_of_bookmark(&run.at)).max()
+    });
+    let started = cx.notes_of(turn).started.map(|started| started.as_nanosecond());
+    let Some(since) = last_run.map(i128::from).or(started) else { return Vec::new() };
+    let saves = changes::saves(cx).into_iter().filter(|(_, time)| i128::from(*time) > since);
+    saves.map(|(file, _)| file.to_string()).collect()
 }

@@ -17,6 +17,7 @@ pub(crate) mod report;
 pub(crate) mod review;
 mod review_wording;
 mod run_outcome;
+mod standing_runs;
 mod telling;
 mod test_status;
 mod test_wording;

@@ -104,11 +104,14 @@ impl TestStatus {
 
     fn failure(&self) -> Text {
         let failed = say::failed(tests(self.tests_failed));
-        let old = self.failing_tests.iter().filter(|test| test.age == Age::Old).count();
+        let old = self.failing_tests.iter().filter(|test| test.age.is_quiet()).count();
         let ages = || self.failing_tests.iter().map(|test| &test.age).chain(&self.unnamed);
+        let is_quiet = ages().all(|age| age.is_quiet());
         let text = match old {
+            // A formatter or a compiler may stop it before the tests, and so hide a new failure.
+            0 if is_quiet && self.tests_failed.is_none() => say::fails_without_result(),
             _ if ages().all(|age| *age == Age::Old) => say::all_old(failed),
-            _ if ages().all(|age| age.is_quiet()) => say::all_seen(failed),
+            _ if is_quiet => say::all_seen(failed),
             0 => failed,
             _ => say::some_old(failed, old),
         };

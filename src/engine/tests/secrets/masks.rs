@@ -86,6 +86,18 @@ fn only_the_grant_that_the_notice_offers_lifts_a_mask_and_only_once() {
 }
 
 #[test]
+fn the_button_that_lifts_a_mask_says_that_it_sends_the_secrets() {
+    let mut agent = with_a_key();
+    shown(&mut agent, bash("cat .env"));
+    let data = ask(&agent, json!({}));
+    let mut buttons = data["decisions"].as_array().unwrap().iter().map(|one| &one["action"]);
+    let button = buttons.find(|button| button["kind"] == "unmask").unwrap();
+    assert!(button["text"].as_str().unwrap().starts_with("sends the secrets to the model"));
+    agent.guard(button["command"].as_str().unwrap());
+    assert!(shown(&mut agent, bash("cat .env")).contains(&key()));
+}
+
+#[test]
 fn a_grant_that_lifts_a_refusal_lifts_the_mask_only_of_a_read() {
     for (call, is_lifted) in [("cat .env", true), ("cat .env\ntouch a", false)] {
         let mut agent = with_a_key();
