@@ -112,6 +112,14 @@ fn the_agent_is_told_which_failure_is_new_and_may_take_its_attempt_back() {
 }
 
 #[test]
+fn a_failure_is_not_old_because_its_own_command_line_then_takes_the_attempt_back() {
+    let mut agent = project("[bash, run.sh]", &[("run.sh", PYTEST)]);
+    agent.call(write("a.js", "// fails test_new\n"));
+    agent.call(bash("bash run.sh; echo '// a' > a.js"));
+    assert_eq!(agent.report().as_json()["failingTests"][0]["age"], "unknown");
+}
+
+#[test]
 fn a_failing_check_comes_with_the_files_that_the_person_has_saved_in_the_turn() {
     let mut agent = trusted();
     agent.call(bash("echo '// b' > a.js; bash test.sh"));

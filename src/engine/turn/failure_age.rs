@@ -61,7 +61,9 @@ impl History {
             is_before && record.call.session == cx.place.root && !record.is_outside
         });
         let of_turn: Vec<_> = earlier.extract_if(.., |one| one.call.turn == Some(now)).collect();
-        let is_taken_back = test_status::cancel_out(&of_turn, &cx.notes_of(now).runs.runs);
+        // What the rest of the run's own command line has put back was still there when it ran.
+        let is_taken_back = run.tree != TreeState::Overtaken
+            && test_status::cancel_out(&of_turn, &cx.notes_of(now).runs.runs);
         if !is_taken_back {
             earlier.extend(of_turn);
         }
