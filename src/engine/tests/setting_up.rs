@@ -112,11 +112,18 @@ fn the_agent_is_told_which_failure_is_new_and_may_take_its_attempt_back() {
 }
 
 #[test]
-fn a_failure_is_not_old_because_its_own_command_line_then_takes_the_attempt_back() {
-    let mut agent = project("[bash, run.sh]", &[("run.sh", PYTEST)]);
-    agent.call(write("a.js", "// fails test_new\n"));
-    agent.call(bash("bash run.sh; echo '// a' > a.js"));
-    assert_eq!(agent.report().as_json()["failingTests"][0]["age"], "unknown");
+fn output_from_before_an_attempt_was_taken_back_makes_no_failure_old() {
+    for lines in [
+        "bash run.sh; echo '// a' > a.js",
+        "bash run.sh > t.log\necho '// a' > a.js\nbash run.sh > /dev/null; cat t.log",
+    ] {
+        let mut agent = project("[bash, run.sh]", &[("run.sh", PYTEST)]);
+        agent.call(write("a.js", "// fails test_new\n"));
+        for line in lines.lines() {
+            agent.call(bash(line));
+        }
+        assert_eq!(agent.report().as_json()["failingTests"][0]["age"], "unknown", "{lines}");
+    }
 }
 
 #[test]
@@ -149,19 +156,22 @@ fn so_it_does_with_those_saved_since_it_last_ran_and_with_no_older_deletion() {
 
 #[test]
 fn what_an_attempt_broke_is_no_known_failure_once_the_attempt_is_gone() {
-    let by_hand = |agent: &Agent| drop(agent.sh("git checkout -q a.js"));
-    let rewind = |agent: &Agent| drop(agent.guard("rewind"));
-    let and_redo = |agent: &Agent| drop(["rewind", "redo"].map(|input| agent.guard(input)));
-    let cases: [(&dyn Fn(&Agent), _); 4] =
-        [(&by_hand, true), (&rewind, true), (&and_redo, false), (&|_| (), false)];
-    for (case, (between, is_gone)) in cases.into_iter().enumerate() {
+    for (by_hand, commands, is_gone) in [
+        ("git checkout -q a.js", "", true),
+        ("", "rewind", true),
+        ("", "rewind redo", false),
+        ("", "", false),
+    ] {
         let mut agent = trusted();
         agent.switch_to("second");
         turn(&mut agent, 1, "echo 'Error: broken' >> a.js");
-        between(&agent);
+        agent.sh(by_hand);
+        for command in commands.split_whitespace() {
+            agent.guard(command);
+        }
         agent.next_turn(2);
         agent.call(write("a.js", "// once more\nError: broken\n"));
-        assert_eq!(agent.end_turn().is_some(), is_gone, "{case}");
+        assert_eq!(agent.end_turn().is_some(), is_gone, "{by_hand}{commands}");
     }
 }
 

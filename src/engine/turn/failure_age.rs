@@ -61,8 +61,10 @@ impl History {
             is_before && record.call.session == cx.place.root && !record.is_outside
         });
         let of_turn: Vec<_> = earlier.extract_if(.., |one| one.call.turn == Some(now)).collect();
-        // What the rest of the run's own command line has put back was still there when it ran.
+        // What the rest of the run's own command line has put back was still there when it ran,
+        // and an old log may be of the attempt too.
         let is_taken_back = run.tree != TreeState::Overtaken
+            && run.view != View::Mixed
             && test_status::cancel_out(&of_turn, &cx.notes_of(now).runs.runs);
         if !is_taken_back {
             earlier.extend(of_turn);
