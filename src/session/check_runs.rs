@@ -225,6 +225,11 @@ impl CheckRun {
         test.map_or(self.unnamed.unwrap_or_default(), |test| test.age)
     }
 
+    /// Whether it passed, or has only failures that are no surprise.
+    pub(crate) fn is_quiet(&self) -> bool {
+        self.failed_tests().all(|test| self.age_of(test).is_quiet())
+    }
+
     /// Whether it runs all that `other` does.
     pub(crate) fn covers(&self, other: &Self) -> bool {
         // The runs that 0.5.0 noted have no scope.

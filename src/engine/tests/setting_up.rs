@@ -136,14 +136,16 @@ fn a_failing_check_comes_with_the_files_that_the_person_has_saved_in_the_turn() 
 }
 
 #[test]
-fn so_it_does_with_those_saved_since_it_last_ran_and_with_no_older_deletion() {
+fn so_it_does_with_those_saved_since_it_last_passed_and_with_no_older_deletion() {
     let mut agent = trusted();
     turn(&mut agent, 1, "echo '// b' > b.js");
     agent.save("mine.js", "// Error: broken\n");
     agent.hold("mine.js").set_modified(std::time::SystemTime::now()).unwrap();
-    agent.next_turn(2);
-    agent.call(write("a.js", "// c\n"));
-    assert!(agent.end_turn().unwrap().contains("meanwhile: mine.js\nDo not revert"));
+    for number in [2, 3] {
+        agent.next_turn(number);
+        agent.call(write("a.js", &format!("// {number}\n")));
+        assert!(agent.end_turn().unwrap().contains("meanwhile: mine.js\nDo not revert"));
+    }
 
     agent.sh("rm mine.js b.js");
     agent.switch_to("second");
@@ -176,14 +178,21 @@ fn what_an_attempt_broke_is_no_known_failure_once_the_attempt_is_gone() {
 }
 
 #[test]
-fn an_old_failure_that_a_rewound_turn_had_mended_is_still_old() {
-    let mut agent = project("[bash, test.sh]", &[("b.js", "Error: broken before\n")]);
-    agent.guard("trust");
-    turn(&mut agent, 1, "echo '// mended' > b.js");
-    agent.guard("rewind");
-    agent.next_turn(2);
-    agent.call(write("a.js", "// b\n"));
-    assert_eq!(agent.end_turn(), None);
+fn an_old_failure_that_a_rewound_turn_had_mended_is_quiet_until_a_mend_stands() {
+    let old = "Error: broken before\n";
+    for conversation in ["root", "second"] {
+        let mut agent = project("[bash, test.sh]", &[("b.js", old)]);
+        agent.guard("trust");
+        agent.switch_to(conversation);
+        turn(&mut agent, 1, "echo '// mended' > b.js");
+        agent.guard("rewind");
+        agent.next_turn(2);
+        agent.call(write("a.js", "// b\n"));
+        assert_eq!(agent.end_turn(), None, "{conversation}");
+        assert!(!is_sent_back_in(&mut agent, "third", "a.js", "// c\n"));
+        assert!(!is_sent_back_in(&mut agent, "mends it", "b.js", "// b\n"));
+        assert!(is_sent_back_in(&mut agent, "brings it back", "b.js", old));
+    }
 }
 
 #[test]

@@ -116,7 +116,7 @@ fn demand_mending(cx: &Context, problems: Vec<Text>, listed: &[Listed]) -> Vec<T
     let has_failed_check = told.clone().any(|one| one.kind == ProblemKind::FinishCheck);
     let mut doubtful = with_doubtful_change(cx, told.filter_map(|one| one.path.as_ref()).collect());
     if has_failed_check {
-        doubtful.extend(later_saves::since_last_run(cx));
+        doubtful.extend(later_saves::since_last_good_run(cx));
     }
     let mut lines = vec![say::sent_back(Text::lines(problems))];
     if !doubtful.is_empty() {

@@ -123,7 +123,7 @@ fn is_rewind(cx: &Context, record: &str) -> bool {
     let Some(first) = closed else { return false };
     let runs = standing_runs::of(cx, &standing_runs::timeline(cx));
     let last = runs.iter().rfind(|(turn, run)| *turn < first && run.is_finish_check);
-    last.is_none_or(|(_, run)| run.failed_tests().all(|test| run.age_of(test).is_quiet()))
+    last.is_none_or(|(_, run)| run.is_quiet())
 }
 
 /// The run as a report lists it, with the ages of its failures. `None` if it did not run.

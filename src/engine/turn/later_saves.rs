@@ -25,14 +25,14 @@ pub(super) fn note(cx: &Context) {
     });
 }
 
-/// The names of the source files that have been saved since the last run of an earlier turn, or
-/// since a check's first try. With neither, it is since this turn began.
-pub(super) fn since_last_run(cx: &Context) -> Vec<String> {
+/// The names of the source files that have been saved since the last run with no new failure, of
+/// an earlier turn or a first try. Without such a run, it is since this turn began.
+pub(super) fn since_last_good_run(cx: &Context) -> Vec<String> {
     let turn = cx.turn();
     let last_run = cx.state.read(|state| {
         let earlier = state.turns.range(..turn).flat_map(|(_, notes)| notes.runs.counted());
         let runs = earlier.chain(state.failures.first_tries.values());
-        runs.filter_map(|run| time_of_bookmark(&run.at)).max()
+        runs.filter(|run| run.is_quiet()).filter_map(|run| time_of_bookmark(&run.at)).max()
     });
     let started = cx.notes_of(turn).started.map(|started| started.as_nanosecond());
     let Some(since) = last_run.map(i128::from).or(started) else { return Vec::new() };
