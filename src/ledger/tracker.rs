@@ -307,7 +307,8 @@ impl Tracker {
         config: &Config,
         scanning: Option<&Arc<RunningCall>>,
     ) {
-        let since = if coverage.whole { seen.scanned_whole } else { seen.scanned };
+        // Even the first whole scan can find a change, in a file that a running call has named.
+        let since = seen.scanned_whole.filter(|_| coverage.whole).or(seen.scanned);
         let (mut found, repos) = self.scan(seen, coverage, config);
         let authors_at_work = self.authors_at_work(scanning, since);
         let Some(since) = since else { return };

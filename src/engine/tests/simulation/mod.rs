@@ -24,6 +24,7 @@ use invariants::Fault;
 use strum::IntoEnumIterator;
 use world::{Interruption, World};
 
+use super::agent::{script, write};
 use crate::sys::runtime::lock;
 
 const SEEDS_IN_CI: u64 = 48;
@@ -115,6 +116,21 @@ fn a_rewind_that_is_killed_at_any_write_can_be_reversed() {
         interruptions.extend(met);
     }
     assert!(interruptions.contains(&Interruption::KillDuringRewind));
+}
+
+#[test]
+fn a_write_is_recorded_although_the_first_whole_scan_comes_while_it_runs() {
+    let mut world = World::new(Setup { has_checks: false, is_store_small: false, git: Git::None });
+    let (before, call) = (world.tree(), write("a.py", "agent = 1\n"));
+    let announced = world.admit(&call, None).unwrap();
+    let outcome = world.agent.execute(&call);
+    world.agent.save("mine.py", "person = 1\n");
+    world.as_other(|world| world.agent.call(script("true")));
+    world.agent.end(announced, outcome);
+    world.end_turn();
+    let said = world.agent.guard("rewind");
+    assert_eq!(world.agent.file("a.py").as_ref(), before.get("a.py"), "{said}");
+    assert!(world.agent.file("mine.py").is_some(), "{said}");
 }
 
 #[test]
