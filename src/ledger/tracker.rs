@@ -282,7 +282,11 @@ impl Tracker {
     }
 
     pub(super) fn warm_up(&self, running: &Arc<RunningCall>) {
-        self.scan_for(&mut lock(&self.seen), running);
+        let mut seen = lock(&self.seen);
+        // The call may have got here first. A scan while it runs could see half of a rename.
+        if seen.scanned_whole.is_none() {
+            self.scan_for(&mut seen, running);
+        }
     }
 
     fn authors_at_work(
