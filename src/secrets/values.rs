@@ -155,6 +155,14 @@ impl Search {
         }
     }
 
+    /// A program decodes the password and the query of an address before it uses them.
+    fn percent_decoded(&mut self, name: &str, value: &str) {
+        let plain = percent_decode_str(value).decode_utf8_lossy();
+        if plain != value {
+            self.setting(name, &plain, "");
+        }
+    }
+
     /// `name=value`, `name: value` and `name => value`, also inside another setting's value.
     fn assignments(&mut self, text: &str, depth: usize) {
         let start = pattern!(r#"([^\s"'`=:,;{}\[\]<>()&?/\\$]+)["']?[ \t]*(?:=>|[=:：])[ \t]*"#);
@@ -178,6 +186,9 @@ impl Search {
                 }
                 let lead = if rest.starts_with(value) { whole.as_str() } else { "" };
                 self.setting(name.as_str(), value, lead);
+                if before.ends_with(['?', '&']) {
+                    self.percent_decoded(name.as_str(), value);
+                }
             }
         }
     }
@@ -225,10 +236,7 @@ impl Search {
             };
             let lead = text.get(whole.start()..value.start()).unwrap_or_default();
             self.setting("password", value.as_str(), lead);
-            let plain = percent_decode_str(value.as_str()).decode_utf8_lossy();
-            if plain != value.as_str() {
-                self.setting("password", &plain, "");
-            }
+            self.percent_decoded("password", value.as_str());
         }
     }
 

@@ -11,6 +11,17 @@ fn masked(file: &str, content: &str, text: &str) -> String {
 }
 
 #[test]
+fn a_secret_in_the_query_of_an_address_is_masked_as_a_program_decodes_it() {
+    let [start, end] = ["{a8}", "{a5}"].map(made_up);
+    for query in ["?password=§", "?user=app&password=§&ssl=true"] {
+        let query = query.replace('§', &format!("{start}%26%2F{end}"));
+        let content = format!("JDBC=jdbc:postgresql://db/app{query}\n");
+        let output = masked("/p/.env", &content, &format!("sending {start}&/{end}"));
+        assert_eq!(output, "sending [masked secret: password]");
+    }
+}
+
+#[test]
 fn a_mask_keeps_the_rest_of_the_line() {
     for (line, name, value) in [
         ("export API_KEY=\"§\" # live\r", "API_KEY", "live-{a14}"),
