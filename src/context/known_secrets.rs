@@ -185,17 +185,21 @@ impl CallContext {
         if self.is_remote() {
             return;
         }
-        let effects = &self.effects;
+        let (effects, rules) = (&self.effects, Vec::from_iter(self.project.secrets()));
+        let find = |extent: Extent| {
+            self.services.secrets.find_new_files(&self.workspace.real, &rules, extent);
+        };
         let may_read_any = self.tool_kind() == ToolKind::Poll
             || effects.concerns.iter().any(|concern| concern.why != Why::Writes);
+        if may_read_any {
+            return find(Extent::Everywhere);
+        }
         let wide = effects.reads.iter().filter(|read| read.is_wide() || disk::is_dir(&read.path));
         let folders =
             wide.filter_map(|wide| path::ancestors(&wide.path).find(|up| disk::is_dir(up)));
         let folders: Vec<_> = folders.map(disk::resolve).collect();
-        if may_read_any || !folders.is_empty() {
-            let extent = if may_read_any { Extent::Everywhere } else { Extent::Beneath(&folders) };
-            let rules = Vec::from_iter(self.project.secrets());
-            self.services.secrets.find_new_files(&self.workspace.real, &rules, extent);
+        if !folders.is_empty() {
+            find(Extent::Beneath(&folders));
         }
     }
 }

@@ -136,7 +136,7 @@ fn a_failing_check_comes_with_the_files_that_the_person_has_saved_in_the_turn() 
 }
 
 #[test]
-fn so_it_does_with_those_saved_since_it_last_passed_and_with_no_older_deletion() {
+fn a_failing_check_comes_with_the_saves_since_it_last_passed_and_with_no_older_deletion() {
     let mut agent = trusted();
     turn(&mut agent, 1, "echo '// b' > b.js");
     agent.save("mine.js", "// Error: broken\n");

@@ -1,5 +1,7 @@
 //! Whether a failure is older than the agent's changes, by earlier runs.
 
+use std::cell::OnceCell;
+
 use super::{known_failures, standing_runs, test_status};
 use crate::context::Context;
 use crate::ledger::{Attribution, Doubt, FileChange};
@@ -18,8 +20,8 @@ pub(super) fn failing_in_turn(cx: &Context, names: impl FnOnce() -> Vec<String>)
 /// Sets the age of each failure of `run`.
 pub(super) fn set(cx: &Context, run: &mut CheckRun) {
     let history = History::before(cx, run);
-    let ages: Vec<_> = run.failing.iter().map(|test| history.age(run, Some(test))).collect();
-    run.unnamed = run.unnamed.map(|_| history.age(run, None));
+    let ages: Vec<_> = run.failing.iter().map(|test| history.age(cx, run, Some(test))).collect();
+    run.unnamed = run.unnamed.map(|_| history.age(cx, run, None));
     for (test, age) in run.failing.iter_mut().zip(ages) {
         test.age = age;
     }
@@ -28,8 +30,8 @@ pub(super) fn set(cx: &Context, run: &mut CheckRun) {
 struct History {
     /// Oldest first, each with whether it is of this turn.
     runs: Vec<(CheckRun, bool)>,
-    /// The latest runs with old failures, in any conversation.
-    known: Vec<CheckRun>,
+    /// The latest runs with old failures, in any conversation. They are read when first needed.
+    known: OnceCell<Vec<CheckRun>>,
     /// The name of the newest record with a change that the agent may have made.
     last_change: Option<String>,
     /// The turn has put back all that it changed, so its runs and its changes are left out.
@@ -72,10 +74,10 @@ impl History {
         let changing = earlier.into_iter().filter(|record| record.files.iter().any(counts));
         let last_change = changing.map(|record| record.name.clone()).max();
         runs.retain(|(_, is_of_turn)| !(is_taken_back && *is_of_turn));
-        Self { runs, known: known_failures::runs(cx), last_change, is_taken_back }
+        Self { runs, known: OnceCell::new(), last_change, is_taken_back }
     }
 
-    fn age(&self, run: &CheckRun, test: Option<&FailingTest>) -> Age {
+    fn age(&self, cx: &Context, run: &CheckRun, test: Option<&FailingTest>) -> Age {
         for (earlier, is_of_turn) in self.runs.iter().rev() {
             match age_in(earlier, run, test) {
                 Some(Age::Unknown) if !is_of_turn => return Age::Recurring,
@@ -93,7 +95,8 @@ impl History {
             return Age::Old;
         }
         // Since another conversation saw it, the person may have mended it.
-        let is_known = self.known.iter().any(|known| age_in(known, run, test) == Some(Age::Old));
+        let known = self.known.get_or_init(|| known_failures::runs(cx));
+        let is_known = known.iter().any(|known| age_in(known, run, test) == Some(Age::Old));
         if is_known { Age::Recurring } else { Age::Unknown }
     }
 }
